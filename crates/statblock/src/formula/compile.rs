@@ -1,0 +1,491 @@
+//! Resolves a formula's names, within what its scope allows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::builtin::{self, FUNCTIONS};
+use super::syntax::{Binary, Node, Syntax, Word, too_deep};
+use super::{
+    Curve, Env, EventField, EventScope, Expr, Formula, Function, Params, Problem, Query, Scope, Var, Who,
+    Whose,
+};
+use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
+use crate::names::{NameList, Names, did_you_mean, nearest};
+use crate::{limits, number};
+
+/// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
+#[derive(Clone, Copy)]
+pub(crate) struct Vocabulary<'a> {
+    pub names: &'a Names,
+    pub curves: &'a Table<CurveIx, Option<Arc<Curve>>>,
+    pub functions: &'a Table<FunctionIx, Option<Arc<Function>>>,
+}
+
+const QUERIES: [&str; 8] = ["has", "base", "max", "fraction", "stacks", "remaining", "total", "shield"];
+const PARTIES: [(&str, Who); 4] =
+    [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
+const EVENT_FIELDS: [(&str, EventField); 6] = [
+    ("requested", EventField::Requested),
+    ("after_mitigation", EventField::AfterMitigation),
+    ("absorbed", EventField::Absorbed),
+    ("dealt", EventField::Dealt),
+    ("overkill", EventField::Overkill),
+    ("magnitude", EventField::Magnitude),
+];
+
+/// Whether a curve or function of this name could never be called, because formulas already use the word.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    matches!(name, "and" | "or" | "not" | "true" | "false")
+        || QUERIES.contains(&name)
+        || FUNCTIONS.iter().any(|(function, _)| *function == name)
+}
+
+/// Gives every mistake in the formula, not just the first. The list is empty if the only fault is a call
+/// to a curve or function that has an error of its own.
+pub(crate) fn compile(
+    syntax: &Syntax<'_>,
+    vocabulary: Vocabulary<'_>,
+    scope: Scope<'_>,
+) -> Result<Formula, Vec<Problem>> {
+    let mut compiler =
+        Compiler { vocabulary, scope, summary: Formula::constant(0.0), problems: Vec::new(), failed: false };
+    let expr = compiler.expression(syntax);
+    let Compiler { mut summary, problems, failed, .. } = compiler;
+    let size = expr.size();
+    if failed {
+        Err(problems)
+    } else if size.depth > 2 * limits::FORMULA_DEPTH {
+        Err(vec![too_deep(syntax.span.clone())])
+    } else if size.steps > limits::FORMULA_STEPS {
+        let message =
+            format!("with the functions it calls, this formula takes over {} steps", limits::FORMULA_STEPS);
+        Err(vec![
+            Problem::new(syntax.span.clone(), message).help("keep shared results in derived attributes"),
+        ])
+    } else {
+        summary.reads.sort_unstable();
+        summary.reads.dedup();
+        Ok(Formula { expr, ..summary })
+    }
+}
+
+struct Compiler<'a> {
+    vocabulary: Vocabulary<'a>,
+    scope: Scope<'a>,
+    summary: Formula,
+    problems: Vec<Problem>,
+    failed: bool,
+}
+
+impl Compiler<'_> {
+    fn expression(&mut self, syntax: &Syntax<'_>) -> Expr {
+        match self.node(syntax) {
+            Ok(expr) => fold(expr),
+            Err(problem) => {
+                self.problems.push(problem);
+                self.placeholder()
+            }
+        }
+    }
+
+    fn placeholder(&mut self) -> Expr {
+        self.failed = true;
+        Expr::Number(0.0)
+    }
+
+    fn node(&mut self, syntax: &Syntax<'_>) -> Result<Expr, Problem> {
+        let span = syntax.span.clone();
+        let in_console = matches!(self.scope.whose, Whose::Console(_));
+        Ok(match &syntax.node {
+            Node::Number(value, _) => Expr::Number(*value),
+            Node::Text(text) => {
+                let help =
+                    format!("quoted names belong in queries, as in `has('{text}')`; others take no quotes");
+                return Err(Problem::new(span, "expected a number, found text").help(help));
+            }
+            Node::Negate(inner) => builtin::negate(self.expression(inner)),
+            Node::Not(inner) => builtin::not(self.expression(inner)),
+            Node::Binary(Binary::About, _) if !in_console => {
+                return Err(Problem::new(span, "`~=` is for scenarios only").help("write `==` or `!=`"));
+            }
+            Node::Binary(operator, sides) => {
+                let (left, right) = (self.expression(&sides[0]), self.expression(&sides[1]));
+                if *operator != Binary::About {
+                    return Ok(builtin::operator(*operator, left, right, in_console));
+                }
+                let written = literal(&sides[1]).or(literal(&sides[0])).ok_or_else(|| {
+                    Problem::new(span, "`~=` compares to the digits of a number")
+                        .help("write it as `~= 119.56`")
+                })?;
+                builtin::about(left, right, written)
+            }
+            Node::Path(words, arguments) => self.path(words, arguments.as_deref(), span)?,
+        })
+    }
+
+    fn path(
+        &mut self,
+        words: &[Word<'_>],
+        arguments: Option<&[Syntax<'_>]>,
+        span: Range<usize>,
+    ) -> Result<Expr, Problem> {
+        match (words, arguments) {
+            ([word], None) => self.bare_name(word),
+            ([word], Some(arguments)) => self.bare_call(word, arguments, span),
+            ([first, rest @ ..], _) if self.party(first.text).is_none() && first.text == "event" => {
+                self.event(rest, arguments, span)
+            }
+            ([first, name], None) if self.party(first.text).is_none() && first.text == "params" => {
+                let param = self.param(name, self.scope.params)?;
+                Ok(self.var(Var::Param(param)))
+            }
+            ([entity, member], _) => {
+                let who = self.party(entity.text).ok_or_else(|| self.unknown_party(entity, member))?;
+                match arguments {
+                    None => self.member(who, member),
+                    Some(arguments) => self.method(who, member, arguments, span),
+                }
+            }
+            _ => Err(Problem::new(span, "this dotted name is not a value")
+                .help("a tag is tested in quotes, as in `target.has('State.Dead')`")),
+        }
+    }
+
+    fn party(&self, name: &str) -> Option<Who> {
+        let offered = match self.scope.whose {
+            Whose::Console(console) => {
+                let position = console.entities().iter().position(|known| *known == name)?;
+                return Some(Who::Named(u16::try_from(position).ok()?));
+            }
+            Whose::Trigger => &PARTIES[..],
+            Whose::Parties => &PARTIES[..2],
+            Whose::Nobody | Whose::Own | Whose::Function(_) => &[],
+        };
+        offered.iter().find(|(known, _)| *known == name).map(|&(_, who)| who)
+    }
+
+    fn unknown_party(&self, entity: &Word<'_>, member: &Word<'_>) -> Problem {
+        let help = match self.scope.whose {
+            Whose::Nobody => "only a constant fits here".to_owned(),
+            Whose::Own | Whose::Function(_) => {
+                format!("here a bare name is the entity's own: write `{}`", member.text)
+            }
+            Whose::Console(console) => did_you_mean(nearest(entity.text, console.entities()))
+                .unwrap_or_else(|| "name an entity that has been spawned".to_owned()),
+            Whose::Parties => {
+                "write `source` or `target`; only triggers have `other` and `applier`".to_owned()
+            }
+            Whose::Trigger => "write `source`, `target`, `other` or `applier`".to_owned(),
+        };
+        Problem::new(entity.span.clone(), format!("there is no entity `{}` here", entity.text)).help(help)
+    }
+
+    /// Whose a bare name is, where the scope says.
+    fn own(&self) -> Option<Who> {
+        match self.scope.whose {
+            Whose::Own => Some(Who::Target),
+            Whose::Function(_) => Some(Who::This),
+            _ => None,
+        }
+    }
+
+    fn say_whose(&self, word: &Word<'_>, suffix: &str) -> Problem {
+        let name = word.text;
+        let help = match self.scope.whose {
+            Whose::Nobody => {
+                return Problem::new(word.span.clone(), "only a constant fits here").help("write a number");
+            }
+            Whose::Console(console) => {
+                format!("write `{}.{name}{suffix}`", console.entities().first().unwrap_or(&"hero"))
+            }
+            _ => format!("write `target.{name}{suffix}` or `source.{name}{suffix}`"),
+        };
+        Problem::new(word.span.clone(), format!("say whose `{name}` this is")).help(help)
+    }
+
+    fn bare_name(&mut self, word: &Word<'_>) -> Result<Expr, Problem> {
+        let arguments = if let Whose::Function(arguments) = self.scope.whose { arguments } else { &[] };
+        if let Some(position) = arguments.iter().position(|argument| *argument == word.text) {
+            return Ok(Expr::Argument(position));
+        }
+        let vars = [
+            self.scope.input.map(|name| (name, Var::Input)),
+            self.scope.magnitude.then_some(("magnitude", Var::Magnitude)),
+            self.scope.stacks.then_some(("stacks", Var::Stacks)),
+        ];
+        if let Some(&(_, var)) = vars.iter().flatten().find(|(name, _)| *name == word.text) {
+            return Ok(self.var(var));
+        }
+        if let "true" | "false" = word.text {
+            return Ok(Expr::Number(f64::from(word.text == "true")));
+        }
+        if let Some(query) = self.stat(word.text) {
+            let who = self.own().ok_or_else(|| self.say_whose(word, ""))?;
+            return self.read(who, query, word.span.clone());
+        }
+        let names = self.vocabulary.names;
+        let offered = vars.iter().flatten().map(|(name, _)| *name).chain(arguments.iter().copied());
+        let help = if let "magnitude" | "stacks" | "amount" | "input" | "value" = word.text {
+            Some(format!("`{}` has no value in this place", word.text))
+        } else if names.params.find(word.text).is_some() {
+            Some(format!("a param is written `params.{}`", word.text))
+        } else {
+            did_you_mean(nearest(
+                word.text,
+                offered.chain(names.attributes.texts()).chain(names.vitals.texts()),
+            ))
+        };
+        Err(unknown("name", word.text, word.span.clone(), help))
+    }
+
+    fn stat(&self, name: &str) -> Option<Query> {
+        let names = self.vocabulary.names;
+        names
+            .attributes
+            .find(name)
+            .map(Query::Attribute)
+            .or_else(|| names.vitals.find(name).map(Query::Vital))
+    }
+
+    fn member(&mut self, who: Who, word: &Word<'_>) -> Result<Expr, Problem> {
+        let names = self.vocabulary.names;
+        let query = self.stat(word.text).ok_or_else(|| {
+            let suggestion = nearest(word.text, names.attributes.texts().chain(names.vitals.texts()));
+            unknown("attribute or vital", word.text, word.span.clone(), did_you_mean(suggestion))
+        })?;
+        self.read(who, query, word.span.clone())
+    }
+
+    fn bare_call(
+        &mut self,
+        word: &Word<'_>,
+        arguments: &[Syntax<'_>],
+        span: Range<usize>,
+    ) -> Result<Expr, Problem> {
+        let builtin = FUNCTIONS.iter().find(|(name, _)| *name == word.text);
+        if QUERIES.contains(&word.text) && (builtin.is_none() || quoted(arguments).is_some()) {
+            let who = self.own().ok_or_else(|| self.say_whose(word, "(...)"))?;
+            return self.method(who, word, arguments, span);
+        }
+        if let Some((name, usage)) = builtin {
+            let arguments = self.arguments(arguments);
+            if *name == "roll" {
+                if !self.scope.roll {
+                    return Err(Problem::new(word.span.clone(), "`roll` is not allowed here")
+                        .help("roll in an action, or in an effect's `magnitude` or `duration`"));
+                }
+                self.summary.rolls = true;
+            }
+            return builtin::call(name, arguments).ok_or_else(|| wrong_arguments(word, span, usage));
+        }
+        if let Some(curve) = self.vocabulary.names.curves.find(word.text) {
+            let [x] = self
+                .arguments(arguments)
+                .try_into()
+                .map_err(|_| wrong_arguments(word, span, &format!("{}(x)", word.text)))?;
+            return Ok(match &self.vocabulary.curves[curve] {
+                Some(curve) => Expr::Curve(curve.clone(), Box::new(x)),
+                None => self.placeholder(),
+            });
+        }
+        self.named_function(None, word, arguments, span)
+    }
+
+    fn method(
+        &mut self,
+        who: Who,
+        word: &Word<'_>,
+        arguments: &[Syntax<'_>],
+        span: Range<usize>,
+    ) -> Result<Expr, Problem> {
+        if !QUERIES.contains(&word.text) {
+            let texts: Option<Vec<&str>> = arguments.iter().map(|argument| Some(text(argument)?.0)).collect();
+            if let (Whose::Console(console), Who::Named(entity), Some(texts)) = (self.scope.whose, who, texts)
+                && let Some(answer) = console.query(entity.into(), word.text, &texts)
+            {
+                return answer.map(Expr::Number).map_err(|message| Problem::new(span, message));
+            }
+            return self.named_function(Some(who), word, arguments, span);
+        }
+        let (name, place) = quoted(arguments)
+            .ok_or_else(|| wrong_arguments(word, span.clone(), &format!("{}('Name')", word.text)))?;
+        let names = self.vocabulary.names;
+        let query = match word.text {
+            "has" => Query::Has(find(&names.tags, "tag", name, place)?),
+            "base" => Query::Base(find(&names.attributes, "attribute", name, place)?),
+            "max" => Query::Max(find(&names.vitals, "vital", name, place)?),
+            "fraction" => Query::Fraction(find(&names.vitals, "vital", name, place)?),
+            "stacks" => Query::Stacks(find(&names.effects, "effect", name, place)?),
+            "remaining" => Query::Remaining(find(&names.effects, "effect", name, place)?),
+            "total" => Query::Total(find(&names.effects, "effect", name, place)?),
+            _ => Query::Shield(find(&names.effects, "effect", name, place)?),
+        };
+        self.read(who, query, span)
+    }
+
+    fn named_function(
+        &mut self,
+        who: Option<Who>,
+        word: &Word<'_>,
+        arguments: &[Syntax<'_>],
+        span: Range<usize>,
+    ) -> Result<Expr, Problem> {
+        let names = self.vocabulary.names;
+        let index = names.functions.find(word.text).ok_or_else(|| {
+            let known = names.functions.texts().chain(QUERIES);
+            let bare_only =
+                names.curves.texts().chain(FUNCTIONS.map(|(name, _)| name)).filter(|_| who.is_none());
+            let help = did_you_mean(nearest(word.text, known.chain(bare_only)));
+            unknown("function", word.text, word.span.clone(), help)
+        })?;
+        let arguments = self.arguments(arguments);
+        let Some(function) = &self.vocabulary.functions[index] else { return Ok(self.placeholder()) };
+        if function.arity != arguments.len() {
+            let usage = format!("{}({})", word.text, vec!["_"; function.arity].join(", "));
+            return Err(wrong_arguments(word, span, &usage));
+        }
+        let reads = &function.body.reads;
+        let who = match (who.or(self.own()), self.scope.whose) {
+            (Some(who), _) => who,
+            (None, Whose::Nobody | Whose::Console(_)) if !reads.is_empty() => {
+                return Err(self.say_whose(word, "(...)"));
+            }
+            (None, _) => Who::Target,
+        };
+        for &(_, query) in reads {
+            self.read(who, query, span.clone())?;
+        }
+        Ok(Expr::Call(function.clone(), who, arguments.into()))
+    }
+
+    fn event(
+        &mut self,
+        rest: &[Word<'_>],
+        arguments: Option<&[Syntax<'_>]>,
+        span: Range<usize>,
+    ) -> Result<Expr, Problem> {
+        let (params, fields) = match self.scope.event {
+            EventScope::Hit(params) => (params, &[][..]),
+            EventScope::Result(params) => (params, &EVENT_FIELDS[..]),
+            EventScope::None => {
+                return Err(Problem::new(span, "there is no `event` here")
+                    .help("it belongs to triggers, `then` and the damage funnel"));
+            }
+        };
+        let var = match (rest, arguments.map(quoted)) {
+            ([word], Some(Some((tag, place)))) if word.text == "has" => {
+                Some(Var::EventHas(find(&self.vocabulary.names.tags, "tag", tag, place)?))
+            }
+            ([word, name], None) if word.text == "params" => {
+                Some(Var::EventParam(self.param(name, Params::Only(params))?))
+            }
+            ([word], None) => {
+                fields.iter().find(|(name, _)| *name == word.text).map(|&(_, field)| Var::Event(field))
+            }
+            _ => None,
+        };
+        var.map(|var| self.var(var)).ok_or_else(|| {
+            let offered: Vec<&str> =
+                fields.iter().map(|(name, _)| *name).chain(["has('Tag')", "params.name"]).collect();
+            Problem::new(span, "the event has no such part")
+                .help(format!("here it has {}", offered.join(", ")))
+        })
+    }
+
+    fn param(&self, word: &Word<'_>, offered: Params<'_>) -> Result<ParamIx, Problem> {
+        let names = &self.vocabulary.names.params;
+        let is_offered = |param: &ParamIx| match offered {
+            Params::None => false,
+            Params::Only(params) => params.contains(param),
+            Params::Any => true,
+        };
+        names.find(word.text).filter(is_offered).ok_or_else(|| {
+            let known = names.indices().filter(is_offered).map(|param| &*names[param]);
+            let help = did_you_mean(nearest(word.text, known)).unwrap_or_else(|| match offered {
+                Params::None => "only effects and abilities have params".to_owned(),
+                _ => format!("declare it with a default: `params = {{ {} = 0 }}`", word.text),
+            });
+            unknown("param", word.text, word.span.clone(), Some(help))
+        })
+    }
+
+    fn arguments(&mut self, arguments: &[Syntax<'_>]) -> Vec<Expr> {
+        arguments.iter().map(|argument| self.expression(argument)).collect()
+    }
+
+    fn read(&mut self, who: Who, query: Query, span: Range<usize>) -> Result<Expr, Problem> {
+        if self.scope.followed && !query.can_be_followed() {
+            return Err(Problem::new(
+                span,
+                "this formula cannot follow a vital, a remaining time or a shield",
+            )
+            .help("they move on their own; give the vital a band, and test the band's tag"));
+        }
+        self.summary.reads.push((who, query));
+        Ok(Expr::Read(who, query))
+    }
+
+    fn var(&mut self, var: Var) -> Expr {
+        if !self.summary.names(var) {
+            self.summary.vars.push(var);
+        }
+        Expr::Var(var)
+    }
+}
+
+/// Works out a node now if all that it needs is constant.
+fn fold(expr: Expr) -> Expr {
+    struct Nothing;
+    impl Env for Nothing {
+        fn read(&self, _: Who, _: Query) -> f64 {
+            f64::NAN
+        }
+
+        fn var(&self, _: Var) -> f64 {
+            f64::NAN
+        }
+    }
+    fn is_constant(expr: &Expr) -> bool {
+        let is_pure = match expr {
+            Expr::Read(..) | Expr::Var(_) | Expr::Argument(_) | Expr::Roll(_) => false,
+            Expr::Call(function, ..) => function.body.reads.is_empty(),
+            _ => true,
+        };
+        is_pure && expr.children().iter().all(is_constant)
+    }
+    if is_constant(&expr) { Expr::Number(number::tidy(expr.evaluate(&mut Nothing))) } else { expr }
+}
+
+fn literal<'a>(syntax: &Syntax<'a>) -> Option<&'a str> {
+    match &syntax.node {
+        Node::Number(_, written) => Some(written),
+        Node::Negate(inner) => literal(inner),
+        _ => None,
+    }
+}
+
+/// A quoted name, with the place of what is between the quotes.
+fn text<'a>(syntax: &Syntax<'a>) -> Option<(&'a str, Range<usize>)> {
+    if let Node::Text(text) = syntax.node {
+        Some((text, syntax.span.start + 1..syntax.span.end - 1))
+    } else {
+        None
+    }
+}
+
+fn quoted<'a>(arguments: &[Syntax<'a>]) -> Option<(&'a str, Range<usize>)> {
+    if let [only] = arguments { text(only) } else { None }
+}
+
+fn find<I: Ix>(list: &NameList<I>, kind: &str, name: &str, span: Range<usize>) -> Result<I, Problem> {
+    list.find(name).ok_or_else(|| unknown(kind, name, span, did_you_mean(list.nearest(name))))
+}
+
+fn unknown(kind: &str, name: &str, span: Range<usize>, help: Option<String>) -> Problem {
+    let help = help.unwrap_or_else(|| format!("the rules define no {kind} like it"));
+    Problem::new(span, format!("unknown {kind} `{name}`")).help(help)
+}
+
+fn wrong_arguments(word: &Word<'_>, span: Range<usize>, usage: &str) -> Problem {
+    Problem::new(span, format!("wrong arguments for `{}`", word.text)).help(format!("write `{usage}`"))
+}

@@ -1,0 +1,100 @@
+//! Formulas: parsed to a [`Syntax`] tree, compiled once against a ruleset's names, then evaluated.
+
+mod builtin;
+mod compile;
+mod curve;
+mod expr;
+mod lexer;
+mod scope;
+mod syntax;
+
+use std::ops::Range;
+
+pub(crate) use compile::{Vocabulary, compile, is_reserved};
+pub(crate) use curve::Curve;
+pub(crate) use expr::{Env, EventField, Expr, Query, Var, Who};
+pub(crate) use lexer::is_identifier;
+pub(crate) use scope::{Console, EventScope, Params, Scope, Whose};
+pub(crate) use syntax::{Binary, Node, Syntax, parse};
+
+/// A game number: a constant, or an expression with a summary of what it depends on.
+#[derive(Clone, Debug)]
+pub(crate) struct Formula {
+    pub expr: Expr,
+    /// Every query it may make, through named functions too. Sorted, without repeats.
+    pub reads: Vec<(Who, Query)>,
+    /// Every variable it names. Without repeats.
+    pub vars: Vec<Var>,
+    pub rolls: bool,
+}
+
+impl Formula {
+    pub(crate) fn constant(value: f64) -> Self {
+        Self {
+            expr: Expr::Number(crate::number::tidy(value)),
+            reads: Vec::new(),
+            vars: Vec::new(),
+            rolls: false,
+        }
+    }
+
+    /// Its value, if that depends on nothing.
+    #[inline]
+    pub(crate) fn as_constant(&self) -> Option<f64> {
+        if let Expr::Number(value) = self.expr { Some(value) } else { None }
+    }
+
+    /// Whether it is exactly `"magnitude"`.
+    #[inline]
+    pub(crate) fn is_magnitude(&self) -> bool {
+        matches!(self.expr, Expr::Var(Var::Magnitude))
+    }
+
+    pub(crate) fn names(&self, var: Var) -> bool {
+        self.vars.contains(&var)
+    }
+
+    /// Whether its result comes from an entity or from chance, and so cannot be worked out again later.
+    pub(crate) fn is_circumstantial(&self) -> bool {
+        self.rolls || !self.reads.is_empty()
+    }
+
+    /// The result may be infinite or NaN; the caller decides what that means.
+    #[inline]
+    pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
+        self.expr.evaluate(env)
+    }
+}
+
+/// A `[functions.name]` definition. Its bare names are read from [`Who::This`].
+#[derive(Debug)]
+pub(crate) struct Function {
+    pub arity: usize,
+    pub body: Formula,
+    size: expr::Size,
+}
+
+impl Function {
+    pub(crate) fn new(arity: usize, body: Formula) -> Self {
+        Self { arity, size: body.expr.size(), body }
+    }
+}
+
+/// A mistake in a formula.
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    /// Bytes of the formula's text.
+    pub span: Range<usize>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Problem {
+    fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}

@@ -1,0 +1,15 @@
+//! Stats, status effects, vitals and abilities for games.
+
+mod formula;
+mod hash;
+mod ids;
+mod limits;
+mod names;
+mod number;
+mod rules;
+
+pub use ids::{
+    AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
+    ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
+};
+pub use rules::{Definition, Operation, Role, Rules, UnknownName};

@@ -1,0 +1,125 @@
+//! The names in a ruleset, and finding one or its nearest match.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crate::ids::*;
+
+/// Cloning one allocates nothing, so errors can carry names on hot paths.
+pub(crate) type Name = Arc<str>;
+
+/// The names of one kind, sorted so that a dotted name is followed at once by everything below it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct NameList<I> {
+    names: Table<I, Name>,
+}
+
+fn by_segments(a: &str, b: &str) -> Ordering {
+    let rank = |byte: u8| if byte == b'.' { 0 } else { u16::from(byte) + 1 };
+    a.bytes().map(rank).cmp(b.bytes().map(rank))
+}
+
+impl<I: Ix> NameList<I> {
+    /// Sorts the names and drops repeats.
+    pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
+        let mut names: Vec<Name> = names.into_iter().collect();
+        names.sort_by(|a, b| by_segments(a, b));
+        names.dedup();
+        Self { names: names.into_iter().collect() }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<I> {
+        self.names.rows().binary_search_by(|known| by_segments(known, name)).ok().map(I::new)
+    }
+
+    /// The known name that `name` is most likely a slip for.
+    pub(crate) fn nearest(&self, name: &str) -> Option<&str> {
+        nearest(name, self.texts())
+    }
+
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.names.rows().iter().map(|name| &**name)
+    }
+}
+
+impl<I> std::ops::Deref for NameList<I> {
+    type Target = Table<I, Name>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.names
+    }
+}
+
+/// Every name that a ruleset defines.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names {
+    pub attributes: NameList<AttributeIx>,
+    pub vitals: NameList<VitalIx>,
+    pub tags: NameList<TagIx>,
+    pub effects: NameList<EffectIx>,
+    pub kits: NameList<KitIx>,
+    pub items: NameList<ItemIx>,
+    pub areas: NameList<AreaIx>,
+    pub surfaces: NameList<SurfaceIx>,
+    pub cross_affects: NameList<CrossAffectIx>,
+    pub abilities: NameList<AbilityIx>,
+    pub damage_types: NameList<DamageTypeIx>,
+    /// Of effects, abilities and hits together.
+    pub params: NameList<ParamIx>,
+    /// Without the built-in `world`.
+    pub clocks: NameList<ClockIx>,
+    pub cues: NameList<CueIx>,
+    pub functions: NameList<FunctionIx>,
+    pub calculations: NameList<CalculationIx>,
+    pub curves: NameList<CurveIx>,
+    pub groups: NameList<GroupIx>,
+    pub diminishing: NameList<DiminishingIx>,
+    /// `group:<cooldown_group>`, or `ability:<name>` for an ability without a group.
+    pub cooldowns: NameList<CooldownIx>,
+}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    /// Longer text is no slip of the finger, and comparing it would be slow.
+    const LONGEST: usize = 256;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let wanted = name.to_lowercase();
+    let allowed = wanted.chars().count() / 3 + 1;
+    let distance = |candidate: &str| {
+        let known = candidate.to_lowercase();
+        let is_part = wanted.len() >= 4 && (known.ends_with(&wanted) || known.starts_with(&wanted));
+        let is_near = known.len().abs_diff(wanted.len()) <= allowed * 3;
+        let edits = if is_near { strsim::osa_distance(&wanted, &known) } else { usize::MAX };
+        if edits <= allowed { Some(edits) } else { is_part.then_some(allowed + 1) }
+    };
+    candidates.into_iter().filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
+}
+
+/// The help line for an unknown name.
+pub(crate) fn did_you_mean(suggestion: Option<&str>) -> Option<String> {
+    suggestion.map(|name| format!("did you mean `{name}`?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn descendants_follow_their_parent() {
+        let list = NameList::<TagIx>::new(["A-b", "A.B", "A", "A b", "A.B.C", "A.C"].map(Name::from));
+        assert_eq!(list.texts().collect::<Vec<_>>(), ["A", "A.B", "A.B.C", "A.C", "A b", "A-b"]);
+        assert_eq!(list.find("A.C"), Some(TagIx(3)));
+    }
+
+    #[test]
+    fn suggests_slips_and_parts_but_not_strangers() {
+        let known = ["MoveSpeed", "Power", "Status.Debuff.Slow"];
+        assert_eq!(nearest("Powr", known), Some("Power"));
+        assert_eq!(nearest("movespeed", known), Some("MoveSpeed"));
+        assert_eq!(nearest("Slow", known), Some("Status.Debuff.Slow"));
+        assert_eq!(nearest("Banana", known), None);
+    }
+}

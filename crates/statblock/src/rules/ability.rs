@@ -1,0 +1,73 @@
+//! Abilities, with the gates and scorers that an AI chooses them by.
+
+use super::{Action, Clock, Params, Role};
+use crate::formula::{Formula, Query};
+use crate::ids::{CooldownIx, CueIx, TagIx, VitalIx};
+use crate::names::Name;
+
+#[derive(Debug)]
+pub(crate) struct Ability {
+    /// Its `tags`, and `Ability`.
+    pub tags: Vec<TagIx>,
+    pub params: Params,
+    /// Sorted by vital.
+    pub costs: Vec<(VitalIx, Formula)>,
+    pub cooldown: Option<Formula>,
+    /// Shared by the abilities of one `cooldown_group`.
+    pub cooldown_key: CooldownIx,
+    pub charges: Formula,
+    pub clock: Clock,
+    pub requires: Vec<TagIx>,
+    pub blocked_by: Vec<TagIx>,
+    pub target_requires: Vec<TagIx>,
+    /// The key `if`, checked with the requirements for each target.
+    pub condition: Option<Formula>,
+    /// The key `do`.
+    pub actions: Vec<Action>,
+    /// Seconds, which may be infinite.
+    pub active: Option<Formula>,
+    pub grants: Vec<TagIx>,
+    pub blocks: Vec<TagIx>,
+    pub cancels: Vec<TagIx>,
+    pub cancelled_by: Vec<TagIx>,
+    pub on_end: Vec<Action>,
+    pub on_cancel: Vec<Action>,
+    pub on_hit: Vec<Action>,
+    pub on_event: Option<TagIx>,
+    pub gates: Vec<Gate>,
+    pub scorers: Vec<Scorer>,
+    pub weight: Formula,
+    /// Played on activation, or started and stopped with a running ability.
+    pub cue: Option<CueIx>,
+    /// The key `name`.
+    pub label: Option<Name>,
+    pub description: Option<Name>,
+    pub icon: Option<Name>,
+
+    /// Linked: what `on_hit` asks of `source`, gathered as for an effect's `captures`.
+    pub captures: Vec<Query>,
+}
+
+/// The pool that a gate or a scorer looks at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Gauge {
+    Vital(VitalIx),
+    Role(Role),
+}
+
+#[derive(Debug)]
+pub(crate) struct Gate {
+    pub gauge: Gauge,
+    pub fraction: bool,
+    pub min: Option<Formula>,
+    pub max: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scorer {
+    pub gauge: Gauge,
+    pub fraction: bool,
+    /// Zero, best from, best to, zero: never falling.
+    pub range: Option<[f64; 4]>,
+    pub exponent: f64,
+}

@@ -1,0 +1,93 @@
+//! Actions, and the calculations that their numbers may pass through.
+
+use crate::formula::{Formula, Query, Who};
+use crate::ids::{AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx};
+use crate::names::Name;
+
+#[derive(Debug)]
+pub(crate) struct Action {
+    pub kind: ActionKind,
+    /// `Target` or `Source`; in a trigger also `Other` or `Applier`.
+    pub to: Who,
+    /// The key `if`.
+    pub condition: Option<Formula>,
+    pub chance: Option<Formula>,
+    /// Takes the action's one number: for `apply` and `emit` the magnitude. An action without a number has none.
+    pub calculation: Option<CalculationIx>,
+    /// Its own `capture`, or else that of the `then` or effect around it.
+    pub live: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum ActionKind {
+    Damage { amount: Formula, kind: Option<DamageTypeIx>, tags: Vec<TagIx>, params: Vec<(ParamIx, Formula)> },
+    Heal { amount: Formula, tags: Vec<TagIx>, params: Vec<(ParamIx, Formula)> },
+    Vital { vital: VitalIx, change: Change, amount: Formula },
+    Base { attribute: AttributeIx, change: Change, amount: Formula },
+    Apply(Box<Entry>),
+    Remove { effect: EffectIx, stacks: Option<Formula> },
+    Cooldown { ability: AbilityIx, add: Formula },
+    Then(Vec<Action>),
+    Cleanse { tag: TagIx, count: Option<Formula> },
+    Tag(TagIx),
+    Untag(TagIx),
+    Emit { tag: TagIx, magnitude: Option<Formula> },
+    Stacks(Formula),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Change {
+    Add,
+    Set,
+    Multiply,
+}
+
+impl Change {
+    #[inline]
+    pub(crate) fn apply(self, old: f64, amount: f64) -> f64 {
+        match self {
+            Self::Add => old + amount,
+            Self::Set => amount,
+            Self::Multiply => old * amount,
+        }
+    }
+}
+
+/// An effect with the values that an `apply` action or a hold gives it.
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub effect: EffectIx,
+    pub magnitude: Option<Formula>,
+    /// Seconds; never in a hold.
+    pub duration: Option<Formula>,
+    pub stacks: Option<Formula>,
+    /// Only params that the effect declares.
+    pub params: Vec<(ParamIx, Formula)>,
+}
+
+impl Action {
+    pub(super) fn reads_live(&self) -> bool {
+        self.live || matches!(&self.kind, ActionKind::Then(actions) if actions.iter().any(Self::reads_live))
+    }
+}
+
+/// A `[calculations.Name]` definition.
+#[derive(Debug)]
+pub(crate) struct Calculation {
+    pub method: Method,
+    pub reject_if: Option<Formula>,
+    pub reason: Option<Name>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Method {
+    Linear {
+        scale: f64,
+        bias: f64,
+    },
+    Formula(Formula),
+    /// `captures` lists the source's attributes and vitals that a snapshot keeps for the host's code.
+    Native {
+        captures: Vec<Query>,
+    },
+}

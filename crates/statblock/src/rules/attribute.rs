@@ -1,0 +1,77 @@
+//! Attributes, and the modifiers that act on them.
+
+use super::Followers;
+use crate::formula::Formula;
+use crate::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
+
+#[derive(Debug)]
+pub(crate) struct Attribute {
+    pub base: Formula,
+    /// Negative infinity if the rules give none.
+    pub min: Formula,
+    /// Infinity if the rules give none.
+    pub max: Formula,
+    /// The key `final`, a formula of `value`.
+    pub finish: Option<Formula>,
+
+    /// Linked: its value on an entity without a kit or effects.
+    pub default: f64,
+    /// Linked: greater than the rank of every attribute that its formulas read, in any kit.
+    pub rank: u32,
+    /// Linked: the effects with a modifier on it. Sorted, without repeats.
+    pub modified_by: Vec<EffectIx>,
+    /// Linked: what reads its value.
+    pub followers: Followers,
+    /// Linked: what reads `base("It")`.
+    pub base_followers: Followers,
+}
+
+/// How a modifier's number enters its attribute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Operation {
+    /// Added to the base.
+    Add,
+    /// A percentage that sums with others of its kind: 0.25 is +25%.
+    Increase,
+    /// A factor that compounds with others of its kind: 1.25 is +25%.
+    Multiply,
+    /// Added after the multiplications.
+    AddFinal,
+    /// Replaces everything inside the clamp.
+    Override,
+}
+
+impl Operation {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Add, Self::Increase, Self::Multiply, Self::AddFinal, Self::Override];
+
+    /// Its key in a rule file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Increase => "increase",
+            Self::Multiply => "multiply",
+            Self::AddFinal => "add_final",
+            Self::Override => "override",
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Modifier {
+    pub attribute: AttributeIx,
+    pub operation: Operation,
+    pub value: Formula,
+    pub priority: i32,
+    pub calculation: Option<CalculationIx>,
+    pub group: Option<GroupIx>,
+    /// Its own `capture`, or else its effect's.
+    pub live: bool,
+}
+
+/// A `[groups.Name]` definition.
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub weights: Vec<f64>,
+}

@@ -1,0 +1,58 @@
+//! Kits, items, areas, surfaces and cross-affects: the sources that hold effects on an entity.
+
+use super::{Entry, Mark};
+use crate::formula::Formula;
+use crate::ids::{AbilityIx, AttributeIx, ParamIx, TagIx, VitalIx};
+
+/// What every kind of hold contains.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hold {
+    /// Their formulas see `source` and `target` (the holder).
+    pub effects: Vec<Entry>,
+    pub grants: Vec<TagIx>,
+    pub abilities: Vec<Grant>,
+}
+
+impl Hold {
+    /// What it adds to its holder by itself, apart from its effects.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
+        let tags = self.grants.iter().copied().map(Mark::tag);
+        tags.chain(self.abilities.iter().map(|grant| Mark::ability(grant.ability)))
+    }
+}
+
+/// An ability, with the params that this grant sets.
+#[derive(Clone, Debug)]
+pub(crate) struct Grant {
+    pub ability: AbilityIx,
+    /// Only params that the ability declares.
+    pub params: Vec<(ParamIx, f64)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Kit {
+    pub hold: Hold,
+    /// Sorted. Each replaces the attribute's `base`, and may name other attributes as that does.
+    pub bases: Vec<(AttributeIx, Formula)>,
+    /// Sorted, without repeats; `None` is all of them.
+    pub vitals: Option<Vec<VitalIx>>,
+    /// Its own key, or else that of `[roles]`.
+    pub auto_death: bool,
+
+    /// Linked: each attribute whose value, with this kit's bases and nothing else, is not its `default`. Sorted.
+    pub values: Vec<(AttributeIx, f64)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Area {
+    pub hold: Hold,
+    /// Empty affects everyone.
+    pub affects: Vec<TagIx>,
+}
+
+#[derive(Debug)]
+pub(crate) struct CrossAffect {
+    pub hold: Hold,
+    pub when: TagIx,
+    pub descendants: bool,
+}

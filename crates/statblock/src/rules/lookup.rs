@@ -1,0 +1,169 @@
+//! The host's view of a ruleset: from names to ids and back.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Book, Method, Role};
+use crate::ids::*;
+use crate::names::{NameList, Names};
+
+/// A compiled ruleset. It never changes, and a clone shares it.
+///
+/// Look names up once and keep the ids:
+///
+/// ```
+/// # use statblock::Rules;
+/// let rules = Rules::pack("adventure")?;
+/// let slow = rules.effect("Slow")?;
+/// assert_eq!(rules.name(slow), Some("Slow"));
+/// assert_eq!(rules.effect("Slwo").unwrap_err().suggestion(), Some("Slow"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Rules {
+    book: Arc<Book>,
+}
+
+/// Any kind of id that [`Rules`] can name and list. It cannot be implemented outside this crate.
+#[expect(private_bounds, reason = "the private supertrait seals it")]
+pub trait Definition: Listed {}
+
+pub(crate) trait Listed: Id {
+    /// The kind in words, for messages.
+    const KIND: &'static str;
+    fn list(names: &Names) -> &NameList<Self::Ix>;
+}
+
+macro_rules! lookups {
+    ($($method:ident -> $id:ident in $list:ident, $kind:literal;)*) => {
+        impl Rules {$(
+            #[doc = concat!("Finds the ", $kind, " of this name.")]
+            pub fn $method(&self, name: &str) -> Result<$id, UnknownName> {
+                self.find(name)
+            }
+        )*}
+
+        $(
+            impl Definition for $id {}
+
+            impl Listed for $id {
+                const KIND: &'static str = $kind;
+
+                #[inline]
+                fn list(names: &Names) -> &NameList<Self::Ix> {
+                    &names.$list
+                }
+            }
+        )*
+    };
+}
+
+lookups! {
+    attribute -> AttributeId in attributes, "attribute";
+    vital -> VitalId in vitals, "vital";
+    tag -> TagId in tags, "tag";
+    effect -> EffectId in effects, "effect";
+    kit -> KitId in kits, "kit";
+    item -> ItemId in items, "item";
+    area -> AreaId in areas, "area";
+    surface -> SurfaceId in surfaces, "surface";
+    ability -> AbilityId in abilities, "ability";
+    damage_type -> DamageTypeId in damage_types, "damage type";
+    param -> ParamId in params, "param";
+    clock -> ClockId in clocks, "clock";
+    cue -> CueId in cues, "cue";
+    function -> FunctionId in functions, "function";
+    calculation -> CalculationId in calculations, "calculation";
+}
+
+impl Rules {
+    /// The name of a definition, or `None` if the id is from another ruleset.
+    pub fn name(&self, id: impl Definition) -> Option<&str> {
+        self.book.name(id).map(|name| &**name)
+    }
+
+    /// Every definition of one kind, in the order of their names: `rules.all::<EffectId>()`.
+    pub fn all<I: Definition>(&self) -> impl ExactSizeIterator<Item = I> {
+        I::list(&self.book.names).indices().map(|index| self.book.id(index))
+    }
+
+    /// The vital that plays a role, if any does.
+    pub fn role(&self, role: Role) -> Option<VitalId> {
+        self.book.role(role).map(|vital| self.book.id(vital))
+    }
+
+    /// The calculations with `native = true`, which the host must register.
+    pub fn native_calculations(&self) -> impl Iterator<Item = CalculationId> {
+        let natives =
+            self.book.calculations.iter().filter(|(_, known)| matches!(known.method, Method::Native { .. }));
+        natives.map(|(index, _)| self.book.id(index))
+    }
+
+    /// A hash of what the rules say. Comments, spacing and the split into files do not change it.
+    pub fn fingerprint(&self) -> u64 {
+        self.book.fingerprint
+    }
+
+    pub(crate) fn new(book: Book) -> Self {
+        Self { book: Arc::new(book) }
+    }
+
+    #[inline]
+    pub(crate) fn book(&self) -> &Book {
+        &self.book
+    }
+
+    fn find<I: Listed>(&self, name: &str) -> Result<I, UnknownName> {
+        let list = I::list(&self.book.names);
+        list.find(name)
+            .map(|index| self.book.id(index))
+            .ok_or_else(|| UnknownName::new(I::KIND, name, list.nearest(name)))
+    }
+}
+
+impl Book {
+    /// The index of an id, if it is from this ruleset.
+    #[inline]
+    pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
+        let (index, ruleset) = id.unpack();
+        (ruleset == self.ruleset && index.get() < I::list(&self.names).len()).then_some(index)
+    }
+
+    pub(crate) fn name<I: Listed>(&self, id: I) -> Option<&crate::names::Name> {
+        self.index(id).map(|index| &I::list(&self.names)[index])
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rules({:016x})", self.book.fingerprint)
+    }
+}
+
+/// The rules define nothing of that kind and name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownName {
+    kind: &'static str,
+    name: String,
+    suggestion: Option<String>,
+}
+
+impl UnknownName {
+    /// The nearest name that does exist.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.suggestion.as_deref()
+    }
+
+    pub(crate) fn new(kind: &'static str, name: &str, suggestion: Option<&str>) -> Self {
+        Self { kind, name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
+    }
+}
+
+impl fmt::Display for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "unknown {} `{}`", self.kind, self.name)?;
+        self.suggestion.iter().try_for_each(|suggestion| write!(f, "; did you mean `{suggestion}`?"))
+    }
+}
+
+impl std::error::Error for UnknownName {}

@@ -1,0 +1,146 @@
+//! Compiled rules: immutable, shared between worlds, and addressed by index.
+//!
+//! A field marked "Linked" is not in the file: the loader works it out once every definition is read.
+
+mod ability;
+mod action;
+mod attribute;
+mod damage;
+mod effect;
+mod hold;
+mod lookup;
+mod tag;
+mod vital;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use ability::{Ability, Gate, Gauge, Scorer};
+pub(crate) use action::{Action, ActionKind, Calculation, Change, Entry, Method};
+pub use attribute::Operation;
+pub(crate) use attribute::{Attribute, Group, Modifier};
+pub(crate) use damage::{DamageType, Funnel};
+pub(crate) use effect::{
+    Absorb, Clock, Diminishing, Effect, Layout, Mode, Occasion, OnResume, Stacking, Trigger,
+};
+pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
+pub(crate) use lookup::Listed;
+pub use lookup::{Definition, Rules, UnknownName};
+pub(crate) use tag::{Mark, MarkKind, Tag};
+pub use vital::Role;
+pub(crate) use vital::{Band, OnMaxChange, Vital};
+
+use crate::formula::{Curve, Function, Vocabulary};
+use crate::ids::*;
+use crate::names::{Name, Names};
+
+/// Every definition of a ruleset. Each table is in the order of its list in `names`.
+#[derive(Debug)]
+pub(crate) struct Book {
+    pub names: Names,
+    pub attributes: Table<AttributeIx, Attribute>,
+    pub vitals: Table<VitalIx, Vital>,
+    pub tags: Table<TagIx, Tag>,
+    pub effects: Table<EffectIx, Effect>,
+    pub kits: Table<KitIx, Kit>,
+    pub items: Table<ItemIx, Hold>,
+    pub areas: Table<AreaIx, Area>,
+    pub surfaces: Table<SurfaceIx, Hold>,
+    pub cross_affects: Table<CrossAffectIx, CrossAffect>,
+    /// The `innate` lists of all files, sorted by effect, without repeats.
+    pub innate: Hold,
+    pub abilities: Table<AbilityIx, Ability>,
+    pub funnel: Funnel,
+    pub damage_types: Table<DamageTypeIx, DamageType>,
+    pub calculations: Table<CalculationIx, Calculation>,
+    pub groups: Table<GroupIx, Group>,
+    pub diminishing: Table<DiminishingIx, Diminishing>,
+    /// All `Some` in a ruleset that loaded, as are the functions.
+    pub curves: Table<CurveIx, Option<Arc<Curve>>>,
+    pub functions: Table<FunctionIx, Option<Arc<Function>>>,
+    pub health: Option<VitalIx>,
+    pub stamina: Option<VitalIx>,
+    pub auto_death: bool,
+    /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
+    pub renames: BTreeMap<(&'static str, Name), Name>,
+    pub builtin: Builtin,
+    /// A hash of `names`, which ids carry.
+    pub ruleset: u32,
+    /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.
+    pub fingerprint: u64,
+}
+
+/// The names that exist in every ruleset.
+#[derive(Debug)]
+pub(crate) struct Builtin {
+    /// `State.Dead`
+    pub dead: TagIx,
+    /// `Damage`
+    pub damage: TagIx,
+    /// `Cue.Status.Blocked`
+    pub blocked_cue: CueIx,
+}
+
+/// What must be worked out again when an attribute, a tag or an effect's count changes on an entity.
+#[derive(Debug, Default)]
+pub(crate) struct Followers {
+    /// Attributes whose `base`, `min`, `max` or `final` reads it, in any kit. Reading `base("X")` also reads
+    /// all that X's base formula does.
+    pub attributes: Vec<AttributeIx>,
+    /// Vitals whose `max` or `regen` reads it.
+    pub vitals: Vec<VitalIx>,
+    /// Whether any live magnitude or live modifier reads it, of its source or its target.
+    pub live: bool,
+}
+
+/// Declared params with their defaults, sorted by param.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Params(pub Vec<(ParamIx, f64)>);
+
+impl Params {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, param: ParamIx) -> Option<usize> {
+        self.0.iter().position(|&(known, _)| known == param)
+    }
+}
+
+impl Book {
+    pub(crate) fn vocabulary(&self) -> Vocabulary<'_> {
+        Vocabulary { names: &self.names, curves: &self.curves, functions: &self.functions }
+    }
+
+    /// Whether `tag` is `ancestor` or below it.
+    #[inline]
+    pub(crate) fn is_under(&self, tag: TagIx, ancestor: TagIx) -> bool {
+        (ancestor..self.tags[ancestor].end).contains(&tag)
+    }
+
+    /// Whether any of `tags` is under any of `ancestors`.
+    pub(crate) fn any_under(&self, tags: &[TagIx], ancestors: &[TagIx]) -> bool {
+        tags.iter().any(|&tag| ancestors.iter().any(|&ancestor| self.is_under(tag, ancestor)))
+    }
+
+    /// The tag, then each of its parents.
+    #[inline]
+    pub(crate) fn lineage(&self, tag: TagIx) -> impl Iterator<Item = TagIx> {
+        std::iter::successors(Some(tag), |&tag| self.tags[tag].parent)
+    }
+
+    pub(crate) fn role(&self, role: Role) -> Option<VitalIx> {
+        match role {
+            Role::Health => self.health,
+            Role::Stamina => self.stamina,
+        }
+    }
+
+    /// The host's id for an index.
+    #[inline]
+    pub(crate) fn id<I: Id>(&self, index: I::Ix) -> I {
+        I::pack(index, self.ruleset)
+    }
+}

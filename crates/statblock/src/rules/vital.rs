@@ -1,0 +1,50 @@
+//! Vitals: pools that move on their own between changes.
+
+use super::Action;
+use crate::formula::Formula;
+use crate::ids::TagIx;
+
+#[derive(Debug)]
+pub(crate) struct Vital {
+    pub max: Formula,
+    /// Per second.
+    pub regen: Formula,
+    /// Seconds; evaluated at each change.
+    pub regen_delay: Formula,
+    pub delay_on_loss_only: bool,
+    pub regen_from_empty: bool,
+    /// `None` is full.
+    pub start: Option<Formula>,
+    pub on_max_change: OnMaxChange,
+    pub depleted_tag: Option<TagIx>,
+    pub depleted_event: Option<TagIx>,
+    pub bands: Vec<Band>,
+    pub on_depleted: Vec<Action>,
+    pub on_full: Vec<Action>,
+    pub cross_affects: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OnMaxChange {
+    KeepFraction,
+    KeepValue,
+    KeepMissing,
+}
+
+/// Bounds are fractions of the maximum, and at least one is given.
+#[derive(Debug)]
+pub(crate) struct Band {
+    pub tag: TagIx,
+    pub at_least: Option<f64>,
+    pub at_most: Option<f64>,
+}
+
+/// The part that a vital plays in `[roles]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Role {
+    /// Takes damage and healing; emptying it kills.
+    Health,
+    /// Pays for effort.
+    Stamina,
+}
