@@ -14,3 +14,15 @@ pub(crate) const FORMULA_BYTES: usize = 8192;
 pub(crate) const FORMULA_DEPTH: usize = 128;
 /// Operations in one evaluation, with every named function expanded.
 pub(crate) const FORMULA_STEPS: usize = 20_000;
+/// Bytes in the name of a definition, a tag or a cue.
+pub(crate) const NAME_BYTES: usize = 256;
+/// Tables and lists inside each other.
+pub(crate) const NESTING: usize = 48;
+/// Derived bases that one read of `base("X")` evaluates.
+pub(crate) const NESTED_BASES: usize = 32;
+/// Values of its source that one instance or activation keeps.
+pub(crate) const CAPTURES: usize = 256;
+/// Errors that one load reports, and likewise warnings and notes together.
+pub(crate) const DIAGNOSTICS: usize = 200;
+/// Mistakes that are reported of one formula.
+pub(crate) const FORMULA_PROBLEMS: usize = 8;

@@ -79,6 +79,9 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn expression(&mut self, syntax: &Syntax<'_>) -> Expr {
+        if self.problems.len() >= limits::FORMULA_PROBLEMS {
+            return self.placeholder();
+        }
         match self.node(syntax) {
             Ok(expr) => fold(expr),
             Err(problem) => {

@@ -194,6 +194,16 @@ impl Expr {
         }
     }
 
+    /// Visits each query as often as it is written, through named functions too.
+    pub(crate) fn visit_reads(&self, visit: &mut impl FnMut(Query)) {
+        match self {
+            Self::Read(_, query) => visit(*query),
+            Self::Call(function, ..) => function.body.expr.visit_reads(visit),
+            _ => {}
+        }
+        self.children().iter().for_each(|child| child.visit_reads(visit));
+    }
+
     pub(super) fn size(&self) -> Size {
         let callee = if let Self::Call(function, ..) = self { Some(function.size) } else { None };
         self.children().iter().map(Expr::size).chain(callee).fold(Size { depth: 1, steps: 1 }, |all, part| {

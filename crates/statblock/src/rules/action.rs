@@ -79,6 +79,13 @@ pub(crate) struct Calculation {
     pub reason: Option<Name>,
 }
 
+impl Calculation {
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let result = if let Method::Formula(formula) = &self.method { Some(formula) } else { None };
+        result.into_iter().chain(&self.reject_if)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Method {
     Linear {

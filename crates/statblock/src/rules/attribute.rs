@@ -26,6 +26,13 @@ pub(crate) struct Attribute {
     pub base_followers: Followers,
 }
 
+impl Attribute {
+    /// Its formulas other than the base.
+    pub(crate) fn around_base(&self) -> impl Iterator<Item = &Formula> {
+        [&self.min, &self.max].into_iter().chain(&self.finish)
+    }
+}
+
 /// How a modifier's number enters its attribute.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]

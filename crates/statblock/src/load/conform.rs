@@ -1,0 +1,221 @@
+//! Holds the merged tree against the table of keys, and brings it into one spelling.
+//!
+//! Afterwards every value has its key's shape or is broken, short forms are tables, and inline params are
+//! under `params`. So the readers look at meaning alone, and equal rules have equal digests.
+
+use super::keys::VERBS;
+use super::report::Report;
+use super::schema::{self, Form, Key, Shape};
+use super::tree::{Fields, Node, Place, Value};
+use crate::limits;
+use crate::names::{Name, did_you_mean, nearest};
+
+/// The names that exist by being mentioned.
+#[derive(Default)]
+pub(super) struct Mentions {
+    pub tags: Vec<(Name, Place)>,
+    pub cues: Vec<Name>,
+}
+
+pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
+    let mut checker = Checker { report, mentions: Mentions::default() };
+    checker.table(rules, Form::Layer);
+    if let Some(sections) = rules.fields_mut() {
+        sections.retain(|_, section| !section.is_empty());
+        for section in sections.values_mut() {
+            if let Value::List(set) = &mut section.value {
+                set.sort_by_cached_key(Node::digest);
+                set.dedup_by_key(|item| item.digest());
+            }
+        }
+    }
+    checker.mentions
+}
+
+pub(super) fn too_deep(place: Place, report: &mut Report) -> Value {
+    let message = format!("this nests more than {} deep", limits::NESTING);
+    report.error(place, message, "move the inner part into an effect of its own");
+    Value::Broken
+}
+
+/// Whether `name` can be shown, saved and split at its dots. If not, that is reported.
+pub(super) fn check_name(name: &str, place: Place, report: &mut Report) -> bool {
+    if name.len() > limits::NAME_BYTES {
+        report.error(place, format!("this name is longer than {} bytes", limits::NAME_BYTES), "shorten it");
+    } else if name.contains(char::is_control)
+        || name.split('.').any(|part| part.is_empty() || part != part.trim())
+    {
+        let help = "write words with single dots between them, and no spaces around the dots";
+        report.error(place, format!("`{name}` is not a valid name"), help);
+    } else {
+        return true;
+    }
+    false
+}
+
+/// `` `a`, `b` or `c` ``
+pub(super) fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let mut words: Vec<String> = words.into_iter().map(|word| format!("`{word}`")).collect();
+    let last = words.pop().unwrap_or_default();
+    if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
+}
+
+struct Checker<'a> {
+    report: &'a mut Report,
+    mentions: Mentions,
+}
+
+impl Checker<'_> {
+    fn value(&mut self, node: &mut Node, shape: Shape, key: &str) {
+        if let Shape::Table(form) = shape
+            && let Some(short) = form.outline().short
+        {
+            node.expand(short);
+        }
+        match (shape, &mut node.value) {
+            (_, Value::Broken)
+            | (Shape::Formula | Shape::Constant, Value::Number(_) | Value::Text(_))
+            | (Shape::Flag, Value::Flag(_))
+            | (Shape::Text | Shape::Name | Shape::Tag, Value::Text(_)) => {}
+            (Shape::NewTag | Shape::Cue, Value::Text(name)) => {
+                if !check_name(name, node.place, self.report) {
+                    self.discard(node);
+                } else if shape == Shape::Cue {
+                    self.mentions.cues.push(name.clone());
+                } else {
+                    self.mentions.tags.push((name.clone(), node.place));
+                }
+            }
+            (Shape::OneOf(words), Value::Text(word)) => {
+                if !words.contains(&&**word) {
+                    let help = did_you_mean(nearest(word, words.iter().copied()))
+                        .unwrap_or_else(|| format!("write {}", example(shape)));
+                    self.report.error(node.place, format!("`{key}` cannot be `{word}`"), help);
+                    node.value = Value::Broken;
+                }
+            }
+            (Shape::List(shape), Value::List(items)) => {
+                items.iter_mut().for_each(|item| self.value(item, *shape, key));
+            }
+            (Shape::Map(shape), Value::Table(fields)) => {
+                fields.iter_mut().for_each(|(key, field)| self.value(field, *shape, key));
+            }
+            (Shape::Each(form), Value::Table(definitions)) => {
+                for (name, definition) in definitions {
+                    check_name(name, definition.key, self.report);
+                    self.value(definition, Shape::Table(form), name);
+                }
+            }
+            (Shape::Table(form), Value::Table(_)) => self.table(node, form),
+            (_, found) => {
+                let message = format!("expected {} for `{key}`, found {}", expected(shape), describe(found));
+                self.report.error(node.place, message, format!("write {}", example(shape)));
+                self.discard(node);
+            }
+        }
+    }
+
+    fn discard(&mut self, node: &mut Node) {
+        self.report.excuse(node);
+        node.value = Value::Broken;
+    }
+
+    fn table(&mut self, node: &mut Node, form: Form) {
+        let outline = form.outline();
+        let verb = if form == Form::Action { schema::verb(node) } else { None };
+        let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name));
+        let has_inline_params = matches!(form, Form::HeldEffect | Form::Grant) && node.has(outline.needs[0])
+            || verb == Some("apply");
+        let Some(fields) = node.fields_mut() else { return };
+        let strays: Fields = fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()).collect();
+        if has_inline_params {
+            self.gather_params(fields, strays);
+        } else if !strays.is_empty() {
+            let known: Vec<&str> = outline.keys.iter().filter(fits).map(|key| key.name).collect();
+            strays.iter().for_each(|(key, stray)| self.stray(key, stray, form, verb, &known));
+            node.incomplete = true;
+        }
+        let Value::Table(fields) = &mut node.value else { return };
+        fields.retain(|name, field| {
+            let Some(key) = form.key(name) else { return false };
+            self.value(field, key.shape, name);
+            !(field.is_empty() && matches!(key.shape, Shape::Map(_) | Shape::Each(_)))
+        });
+        for key in outline.needs.iter().filter(|key| node.lacks(key)).filter_map(|key| form.key(key)) {
+            let help = format!("add `{}`: {}", key.name, key.description);
+            self.report.error(node.key, format!("this {} has no `{}`", outline.noun, key.name), help);
+        }
+        if form == Form::Action && VERBS.iter().all(|(verb, _)| node.lacks(verb)) {
+            let help = format!("add {}", alternatives(VERBS.map(|(verb, _)| verb)));
+            self.report.error(node.place, "this action does not say what to do", help);
+        }
+    }
+
+    fn gather_params(&mut self, fields: &mut Fields, inline: Fields) {
+        for (name, node) in inline {
+            let place = node.key;
+            let params = fields.entry("params".into()).or_insert_with(Node::empty_table).fields_mut();
+            if params.is_some_and(|params| params.insert(name.clone(), node).is_some()) {
+                self.report.error(place, format!("`{name}` is given twice"), "keep it here or in `params`");
+            }
+        }
+    }
+
+    fn stray(&mut self, key: &str, node: &Node, form: Form, verb: Option<&str>, known: &[&str]) {
+        let offer = || format!("here a key is {}", alternatives(known.iter().copied()));
+        let (message, help) = match verb {
+            Some(verb) if VERBS.iter().any(|(other, _)| *other == key) => (
+                format!("this action has both `{verb}` and `{key}`"),
+                "an action does one thing; give each a table of its own".to_owned(),
+            ),
+            Some(verb) if form.key(key).is_some() => (format!("`{key}` does not go with `{verb}`"), offer()),
+            _ => (
+                format!("unknown key `{key}` in this {}", form.outline().noun),
+                did_you_mean(nearest(key, known.iter().copied())).unwrap_or_else(offer),
+            ),
+        };
+        self.report.error(node.key, message, help);
+        // Under a misspelt section or list there may be definitions; a lone name or formula only uses them.
+        let meant = nearest(key, known.iter().copied()).and_then(|key| form.key(key));
+        if node.text().is_none() || meant.is_none_or(|key| key.shape == Shape::NewTag) {
+            self.report.excuse(node);
+        }
+    }
+}
+
+fn describe(value: &Value) -> &'static str {
+    match value {
+        Value::Flag(_) => "true or false",
+        Value::Number(_) => "a number",
+        Value::Text(_) => "text",
+        Value::List(_) => "a list",
+        Value::Table(_) => "a table",
+        Value::Missing | Value::Broken => "nothing",
+    }
+}
+
+fn expected(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Formula => "a number or a formula",
+        Shape::Constant => "a number",
+        Shape::Flag => "true or false",
+        Shape::Text | Shape::OneOf(_) => "text",
+        Shape::Name | Shape::Cue => "a name",
+        Shape::Tag | Shape::NewTag => "a tag",
+        Shape::List(_) => "a list",
+        Shape::Map(_) | Shape::Table(_) | Shape::Each(_) => "a table",
+    }
+}
+
+fn example(shape: Shape) -> String {
+    match shape {
+        Shape::Formula => "a number such as 1.5, or a formula in quotes".to_owned(),
+        Shape::Constant => "a number such as 1.5".to_owned(),
+        Shape::Flag => "`true` or `false`, without quotes".to_owned(),
+        Shape::Text | Shape::Name | Shape::Cue | Shape::Tag | Shape::NewTag => "it in quotes".to_owned(),
+        Shape::OneOf(words) => alternatives(words.iter().copied()),
+        Shape::List(_) => "it in square brackets, even if there is only one: `[...]`".to_owned(),
+        Shape::Map(_) | Shape::Each(_) => "`{ Name = ... }`".to_owned(),
+        Shape::Table(form) => format!("`{{ {} = ... }}`", form.outline().keys[0].name),
+    }
+}

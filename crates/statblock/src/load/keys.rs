@@ -1,0 +1,407 @@
+//! Every key of the rules format. Checking, layering and the Rust builder are all made from this table.
+
+/// Hands the table to the macro `$then`. A form is a kind of table:
+///
+/// `Name("noun") needs [keys] short "key" { method "key": shape = "description"; }`
+///
+/// `short` is the key that a bare number or text stands for. A key that is spelt like its builder method is
+/// written once. For the shapes, see [`Shape`](super::schema::Shape).
+macro_rules! with_forms {
+    ($then:ident) => { $then! {
+        Layer("rule file") {
+            tags: [new_tag] = "Tags that exist although no definition carries, grants or emits them.";
+            clocks: [text] = "Clocks that the host ticks for each entity, such as turns.";
+            innate: [HeldEffect] = "Effects that every entity holds.";
+            attribute "attributes": (each Attribute) = "Numbers that effects modify.";
+            vital "vitals": (each Vital) = "Pools that are spent and refilled.";
+            roles: Roles = "Which vitals count as health and stamina.";
+            effect "effects": (each Effect) = "Influences on an entity, instant or lasting.";
+            ability "abilities": (each Ability) = "What entities can do.";
+            kit "kits": (each Kit) = "Classes and kinds of creature.";
+            item "items": (each Item) = "Holds taken by equipping.";
+            area "areas": (each Area) = "Holds taken by entering.";
+            surface "surfaces": (each Surface) = "Holds taken by standing on them, one at a time.";
+            cross_affect "cross_affects": (each CrossAffect) = "Holds taken by having a tag.";
+            damage: Damage = "The funnel that damage passes through.";
+            healing: Healing = "The funnel that healing passes through.";
+            curve "curves": (each Curve) = "Tables of points that formulas call.";
+            function "functions": (each Function) = "Named formulas.";
+            calculation "calculations": (each Calculation) = "Last steps for the number of an action or modifier.";
+            group "groups": (each Group) = "Sets of modifiers that do not add up in full.";
+            diminishing: (each Diminishing) = "Shorter durations for repeated effects.";
+            renames: Renames = "Former names, for old saves and running worlds.";
+        }
+
+        /// A number that effects modify.
+        Attribute("attribute") short "base" {
+            base: formula = "Its value before modifiers; default 0. Naming other attributes makes it derived.";
+            min: formula = "The least it can be.";
+            max: formula = "The most it can be.";
+            finish "final": formula = "A formula of `value`, applied after the modifiers and before the clamp.";
+        }
+
+        /// A pool that is spent and refilled.
+        Vital("vital") needs ["max"] short "max" {
+            max: formula = "The size of the pool. It follows the attributes that it names.";
+            regen: formula = "Change per second; negative decays. Default 0.";
+            regen_delay: formula = "Seconds after a change before regeneration resumes. Default 0.";
+            delay_on: (one_of "change" "loss") = "Which changes restart the delay. Default `change`.";
+            regen_from_empty: flag = "Whether an empty pool regenerates. Default true.";
+            start: formula = "Its value at spawn: `full` (default), `empty` or a number.";
+            on_max_change: (one_of "keep_fraction" "keep_value" "keep_missing")
+                = "What stays the same when the maximum moves. Default `keep_fraction`.";
+            depleted_tag: new_tag = "Held while the pool is empty and not rising.";
+            depleted_event: new_tag = "Emitted when the pool falls to zero.";
+            bands: [Band] = "Tags that are held within ranges of the pool.";
+            on_depleted: [Action] = "Run when the pool falls to zero.";
+            on_full: [Action] = "Run when the pool rises to its maximum.";
+            cross_affects: flag = "Whether its own tags set off cross-affects. Default true.";
+        }
+
+        /// A tag that is held while a vital is within a range.
+        Band("band") needs ["tag"] {
+            tag: new_tag = "The tag to hold.";
+            at_least: constant = "The lower bound, as a fraction of the maximum.";
+            at_most: constant = "The upper bound, as a fraction of the maximum.";
+        }
+
+        /// Which vitals count as health and stamina.
+        Roles("`[roles]` table") {
+            health: name = "The vital that takes damage and healing. Default `Health`.";
+            stamina: name = "The vital that pays for effort. Default `Stamina`.";
+            auto_death: flag = "Whether emptied health kills. Default true.";
+        }
+
+        /// An influence on an entity, instant or lasting.
+        Effect("effect") {
+            status: new_tag = "The tag that identifies it, granted while it is active.";
+            tags: [new_tag] = "Further tags that cleanses and immunities know it by.";
+            grants: [new_tag] = "Tags that its holder has while it is active.";
+            blocks: [tag] = "Abilities with these tags are refused and cancelled while it is active.";
+            duration: formula = "Seconds, or ticks of its clock; `inf` lasts until removed.";
+            magnitude: formula = "Its strength. Default `neutral`.";
+            neutral: constant = "The magnitude that does nothing. Default 0.";
+            param "params": {constant} = "Named numbers that a caller may set, with their defaults.";
+            resisted_by: name = "An attribute of the target, from 0 to 1, that pulls the magnitude to neutral.";
+            duration_resisted_by: name = "An attribute of the target, from 0 to 1, that shortens the duration.";
+            modifiers: [Modifier] = "Changes to attributes while it is active.";
+            abilities: [Grant] = "Abilities that its holder has while it is active.";
+            triggers: [Trigger] = "Reactions to what happens to its holder.";
+            absorb: Absorb = "Makes it a shield.";
+            period: formula = "Seconds, or ticks of its clock, between pulses.";
+            pulse_on_apply: flag = "Whether a new instance also pulses at once. Default false.";
+            on_apply: [Action] = "Run at every accepted application.";
+            on_pulse: [Action] = "Run at every pulse.";
+            on_expire: [Action] = "Run when its time is up.";
+            requires: [tag] = "The target must have all of these.";
+            blocked_by: [tag] = "The target must have none of these.";
+            only_if "if": formula = "A condition that is checked on application.";
+            suspended_by: [tag] = "It is suspended while its holder has any of these.";
+            active_while: [tag] = "It is suspended unless its holder has all of these.";
+            on_resume: (one_of "keep" "restart" "pulse") = "What its pulses do after a suspension. Default `keep`.";
+            removed_by: [tag] = "It ends when its holder gains any of these.";
+            ends_with_source: flag = "Whether it ends when its source despawns. Default false.";
+            capture: (one_of "snapshot" "live") = "Whether it reads entities once or follows them. Default `snapshot`.";
+            stacking: Stacking = "What a second application does. Default `independent`.";
+            clock: name = "What its times are counted in: a name from `clocks`, or `world`.";
+            clock_of: (one_of "holder" "source") = "Whose ticks count. Default `holder`.";
+            cue: cue = "A name for presentation. Default `Cue.<status>`.";
+            name: text = "Its name on a HUD.";
+            description: text = "Its description on a HUD.";
+            icon: text = "Its icon on a HUD.";
+        }
+
+        /// A change to an attribute, by exactly one operation.
+        Modifier("modifier") needs ["attribute"] {
+            attribute: name = "The attribute to change.";
+            add: formula = "Added to the base.";
+            increase: formula = "A percentage that sums with others: 0.25 is +25%.";
+            multiply: formula = "A factor that compounds with others: 1.25 is +25%.";
+            add_final: formula = "Added after the multiplications.";
+            override_with "override": formula = "Replaces everything inside the clamp.";
+            priority: constant = "Among overrides, the highest wins. Default 0.";
+            calculation: name = "A calculation that the number passes through.";
+            group: name = "A group that weighs it against its like.";
+            capture: (one_of "snapshot" "live") = "Replaces the effect's `capture`.";
+        }
+
+        /// What a second application of an effect does.
+        Stacking("stacking table") short "mode" {
+            mode: (one_of "independent" "strongest" "merge" "refresh" "replace" "extend" "count" "ignore")
+                = "The rule to follow. Default `independent`.";
+            per: (one_of "target" "source") = "With `source`, each source stacks apart. Default `target`.";
+            limit: formula = "The most instances (`independent`, `strongest`) or stacks (`count`).";
+            restart_period: flag = "Whether reapplying restarts the pulses. Default false.";
+            carry_over: formula = "For `refresh`: time left is kept, up to this share of the new duration.";
+            max_duration: formula = "For `extend`: the most time that can remain.";
+            restart: flag = "For `count`: whether a new stack restarts the clock. Default true.";
+            deny: flag = "For `count`: whether an application past the limit is refused. Default false.";
+            expire: (one_of "all" "one") = "For `count`: how many stacks go when time is up. Default `all`.";
+            on_overflow: [Action] = "For `count`: run by an application past the limit.";
+        }
+
+        /// What makes an effect a shield.
+        Absorb("shield") needs ["amount"] short "amount" {
+            amount: formula = "The damage that it can take.";
+            types: [name] = "The damage types that it takes. Default all.";
+            priority: constant = "The highest is spent first. Default 0.";
+        }
+
+        /// An effect's reaction to what happens to its holder.
+        Trigger("trigger") needs ["on"] {
+            on: name = "An occasion such as `damaged`, or an event tag.";
+            only_if "if": formula = "A condition.";
+            chance: formula = "How likely it is to run, from 0 to 1.";
+            cooldown: formula = "The time before it can run again.";
+            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            chain: flag = "Whether what other triggers cause can set it off. Default false.";
+            actions "do": [Action] = "What it does.";
+        }
+
+        /// One step of what an effect, ability, trigger or vital does: one verb, with its arguments.
+        Action("action") {
+            damage: formula = "Verb: deals this much through the funnel.";
+            heal: formula = "Verb: heals this much through the funnel.";
+            vital: name = "Verb: changes this vital, by `add`, `set` or `multiply`.";
+            base: name = "Verb: changes this attribute's base for good, by `add`, `set` or `multiply`.";
+            apply: name = "Verb: applies this effect.";
+            remove: name = "Verb: removes this effect, or some of its `stacks`.";
+            cooldown: name = "Verb: moves this ability's running cooldown by `add`.";
+            then: [Action] = "Verb: runs these as a new transaction, after this one.";
+            cleanse: tag = "Verb: removes effects under this tag.";
+            tag: new_tag = "Verb: adds one count of this loose tag.";
+            untag: tag = "Verb: takes one count of this loose tag.";
+            emit: new_tag = "Verb: raises this gameplay event.";
+            stacks: formula = "For `apply` and `remove`: how many. Alone, a verb: changes this instance's count.";
+            damage_type "type": name = "For `damage`: its type.";
+            tags: [new_tag] = "For `damage` and `heal`: tags that the hit carries.";
+            param "params": {formula} = "For `damage` and `heal`: the hit's params. For `apply`: the effect's.";
+            add: formula = "The amount to add.";
+            set: formula = "The value to set.";
+            multiply: formula = "The factor to multiply by.";
+            magnitude: formula = "For `apply` and `emit`: the strength.";
+            duration: formula = "For `apply`: replaces the effect's duration.";
+            count: formula = "For `cleanse`: the most effects to remove.";
+            to: (one_of "target" "source" "other" "applier") = "Whom it acts on. Default `target`.";
+            only_if "if": formula = "A condition.";
+            chance: formula = "How likely it is to run, from 0 to 1.";
+            calculation: name = "A calculation that its number passes through.";
+            capture: (one_of "snapshot" "live") = "Replaces the effect's `capture`.";
+        }
+
+        /// An effect in a hold, with the values that the hold gives it.
+        HeldEffect("held effect") needs ["effect"] short "effect" {
+            effect: name = "The effect to hold.";
+            magnitude: formula = "Replaces the effect's magnitude.";
+            stacks: formula = "How many stacks it has.";
+            param "params": {formula} = "The effect's params, which may also be written inline.";
+        }
+
+        /// An ability that a hold or an effect gives.
+        Grant("ability grant") needs ["ability"] short "ability" {
+            ability: name = "The ability to give.";
+            param "params": {constant} = "The ability's params, which may also be written inline.";
+        }
+
+        /// A class or a kind of creature.
+        Kit("kit") {
+            base: {formula} = "Bases that replace those of the attributes.";
+            vitals: [name] = "The vitals that it has. Default all.";
+            auto_death: flag = "Replaces `auto_death` of `[roles]`.";
+            effects: [HeldEffect] = "Effects that it holds.";
+            grants: [new_tag] = "Tags that it gives.";
+            abilities: [Grant] = "Abilities that it gives.";
+        }
+
+        /// A hold that is taken by equipping.
+        Item("item") {
+            effects: [HeldEffect] = "Effects that it holds.";
+            grants: [new_tag] = "Tags that it gives.";
+            abilities: [Grant] = "Abilities that it gives.";
+        }
+
+        /// A hold that is taken by entering.
+        Area("area") {
+            affects: [tag] = "It takes hold of entities with any of these. Default everyone.";
+            effects: [HeldEffect] = "Effects that it holds.";
+            grants: [new_tag] = "Tags that it gives.";
+            abilities: [Grant] = "Abilities that it gives.";
+        }
+
+        /// A hold that is taken by standing on it.
+        Surface("surface") {
+            effects: [HeldEffect] = "Effects that it holds.";
+            grants: [new_tag] = "Tags that it gives.";
+            abilities: [Grant] = "Abilities that it gives.";
+        }
+
+        /// A hold that is taken by having a tag.
+        CrossAffect("cross-affect") needs ["when"] {
+            when: tag = "It is held while the entity has exactly this tag.";
+            descendants: flag = "Whether tags below `when` count too. Default false.";
+            effects: [HeldEffect] = "Effects that it holds.";
+            grants: [new_tag] = "Tags that it gives.";
+            abilities: [Grant] = "Abilities that it gives.";
+        }
+
+        /// Something that an entity can do.
+        Ability("ability") {
+            tags: [new_tag] = "Tags that describe it, besides `Ability`.";
+            param "params": {constant} = "Named numbers that a grant may set, with their defaults.";
+            cost "costs": {formula} = "What it takes from each vital.";
+            cooldown: formula = "The time for one charge to return.";
+            cooldown_group: text = "Abilities of one group share a cooldown.";
+            charges: formula = "How many uses it stores. Default 1.";
+            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            requires: [tag] = "The user must have all of these.";
+            blocked_by: [tag] = "The user must have none of these.";
+            target_requires: [tag] = "Each target must have all of these.";
+            only_if "if": formula = "A condition that is checked for each target.";
+            actions "do": [Action] = "Run on activation.";
+            active: formula = "Seconds for which it keeps running; may be `inf`.";
+            grants: [new_tag] = "Tags that its user has while it runs.";
+            blocks: [tag] = "Abilities with these tags are busy while it runs.";
+            cancels: [tag] = "Running abilities with these tags end when it is activated.";
+            cancelled_by: [tag] = "It ends when its user gains any of these.";
+            on_end: [Action] = "Run when its `active` time is up.";
+            on_cancel: [Action] = "Run when it ends early.";
+            on_hit: [Action] = "Run when the host reports a hit.";
+            on_event: tag = "This event activates it.";
+            gates: [Gate] = "Levels of vitals that it needs.";
+            scorers: [Scorer] = "How desirable it is, by the levels of vitals.";
+            weight: formula = "Scales its score. Default 1.";
+            cue: cue = "A name for presentation.";
+            name: text = "Its name on a HUD.";
+            description: text = "Its description on a HUD.";
+            icon: text = "Its icon on a HUD.";
+        }
+
+        /// A level of a vital that an ability needs.
+        Gate("gate") {
+            vital: name = "The vital to look at.";
+            role: (one_of "health" "stamina") = "The role to look at, in place of `vital`.";
+            min: formula = "The least it may be.";
+            max: formula = "The most it may be.";
+            fraction: flag = "Whether the bounds are fractions of the maximum. Default false.";
+        }
+
+        /// How desirable an ability is, by the level of a vital.
+        Scorer("scorer") {
+            vital: name = "The vital to look at.";
+            role: (one_of "health" "stamina") = "The role to look at, in place of `vital`.";
+            range: [constant] = "Four levels: score 0, 1 from here, 1 up to here, 0 again.";
+            exponent: constant = "Bends the two ramps. Default 1.";
+            fraction: flag = "Whether the levels are fractions of the maximum. Default true.";
+        }
+
+        /// The funnel that damage passes through.
+        Damage("`[damage]` table") {
+            outgoing: formula = "The attacker's step, a formula of `amount`.";
+            param "params": {constant} = "Named numbers that a hit carries, with their defaults.";
+            damage_type "types": (each DamageType) = "The types of damage.";
+        }
+
+        /// A type of damage.
+        DamageType("damage type") {
+            outgoing: formula = "Replaces `outgoing` of `[damage]`.";
+            mitigation: formula = "The defender's step, a formula of `amount`.";
+            shields: flag = "Whether shields absorb it. Default true.";
+            vital: name = "The vital that it drains. Default the health role's.";
+        }
+
+        /// The funnel that healing passes through.
+        Healing("`[healing]` table") {
+            formula: formula = "A formula of `amount`.";
+        }
+
+        /// A table of points that formulas call like a function.
+        Curve("curve") needs ["points"] {
+            points: [[constant]] = "Pairs of x and y, with rising x.";
+            interpolation: (one_of "linear" "step") = "How it runs between points. Default `linear`.";
+        }
+
+        /// A named formula.
+        Function("function") needs ["formula"] short "formula" {
+            args: [text] = "The names of its arguments.";
+            formula: formula = "Its result. Other bare names belong to the entity that it is called on.";
+        }
+
+        /// A last step for the number of an action or a modifier.
+        Calculation("calculation") {
+            scale: constant = "Multiplies `input`. Default 1.";
+            bias: constant = "Added after `scale`. Default 0.";
+            formula: formula = "A formula of `input`, in place of `scale` and `bias`.";
+            native: flag = "Whether the host's code gives the result.";
+            captures: [name] = "For a native one: the source's attributes and vitals that a snapshot keeps.";
+            reject_if: formula = "A condition that fails the whole transaction.";
+            reason: text = "What the error says when `reject_if` holds.";
+        }
+
+        /// A set of modifiers that do not add up in full.
+        Group("group") needs ["weights"] {
+            weights: [constant] = "The share that counts of the strongest modifier, the next, and so on.";
+        }
+
+        /// Shorter durations for repeated effects.
+        Diminishing("diminishing table") needs ["tags", "factors"] {
+            tags: [tag] = "It covers effects under any of these.";
+            factors: [constant] = "Scales the first duration, the second, and so on. The last repeats.";
+            reset: constant = "Seconds after the last such effect ends until the count starts over. Default 0.";
+        }
+
+        /// Former names, each with the name that replaced it.
+        Renames("`[renames]` table") {
+            attribute "attributes": {name} = "Former names of attributes.";
+            vital "vitals": {name} = "Former names of vitals.";
+            tag "tags": {name} = "Former names of tags.";
+            effect "effects": {name} = "Former names of effects.";
+            ability "abilities": {name} = "Former names of abilities.";
+            kit "kits": {name} = "Former names of kits.";
+            item "items": {name} = "Former names of items.";
+            area "areas": {name} = "Former names of areas.";
+            surface "surfaces": {name} = "Former names of surfaces.";
+            cross_affect "cross_affects": {name} = "Former names of cross-affects.";
+            damage_type "damage_types": {name} = "Former names of damage types.";
+            param "params": {name} = "Former names of params.";
+            clock "clocks": {name} = "Former names of clocks.";
+            cue "cues": {name} = "Former names of cues.";
+            curve "curves": {name} = "Former names of curves.";
+            function "functions": {name} = "Former names of functions.";
+            calculation "calculations": {name} = "Former names of calculations.";
+            group "groups": {name} = "Former names of groups.";
+            diminishing: {name} = "Former names of diminishing tables.";
+        }
+    }};
+}
+
+/// The spelling of a key in the table.
+macro_rules! key_name {
+    ($method:ident) => {
+        stringify!($method)
+    };
+    ($method:ident $key:literal) => {
+        $key
+    };
+}
+
+pub(crate) use {key_name, with_forms};
+
+/// Each action's verb, with the keys that are its arguments. Where a table has several, the first is its verb.
+pub(crate) const VERBS: [(&str, &[&str]); 13] = [
+    ("apply", &["magnitude", "duration", "stacks", "params", "calculation"]),
+    ("damage", &["type", "tags", "params", "calculation"]),
+    ("heal", &["tags", "params", "calculation"]),
+    ("vital", &["add", "set", "multiply", "calculation"]),
+    ("base", &["add", "set", "multiply", "calculation"]),
+    ("remove", &["stacks", "calculation"]),
+    ("cooldown", &["add", "calculation"]),
+    ("then", &[]),
+    ("cleanse", &["count", "calculation"]),
+    ("tag", &[]),
+    ("untag", &[]),
+    ("emit", &["magnitude", "calculation"]),
+    ("stacks", &["calculation"]),
+];
+
+/// The keys that go with any verb.
+pub(crate) const ANY_VERB: [&str; 4] = ["to", "if", "chance", "capture"];

@@ -1,0 +1,334 @@
+//! The order in which attributes depend on each other, what follows each, and their values at rest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::formula::{Env, Formula, Query, Var, Who};
+use crate::ids::{AttributeIx, EffectIx, Ix, KitIx, Table};
+use crate::load::graph::{Graph, spell};
+use crate::load::read::sorted;
+use crate::load::report::Report;
+use crate::load::tree::Node;
+use crate::rules::{Book, Followers, Modifier};
+use crate::{limits, number};
+
+pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
+    let Some(order) = order(book, rules, report) else { return };
+    let Some(behind) = reads_behind_bases(book, &order, rules, report) else { return };
+    let values =
+        order.iter().filter_map(|step| if let Step::Value(value) = step { Some(*value) } else { None });
+    let values: Vec<AttributeIx> = values.collect();
+    for (rank, &attribute) in values.iter().enumerate() {
+        book.attributes[attribute].rank = rank as u32;
+    }
+    add_followers(book, &behind);
+    for attribute in values {
+        let name = &book.names.attributes[attribute];
+        book.attributes[attribute].default = AtRest::new(book, &[]).value(attribute).unwrap_or_else(|| {
+            let message = format!("`{name}` is not finite on an entity without a kit");
+            report.error(rules.at("attributes").at(name).key, message, NOT_FINITE_HELP);
+            f64::NAN
+        });
+    }
+    for kit in book.kits.indices() {
+        book.kits[kit].values = kit_values(book, kit, rules, report);
+    }
+}
+
+const NOT_FINITE_HELP: &str =
+    "look for a division by an attribute that is 0, and guard it with `max` or `if`";
+
+/// A number on an entity that others can depend on.
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Value(AttributeIx),
+    Base(AttributeIx),
+    /// Of an effect that the entity holds.
+    Magnitude(EffectIx),
+}
+
+impl Step {
+    fn number(self, book: &Book) -> usize {
+        match self {
+            Self::Value(attribute) => attribute.get(),
+            Self::Base(attribute) => book.attributes.len() + attribute.get(),
+            Self::Magnitude(effect) => 2 * book.attributes.len() + effect.get(),
+        }
+    }
+
+    /// Those of its own entity that a formula reads.
+    fn read_by(formula: &Formula) -> impl Iterator<Item = Self> {
+        formula.reads.iter().filter(|(who, _)| *who == Who::Target).filter_map(|(_, query)| match *query {
+            Query::Attribute(attribute) => Some(Self::Value(attribute)),
+            Query::Base(attribute) => Some(Self::Base(attribute)),
+            Query::Total(effect) => Some(Self::Magnitude(effect)),
+            _ => None,
+        })
+    }
+}
+
+/// Each attribute's base formulas: its own, and those of the kits.
+fn bases(book: &Book) -> Table<AttributeIx, Vec<&Formula>> {
+    let mut bases: Table<AttributeIx, _> =
+        book.attributes.rows().iter().map(|known| vec![&known.base]).collect();
+    for (attribute, base) in book.kits.rows().iter().flat_map(|kit| &kit.bases) {
+        bases[*attribute].push(base);
+    }
+    bases
+}
+
+/// What a modifier of `effect` is worked out again for.
+fn followed_by(modifier: &Modifier, effect: EffectIx) -> impl Iterator<Item = Step> {
+    let value = &modifier.value;
+    let follows_magnitude = value.is_magnitude() || (modifier.live && value.names(Var::Magnitude));
+    Step::read_by(value).filter(|_| modifier.live).chain(follows_magnitude.then_some(Step::Magnitude(effect)))
+}
+
+/// Every step after those that it depends on, unless there is a cycle.
+fn order(book: &Book, rules: &Node, report: &mut Report) -> Option<Vec<Step>> {
+    let attributes = || book.attributes.indices();
+    let steps: Vec<Step> = (attributes().map(Step::Value).chain(attributes().map(Step::Base)))
+        .chain(book.effects.indices().map(Step::Magnitude))
+        .collect();
+    let mut graph = Graph::new(steps.len());
+    let mut add = |from: Step, to: &mut dyn Iterator<Item = Step>| {
+        graph.add(from.number(book), to.map(|step| step.number(book)));
+    };
+    for (index, formulas) in bases(book).iter() {
+        add(Step::Base(index), &mut formulas.iter().copied().flat_map(Step::read_by));
+        let around = book.attributes[index].around_base().flat_map(Step::read_by);
+        add(Step::Value(index), &mut around.chain([Step::Base(index)]));
+    }
+    for (index, effect) in book.effects.iter() {
+        add(Step::Magnitude(index), &mut Step::read_by(&effect.magnitude).filter(|_| effect.live));
+        for modifier in &effect.modifiers {
+            add(Step::Value(modifier.attribute), &mut followed_by(modifier, index));
+        }
+    }
+    let components = graph.components();
+    let cycles = graph.cycles(&components);
+    for cycle in cycles.iter().take(limits::DIAGNOSTICS + 1) {
+        report_cycle(&cycle.iter().map(|&step| steps[step]).collect::<Vec<_>>(), book, rules, report);
+    }
+    cycles.is_empty().then(|| components.members.iter().flatten().map(|&step| steps[step]).collect())
+}
+
+fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) {
+    let names = &book.names;
+    let mut path = Vec::new();
+    for (position, step) in cycle.iter().enumerate() {
+        match *step {
+            Step::Base(attribute) if position > 0 && cycle[position - 1] == Step::Value(attribute) => {}
+            Step::Value(attribute) | Step::Base(attribute) => {
+                path.push(names.attributes[attribute].to_string())
+            }
+            Step::Magnitude(effect) => path.push(format!("the magnitude of {}", names.effects[effect])),
+        }
+    }
+    // An effect or a kit is likelier to have closed the circle than the attributes that it builds on.
+    let in_effect = cycle.windows(2).find_map(|pair| match pair[0] {
+        Step::Magnitude(effect) => Some(rules.at("effects").at(&names.effects[effect]).at("magnitude").place),
+        Step::Value(attribute) => book.attributes[attribute].modified_by.iter().find_map(|&effect| {
+            let position = book.effects[effect].modifiers.iter().position(|modifier| {
+                modifier.attribute == attribute && followed_by(modifier, effect).any(|step| step == pair[1])
+            })?;
+            Some(rules.at("effects").at(&names.effects[effect]).at("modifiers").items().get(position)?.place)
+        }),
+        Step::Base(_) => None,
+    });
+    let in_kit = || {
+        let edges: BTreeMap<usize, Step> =
+            cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])).collect();
+        book.kits.iter().find_map(|(index, kit)| {
+            let (attribute, _) = kit.bases.iter().find(|(attribute, base)| {
+                let next = edges.get(&Step::Base(*attribute).number(book));
+                next.is_some_and(|next| Step::read_by(base).any(|step| step == *next))
+            })?;
+            Some(rules.at("kits").at(&names.kits[index]).at("base").at(&names.attributes[*attribute]).place)
+        })
+    };
+    let help = match in_effect {
+        Some(_) => "read `target.base('Name')`, which leaves modifiers out, or use `capture = \"snapshot\"`",
+        None => "work one of them out without the others",
+    };
+    let place = in_effect.or_else(in_kit).unwrap_or(rules.at("attributes").at(&path[0]).key);
+    report.error(place, format!("attributes depend on themselves: {}", spell(path)), help);
+}
+
+/// For each attribute, all that reading its base reads in turn.
+///
+/// A base is not cached, so reading a derived one evaluates its formula; a limit keeps that cheap and shallow.
+fn reads_behind_bases(
+    book: &Book,
+    order: &[Step],
+    rules: &Node,
+    report: &mut Report,
+) -> Option<Table<AttributeIx, Vec<Query>>> {
+    let bases = bases(book);
+    let mut behind: Table<AttributeIx, Vec<Query>> = bases.indices().map(|_| Vec::new()).collect();
+    let mut evaluations = vec![0; bases.len()];
+    for step in order {
+        let Step::Base(attribute) = *step else { continue };
+        for base in bases[attribute].iter().filter(|base| !base.reads.is_empty()) {
+            let mut count = 1;
+            base.expr.visit_reads(&mut |query| {
+                if let Query::Base(other) = query {
+                    count += evaluations[other.get()];
+                }
+            });
+            if count > limits::NESTED_BASES {
+                let name = &book.names.attributes[attribute];
+                let message =
+                    format!("`{name}` goes through more than {} derived bases", limits::NESTED_BASES);
+                let help = "name the attributes themselves in place of `base('Name')`";
+                report.error(rules.at("attributes").at(name).key, message, help);
+                return None;
+            }
+            evaluations[attribute.get()] = count.max(evaluations[attribute.get()]);
+        }
+        behind[attribute] = all_reads(bases[attribute].iter().copied(), &behind);
+    }
+    Some(behind)
+}
+
+fn all_reads<'a>(
+    formulas: impl IntoIterator<Item = &'a Formula>,
+    behind: &Table<AttributeIx, Vec<Query>>,
+) -> Vec<Query> {
+    let direct = sorted(formulas.into_iter().flat_map(|formula| &formula.reads).map(|&(_, query)| query));
+    let indirect = direct.iter().flat_map(|query| match *query {
+        Query::Base(attribute) => &behind[attribute][..],
+        _ => &[],
+    });
+    sorted(indirect.chain(&direct).copied())
+}
+
+fn add_followers(book: &mut Book, behind: &Table<AttributeIx, Vec<Query>>) {
+    for attribute in book.attributes.indices() {
+        let around = all_reads(book.attributes[attribute].around_base(), behind);
+        for query in sorted(around.iter().chain(&behind[attribute]).copied()) {
+            followers(book, query).into_iter().for_each(|followers| followers.attributes.push(attribute));
+        }
+    }
+    for vital in book.vitals.indices() {
+        for query in all_reads([&book.vitals[vital].max, &book.vitals[vital].regen], behind) {
+            followers(book, query).into_iter().for_each(|followers| followers.vitals.push(vital));
+        }
+    }
+    let live = book.effects.rows().iter().flat_map(|effect| {
+        let modifiers = effect.modifiers.iter().filter(|modifier| modifier.live);
+        modifiers.map(|modifier| &modifier.value).chain(effect.live.then_some(&effect.magnitude))
+    });
+    for query in all_reads(live, behind) {
+        followers(book, query).into_iter().for_each(|followers| followers.live = true);
+    }
+    // One formula may read both `stacks` and `total` of an effect.
+    for effect in book.effects.indices() {
+        let followers = &mut book.effects[effect].followers;
+        followers.attributes.dedup();
+        followers.vitals.dedup();
+    }
+}
+
+fn followers(book: &mut Book, query: Query) -> Option<&mut Followers> {
+    match query {
+        Query::Attribute(attribute) => Some(&mut book.attributes[attribute].followers),
+        Query::Base(attribute) => Some(&mut book.attributes[attribute].base_followers),
+        Query::Has(tag) => Some(&mut book.tags[tag].followers),
+        Query::Stacks(effect) | Query::Total(effect) => Some(&mut book.effects[effect].followers),
+        _ => None,
+    }
+}
+
+/// Visits only the attributes that the kit's bases reach, so that many kits stay cheap.
+fn kit_values(book: &Book, kit: KitIx, rules: &Node, report: &mut Report) -> Vec<(AttributeIx, f64)> {
+    let bases = &book.kits[kit].bases;
+    let mut entity = AtRest::new(book, bases);
+    let ranked = |attribute: &AttributeIx| (book.attributes[*attribute].rank, *attribute);
+    let touched = bases.iter().flat_map(|(attribute, _)| {
+        book.attributes[*attribute].base_followers.attributes.iter().chain([attribute])
+    });
+    let mut pending: BTreeSet<_> = touched.map(ranked).collect();
+    while let Some((_, index)) = pending.pop_first() {
+        let attribute = &book.attributes[index];
+        let value = entity.value(index).unwrap_or_else(|| {
+            if attribute.default.is_finite() {
+                let kit = &book.names.kits[kit];
+                let message =
+                    format!("`{}` is not finite with the kit `{kit}`", book.names.attributes[index]);
+                report.error(rules.at("kits").at(kit).at("base").key, message, NOT_FINITE_HELP);
+            }
+            f64::NAN
+        });
+        if value.to_bits() != attribute.default.to_bits() {
+            entity.values.insert(index, value);
+            pending.extend(attribute.followers.attributes.iter().map(ranked));
+        }
+    }
+    entity.values.into_iter().collect()
+}
+
+/// An entity with some bases, and no tags or effects.
+struct AtRest<'a> {
+    book: &'a Book,
+    bases: &'a [(AttributeIx, Formula)],
+    /// Where they differ from the defaults.
+    values: BTreeMap<AttributeIx, f64>,
+    /// Whether the value in hand builds on something whose mistake has been reported.
+    tainted: std::cell::Cell<bool>,
+}
+
+impl<'a> AtRest<'a> {
+    fn new(book: &'a Book, bases: &'a [(AttributeIx, Formula)]) -> Self {
+        Self { book, bases, values: BTreeMap::new(), tainted: false.into() }
+    }
+
+    /// `None` if it is not finite through a fault of its own; NaN if through an earlier one.
+    fn value(&self, index: AttributeIx) -> Option<f64> {
+        self.tainted.set(false);
+        let attribute = &self.book.attributes[index];
+        let base = self.base(index);
+        let finished = attribute.finish.as_ref().map_or(base, |finish| self.evaluate(finish, base));
+        let value =
+            number::clamp(finished, self.evaluate(&attribute.min, 0.0), self.evaluate(&attribute.max, 0.0));
+        if value.is_finite() { Some(number::tidy(value)) } else { self.tainted.get().then_some(f64::NAN) }
+    }
+
+    fn base(&self, index: AttributeIx) -> f64 {
+        let own = self.bases.binary_search_by_key(&index, |&(attribute, _)| attribute);
+        self.evaluate(own.map_or(&self.book.attributes[index].base, |position| &self.bases[position].1), 0.0)
+    }
+
+    fn evaluate(&self, formula: &Formula, input: f64) -> f64 {
+        match formula.as_constant() {
+            Some(constant) => self.noting_faults(constant),
+            None => formula.evaluate(&mut Asking { entity: self, input }),
+        }
+    }
+
+    /// A constant or a stored value is NaN only where a mistake has been reported.
+    fn noting_faults(&self, value: f64) -> f64 {
+        self.tainted.set(self.tainted.get() || value.is_nan());
+        value
+    }
+}
+
+struct Asking<'a> {
+    entity: &'a AtRest<'a>,
+    input: f64,
+}
+
+impl Env for Asking<'_> {
+    fn read(&self, _: Who, query: Query) -> f64 {
+        let entity = self.entity;
+        match query {
+            Query::Attribute(index) => entity
+                .noting_faults(*entity.values.get(&index).unwrap_or(&entity.book.attributes[index].default)),
+            Query::Base(index) => entity.base(index),
+            _ => 0.0,
+        }
+    }
+
+    fn var(&self, _: Var) -> f64 {
+        self.input
+    }
+}

@@ -1,0 +1,82 @@
+//! From rule files to [`Rules`].
+//!
+//! Each file is parsed to a tree, the trees are merged, and the result is held against the table of keys.
+//! Then names are declared, definitions read, and the links between them worked out. Every step carries on
+//! past a mistake, so that one pass finds them all.
+
+mod conform;
+mod declare;
+mod diagnostic;
+mod disk;
+mod graph;
+mod keys;
+mod layer;
+mod link;
+mod merge;
+mod parse;
+mod read;
+mod report;
+mod schema;
+mod tree;
+
+use std::path::Path;
+
+pub use diagnostic::{Diagnostic, LoadError, Severity};
+pub use layer::Layer;
+
+use crate::rules::Rules;
+use report::Report;
+use tree::Node;
+
+impl Rules {
+    /// Loads rules from the text of one file, which diagnostics call `rules.toml`.
+    ///
+    /// ```
+    /// # use statblock::Rules;
+    /// assert!(Rules::from_toml("attributes.Power = 10").is_ok());
+    ///
+    /// let error = Rules::from_toml("attributes.Power = { bsae = 10 }").unwrap_err();
+    /// assert_eq!(error.diagnostics()[0].help(), Some("did you mean `base`?"));
+    /// ```
+    pub fn from_toml(text: &str) -> Result<Self, LoadError> {
+        Self::from_layers([Layer::new().file("rules.toml", text)])
+    }
+
+    /// Loads a bundled pack; [`Self::packs`] lists them.
+    pub fn pack(name: &str) -> Result<Self, LoadError> {
+        Self::from_layers([Layer::pack(name)?])
+    }
+
+    /// The names of the bundled packs.
+    pub fn packs() -> impl ExactSizeIterator<Item = &'static str> {
+        layer::PACKS.iter().map(|(name, _)| *name)
+    }
+
+    /// Loads a file or a folder, as [`Layer::from_path`] reads it.
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::from_layers([Layer::from_path(path)?])
+    }
+
+    /// Loads layers, lowest first. To see the warnings of rules that load, use [`Self::check`].
+    pub fn from_layers(layers: impl IntoIterator<Item = Layer>) -> Result<Self, LoadError> {
+        let (rules, diagnostics) = Self::check(layers);
+        rules.ok_or_else(|| LoadError::new(diagnostics))
+    }
+
+    /// Loads layers, lowest first, and gives every diagnostic. There are rules unless one of them is an error.
+    pub fn check(layers: impl IntoIterator<Item = Layer>) -> (Option<Self>, Vec<Diagnostic>) {
+        let mut report = Report::default();
+        let mut tree = Node::empty_table();
+        for layer in layers {
+            let layer = layer.into_tree(&mut report);
+            merge::add_layer(&mut tree, layer, &mut report);
+        }
+        let mentions = conform::conform(&mut tree, &mut report);
+        let book = declare::names(&tree, mentions, &mut report).map(|names| {
+            let mut book = read::book(&tree, &names, &mut report);
+            link::link(&mut book, &tree, &mut report);
+            book
+        });
+        (book.filter(|_| !report.has_errors()).map(Self::new), report.finish())
+    }
+}

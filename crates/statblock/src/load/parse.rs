@@ -1,0 +1,114 @@
+//! From TOML text to a tree.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::report::{Report, Source};
+use super::tree::{Node, Place, Value};
+use crate::limits;
+
+pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
+    let text = file.text.as_deref().unwrap_or_default();
+    let source = report.add_source(file.clone());
+    if text.len() > limits::FILE_BYTES {
+        let message = format!("this file is larger than {} MiB", limits::FILE_BYTES >> 20);
+        report.error(Place { source, start: 0, end: 0 }, message, "split it into several files");
+        return Node::empty_table();
+    }
+    let (table, errors) = DeTable::parse_recoverable(text);
+    let mut converter = Converter { source, report, incomplete: !errors.is_empty() };
+    for error in errors {
+        let span = error.span().unwrap_or(0..0);
+        let (message, help) = explain(error.message(), text.get(span.clone()).unwrap_or_default());
+        converter.report.syntax_error(converter.place(span), &message, &help);
+    }
+    converter.node(Spanned::new(0..0, DeValue::Table(table.into_inner())), 0)
+}
+
+/// The parser's message as ours, with its help.
+fn explain(message: &str, subject: &str) -> (String, String) {
+    if message.starts_with("duplicate key") {
+        return (format!("`{subject}` is defined twice"), "remove or rename one of the two".to_owned());
+    }
+    if message.starts_with("string values must be quoted") {
+        let help = "names and formulas go in quotes, as in \"2 * Power\"";
+        return ("this is neither a number nor text in quotes".to_owned(), help.to_owned());
+    }
+    match message.split_once(", expected ") {
+        Some((what, expected)) => (what.to_owned(), format!("TOML expects {expected} here")),
+        None => (message.to_owned(), "write `key = value` lines under `[table]` headers".to_owned()),
+    }
+}
+
+struct Converter<'a> {
+    source: usize,
+    report: &'a mut Report,
+    /// The file has syntax errors, and any of its tables may have lost a key to them.
+    incomplete: bool,
+}
+
+impl Converter<'_> {
+    fn place(&self, span: Range<usize>) -> Place {
+        Place { source: self.source, start: span.start, end: span.end }
+    }
+
+    fn node(&mut self, value: Spanned<DeValue<'_>>, depth: usize) -> Node {
+        let place = self.place(value.span());
+        let value = match value.into_inner() {
+            deep if depth > limits::NESTING => {
+                dismantle(deep);
+                super::conform::too_deep(place, self.report)
+            }
+            DeValue::Table(table) => {
+                let fields = table.into_iter().map(|(key, value)| {
+                    let node = Node { key: self.place(key.span()), ..self.node(value, depth + 1) };
+                    (key.get_ref().as_ref().into(), node)
+                });
+                Value::Table(fields.collect())
+            }
+            DeValue::Array(items) => {
+                Value::List(items.into_iter().map(|item| self.node(item, depth + 1)).collect())
+            }
+            _ if self.report.is_garbled(place) => Value::Broken,
+            DeValue::String(text) => Value::Text(text.as_ref().into()),
+            DeValue::Boolean(flag) => Value::Flag(flag),
+            DeValue::Integer(whole) => {
+                self.number(i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64), place)
+            }
+            DeValue::Float(float) => {
+                let fits = |value: &f64| !value.is_infinite() || float.as_str().contains("inf");
+                self.number(float.as_str().parse().ok().filter(fits), place)
+            }
+            DeValue::Datetime(_) => {
+                self.report.error(
+                    place,
+                    "rules have no use for a date or a time",
+                    "write a number of seconds",
+                );
+                Value::Broken
+            }
+        };
+        Node { incomplete: self.incomplete, ..Node::new(value, place) }
+    }
+
+    fn number(&mut self, number: Option<f64>, place: Place) -> Value {
+        number.map(Value::Number).unwrap_or_else(|| {
+            self.report.error(place, "this number is too large", "stay below 1e308, and write it as 1e40");
+            Value::Broken
+        })
+    }
+}
+
+/// Drops a value without recursion: dotted keys inside inline tables can nest thousands deep.
+fn dismantle(value: DeValue<'_>) {
+    let mut parts = vec![value];
+    while let Some(part) = parts.pop() {
+        match part {
+            DeValue::Table(table) => parts.extend(table.into_iter().map(|(_, value)| value.into_inner())),
+            DeValue::Array(items) => parts.extend(items.into_iter().map(Spanned::into_inner)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Abilities, with their gates and scorers.
+
+use std::collections::BTreeMap;
+
+use super::action::Site;
+use super::number::Wanted;
+use super::{Reader, param_list, sorted};
+use crate::formula::{Formula, Params, Scope, Whose};
+use crate::ids::VitalIx;
+use crate::load::declare::{self, ABILITY};
+use crate::load::tree::{Node, Value};
+use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
+
+/// The keys that only matter while an ability runs.
+const WHILE_ACTIVE: [&str; 5] = ["grants", "blocks", "cancelled_by", "on_end", "on_cancel"];
+
+impl Reader<'_> {
+    pub(super) fn ability(&mut self, name: &str) -> Ability {
+        let (node, names) = (self.rules.at("abilities").at(name), self.names);
+        let params = param_list(node, names);
+        let scope = Scope { params: Params::Only(&params), ..Scope::of(Whose::Parties) };
+        let site = Site::new(scope);
+        if let Some(key) =
+            WHILE_ACTIVE.iter().find(|key| node.lacks("active") && !node.at(key).items().is_empty())
+        {
+            let help = "add `active`, the seconds for which the ability runs";
+            self.report.warning(node.at(key).key, format!("`{key}` does nothing without `active`"), help);
+        }
+        Ability {
+            tags: sorted(self.tags(node.at("tags")).into_iter().chain(names.tags.find(ABILITY))),
+            params: self.params(node),
+            costs: self.costs(node.at("costs"), scope),
+            cooldown: self.formula(node.at("cooldown"), scope, Wanted::NOT_NEGATIVE),
+            cooldown_key: names.cooldowns.find(&declare::cooldown(name, node)).unwrap_or_default(),
+            charges: self.formula_or(node.at("charges"), scope, Wanted::COUNT, 1.0),
+            clock: self.clock(node.at("clock")),
+            requires: self.tags(node.at("requires")),
+            blocked_by: self.tags(node.at("blocked_by")),
+            target_requires: self.tags(node.at("target_requires")),
+            condition: self.formula(node.at("if"), scope, Wanted::ANY),
+            actions: self.actions(node.at("do"), site),
+            active: self.formula(node.at("active"), scope, Wanted::DURATION),
+            grants: self.tags(node.at("grants")),
+            blocks: self.tags(node.at("blocks")),
+            cancels: self.tags(node.at("cancels")),
+            cancelled_by: self.tags(node.at("cancelled_by")),
+            on_end: self.actions(node.at("on_end"), site),
+            on_cancel: self.actions(node.at("on_cancel"), site),
+            on_hit: self.actions(node.at("on_hit"), site),
+            on_event: self.tag(node.at("on_event")),
+            gates: self.list(node.at("gates"), |reader, gate| reader.gate(gate, scope)),
+            scorers: self.list(node.at("scorers"), Self::scorer),
+            weight: self.formula_or(node.at("weight"), scope, Wanted::NOT_NEGATIVE, 1.0),
+            cue: node.at("cue").text().and_then(|cue| names.cues.find(cue)),
+            label: node.at("name").text().cloned(),
+            description: node.at("description").text().cloned(),
+            icon: node.at("icon").text().cloned(),
+            captures: Vec::new(),
+        }
+    }
+
+    fn costs(&mut self, table: &Node, scope: Scope<'_>) -> Vec<(VitalIx, Formula)> {
+        let mut costs = Vec::new();
+        for (name, cost) in table.fields() {
+            let vital = self.resolve(name, cost.key, &self.names.vitals, "vital");
+            costs.extend(vital.zip(self.formula(cost, scope, Wanted::NOT_NEGATIVE)));
+        }
+        costs.sort_by_key(|&(vital, _)| vital);
+        costs
+    }
+
+    fn gauge(&mut self, node: &Node, noun: &str) -> Option<Gauge> {
+        if self.choice(node, noun, &["vital", "role"])? == 0 {
+            self.find(node.at("vital"), &self.names.vitals, "vital").map(Gauge::Vital)
+        } else {
+            Some(Gauge::Role(if node.at("role").is("health") { Role::Health } else { Role::Stamina }))
+        }
+    }
+
+    fn gate(&mut self, node: &Node, scope: Scope<'_>) -> Option<Gate> {
+        let fraction = node.at("fraction").flag_or(false);
+        let wanted = if fraction { Wanted::FRACTION } else { Wanted::ANY };
+        let [min, max] = ["min", "max"].map(|key| self.formula(node.at(key), scope, wanted));
+        let constant = |bound: &Option<Formula>| bound.as_ref()?.as_constant();
+        self.check_order(node, ("min", constant(&min)), ("max", constant(&max)));
+        Some(Gate { gauge: self.gauge(node, "gate")?, fraction, min, max })
+    }
+
+    fn scorer(&mut self, node: &Node) -> Option<Scorer> {
+        let written = node.at("range");
+        let range: Option<[f64; 4]> = self.constants(written, Wanted::ANY).try_into().ok();
+        let falls = |levels: [f64; 4]| levels.windows(2).any(|pair| pair[0] > pair[1]);
+        if matches!(written.value, Value::List(_)) && range.is_none_or(falls) {
+            let help = "write `[zero, best_from, best_to, zero]`, such as `[0, 0, 0.25, 0.5]`";
+            self.report.error(written.place, "a range is four numbers that never fall", help);
+        }
+        Some(Scorer {
+            fraction: node.at("fraction").flag_or(true),
+            range,
+            exponent: self.constant(node.at("exponent"), Wanted::POSITIVE).unwrap_or(1.0),
+            gauge: self.gauge(node, "scorer")?,
+        })
+    }
+
+    /// One cooldown cannot be counted in two clocks.
+    pub(super) fn check_cooldown_groups(&mut self) {
+        let mut first_in = BTreeMap::new();
+        for (name, ability) in self.rules.at("abilities").fields().filter(|(_, ability)| !ability.incomplete)
+        {
+            let Some(group) = ability.at("cooldown_group").text() else { continue };
+            let clock = ability.at("clock").text();
+            let (first, its_clock) = *first_in.entry(group).or_insert((name, clock));
+            if clock != its_clock {
+                let message = format!("`{name}` and `{first}` share a cooldown, but not a clock");
+                self.report.error(ability.at("cooldown_group").place, message, "give both the same `clock`");
+            }
+        }
+    }
+}

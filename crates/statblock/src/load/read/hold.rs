@@ -1,0 +1,114 @@
+//! Kits, items, areas, surfaces, cross-affects and the innate hold.
+
+use std::collections::BTreeSet;
+
+use super::Reader;
+use super::effect::is_instant;
+use super::number::Wanted;
+use super::stat::{followed, is_left_out};
+use crate::formula::{Scope, Whose};
+use crate::ids::{Table, TagIx, VitalIx};
+use crate::load::tree::Node;
+use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
+
+impl Reader<'_> {
+    pub(super) fn hold(&mut self, node: &Node) -> Hold {
+        Hold {
+            effects: self.list(node.at("effects"), Self::held_effect),
+            grants: self.tags(node.at("grants")),
+            abilities: self.list(node.at("abilities"), Self::grant),
+        }
+    }
+
+    fn held_effect(&mut self, node: &Node) -> Option<Entry> {
+        let name = node.at("effect").text()?;
+        let definition = self.rules.at("effects").at(name);
+        if let Some(duration) = node.at("params").get("duration")
+            && !definition.at("params").has("duration")
+        {
+            let help = "it lasts as long as the hold; remove `duration`";
+            self.report.error(duration.key, "a held effect has no duration", help);
+            return None;
+        }
+        if is_instant(definition) {
+            let help = "give it `duration = inf`, or something that lasts, such as `modifiers` or `period`";
+            self.report.error(
+                node.at("effect").place,
+                format!("`{name}` is instant, so it cannot be held"),
+                help,
+            );
+        }
+        self.entry(node, "effect", Scope::of(Whose::Parties))
+    }
+
+    pub(super) fn grant(&mut self, node: &Node) -> Option<Grant> {
+        let ability = self.find(node.at("ability"), &self.names.abilities, "ability")?;
+        let definition = self.rules.at("abilities").at(&self.names.abilities[ability]);
+        let params =
+            self.arguments(node, definition, &[], |reader, value| reader.constant(value, Wanted::ANY));
+        Some(Grant { ability, params })
+    }
+
+    pub(super) fn innate(&mut self) -> Hold {
+        let mut seen = BTreeSet::new();
+        let mut effects = self.list(self.rules.at("innate"), |reader, node| {
+            let entry = reader.held_effect(node)?;
+            // Equal entries have been merged already.
+            if !seen.insert(entry.effect) {
+                let message = format!(
+                    "`{}` is innate twice, with different values",
+                    reader.names.effects[entry.effect]
+                );
+                reader.report.error(node.place, message, "keep one of the two");
+            }
+            Some(entry)
+        });
+        effects.sort_by_key(|entry| entry.effect);
+        Hold { effects, ..Hold::default() }
+    }
+
+    pub(super) fn kit(&mut self, node: &Node, vitals: &Table<VitalIx, Vital>, auto_death: bool) -> Kit {
+        let mut bases = Vec::new();
+        for (name, base) in node.at("base").fields() {
+            let attribute = self.resolve(name, base.key, &self.names.attributes, "attribute");
+            bases.extend(attribute.zip(self.formula(base, followed(), Wanted::ANY)));
+        }
+        bases.sort_by_key(|&(attribute, _)| attribute);
+        let is_kept = |vital: &VitalIx| !is_left_out(&vitals[*vital].max);
+        Kit {
+            hold: self.hold(node),
+            bases,
+            vitals: node
+                .get("vitals")
+                .map(|list| self.kit_vitals(list).into_iter().filter(is_kept).collect()),
+            auto_death: node.at("auto_death").flag_or(auto_death),
+            values: Vec::new(),
+        }
+    }
+
+    fn kit_vitals(&mut self, list: &Node) -> BTreeSet<VitalIx> {
+        let mut listed = BTreeSet::new();
+        for item in list.items() {
+            if let Some(vital) = self.find(item, &self.names.vitals, "vital")
+                && !listed.insert(vital)
+            {
+                let message = format!("`{}` is listed twice", self.names.vitals[vital]);
+                self.report.warning(item.place, message, "the repeat is left out; remove it");
+            }
+        }
+        listed
+    }
+
+    pub(super) fn area(&mut self, node: &Node) -> Area {
+        Area { hold: self.hold(node), affects: self.tags(node.at("affects")) }
+    }
+
+    pub(super) fn cross_affect(&mut self, node: &Node) -> CrossAffect {
+        let hold = self.hold(node);
+        match self.tag(node.at("when")) {
+            Some(when) => CrossAffect { hold, when, descendants: node.at("descendants").flag_or(false) },
+            // Holding nothing, it cannot seem to be part of a loop.
+            None => CrossAffect { hold: Hold::default(), when: TagIx::default(), descendants: false },
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Reads definitions out of a tree that conforms: resolves their names and compiles their formulas.
+//!
+//! A part with a mistake is reported and left out, so what is read can always be linked, though never run.
+
+mod ability;
+mod action;
+mod effect;
+mod function;
+mod hold;
+mod number;
+mod stat;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::conform::alternatives;
+use super::declare::{self, BLOCKED_CUE, DAMAGE, DEAD, WORLD_CLOCK};
+use super::report::Report;
+use super::tree::{Node, Place};
+use crate::formula::{Curve, Function};
+use crate::ids::*;
+use crate::limits;
+use crate::names::{Name, NameList, Names};
+use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
+use number::Wanted;
+
+struct Reader<'a> {
+    rules: &'a Node,
+    names: &'a Names,
+    report: &'a mut Report,
+    /// Those that `[damage]` declares.
+    hit_params: &'a [ParamIx],
+    // What later definitions build on, in the order in which it is read.
+    curves: Table<CurveIx, Option<Arc<Curve>>>,
+    functions: Table<FunctionIx, Option<Arc<Function>>>,
+    attributes: Table<AttributeIx, Attribute>,
+    calculations: Table<CalculationIx, Calculation>,
+    used_calculations: BTreeSet<CalculationIx>,
+}
+
+pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
+    let mut reader = Reader {
+        rules,
+        names,
+        report,
+        hit_params: &param_list(rules.at("damage"), names),
+        curves: Table::default(),
+        functions: Table::default(),
+        attributes: Table::default(),
+        calculations: Table::default(),
+        used_calculations: BTreeSet::new(),
+    };
+    reader.curves = names.curves.indices().map(|_| None).collect();
+    reader.functions = names.functions.indices().map(|_| None).collect();
+    reader.curves = reader.each("curves", &names.curves, Reader::curve);
+    reader.read_functions();
+    reader.attributes = reader.each("attributes", &names.attributes, Reader::attribute);
+    reader.calculations = reader.each("calculations", &names.calculations, Reader::calculation);
+    reader.finish()
+}
+
+impl<'a> Reader<'a> {
+    fn finish(mut self) -> Book {
+        let Self { rules, names, .. } = self;
+        let (health, stamina) = (self.role("health", "Health"), self.role("stamina", "Stamina"));
+        let auto_death = rules.at("roles").at("auto_death").flag_or(true);
+        let vitals = self.each("vitals", &names.vitals, Self::vital);
+        let funnel = self.funnel();
+        let damage_types =
+            names.damage_types.texts().map(|name| self.damage_type(name, &funnel, health)).collect();
+        let effects = self.each("effects", &names.effects, Self::effect);
+        let abilities = names.abilities.texts().map(|name| self.ability(name)).collect();
+        let kits = self.each("kits", &names.kits, |reader, kit| reader.kit(kit, &vitals, auto_death));
+        let items = self.each("items", &names.items, Self::hold);
+        let areas = self.each("areas", &names.areas, Self::area);
+        let surfaces = self.each("surfaces", &names.surfaces, Self::hold);
+        let cross_affects = self.each("cross_affects", &names.cross_affects, Self::cross_affect);
+        let innate = self.innate();
+        let groups = self.each("groups", &names.groups, Self::group);
+        let diminishing = self.each("diminishing", &names.diminishing, Self::diminishing);
+        let renames = self.renames();
+        self.check_statuses();
+        self.check_cooldown_groups();
+        self.review_calculations();
+        Book {
+            names: names.clone(),
+            attributes: self.attributes,
+            vitals,
+            tags: declare::hierarchy(&names.tags),
+            effects,
+            kits,
+            items,
+            areas,
+            surfaces,
+            cross_affects,
+            innate,
+            abilities,
+            funnel,
+            damage_types,
+            calculations: self.calculations,
+            groups,
+            diminishing,
+            curves: self.curves,
+            functions: self.functions,
+            health,
+            stamina,
+            auto_death,
+            renames,
+            builtin: Builtin {
+                dead: names.tags.find(DEAD).unwrap_or_default(),
+                damage: names.tags.find(DAMAGE).unwrap_or_default(),
+                blocked_cue: names.cues.find(BLOCKED_CUE).unwrap_or_default(),
+            },
+            ruleset: declare::ruleset(names),
+            fingerprint: rules.digest(),
+        }
+    }
+
+    fn each<I: Ix, T>(
+        &mut self,
+        section: &str,
+        names: &NameList<I>,
+        mut read: impl FnMut(&mut Self, &'a Node) -> T,
+    ) -> Table<I, T> {
+        let section = self.rules.at(section);
+        names.texts().map(|name| read(self, section.at(name))).collect()
+    }
+
+    /// Reads each item of a list, and leaves out those with a mistake.
+    fn list<T>(&mut self, list: &Node, mut read: impl FnMut(&mut Self, &Node) -> Option<T>) -> Vec<T> {
+        list.items().iter().filter_map(|item| read(self, item)).collect()
+    }
+
+    /// Resolves the name that `node` holds, if it holds one.
+    fn find<I: Ix>(&mut self, node: &Node, names: &NameList<I>, kind: &str) -> Option<I> {
+        self.resolve(node.text()?, node.place, names, kind)
+    }
+
+    fn resolve<I: Ix>(&mut self, name: &str, place: Place, names: &NameList<I>, kind: &str) -> Option<I> {
+        let found = names.find(name);
+        if found.is_none() {
+            let is_attribute = self.names.attributes.find(name).is_some();
+            let (known, help) = match kind {
+                "attribute" if self.names.vitals.find(name).is_some() => {
+                    (None, "that is a vital, which only actions and costs can change".to_owned())
+                }
+                "vital" if is_attribute => (None, "that is an attribute, not a pool".to_owned()),
+                "tag" => {
+                    (Some(names), "nothing grants it; if the host does, list it in `tags = [...]`".to_owned())
+                }
+                _ => (Some(names), format!("the rules define no {kind} like it")),
+            };
+            self.report.unknown(place, kind, name, known.into_iter().flat_map(NameList::texts), &help);
+        }
+        found
+    }
+
+    fn tag(&mut self, node: &Node) -> Option<TagIx> {
+        self.find(node, &self.names.tags, "tag")
+    }
+
+    /// Sorted, without repeats.
+    fn tags(&mut self, list: &Node) -> Vec<TagIx> {
+        sorted(self.list(list, Self::tag))
+    }
+
+    fn clock(&mut self, node: &Node) -> Clock {
+        let Some(name) = node.text() else { return Clock::Own };
+        if node.is(WORLD_CLOCK) {
+            return Clock::World;
+        }
+        self.names.clocks.find(name).map(Clock::Named).unwrap_or_else(|| {
+            let known = self.names.clocks.texts().chain([WORLD_CLOCK]);
+            let help = format!("declare it at the top of a file: `clocks = [\"{name}\"]`");
+            self.report.unknown(node.place, "clock", name, known, &help);
+            Clock::Own
+        })
+    }
+
+    /// The params that a definition declares.
+    fn params(&mut self, owner: &Node) -> Params {
+        let declared = owner.at("params");
+        if declared.keys().count() > limits::PARAMS {
+            let message = format!("there are more than {} params here", limits::PARAMS);
+            self.report.error(declared.key, message, "keep the rest in attributes");
+        }
+        let defaults = declared.fields().filter_map(|(name, node)| {
+            declare::check_word(name, node.key, self.report);
+            Some((self.names.params.find(name)?, self.constant(node, Wanted::ANY)?))
+        });
+        let mut defaults: Vec<_> = defaults.collect();
+        defaults.sort_by_key(|&(param, _)| param);
+        Params(defaults)
+    }
+
+    /// The params that `user` sets, of those that `owner` declares. `keys` are what else a slip may have meant.
+    fn arguments<T>(
+        &mut self,
+        user: &Node,
+        owner: &Node,
+        keys: &[&str],
+        mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
+    ) -> Vec<(ParamIx, T)> {
+        let declared = owner.at("params");
+        let mut given = Vec::new();
+        for (name, node) in user.at("params").fields() {
+            if declared.has(name) {
+                given.extend(self.names.params.find(name).zip(read(self, node)));
+            } else {
+                let known = || declared.keys().take(limits::PARAMS).chain(keys.iter().copied());
+                let help = match known().next() {
+                    Some(_) => format!("here a key is {}", alternatives(known())),
+                    None => format!("declare it with a default: `params = {{ {name} = 0 }}`"),
+                };
+                self.report.unknown(node.key, "param", name, known(), &help);
+            }
+        }
+        given.sort_by_key(|&(param, _)| param);
+        given
+    }
+
+    /// Which of `keys` the table has. It must have exactly one.
+    fn choice(&mut self, table: &Node, noun: &str, keys: &[&str]) -> Option<usize> {
+        let mut present = (0..keys.len()).filter(|&position| table.has(keys[position]));
+        let first = present.next();
+        if let Some((first, second)) = first.zip(present.next()) {
+            let message = format!("this {noun} has both `{}` and `{}`", keys[first], keys[second]);
+            self.report.error(
+                table.at(keys[second]).key,
+                message,
+                format!("keep one, or write a second {noun}"),
+            );
+        }
+        self.need_any(table, noun, keys);
+        first
+    }
+
+    fn need_any(&mut self, table: &Node, noun: &str, keys: &[&str]) {
+        if keys.iter().all(|key| table.lacks(key)) {
+            let help = format!("add {}", alternatives(keys.iter().copied()));
+            self.report.error(table.key, format!("this {noun} is incomplete"), help);
+        }
+    }
+
+    fn renames(&mut self) -> BTreeMap<(&'static str, Name), Name> {
+        let mut renames = BTreeMap::new();
+        for (kind, names) in declare::lists(self.names) {
+            let Some(table) = self.rules.at("renames").get(kind) else { continue };
+            let known: BTreeSet<&str> = names.iter().map(|name| &**name).collect();
+            for (old, node) in table.fields() {
+                let Some(new) = node.text() else { continue };
+                if !known.contains(&**new) {
+                    let help = "write `Old = \"New\"`, with the name that the rules use now on the right";
+                    self.report.unknown(node.place, "name", new, known.iter().copied(), help);
+                }
+                renames.insert((kind, old.clone()), new.clone());
+            }
+        }
+        renames
+    }
+}
+
+/// The params that a definition declares, for the scope of its formulas.
+fn param_list(owner: &Node, names: &Names) -> Vec<ParamIx> {
+    owner.at("params").keys().filter_map(|name| names.params.find(name)).collect()
+}
+
+pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<T> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
+}

@@ -1,0 +1,123 @@
+//! Attributes, vitals, and the funnel that leads into them.
+
+use super::Reader;
+use super::action::Site;
+use super::number::{Wanted, faulty};
+use crate::formula::{EventScope, Formula, Scope, Whose};
+use crate::ids::VitalIx;
+use crate::limits;
+use crate::load::declare;
+use crate::load::tree::Node;
+use crate::rules::{Attribute, Band, DamageType, Followers, Funnel, Group, OnMaxChange, Vital};
+
+/// For formulas of an entity's own attributes whose results are cached.
+pub(super) fn followed() -> Scope<'static> {
+    Scope { followed: true, ..Scope::of(Whose::Own) }
+}
+
+impl Reader<'_> {
+    pub(super) fn attribute(&mut self, node: &Node) -> Attribute {
+        let min = self.formula_or(node.at("min"), followed(), Wanted::BOUND, f64::NEG_INFINITY);
+        let max = self.formula_or(node.at("max"), followed(), Wanted::BOUND, f64::INFINITY);
+        self.check_order(node, ("min", min.as_constant()), ("max", max.as_constant()));
+        let unwritten = if node.lacks("base") { 0.0 } else { f64::NAN };
+        Attribute {
+            base: self.formula_or(node.at("base"), followed(), Wanted::ANY, unwritten),
+            min,
+            max,
+            finish: self.formula(node.at("final"), Scope { input: Some("value"), ..followed() }, Wanted::ANY),
+            default: 0.0,
+            rank: 0,
+            modified_by: Vec::new(),
+            followers: Followers::default(),
+            base_followers: Followers::default(),
+        }
+    }
+
+    pub(super) fn group(&mut self, node: &Node) -> Group {
+        Group { weights: self.constants(node.at("weights"), Wanted::NOT_NEGATIVE) }
+    }
+
+    pub(super) fn vital(&mut self, node: &Node) -> Vital {
+        let own = Scope::of(Whose::Own);
+        let max = self.formula(node.at("max"), followed(), Wanted::ANY).unwrap_or_else(faulty);
+        if is_left_out(&max) {
+            let message = "this vital is left out, because its `max` is not above 0";
+            self.report.warning(node.at("max").place, message, "raise `max`, or remove the vital");
+        }
+        let bands = node.at("bands");
+        if bands.items().len() > limits::BANDS {
+            let message = format!("this vital has more than {} bands", limits::BANDS);
+            self.report.error(bands.key, message, "merge some of them");
+        }
+        let site = Site::new(Scope::of(Whose::Parties));
+        Vital {
+            max,
+            regen: self.formula_or(node.at("regen"), followed(), Wanted::ANY, 0.0),
+            regen_delay: self.formula_or(node.at("regen_delay"), own, Wanted::NOT_NEGATIVE, 0.0),
+            delay_on_loss_only: node.at("delay_on").is("loss"),
+            regen_from_empty: node.at("regen_from_empty").flag_or(true),
+            start: match node.at("start") {
+                start if start.is("full") => None,
+                start if start.is("empty") => Some(Formula::constant(0.0)),
+                start => self.formula(start, own, Wanted::NOT_NEGATIVE),
+            },
+            on_max_change: match node.at("on_max_change") {
+                policy if policy.is("keep_value") => OnMaxChange::KeepValue,
+                policy if policy.is("keep_missing") => OnMaxChange::KeepMissing,
+                _ => OnMaxChange::KeepFraction,
+            },
+            depleted_tag: self.tag(node.at("depleted_tag")),
+            depleted_event: self.tag(node.at("depleted_event")),
+            bands: self.list(bands, Self::band),
+            on_depleted: self.actions(node.at("on_depleted"), site),
+            on_full: self.actions(node.at("on_full"), site),
+            cross_affects: node.at("cross_affects").flag_or(true),
+        }
+    }
+
+    fn band(&mut self, node: &Node) -> Option<Band> {
+        self.need_any(node, "band", &["at_most", "at_least"]);
+        let at_least = self.constant(node.at("at_least"), Wanted::FRACTION);
+        let at_most = self.constant(node.at("at_most"), Wanted::FRACTION);
+        self.check_order(node, ("at_least", at_least), ("at_most", at_most));
+        Some(Band { tag: self.tag(node.at("tag"))?, at_least, at_most })
+    }
+
+    pub(super) fn role(&mut self, role: &str, default: &str) -> Option<VitalIx> {
+        match self.rules.at("roles").get(role) {
+            Some(node) => self.find(node, &self.names.vitals, "vital"),
+            None => self.names.vitals.find(default),
+        }
+    }
+
+    pub(super) fn funnel(&mut self) -> Funnel {
+        let damage = self.rules.at("damage");
+        Funnel {
+            outgoing: self.funnel_step(damage.at("outgoing")),
+            healing: self.funnel_step(self.rules.at("healing").at("formula")),
+            params: self.params(damage),
+        }
+    }
+
+    pub(super) fn damage_type(&mut self, name: &str, funnel: &Funnel, health: Option<VitalIx>) -> DamageType {
+        let node = self.rules.at("damage").at("types").at(name);
+        DamageType {
+            tag: self.names.tags.find(&declare::damage_tag(name)).unwrap_or_default(),
+            outgoing: self.funnel_step(node.at("outgoing")).or_else(|| funnel.outgoing.clone()),
+            mitigation: self.funnel_step(node.at("mitigation")),
+            shields: node.at("shields").flag_or(true),
+            vital: self.find(node.at("vital"), &self.names.vitals, "vital").or(health),
+        }
+    }
+
+    fn funnel_step(&mut self, node: &Node) -> Option<Formula> {
+        let event = EventScope::Hit(self.hit_params);
+        self.formula(node, Scope { input: Some("amount"), event, ..Scope::of(Whose::Parties) }, Wanted::ANY)
+    }
+}
+
+/// Whether no entity has the vital with this maximum.
+pub(super) fn is_left_out(max: &Formula) -> bool {
+    max.as_constant().is_some_and(|max| max <= 0.0)
+}

@@ -1,0 +1,208 @@
+//! Collects diagnostics, and keeps one mistake from being reported as many.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::diagnostic::{Diagnostic, Severity, line_around};
+use super::tree::{Node, Place};
+use crate::formula::Problem;
+use crate::limits;
+use crate::names::{Name, did_you_mean, nearest};
+
+/// Where rules came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub name: Name,
+    /// `None` for what was not written as text.
+    pub text: Option<Arc<str>>,
+    pub first_line: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    sources: Vec<Source>,
+    found: Vec<(Place, Diagnostic)>,
+    errors: usize,
+    remarks: usize,
+    /// Lines with a syntax error. What the parser made of them is a guess.
+    garbled: Vec<Place>,
+    /// Names in the parts that could not be read. They may have been defined there.
+    excused: BTreeSet<Name>,
+}
+
+impl Report {
+    pub(crate) fn add_source(&mut self, source: Source) -> usize {
+        self.sources.push(source);
+        self.sources.len() - 1
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether further errors go unreported, so that looking for them is wasted.
+    pub(crate) fn is_full(&self) -> bool {
+        self.errors > limits::DIAGNOSTICS
+    }
+
+    pub(crate) fn error(&mut self, place: Place, message: impl AsRef<str>, help: impl AsRef<str>) {
+        self.add(Severity::Error, place, message.as_ref(), help.as_ref());
+    }
+
+    pub(crate) fn warning(&mut self, place: Place, message: impl AsRef<str>, help: impl AsRef<str>) {
+        self.add(Severity::Warning, place, message.as_ref(), help.as_ref());
+    }
+
+    pub(crate) fn add(&mut self, severity: Severity, place: Place, message: &str, help: &str) {
+        let count = if severity == Severity::Error { &mut self.errors } else { &mut self.remarks };
+        *count += 1;
+        if *count <= limits::DIAGNOSTICS && !self.is_garbled(place) {
+            self.found.push((place, self.locate(severity, place, message, Some(help))));
+        }
+    }
+
+    /// Reports a name that is not among `known`. `otherwise` is the help when none of those is close.
+    pub(crate) fn unknown<'a>(
+        &mut self,
+        place: Place,
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        otherwise: &str,
+    ) {
+        if !self.is_excused(name) && !self.is_full() {
+            let help = did_you_mean(nearest(name, known));
+            self.error(place, format!("unknown {kind} `{name}`"), help.as_deref().unwrap_or(otherwise));
+        }
+    }
+
+    /// Reports a mistake inside the formula that `node` holds.
+    pub(crate) fn problem(&mut self, node: &Node, problem: Problem) {
+        let formula = node.text().map_or("", |text| text);
+        let subject = formula.get(problem.span.clone()).unwrap_or_default();
+        if problem.message.starts_with("unknown") && self.is_excused(subject) {
+            // It still counts, as its suggestion has been searched for.
+            self.errors += 1;
+        } else {
+            let place = self.inside(node, problem.span);
+            self.error(place, problem.message, problem.help.as_deref().unwrap_or("correct the formula"));
+        }
+    }
+
+    /// Reports a syntax error, and nothing further about its line.
+    pub(crate) fn syntax_error(&mut self, place: Place, message: &str, help: &str) {
+        if self.is_full() || self.is_garbled(place) {
+            return;
+        }
+        self.error(place, message, help);
+        let text = self.sources[place.source].text.clone().unwrap_or_default();
+        let line = line_around(&text, place.start);
+        self.garble(Place { start: line.start, end: line.end, ..place });
+    }
+
+    /// Nothing further is said about this text, or about the names in it.
+    pub(crate) fn garble(&mut self, place: Place) {
+        self.garbled.push(place);
+        let text = self.sources[place.source].text.clone().unwrap_or_default();
+        let is_gap = |c: char| c.is_whitespace() || "[]{}=,\"'#".contains(c);
+        text[place.start..place.end].split(is_gap).for_each(|word| self.excuse_name(word));
+    }
+
+    pub(crate) fn is_garbled(&self, place: Place) -> bool {
+        self.garbled
+            .iter()
+            .any(|line| line.source == place.source && (line.start..=line.end).contains(&place.start))
+    }
+
+    /// The names in `node` are not reported as unknown from now on. An error about it must have been reported.
+    pub(crate) fn excuse(&mut self, node: &Node) {
+        node.text().into_iter().for_each(|text| self.excuse_name(text));
+        node.items().iter().for_each(|item| self.excuse(item));
+        for (key, field) in node.fields() {
+            self.excuse_name(key);
+            self.excuse(field);
+        }
+    }
+
+    /// `file:line`, to mention a second place in a message.
+    pub(crate) fn describe(&self, place: Place) -> String {
+        if self.is_full() {
+            return String::new();
+        }
+        let found = self.locate(Severity::Note, place, "", None);
+        if found.line() == 0 { found.file().to_owned() } else { format!("{}:{}", found.file(), found.line()) }
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
+        self.found.sort_by_key(|(place, _)| *place);
+        self.found.dedup();
+        if self.is_full() || self.remarks > limits::DIAGNOSTICS {
+            let help = Some("put these right and check again");
+            let more = self.locate(Severity::Note, Place::NOWHERE, "there is more than is shown here", help);
+            self.found.push((Place::NOWHERE, more));
+        }
+        self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect()
+    }
+
+    fn excuse_name(&mut self, name: &str) {
+        if name.len() <= limits::NAME_BYTES {
+            let parents = name.match_indices('.').map(|(dot, _)| &name[..dot]);
+            self.excused.extend(parents.chain(name.split('.')).chain([name]).map(Name::from));
+        }
+    }
+
+    fn is_excused(&self, name: &str) -> bool {
+        let implied = ["Immune.", "Damage."].iter().fold(name, |name, root| name.trim_start_matches(root));
+        self.excused.contains(name) || self.excused.contains(implied)
+    }
+
+    fn locate(&self, severity: Severity, place: Place, message: &str, help: Option<&str>) -> Diagnostic {
+        let source = self.sources.get(place.source);
+        let diagnostic =
+            Diagnostic::new(severity, source.map_or("rules", |source| &source.name), message, help);
+        match source {
+            Some(Source { text: Some(text), first_line, .. }) => {
+                diagnostic.pointing(text, *first_line, place.start..place.end)
+            }
+            _ => diagnostic,
+        }
+    }
+
+    /// The place in the file of some bytes of a string's value.
+    fn inside(&self, node: &Node, bytes: Range<usize>) -> Place {
+        let Place { source, start, end } = node.place;
+        let written = self.sources.get(source).and_then(|source| source.text.as_ref()?.get(start..end));
+        let (Some(written), Some(value)) = (written, node.text()) else { return node.place };
+        let offset = |at: usize| start + written_offset(written, value.get(..at).unwrap_or(value));
+        Place { source, start: offset(bytes.start), end: offset(bytes.end) }
+    }
+}
+
+/// How many bytes of the TOML string `written` it takes to spell `prefix`, quotes and escapes included.
+fn written_offset(written: &str, prefix: &str) -> usize {
+    let has_escapes = written.starts_with('"');
+    let mut rest = match written.strip_prefix("\"\"\"").or(written.strip_prefix("'''")) {
+        Some(rest) => rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).unwrap_or(rest),
+        None => written.get(1..).unwrap_or_default(),
+    };
+    let mut wanted = prefix.chars();
+    loop {
+        while let Some(after) = rest.strip_prefix('\\')
+            && has_escapes
+            && after.starts_with(char::is_whitespace)
+        {
+            rest = after.trim_start_matches([' ', '\t', '\r', '\n']);
+        }
+        let Some(c) = wanted.next() else { return written.len() - rest.len() };
+        let length = match rest.as_bytes() {
+            [b'\\', b'U', ..] if has_escapes => 10,
+            [b'\\', b'u', ..] if has_escapes => 6,
+            [b'\\', b'x', ..] if has_escapes => 4,
+            [b'\\', ..] if has_escapes => 2,
+            [b'\r', b'\n', ..] if c == '\n' => 2,
+            _ => c.len_utf8(),
+        };
+        rest = rest.get(length..).unwrap_or_default();
+    }
+}

@@ -1,0 +1,119 @@
+//! The table of keys as data that can be walked.
+
+use super::keys::{ANY_VERB, VERBS, key_name, with_forms};
+use super::tree::Node;
+
+/// What a key takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// A number, or text that is a formula.
+    Formula,
+    /// A number, or a formula that reads nothing.
+    Constant,
+    Flag,
+    Text,
+    /// The name of something defined elsewhere.
+    Name,
+    /// A tag that must exist.
+    Tag,
+    /// A tag that exists because it is written here.
+    NewTag,
+    Cue,
+    OneOf(&'static [&'static str]),
+    List(&'static Shape),
+    /// A table with keys of the author's choice.
+    Map(&'static Shape),
+    Table(Form),
+    /// Definitions by name. Each also takes `delete`.
+    Each(Form),
+}
+
+#[derive(Debug)]
+pub(crate) struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub description: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) struct Outline {
+    pub noun: &'static str,
+    pub keys: &'static [Key],
+    pub needs: &'static [&'static str],
+    /// The key that a bare number or text stands for.
+    pub short: Option<&'static str>,
+}
+
+#[rustfmt::skip]
+macro_rules! shape {
+    (formula) => { Shape::Formula };
+    (constant) => { Shape::Constant };
+    (flag) => { Shape::Flag };
+    (text) => { Shape::Text };
+    (name) => { Shape::Name };
+    (tag) => { Shape::Tag };
+    (new_tag) => { Shape::NewTag };
+    (cue) => { Shape::Cue };
+    ((one_of $($word:literal)*)) => { Shape::OneOf(&[$($word),*]) };
+    ((each $form:ident)) => { Shape::Each(Form::$form) };
+    ([$item:tt]) => { Shape::List(&shape!($item)) };
+    ({$item:tt}) => { Shape::Map(&shape!($item)) };
+    ($form:ident) => { Shape::Table(Form::$form) };
+}
+
+macro_rules! outlines {
+    ($(
+        $(#[$doc:meta])* $form:ident($noun:literal) $(needs $needs:tt)? $(short $short:literal)? {
+            $($method:ident $($key:literal)?: $shape:tt = $description:literal;)*
+        }
+    )*) => {
+        /// A kind of table. `Layer` is the top of a file.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Form {
+            $($form),*
+        }
+
+        static OUTLINES: &[Outline] = &[$(Outline {
+            noun: $noun,
+            keys: &[$(Key { name: key_name!($method $($key)?), shape: shape!($shape), description: $description }),*],
+            needs: [$(&$needs as &[&str],)? &[]][0],
+            short: [$(Some($short),)? None][0],
+        }),*];
+    };
+}
+
+with_forms!(outlines);
+
+impl Form {
+    pub(crate) fn outline(self) -> &'static Outline {
+        &OUTLINES[self as usize]
+    }
+
+    pub(crate) fn key(self, name: &str) -> Option<&'static Key> {
+        self.outline().keys.iter().find(|key| key.name == name)
+    }
+}
+
+impl Shape {
+    /// The shape of what a table of this shape holds under `key`.
+    pub(crate) fn field(self, key: &str) -> Option<Shape> {
+        match self {
+            Self::Table(form) => form.key(key).map(|key| key.shape),
+            Self::Each(form) => Some(Self::Table(form)),
+            Self::Map(shape) => Some(*shape),
+            _ => None,
+        }
+    }
+}
+
+/// The verb of an action.
+pub(crate) fn verb(action: &Node) -> Option<&'static str> {
+    VERBS.iter().map(|(verb, _)| *verb).find(|verb| action.has(verb))
+}
+
+/// Whether `key` has a meaning in an action with that verb.
+pub(crate) fn goes_with(verb: &str, key: &str) -> bool {
+    key == verb
+        || ANY_VERB.contains(&key)
+        || VERBS.iter().any(|(known, arguments)| *known == verb && arguments.contains(&key))
+}
