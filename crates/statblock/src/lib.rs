@@ -1,5 +1,6 @@
 //! Stats, status effects, vitals and abilities for games.
 
+pub mod build;
 mod formula;
 mod hash;
 mod ids;

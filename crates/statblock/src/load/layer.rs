@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::diagnostic::{Diagnostic, LoadError, Severity};
 use super::report::{Report, Source};
-use super::tree::Node;
-use super::{disk, merge, parse};
+use super::tree::{Node, Place, Value};
+use super::{conform, disk, merge, parse};
+use crate::limits;
 use crate::names::{did_you_mean, nearest};
 
 pub(super) const PACKS: [(&str, &str); 3] = [
@@ -30,6 +31,8 @@ pub(super) const PACKS: [(&str, &str); 3] = [
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
     files: Vec<Source>,
+    /// Written in Rust. Each is like the top of a file, without places as yet.
+    built: Vec<Node>,
 }
 
 impl Layer {
@@ -77,6 +80,11 @@ impl Layer {
         self.files.iter().filter_map(|file| Some((&*file.name, file.text.as_deref()?)))
     }
 
+    pub(crate) fn with(mut self, section: &str, value: Node) -> Self {
+        self.built.push(Node::new(Value::Table([(section.into(), value)].into()), Place::NOWHERE));
+        self
+    }
+
     /// All that it says, as one tree.
     pub(super) fn into_tree(self, report: &mut Report) -> Node {
         let mut tree = Node::empty_table();
@@ -86,6 +94,32 @@ impl Layer {
                 merge::add_file(&mut tree, file, report);
             }
         }
+        for mut part in self.built {
+            name_places(&mut part, String::new(), 0, report);
+            merge::add_file(&mut tree, part, report);
+        }
         tree
+    }
+}
+
+/// What has no text is known by its path, such as `effects.Slow.modifiers[0]`.
+fn name_places(node: &mut Node, path: String, depth: usize, report: &mut Report) {
+    let source = report.add_source(Source { name: path.as_str().into(), text: None, first_line: 0 });
+    node.place = Place { source, start: 0, end: 0 };
+    node.key = node.place;
+    match &mut node.value {
+        _ if depth > limits::NESTING => node.value = conform::too_deep(node.place, report),
+        Value::List(items) => {
+            for (position, item) in items.iter_mut().enumerate() {
+                name_places(item, format!("{path}[{position}]"), depth + 1, report);
+            }
+        }
+        Value::Table(fields) => {
+            let dot = if depth == 0 { "" } else { "." };
+            for (key, field) in fields {
+                name_places(field, format!("{path}{dot}{key}"), depth + 1, report);
+            }
+        }
+        _ => {}
     }
 }

@@ -9,15 +9,18 @@ mod declare;
 mod diagnostic;
 mod disk;
 mod graph;
-mod keys;
+pub(crate) mod keys;
 mod layer;
 mod link;
 mod merge;
 mod parse;
 mod read;
+mod recover;
 mod report;
 mod schema;
-mod tree;
+#[cfg(test)]
+mod tests;
+pub(crate) mod tree;
 
 use std::path::Path;
 

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::report::{Report, Source};
 use super::tree::{Node, Place, Value};
+use super::{conform, recover};
 use crate::limits;
 
 pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
@@ -18,28 +19,17 @@ pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
         return Node::empty_table();
     }
     let (table, errors) = DeTable::parse_recoverable(text);
-    let mut converter = Converter { source, report, incomplete: !errors.is_empty() };
-    for error in errors {
-        let span = error.span().unwrap_or(0..0);
-        let (message, help) = explain(error.message(), text.get(span.clone()).unwrap_or_default());
-        converter.report.syntax_error(converter.place(span), &message, &help);
+    if errors.is_empty() {
+        return Converter { source, report, incomplete: false }.file(table);
     }
-    converter.node(Spanned::new(0..0, DeValue::Table(table.into_inner())), 0)
-}
-
-/// The parser's message as ours, with its help.
-fn explain(message: &str, subject: &str) -> (String, String) {
-    if message.starts_with("duplicate key") {
-        return (format!("`{subject}` is defined twice"), "remove or rename one of the two".to_owned());
+    dismantle(DeValue::Table(table.into_inner()));
+    let repaired = recover::repair(text, source, report);
+    let (table, clashes) = DeTable::parse_recoverable(&repaired);
+    recover::report_clashes(clashes, &repaired, source, report);
+    if let Some(error) = errors.first().filter(|_| !report.has_errors()) {
+        recover::report_error(error, text, 0, source, report);
     }
-    if message.starts_with("string values must be quoted") {
-        let help = "names and formulas go in quotes, as in \"2 * Power\"";
-        return ("this is neither a number nor text in quotes".to_owned(), help.to_owned());
-    }
-    match message.split_once(", expected ") {
-        Some((what, expected)) => (what.to_owned(), format!("TOML expects {expected} here")),
-        None => (message.to_owned(), "write `key = value` lines under `[table]` headers".to_owned()),
-    }
+    Converter { source, report, incomplete: true }.file(table)
 }
 
 struct Converter<'a> {
@@ -50,6 +40,10 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
+    fn file(mut self, table: Spanned<DeTable<'_>>) -> Node {
+        self.node(Spanned::new(0..0, DeValue::Table(table.into_inner())), 0)
+    }
+
     fn place(&self, span: Range<usize>) -> Place {
         Place { source: self.source, start: span.start, end: span.end }
     }
@@ -59,7 +53,7 @@ impl Converter<'_> {
         let value = match value.into_inner() {
             deep if depth > limits::NESTING => {
                 dismantle(deep);
-                super::conform::too_deep(place, self.report)
+                conform::too_deep(place, self.report)
             }
             DeValue::Table(table) => {
                 let fields = table.into_iter().map(|(key, value)| {
@@ -71,7 +65,6 @@ impl Converter<'_> {
             DeValue::Array(items) => {
                 Value::List(items.into_iter().map(|item| self.node(item, depth + 1)).collect())
             }
-            _ if self.report.is_garbled(place) => Value::Broken,
             DeValue::String(text) => Value::Text(text.as_ref().into()),
             DeValue::Boolean(flag) => Value::Flag(flag),
             DeValue::Integer(whole) => {
@@ -102,7 +95,7 @@ impl Converter<'_> {
 }
 
 /// Drops a value without recursion: dotted keys inside inline tables can nest thousands deep.
-fn dismantle(value: DeValue<'_>) {
+pub(super) fn dismantle(value: DeValue<'_>) {
     let mut parts = vec![value];
     while let Some(part) = parts.pop() {
         match part {

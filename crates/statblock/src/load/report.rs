@@ -106,10 +106,13 @@ impl Report {
         self.garbled.push(place);
         let text = self.sources[place.source].text.clone().unwrap_or_default();
         let is_gap = |c: char| c.is_whitespace() || "[]{}=,\"'#".contains(c);
-        text[place.start..place.end].split(is_gap).for_each(|word| self.excuse_name(word));
+        text.get(place.start..place.end)
+            .unwrap_or_default()
+            .split(is_gap)
+            .for_each(|word| self.excuse_name(word));
     }
 
-    pub(crate) fn is_garbled(&self, place: Place) -> bool {
+    fn is_garbled(&self, place: Place) -> bool {
         self.garbled
             .iter()
             .any(|line| line.source == place.source && (line.start..=line.end).contains(&place.start))

@@ -25,6 +25,7 @@ pub(crate) struct Vital {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::enum_variant_names, reason = "they are spelt as in rule files")]
 pub(crate) enum OnMaxChange {
     KeepFraction,
     KeepValue,

@@ -158,7 +158,7 @@ impl<'a> Causes<'a> {
                 let name = &book.names.effects[index];
                 let message =
                     format!("`{name}` switches itself off, so it never settles: {}", self.spell(&path));
-                let help = "it must not grant what suspends it, nor, where it is held, what blocks it or gives immunity";
+                let help = "do not grant what suspends it or, if it is held, blocks it or gives immunity";
                 report.error(rules.at("effects").at(name).key, message, help);
             }
         }

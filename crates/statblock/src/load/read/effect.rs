@@ -231,9 +231,12 @@ impl Reader<'_> {
         let built_in = OCCASIONS.into_iter().find(|(word, _)| node.is(word)).map(|(_, occasion)| occasion);
         let found = built_in.or_else(|| self.names.tags.find(name).map(Occasion::Event));
         if found.is_none() {
+            let is_lower = |word: &str| word.starts_with(char::is_lowercase);
             let words = OCCASIONS.map(|(word, _)| word);
             let help = format!("write an event tag that exists, or {}", alternatives(words));
-            let known = self.names.tags.texts().chain(words);
+            // Occasions are in lower case and tags usually are not, which tells `damaged` from `Damage`.
+            let tags = self.names.tags.texts().filter(|tag| is_lower(tag) == is_lower(name));
+            let known = tags.chain(words);
             self.report.unknown(node.place, "occasion or event tag", name, known, &help);
         }
         found

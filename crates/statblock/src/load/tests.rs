@@ -1,0 +1,151 @@
+//! What the loader works out that the public interface does not show.
+
+use super::schema::{Form, Shape};
+use crate::Rules;
+use crate::formula::Query;
+use crate::ids::{AttributeIx, Ix};
+use crate::names::NameList;
+use crate::rules::Book;
+
+fn load(text: &str) -> Rules {
+    Rules::from_toml(text).unwrap()
+}
+
+fn texts<'a, I: Ix>(names: &'a NameList<I>, indices: &[I]) -> Vec<&'a str> {
+    indices.iter().map(|&index| &*names[index]).collect()
+}
+
+fn attribute(book: &Book, name: &str) -> AttributeIx {
+    book.names.attributes.find(name).unwrap()
+}
+
+#[test]
+fn operators_and_functions_give_the_values_on_paper() {
+    for (formula, expected) in [
+        ("1 + X * 3", 7.0),
+        ("(1 + X) * 3", 9.0),
+        ("10 - X - 1", 7.0),
+        ("12 / X / 3", 2.0),
+        ("-7 % X", 1.0),
+        ("-X ^ 2", -4.0),
+        ("X ^ 3 ^ 2", 512.0),
+        ("X ^ -1", 0.5),
+        ("(X < 2) + (X <= 2) + (X > 2) + (X >= 2)", 2.0),
+        ("0.1 + X / 10 == 0.3", 1.0),
+        ("X != 2", 0.0),
+        ("not X == 3 and X", 1.0),
+        ("X or 1 / (X - 2)", 1.0),
+        ("if(X - 2, 1 / (X - 2), 5)", 5.0),
+        ("min(5, X, 3) + max(X, 4)", 6.0),
+        ("clamp(X, 3, 4) + abs(-X)", 5.0),
+        ("floor(50 * X * 1.15)", 115.0),
+        ("ceil(X + 0.1) + round(-X - 0.5)", 0.0),
+        ("sqrt(8 * X) + round(ln(exp(X)))", 6.0),
+        ("Ramp(X) + Stairs(X)", 30.0),
+        ("scaled(3) + base('X') + has('State.Dead')", 8.0),
+    ] {
+        let rules = load(&format!(
+            "attributes = {{ X = 2, Result = \"{formula}\" }}
+             curves.Ramp.points = [[1, 10], [3, 30]]
+             curves.Stairs = {{ points = [[1, 10], [3, 30]], interpolation = 'step' }}
+             functions.scaled = {{ args = ['by'], formula = 'by * X' }}"
+        ));
+        let book = rules.book();
+        assert_eq!(book.attributes[attribute(book, "Result")].default, expected, "{formula}");
+    }
+}
+
+#[test]
+fn defaults_and_kit_values_follow_through_derived_attributes() {
+    let rules = load(
+        "kits.Giant.base = { Strength = 30.5, Other = 1 }
+         [attributes]
+         Carry = { base = 'Health / 2', max = 70 }
+         Health = '5 * Strength'
+         Other = 1
+         Raw = \"base('Strength')\"
+         Strength = { base = 10.5, final = 'floor(value)' }",
+    );
+    let book = rules.book();
+    let defaults: Vec<f64> = book.attributes.rows().iter().map(|each| each.default).collect();
+    assert_eq!(defaults, [25.0, 50.0, 1.0, 10.5, 10.0]);
+    let changed = [("Carry", 70.0), ("Health", 150.0), ("Raw", 30.5), ("Strength", 30.0)];
+    assert_eq!(book.kits.rows()[0].values, changed.map(|(name, value)| (attribute(book, name), value)));
+    assert!(
+        ["Strength", "Health", "Carry"].is_sorted_by_key(|name| book.attributes[attribute(book, name)].rank)
+    );
+}
+
+#[test]
+fn followers_see_through_bases_and_kits() {
+    let rules = load(
+        "attributes = { A = 1, B = 'A', C = \"base('B')\", D = 1, E = 1 }
+         kits.K.base.D = 'A'
+         vitals.V.max = \"base('B')\"
+         effects.F.modifiers = [{ attribute = 'E', add = \"target.base('B')\", capture = 'live' }]",
+    );
+    let book = rules.book();
+    let [a, b] = ["A", "B"].map(|name| &book.attributes[attribute(book, name)]);
+    assert_eq!(texts(&book.names.attributes, &a.followers.attributes), ["B", "C", "D"]);
+    assert_eq!(texts(&book.names.attributes, &b.base_followers.attributes), ["C"]);
+    assert!(a.followers.live && a.followers.vitals.len() == 1);
+    assert!(!b.followers.live && b.followers.attributes.is_empty());
+}
+
+#[test]
+fn an_instance_keeps_only_what_it_asks_later() {
+    let rules = load(
+        "attributes = { Applied = 1, Applier = 1, Funnel = 1, Holder = 1, Native = 1, Now = 1, Pulse = 1 }
+         damage.outgoing = 'amount * source.Funnel'
+         calculations.Host = { native = true, captures = ['Native'] }
+         effects.Inner = { duration = 'source.Applied', on_expire = [{ heal = 1, calculation = 'Host' }] }
+         [effects.Outer]
+         magnitude = 'source.Now'
+         period = 1
+         on_pulse = [{ damage = 'source.Pulse + target.Holder' }, { then = [{ apply = 'Inner' }] }]
+         triggers = [{ on = 'damaged', do = [{ heal = 'source.Holder + applier.Applier' }] }]",
+    );
+    let book = rules.book();
+    let [inner, outer] = book.effects.rows() else { panic!("two effects") };
+    let query = |name| Query::Attribute(attribute(book, name));
+    assert_eq!(inner.captures, [query("Native")]);
+    assert_eq!(outer.captures, ["Applied", "Applier", "Funnel", "Native", "Pulse"].map(query));
+    assert!(outer.uses_native);
+}
+
+#[test]
+fn tags_know_their_family_and_their_effects() {
+    let rules = load(
+        "effects.Slow = { status = 'S.Debuff.Slow', tags = ['Cold'], removed_by = ['Z'] }
+         diminishing.Any = { tags = ['S'], factors = [1] }
+         tags = ['S.Buff', 'Z']",
+    );
+    let book = rules.book();
+    let tag = |name| book.names.tags.find(name).unwrap();
+    let slow = &book.effects.rows()[0];
+    let immunities = ["Immune.S.Debuff.Slow", "Immune.S.Debuff", "Immune.Cold", "Immune.S"];
+    assert_eq!(texts(&book.names.tags, &slow.immunities), immunities);
+    assert_eq!(slow.diminishing.len(), 1);
+    assert!(book.is_under(tag("S.Debuff.Slow"), tag("S")) && !book.is_under(tag("S.Debuff"), tag("S.Buff")));
+    assert_eq!((book.tags[tag("Immune.S")].conditions.len(), book.tags[tag("Z")].removes.len()), (1, 1));
+}
+
+#[test]
+fn the_reference_names_every_key() {
+    let docs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    let pages = std::fs::read_dir(docs.join("rules")).unwrap().map(|entry| entry.unwrap().path());
+    let text: String =
+        pages.chain([docs.join("rules.md")]).map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let (mut forms, mut next) = (vec![Form::Layer], 0);
+    while let Some(form) = forms.get(next) {
+        next += 1;
+        for key in form.outline().keys {
+            assert!(text.contains(&format!("`{}`", key.name)), "`{}` is not documented", key.name);
+            if let Shape::Table(inner) | Shape::Each(inner) | Shape::List(&Shape::Table(inner)) = key.shape
+                && !forms.contains(&inner)
+            {
+                forms.push(inner);
+            }
+        }
+    }
+}
