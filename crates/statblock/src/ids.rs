@@ -72,6 +72,14 @@ macro_rules! indices {
                 }
             }
 
+            /// As its position among the names of its kind, which is that in [`Rules::all`](crate::Rules::all).
+            #[cfg(feature = "serde")]
+            impl serde::Serialize for $id {
+                fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                    self.index.0.serialize(serializer)
+                }
+            }
+
             impl fmt::Debug for $id {
                 fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                     write!(f, "{}({})", stringify!($id), self.index.0)

@@ -26,3 +26,36 @@ pub(crate) const CAPTURES: usize = 256;
 pub(crate) const DIAGNOSTICS: usize = 200;
 /// Mistakes that are reported of one formula.
 pub(crate) const FORMULA_PROBLEMS: usize = 8;
+
+/// Entities in one world.
+pub(crate) const ENTITIES: usize = 16_000_000;
+/// Instances on one entity.
+pub(crate) const INSTANCES: usize = 10_000;
+/// Holds on one entity.
+pub(crate) const HOLDS: usize = 10_000;
+/// Effects, modifiers, tags, abilities and their params in one custom hold.
+pub(crate) const CUSTOM_PARTS: usize = 1_000;
+pub(crate) const LABEL_BYTES: usize = 1_024;
+/// Actions in one transaction, with those of every effect that it applies and for every target.
+pub(crate) const ACTIONS: u32 = 1_000_000;
+/// Effects that apply each other within one transaction.
+pub(crate) const NESTED_EFFECTS: u32 = 32;
+/// Follow-ups that lead from one to the next.
+pub(crate) const CHAIN_DEPTH: u32 = 64;
+/// Follow-ups of one command or timer, besides `CHAIN_DEPTH` for each that it sets off itself.
+pub(crate) const FOLLOW_UPS: usize = 10_000;
+/// Steps in settling one entity, besides `SETTLING_STEPS_EACH` for each effect, hold and tag involved.
+pub(crate) const SETTLING_STEPS: usize = 256;
+pub(crate) const SETTLING_STEPS_EACH: usize = 16;
+pub(crate) const TIME_SCALE: f64 = 1_000.0;
+/// Pulses of one instance in one tick of a named clock.
+pub(crate) const PULSES_PER_TICK: u64 = 1_000;
+/// The default; the host can set another.
+pub(crate) const UNDRAINED_EVENTS: usize = 4_000_000;
+
+/// Timers that one `advance` may run: a million, and 100 a second for each that is waiting.
+/// So an absence of any real length passes in one call, and a runaway period is stopped at once.
+pub(crate) fn advance_steps(timers: usize, seconds: u64) -> u64 {
+    const MOST: u64 = 200_000_000;
+    (timers as u64).saturating_mul(seconds + 1).saturating_mul(100).saturating_add(1_000_000).min(MOST)
+}

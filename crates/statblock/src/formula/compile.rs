@@ -157,7 +157,7 @@ impl Compiler<'_> {
     fn party(&self, name: &str) -> Option<Who> {
         let offered = match self.scope.whose {
             Whose::Console(console) => {
-                let position = console.entities().iter().position(|known| *known == name)?;
+                let position = console.position(name)?;
                 return Some(Who::Named(u16::try_from(position).ok()?));
             }
             Whose::Trigger => &PARTIES[..],

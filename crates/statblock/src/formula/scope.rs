@@ -51,9 +51,13 @@ pub(crate) enum EventScope<'a> {
 
 /// The names of a formula that is typed while a world runs.
 pub(crate) trait Console {
+    /// Where the entity of this name stands among those that the formula names.
+    fn position(&self, name: &str) -> Option<usize>;
+
+    /// Every entity's name, for suggestions.
     fn entities(&self) -> Vec<&str>;
 
-    /// Answers a query that rules cannot make, about the entity at that position of [`Self::entities`].
+    /// Answers a query that rules cannot make, about the entity at that position.
     fn query(&self, entity: usize, query: &str, arguments: &[&str]) -> Option<Result<f64, String>>;
 }
 

@@ -1,5 +1,7 @@
 //! Actions, and the calculations that their numbers may pass through.
 
+use std::sync::Arc;
+
 use crate::formula::{Formula, Query, Who};
 use crate::ids::{AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx};
 use crate::names::Name;
@@ -20,18 +22,48 @@ pub(crate) struct Action {
 
 #[derive(Debug)]
 pub(crate) enum ActionKind {
-    Damage { amount: Formula, kind: Option<DamageTypeIx>, tags: Vec<TagIx>, params: Vec<(ParamIx, Formula)> },
-    Heal { amount: Formula, tags: Vec<TagIx>, params: Vec<(ParamIx, Formula)> },
-    Vital { vital: VitalIx, change: Change, amount: Formula },
-    Base { attribute: AttributeIx, change: Change, amount: Formula },
+    Damage {
+        amount: Formula,
+        kind: Option<DamageTypeIx>,
+        tags: Vec<TagIx>,
+        params: Vec<(ParamIx, Formula)>,
+    },
+    Heal {
+        amount: Formula,
+        tags: Vec<TagIx>,
+        params: Vec<(ParamIx, Formula)>,
+    },
+    Vital {
+        vital: VitalIx,
+        change: Change,
+        amount: Formula,
+    },
+    Base {
+        attribute: AttributeIx,
+        change: Change,
+        amount: Formula,
+    },
     Apply(Box<Entry>),
-    Remove { effect: EffectIx, stacks: Option<Formula> },
-    Cooldown { ability: AbilityIx, add: Formula },
-    Then(Vec<Action>),
-    Cleanse { tag: TagIx, count: Option<Formula> },
+    Remove {
+        effect: EffectIx,
+        stacks: Option<Formula>,
+    },
+    Cooldown {
+        ability: AbilityIx,
+        add: Formula,
+    },
+    /// Shared, so that a follow-up can hold it without borrowing the rules.
+    Then(Arc<[Action]>),
+    Cleanse {
+        tag: TagIx,
+        count: Option<Formula>,
+    },
     Tag(TagIx),
     Untag(TagIx),
-    Emit { tag: TagIx, magnitude: Option<Formula> },
+    Emit {
+        tag: TagIx,
+        magnitude: Option<Formula>,
+    },
     Stacks(Formula),
 }
 

@@ -183,6 +183,8 @@ pub(crate) struct Layout {
     /// For each modifier, unless it is a constant or the magnitude.
     pub modifiers: Vec<Option<usize>>,
     pub captures: usize,
+    /// The source as it was when it despawned, for live formulas. Without any, the same cells as `captures`.
+    pub last_seen: usize,
     /// In nanoseconds, unless it is a constant.
     pub period: Option<usize>,
     /// In nanoseconds, for `expire = "one"`.
@@ -214,6 +216,12 @@ impl Effect {
 
     /// Fills in `layout`, once everything else is linked.
     pub(crate) fn lay_out(&mut self) {
+        let follows = self.magnitude_follows() || self.modifiers.iter().any(Modifier::follows);
+        let later = [&self.on_apply, &self.on_pulse, &self.on_expire].into_iter().flatten();
+        let mut later = later.chain(self.triggers.iter().flat_map(|trigger| &trigger.actions));
+        let reads_again =
+            !self.captures.is_empty() && (self.live || follows || later.any(Action::reads_live));
+
         let mut len = self.params.len();
         let mut take = |cells: usize| {
             len += cells;
@@ -231,6 +239,7 @@ impl Effect {
         let shield = take_if(self.absorb.is_some());
         let resistance = take_if(self.magnitude_follows() && self.resisted_by.is_some());
         let captures = take(self.captures.len());
+        let last_seen = if reads_again { take(self.captures.len()) } else { captures };
         let context = self.uses_native.then(|| take(Self::CONTEXT_CELLS));
         let values = take(0);
         let applied = self.stacking.mode.reapplies().then(|| take(1));
@@ -242,16 +251,12 @@ impl Effect {
             .chain(self.abilities.iter().map(|grant| Mark::ability(grant.ability)))
             .chain(self.cue.map(Mark::cue))
             .collect();
-        let follows = self.magnitude_follows() || self.modifiers.iter().any(Modifier::follows);
-        let later = [&self.on_apply, &self.on_pulse, &self.on_expire].into_iter().flatten();
-        let mut later = later.chain(self.triggers.iter().flat_map(|trigger| &trigger.actions));
-        let reads_again = self.live || follows || later.any(Action::reads_live);
-        let tied_to_source =
-            self.ends_with_source || self.on_source_clock || (reads_again && !self.captures.is_empty());
+        let tied_to_source = self.ends_with_source || self.on_source_clock || reads_again;
         self.layout = Layout {
             given_params,
             modifiers,
             captures,
+            last_seen,
             period,
             duration,
             shield,

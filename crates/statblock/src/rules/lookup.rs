@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Book, Method, Role};
 use crate::ids::*;
-use crate::names::{NameList, Names};
+use crate::names::{Name, NameList, Names};
 
 /// A compiled ruleset. It never changes, and a clone shares it.
 ///
@@ -31,6 +31,8 @@ pub trait Definition: Listed {}
 pub(crate) trait Listed: Id {
     /// The kind in words, for messages.
     const KIND: &'static str;
+    /// Its table in `[renames]`.
+    const SECTION: &'static str;
     fn list(names: &Names) -> &NameList<Self::Ix>;
 }
 
@@ -48,6 +50,7 @@ macro_rules! lookups {
 
             impl Listed for $id {
                 const KIND: &'static str = $kind;
+                const SECTION: &'static str = stringify!($list);
 
                 #[inline]
                 fn list(names: &Names) -> &NameList<Self::Ix> {
@@ -85,6 +88,18 @@ impl Rules {
     /// Every definition of one kind, in the order of their names: `rules.all::<EffectId>()`.
     pub fn all<I: Definition>(&self) -> impl ExactSizeIterator<Item = I> {
         I::list(&self.book.names).indices().map(|index| self.book.id(index))
+    }
+
+    /// What a tooltip shows of an effect, or `None` if the id is from another ruleset.
+    pub fn effect_label(&self, effect: EffectId) -> Option<Label<'_>> {
+        let definition = &self.book.effects[self.book.index(effect)?];
+        Some(Label::new(self.name(effect)?, &definition.label, &definition.description, &definition.icon))
+    }
+
+    /// What a button shows of an ability, or `None` if the id is from another ruleset.
+    pub fn ability_label(&self, ability: AbilityId) -> Option<Label<'_>> {
+        let definition = &self.book.abilities[self.book.index(ability)?];
+        Some(Label::new(self.name(ability)?, &definition.label, &definition.description, &definition.icon))
     }
 
     /// The vital that plays a role, if any does.
@@ -129,7 +144,16 @@ impl Book {
         (ruleset == self.ruleset && index.get() < I::list(&self.names).len()).then_some(index)
     }
 
-    pub(crate) fn name<I: Listed>(&self, id: I) -> Option<&crate::names::Name> {
+    /// Finds what a name from earlier rules is called now.
+    pub(crate) fn find_renamed<I: Listed>(&self, name: &str) -> Option<I::Ix> {
+        self.find_in(I::SECTION, I::list(&self.names), name)
+    }
+
+    pub(crate) fn find_in<I: Ix>(&self, section: &'static str, list: &NameList<I>, name: &str) -> Option<I> {
+        list.find(name).or_else(|| list.find(self.renames.get(&(section, name.into()))?))
+    }
+
+    pub(crate) fn name<I: Listed>(&self, id: I) -> Option<&Name> {
         self.index(id).map(|index| &I::list(&self.names)[index])
     }
 }
@@ -137,6 +161,33 @@ impl Book {
 impl fmt::Debug for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Rules({:016x})", self.book.fingerprint)
+    }
+}
+
+/// How an effect or an ability presents itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Label<'a> {
+    /// Its `name`, or else the name that it is defined under.
+    pub name: &'a str,
+    /// Its `description`.
+    pub description: Option<&'a str>,
+    /// Its `icon`.
+    pub icon: Option<&'a str>,
+}
+
+impl<'a> Label<'a> {
+    fn new(
+        key: &'a str,
+        name: &'a Option<Name>,
+        description: &'a Option<Name>,
+        icon: &'a Option<Name>,
+    ) -> Self {
+        Self {
+            name: name.as_deref().unwrap_or(key),
+            description: description.as_deref(),
+            icon: icon.as_deref(),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod damage;
 mod effect;
 mod hold;
 mod lookup;
+mod rosters;
 mod tag;
 mod vital;
 
@@ -25,7 +26,8 @@ pub(crate) use effect::{
 };
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use lookup::Listed;
-pub use lookup::{Definition, Rules, UnknownName};
+pub use lookup::{Definition, Label, Rules, UnknownName};
+pub(crate) use rosters::Rosters;
 pub(crate) use tag::{Mark, MarkKind, Tag};
 pub use vital::Role;
 pub(crate) use vital::{Band, OnMaxChange, Vital};
@@ -64,6 +66,8 @@ pub(crate) struct Book {
     /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
     pub renames: BTreeMap<(&'static str, Name), Name>,
     pub builtin: Builtin,
+    /// Linked.
+    pub rosters: Rosters,
     /// A hash of `names`, which ids carry.
     pub ruleset: u32,
     /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.

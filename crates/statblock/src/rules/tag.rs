@@ -38,8 +38,6 @@ pub(crate) enum MarkKind {
     Loose,
     /// An effect blocks abilities under this tag.
     Block,
-    /// A running ability blocks abilities under this tag.
-    Busy,
     Cue,
     Ability,
 }
@@ -73,7 +71,7 @@ impl Mark {
     #[inline]
     pub(crate) fn kind(self) -> MarkKind {
         use MarkKind::*;
-        [Tag, Quiet, Loose, Block, Busy, Cue, Ability, Ability][(self.0 >> Self::INDEX_BITS) as usize & 7]
+        [Tag, Quiet, Loose, Block, Cue, Ability, Ability, Ability][(self.0 >> Self::INDEX_BITS) as usize & 7]
     }
 
     /// The tag, cue or ability, by its kind.

@@ -10,7 +10,7 @@ use super::read::sorted;
 use super::report::Report;
 use super::tree::Node;
 use crate::ids::{DiminishingIx, Table, TagIx};
-use crate::rules::Book;
+use crate::rules::{Book, Rosters};
 
 /// `rules` is the tree that `book` was read from, which knows the places.
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
@@ -27,6 +27,7 @@ pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     for effect in book.effects.indices() {
         book.effects[effect].lay_out();
     }
+    book.rosters = Rosters::of(book);
 }
 
 /// Ties each effect to the tags and attributes that concern it.

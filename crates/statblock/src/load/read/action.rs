@@ -111,7 +111,7 @@ impl Reader<'_> {
             }
             "then" => {
                 let scope = Scope { event: EventScope::Result(self.hit_params), ..scope };
-                ActionKind::Then(self.actions(object, Site { scope, ..site }))
+                ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
             }
             "cleanse" => ActionKind::Cleanse {
                 count: self.formula(node.at("count"), scope, NOT_NEGATIVE),

@@ -111,6 +111,7 @@ impl<'a> Reader<'a> {
                 damage: names.tags.find(DAMAGE).unwrap_or_default(),
                 blocked_cue: names.cues.find(BLOCKED_CUE).unwrap_or_default(),
             },
+            rosters: Default::default(),
             ruleset: declare::ruleset(names),
             fingerprint: rules.digest(),
         }

@@ -1,0 +1,270 @@
+//! Abilities: activating them, running them, and the hits that come of them later.
+
+mod check;
+mod cooldown;
+mod score;
+
+use std::time::Duration;
+
+pub(crate) use cooldown::Cooldown;
+use smallvec::SmallVec;
+
+use self::check::Targets;
+use crate::command::{Activation, Aim};
+use crate::damage::Happening;
+use crate::engine::{Captured, Engine, Frame, Owner, Rank, Reader, Routine, Task, Tell};
+use crate::error::Error;
+use crate::event::{Detail, SourceKind};
+use crate::formula::Who;
+use crate::handle::{Entity, EntityRef};
+use crate::ids::AbilityIx;
+use crate::rules::{Ability, Clock, Effect, Mark, Occasion};
+use crate::store::{Note, NoteKey, Phase, Slot, Span, State, Timer, Turn};
+use crate::time::{self, Nanos};
+use crate::vital::Move;
+
+/// An ability with `active`, until it ends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Running {
+    pub ability: AbilityIx,
+    pub has_scene: bool,
+    pub serial: u64,
+    /// In its user's own time.
+    pub ends: Nanos,
+    /// Its params, then the host's scene if it gave one, then its targets.
+    pub cells: Span<u64>,
+}
+
+impl Ability {
+    /// What it adds to its user while it runs.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.grants.iter().copied().map(Mark::tag).chain(self.cue.map(Mark::cue))
+    }
+}
+
+impl Frame {
+    /// `params` is where the ability's params start in the cells.
+    fn of_ability(ability: AbilityIx, user: EntityRef, target: EntityRef, params: u32) -> Self {
+        let frame = Self::new(Owner::Ability(ability), user, target);
+        Self { source_kind: SourceKind::Ability, ability: Some(ability), params, ..frame }
+    }
+}
+
+impl State {
+    /// In the order of their names.
+    pub(crate) fn running_abilities(&self, slot: Slot) -> impl Iterator<Item = Running> {
+        self.running_from(slot, AbilityIx(0))
+    }
+
+    fn running_from(&self, slot: Slot, first: AbilityIx) -> impl Iterator<Item = Running> {
+        let notes = self.notes_from(slot, NoteKey::Running(first)).iter();
+        notes.map_while(|note| if let Note::Running(running) = note { Some(*running) } else { None })
+    }
+
+    fn running(&self, slot: Slot, ability: AbilityIx) -> Option<Running> {
+        self.running_from(slot, ability).next().filter(|running| running.ability == ability)
+    }
+}
+
+impl Running {
+    /// The cells that hold its targets.
+    pub(crate) fn targets<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
+        &state.items(self.cells)[ability.params.len() + usize::from(self.has_scene) * Effect::CONTEXT_CELLS..]
+    }
+}
+
+impl Reader<'_> {
+    pub(crate) fn running(self, slot: Slot, ability: AbilityIx) -> Option<Duration> {
+        let left = time::until(self.state.running(slot, ability)?.ends, self.state.own_now(slot));
+        Some(time::to_duration(left).unwrap_or(Duration::MAX))
+    }
+
+    pub(crate) fn running_timer(self, slot: Slot, ability: AbilityIx) -> Option<Timer> {
+        let Running { ends, serial, .. } = self.state.running(slot, ability)?;
+        let time = self.state.world_time(slot, Clock::Own, ends);
+        Some(Timer { time, turn: Turn::new(Phase::AbilityEnd, serial), slot, subject: ability.0.into() })
+    }
+}
+
+impl Engine<'_> {
+    pub(crate) fn activate_aimed(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
+        let (slot, index, targets) = self.reader().aimed(user, aim)?;
+        let scene = self.scene(aim.scene.as_deref())?;
+        let params = self.activate(slot, index, &targets, scene)?;
+        let ability = &self.book.abilities[index];
+        let mut values = SmallVec::new();
+        if !ability.on_hit.is_empty() {
+            values.extend((0..ability.params.len()).map(|position| self.work.cells.number(params, position)));
+            values.extend(ability.captures.iter().map(|&query| self.reader().answer(Some(slot), query)));
+        }
+        Ok(Activation {
+            ability: self.book.id(index),
+            user,
+            rules: self.book.fingerprint,
+            values,
+            scene: aim.scene.clone(),
+        })
+    }
+
+    /// Without targets, the user is the target. Gives where its params start in the cells.
+    pub(crate) fn activate(
+        &mut self,
+        slot: Slot,
+        index: AbilityIx,
+        targets: &[EntityRef],
+        scene: Option<u32>,
+    ) -> Result<u32, Error> {
+        let (book, user) = (self.book, self.state.reference(slot));
+        let (ability, targets) = (&book.abilities[index], if targets.is_empty() { &[user] } else { targets });
+        let checked = self.reader().check_ability(slot, index, targets, !self.work.is_batch)?;
+        let params = self.work.cells.add(checked.params);
+        let frame = Frame { scene, ..Frame::of_ability(index, user, targets[0], params) };
+
+        self.record(slot, Detail::Activated { ability: book.id(index), target: self.handle(targets[0]) });
+        let happening = self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
+        self.raise(user, Occasion::Activated, targets[0], Some(happening));
+        for (&(vital, _), cost) in ability.costs.iter().zip(checked.costs) {
+            self.stage_move(slot, vital, Move::Spend(cost), user);
+        }
+        self.spend_charge(slot, ability, &frame)?;
+        if !ability.cancels.is_empty() {
+            self.cancel_where(slot, |_, _, running| book.any_under(&running.tags, &ability.cancels));
+        }
+        if let Some(active) = &ability.active {
+            let duration = self.seconds(active, &frame, frame.owner.key("active"))?;
+            self.start_running(slot, index, &frame, targets, duration);
+        } else if let Some(cue) = ability.cue {
+            self.play_cue(slot, cue, Tell { source: user, magnitude: 0.0 });
+        }
+        self.run_actions_on(&ability.actions, &frame, targets, "do")?;
+        Ok(params)
+    }
+
+    fn start_running(
+        &mut self,
+        slot: Slot,
+        index: AbilityIx,
+        frame: &Frame,
+        targets: &[EntityRef],
+        duration: Nanos,
+    ) {
+        let (ability, cells) = (&self.book.abilities[index], &mut self.work.cells);
+        let start = cells.end() as usize;
+        cells.0.extend_from_within(frame.params as usize..frame.params as usize + ability.params.len());
+        if let Some(scene) = frame.scene {
+            cells.0.extend_from_within(scene as usize..scene as usize + Effect::CONTEXT_CELLS);
+        }
+        cells.add(targets.iter().map(|target| target.to_bits()));
+        let running = Running {
+            ability: index,
+            has_scene: frame.scene.is_some(),
+            serial: self.state.next_serial(),
+            ends: self.state.own_now(slot).saturating_add(duration),
+            cells: self.state.add(&cells.0[start..]),
+        };
+        self.state.set_note(slot, Note::Running(running));
+        self.defer_marks(slot, ability.marks(), true, Tell { source: frame.source, magnitude: 0.0 });
+        if duration == 0 {
+            self.follow_up(slot, Rank::Then, Task::Finish(index));
+        } else {
+            self.set_timer(self.reader().running_timer(slot, index));
+        }
+    }
+
+    /// Ends a running ability, and gives the frame and targets for its last actions.
+    fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (Frame, Targets) {
+        let (ability, user) = (&self.book.abilities[running.ability], self.state.reference(slot));
+        let targets: Targets =
+            running.targets(ability, self.state).iter().copied().map(EntityRef::from_bits).collect();
+        let params = self.work.cells.add(self.state.items(running.cells).iter().copied());
+        let scene = running.has_scene.then_some(params + ability.params.len() as u32);
+        let frame =
+            Frame::of_ability(running.ability, user, targets.first().copied().unwrap_or(user), params);
+        self.state.release(running.cells);
+        self.state.remove_note(slot, NoteKey::Running(running.ability));
+        self.defer_marks(slot, ability.marks(), false, Tell { source: user, magnitude: 0.0 });
+        self.record(slot, Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled });
+        (Frame { scene, ..frame }, targets)
+    }
+
+    /// Its time is up.
+    pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
+        if let Some(running) = self.state.running(slot, index) {
+            self.end_with_actions(slot, &self.book.abilities[index].on_end, |engine, actions| {
+                let (frame, targets) = engine.stop_running(slot, running, false);
+                engine.run_actions_on(actions, &frame, &targets, "on_end")
+            });
+        }
+    }
+
+    /// Says whether it was running.
+    pub(crate) fn cancel_ability(&mut self, slot: Slot, index: AbilityIx) -> bool {
+        let Some(running) = self.state.running(slot, index) else { return false };
+        let (frame, targets) = self.stop_running(slot, running, true);
+        if !self.book.abilities[index].on_cancel.is_empty() {
+            let start = self.work.cells.add(targets.iter().map(|target| target.to_bits()));
+            let routine = Routine::Cancel { ability: index, targets: (start, targets.len() as u32) };
+            self.follow_up(slot, Rank::Effect, Task::Actions(routine, frame));
+        }
+        true
+    }
+
+    pub(crate) fn cancel_where(
+        &mut self,
+        slot: Slot,
+        matches: impl Fn(Reader<'_>, AbilityIx, &Ability) -> bool,
+    ) {
+        let mut next = AbilityIx(0);
+        loop {
+            let Some(Running { ability, .. }) = self.state.running_from(slot, next).next() else { return };
+            if matches(self.reader(), ability, &self.book.abilities[ability]) {
+                self.cancel_ability(slot, ability);
+            }
+            next = AbilityIx(ability.0 + 1);
+        }
+    }
+
+    /// Ends the running abilities of an entity that is despawning. Nobody is left for `on_cancel` to act as.
+    pub(crate) fn discard_running(&mut self, slot: Slot) {
+        loop {
+            let Some(running) = self.state.running_abilities(slot).next() else { return };
+            self.record(
+                slot,
+                Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled: true },
+            );
+            self.state.release(running.cells);
+            self.state.remove_note(slot, NoteKey::Running(running.ability));
+        }
+    }
+
+    pub(crate) fn land_hit(&mut self, activation: &Activation, target: Entity) -> Result<(), Error> {
+        let reader = self.reader();
+        reader.check_mark(activation.user.world)?;
+        reader.slot(target)?;
+        let index = reader.index(activation.ability)?;
+        let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation, index)?);
+        let params = self.work.cells.add_numbers(values);
+        let at = params + ability.params.len() as u32;
+        let frame = Frame {
+            captured: Some(Captured { owner: Owner::Ability(index), who: Who::Source, at, last_seen: at }),
+            scene: self.scene(activation.scene.as_deref())?,
+            ..Frame::of_ability(index, activation.user.reference(), target.reference(), params)
+        };
+        self.run_actions(&ability.on_hit, &frame, "on_hit")
+    }
+}
+
+impl Reader<'_> {
+    /// An activation's params and captures, as these rules lay them out.
+    fn activation_values(
+        self,
+        activation: &Activation,
+        _index: AbilityIx,
+    ) -> Result<SmallVec<[f64; 2]>, Error> {
+        if activation.rules == self.book.fingerprint {
+            Ok(activation.values.clone())
+        } else {
+            Err(Error::plain(crate::ErrorKind::Foreign))
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The one sum that gives an attribute its value. An explanation is the same sum with a recorder attached.
+
+use smallvec::SmallVec;
+
+use crate::effect::{Instance, InstanceFlag};
+use crate::engine::Reader;
+use crate::formula::Var;
+use crate::hold::{Held, Part};
+use crate::ids::{AttributeIx, GroupIx};
+use crate::number;
+use crate::rules::{Modifier, Operation};
+use crate::store::{Flag, Slot};
+
+/// One modifier on one entity, with its stacks worked in.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub origin: Origin,
+    pub operation: Operation,
+    pub value: f64,
+    /// Decides between overrides: the priority, then the latest application, then the last written.
+    pub precedence: (i32, u64, u32),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    /// The instance's place.
+    Instance(u32),
+    /// The position of a custom hold in its entity's list.
+    Hold(usize),
+}
+
+pub(super) trait Recorder {
+    /// Whether it wants the terms that do not count as well.
+    const IS_LISTENING: bool;
+
+    /// `weight` is what its rank in a group leaves of it.
+    fn term(&mut self, _term: &Term, _weight: Option<(GroupIx, f64)>) {}
+    fn result(
+        &mut self,
+        _winner: Option<&Term>,
+        _combined: f64,
+        _finished: Option<f64>,
+        _bounds: (f64, f64),
+    ) {
+    }
+}
+
+impl Recorder for () {
+    const IS_LISTENING: bool = false;
+}
+
+struct Sums {
+    add: f64,
+    increase: f64,
+    multiply: f64,
+    add_final: f64,
+    winner: Option<Term>,
+}
+
+impl Sums {
+    #[inline]
+    fn include(&mut self, term: &Term, value: f64) {
+        match term.operation {
+            Operation::Add => self.add += value,
+            Operation::Increase => self.increase += value,
+            Operation::Multiply => self.multiply *= value,
+            Operation::AddFinal => self.add_final += value,
+            Operation::Override => {
+                self.winner =
+                    self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
+            }
+        }
+    }
+}
+
+impl Term {
+    /// The value that changes nothing.
+    fn neutral(&self) -> f64 {
+        f64::from(self.operation == Operation::Multiply)
+    }
+}
+
+impl Reader<'_> {
+    /// The attribute's value, or the key of the part that is not finite.
+    ///
+    /// Terms enter by effect and then by age, so the same instances always give the same bits.
+    #[inline]
+    pub(super) fn aggregate<R: Recorder>(
+        self,
+        slot: Slot,
+        attribute: AttributeIx,
+        recorder: &mut R,
+    ) -> Result<f64, &'static str> {
+        let definition = &self.book.attributes[attribute];
+        let mut sums = Sums { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
+        let mut grouped = SmallVec::<[(GroupIx, Term); 16]>::new();
+        for reference in self.state.among(slot, &definition.modified_by) {
+            let instance = self.state.instance(reference.at);
+            let counts = instance.is(InstanceFlag::Counts);
+            if !counts && !R::IS_LISTENING {
+                continue;
+            }
+            let modifiers = self.book.effects[instance.effect].modifiers.iter().enumerate();
+            for (index, modifier) in modifiers.filter(|(_, modifier)| modifier.attribute == attribute) {
+                let term = self.term(reference.at, instance, index, modifier);
+                match modifier.group {
+                    Some(group) if counts && term.operation != Operation::Override => {
+                        grouped.push((group, term))
+                    }
+                    _ => {
+                        recorder.term(&term, None);
+                        if counts {
+                            sums.include(&term, term.value);
+                        }
+                    }
+                }
+            }
+        }
+        if self.state.flag(slot, Flag::CustomModifiers) {
+            self.include_custom(slot, attribute, &mut sums, recorder);
+        }
+        if !grouped.is_empty() {
+            self.include_grouped(&mut grouped, &mut sums, recorder);
+        }
+
+        let (combined, finished) = match sums.winner {
+            Some(winner) => (winner.value, None),
+            None => {
+                let base = self.base(Some(slot), attribute);
+                if !base.is_finite() {
+                    return Err("base");
+                }
+                let combined = (base + sums.add) * (1.0 + sums.increase) * sums.multiply + sums.add_final;
+                (combined, definition.finish.as_ref().map(|finish| self.own(Some(slot), finish, combined)))
+            }
+        };
+        let (min, max) = self.bounds(slot, attribute);
+        recorder.result(sums.winner.as_ref(), combined, finished, (min, max));
+        let value = number::clamp(finished.unwrap_or(combined), min, max);
+        if !combined.is_finite() {
+            Err("value")
+        } else if finished.is_some_and(|finished| !finished.is_finite()) {
+            Err("final")
+        } else if !value.is_finite() {
+            Err(if min < f64::INFINITY { "max" } else { "min" })
+        } else {
+            Ok(number::tidy(value))
+        }
+    }
+
+    #[inline]
+    fn term(self, at: u32, instance: &Instance, index: usize, modifier: &Modifier) -> Term {
+        let effect = &self.book.effects[instance.effect];
+        let single = match effect.layout.modifiers[index] {
+            Some(cell) => f64::from_bits(self.state.cell(instance, cell)),
+            None => modifier.value.as_constant().unwrap_or(instance.magnitude),
+        };
+        let stacks = f64::from(instance.stacks);
+        let (value, applied) = match modifier.operation {
+            Operation::Override => (single, self.state.last_applied(effect, instance)),
+            _ if instance.stacks == 1 || modifier.value.names(Var::Stacks) => (single, 0),
+            Operation::Multiply => (libm::pow(single, stacks), 0),
+            _ => (single * stacks, 0),
+        };
+        let precedence = (modifier.priority, applied, index as u32);
+        Term { origin: Origin::Instance(at), operation: modifier.operation, value, precedence }
+    }
+
+    #[inline(never)]
+    fn include_custom(self, slot: Slot, wanted: AttributeIx, sums: &mut Sums, recorder: &mut impl Recorder) {
+        for (position, held) in self.state.list::<Held>(slot).iter().enumerate() {
+            for (index, part) in (0..).zip(self.state.items(held.parts)) {
+                if let Part::Modifier { attribute, operation, value } = *part
+                    && attribute == wanted
+                {
+                    let term = Term {
+                        origin: Origin::Hold(position),
+                        operation,
+                        value,
+                        precedence: (0, held.serial, index),
+                    };
+                    recorder.term(&term, None);
+                    sums.include(&term, value);
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn include_grouped(self, terms: &mut [(GroupIx, Term)], sums: &mut Sums, recorder: &mut impl Recorder) {
+        let ranking = |(group, term): &(GroupIx, Term)| (*group, term.operation, term.value < term.neutral());
+        let distance = |(_, term): &(GroupIx, Term)| (term.value - term.neutral()).abs();
+        // Equal terms are interchangeable, so an unstable sort gives the same bits.
+        terms.sort_unstable_by(|a, b| ranking(a).cmp(&ranking(b)).then(distance(b).total_cmp(&distance(a))));
+        for rivals in terms.chunk_by(|a, b| ranking(a) == ranking(b)) {
+            for (rank, (group, term)) in rivals.iter().enumerate() {
+                let weight = self.book.groups[*group].weights.get(rank).copied().unwrap_or(0.0);
+                recorder.term(term, Some((*group, weight)));
+                let weighted = term.neutral() + (term.value - term.neutral()) * weight;
+                sums.include(term, if weight == 1.0 { term.value } else { weighted });
+            }
+        }
+    }
+}

@@ -1,0 +1,353 @@
+//! The record of one lasting application, and ways to find it.
+
+use std::ops::Range;
+
+use crate::engine::{Captured, Engine, Frame, Owner, Reader};
+use crate::error::{Error, ErrorKind};
+use crate::event::SourceKind;
+use crate::formula::Who;
+use crate::handle::{EntityRef, InstanceId};
+use crate::ids::EffectIx;
+use crate::rules::Effect;
+use crate::store::{Slot, Span, State};
+use crate::time::{NEVER, Nanos};
+
+/// Times are on the effect's clock, except `began`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instance {
+    /// 0 once its place is free.
+    pub serial: u64,
+    pub magnitude: f64,
+    pub source: EntityRef,
+    /// When it ends, or for a held one the serial of its hold.
+    pub term: u64,
+    /// In the world's time.
+    pub began: Nanos,
+    pub next_pulse: Nanos,
+    /// Where its cells start; the effect's layout says what is in them.
+    pub cells: u32,
+    pub stacks: u32,
+    pub effect: EffectIx,
+    pub flags: u16,
+    pub source_kind: SourceKind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum InstanceFlag {
+    Held = 1,
+    /// A held instance that has ended. It stays, empty, so that a reload does not bring it back.
+    Spent = 1 << 1,
+    /// `status_applied` has been raised and `on_apply` run.
+    Started = 1 << 2,
+    Suspended = 1 << 3,
+    Dormant = 1 << 4,
+    Counts = 1 << 5,
+    /// Its marks are on its holder.
+    Granting = 1 << 6,
+    /// The caller or a hold gave the magnitude.
+    GivenMagnitude = 1 << 7,
+    /// The magnitude came from an entity, a roll or a calculation, so new rules leave it alone.
+    FixedMagnitude = 1 << 8,
+    /// A live formula has failed and said so.
+    Failing = 1 << 9,
+    /// These two are as the last transaction left them, so that only net changes move its pulses.
+    WasCounting = 1 << 10,
+    WasPaused = 1 << 11,
+    /// These two last only until the end of the transaction.
+    New = 1 << 12,
+    Retimed = 1 << 13,
+}
+
+impl Instance {
+    #[inline]
+    pub(crate) fn is(&self, flag: InstanceFlag) -> bool {
+        self.flags & flag as u16 != 0
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, flag: InstanceFlag, on: bool) {
+        self.flags = self.flags & !(flag as u16) | if on { flag as u16 } else { 0 };
+    }
+
+    #[inline]
+    pub(crate) fn is_paused(&self) -> bool {
+        self.is(InstanceFlag::Suspended) || self.is(InstanceFlag::Dormant)
+    }
+
+    #[inline]
+    pub(crate) fn hold(&self) -> Option<u64> {
+        self.is(InstanceFlag::Held).then_some(self.term)
+    }
+
+    #[inline]
+    pub(crate) fn ends(&self) -> Nanos {
+        if self.is(InstanceFlag::Held) { NEVER } else { self.term }
+    }
+}
+
+/// An entry in an entity's list of instances.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InstanceRef {
+    pub effect: EffectIx,
+    /// The low bits of the serial, so that finding a handle looks at few instances.
+    hint: u16,
+    /// Its place, which does not change while it lasts.
+    pub at: u32,
+}
+
+/// Names an instance that may have ended since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct InstanceKey {
+    pub serial: u64,
+    pub slot: Slot,
+    pub at: u32,
+}
+
+/// What formulas can ask about one effect on one entity.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Summary {
+    pub stacks: u64,
+    pub total: f64,
+    pub remaining: Nanos,
+    pub shield: f64,
+}
+
+/// Walks the effects of a sorted roster that an entity has, while its instances may come and go.
+pub(crate) struct Among<'a>(&'a [EffectIx]);
+
+impl<'a> Among<'a> {
+    #[inline]
+    pub(crate) fn new(roster: &'a [EffectIx]) -> Self {
+        Self(roster)
+    }
+
+    #[inline]
+    pub(crate) fn next_effect(&mut self, state: &State, slot: Slot) -> Option<EffectIx> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let effect = align(&mut state.list(slot), &mut self.0)?.effect;
+        self.0 = &self.0[1..];
+        Some(effect)
+    }
+}
+
+/// Skips ahead in two sorted lists until they start with the same effect. It costs by the shorter of them.
+#[inline]
+fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<InstanceRef> {
+    loop {
+        let (reference, wanted) = (*references.first()?, *roster.first()?);
+        if reference.effect == wanted {
+            return Some(reference);
+        } else if reference.effect < wanted {
+            *references = &references[references.partition_point(|known| known.effect < wanted)..];
+        } else {
+            *roster = &roster[roster.partition_point(|&known| known < reference.effect)..];
+        }
+    }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn instance(&self, at: u32) -> &Instance {
+        self.item(at)
+    }
+
+    #[inline]
+    pub(crate) fn instance_mut(&mut self, at: u32) -> &mut Instance {
+        self.item_mut(at)
+    }
+
+    #[inline]
+    pub(crate) fn live_instance(&self, key: InstanceKey) -> Option<&Instance> {
+        Some(self.instance(key.at))
+            .filter(|instance| instance.serial == key.serial && !instance.is(InstanceFlag::Spent))
+    }
+
+    #[inline]
+    pub(crate) fn key_at(&self, slot: Slot, position: usize) -> InstanceKey {
+        let at = self.list::<InstanceRef>(slot)[position].at;
+        InstanceKey { slot, at, serial: self.instance(at).serial }
+    }
+
+    /// The positions of an effect's instances in the entity's list.
+    #[inline]
+    pub(crate) fn positions(&self, slot: Slot, effect: EffectIx) -> Range<usize> {
+        let references = self.list::<InstanceRef>(slot);
+        let start = references.partition_point(|known| known.effect < effect);
+        start..start + references[start..].iter().take_while(|known| known.effect == effect).count()
+    }
+
+    /// An effect's instances, oldest first.
+    #[inline]
+    pub(crate) fn instances_of(
+        &self,
+        slot: Slot,
+        effect: EffectIx,
+    ) -> impl Iterator<Item = (InstanceKey, &Instance)> {
+        let references = self.list::<InstanceRef>(slot);
+        let from_first = references[references.partition_point(|known| known.effect < effect)..].iter();
+        from_first.take_while(move |known| known.effect == effect).map(move |&InstanceRef { at, .. }| {
+            let instance = self.instance(at);
+            (InstanceKey { slot, at, serial: instance.serial }, instance)
+        })
+    }
+
+    /// The entity's instances of the effects in a sorted roster.
+    #[inline]
+    pub(crate) fn among<'a>(
+        &'a self,
+        slot: Slot,
+        mut roster: &'a [EffectIx],
+    ) -> impl Iterator<Item = InstanceRef> {
+        let mut references = self.list::<InstanceRef>(slot);
+        std::iter::from_fn(move || {
+            let reference = align(&mut references, &mut roster)?;
+            references = &references[1..];
+            Some(reference)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, instance: &Instance, offset: usize) -> u64 {
+        *self.item(instance.cells + offset as u32)
+    }
+
+    #[inline]
+    pub(crate) fn set_cell(&mut self, at: u32, offset: usize, bits: u64) {
+        *self.item_mut(self.instance(at).cells + offset as u32) = bits;
+    }
+
+    #[inline]
+    pub(crate) fn cells(&self, effect: &Effect, instance: &Instance) -> &[u64] {
+        self.items(Span::at(instance.cells, effect.layout.len))
+    }
+
+    /// What its shield can still absorb.
+    #[inline]
+    pub(crate) fn shield(&self, effect: &Effect, instance: &Instance) -> f64 {
+        effect.layout.shield.map_or(0.0, |offset| f64::from_bits(self.cell(instance, offset)))
+    }
+
+    /// The serial of its latest application.
+    pub(crate) fn last_applied(&self, effect: &Effect, instance: &Instance) -> u64 {
+        effect.layout.applied.map_or(0, |offset| self.cell(instance, offset)).max(instance.serial)
+    }
+
+    /// Stores an instance as the newest of its effect.
+    #[inline]
+    pub(crate) fn add_instance(&mut self, slot: Slot, instance: Instance, cells: &[u64]) -> InstanceKey {
+        let Instance { effect, serial, .. } = instance;
+        let cells = self.add(cells).start();
+        let at = self.add(&[Instance { cells, ..instance }]).start();
+        let position = self.list::<InstanceRef>(slot).partition_point(|known| known.effect <= effect);
+        self.insert(slot, position, InstanceRef { effect, hint: serial as u16, at });
+        InstanceKey { slot, at, serial }
+    }
+
+    /// Frees an instance without taking it out of its entity's list.
+    #[inline]
+    pub(crate) fn free_instance(&mut self, effect: &Effect, at: u32) {
+        self.release(Span::<u64>::at(self.instance(at).cells, effect.layout.len));
+        self.instance_mut(at).serial = 0;
+        self.release(Span::<Instance>::at(at, 1));
+    }
+
+    #[inline]
+    pub(crate) fn remove_instance(&mut self, effect: &Effect, key: InstanceKey) {
+        let wanted = (self.instance(key.at).effect, key.serial);
+        let is_before = |known: &InstanceRef| {
+            known.effect < wanted.0 || (known.effect == wanted.0 && self.instance(known.at).serial < wanted.1)
+        };
+        let position = self.list::<InstanceRef>(key.slot).partition_point(is_before);
+        self.remove::<InstanceRef>(key.slot, position);
+        self.free_instance(effect, key.at);
+    }
+}
+
+impl Reader<'_> {
+    #[inline]
+    pub(crate) fn instance_id(self, key: InstanceKey) -> InstanceId {
+        InstanceId {
+            index: self.state.reference(key.slot).index,
+            serial: key.serial as u32,
+            world: self.host.mark,
+        }
+    }
+
+    pub(crate) fn find_instance(self, handle: InstanceId) -> Result<InstanceKey, Error> {
+        self.check_mark(handle.world)?;
+        let found = self.state.find_index(handle.index).and_then(|slot| {
+            let candidates = self
+                .state
+                .list::<InstanceRef>(slot)
+                .iter()
+                .filter(|known| known.hint == handle.serial as u16);
+            let mut keys = candidates.map(|&InstanceRef { at, .. }| InstanceKey {
+                slot,
+                at,
+                serial: self.state.instance(at).serial,
+            });
+            keys.find(|&key| key.serial as u32 == handle.serial && self.state.live_instance(key).is_some())
+        });
+        found.ok_or(Error::plain(ErrorKind::Stale))
+    }
+
+    /// While a transaction is staged, it tells of the instances as they were before.
+    pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
+        let before = self.before.and_then(|touches| {
+            let touch = &touches[touches.find(self.state, slot)?];
+            Some(touch.effects[touch.find_effect(effect).ok()?].before)
+        });
+        before.unwrap_or_else(|| self.current_summary(slot, effect))
+    }
+
+    #[inline]
+    pub(crate) fn current_summary(self, slot: Slot, effect: EffectIx) -> Summary {
+        let (definition, mut summary, mut last_end) = (&self.book.effects[effect], Summary::default(), 0);
+        for (_, instance) in self.state.instances_of(slot, effect) {
+            summary.stacks += u64::from(instance.stacks);
+            if instance.ends() != NEVER {
+                last_end = last_end.max(instance.ends());
+            }
+            if instance.is(InstanceFlag::Counts) {
+                summary.total += instance.magnitude * f64::from(instance.stacks);
+                summary.shield += self.state.shield(definition, instance);
+            }
+        }
+        Summary {
+            remaining: last_end.saturating_sub(self.state.clock_now(slot, definition.clock)),
+            ..summary
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// The frame for an instance's later formulas, over a copy of its cells.
+    #[inline]
+    pub(crate) fn instance_frame(&mut self, key: InstanceKey) -> Frame {
+        let instance = self.state.instance(key.at);
+        let (owner, effect) = (Owner::Effect(instance.effect), &self.book.effects[instance.effect]);
+        let (layout, start) = (&effect.layout, self.work.cells.end());
+        if layout.len > 0 {
+            self.work.cells.0.extend_from_slice(self.state.cells(effect, instance));
+        }
+        let place = |offset: usize| start + offset as u32;
+        let captured = Captured {
+            owner,
+            who: Who::Source,
+            at: place(layout.captures),
+            last_seen: place(layout.last_seen),
+        };
+        Frame {
+            source_kind: instance.source_kind,
+            magnitude: instance.magnitude,
+            stacks: instance.stacks,
+            params: start,
+            captured: (!effect.captures.is_empty()).then_some(captured),
+            scene: layout.context.map(place),
+            instance: Some(key),
+            ..Frame::new(owner, instance.source, self.state.reference(key.slot))
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Which instances count: suspension, dormancy and competition.
+
+use super::{Inactive, Instance, InstanceFlag, InstanceKey, InstanceRef};
+use crate::engine::{Engine, Rank, Reader, Routine, Task, Tell, TouchIx, TouchedEffect};
+use crate::event::Detail;
+use crate::handle::EntityRef;
+use crate::ids::{EffectIx, TagIx};
+use crate::number;
+use crate::rules::{Effect, OnResume};
+use crate::store::Slot;
+use crate::time::NEVER;
+
+impl Reader<'_> {
+    /// The tag whose presence or absence suspends the effect.
+    #[inline]
+    fn suspension(self, slot: Slot, effect: &Effect) -> Option<TagIx> {
+        self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
+    }
+
+    /// Why the effect lies dormant if it is held.
+    pub(super) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {
+        let unmet = || {
+            self.first_missing(slot, &effect.requires).or_else(|| self.first_held(slot, &effect.blocked_by))
+        };
+        let immunity = self.immunity(slot, effect.immunities.iter().copied());
+        immunity
+            .map(|tag| (Inactive::Immune, tag))
+            .or_else(|| unmet().map(|tag| (Inactive::Requirements, tag)))
+    }
+
+    /// Why an instance does not count, with the tag that is to blame.
+    pub(crate) fn why_inactive(self, slot: Slot, instance: &Instance) -> Option<(Inactive, Option<TagIx>)> {
+        let effect = &self.book.effects[instance.effect];
+        if instance.is(InstanceFlag::Counts) {
+            None
+        } else if instance.is(InstanceFlag::Dormant) {
+            let (why, tag) = self.dormancy(slot, effect).unzip();
+            Some((why.unwrap_or(Inactive::Requirements), tag))
+        } else if instance.is(InstanceFlag::Suspended) {
+            Some((Inactive::Suspended, self.suspension(slot, effect)))
+        } else {
+            Some((Inactive::Weaker, None))
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
+    #[inline]
+    pub(crate) fn touch_effect(&mut self, slot: Slot, effect: EffectIx) {
+        let index = self.touch(slot);
+        let position = self.work.touches[index].find_effect(effect).unwrap_or_else(|position| {
+            let before = self.reader().current_summary(slot, effect);
+            self.work.touches[index]
+                .effects
+                .insert(position, TouchedEffect { effect, before, is_queued: false });
+            position
+        });
+        let touch = &mut self.work.touches[index];
+        if !std::mem::replace(&mut touch.effects[position].is_queued, true) {
+            touch.effects_to_review.push_back(effect);
+        }
+    }
+
+    /// Brings an effect's marks in line with which of its instances count, and marks what they modify as stale.
+    #[inline]
+    pub(crate) fn review_effect(&mut self, index: TouchIx, effect: EffectIx) {
+        let (book, touch) = (self.book, &mut self.work.touches[index]);
+        let (definition, slot) = (&book.effects[effect], touch.slot);
+        if let Ok(position) = touch.find_effect(effect) {
+            touch.effects[position].is_queued = false;
+        }
+        definition.modifiers.iter().for_each(|modifier| touch.stale_attribute(book, modifier.attribute));
+        touch.tell(book, &definition.followers);
+        self.decide_which_count(slot, effect);
+        if definition.layout.marks.is_empty() {
+            return;
+        }
+        for position in self.state.positions(slot, effect) {
+            let at = self.state.list::<InstanceRef>(slot)[position].at;
+            let instance = *self.state.instance(at);
+            let counts = instance.is(InstanceFlag::Counts);
+            if counts != instance.is(InstanceFlag::Granting) {
+                self.state.instance_mut(at).set(InstanceFlag::Granting, counts);
+                let by = Tell { source: instance.source, magnitude: instance.magnitude };
+                self.defer_marks(slot, definition.layout.marks.iter().copied(), counts, by);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn decide_which_count(&mut self, slot: Slot, index: EffectIx) {
+        let effect = &self.book.effects[index];
+        let positions = self.state.positions(slot, index);
+        let is_suspended = self.reader().suspension(slot, effect).is_some();
+        let competes = effect.stacking.mode.competes() && positions.len() > 1;
+        let mut is_dormant = None;
+        self.work.rivals.clear();
+        for position in positions {
+            let at = self.state.list::<InstanceRef>(slot)[position].at;
+            let mut instance = *self.state.instance(at);
+            let is_held = instance.hold().is_some();
+            let is_dormant =
+                is_held && *is_dormant.get_or_insert_with(|| self.reader().dormancy(slot, effect).is_some());
+            let may_count = !is_suspended && !is_dormant && !instance.is(InstanceFlag::Spent);
+            instance.set(InstanceFlag::Suspended, is_suspended);
+            instance.set(InstanceFlag::Dormant, is_dormant);
+            if competes && may_count {
+                let set = if effect.stacking.per_source { instance.source } else { EntityRef::NONE };
+                self.work.rivals.push((set, instance.serial, at));
+            } else {
+                instance.set(InstanceFlag::Counts, may_count);
+            }
+            self.set_flags(at, instance.flags);
+        }
+        if competes {
+            self.choose_strongest(effect);
+        }
+    }
+
+    fn choose_strongest(&mut self, effect: &Effect) {
+        let mut rivals = std::mem::take(&mut self.work.rivals);
+        rivals.sort_unstable();
+        for set in rivals.chunk_by(|a, b| a.0 == b.0) {
+            let strength = |at| self.state.strength(effect, self.state.instance(at));
+            let places = set.iter().map(|&(_, _, at)| at);
+            let strongest = places
+                .clone()
+                .reduce(|best, at| if number::at_most(strength(at), strength(best)) { best } else { at });
+            for at in places {
+                let mut instance = *self.state.instance(at);
+                instance.set(InstanceFlag::Counts, Some(at) == strongest);
+                self.set_flags(at, instance.flags);
+            }
+        }
+        self.work.rivals = rivals;
+    }
+
+    #[inline]
+    fn set_flags(&mut self, at: u32, flags: u16) {
+        if self.state.instance(at).flags != flags {
+            self.state.instance_mut(at).flags = flags;
+        }
+    }
+
+    /// Acts on the net change to each touched effect, now that everything has settled.
+    #[inline]
+    pub(crate) fn report_effects(&mut self, index: TouchIx) {
+        let slot = self.work.touches[index].slot;
+        for touched in 0..self.work.touches[index].effects.len() {
+            let TouchedEffect { effect, before, .. } = self.work.touches[index].effects[touched];
+            let mut total = 0.0;
+            for position in self.state.positions(slot, effect) {
+                let key = self.state.key_at(slot, position);
+                let instance = self.state.instance(key.at);
+                let counts = instance.is(InstanceFlag::Counts);
+                if counts {
+                    total += instance.magnitude * f64::from(instance.stacks);
+                }
+                let is_unchanged = counts == instance.is(InstanceFlag::WasCounting)
+                    && instance.is_paused() == instance.is(InstanceFlag::WasPaused)
+                    && (instance.is(InstanceFlag::Started) || instance.is(InstanceFlag::Dormant))
+                    && !instance.is(InstanceFlag::Retimed);
+                if !is_unchanged && !instance.is(InstanceFlag::Spent) {
+                    self.conclude_instance(key);
+                }
+            }
+            if total != before.total {
+                self.record(slot, Detail::TotalChanged { effect: self.book.id(effect), total });
+            }
+        }
+    }
+
+    #[inline]
+    fn conclude_instance(&mut self, key: InstanceKey) {
+        let mut instance = *self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        let counts = instance.is(InstanceFlag::Counts);
+        let wakes = !instance.is(InstanceFlag::Started) && !instance.is(InstanceFlag::Dormant);
+        if wakes {
+            let frame = self.instance_frame(key);
+            instance.set(InstanceFlag::Started, true);
+            self.announce(key, &frame, NEVER);
+            if !effect.on_apply.is_empty() {
+                self.follow_up(key.slot, Rank::Effect, Task::Actions(Routine::Apply(instance.effect), frame));
+            }
+        }
+        if effect.period.is_some() {
+            let resumes = instance.is(InstanceFlag::WasPaused) && !instance.is_paused();
+            if resumes && effect.on_resume != OnResume::Keep {
+                let period = effect.period_in(self.state.cells(effect, &instance));
+                instance.next_pulse = self.state.clock_now(key.slot, effect.clock).saturating_add(period);
+            } else if counts && !instance.is(InstanceFlag::WasCounting) {
+                instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &instance);
+            }
+            let is_new = wakes || instance.is(InstanceFlag::New);
+            if counts
+                && ((is_new && effect.pulse_on_apply) || (resumes && effect.on_resume == OnResume::Pulse))
+            {
+                self.follow_up(key.slot, Rank::Effect, Task::Pulse(key));
+            }
+        }
+        let needs_timer = instance.is(InstanceFlag::Retimed) || effect.period.is_some();
+        instance.set(InstanceFlag::WasCounting, counts);
+        instance.set(InstanceFlag::WasPaused, instance.is_paused());
+        instance.set(InstanceFlag::New, false);
+        instance.set(InstanceFlag::Retimed, false);
+        *self.state.instance_mut(key.at) = instance;
+        if needs_timer {
+            self.set_timer(self.reader().instance_timer(key));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Triggers, and the gameplay events that set them and abilities off.
+
+use super::{Among, InstanceFlag, InstanceKey};
+use crate::damage::Happening;
+use crate::engine::{Captured, Engine, Frame, Rank, Reader, Task};
+use crate::error::Error;
+use crate::event::Detail;
+use crate::formula::Who;
+use crate::handle::EntityRef;
+use crate::ids::TagIx;
+use crate::rules::{Book, Mark, Occasion, Trigger};
+use crate::store::Slot;
+
+/// Something that happened to an entity in the running transaction, which its triggers may answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Raised {
+    pub slot: Slot,
+    pub occasion: Occasion,
+    pub other: EntityRef,
+    pub happening: Option<u32>,
+}
+
+impl Trigger {
+    fn answers(&self, book: &Book, occasion: Occasion) -> bool {
+        match (self.on, occasion) {
+            (Occasion::Event(wanted), Occasion::Event(tag)) => book.is_under(tag, wanted),
+            (wanted, occasion) => wanted == occasion,
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(crate) fn has_trigger(self, slot: Slot, occasion: Occasion) -> bool {
+        self.state.among(slot, &self.book.rosters.triggered).any(|reference| {
+            let mut triggers = self.book.effects[reference.effect].triggers.iter();
+            self.state.instance(reference.at).is(InstanceFlag::Counts)
+                && triggers.any(|trigger| trigger.answers(self.book, occasion))
+        })
+    }
+}
+
+impl Engine<'_> {
+    /// `holder` may be nobody, or have despawned.
+    #[inline]
+    pub(crate) fn raise(
+        &mut self,
+        holder: EntityRef,
+        occasion: Occasion,
+        other: EntityRef,
+        happening: Option<u32>,
+    ) {
+        if !self.book.rosters.triggered.is_empty()
+            && let Some(slot) = self.state.find(holder)
+        {
+            self.work.raised.push(Raised { slot, occasion, other, happening });
+        }
+    }
+
+    pub(crate) fn emit(&mut self, slot: Slot, tag: TagIx, other: EntityRef, magnitude: f64) {
+        let (book, holder) = (self.book, self.state.reference(slot));
+        self.record(slot, Detail::Emitted { tag: book.id(tag), other: self.handle(other), magnitude });
+        let tags = self.work.cells.add([tag.0.into()]);
+        let happening =
+            self.add_happening(Happening { magnitude, tags: (tags, 1), ..Happening::new(holder) });
+        self.raise(holder, Occasion::Event(tag), other, Some(happening));
+        for &ability in book.lineage(tag).flat_map(|tag| &book.tags[tag].activates) {
+            // A grant from this very transaction is not counted yet; the activation checks for itself.
+            if self.work.is_staging || self.state.count(slot, Mark::ability(ability)) > 0 {
+                self.follow_up_at(slot, Rank::Trigger, (happening, u64::MAX), Task::Activate(ability));
+            }
+        }
+    }
+
+    /// Turns what was raised into follow-ups, for the triggers that are in force now that all has settled.
+    pub(crate) fn gather_triggers(&mut self) {
+        let book = self.book;
+        for position in 0..self.work.raised.len() {
+            let raised @ Raised { slot, occasion, .. } = self.work.raised[position];
+            let (rank, place, whatever_the_cause) = match occasion {
+                Occasion::Lethal => (Rank::Lethal, position as u32, true),
+                Occasion::Died | Occasion::DealtKill => (Rank::Trigger, u32::MAX, true),
+                _ => (Rank::Trigger, raised.happening.unwrap_or(0), false),
+            };
+            let needs_chain = self.work.cause.is_triggered && !whatever_the_cause;
+            let mut triggered = Among::new(&book.rosters.triggered);
+            while let Some(effect) = triggered.next_effect(self.state, slot) {
+                for (index, trigger) in book.effects[effect].triggers.iter().enumerate() {
+                    if !trigger.answers(book, occasion) || (needs_chain && !trigger.chain) {
+                        continue;
+                    }
+                    for position in self.state.positions(slot, effect) {
+                        let instance = self.state.key_at(slot, position);
+                        if self.state.instance(instance.at).is(InstanceFlag::Counts) {
+                            self.follow_up_at(
+                                slot,
+                                rank,
+                                (place, instance.serial),
+                                Task::Trigger { instance, index, raised },
+                            );
+                        }
+                    }
+                }
+            }
+        }
+        self.work.raised.clear();
+    }
+
+    pub(crate) fn run_trigger(
+        &mut self,
+        key: InstanceKey,
+        index: usize,
+        raised: Raised,
+    ) -> Result<(), Error> {
+        let Some(instance) =
+            self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))
+        else {
+            return Ok(());
+        };
+        let effect = &self.book.effects[instance.effect];
+        let (trigger, ready) = (&effect.triggers[index], effect.layout.triggers[index]);
+        let now = self.state.clock_now(key.slot, trigger.clock);
+        // Once one `lethal` trigger has saved the holder, the others keep their cooldowns.
+        let is_too_late = raised.occasion == Occasion::Lethal && !self.reader().is_dying(key.slot);
+        if is_too_late || ready.is_some_and(|offset| self.state.cell(instance, offset) > now) {
+            return Ok(());
+        }
+        let frame = self.instance_frame(key);
+        let frame = Frame {
+            source: frame.target,
+            applier: frame.source,
+            other: raised.other,
+            captured: frame.captured.map(|captured| Captured { who: Who::Applier, ..captured }),
+            event: raised.happening,
+            ..frame
+        };
+        let (seen, spot) = (self.viewed(&frame, effect.live), frame.owner.key("triggers").at(index));
+        if !self.passes(&trigger.condition, &trigger.chance, &seen, spot)? {
+            return Ok(());
+        }
+        if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(ready) {
+            let ready = now.saturating_add(self.seconds(cooldown, &seen, spot)?);
+            self.state.set_cell(key.at, offset, ready);
+        }
+        self.run_actions(&trigger.actions, &frame, "triggers.do")
+    }
+}

@@ -1,0 +1,191 @@
+//! Follow-ups: what a transaction sets off, each to run as a transaction of its own.
+
+use std::sync::Arc;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Engine, Frame, OnFault};
+use crate::effect::{InstanceKey, Raised};
+use crate::event::{Detail, Limit};
+use crate::handle::EntityRef;
+use crate::ids::{AbilityIx, EffectIx, VitalIx};
+use crate::limits;
+use crate::rules::{Action, Book};
+use crate::store::Slot;
+use crate::vital::Emptied;
+
+pub(crate) struct Job {
+    slot: Slot,
+    task: Task,
+    /// Its rank, then its order within that.
+    order: (Rank, u32, u64, u32),
+    cause: Cause,
+}
+
+/// The follow-ups of one transaction run in this order, each with all of its own before the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    Lethal,
+    Death,
+    Vital,
+    Effect,
+    Then,
+    Trigger,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cause {
+    /// How many follow-ups lie between it and the command or timer.
+    pub depth: u32,
+    /// Whether a trigger is among them.
+    pub is_triggered: bool,
+}
+
+pub(crate) enum Task {
+    Actions(Routine, Frame),
+    /// `for_each` is set when an ability ran it for each of several targets.
+    Then {
+        actions: Arc<[Action]>,
+        frame: Frame,
+        for_each: bool,
+    },
+    Trigger {
+        instance: InstanceKey,
+        index: usize,
+        raised: Raised,
+    },
+    Pulse(InstanceKey),
+    /// Health is depleted, unless a `lethal` trigger has restored it.
+    Succumb(Emptied),
+    Activate(AbilityIx),
+    Finish(AbilityIx),
+}
+
+/// A list of actions in the rules.
+#[derive(Clone, Copy)]
+pub(crate) enum Routine {
+    Depleted(VitalIx),
+    Full(VitalIx),
+    Apply(EffectIx),
+    /// With the start and number of its targets in the cells.
+    Cancel {
+        ability: AbilityIx,
+        targets: (u32, u32),
+    },
+}
+
+impl Routine {
+    fn actions(self, book: &Book) -> (&'static str, &[Action]) {
+        match self {
+            Self::Depleted(vital) => ("on_depleted", &book.vitals[vital].on_depleted),
+            Self::Full(vital) => ("on_full", &book.vitals[vital].on_full),
+            Self::Apply(effect) => ("on_apply", &book.effects[effect].on_apply),
+            Self::Cancel { ability, .. } => ("on_cancel", &book.abilities[ability].on_cancel),
+        }
+    }
+}
+
+impl Engine<'_> {
+    pub(crate) fn follow_up(&mut self, slot: Slot, rank: Rank, task: Task) {
+        self.follow_up_at(slot, rank, (0, 0), task);
+    }
+
+    /// Within its rank it runs in the order of `place`, and then in the order of the calls.
+    pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
+        let is_triggered = self.work.cause.is_triggered || matches!(task, Task::Trigger { .. });
+        let cause = Cause { depth: self.work.cause.depth + 1, is_triggered };
+        let order = (rank, place.0, place.1, self.work.follow_ups.len() as u32);
+        self.work.follow_ups.push(Job { slot, task, order, cause });
+    }
+
+    pub(super) fn queue_follow_ups(&mut self, first_happening: usize) {
+        self.gather_triggers();
+        let work = &mut *self.work;
+        for job in &mut work.follow_ups {
+            if let Task::Then { frame, for_each, .. } = &mut job.task {
+                let mut hits = (first_happening..work.happenings.len()).rev().filter(|&position| {
+                    let happening = &work.happenings[position];
+                    happening.is_damage && (!*for_each || happening.target == frame.target)
+                });
+                frame.event = hits.next().map(|position| position as u32).or(frame.event);
+            }
+        }
+        work.follow_ups.sort_unstable_by_key(|job| std::cmp::Reverse(job.order));
+        work.jobs.append(&mut work.follow_ups);
+    }
+
+    /// Runs the follow-ups of a command or a timer, and then forgets all that they could refer to.
+    #[inline]
+    pub(crate) fn finish_command(&mut self) {
+        if !self.work.jobs.is_empty() {
+            self.run_jobs();
+        }
+        self.work.cells.0.clear();
+        self.work.happenings.clear();
+        if self.state.timers.needs_sweep() {
+            self.sweep_timers();
+        }
+    }
+
+    fn run_jobs(&mut self) {
+        let mut allowed = limits::FOLLOW_UPS + limits::CHAIN_DEPTH as usize * self.work.jobs.len();
+        let mut is_reported = false;
+        while let Some(job) = self.work.jobs.pop() {
+            let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
+            allowed = allowed.saturating_sub(1);
+            // These two end something that has begun, so leaving them out would leave the entity stuck.
+            if !is_over || matches!(job.task, Task::Succumb(_) | Task::Finish(_)) {
+                self.work.cause = job.cause;
+                self.run_job(job.slot, job.task);
+            } else if !std::mem::replace(&mut is_reported, true) {
+                self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
+            }
+        }
+        self.work.cause = Cause::default();
+    }
+
+    fn run_job(&mut self, slot: Slot, task: Task) {
+        match task {
+            Task::Actions(routine, frame) => {
+                let (key, actions) = routine.actions(self.book);
+                let targets: SmallVec<[EntityRef; 8]> = match routine {
+                    Routine::Cancel { targets: (start, count), .. } => self
+                        .work
+                        .cells
+                        .slice(start, count as usize)
+                        .iter()
+                        .copied()
+                        .map(EntityRef::from_bits)
+                        .collect(),
+                    _ => smallvec![frame.target],
+                };
+                self.transact_or_report(slot, OnFault::Refuse, |engine| {
+                    engine.run_actions_on(actions, &frame, &targets, key)
+                });
+            }
+            Task::Then { actions, frame, .. } => {
+                self.transact_or_report(slot, OnFault::Refuse, |engine| {
+                    engine.run_actions(&actions, &frame, "then")
+                });
+            }
+            Task::Trigger { instance, index, raised } => {
+                self.transact_or_report(slot, OnFault::Refuse, |engine| {
+                    engine.run_trigger(instance, index, raised)
+                });
+            }
+            Task::Pulse(instance) => self.pulse(instance),
+            Task::Succumb(emptied) => {
+                self.transact_or_report(slot, OnFault::Report, |engine| {
+                    engine.succumb(emptied);
+                    Ok(())
+                });
+            }
+            Task::Activate(ability) => {
+                self.transact_or_report(slot, OnFault::Refuse, |engine| {
+                    engine.activate(slot, ability, &[], None).map(drop)
+                });
+            }
+            Task::Finish(ability) => self.finish_ability(slot, ability),
+        }
+    }
+}

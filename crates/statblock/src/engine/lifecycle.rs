@@ -1,0 +1,87 @@
+//! Spawning and despawning.
+
+use super::{Engine, Frame, OnFault, Owner};
+use crate::command::With;
+use crate::effect::Values;
+use crate::error::{Error, ErrorKind};
+use crate::event::{Detail, RemovalCause};
+use crate::handle::{Entity, EntityRef};
+use crate::hold::HoldKind;
+use crate::ids::{CueIx, KitId};
+use crate::limits;
+use crate::rules::MarkKind;
+use crate::store::Slot;
+
+impl Engine<'_> {
+    pub(super) fn spawn(&mut self, kit: Option<&With<KitId>>) -> Result<Entity, Error> {
+        let full = || {
+            Error::text(ErrorKind::LimitReached, format_args!("a world holds {} entities", limits::ENTITIES))
+        };
+        let slot = self.state.make().ok_or_else(full)?;
+        let on_fault = if kit.is_some() { OnFault::Refuse } else { OnFault::Report };
+        match self.transact(on_fault, |engine| engine.stage_spawn(slot, kit)) {
+            Ok(()) => Ok(self.reader().entity(slot)),
+            Err(error) => {
+                self.state.unmake(slot);
+                Err(error)
+            }
+        }
+    }
+
+    fn stage_spawn(&mut self, slot: Slot, kit: Option<&With<KitId>>) -> Result<(), Error> {
+        let birth = self.state.next_serial();
+        self.state.set_birth(slot, birth);
+        let touch = self.touch(slot);
+        self.work.touches[touch].is_spawning = true;
+        let index = kit.map(|kit| self.reader().index(kit.what)).transpose()?;
+        self.state.set_kit(slot, index);
+        self.fit_pools_to_kit(touch);
+        if let Some((kit, index)) = kit.zip(index) {
+            let kind = HoldKind::Kit(index);
+            let (values, frame) = self.given(slot, &kit.given, kind)?;
+            let serial = self.add_hold(slot, kind, &values, frame.source)?;
+            // There is no state from before a spawn, so the kit's effects see the kit's own tags.
+            self.commit_deferred(touch, OnFault::Refuse)?;
+            self.hold_entries(slot, kind, serial, &values, &frame, OnFault::Refuse)?;
+        }
+        let frame = Frame::new(Owner::Hold(HoldKind::Innate), EntityRef::NONE, self.state.reference(slot));
+        self.hold_entries(
+            slot,
+            HoldKind::Innate,
+            HoldKind::INNATE_SERIAL,
+            &Values::default(),
+            &frame,
+            OnFault::Report,
+        )
+    }
+
+    pub(super) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        let slot = self.reader().slot(entity)?;
+        let followers = self.take_followers(slot);
+        followers.iter().for_each(|&follower| self.remember_source(slot, follower));
+        self.discard_instances(slot);
+        self.discard_holds(slot);
+        self.discard_running(slot);
+        for position in 0..self.state.marks_of(slot, MarkKind::Cue).len() {
+            let cue = self.book.id(CueIx(self.state.marks_of(slot, MarkKind::Cue)[position].mark.index()));
+            self.record(slot, Detail::CueStopped { cue, source: None, magnitude: 0.0 });
+        }
+        self.state.free(slot);
+        // One transaction each keeps the scratch space small, however many there are.
+        for &follower in &followers {
+            let is_bound = |instance: &crate::effect::Instance| {
+                instance.source == entity.reference()
+                    && self.book.effects[instance.effect].is_bound_to_source()
+            };
+            if self.state.live_instance(follower).is_some_and(is_bound) {
+                self.transact_or_report(follower.slot, OnFault::Report, |engine| {
+                    engine.end_instance(follower, RemovalCause::Despawned);
+                    Ok(())
+                });
+                self.finish_command();
+            }
+        }
+        self.work.keys = followers;
+        Ok(())
+    }
+}

@@ -1,0 +1,261 @@
+//! The one path that every change takes: stage, commit, settle.
+//!
+//! **Stage** evaluates every formula. It holds back whatever a formula can read (attributes, tags, pools and
+//! effects' totals), so all of them see the state from before. **Commit** makes those changes in order.
+//! **Settle** follows their consequences until nothing moves, and then reports the net change. Until the resulting
+//! attributes are known to be finite, every write is journaled, and a failure puts all of it back.
+
+mod actions;
+mod frame;
+mod jobs;
+mod lifecycle;
+mod orders;
+mod reader;
+mod schedule;
+mod settle;
+mod touch;
+mod work;
+
+pub(crate) use frame::{Captured, Frame, FrameEnv, Owner, Spot};
+pub(crate) use jobs::{Rank, Routine, Task};
+pub(crate) use reader::{Host, Reader};
+pub(crate) use touch::{Deferred, Tell, TouchIx, TouchedEffect, TouchedMark};
+pub(crate) use work::{RunningTurn, Work};
+
+use crate::error::Error;
+use crate::event::{Detail, EventLog, Limit};
+use crate::formula::Formula;
+use crate::handle::{Entity, EntityRef};
+use crate::random::Dice;
+use crate::rules::{Action, Book};
+use crate::store::{Slot, State};
+use crate::time::{self, NEVER, Nanos};
+
+/// A world while it changes. Each domain adds its own operations to it.
+pub(crate) struct Engine<'a> {
+    pub book: &'a Book,
+    pub host: &'a Host,
+    pub state: &'a mut State,
+    pub work: &'a mut Work,
+    events: &'a mut EventLog,
+    /// In a preview: the real world, where native calculations find the entities that the sandbox lacks.
+    pub outer: Option<&'a State>,
+}
+
+/// What becomes of an attribute or a maximum that would not be finite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnFault {
+    /// The transaction fails.
+    Refuse,
+    /// It keeps its last value and raises `formula_failed`, because an expiry or a release cannot be refused.
+    Report,
+}
+
+impl<'a> Engine<'a> {
+    #[inline]
+    pub(crate) fn new(
+        book: &'a Book,
+        host: &'a Host,
+        state: &'a mut State,
+        work: &'a mut Work,
+        events: &'a mut EventLog,
+    ) -> Self {
+        Self { book, host, state, work, events, outer: None }
+    }
+
+    #[inline]
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        let before = self.work.is_staging.then_some(&self.work.touches);
+        Reader { book: self.book, host: self.host, state: self.state, before }
+    }
+
+    /// Runs `stage` and commits what it staged, or on failure leaves the state and the events as they were.
+    /// Its follow-ups are left waiting.
+    #[inline]
+    pub(crate) fn transact<T>(
+        &mut self,
+        on_fault: OnFault,
+        stage: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (globals, events, happenings) =
+            (self.state.globals, self.events.events().len(), self.work.happenings.len());
+        self.state.open_journal();
+        self.work.pool_changes.clear();
+        (self.work.is_staging, self.work.actions, self.work.nesting) = (true, 0, 0);
+        let staged = stage(self);
+        self.work.is_staging = false;
+        let result = staged.and_then(|value| self.commit(on_fault, happenings).map(|()| value));
+        if result.is_err() {
+            self.state.globals = globals;
+            self.abandon(events, happenings);
+        }
+        result
+    }
+
+    #[cold]
+    fn abandon(&mut self, events: usize, happenings: usize) {
+        self.state.roll_back();
+        self.events.truncate(events);
+        self.work.happenings.truncate(happenings);
+        self.work.touches.clear();
+        self.work.emptied.clear();
+        self.work.raised.clear();
+        self.work.follow_ups.clear();
+    }
+
+    /// Runs a transaction that nobody can be told the failure of, other than by an event.
+    pub(crate) fn transact_or_report(
+        &mut self,
+        slot: Slot,
+        on_fault: OnFault,
+        stage: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> bool {
+        self.transact(on_fault, stage).map_err(|error| self.report_fault(slot, &error)).is_ok()
+    }
+
+    /// Ends something whose time is up, together with its last actions. If those fail, it ends without them.
+    #[inline]
+    pub(crate) fn end_with_actions(
+        &mut self,
+        slot: Slot,
+        actions: &[Action],
+        end: impl Fn(&mut Self, &[Action]) -> Result<(), Error>,
+    ) {
+        if !self.transact_or_report(slot, OnFault::Report, |engine| end(engine, actions)) {
+            self.transact_or_report(slot, OnFault::Report, |engine| end(engine, &[]));
+        }
+    }
+
+    #[inline]
+    fn commit(&mut self, on_fault: OnFault, first_happening: usize) -> Result<(), Error> {
+        // Maxima settle first, so that a pool can rise with its maximum in one transaction.
+        if !self.work.touches.is_empty() {
+            self.settle(on_fault)?;
+        }
+        if !self.work.is_batch {
+            self.state.close_journal();
+        }
+        self.change_pools()?;
+        self.state.close_journal();
+        if !self.work.touches.is_empty() || !self.work.emptied.is_empty() {
+            self.conclude();
+        }
+        if !self.work.raised.is_empty() || !self.work.follow_ups.is_empty() {
+            self.queue_follow_ups(first_happening);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&mut self, slot: Slot, detail: Detail) {
+        let entity = self.reader().entity(slot);
+        self.events.push(self.state.now(), entity, detail);
+    }
+
+    #[inline]
+    pub(crate) fn handle(&self, entity: EntityRef) -> Option<Entity> {
+        self.reader().handle(entity)
+    }
+
+    /// Turns an error that cannot be returned into an event. A mere refusal needs none.
+    #[cold]
+    pub(crate) fn report_fault(&mut self, slot: Slot, error: &Error) {
+        match error.failure() {
+            Some(failure) => self.record(slot, Detail::FormulaFailed { failure: Box::new(failure.clone()) }),
+            None if error.is_refusal() => {}
+            None => self.record(slot, Detail::LimitReached { limit: Limit::Transaction }),
+        }
+    }
+}
+
+/// Evaluating formulas.
+impl Engine<'_> {
+    /// A finite number, or the failure that names `spot`.
+    #[inline]
+    pub(crate) fn number(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<f64, Error> {
+        self.number_of(formula, frame, 0.0, spot)
+    }
+
+    /// As [`Self::number`], with the running `amount` or `input`.
+    #[inline]
+    pub(crate) fn number_of(
+        &mut self,
+        formula: &Formula,
+        frame: &Frame,
+        input: f64,
+        spot: Spot,
+    ) -> Result<f64, Error> {
+        let value = match formula.as_constant() {
+            Some(value) => value,
+            None if formula.rolls => self.with_dice(spot, |engine, dice| {
+                let mut env = FrameEnv { dice: *dice, ..engine.env(frame, input) };
+                let value = formula.evaluate(&mut env);
+                *dice = env.dice;
+                value
+            }),
+            None => formula.evaluate(&mut self.env(frame, input)),
+        };
+        spot.check(self.book, value)
+    }
+
+    #[inline]
+    pub(crate) fn optional(
+        &mut self,
+        formula: &Option<Formula>,
+        frame: &Frame,
+        spot: Spot,
+    ) -> Result<Option<f64>, Error> {
+        formula.as_ref().map(|formula| self.number(formula, frame, spot)).transpose()
+    }
+
+    /// Only a written `inf` is endless; a formula that overflows has failed.
+    #[inline]
+    pub(crate) fn seconds(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<Nanos, Error> {
+        match formula.as_constant() {
+            Some(f64::INFINITY) => Ok(NEVER),
+            _ => self.number(formula, frame, spot).map(time::from_seconds),
+        }
+    }
+
+    /// Whether an `if` holds and then a `chance` comes up; either may be absent.
+    #[inline]
+    pub(crate) fn passes(
+        &mut self,
+        condition: &Option<Formula>,
+        chance: &Option<Formula>,
+        frame: &Frame,
+        spot: Spot,
+    ) -> Result<bool, Error> {
+        if self.optional(condition, frame, spot)?.is_some_and(|value| crate::number::equal(value, 0.0)) {
+            return Ok(false);
+        }
+        let chance = self.optional(chance, frame, spot)?;
+        Ok(chance.is_none_or(|chance| self.with_dice(spot, |_, dice| dice.happens(chance))))
+    }
+
+    #[inline]
+    pub(crate) fn env<'e>(&'e self, frame: &'e Frame, input: f64) -> FrameEnv<'e> {
+        FrameEnv { happenings: &self.work.happenings, input, ..self.reader().env(frame, &self.work.cells.0) }
+    }
+
+    /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
+    #[inline]
+    pub(crate) fn viewed(&self, frame: &Frame, live: bool) -> Frame {
+        let Some(captured) = frame.captured.filter(|_| live) else { return *frame };
+        let is_gone = self.state.find(frame.party(captured.who)).is_none();
+        Frame { captured: is_gone.then_some(Captured { at: captured.last_seen, ..captured }), ..*frame }
+    }
+
+    #[inline(never)]
+    fn with_dice<T>(&mut self, spot: Spot, draw: impl FnOnce(&Self, &mut Dice) -> T) -> T {
+        let generator = self.work.chances.is_none().then_some(self.state.globals.generator);
+        let mut dice = Dice { generator, drew: false };
+        let result = draw(self, &mut dice);
+        if let Some(generator) = dice.generator {
+            self.state.globals.generator = generator;
+        } else if let Some(chances) = self.work.chances.as_mut().filter(|_| dice.drew) {
+            chances.push(spot.place(self.book));
+        }
+        result
+    }
+}

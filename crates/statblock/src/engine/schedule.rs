@@ -1,0 +1,158 @@
+//! Moving time on: the world's clock, an entity's time scale, and named clocks.
+
+use super::{Engine, OnFault, RunningTurn};
+use crate::effect::{InstanceKey, InstanceRef};
+use crate::error::{Error, non_negative};
+use crate::event::{Detail, Limit};
+use crate::handle::Entity;
+use crate::ids::{AbilityIx, ClockId, CooldownIx, VitalIx};
+use crate::limits;
+use crate::rules::Clock;
+use crate::store::{Note, Phase, Slot, Timer, Turn};
+use crate::time::{self, END_OF_TIME, Nanos, Pace, SECOND};
+
+impl Engine<'_> {
+    #[inline]
+    pub(crate) fn advance(&mut self, to: Nanos) {
+        let to = to.min(END_OF_TIME);
+        if !self.state.timers.may_be_due(to) || self.run_timers(to) {
+            self.state.globals.now = to;
+        }
+    }
+
+    /// Gives `false` if it had to stop early.
+    fn run_timers(&mut self, to: Nanos) -> bool {
+        let mut allowed = limits::advance_steps(self.state.timers.len(), (to - self.state.now()) / SECOND);
+        while let Some(timer) = self.state.timers.take_due(to) {
+            if !self.timer_holds(&timer) {
+                continue;
+            }
+            // An instant is always finished, so the host never sees half of one.
+            if allowed == 0 && timer.time > self.state.now() {
+                self.state.timers.set(timer);
+                self.work.turn = None;
+                self.record(timer.slot, Detail::LimitReached { limit: Limit::Advance });
+                return false;
+            }
+            allowed = allowed.saturating_sub(1);
+            self.state.globals.now = self.state.now().max(timer.time);
+            self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
+            self.fire(timer);
+            self.finish_command();
+        }
+        self.work.turn = None;
+        true
+    }
+
+    #[inline]
+    fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) {
+        let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
+        match turn.phase() {
+            Phase::Pulse => self.pulse_in_rhythm(instance),
+            Phase::Expiry => self.expire(instance),
+            Phase::Vital => {
+                self.transact_or_report(slot, OnFault::Report, |engine| {
+                    engine.wake_pool(slot, VitalIx(subject as u16));
+                    Ok(())
+                });
+            }
+            Phase::Charge => self.return_charges(slot, CooldownIx(subject as u16)),
+            Phase::AbilityEnd => self.finish_ability(slot, AbilityIx(subject as u16)),
+        }
+    }
+
+    /// Whether its subject would set the same timer now.
+    #[inline]
+    fn timer_holds(&self, timer: &Timer) -> bool {
+        let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
+        let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
+        let current = match timer.turn.phase() {
+            Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
+            // A refused spawn takes its slot back, and may leave a timer behind.
+            _ if slot.0 >= self.state.slot_count() => None,
+            Phase::Vital => reader.pool_timer(slot, VitalIx(subject as u16)),
+            Phase::Charge => reader.charge_timer(slot, CooldownIx(subject as u16)),
+            Phase::AbilityEnd => reader.running_timer(slot, AbilityIx(subject as u16)),
+        };
+        current.as_ref() == Some(timer)
+    }
+
+    #[inline]
+    pub(crate) fn set_timer(&mut self, timer: Option<Timer>) {
+        if let Some(timer) = timer {
+            self.state.timers.set(timer);
+        }
+    }
+
+    #[cold]
+    pub(super) fn sweep_timers(&mut self) {
+        let mut timers = std::mem::take(&mut self.state.timers);
+        timers.sweep(|timer| self.timer_holds(timer));
+        self.state.timers = timers;
+    }
+
+    /// Sets a timer for everything on the entity that is waiting for its time.
+    pub(crate) fn set_all_timers(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<crate::vital::Pool>(slot).len() {
+            let vital = self.state.list::<crate::vital::Pool>(slot)[position].vital;
+            self.set_timer(self.reader().pool_timer(slot, vital));
+        }
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let instance = self.state.key_at(slot, position);
+            self.set_timer(self.reader().instance_timer(instance));
+        }
+        for position in 0..self.state.list::<Note>(slot).len() {
+            self.set_timer(match self.state.list::<Note>(slot)[position] {
+                Note::Cooldown(cooldown) => self.reader().charge_timer(slot, cooldown.key),
+                Note::Running(running) => self.reader().running_timer(slot, running.ability),
+                _ => None,
+            });
+        }
+    }
+
+    pub(super) fn set_time_scale(&mut self, entity: Entity, scale: f64) -> Result<(), Error> {
+        let slot = self.reader().slot(entity)?;
+        if non_negative("a time scale", scale)? > limits::TIME_SCALE {
+            return Err(Error::invalid(format_args!(
+                "a time scale is at most {}, not {scale}",
+                limits::TIME_SCALE
+            )));
+        }
+        let rate = time::from_seconds(scale);
+        if rate != self.state.pace(slot).map_or(SECOND, |pace| pace.rate) {
+            let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate };
+            self.state.set_note(slot, Note::Pace(pace));
+            self.set_all_timers(slot);
+        }
+        Ok(())
+    }
+
+    pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {
+        let (slot, clock) = (self.reader().slot(entity)?, Clock::Named(self.reader().index(clock)?));
+        let instances = self.tick_instances(slot, clock);
+        self.tick_cooldowns(slot, clock);
+        // Each pass runs what is due first, so several pulses in one tick come in the order of their times.
+        while let Some(first) = instances
+            .iter()
+            .filter_map(|&instance| self.reader().due_on_tick(instance))
+            .map(|due| due.0)
+            .min()
+        {
+            for phase in [Phase::Pulse, Phase::Expiry] {
+                for &instance in &instances {
+                    if self.reader().due_on_tick(instance) == Some((first, phase)) {
+                        let turn = Turn::new(phase, instance.serial);
+                        self.work.turn = Some(RunningTurn { turn, is_tick: true });
+                        self.fire(Timer { time: first, turn, slot: instance.slot, subject: instance.at });
+                        self.finish_command();
+                    }
+                }
+            }
+        }
+        self.work.turn = None;
+        instances.iter().for_each(|&instance| self.skip_missed_pulses(instance));
+        self.work.keys = instances;
+        self.return_ticked_charges(slot, clock);
+        Ok(())
+    }
+}

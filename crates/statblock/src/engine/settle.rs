@@ -1,0 +1,148 @@
+//! Following a transaction's consequences until nothing moves, and reporting the net change.
+
+use super::{Deferred, Engine, OnFault, TouchIx};
+use crate::effect::InstanceRef;
+use crate::error::Error;
+use crate::event::{Detail, Limit};
+use crate::hold::Held;
+use crate::limits;
+use crate::store::Slot;
+
+impl Engine<'_> {
+    #[inline]
+    pub(crate) fn touch(&mut self, slot: Slot) -> TouchIx {
+        self.work.touches.touch(self.state, slot)
+    }
+
+    #[inline]
+    pub(crate) fn defer(&mut self, slot: Slot, change: Deferred) {
+        let touch = self.touch(slot);
+        self.work.touches[touch].deferred.push(change);
+    }
+
+    /// Settles every touched entity, and then fits their pools to the maxima and rates that result.
+    /// That may move a band, which the next call settles.
+    pub(super) fn settle(&mut self, on_fault: OnFault) -> Result<(), Error> {
+        while let Some(touch) = self.work.touches.next_unsettled() {
+            while self.settle_step(touch, on_fault)? {
+                self.count_step(touch);
+            }
+            self.work.touches.settled(touch);
+        }
+        for touch in self.work.touches.indices() {
+            if !self.work.touches[touch].stale_vitals.is_empty() {
+                self.refit_pools(touch, on_fault)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Everything after the point of no return.
+    pub(super) fn conclude(&mut self) {
+        while !self.work.touches.are_settled() || !self.work.emptied.is_empty() {
+            self.face_emptied();
+            let settled = self.settle(OnFault::Report);
+            debug_assert!(settled.is_ok(), "faults are reported, not returned");
+        }
+        for touch in self.work.touches.indices() {
+            self.report_effects(touch);
+            self.report_marks(touch);
+            self.report_attributes(touch);
+            if self.work.touches[touch].is_spawning {
+                self.finish_fresh_pools(self.work.touches[touch].slot);
+            }
+        }
+        self.work.touches.clear();
+    }
+
+    /// Does the most urgent thing that is left, and says whether to look again.
+    ///
+    /// Whatever adds comes before whatever ends, and values come last. So a tag that one cause hands to another
+    /// ends nothing on the way, and an attribute is computed once.
+    #[inline]
+    fn settle_step(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<bool, Error> {
+        if !self.work.touches[touch].deferred.is_empty() {
+            self.commit_deferred(touch, on_fault)?;
+        }
+        if let Some(effect) = self.work.touches[touch].effects_to_review.pop_front() {
+            self.review_effect(touch, effect);
+            return Ok(true);
+        }
+        if !self.work.touches[touch].cross_affects_to_review.is_empty() {
+            self.review_cross_affects(touch);
+            return Ok(true);
+        }
+        if std::mem::take(&mut self.work.touches[touch].has_new_marks) {
+            self.notice_marks(touch);
+            return Ok(true);
+        }
+        while let Some((_, attribute)) = self.work.touches[touch].stale_attributes.pop() {
+            self.recompute(touch, attribute, on_fault)?;
+        }
+        if std::mem::take(&mut self.work.touches[touch].has_stale_live) {
+            self.follow_live(touch);
+            return Ok(true);
+        }
+        if std::mem::take(&mut self.work.touches[touch].must_tell_followers) {
+            self.tell_followers(self.work.touches[touch].slot);
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn commit_deferred(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
+        let mut position = 0;
+        while let Some(&change) = self.work.touches[touch].deferred.get(position) {
+            position += 1;
+            match change {
+                Deferred::Mark { mark, add, by } => self.change_mark(touch, mark, add, by),
+                Deferred::Kit(kit) => self.change_kit(touch, kit),
+                Deferred::Base { attribute, change, amount, spot } => {
+                    let changed = self.change_base(touch, attribute, change, amount, spot);
+                    self.tolerate(self.work.touches[touch].slot, changed, on_fault)?;
+                }
+            }
+        }
+        self.work.touches[touch].deferred.clear();
+        Ok(())
+    }
+
+    /// Gives `None` for a fault that was reported instead of returned.
+    #[inline]
+    pub(crate) fn tolerate<T>(
+        &mut self,
+        slot: Slot,
+        result: Result<T, Error>,
+        on_fault: OnFault,
+    ) -> Result<Option<T>, Error> {
+        match result {
+            Err(error) if on_fault == OnFault::Report => {
+                self.report_fault(slot, &error);
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+
+    #[inline]
+    fn count_step(&mut self, touch: TouchIx) {
+        self.work.touches[touch].steps += 1;
+        if self.work.touches[touch].steps > limits::SETTLING_STEPS {
+            self.cut_off_if_endless(touch);
+        }
+    }
+
+    #[cold]
+    fn cut_off_if_endless(&mut self, touch: TouchIx) {
+        let touch = &mut self.work.touches[touch];
+        let slot = touch.slot;
+        // A large change needs more steps, and is no sign of a loop.
+        let size = self.state.list::<InstanceRef>(slot).len()
+            + self.state.list::<Held>(slot).len()
+            + touch.effects.len()
+            + touch.marks.len();
+        if !touch.is_cut_off && touch.steps > limits::SETTLING_STEPS + limits::SETTLING_STEPS_EACH * size {
+            touch.is_cut_off = true;
+            self.record(slot, Detail::LimitReached { limit: Limit::Settling });
+        }
+    }
+}

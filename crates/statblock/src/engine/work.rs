@@ -1,0 +1,61 @@
+//! Scratch space for the running command. It is empty between commands, and keeps its capacity.
+
+use super::frame::Cells;
+use super::jobs::{Cause, Job};
+use super::touch::Touches;
+use crate::damage::Happening;
+use crate::effect::{InstanceKey, Raised};
+use crate::error::Place;
+use crate::handle::EntityRef;
+use crate::ids::EffectIx;
+use crate::store::Turn;
+use crate::vital::{Emptied, PoolChange};
+
+#[derive(Default)]
+pub(crate) struct Work {
+    /// The numbers that frames point to, until the command ends.
+    pub cells: Cells,
+    /// Hits and events that formulas can read as `event`, until the command ends.
+    pub happenings: Vec<Happening>,
+    /// Follow-ups waiting their turn; the last runs next.
+    pub jobs: Vec<Job>,
+    /// What led to the running transaction.
+    pub cause: Cause,
+
+    /// Whether formulas must still see the state from before the transaction.
+    pub is_staging: bool,
+    /// In a batch, whether a spend can be paid is known only once the earlier ones are made.
+    pub is_batch: bool,
+    pub touches: Touches,
+    pub pool_changes: Vec<PoolChange>,
+    pub emptied: Vec<Emptied>,
+    pub raised: Vec<Raised>,
+    pub follow_ups: Vec<Job>,
+    /// Actions run in this transaction.
+    pub actions: u32,
+    /// Effects being applied by each other's actions.
+    pub nesting: u32,
+
+    /// The timer or tick being run, which says whether a pulse due this instant is still to come.
+    pub turn: Option<RunningTurn>,
+    /// A list of instances for whoever takes it, to hand back when done.
+    pub keys: Vec<InstanceKey>,
+    /// For a cleanse: each effect with the serial of its latest application.
+    pub applied: Vec<(u64, EffectIx)>,
+    /// For choosing the strongest: each instance's set, serial and place.
+    pub rivals: Vec<(EntityRef, u64, u32)>,
+    /// In a preview: the rolls and chances met so far.
+    pub chances: Option<Vec<Place>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RunningTurn {
+    pub turn: Turn,
+    pub is_tick: bool,
+}
+
+impl Clone for Work {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}

@@ -1,0 +1,69 @@
+//! The buffer that events wait in.
+
+use super::{Detail, Event, EventKind, Limit};
+use crate::handle::Entity;
+use crate::limits;
+use crate::time::Nanos;
+
+#[derive(Clone, Debug)]
+pub(crate) struct EventLog {
+    events: Vec<Event>,
+    /// One bit for each kind that is recorded.
+    recorded: u64,
+    limit: usize,
+}
+
+impl Default for EventLog {
+    fn default() -> Self {
+        Self { events: Vec::new(), recorded: u64::MAX, limit: limits::UNDRAINED_EVENTS }
+    }
+}
+
+impl EventLog {
+    #[inline(always)]
+    pub(crate) fn records(&self, kind: EventKind) -> bool {
+        self.recorded & 1 << kind as u32 != 0
+    }
+
+    pub(crate) fn record_only(&mut self, kinds: &[EventKind]) {
+        self.recorded = kinds.iter().fold(0, |bits, &kind| bits | 1 << kind as u32);
+    }
+
+    pub(crate) fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, time: Nanos, entity: Entity, detail: Detail) {
+        if !self.records(detail.kind()) {
+            return;
+        }
+        if self.events.len() < self.limit {
+            self.events.push(Event { time, entity, detail });
+        } else {
+            self.overflow(time, entity);
+        }
+    }
+
+    #[cold]
+    fn overflow(&mut self, time: Nanos, entity: Entity) {
+        let detail = Detail::LimitReached { limit: Limit::Events };
+        if self.events.last().is_none_or(|last| last.detail != detail) {
+            self.events.push(Event { time, entity, detail });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.events.truncate(len);
+    }
+
+    #[inline]
+    pub(crate) fn drain(&mut self) -> std::vec::Drain<'_, Event> {
+        self.events.drain(..)
+    }
+}

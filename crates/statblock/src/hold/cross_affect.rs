@@ -1,0 +1,94 @@
+//! Cross-affects: holds that come and go with a tag.
+
+use super::{Held, HoldKind};
+use crate::effect::Values;
+use crate::engine::{Engine, Frame, OnFault, Owner, Reader, TouchIx};
+use crate::handle::EntityRef;
+use crate::ids::{CrossAffectIx, TagIx};
+use crate::rules::{Mark, MarkKind};
+use crate::store::Slot;
+
+impl Reader<'_> {
+    fn wants_cross_affect(self, slot: Slot, index: CrossAffectIx) -> bool {
+        let cross_affect = &self.book.cross_affects[index];
+        let end = if cross_affect.descendants {
+            self.book.tags[cross_affect.when].end
+        } else {
+            TagIx(cross_affect.when.0 + 1)
+        };
+        let mut tags = self.state.marks_in(slot, Mark::tag(cross_affect.when)..Mark::tag(end)).iter();
+        let quiet = |mark: Mark| self.state.count(slot, Mark::of_tag(MarkKind::Quiet, TagIx(mark.index())));
+        self.state.globals.cross_affects && tags.any(|held| held.count > quiet(held.mark))
+    }
+}
+
+impl Engine<'_> {
+    /// Takes or releases one cross-affect. All that are to be taken come first, so that a tag which passes from
+    /// one chain of causes to another is never missing in between.
+    pub(crate) fn review_cross_affects(&mut self, touch: TouchIx) {
+        let slot = self.work.touches[touch].slot;
+        let mut to_release = None;
+        for position in (0..self.work.touches[touch].cross_affects_to_review.len()).rev() {
+            let index = self.work.touches[touch].cross_affects_to_review[position];
+            let held = self
+                .state
+                .list::<Held>(slot)
+                .iter()
+                .rposition(|held| held.kind == HoldKind::CrossAffect(index));
+            let is_wanted = self.reader().wants_cross_affect(slot, index);
+            if held.is_some() && !is_wanted {
+                to_release = held;
+                continue;
+            }
+            self.work.touches[touch].cross_affects_to_review.remove(position);
+            if held.is_none() && is_wanted {
+                return self.take_cross_affect(slot, HoldKind::CrossAffect(index));
+            }
+        }
+        if let Some(position) = to_release {
+            self.release_hold(slot, position);
+        }
+    }
+
+    fn take_cross_affect(&mut self, slot: Slot, kind: HoldKind) {
+        let (values, frame) =
+            (Values::default(), Frame::new(Owner::Hold(kind), EntityRef::NONE, self.state.reference(slot)));
+        let serial = self.add_hold(slot, kind, &values, EntityRef::NONE);
+        let taken =
+            serial.and_then(|serial| self.hold_entries(slot, kind, serial, &values, &frame, OnFault::Report));
+        taken.unwrap_or_else(|error| self.report_fault(slot, &error));
+    }
+
+    pub(crate) fn switch_cross_affects(&mut self, on: bool) {
+        if std::mem::replace(&mut self.state.globals.cross_affects, on) == on
+            || self.book.cross_affects.len() == 0
+        {
+            return;
+        }
+        for index in 0..self.state.slot_count() {
+            if let Some(slot) = self.state.find_index(index) {
+                self.transact_or_report(slot, OnFault::Report, |engine| {
+                    engine.queue_cross_affects(slot);
+                    Ok(())
+                });
+                self.finish_command();
+            }
+        }
+    }
+
+    /// Queues for review each cross-affect that the entity has or that one of its tags could set off.
+    pub(crate) fn queue_cross_affects(&mut self, slot: Slot) {
+        let (book, touch) = (self.book, self.touch(slot));
+        let tags = self
+            .state
+            .marks_of(slot, MarkKind::Tag)
+            .iter()
+            .flat_map(|held| book.lineage(TagIx(held.mark.index())));
+        let held = self.state.list::<Held>(slot).iter().filter_map(|held| match held.kind {
+            HoldKind::CrossAffect(index) => Some(index),
+            _ => None,
+        });
+        let wanted = tags.flat_map(|tag| &book.tags[tag].cross_affects).copied();
+        self.work.touches[touch].cross_affects_to_review.extend(wanted.chain(held));
+    }
+}

@@ -1,0 +1,310 @@
+//! Where a world's state is kept. It knows the records, but none of the rules that change them.
+
+mod arena;
+mod body;
+mod journal;
+mod lists;
+mod timers;
+
+pub(crate) use arena::Span;
+pub(crate) use body::{Cached, Counted, Flag, Note, NoteKey};
+pub(crate) use timers::{Phase, Timer, Timers, Turn};
+
+use self::body::{Cold, Hot, HotFields, NO_INDEX};
+use self::journal::{Arenas, Entry, Journal};
+use crate::effect::{InstanceKey, InstanceRef};
+use crate::handle::EntityRef;
+use crate::hold::Held;
+use crate::ids::KitIx;
+use crate::limits;
+use crate::random::Generator;
+use crate::rules::Clock;
+use crate::time::{Nanos, TICK_NOW};
+use crate::vital::Pool;
+
+/// The place of a living entity. It is good until something despawns, so it is never stored as a reference.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Slot(pub u32);
+
+impl Slot {
+    #[inline(always)]
+    fn get(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The state that belongs to no entity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Globals {
+    pub now: Nanos,
+    /// The last serial given out. Serials order creations, and make handles that are never reused.
+    pub serial: u64,
+    pub generator: Generator,
+    pub cross_affects: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct State {
+    pub globals: Globals,
+    pub timers: Timers,
+    hot: Vec<Hot>,
+    cold: Vec<Cold>,
+    /// Unused slots; the last is the next to be used.
+    free: Vec<u32>,
+    arenas: Arenas,
+    journal: Journal,
+    /// In a preview's sandbox: the entity of the real world that each slot stands for. Otherwise empty.
+    borrowed: Vec<EntityRef>,
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(0);
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.globals = source.globals;
+        self.timers.clone_from(&source.timers);
+        self.hot.clone_from(&source.hot);
+        self.cold.clone_from(&source.cold);
+        self.free.clone_from(&source.free);
+        self.arenas.clone_from(&source.arenas);
+        self.borrowed.clone_from(&source.borrowed);
+    }
+}
+
+impl State {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self {
+            globals: Globals { now: 0, serial: 0, generator: Generator(seed), cross_affects: true },
+            timers: Timers::default(),
+            hot: Vec::new(),
+            cold: Vec::new(),
+            free: Vec::new(),
+            arenas: Arenas::default(),
+            journal: Journal::default(),
+            borrowed: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn now(&self) -> Nanos {
+        self.globals.now
+    }
+
+    #[inline]
+    pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
+        self.pace(slot).map_or(self.now(), |pace| pace.own_at(self.now()))
+    }
+
+    #[inline]
+    pub(crate) fn clock_now(&self, slot: Slot, clock: Clock) -> Nanos {
+        match clock {
+            Clock::Own => self.own_now(slot),
+            Clock::World => self.now(),
+            Clock::Named(_) => TICK_NOW,
+        }
+    }
+
+    /// The world's time at which a clock will read `time`. A named clock never gets there by itself.
+    #[inline]
+    pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
+        match clock {
+            Clock::Own => self.pace(slot).map_or(time, |pace| pace.world_at(time)),
+            Clock::World => time,
+            Clock::Named(_) => crate::time::NEVER,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn next_serial(&mut self) -> u64 {
+        self.globals.serial += 1;
+        self.globals.serial
+    }
+
+    /// The bytes that a copy has to move.
+    pub(crate) fn bytes(&self) -> usize {
+        let entities = size_of_val(&self.hot[..]) + size_of_val(&self.cold[..]) + size_of_val(&self.free[..]);
+        entities + self.arenas.bytes() + self.timers.len() * size_of::<Timer>()
+    }
+}
+
+/// Finding entities.
+impl State {
+    #[inline]
+    pub(crate) fn find(&self, entity: EntityRef) -> Option<Slot> {
+        match self.hot.get(entity.index as usize) {
+            Some(hot) if hot.generation == entity.generation && entity.generation % 2 == 1 => {
+                Some(Slot(entity.index))
+            }
+            _ if self.borrowed.is_empty() => None,
+            _ => self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity),
+        }
+    }
+
+    /// The living entity whose handles have this index.
+    pub(crate) fn find_index(&self, index: u32) -> Option<Slot> {
+        match self.hot.get(index as usize) {
+            Some(hot) if hot.generation % 2 == 1 => Some(Slot(index)),
+            _ => self.find_borrowed(index),
+        }
+    }
+
+    #[cold]
+    fn find_borrowed(&self, index: u32) -> Option<Slot> {
+        let position = self.borrowed.binary_search_by_key(&index, |entity| entity.index).ok()?;
+        Some(Slot(position as u32)).filter(|&slot| !self.reference(slot).is_none())
+    }
+
+    #[inline]
+    pub(crate) fn reference(&self, slot: Slot) -> EntityRef {
+        match self.borrowed.get(slot.get()) {
+            Some(&entity) => entity,
+            None => EntityRef { index: slot.0, generation: self.hot[slot.get()].generation },
+        }
+    }
+
+    pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
+        (0..self.slot_count()).filter_map(|index| self.find_index(index))
+    }
+
+    /// Used and unused.
+    pub(crate) fn slot_count(&self) -> u32 {
+        self.hot.len() as u32
+    }
+
+    pub(crate) fn entity_count(&self) -> usize {
+        self.hot.len() - self.free.len()
+    }
+}
+
+/// An entity's fixed fields.
+impl State {
+    #[inline]
+    pub(crate) fn kit(&self, slot: Slot) -> Option<KitIx> {
+        Some(KitIx(self.hot[slot.get()].kit)).filter(|kit| kit.0 != NO_INDEX)
+    }
+
+    pub(crate) fn set_kit(&mut self, slot: Slot, kit: Option<KitIx>) {
+        self.hot_mut(slot).kit = kit.map_or(NO_INDEX, |kit| kit.0);
+    }
+
+    #[inline]
+    pub(crate) fn flag(&self, slot: Slot, flag: Flag) -> bool {
+        self.hot[slot.get()].flags & flag as u16 != 0
+    }
+
+    pub(crate) fn set_flag(&mut self, slot: Slot, flag: Flag, on: bool) {
+        if self.flag(slot, flag) != on {
+            self.hot_mut(slot).flags ^= flag as u16;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_dead(&self, slot: Slot) -> bool {
+        self.flag(slot, Flag::Dead)
+    }
+
+    pub(crate) fn birth(&self, slot: Slot) -> u64 {
+        self.cold[slot.get()].birth
+    }
+
+    /// A guess that the transaction must check, since it is never cleared.
+    #[inline]
+    pub(crate) fn touch_hint(&self, slot: Slot) -> usize {
+        self.cold[slot.get()].touch as usize
+    }
+
+    #[inline]
+    pub(crate) fn set_touch_hint(&mut self, slot: Slot, position: usize) {
+        self.cold[slot.get()].touch = position as u32;
+    }
+
+    #[inline]
+    fn hot_mut(&mut self, slot: Slot) -> &mut HotFields {
+        let hot = &mut self.hot[slot.get()].0;
+        self.journal.push(|| Entry::Hot(slot, *hot));
+        hot
+    }
+
+    #[inline]
+    fn cold_mut(&mut self, slot: Slot) -> &mut Cold {
+        let cold = &mut self.cold[slot.get()];
+        self.journal.push(|| Entry::Cold(slot, *cold));
+        cold
+    }
+}
+
+/// Making and freeing entities.
+impl State {
+    /// An empty entity, or `None` if the world is full. It is not journaled: [`Self::unmake`] takes it back.
+    pub(crate) fn make(&mut self) -> Option<Slot> {
+        if self.free.is_empty() && self.hot.len() < limits::ENTITIES {
+            self.free.push(self.slot_count());
+            self.push_slot(0);
+        }
+        let slot = Slot(self.free.pop()?);
+        self.hot[slot.get()].0.generation += 1;
+        Some(slot)
+    }
+
+    pub(crate) fn set_birth(&mut self, slot: Slot, birth: u64) {
+        self.cold_mut(slot).birth = birth;
+    }
+
+    /// Undoes the latest [`Self::make`], so that a refused spawn does not change the next handle.
+    pub(crate) fn unmake(&mut self, slot: Slot) {
+        self.hot[slot.get()].0.generation -= 1;
+        if self.hot[slot.get()].generation == 0 && slot.0 + 1 == self.slot_count() {
+            self.hot.pop();
+            self.cold.pop();
+        } else {
+            self.free.push(slot.0);
+        }
+    }
+
+    /// Frees an entity, once its instances, holds and running abilities have released what they own.
+    pub(crate) fn free(&mut self, slot: Slot) {
+        self.replace::<Cached>(slot, &[]);
+        self.replace::<Pool>(slot, &[]);
+        self.replace::<InstanceRef>(slot, &[]);
+        self.replace::<Counted>(slot, &[]);
+        self.replace::<Held>(slot, &[]);
+        self.replace::<Note>(slot, &[]);
+        self.replace::<InstanceKey>(slot, &[]);
+        self.cold[slot.get()] = Cold::default();
+        if let Some(entity) = self.borrowed.get_mut(slot.get()) {
+            entity.generation = 0;
+        } else {
+            let hot = &mut self.hot[slot.get()].0;
+            *hot = HotFields::new(hot.generation.wrapping_add(1));
+            self.free.push(slot.0);
+        }
+    }
+
+    /// A sandbox with an empty slot for each of these entities of `self`, which are sorted, and their fixed fields.
+    pub(crate) fn sandbox(&self, slots: &[Slot]) -> Self {
+        let mut sandbox = Self { globals: self.globals, ..Self::new(0) };
+        for (position, &slot) in slots.iter().enumerate() {
+            let (hot, copy) = (&self.hot[slot.get()], Slot(position as u32));
+            let (cached, pools) = (Span::default(), Span::default());
+            sandbox.hot.push(Hot(HotFields { generation: 0, cached, pools, ..hot.0 }));
+            sandbox.cold.push(Cold { birth: self.birth(slot), ..Cold::default() });
+            sandbox.borrowed.push(self.reference(slot));
+            sandbox.replace::<Cached>(copy, self.list(slot));
+            sandbox.replace::<Counted>(copy, self.list(slot));
+        }
+        sandbox
+    }
+
+    fn push_slot(&mut self, generation: u32) {
+        if self.hot.len() == self.hot.capacity() {
+            self.hot.reserve_exact(arena::growth(self.hot.len()));
+            self.cold.reserve_exact(arena::growth(self.hot.len()));
+        }
+        self.hot.push(Hot(HotFields::new(generation)));
+        self.cold.push(Cold::default());
+    }
+}

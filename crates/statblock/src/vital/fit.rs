@@ -1,0 +1,109 @@
+//! Keeping an entity's pools in line with its kit, and with the attributes that their maxima and rates follow.
+
+use super::change::Before;
+use super::{Pool, PoolFlag};
+use crate::engine::{Engine, OnFault, Owner, TouchIx};
+use crate::error::Error;
+use crate::handle::EntityRef;
+use crate::ids::VitalIx;
+use crate::number;
+use crate::rules::OnMaxChange;
+use crate::store::Slot;
+use crate::time::NEVER;
+
+impl Engine<'_> {
+    /// Takes away the pools that the kit does not have, and starts those that it does.
+    pub(crate) fn fit_pools_to_kit(&mut self, touch: TouchIx) {
+        let (book, slot) = (self.book, self.work.touches[touch].slot);
+        let wanted = self
+            .state
+            .kit(slot)
+            .and_then(|kit| book.kits[kit].vitals.as_ref())
+            .unwrap_or(&book.rosters.vitals);
+        for position in (0..self.state.list::<Pool>(slot).len()).rev() {
+            let mut pool = self.state.list::<Pool>(slot)[position];
+            if wanted.binary_search(&pool.vital).is_err() {
+                self.retag(slot, &mut pool, 0, false);
+                self.state.remove::<Pool>(slot, position);
+            }
+        }
+        for &vital in wanted {
+            if let Err(position) = self.state.pool_position(slot, vital) {
+                // A first guess, for the formulas of this transaction; settling gives the finished one.
+                let max = Some(self.reader().own(Some(slot), &book.vitals[vital].max, 0.0))
+                    .filter(|max| max.is_finite());
+                let flags = PoolFlag::Fresh as u16;
+                let mut pool =
+                    Pool { value: 0.0, since: 0, rate: 0.0, max: 0.0, wake: NEVER, bands: 0, vital, flags };
+                self.start_pool(slot, &mut pool, number::max(max.unwrap_or(0.0), 0.0));
+                self.state.insert(slot, position, pool);
+                self.work.touches[touch].stale_vital(vital);
+            }
+        }
+    }
+
+    fn start_pool(&self, slot: Slot, pool: &mut Pool, max: f64) {
+        let is_empty_for_good = self.state.is_dead(slot) && self.book.health == Some(pool.vital);
+        // With no maximum to start within, what is stored is the fraction to come back with.
+        let start = self.reader().start(Some(slot), pool.vital, if max > 0.0 { max } else { 1.0 });
+        pool.value = if is_empty_for_good || start.is_nan() { 0.0 } else { number::tidy(start) };
+        (pool.max, pool.since) = (max, self.state.own_now(slot));
+    }
+
+    pub(crate) fn refit_pools(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
+        for position in 0..self.work.touches[touch].stale_vitals.len() {
+            let touched = &self.work.touches[touch];
+            // A band can move the maximum that moves the band; a cut-off must end that loop too.
+            if !touched.is_cut_off {
+                self.refit(touched.slot, touched.stale_vitals[position], touched.is_spawning, on_fault)?;
+            }
+        }
+        self.work.touches[touch].stale_vitals.clear();
+        Ok(())
+    }
+
+    fn refit(
+        &mut self,
+        slot: Slot,
+        vital: VitalIx,
+        is_spawning: bool,
+        on_fault: OnFault,
+    ) -> Result<(), Error> {
+        let (book, now) = (self.book, self.state.own_now(slot));
+        let definition = &book.vitals[vital];
+        let Some((position, mut pool)) = self.current_pool(slot, vital, now) else { return Ok(()) };
+        let mut follow = |formula, key, last| {
+            let value = Owner::Vital(vital).key(key).check(book, self.reader().own(Some(slot), formula, 0.0));
+            self.tolerate(slot, value, on_fault).map(|value| value.unwrap_or(last))
+        };
+        let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
+        let rate = follow(&definition.regen, "regen", pool.rate)?;
+        if pool.is(PoolFlag::Fresh) {
+            self.start_pool(slot, &mut pool, max);
+            pool.set(PoolFlag::Fresh, is_spawning);
+            self.store_pool(slot, position, Pool { rate, ..pool }, now);
+        } else if (max, rate) != (pool.max, pool.rate) {
+            let (old, old_max) = (pool.value_at(now), pool.max);
+            let fraction = if old_max > 0.0 { old / old_max } else { pool.value };
+            let wanted = match definition.on_max_change {
+                _ if max == old_max || (self.state.is_dead(slot) && book.health == Some(vital)) => old,
+                OnMaxChange::KeepFraction if old_max > 0.0 && (old * max).is_finite() => old * max / old_max,
+                OnMaxChange::KeepFraction => fraction * max,
+                OnMaxChange::KeepValue => old,
+                OnMaxChange::KeepMissing => max - (old_max - old),
+            };
+            (pool.value, pool.max, pool.rate) = (fraction, max, rate);
+            pool.anchor(pool.bounded(number::min(old, max), wanted), now);
+            let before = Before { value: old, max: old_max, by: EntityRef::NONE, happening: None };
+            self.finish_change(slot, position, pool, before, now);
+        }
+        Ok(())
+    }
+
+    /// A spawn has settled, so its pools have started.
+    pub(crate) fn finish_fresh_pools(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            self.state.entry_mut::<Pool>(slot, position).set(PoolFlag::Fresh, false);
+        }
+    }
+}

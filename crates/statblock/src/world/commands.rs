@@ -1,0 +1,182 @@
+//! Every change that the host can make, as a method of [`World`] and as a [`Command`].
+
+use super::World;
+use crate::command::{
+    Activation, Aim, BatchError, Command, CommandQueue, CustomHold, Hit, Order, Outcome, With,
+};
+use crate::damage::HitResult;
+use crate::error::Error;
+use crate::handle::{Entity, HoldId, InstanceId};
+use crate::ids::*;
+
+impl World {
+    /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects.
+    pub fn spawn(&mut self) -> Entity {
+        match self.run(&Command::spawn()) {
+            Ok(Outcome::Spawned(entity)) => entity,
+            // Only a world with no room for another entity refuses; its handle is stale from the start.
+            _ => Entity::from_bits(0),
+        }
+    }
+
+    /// Runs one command as one transaction, and then whatever that sets off.
+    #[inline]
+    pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
+        self.engine().run(&command.0)
+    }
+
+    /// Runs several commands as one transaction: all read the state from before it, and if one is refused,
+    /// nothing changes. Spawning, despawning, ticks, time scales and the cross-affect switch cannot be batched.
+    pub fn batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
+        self.engine().run_batch(commands)
+    }
+
+    /// Runs the commands that wait in a queue, each as its own transaction, and says how many there were.
+    pub fn run_queue(&mut self, queue: &CommandQueue) -> usize {
+        queue.run(|command| self.run(command))
+    }
+}
+
+/// Writes each command twice from one entry, so that the method and the constructor cannot drift apart.
+macro_rules! commands {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty as $outcome:ident)? { $order:expr }
+    )*) => {
+        impl Command {$(
+            #[doc = concat!("As [`World::", stringify!($name), "`].")]
+            #[inline]
+            pub fn $name($($argument: $type),*) -> Self {
+                Self($order)
+            }
+        )*}
+
+        impl World {$(
+            $(#[$doc])*
+            #[inline]
+            pub fn $name(&mut self, $($argument: $type),*) -> Result<commands!(@type $($result)?), Error> {
+                let outcome = self.run(&Command::$name($($argument),*))?;
+                commands!(@unwrap outcome $($outcome)?)
+            }
+        )*}
+    };
+    (@type) => { () };
+    (@type $result:ty) => { $result };
+    (@unwrap $value:ident) => {{
+        debug_assert_eq!($value, Outcome::Done);
+        Ok(())
+    }};
+    (@unwrap $value:ident $outcome:ident) => {
+        match $value {
+            Outcome::$outcome(result) => Ok(result),
+            _ => unreachable!("each order has one kind of outcome"),
+        }
+    };
+}
+
+commands! {
+    /// Spawns an entity with a kit. Its vitals start from the finished values, the kit's effects included.
+    fn spawn_kit(kit: impl Into<With<KitId>>) -> Entity as Spawned { Order::Spawn(Some(kit.into())) }
+
+    /// Ends everything on the entity and frees it. Its effects on others go on and read it as it last was,
+    /// unless they end with their source.
+    fn despawn(entity: Entity) { Order::Despawn(entity) }
+
+    /// Swaps the entity's kit. Permanent changes stay, and pools follow their new maxima.
+    fn set_kit(entity: Entity, kit: impl Into<With<KitId>>) -> HoldId as Held { Order::SetKit(entity, kit.into()) }
+
+    /// Applies an effect. Gives the instance that it made or landed on, or `None` if it was instant.
+    fn apply(entity: Entity, effect: impl Into<With<EffectId>>) -> Option<InstanceId> as Applied {
+        Order::Apply(entity, effect.into())
+    }
+
+    /// Ends an instance. A held one is `denied`: release its hold.
+    fn remove(instance: InstanceId) { Order::Remove(instance) }
+
+    /// Removes the effects under a tag, or only the `count` most recently applied, and says how many.
+    /// Held effects stay.
+    fn cleanse(entity: Entity, tag: TagId, count: Option<u32>) -> u32 as Cleansed { Order::Cleanse(entity, tag, count) }
+
+    /// Holds one effect on the entity until it is released.
+    fn hold(entity: Entity, effect: impl Into<With<EffectId>>) -> HoldId as Held { Order::Hold(entity, effect.into()) }
+
+    /// Takes a hold that was built at run time.
+    fn hold_custom(entity: Entity, hold: impl Into<With<CustomHold>>) -> HoldId as Held {
+        Order::HoldCustom(entity, Box::new(hold.into()))
+    }
+
+    /// Releases any hold as a whole.
+    fn release(hold: HoldId) { Order::Release(hold) }
+
+    /// Equips an item. Duplicates are separate holds.
+    fn equip(entity: Entity, item: impl Into<With<ItemId>>) -> HoldId as Held { Order::Equip(entity, item.into()) }
+
+    /// Releases the newest hold of this item, and says whether there was one.
+    fn unequip(entity: Entity, item: ItemId) -> bool as Found { Order::Unequip(entity, item) }
+
+    /// Reports that the entity has entered an area.
+    fn enter(entity: Entity, area: impl Into<With<AreaId>>) -> HoldId as Held { Order::Enter(entity, area.into()) }
+
+    /// Releases the newest hold of this area, and says whether there was one.
+    fn leave(entity: Entity, area: AreaId) -> bool as Found { Order::Leave(entity, area) }
+
+    /// Reports the surface underfoot. The same one again does nothing, so this can be called every frame.
+    fn stand(entity: Entity, surface: impl Into<With<SurfaceId>>) -> HoldId as Held { Order::Stand(entity, surface.into()) }
+
+    /// Reports that the entity stands on no surface, and says whether it stood on one.
+    fn step_off(entity: Entity) -> bool as Found { Order::StepOff(entity) }
+
+    /// Adds one count of a loose tag.
+    fn tag(entity: Entity, tag: TagId) { Order::Tag(entity, tag) }
+
+    /// Takes one count of a loose tag, and says whether there was one. Granted counts stay.
+    fn untag(entity: Entity, tag: TagId) -> bool as Found { Order::Untag(entity, tag) }
+
+    /// Raises a gameplay event on the entity, for its triggers and `on_event` abilities.
+    fn emit(entity: Entity, event: TagId, other: Option<Entity>, magnitude: f64) {
+        Order::Emit(entity, event, other, magnitude)
+    }
+
+    /// Adds to a pool. A spend that cannot be paid in full is `unpaid`; a gain stops at the maximum.
+    fn modify(entity: Entity, vital: VitalId, delta: f64) { Order::Modify(entity, vital, delta) }
+
+    /// Takes up to `amount` from a pool, and gives what it took.
+    fn drain(entity: Entity, vital: VitalId, amount: f64) -> f64 as Drained { Order::Drain(entity, vital, amount) }
+
+    /// Sets a pool, clamped. It restarts the delay even if the value is the same.
+    fn set(entity: Entity, vital: VitalId, value: f64) { Order::Set(entity, vital, value) }
+
+    /// Sets a pool to its maximum.
+    fn fill(entity: Entity, vital: VitalId) { Order::Fill(entity, vital) }
+
+    /// Sends damage through the funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
+    fn damage(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { Order::Damage(entity, hit.into()) }
+
+    /// Sends healing through its formula to the health pool.
+    fn heal(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { Order::Heal(entity, hit.into()) }
+
+    /// Empties the entity's health and kills it, whatever its `auto_death` and `lethal` triggers say.
+    fn kill(entity: Entity, killer: Option<Entity>) { Order::Kill(entity, killer) }
+
+    /// Brings a dead or downed entity back at a fraction of its health, above 0 and up to 1.
+    /// Anyone else is `denied`.
+    fn revive(entity: Entity, fraction: f64) { Order::Revive(entity, fraction) }
+
+    /// Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all.
+    fn activate(entity: Entity, ability: impl Into<Aim>) -> Activation as Activated { Order::Activate(entity, ability.into()) }
+
+    /// Cancels a running ability, and says whether it was running.
+    fn cancel(entity: Entity, ability: AbilityId) -> bool as Found { Order::Cancel(entity, ability) }
+
+    /// Runs an ability's `on_hit` actions on a target, reading its user as it was at activation.
+    fn report_hit(activation: &Activation, target: Entity) { Order::ReportHit(activation.clone(), target) }
+
+    /// Moves one of the entity's named clocks on by a tick.
+    fn tick(entity: Entity, clock: ClockId) { Order::Tick(entity, clock) }
+
+    /// Sets how fast the entity's own time runs: 1 is normal, 0 pauses it, and the most is 1,000.
+    fn set_time_scale(entity: Entity, scale: f64) { Order::SetTimeScale(entity, scale) }
+
+    /// Switches every cross-affect off or on, for all entities.
+    fn set_cross_affects(on: bool) { Order::SetCrossAffects(on) }
+}

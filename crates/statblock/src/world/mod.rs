@@ -1,0 +1,132 @@
+//! The front that the host talks to.
+
+mod commands;
+mod console;
+mod preview;
+mod reads;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use console::{Bindings, Comparison, Evaluation, EvaluationError};
+pub use preview::Preview;
+
+use crate::calculation::NativeCalculation;
+use crate::engine::{Engine, Host, Reader, Work};
+use crate::error::Error;
+use crate::event::{Event, EventKind, EventLog};
+use crate::rules::Rules;
+use crate::store::State;
+use crate::time;
+
+/// Every entity's stat block, on one clock.
+///
+/// A world does nothing by itself: commands change it, [`World::advance`] moves its time, and
+/// [`World::drain_events`] tells what happened. Reads take `&self`, so many threads can share it.
+/// A clone is an independent world that accepts the same handles.
+#[derive(Clone)]
+pub struct World {
+    rules: Rules,
+    host: Host,
+    state: State,
+    events: EventLog,
+    work: Work,
+}
+
+impl World {
+    /// An empty world at time 0, with the seed 0.
+    pub fn new(rules: Rules) -> Self {
+        Self::with_seed(rules, 0)
+    }
+
+    /// An empty world whose rolls and chances follow from `seed`.
+    pub fn with_seed(rules: Rules, seed: u64) -> Self {
+        Self {
+            rules,
+            host: Host::new(),
+            state: State::new(seed),
+            events: EventLog::default(),
+            work: Work::default(),
+        }
+    }
+
+    /// The rules that it runs on.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Starts the generator again from a seed.
+    pub fn reseed(&mut self, seed: u64) {
+        self.state.globals.generator.0 = seed;
+    }
+
+    /// Supplies the code of a calculation that the rules declare with `native = true`.
+    /// It stays registered through loads and reloads.
+    pub fn register(
+        &mut self,
+        name: &str,
+        calculation: impl NativeCalculation + 'static,
+    ) -> Result<(), Error> {
+        self.host.natives.register(self.rules.book(), name, Arc::new(calculation))
+    }
+
+    /// The time since the world began.
+    pub fn now(&self) -> Duration {
+        Duration::from_nanos(self.state.now())
+    }
+
+    /// Moves time on, and runs everything due up to and including the new moment. How a span is cut into
+    /// calls changes no value and no event. With nothing due it costs the same for any number of entities.
+    ///
+    /// Returns the part of the span that is left, which is zero unless runaway rules used up the work that one
+    /// call may do; a `limit_reached` event then says so, and another call goes on from there.
+    #[inline]
+    pub fn advance(&mut self, span: Duration) -> Duration {
+        let start = self.state.now();
+        self.engine().advance(start.saturating_add(time::from_duration(span)));
+        span - Duration::from_nanos(self.state.now() - start)
+    }
+
+    /// The events since the last drain, oldest first.
+    pub fn events(&self) -> &[Event] {
+        self.events.events()
+    }
+
+    /// Takes the events since the last drain, oldest first. Dropping the iterator discards the rest.
+    #[inline]
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
+        self.events.drain()
+    }
+
+    /// Records only these kinds of event from now on; at first all are recorded. The game plays the same.
+    pub fn set_recorded_events(&mut self, kinds: &[EventKind]) {
+        self.events.record_only(kinds);
+    }
+
+    /// Sets how many events may wait undrained before later ones are dropped; at first 4,000,000.
+    pub fn set_event_limit(&mut self, limit: usize) {
+        self.events.set_limit(limit);
+    }
+
+    #[inline]
+    fn engine(&mut self) -> Engine<'_> {
+        Engine::new(self.rules.book(), &self.host, &mut self.state, &mut self.work, &mut self.events)
+    }
+
+    #[inline]
+    fn reader(&self) -> Reader<'_> {
+        Reader::new(self.rules.book(), &self.host, &self.state)
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut world = f.debug_struct("World");
+        world
+            .field("rules", &self.rules)
+            .field("now", &self.now())
+            .field("entities", &self.entity_count())
+            .finish()
+    }
+}

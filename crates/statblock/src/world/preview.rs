@@ -1,0 +1,160 @@
+//! Previews: a command run for real, on copies of the few entities that it can reach.
+
+use std::collections::BTreeSet;
+
+use super::World;
+use crate::command::{BatchError, Command, Order, Outcome};
+use crate::effect::{Instance, InstanceFlag, InstanceKey, InstanceRef};
+use crate::engine::{Engine, Work};
+use crate::error::{Error, Place};
+use crate::event::{Event, EventLog};
+use crate::handle::EntityRef;
+use crate::hold::Held;
+use crate::rules::{Clock, Effect, OnResume};
+use crate::store::{Note, Slot, State};
+use crate::vital::Pool;
+
+/// What a command would do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preview<R = Result<Outcome, Error>> {
+    result: R,
+    events: Vec<Event>,
+    chances: Vec<Place>,
+}
+
+impl<R> Preview<R> {
+    /// What the command would give back.
+    pub fn result(&self) -> &R {
+        &self.result
+    }
+
+    /// Every event that it would raise, of all kinds, those of triggers and deaths included.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Whether the real command may go another way.
+    pub fn depends_on_chance(&self) -> bool {
+        !self.chances.is_empty()
+    }
+
+    /// The rolls and chances that it met. For each, it took the middle roll or the likelier side.
+    pub fn chances(&self) -> &[Place] {
+        &self.chances
+    }
+}
+
+impl World {
+    /// Tells what a command would do, without doing it or using a random number.
+    ///
+    /// ```
+    /// # use statblock::{Command, Detail, Rules, World};
+    /// # let rules = Rules::pack("adventure")?;
+    /// # let mut world = World::new(rules.clone());
+    /// # let (hero, armour) = (world.spawn(), rules.attribute("Armour")?);
+    /// let tooltip = world.preview(&Command::equip(hero, rules.item("IronPlate")?));
+    /// let gains = |event: &statblock::Event| matches!(event.detail(), Detail::AttributeChanged { new: 20.0, .. });
+    /// assert!(tooltip.events().iter().any(gains));
+    /// assert_eq!(world.value(hero, armour)?, 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn preview(&self, command: &Command) -> Preview {
+        self.rehearse(std::slice::from_ref(command), |engine| engine.run(&command.0))
+    }
+
+    /// As [`World::preview`], for [`World::batch`].
+    pub fn preview_batch(&self, commands: &[Command]) -> Preview<Result<Vec<Outcome>, BatchError>> {
+        self.rehearse(commands, |engine| engine.run_batch(commands))
+    }
+
+    fn rehearse<R>(&self, commands: &[Command], run: impl FnOnce(&mut Engine<'_>) -> R) -> Preview<R> {
+        let needs_everyone =
+            commands.iter().any(|command| matches!(command.0, Order::Spawn(_) | Order::SetCrossAffects(_)));
+        let mut state = if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) };
+        let (mut work, mut events) =
+            (Work { chances: Some(Vec::new()), ..Work::default() }, EventLog::default());
+        let mut engine = Engine::new(self.rules.book(), &self.host, &mut state, &mut work, &mut events);
+        engine.outer = Some(&self.state);
+        let result = run(&mut engine);
+        Preview { result, events: events.drain().collect(), chances: work.chances.unwrap_or_default() }
+    }
+
+    /// The entities that the commands name, and all that those could involve without time passing. Sorted.
+    fn reach(&self, commands: &[Command]) -> Vec<Slot> {
+        let (book, state) = (self.rules.book(), &self.state);
+        let (mut reached, mut waiting) = (BTreeSet::new(), Vec::new());
+        commands
+            .iter()
+            .for_each(|command| command.0.entities(&mut |index| waiting.extend(state.find_index(index))));
+        while let Some(slot) = waiting.pop() {
+            if !reached.insert(slot) {
+                continue;
+            }
+            let instances =
+                state.list::<InstanceRef>(slot).iter().map(|reference| state.instance(reference.at));
+            let sources = instances
+                .filter(|instance| may_act_now(&book.effects[instance.effect], instance))
+                .map(|instance| instance.source);
+            let targets = state
+                .running_abilities(slot)
+                .flat_map(|running| running.targets(&book.abilities[running.ability], state));
+            waiting.extend(
+                sources
+                    .chain(targets.copied().map(EntityRef::from_bits))
+                    .filter_map(|entity| state.find(entity)),
+            );
+            waiting.extend(
+                state
+                    .list::<InstanceKey>(slot)
+                    .iter()
+                    .filter(|key| state.live_instance(**key).is_some())
+                    .map(|key| key.slot),
+            );
+        }
+        reached.into_iter().collect()
+    }
+
+    fn sandbox(&self, slots: &[Slot]) -> State {
+        let (book, real) = (self.rules.book(), &self.state);
+        let mut sandbox = real.sandbox(slots);
+        for (copy, &slot) in (0..).map(Slot).zip(slots) {
+            sandbox.replace::<Pool>(copy, real.list(slot));
+            for instance in real.list::<InstanceRef>(slot).iter().map(|reference| real.instance(reference.at))
+            {
+                let effect = &book.effects[instance.effect];
+                let key = sandbox.add_instance(copy, *instance, real.cells(effect, instance));
+                if let Some(source) = sandbox
+                    .find(instance.source)
+                    .filter(|&source| effect.layout.tied_to_source && source != copy)
+                {
+                    sandbox.push(source, key);
+                }
+            }
+            for held in real.list::<Held>(slot) {
+                let held = Held {
+                    parts: sandbox.add(real.items(held.parts)),
+                    label: sandbox.add(real.items(held.label)),
+                    ..*held
+                };
+                sandbox.push(copy, held);
+            }
+            for mut note in real.list::<Note>(slot).iter().copied() {
+                if let Note::Running(running) = &mut note {
+                    running.cells = sandbox.add(real.items(running.cells));
+                }
+                sandbox.push(copy, note);
+            }
+        }
+        sandbox
+    }
+}
+
+/// Whether a command could make the instance read its source or act on it.
+fn may_act_now(effect: &Effect, instance: &Instance) -> bool {
+    effect.layout.tied_to_source
+        || !effect.triggers.is_empty()
+        || !instance.is(InstanceFlag::Started)
+        || effect.on_resume == OnResume::Pulse
+        || matches!(effect.clock, Clock::Named(_))
+        || effect.uses_native
+}
