@@ -1,0 +1,50 @@
+//! `statblock test`.
+
+use std::path::PathBuf;
+
+use statblock_scenario::{Case, Disk, Options};
+
+use crate::sources;
+use crate::terminal::{BAD, BOLD, GOOD, PLAIN, Terminal};
+
+pub fn test(paths: &[PathBuf], options: Options, terminal: &mut Terminal) -> bool {
+    let (mut passed, mut failed) = (0, 0);
+    for case in cases(paths) {
+        let is_pass = match case {
+            Ok(case) => run(&case, options, terminal),
+            // What could not be read may have held anything, so it must not let the run pass.
+            Err(error) => {
+                terminal.complain(error);
+                false
+            }
+        };
+        *if is_pass { &mut passed } else { &mut failed } += 1;
+    }
+    if passed + failed == 0 {
+        terminal.complain("error: found no .scenario file, and no .md file with a `scenario` block");
+    }
+    let succeeded = passed > 0 && failed == 0;
+    terminal.line(&[(if succeeded { GOOD } else { BAD }, &format!("{passed} passed, {failed} failed"))]);
+    succeeded
+}
+
+fn cases(paths: &[PathBuf]) -> impl Iterator<Item = Result<Case, String>> {
+    let files = paths.iter().flat_map(|path| spread(sources::find(path)));
+    files.flat_map(|file| spread(file.and_then(|file| sources::read(&file))))
+}
+
+fn spread<T>(list: Result<Vec<T>, String>) -> Vec<Result<T, String>> {
+    list.map_or_else(|error| vec![Err(error)], |items| items.into_iter().map(Ok).collect())
+}
+
+fn run(case: &Case, options: Options, terminal: &mut Terminal) -> bool {
+    let report = case.run(&Disk, options, &mut |_| {});
+    if report.passed() {
+        terminal.line(&[(GOOD, "ok   "), (PLAIN, &sources::label(case))]);
+    } else {
+        terminal.line(&[(BAD, "FAIL "), (BOLD, &sources::label(case)), (PLAIN, "\n")]);
+        report.failures().iter().for_each(|failure| terminal.report(failure));
+    }
+    terminal.flush();
+    report.passed()
+}

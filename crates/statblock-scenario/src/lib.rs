@@ -1,0 +1,46 @@
+//! Scenarios: a small command language that plays a [`statblock::World`] and checks what happens.
+//!
+//! A [`Case`] is a `.scenario` file or a section of a Markdown page. Running one gives a [`Report`], and tells
+//! an observer of each [`Entry`] on the way; a [`Timeline`] turns those into rows for people to read.
+//! A [`Session`] takes the same lines one at a time, for a console.
+//!
+//! ```
+//! use statblock_scenario::{Case, Disk, Options};
+//!
+//! let text = "use adventure \n spawn hero \n stand hero Mud \n expect hero.MoveSpeed == 0.6";
+//! for case in Case::parse("mud.scenario", text) {
+//!     let report = case.run(&Disk, Options::default(), &mut |_| {});
+//!     assert!(report.passed());
+//! }
+//! ```
+
+mod case;
+mod cast;
+mod clock;
+mod command;
+mod entry;
+mod failure;
+mod files;
+mod grammar;
+mod line;
+mod markdown;
+mod narration;
+mod number;
+mod query;
+mod session;
+mod stage;
+mod statement;
+mod text;
+mod timeline;
+mod twin;
+
+pub use case::{Case, Report};
+pub use entry::{Entry, Happening, Happenings, Observer};
+pub use failure::Failure;
+pub use files::{Disk, Files};
+pub use line::Line;
+pub use number::format_time;
+pub use session::{Options, Session};
+pub use text::{DecodeError, decode, printable};
+pub use timeline::{Row, RowKind, Timeline};
+pub use twin::{Step, StepError};

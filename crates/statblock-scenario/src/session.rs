@@ -1,0 +1,245 @@
+//! Runs a scenario one line at a time.
+
+use std::path::Path;
+use std::time::Duration;
+
+use statblock::{Layer, Rules, Severity, World};
+
+use crate::case::Case;
+use crate::command::Setback;
+use crate::entry::{Entry, Observer};
+use crate::failure::{Failure, Problem};
+use crate::files::Files;
+use crate::grammar::{Gives, Verb};
+use crate::line::{Line, Word};
+use crate::number::{self, precise};
+use crate::stage::Stage;
+use crate::statement::{Call, Expected, Statement};
+use crate::text::suggest;
+use crate::twin::Step;
+
+/// The checks that a run makes beyond those written in it. By default there are none.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Options {
+    step: Option<Step>,
+}
+
+impl Options {
+    /// Also runs a second world whose time moves in steps of this size, and fails at the first event or value
+    /// that is not identical.
+    pub fn step(mut self, step: Step) -> Self {
+        self.step = Some(step);
+        self
+    }
+}
+
+/// A world that takes the lines of a scenario. It starts at the first line that is neither `use` nor `seed`.
+///
+/// ```
+/// # use statblock_scenario::{Disk, Line, Options, Session};
+/// let mut session = Session::new(&Disk, Options::default());
+/// let mut run = |text| session.run(&Line::new("console", 1, text), &mut |_| {});
+/// run("use adventure")?;
+/// run("spawn hero")?;
+/// assert_eq!(run("apply hero Hast").unwrap_err().help(), Some("did you mean `Haste`?"));
+/// # Ok::<(), statblock_scenario::Failure>(())
+/// ```
+pub struct Session<'a> {
+    files: &'a dyn Files,
+    options: Options,
+    /// For the blocks of rules beside it.
+    case: Option<&'a Case>,
+    /// From `use`, lowest first.
+    layers: Vec<Layer>,
+    seed: u64,
+    stage: Option<Stage>,
+    /// They wait for the line that they speak of.
+    comments: Vec<String>,
+}
+
+impl<'a> Session<'a> {
+    /// A session without rules yet.
+    pub fn new(files: &'a dyn Files, options: Options) -> Self {
+        Self { files, options, case: None, layers: Vec::new(), seed: 0, stage: None, comments: Vec::new() }
+    }
+
+    /// A session with a case's blocks of rules. None of its lines has run.
+    pub fn for_case(case: &'a Case, files: &'a dyn Files, options: Options) -> Self {
+        Self { case: Some(case), ..Self::new(files, options) }
+    }
+
+    /// The world, once it has started.
+    pub fn world(&self) -> Option<&World> {
+        self.stage.as_ref().map(|stage| &stage.world)
+    }
+
+    /// Runs a line. The observer is told of a failure too, and the session can go on after one.
+    pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
+        self.run_line(line, observer).map_err(|problem| announce(problem, line, observer))
+    }
+
+    /// Loads the rules if no line needed them, and makes the last comparison with the twin.
+    pub(crate) fn finish(&mut self, start: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
+        self.publish_comments(observer);
+        let compare =
+            |stage: &mut Stage| stage.compare_state().map_err(|message| Problem::new(start.span(), message));
+        self.stage(start, observer).and_then(compare).map_err(|problem| announce(problem, start, observer))
+    }
+
+    fn run_line(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Problem> {
+        let Statement { at, call, comment } = Statement::parse(&line.text)?;
+        self.comments.extend(comment.map(str::to_owned));
+        if let Some((time, word)) = at {
+            // Above a command, a comment speaks of the command; otherwise of what the wait brings.
+            if call.as_ref().is_none_or(|call| call.form.verb.is_query()) {
+                self.publish_comments(observer);
+            }
+            if !time.is_zero() || self.stage.is_some() {
+                self.stage(line, observer)?.advance(time, &word, observer)?;
+            }
+        }
+        let Some(call) = call else { return Ok(()) };
+        self.publish_comments(observer);
+        match call.form.verb {
+            Verb::Use => self.add_layer(line, &call)?,
+            Verb::Seed => self.reseed(&call.arguments[0])?,
+            verb if verb.is_query() => return ask(self.stage(line, observer)?, line, &call, observer),
+            _ => return act(self.stage(line, observer)?, line, &call, observer),
+        }
+        echo(self.world().map_or(Duration::ZERO, World::now), line, &call, &Ok(None), observer);
+        Ok(())
+    }
+
+    fn add_layer(&mut self, line: &Line, call: &Call<'_>) -> Result<(), Problem> {
+        if self.stage.is_some() {
+            let problem = Problem::new(call.span.clone(), "`use` comes too late: the world has started");
+            return Err(problem.help("move it above every other command"));
+        }
+        self.layers.push(find_layer(self.files, line, &call.arguments[0])?);
+        Ok(())
+    }
+
+    fn reseed(&mut self, word: &Word<'_>) -> Result<(), Problem> {
+        self.seed = word.text.replace('_', "").parse().map_err(|_| {
+            word.problem(format!("`{}` is not a seed", word.text))
+                .help("write a whole number, at least 0 and below 2^64")
+        })?;
+        self.stage.iter_mut().for_each(|stage| stage.reseed(self.seed));
+        Ok(())
+    }
+
+    /// Starts the world if this is the first line to need it.
+    fn stage(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<&mut Stage, Problem> {
+        if let Some(stage) = self.stage.take() {
+            return Ok(self.stage.insert(stage));
+        }
+        let layers = self.layers.iter().chain(self.case.and_then(|case| case.block(None)));
+        let (rules, diagnostics) = Rules::check(layers.cloned());
+        let Some(rules) = rules else {
+            return Err(Problem::new(line.span(), "the rules have errors").diagnostics(diagnostics));
+        };
+        let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
+        warnings.for_each(|warning| observer(Entry::Warning(warning)));
+        Ok(self.stage.insert(Stage::new(World::with_seed(rules, self.seed), self.options.step)))
+    }
+
+    fn publish_comments(&mut self, observer: &mut Observer<'_>) {
+        self.comments.drain(..).for_each(|comment| observer(Entry::Comment(&comment)));
+    }
+}
+
+/// The argument of `use`: a pack, or a path if it is quoted or plainly one.
+pub(crate) fn find_layer(files: &dyn Files, line: &Line, word: &Word<'_>) -> Result<Layer, Problem> {
+    if word.is_quoted || word.text.contains(['.', '/', '\\']) {
+        let folder = line.file.parent().unwrap_or(Path::new(""));
+        let help = if Layer::pack(word.text).is_ok() {
+            format!("a pack takes no quotes: write `use {}`", word.text)
+        } else {
+            "a path is relative to the scenario's own folder".to_owned()
+        };
+        return files
+            .layer(&folder.join(word.text.replace('\\', "/")))
+            .map_err(|reason| word.problem(reason).help(help));
+    }
+    Layer::pack(word.text).map_err(|_| {
+        let packs = suggest(word.text, "packs", Rules::packs());
+        word.problem(format!("unknown pack `{}`", word.text)).help(format!("{packs} (a path takes quotes)"))
+    })
+}
+
+fn announce(problem: Problem, line: &Line, observer: &mut Observer<'_>) -> Failure {
+    let failure = problem.on(line);
+    observer(Entry::Failure(&failure));
+    failure
+}
+
+/// What a call came to: its number, if it gives one.
+type Answer = Result<Option<f64>, Setback>;
+
+fn act(stage: &mut Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+    let answer = stage.perform(call);
+    echo(stage.world.now(), line, call, &answer, observer);
+    let agreement = stage.publish(observer);
+    judge(call, answer)?;
+    agreement.map_err(|message| Problem::new(call.span.clone(), message))
+}
+
+fn ask(stage: &Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+    let (inspector, time, formula) = (stage.inspector(), stage.world.now(), &call.arguments[0]);
+    let answer = match call.form.verb {
+        Verb::Expect => inspector.expect(formula).map(|()| {
+            observer(Entry::Met { time, formula: formula.text });
+            None
+        }),
+        Verb::Print => inspector.evaluate(formula).map(|evaluation| {
+            observer(Entry::Output {
+                time,
+                text: &format!("{} = {}", formula.text, precise(evaluation.value)),
+            });
+            Some(evaluation.value)
+        }),
+        _ => inspector.explain(formula).map(|text| {
+            observer(Entry::Output { time, text: &text });
+            None
+        }),
+    };
+    if answer.is_err() {
+        echo(time, line, call, &answer, observer);
+    }
+    judge(call, answer).map_err(Problem::harmless)
+}
+
+fn echo(time: Duration, line: &Line, call: &Call<'_>, answer: &Answer, observer: &mut Observer<'_>) {
+    let (number, refusal) = match answer {
+        Ok(number) if call.form.gives == Gives::Number => (*number, None),
+        Ok(number) => (number.filter(|&found| call.form.gives == Gives::Found && found == 0.0), None),
+        Err(Setback::Refused(_, reason)) => (None, Some(reason.as_str())),
+        Err(Setback::Failed(_)) => return,
+    };
+    observer(Entry::Command { time, line, text: &line.text[call.span.clone()], number, refusal });
+}
+
+/// Holds an answer against the line's `=>`.
+fn judge(call: &Call<'_>, answer: Answer) -> Result<(), Problem> {
+    let name = call.form.name;
+    match (answer, &call.expected) {
+        (Err(Setback::Failed(problem)), _) => Err(problem),
+        (Ok(_), None) => Ok(()),
+        (Ok(Some(number)), Some((Expected::Number(wanted), _))) if number::equal(number, *wanted) => Ok(()),
+        (Err(Setback::Refused(kind, _)), Some((Expected::Refusal(wanted), _))) if kind == *wanted => Ok(()),
+        (Ok(Some(number)), Some((Expected::Number(_), word))) => Err(word
+            .problem(format!("expected `{name}` to give {}, but it gave {}", word.text, precise(number)))
+            .harmless()),
+        (Ok(_), Some((_, word))) => {
+            Err(word.problem(format!("expected `{}`, but `{name}` succeeded", word.text)))
+        }
+        (Err(Setback::Refused(_, reason)), Some((_, word))) => {
+            Err(word.problem(format!("expected `{}`, but `{name}` was refused ({reason})", word.text)))
+        }
+        (Err(Setback::Refused(kind, reason)), None) => {
+            let problem = Problem::new(call.span.clone(), format!("`{name}` was refused ({reason})"));
+            Err(problem.help(format!("if that is intended, end the line with `=> {}`", kind.name())))
+        }
+    }
+}

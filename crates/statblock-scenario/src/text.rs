@@ -1,0 +1,86 @@
+//! Text as people save it, and as a terminal can safely show it.
+
+use std::fmt;
+
+/// A file that is neither UTF-8 nor UTF-16 with a byte order mark.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DecodeError {
+    line: usize,
+}
+
+impl fmt::Display for DecodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {} is not UTF-8 text; save the file as UTF-8", self.line)
+    }
+}
+
+impl std::error::Error for DecodeError {}
+
+/// Reads UTF-8, or UTF-16 with a byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
+    let (text, is_whole) = match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => {
+            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            (valid.to_owned(), valid.len() == bytes.len())
+        }
+    };
+    // A zero byte is valid UTF-8, but in a scenario it means UTF-16 without a mark, or no text at all.
+    match text.find('\0').or((!is_whole).then_some(text.len())) {
+        Some(at) => Err(DecodeError { line: text[..at].matches('\n').count() + 1 }),
+        None => Ok(text),
+    }
+}
+
+/// Escapes the characters that would move a terminal's cursor, colour it or reorder its text.
+/// Line breaks stay, and a tab becomes a space.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' => safe.push(c),
+            '\t' => safe.push(' '),
+            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => safe.extend(c.escape_unicode()),
+            _ if c.is_control() => safe.extend(c.escape_unicode()),
+            _ => safe.push(c),
+        }
+    }
+    safe
+}
+
+/// The text before the first fault, and whether that is all of it.
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
+    let is_whole = odd.is_empty() && text.encode_utf16().count() == pairs.len();
+    (text, is_whole)
+}
+
+/// Asks after the candidate that `name` is most likely a slip for, if any is close.
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    /// Longer text is no slip of the finger, and comparing it would be slow.
+    const LONGEST: usize = 256;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let wanted = name.to_lowercase();
+    let allowed = wanted.chars().count() / 3 + 1;
+    let distances =
+        candidates.into_iter().map(|known| (strsim::osa_distance(&wanted, &known.to_lowercase()), known));
+    distances
+        .min()
+        .filter(|&(edits, _)| edits <= allowed)
+        .map(|(_, known)| format!("did you mean `{known}`?"))
+}
+
+/// Help for an unknown name: its nearest match, or else what there is to choose from.
+pub(crate) fn suggest<'a>(name: &str, kinds: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 32;
+    let candidates: Vec<&str> = candidates.into_iter().collect();
+    did_you_mean(name, candidates.iter().copied()).unwrap_or_else(|| match candidates.len() {
+        0 => format!("there are no {kinds} here"),
+        1..=MOST_LISTED => format!("the {kinds} are: {}", candidates.join(", ")),
+        _ => format!("the {kinds} are: {}, ...", candidates[..MOST_LISTED].join(", ")),
+    })
+}
