@@ -1,0 +1,603 @@
+//! Random rulesets that use every mechanic. The names are the same for every seed.
+
+use statblock::{Diagnostic, Rules, Severity};
+
+use super::Rng;
+
+/// How much the rules may do by themselves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// Every mechanic, with failing formulas and the odd loop.
+    Wild,
+    /// No actions, no moving pools and no loops, so that an effect leaves nothing behind.
+    Passive,
+}
+
+/// Health holds `Band.Low` at and below this fraction, and nothing else grants it.
+pub const HEALTH_BAND: f64 = 0.4;
+
+/// A live modifier reads only attributes before its own, which rules out cycles.
+const ATTRIBUTES: [&str; 5] = ["Might", "Wit", "Power", "Armour", "Speed"];
+const VITALS: [&str; 3] = ["Health", "Stamina", "Mana"];
+/// What is switched by one of these grants only later ones, unless a loop is wanted.
+const MARKS: [&str; 6] = ["Mark.A", "Mark.B", "Mark.C.Deep", "Mark.C", "Mark.D", "Mark.E"];
+const VITAL_TAGS: [&str; 5] = ["Band.Low", "Band.Mid", "Band.High", "Band.Empty", "State.Dead"];
+const IMMUNITIES: [&str; 4] = ["Immune.Kind.Bad", "Immune.Kind", "Immune.Damage.Fire", "Immune.Damage"];
+const KINDS: [&str; 3] = ["Kind.Good", "Kind.Bad", "Kind.Bad.Control"];
+const EVENTS: [&str; 3] = ["Event.Ping", "Event.Ping.Loud", "Event.Pong"];
+const SKILLS: [&str; 2] = ["Skill.Melee", "Skill.Spell"];
+const DAMAGE_TYPES: [&str; 4] = ["Fire", "Physical", "Poison", "Drain"];
+const MODES: [&str; 8] =
+    ["independent", "strongest", "merge", "refresh", "replace", "extend", "count", "ignore"];
+const OCCASIONS: [&str; 8] =
+    ["damaged", "damage_blocked", "dealt_damage", "healed", "dealt_kill", "died", "activated", "lethal"];
+const LASTING_EFFECTS: usize = 12;
+const INSTANT_EFFECTS: usize = 3;
+const ABILITIES: usize = 5;
+
+/// What tests rely on, and what random parts refer to.
+const FIXED: &str = r#"
+clocks = ["turn"]
+innate = ["Nature"]
+curves.Ramp.points = [[0, 0], [10, 4], [40, 7]]
+curves.Stairs = { points = [[0, 1], [8, 2], [16, 3]], interpolation = "step" }
+functions.edge = { args = ["share"], formula = "Wit * share + 1" }
+functions.most_health = "60 + Might * 3"
+groups.Ranked.weights = [1, 0.5]
+calculations.Linear = { scale = 1.5, bias = 0.1 }
+calculations.Formula.formula = "input + source.Wit / 30"
+calculations.Picky = { reject_if = "target.has('Mark.A')", reason = "marked" }
+calculations.Native = { native = true, captures = ["Might"] }
+calculations.Unregistered.native = true
+diminishing.Control = { tags = ["Kind.Bad.Control"], factors = [1, 0.5, 0], reset = 3 }
+healing.formula = "amount * (1 + source.Wit / 50)"
+kits.Bare.vitals = []
+effects.Probe = { duration = 1, magnitude = "roll(1, 1000000000)" }
+effects.Echo = { duration = 1, on_apply = [{ apply = "Echo" }] }
+effects.Tether = { duration = 6, capture = "live", modifiers = [{ attribute = "Speed", add = "source.Wit" }] }
+
+[damage]
+outgoing = "amount * (1 + source.Power / 100)"
+params = { pierce = 0 }
+types.Fire.mitigation = "amount * if(event.has('Skill.Spell'), 1.25, 1 - target.Resist)"
+types.Physical.mitigation = "amount * 50 / (50 + max(target.Armour - event.params.pierce, 0))"
+types.Poison = { outgoing = "amount", shields = false }
+types.Drain.vital = "Mana"
+"#;
+
+/// The text of a ruleset, and that text loaded.
+pub fn ruleset(seed: u64, style: Style) -> (String, Rules) {
+    let mut writer = Writer { rng: Rng::new(seed, "rules"), is_wild: style == Style::Wild };
+    loop {
+        let text = writer.ruleset();
+        match Rules::from_toml(&text) {
+            Ok(rules) => return (text, rules),
+            Err(error) if error.diagnostics().iter().all(is_loop_or_remark) => {}
+            Err(error) => panic!("seed {seed} gave rules that do not load:\n{error}"),
+        }
+    }
+}
+
+/// Loops are left to chance, and rules in which the loader sees one are drawn again.
+fn is_loop_or_remark(diagnostic: &Diagnostic) -> bool {
+    let text = diagnostic.to_string();
+    diagnostic.severity() != Severity::Error
+        || text.contains("never settles")
+        || text.contains("keep each other on")
+}
+
+/// Where an action stands, which decides what it may name.
+#[derive(Clone, Copy, Default)]
+struct Site {
+    /// It applies only effects from this one on, so that their number stays small.
+    first_effect: usize,
+    in_effect: bool,
+    has_rank: bool,
+    has_event: bool,
+    in_trigger: bool,
+    in_then: bool,
+}
+
+struct Writer {
+    rng: Rng,
+    is_wild: bool,
+}
+
+/// Adds each `key = value` with the chance in percent before it.
+macro_rules! keys {
+    ($writer:ident, $keys:ident; $($chance:expr => $key:literal = $value:expr;)*) => {$(
+        if $writer.rng.percent($chance) {
+            $keys.push(format!("{} = {}", $key, $value));
+        }
+    )*};
+}
+
+fn quoted(text: impl std::fmt::Display) -> String {
+    format!("\"{text}\"")
+}
+
+fn inline(keys: &[String]) -> String {
+    format!("{{ {} }}", keys.join(", "))
+}
+
+fn section(name: &str, keys: &[String]) -> String {
+    format!("\n[{name}]\n{}\n", keys.join("\n"))
+}
+
+/// Pieces.
+impl Writer {
+    /// A chance that is 0 in passive rules.
+    fn wild(&self, chance: usize) -> usize {
+        if self.is_wild { chance } else { 0 }
+    }
+
+    fn word(&mut self, words: &[&str]) -> String {
+        quoted(self.rng.pick(words))
+    }
+
+    fn list(&mut self, most: usize, mut item: impl FnMut(&mut Self) -> String) -> String {
+        let items: Vec<String> = (0..self.rng.between(1, most)).map(|_| item(self)).collect();
+        format!("[{}]", items.join(", "))
+    }
+
+    fn one_of(&mut self, words: &[&str]) -> String {
+        format!("[{}]", self.word(words))
+    }
+
+    fn tested_tag(&mut self, level: usize) -> String {
+        match () {
+            () if self.rng.percent(self.wild(25)) => self.word(&VITAL_TAGS),
+            () if self.rng.percent(self.wild(10)) => self.word(&MARKS),
+            () => self.word(&MARKS[..level]),
+        }
+    }
+
+    fn tested(&mut self, level: usize) -> String {
+        format!("[{}]", self.tested_tag(level))
+    }
+
+    fn granted(&mut self, level: usize) -> String {
+        let is_immunity = self.rng.percent(self.wild(20));
+        self.one_of(if is_immunity { &IMMUNITIES } else { &MARKS[level..] })
+    }
+
+    fn lasting_effect(&mut self, first: usize) -> String {
+        quoted(format!("E{:02}", self.rng.between(first, LASTING_EFFECTS - 1)))
+    }
+
+    fn ability_name(&mut self) -> String {
+        quoted(format!("A{}", self.rng.below(ABILITIES)))
+    }
+
+    fn grant(&mut self) -> String {
+        let name = self.ability_name();
+        if self.rng.percent(30) { format!("{{ ability = {name}, rank = 3 }}") } else { name }
+    }
+
+    fn calculation(&mut self) -> String {
+        let is_failing = self.rng.percent(self.wild(8));
+        self.word(if is_failing {
+            &["Picky", "Picky", "Unregistered"]
+        } else {
+            &["Native", "Native", "Native", "Linear", "Formula"]
+        })
+    }
+
+    /// A formula of a few units.
+    fn amount(&mut self, site: Site) -> String {
+        let (who, effect) = (self.rng.pick(&["source", "target"]), self.rng.below(LASTING_EFFECTS));
+        match self.rng.below(17) {
+            0 => format!("{who}.{} / 3", self.rng.pick(&ATTRIBUTES)),
+            1 => format!("Ramp({who}.Might) + Stairs({who}.base('Wit'))"),
+            2 => format!("{who}.edge(0.3)"),
+            3 => format!("{who}.fraction('Health') * 7 + {who}.Mana / 10"),
+            4 => format!("min(1 + {who}.stacks('E{effect:02}') + {who}.remaining('E{effect:02}'), 9)"),
+            5 => format!("min(abs({who}.total('E{effect:02}')) + {who}.shield('E{effect:02}'), 9)"),
+            6 if self.rng.percent(self.wild(40)) => format!("3 / (1 - {who}.has('Mark.B'))"),
+            7 | 8 if site.in_effect => "magnitude * 4".into(),
+            9 if site.in_effect => "min(stacks, 5) * 1.7".into(),
+            10 if site.has_rank => "params.rank * 2.1".into(),
+            11 | 12 if site.has_event => "min(event.dealt + event.absorbed, 20) / 2".into(),
+            13 if site.in_trigger => "other.Might / 4 + applier.Wit / 4".into(),
+            _ => self.rng.pick(&["0.1", "1", "2.5", "3.3", "7"]).into(),
+        }
+    }
+
+    fn condition(&mut self) -> String {
+        self.word(&[
+            "target.Might > 8",
+            "not source.has('Mark.D')",
+            "target.fraction('Health') > 0.3 or source.Wit > 9",
+        ])
+    }
+}
+
+/// Actions.
+impl Writer {
+    fn actions(&mut self, most: usize, site: Site) -> String {
+        self.list(most, |writer| writer.action(site))
+    }
+
+    fn action(&mut self, site: Site) -> String {
+        let amount = if self.rng.percent(8) { "roll(1, 6)".into() } else { self.amount(site) };
+        let (verb, takes_calculation) = self.verb(&amount, site);
+        let mut keys = vec![verb];
+        let parties: &[&str] = if site.in_trigger { &["other", "other", "applier"] } else { &["source"] };
+        keys! { self, keys;
+            30 => "to" = self.word(parties);
+            10 => "if" = self.condition();
+            8 => "chance" = 0.6;
+            if takes_calculation { 35 } else { 0 } => "calculation" = self.calculation();
+            if site.in_effect { 10 } else { 0 } => "capture" = self.word(&["live", "snapshot"]);
+        }
+        inline(&keys)
+    }
+
+    /// With whether it has a number to calculate.
+    fn verb(&mut self, amount: &str, site: Site) -> (String, bool) {
+        let mut keys = Vec::new();
+        match self.rng.below(22) {
+            0 | 1 => keys.push(format!("heal = \"{amount}\"")),
+            2..=4 => {
+                let changes = [
+                    format!("add = \"{amount}\""),
+                    format!("add = \"-3 * ({amount})\""),
+                    format!("set = \"{amount}\""),
+                    "multiply = 0.5".into(),
+                ];
+                keys.push(format!("vital = {}, {}", self.word(&VITALS), self.rng.pick(&changes)));
+            }
+            5 => {
+                let change = self.rng.pick(&["add = 0.7", "add = -1.1", "set = 9", "multiply = 0.9"]);
+                keys.push(format!("base = {}, {change}", self.word(&["Might", "Wit", "Speed"])));
+            }
+            6..=10 if site.first_effect < LASTING_EFFECTS => {
+                keys! { self, keys;
+                    100 => "apply" = self.lasting_effect(site.first_effect);
+                    30 => "magnitude" = quoted(format!("({amount}) / 5"));
+                    20 => "duration" = self.word(&["0", "1.5", "roll(1, 3)"]);
+                    15 => "stacks" = 2;
+                    15 => "rank" = 2;
+                }
+            }
+            11 if self.rng.percent(50) => return (format!("remove = {}", self.lasting_effect(0)), false),
+            11 => keys.push(format!("remove = {}, stacks = 1", self.lasting_effect(0))),
+            12 => keys.push(format!(
+                "cooldown = {}, add = {}",
+                self.ability_name(),
+                self.rng.pick(&[-1.0, 0.5])
+            )),
+            13 if !site.in_then => {
+                return (
+                    format!("then = {}", self.actions(2, Site { has_event: true, in_then: true, ..site })),
+                    false,
+                );
+            }
+            14 => keys.push(format!("cleanse = {}, count = {}", self.word(&KINDS), self.rng.between(1, 3))),
+            15 => {
+                return (
+                    format!("{} = {}", self.rng.pick(&["tag", "untag", "untag"]), self.word(&MARKS)),
+                    false,
+                );
+            }
+            16 => keys.push(format!("emit = {}, magnitude = \"{amount}\"", self.word(&EVENTS))),
+            17 if site.in_effect => keys.push(format!("stacks = {}", self.rng.pick(&[-1, -1, 1]))),
+            18 if !site.in_effect => keys.push(format!("apply = \"I{}\"", self.rng.below(INSTANT_EFFECTS))),
+            _ => {
+                keys! { self, keys;
+                    100 => "damage" = quoted(format!("2 * ({amount})"));
+                    75 => "type" = self.word(&DAMAGE_TYPES);
+                    15 => "tags" = self.one_of(&SKILLS);
+                    15 => "params" = "{ pierce = 5 }";
+                }
+            }
+        }
+        (keys.join(", "), true)
+    }
+}
+
+/// Effects.
+impl Writer {
+    /// Later effects are switched by later marks, so that a cross-affect can hold one without a loop.
+    fn level(index: usize) -> usize {
+        [1, 2, 4, 5][index * 4 / LASTING_EFFECTS]
+    }
+
+    fn lasting(&mut self, index: usize, mode: &str) -> String {
+        let site = Site { first_effect: index + 1, in_effect: true, has_rank: true, ..Site::default() };
+        let (level, is_live) = (Self::level(index), self.rng.percent(25));
+        let mut keys = vec!["neutral = 1".into(), "params = { rank = 1 }".into()];
+        let magnitudes =
+            ["0.6", "1.3", "2", "0.5 + source.Wit / 10", "1 + target.Might / 30", "roll(1, 4) / 2"];
+        keys! { self, keys;
+            70 => "status" = quoted(format!("Status.S{index}"));
+            80 => "tags" = self.one_of(&KINDS);
+            if is_live { 100 } else { 0 } => "capture" = quoted("live");
+            85 => "magnitude" = self.word(&magnitudes[..if is_live { 5 } else { 6 }]);
+            85 => "duration" = self.word(&["1", "2", "3", "4.5", "8", "2 / 3", "1 + target.Wit / 4", "roll(1, 5)"]);
+            100 => "stacking" = self.stacking(mode, site);
+            100 => "modifiers" = self.list(3, |writer| writer.modifier(is_live, site));
+            40 => "grants" = self.granted(level);
+            8 => "blocks" = self.one_of(&["Ability", "Skill.Melee", "Skill.Spell"]);
+            15 => "abilities" = self.list(2, Self::grant);
+            20 => "resisted_by" = quoted("Resist");
+            20 => "duration_resisted_by" = quoted("Resist");
+            8 => "requires" = self.tested(level);
+            12 => "blocked_by" = self.tested(level);
+            8 => "if" = self.condition();
+            25 => "suspended_by" = self.tested(level);
+            8 => "active_while" = self.tested(level);
+            15 => "removed_by" = self.tested(MARKS.len());
+            15 => "ends_with_source" = true;
+            20 => "cue" = self.word(&["Cue.Glow", "Cue.Hum"]);
+            20 => "absorb" = self.absorb(site);
+            self.wild(40) => "on_apply" = self.actions(3, site);
+            self.wild(25) => "on_expire" = self.actions(2, site);
+            self.wild(40) => "triggers" = self.list(2, |writer| writer.trigger(site));
+        }
+        match self.rng.below(12) {
+            0 => keys.push("clock = \"turn\"".into()),
+            1 => keys.push("clock = \"turn\"\nclock_of = \"source\"".into()),
+            2 => keys.push("clock = \"world\"".into()),
+            _ => {}
+        }
+        if self.rng.percent(self.wild(45)) {
+            keys! { self, keys;
+                100 => "period" = self.word(&["0.5", "1", "1", "2 / 3", "0.5 + abs(source.Wit) / 20"]);
+                100 => "on_pulse" = self.actions(2, site);
+                30 => "pulse_on_apply" = true;
+                50 => "on_resume" = self.word(&["keep", "restart", "pulse"]);
+            }
+        }
+        section(&format!("effects.E{index:02}"), &keys)
+    }
+
+    fn stacking(&mut self, mode: &str, site: Site) -> String {
+        let mut keys = vec![format!("mode = \"{mode}\"")];
+        let only = |modes: &[&str], chance| if modes.contains(&mode) { chance } else { 0 };
+        keys! { self, keys;
+            25 => "per" = quoted("source");
+            only(&["independent", "count"], 100) + only(&["strongest"], 50) => "limit" = self.rng.between(2, 4);
+            only(&["merge", "refresh", "extend", "count"], 30) => "restart_period" = true;
+            only(&["refresh"], 50) => "carry_over" = 0.3;
+            only(&["extend"], 50) => "max_duration" = 7;
+            only(&["count"], 30) => "restart" = false;
+            only(&["count"], 25) => "deny" = true;
+            only(&["count"], 40) => "expire" = quoted("one");
+            only(&["count"], self.wild(50)) => "on_overflow" = self.actions(2, site);
+        }
+        inline(&keys)
+    }
+
+    fn modifier(&mut self, effect_is_live: bool, site: Site) -> String {
+        let is_live = effect_is_live != self.rng.percent(15);
+        // Magnitudes read the first two attributes, so what follows its magnitude leaves those alone.
+        let position = self.rng.between(if is_live || effect_is_live { 2 } else { 0 }, ATTRIBUTES.len() - 1);
+        let amount = if is_live {
+            let (who, read) = (self.rng.pick(&["source", "target"]), self.rng.pick(&ATTRIBUTES[..position]));
+            let failing = format!("3 / (1 - {who}.has('Mark.B'))");
+            let follows = [
+                format!("{who}.{read} / 3"),
+                format!("1 + 2 * {who}.has('Mark.C')"),
+                "magnitude * min(stacks, 5)".into(),
+            ];
+            if self.rng.percent(self.wild(10)) { failing } else { self.rng.pick(&follows) }
+        } else {
+            self.amount(site)
+        };
+        let operation = match self.rng.below(12) {
+            0..=2 => format!("add = \"{amount}\""),
+            3 => format!("add = \"-({amount})\""),
+            4 | 5 => format!("increase = \"({amount}) / 10 - 0.3\""),
+            6 => format!("multiply = \"0.7 + ({amount}) / 10\""),
+            7 | 8 => "multiply = \"magnitude\"".into(),
+            9 | 10 => format!("add_final = \"{amount}\""),
+            _ => format!("override = \"{amount}\", priority = {}", self.rng.below(2)),
+        };
+        let can_rank = !operation.starts_with("override");
+        let mut keys = vec![format!("attribute = \"{}\"", ATTRIBUTES[position]), operation];
+        keys! { self, keys;
+            if is_live == effect_is_live { 0 } else { 100 } => "capture" = quoted(if is_live { "live" } else { "snapshot" });
+            if can_rank { 25 } else { 0 } => "group" = quoted("Ranked");
+            if is_live { 0 } else { 25 } => "calculation" = self.calculation();
+        }
+        inline(&keys)
+    }
+
+    fn absorb(&mut self, site: Site) -> String {
+        let mut keys = vec![format!("amount = \"3 * ({})\"", self.amount(site))];
+        keys! { self, keys;
+            30 => "types" = self.one_of(&DAMAGE_TYPES);
+            30 => "priority" = 1;
+        }
+        inline(&keys)
+    }
+
+    fn trigger(&mut self, site: Site) -> String {
+        let site = Site { has_event: true, in_trigger: true, ..site };
+        let on = if self.rng.percent(20) { self.rng.pick(&EVENTS) } else { self.rng.pick(&OCCASIONS) };
+        let (mut keys, chains) = (vec![format!("on = \"{on}\"")], self.rng.percent(20));
+        let saves = on == "lethal" && self.rng.percent(60);
+        keys! { self, keys;
+            100 => "do" = if saves { "[{ heal = 20 }]".into() } else { self.actions(if chains { 1 } else { 2 }, site) };
+            if chains { 100 } else { 0 } => "chain" = true;
+            15 => "if" = self.word(&["event.dealt > 3", "not event.has('Damage.Fire')", "other.Might > 5"]);
+            15 => "chance" = 0.5;
+            if chains { 80 } else { 30 } => "cooldown" = self.rng.pick(&[0.5, 2.0]);
+        }
+        if keys.last().is_some_and(|key| key.starts_with("cooldown")) {
+            keys! { self, keys; 30 => "clock" = self.word(&["turn", "world"]); }
+        }
+        inline(&keys)
+    }
+
+    fn instant(&mut self, index: usize) -> String {
+        let (site, mut keys) = (Site { in_effect: true, has_rank: true, ..Site::default() }, Vec::new());
+        keys! { self, keys;
+            100 => "params" = "{ rank = 1 }";
+            100 => "magnitude" = 1.5;
+            50 => "tags" = self.one_of(&KINDS);
+            50 => "cue" = quoted("Cue.Flash");
+            self.wild(100) => "on_apply" = self.actions(4, site);
+        }
+        section(&format!("effects.I{index}"), &keys)
+    }
+}
+
+/// The other definitions.
+impl Writer {
+    fn ruleset(&mut self) -> String {
+        let tags = [&MARKS[..], &VITAL_TAGS[..4], &KINDS, &EVENTS, &SKILLS].concat();
+        let mut text = format!("tags = {tags:?}{FIXED}{}{}", self.attributes(), self.vitals());
+        let first_mode = self.rng.below(MODES.len());
+        text.extend(
+            (0..LASTING_EFFECTS).map(|index| self.lasting(index, MODES[(first_mode + index) % MODES.len()])),
+        );
+        text.extend((0..INSTANT_EFFECTS).map(|index| self.instant(index)));
+        text.extend((0..ABILITIES).map(|index| self.ability(index)));
+        text + &self.holds()
+    }
+
+    fn attributes(&mut self) -> String {
+        let mut keys = Vec::new();
+        keys! { self, keys;
+            100 => "Might" = "{ base = 10, min = -30, max = 200 }";
+            100 => "Wit" = format!("{{ base = {}, min = 0, max = 60 }}", self.rng.pick(&[4.0, 7.7]));
+            100 => "Power" = format!("{{ base = {}, max = 500 }}", self.word(&["Might * 2 + Wit", "edge(1.5) + Ramp(Might)"]));
+            100 => "Armour" = format!("{{ base = \"Power / 3\", final = {} }}", self.word(&["round(value)", "min(value, 20) + sqrt(max(value - 20, 0))"]));
+            100 => "Speed" = format!("{{ base = 1, min = 0, max = {} }}", self.word(&["30", "3 + Wit"]));
+            100 => "Resist" = "{ base = \"Wit / 40\", min = 0, max = 1 }";
+        }
+        section("attributes", &keys)
+    }
+
+    fn vitals(&mut self) -> String {
+        let maxima = ["most_health()", self.rng.pick(&["50", "20 + Speed * 10"]), "Wit * 5"];
+        let bands = [
+            format!("[{{ tag = \"Band.Low\", at_most = {HEALTH_BAND} }}]"),
+            "[{ tag = \"Band.Mid\", at_least = 0.25, at_most = 0.75 }]".into(),
+            "[{ tag = \"Band.High\", at_least = 0.9 }, { tag = \"Band.Mid\", at_most = 0.5 }]".into(),
+        ];
+        let mut text = format!("\n[roles]\nauto_death = {}\n", self.rng.percent(85));
+        for ((name, max), bands) in VITALS.into_iter().zip(maxima).zip(bands) {
+            let mut keys = vec![format!("max = \"{max}\"")];
+            if self.is_wild {
+                keys! { self, keys;
+                    100 => "bands" = bands;
+                    85 => "regen" = self.word(&["10", "3.7", "-2.5", "Speed * 3", "Wit - 6"]);
+                    50 => "regen_delay" = self.word(&["0.5", "2", "Wit / 7"]);
+                    30 => "delay_on" = quoted("loss");
+                    25 => "regen_from_empty" = false;
+                    if name == "Health" { 0 } else { 30 } => "start" = self.rng.pick(&["\"empty\"", "12"]);
+                    60 => "on_max_change" = self.word(&["keep_fraction", "keep_value", "keep_missing"]);
+                    60 => "depleted_tag" = quoted("Band.Empty");
+                    30 => "depleted_event" = self.word(&EVENTS);
+                    30 => "on_depleted" = self.actions(2, Site::default());
+                    20 => "on_full" = self.actions(1, Site::default());
+                    15 => "cross_affects" = false;
+                }
+            }
+            text += &section(&format!("vitals.{name}"), &keys);
+        }
+        text
+    }
+
+    fn ability(&mut self, index: usize) -> String {
+        let (site, mut keys) = (Site { has_rank: true, ..Site::default() }, Vec::new());
+        keys! { self, keys;
+            100 => "params" = "{ rank = 1 }";
+            100 => "tags" = self.one_of(&SKILLS);
+            self.wild(100) => "do" = self.actions(4, site);
+            60 => "costs" = format!("{{ {} = {} }}", self.rng.pick(&VITALS), self.word(&["8", "20", "params.rank * 6"]));
+            8 => "requires" = self.tested(MARKS.len());
+            15 => "blocked_by" = self.tested(MARKS.len());
+            8 => "target_requires" = self.tested(MARKS.len());
+            8 => "if" = self.condition();
+            25 => "gates" = self.rng.pick(&["[{ vital = \"Mana\", min = 15 }]", "[{ role = \"health\", max = 0.9, fraction = true }]"]);
+            50 => "scorers" = self.rng.pick(&["[{ vital = \"Health\", range = [0, 0.2, 0.5, 1.1], exponent = 2 }]", "[{ role = \"stamina\" }]"]);
+            30 => "weight" = quoted("1 + target.Wit / 10");
+            30 => "cue" = self.word(&["Cue.Glow", "Cue.Flash"]);
+            20 => "cancels" = self.one_of(&SKILLS);
+            self.wild(40) => "on_hit" = self.actions(2, site);
+            self.wild(15) => "on_event" = self.word(&EVENTS);
+        }
+        if keys.last().is_some_and(|key| key.starts_with("on_event")) || self.rng.percent(60) {
+            keys! { self, keys;
+                100 => "cooldown" = self.word(&["1", "4", "2 + source.Wit / 9"]);
+                30 => "charges" = 2;
+            }
+            match self.rng.below(6) {
+                0 => keys.push("cooldown_group = \"Shared\"".into()),
+                1 => keys.push(format!("clock = {}", self.word(&["turn", "world"]))),
+                _ => {}
+            }
+        }
+        if self.rng.percent(50) {
+            keys! { self, keys;
+                100 => "active" = self.rng.pick(&["0", "1", "2.5", "2.5", "inf"]);
+                60 => "grants" = self.granted(0);
+                40 => "blocks" = self.one_of(&SKILLS);
+                30 => "cancelled_by" = self.tested(MARKS.len());
+                self.wild(50) => "on_end" = self.actions(2, site);
+                self.wild(50) => "on_cancel" = self.actions(2, site);
+            }
+        }
+        section(&format!("abilities.A{index}"), &keys)
+    }
+
+    fn held_effect(&mut self, first: usize) -> String {
+        let mut keys = vec![format!("effect = {}", self.lasting_effect(first))];
+        keys! { self, keys;
+            40 => "magnitude" = self.word(&["0.7", "1.6", "1 + source.Wit / 20"]);
+            15 => "stacks" = 2;
+            15 => "rank" = 2;
+        }
+        inline(&keys)
+    }
+
+    /// Its effects and tags switch only what comes after `first_effect`.
+    fn hold(&mut self, first_effect: usize) -> Vec<String> {
+        let mut keys = Vec::new();
+        keys! { self, keys;
+            85 => "effects" = self.list(2, |writer| writer.held_effect(first_effect));
+            35 => "grants" = self.granted(Self::level(first_effect));
+        }
+        keys
+    }
+
+    fn holds(&mut self) -> String {
+        let (site, mut nature) = (Site { in_effect: true, ..Site::default() }, Vec::new());
+        keys! { self, nature;
+            100 => "modifiers" = "[{ attribute = \"Armour\", add = 1.1 }]";
+            self.wild(60) => "triggers" = self.list(2, |writer| writer.trigger(site));
+        }
+        let mut text = section("effects.Nature", &nature);
+        for index in 0..3 {
+            let [mut kit, mut item, mut area, surface] = [(); 4].map(|()| self.hold(0));
+            keys! { self, kit;
+                100 => "abilities" = self.list(5, Self::grant);
+                70 => "base" = self.rng.pick(&["{ Might = 14 }", "{ Wit = 11.3, Speed = 1.2 }", "{ Armour = \"Might\" }"]);
+                25 => "vitals" = self.rng.pick(&["[\"Health\"]", "[\"Health\", \"Mana\"]", "[\"Stamina\"]"]);
+                15 => "auto_death" = false;
+            }
+            keys! { self, item; 50 => "abilities" = self.list(2, Self::grant); }
+            keys! { self, area; 35 => "affects" = self.tested(MARKS.len()); }
+            let first_effect = self.rng.below(LASTING_EFFECTS);
+            let mut cross_affect = self.hold(first_effect);
+            keys! { self, cross_affect;
+                100 => "when" = self.tested_tag(Self::level(first_effect));
+                30 => "descendants" = true;
+                20 => "abilities" = self.list(1, Self::grant);
+            }
+            let sections = [
+                ("kits.K", kit),
+                ("items.T", item),
+                ("areas.R", area),
+                ("surfaces.S", surface),
+                ("cross_affects.X", cross_affect),
+            ];
+            text.extend(sections.iter().map(|(name, keys)| section(&format!("{name}{index}"), keys)));
+        }
+        text
+    }
+}
