@@ -192,7 +192,7 @@ impl fmt::Display for Error {
             Cause::Named(subject) => write!(f, "{name}: {words} `{subject}`"),
             Cause::Missing(tag) => write!(f, "{name}: needs `{tag}`"),
             Cause::Text(text) => write!(f, "{name}: {text}"),
-            Cause::Wait(wait) => write!(f, "{name}: {words} {}", wait.as_secs_f64()),
+            Cause::Wait(wait) => write!(f, "{name}: {words} {} s (or ticks)", wait.as_secs_f64()),
             Cause::Failure(failure) => write!(f, "{name}: {failure}"),
         }
     }

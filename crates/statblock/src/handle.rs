@@ -49,7 +49,7 @@ macro_rules! handles {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $name {
-            /// The entity's place in the world.
+            /// The entity's place in the world; for a bulk effect, the high bits of its serial.
             pub(crate) index: u32,
             pub(crate) $stamp: u32,
             pub(crate) world: WorldMark,
@@ -124,6 +124,8 @@ handles! {
     InstanceId { serial }
     /// A kit, item, area, surface or other hold on an entity. It is stale once that has been released.
     HoldId { serial }
+    /// A periodic bulk effect that is running. It is stale once that has had its last pulse or been stopped.
+    BulkId { low_serial }
 }
 
 impl Entity {
@@ -135,5 +137,15 @@ impl Entity {
     #[inline]
     pub(crate) fn reference(self) -> EntityRef {
         EntityRef { index: self.index, generation: self.generation }
+    }
+}
+
+impl BulkId {
+    pub(crate) fn new(serial: u64, world: WorldMark) -> Self {
+        Self { index: (serial >> 32) as u32, low_serial: serial as u32, world }
+    }
+
+    pub(crate) fn serial(self) -> u64 {
+        u64::from(self.index) << 32 | u64::from(self.low_serial)
     }
 }

@@ -3,6 +3,7 @@
 mod ability;
 mod attribute;
 pub mod build;
+mod bulk;
 mod calculation;
 mod command;
 mod damage;
@@ -20,7 +21,10 @@ mod load;
 mod names;
 mod number;
 mod random;
+#[cfg(feature = "save")]
+mod record;
 mod rules;
+mod save;
 mod store;
 mod tag;
 mod time;
@@ -28,6 +32,7 @@ mod vital;
 mod world;
 
 pub use attribute::{Contribution, Contributor, Explanation};
+pub use bulk::BulkEffect;
 pub use calculation::{CalculationContext, NativeCalculation, WorldView};
 pub use command::{
     Activation, Aim, BatchError, Command, CommandQueue, CustomHold, Hit, HitData, Outcome, Ticket, With,
@@ -36,13 +41,16 @@ pub use damage::HitResult;
 pub use effect::{Inactive, InstanceView};
 pub use error::{Error, ErrorKind, Failure, Place, Reason};
 pub use event::{Detail, Event, EventKind, Field, Limit, NamedEvent, RemovalCause, SourceKind};
-pub use handle::{Entity, HoldId, InstanceId};
+pub use handle::{BulkId, Entity, HoldId, InstanceId};
 pub use hold::{HoldSource, HoldView};
 pub use ids::{
     AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
 pub use load::{Diagnostic, Layer, LoadError, Severity};
+#[cfg(feature = "save")]
+pub use record::{Checks, Divergence, Recording, Replay, ReplayError};
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
+pub use save::{Change, Changes, SaveError, SaveErrorKind};
 pub use vital::{Anchor, Reading};
-pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, World};
+pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};

@@ -59,3 +59,11 @@ pub(crate) fn advance_steps(timers: usize, seconds: u64) -> u64 {
     const MOST: u64 = 200_000_000;
     (timers as u64).saturating_mul(seconds + 1).saturating_mul(100).saturating_add(1_000_000).min(MOST)
 }
+
+/// Vitals and bases that one bulk effect changes.
+pub(crate) const BULK_LANES: usize = 8;
+/// Periodic bulk effects that run at once.
+pub(crate) const BULK_RUNS: usize = 10_000;
+/// Bytes in a save, an exported entity or a recording.
+#[cfg(feature = "save")]
+pub(crate) const SAVE_BYTES: usize = 1 << 30;

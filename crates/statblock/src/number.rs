@@ -51,6 +51,11 @@ pub(crate) fn tidy(value: f64) -> f64 {
     value + 0.0
 }
 
+/// The number itself, or the one NaN that stands for all that are not finite.
+pub(crate) fn keepable(value: f64) -> f64 {
+    if value.is_finite() { tidy(value) } else { f64::NAN }
+}
+
 pub(crate) fn floor(value: f64) -> f64 {
     let nearest = libm::round(value);
     if equal(value, nearest) { nearest } else { libm::floor(value) }

@@ -95,7 +95,7 @@ impl Engine<'_> {
         let mut values = SmallVec::new();
         if !ability.on_hit.is_empty() {
             values.extend((0..ability.params.len()).map(|position| self.work.cells.number(params, position)));
-            values.extend(ability.captures.iter().map(|&query| self.reader().answer(Some(slot), query)));
+            values.extend(ability.captures.iter().map(|&query| self.reader().kept_answer(Some(slot), query)));
         }
         Ok(Activation {
             ability: self.book.id(index),
@@ -242,7 +242,7 @@ impl Engine<'_> {
         reader.check_mark(activation.user.world)?;
         reader.slot(target)?;
         let index = reader.index(activation.ability)?;
-        let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation, index)?);
+        let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation)?);
         let params = self.work.cells.add_numbers(values);
         let at = params + ability.params.len() as u32;
         let frame = Frame {
@@ -251,20 +251,5 @@ impl Engine<'_> {
             ..Frame::of_ability(index, activation.user.reference(), target.reference(), params)
         };
         self.run_actions(&ability.on_hit, &frame, "on_hit")
-    }
-}
-
-impl Reader<'_> {
-    /// An activation's params and captures, as these rules lay them out.
-    fn activation_values(
-        self,
-        activation: &Activation,
-        _index: AbilityIx,
-    ) -> Result<SmallVec<[f64; 2]>, Error> {
-        if activation.rules == self.book.fingerprint {
-            Ok(activation.values.clone())
-        } else {
-            Err(Error::plain(crate::ErrorKind::Foreign))
-        }
     }
 }

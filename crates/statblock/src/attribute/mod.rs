@@ -5,6 +5,7 @@ mod explain;
 
 pub use explain::{Contribution, Contributor, Explanation};
 
+use crate::bulk::Lane;
 use crate::engine::{Engine, OnFault, Owner, Reader, Spot, TouchIx};
 use crate::error::Error;
 use crate::event::Detail;
@@ -12,7 +13,7 @@ use crate::formula::Formula;
 use crate::ids::{AttributeIx, KitIx};
 use crate::number;
 use crate::rules::{Book, Change};
-use crate::store::{Note, NoteKey, Slot};
+use crate::store::{Flag, Note, NoteKey, Slot};
 
 impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
@@ -26,7 +27,7 @@ impl Book {
     }
 
     #[inline]
-    fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
+    pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
         let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
         match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
             Ok(position) => &bases[position].1,
@@ -38,9 +39,32 @@ impl Book {
 impl Reader<'_> {
     #[inline]
     pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
+        if self.state.flag(slot, Flag::Leased)
+            && let Some(value) = self.leased_attribute(slot, attribute)
+        {
+            return value;
+        }
         self.state
             .cached(slot, attribute)
             .unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
+    }
+
+    /// The attributes that the entity stores a value or a permanent change for. Sorted.
+    pub(crate) fn own_attributes(self, slot: Slot) -> Vec<AttributeIx> {
+        let notes = self
+            .state
+            .list::<Note>(slot)
+            .iter()
+            .filter_map(|note| if let Note::Base(attribute, _) = note { Some(*attribute) } else { None });
+        let leases = self
+            .state
+            .leases(slot)
+            .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
+        let mut attributes: Vec<_> =
+            self.state.all_cached(slot).map(|cached| cached.attribute).chain(notes).chain(leases).collect();
+        attributes.sort_unstable();
+        attributes.dedup();
+        attributes
     }
 
     #[inline]
@@ -54,7 +78,10 @@ impl Reader<'_> {
     }
 
     #[inline]
-    fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> f64 {
+    pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> f64 {
+        if let Some((change, _)) = self.state.leased(slot, Lane::Base(attribute)) {
+            return change;
+        }
         if let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) {
             change
         } else {

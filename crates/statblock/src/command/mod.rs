@@ -4,14 +4,16 @@ mod arguments;
 mod queue;
 
 use std::fmt;
+use std::sync::Arc;
 
 pub use arguments::{Activation, Aim, CustomHold, Hit, HitData, With};
 pub(crate) use arguments::{Given, Scene};
 pub use queue::{CommandQueue, Ticket};
 
+use crate::bulk::BulkEffect;
 use crate::damage::HitResult;
 use crate::error::Error;
-use crate::handle::{Entity, HoldId, InstanceId};
+use crate::handle::{BulkId, Entity, HoldId, InstanceId};
 use crate::ids::*;
 
 /// A change that has not been made yet. Each constructor matches the [`World`](crate::World) method of its name.
@@ -65,6 +67,9 @@ pub(crate) enum Order {
     Tick(Entity, ClockId),
     SetTimeScale(Entity, f64),
     SetCrossAffects(bool),
+    SetBulk(Entity, bool),
+    ApplyBulk(BulkEffect, Option<Arc<[Entity]>>),
+    StopBulk(BulkId),
 }
 
 /// What a command gave back: the same as the [`World`](crate::World) method of its name.
@@ -89,6 +94,8 @@ pub enum Outcome {
     Hit(HitResult),
     /// The activation.
     Activated(Activation),
+    /// The running bulk effect, unless it was instant.
+    AppliedBulk(Option<BulkId>),
 }
 
 /// The command that made a batch fail. No command of the batch took effect.
@@ -129,12 +136,18 @@ impl Command {
 }
 
 impl Order {
+    /// Whether it concerns the world as a whole, so that [`Self::entities`] does not tell what it reaches.
+    pub(crate) fn is_global(&self) -> bool {
+        use Order::*;
+        matches!(self, Spawn(_) | SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_))
+    }
+
     /// Visits every entity that it names; for an instance or a hold, only the index of its entity is known.
     pub(crate) fn entities(&self, visit: &mut impl FnMut(u32)) {
         use Order::*;
         let (entity, other) = match self {
             Spawn(kit) => (None, kit.as_ref().and_then(|kit| kit.given.source)),
-            SetCrossAffects(_) => (None, None),
+            SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_) => (None, None),
             Remove(InstanceId { index, .. }) | Release(HoldId { index, .. }) => return visit(*index),
             SetKit(entity, With { given, .. })
             | Apply(entity, With { given, .. })

@@ -24,6 +24,8 @@ pub(crate) struct Values {
     pub stacks: Option<u32>,
     /// Those that the effect does not declare are passed over.
     pub params: ParamValues,
+    /// Whether a hold's entry took the magnitude from an entity or a roll.
+    pub is_fixed: bool,
     /// An `apply` action's, for the magnitude.
     pub calculation: Option<(CalculationIx, Spot)>,
 }
@@ -115,7 +117,13 @@ impl<'a> Engine<'a> {
     }
 
     #[cold]
-    fn block(&mut self, slot: Slot, index: EffectIx, immunity: Option<TagIx>, from: &Frame) -> Error {
+    pub(crate) fn block(
+        &mut self,
+        slot: Slot,
+        index: EffectIx,
+        immunity: Option<TagIx>,
+        from: &Frame,
+    ) -> Error {
         let book = self.book;
         let detail = Detail::StatusBlocked {
             effect: book.id(index),
@@ -205,12 +213,12 @@ impl<'a> Engine<'a> {
         if !waits && !self.passes(&effect.condition, &None, frame, frame.owner.key("if"))? {
             return Ok(false);
         }
-        let mut is_fixed = values.calculation.is_some();
+        let mut is_fixed = values.is_fixed || values.calculation.is_some();
         let mut magnitude = match (values.magnitude, effect.magnitude.as_constant()) {
             (Some(given), _) => given,
             (None, Some(constant)) => spot.check(self.book, constant)?,
             (None, None) => {
-                is_fixed |= effect.magnitude.is_circumstantial();
+                is_fixed |= effect.magnitude.is_fixed_once_resolved();
                 self.number(&effect.magnitude, &self.viewed(frame, effect.live), spot)?
             }
         };
@@ -219,7 +227,6 @@ impl<'a> Engine<'a> {
         }
         if let Some(attribute) = effect.resisted_by {
             let share = 1.0 - self.reader().attribute(*slot, attribute);
-            is_fixed |= share != 1.0;
             magnitude = frame.owner.key("resisted_by").check(self.book, effect.resisted(magnitude, share))?;
             if let Some(offset) = effect.layout.resistance {
                 self.work.cells.set(frame.params, offset, share.to_bits());
@@ -298,7 +305,7 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    pub(super) fn resolve_modifier(
+    pub(crate) fn resolve_modifier(
         &mut self,
         effect: &Effect,
         index: usize,
@@ -310,26 +317,33 @@ impl<'a> Engine<'a> {
         self.calculate(modifier.calculation, input, &frame, spot, Feeds::Modifier(modifier.attribute))
     }
 
+    /// [`NEVER`] if it has none.
+    pub(crate) fn resolve_period(&mut self, effect: &Effect, frame: &Frame) -> Result<Nanos, Error> {
+        let spot = frame.owner.key("period");
+        let period = self.optional(&effect.period, frame, spot)?.map_or(NEVER, time::period_from_seconds);
+        if period < effect.shortest_period() {
+            let reason = format!("a period must be at least {}", time::to_seconds(effect.shortest_period()));
+            return Err(spot.failed(self.book, None, Reason::Rejected(reason)));
+        }
+        Ok(period)
+    }
+
+    /// 0 if it has none.
+    pub(crate) fn resolve_shield(&mut self, effect: &Effect, frame: &Frame) -> Result<f64, Error> {
+        let Some(absorb) = &effect.absorb else { return Ok(0.0) };
+        Ok(number::max(self.number(&absorb.amount, frame, frame.owner.key("absorb"))?, 0.0))
+    }
+
     fn resolve_rest(&mut self, effect: &Effect, frame: &Frame, duration: Nanos) -> Result<(), Error> {
         let (layout, start) = (&effect.layout, frame.params);
-        if let Some(formula) = &effect.period {
-            let spot = frame.owner.key("period");
-            let period = time::period_from_seconds(self.number(formula, frame, spot)?);
-            let shortest =
-                if let Clock::Named(_) = effect.clock { time::SECOND / limits::PULSES_PER_TICK } else { 1 };
-            if period < shortest {
-                let reason = format!("a period must be at least {}", time::to_seconds(shortest));
-                return Err(spot.failed(self.book, None, Reason::Rejected(reason)));
-            }
-            layout.period.into_iter().for_each(|offset| self.work.cells.set(start, offset, period));
-        }
-        layout.duration.into_iter().for_each(|offset| self.work.cells.set(start, offset, duration));
-        if let Some((absorb, offset)) = effect.absorb.as_ref().zip(layout.shield) {
-            let amount = number::max(self.number(&absorb.amount, frame, frame.owner.key("absorb"))?, 0.0);
-            self.work.cells.set(start, offset, amount.to_bits());
+        let (period, shield) = (self.resolve_period(effect, frame)?, self.resolve_shield(effect, frame)?);
+        for (offset, bits) in
+            [(layout.period, period), (layout.duration, duration), (layout.shield, shield.to_bits())]
+        {
+            offset.into_iter().for_each(|offset| self.work.cells.set(start, offset, bits));
         }
         for (position, &query) in effect.captures.iter().enumerate() {
-            let answer = self.env(frame, 0.0).read(Who::Source, query).to_bits();
+            let answer = number::keepable(self.env(frame, 0.0).read(Who::Source, query)).to_bits();
             self.work.cells.set(start, layout.captures + position, answer);
             self.work.cells.set(start, layout.last_seen + position, answer);
         }
@@ -397,7 +411,7 @@ impl Reader<'_> {
 
 impl Effect {
     /// A magnitude of which resistance lets this share through.
-    pub(super) fn resisted(&self, magnitude: f64, share: f64) -> f64 {
+    pub(crate) fn resisted(&self, magnitude: f64, share: f64) -> f64 {
         if share == 1.0 { magnitude } else { self.neutral + (magnitude - self.neutral) * share }
     }
 
@@ -407,11 +421,17 @@ impl Effect {
         self.ends_with_source || self.on_source_clock
     }
 
+    /// Ticks are run one pulse at a time, with no limit on the work to stop them.
+    #[inline]
+    pub(crate) fn shortest_period(&self) -> Nanos {
+        if let Clock::Named(_) = self.clock { time::SECOND / limits::PULSES_PER_TICK } else { 1 }
+    }
+
     /// The period of an instance with these cells; [`NEVER`] if it has none.
     #[inline]
     pub(crate) fn period_in(&self, cells: &[u64]) -> Nanos {
         let Some(formula) = &self.period else { return NEVER };
         let constant = || time::period_from_seconds(formula.as_constant().unwrap_or(f64::INFINITY));
-        self.layout.period.map_or_else(constant, |offset| cells[offset]).max(1)
+        self.layout.period.map_or_else(constant, |offset| cells[offset]).max(self.shortest_period())
     }
 }

@@ -57,7 +57,7 @@ impl Engine<'_> {
         let effect = &self.book.effects[self.state.instance(key.at).effect];
         if effect.layout.last_seen != effect.layout.captures {
             for (position, &query) in effect.captures.iter().enumerate() {
-                let answer = self.reader().answer(Some(source), query);
+                let answer = self.reader().kept_answer(Some(source), query);
                 self.state.set_cell(key.at, effect.layout.last_seen + position, answer.to_bits());
             }
         }

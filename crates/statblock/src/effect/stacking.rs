@@ -81,7 +81,7 @@ impl Engine<'_> {
         }
     }
 
-    pub(super) fn limit(&mut self, effect: &Effect, frame: &crate::engine::Frame) -> Result<u32, Error> {
+    pub(crate) fn limit(&mut self, effect: &Effect, frame: &crate::engine::Frame) -> Result<u32, Error> {
         let limit = self.optional(&effect.stacking.limit, frame, frame.owner.key("stacking.limit"))?;
         Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
     }

@@ -183,6 +183,7 @@ impl Engine<'_> {
                 .transpose()?,
             stacks: self.optional(&entry.stacks, frame, spot)?.map(number::count),
             params: self.resolve_params(&entry.params, frame, spot)?,
+            is_fixed: false,
             calculation: None,
         })
     }

@@ -23,7 +23,7 @@ pub(crate) use touch::{Deferred, Tell, TouchIx, TouchedEffect, TouchedMark};
 pub(crate) use work::{RunningTurn, Work};
 
 use crate::error::Error;
-use crate::event::{Detail, EventLog, Limit};
+use crate::event::{Detail, EventKind, EventLog, Limit};
 use crate::formula::Formula;
 use crate::handle::{Entity, EntityRef};
 use crate::random::Dice;
@@ -150,6 +150,20 @@ impl<'a> Engine<'a> {
     pub(crate) fn record(&mut self, slot: Slot, detail: Detail) {
         let entity = self.reader().entity(slot);
         self.events.push(self.state.now(), entity, detail);
+    }
+
+    /// An event about no entity carries a handle that is stale.
+    #[cold]
+    pub(crate) fn record_about(&mut self, slot: Option<Slot>, detail: Detail) {
+        let entity = slot.map_or(Entity::from_bits(0), |slot| self.reader().entity(slot));
+        self.events.push(self.state.now(), entity, detail);
+    }
+
+    /// Leaves these kinds of event out for the length of `run`.
+    pub(crate) fn muting(&mut self, kinds: &[EventKind], run: impl FnOnce(&mut Self)) {
+        let recorded = self.events.mute(kinds);
+        run(self);
+        self.events.unmute(recorded);
     }
 
     #[inline]

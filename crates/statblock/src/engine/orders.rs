@@ -34,6 +34,11 @@ impl Engine<'_> {
                 self.switch_cross_affects(on);
                 Ok(Outcome::Done)
             }
+            Order::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
+            Order::ApplyBulk(ref effect, ref targets) => {
+                self.apply_bulk(effect, targets.as_ref()).map(Outcome::AppliedBulk)
+            }
+            Order::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
             _ => self.run_transaction(order),
         };
         self.finish_command();
@@ -192,9 +197,12 @@ impl Engine<'_> {
             | Order::Despawn(_)
             | Order::Tick(..)
             | Order::SetTimeScale(..)
-            | Order::SetCrossAffects(_) => {
+            | Order::SetCrossAffects(_)
+            | Order::SetBulk(..)
+            | Order::ApplyBulk(..)
+            | Order::StopBulk(_) => {
                 return Err(Error::invalid(
-                    "this command is several transactions, so it cannot be part of a batch",
+                    "this command is not a single transaction, so it cannot be part of a batch",
                 ));
             }
         };
@@ -277,6 +285,7 @@ impl Engine<'_> {
             duration: given.duration,
             stacks: given.stacks,
             params: self.params(&given.params, "the effect", declares)?,
+            is_fixed: false,
             calculation: None,
         };
         let frame = Frame {

@@ -24,6 +24,18 @@ pub(crate) struct Host {
 }
 
 impl Host {
+    /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
+    pub(crate) fn retire(&mut self, rules: Rules) {
+        const RECENT: usize = 16;
+        self.earlier.push(rules);
+        if let Some(position) = self.earlier.len().checked_sub(RECENT + 1) {
+            let ruleset = self.earlier[position].book().ruleset;
+            if self.earlier[position + 1..].iter().any(|later| later.book().ruleset == ruleset) {
+                self.earlier.remove(position);
+            }
+        }
+    }
+
     pub(crate) fn new() -> Self {
         Self {
             mark: WorldMark::unique(),
@@ -128,6 +140,11 @@ impl<'a> Reader<'a> {
             Query::Remaining(effect) => time::to_seconds(summary(effect).remaining),
             Query::Shield(effect) => summary(effect).shield,
         }
+    }
+
+    /// An answer that is to be stored. Only one kind of non-number may be, as a save cannot tell them apart.
+    pub(crate) fn kept_answer(self, slot: Option<Slot>, query: Query) -> f64 {
+        crate::number::keepable(self.answer(slot, query))
     }
 
     /// Evaluates a formula whose bare names are the entity's own.

@@ -1,6 +1,7 @@
 //! Moving time on: the world's clock, an entity's time scale, and named clocks.
 
 use super::{Engine, OnFault, RunningTurn};
+use crate::bulk::Run;
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::error::{Error, non_negative};
 use crate::event::{Detail, Limit};
@@ -8,7 +9,7 @@ use crate::handle::Entity;
 use crate::ids::{AbilityIx, ClockId, CooldownIx, VitalIx};
 use crate::limits;
 use crate::rules::Clock;
-use crate::store::{Note, Phase, Slot, Timer, Turn};
+use crate::store::{BLOCK, Note, Phase, Slot, Timer, Turn};
 use crate::time::{self, END_OF_TIME, Nanos, Pace, SECOND};
 
 impl Engine<'_> {
@@ -22,7 +23,9 @@ impl Engine<'_> {
 
     /// Gives `false` if it had to stop early.
     fn run_timers(&mut self, to: Nanos) -> bool {
-        let mut allowed = limits::advance_steps(self.state.timers.len(), (to - self.state.now()) / SECOND);
+        let waiting =
+            self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
+        let mut allowed = limits::advance_steps(waiting, (to - self.state.now()) / SECOND);
         while let Some(timer) = self.state.timers.take_due(to) {
             if !self.timer_holds(&timer) {
                 continue;
@@ -31,14 +34,22 @@ impl Engine<'_> {
             if allowed == 0 && timer.time > self.state.now() {
                 self.state.timers.set(timer);
                 self.work.turn = None;
-                self.record(timer.slot, Detail::LimitReached { limit: Limit::Advance });
+                self.record_about(
+                    Some(timer.slot).filter(|_| timer.turn.phase() != Phase::Bulk),
+                    Detail::LimitReached { limit: Limit::Advance },
+                );
                 return false;
             }
             allowed = allowed.saturating_sub(1);
             self.state.globals.now = self.state.now().max(timer.time);
             self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
-            self.fire(timer);
-            self.finish_command();
+            if timer.turn.phase() == Phase::Bulk {
+                // A member costs a small part of what a timer does.
+                allowed = allowed.saturating_sub((self.pulse_bulk(timer.turn.serial()) / BLOCK) as u64);
+            } else {
+                self.fire(timer);
+                self.finish_command();
+            }
         }
         self.work.turn = None;
         true
@@ -49,6 +60,7 @@ impl Engine<'_> {
         let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
         match turn.phase() {
             Phase::Pulse => self.pulse_in_rhythm(instance),
+            Phase::Bulk => drop(self.pulse_bulk(turn.serial())),
             Phase::Expiry => self.expire(instance),
             Phase::Vital => {
                 self.transact_or_report(slot, OnFault::Report, |engine| {
@@ -68,6 +80,7 @@ impl Engine<'_> {
         let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
         let current = match timer.turn.phase() {
             Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
+            Phase::Bulk => self.state.swarm.run(timer.turn.serial()).map(Run::timer),
             // A refused spawn takes its slot back, and may leave a timer behind.
             _ if slot.0 >= self.state.slot_count() => None,
             Phase::Vital => reader.pool_timer(slot, VitalIx(subject as u16)),

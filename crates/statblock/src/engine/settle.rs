@@ -11,6 +11,7 @@ use crate::store::Slot;
 impl Engine<'_> {
     #[inline]
     pub(crate) fn touch(&mut self, slot: Slot) -> TouchIx {
+        self.take_leases_back(slot);
         self.work.touches.touch(self.state, slot)
     }
 

@@ -8,7 +8,7 @@ use crate::effect::{InstanceKey, Raised};
 use crate::error::Place;
 use crate::handle::EntityRef;
 use crate::ids::EffectIx;
-use crate::store::Turn;
+use crate::store::{Slot, Turn};
 use crate::vital::{Emptied, PoolChange};
 
 #[derive(Default)]
@@ -44,6 +44,9 @@ pub(crate) struct Work {
     pub applied: Vec<(u64, EffectIx)>,
     /// For choosing the strongest: each instance's set, serial and place.
     pub rivals: Vec<(EntityRef, u64, u32)>,
+    /// For a bulk effect: a bit for each row that the kernel left alone, and those that take the ordinary path.
+    pub loud_rows: Vec<u64>,
+    pub loud_slots: Vec<Slot>,
     /// In a preview: the rolls and chances met so far.
     pub chances: Option<Vec<Place>>,
 }

@@ -29,6 +29,17 @@ impl EventLog {
         self.recorded = kinds.iter().fold(0, |bits, &kind| bits | 1 << kind as u32);
     }
 
+    /// Gives what [`Self::unmute`] needs.
+    pub(crate) fn mute(&mut self, kinds: &[EventKind]) -> u64 {
+        let recorded = self.recorded;
+        kinds.iter().for_each(|&kind| self.recorded &= !(1 << kind as u32));
+        recorded
+    }
+
+    pub(crate) fn unmute(&mut self, recorded: u64) {
+        self.recorded = recorded;
+    }
+
     pub(crate) fn set_limit(&mut self, limit: usize) {
         self.limit = limit;
     }

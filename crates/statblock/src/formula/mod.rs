@@ -59,6 +59,11 @@ impl Formula {
         self.rolls || !self.reads.is_empty()
     }
 
+    /// Whether a magnitude from it must stand under new rules, since the count may have changed as well.
+    pub(crate) fn is_fixed_once_resolved(&self) -> bool {
+        self.is_circumstantial() || self.names(Var::Stacks)
+    }
+
     /// The result may be infinite or NaN; the caller decides what that means.
     #[inline]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {

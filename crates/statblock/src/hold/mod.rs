@@ -11,6 +11,7 @@ use crate::effect::Values;
 use crate::engine::{Deferred, Engine, Frame, OnFault, Tell};
 use crate::error::{Error, ErrorKind};
 use crate::event::RemovalCause;
+use crate::formula::Formula;
 use crate::handle::EntityRef;
 use crate::limits;
 use crate::store::{Slot, Span};
@@ -155,6 +156,8 @@ impl Engine<'_> {
         from: &Frame,
     ) -> Result<Values, Error> {
         let mut values = self.resolve_entry(entry, from, from.owner.key("effects").at(index))?;
+        values.is_fixed = given.magnitude.is_none()
+            && entry.magnitude.as_ref().is_some_and(Formula::is_fixed_once_resolved);
         values.magnitude = given.magnitude.or(values.magnitude);
         values.params.extend_from_slice(&given.params);
         Ok(values)

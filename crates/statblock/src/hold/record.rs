@@ -9,7 +9,7 @@ use crate::handle::{Entity, EntityRef, HoldId};
 use crate::ids::*;
 use crate::names::Name;
 use crate::rules::{Book, Hold, Mark, Operation};
-use crate::store::{Slot, Span};
+use crate::store::{Slot, Span, State};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Held {
@@ -106,6 +106,13 @@ impl HoldKind {
     }
 }
 
+impl State {
+    pub(crate) fn held(&self, slot: Slot, serial: u64) -> Option<&Held> {
+        let holds = self.list::<Held>(slot);
+        holds.binary_search_by_key(&serial, |held| held.serial).ok().map(|position| &holds[position])
+    }
+}
+
 impl<'a> Reader<'a> {
     pub(crate) fn hold_id(self, slot: Slot, serial: u64) -> HoldId {
         HoldId { index: self.state.reference(slot).index, serial: serial as u32, world: self.host.mark }
@@ -120,11 +127,6 @@ impl<'a> Reader<'a> {
         found.ok_or(Error::plain(ErrorKind::Stale))
     }
 
-    pub(crate) fn held(self, slot: Slot, serial: u64) -> Option<&'a Held> {
-        let holds = self.state.list::<Held>(slot);
-        holds.binary_search_by_key(&serial, |held| held.serial).ok().map(|position| &holds[position])
-    }
-
     /// A custom hold's label, or else the name of its definition.
     pub(crate) fn label(self, held: &Held) -> &'a str {
         let custom = || str::from_utf8(self.state.items(held.label)).unwrap_or_default();
@@ -135,7 +137,7 @@ impl<'a> Reader<'a> {
         if serial == HoldKind::INNATE_SERIAL {
             return Some("innate".to_owned());
         }
-        let held = self.held(slot, serial)?;
+        let held = self.state.held(slot, serial)?;
         let kind = match held.kind {
             HoldKind::Effect(_) => return Some("the host".to_owned()),
             HoldKind::Kit(_) => "kit",

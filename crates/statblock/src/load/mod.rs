@@ -14,6 +14,7 @@ mod layer;
 mod link;
 mod merge;
 mod parse;
+mod print;
 mod read;
 mod recover;
 mod report;

@@ -98,6 +98,13 @@ pub(crate) struct Entry {
 }
 
 impl Action {
+    pub(super) fn changes_stacks(&self) -> bool {
+        match &self.kind {
+            ActionKind::Then(actions) => actions.iter().any(Self::changes_stacks),
+            kind => matches!(kind, ActionKind::Stacks(_)),
+        }
+    }
+
     pub(super) fn reads_live(&self) -> bool {
         self.live || matches!(&self.kind, ActionKind::Then(actions) if actions.iter().any(Self::reads_live))
     }

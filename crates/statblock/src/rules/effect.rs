@@ -190,7 +190,7 @@ pub(crate) struct Layout {
     /// In nanoseconds, for `expire = "one"`.
     pub duration: Option<usize>,
     pub shield: Option<usize>,
-    /// The share of a live magnitude that resistance let through.
+    /// The share of the magnitude that resistance let through.
     pub resistance: Option<usize>,
     /// The host's origin and hit data, for native calculations.
     pub context: Option<usize>,
@@ -237,7 +237,7 @@ impl Effect {
         let period = take_if(self.period.as_ref().is_some_and(|period| period.as_constant().is_none()));
         let duration = take_if(self.stacking.expire_one);
         let shield = take_if(self.absorb.is_some());
-        let resistance = take_if(self.magnitude_follows() && self.resisted_by.is_some());
+        let resistance = take_if(self.resisted_by.is_some());
         let captures = take(self.captures.len());
         let last_seen = if reads_again { take(self.captures.len()) } else { captures };
         let context = self.uses_native.then(|| take(Self::CONTEXT_CELLS));
@@ -270,6 +270,14 @@ impl Effect {
             follows,
             tied_to_source,
         };
+    }
+
+    /// Whether one of its own actions changes its stacks.
+    pub(crate) fn counts_itself(&self) -> bool {
+        let lists = [&self.on_apply, &self.on_pulse]
+            .into_iter()
+            .chain(self.triggers.iter().map(|trigger| &trigger.actions));
+        lists.flatten().any(Action::changes_stacks)
     }
 
     /// Whether its magnitude is worked out again when what it reads changes.

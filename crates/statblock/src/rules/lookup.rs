@@ -119,6 +119,11 @@ impl Rules {
         self.book.fingerprint
     }
 
+    /// The rules as one TOML file, with the layers merged and without comments. It loads to the same fingerprint.
+    pub fn to_toml(&self) -> &str {
+        &self.book.text
+    }
+
     pub(crate) fn new(book: Book) -> Self {
         Self { book: Arc::new(book) }
     }

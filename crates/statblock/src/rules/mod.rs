@@ -72,6 +72,8 @@ pub(crate) struct Book {
     pub ruleset: u32,
     /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.
     pub fingerprint: u64,
+    /// The merged rules as one file.
+    pub text: String,
 }
 
 /// The names that exist in every ruleset.

@@ -53,6 +53,8 @@ pub(crate) enum Flag {
     CustomModifiers = 4,
     /// It holds a tag under `Immune`.
     Immune = 8,
+    /// A column may have a newer value than its own records.
+    Leased = 16,
 }
 
 impl HotFields {
@@ -99,6 +101,8 @@ pub(crate) struct Cold {
     pub(super) birth: u64,
     /// Scratch: its place among the entities that the running transaction has touched, if it is one.
     pub(super) touch: u32,
+    /// One more than its row in the swarm; 0 unless it has opted in.
+    pub(super) swarm_row: u32,
 }
 
 /// An attribute's value, where it differs from the kit's.

@@ -73,6 +73,7 @@ macro_rules! arenas {
         pub(crate) enum Entry {
             Hot(Slot, super::body::HotFields),
             Cold(Slot, Cold),
+            EndOfLease { column: u32, row: u32, value: f64 },
             $($variant(Step<$type>),)*
         }
 
@@ -98,6 +99,7 @@ macro_rules! arenas {
                 match entry {
                     Entry::Hot(slot, old) => self.hot[slot.get()] = Hot(old),
                     Entry::Cold(slot, old) => self.cold[slot.get()] = old,
+                    Entry::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
                     $(Entry::$variant(step) => self.arenas.$field.undo(step),)*
                 }
             }

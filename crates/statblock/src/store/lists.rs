@@ -188,12 +188,24 @@ impl State {
         marks.binary_search_by_key(&mark, |held| held.mark).map_or(0, |position| marks[position].count)
     }
 
+    pub(crate) fn add_count(&mut self, slot: Slot, mark: Mark, more: u32) {
+        self.update_count(slot, mark, |count| count.saturating_add(more));
+    }
+
     /// Adds or takes one count, and gives the count before.
     pub(crate) fn change_count(&mut self, slot: Slot, mark: Mark, add: bool) -> u32 {
+        self.update_count(
+            slot,
+            mark,
+            |count| if add { count.saturating_add(1) } else { count.saturating_sub(1) },
+        )
+    }
+
+    fn update_count(&mut self, slot: Slot, mark: Mark, update: impl FnOnce(u32) -> u32) -> u32 {
         let marks = self.list::<Counted>(slot);
         let found = marks.binary_search_by_key(&mark, |held| held.mark);
         let before = found.map_or(0, |position| marks[position].count);
-        match (found, if add { before.saturating_add(1) } else { before.saturating_sub(1) }) {
+        match (found, update(before)) {
             (Ok(position), 0) => self.remove::<Counted>(slot, position),
             (Ok(position), count) => self.entry_mut::<Counted>(slot, position).count = count,
             (Err(_), 0) => {}

@@ -4,14 +4,17 @@ mod arena;
 mod body;
 mod journal;
 mod lists;
+mod swarm;
 mod timers;
 
 pub(crate) use arena::Span;
 pub(crate) use body::{Cached, Counted, Flag, Note, NoteKey};
+pub(crate) use swarm::BLOCK;
 pub(crate) use timers::{Phase, Timer, Timers, Turn};
 
 use self::body::{Cold, Hot, HotFields, NO_INDEX};
 use self::journal::{Arenas, Entry, Journal};
+use self::swarm::Swarm;
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::handle::EntityRef;
 use crate::hold::Held;
@@ -47,6 +50,7 @@ pub(crate) struct Globals {
 pub(crate) struct State {
     pub globals: Globals,
     pub timers: Timers,
+    pub swarm: Swarm,
     hot: Vec<Hot>,
     cold: Vec<Cold>,
     /// Unused slots; the last is the next to be used.
@@ -67,6 +71,7 @@ impl Clone for State {
     fn clone_from(&mut self, source: &Self) {
         self.globals = source.globals;
         self.timers.clone_from(&source.timers);
+        self.swarm.copy_from(&source.swarm);
         self.hot.clone_from(&source.hot);
         self.cold.clone_from(&source.cold);
         self.free.clone_from(&source.free);
@@ -80,6 +85,7 @@ impl State {
         Self {
             globals: Globals { now: 0, serial: 0, generator: Generator(seed), cross_affects: true },
             timers: Timers::default(),
+            swarm: Swarm::default(),
             hot: Vec::new(),
             cold: Vec::new(),
             free: Vec::new(),
@@ -127,7 +133,7 @@ impl State {
     /// The bytes that a copy has to move.
     pub(crate) fn bytes(&self) -> usize {
         let entities = size_of_val(&self.hot[..]) + size_of_val(&self.cold[..]) + size_of_val(&self.free[..]);
-        entities + self.arenas.bytes() + self.timers.len() * size_of::<Timer>()
+        entities + self.swarm.bytes() + self.arenas.bytes() + self.timers.len() * size_of::<Timer>()
     }
 }
 
@@ -250,6 +256,20 @@ impl State {
         Some(slot)
     }
 
+    /// The handles that the next spawns will get, last first.
+    pub(crate) fn unused(&self) -> impl Iterator<Item = EntityRef> {
+        self.free
+            .iter()
+            .map(|&index| EntityRef { index, generation: self.hot[index as usize].generation + 1 })
+    }
+
+    /// Gives an empty state its slots, each by its generation, and the order in which the unused ones are taken.
+    pub(crate) fn lay_out(&mut self, generations: impl Iterator<Item = u32>, unused: Vec<u32>) {
+        self.hot = generations.map(|generation| Hot(HotFields::new(generation))).collect();
+        self.cold = vec![Cold::default(); self.hot.len()];
+        self.free = unused;
+    }
+
     pub(crate) fn set_birth(&mut self, slot: Slot, birth: u64) {
         self.cold_mut(slot).birth = birth;
     }
@@ -267,6 +287,7 @@ impl State {
 
     /// Frees an entity, once its instances, holds and running abilities have released what they own.
     pub(crate) fn free(&mut self, slot: Slot) {
+        self.leave_swarm(slot);
         self.replace::<Cached>(slot, &[]);
         self.replace::<Pool>(slot, &[]);
         self.replace::<InstanceRef>(slot, &[]);
@@ -290,7 +311,8 @@ impl State {
         for (position, &slot) in slots.iter().enumerate() {
             let (hot, copy) = (&self.hot[slot.get()], Slot(position as u32));
             let (cached, pools) = (Span::default(), Span::default());
-            sandbox.hot.push(Hot(HotFields { generation: 0, cached, pools, ..hot.0 }));
+            let flags = hot.flags & !(Flag::Leased as u16);
+            sandbox.hot.push(Hot(HotFields { generation: 0, flags, cached, pools, ..hot.0 }));
             sandbox.cold.push(Cold { birth: self.birth(slot), ..Cold::default() });
             sandbox.borrowed.push(self.reference(slot));
             sandbox.replace::<Cached>(copy, self.list(slot));

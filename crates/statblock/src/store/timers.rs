@@ -12,6 +12,8 @@ use crate::time::{NEVER, Nanos};
 pub(crate) enum Phase {
     Vital,
     Pulse,
+    /// The pulse of a bulk effect.
+    Bulk,
     Expiry,
     Charge,
     AbilityEnd,
@@ -34,8 +36,9 @@ impl Turn {
         match self.0 >> Self::SERIAL_BITS {
             0 => Phase::Vital,
             1 => Phase::Pulse,
-            2 => Phase::Expiry,
-            3 => Phase::Charge,
+            2 => Phase::Bulk,
+            3 => Phase::Expiry,
+            4 => Phase::Charge,
             _ => Phase::AbilityEnd,
         }
     }

@@ -129,6 +129,7 @@ impl Engine<'_> {
     /// The pool and its position, after whatever was due for it this instant.
     #[inline]
     pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<(usize, Pool)> {
+        self.take_leases_back(slot);
         let position = self.state.pool_position(slot, vital).ok()?;
         if self.state.list::<Pool>(slot)[position].wake <= now {
             self.wake_pool(slot, vital);
@@ -139,6 +140,7 @@ impl Engine<'_> {
     /// Its timer has come: it may have arrived at a bound, crossed a band or begun to rise.
     #[inline(never)]
     pub(crate) fn wake_pool(&mut self, slot: Slot, vital: VitalIx) {
+        self.take_leases_back(slot);
         let Ok(position) = self.state.pool_position(slot, vital) else { return };
         let (mut pool, now) =
             (Pool { wake: NEVER, ..self.state.list::<Pool>(slot)[position] }, self.state.own_now(slot));

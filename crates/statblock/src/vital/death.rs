@@ -111,7 +111,7 @@ impl Engine<'_> {
             self.set_dead(slot, false);
         }
         self.record(slot, Detail::Revived {});
-        if let Some(&Pool { vital, max, .. }) =
+        if let Some(Pool { vital, max, .. }) =
             self.book.health.and_then(|health| self.state.pool(slot, health))
         {
             self.change_pool(slot, vital, Change::Set, fraction * max, EntityRef::NONE, None);

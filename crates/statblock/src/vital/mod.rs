@@ -11,6 +11,7 @@ pub(crate) use change::{Move, PoolChange};
 pub(crate) use death::Emptied;
 pub(crate) use pool::{Pool, PoolFlag};
 
+use crate::bulk::Lane;
 use crate::engine::Reader;
 use crate::error::{Error, ErrorKind};
 use crate::ids::VitalIx;
@@ -58,8 +59,20 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn pool(&self, slot: Slot, vital: VitalIx) -> Option<&Pool> {
-        self.pool_position(slot, vital).ok().map(|position| &self.list(slot)[position])
+    pub(crate) fn pool(&self, slot: Slot, vital: VitalIx) -> Option<Pool> {
+        self.pool_position(slot, vital).ok().map(|position| self.up_to_date(slot, &self.list(slot)[position]))
+    }
+
+    pub(crate) fn pools(&self, slot: Slot) -> impl Iterator<Item = Pool> {
+        self.list(slot).iter().map(move |pool| self.up_to_date(slot, pool))
+    }
+
+    #[inline]
+    fn up_to_date(&self, slot: Slot, pool: &Pool) -> Pool {
+        Pool {
+            value: self.leased(slot, Lane::Vital(pool.vital)).map_or(pool.value, |(value, _)| value),
+            ..*pool
+        }
     }
 }
 
@@ -128,9 +141,9 @@ impl Reader<'_> {
     #[inline]
     pub(crate) fn check_pool(self, slot: Slot, vital: VitalIx) -> Result<(), Error> {
         self.check_alive(slot)?;
-        match self.state.pool(slot, vital) {
-            Some(_) => Ok(()),
-            None => Err(Error::named(ErrorKind::NoVital, &self.book.names.vitals[vital])),
+        match self.state.pool_position(slot, vital) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::named(ErrorKind::NoVital, &self.book.names.vitals[vital])),
         }
     }
 

@@ -37,7 +37,7 @@ pub(crate) enum PoolFlag {
 }
 
 /// What a pool should hold now, and when that next changes.
-pub(super) struct Standing {
+pub(crate) struct Standing {
     pub bands: u32,
     pub is_depleted: bool,
     pub changes: Nanos,
@@ -110,7 +110,7 @@ impl Pool {
     }
 
     #[inline]
-    pub(super) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
+    pub(crate) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
         let mut changes = self.arrival().map_or(NEVER, |(_, time)| time);
         let mut is_depleted = false;
         if vital.depleted_tag.is_some() && (self.value == 0.0 || self.max == 0.0) && !self.is(PoolFlag::Dying)

@@ -1,12 +1,15 @@
 //! Every change that the host can make, as a method of [`World`] and as a [`Command`].
 
+use std::sync::Arc;
+
 use super::World;
+use crate::bulk::BulkEffect;
 use crate::command::{
     Activation, Aim, BatchError, Command, CommandQueue, CustomHold, Hit, Order, Outcome, With,
 };
 use crate::damage::HitResult;
 use crate::error::Error;
-use crate::handle::{Entity, HoldId, InstanceId};
+use crate::handle::{BulkId, Entity, HoldId, InstanceId};
 use crate::ids::*;
 
 impl World {
@@ -22,13 +25,18 @@ impl World {
     /// Runs one command as one transaction, and then whatever that sets off.
     #[inline]
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
-        self.engine().run(&command.0)
+        let result = self.engine().run(&command.0);
+        self.note_command(command, &result);
+        result
     }
 
     /// Runs several commands as one transaction: all read the state from before it, and if one is refused,
-    /// nothing changes. Spawning, despawning, ticks, time scales and the cross-affect switch cannot be batched.
+    /// nothing changes. Spawning, despawning, ticks, time scales, the cross-affect switch and
+    /// the bulk commands cannot be batched.
     pub fn batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
-        self.engine().run_batch(commands)
+        let result = self.engine().run_batch(commands);
+        self.note_batch(commands, result.as_ref().err().map(BatchError::error));
+        result
     }
 
     /// Runs the commands that wait in a queue, each as its own transaction, and says how many there were.
@@ -179,4 +187,22 @@ commands! {
 
     /// Switches every cross-affect off or on, for all entities.
     fn set_cross_affects(on: bool) { Order::SetCrossAffects(on) }
+
+    /// Opts the entity in to bulk effects, or out. It takes every other command as before.
+    fn set_bulk(entity: Entity, on: bool) { Order::SetBulk(entity, on) }
+
+    /// Applies an effect from [`Rules::compile_bulk`](crate::Rules::compile_bulk) to every entity that has opted in.
+    /// A periodic one keeps running, and each pulse reaches whoever has opted in and is not immune then.
+    ///
+    /// Thresholds raise their events; `vital_changed`, `attribute_changed` and `pulse` are left out.
+    fn apply_bulk(effect: &BulkEffect) -> Option<BulkId> as AppliedBulk { Order::ApplyBulk(effect.clone(), None) }
+
+    /// As [`World::apply_bulk`], on a list. Despawned entities are passed over, and those that have not opted in
+    /// take the ordinary path. Pass a clone of an `Arc` to spare copying the list.
+    fn apply_bulk_to(effect: &BulkEffect, targets: impl Into<Arc<[Entity]>>) -> Option<BulkId> as AppliedBulk {
+        Order::ApplyBulk(effect.clone(), Some(targets.into()))
+    }
+
+    /// Stops a periodic bulk effect.
+    fn stop_bulk(run: BulkId) { Order::StopBulk(run) }
 }

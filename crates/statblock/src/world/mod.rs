@@ -4,6 +4,11 @@ mod commands;
 mod console;
 mod preview;
 mod reads;
+#[cfg_attr(not(feature = "save"), path = "no_recorder.rs")]
+mod recorder;
+mod reload;
+#[cfg(feature = "save")]
+mod saving;
 
 use std::fmt;
 use std::sync::Arc;
@@ -11,6 +16,7 @@ use std::time::Duration;
 
 pub use console::{Bindings, Comparison, Evaluation, EvaluationError};
 pub use preview::Preview;
+pub use reload::Snapshot;
 
 use crate::calculation::NativeCalculation;
 use crate::engine::{Engine, Host, Reader, Work};
@@ -32,6 +38,8 @@ pub struct World {
     state: State,
     events: EventLog,
     work: Work,
+    #[cfg_attr(not(feature = "save"), expect(dead_code))]
+    recorder: Option<Box<recorder::Recorder>>,
 }
 
 impl World {
@@ -48,6 +56,7 @@ impl World {
             state: State::new(seed),
             events: EventLog::default(),
             work: Work::default(),
+            recorder: None,
         }
     }
 
@@ -59,6 +68,7 @@ impl World {
     /// Starts the generator again from a seed.
     pub fn reseed(&mut self, seed: u64) {
         self.state.globals.generator.0 = seed;
+        self.note_reseed(seed);
     }
 
     /// Supplies the code of a calculation that the rules declare with `native = true`.
@@ -85,7 +95,9 @@ impl World {
     pub fn advance(&mut self, span: Duration) -> Duration {
         let start = self.state.now();
         self.engine().advance(start.saturating_add(time::from_duration(span)));
-        span - Duration::from_nanos(self.state.now() - start)
+        let passed = Duration::from_nanos(self.state.now() - start);
+        self.note_advance(passed);
+        span - passed
     }
 
     /// The events since the last drain, oldest first.
@@ -115,7 +127,7 @@ impl World {
     }
 
     #[inline]
-    fn reader(&self) -> Reader<'_> {
+    pub(crate) fn reader(&self) -> Reader<'_> {
         Reader::new(self.rules.book(), &self.host, &self.state)
     }
 }

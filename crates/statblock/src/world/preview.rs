@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::World;
-use crate::command::{BatchError, Command, Order, Outcome};
+use crate::command::{BatchError, Command, Outcome};
 use crate::effect::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::engine::{Engine, Work};
 use crate::error::{Error, Place};
@@ -68,8 +68,7 @@ impl World {
     }
 
     fn rehearse<R>(&self, commands: &[Command], run: impl FnOnce(&mut Engine<'_>) -> R) -> Preview<R> {
-        let needs_everyone =
-            commands.iter().any(|command| matches!(command.0, Order::Spawn(_) | Order::SetCrossAffects(_)));
+        let needs_everyone = commands.iter().any(|command| command.0.is_global());
         let mut state = if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) };
         let (mut work, mut events) =
             (Work { chances: Some(Vec::new()), ..Work::default() }, EventLog::default());
@@ -144,6 +143,7 @@ impl World {
                 }
                 sandbox.push(copy, note);
             }
+            real.leases(slot).for_each(|(lane, numbers)| sandbox.write_back(book, copy, lane, numbers));
         }
         sandbox
     }

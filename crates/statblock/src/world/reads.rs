@@ -42,6 +42,11 @@ impl World {
         Ok(self.state.is_dead(self.reader().slot(entity)?))
     }
 
+    /// Whether it has opted in to bulk effects.
+    pub fn is_bulk(&self, entity: Entity) -> Result<bool, Error> {
+        Ok(self.state.swarm_row(self.reader().slot(entity)?).is_some())
+    }
+
     /// How fast its own time runs.
     pub fn time_scale(&self, entity: Entity) -> Result<f64, Error> {
         Ok(self.state.pace(self.reader().slot(entity)?).map_or(1.0, |pace| time::to_seconds(pace.rate)))

@@ -114,6 +114,7 @@ impl<'a> Reader<'a> {
             rosters: Default::default(),
             ruleset: declare::ruleset(names),
             fingerprint: rules.digest(),
+            text: rules.to_toml(),
         }
     }
 

@@ -1,0 +1,128 @@
+//! Lending an entity's numbers to the columns, reading them there, and taking them back.
+
+use super::Lane;
+use super::kernel::{HUGE, margin};
+use crate::engine::{Engine, Reader};
+use crate::hold::{Held, Part};
+use crate::ids::{AttributeIx, VitalIx};
+use crate::number;
+use crate::rules::{Attribute, Book, Followers};
+use crate::store::{Flag, Note, NoteKey, Slot, State};
+use crate::vital::Pool;
+
+impl Attribute {
+    pub(super) fn constant_bounds(&self) -> Option<(f64, f64)> {
+        self.min.as_constant().zip(self.max.as_constant())
+    }
+
+    /// Its value while it is leased, and so has nothing but a base.
+    fn leased_value(&self, change: f64, base: f64) -> f64 {
+        let (min, max) = self.constant_bounds().unwrap_or_default();
+        number::tidy(number::clamp(base + change, min, max))
+    }
+}
+
+impl Reader<'_> {
+    #[inline(never)]
+    pub(crate) fn leased_attribute(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
+        let (change, base) = self.state.leased(slot, Lane::Base(attribute))?;
+        Some(self.book.attributes[attribute].leased_value(change, base))
+    }
+
+    /// What a column would hold, if the lane can change without anything else needing to know.
+    fn leasable(self, slot: Slot, lane: Lane) -> Option<(f64, f64)> {
+        match lane {
+            Lane::Vital(vital) => self.leasable_pool(slot, vital),
+            Lane::Base(attribute) => self.leasable_base(slot, attribute),
+        }
+    }
+
+    fn leasable_pool(self, slot: Slot, vital: VitalIx) -> Option<(f64, f64)> {
+        let (definition, pool) = (&self.book.vitals[vital], self.state.pool(slot, vital)?);
+        // A change restarts the delay, which matters if the pool could start to regenerate before that is over.
+        let delay_matters =
+            definition.regen.as_constant().is_none() && definition.regen_delay.as_constant() != Some(0.0);
+        let is_plain =
+            pool.rate == 0.0 && pool.max > margin(pool.max) && !delay_matters && !self.state.is_dead(slot);
+        is_plain.then_some((pool.value, pool.max))
+    }
+
+    fn leasable_base(self, slot: Slot, attribute: AttributeIx) -> Option<(f64, f64)> {
+        let definition = &self.book.attributes[attribute];
+        let is_unread = |followers: &Followers| {
+            followers.attributes.is_empty() && followers.vitals.is_empty() && !followers.live
+        };
+        let mut parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));
+        let is_plain = definition.finish.is_none()
+            && definition.constant_bounds().is_some()
+            && is_unread(&definition.followers)
+            && is_unread(&definition.base_followers)
+            && self.state.among(slot, &definition.modified_by).next().is_none()
+            && !parts.any(
+                |part| matches!(part, Part::Modifier { attribute: modified, .. } if *modified == attribute),
+            );
+        let base = self
+            .book
+            .base_formula(self.state.kit(slot), attribute)
+            .as_constant()
+            .filter(|base| is_plain && base.abs() < HUGE)?;
+        Some((self.permanent_change(slot, attribute), base))
+    }
+}
+
+impl Engine<'_> {
+    /// Leases all of these lanes, whose columns exist, and says whether it could.
+    pub(super) fn lease(&mut self, slot: Slot, lanes: &[Lane]) -> bool {
+        lanes.iter().all(|&lane| {
+            self.state.leased(slot, lane).is_some()
+                || self
+                    .reader()
+                    .leasable(slot, lane)
+                    .inspect(|&numbers| self.state.lease(slot, lane, numbers))
+                    .is_some()
+        })
+    }
+
+    /// Call before changing an entity in the ordinary way.
+    #[inline]
+    pub(crate) fn take_leases_back(&mut self, slot: Slot) {
+        if self.state.flag(slot, Flag::Leased) {
+            self.end_leases(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn end_leases(&mut self, slot: Slot) {
+        for column in 0..self.state.swarm.column_count() {
+            if let Some((lane, numbers)) = self.state.end_lease(slot, column) {
+                self.state.write_back(self.book, slot, lane, numbers);
+            }
+        }
+        self.state.set_flag(slot, Flag::Leased, false);
+    }
+}
+
+impl State {
+    /// Puts a column's numbers into the entity's own records.
+    pub(crate) fn write_back(&mut self, book: &Book, slot: Slot, lane: Lane, (value, limit): (f64, f64)) {
+        match lane {
+            Lane::Vital(vital) => {
+                if let Ok(position) = self.pool_position(slot, vital) {
+                    self.entry_mut::<Pool>(slot, position).value = value;
+                }
+            }
+            Lane::Base(attribute) => {
+                match value {
+                    0.0 => self.remove_note(slot, NoteKey::Base(attribute)),
+                    change => self.set_note(slot, Note::Base(attribute, change)),
+                }
+                let value = book.attributes[attribute].leased_value(value, limit);
+                self.set_cached(
+                    slot,
+                    attribute,
+                    (value != book.kit_value(self.kit(slot), attribute)).then_some(value),
+                );
+            }
+        }
+    }
+}

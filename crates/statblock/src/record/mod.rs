@@ -1,0 +1,151 @@
+//! Recordings: a starting state and all that the host did to it, to be played again.
+
+mod call;
+mod replay;
+
+use std::fmt;
+
+pub(crate) use call::Call;
+pub use replay::{Divergence, Replay, ReplayError};
+use serde::{Deserialize, Serialize};
+
+use crate::save::SaveError;
+use crate::save::file::{self, Kind};
+use crate::time;
+use crate::world::World;
+
+/// When a recording takes the state's hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Checks {
+    /// After every step, so that a replay can name the first that differs. Each costs as much as a save.
+    EveryStep,
+    /// Only when it stops, which costs a running game next to nothing.
+    AtEnd,
+}
+
+/// The rules, a starting state and every step after it, from [`World::start_recording`].
+/// It needs nothing else to be played, other than the host's native calculations.
+#[derive(Clone)]
+pub struct Recording(Contents);
+
+/// Version 1 of the format: the order of these fields, and of the variants of what they hold.
+#[derive(Clone, Serialize, Deserialize)]
+struct Contents {
+    rules: String,
+    /// A save.
+    start: Vec<u8>,
+    /// Each with the state's hash after it.
+    steps: Vec<(Step, Option<u64>)>,
+    end: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Step {
+    Run(Call),
+    Batch(Vec<Call>),
+    /// In nanoseconds.
+    Advance(u64),
+    Reseed(u64),
+    Reload(String),
+    Load(Vec<u8>),
+    Import(Vec<u8>),
+}
+
+impl Recording {
+    /// In a format that every later release opens.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode(Kind::Recording, &self.0)
+    }
+
+    /// Opens what [`Recording::to_bytes`] gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+        file::decode(Kind::Recording, bytes).map(Self)
+    }
+
+    /// Each command, batch, advance, reseed, reload, load and import, in words.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
+        self.0.steps.iter().map(|(step, _)| step)
+    }
+
+    /// The state's hash when the recording stopped.
+    pub fn state_hash(&self) -> u64 {
+        self.0.end
+    }
+
+    /// Plays all of it, and gives the world that it ends in. [`Replay`] plays it step by step.
+    pub fn replay(&self) -> Result<World, ReplayError> {
+        Replay::new(self)?.finish()
+    }
+
+    /// Where two runs part, such as those of two peers that have fallen out of step: the first step that is
+    /// another one, or that leads to another state.
+    pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
+        let (ours, theirs) = (&self.0, &other.0);
+        if (&ours.rules, &ours.start) != (&theirs.rules, &theirs.start) {
+            return Some(Divergence::new(None, "the rules or the states differ at the start"));
+        }
+        let bytes = |step: &Step| postcard::to_extend(step, Vec::new()).ok();
+        for (index, ((step, hash), (other_step, other_hash))) in
+            ours.steps.iter().zip(&theirs.steps).enumerate()
+        {
+            if bytes(step) != bytes(other_step) {
+                return Some(Divergence::new(
+                    Some(index),
+                    format_args!("one run has `{step}`, the other `{other_step}`"),
+                ));
+            } else if hash.zip(*other_hash).is_some_and(|(hash, other)| hash != other) {
+                return Some(Divergence::after(index, step));
+            }
+        }
+        let shared = ours.steps.len().min(theirs.steps.len());
+        match ours.steps.get(shared).or(theirs.steps.get(shared)) {
+            Some((step, _)) => {
+                Some(Divergence::new(Some(shared), format_args!("only one run goes on, with `{step}`")))
+            }
+            None => (ours.end != theirs.end).then(Divergence::at_end),
+        }
+    }
+
+    pub(crate) fn from_here(world: &World) -> Self {
+        Self(Contents {
+            rules: world.rules().to_toml().to_owned(),
+            start: world.save(),
+            steps: Vec::new(),
+            end: 0,
+        })
+    }
+
+    pub(crate) fn push(&mut self, step: Step, hash: Option<u64>) {
+        self.0.steps.push((step, hash));
+    }
+
+    pub(crate) fn ending_in(self, end: u64) -> Self {
+        Self(Contents { end, ..self.0 })
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("steps", &self.0.steps.len())
+            .field("state_hash", &self.0.end)
+            .finish()
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Run(call) => write!(f, "{call}"),
+            Self::Batch(calls) => {
+                write!(f, "batch: {}", calls.iter().map(Call::to_string).collect::<Vec<_>>().join("; "))
+            }
+            Self::Advance(nanos) => write!(f, "advance {}s", time::to_seconds(*nanos)),
+            Self::Reseed(seed) => write!(f, "reseed {seed}"),
+            Self::Reload(_) => f.write_str("reload"),
+            Self::Load(_) => f.write_str("load"),
+            Self::Import(_) => f.write_str("import"),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The envelope around every stored format, binary or JSON.
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::resolve::NameTable;
+use super::{SaveError, SaveErrorKind};
+use crate::hash::StableHasher;
+use crate::limits;
+
+const MAGIC: &[u8; 7] = b"statblk";
+const VERSION: u32 = 1;
+/// The magic, the kind's letter, the version, the payload's length and the checksum.
+const HEADER_BYTES: usize = 7 + 1 + 4 + 8 + 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    World,
+    Entity,
+    Activation,
+    Recording,
+}
+
+/// Each kind with its letter in the binary header and its `format` in JSON.
+const KINDS: [(Kind, u8, &str); 4] = [
+    (Kind::World, b'W', "statblock world"),
+    (Kind::Entity, b'E', "statblock entity"),
+    (Kind::Activation, b'A', "statblock activation"),
+    (Kind::Recording, b'R', "statblock recording"),
+];
+
+impl Kind {
+    fn name(self) -> &'static str {
+        KINDS[self as usize].2
+    }
+}
+
+pub(crate) fn encode(kind: Kind, payload: &impl Serialize) -> Vec<u8> {
+    let mut bytes = postcard::to_extend(payload, vec![0; HEADER_BYTES])
+        .expect("writing plain data to memory cannot fail");
+    let length = (bytes.len() - HEADER_BYTES) as u64;
+    let header =
+        [&MAGIC[..], &[KINDS[kind as usize].1], &VERSION.to_le_bytes(), &length.to_le_bytes()].concat();
+    let sum = checksum(&header, &bytes[HEADER_BYTES..]);
+    bytes[..HEADER_BYTES].copy_from_slice(&[&header[..], &sum.to_le_bytes()].concat());
+    bytes
+}
+
+/// The checksum in the header of what [`encode`] gave.
+pub(crate) fn stated_checksum(bytes: &[u8]) -> u64 {
+    little_endian(&bytes[HEADER_BYTES - 8..HEADER_BYTES])
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<T, SaveError> {
+    check_size(bytes)?;
+    if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+        return Err(wrong_format(kind, None));
+    }
+    let truncated = |wanted: u64| {
+        SaveError::new(SaveErrorKind::Truncated, format_args!("{} of {wanted} bytes are there", bytes.len()))
+    };
+    let (header, payload) =
+        bytes.split_at_checked(HEADER_BYTES).ok_or_else(|| truncated(HEADER_BYTES as u64))?;
+    let found = KINDS.iter().find(|known| known.1 == header[7]).map(|known| known.0);
+    check_format(kind, found, little_endian(&header[8..12]))?;
+    let length = little_endian(&header[12..20]);
+    if length > limits::SAVE_BYTES as u64 {
+        return Err(too_large(length));
+    } else if length > payload.len() as u64 {
+        return Err(truncated(length + HEADER_BYTES as u64));
+    } else if length < payload.len() as u64 || checksum(&header[..20], payload) != stated_checksum(header) {
+        return Err(SaveError::new(SaveErrorKind::Corrupted, "the checksum does not match the contents"));
+    }
+    match postcard::take_from_bytes(payload) {
+        Ok((value, [])) => Ok(value),
+        Ok(_) => Err(SaveError::new(SaveErrorKind::Corrupted, "there are bytes after the contents")),
+        Err(error) => Err(SaveError::new(SaveErrorKind::Corrupted, error)),
+    }
+}
+
+/// An image whose names are positions in a list.
+pub(crate) fn encode_image(kind: Kind, image: &impl Serialize, names: &NameTable) -> Vec<u8> {
+    encode(kind, &(&names.names, image))
+}
+
+pub(crate) fn decode_image<T: DeserializeOwned>(
+    kind: Kind,
+    bytes: &[u8],
+) -> Result<(T, NameTable), SaveError> {
+    decode::<(Vec<String>, T)>(kind, bytes).map(|(names, image)| (image, names.into()))
+}
+
+#[derive(Serialize, Deserialize)]
+struct Json<T> {
+    format: String,
+    version: u64,
+    contents: T,
+}
+
+pub(crate) fn encode_json(kind: Kind, contents: &impl Serialize) -> String {
+    let json = Json { format: kind.name().to_owned(), version: VERSION.into(), contents };
+    serde_json::to_string_pretty(&json).expect("writing plain data to memory cannot fail") + "\n"
+}
+
+/// The bytes without a byte-order mark, if they look like JSON.
+pub(crate) fn as_json(bytes: &[u8]) -> Option<&[u8]> {
+    Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+        .filter(|text| text.trim_ascii_start().starts_with(b"{"))
+}
+
+pub(crate) fn decode_json<T: DeserializeOwned>(kind: Kind, text: &[u8]) -> Result<T, SaveError> {
+    check_size(text)?;
+    // The version comes first, since newer contents need not have this shape.
+    let head: Json<IgnoredAny> = serde_json::from_slice(text).map_err(|error| match error.classify() {
+        serde_json::error::Category::Eof => SaveError::new(SaveErrorKind::Truncated, error),
+        serde_json::error::Category::Data => wrong_format(kind, None),
+        _ => SaveError::new(SaveErrorKind::Corrupted, error),
+    })?;
+    check_format(kind, KINDS.iter().find(|known| known.2 == head.format).map(|known| known.0), head.version)?;
+    serde_json::from_slice(text)
+        .map(|json: Json<T>| json.contents)
+        .map_err(|error| SaveError::new(SaveErrorKind::Corrupted, error))
+}
+
+fn check_format(wanted: Kind, found: Option<Kind>, version: u64) -> Result<(), SaveError> {
+    if found != Some(wanted) {
+        Err(wrong_format(wanted, found))
+    } else if version > VERSION.into() {
+        Err(SaveError::new(
+            SaveErrorKind::Newer,
+            format_args!("it has format version {version}, and this release reads up to {VERSION}"),
+        ))
+    } else if version == 0 {
+        Err(SaveError::new(SaveErrorKind::Corrupted, "there is no format version 0"))
+    } else {
+        Ok(())
+    }
+}
+
+fn wrong_format(wanted: Kind, found: Option<Kind>) -> SaveError {
+    let found = found.map(|found| format!("a {}, ", found.name())).unwrap_or_default();
+    SaveError::new(SaveErrorKind::WrongFormat, format_args!("this is {found}not a {}", wanted.name()))
+}
+
+fn check_size(bytes: &[u8]) -> Result<(), SaveError> {
+    if bytes.len() > limits::SAVE_BYTES + HEADER_BYTES { Err(too_large(bytes.len() as u64)) } else { Ok(()) }
+}
+
+fn too_large(bytes: u64) -> SaveError {
+    SaveError::new(
+        SaveErrorKind::TooLarge,
+        format_args!("{bytes} bytes, and the limit is {}", limits::SAVE_BYTES),
+    )
+}
+
+fn checksum(header: &[u8], payload: &[u8]) -> u64 {
+    let mut hasher = StableHasher::new();
+    hasher.bytes(header);
+    hasher.bytes(payload);
+    hasher.finish()
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}

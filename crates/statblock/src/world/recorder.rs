@@ -1,0 +1,93 @@
+//! Noting what the host does, while a recording runs.
+
+use std::time::Duration;
+
+use super::World;
+use crate::command::{Command, Outcome};
+use crate::error::{Error, ErrorKind};
+use crate::record::{Call, Checks, Recording, Step};
+
+#[derive(Clone)]
+pub(super) struct Recorder {
+    recording: Recording,
+    checks: Checks,
+}
+
+impl World {
+    /// Starts recording every change from the present state on, in place of any recording that was running.
+    ///
+    /// ```
+    /// # use statblock::{Checks, Recording, Rules, World};
+    /// # let mut world = World::new(Rules::pack("adventure")?);
+    /// world.start_recording(Checks::EveryStep);
+    /// let hero = world.spawn();
+    /// world.damage(hero, 30.0)?;
+    /// let bytes = world.stop_recording().unwrap().to_bytes();
+    ///
+    /// assert_eq!(Recording::from_bytes(&bytes)?.replay()?.state_hash(), world.state_hash());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn start_recording(&mut self, checks: Checks) {
+        self.recorder = Some(Box::new(Recorder { recording: Recording::from_here(self), checks }));
+    }
+
+    /// Ends the recording, if one was running, and gives it.
+    pub fn stop_recording(&mut self) -> Option<Recording> {
+        self.recorder.take().map(|recorder| recorder.recording.ending_in(self.state_hash()))
+    }
+
+    /// Call after the step has been made.
+    #[inline]
+    pub(super) fn note(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
+        if self.recorder.is_some() {
+            self.note_now(step);
+        }
+    }
+
+    #[cold]
+    fn note_now(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
+        if let Some(step) = step(self)
+            && let Some(mut recorder) = self.recorder.take()
+        {
+            recorder.recording.push(step, (recorder.checks == Checks::EveryStep).then(|| self.state_hash()));
+            self.recorder = Some(recorder);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_command(&mut self, command: &Command, result: &Result<Outcome, Error>) {
+        self.note(|world| {
+            is_replayable(result.as_ref().err()).then(|| Call::of(world, &command.0).map(Step::Run))?
+        });
+    }
+
+    pub(super) fn note_batch(&mut self, commands: &[Command], error: Option<&Error>) {
+        let calls =
+            |world: &Self| commands.iter().map(|command| Call::of(world, &command.0)).collect::<Option<_>>();
+        self.note(|world| is_replayable(error).then(|| calls(world).map(Step::Batch))?);
+    }
+
+    #[inline]
+    pub(super) fn note_advance(&mut self, span: Duration) {
+        self.note(|_| Some(Step::Advance(crate::time::from_duration(span))));
+    }
+
+    pub(super) fn note_reseed(&mut self, seed: u64) {
+        self.note(|_| Some(Step::Reseed(seed)));
+    }
+
+    pub(super) fn note_reload(&mut self) {
+        self.note(|world| Some(Step::Reload(world.rules.to_toml().to_owned())));
+    }
+
+    /// A load or a restore.
+    #[inline]
+    pub(super) fn note_jump(&mut self) {
+        self.note(|world| Some(Step::Load(world.save())));
+    }
+}
+
+/// A foreign handle changes nothing here, but its bits would be accepted in a replay.
+fn is_replayable(error: Option<&Error>) -> bool {
+    error.is_none_or(|error| error.kind() != ErrorKind::Foreign)
+}

@@ -1,0 +1,140 @@
+//! Swapping the rules under a running world, and rolling it back.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::World;
+use crate::error::{Error, ErrorKind};
+use crate::handle::WorldMark;
+use crate::ids::{AttributeId, KitId, KitIx};
+use crate::rules::{Book, Rules};
+use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
+use crate::store::State;
+
+/// A world's state at one moment, in memory, for rollback. It holds no events.
+#[derive(Clone)]
+pub struct Snapshot {
+    state: State,
+    rules: Rules,
+    mark: WorldMark,
+}
+
+impl Snapshot {
+    /// How many bytes taking or restoring it copies.
+    pub fn size(&self) -> usize {
+        self.state.bytes()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Snapshot").field("rules", &self.rules).field("size", &self.size()).finish()
+    }
+}
+
+impl World {
+    /// Copies the state, for [`World::restore`].
+    ///
+    /// ```
+    /// # use statblock::{Rules, World};
+    /// # let mut world = World::new(Rules::pack("adventure")?);
+    /// # let (hero, health) = (world.spawn(), world.rules().vital("Health")?);
+    /// let before = world.snapshot();
+    /// world.damage(hero, 30.0)?;
+    /// world.restore(&before)?;
+    /// assert_eq!(world.vital(hero, health)?.value, 100.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { state: self.state.clone(), rules: self.rules.clone(), mark: self.host.mark }
+    }
+
+    /// Overwrites a snapshot. Once that has been as large as the world is, this allocates nothing.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
+        snapshot.state.clone_from(&self.state);
+        snapshot.mark = self.host.mark;
+        if snapshot.rules.fingerprint() != self.rules.fingerprint() {
+            snapshot.rules = self.rules.clone();
+        }
+    }
+
+    /// Goes back to a snapshot, and discards the undrained events. One taken under other rules is `foreign`.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        if snapshot.rules.fingerprint() != self.rules.fingerprint() {
+            return Err(Error::text(ErrorKind::Foreign, "the snapshot was taken under other rules"));
+        }
+        self.state.clone_from(&snapshot.state);
+        self.host.accepts_any_mark |= snapshot.mark != self.host.mark;
+        self.events.truncate(0);
+        self.note_jump();
+        Ok(())
+    }
+
+    /// Swaps the rules, and tells which names in use were renamed or dropped.
+    ///
+    /// Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so drain
+    /// first, and look ids up again if you compare them with those in events.
+    ///
+    /// ```
+    /// # use statblock::{Rules, World};
+    /// let mut world = World::new(Rules::from_toml("attributes.Power = 10")?);
+    /// let (hero, power) = (world.spawn(), world.rules().attribute("Power")?);
+    /// let changes = world.reload(Rules::from_toml("attributes.Power = 12")?)?;
+    /// assert!(changes.is_empty());
+    /// assert_eq!(world.value(hero, power)?, 12.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
+        let mut capturer = Capturer::<u32>::new(self.reader());
+        let mut image = capturer.world();
+        // An attribute at its old baseline must be in the image too, for its change to be seen and passed on.
+        let mut moved = BTreeMap::new();
+        for (body, slot) in image.entities.iter_mut().zip(self.state.slots()) {
+            let kit = self.state.kit(slot);
+            let moved =
+                moved.entry(kit).or_insert_with(|| moved_baselines(self.rules.book(), rules.book(), kit));
+            body.attributes.extend(moved.iter().map(|&(name, value)| (capturer.speller.text(name), value)));
+        }
+        let names = capturer.speller.list;
+        let changes = self.replace(rules, &image, &names, true)?;
+        self.note_reload();
+        Ok(changes)
+    }
+
+    /// Builds the new state aside, so that a bad image leaves the world as it was.
+    pub(super) fn replace<N: Spelling>(
+        &mut self,
+        rules: Rules,
+        image: &image::World<N>,
+        names: &N::List,
+        keep_events: bool,
+    ) -> Result<Changes, SaveError> {
+        let mut state = State::new(0);
+        let (arrival, changes) = Placer::new(rules.book(), &mut state, names).world(image)?;
+        if rules.fingerprint() != self.rules.fingerprint() {
+            self.host.retire(std::mem::replace(&mut self.rules, rules));
+            self.host.natives.bind(self.rules.book());
+        }
+        self.state = state;
+        let kept = if keep_events { self.events.events().len() } else { 0 };
+        self.events.truncate(kept);
+        self.engine().adapt(&arrival);
+        if !arrival.has_new_rules {
+            // Nothing has happened: a formula that fails now had failed before, and had said so.
+            self.events.truncate(kept);
+        }
+        Ok(changes)
+    }
+}
+
+/// The attributes that new rules give another value on a bare entity of this kit, each with its old one.
+fn moved_baselines<'a>(old: &'a Book, new: &Book, kit: Option<KitIx>) -> Vec<(&'a str, f64)> {
+    let new_kit = kit.and_then(|kit| new.find_renamed::<KitId>(&old.names.kits[kit]));
+    let values =
+        old.names.attributes.iter().map(|(attribute, name)| (&**name, old.kit_value(kit, attribute)));
+    let has_moved = |&(name, value): &(&str, f64)| {
+        new.find_renamed::<AttributeId>(name)
+            .is_some_and(|attribute| new.kit_value(new_kit, attribute) != value)
+    };
+    values.filter(has_moved).collect()
+}

@@ -1,0 +1,129 @@
+//! Saves of the whole world, of one entity and of an activation.
+
+use super::World;
+use crate::command::Activation;
+use crate::error::Error;
+use crate::handle::Entity;
+use crate::limits;
+use crate::record::Step;
+use crate::save::file::{self, Kind};
+use crate::save::{Capturer, Changes, Placer, Resolver, SaveError, SaveErrorKind, Spelling, image};
+
+impl World {
+    /// The whole state, in a compact format that every later release opens. It holds names, not the rules.
+    ///
+    /// ```
+    /// # use statblock::{Rules, World};
+    /// # use std::time::Duration;
+    /// # let rules = Rules::pack("adventure")?;
+    /// # let mut world = World::new(rules.clone());
+    /// # let hero = world.spawn();
+    /// world.apply(hero, rules.effect("Haste")?)?;
+    /// let bytes = world.save();
+    ///
+    /// let mut later = World::new(rules.clone());
+    /// later.load(&bytes)?;
+    /// assert_eq!(later.value(hero, rules.attribute("MoveSpeed")?)?, 1.3);
+    /// later.advance(Duration::from_secs(8 * 3600)); // the time that the player was away
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn save(&self) -> Vec<u8> {
+        let mut capturer = Capturer::<u32>::new(self.reader());
+        file::encode_image(Kind::World, &capturer.world(), &capturer.speller.list)
+    }
+
+    /// The same as [`World::save`], as JSON for people and tools. [`World::load`] opens both.
+    pub fn save_json(&self) -> String {
+        file::encode_json(Kind::World, &Capturer::<String>::new(self.reader()).world())
+    }
+
+    /// A hash of the whole state and the rules, which is the same on every platform. It costs as much as a save.
+    pub fn state_hash(&self) -> u64 {
+        file::stated_checksum(&self.save())
+    }
+
+    /// Replaces the state with a save's, under this world's rules, and discards the undrained events.
+    /// A save made under other rules is adapted as by [`World::reload`].
+    ///
+    /// The handles that the saved world had issued are valid. So from here on, no handle is refused as `foreign`.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
+        let rules = self.rules.clone();
+        let changes = match file::as_json(bytes) {
+            Some(text) => self.replace::<String>(rules, &file::decode_json(Kind::World, text)?, &(), false),
+            None => file::decode_image(Kind::World, bytes)
+                .and_then(|(image, names)| self.replace::<u32>(rules, &image, &names, false)),
+        }?;
+        self.host.accepts_any_mark = true;
+        self.note_jump();
+        Ok(changes)
+    }
+
+    /// One entity, for [`World::import`] into another world. It stays in this one until you despawn it.
+    pub fn export(&self, entity: Entity) -> Result<Vec<u8>, Error> {
+        let mut capturer = Capturer::<u32>::new(self.reader());
+        Ok(file::encode_image(
+            Kind::Entity,
+            &capturer.traveller(self.reader().slot(entity)?),
+            &capturer.speller.list,
+        ))
+    }
+
+    /// The same as [`World::export`], as JSON. [`World::import`] opens both.
+    pub fn export_json(&self, entity: Entity) -> Result<String, Error> {
+        Ok(file::encode_json(
+            Kind::Entity,
+            &Capturer::<String>::new(self.reader()).traveller(self.reader().slot(entity)?),
+        ))
+    }
+
+    /// Spawns an exported entity, with new handles and the times that it had left.
+    ///
+    /// Sources other than itself count as despawned: their effects go on, reading them as they were at the
+    /// export, except those that end with their source.
+    pub fn import(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
+        let imported = match file::as_json(bytes) {
+            Some(text) => self.admit::<String>(&file::decode_json(Kind::Entity, text)?, &()),
+            None => file::decode_image(Kind::Entity, bytes)
+                .and_then(|(image, names)| self.admit::<u32>(&image, &names)),
+        }?;
+        self.note(|_| Some(Step::Import(bytes.to_vec())));
+        Ok(imported)
+    }
+
+    /// An activation, to store with a projectile that is in flight when the game is saved.
+    pub fn save_activation(&self, activation: &Activation) -> Result<Vec<u8>, Error> {
+        let (image, names) = self.reader().activation_image::<u32>(activation)?;
+        Ok(file::encode_image(Kind::Activation, &image, &names))
+    }
+
+    /// Opens what [`World::save_activation`] gave, under this world's rules.
+    pub fn load_activation(&self, bytes: &[u8]) -> Result<Activation, SaveError> {
+        let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
+        self.reader().activation_from(&image, &mut Resolver::new(self.rules.book(), &names))
+    }
+
+    fn admit<N: Spelling>(
+        &mut self,
+        image: &image::Traveller<N>,
+        names: &N::List,
+    ) -> Result<(Entity, Changes), SaveError> {
+        let full = || {
+            SaveError::new(
+                SaveErrorKind::TooLarge,
+                format_args!("a world holds {} entities", limits::ENTITIES),
+            )
+        };
+        let (globals, slot) = (self.state.globals, self.state.make().ok_or_else(full)?);
+        self.state.open_journal();
+        let placed = Placer::new(self.rules.book(), &mut self.state, names).traveller(slot, image);
+        if placed.is_err() {
+            self.state.roll_back();
+            self.state.unmake(slot);
+            self.state.globals = globals;
+        }
+        self.state.close_journal();
+        let (arrival, changes) = placed?;
+        self.engine().adapt(&arrival);
+        Ok((self.reader().entity(slot), changes))
+    }
+}
