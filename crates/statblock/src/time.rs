@@ -60,6 +60,8 @@ pub(crate) struct Pace {
     pub own: Nanos,
     /// Own nanoseconds per second of the world. Whole numbers make the two directions agree exactly.
     pub rate: u64,
+    /// What the rate would be from the host's time scale alone, without the rules' attribute.
+    pub host_rate: u64,
 }
 
 impl Pace {
@@ -102,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_pace_finds_the_first_moment() {
-        let pace = Pace { world: 100, own: 40, rate: 333_333_333 };
+        let pace = Pace { world: 100, own: 40, rate: 333_333_333, host_rate: 0 };
         for own in 41..200 {
             let world = pace.world_at(own);
             assert!(pace.own_at(world) >= own && pace.own_at(world - 1) < own);

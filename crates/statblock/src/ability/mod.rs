@@ -12,11 +12,13 @@ use smallvec::SmallVec;
 use self::check::Targets;
 use crate::command::{Activation, Aim};
 use crate::damage::Happening;
+use crate::effect::Values;
 use crate::engine::{Captured, Engine, Frame, Owner, Rank, Reader, Routine, Task, Tell};
 use crate::error::Error;
 use crate::event::{Detail, SourceKind};
 use crate::formula::Who;
 use crate::handle::{Entity, EntityRef};
+use crate::hold::{Held, HoldKind};
 use crate::ids::AbilityIx;
 use crate::rules::{Ability, Clock, Effect, Mark, Occasion};
 use crate::store::{Note, NoteKey, Phase, Slot, Span, State, Timer, Turn};
@@ -133,6 +135,8 @@ impl Engine<'_> {
         if let Some(active) = &ability.active {
             let duration = self.seconds(active, &frame, frame.owner.key("active"))?;
             self.start_running(slot, index, &frame, targets, duration);
+            self.take_ability_hold(HoldKind::User(index), &frame, &[user])?;
+            self.take_ability_hold(HoldKind::Target(index), &frame, targets)?;
         } else if let Some(cue) = ability.cue {
             self.play_cue(slot, cue, Tell { source: user, magnitude: 0.0 });
         }
@@ -171,6 +175,30 @@ impl Engine<'_> {
         }
     }
 
+    fn take_ability_hold(
+        &mut self,
+        kind: HoldKind,
+        frame: &Frame,
+        holders: &[EntityRef],
+    ) -> Result<(), Error> {
+        for &target in holders.iter().filter(|_| kind.effects(self.book).next().is_some()) {
+            if let Some(slot) = self.state.find(target) {
+                self.take_hold(slot, kind, &Values::default(), &Frame { target, ..*frame })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Rules that were reloaded meanwhile may have emptied the hold, so it is looked for whatever they say.
+    pub(crate) fn release_ability_hold(&mut self, kind: HoldKind, user: EntityRef, holder: EntityRef) {
+        let Some(slot) = self.state.find(holder) else { return };
+        if let Some(position) =
+            self.state.list::<Held>(slot).iter().rposition(|held| held.kind == kind && held.source == user)
+        {
+            self.release_hold(slot, position);
+        }
+    }
+
     /// Ends a running ability, and gives the frame and targets for its last actions.
     fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (Frame, Targets) {
         let (ability, user) = (&self.book.abilities[running.ability], self.state.reference(slot));
@@ -184,6 +212,10 @@ impl Engine<'_> {
         self.state.remove_note(slot, NoteKey::Running(running.ability));
         self.defer_marks(slot, ability.marks(), false, Tell { source: user, magnitude: 0.0 });
         self.record(slot, Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled });
+        self.release_ability_hold(HoldKind::User(running.ability), user, user);
+        targets
+            .iter()
+            .for_each(|&target| self.release_ability_hold(HoldKind::Target(running.ability), user, target));
         (Frame { scene, ..frame }, targets)
     }
 
@@ -225,9 +257,14 @@ impl Engine<'_> {
     }
 
     /// Ends the running abilities of an entity that is despawning. Nobody is left for `on_cancel` to act as.
-    pub(crate) fn discard_running(&mut self, slot: Slot) {
+    /// Gives the holds that they may have on their targets.
+    pub(crate) fn discard_running(&mut self, slot: Slot) -> SmallVec<[(HoldKind, EntityRef); 8]> {
+        let mut holds = SmallVec::new();
         loop {
-            let Some(running) = self.state.running_abilities(slot).next() else { return };
+            let Some(running) = self.state.running_abilities(slot).next() else { return holds };
+            let targets = running.targets(&self.book.abilities[running.ability], self.state).iter();
+            holds
+                .extend(targets.map(|&bits| (HoldKind::Target(running.ability), EntityRef::from_bits(bits))));
             self.record(
                 slot,
                 Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled: true },

@@ -54,6 +54,7 @@ impl Reader<'_> {
         };
         let mut parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));
         let is_plain = definition.finish.is_none()
+            && self.book.time_scale != Some(attribute)
             && definition.constant_bounds().is_some()
             && is_unread(&definition.followers)
             && is_unread(&definition.base_followers)

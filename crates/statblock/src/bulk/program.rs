@@ -228,6 +228,7 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
             "`suspended_by` or `active_while`",
             !effect.suspended_by.is_empty() || !effect.active_while.is_empty(),
         ),
+        ("an `active_if`", effect.active_if.is_some()),
         ("`removed_by`", !effect.removed_by.is_empty()),
         ("`on_expire`", !effect.on_expire.is_empty()),
         ("`stacking`", effect.stacking.mode != Mode::Independent || effect.stacking.limit.is_some()),

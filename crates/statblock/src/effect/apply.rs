@@ -24,7 +24,7 @@ pub(crate) struct Values {
     pub stacks: Option<u32>,
     /// Those that the effect does not declare are passed over.
     pub params: ParamValues,
-    /// Whether a hold's entry took the magnitude from an entity or a roll.
+    /// Whether a hold's entry worked the magnitude out, rather than stating it.
     pub is_fixed: bool,
     /// An `apply` action's, for the magnitude.
     pub calculation: Option<(CalculationIx, Spot)>,

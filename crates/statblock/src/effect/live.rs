@@ -63,12 +63,23 @@ impl Engine<'_> {
         }
     }
 
-    /// Evaluates the entity's live magnitudes and modifiers again.
+    /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
     pub(crate) fn follow_live(&mut self, touch: TouchIx) {
         let slot = self.work.touches[touch].slot;
         let mut following = Among::new(&self.book.rosters.following);
         while let Some(effect) = following.next_effect(self.state, slot) {
-            for position in self.state.positions(slot, effect) {
+            let definition = &self.book.effects[effect];
+            if definition.active_if.is_some() {
+                let is_suspended = self.reader().is_suspended(slot, definition);
+                if self
+                    .state
+                    .instances_of(slot, effect)
+                    .any(|(_, known)| known.is(InstanceFlag::Suspended) != is_suspended)
+                {
+                    self.touch_effect(slot, effect);
+                }
+            }
+            for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
                 let (key, cells) = (self.state.key_at(slot, position), self.work.cells.end());
                 let Some(was_failing) =
                     self.state.live_instance(key).map(|instance| instance.is(InstanceFlag::Failing))

@@ -17,6 +17,14 @@ impl Reader<'_> {
         self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
     }
 
+    /// A condition that is not a number does not hold.
+    #[inline]
+    pub(super) fn is_suspended(self, slot: Slot, effect: &Effect) -> bool {
+        let fails = |value: f64| value.is_nan() || number::equal(value, 0.0);
+        self.suspension(slot, effect).is_some()
+            || effect.active_if.as_ref().is_some_and(|condition| fails(self.own(Some(slot), condition, 0.0)))
+    }
+
     /// Why the effect lies dormant if it is held.
     pub(super) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {
         let unmet = || {
@@ -92,7 +100,7 @@ impl Engine<'_> {
     pub(crate) fn decide_which_count(&mut self, slot: Slot, index: EffectIx) {
         let effect = &self.book.effects[index];
         let positions = self.state.positions(slot, index);
-        let is_suspended = self.reader().suspension(slot, effect).is_some();
+        let is_suspended = self.reader().is_suspended(slot, effect);
         let competes = effect.stacking.mode.competes() && positions.len() > 1;
         let mut is_dormant = None;
         self.work.rivals.clear();

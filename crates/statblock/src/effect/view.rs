@@ -28,7 +28,7 @@ pub struct InstanceView<'a> {
 pub enum Inactive {
     /// A stronger instance counts in its place, or stronger modifiers fill its group.
     Weaker,
-    /// Its `suspended_by` or `active_while` says so.
+    /// Its `suspended_by`, `active_while` or `active_if` says so.
     Suspended,
     /// It is held, and the holder is immune.
     Immune,

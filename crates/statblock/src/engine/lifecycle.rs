@@ -61,12 +61,21 @@ impl Engine<'_> {
         followers.iter().for_each(|&follower| self.remember_source(slot, follower));
         self.discard_instances(slot);
         self.discard_holds(slot);
-        self.discard_running(slot);
+        let aimed = self.discard_running(slot);
         for position in 0..self.state.marks_of(slot, MarkKind::Cue).len() {
             let cue = self.book.id(CueIx(self.state.marks_of(slot, MarkKind::Cue)[position].mark.index()));
             self.record(slot, Detail::CueStopped { cue, source: None, magnitude: 0.0 });
         }
         self.state.free(slot);
+        for (kind, target) in aimed {
+            if let Some(slot) = self.state.find(target) {
+                self.transact_or_report(slot, OnFault::Report, |engine| {
+                    engine.release_ability_hold(kind, entity.reference(), target);
+                    Ok(())
+                });
+                self.finish_command();
+            }
+        }
         // One transaction each keeps the scratch space small, however many there are.
         for &follower in &followers {
             let is_bound = |instance: &crate::effect::Instance| {

@@ -126,8 +126,10 @@ impl Engine<'_> {
             }
             Order::Release(handle) => {
                 let (slot, position) = reader.find_hold(handle)?;
-                if let HoldKind::CrossAffect(_) = self.state.list::<Held>(slot)[position].kind {
-                    return Err(Error::text(ErrorKind::Denied, "a cross-affect ends when its tag does"));
+                if let HoldKind::CrossAffect(_) | HoldKind::User(_) | HoldKind::Target(_) =
+                    self.state.list::<Held>(slot)[position].kind
+                {
+                    return Err(Error::text(ErrorKind::Denied, "this hold ends with its tag or its ability"));
                 }
                 self.release_hold(slot, position);
                 Outcome::Done

@@ -131,13 +131,28 @@ impl Engine<'_> {
                 limits::TIME_SCALE
             )));
         }
-        let rate = time::from_seconds(scale);
-        if rate != self.state.pace(slot).map_or(SECOND, |pace| pace.rate) {
-            let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate };
+        self.set_pace(slot, time::from_seconds(scale));
+        Ok(())
+    }
+
+    /// Brings the entity's own time in line with the attribute that `[roles]` names, if it names one.
+    #[inline]
+    pub(super) fn follow_time_scale(&mut self, slot: Slot) {
+        if self.book.time_scale.is_some() {
+            self.set_pace(slot, self.state.pace(slot).map_or(SECOND, |pace| pace.host_rate));
+        }
+    }
+
+    pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
+        let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
+        let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));
+        if (rate, host_rate)
+            != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
+        {
+            let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate, host_rate };
             self.state.set_note(slot, Note::Pace(pace));
             self.set_all_timers(slot);
         }
-        Ok(())
     }
 
     pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {

@@ -46,6 +46,7 @@ impl Engine<'_> {
             debug_assert!(settled.is_ok(), "faults are reported, not returned");
         }
         for touch in self.work.touches.indices() {
+            self.follow_time_scale(self.work.touches[touch].slot);
             self.report_effects(touch);
             self.report_marks(touch);
             self.report_attributes(touch);

@@ -11,7 +11,6 @@ use crate::effect::Values;
 use crate::engine::{Deferred, Engine, Frame, OnFault, Tell};
 use crate::error::{Error, ErrorKind};
 use crate::event::RemovalCause;
-use crate::formula::Formula;
 use crate::handle::EntityRef;
 use crate::limits;
 use crate::store::{Slot, Span};
@@ -157,7 +156,7 @@ impl Engine<'_> {
     ) -> Result<Values, Error> {
         let mut values = self.resolve_entry(entry, from, from.owner.key("effects").at(index))?;
         values.is_fixed = given.magnitude.is_none()
-            && entry.magnitude.as_ref().is_some_and(Formula::is_fixed_once_resolved);
+            && entry.magnitude.as_ref().is_some_and(|formula| formula.as_constant().is_none());
         values.magnitude = given.magnitude.or(values.magnitude);
         values.params.extend_from_slice(&given.params);
         Ok(values)

@@ -31,6 +31,10 @@ pub(crate) enum HoldKind {
     Area(AreaIx),
     Surface(SurfaceIx),
     CrossAffect(CrossAffectIx),
+    /// On the user of a running ability.
+    User(AbilityIx),
+    /// On one of its targets; the source is the user.
+    Target(AbilityIx),
     Effect(EffectIx),
     Custom(SourceKind),
 }
@@ -69,6 +73,8 @@ impl HoldKind {
             Self::Area(area) => &book.areas[area].hold,
             Self::Surface(surface) => &book.surfaces[surface],
             Self::CrossAffect(cross_affect) => &book.cross_affects[cross_affect].hold,
+            Self::User(ability) => &book.abilities[ability].user_hold,
+            Self::Target(ability) => &book.abilities[ability].target_hold,
             Self::Effect(_) | Self::Custom(_) => return None,
         })
     }
@@ -85,6 +91,7 @@ impl HoldKind {
             Self::Item(_) => SourceKind::Item,
             Self::Area(_) => SourceKind::Area,
             Self::Surface(_) => SourceKind::Surface,
+            Self::User(_) | Self::Target(_) => SourceKind::Ability,
             Self::Custom(kind) => kind,
             _ => SourceKind::World,
         }
@@ -100,6 +107,7 @@ impl HoldKind {
             Self::Area(area) => ("areas", Some(&names.areas[area])),
             Self::Surface(surface) => ("surfaces", Some(&names.surfaces[surface])),
             Self::CrossAffect(cross_affect) => ("cross_affects", Some(&names.cross_affects[cross_affect])),
+            Self::User(ability) | Self::Target(ability) => ("abilities", Some(&names.abilities[ability])),
             Self::Effect(effect) => ("effects", Some(&names.effects[effect])),
             Self::Custom(_) => ("custom", None),
         }
@@ -176,6 +184,8 @@ pub enum HoldSource {
     Effect(EffectId),
     /// A cross-affect. It comes and goes with its tag, so the host cannot release it.
     CrossAffect,
+    /// A running ability, of this entity or aimed at it. The host cancels that rather than releasing the hold.
+    Ability(AbilityId),
     /// A hold built at run time.
     Custom(SourceKind),
 }
@@ -196,6 +206,7 @@ impl<'a> HoldView<'a> {
             HoldKind::Surface(surface) => HoldSource::Surface(book.id(surface)),
             HoldKind::Effect(effect) => HoldSource::Effect(book.id(effect)),
             HoldKind::CrossAffect(_) => HoldSource::CrossAffect,
+            HoldKind::User(ability) | HoldKind::Target(ability) => HoldSource::Ability(book.id(ability)),
             kind @ (HoldKind::Custom(_) | HoldKind::Innate) => HoldSource::Custom(kind.source_kind()),
         }
     }

@@ -69,6 +69,7 @@ macro_rules! with_forms {
         Roles("`[roles]` table") {
             health: name = "The vital that takes damage and healing. Default `Health`.";
             stamina: name = "The vital that pays for effort. Default `Stamina`.";
+            time_scale: name = "An attribute that sets how fast each entity's own time runs.";
             auto_death: flag = "Whether emptied health kills. Default true.";
         }
 
@@ -97,6 +98,7 @@ macro_rules! with_forms {
             blocked_by: [tag] = "The target must have none of these.";
             only_if "if": formula = "A condition that is checked on application.";
             suspended_by: [tag] = "It is suspended while its holder has any of these.";
+            active_if: formula = "It is suspended unless this holds. It follows the attributes, tags and stacks of `target`.";
             active_while: [tag] = "It is suspended unless its holder has all of these.";
             on_resume: (one_of "keep" "restart" "pulse") = "What its pulses do after a suspension. Default `keep`.";
             removed_by: [tag] = "It ends when its holder gains any of these.";
@@ -260,6 +262,8 @@ macro_rules! with_forms {
             actions "do": [Action] = "Run on activation.";
             active: formula = "Seconds for which it keeps running; may be `inf`.";
             grants: [new_tag] = "Tags that its user has while it runs.";
+            effects: [HeldEffect] = "Effects held on its user while it runs.";
+            target_effects: [HeldEffect] = "Effects held on each target while it runs.";
             blocks: [tag] = "Abilities with these tags are busy while it runs.";
             cancels: [tag] = "Running abilities with these tags end when it is activated.";
             cancelled_by: [tag] = "It ends when its user gains any of these.";

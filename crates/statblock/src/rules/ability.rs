@@ -1,6 +1,6 @@
 //! Abilities, with the gates and scorers that an AI chooses them by.
 
-use super::{Action, Clock, Params, Role};
+use super::{Action, Clock, Hold, Params, Role};
 use crate::formula::{Formula, Query};
 use crate::ids::{CooldownIx, CueIx, TagIx, VitalIx};
 use crate::names::Name;
@@ -27,6 +27,10 @@ pub(crate) struct Ability {
     /// Seconds, which may be infinite.
     pub active: Option<Formula>,
     pub grants: Vec<TagIx>,
+    /// The key `effects`.
+    pub user_hold: Hold,
+    /// The key `target_effects`.
+    pub target_hold: Hold,
     pub blocks: Vec<TagIx>,
     pub cancels: Vec<TagIx>,
     pub cancelled_by: Vec<TagIx>,

@@ -35,6 +35,8 @@ pub(crate) struct Effect {
     pub condition: Option<Formula>,
     pub suspended_by: Vec<TagIx>,
     pub active_while: Vec<TagIx>,
+    /// Reads only the holder.
+    pub active_if: Option<Formula>,
     pub on_resume: OnResume,
     pub removed_by: Vec<TagIx>,
     pub ends_with_source: bool,

@@ -62,6 +62,8 @@ pub(crate) struct Book {
     pub functions: Table<FunctionIx, Option<Arc<Function>>>,
     pub health: Option<VitalIx>,
     pub stamina: Option<VitalIx>,
+    /// The attribute that multiplies the host's time scale of each entity.
+    pub time_scale: Option<AttributeIx>,
     pub auto_death: bool,
     /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
     pub renames: BTreeMap<(&'static str, Name), Name>,

@@ -12,7 +12,7 @@ pub(crate) struct Rosters {
     pub vitals: Vec<VitalIx>,
     pub triggered: Vec<EffectIx>,
     pub shields: Vec<EffectIx>,
-    /// Effects with a live magnitude or a live modifier.
+    /// Effects with a live magnitude, a live modifier or an `active_if`.
     pub following: Vec<EffectIx>,
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
@@ -35,7 +35,7 @@ impl Rosters {
             vitals: vitals.map(|(index, _)| index).collect(),
             triggered: effects(|effect| !effect.triggers.is_empty()),
             shields: effects(|effect| effect.absorb.is_some()),
-            following: effects(|effect| effect.layout.follows),
+            following: effects(|effect| effect.layout.follows || effect.active_if.is_some()),
             granting: effects(|effect| !effect.abilities.is_empty()),
             diminished,
         }

@@ -11,7 +11,7 @@ use crate::handle::EntityRef;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::{AttributeIx, EffectIx, TagIx};
 use crate::rules::{Effect, Entry, Mark, MarkKind, Operation};
-use crate::store::Slot;
+use crate::store::{Slot, State};
 use crate::time::{self, NEVER};
 
 /// What placing an image has left to do.
@@ -325,6 +325,17 @@ impl<'a> Engine<'a> {
         let holds: Vec<u64> = self.state.list::<Held>(slot).iter().map(|held| held.serial).collect();
         holds.into_iter().chain([HoldKind::INNATE_SERIAL]).for_each(|hold| self.hold_new_entries(slot, hold));
 
+        if self.book.time_scale.is_none() {
+            self.set_pace(slot, self.state.pace(slot).map_or(time::SECOND, |pace| pace.host_rate));
+        }
+        let is_orphan = |held: &Held, state: &State| {
+            matches!(held.kind, HoldKind::Target(_)) && state.find(held.source).is_none()
+        };
+        while let Some(position) =
+            self.state.list::<Held>(slot).iter().position(|held| is_orphan(held, self.state))
+        {
+            self.release_hold(slot, position);
+        }
         self.fit_pools_to_kit(index);
         self.queue_cross_affects(slot);
         let touch = &mut self.work.touches[index];

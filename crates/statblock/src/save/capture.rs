@@ -88,6 +88,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 world: pace.world,
                 own: pace.own,
                 rate: pace.rate,
+                host_rate: pace.host_rate,
             }),
             bases: changes
                 .filter(|&(_, change)| change != 0.0)
@@ -152,6 +153,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             HoldKind::Area(_) => HoldOf::Area(speller.text(label)),
             HoldKind::Surface(_) => HoldOf::Surface(speller.text(label)),
             HoldKind::CrossAffect(_) => HoldOf::CrossAffect(speller.text(label)),
+            HoldKind::User(_) => HoldOf::User(speller.text(label)),
+            HoldKind::Target(_) => HoldOf::Target(speller.text(label)),
             HoldKind::Effect(_) => HoldOf::Effect(speller.text(label)),
             kind => HoldOf::Custom { label: label.to_owned(), kind: speller.text(kind.source_kind().name()) },
         };

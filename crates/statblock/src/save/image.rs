@@ -66,6 +66,8 @@ stored! {
         pub world: u64,
         pub own: u64,
         pub rate: u64,
+        /// The part of that which the host set.
+        pub host_rate: u64,
     }
 
     pub(crate) struct Pool<N> {
@@ -90,6 +92,9 @@ stored! {
         Area(N),
         Surface(N),
         CrossAffect(N),
+        /// Of a running ability.
+        User(N),
+        Target(N),
         Effect(N),
         Custom { label: String, kind: N },
     }

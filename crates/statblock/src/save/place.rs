@@ -196,14 +196,17 @@ impl<'a, N: Spelling> Placer<'a, N> {
 
     /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.
     fn pace(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
-        let mut pace = stored.map(|&image::Pace { world, own, rate }| Pace { world, own, rate });
+        let mut pace =
+            stored.map(|&image::Pace { world, own, rate, host_rate }| Pace { world, own, rate, host_rate });
         let is_sound = |pace: Pace| {
-            pace.world <= self.then && pace.own < NEVER && pace.rate <= time::from_seconds(limits::TIME_SCALE)
+            pace.world <= self.then
+                && pace.own < NEVER
+                && pace.rate.max(pace.host_rate) <= time::from_seconds(limits::TIME_SCALE)
         };
         ensure!(pace.is_none_or(is_sound), "its time scale is out of range");
         if self.then != self.state.now() {
-            let (own, rate) = pace.map_or((self.then, SECOND), |pace| (pace.own_at(self.then), pace.rate));
-            pace = Some(Pace { world: self.state.now(), own, rate });
+            let old = pace.unwrap_or(Pace { world: 0, own: 0, rate: SECOND, host_rate: SECOND });
+            pace = Some(Pace { world: self.state.now(), own: old.own_at(self.then), ..old });
         }
         pace.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
         Ok(())
@@ -274,6 +277,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
             HoldOf::CrossAffect(name) => {
                 resolver.find_in("cross_affects", &book.names.cross_affects, name)?.map(HoldKind::CrossAffect)
             }
+            HoldOf::User(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::User),
+            HoldOf::Target(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::Target),
             HoldOf::Effect(name) => resolver.find::<EffectId>(name)?.map(HoldKind::Effect),
             HoldOf::Custom { label: text, kind } => {
                 label = text;

@@ -47,7 +47,7 @@ impl World {
         Ok(self.state.swarm_row(self.reader().slot(entity)?).is_some())
     }
 
-    /// How fast its own time runs.
+    /// How fast its own time runs: the host's time scale, times the attribute that `[roles]` names for it.
     pub fn time_scale(&self, entity: Entity) -> Result<f64, Error> {
         Ok(self.state.pace(self.reader().slot(entity)?).map_or(1.0, |pace| time::to_seconds(pace.rate)))
     }

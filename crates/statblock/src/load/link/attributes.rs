@@ -99,6 +99,9 @@ fn order(book: &Book, rules: &Node, report: &mut Report) -> Option<Vec<Step>> {
         add(Step::Value(index), &mut around.chain([Step::Base(index)]));
     }
     for (index, effect) in book.effects.iter() {
+        for modifier in &effect.modifiers {
+            add(Step::Value(modifier.attribute), &mut effect.active_if.iter().flat_map(Step::read_by));
+        }
         add(Step::Magnitude(index), &mut Step::read_by(&effect.magnitude).filter(|_| effect.live));
         for modifier in &effect.modifiers {
             add(Step::Value(modifier.attribute), &mut followed_by(modifier, index));
@@ -128,6 +131,9 @@ fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) 
     let in_effect = cycle.windows(2).find_map(|pair| match pair[0] {
         Step::Magnitude(effect) => Some(rules.at("effects").at(&names.effects[effect]).at("magnitude").place),
         Step::Value(attribute) => book.attributes[attribute].modified_by.iter().find_map(|&effect| {
+            if book.effects[effect].active_if.iter().flat_map(Step::read_by).any(|step| step == pair[1]) {
+                return Some(rules.at("effects").at(&names.effects[effect]).at("active_if").place);
+            }
             let position = book.effects[effect].modifiers.iter().position(|modifier| {
                 modifier.attribute == attribute && followed_by(modifier, effect).any(|step| step == pair[1])
             })?;
@@ -216,7 +222,10 @@ fn add_followers(book: &mut Book, behind: &Table<AttributeIx, Vec<Query>>) {
     }
     let live = book.effects.rows().iter().flat_map(|effect| {
         let modifiers = effect.modifiers.iter().filter(|modifier| modifier.live);
-        modifiers.map(|modifier| &modifier.value).chain(effect.live.then_some(&effect.magnitude))
+        modifiers
+            .map(|modifier| &modifier.value)
+            .chain(effect.live.then_some(&effect.magnitude))
+            .chain(&effect.active_if)
     });
     for query in all_reads(live, behind) {
         followers(book, query).into_iter().for_each(|followers| followers.live = true);

@@ -177,6 +177,7 @@ fn held_effects(book: &Book) -> BTreeSet<EffectIx> {
         .chain(book.cross_affects.rows().iter().map(|cross_affect| &cross_affect.hold))
         .chain(book.items.rows())
         .chain(book.surfaces.rows())
+        .chain(book.abilities.rows().iter().flat_map(|ability| [&ability.user_hold, &ability.target_hold]))
         .chain([&book.innate]);
     holds.flat_map(|hold| &hold.effects).map(|entry| entry.effect).collect()
 }

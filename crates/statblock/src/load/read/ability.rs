@@ -12,7 +12,8 @@ use crate::load::tree::{Node, Value};
 use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
 
 /// The keys that only matter while an ability runs.
-const WHILE_ACTIVE: [&str; 5] = ["grants", "blocks", "cancelled_by", "on_end", "on_cancel"];
+const WHILE_ACTIVE: [&str; 7] =
+    ["grants", "effects", "target_effects", "blocks", "cancelled_by", "on_end", "on_cancel"];
 
 impl Reader<'_> {
     pub(super) fn ability(&mut self, name: &str) -> Ability {
@@ -41,6 +42,8 @@ impl Reader<'_> {
             actions: self.actions(node.at("do"), site),
             active: self.formula(node.at("active"), scope, Wanted::DURATION),
             grants: self.tags(node.at("grants")),
+            user_hold: self.ability_hold(node.at("effects"), scope),
+            target_hold: self.ability_hold(node.at("target_effects"), scope),
             blocks: self.tags(node.at("blocks")),
             cancels: self.tags(node.at("cancels")),
             cancelled_by: self.tags(node.at("cancelled_by")),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::action::{Site, is_live};
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
-use crate::formula::{EventScope, Formula, Params, Scope, Whose};
+use crate::formula::{EventScope, Formula, Params, Scope, Who, Whose};
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
@@ -102,6 +102,7 @@ impl Reader<'_> {
             condition: self.formula(node.at("if"), scope, Wanted::ANY),
             suspended_by: self.tags(node.at("suspended_by")),
             active_while: self.tags(node.at("active_while")),
+            active_if: self.active_if(node.at("active_if")),
             on_resume: match node.at("on_resume") {
                 policy if policy.is("restart") => OnResume::Restart,
                 policy if policy.is("pulse") => OnResume::Pulse,
@@ -124,6 +125,20 @@ impl Reader<'_> {
             uses_native: false,
             layout: Layout::default(),
         }
+    }
+
+    /// All instances on a holder are suspended together, so it cannot depend on any one's source or numbers.
+    fn active_if(&mut self, node: &Node) -> Option<Formula> {
+        let condition =
+            self.formula(node, Scope { followed: true, ..Scope::of(Whose::Parties) }, Wanted::ANY)?;
+        if condition.reads.iter().any(|&(who, _)| who != Who::Target) {
+            self.report.error(
+                node.place,
+                "`active_if` can read only the holder",
+                "write `target` in place of `source`",
+            );
+        }
+        Some(condition)
     }
 
     fn check_timing(&mut self, effect: &Node) {

@@ -14,13 +14,18 @@ use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
 impl Reader<'_> {
     pub(super) fn hold(&mut self, node: &Node) -> Hold {
         Hold {
-            effects: self.list(node.at("effects"), Self::held_effect),
+            effects: self
+                .list(node.at("effects"), |reader, node| reader.held_effect(node, Scope::of(Whose::Parties))),
             grants: self.tags(node.at("grants")),
             abilities: self.list(node.at("abilities"), Self::grant),
         }
     }
 
-    fn held_effect(&mut self, node: &Node) -> Option<Entry> {
+    pub(super) fn ability_hold(&mut self, list: &Node, scope: Scope<'_>) -> Hold {
+        Hold { effects: self.list(list, |reader, node| reader.held_effect(node, scope)), ..Hold::default() }
+    }
+
+    fn held_effect(&mut self, node: &Node, scope: Scope<'_>) -> Option<Entry> {
         let name = node.at("effect").text()?;
         let definition = self.rules.at("effects").at(name);
         if let Some(duration) = node.at("params").get("duration")
@@ -38,7 +43,7 @@ impl Reader<'_> {
                 help,
             );
         }
-        self.entry(node, "effect", Scope::of(Whose::Parties))
+        self.entry(node, "effect", scope)
     }
 
     pub(super) fn grant(&mut self, node: &Node) -> Option<Grant> {
@@ -52,7 +57,7 @@ impl Reader<'_> {
     pub(super) fn innate(&mut self) -> Hold {
         let mut seen = BTreeSet::new();
         let mut effects = self.list(self.rules.at("innate"), |reader, node| {
-            let entry = reader.held_effect(node)?;
+            let entry = reader.held_effect(node, Scope::of(Whose::Parties))?;
             // Equal entries have been merged already.
             if !seen.insert(entry.effect) {
                 let message = format!(

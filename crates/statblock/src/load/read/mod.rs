@@ -64,6 +64,7 @@ impl<'a> Reader<'a> {
         let Self { rules, names, .. } = self;
         let (health, stamina) = (self.role("health", "Health"), self.role("stamina", "Stamina"));
         let auto_death = rules.at("roles").at("auto_death").flag_or(true);
+        let time_scale = self.find(rules.at("roles").at("time_scale"), &names.attributes, "attribute");
         let vitals = self.each("vitals", &names.vitals, Self::vital);
         let funnel = self.funnel();
         let damage_types =
@@ -104,6 +105,7 @@ impl<'a> Reader<'a> {
             functions: self.functions,
             health,
             stamina,
+            time_scale,
             auto_death,
             renames,
             builtin: Builtin {
