@@ -67,7 +67,8 @@ types.Drain.vital = "Mana"
 
 /// The text of a ruleset, and that text loaded.
 pub fn ruleset(seed: u64, style: Style) -> (String, Rules) {
-    let mut writer = Writer { rng: Rng::new(seed, "rules"), is_wild: style == Style::Wild };
+    let (mut rng, is_wild) = (Rng::new(seed, "rules"), style == Style::Wild);
+    let mut writer = Writer { tests_bands: is_wild && rng.percent(60), rng, is_wild };
     loop {
         let text = writer.ruleset();
         match Rules::from_toml(&text) {
@@ -101,6 +102,9 @@ struct Site {
 struct Writer {
     rng: Rng,
     is_wild: bool,
+    /// Whether the tags of pools switch anything. A moving pool then keeps its direction and its fraction,
+    /// since a band that turned its own pool around would flip every nanosecond.
+    tests_bands: bool,
 }
 
 /// Adds each `key = value` with the chance in percent before it.
@@ -146,7 +150,7 @@ impl Writer {
 
     fn tested_tag(&mut self, level: usize) -> String {
         match () {
-            () if self.rng.percent(self.wild(25)) => self.word(&VITAL_TAGS),
+            () if self.tests_bands && self.rng.percent(35) => self.word(&VITAL_TAGS),
             () if self.rng.percent(self.wild(10)) => self.word(&MARKS),
             () => self.word(&MARKS[..level]),
         }
@@ -459,9 +463,11 @@ impl Writer {
     }
 
     fn attributes(&mut self) -> String {
+        // At -20, the maximum of health is 0.
+        let least_might = if self.is_wild && !self.tests_bands { -30 } else { -10 };
         let mut keys = Vec::new();
         keys! { self, keys;
-            100 => "Might" = "{ base = 10, min = -30, max = 200 }";
+            100 => "Might" = format!("{{ base = 10, min = {least_might}, max = 200 }}");
             100 => "Wit" = format!("{{ base = {}, min = 0, max = 60 }}", self.rng.pick(&[4.0, 7.7]));
             100 => "Power" = format!("{{ base = {}, max = 500 }}", self.word(&["Might * 2 + Wit", "edge(1.5) + Ramp(Might)"]));
             100 => "Armour" = format!("{{ base = \"Power / 3\", final = {} }}", self.word(&["round(value)", "min(value, 20) + sqrt(max(value - 20, 0))"]));
@@ -472,7 +478,8 @@ impl Writer {
     }
 
     fn vitals(&mut self) -> String {
-        let maxima = ["most_health()", self.rng.pick(&["50", "20 + Speed * 10"]), "Wit * 5"];
+        let most_mana = if self.tests_bands { "10 + Wit * 5" } else { "Wit * 5" };
+        let maxima = ["most_health()", self.rng.pick(&["50", "20 + Speed * 10"]), most_mana];
         let bands = [
             format!("[{{ tag = \"Band.Low\", at_most = {HEALTH_BAND} }}]"),
             "[{ tag = \"Band.Mid\", at_least = 0.25, at_most = 0.75 }]".into(),
@@ -482,14 +489,17 @@ impl Writer {
         for ((name, max), bands) in VITALS.into_iter().zip(maxima).zip(bands) {
             let mut keys = vec![format!("max = \"{max}\"")];
             if self.is_wild {
+                let moves = self.rng.percent(80);
+                let is_free = !(moves && self.tests_bands);
+                let rates = ["10", "3.7", "-2.5", "Speed * 3", "Wit - 6"];
                 keys! { self, keys;
                     100 => "bands" = bands;
-                    85 => "regen" = self.word(&["10", "3.7", "-2.5", "Speed * 3", "Wit - 6"]);
+                    if moves { 100 } else { 0 } => "regen" = self.word(&rates[..if is_free { 5 } else { 4 }]);
                     50 => "regen_delay" = self.word(&["0.5", "2", "Wit / 7"]);
                     30 => "delay_on" = quoted("loss");
                     25 => "regen_from_empty" = false;
                     if name == "Health" { 0 } else { 30 } => "start" = self.rng.pick(&["\"empty\"", "12"]);
-                    60 => "on_max_change" = self.word(&["keep_fraction", "keep_value", "keep_missing"]);
+                    if is_free { 80 } else { 0 } => "on_max_change" = self.word(&["keep_fraction", "keep_value", "keep_missing"]);
                     60 => "depleted_tag" = quoted("Band.Empty");
                     30 => "depleted_event" = self.word(&EVENTS);
                     30 => "on_depleted" = self.actions(2, Site::default());
