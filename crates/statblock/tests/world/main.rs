@@ -2,11 +2,23 @@
 //!
 //! Property tests play `STATBLOCK_SEEDS` random games each, from `STATBLOCK_FIRST_SEED` on.
 
+// Tools.
 mod generate;
 mod ledger;
 mod observe;
+mod scene;
 
+// Properties.
 mod atomicity;
 mod consistency;
 mod restoration;
 mod step_size;
+
+// Examples.
+mod abilities;
+mod bad_input;
+mod batches;
+mod calculations;
+mod events;
+mod inspection;
+mod runaway;
