@@ -1,7 +1,9 @@
 //! The `statblock` program.
 
 mod check;
+mod disk;
 mod json;
+mod replay;
 mod run;
 mod sources;
 mod table;
@@ -41,7 +43,8 @@ Exits with 1 if the rules, a command or an expectation fails.
 
 Examples:
   statblock run examples/gym.scenario
-  statblock run examples/duel.scenario --json > duel.jsonl")]
+  statblock run examples/duel.scenario --json > duel.jsonl
+  statblock run examples/duel.scenario --record duel.recording --save duel.json")]
     Run {
         /// A .scenario file, or a .md file with `scenario` blocks
         file: PathBuf,
@@ -51,6 +54,8 @@ Examples:
         /// Print only the events, all of them, as JSON Lines
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        outputs: run::Outputs,
     },
     /// Run every scenario under the paths and report those that fail
     #[command(after_help = "\
@@ -58,7 +63,7 @@ Ends with the line `N passed, M failed`. Exits with 0 only if at least one case 
 
 Examples:
   statblock test examples docs/scenarios.md
-  statblock test examples --step 0.016")]
+  statblock test examples --step 0.016 --roundtrip")]
     Test {
         /// .scenario files, .md files, or folders to search for them
         #[arg(required = true, value_name = "PATH")]
@@ -66,6 +71,23 @@ Examples:
         /// Also run each case with time cut into steps of this size, and fail it if anything differs
         #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
         step: Option<Step>,
+        /// Also run each case with the world saved, dropped and loaded after every line, and fail it if anything
+        /// differs
+        #[arg(long)]
+        roundtrip: bool,
+    },
+    /// Play a recording and check its state at every step, or find where two recordings differ
+    #[command(after_help = "\
+Exits with 1 if a step differs, and names the first.
+
+Examples:
+  statblock replay duel.recording
+  statblock replay server.recording client.recording")]
+    Replay {
+        /// A recording, from `statblock run --record` or from a game
+        file: PathBuf,
+        /// A second recording, to compare with the first without playing either
+        other: Option<PathBuf>,
     },
     /// Load rules and report every error and warning
     #[command(after_help = "\
@@ -87,11 +109,13 @@ fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let mut terminal = Terminal::new();
     let succeeded = match command {
-        Command::Run { file, json: true, .. } => run::events(&file, &mut terminal),
-        Command::Run { file, all, .. } => run::timeline(&file, all, &mut terminal),
-        Command::Test { paths, step } => {
-            test::test(&paths, step.into_iter().fold(Options::default(), Options::step), &mut terminal)
+        Command::Run { file, json: true, outputs, .. } => run::events(&file, &outputs, &mut terminal),
+        Command::Run { file, all, outputs, .. } => run::timeline(&file, all, &outputs, &mut terminal),
+        Command::Test { paths, step, roundtrip } => {
+            let options = step.into_iter().fold(Options::default(), Options::step);
+            test::test(&paths, if roundtrip { options.roundtrip() } else { options }, &mut terminal)
         }
+        Command::Replay { file, other } => replay::replay(&file, other.as_deref(), &mut terminal),
         Command::Check { paths } => check::check(&paths, &mut terminal),
     };
     terminal.flush();

@@ -1,21 +1,45 @@
 //! `statblock run`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use statblock_scenario::{Case, Disk, Entry, Options, Timeline};
+use statblock::World;
+use statblock_scenario::{Case, Disk, Entry, Options, Report, Timeline};
 
 use crate::table::Table;
 use crate::terminal::{BOLD, Terminal};
-use crate::{json, sources};
+use crate::{disk, json, sources};
 
-pub fn timeline(file: &Path, shows_all: bool, terminal: &mut Terminal) -> bool {
-    each_case(file, terminal, |case, terminal| {
+/// The files that a run writes.
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// Write a recording, for `statblock replay`
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
+    /// Write the final state as a save; as JSON if OUT ends in .json
+    #[arg(long, value_name = "OUT")]
+    save: Option<PathBuf>,
+}
+
+impl Outputs {
+    fn write(&self, mut world: World) -> Result<(), String> {
+        if let Some((path, recording)) = self.record.as_ref().zip(world.stop_recording()) {
+            disk::write(path, &recording.to_bytes())?;
+        }
+        self.save.iter().try_for_each(|path| {
+            let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+            disk::write(path, &if is_json { world.save_json().into_bytes() } else { world.save() })
+        })
+    }
+}
+
+pub fn timeline(file: &Path, shows_all: bool, outputs: &Outputs, terminal: &mut Terminal) -> bool {
+    each_case(file, outputs, terminal, |case, options, terminal| {
         if !case.title().is_empty() {
             terminal.line(&[(BOLD, "## "), (BOLD, case.title()), (BOLD, "\n")]);
         }
         let mut timeline = if shows_all { Timeline::complete() } else { Timeline::default() };
         let mut table = Table::default();
-        let report = case.run(&Disk, Options::default(), &mut |entry| {
+        let report = case.run(&Disk, options, &mut |entry| {
             timeline.record(entry);
             table.add(timeline.take_rows(), terminal);
         });
@@ -24,35 +48,42 @@ pub fn timeline(file: &Path, shows_all: bool, terminal: &mut Terminal) -> bool {
         if !case.title().is_empty() {
             terminal.line(&[]);
         }
-        report.passed()
+        report
     })
 }
 
-pub fn events(file: &Path, terminal: &mut Terminal) -> bool {
-    each_case(file, terminal, |case, terminal| {
-        let report = case.run(&Disk, Options::default(), &mut |entry| match entry {
+pub fn events(file: &Path, outputs: &Outputs, terminal: &mut Terminal) -> bool {
+    each_case(file, outputs, terminal, |case, options, terminal| {
+        case.run(&Disk, options, &mut |entry| match entry {
             Entry::Events(events) => {
                 events.iter().for_each(|event| terminal.verbatim(&json::line(&event, case.title())))
             }
             Entry::Warning(warning) => terminal.complain(warning),
             Entry::Failure(failure) => terminal.complain(failure),
             _ => {}
-        });
-        report.passed()
+        })
     })
 }
 
-/// Whether the file could be read and every case passed.
+/// Whether the file could be read, every case passed and the outputs were written.
 fn each_case(
     file: &Path,
+    outputs: &Outputs,
     terminal: &mut Terminal,
-    mut run: impl FnMut(&Case, &mut Terminal) -> bool,
+    mut run: impl FnMut(&Case, Options, &mut Terminal) -> Report,
 ) -> bool {
-    match sources::read_some(file) {
-        Ok(cases) => cases.iter().filter(|case| !run(case, terminal)).count() == 0,
-        Err(error) => {
-            terminal.complain(error);
-            false
+    let options = if outputs.record.is_some() { Options::default().record() } else { Options::default() };
+    let result = sources::read_some(file).and_then(|cases| {
+        if cases.len() > 1 && (outputs.record.is_some() || outputs.save.is_some()) {
+            let (file, count) = (file.display(), cases.len());
+            return Err(format!("error: {file} holds {count} cases, and `--record` and `--save` take one"));
         }
-    }
+        cases.iter().try_fold(true, |all_passed, case| {
+            let report = run(case, options, terminal);
+            let passed = report.passed();
+            report.into_world().map_or(Ok(()), |world| outputs.write(world))?;
+            Ok(all_passed && passed)
+        })
+    });
+    result.map_err(|error| terminal.complain(error)).unwrap_or(false)
 }

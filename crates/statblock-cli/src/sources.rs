@@ -5,6 +5,10 @@ use std::{fs, io};
 
 use statblock_scenario::{Case, decode};
 
+use crate::disk;
+
+const SCENARIO_BYTES: usize = 64 << 20;
+
 /// The cases in a file, or an error that is ready to print.
 pub fn read(path: &Path) -> Result<Vec<Case>, String> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
@@ -19,7 +23,7 @@ pub fn read(path: &Path) -> Result<Vec<Case>, String> {
             path.display()
         ));
     }
-    let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
+    let bytes = disk::read(path, SCENARIO_BYTES)?;
     let text = decode(&bytes).map_err(|error| unreadable(path, &error))?;
     Ok(Case::parse(path, &text))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use statblock::{CalculationContext, Checks, Recording, Rules, World};
 
 const MUD: &str = "use adventure\nspawn hero\nstand hero Mud\nexpect hero.MoveSpeed == 0.6\n";
 const WRONG: &str = "use adventure\nspawn hero\nstand hero Mud\nat 2 expect hero.MoveSpeed == 0.5\n";
@@ -167,4 +168,91 @@ fn a_closed_pipe_ends_the_run_quietly() {
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
+}
+
+#[test]
+fn a_run_writes_saves_and_a_recording_that_replays() {
+    let text = "use 'a.toml'\nspawn a\nsave one\nat 1 reload 'b.toml'\nload one\nat 2 expect a.Power == 12";
+    let files = [
+        ("a.scenario", text),
+        ("a.toml", "attributes.Power = 10"),
+        ("b.toml", "attributes.Power = 12"),
+        ("end.save", "An older save"),
+    ];
+    let folder = Folder::new("outputs", &files);
+    assert_eq!(folder.run("test a.scenario --roundtrip --step 0.1").code, 0);
+    assert_eq!(folder.run("run a.scenario --record a.recording --save end.save").code, 0);
+    assert_eq!(folder.run("run a.scenario --json --save end.json").code, 0);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 6, "a temporary file was left");
+
+    let replay = folder.run("replay a.recording");
+    assert!(
+        replay.code == 0 && replay.out.contains("2  > reload\n       1s Entity(0v1) attribute_changed"),
+        "{replay:?}"
+    );
+    for (name, start) in [("end.save", "statblk"), ("end.json", "{")] {
+        let bytes = fs::read(folder.0.join(name)).unwrap();
+        let mut world = World::new(Rules::from_toml(files[2].1).unwrap());
+        assert!(bytes.starts_with(start.as_bytes()) && world.load(&bytes).unwrap().is_empty());
+        assert!(
+            replay.out.ends_with(&format!("5 steps, as recorded; state hash {:016x}\n", world.state_hash()))
+        );
+    }
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_an_error() {
+    let page = "## A\n```scenario\nspawn a\n```\n## B\n```scenario\nspawn b\n```";
+    let folder = Folder::new("unwritable", &[("a.scenario", MUD), ("deep/page.md", page)]);
+    for (arguments, error) in [
+        ("a.scenario --save missing/a.save", "cannot write"),
+        ("a.scenario --record deep", "not a regular file"),
+        ("deep/page.md --save a.save", "holds 2 cases"),
+    ] {
+        let run = folder.run(&format!("run {arguments}"));
+        assert!(run.code == 1 && run.err.contains(error), "{run:?}");
+    }
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 2);
+}
+
+#[test]
+fn replay_names_the_first_step_that_differs() {
+    let folder =
+        Folder::new("differ", &[("a.scenario", MUD), ("b.scenario", &MUD.replace("stand", "at 1 stand"))]);
+    folder.run("run a.scenario --record a");
+    folder.run("run b.scenario --record b");
+    let (same, other) = (folder.run("replay a a"), folder.run("replay a b"));
+    assert!(same.code == 0 && same.out.starts_with("2 steps, the same in both"), "{same:?}");
+    assert!(other.code == 1 && other.err.contains("step 1: one run has `stand"), "{other:?}");
+
+    // The program does not have the game's own calculation.
+    let rules = "vitals.Health.max = 9\ncalculations.Aim.native = true
+        effects.Shot.on_apply = [{ damage = 1, calculation = 'Aim' }]";
+    let mut world = World::new(Rules::from_toml(rules).unwrap());
+    world.register("Aim", |context: &CalculationContext<'_>| Ok(context.input())).unwrap();
+    world.start_recording(Checks::EveryStep);
+    let target = world.spawn();
+    world.apply(target, world.rules().effect("Shot").unwrap()).unwrap();
+    fs::write(folder.0.join("native"), world.stop_recording().unwrap().to_bytes()).unwrap();
+    let run = folder.run("replay native");
+    assert!(run.code == 1 && run.err.contains("step 1: the states differ after `apply"), "{run:?}");
+}
+
+#[test]
+fn replay_refuses_what_is_no_whole_recording() {
+    let folder = Folder::new("refused", &[("a.scenario", MUD)]);
+    folder.run("run a.scenario --record whole --save world");
+    fs::write(folder.0.join("half"), &fs::read(folder.0.join("whole")).unwrap()[..100]).unwrap();
+    fs::File::create(folder.0.join("huge")).unwrap().set_len(Recording::MAX_BYTES as u64 + 1).unwrap();
+    for (arguments, error) in [
+        ("replay half", "half: truncated"),
+        ("replay whole world", "world: wrong format: this is a statblock world"),
+        ("replay a.scenario", "not a statblock recording"),
+        ("replay huge", "too large"),
+        ("run huge", "too large"),
+    ] {
+        let run = folder.run(arguments);
+        assert!(run.code == 1 && run.out.is_empty() && run.err.contains(error), "{run:?}");
+    }
+    fs::remove_file(folder.0.join("huge")).unwrap();
 }

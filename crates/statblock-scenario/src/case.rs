@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use statblock::Layer;
+use statblock::{Layer, World};
 
 use crate::entry::{Entry, Observer};
 use crate::failure::{Failure, Problem};
@@ -30,6 +30,7 @@ pub struct Case {
 #[derive(Clone, Debug)]
 pub struct Report {
     failures: Vec<Failure>,
+    world: Option<World>,
 }
 
 impl Report {
@@ -41,6 +42,11 @@ impl Report {
     /// In the order of their lines.
     pub fn failures(&self) -> &[Failure] {
         &self.failures
+    }
+
+    /// The world as the last line that ran left it, unless it never started.
+    pub fn into_world(self) -> Option<World> {
+        self.world
     }
 }
 
@@ -81,6 +87,10 @@ impl Case {
         self.blocks.iter().find(|(known, _)| known.as_deref() == name).map(|(_, layer)| layer)
     }
 
+    pub(crate) fn block_names(&self) -> impl Iterator<Item = &str> {
+        self.blocks.iter().filter_map(|(name, _)| name.as_deref())
+    }
+
     /// The mistakes that show without running it.
     pub fn mistakes(&self) -> Vec<Failure> {
         let in_lines =
@@ -111,17 +121,17 @@ impl Case {
         let mut failures = self.mistakes();
         if !failures.is_empty() {
             failures.iter().for_each(|failure| observer(Entry::Failure(failure)));
-            return Report { failures };
+            return Report { failures, world: None };
         }
         let mut session = Session::for_case(self, files, options);
         for line in &self.lines {
             failures.extend(session.run(line, observer).err());
             if failures.last().is_some_and(Failure::is_fatal) {
-                return Report { failures };
+                return Report { failures, world: session.into_world() };
             }
         }
         failures.extend(session.finish(&self.start, observer).err());
-        Report { failures }
+        Report { failures, world: session.into_world() }
     }
 
     fn empty(title: &str, start: Line) -> Self {

@@ -47,6 +47,14 @@ impl Cast {
         self.handles.insert(name.to_owned(), handle);
     }
 
+    /// Each named activation.
+    pub(crate) fn activations(&self) -> impl Iterator<Item = (&str, &Activation)> {
+        self.handles.iter().filter_map(|(name, handle)| match handle {
+            Handle::Activation(activation) => Some((name.as_str(), activation)),
+            _ => None,
+        })
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<Entity> {
         self.entities.get(name).copied()
     }

@@ -89,7 +89,14 @@ impl Builder<'_> {
             Verb::Tick => Command::tick(entity()?, self.subject(Rules::clock)?),
             Verb::Timescale => Command::set_time_scale(entity()?, number(&words[1])?),
             Verb::CrossAffects => Command::set_cross_affects(switch(&words[0])?),
-            Verb::Use | Verb::Seed | Verb::Expect | Verb::Print | Verb::Explain => {
+            Verb::Use
+            | Verb::Seed
+            | Verb::Save
+            | Verb::Load
+            | Verb::Reload
+            | Verb::Expect
+            | Verb::Print
+            | Verb::Explain => {
                 unreachable!("the session runs what is no command of the library")
             }
         })
@@ -254,6 +261,6 @@ fn switch(word: &Word<'_>) -> Result<bool, Problem> {
     }
 }
 
-fn invalid(reason: String) -> Setback {
+pub(crate) fn invalid(reason: String) -> Setback {
     Setback::Refused(ErrorKind::Invalid, format!("{}: {reason}", ErrorKind::Invalid.name()))
 }

@@ -43,7 +43,7 @@ pub enum Entry<'a> {
         /// What was expected.
         formula: &'a str,
     },
-    /// What `print` or `explain` says.
+    /// What `print` or `explain` says, or what a `load` or a `reload` renamed and dropped.
     #[non_exhaustive]
     Output {
         /// The world's time.

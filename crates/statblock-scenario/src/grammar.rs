@@ -72,6 +72,9 @@ forms! {
     Tick "tick" ["ENTITY" "CLOCK"] &[] => Nothing;
     Timescale "timescale" ["ENTITY" "N"] &[] => Nothing;
     CrossAffects "cross_affects" ["on|off"] &[] => Nothing;
+    Save "save" ["NAME"] &[] => Setup;
+    Load "load" ["NAME"] &[] => Nothing;
+    Reload "reload" ["BLOCK|\"PATH\""] &[] => Nothing;
     Expect "expect" ["FORMULA"] &[] => Nothing;
     Print "print" ["FORMULA"] &[] => Number;
     Explain "explain" ["ENTITY.NAME"] &[] => Nothing;

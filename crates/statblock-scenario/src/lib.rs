@@ -16,6 +16,7 @@
 
 mod case;
 mod cast;
+mod checkpoint;
 mod clock;
 mod command;
 mod entry;

@@ -1,12 +1,14 @@
 //! Runs a scenario one line at a time.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
-use statblock::{Layer, Rules, Severity, World};
+use statblock::{Changes, Checks, Layer, Rules, Severity, World};
 
 use crate::case::Case;
-use crate::command::Setback;
+use crate::checkpoint::Checkpoint;
+use crate::command::{Setback, invalid};
 use crate::entry::{Entry, Observer};
 use crate::failure::{Failure, Problem};
 use crate::files::Files;
@@ -15,14 +17,16 @@ use crate::line::{Line, Word};
 use crate::number::{self, precise};
 use crate::stage::Stage;
 use crate::statement::{Call, Expected, Statement};
-use crate::text::suggest;
-use crate::twin::Step;
+use crate::text::{did_you_mean, suggest};
+use crate::twin::{Step, Twin};
 
 /// The checks that a run makes beyond those written in it. By default there are none.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
     step: Option<Step>,
+    roundtrip: bool,
+    record: bool,
 }
 
 impl Options {
@@ -31,6 +35,31 @@ impl Options {
     pub fn step(mut self, step: Step) -> Self {
         self.step = Some(step);
         self
+    }
+
+    /// Also runs a second world that is saved, dropped and loaded after every line, and fails at the first event
+    /// or value that is not identical. With [`Options::step`], one world does both.
+    pub fn roundtrip(mut self) -> Self {
+        self.roundtrip = true;
+        self
+    }
+
+    /// Records the world from its start, with a check at every step. [`World::stop_recording`] gives the result.
+    pub fn record(mut self) -> Self {
+        self.record = true;
+        self
+    }
+
+    fn stage(self, mut world: World) -> Stage {
+        let twin = (self.step.is_some() || self.roundtrip).then(|| Twin {
+            world: world.clone(),
+            step: self.step,
+            roundtrip: self.roundtrip,
+        });
+        if self.record {
+            world.start_recording(Checks::EveryStep);
+        }
+        Stage::new(world, twin)
     }
 }
 
@@ -54,6 +83,7 @@ pub struct Session<'a> {
     layers: Vec<Layer>,
     seed: u64,
     stage: Option<Stage>,
+    checkpoints: BTreeMap<String, Checkpoint>,
     /// They wait for the line that they speak of.
     comments: Vec<String>,
 }
@@ -61,7 +91,16 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// A session without rules yet.
     pub fn new(files: &'a dyn Files, options: Options) -> Self {
-        Self { files, options, case: None, layers: Vec::new(), seed: 0, stage: None, comments: Vec::new() }
+        Self {
+            files,
+            options,
+            case: None,
+            layers: Vec::new(),
+            seed: 0,
+            stage: None,
+            checkpoints: BTreeMap::new(),
+            comments: Vec::new(),
+        }
     }
 
     /// A session with a case's blocks of rules. None of its lines has run.
@@ -74,9 +113,17 @@ impl<'a> Session<'a> {
         self.stage.as_ref().map(|stage| &stage.world)
     }
 
+    pub(crate) fn into_world(self) -> Option<World> {
+        self.stage.map(|stage| stage.world)
+    }
+
     /// Runs a line. The observer is told of a failure too, and the session can go on after one.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
-        self.run_line(line, observer).map_err(|problem| announce(problem, line, observer))
+        let result = self.run_line(line, observer);
+        let agreement = self.stage.as_mut().map_or(Ok(()), Stage::end_line);
+        result
+            .and(agreement.map_err(|message| Problem::new(line.span(), message)))
+            .map_err(|problem| announce(problem, line, observer))
     }
 
     /// Loads the rules if no line needed them, and makes the last comparison with the twin.
@@ -104,6 +151,13 @@ impl<'a> Session<'a> {
         match call.form.verb {
             Verb::Use => self.add_layer(line, &call)?,
             Verb::Seed => self.reseed(&call.arguments[0])?,
+            Verb::Save => {
+                let stage = self.stage(line, observer)?;
+                let checkpoint = Checkpoint::take(&stage.world, &stage.cast);
+                self.checkpoints.insert(call.arguments[0].text.to_owned(), checkpoint);
+            }
+            Verb::Load => return self.load(line, &call, observer),
+            Verb::Reload => return self.reload(line, &call, observer),
             verb if verb.is_query() => return ask(self.stage(line, observer)?, line, &call, observer),
             _ => return act(self.stage(line, observer)?, line, &call, observer),
         }
@@ -129,6 +183,50 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    fn load(&mut self, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+        let name = &call.arguments[0];
+        let Some((stage, checkpoint)) = self.stage.as_mut().zip(self.checkpoints.get(name.text)) else {
+            let help = did_you_mean(name.text, self.checkpoints.keys().map(String::as_str))
+                .unwrap_or_else(|| format!("make one on an earlier line with `save {}`", name.text));
+            return Err(name.problem(format!("there is no save `{}`", name.text)).help(help));
+        };
+        let changes = stage.load(checkpoint).map_err(|error| invalid(error.to_string()));
+        report_changes(stage, line, call, changes, observer)
+    }
+
+    fn reload(&mut self, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+        let top = self.replacement(line, &call.arguments[0])?;
+        let has_block = self.case.is_some_and(|case| case.block(None).is_some());
+        let kept = self.layers.len().saturating_sub(usize::from(!has_block));
+        let (rules, diagnostics) = Rules::check(self.layers[..kept].iter().cloned().chain([top]));
+        let stage = self.stage(line, observer)?;
+        let of = |severity| diagnostics.iter().filter(move |found| found.severity() == severity);
+        let changes = match rules {
+            Some(rules) => {
+                of(Severity::Warning).for_each(|warning| observer(Entry::Warning(warning)));
+                stage.reload(rules).map_err(|error| error.to_string())
+            }
+            None => {
+                let first = of(Severity::Error).next().map(ToString::to_string).unwrap_or_default();
+                Err(first.lines().next().unwrap_or_default().replacen("error: ", "", 1))
+            }
+        };
+        report_changes(stage, line, call, changes.map_err(invalid), observer)
+    }
+
+    /// The argument of `reload`: a named block, or what `use` takes.
+    fn replacement(&self, line: &Line, word: &Word<'_>) -> Result<Layer, Problem> {
+        if let Some(block) = self.case.and_then(|case| case.block(Some(word.text))) {
+            return Ok(block.clone());
+        }
+        if is_path(word) || Layer::pack(word.text).is_ok() {
+            return find_layer(self.files, line, word);
+        }
+        let help = did_you_mean(word.text, self.case.into_iter().flat_map(Case::block_names))
+            .unwrap_or_else(|| format!("open one as `toml name={}`, or give a path in quotes", word.text));
+        Err(word.problem(format!("there is no block of rules `{}`", word.text)).help(help))
+    }
+
     /// Starts the world if this is the first line to need it.
     fn stage(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<&mut Stage, Problem> {
         if let Some(stage) = self.stage.take() {
@@ -141,7 +239,7 @@ impl<'a> Session<'a> {
         };
         let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
         warnings.for_each(|warning| observer(Entry::Warning(warning)));
-        Ok(self.stage.insert(Stage::new(World::with_seed(rules, self.seed), self.options.step)))
+        Ok(self.stage.insert(self.options.stage(World::with_seed(rules, self.seed))))
     }
 
     fn publish_comments(&mut self, observer: &mut Observer<'_>) {
@@ -151,7 +249,7 @@ impl<'a> Session<'a> {
 
 /// The argument of `use`: a pack, or a path if it is quoted or plainly one.
 pub(crate) fn find_layer(files: &dyn Files, line: &Line, word: &Word<'_>) -> Result<Layer, Problem> {
-    if word.is_quoted || word.text.contains(['.', '/', '\\']) {
+    if is_path(word) {
         let folder = line.file.parent().unwrap_or(Path::new(""));
         let help = if Layer::pack(word.text).is_ok() {
             format!("a pack takes no quotes: write `use {}`", word.text)
@@ -168,6 +266,10 @@ pub(crate) fn find_layer(files: &dyn Files, line: &Line, word: &Word<'_>) -> Res
     })
 }
 
+fn is_path(word: &Word<'_>) -> bool {
+    word.is_quoted || word.text.contains(['.', '/', '\\'])
+}
+
 fn announce(problem: Problem, line: &Line, observer: &mut Observer<'_>) -> Failure {
     let failure = problem.on(line);
     observer(Entry::Failure(&failure));
@@ -180,6 +282,32 @@ type Answer = Result<Option<f64>, Setback>;
 fn act(stage: &mut Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
     let answer = stage.perform(call);
     echo(stage.world.now(), line, call, &answer, observer);
+    conclude(stage, call, answer, observer)
+}
+
+/// Ends a `load` or a `reload`.
+fn report_changes(
+    stage: &mut Stage,
+    line: &Line,
+    call: &Call<'_>,
+    changes: Result<Changes, Setback>,
+    observer: &mut Observer<'_>,
+) -> Result<(), Problem> {
+    let (time, report) = (stage.world.now(), changes.as_ref().map(Changes::to_string).unwrap_or_default());
+    let answer = changes.map(|_| None);
+    echo(time, line, call, &answer, observer);
+    if !report.is_empty() {
+        observer(Entry::Output { time, text: report.trim_end() });
+    }
+    conclude(stage, call, answer, observer)
+}
+
+fn conclude(
+    stage: &mut Stage,
+    call: &Call<'_>,
+    answer: Answer,
+    observer: &mut Observer<'_>,
+) -> Result<(), Problem> {
     let agreement = stage.publish(observer);
     judge(call, answer)?;
     agreement.map_err(|message| Problem::new(call.span.clone(), message))

@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
-use statblock::{Command, EventKind, InstanceId, Outcome, World};
+use statblock::{Changes, Command, ErrorKind, EventKind, InstanceId, Outcome, Rules, SaveError, World};
 
 use crate::cast::{Cast, Handle};
+use crate::checkpoint::Checkpoint;
 use crate::clock::Wait;
 use crate::command::{self, Setback};
 use crate::entry::{Entry, Happenings, Observer};
 use crate::failure::Problem;
+use crate::grammar::Verb;
 use crate::line::Word;
 use crate::number::exact_seconds;
 use crate::query::Inspector;
 use crate::statement::Call;
-use crate::twin::{Step, Twin};
+use crate::twin::Twin;
 
 pub(crate) struct Stage {
     pub world: World,
@@ -24,8 +26,7 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(world: World, step: Option<Step>) -> Self {
-        let twin = step.map(|step| Twin { world: world.clone(), step });
+    pub(crate) fn new(world: World, twin: Option<Twin>) -> Self {
         Self { world, cast: Cast::default(), twin, dormant: Vec::new() }
     }
 
@@ -36,6 +37,29 @@ impl Stage {
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.world.reseed(seed);
         self.twin.iter_mut().for_each(|twin| twin.world.reseed(seed));
+    }
+
+    /// Its events wait for [`Self::publish`].
+    pub(crate) fn load(&mut self, checkpoint: &Checkpoint) -> Result<Changes, SaveError> {
+        let changes = checkpoint.load_into(&mut self.world)?;
+        self.cast = checkpoint.cast(&self.world);
+        self.twin.iter_mut().try_for_each(|twin| checkpoint.load_into(&mut twin.world).map(drop))?;
+        Ok(changes)
+    }
+
+    /// Its events wait for [`Self::publish`].
+    pub(crate) fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
+        let changes = self.world.reload(rules.clone())?;
+        self.twin.iter_mut().try_for_each(|twin| twin.world.reload(rules.clone()).map(drop))?;
+        Ok(changes)
+    }
+
+    /// Sends the twin through a save, if it is that kind, and says how it differs afterwards.
+    pub(crate) fn end_line(&mut self) -> Result<(), String> {
+        let Some(twin) = self.twin.as_mut().filter(|twin| twin.roundtrip) else { return Ok(()) };
+        twin.reopen()?;
+        twin.follow(&self.world, &self.cast)?;
+        self.compare_state()
     }
 
     pub(crate) fn advance(
@@ -123,11 +147,24 @@ impl Stage {
         Some(format!("the last pulse was of `{effect}` on {}", self.cast.name(pulse.entity())))
     }
 
+    /// For a twin that goes through saves, a `hit` whose activation has gone through one too.
+    fn carried_hit(&self, call: &Call<'_>) -> Option<Command> {
+        let twin = self.twin.as_ref().filter(|twin| twin.roundtrip && call.form.verb == Verb::Hit)?;
+        let Ok(Handle::Activation(activation)) = self.cast.handle(&call.arguments[0]) else { return None };
+        let activation = twin.world.load_activation(&self.world.save_activation(activation).ok()?).ok()?;
+        Some(Command::report_hit(&activation, self.cast.find(call.arguments[1].text)?))
+    }
+
     fn run(&mut self, command: &Command, call: &Call<'_>) -> Result<Outcome, Setback> {
+        let carried = self.carried_hit(call);
         let outcome = self.world.run(command);
         if let Some(twin) = &mut self.twin {
-            let echo = twin.world.run(command);
-            if echo != outcome {
+            let echo = twin.world.run(carried.as_ref().unwrap_or(command));
+            // A new world has never seen the earlier rules, so it cannot say what has gone from them.
+            let are_foreign = [&echo, &outcome]
+                .iter()
+                .all(|result| matches!(result, Err(error) if error.kind() == ErrorKind::Foreign));
+            if echo != outcome && !are_foreign {
                 let message = twin.complain(format!("{outcome:?}"), format!("{echo:?}"));
                 return Err(Problem::new(call.span.clone(), message).into());
             }

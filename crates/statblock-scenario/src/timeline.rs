@@ -36,7 +36,7 @@ pub enum RowKind {
     Event,
     /// An expectation that held.
     Met,
-    /// What `print` or `explain` says.
+    /// What `print` or `explain` says, or what a `load` or a `reload` renamed and dropped.
     Output,
     /// A warning about the rules.
     Warning,

@@ -1,4 +1,5 @@
-//! A second world that takes the same commands but crosses time in small steps, and must never differ.
+//! A second world that takes the same commands and must never differ, though it crosses time in small steps, or
+//! is saved and loaded after every line.
 
 use std::fmt;
 use std::str::FromStr;
@@ -55,24 +56,37 @@ impl fmt::Display for Step {
 /// Running in lockstep keeps no history, and finds a difference on the line where it arises.
 pub(crate) struct Twin {
     pub world: World,
-    pub step: Step,
+    pub step: Option<Step>,
+    pub roundtrip: bool,
 }
 
 impl Twin {
     pub(crate) fn can_reach(&self, time: Duration) -> Result<(), String> {
-        match time.as_nanos() / self.step.0.as_nanos() {
+        let Some(step) = self.step else { return Ok(()) };
+        match time.as_nanos() / step.0.as_nanos() {
             steps if steps > MOST_STEPS => {
-                Err(format!("reaching this time would take {steps} steps of {}", self.step))
+                Err(format!("reaching this time would take {steps} steps of {step}"))
             }
             _ => Ok(()),
         }
     }
 
+    /// Replaces the world with a new one that has loaded its save.
+    pub(crate) fn reopen(&mut self) -> Result<(), String> {
+        let mut world = World::new(self.world.rules().clone());
+        world
+            .load(&self.world.save())
+            .map_err(|error| format!("the world's own save does not load: {error}"))?;
+        self.world = world;
+        Ok(())
+    }
+
     /// Catches up with the original, and compares the events that wait in both.
     pub(crate) fn follow(&mut self, original: &World, cast: &Cast) -> Result<(), String> {
+        let step = self.step.map_or(Duration::MAX, |step| step.0);
         while self.world.now() < original.now() {
-            if !self.world.advance(self.step.0.min(original.now() - self.world.now())).is_zero() {
-                return Err(format!("in steps of {}, the rules ran away", self.step));
+            if !self.world.advance(step.min(original.now() - self.world.now())).is_zero() {
+                return Err(format!("{}, the rules ran away", self.manner()));
             }
         }
         let (expected, found) = (original.events(), self.world.events());
@@ -93,7 +107,7 @@ impl Twin {
         outcome
     }
 
-    /// Compares every entity's attributes, vitals, tags and instances, to the bit.
+    /// Compares every entity's attributes, vitals, tags and instances to the bit, and then all that a save holds.
     pub(crate) fn compare_state(&self, original: &World, cast: &Cast) -> Result<(), String> {
         for entity in original.entities() {
             let [expected, found] =
@@ -107,11 +121,27 @@ impl Twin {
                 return Err(self.complain(describe(&expected), describe(&found)));
             }
         }
-        Ok(())
+        if original.save() == self.world.save() {
+            return Ok(());
+        }
+        let texts = [original, &self.world].map(World::save_json);
+        let [expected, found] = texts.each_ref().map(|text| text.lines().map(str::trim).collect::<Vec<_>>());
+        let index = first_difference(&expected, &found).unwrap_or_default();
+        let describe = |lines: &[&str]| {
+            format!("`{}` on line {} of its save", lines.get(index).unwrap_or(&""), index + 1)
+        };
+        Err(self.complain(describe(&expected), describe(&found)))
     }
 
     pub(crate) fn complain(&self, expected: String, found: String) -> String {
-        format!("in steps of {} there is {found}, but in one step {expected}", self.step)
+        let plainly = if self.roundtrip { "otherwise" } else { "in one step" };
+        format!("{} there is {found}, but {plainly} {expected}", self.manner())
+    }
+
+    fn manner(&self) -> String {
+        let saves = self.roundtrip.then(|| "with a save and a load after every line".to_owned());
+        let steps = self.step.map(|step| format!("in steps of {step}"));
+        steps.into_iter().chain(saves).collect::<Vec<_>>().join(" and ")
     }
 }
 
@@ -186,8 +216,11 @@ mod tests {
         let (mut world, mut cast) = (World::new(rules.clone()), Cast::default());
         let (hero, stamina) = (world.spawn(), rules.vital("Stamina").unwrap());
         cast.add_entity("hero", hero);
-        let mut twin = Twin { world: world.clone(), step: "0.5".parse().unwrap() };
+        let mut twin = Twin { world: world.clone(), step: "0.5".parse().ok(), roundtrip: false };
         assert_eq!(twin.compare_state(&world, &cast), Ok(()));
+
+        twin.world.reseed(7);
+        assert!(twin.compare_state(&world, &cast).unwrap_err().contains(r#"`"generator": 7,`"#));
 
         world.set(hero, stamina, 50.0).unwrap();
         twin.world.set(hero, stamina, 50.0_f64.next_up()).unwrap();

@@ -4,6 +4,7 @@ mod corpus;
 mod language;
 mod markdown;
 mod mistakes;
+mod saves;
 mod time;
 
 use statblock_scenario::{Case, Disk, Failure, Options, Row, Timeline};

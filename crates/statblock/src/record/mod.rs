@@ -53,6 +53,9 @@ pub(crate) enum Step {
 }
 
 impl Recording {
+    /// The most bytes that [`Recording::from_bytes`] takes, so that a longer file need not be read.
+    pub const MAX_BYTES: usize = file::MAX_BYTES;
+
     /// In a format that every later release opens.
     pub fn to_bytes(&self) -> Vec<u8> {
         file::encode(Kind::Recording, &self.0)

@@ -12,6 +12,7 @@ const MAGIC: &[u8; 7] = b"statblk";
 const VERSION: u32 = 1;
 /// The magic, the kind's letter, the version, the payload's length and the checksum.
 const HEADER_BYTES: usize = 7 + 1 + 4 + 8 + 8;
+pub(crate) const MAX_BYTES: usize = limits::SAVE_BYTES + HEADER_BYTES;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -143,7 +144,7 @@ fn wrong_format(wanted: Kind, found: Option<Kind>) -> SaveError {
 }
 
 fn check_size(bytes: &[u8]) -> Result<(), SaveError> {
-    if bytes.len() > limits::SAVE_BYTES + HEADER_BYTES { Err(too_large(bytes.len() as u64)) } else { Ok(()) }
+    if bytes.len() > MAX_BYTES { Err(too_large(bytes.len() as u64)) } else { Ok(()) }
 }
 
 fn too_large(bytes: u64) -> SaveError {
