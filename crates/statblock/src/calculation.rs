@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,7 +41,7 @@ use crate::vital::Reading;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub trait NativeCalculation: Send + Sync {
-    /// The final number. An error, or a number that is not finite, fails the whole transaction.
+    /// The final number. An error, a panic or a number that is not finite fails the whole transaction.
     fn calculate(&self, context: &CalculationContext<'_>) -> Result<f64, Reason>;
 }
 
@@ -111,22 +112,6 @@ thread_local! {
     static NESTING: Cell<Nesting> = const { Cell::new(Nesting::Idle) };
 }
 
-/// Marks this thread as inside host code until dropped, even if that code panics.
-struct Inside;
-
-impl Inside {
-    fn enter() -> Self {
-        NESTING.set(Nesting::Running);
-        Self
-    }
-}
-
-impl Drop for Inside {
-    fn drop(&mut self) {
-        NESTING.set(Nesting::Idle);
-    }
-}
-
 impl Engine<'_> {
     /// Passes `input` through a calculation, if there is one.
     #[inline]
@@ -177,14 +162,14 @@ impl Engine<'_> {
                     .get(index.get())
                     .and_then(Option::as_ref)
                     .ok_or(Reason::NotRegistered)?;
-                let _inside = Inside::enter();
-                let result = native.calculate(&CalculationContext {
-                    env,
-                    outer: self.outer,
-                    index: spot.index,
-                    feeds,
-                });
-                if NESTING.get() == Nesting::Violated { Err(Reason::Recursive) } else { result }?
+                let context = CalculationContext { env, outer: self.outer, index: spot.index, feeds };
+                NESTING.set(Nesting::Running);
+                // Unwinding through a staged transaction would leave the world half changed.
+                let result = catch_unwind(AssertUnwindSafe(|| native.calculate(&context)));
+                match NESTING.replace(Nesting::Idle) {
+                    Nesting::Violated => Err(Reason::Recursive),
+                    _ => result.unwrap_or_else(|_| Err(Reason::Rejected("it panicked".to_owned()))),
+                }?
             }
         })
     }
@@ -264,7 +249,7 @@ impl CalculationContext<'_> {
         self.env.frame.param(self.env.reader.book, self.env.cells, self.env.reader.index(param).ok()?)
     }
 
-    /// The origin that the host gave. A lasting effect keeps it for its pulses.
+    /// The origin that the host gave. A lasting effect keeps it for its pulses, and a trigger gets that of its hit.
     pub fn origin(&self) -> Option<[f64; 3]> {
         self.scene().origin
     }

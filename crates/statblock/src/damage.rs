@@ -52,6 +52,8 @@ pub(crate) struct Happening {
     pub tags: (u32, u32),
     /// Where the values of all `[damage]` params start in the cells, unless they are the defaults.
     pub params: Option<u32>,
+    /// Where the host's origin and hit data start in the cells.
+    pub scene: Option<u32>,
 }
 
 impl Happening {
@@ -68,6 +70,7 @@ impl Happening {
             ability: None,
             tags: (0, 0),
             params: None,
+            scene: None,
         }
     }
 
@@ -160,6 +163,7 @@ impl Engine<'_> {
             kind: blow.kind,
             effect: from.owner.effect(),
             ability: from.ability,
+            scene: from.scene,
             ..Happening::new(target)
         };
         if !blow.tags.is_empty() {

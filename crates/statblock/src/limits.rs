@@ -53,7 +53,10 @@ pub(crate) const PULSES_PER_TICK: u64 = 1_000;
 /// The default; the host can set another.
 pub(crate) const UNDRAINED_EVENTS: usize = 4_000_000;
 
-/// Timers that one `advance` may run: a million, and 100 a second for each that is waiting.
+/// A band that turns its own pool round again within this many nanoseconds would do so for ever.
+pub(crate) const CHATTER_NANOS: u64 = 1_000;
+
+/// Timers that one `advance` may run: a million, and for each that was waiting, 100 per second that has passed.
 /// So an absence of any real length passes in one call, and a runaway period is stopped at once.
 pub(crate) fn advance_steps(timers: usize, seconds: u64) -> u64 {
     const MOST: u64 = 200_000_000;

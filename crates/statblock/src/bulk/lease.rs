@@ -42,8 +42,11 @@ impl Reader<'_> {
         // A change restarts the delay, which matters if the pool could start to regenerate before that is over.
         let delay_matters =
             definition.regen.as_constant().is_none() && definition.regen_delay.as_constant() != Some(0.0);
-        let is_plain =
-            pool.rate == 0.0 && pool.max > margin(pool.max) && !delay_matters && !self.state.is_dead(slot);
+        let is_plain = pool.rate == 0.0
+            && self.wanted_rate(slot, vital) == 0.0
+            && pool.max > margin(pool.max)
+            && !delay_matters
+            && !self.state.is_dead(slot);
         is_plain.then_some((pool.value, pool.max))
     }
 

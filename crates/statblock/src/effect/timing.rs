@@ -75,7 +75,7 @@ impl Engine<'_> {
         if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {
             self.transact_or_report(key.slot, OnFault::Report, |engine| {
                 engine.restack(key, instance.stacks - 1, OnFault::Report)?;
-                let duration = engine.state.cell(&instance, offset).max(1);
+                let duration = engine.state.cell(&instance, offset).max(effect.shortest_period());
                 let instance = engine.state.instance_mut(key.at);
                 instance.term = instance.term.saturating_add(duration);
                 instance.set(InstanceFlag::Retimed, true);

@@ -131,6 +131,10 @@ impl Engine<'_> {
             other: raised.other,
             captured: frame.captured.map(|captured| Captured { who: Who::Applier, ..captured }),
             event: raised.happening,
+            scene: raised
+                .happening
+                .and_then(|position| self.work.happenings[position as usize].scene)
+                .or(frame.scene),
             ..frame
         };
         let (seen, spot) = (self.viewed(&frame, effect.live), frame.owner.key("triggers").at(index));

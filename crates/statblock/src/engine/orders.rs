@@ -251,7 +251,10 @@ impl Engine<'_> {
         }
         let params = self
             .params(&hit.params, "`[damage]`", |param| self.book.funnel.params.position(param).is_some())?;
-        let frame = Frame::new(Owner::Host, source, entity.reference());
+        let frame = Frame {
+            scene: self.scene(hit.scene.as_deref())?,
+            ..Frame::new(Owner::Host, source, entity.reference())
+        };
         let blow = Blow { amount, kind, tags: &tags, params: &params };
         self.reader().check_alive(slot)?;
         if is_healing { self.heal(slot, &blow, &frame) } else { self.damage(slot, &blow, &frame) }

@@ -11,66 +11,71 @@ use crate::limits;
 use crate::rules::Clock;
 use crate::store::{BLOCK, Note, Phase, Slot, Timer, Turn};
 use crate::time::{self, END_OF_TIME, Nanos, Pace, SECOND};
+use crate::vital::Woken;
 
 impl Engine<'_> {
+    /// Gives `false` if it had to stop early.
     #[inline]
-    pub(crate) fn advance(&mut self, to: Nanos) {
+    pub(crate) fn advance(&mut self, to: Nanos) -> bool {
         let to = to.min(END_OF_TIME);
-        if !self.state.timers.may_be_due(to) || self.run_timers(to) {
+        let is_done = !self.state.timers.may_be_due(to) || self.run_timers(to);
+        if is_done {
             self.state.globals.now = to;
         }
+        is_done
     }
 
-    /// Gives `false` if it had to stop early.
     fn run_timers(&mut self, to: Nanos) -> bool {
         let waiting =
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
-        let mut allowed = limits::advance_steps(waiting, (to - self.state.now()) / SECOND);
+        let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
         while let Some(timer) = self.state.timers.take_due(to) {
             if !self.timer_holds(&timer) {
                 continue;
             }
             // An instant is always finished, so the host never sees half of one.
-            if allowed == 0 && timer.time > self.state.now() {
-                self.state.timers.set(timer);
-                self.work.turn = None;
-                self.record_about(
-                    Some(timer.slot).filter(|_| timer.turn.phase() != Phase::Bulk),
-                    Detail::LimitReached { limit: Limit::Advance },
-                );
-                return false;
+            if steps >= allowed && timer.time > self.state.now() {
+                allowed = limits::advance_steps(waiting, (timer.time - start) / SECOND);
+                if steps >= allowed {
+                    self.state.timers.set(timer);
+                    self.work.turn = None;
+                    self.record_about(
+                        Some(timer.slot).filter(|_| timer.turn.phase() != Phase::Bulk),
+                        Detail::LimitReached { limit: Limit::Advance },
+                    );
+                    return false;
+                }
             }
-            allowed = allowed.saturating_sub(1);
             self.state.globals.now = self.state.now().max(timer.time);
             self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
-            if timer.turn.phase() == Phase::Bulk {
-                // A member costs a small part of what a timer does.
-                allowed = allowed.saturating_sub((self.pulse_bulk(timer.turn.serial()) / BLOCK) as u64);
-            } else {
-                self.fire(timer);
-                self.finish_command();
-            }
+            // A member of a swarm costs a small part of what a timer does.
+            steps += 1 + (self.fire(timer) / BLOCK) as u64;
+            self.finish_command();
         }
         self.work.turn = None;
         true
     }
 
+    /// Gives how many entities a bulk pulse went over, or else 0.
     #[inline]
-    fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) {
+    fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) -> usize {
         let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
         match turn.phase() {
             Phase::Pulse => self.pulse_in_rhythm(instance),
-            Phase::Bulk => drop(self.pulse_bulk(turn.serial())),
+            Phase::Bulk => return self.pulse_bulk(turn.serial()),
             Phase::Expiry => self.expire(instance),
             Phase::Vital => {
+                self.work.woken = Some(Woken { slot, vital: VitalIx(subject as u16), is_stopped: false });
                 self.transact_or_report(slot, OnFault::Report, |engine| {
                     engine.wake_pool(slot, VitalIx(subject as u16));
                     Ok(())
                 });
+                self.work.woken = None;
             }
             Phase::Charge => self.return_charges(slot, CooldownIx(subject as u16)),
             Phase::AbilityEnd => self.finish_ability(slot, AbilityIx(subject as u16)),
         }
+        0
     }
 
     /// Whether its subject would set the same timer now.

@@ -9,7 +9,7 @@ use crate::error::Place;
 use crate::handle::EntityRef;
 use crate::ids::EffectIx;
 use crate::store::{Slot, Turn};
-use crate::vital::{Emptied, PoolChange};
+use crate::vital::{Emptied, PoolChange, Woken};
 
 #[derive(Default)]
 pub(crate) struct Work {
@@ -38,6 +38,8 @@ pub(crate) struct Work {
 
     /// The timer or tick being run, which says whether a pulse due this instant is still to come.
     pub turn: Option<RunningTurn>,
+    /// The pool whose timer the running transaction is.
+    pub woken: Option<Woken>,
     /// A list of instances for whoever takes it, to hand back when done.
     pub keys: Vec<InstanceKey>,
     /// For a cleanse: each effect with the serial of its latest application.

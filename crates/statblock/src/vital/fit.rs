@@ -4,12 +4,22 @@ use super::change::Before;
 use super::{Pool, PoolFlag};
 use crate::engine::{Engine, OnFault, Owner, TouchIx};
 use crate::error::Error;
+use crate::event::{Detail, Limit};
 use crate::handle::EntityRef;
 use crate::ids::VitalIx;
+use crate::limits;
 use crate::number;
 use crate::rules::OnMaxChange;
 use crate::store::Slot;
-use crate::time::NEVER;
+use crate::time::{NEVER, Nanos};
+
+/// A pool that has crossed a band or arrived at a bound by itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Woken {
+    pub slot: Slot,
+    pub vital: VitalIx,
+    pub is_stopped: bool,
+}
 
 impl Engine<'_> {
     /// Takes away the pools that the kit does not have, and starts those that it does.
@@ -78,6 +88,7 @@ impl Engine<'_> {
         };
         let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
         let rate = follow(&definition.regen, "regen", pool.rate)?;
+        let rate = if self.chatters(slot, &pool, rate, now) { 0.0 } else { rate };
         if pool.is(PoolFlag::Fresh) {
             self.start_pool(slot, &mut pool, max);
             pool.set(PoolFlag::Fresh, is_spawning);
@@ -98,6 +109,22 @@ impl Engine<'_> {
             self.finish_change(slot, position, pool, before, now);
         }
         Ok(())
+    }
+
+    /// Whether the pool is caught on the edge of a band that turns it round, and would cross that every nanosecond.
+    /// It then rests there until something changes it or its rate.
+    fn chatters(&mut self, slot: Slot, pool: &Pool, rate: f64, now: Nanos) -> bool {
+        let Some(woken) =
+            self.work.woken.as_mut().filter(|woken| (woken.slot, woken.vital) == (slot, pool.vital))
+        else {
+            return false;
+        };
+        let turns_again =
+            rate * pool.rate < 0.0 && (1..limits::CHATTER_NANOS).contains(&now.saturating_sub(pool.since));
+        if turns_again && !std::mem::replace(&mut woken.is_stopped, true) {
+            self.record(slot, Detail::LimitReached { limit: Limit::Settling });
+        }
+        self.work.woken.is_some_and(|woken| woken.is_stopped)
     }
 
     /// A spawn has settled, so its pools have started.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 pub(crate) use change::{Move, PoolChange};
 pub(crate) use death::Emptied;
+pub(crate) use fit::Woken;
 pub(crate) use pool::{Pool, PoolFlag};
 
 use crate::bulk::Lane;
@@ -95,6 +96,13 @@ impl Reader<'_> {
     pub(crate) fn fresh_reading(self, vital: VitalIx) -> Option<Reading> {
         let max = number::max(self.own(None, &self.book.vitals[vital].max, 0.0), 0.0);
         Some(Reading { value: self.start(None, vital, max), max })
+    }
+
+    /// What its `regen` gives now. A pool that was brought to rest at a band has a rate of 0 instead.
+    #[inline]
+    pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
+        let rate = self.own(Some(slot), &self.book.vitals[vital].regen, 0.0);
+        if rate.is_finite() { number::tidy(rate) } else { 0.0 }
     }
 
     fn start(self, slot: Option<Slot>, vital: VitalIx, max: f64) -> f64 {

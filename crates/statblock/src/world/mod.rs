@@ -90,14 +90,15 @@ impl World {
     /// calls changes no value and no event. With nothing due it costs the same for any number of entities.
     ///
     /// Returns the part of the span that is left, which is zero unless runaway rules used up the work that one
-    /// call may do; a `limit_reached` event then says so, and another call goes on from there.
+    /// call may do; a `limit_reached` event then says so, and another call goes on from there. The clock stops
+    /// after 292 years.
     #[inline]
     pub fn advance(&mut self, span: Duration) -> Duration {
         let start = self.state.now();
-        self.engine().advance(start.saturating_add(time::from_duration(span)));
+        let is_done = self.engine().advance(start.saturating_add(time::from_duration(span)));
         let passed = Duration::from_nanos(self.state.now() - start);
         self.note_advance(passed);
-        span - passed
+        if is_done { Duration::ZERO } else { span - passed }
     }
 
     /// The events since the last drain, oldest first.
