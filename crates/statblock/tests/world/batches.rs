@@ -129,3 +129,16 @@ fn a_world_can_be_cloned_shared_and_sent_between_threads() {
     });
     assert_eq!(values, [Ok(100.0), Ok(100.0)]);
 }
+
+#[test]
+fn a_condition_that_holds_only_halfway_through_a_batch_sets_nothing_off() {
+    let (mut world, names, hero, _) = scene(
+        r#"attributes.Might = 20
+           effects.Glow = { active_if = "target.Might >= 20", grants = ["Lit"] }
+           effects.Weaken.modifiers = [{ attribute = "Might", add = -10 }]
+           effects.Stealth = { status = "Hidden", removed_by = ["Lit"] }"#,
+    );
+    world.apply(hero, names.effect("Stealth")).unwrap();
+    world.batch(&["Weaken", "Glow"].map(|name| Command::apply(hero, names.effect(name)))).unwrap();
+    assert_eq!(["Lit", "Hidden"].map(|name| world.has_tag(hero, names.tag(name)).unwrap()), [false, true]);
+}

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use statblock::{
-    Detail, Entity, ErrorKind, EventKind, Explanation, Inactive, Limit, Operation, RemovalCause, SourceKind,
-    World,
+    Detail, Entity, ErrorKind, EventKind, Explanation, HoldSource, Inactive, Limit, Operation, RemovalCause,
+    SourceKind, World,
 };
 
 use crate::generate::{
@@ -129,6 +129,34 @@ fn live_modifiers_equal_what_they_follow() {
         }
     });
     assert_exercised("a live modifier", followed);
+}
+
+#[test]
+fn an_effect_counts_exactly_while_its_condition_holds() {
+    let mut seen = [0, 0];
+    check_settled_games(|world, entity| {
+        let holds = world.value(entity, world.rules().attribute("Power").unwrap()).unwrap() > 27.0 + 1e-9;
+        for view in world.instances(entity).unwrap().filter(|view| view.name() == "Focus") {
+            assert_eq!(view.inactive(), (!holds).then_some(Inactive::Suspended));
+            seen[usize::from(holds)] += 1;
+        }
+    });
+    assert_exercised("a condition that fails", seen[0]);
+    assert_exercised("a condition that holds", seen[1]);
+}
+
+#[test]
+fn an_ability_holds_effects_only_while_it_runs() {
+    let mut held = 0;
+    check_settled_games(|world, entity| {
+        for view in world.holds(entity).unwrap() {
+            if let HoldSource::Ability(ability) = view.what() {
+                assert!(world.running(view.source().unwrap(), ability).unwrap().is_some(), "{view:?}");
+                held += 1;
+            }
+        }
+    });
+    assert_exercised("an ability's hold", held);
 }
 
 #[test]

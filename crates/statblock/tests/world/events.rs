@@ -31,7 +31,9 @@ fn only_the_chosen_kinds_are_recorded_and_previews_still_have_all() {
 fn past_the_limit_events_are_dropped_with_one_notice_until_the_next_drain() {
     let (mut world, names, hero, _) = scene(RULES);
     world.set_event_limit(3);
-    (0..10).for_each(|_| drop(world.damage(hero, 1.0).unwrap()));
+    for _ in 0..10 {
+        world.damage(hero, 1.0).unwrap();
+    }
     assert_eq!(world.vital(hero, names.vital("Health")).unwrap().value, 90.0);
     assert!(matches!(world.events()[3].detail(), Detail::LimitReached { limit: Limit::Events, .. }));
     assert_eq!(drain_headlines(&mut world), ["damaged", "vital_changed Health", "damaged", "limit_reached"]);
