@@ -230,7 +230,7 @@ impl Engine<'_> {
             let mut shields = Among::new(&book.rosters.shields);
             while let Some(effect) = shields.next_effect(self.state, slot) {
                 if self.work.touches[touch].find_effect(effect).is_ok() {
-                    self.decide_which_count(slot, effect);
+                    self.decide_which_count(slot, effect, self.state.positions(slot, effect), false);
                 }
             }
         }

@@ -20,6 +20,7 @@ mod limits;
 mod load;
 mod names;
 mod number;
+mod quiet;
 mod random;
 #[cfg(feature = "save")]
 mod record;

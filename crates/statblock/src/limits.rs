@@ -70,3 +70,6 @@ pub(crate) const BULK_RUNS: usize = 10_000;
 /// Bytes in a save, an exported entity or a recording.
 #[cfg(feature = "save")]
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
+
+/// No total of magnitudes below this can overflow, whatever the stacks and instances.
+pub(crate) const SAFE_MAGNITUDE: f64 = 1e290;

@@ -81,10 +81,7 @@ impl Engine<'_> {
         let (kind, tag) = (mark.kind(), TagIx(mark.index()));
         let touch = &mut self.work.touches[index];
         // A cross-affect ignores quiet counts, so any count can be the one that starts or ends it.
-        if matches!(kind, MarkKind::Tag | MarkKind::Quiet)
-            && !touch.is_cut_off
-            && book.cross_affects.len() > 0
-        {
+        if matches!(kind, MarkKind::Tag | MarkKind::Quiet) && book.cross_affects.len() > 0 {
             let cross_affects = book.lineage(tag).flat_map(|tag| &book.tags[tag].cross_affects);
             touch.cross_affects_to_review.extend(cross_affects);
         }
@@ -112,9 +109,7 @@ impl Engine<'_> {
         for tag in book.lineage(flipped).map(|tag| &book.tags[tag]) {
             self.work.touches[index].tell(book, &tag.followers);
             let mut conditional = Among::new(&tag.conditions);
-            while !self.work.touches[index].is_cut_off
-                && let Some(effect) = conditional.next_effect(self.state, slot)
-            {
+            while let Some(effect) = conditional.next_effect(self.state, slot) {
                 self.touch_effect(slot, effect);
             }
         }
@@ -148,18 +143,21 @@ impl Engine<'_> {
         let slot = self.work.touches[index].slot;
         for position in 0..self.work.touches[index].marks.len() {
             let TouchedMark { mark, was_held, by, .. } = self.work.touches[index].marks[position];
-            if was_held == (self.state.count(slot, mark) > 0) {
-                continue;
+            if was_held != (self.state.count(slot, mark) > 0) {
+                self.report_mark(slot, mark, !was_held, by);
             }
-            let (tag, cue) = (self.book.id(TagIx(mark.index())), self.book.id(CueIx(mark.index())));
-            let (source, magnitude) = (self.handle(by.source), by.magnitude);
-            match (mark.kind(), was_held) {
-                (MarkKind::Tag, false) => self.record(slot, Detail::TagGained { tag }),
-                (MarkKind::Tag, true) => self.record(slot, Detail::TagLost { tag }),
-                (MarkKind::Cue, false) => self.record(slot, Detail::CueStarted { cue, source, magnitude }),
-                (MarkKind::Cue, true) => self.record(slot, Detail::CueStopped { cue, source, magnitude }),
-                _ => {}
-            }
+        }
+    }
+
+    pub(crate) fn report_mark(&mut self, slot: Slot, mark: Mark, is_gained: bool, by: Tell) {
+        let (tag, cue) = (self.book.id(TagIx(mark.index())), self.book.id(CueIx(mark.index())));
+        let (source, magnitude) = (self.handle(by.source), by.magnitude);
+        match (mark.kind(), is_gained) {
+            (MarkKind::Tag, true) => self.record(slot, Detail::TagGained { tag }),
+            (MarkKind::Tag, false) => self.record(slot, Detail::TagLost { tag }),
+            (MarkKind::Cue, true) => self.record(slot, Detail::CueStarted { cue, source, magnitude }),
+            (MarkKind::Cue, false) => self.record(slot, Detail::CueStopped { cue, source, magnitude }),
+            _ => {}
         }
     }
 

@@ -2,13 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::effect::{Instance, InstanceFlag};
+use crate::effect::InstanceFlag;
 use crate::engine::Reader;
 use crate::formula::Var;
 use crate::hold::{Held, Part};
 use crate::ids::{AttributeIx, GroupIx};
 use crate::number;
-use crate::rules::{Modifier, Operation};
+use crate::rules::Operation;
 use crate::store::{Flag, Slot};
 
 /// One modifier on one entity, with its stacks worked in.
@@ -58,17 +58,21 @@ struct Sums {
 }
 
 impl Sums {
-    #[inline]
     fn include(&mut self, term: &Term, value: f64) {
-        match term.operation {
+        if term.operation == Operation::Override {
+            self.winner = self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
+        }
+        self.add_up(term.operation, value);
+    }
+
+    #[inline(always)]
+    fn add_up(&mut self, operation: Operation, value: f64) {
+        match operation {
             Operation::Add => self.add += value,
             Operation::Increase => self.increase += value,
             Operation::Multiply => self.multiply *= value,
             Operation::AddFinal => self.add_final += value,
-            Operation::Override => {
-                self.winner =
-                    self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
-            }
+            Operation::Override => {}
         }
     }
 }
@@ -83,7 +87,7 @@ impl Term {
 impl Reader<'_> {
     /// The attribute's value, or the key of the part that is not finite.
     ///
-    /// Terms enter by effect and then by age, so the same instances always give the same bits.
+    /// Terms enter by effect, modifier and age, so the same instances always give the same bits.
     #[inline]
     pub(super) fn aggregate<R: Recorder>(
         self,
@@ -94,23 +98,31 @@ impl Reader<'_> {
         let definition = &self.book.attributes[attribute];
         let mut sums = Sums { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
         let mut grouped = SmallVec::<[(GroupIx, Term); 16]>::new();
-        for reference in self.state.among(slot, &definition.modified_by) {
-            let instance = self.state.instance(reference.at);
-            let counts = instance.is(InstanceFlag::Counts);
-            if !counts && !R::IS_LISTENING {
-                continue;
-            }
-            let modifiers = self.book.effects[instance.effect].modifiers.iter().enumerate();
-            for (index, modifier) in modifiers.filter(|(_, modifier)| modifier.attribute == attribute) {
-                let term = self.term(reference.at, instance, index, modifier);
-                match modifier.group {
-                    Some(group) if counts && term.operation != Operation::Override => {
-                        grouped.push((group, term))
-                    }
-                    _ => {
-                        recorder.term(&term, None);
-                        if counts {
-                            sums.include(&term, term.value);
+        for (effect, references) in self.state.groups_among(slot, &definition.modified_by) {
+            let effect = &self.book.effects[effect];
+            for (index, modifier) in
+                effect.modifiers.iter().enumerate().filter(|(_, modifier)| modifier.attribute == attribute)
+            {
+                let (cell, constant) = (effect.layout.modifiers[index], modifier.value.as_constant());
+                let is_plain =
+                    !R::IS_LISTENING && modifier.group.is_none() && modifier.operation != Operation::Override;
+                for reference in references {
+                    let instance = self.state.instance(reference.at);
+                    let counts = instance.is(InstanceFlag::Counts);
+                    let stored = cell.map(|cell| f64::from_bits(self.state.cell(instance, cell)));
+                    let single = stored.or(constant).unwrap_or(instance.magnitude);
+                    if is_plain && counts && instance.stacks == 1 {
+                        sums.add_up(modifier.operation, single);
+                    } else if counts || R::IS_LISTENING {
+                        let term = self.term(reference.at, index, single);
+                        match modifier.group.filter(|_| counts && term.operation != Operation::Override) {
+                            Some(group) => grouped.push((group, term)),
+                            None => {
+                                recorder.term(&term, None);
+                                if counts {
+                                    sums.include(&term, term.value);
+                                }
+                            }
                         }
                     }
                 }
@@ -148,13 +160,12 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
-    fn term(self, at: u32, instance: &Instance, index: usize, modifier: &Modifier) -> Term {
+    /// `single` is the modifier's number for one stack.
+    #[inline(never)]
+    fn term(self, at: u32, index: usize, single: f64) -> Term {
+        let instance = self.state.instance(at);
         let effect = &self.book.effects[instance.effect];
-        let single = match effect.layout.modifiers[index] {
-            Some(cell) => f64::from_bits(self.state.cell(instance, cell)),
-            None => modifier.value.as_constant().unwrap_or(instance.magnitude),
-        };
+        let modifier = &effect.modifiers[index];
         let stacks = f64::from(instance.stacks);
         let (value, applied) = match modifier.operation {
             Operation::Override => (single, self.state.last_applied(effect, instance)),

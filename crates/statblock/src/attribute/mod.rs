@@ -17,7 +17,7 @@ use crate::store::{Flag, Note, NoteKey, Slot};
 
 impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
         let values = kit.map_or(&[][..], |kit| &self.kits[kit].values);
         match values.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -26,7 +26,7 @@ impl Book {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
         let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
         match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -37,16 +37,25 @@ impl Book {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
-        if self.state.flag(slot, Flag::Leased)
-            && let Some(value) = self.leased_attribute(slot, attribute)
-        {
-            return value;
-        }
         self.state
-            .cached(slot, attribute)
-            .unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
+            .in_dense_column(slot, attribute)
+            .unwrap_or_else(|| self.attribute_elsewhere(slot, attribute))
+    }
+
+    #[inline]
+    fn attribute_elsewhere(self, slot: Slot, attribute: AttributeIx) -> f64 {
+        let leased =
+            self.state.flag(slot, Flag::Leased).then(|| self.leased_attribute(slot, attribute)).flatten();
+        let own = leased.or_else(|| self.state.in_own_list(slot, attribute));
+        own.unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
+    }
+
+    /// What the attribute's value should be, unless that is not finite.
+    #[inline]
+    pub(crate) fn computed(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
+        self.aggregate(slot, attribute, &mut ()).ok()
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
@@ -67,17 +76,17 @@ impl Reader<'_> {
         attributes
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.rules_base(slot, attribute) + slot.map_or(0.0, |slot| self.permanent_change(slot, attribute))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.own(slot, self.book.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> f64 {
         if let Some((change, _)) = self.state.leased(slot, Lane::Base(attribute)) {
             return change;
@@ -89,7 +98,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
         let definition = &self.book.attributes[attribute];
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
@@ -109,10 +118,10 @@ impl Engine<'_> {
         let computed = self.reader().aggregate(slot, attribute, &mut ());
         let computed = computed
             .map_err(|key| Owner::Attribute(attribute).key(key).failed(book, None, crate::Reason::NotFinite));
-        let old = self.reader().attribute(slot, attribute);
-        let new = self.tolerate(slot, computed, on_fault)?.unwrap_or(old);
-        let differs_from_kit = new != book.kit_value(self.state.kit(slot), attribute);
-        self.state.set_cached(slot, attribute, differs_from_kit.then_some(new));
+        let new = self
+            .tolerate(slot, computed, on_fault)?
+            .unwrap_or_else(|| self.reader().attribute(slot, attribute));
+        let old = self.store_attribute(slot, attribute, new);
         if new != old {
             let touch = &mut self.work.touches[index];
             if let Err(position) = touch.attributes.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -121,6 +130,15 @@ impl Engine<'_> {
             touch.tell(book, &book.attributes[attribute].followers);
         }
         Ok(())
+    }
+
+    /// Gives the value before.
+    #[inline]
+    pub(crate) fn store_attribute(&mut self, slot: Slot, attribute: AttributeIx, value: f64) -> f64 {
+        let old = self.reader().attribute(slot, attribute);
+        let differs_from_kit = value != self.book.kit_value(self.state.kit(slot), attribute);
+        self.state.set_cached(slot, attribute, differs_from_kit.then_some(value));
+        old
     }
 
     pub(crate) fn change_base(

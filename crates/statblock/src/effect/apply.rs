@@ -6,7 +6,7 @@ use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::calculation::Feeds;
 use crate::engine::{Engine, Frame, Owner, Reader, Spot, Tell};
 use crate::error::{Error, ErrorKind, Reason};
-use crate::event::Detail;
+use crate::event::{Detail, SourceKind};
 use crate::formula::{Env, Var, Who};
 use crate::ids::{CalculationIx, DiminishingIx, EffectIx, ParamIx, TagIx};
 use crate::rules::{Clock, Effect};
@@ -68,6 +68,7 @@ impl<'a> Engine<'a> {
         let duration = self.resolve_duration(&application, values)?;
         if let Some(duration) = duration.filter(|&duration| duration > 0) {
             let instance = self.land(&mut application, landing, duration)?;
+            self.check_total(instance)?;
             application.frame.instance = Some(instance);
         } else if let Some(cue) = effect.cue.filter(|_| duration.is_none()) {
             self.play_cue(slot, cue, Tell { source: from.source, magnitude: application.frame.magnitude });
@@ -98,6 +99,9 @@ impl<'a> Engine<'a> {
             self.resolve_lasting(&application, NEVER)?;
         }
         let key = self.create_instance(&application, hold, InstanceFlag::Held as u16)?;
+        if start_now {
+            self.check_total(key)?;
+        }
         if !is_wanted {
             let instance = self.state.instance_mut(key.at);
             instance.stacks = 0;
@@ -106,7 +110,7 @@ impl<'a> Engine<'a> {
             self.block(slot, index, Some(immunity), from);
         } else if start_now && self.reader().dormancy(slot, effect).is_none() {
             self.state.instance_mut(key.at).set(InstanceFlag::Started, true);
-            self.announce(key, &application.frame, NEVER);
+            self.announce(key, application.frame.tell(), application.frame.source_kind, NEVER);
             self.run_actions(
                 &effect.on_apply,
                 &Frame { instance: Some(key), ..application.frame },
@@ -140,17 +144,17 @@ impl<'a> Engine<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn announce(&mut self, key: InstanceKey, frame: &Frame, duration: Nanos) {
+    #[inline(always)]
+    pub(crate) fn announce(&mut self, key: InstanceKey, by: Tell, source_kind: SourceKind, duration: Nanos) {
         let (book, index) = (self.book, self.state.instance(key.at).effect);
         let detail = Detail::StatusApplied {
             effect: book.id(index),
             status: book.effects[index].status.map(|tag| book.id(tag)),
             instance: self.reader().instance_id(key),
-            magnitude: frame.magnitude,
+            magnitude: by.magnitude,
             duration: time::to_duration(duration),
-            source: self.handle(frame.source),
-            source_kind: frame.source_kind,
+            source: self.handle(by.source),
+            source_kind,
             target_kind: self.state.kit(key.slot).map(|kit| book.id(kit)),
         };
         self.record(key.slot, detail);
@@ -371,10 +375,10 @@ impl<'a> Engine<'a> {
                 format_args!("an entity holds {} instances", limits::INSTANCES),
             ));
         }
-        self.touch_effect(slot, index);
         let serial = self.state.next_serial();
+        self.touch_instance(index, InstanceKey { serial, slot, at: 0 });
         let cells = self.work.cells.slice(frame.params, effect.layout.len);
-        let instance = Instance {
+        let mut instance = Instance {
             serial,
             magnitude: frame.magnitude,
             source: frame.source,
@@ -387,6 +391,7 @@ impl<'a> Engine<'a> {
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: frame.source_kind,
         };
+        instance.set(InstanceFlag::Unmet, effect.active_if.is_some());
         let key = self.state.add_instance(slot, instance, cells);
         if effect.layout.tied_to_source {
             self.follow_source(key);
@@ -430,8 +435,8 @@ impl Effect {
     /// The period of an instance with these cells; [`NEVER`] if it has none.
     #[inline]
     pub(crate) fn period_in(&self, cells: &[u64]) -> Nanos {
-        let Some(formula) = &self.period else { return NEVER };
-        let constant = || time::period_from_seconds(formula.as_constant().unwrap_or(f64::INFINITY));
-        self.layout.period.map_or_else(constant, |offset| cells[offset]).max(self.shortest_period())
+        self.layout
+            .period
+            .map_or(self.layout.fixed_period, |offset| cells[offset].max(self.shortest_period()))
     }
 }

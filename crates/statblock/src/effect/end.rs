@@ -3,21 +3,21 @@
 use std::time::Duration;
 
 use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
-use crate::engine::{Engine, OnFault, Tell};
+use crate::engine::{Engine, OnFault, Owner, Tell};
 use crate::error::Error;
 use crate::event::{Detail, RemovalCause};
 use crate::formula::Var;
 use crate::ids::{EffectIx, TagIx};
 use crate::rules::Mode;
 use crate::store::{Note, NoteKey, Slot};
-use crate::time;
+use crate::{limits, time};
 
 impl Engine<'_> {
     #[inline]
     pub(crate) fn end_instance(&mut self, key: InstanceKey, cause: RemovalCause) {
         let (book, instance) = (self.book, *self.state.instance(key.at));
         let effect = &book.effects[instance.effect];
-        self.touch_effect(key.slot, instance.effect);
+        self.touch_instance(instance.effect, key);
         if instance.is(InstanceFlag::Granting) {
             let by = Tell { source: instance.source, magnitude: instance.magnitude };
             self.defer_marks(key.slot, effect.layout.marks.iter().copied(), false, by);
@@ -42,8 +42,8 @@ impl Engine<'_> {
         }
     }
 
-    #[inline]
-    fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
+    #[inline(always)]
+    pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
         let (book, instance) = (self.book, self.state.instance(key.at));
         if instance.is(InstanceFlag::Started) {
             let detail = Detail::StatusRemoved {
@@ -155,12 +155,28 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// Fails if magnitude × stacks, summed over the effect's instances, could overflow now that this one has changed.
+    #[inline]
+    pub(super) fn check_total(&self, key: InstanceKey) -> Result<(), Error> {
+        let &Instance { effect, magnitude, .. } = self.state.instance(key.at);
+        if magnitude.abs() < limits::SAFE_MAGNITUDE {
+            return Ok(());
+        }
+        let sizes = self
+            .state
+            .instances_of(key.slot, effect)
+            .map(|(_, known)| known.magnitude.abs() * f64::from(known.stacks));
+        Owner::Effect(effect).key("magnitude").check(self.book, sizes.sum()).map(drop)
+    }
+
     /// Sets the count, and evaluates the modifiers that name it again.
     pub(super) fn restack(&mut self, key: InstanceKey, stacks: u32, on_fault: OnFault) -> Result<(), Error> {
         let index = self.state.instance(key.at).effect;
         let effect = &self.book.effects[index];
-        self.touch_effect(key.slot, index);
-        self.state.instance_mut(key.at).stacks = stacks;
+        self.touch_instance(index, key);
+        if std::mem::replace(&mut self.state.instance_mut(key.at).stacks, stacks) < stacks {
+            self.check_total(key)?;
+        }
         for (position, modifier) in effect.modifiers.iter().enumerate() {
             if let Some(offset) =
                 effect.layout.modifiers[position].filter(|_| modifier.value.names(Var::Stacks))

@@ -56,6 +56,8 @@ pub(crate) enum InstanceFlag {
     /// These two last only until the end of the transaction.
     New = 1 << 12,
     Retimed = 1 << 13,
+    /// Its `active_if` is false, or has not been looked at yet.
+    Unmet = 1 << 14,
 }
 
 impl Instance {
@@ -133,18 +135,26 @@ impl<'a> Among<'a> {
 }
 
 /// Skips ahead in two sorted lists until they start with the same effect. It costs by the shorter of them.
-#[inline]
+#[inline(always)]
 fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<InstanceRef> {
     loop {
         let (reference, wanted) = (*references.first()?, *roster.first()?);
         if reference.effect == wanted {
             return Some(reference);
         } else if reference.effect < wanted {
-            *references = &references[references.partition_point(|known| known.effect < wanted)..];
+            *references = &references[leading(references, |known| known.effect < wanted)..];
         } else {
-            *roster = &roster[roster.partition_point(|&known| known < reference.effect)..];
+            *roster = &roster[leading(roster, |&known| known < reference.effect)..];
         }
     }
+}
+
+/// As `partition_point`, for answers that are usually small.
+#[inline(always)]
+fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
+    const NEAR: usize = 4;
+    let near = items.iter().take(NEAR).take_while(|item| matches(item)).count();
+    if near < NEAR { near } else { NEAR + items[NEAR..].partition_point(matches) }
 }
 
 impl State {
@@ -174,8 +184,17 @@ impl State {
     #[inline]
     pub(crate) fn positions(&self, slot: Slot, effect: EffectIx) -> Range<usize> {
         let references = self.list::<InstanceRef>(slot);
-        let start = references.partition_point(|known| known.effect < effect);
-        start..start + references[start..].iter().take_while(|known| known.effect == effect).count()
+        let start = leading(references, |known| known.effect < effect);
+        start..start + leading(&references[start..], |known| known.effect == effect)
+    }
+
+    /// Where an instance of this effect is in its entity's list, or would be.
+    #[inline]
+    pub(crate) fn position(&self, effect: EffectIx, key: InstanceKey) -> usize {
+        let is_before = |known: &InstanceRef| {
+            known.effect < effect || (known.effect == effect && self.instance(known.at).serial < key.serial)
+        };
+        leading(self.list(key.slot), is_before)
     }
 
     /// An effect's instances, oldest first.
@@ -185,12 +204,12 @@ impl State {
         slot: Slot,
         effect: EffectIx,
     ) -> impl Iterator<Item = (InstanceKey, &Instance)> {
-        let references = self.list::<InstanceRef>(slot);
-        let from_first = references[references.partition_point(|known| known.effect < effect)..].iter();
-        from_first.take_while(move |known| known.effect == effect).map(move |&InstanceRef { at, .. }| {
-            let instance = self.instance(at);
-            (InstanceKey { slot, at, serial: instance.serial }, instance)
-        })
+        self.list::<InstanceRef>(slot)[self.positions(slot, effect)].iter().map(
+            move |&InstanceRef { at, .. }| {
+                let instance = self.instance(at);
+                (InstanceKey { slot, at, serial: instance.serial }, instance)
+            },
+        )
     }
 
     /// The entity's instances of the effects in a sorted roster.
@@ -198,14 +217,30 @@ impl State {
     pub(crate) fn among<'a>(
         &'a self,
         slot: Slot,
-        mut roster: &'a [EffectIx],
+        roster: &'a [EffectIx],
     ) -> impl Iterator<Item = InstanceRef> {
+        self.groups_among(slot, roster).flat_map(|(_, references)| references).copied()
+    }
+
+    /// The same, one effect at a time.
+    #[inline(always)]
+    pub(crate) fn groups_among<'a>(
+        &'a self,
+        slot: Slot,
+        mut roster: &'a [EffectIx],
+    ) -> impl Iterator<Item = (EffectIx, &'a [InstanceRef])> {
         let mut references = self.list::<InstanceRef>(slot);
         std::iter::from_fn(move || {
-            let reference = align(&mut references, &mut roster)?;
-            references = &references[1..];
-            Some(reference)
+            let effect = align(&mut references, &mut roster)?.effect;
+            let group;
+            (group, references) = references.split_at(leading(references, |known| known.effect == effect));
+            roster = &roster[1..];
+            Some((effect, group))
         })
+    }
+
+    pub(crate) fn has_among(&self, slot: Slot, roster: &[EffectIx]) -> bool {
+        self.among(slot, roster).next().is_some()
     }
 
     #[inline]
@@ -240,7 +275,7 @@ impl State {
         let Instance { effect, serial, .. } = instance;
         let cells = self.add(cells).start();
         let at = self.add(&[Instance { cells, ..instance }]).start();
-        let position = self.list::<InstanceRef>(slot).partition_point(|known| known.effect <= effect);
+        let position = leading(self.list::<InstanceRef>(slot), |known| known.effect <= effect);
         self.insert(slot, position, InstanceRef { effect, hint: serial as u16, at });
         InstanceKey { slot, at, serial }
     }
@@ -255,11 +290,7 @@ impl State {
 
     #[inline]
     pub(crate) fn remove_instance(&mut self, effect: &Effect, key: InstanceKey) {
-        let wanted = (self.instance(key.at).effect, key.serial);
-        let is_before = |known: &InstanceRef| {
-            known.effect < wanted.0 || (known.effect == wanted.0 && self.instance(known.at).serial < wanted.1)
-        };
-        let position = self.list::<InstanceRef>(key.slot).partition_point(is_before);
+        let position = self.position(self.instance(key.at).effect, key);
         self.remove::<InstanceRef>(key.slot, position);
         self.free_instance(effect, key.at);
     }
@@ -290,7 +321,7 @@ impl Reader<'_> {
             });
             keys.find(|&key| key.serial as u32 == handle.serial && self.state.live_instance(key).is_some())
         });
-        found.ok_or(Error::plain(ErrorKind::Stale))
+        found.ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
     /// While a transaction is staged, it tells of the instances as they were before.
@@ -300,6 +331,13 @@ impl Reader<'_> {
             Some(touch.effects[touch.find_effect(effect).ok()?].before)
         });
         before.unwrap_or_else(|| self.current_summary(slot, effect))
+    }
+
+    /// Magnitude × stacks over the instances that count.
+    pub(crate) fn current_total(self, slot: Slot, effect: EffectIx) -> f64 {
+        let counting =
+            self.state.instances_of(slot, effect).filter(|(_, instance)| instance.is(InstanceFlag::Counts));
+        counting.fold(0.0, |total, (_, instance)| total + instance.magnitude * f64::from(instance.stacks))
     }
 
     #[inline]

@@ -3,6 +3,8 @@
 use super::{Among, InstanceFlag, InstanceKey};
 use crate::engine::{Engine, TouchIx};
 use crate::error::Error;
+use crate::ids::EffectIx;
+use crate::number;
 use crate::store::Slot;
 
 impl Engine<'_> {
@@ -69,15 +71,9 @@ impl Engine<'_> {
         let mut following = Among::new(&self.book.rosters.following);
         while let Some(effect) = following.next_effect(self.state, slot) {
             let definition = &self.book.effects[effect];
-            if definition.active_if.is_some() {
-                let is_suspended = self.reader().is_suspended(slot, definition);
-                if self
-                    .state
-                    .instances_of(slot, effect)
-                    .any(|(_, known)| known.is(InstanceFlag::Suspended) != is_suspended)
-                {
-                    self.touch_effect(slot, effect);
-                }
+            if let Some(condition) = &definition.active_if {
+                let value = self.reader().own(Some(slot), condition, 0.0);
+                self.set_unmet(slot, effect, value.is_nan() || number::equal(value, 0.0));
             }
             for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
                 let (key, cells) = (self.state.key_at(slot, position), self.work.cells.end());
@@ -92,6 +88,16 @@ impl Engine<'_> {
                     self.state.instance_mut(key.at).set(InstanceFlag::Failing, !was_failing);
                     followed.unwrap_or_else(|error| self.report_fault(slot, &error));
                 }
+            }
+        }
+    }
+
+    fn set_unmet(&mut self, slot: Slot, effect: EffectIx, is_unmet: bool) {
+        for position in self.state.positions(slot, effect) {
+            let at = self.state.key_at(slot, position).at;
+            if self.state.instance(at).is(InstanceFlag::Unmet) != is_unmet {
+                self.touch_effect(slot, effect);
+                self.state.instance_mut(at).set(InstanceFlag::Unmet, is_unmet);
             }
         }
     }

@@ -1,7 +1,9 @@
 //! Which instances count: suspension, dormancy and competition.
 
+use std::ops::Range;
+
 use super::{Inactive, Instance, InstanceFlag, InstanceKey, InstanceRef};
-use crate::engine::{Engine, Rank, Reader, Routine, Task, Tell, TouchIx, TouchedEffect};
+use crate::engine::{Engine, Focus, Rank, Reader, Routine, Task, Tell, TouchIx, TouchedEffect};
 use crate::event::Detail;
 use crate::handle::EntityRef;
 use crate::ids::{EffectIx, TagIx};
@@ -13,20 +15,13 @@ use crate::time::NEVER;
 impl Reader<'_> {
     /// The tag whose presence or absence suspends the effect.
     #[inline]
-    fn suspension(self, slot: Slot, effect: &Effect) -> Option<TagIx> {
+    pub(crate) fn suspension(self, slot: Slot, effect: &Effect) -> Option<TagIx> {
         self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
     }
 
-    /// A condition that is not a number does not hold.
-    #[inline]
-    pub(super) fn is_suspended(self, slot: Slot, effect: &Effect) -> bool {
-        let fails = |value: f64| value.is_nan() || number::equal(value, 0.0);
-        self.suspension(slot, effect).is_some()
-            || effect.active_if.as_ref().is_some_and(|condition| fails(self.own(Some(slot), condition, 0.0)))
-    }
-
     /// Why the effect lies dormant if it is held.
-    pub(super) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {
+    #[inline]
+    pub(crate) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {
         let unmet = || {
             self.first_missing(slot, &effect.requires).or_else(|| self.first_held(slot, &effect.blocked_by))
         };
@@ -56,15 +51,45 @@ impl Engine<'_> {
     /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
     #[inline]
     pub(crate) fn touch_effect(&mut self, slot: Slot, effect: EffectIx) {
+        self.touch_with(slot, effect, Focus::All);
+    }
+
+    /// The same for a change to one instance, which spares looking at a thousand others.
+    /// A new one is touched before it has a place, so the key's `at` is not used.
+    #[inline]
+    pub(super) fn touch_instance(&mut self, effect: EffectIx, key: InstanceKey) {
+        let competes = self.book.effects[effect].stacking.mode.competes();
+        self.touch_with(
+            key.slot,
+            effect,
+            if competes { Focus::All } else { Focus::One(InstanceKey { at: 0, ..key }) },
+        );
+    }
+
+    /// The positions of the instances in focus.
+    #[inline]
+    fn focused(&self, slot: Slot, effect: EffectIx, focus: Focus) -> Range<usize> {
+        let Focus::One(key) = focus else { return self.state.positions(slot, effect) };
+        let position = self.state.position(effect, key);
+        let found = self.state.list::<InstanceRef>(slot).get(position);
+        position
+            ..position
+                + usize::from(found.is_some_and(|known| self.state.instance(known.at).serial == key.serial))
+    }
+
+    fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus) {
         let index = self.touch(slot);
         let position = self.work.touches[index].find_effect(effect).unwrap_or_else(|position| {
             let before = self.reader().current_summary(slot, effect);
             self.work.touches[index]
                 .effects
-                .insert(position, TouchedEffect { effect, before, is_queued: false });
+                .insert(position, TouchedEffect { effect, before, focus, is_queued: false });
             position
         });
         let touch = &mut self.work.touches[index];
+        if touch.effects[position].focus != focus {
+            touch.effects[position].focus = Focus::All;
+        }
         if !std::mem::replace(&mut touch.effects[position].is_queued, true) {
             touch.effects_to_review.push_back(effect);
         }
@@ -75,16 +100,21 @@ impl Engine<'_> {
     pub(crate) fn review_effect(&mut self, index: TouchIx, effect: EffectIx) {
         let (book, touch) = (self.book, &mut self.work.touches[index]);
         let (definition, slot) = (&book.effects[effect], touch.slot);
-        if let Ok(position) = touch.find_effect(effect) {
+        let focus = touch.find_effect(effect).map_or(Focus::All, |position| {
             touch.effects[position].is_queued = false;
-        }
+            touch.effects[position].focus
+        });
         definition.modifiers.iter().for_each(|modifier| touch.stale_attribute(book, modifier.attribute));
         touch.tell(book, &definition.followers);
-        self.decide_which_count(slot, effect);
+        // An `active_if` is decided with the live values, once the attributes that it reads are fresh.
+        touch.has_stale_live |= definition.active_if.is_some() && !touch.is_cut_off;
+        let is_cut_off = touch.is_cut_off;
+        let positions = self.focused(slot, effect, focus);
+        self.decide_which_count(slot, effect, positions.clone(), is_cut_off);
         if definition.layout.marks.is_empty() {
             return;
         }
-        for position in self.state.positions(slot, effect) {
+        for position in positions {
             let at = self.state.list::<InstanceRef>(slot)[position].at;
             let instance = *self.state.instance(at);
             let counts = instance.is(InstanceFlag::Counts);
@@ -97,10 +127,15 @@ impl Engine<'_> {
     }
 
     #[inline]
-    pub(crate) fn decide_which_count(&mut self, slot: Slot, index: EffectIx) {
+    pub(crate) fn decide_which_count(
+        &mut self,
+        slot: Slot,
+        index: EffectIx,
+        positions: Range<usize>,
+        stays_paused: bool,
+    ) {
         let effect = &self.book.effects[index];
-        let positions = self.state.positions(slot, index);
-        let is_suspended = self.reader().is_suspended(slot, effect);
+        let is_suspended = self.reader().suspension(slot, effect).is_some();
         let competes = effect.stacking.mode.competes() && positions.len() > 1;
         let mut is_dormant = None;
         self.work.rivals.clear();
@@ -110,6 +145,10 @@ impl Engine<'_> {
             let is_held = instance.hold().is_some();
             let is_dormant =
                 is_held && *is_dormant.get_or_insert_with(|| self.reader().dormancy(slot, effect).is_some());
+            let was = |flag| stays_paused && instance.is(flag);
+            let is_dormant = is_dormant || was(InstanceFlag::Dormant);
+            let is_suspended =
+                is_suspended || instance.is(InstanceFlag::Unmet) || was(InstanceFlag::Suspended);
             let may_count = !is_suspended && !is_dormant && !instance.is(InstanceFlag::Spent);
             instance.set(InstanceFlag::Suspended, is_suspended);
             instance.set(InstanceFlag::Dormant, is_dormant);
@@ -156,15 +195,11 @@ impl Engine<'_> {
     pub(crate) fn report_effects(&mut self, index: TouchIx) {
         let slot = self.work.touches[index].slot;
         for touched in 0..self.work.touches[index].effects.len() {
-            let TouchedEffect { effect, before, .. } = self.work.touches[index].effects[touched];
-            let mut total = 0.0;
-            for position in self.state.positions(slot, effect) {
+            let TouchedEffect { effect, before, focus, .. } = self.work.touches[index].effects[touched];
+            for position in self.focused(slot, effect, focus) {
                 let key = self.state.key_at(slot, position);
                 let instance = self.state.instance(key.at);
                 let counts = instance.is(InstanceFlag::Counts);
-                if counts {
-                    total += instance.magnitude * f64::from(instance.stacks);
-                }
                 let is_unchanged = counts == instance.is(InstanceFlag::WasCounting)
                     && instance.is_paused() == instance.is(InstanceFlag::WasPaused)
                     && (instance.is(InstanceFlag::Started) || instance.is(InstanceFlag::Dormant))
@@ -173,6 +208,7 @@ impl Engine<'_> {
                     self.conclude_instance(key);
                 }
             }
+            let total = self.reader().current_total(slot, effect);
             if total != before.total {
                 self.record(slot, Detail::TotalChanged { effect: self.book.id(effect), total });
             }
@@ -188,7 +224,7 @@ impl Engine<'_> {
         if wakes {
             let frame = self.instance_frame(key);
             instance.set(InstanceFlag::Started, true);
-            self.announce(key, &frame, NEVER);
+            self.announce(key, frame.tell(), frame.source_kind, NEVER);
             if !effect.on_apply.is_empty() {
                 self.follow_up(key.slot, Rank::Effect, Task::Actions(Routine::Apply(instance.effect), frame));
             }

@@ -102,14 +102,14 @@ impl Engine<'_> {
             Some(old) if mode == Mode::Replace => self.end_instance(old, RemovalCause::Replaced),
             Some(key) => {
                 self.reapply(application, key, duration)?;
-                self.announce(key, &application.frame, duration);
+                self.announce(key, application.frame.tell(), application.frame.source_kind, duration);
                 return Ok(key);
             }
             None => {}
         }
         let ends = self.state.clock_now(application.slot, effect.clock).saturating_add(duration);
         let key = self.create_instance(application, ends, InstanceFlag::Started as u16)?;
-        self.announce(key, &application.frame, duration);
+        self.announce(key, application.frame.tell(), application.frame.source_kind, duration);
         if effect.stacking.limit.is_some() && matches!(mode, Mode::Independent | Mode::Strongest) {
             self.keep_within_limit(application)?;
         }

@@ -20,7 +20,7 @@ impl Instance {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
         let (due, phase) = instance.due();
@@ -35,17 +35,19 @@ impl Reader<'_> {
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
         let next = instance.next_pulse.saturating_add(effect.period_in(self.state.cells(effect, instance)));
         self.state.instance_mut(key.at).next_pulse = next;
         self.set_timer(self.reader().instance_timer(key));
-        self.pulse(key);
+        if !effect.layout.has_simple_pulse || self.pulse_quietly(key).is_none() {
+            self.pulse(key);
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn pulse(&mut self, key: InstanceKey) {
         let Some(instance) =
             self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))
@@ -68,8 +70,11 @@ impl Engine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn expire(&mut self, key: InstanceKey) {
+        if self.end_quietly(key, RemovalCause::Expired).is_some() {
+            return;
+        }
         let instance = *self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
         if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {

@@ -115,13 +115,20 @@ impl Engine<'_> {
     }
 
     /// Runs the follow-ups of a command or a timer, and then forgets all that they could refer to.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn finish_command(&mut self) {
         if !self.work.jobs.is_empty() {
             self.run_jobs();
         }
         self.work.cells.0.clear();
         self.work.happenings.clear();
+        self.tidy_up();
+    }
+
+    /// Housekeeping that moves things about in memory, and so waits until no transaction is open.
+    #[inline(always)]
+    pub(crate) fn tidy_up(&mut self) {
+        self.state.tidy_values();
         if self.state.timers.needs_sweep() {
             self.sweep_timers();
         }

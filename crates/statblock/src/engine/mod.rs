@@ -19,7 +19,7 @@ mod work;
 pub(crate) use frame::{Captured, Frame, FrameEnv, Owner, Spot};
 pub(crate) use jobs::{Rank, Routine, Task};
 pub(crate) use reader::{Host, Reader};
-pub(crate) use touch::{Deferred, Tell, TouchIx, TouchedEffect, TouchedMark};
+pub(crate) use touch::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark};
 pub(crate) use work::{RunningTurn, Work};
 
 use crate::error::Error;
@@ -148,7 +148,11 @@ impl<'a> Engine<'a> {
 
     #[inline(always)]
     pub(crate) fn record(&mut self, slot: Slot, detail: Detail) {
-        let entity = self.reader().entity(slot);
+        self.record_for(self.reader().entity(slot), detail);
+    }
+
+    #[inline(always)]
+    pub(crate) fn record_for(&mut self, entity: Entity, detail: Detail) {
         self.events.push(self.state.now(), entity, detail);
     }
 

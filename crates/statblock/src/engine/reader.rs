@@ -61,19 +61,26 @@ impl<'a> Reader<'a> {
         Self { book, host, state, before: None }
     }
 
+    #[inline(always)]
+    fn accepts(self, mark: WorldMark) -> bool {
+        mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
+    }
+
     #[inline]
     pub(crate) fn check_mark(self, mark: WorldMark) -> Result<(), Error> {
-        if mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark {
-            Ok(())
-        } else {
-            Err(Error::plain(ErrorKind::Foreign))
-        }
+        if self.accepts(mark) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
+    }
+
+    /// [`Self::slot`] without the reason for a refusal. It finds nothing in a sandbox, so previews take the full path.
+    #[inline(always)]
+    pub(crate) fn quick_slot(self, entity: Entity) -> Option<Slot> {
+        self.state.find_own(entity.reference()).filter(|_| self.accepts(entity.world))
     }
 
     #[inline]
     pub(crate) fn slot(self, entity: Entity) -> Result<Slot, Error> {
         self.check_mark(entity.world)?;
-        self.state.find(entity.reference()).ok_or(Error::plain(ErrorKind::Stale))
+        self.state.find(entity.reference()).ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
     /// Checks an optional party that the host named.
@@ -84,7 +91,7 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub(crate) fn index<I: Listed>(self, id: I) -> Result<I::Ix, Error> {
-        self.book.index(id).or_else(|| self.earlier_index(id)).ok_or(Error::plain(ErrorKind::Foreign))
+        self.book.index(id).or_else(|| self.earlier_index(id)).ok_or_else(|| Error::plain(ErrorKind::Foreign))
     }
 
     #[cold]
@@ -148,9 +155,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Evaluates a formula whose bare names are the entity's own.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
-        formula.as_constant().unwrap_or_else(|| formula.evaluate(&mut OwnEnv { reader: self, slot, input }))
+        formula.as_constant().unwrap_or_else(|| self.evaluate_own(slot, formula, input))
+    }
+
+    #[inline(never)]
+    fn evaluate_own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
+        formula.evaluate(&mut OwnEnv { reader: self, slot, input })
     }
 
     pub(crate) fn call(self, slot: Slot, function: FunctionIx, arguments: &[f64]) -> Result<f64, Error> {

@@ -13,6 +13,9 @@ use crate::store::{BLOCK, Note, Phase, Slot, Timer, Turn};
 use crate::time::{self, END_OF_TIME, Nanos, Pace, SECOND};
 use crate::vital::Woken;
 
+/// More reads than a processor can wait for at once, and few enough to stay in its first cache.
+const FETCH_AHEAD: usize = 48;
+
 impl Engine<'_> {
     /// Gives `false` if it had to stop early.
     #[inline]
@@ -29,7 +32,14 @@ impl Engine<'_> {
         let waiting =
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
         let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
+        // A lone timer is not worth looking ahead for.
+        let mut fetched = 2;
         while let Some(timer) = self.state.timers.take_due(to) {
+            if fetched == 0 {
+                self.fetch_ahead(to);
+                fetched = FETCH_AHEAD;
+            }
+            fetched -= 1;
             if !self.timer_holds(&timer) {
                 continue;
             }
@@ -56,8 +66,37 @@ impl Engine<'_> {
         true
     }
 
+    /// Reads what the next timers will need, in rounds, since each round tells where the next one's records are.
+    #[inline(never)]
+    fn fetch_ahead(&self, to: Nanos) {
+        let (state, timers, mut bits) = (&*self.state, self.state.timers.upcoming(FETCH_AHEAD, to), 0);
+        let of = |phase| timers.iter().filter(move |timer| timer.turn.phase() == phase);
+        for timer in of(Phase::Pulse) {
+            bits ^= state.fetch_instance(timer.subject) ^ state.fetch_entity(timer.slot);
+        }
+        for timer in of(Phase::Pulse) {
+            bits ^= state.fetch_first_pool(timer.slot);
+        }
+        if of(Phase::Expiry).next().is_some() {
+            for timer in of(Phase::Expiry) {
+                bits ^= state.fetch_instance(timer.subject)
+                    ^ state.fetch_entity(timer.slot)
+                    ^ state.fetch_lists(timer.slot);
+            }
+            for timer in of(Phase::Expiry) {
+                let modifier = self.book.effects[state.instance(timer.subject).effect].modifiers.first();
+                bits ^= state.fetch_instance_list(timer.slot)
+                    ^ modifier.map_or(0, |first| state.fetch_attribute(timer.slot, first.attribute));
+            }
+            for timer in of(Phase::Expiry) {
+                bits ^= state.fetch_instances(timer.slot);
+            }
+        }
+        std::hint::black_box(bits);
+    }
+
     /// Gives how many entities a bulk pulse went over, or else 0.
-    #[inline]
+    #[inline(always)]
     fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) -> usize {
         let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
         match turn.phase() {
@@ -79,7 +118,7 @@ impl Engine<'_> {
     }
 
     /// Whether its subject would set the same timer now.
-    #[inline]
+    #[inline(always)]
     fn timer_holds(&self, timer: &Timer) -> bool {
         let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
         let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
@@ -95,11 +134,16 @@ impl Engine<'_> {
         current.as_ref() == Some(timer)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_timer(&mut self, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.state.timers.set(timer);
         }
+    }
+
+    #[inline(never)]
+    pub(crate) fn set_pool_timer(&mut self, slot: Slot, vital: VitalIx) {
+        self.set_timer(self.reader().pool_timer(slot, vital));
     }
 
     #[cold]
@@ -113,7 +157,7 @@ impl Engine<'_> {
     pub(crate) fn set_all_timers(&mut self, slot: Slot) {
         for position in 0..self.state.list::<crate::vital::Pool>(slot).len() {
             let vital = self.state.list::<crate::vital::Pool>(slot)[position].vital;
-            self.set_timer(self.reader().pool_timer(slot, vital));
+            self.set_pool_timer(slot, vital);
         }
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let instance = self.state.key_at(slot, position);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::frame::Spot;
-use crate::effect::Summary;
+use crate::effect::{InstanceKey, Summary};
 use crate::handle::EntityRef;
 use crate::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
 use crate::rules::{Book, Change, Followers, Mark};
@@ -41,7 +41,16 @@ pub(crate) struct TouchedMark {
 pub(crate) struct TouchedEffect {
     pub effect: EffectIx,
     pub before: Summary,
+    pub focus: Focus,
     pub is_queued: bool,
+}
+
+/// Which of an effect's instances a transaction may have changed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Focus {
+    /// Only this one, which may have ended, of instances that have no bearing on each other.
+    One(InstanceKey),
+    All,
 }
 
 #[derive(Default)]
@@ -69,7 +78,7 @@ pub(crate) struct Touch {
     /// Something that live effects read has changed on it, and it may be their source.
     pub must_tell_followers: bool,
 
-    /// Steps of settling so far. Past the limit, changes no longer set off others.
+    /// Steps of settling so far. Past the limit, things may still stop but no longer start, which must come to an end.
     pub steps: usize,
     pub is_cut_off: bool,
     is_queued: bool,
@@ -91,8 +100,14 @@ impl Touch {
     }
 
     /// Notes that what these follow has changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tell(&mut self, book: &Book, followers: &Followers) {
+        if !followers.is_empty() {
+            self.tell_each(book, followers);
+        }
+    }
+
+    fn tell_each(&mut self, book: &Book, followers: &Followers) {
         followers.attributes.iter().for_each(|&attribute| self.stale_attribute(book, attribute));
         followers.vitals.iter().for_each(|&vital| self.stale_vital(vital));
         if followers.live && !self.is_cut_off {

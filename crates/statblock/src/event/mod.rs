@@ -68,6 +68,7 @@ macro_rules! events {
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
         #[non_exhaustive]
+        #[repr(u8)] // So that the kind is read off, not worked out.
         pub enum Detail {$(
             #[doc = $doc]
             #[non_exhaustive]

@@ -79,6 +79,7 @@ pub(crate) trait Env {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)] // A tag of its own is quicker to dispatch on than one folded into the fields.
 pub(crate) enum Expr {
     Number(f64),
     Read(Who, Query),
@@ -124,7 +125,7 @@ impl Call<'_> {
 }
 
 impl Expr {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.value(env, &Call { this: Who::Target, arguments: &[] })
     }

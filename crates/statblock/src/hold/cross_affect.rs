@@ -41,7 +41,7 @@ impl Engine<'_> {
                 continue;
             }
             self.work.touches[touch].cross_affects_to_review.remove(position);
-            if held.is_none() && is_wanted {
+            if held.is_none() && is_wanted && !self.work.touches[touch].is_cut_off {
                 return self.take_cross_affect(slot, HoldKind::CrossAffect(index));
             }
         }

@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
         let position =
             |slot| self.state.list::<Held>(slot).iter().rposition(|held| held.serial as u32 == handle.serial);
         let found = self.state.find_index(handle.index).and_then(|slot| Some((slot, position(slot)?)));
-        found.ok_or(Error::plain(ErrorKind::Stale))
+        found.ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
     /// A custom hold's label, or else the name of its definition.

@@ -4,6 +4,7 @@ use super::{Action, Followers, Grant, Mark, Modifier, Params};
 use crate::formula::{Formula, Query};
 use crate::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::names::Name;
+use crate::time::{self, NEVER, Nanos};
 
 #[derive(Debug)]
 pub(crate) struct Effect {
@@ -208,6 +209,9 @@ pub(crate) struct Layout {
     pub marks: Vec<Mark>,
     /// Whether its magnitude or a modifier follows what it reads.
     pub follows: bool,
+    /// Its period, unless that is in a cell.
+    pub fixed_period: Nanos,
+    pub has_simple_pulse: bool,
     /// Whether its source must be able to find it.
     pub tied_to_source: bool,
 }
@@ -270,6 +274,13 @@ impl Effect {
             len,
             marks,
             follows,
+            fixed_period: self
+                .period
+                .as_ref()
+                .and_then(Formula::as_constant)
+                .map_or(NEVER, time::period_from_seconds)
+                .max(self.shortest_period()),
+            has_simple_pulse: crate::quiet::is_simple_pulse(self),
             tied_to_source,
         };
     }

@@ -101,6 +101,13 @@ pub(crate) struct Followers {
     pub live: bool,
 }
 
+impl Followers {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.attributes.is_empty() && self.vitals.is_empty() && !self.live
+    }
+}
+
 /// Declared params with their defaults, sorted by param.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Params(pub Vec<(ParamIx, f64)>);

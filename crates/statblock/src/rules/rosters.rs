@@ -1,9 +1,11 @@
 //! Short lists that let the world pass over a mechanic at no cost where the rules do not use it.
 
-use super::{Book, Effect};
-use crate::ids::{DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use super::{Book, DamageType, Effect};
+use crate::formula::{Query, Who};
+use crate::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use crate::quiet::QuietEffect;
 
-/// Every list is sorted.
+/// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
 pub(crate) struct Rosters {
     /// The root of the `Immune.` tags.
@@ -17,6 +19,10 @@ pub(crate) struct Rosters {
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
     pub diminished: Table<DiminishingIx, Vec<EffectIx>>,
+    /// The attributes that each type of damage reads, and whether of the source.
+    pub hit_reads: Table<DamageTypeIx, Vec<(bool, AttributeIx)>>,
+    /// By effect.
+    pub quiet: Table<EffectIx, Option<QuietEffect>>,
 }
 
 impl Rosters {
@@ -30,14 +36,26 @@ impl Rosters {
         }
         let vitals =
             book.vitals.iter().filter(|(_, vital)| vital.max.as_constant().is_none_or(|max| max > 0.0));
+        let immune = book.names.tags.find("Immune");
         Self {
-            immune: book.names.tags.find("Immune"),
+            immune,
             vitals: vitals.map(|(index, _)| index).collect(),
             triggered: effects(|effect| !effect.triggers.is_empty()),
             shields: effects(|effect| effect.absorb.is_some()),
             following: effects(|effect| effect.layout.follows || effect.active_if.is_some()),
             granting: effects(|effect| !effect.abilities.is_empty()),
             diminished,
+            hit_reads: book.damage_types.rows().iter().map(hit_reads).collect(),
+            quiet: book.effects.rows().iter().map(|effect| QuietEffect::of(book, effect, immune)).collect(),
         }
     }
+}
+
+fn hit_reads(kind: &DamageType) -> Vec<(bool, AttributeIx)> {
+    let reads = kind.outgoing.iter().chain(&kind.mitigation).flat_map(|formula| &formula.reads);
+    reads
+        .filter_map(|&(who, query)| {
+            if let Query::Attribute(attribute) = query { Some((who == Who::Source, attribute)) } else { None }
+        })
+        .collect()
 }

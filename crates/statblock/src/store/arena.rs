@@ -111,17 +111,17 @@ impl<T: Journaled> Arena<T> {
     /// Small items get room for four at once, which saves two moves for little memory.
     const FIRST_CLASS: u32 = if size_of::<T>() <= 8 { 3 } else { 1 };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list(&self, span: Span<T>) -> &[T] {
         &self.items[span.range()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, at: u32) -> &T {
         &self.items[at as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut(&mut self, at: u32, journal: &mut Journal) -> &mut T {
         let item = &mut self.items[at as usize];
         journal.note(|| Step::Wrote(at, *item));

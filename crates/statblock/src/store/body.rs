@@ -3,6 +3,7 @@
 use std::ops::Deref;
 
 use super::arena::Span;
+use super::values::Cached;
 use crate::ability::{Cooldown, Running};
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::hold::Held;
@@ -11,34 +12,20 @@ use crate::rules::Mark;
 use crate::time::{Nanos, Pace};
 use crate::vital::Pool;
 
-/// All that reading an attribute or finding a pool needs, in one cache line.
+/// What a hit needs of an entity. It is small, so that those of many entities stay in the cache.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub(super) struct Hot(pub HotFields);
-
-impl Deref for Hot {
-    type Target = HotFields;
-
-    #[inline]
-    fn deref(&self) -> &HotFields {
-        &self.0
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct HotFields {
-    /// Odd while the entity lives.
-    pub(super) generation: u32,
+pub(crate) struct Hot {
     /// [`NO_INDEX`] without one.
     pub(super) kit: u16,
     pub(super) flags: u16,
-    /// The first few attributes whose value differs from the kit's, as four `u16`s. A free one is [`NO_INDEX`].
-    pub(super) keys: u64,
-    pub(super) values: [f64; 4],
-    /// Any further such attributes, sorted.
-    pub(super) cached: Span<Cached>,
     /// Sorted by vital.
     pub(super) pools: Span<Pool>,
+}
+
+impl Default for Hot {
+    fn default() -> Self {
+        Self { kit: NO_INDEX, flags: 0, pools: Span::default() }
+    }
 }
 
 pub(super) const NO_INDEX: u16 = u16::MAX;
@@ -55,32 +42,21 @@ pub(crate) enum Flag {
     Immune = 8,
     /// A column may have a newer value than its own records.
     Leased = 16,
+    /// Its own list of attribute values is not empty.
+    ListsValues = 32,
 }
 
-impl HotFields {
-    pub(super) fn new(generation: u32) -> Self {
-        let (cached, pools) = (Span::default(), Span::default());
-        Self { generation, kit: NO_INDEX, flags: 0, keys: u64::MAX, values: [0.0; 4], cached, pools }
-    }
+/// Keeps each [`Cold`] in one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(super) struct Line(pub Cold);
 
-    /// Which of the four keys is `key`. It compares all at once, since a branch on each would be mispredicted.
-    #[inline]
-    pub(super) fn lane(&self, key: u16) -> Option<usize> {
-        const ONES: u64 = 0x0001_0001_0001_0001;
-        let differences = self.keys ^ (u64::from(key) * ONES);
-        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 15);
-        (zeros != 0).then(|| (zeros.trailing_zeros() as usize / 16) & 3)
-    }
+impl Deref for Line {
+    type Target = Cold;
 
     #[inline]
-    pub(super) fn key(&self, lane: usize) -> u16 {
-        (self.keys >> (lane * 16)) as u16
-    }
-
-    #[inline]
-    pub(super) fn set_lane(&mut self, lane: usize, key: u16, value: f64) {
-        self.keys = self.keys & !(0xffff << (lane * 16)) | u64::from(key) << (lane * 16);
-        self.values[lane] = value;
+    fn deref(&self) -> &Cold {
+        &self.0
     }
 }
 
@@ -91,6 +67,8 @@ pub(crate) struct Cold {
     pub(super) instances: Span<InstanceRef>,
     /// Sorted.
     pub(super) marks: Span<Counted>,
+    /// The attribute values that are in no column. Sorted.
+    pub(super) cached: Span<Cached>,
     /// Oldest first.
     pub(super) holds: Span<Held>,
     /// Sorted by key.
@@ -103,13 +81,6 @@ pub(crate) struct Cold {
     pub(super) touch: u32,
     /// One more than its row in the swarm; 0 unless it has opted in.
     pub(super) swarm_row: u32,
-}
-
-/// An attribute's value, where it differs from the kit's.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cached {
-    pub attribute: AttributeIx,
-    pub value: f64,
 }
 
 /// A mark with its count, which is never 0.

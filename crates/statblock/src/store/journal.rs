@@ -1,7 +1,8 @@
 //! What a transaction has overwritten, so that a failure can put all of it back.
 
 use super::arena::Arena;
-use super::body::{Cached, Cold, Counted, Hot, Note};
+use super::body::{Cold, Counted, Hot, Note};
+use super::values::Cached;
 use super::{Slot, State};
 use crate::effect::{Instance, InstanceKey, InstanceRef};
 use crate::hold::{Held, Part};
@@ -71,7 +72,8 @@ macro_rules! arenas {
 
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum Entry {
-            Hot(Slot, super::body::HotFields),
+            Hot(Slot, Hot),
+            Value { column: u32, slot: Slot, value: f64 },
             Cold(Slot, Cold),
             EndOfLease { column: u32, row: u32, value: f64 },
             $($variant(Step<$type>),)*
@@ -97,8 +99,9 @@ macro_rules! arenas {
         impl State {
             fn undo(&mut self, entry: Entry) {
                 match entry {
-                    Entry::Hot(slot, old) => self.hot[slot.get()] = Hot(old),
-                    Entry::Cold(slot, old) => self.cold[slot.get()] = old,
+                    Entry::Hot(slot, old) => self.hot[slot.get()] = old,
+                    Entry::Value { column, slot, value } => self.values.undo(column, slot, value),
+                    Entry::Cold(slot, old) => self.cold[slot.get()].0 = old,
                     Entry::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
                     $(Entry::$variant(step) => self.arenas.$field.undo(step),)*
                 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::arena::Span;
-use super::body::{Cached, Counted, NO_INDEX, Note, NoteKey};
+use super::body::{Counted, Note, NoteKey};
 use super::journal::Journaled;
+use super::values::Cached;
 use super::{Flag, Slot, State};
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::hold::Held;
-use crate::ids::AttributeIx;
 use crate::rules::{Mark, MarkKind};
 use crate::time::Pace;
 use crate::vital::Pool;
@@ -36,7 +36,7 @@ macro_rules! per_entity {
 }
 
 per_entity! {
-    Cached => hot / hot_mut.cached,
+    Cached => cold / cold_mut.cached,
     Pool => hot / hot_mut.pools,
     InstanceRef => cold / cold_mut.instances,
     Counted => cold / cold_mut.marks,
@@ -47,12 +47,12 @@ per_entity! {
 
 /// Any entity's list.
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn list<T: PerEntity>(&self, slot: Slot) -> &[T] {
         self.items(T::span(self, slot))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entry_mut<T: PerEntity>(&mut self, slot: Slot, position: usize) -> &mut T {
         self.item_mut(T::span(self, slot).start() + position as u32)
     }
@@ -99,17 +99,17 @@ impl State {
 
 /// Lists that belong to an instance, a hold or a running ability, whose owner releases them.
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn items<T: Journaled>(&self, span: Span<T>) -> &[T] {
         T::arena(&self.arenas).list(span)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn item<T: Journaled>(&self, at: u32) -> &T {
         T::arena(&self.arenas).get(at)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn item_mut<T: Journaled>(&mut self, at: u32) -> &mut T {
         T::arena_mut(&mut self.arenas).get_mut(at, &mut self.journal)
     }
@@ -122,50 +122,6 @@ impl State {
     #[inline]
     pub(crate) fn release<T: Journaled>(&mut self, span: Span<T>) {
         T::arena_mut(&mut self.arenas).release(span, &mut self.journal);
-    }
-}
-
-/// Attribute values that differ from the kit's.
-impl State {
-    #[inline]
-    pub(crate) fn cached(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        let hot = &self.hot[slot.get()];
-        match hot.lane(attribute.0) {
-            Some(lane) => Some(hot.values[lane]),
-            None if hot.cached.len() == 0 => None,
-            None => self
-                .find_cached(slot, attribute)
-                .ok()
-                .map(|position| self.list::<Cached>(slot)[position].value),
-        }
-    }
-
-    pub(crate) fn all_cached(&self, slot: Slot) -> impl Iterator<Item = Cached> {
-        let hot = &self.hot[slot.get()];
-        let lanes = (0..hot.values.len()).filter(|&lane| hot.key(lane) != NO_INDEX);
-        let inline =
-            lanes.map(|lane| Cached { attribute: AttributeIx(hot.key(lane)), value: hot.values[lane] });
-        inline.chain(self.list(slot).iter().copied())
-    }
-
-    #[inline]
-    pub(crate) fn set_cached(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) {
-        let hot = &self.hot[slot.get()];
-        if let Some(lane) = hot.lane(attribute.0) {
-            let (key, value) = value.map_or((NO_INDEX, 0.0), |value| (attribute.0, value));
-            return self.hot_mut(slot).set_lane(lane, key, value);
-        }
-        match (self.find_cached(slot, attribute), value, hot.lane(NO_INDEX)) {
-            (Ok(position), Some(value), _) => self.entry_mut::<Cached>(slot, position).value = value,
-            (Ok(position), None, _) => self.remove::<Cached>(slot, position),
-            (Err(_), Some(value), Some(lane)) => self.hot_mut(slot).set_lane(lane, attribute.0, value),
-            (Err(position), Some(value), None) => self.insert(slot, position, Cached { attribute, value }),
-            (Err(_), None, _) => {}
-        }
-    }
-
-    fn find_cached(&self, slot: Slot, attribute: AttributeIx) -> Result<usize, usize> {
-        self.list::<Cached>(slot).binary_search_by_key(&attribute, |cached| cached.attribute)
     }
 }
 
@@ -217,7 +173,7 @@ impl State {
 
 /// Notes.
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note(&self, slot: Slot, key: NoteKey) -> Option<Note> {
         let notes = self.list::<Note>(slot);
         notes.binary_search_by_key(&key, Note::key).ok().map(|position| notes[position])
@@ -246,7 +202,7 @@ impl State {
     }
 
     /// `None` for an entity whose time scale was never changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pace(&self, slot: Slot) -> Option<Pace> {
         match self.flag(slot, Flag::Paced).then(|| self.list::<Note>(slot).first())? {
             Some(&Note::Pace(pace)) => Some(pace),

@@ -2,19 +2,22 @@
 
 mod arena;
 mod body;
+mod fetch;
 mod journal;
 mod lists;
 mod swarm;
 mod timers;
+mod values;
 
 pub(crate) use arena::Span;
-pub(crate) use body::{Cached, Counted, Flag, Note, NoteKey};
+pub(crate) use body::{Counted, Flag, Note, NoteKey};
 pub(crate) use swarm::BLOCK;
 pub(crate) use timers::{Phase, Timer, Timers, Turn};
 
-use self::body::{Cold, Hot, HotFields, NO_INDEX};
+use self::body::{Cold, Hot, Line, NO_INDEX};
 use self::journal::{Arenas, Entry, Journal};
 use self::swarm::Swarm;
+use self::values::Values;
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::handle::EntityRef;
 use crate::hold::Held;
@@ -51,8 +54,11 @@ pub(crate) struct State {
     pub globals: Globals,
     pub timers: Timers,
     pub swarm: Swarm,
+    /// By slot, as are the next two. Odd while the entity lives.
+    generations: Vec<u32>,
     hot: Vec<Hot>,
-    cold: Vec<Cold>,
+    cold: Vec<Line>,
+    values: Values,
     /// Unused slots; the last is the next to be used.
     free: Vec<u32>,
     arenas: Arenas,
@@ -72,6 +78,8 @@ impl Clone for State {
         self.globals = source.globals;
         self.timers.clone_from(&source.timers);
         self.swarm.copy_from(&source.swarm);
+        self.generations.clone_from(&source.generations);
+        self.values.copy_from(&source.values);
         self.hot.clone_from(&source.hot);
         self.cold.clone_from(&source.cold);
         self.free.clone_from(&source.free);
@@ -86,6 +94,8 @@ impl State {
             globals: Globals { now: 0, serial: 0, generator: Generator(seed), cross_affects: true },
             timers: Timers::default(),
             swarm: Swarm::default(),
+            generations: Vec::new(),
+            values: Values::default(),
             hot: Vec::new(),
             cold: Vec::new(),
             free: Vec::new(),
@@ -133,7 +143,12 @@ impl State {
     /// The bytes that a copy has to move.
     pub(crate) fn bytes(&self) -> usize {
         let entities = size_of_val(&self.hot[..]) + size_of_val(&self.cold[..]) + size_of_val(&self.free[..]);
-        entities + self.swarm.bytes() + self.arenas.bytes() + self.timers.len() * size_of::<Timer>()
+        entities
+            + size_of_val(&self.generations[..])
+            + self.values.bytes()
+            + self.swarm.bytes()
+            + self.arenas.bytes()
+            + self.timers.len() * size_of::<Timer>()
     }
 }
 
@@ -141,19 +156,25 @@ impl State {
 impl State {
     #[inline]
     pub(crate) fn find(&self, entity: EntityRef) -> Option<Slot> {
-        match self.hot.get(entity.index as usize) {
-            Some(hot) if hot.generation == entity.generation && entity.generation % 2 == 1 => {
-                Some(Slot(entity.index))
+        match self.find_own(entity) {
+            None if !self.borrowed.is_empty() => {
+                self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity)
             }
-            _ if self.borrowed.is_empty() => None,
-            _ => self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity),
+            found => found,
         }
+    }
+
+    /// As [`Self::find`], but in a sandbox it finds nothing.
+    #[inline(always)]
+    pub(crate) fn find_own(&self, entity: EntityRef) -> Option<Slot> {
+        let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
+        (is_current && entity.generation % 2 == 1).then_some(Slot(entity.index))
     }
 
     /// The living entity whose handles have this index.
     pub(crate) fn find_index(&self, index: u32) -> Option<Slot> {
-        match self.hot.get(index as usize) {
-            Some(hot) if hot.generation % 2 == 1 => Some(Slot(index)),
+        match self.generations.get(index as usize) {
+            Some(generation) if generation % 2 == 1 => Some(Slot(index)),
             _ => self.find_borrowed(index),
         }
     }
@@ -168,7 +189,7 @@ impl State {
     pub(crate) fn reference(&self, slot: Slot) -> EntityRef {
         match self.borrowed.get(slot.get()) {
             Some(&entity) => entity,
-            None => EntityRef { index: slot.0, generation: self.hot[slot.get()].generation },
+            None => EntityRef { index: slot.0, generation: self.generations[slot.get()] },
         }
     }
 
@@ -202,6 +223,11 @@ impl State {
         self.hot[slot.get()].flags & flag as u16 != 0
     }
 
+    #[inline(always)]
+    pub(crate) fn has_any_flag(&self, slot: Slot, flags: u16) -> bool {
+        self.hot[slot.get()].flags & flags != 0
+    }
+
     pub(crate) fn set_flag(&mut self, slot: Slot, flag: Flag, on: bool) {
         if self.flag(slot, flag) != on {
             self.hot_mut(slot).flags ^= flag as u16;
@@ -225,19 +251,19 @@ impl State {
 
     #[inline]
     pub(crate) fn set_touch_hint(&mut self, slot: Slot, position: usize) {
-        self.cold[slot.get()].touch = position as u32;
+        self.cold[slot.get()].0.touch = position as u32;
     }
 
     #[inline]
-    fn hot_mut(&mut self, slot: Slot) -> &mut HotFields {
-        let hot = &mut self.hot[slot.get()].0;
+    fn hot_mut(&mut self, slot: Slot) -> &mut Hot {
+        let hot = &mut self.hot[slot.get()];
         self.journal.push(|| Entry::Hot(slot, *hot));
         hot
     }
 
     #[inline]
     fn cold_mut(&mut self, slot: Slot) -> &mut Cold {
-        let cold = &mut self.cold[slot.get()];
+        let cold = &mut self.cold[slot.get()].0;
         self.journal.push(|| Entry::Cold(slot, *cold));
         cold
     }
@@ -249,24 +275,23 @@ impl State {
     pub(crate) fn make(&mut self) -> Option<Slot> {
         if self.free.is_empty() && self.hot.len() < limits::ENTITIES {
             self.free.push(self.slot_count());
-            self.push_slot(0);
+            self.push_slot();
         }
         let slot = Slot(self.free.pop()?);
-        self.hot[slot.get()].0.generation += 1;
+        self.generations[slot.get()] += 1;
         Some(slot)
     }
 
     /// The handles that the next spawns will get, last first.
     pub(crate) fn unused(&self) -> impl Iterator<Item = EntityRef> {
-        self.free
-            .iter()
-            .map(|&index| EntityRef { index, generation: self.hot[index as usize].generation + 1 })
+        self.free.iter().map(|&index| EntityRef { index, generation: self.generations[index as usize] + 1 })
     }
 
     /// Gives an empty state its slots, each by its generation, and the order in which the unused ones are taken.
     pub(crate) fn lay_out(&mut self, generations: impl Iterator<Item = u32>, unused: Vec<u32>) {
-        self.hot = generations.map(|generation| Hot(HotFields::new(generation))).collect();
-        self.cold = vec![Cold::default(); self.hot.len()];
+        self.generations = generations.collect();
+        self.hot = vec![Hot::default(); self.generations.len()];
+        self.cold = vec![Line::default(); self.generations.len()];
         self.free = unused;
     }
 
@@ -276,8 +301,9 @@ impl State {
 
     /// Undoes the latest [`Self::make`], so that a refused spawn does not change the next handle.
     pub(crate) fn unmake(&mut self, slot: Slot) {
-        self.hot[slot.get()].0.generation -= 1;
-        if self.hot[slot.get()].generation == 0 && slot.0 + 1 == self.slot_count() {
+        self.generations[slot.get()] -= 1;
+        if self.generations[slot.get()] == 0 && slot.0 + 1 == self.slot_count() {
+            self.generations.pop();
             self.hot.pop();
             self.cold.pop();
         } else {
@@ -288,19 +314,18 @@ impl State {
     /// Frees an entity, once its instances, holds and running abilities have released what they own.
     pub(crate) fn free(&mut self, slot: Slot) {
         self.leave_swarm(slot);
-        self.replace::<Cached>(slot, &[]);
+        self.clear_values(slot);
         self.replace::<Pool>(slot, &[]);
         self.replace::<InstanceRef>(slot, &[]);
         self.replace::<Counted>(slot, &[]);
         self.replace::<Held>(slot, &[]);
         self.replace::<Note>(slot, &[]);
         self.replace::<InstanceKey>(slot, &[]);
-        self.cold[slot.get()] = Cold::default();
+        (self.hot[slot.get()], self.cold[slot.get()]) = Default::default();
         if let Some(entity) = self.borrowed.get_mut(slot.get()) {
             entity.generation = 0;
         } else {
-            let hot = &mut self.hot[slot.get()].0;
-            *hot = HotFields::new(hot.generation.wrapping_add(1));
+            self.generations[slot.get()] = self.generations[slot.get()].wrapping_add(1);
             self.free.push(slot.0);
         }
     }
@@ -308,25 +333,29 @@ impl State {
     /// A sandbox with an empty slot for each of these entities of `self`, which are sorted, and their fixed fields.
     pub(crate) fn sandbox(&self, slots: &[Slot]) -> Self {
         let mut sandbox = Self { globals: self.globals, ..Self::new(0) };
-        for (position, &slot) in slots.iter().enumerate() {
-            let (hot, copy) = (&self.hot[slot.get()], Slot(position as u32));
-            let (cached, pools) = (Span::default(), Span::default());
-            let flags = hot.flags & !(Flag::Leased as u16);
-            sandbox.hot.push(Hot(HotFields { generation: 0, flags, cached, pools, ..hot.0 }));
-            sandbox.cold.push(Cold { birth: self.birth(slot), ..Cold::default() });
+        for (copy, &slot) in (0..).map(Slot).zip(slots) {
+            let Hot { kit, flags, .. } = self.hot[slot.get()];
+            let flags = flags & !(Flag::Leased as u16 | Flag::ListsValues as u16);
+            sandbox.generations.push(0);
+            sandbox.hot.push(Hot { kit, flags, pools: Span::default() });
+            sandbox.cold.push(Line(Cold { birth: self.birth(slot), ..Cold::default() }));
             sandbox.borrowed.push(self.reference(slot));
-            sandbox.replace::<Cached>(copy, self.list(slot));
+            self.all_cached(slot)
+                .for_each(|cached| sandbox.set_cached(copy, cached.attribute, Some(cached.value)));
             sandbox.replace::<Counted>(copy, self.list(slot));
         }
         sandbox
     }
 
-    fn push_slot(&mut self, generation: u32) {
+    fn push_slot(&mut self) {
         if self.hot.len() == self.hot.capacity() {
-            self.hot.reserve_exact(arena::growth(self.hot.len()));
-            self.cold.reserve_exact(arena::growth(self.hot.len()));
+            let more = arena::growth(self.hot.len());
+            self.generations.reserve_exact(more);
+            self.hot.reserve_exact(more);
+            self.cold.reserve_exact(more);
         }
-        self.hot.push(Hot(HotFields::new(generation)));
-        self.cold.push(Cold::default());
+        self.generations.push(0);
+        self.hot.push(Hot::default());
+        self.cold.push(Line::default());
     }
 }

@@ -122,7 +122,7 @@ impl State {
     pub(crate) fn join_swarm(&mut self, slot: Slot) {
         if self.swarm_row(slot).is_none() {
             self.swarm.members.push(slot);
-            self.cold[slot.get()].swarm_row = self.swarm.members.len() as u32;
+            self.cold[slot.get()].0.swarm_row = self.swarm.members.len() as u32;
             self.fit_columns();
         }
     }
@@ -139,8 +139,8 @@ impl State {
         }
         swarm.set_guarded(row, swarm.guarded[last / BLOCK] >> (last % BLOCK) & 1 == 1);
         swarm.set_guarded(last, false);
-        self.cold[moved.get()].swarm_row = row as u32 + 1;
-        self.cold[slot.get()].swarm_row = 0;
+        self.cold[moved.get()].0.swarm_row = row as u32 + 1;
+        self.cold[slot.get()].0.swarm_row = 0;
         self.fit_columns();
     }
 
@@ -178,6 +178,10 @@ impl State {
             (column.values[row], column.limits[row]) = (value, limit);
             self.swarm.set_guarded(row, self.flag(slot, Flag::Immune));
             self.set_flag(slot, Flag::Leased, true);
+            // A read that finds a value looks no further.
+            if let Lane::Base(attribute) = lane {
+                self.set_cached(slot, attribute, None);
+            }
         }
     }
 

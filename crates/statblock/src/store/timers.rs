@@ -60,6 +60,19 @@ pub(crate) struct Timer {
     pub subject: u32,
 }
 
+impl Timer {
+    /// Orders timers, except those of one entity's vitals at one instant. It is never 0.
+    #[inline(always)]
+    fn key(&self) -> u128 {
+        u128::from(self.time) << 64 | u128::from(self.turn.0)
+    }
+
+    #[inline(always)]
+    fn precedes(&self, other: &Self) -> bool {
+        self.key() < other.key() || (self.key() == other.key() && self.subject < other.subject)
+    }
+}
+
 /// A priority queue that is usually constant time.
 ///
 /// Games use few distinct durations, and timers of one duration are set in the order in which they are due.
@@ -67,6 +80,10 @@ pub(crate) struct Timer {
 #[derive(Debug)]
 pub(crate) struct Timers {
     lanes: Vec<VecDeque<Timer>>,
+    /// The key of each lane's last timer, or 0 if it is empty.
+    lasts: [u128; LANES],
+    /// The lane that the latest timer was taken from.
+    current: usize,
     heap: BinaryHeap<Reverse<Timer>>,
     /// No timer is due before this.
     not_before: Nanos,
@@ -79,7 +96,14 @@ const LEAST_CREDIT: isize = 1024;
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { lanes: Vec::new(), heap: BinaryHeap::new(), not_before: NEVER, credit: LEAST_CREDIT }
+        Self {
+            lanes: Vec::new(),
+            lasts: [0; LANES],
+            current: 0,
+            heap: BinaryHeap::new(),
+            not_before: NEVER,
+            credit: LEAST_CREDIT,
+        }
     }
 }
 
@@ -100,6 +124,7 @@ impl Clone for Timers {
             }
         }
         self.heap.clone_from(&source.heap);
+        (self.lasts, self.current) = (source.lasts, source.current);
         (self.not_before, self.credit) = (source.not_before, source.credit);
     }
 }
@@ -110,53 +135,81 @@ impl Timers {
         self.not_before <= time
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(&mut self, timer: Timer) {
         if timer.time == NEVER {
             return;
         }
         self.not_before = self.not_before.min(timer.time);
-        // The lane that ends latest, which keeps the others open for shorter durations. An empty one sorts first.
-        let mut fit: Option<(usize, Option<&Timer>)> = None;
-        for (index, lane) in self.lanes.iter().enumerate() {
-            let last = lane.back();
-            if last <= Some(&timer) && fit.is_none_or(|(_, best)| last > best) {
-                fit = Some((index, last));
+        self.credit -= 1;
+        // The lane that ends latest, which keeps the others open for shorter durations.
+        let (key, mut fit, mut latest) = (timer.key(), LANES, 0);
+        for (index, &last) in self.lasts.iter().enumerate().take(self.lanes.len()) {
+            if latest <= last && last <= key {
+                (fit, latest) = (index, last);
             }
         }
-        match fit {
-            Some((_, Some(last))) if *last == timer => return,
-            Some((index, _)) => {
-                let lane = &mut self.lanes[index];
+        match self.lanes.get_mut(fit) {
+            Some(lane) if latest < key && lane.len() < lane.capacity() => {
+                lane.push_back(timer);
+                self.lasts[fit] = key;
+            }
+            _ => self.set_rarely(timer, fit),
+        }
+    }
+
+    #[inline(never)]
+    fn set_rarely(&mut self, timer: Timer, mut fit: usize) {
+        if fit == LANES && self.lanes.len() < LANES {
+            fit = self.lanes.len();
+            self.lanes.push(VecDeque::new());
+        }
+        match self.lanes.get_mut(fit) {
+            Some(lane) if lane.back() == Some(&timer) => self.credit += 1,
+            Some(lane) if lane.back().is_none_or(|last| last.precedes(&timer)) => {
                 if lane.len() == lane.capacity() {
                     lane.reserve_exact(growth(lane.len()));
                 }
                 lane.push_back(timer);
+                self.lasts[fit] = timer.key();
             }
-            None if self.lanes.len() < LANES => self.lanes.push(VecDeque::from([timer])),
-            None => self.heap.push(Reverse(timer)),
+            _ => self.heap.push(Reverse(timer)),
         }
-        self.credit -= 1;
     }
 
     /// Takes the first timer, if it is due by `time`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
-        let mut first = self.heap.peek().map(|Reverse(timer)| (timer, LANES));
-        for (index, lane) in self.lanes.iter().enumerate() {
+        let (mut first, mut index) = (self.heap.peek().map(|Reverse(timer)| timer), LANES);
+        for (position, lane) in self.lanes.iter().enumerate() {
             if let Some(timer) = lane.front()
-                && first.is_none_or(|(best, _)| timer < best)
+                && first.is_none_or(|first| timer.precedes(first))
             {
-                first = Some((timer, index));
+                (first, index) = (Some(timer), position);
             }
         }
-        self.not_before = first.map_or(NEVER, |(timer, _)| timer.time);
-        let (_, index) = first.filter(|(timer, _)| timer.time <= time)?;
-        self.credit += 1;
+        let Some(&timer) = first.filter(|timer| timer.time <= time) else {
+            self.not_before = first.map_or(NEVER, |timer| timer.time);
+            return None;
+        };
+        (self.credit, self.current) = (self.credit + 1, index);
         match self.lanes.get_mut(index) {
-            Some(lane) => lane.pop_front(),
-            None => self.heap.pop().map(|Reverse(timer)| timer),
+            Some(lane) => {
+                lane.pop_front();
+                if lane.is_empty() {
+                    self.lasts[index] = 0;
+                }
+            }
+            None => drop(self.heap.pop()),
         }
+        Some(timer)
+    }
+
+    /// Up to `count` of the next timers that are due by `time`, from the lane of the one just taken.
+    pub(crate) fn upcoming(&self, count: usize, time: Nanos) -> &[Timer] {
+        let next = self.lanes.get(self.current).map_or(&[][..], |lane| lane.as_slices().0);
+        let next = &next[..count.min(next.len())];
+        &next[..next.partition_point(|timer| timer.time <= time)]
     }
 
     #[inline]
@@ -166,7 +219,10 @@ impl Timers {
 
     /// Drops repeats and the timers that no longer hold, so that refreshing a long effect cannot fill memory.
     pub(crate) fn sweep(&mut self, holds: impl Fn(&Timer) -> bool) {
-        self.lanes.iter_mut().for_each(|lane| lane.retain(&holds));
+        for (lane, last) in self.lanes.iter_mut().zip(&mut self.lasts) {
+            lane.retain(&holds);
+            *last = lane.back().map_or(0, Timer::key);
+        }
         let mut rest = std::mem::take(&mut self.heap).into_vec();
         rest.retain(|Reverse(timer)| holds(timer));
         rest.sort_unstable();

@@ -236,7 +236,7 @@ impl Engine<'_> {
         pool.wake = pool.wake.min(standing.changes);
         *self.state.entry_mut(slot, position) = pool;
         if wakes_sooner {
-            self.set_timer(self.reader().pool_timer(slot, pool.vital));
+            self.set_pool_timer(slot, pool.vital);
         }
     }
 

@@ -63,9 +63,13 @@ impl Engine<'_> {
     pub(crate) fn refit_pools(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
         for position in 0..self.work.touches[touch].stale_vitals.len() {
             let touched = &self.work.touches[touch];
-            // A band can move the maximum that moves the band; a cut-off must end that loop too.
-            if !touched.is_cut_off {
-                self.refit(touched.slot, touched.stale_vitals[position], touched.is_spawning, on_fault)?;
+            let (slot, vital) = (touched.slot, touched.stale_vitals[position]);
+            // A band can move the maximum that moves the band; a cut-off must end that loop too, but a new pool
+            // has to start.
+            if !touched.is_cut_off
+                || self.state.pool(slot, vital).is_some_and(|pool| pool.is(PoolFlag::Fresh))
+            {
+                self.refit(slot, vital, touched.is_spawning && !touched.is_cut_off, on_fault)?;
             }
         }
         self.work.touches[touch].stale_vitals.clear();

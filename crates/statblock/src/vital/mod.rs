@@ -15,7 +15,7 @@ pub(crate) use pool::{Pool, PoolFlag};
 use crate::bulk::Lane;
 use crate::engine::Reader;
 use crate::error::{Error, ErrorKind};
-use crate::ids::VitalIx;
+use crate::ids::{Ix, VitalIx};
 use crate::number;
 use crate::rules::{Clock, Role};
 use crate::store::{Phase, Slot, State, Timer, Turn};
@@ -54,9 +54,13 @@ pub struct Anchor {
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pool_position(&self, slot: Slot, vital: VitalIx) -> Result<usize, usize> {
-        self.list::<Pool>(slot).binary_search_by_key(&vital, |pool| pool.vital)
+        match self.list::<Pool>(slot) {
+            // Most entities have every vital, and then each is at its own index.
+            pools if pools.get(vital.get()).is_some_and(|pool| pool.vital == vital) => Ok(vital.get()),
+            pools => pools.binary_search_by_key(&vital, |pool| pool.vital),
+        }
     }
 
     #[inline]

@@ -23,8 +23,14 @@ impl World {
     }
 
     /// Runs one command as one transaction, and then whatever that sets off.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
+        let quiet = if self.recorder.is_none() { self.engine().run_quietly(&command.0) } else { None };
+        quiet.map_or_else(|| self.run_in_full(command), Ok)
+    }
+
+    #[inline(never)]
+    fn run_in_full(&mut self, command: &Command) -> Result<Outcome, Error> {
         let result = self.engine().run(&command.0);
         self.note_command(command, &result);
         result

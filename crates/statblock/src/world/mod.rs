@@ -38,7 +38,6 @@ pub struct World {
     state: State,
     events: EventLog,
     work: Work,
-    #[cfg_attr(not(feature = "save"), expect(dead_code))]
     recorder: Option<Box<recorder::Recorder>>,
 }
 

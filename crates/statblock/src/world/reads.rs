@@ -56,8 +56,21 @@ impl World {
 /// Attributes and tags.
 impl World {
     /// An attribute's current value. It is cached, so reading it every frame is fine.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
+        let reader = self.reader();
+        if let Some(slot) = reader.quick_slot(entity)
+            && let Some(attribute) = reader.book.index(attribute)
+            && let Some(value) = self.state.in_dense_column(slot, attribute)
+        {
+            return Ok(value);
+        }
+        self.any_value(entity, attribute)
+    }
+
+    /// Kept apart so that the few instructions of the usual read are all that a caller's loop contains.
+    #[inline(never)]
+    fn any_value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
         let reader = self.reader();
         Ok(reader.attribute(reader.slot(entity)?, reader.index(attribute)?))
     }

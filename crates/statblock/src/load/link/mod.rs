@@ -27,7 +27,10 @@ pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     for effect in book.effects.indices() {
         book.effects[effect].lay_out();
     }
-    book.rosters = Rosters::of(book);
+    // After an error, indices may point at nothing.
+    if !report.has_errors() {
+        book.rosters = Rosters::of(book);
+    }
 }
 
 /// Ties each effect to the tags and attributes that concern it.
