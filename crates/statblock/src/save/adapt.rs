@@ -10,8 +10,8 @@ use crate::formula::Formula;
 use crate::handle::EntityRef;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::{AttributeIx, EffectIx, TagIx};
-use crate::rules::{Effect, Entry, Mark, MarkKind, Operation};
-use crate::store::{Slot, State};
+use crate::rules::{Book, Effect, Entry, Mark, MarkKind, Operation};
+use crate::store::{Note, NoteKey, Slot, State};
 use crate::time::{self, NEVER};
 
 /// What placing an image has left to do.
@@ -19,6 +19,8 @@ use crate::time::{self, NEVER};
 pub(crate) struct Arrival {
     pub has_new_rules: bool,
     pub is_import: bool,
+    /// For a reload: the attributes that stood at a baseline which has moved, each with its old value.
+    pub moved_baselines: BTreeMap<Slot, Vec<(AttributeIx, f64)>>,
     /// Each with the tags and cues that it had in the image, sorted, unless the host has nothing to learn of them.
     pub(super) entities: Vec<(Slot, Option<Vec<Mark>>)>,
     /// Those that have opted in to bulk effects.
@@ -97,6 +99,9 @@ impl Engine<'_> {
                 let touch = engine.touch(*slot);
                 engine.work.touches[touch].is_spawning = arrival.is_import;
                 engine.doubt_attributes(touch);
+                engine.work.touches[touch]
+                    .attributes
+                    .extend(arrival.moved_baselines.get(slot).into_iter().flatten());
                 if arrival.has_new_rules || arrival.is_import {
                     engine.tell_of_marks(touch, stored_marks.as_deref(), arrival.is_import);
                     engine.doubt_all(touch, &totals);
@@ -328,12 +333,7 @@ impl<'a> Engine<'a> {
         if self.book.time_scale.is_none() {
             self.set_pace(slot, self.state.pace(slot).map_or(time::SECOND, |pace| pace.host_rate));
         }
-        let is_orphan = |held: &Held, state: &State| {
-            matches!(held.kind, HoldKind::Target(_)) && state.find(held.source).is_none()
-        };
-        while let Some(position) =
-            self.state.list::<Held>(slot).iter().position(|held| is_orphan(held, self.state))
-        {
+        for position in orphaned_holds(self.book, self.state, slot).into_iter().rev() {
             self.release_hold(slot, position);
         }
         self.fit_pools_to_kit(index);
@@ -364,4 +364,26 @@ impl<'a> Engine<'a> {
             }
         }
     }
+}
+
+/// The positions of the holds that wait for the end of an ability which is not running.
+pub(super) fn orphaned_holds(book: &Book, state: &State, slot: Slot) -> Vec<usize> {
+    let (holder, mut unclaimed) = (state.reference(slot), BTreeMap::new());
+    let mut is_orphan = |held: &Held| {
+        let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
+        let is_on_target = held.kind == HoldKind::Target(ability);
+        // A target that was named twice has two.
+        let left = unclaimed.entry((ability, is_on_target, held.source)).or_insert_with(|| {
+            match state.find(held.source).and_then(|user| state.note(user, NoteKey::Running(ability))) {
+                Some(Note::Running(running)) if is_on_target => {
+                    let targets = running.targets(&book.abilities[ability], state);
+                    targets.iter().filter(|&&target| target == holder.to_bits()).count()
+                }
+                run => usize::from(run.is_some() && held.source == holder),
+            }
+        });
+        std::mem::replace(left, left.saturating_sub(1)) == 0
+    };
+    let holds = state.list::<Held>(slot);
+    (0..holds.len()).filter(|&position| is_orphan(&holds[position])).collect()
 }

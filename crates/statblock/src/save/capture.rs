@@ -11,7 +11,6 @@ use crate::hold::{Held, HoldKind, Part};
 use crate::ids::*;
 use crate::rules::{Effect, MarkKind};
 use crate::store::{self, Note, Slot};
-use crate::vital::PoolFlag;
 
 /// Each stored flag with the one in memory. The others follow from these between commands.
 pub(super) const FLAGS: [(Flag, InstanceFlag); 8] = [
@@ -73,7 +72,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {
         let Reader { book, state, .. } = self.reader;
-        let (speller, own_now) = (&mut self.speller, state.own_now(slot));
+        let speller = &mut self.speller;
         let own = self.reader.own_attributes(slot);
         let changes = own.iter().map(|&attribute| (attribute, self.reader.permanent_change(slot, attribute)));
         let values = own.iter().map(|&attribute| (attribute, self.reader.attribute(slot, attribute)));
@@ -99,8 +98,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 .map(|pool| image::Pool {
                     vital: speller.name::<VitalId>(pool.vital),
                     value: pool.value,
-                    // When a pool at rest last changed has no bearing on anything.
-                    since: if pool.is(PoolFlag::Moving) || pool.since > own_now { pool.since } else { 0 },
+                    since: pool.since,
                     rate: pool.rate,
                     max: pool.max,
                 })

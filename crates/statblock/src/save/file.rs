@@ -115,6 +115,10 @@ pub(crate) fn decode_json<T: DeserializeOwned>(kind: Kind, text: &[u8]) -> Resul
     let head: Json<IgnoredAny> = serde_json::from_slice(text).map_err(|error| match error.classify() {
         serde_json::error::Category::Eof => SaveError::new(SaveErrorKind::Truncated, error),
         serde_json::error::Category::Data => wrong_format(kind, None),
+        // A cut inside a number reads as a bad number.
+        _ if matches!(text.last(), Some(b'.' | b'-' | b'+' | b'e')) => {
+            SaveError::new(SaveErrorKind::Truncated, error)
+        }
         _ => SaveError::new(SaveErrorKind::Corrupted, error),
     })?;
     check_format(kind, KINDS.iter().find(|known| known.2 == head.format).map(|known| known.0), head.version)?;

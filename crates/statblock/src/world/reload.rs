@@ -6,10 +6,10 @@ use std::fmt;
 use super::World;
 use crate::error::{Error, ErrorKind};
 use crate::handle::WorldMark;
-use crate::ids::{AttributeId, KitId, KitIx};
+use crate::ids::{AttributeId, AttributeIx, KitId, KitIx};
 use crate::rules::{Book, Rules};
 use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::store::State;
+use crate::store::{Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
 #[derive(Clone)]
@@ -86,37 +86,43 @@ impl World {
     /// ```
     pub fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
         let mut capturer = Capturer::<u32>::new(self.reader());
-        let mut image = capturer.world();
-        // An attribute at its old baseline must be in the image too, for its change to be seen and passed on.
-        let mut moved = BTreeMap::new();
-        for (body, slot) in image.entities.iter_mut().zip(self.state.slots()) {
-            let kit = self.state.kit(slot);
-            let moved =
-                moved.entry(kit).or_insert_with(|| moved_baselines(self.rules.book(), rules.book(), kit));
-            body.attributes.extend(moved.iter().map(|&(name, value)| (capturer.speller.text(name), value)));
-        }
+        let (image, moved) = (capturer.world(), self.moved_baselines(rules.book()));
         let names = capturer.speller.list;
-        let changes = self.replace(rules, &image, &names, true)?;
+        let changes = self.replace(rules, &image, &names, Some(moved))?;
         self.note_reload();
         Ok(changes)
     }
 
+    /// An image leaves out what stands at its baseline, so events need these to say what the value was.
+    fn moved_baselines(&self, new: &Book) -> MovedBaselines {
+        let (reader, mut by_kit) = (self.reader(), BTreeMap::new());
+        let of_entity = |slot| {
+            let kit = self.state.kit(slot);
+            let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.book, new, kit));
+            let values = moved.iter().map(|&(was, is)| (is, reader.attribute(slot, was)));
+            (!moved.is_empty()).then(|| (slot, values.collect()))
+        };
+        self.state.slots().filter_map(of_entity).collect()
+    }
+
     /// Builds the new state aside, so that a bad image leaves the world as it was.
+    /// Only a reload knows the old baselines, and only it keeps the undrained events.
     pub(super) fn replace<N: Spelling>(
         &mut self,
         rules: Rules,
         image: &image::World<N>,
         names: &N::List,
-        keep_events: bool,
+        reload: Option<MovedBaselines>,
     ) -> Result<Changes, SaveError> {
         let mut state = State::new(0);
-        let (arrival, changes) = Placer::new(rules.book(), &mut state, names).world(image)?;
+        let (mut arrival, changes) = Placer::new(rules.book(), &mut state, names).world(image)?;
         if rules.fingerprint() != self.rules.fingerprint() {
             self.host.retire(std::mem::replace(&mut self.rules, rules));
             self.host.natives.bind(self.rules.book());
         }
         self.state = state;
-        let kept = if keep_events { self.events.events().len() } else { 0 };
+        let kept = if reload.is_some() { self.events.events().len() } else { 0 };
+        arrival.moved_baselines = reload.unwrap_or_default();
         self.events.truncate(kept);
         self.engine().adapt(&arrival);
         if !arrival.has_new_rules {
@@ -127,14 +133,17 @@ impl World {
     }
 }
 
-/// The attributes that new rules give another value on a bare entity of this kit, each with its old one.
-fn moved_baselines<'a>(old: &'a Book, new: &Book, kit: Option<KitIx>) -> Vec<(&'a str, f64)> {
+/// By entity, attributes of the new rules with their values under the old. Sorted.
+type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
+
+/// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
+fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
     let new_kit = kit.and_then(|kit| new.find_renamed::<KitId>(&old.names.kits[kit]));
-    let values =
-        old.names.attributes.iter().map(|(attribute, name)| (&**name, old.kit_value(kit, attribute)));
-    let has_moved = |&(name, value): &(&str, f64)| {
-        new.find_renamed::<AttributeId>(name)
-            .is_some_and(|attribute| new.kit_value(new_kit, attribute) != value)
-    };
-    values.filter(has_moved).collect()
+    let mut pairs: Vec<_> = (old.names.attributes.iter())
+        .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
+        .filter(|&(was, is)| old.kit_value(kit, was) != new.kit_value(new_kit, is))
+        .collect();
+    pairs.sort_by_key(|&(_, is)| is);
+    pairs.dedup_by_key(|&mut (_, is)| is);
+    pairs
 }

@@ -49,9 +49,9 @@ impl World {
     pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
         let rules = self.rules.clone();
         let changes = match file::as_json(bytes) {
-            Some(text) => self.replace::<String>(rules, &file::decode_json(Kind::World, text)?, &(), false),
+            Some(text) => self.replace::<String>(rules, &file::decode_json(Kind::World, text)?, &(), None),
             None => file::decode_image(Kind::World, bytes)
-                .and_then(|(image, names)| self.replace::<u32>(rules, &image, &names, false)),
+                .and_then(|(image, names)| self.replace::<u32>(rules, &image, &names, None)),
         }?;
         self.host.accepts_any_mark = true;
         self.note_jump();
