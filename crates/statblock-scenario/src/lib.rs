@@ -45,3 +45,18 @@ pub use session::{Options, Session};
 pub use text::{DecodeError, decode, printable};
 pub use timeline::{Row, RowKind, Timeline};
 pub use twin::{Step, StepError};
+
+/// Runs the Rust examples in these pages of the manual as doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident = $path:literal;)*) => {$(
+            #[doc = include_str!(concat!("../../../docs/", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        saving = "saving.md";
+    }
+}
