@@ -57,6 +57,8 @@ mod manual {
     }
 
     pages! {
+        getting_started = "getting-started.md";
+        commands = "commands.md";
         saving = "saving.md";
     }
 }
