@@ -69,97 +69,102 @@ fn sweep_avx2(program: &Program, rows: Rows<'_>) {
 
 #[inline(always)]
 fn sweep_blocks(program: &Program, mut rows: Rows<'_>) {
-    let lanes = program.lanes.len();
-    let mut results = [[0.0; BLOCK]; BULK_LANES];
+    let mut backups = [[0.0; BLOCK]; BULK_LANES];
     for block in 0..rows.loud.len() {
-        let mut all_quiet = true;
-        for (lane, result) in results.iter_mut().enumerate().take(lanes) {
-            *result = rows.values[lane].as_chunks().0[block];
-        }
-        for step in &program.steps {
-            all_quiet &= step.run(&mut results[step.column], &rows.limits[step.column].as_chunks().0[block]);
-        }
-        rows.loud[block] = 0;
-        if all_quiet {
-            for (lane, result) in results.iter().enumerate().take(lanes) {
-                rows.values[lane].as_chunks_mut().0[block] = *result;
-            }
-        } else {
-            sort_out(program, &mut rows, block);
-        }
-    }
-}
-
-/// Does a block that has loud rows one row at a time.
-#[inline(never)]
-fn sort_out(program: &Program, rows: &mut Rows<'_>, block: usize) {
-    for bit in 0..BLOCK {
-        rows.loud[block] |= u64::from(!run_row(program, rows, block * BLOCK + bit)) << bit;
+        rows.loud[block] = run_block(program, &mut rows, block, &mut backups);
     }
 }
 
 /// Runs the program on one row if that is quiet, and says whether it was.
 #[inline]
 pub(super) fn run_row(program: &Program, rows: &mut Rows<'_>, row: usize) -> bool {
-    let mut results = [[0.0]; BULK_LANES];
-    let lanes = 0..program.lanes.len();
-    lanes.clone().for_each(|lane| results[lane] = [rows.values[lane][row]]);
-    let is_quiet = program
-        .steps
-        .iter()
-        .all(|step| step.run(&mut results[step.column], &[rows.limits[step.column][row]]));
-    if is_quiet {
-        lanes.for_each(|lane| rows.values[lane][row] = results[lane][0]);
+    run_block(program, rows, row, &mut [[0.0]; BULK_LANES]) == 0
+}
+
+/// Changes `N` rows in place and then puts the loud ones back, since those are few. Gives their bits.
+#[inline(always)]
+fn run_block<const N: usize>(
+    program: &Program,
+    rows: &mut Rows<'_>,
+    block: usize,
+    backups: &mut [[f64; N]; BULK_LANES],
+) -> u64 {
+    let backups = &mut backups[..program.lanes.len()];
+    for (backup, values) in backups.iter_mut().zip(&rows.values) {
+        *backup = values.as_chunks().0[block];
     }
-    is_quiet
+    let mut loud = 0;
+    for step in &program.steps {
+        let values = &mut rows.values[step.column].as_chunks_mut::<N>().0[block];
+        loud |= step.run(values, &rows.limits[step.column].as_chunks().0[block]);
+    }
+    for bit in set_bits(loud) {
+        for (backup, values) in backups.iter().zip(&mut rows.values) {
+            values[block * N + bit] = backup[bit];
+        }
+    }
+    loud
+}
+
+/// The positions of the ones, lowest first.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
 }
 
 impl Step {
-    /// Changes the values, and says whether all were quiet. A row without a lease is NaN, and so is loud.
+    /// Changes the values, and gives a bit for each that is loud. A row without a lease is NaN, and so is loud.
     #[inline(always)]
-    fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> bool {
-        let amount = self.amount;
-        match self.change {
-            Change::Add => self.run_with(values, limits, |old| old + amount),
-            Change::Multiply => self.run_with(values, limits, |old| old * amount),
-            Change::Set => self.run_with(values, limits, |_| amount),
-        }
-    }
-
-    #[inline(always)]
-    fn run_with<const N: usize>(
-        &self,
-        values: &mut [f64; N],
-        limits: &[f64; N],
-        change: impl Fn(f64) -> f64,
-    ) -> bool {
-        let mut quiet = true;
+    fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> u64 {
+        // One form for all three changes spares a dispatch, and is exact for finite values.
+        let (scale, offset) = match self.change {
+            Change::Add => (1.0, self.amount),
+            Change::Multiply => (self.amount, 0.0),
+            Change::Set => (0.0, self.amount),
+        };
+        let change = |old: f64| old * scale + offset;
         if let Lane::Base(_) = self.lane {
             let (min, max) = self.bounds;
-            for (difference, &base) in values.iter_mut().zip(limits) {
+            return loud_among(values, limits, |difference, base| {
                 let (old, wanted) = (*difference, change(base + *difference));
                 let below_max = if wanted > max { max } else { wanted };
                 *difference = (if below_max < min { min } else { below_max }) - base + 0.0;
-                quiet &= (old.abs() < HUGE) & (difference.abs() < HUGE);
-            }
-            return quiet;
+                (old.abs() < HUGE) & (difference.abs() < HUGE)
+            });
         }
+        let mut loud = 0;
         for &fraction in &self.thresholds {
-            for (&old, &max) in values.iter().zip(limits) {
+            loud |= loud_among(values, limits, |&mut old, max| {
                 let (wanted, margin, threshold) = (change(old), margin(max), fraction * max);
                 let stays_above = (old > threshold + margin) & (wanted > threshold + margin);
                 let stays_below = (old < threshold - margin) & (wanted < threshold - margin);
-                quiet &= stays_above | stays_below | rests(old, wanted, max);
-            }
+                stays_above | stays_below | rests(old, wanted, max)
+            });
         }
-        for (value, &max) in values.iter_mut().zip(limits) {
+        loud | loud_among(values, limits, |value, max| {
             let (old, wanted, margin) = (*value, change(*value), margin(max));
             let stays_inside = (old > 0.0) & (wanted > margin) & (wanted < max - margin);
             *value = if stays_inside { wanted } else { old };
-            quiet &= stays_inside | rests(old, wanted, max);
-        }
-        quiet
+            stays_inside | rests(old, wanted, max)
+        })
     }
+}
+
+#[inline(always)]
+fn loud_among<const N: usize>(
+    values: &mut [f64; N],
+    limits: &[f64; N],
+    is_quiet: impl Fn(&mut f64, f64) -> bool,
+) -> u64 {
+    let mut loud = 0;
+    for row in 0..N {
+        loud |= u64::from(!is_quiet(&mut values[row], limits[row])) << row;
+    }
+    loud
 }
 
 /// Sums of numbers below this cannot overflow.
@@ -175,4 +180,80 @@ pub(super) fn margin(max: f64) -> f64 {
 #[inline(always)]
 fn rests(old: f64, wanted: f64, max: f64) -> bool {
     ((old == max) & (wanted >= max)) | ((old == 0.0) & (wanted <= 0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rules;
+
+    const RULES: &str = r#"
+        attributes.Rank = { base = 3, min = -20, max = 20 }
+        vitals.Health = { max = 100, bands = [{ tag = "Hurt", at_most = 0.5 }] }
+        vitals.Mana = 100
+        [effects]
+        Add.on_apply = [{ vital = "Mana", add = 7.3 }]
+        Set.on_apply = [{ vital = "Health", set = 30 }]
+        Mixed.on_apply = [
+            { vital = "Health", multiply = 0.9 },
+            { base = "Rank", multiply = -1.7 },
+            { vital = "Mana", add = -2.1 },
+            { vital = "Health", add = 3 },
+        ]
+    "#;
+    const BLOCKS: usize = 20;
+
+    /// The bits of the values that a kernel leaves in the same mixed columns, and its loud rows.
+    fn outcome(program: &Program, kernel: impl Fn(&Program, Rows<'_>)) -> (Vec<u64>, [u64; BLOCKS]) {
+        let limit = |cell: usize| 40.0 + (cell * 7 % 61) as f64;
+        let value = |cell: usize| match cell % 23 {
+            0 => f64::NAN,
+            1 => 0.0,
+            2 => limit(cell),
+            _ => limit(cell) * (cell * 31 % 101) as f64 / 101.0,
+        };
+        let cells = 0..program.lanes.len() * BLOCKS * BLOCK;
+        let (mut values, limits): (Vec<_>, Vec<_>) = cells.map(|cell| (value(cell), limit(cell))).unzip();
+        let mut loud = [0; BLOCKS];
+        let mut rows = Rows { loud: &mut loud, ..Rows::default() };
+        for (lane, column) in values.chunks_mut(BLOCKS * BLOCK).zip(limits.chunks(BLOCKS * BLOCK)).enumerate()
+        {
+            (rows.values[lane], rows.limits[lane]) = column;
+        }
+        kernel(program, rows);
+        (values.into_iter().map(f64::to_bits).collect(), loud)
+    }
+
+    fn row_by_row(program: &Program, mut rows: Rows<'_>) {
+        for row in 0..BLOCKS * BLOCK {
+            rows.loud[row / BLOCK] |= u64::from(!run_row(program, &mut rows, row)) << (row % BLOCK);
+        }
+    }
+
+    #[test]
+    fn every_variant_agrees_with_one_row_at_a_time() {
+        let rules = Rules::from_toml(RULES).unwrap();
+        for name in ["Add", "Set", "Mixed"] {
+            let program = rules.compile_bulk(rules.effect(name).unwrap()).unwrap().program;
+            let expected = outcome(&program, row_by_row);
+            let loud: usize = expected.1.iter().map(|&bits| set_bits(bits).count()).sum();
+            assert!((BLOCKS..BLOCKS * BLOCK * 3 / 4).contains(&loud), "{name} has {loud} loud rows");
+            assert_ne!(expected.0, outcome(&program, |_, _| ()).0, "{name} changes nothing");
+            assert_eq!(outcome(&program, sweep_blocks), expected, "{name}, portable");
+            #[cfg(target_arch = "x86_64")]
+            #[expect(unsafe_code, reason = "as in `sweep`")]
+            {
+                if is_x86_feature_detected!("avx2") {
+                    // SAFETY: the processor has the feature.
+                    let found = outcome(&program, |program, rows| unsafe { sweep_avx2(program, rows) });
+                    assert_eq!(found, expected, "{name}, AVX2");
+                }
+                if is_x86_feature_detected!("avx512f") {
+                    // SAFETY: likewise.
+                    let found = outcome(&program, |program, rows| unsafe { sweep_avx512(program, rows) });
+                    assert_eq!(found, expected, "{name}, AVX-512");
+                }
+            }
+        }
+    }
 }

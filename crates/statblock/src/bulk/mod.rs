@@ -13,3 +13,7 @@ mod run;
 pub use program::BulkEffect;
 pub(crate) use program::{Lane, Program};
 pub(crate) use run::Run;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/bulk.md")]
+struct Manual;

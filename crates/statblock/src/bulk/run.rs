@@ -135,20 +135,12 @@ impl Engine<'_> {
         loud.resize(members.div_ceil(BLOCK), 0);
         kernel::sweep(program, Rows { loud: &mut loud, ..rows(self.state, program) });
         others.clear();
-        for (block, &(mut bits)) in loud.iter().enumerate() {
-            // An effect without actions has no column to show who is immune.
-            bits |= if program.steps.is_empty() { u64::MAX } else { 0 };
-            while bits != 0 {
-                let row = block * BLOCK + bits.trailing_zeros() as usize;
-                bits &= bits - 1;
-                others.extend(
-                    self.state
-                        .swarm
-                        .members()
-                        .get(row)
-                        .copied()
-                        .filter(|&slot| !self.run_if_quiet(program, slot)),
-                );
+        // An effect without actions has no column to show who is immune.
+        let unknown = if program.steps.is_empty() { u64::MAX } else { 0 };
+        for (block, &bits) in loud.iter().enumerate() {
+            for bit in kernel::set_bits(bits | unknown) {
+                let member = self.state.swarm.members().get(block * BLOCK + bit).copied();
+                others.extend(member.filter(|&slot| !self.run_if_quiet(program, slot)));
             }
         }
         others.sort_unstable();
