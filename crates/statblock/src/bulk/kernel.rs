@@ -9,11 +9,16 @@ use crate::number::DUST;
 use crate::rules::Change;
 use crate::store::BLOCK;
 
-/// The same rows of each of a program's columns, in whole blocks.
+/// Some rows of a column. It is aligned so that no vector load spans two cache lines.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Block(pub [f64; BLOCK]);
+
+/// The same blocks of each of a program's columns.
 #[derive(Default)]
 pub(super) struct Rows<'a> {
-    pub values: [&'a mut [f64]; BULK_LANES],
-    pub limits: [&'a [f64]; BULK_LANES],
+    pub values: [&'a mut [Block]; BULK_LANES],
+    pub limits: [&'a [Block]; BULK_LANES],
     /// The result: for each block, one bit for each row that is loud and was left alone.
     pub loud: &'a mut [u64],
 }
@@ -48,8 +53,8 @@ impl Rows<'_> {
         let (blocks, mut first, mut second) = (self.loud.len() / 2, Self::default(), Self::default());
         (first.loud, second.loud) = self.loud.split_at_mut(blocks);
         for (lane, (values, limits)) in self.values.into_iter().zip(self.limits).enumerate().take(lanes) {
-            (first.values[lane], second.values[lane]) = values.split_at_mut(blocks * BLOCK);
-            (first.limits[lane], second.limits[lane]) = limits.split_at(blocks * BLOCK);
+            (first.values[lane], second.values[lane]) = values.split_at_mut(blocks);
+            (first.limits[lane], second.limits[lane]) = limits.split_at(blocks);
         }
         (first, second)
     }
@@ -69,38 +74,48 @@ fn sweep_avx2(program: &Program, rows: Rows<'_>) {
 
 #[inline(always)]
 fn sweep_blocks(program: &Program, mut rows: Rows<'_>) {
+    // A lone step that decides in one pass has nothing to take back.
+    if let [step] = &program.steps[..]
+        && step.thresholds.is_empty()
+    {
+        for ((values, limits), loud) in rows.values[0].iter_mut().zip(rows.limits[0]).zip(rows.loud) {
+            *loud = step.run(&mut values.0, &limits.0);
+        }
+        return;
+    }
     let mut backups = [[0.0; BLOCK]; BULK_LANES];
     for block in 0..rows.loud.len() {
-        rows.loud[block] = run_block(program, &mut rows, block, &mut backups);
+        rows.loud[block] = run_rows(program, &mut rows, (block, 0), &mut backups);
     }
 }
 
 /// Runs the program on one row if that is quiet, and says whether it was.
 #[inline]
 pub(super) fn run_row(program: &Program, rows: &mut Rows<'_>, row: usize) -> bool {
-    run_block(program, rows, row, &mut [[0.0]; BULK_LANES]) == 0
+    run_rows(program, rows, (row / BLOCK, row % BLOCK), &mut [[0.0]; BULK_LANES]) == 0
 }
 
-/// Changes `N` rows in place and then puts the loud ones back, since those are few. Gives their bits.
+/// Changes one `N`-row part of a block in place and then puts the loud rows back, since those are few.
+/// Gives their bits.
 #[inline(always)]
-fn run_block<const N: usize>(
+fn run_rows<const N: usize>(
     program: &Program,
     rows: &mut Rows<'_>,
-    block: usize,
+    (block, part): (usize, usize),
     backups: &mut [[f64; N]; BULK_LANES],
 ) -> u64 {
     let backups = &mut backups[..program.lanes.len()];
     for (backup, values) in backups.iter_mut().zip(&rows.values) {
-        *backup = values.as_chunks().0[block];
+        *backup = values[block].0.as_chunks().0[part];
     }
     let mut loud = 0;
     for step in &program.steps {
-        let values = &mut rows.values[step.column].as_chunks_mut::<N>().0[block];
-        loud |= step.run(values, &rows.limits[step.column].as_chunks().0[block]);
+        let values = &mut rows.values[step.column][block].0.as_chunks_mut::<N>().0[part];
+        loud |= step.run(values, &rows.limits[step.column][block].0.as_chunks().0[part]);
     }
     for bit in set_bits(loud) {
         for (backup, values) in backups.iter().zip(&mut rows.values) {
-            values[block * N + bit] = backup[bit];
+            values[block].0[part * N + bit] = backup[bit];
         }
     }
     loud
@@ -118,51 +133,78 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 impl Step {
     /// Changes the values, and gives a bit for each that is loud. A row without a lease is NaN, and so is loud.
+    /// Without thresholds, it leaves the loud ones as they were.
     #[inline(always)]
     fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> u64 {
-        // One form for all three changes spares a dispatch, and is exact for finite values.
+        let amount = self.amount;
+        // One form for all three changes, which is exact for finite values.
         let (scale, offset) = match self.change {
-            Change::Add => (1.0, self.amount),
-            Change::Multiply => (self.amount, 0.0),
-            Change::Set => (0.0, self.amount),
+            Change::Add => (1.0, amount),
+            Change::Multiply => (amount, 0.0),
+            Change::Set => (0.0, amount),
         };
-        let change = |old: f64| old * scale + offset;
-        if let Lane::Base(_) = self.lane {
-            let (min, max) = self.bounds;
-            return loud_among(values, limits, |difference, base| {
-                let (old, wanted) = (*difference, change(base + *difference));
-                let below_max = if wanted > max { max } else { wanted };
-                *difference = (if below_max < min { min } else { below_max }) - base + 0.0;
-                (old.abs() < HUGE) & (difference.abs() < HUGE)
-            });
+        match (self.lane, self.change) {
+            (Lane::Base(_), _) => self.run_on_bases(values, limits, |base| base * scale + offset),
+            // An addition can pass only one bound.
+            (_, Change::Add) if amount > 0.0 => {
+                self.run_on_pools(values, limits, |old, max| lesser(old + amount, max))
+            }
+            (_, Change::Add) => self.run_on_pools(values, limits, |old, _| greater(old + amount, 0.0)),
+            _ => {
+                self.run_on_pools(values, limits, |old, max| greater(lesser(old * scale + offset, max), 0.0))
+            }
         }
+    }
+
+    #[inline(always)]
+    fn run_on_bases<const N: usize>(
+        &self,
+        values: &mut [f64; N],
+        limits: &[f64; N],
+        change: impl Fn(f64) -> f64,
+    ) -> u64 {
+        let (min, max) = self.bounds;
+        change_quiet(values, limits, |old, base| {
+            let new = greater(lesser(change(base + old), max), min) - base + 0.0;
+            (new, (old.abs() < HUGE) & (new.abs() < HUGE))
+        })
+    }
+
+    #[inline(always)]
+    fn run_on_pools<const N: usize>(
+        &self,
+        values: &mut [f64; N],
+        limits: &[f64; N],
+        change: impl Fn(f64, f64) -> f64,
+    ) -> u64 {
         let mut loud = 0;
         for &fraction in &self.thresholds {
-            loud |= loud_among(values, limits, |&mut old, max| {
-                let (wanted, margin, threshold) = (change(old), margin(max), fraction * max);
-                let stays_above = (old > threshold + margin) & (wanted > threshold + margin);
-                let stays_below = (old < threshold - margin) & (wanted < threshold - margin);
-                stays_above | stays_below | rests(old, wanted, max)
+            loud |= change_quiet(values, limits, |old, max| {
+                let (new, threshold) = (change(old, max), fraction * max);
+                let distance = greater(lesser(old, new) - threshold, threshold - greater(old, new));
+                (old, (new == old) | (distance > margin(max)))
             });
         }
-        loud | loud_among(values, limits, |value, max| {
-            let (old, wanted, margin) = (*value, change(*value), margin(max));
-            let stays_inside = (old > 0.0) & (wanted > margin) & (wanted < max - margin);
-            *value = if stays_inside { wanted } else { old };
-            stays_inside | rests(old, wanted, max)
+        loud | change_quiet(values, limits, |old, max| {
+            let new = change(old, max);
+            (new, (new == old) | (lesser(old, room(new, max)) > margin(max)))
         })
     }
 }
 
+/// `change` gives a row's new value and whether it is quiet. The result has a bit for each that is not.
 #[inline(always)]
-fn loud_among<const N: usize>(
+fn change_quiet<const N: usize>(
     values: &mut [f64; N],
     limits: &[f64; N],
-    is_quiet: impl Fn(&mut f64, f64) -> bool,
+    change: impl Fn(f64, f64) -> (f64, bool),
 ) -> u64 {
     let mut loud = 0;
     for row in 0..N {
-        loud |= u64::from(!is_quiet(&mut values[row], limits[row])) << row;
+        let (new, is_quiet) = change(values[row], limits[row]);
+        // Adding 0 keeps this from becoming a masked store, which is slow on AMD processors.
+        values[row] = std::hint::select_unpredictable(is_quiet, new, values[row] + 0.0);
+        loud |= u64::from(!is_quiet) << row;
     }
     loud
 }
@@ -170,16 +212,33 @@ fn loud_among<const N: usize>(
 /// Sums of numbers below this cannot overflow.
 pub(super) const HUGE: f64 = 1e300;
 
+/// Whether a pool is at a bound or well clear of both, so that a change by nothing leaves it as it is.
+/// Only such pools are leased, and a quiet change keeps them so.
+pub(super) fn is_clear_of_dust(value: f64, max: f64) -> bool {
+    max > margin(max) && (value == 0.0 || value == max || room(value, max) > margin(max))
+}
+
 /// More than the dust of any value in a pool of this size.
 #[inline(always)]
-pub(super) fn margin(max: f64) -> f64 {
+fn margin(max: f64) -> f64 {
     max * 2e-12 + 2.0 * DUST
 }
 
-/// Whether a pool at a bound is only pushed against it.
+/// The distance to the nearer bound.
 #[inline(always)]
-fn rests(old: f64, wanted: f64, max: f64) -> bool {
-    ((old == max) & (wanted >= max)) | ((old == 0.0) & (wanted <= 0.0))
+fn room(value: f64, max: f64) -> f64 {
+    lesser(value, max - value)
+}
+
+/// One instruction, unlike `number::min`, because it passes on only a NaN in `a`.
+#[inline(always)]
+fn lesser(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
+
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
 }
 
 #[cfg(test)]
@@ -193,6 +252,8 @@ mod tests {
         vitals.Mana = 100
         [effects]
         Add.on_apply = [{ vital = "Mana", add = 7.3 }]
+        Drain.on_apply = [{ vital = "Mana", add = -7.3 }]
+        Promote.on_apply = [{ base = "Rank", add = -50 }]
         Set.on_apply = [{ vital = "Health", set = 30 }]
         Mixed.on_apply = [
             { vital = "Health", multiply = 0.9 },
@@ -212,16 +273,18 @@ mod tests {
             2 => limit(cell),
             _ => limit(cell) * (cell * 31 % 101) as f64 / 101.0,
         };
-        let cells = 0..program.lanes.len() * BLOCKS * BLOCK;
-        let (mut values, limits): (Vec<_>, Vec<_>) = cells.map(|cell| (value(cell), limit(cell))).unzip();
+        let blocks = |number: &dyn Fn(usize) -> f64| -> Vec<_> {
+            let block = |block| Block(std::array::from_fn(|row| number(block * BLOCK + row)));
+            (0..program.lanes.len() * BLOCKS).map(block).collect()
+        };
+        let (mut values, limits) = (blocks(&value), blocks(&limit));
         let mut loud = [0; BLOCKS];
         let mut rows = Rows { loud: &mut loud, ..Rows::default() };
-        for (lane, column) in values.chunks_mut(BLOCKS * BLOCK).zip(limits.chunks(BLOCKS * BLOCK)).enumerate()
-        {
+        for (lane, column) in values.chunks_mut(BLOCKS).zip(limits.chunks(BLOCKS)).enumerate() {
             (rows.values[lane], rows.limits[lane]) = column;
         }
         kernel(program, rows);
-        (values.into_iter().map(f64::to_bits).collect(), loud)
+        (values.iter().flat_map(|block| block.0).map(f64::to_bits).collect(), loud)
     }
 
     fn row_by_row(program: &Program, mut rows: Rows<'_>) {
@@ -233,7 +296,7 @@ mod tests {
     #[test]
     fn every_variant_agrees_with_one_row_at_a_time() {
         let rules = Rules::from_toml(RULES).unwrap();
-        for name in ["Add", "Set", "Mixed"] {
+        for name in ["Add", "Drain", "Promote", "Set", "Mixed"] {
             let program = rules.compile_bulk(rules.effect(name).unwrap()).unwrap().program;
             let expected = outcome(&program, row_by_row);
             let loud: usize = expected.1.iter().map(|&bits| set_bits(bits).count()).sum();

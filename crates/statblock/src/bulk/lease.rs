@@ -1,7 +1,7 @@
 //! Lending an entity's numbers to the columns, reading them there, and taking them back.
 
 use super::Lane;
-use super::kernel::{HUGE, margin};
+use super::kernel::{HUGE, is_clear_of_dust};
 use crate::engine::{Engine, Reader};
 use crate::hold::{Held, Part};
 use crate::ids::{AttributeIx, VitalIx};
@@ -43,7 +43,7 @@ impl Reader<'_> {
         let has_delay = definition.regen_delay.as_constant() != Some(0.0);
         let is_plain = pool.rate == 0.0
             && self.wanted_rate(slot, vital) == 0.0
-            && pool.max > margin(pool.max)
+            && is_clear_of_dust(pool.value, pool.max)
             && !has_delay
             && !self.state.is_dead(slot);
         is_plain.then_some((pool.value, pool.max))

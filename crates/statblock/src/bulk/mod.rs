@@ -10,6 +10,7 @@ mod lease;
 mod program;
 mod run;
 
+pub(crate) use kernel::Block;
 pub use program::BulkEffect;
 pub(crate) use program::{Lane, Program};
 pub(crate) use run::Run;

@@ -1,5 +1,6 @@
 //! Applying a bulk effect, once or periodically.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::kernel::{self, Rows};
@@ -11,7 +12,7 @@ use crate::handle::{BulkId, Entity, EntityRef};
 use crate::limits;
 use crate::store::{BLOCK, Phase, Slot, State, Timer, Turn};
 use crate::time::Nanos;
-use crate::vital::Move;
+use crate::vital::{Move, Pool};
 
 /// A periodic bulk effect that is running. Its times are the world's, and a pulse is always still to come.
 #[derive(Clone, Debug)]
@@ -137,15 +138,35 @@ impl Engine<'_> {
         others.clear();
         // An effect without actions has no column to show who is immune.
         let unknown = if program.steps.is_empty() { u64::MAX } else { 0 };
-        for (block, &bits) in loud.iter().enumerate() {
-            for bit in kernel::set_bits(bits | unknown) {
-                let member = self.state.swarm.members().get(block * BLOCK + bit).copied();
-                others.extend(member.filter(|&slot| !self.run_if_quiet(program, slot)));
-            }
+        for (block, &bits) in loud.iter().enumerate().filter(|&(_, &bits)| bits | unknown != 0) {
+            let members = &self.state.swarm.members()[block * BLOCK..];
+            others.extend(kernel::set_bits(bits | unknown).filter_map(|bit| members.get(bit)));
         }
+        self.fetch_early(program, &others);
+        others.retain(|&slot| !self.run_if_quiet(program, slot));
         others.sort_unstable();
-        others.iter().for_each(|&slot| self.run_ordinarily(program, slot));
+        for &slot in &others {
+            self.run_ordinarily(program, slot);
+            // Now, while its records are in the cache, rather than at the next application.
+            self.lease(slot, &program.lanes);
+        }
         (self.work.loud_rows, self.work.loud_slots) = (loud, others);
+    }
+
+    /// Reads the records of scattered members in tight loops, where the cache misses overlap.
+    fn fetch_early(&self, program: &Program, slots: &[Slot]) {
+        /// More would push the first out of the cache again.
+        const MOST: usize = 2_048;
+        let slots = &slots[..slots.len().min(MOST)];
+        for &slot in slots {
+            black_box((self.state.swarm_row(slot), self.state.is_dead(slot)));
+        }
+        for &slot in slots {
+            black_box(self.state.list::<Pool>(slot).first().map(|pool| (pool.value, pool.flags)));
+        }
+        for &slot in slots {
+            black_box(program.lanes.first().map(|&lane| self.state.leased(slot, lane)));
+        }
     }
 
     fn run_if_quiet(&mut self, program: &Program, slot: Slot) -> bool {

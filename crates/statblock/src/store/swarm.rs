@@ -2,7 +2,7 @@
 
 use super::journal::Entry;
 use super::{Flag, Slot, State};
-use crate::bulk::{Lane, Run};
+use crate::bulk::{Block, Lane, Run};
 use crate::time::NEVER;
 
 /// Columns grow by this many rows, which the kernel handles at a time.
@@ -25,8 +25,29 @@ pub(crate) struct Swarm {
 struct Column {
     lane: Lane,
     /// NaN where the entity's own records have the value.
-    values: Vec<f64>,
-    limits: Vec<f64>,
+    values: Vec<Block>,
+    limits: Vec<Block>,
+}
+
+impl Column {
+    #[inline]
+    fn get(&self, row: usize) -> (f64, f64) {
+        (self.values[row / BLOCK].0[row % BLOCK], self.limits[row / BLOCK].0[row % BLOCK])
+    }
+
+    fn set(&mut self, row: usize, (value, limit): (f64, f64)) {
+        *self.value_mut(row) = value;
+        self.limits[row / BLOCK].0[row % BLOCK] = limit;
+    }
+
+    fn value_mut(&mut self, row: usize) -> &mut f64 {
+        &mut self.values[row / BLOCK].0[row % BLOCK]
+    }
+
+    fn resize(&mut self, blocks: usize) {
+        self.values.resize(blocks, Block([f64::NAN; BLOCK]));
+        self.limits.resize(blocks, Block([0.0; BLOCK]));
+    }
 }
 
 impl Clone for Column {
@@ -76,15 +97,14 @@ impl Swarm {
     pub(crate) fn add_columns(&mut self, lanes: &[Lane]) {
         for &lane in lanes {
             if let Err(position) = self.find(lane) {
-                let rows = self.guarded.len() * BLOCK;
-                self.columns
-                    .insert(position, Column { lane, values: vec![f64::NAN; rows], limits: vec![0.0; rows] });
+                self.columns.insert(position, Column { lane, values: Vec::new(), limits: Vec::new() });
+                self.columns[position].resize(self.guarded.len());
             }
         }
     }
 
     /// The values and limits of these lanes, which are sorted.
-    pub(crate) fn columns_mut(&mut self, lanes: &[Lane]) -> impl Iterator<Item = (&mut [f64], &[f64])> {
+    pub(crate) fn columns_mut(&mut self, lanes: &[Lane]) -> impl Iterator<Item = (&mut [Block], &[Block])> {
         let wanted = self.columns.iter_mut().filter(|column| lanes.contains(&column.lane));
         wanted.map(|column| (&mut column.values[..], &column.limits[..]))
     }
@@ -100,7 +120,7 @@ impl Swarm {
     }
 
     pub(super) fn undo_end_of_lease(&mut self, column: u32, row: u32, value: f64) {
-        self.columns[column as usize].values[row as usize] = value;
+        *self.columns[column as usize].value_mut(row as usize) = value;
     }
 
     fn find(&self, lane: Lane) -> Result<usize, usize> {
@@ -134,8 +154,8 @@ impl State {
         let moved = swarm.members[last];
         swarm.members.swap_remove(row);
         for column in &mut swarm.columns {
-            (column.values[row], column.limits[row]) = (column.values[last], column.limits[last]);
-            column.values[last] = f64::NAN;
+            column.set(row, column.get(last));
+            *column.value_mut(last) = f64::NAN;
         }
         swarm.set_guarded(row, swarm.guarded[last / BLOCK] >> (last % BLOCK) & 1 == 1);
         swarm.set_guarded(last, false);
@@ -147,10 +167,7 @@ impl State {
     fn fit_columns(&mut self) {
         let blocks = self.swarm.members.len().div_ceil(BLOCK);
         self.swarm.guarded.resize(blocks, 0);
-        for column in &mut self.swarm.columns {
-            column.values.resize(blocks * BLOCK, f64::NAN);
-            column.limits.resize(blocks * BLOCK, 0.0);
-        }
+        self.swarm.columns.iter_mut().for_each(|column| column.resize(blocks));
     }
 
     /// The value and the limit in a column, if the entity's own records are out of date.
@@ -168,14 +185,13 @@ impl State {
 
     fn in_column(&self, slot: Slot, column: usize) -> Option<(Lane, (f64, f64))> {
         let (row, column) = (self.swarm_row(slot)?, &self.swarm.columns[column]);
-        (!column.values[row].is_nan()).then(|| (column.lane, (column.values[row], column.limits[row])))
+        Some((column.lane, column.get(row))).filter(|(_, (value, _))| !value.is_nan())
     }
 
     /// Only between transactions, since it is not journaled.
-    pub(crate) fn lease(&mut self, slot: Slot, lane: Lane, (value, limit): (f64, f64)) {
+    pub(crate) fn lease(&mut self, slot: Slot, lane: Lane, numbers: (f64, f64)) {
         if let Some((row, column)) = self.swarm_row(slot).zip(self.swarm.find(lane).ok()) {
-            let column = &mut self.swarm.columns[column];
-            (column.values[row], column.limits[row]) = (value, limit);
+            self.swarm.columns[column].set(row, numbers);
             self.swarm.set_guarded(row, self.flag(slot, Flag::Immune));
             self.set_flag(slot, Flag::Leased, true);
             // A read that finds a value looks no further.
@@ -187,7 +203,7 @@ impl State {
 
     pub(crate) fn end_lease(&mut self, slot: Slot, column: usize) -> Option<(Lane, (f64, f64))> {
         let (row, lease) = self.swarm_row(slot).zip(self.in_column(slot, column))?;
-        let value = std::mem::replace(&mut self.swarm.columns[column].values[row], f64::NAN);
+        let value = std::mem::replace(self.swarm.columns[column].value_mut(row), f64::NAN);
         self.journal.push(|| Entry::EndOfLease { column: column as u32, row: row as u32, value });
         Some(lease)
     }
