@@ -1,11 +1,14 @@
 //! One file per workload.
 
+mod bulk;
 mod churn;
+mod growth;
 mod hit;
 mod idle;
 mod memory;
 mod pulse;
 mod read;
+mod snapshot;
 
 use crate::workload::Workload;
 
@@ -16,4 +19,7 @@ pub const ALL: &[&Workload] = &[
     &read::WORKLOAD,
     &hit::WORKLOAD,
     &memory::WORKLOAD,
+    &bulk::WORKLOAD,
+    &snapshot::WORKLOAD,
+    &growth::WORKLOAD,
 ];
