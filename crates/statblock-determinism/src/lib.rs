@@ -5,7 +5,7 @@ mod player;
 use std::collections::BTreeSet;
 use std::error::Error;
 
-use statblock::{CalculationContext, EventKind, Rules, World};
+use statblock::{CalculationContext, EventKind, RemovalCause, Rules, World};
 
 use player::Player;
 
@@ -21,6 +21,8 @@ pub struct Played {
     pub save: Vec<u8>,
     /// The kinds of event that occurred.
     pub kinds: BTreeSet<EventKind>,
+    /// The ways in which effects ended.
+    pub causes: BTreeSet<RemovalCause>,
 }
 
 /// Plays the scene. Given a [`Played::save`], from any platform, it plays the second half in a world loaded from that.
@@ -42,7 +44,7 @@ pub fn play(resume: Option<&[u8]>) -> Result<Played, Box<dyn Error>> {
         (0..TURNS_PER_ACT).try_for_each(|_| player.take_turn())?;
         player.note(player.world.state_hash());
     }
-    Ok(Played { hash: player.hash, save, kinds: player.kinds })
+    Ok(Played { hash: player.hash, save, kinds: player.kinds, causes: player.causes })
 }
 
 fn new_world(rules: &Rules) -> Result<World, Box<dyn Error>> {

@@ -6,8 +6,9 @@ use std::fmt::Debug;
 use std::time::Duration;
 
 use statblock::{
-    AbilityId, Activation, AreaId, AttributeId, Command, CustomHold, DamageTypeId, Definition, EffectId,
-    Entity, EventKind, Hit, ItemId, KitId, Operation, Outcome, SourceKind, SurfaceId, VitalId, World,
+    AbilityId, Activation, AreaId, AttributeId, Command, CustomHold, DamageTypeId, Definition, Detail,
+    EffectId, Entity, EventKind, Hit, ItemId, KitId, Operation, Outcome, RemovalCause, SourceKind, SurfaceId,
+    VitalId, World,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -18,13 +19,21 @@ pub(crate) struct Player {
     pub world: World,
     pub hash: u64,
     pub kinds: BTreeSet<EventKind>,
+    pub causes: BTreeSet<RemovalCause>,
     random: u64,
     projectile: Option<Activation>,
 }
 
 impl Player {
     pub(crate) fn new(world: World) -> Self {
-        Self { world, hash: 0xcbf2_9ce4_8422_2325, kinds: BTreeSet::new(), random: 0, projectile: None }
+        Self {
+            world,
+            hash: 0xcbf2_9ce4_8422_2325,
+            kinds: BTreeSet::new(),
+            causes: BTreeSet::new(),
+            random: 0,
+            projectile: None,
+        }
     }
 
     /// FNV-1a of its text, in which numbers with different bits differ.
@@ -76,6 +85,9 @@ impl Player {
         }
         for event in self.world.drain_events().collect::<Vec<_>>() {
             self.kinds.insert(event.kind());
+            if let Detail::StatusRemoved { cause, .. } = event.detail() {
+                self.causes.insert(*cause);
+            }
             self.note(event);
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The scene on this platform. `.ci/platforms` checks the others.
 
-use statblock::EventKind;
+use statblock::{EventKind, RemovalCause};
 use statblock_determinism::play;
 
 #[test]
@@ -8,6 +8,7 @@ fn the_scene_raises_every_kind_of_event_and_has_the_pinned_hash() {
     let played = play(None).unwrap();
     let missing: Vec<_> = EventKind::ALL.iter().filter(|kind| !played.kinds.contains(kind)).collect();
     assert!(missing.is_empty(), "the scene lacks {missing:?}");
+    assert_eq!(Vec::from_iter(played.causes), RemovalCause::ALL);
     assert_eq!(play(Some(&played.save)).unwrap().hash, played.hash, "it plays on differently from its save");
     let pinned = include_str!("../pinned-hash").trim();
     assert_eq!(format!("{:016x}", played.hash), pinned, "if that is intended, see docs/determinism.md");

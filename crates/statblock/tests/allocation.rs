@@ -201,11 +201,12 @@ fn reading_and_drawing_a_hud() {
             assert!(world.vital(entity, health).unwrap().fraction() < 1.0);
             assert_eq!(world.anchor(entity, health).unwrap().unwrap().rate, 200.0);
             assert!(world.has_tag(entity, debuff).unwrap());
-            let icons = world.statuses(entity).unwrap();
-            assert_eq!(
-                icons.map(|view| black_box((view.name(), view.stacks(), view.remaining()))).count(),
-                3
-            );
+            let mut icons = 0;
+            for view in world.statuses(entity).unwrap() {
+                black_box((view.name(), view.icon(), view.stacks(), view.remaining()));
+                icons += 1;
+            }
+            assert_eq!(icons, 3);
         }
     };
     assert_eq!(allocations_in(read), 0);

@@ -11,7 +11,7 @@ use statblock::{
 use crate::rng::Rng;
 use crate::twins::{RULES, Twins, assert_same_events};
 
-const BULK_EFFECTS: [&str; 15] = [
+const BULK_EFFECTS: [&str; 16] = [
     "AddHealth",
     "SetHealth",
     "ScaleHealth",
@@ -24,6 +24,7 @@ const BULK_EFFECTS: [&str; 15] = [
     "Inflate",
     "Destabilise",
     "Grow",
+    "Quicken",
     "Nothing",
     "Train",
     "Storm",

@@ -56,6 +56,7 @@ fn keys_that_need_an_instance_or_a_look_at_the_entity() {
         ("duration = 3\nduration_resisted_by = 'A'", "`resisted_by` or `duration_resisted_by`"),
         ("suspended_by = ['T']", "`suspended_by` or `active_while`"),
         ("active_while = ['T']", "`suspended_by` or `active_while`"),
+        ("active_if = 'target.A > 0'", "an `active_if`"),
         ("removed_by = ['T']", "`removed_by`"),
         ("duration = 3\non_expire = [{ vital = 'V', add = 1 }]", "`on_expire`"),
         ("stacking = 'refresh'", "`stacking`"),
