@@ -103,13 +103,13 @@ impl Reader<'_> {
             for (index, modifier) in
                 effect.modifiers.iter().enumerate().filter(|(_, modifier)| modifier.attribute == attribute)
             {
-                let (cell, constant) = (effect.layout.modifiers[index], modifier.value.as_constant());
+                let constant = modifier.value.as_constant();
                 let is_plain =
                     !R::IS_LISTENING && modifier.group.is_none() && modifier.operation != Operation::Override;
                 for reference in references {
                     let instance = self.state.instance(reference.at);
                     let counts = instance.is(InstanceFlag::Counts);
-                    let stored = cell.map(|cell| f64::from_bits(self.state.cell(instance, cell)));
+                    let stored = self.state.kept_modifier(effect, instance, index);
                     let single = stored.or(constant).unwrap_or(instance.magnitude);
                     if is_plain && counts && instance.stacks == 1 {
                         sums.add_up(modifier.operation, single);

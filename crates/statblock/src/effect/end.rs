@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
-use crate::engine::{Engine, OnFault, Owner, Tell};
+use crate::engine::{Engine, OnFault, Owner, Reader, Tell};
 use crate::error::Error;
 use crate::event::{Detail, RemovalCause};
 use crate::formula::Var;
@@ -11,6 +11,21 @@ use crate::ids::{EffectIx, TagIx};
 use crate::rules::Mode;
 use crate::store::{Note, NoteKey, Slot};
 use crate::{limits, time};
+
+impl Reader<'_> {
+    /// The event of an instance's end, unless its start was never told.
+    #[inline(always)]
+    pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
+        let (book, instance) = (self.book, self.state.instance(key.at));
+        instance.is(InstanceFlag::Started).then(|| Detail::StatusRemoved {
+            effect: book.id(instance.effect),
+            status: book.effects[instance.effect].status.map(|tag| book.id(tag)),
+            instance: self.instance_id(key),
+            cause,
+            time_active: Duration::from_nanos(self.state.now().saturating_sub(instance.began)),
+        })
+    }
+}
 
 impl Engine<'_> {
     #[inline]
@@ -44,15 +59,7 @@ impl Engine<'_> {
 
     #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
-        let (book, instance) = (self.book, self.state.instance(key.at));
-        if instance.is(InstanceFlag::Started) {
-            let detail = Detail::StatusRemoved {
-                effect: book.id(instance.effect),
-                status: book.effects[instance.effect].status.map(|tag| book.id(tag)),
-                instance: self.reader().instance_id(key),
-                cause,
-                time_active: Duration::from_nanos(self.state.now().saturating_sub(instance.began)),
-            };
+        if let Some(detail) = self.reader().end_of(key, cause) {
             self.record(key.slot, detail);
         }
     }

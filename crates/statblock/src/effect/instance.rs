@@ -58,6 +58,9 @@ pub(crate) enum InstanceFlag {
     Retimed = 1 << 13,
     /// Its `active_if` is false, or has not been looked at yet.
     Unmet = 1 << 14,
+    /// New rules have made a constant of a modifier that it resolved from an entity. So that this stands, it has
+    /// one more cell for each modifier, with the value or NaN.
+    Pinned = 1 << 15,
 }
 
 impl Instance {
@@ -79,6 +82,14 @@ impl Instance {
     #[inline]
     pub(crate) fn hold(&self) -> Option<u64> {
         self.is(InstanceFlag::Held).then_some(self.term)
+    }
+
+    #[inline]
+    fn cell_span(&self, effect: &Effect) -> Span<u64> {
+        Span::at(
+            self.cells,
+            effect.layout.len + if self.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 },
+        )
     }
 
     #[inline]
@@ -255,7 +266,15 @@ impl State {
 
     #[inline]
     pub(crate) fn cells(&self, effect: &Effect, instance: &Instance) -> &[u64] {
-        self.items(Span::at(instance.cells, effect.layout.len))
+        self.items(instance.cell_span(effect))
+    }
+
+    /// The value that it keeps for a modifier, unless the rules or its magnitude give that.
+    #[inline(always)]
+    pub(crate) fn kept_modifier(&self, effect: &Effect, instance: &Instance, index: usize) -> Option<f64> {
+        let pinned = instance.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
+        Some(f64::from_bits(self.cell(instance, effect.layout.modifiers[index].or(pinned)?)))
+            .filter(|value| !value.is_nan())
     }
 
     /// What its shield can still absorb.
@@ -283,7 +302,7 @@ impl State {
     /// Frees an instance without taking it out of its entity's list.
     #[inline]
     pub(crate) fn free_instance(&mut self, effect: &Effect, at: u32) {
-        self.release(Span::<u64>::at(self.instance(at).cells, effect.layout.len));
+        self.release(self.instance(at).cell_span(effect));
         self.instance_mut(at).serial = 0;
         self.release(Span::<Instance>::at(at, 1));
     }

@@ -158,6 +158,9 @@ impl Engine<'_> {
             for offset in 0..effect.layout.values {
                 self.state.set_cell(key.at, offset, self.work.cells.0[frame.params as usize + offset]);
             }
+            for index in (0..effect.modifiers.len()).filter(|_| old.is(InstanceFlag::Pinned)) {
+                self.state.set_cell(key.at, effect.layout.len + index, f64::NAN.to_bits());
+            }
             let replaced = InstanceFlag::GivenMagnitude as u16
                 | InstanceFlag::FixedMagnitude as u16
                 | InstanceFlag::Failing as u16;

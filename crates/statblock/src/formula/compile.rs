@@ -405,7 +405,7 @@ impl Compiler<'_> {
         names.find(word.text).filter(is_offered).ok_or_else(|| {
             let known = names.indices().filter(is_offered).map(|param| &*names[param]);
             let help = did_you_mean(nearest(word.text, known)).unwrap_or_else(|| match offered {
-                Params::None => "only effects and abilities have params".to_owned(),
+                Params::None => "no params can be read in this place".to_owned(),
                 _ => format!("declare it with a default: `params = {{ {} = 0 }}`", word.text),
             });
             unknown("param", word.text, word.span.clone(), Some(help))
@@ -422,7 +422,9 @@ impl Compiler<'_> {
                 span,
                 "this formula cannot follow a vital, a remaining time or a shield",
             )
-            .help("they move on their own; give the vital a band, and test the band's tag"));
+            .help(
+                "give the vital a band and test its tag; for a maximum, read the attribute that it follows",
+            ));
         }
         self.summary.reads.push((who, query));
         Ok(Expr::Read(who, query))

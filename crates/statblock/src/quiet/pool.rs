@@ -66,7 +66,7 @@ impl Engine<'_> {
             None => None,
         };
         let likely = [Slot(entity.index), Slot(hit.source.unwrap_or(entity).index)];
-        let mut bits = self.state.fetch_entity(likely[0]);
+        let mut bits = self.state.fetch_likely_pool(likely[0]) ^ self.state.fetch_entity(likely[0]);
         for &(is_source, attribute) in kind.map_or(&[][..], |kind| &self.book.rosters.hit_reads[kind]) {
             bits ^= self.state.fetch_attribute(likely[usize::from(is_source)], attribute);
         }
@@ -75,7 +75,7 @@ impl Engine<'_> {
             Some(source) => Some(reader.quick_slot(source)?),
             None => None,
         };
-        std::hint::black_box(bits ^ self.state.fetch_first_pool(target));
+        std::hint::black_box(bits);
         let requested = number::tidy(hit.amount);
         let mut parties = Parties {
             reader,

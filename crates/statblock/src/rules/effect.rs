@@ -1,6 +1,6 @@
 //! Effects: every outside influence on an entity.
 
-use super::{Action, Followers, Grant, Mark, Modifier, Params};
+use super::{Action, Book, Followers, Grant, Mark, Modifier, Params};
 use crate::formula::{Formula, Query};
 use crate::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::names::Name;
@@ -167,6 +167,27 @@ pub(crate) enum Occasion {
     Event(TagIx),
 }
 
+impl Occasion {
+    pub(crate) const WORDS: [(&'static str, Self); 8] = [
+        ("damaged", Self::Damaged),
+        ("damage_blocked", Self::DamageBlocked),
+        ("dealt_damage", Self::DealtDamage),
+        ("healed", Self::Healed),
+        ("dealt_kill", Self::DealtKill),
+        ("died", Self::Died),
+        ("activated", Self::Activated),
+        ("lethal", Self::Lethal),
+    ];
+
+    /// As `on` spells it.
+    pub(crate) fn name(self, book: &Book) -> &str {
+        match self {
+            Self::Event(tag) => &book.names.tags[tag],
+            _ => Self::WORDS.iter().find(|(_, known)| *known == self).map_or("", |(word, _)| word),
+        }
+    }
+}
+
 /// A `[diminishing.Name]` definition.
 #[derive(Debug)]
 pub(crate) struct Diminishing {
@@ -293,9 +314,9 @@ impl Effect {
         lists.flatten().any(Action::changes_stacks)
     }
 
-    /// Whether its magnitude is worked out again when what it reads changes.
+    /// Whether its magnitude is worked out again when what it reads changes. A roll is made only once.
     pub(crate) fn magnitude_follows(&self) -> bool {
-        self.live && !self.magnitude.reads.is_empty()
+        self.live && !self.magnitude.reads.is_empty() && !self.magnitude.rolls
     }
 }
 

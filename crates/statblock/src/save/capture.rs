@@ -208,19 +208,15 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             let (name, given) = (speller.name::<ParamId>(param), given >> position & 1 == 1);
             values.push(Value::Param { name, value: number(position), given });
         }
-        for (modifier, offset) in effect.modifiers.iter().zip(&layout.modifiers) {
-            let Some(offset) = *offset else { continue };
+        for (index, modifier) in effect.modifiers.iter().enumerate() {
+            let Some(value) = reader.state.kept_modifier(effect, instance, index) else { continue };
             let (attribute, operation) =
                 (speller.name::<AttributeId>(modifier.attribute), speller.text(modifier.operation.name()));
             let is_resolved = modifier.value.is_circumstantial()
                 || modifier.calculation.is_some()
                 || effect.magnitude_follows();
-            values.push(Value::Modifier {
-                attribute,
-                operation,
-                value: number(offset),
-                fixed: is_resolved && !modifier.live,
-            });
+            let fixed = (is_resolved && !modifier.live) || layout.modifiers[index].is_none();
+            values.push(Value::Modifier { attribute, operation, value, fixed });
         }
         let stays_behind =
             reader.state.find(instance.source).filter(|&source| self.is_leaving && source != slot);
@@ -247,12 +243,15 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         values.extend(
             layout.applied.map(|offset| cells[offset]).filter(|&serial| serial > 0).map(Value::Applied),
         );
-        for (index, (trigger, offset)) in (0..).zip(effect.triggers.iter().zip(&layout.triggers)) {
+        for (index, (trigger, offset)) in effect.triggers.iter().zip(&layout.triggers).enumerate() {
             let ready = offset
                 .map(|offset| cells[offset])
                 .filter(|&time| time > reader.state.clock_now(slot, trigger.clock));
+            let nth =
+                effect.triggers[..index].iter().filter(|earlier| earlier.on == trigger.on).count() as u32;
             values.extend(ready.map(|time| Value::TriggerReady {
-                index,
+                on: speller.text(trigger.on.name(reader.book)),
+                nth,
                 clock: speller.clock(trigger.clock),
                 time,
             }));

@@ -162,7 +162,8 @@ stored! {
         Scene(Scene),
         /// The serial of its latest application.
         Applied(u64),
-        TriggerReady { index: u32, clock: Clock<N>, time: u64 },
+        /// The `nth` of the effect's triggers with this `on`, counted from 0.
+        TriggerReady { on: N, nth: u32, clock: Clock<N>, time: u64 },
     }
 
     /// `None` is an answer that was not finite.

@@ -128,6 +128,12 @@ impl<T: Journaled> Arena<T> {
         item
     }
 
+    /// Whatever lies there, in use or not.
+    #[inline(always)]
+    pub(super) fn peek(&self, at: usize) -> Option<&T> {
+        self.items.get(at)
+    }
+
     /// Stores a list that will not grow.
     #[inline]
     pub(crate) fn add(&mut self, items: &[T], journal: &mut Journal) -> Span<T> {

@@ -3,6 +3,7 @@
 //!
 //! Each function gives some of the bits that it read; pass them to `black_box` so that the reads are kept.
 
+use super::journal::Journaled;
 use super::{Slot, State};
 use crate::effect::InstanceRef;
 use crate::ids::AttributeIx;
@@ -23,6 +24,15 @@ impl State {
     #[inline(always)]
     pub(crate) fn fetch_attribute(&self, slot: Slot, attribute: AttributeIx) -> u64 {
         self.column_cell(slot, attribute).map_or(0, f64::to_bits)
+    }
+
+    /// Where the entity's pools lie if all entities have as many, which spares waiting for its record to say.
+    #[inline(always)]
+    pub(crate) fn fetch_likely_pool(&self, slot: Slot) -> u64 {
+        let stride = self.hot.first().map_or(0, |first| first.pools.len().next_power_of_two());
+        Pool::arena(&self.arenas)
+            .peek(slot.get().wrapping_mul(stride))
+            .map_or(0, |pool| pool.value.to_bits() ^ u64::from(pool.flags))
     }
 
     /// Both ends, as it may lie across two cache lines.

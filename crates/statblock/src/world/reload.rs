@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::World;
+use crate::effect::{InstanceKey, InstanceRef};
 use crate::error::{Error, ErrorKind};
-use crate::handle::WorldMark;
-use crate::ids::{AttributeId, AttributeIx, KitId, KitIx};
-use crate::rules::{Book, Rules};
+use crate::event::{Detail, RemovalCause};
+use crate::handle::{Entity, WorldMark};
+use crate::ids::*;
+use crate::rules::{Book, MarkKind, Rules};
 use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
 use crate::store::{Slot, State};
 
@@ -73,7 +75,8 @@ impl World {
     /// Swaps the rules, and tells which names in use were renamed or dropped.
     ///
     /// Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so drain
-    /// first, and look ids up again if you compare them with those in events.
+    /// first, and look ids up again if you compare them with those in events. The events that end what was dropped
+    /// carry the old ids.
     ///
     /// ```
     /// # use statblock::{Rules, World};
@@ -88,7 +91,9 @@ impl World {
         let mut capturer = Capturer::<u32>::new(self.reader());
         let (image, moved) = (capturer.world(), self.moved_baselines(rules.book()));
         let names = capturer.speller.list;
+        let farewells = self.farewells(rules.book());
         let changes = self.replace(rules, &image, &names, Some(moved))?;
+        farewells.into_iter().for_each(|(entity, detail)| self.events.push(self.state.now(), entity, detail));
         self.note_reload();
         Ok(changes)
     }
@@ -103,6 +108,32 @@ impl World {
             (!moved.is_empty()).then(|| (slot, values.collect()))
         };
         self.state.slots().filter_map(of_entity).collect()
+    }
+
+    /// The ends of the statuses, tags and cues that new rules drop, with the only ids that they have: the old ones.
+    fn farewells(&self, new: &Book) -> Vec<(Entity, Detail)> {
+        let (reader, old, mut farewells) = (self.reader(), self.rules.book(), Vec::new());
+        for slot in self.state.slots() {
+            let instances = (0..self.state.list::<InstanceRef>(slot).len())
+                .map(|position| self.state.key_at(slot, position));
+            let is_dropped = |key: &InstanceKey| {
+                new.find_renamed::<EffectId>(&old.names.effects[self.state.instance(key.at).effect]).is_none()
+            };
+            let ended =
+                instances.filter(is_dropped).filter_map(|key| reader.end_of(key, RemovalCause::Removed));
+            let marks = |kind| self.state.marks_of(slot, kind).iter().map(|held| held.mark.index());
+            let tags = marks(MarkKind::Tag)
+                .map(TagIx)
+                .filter(|&tag| new.find_renamed::<TagId>(&old.names.tags[tag]).is_none());
+            let cues = marks(MarkKind::Cue)
+                .map(CueIx)
+                .filter(|&cue| new.find_renamed::<CueId>(&old.names.cues[cue]).is_none());
+            let lost = tags.map(|tag| Detail::TagLost { tag: old.id(tag) });
+            let stopped =
+                cues.map(|cue| Detail::CueStopped { cue: old.id(cue), source: None, magnitude: 0.0 });
+            farewells.extend(ended.chain(lost).chain(stopped).map(|detail| (reader.entity(slot), detail)));
+        }
+        farewells
     }
 
     /// Builds the new state aside, so that a bad image leaves the world as it was.

@@ -128,7 +128,7 @@ fn formulas() {
         ("duration = '§other.Power'", "no entity `other`", "triggers"),
         ("duration = '§event.dealt'", "no `event`", "triggers"),
         ("magnitude = '§magnitude'", "unknown name", "no value in this place"),
-        ("capture = 'live', magnitude = '§roll(1, 2)'", "not allowed here", "action"),
+        ("period = '§roll(1, 2)'", "not allowed here", "action"),
         ("neutral = '§Power'", "only a constant", "number"),
     ]);
 }
@@ -259,7 +259,6 @@ fn holds_and_abilities() {
     errors("…", &[
         ("items.I.effects = [§'Instant']", "cannot be held", "duration = inf"),
         ("innate = [§'Instant']", "cannot be held", "duration = inf"),
-        ("items.I.effects = [{ effect = 'Aura', §duration = 3 }]", "no duration", "as long as the hold"),
         ("items.I.abilities = [{ ability = 'Dash', §raech = 3 }]", "unknown param", "`reach`"),
         ("kits.K.base = { §Powr = 1 }", "unknown attribute", "`Power`"),
         ("kits.K.vitals = [§'Mana']", "unknown vital", "no vital"),
@@ -295,6 +294,8 @@ fn loops() {
 #[rustfmt::skip]
 fn warnings_and_notes() {
     expect(Severity::Warning, "…", &[
+        ("items.I.effects = [{ effect = 'Aura', §duration = 3 }]", "ignores `duration`", "as long as the hold"),
+        ("effects.E = { capture = 'live', modifiers = [{ attribute = 'Power', add = §'source.Power' }] }", "feeds on itself", "source.base"),
         ("vitals.V.max = §0\nkits.K.vitals = ['V']", "left out", "raise `max`"),
         ("kits.K.vitals = ['Health', §'Health']", "listed twice", "remove"),
         ("effects.E.on_apply = [{ damage = §'1 / 0' }]", "always fail", "division by zero"),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::action::{Site, is_live};
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
-use crate::formula::{EventScope, Formula, Params, Scope, Who, Whose};
+use crate::formula::{EventScope, Formula, Params, Query, Scope, Var, Who, Whose};
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
@@ -44,17 +44,6 @@ const MODE_KEYS: [(&str, &[&str]); 8] = [
 /// Instances of a `strongest` effect, unless the rules say.
 const STRONGEST_LIMIT: f64 = 32.0;
 
-const OCCASIONS: [(&str, Occasion); 8] = [
-    ("damaged", Occasion::Damaged),
-    ("damage_blocked", Occasion::DamageBlocked),
-    ("dealt_damage", Occasion::DealtDamage),
-    ("healed", Occasion::Healed),
-    ("dealt_kill", Occasion::DealtKill),
-    ("died", Occasion::Died),
-    ("activated", Occasion::Activated),
-    ("lethal", Occasion::Lethal),
-];
-
 pub(super) fn is_instant(effect: &Node) -> bool {
     LASTING.iter().all(|key| effect.lacks(key))
 }
@@ -73,7 +62,10 @@ impl Reader<'_> {
         let site = Site { scope, live };
         let status = self.tag(node.at("status"));
         let neutral = self.constant(node.at("neutral"), Wanted::ANY).unwrap_or(0.0);
-        let of_magnitude = Scope { magnitude: false, roll: !live, followed: live, ..scope };
+        let modifiers =
+            self.list(node.at("modifiers"), |reader, modifier| reader.modifier(modifier, node, site));
+        let feeds_modifier = modifiers.iter().any(|modifier| modifier.value.names(Var::Magnitude));
+        let of_magnitude = Scope { magnitude: false, roll: true, followed: live && feeds_modifier, ..scope };
         let duration = self.formula(node.at("duration"), Scope { roll: true, ..scope }, Wanted::DURATION);
         self.check_timing(node);
         Effect {
@@ -87,8 +79,7 @@ impl Reader<'_> {
             params: self.params(node),
             resisted_by: self.find(node.at("resisted_by"), &names.attributes, "attribute"),
             duration_resisted_by: self.find(node.at("duration_resisted_by"), &names.attributes, "attribute"),
-            modifiers: self
-                .list(node.at("modifiers"), |reader, modifier| reader.modifier(modifier, node, site)),
+            modifiers,
             abilities: self.list(node.at("abilities"), Self::grant),
             triggers: self.list(node.at("triggers"), |reader, trigger| reader.trigger(trigger, site)),
             absorb: self.absorb(node.at("absorb"), scope),
@@ -176,6 +167,13 @@ impl Reader<'_> {
             let help = "add `neutral = 1` to the effect, since multiplying by 1 changes nothing";
             self.report.error(written.place, "multiplying by `magnitude` needs a stated `neutral`", help);
         }
+        if live
+            && attribute
+                .is_some_and(|attribute| value.reads.contains(&(Who::Source, Query::Attribute(attribute))))
+        {
+            let help = "read `source.base('Name')` instead, unless nobody ever applies it to themselves";
+            self.report.warning(written.place, "on its own source, this live modifier feeds on itself", help);
+        }
         if operation == Operation::Override && group.is_some() {
             let help = "overrides are ranked by `priority`";
             self.report.error(node.at("group").key, "an override cannot be in a group", help);
@@ -243,11 +241,12 @@ impl Reader<'_> {
 
     fn occasion(&mut self, node: &Node) -> Option<Occasion> {
         let name = node.text()?;
-        let built_in = OCCASIONS.into_iter().find(|(word, _)| node.is(word)).map(|(_, occasion)| occasion);
+        let built_in =
+            Occasion::WORDS.into_iter().find(|(word, _)| node.is(word)).map(|(_, occasion)| occasion);
         let found = built_in.or_else(|| self.names.tags.find(name).map(Occasion::Event));
         if found.is_none() {
             let is_lower = |word: &str| word.starts_with(char::is_lowercase);
-            let words = OCCASIONS.map(|(word, _)| word);
+            let words = Occasion::WORDS.map(|(word, _)| word);
             let help = format!("write an event tag that exists, or {}", alternatives(words));
             // Occasions are in lower case and tags usually are not, which tells `damaged` from `Damage`.
             let tags = self.names.tags.texts().filter(|tag| is_lower(tag) == is_lower(name));

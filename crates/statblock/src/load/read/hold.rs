@@ -32,8 +32,10 @@ impl Reader<'_> {
             && !definition.at("params").has("duration")
         {
             let help = "it lasts as long as the hold; remove `duration`";
-            self.report.error(duration.key, "a held effect has no duration", help);
-            return None;
+            self.report.warning(duration.key, "a held effect ignores `duration`", help);
+            let mut without = node.clone();
+            without.fields_mut()?.get_mut("params")?.fields_mut()?.remove("duration");
+            return self.held_effect(&without, scope);
         }
         if is_instant(definition) {
             let help = "give it `duration = inf`, or something that lasts, such as `modifiers` or `period`";

@@ -4,7 +4,7 @@ use super::Placer;
 use crate::effect::{Instance, InstanceFlag};
 use crate::hold::{HoldKind, Part};
 use crate::ids::*;
-use crate::rules::{Clock, Effect};
+use crate::rules::{Clock, Effect, Occasion};
 use crate::save::SaveError;
 use crate::save::adapt::Gaps;
 use crate::save::capture::FLAGS;
@@ -62,6 +62,7 @@ impl<N: Spelling> Placer<'_, N> {
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
         self.add_marks(slot, effect.layout.marks.iter().copied().filter(|_| counts));
         let (cells, gaps) = self.cells(slot, effect, &stored.values)?;
+        instance.set(InstanceFlag::Pinned, cells.len() > effect.layout.len);
         // The last beat of one that does not count may lie before this clock began; a later one keeps the rhythm.
         if let Some(beat) = stored.next_pulse.filter(|_| instance.next_pulse == 0) {
             let beat = i128::from(beat) + self.shift(slot, &stored.clock, effect.clock)?;
@@ -122,17 +123,24 @@ impl<N: Spelling> Placer<'_, N> {
                 Value::Modifier { attribute, operation, value, fixed } => {
                     let wanted =
                         (self.resolver.find::<AttributeId>(attribute)?, self.resolver.operation(operation)?);
-                    let index = effect.modifiers.iter().enumerate().position(|(index, modifier)| {
-                        !matched[index]
-                            && layout.modifiers[index].is_some()
-                            && (Some(modifier.attribute), modifier.operation) == wanted
+                    let candidates = effect.modifiers.iter().enumerate().filter(|&(index, modifier)| {
+                        !matched[index] && (Some(modifier.attribute), modifier.operation) == wanted
                     });
-                    let Some(index) = index else { continue };
+                    let index = candidates
+                        .map(|(index, _)| index)
+                        .min_by_key(|&index| layout.modifiers[index].is_none());
+                    let Some(index) = index.filter(|&index| *fixed || layout.modifiers[index].is_some())
+                    else {
+                        continue;
+                    };
                     matched[index] = true;
+                    if layout.modifiers[index].is_none() {
+                        cells.resize(layout.len + effect.modifiers.len(), f64::NAN.to_bits());
+                    }
                     if !has_new_rules || *fixed || effect.modifiers[index].follows() {
                         gaps.modifiers.retain(|&gap| gap != index);
                     }
-                    (layout.modifiers[index], finite(*value)?.to_bits())
+                    (layout.modifiers[index].or(Some(layout.len + index)), finite(*value)?.to_bits())
                 }
                 Value::Capture(capture) => {
                     let Some(position) = self
@@ -171,9 +179,14 @@ impl<N: Spelling> Placer<'_, N> {
                     }
                     continue;
                 }
-                Value::TriggerReady { index, clock, time } => {
-                    let Some(trigger) = effect.triggers.get(*index as usize) else { continue };
-                    (layout.triggers[*index as usize], self.retime(slot, Some(*time), clock, trigger.clock)?)
+                Value::TriggerReady { on, nth, clock, time } => {
+                    let on = self.resolver.text(on)?;
+                    let tag = self.book.find_renamed::<TagId>(on).map(Occasion::Event);
+                    let triggers = effect.triggers.iter().zip(&layout.triggers);
+                    let mut alike = triggers
+                        .filter(|(trigger, _)| trigger.on.name(self.book) == on || Some(trigger.on) == tag);
+                    let Some((trigger, offset)) = alike.nth(*nth as usize) else { continue };
+                    (*offset, self.retime(slot, Some(*time), clock, trigger.clock)?)
                 }
             };
             offset.into_iter().for_each(|offset| cells[offset] = bits);
