@@ -60,5 +60,6 @@ mod manual {
         getting_started = "getting-started.md";
         commands = "commands.md";
         saving = "saving.md";
+        bulk = "bulk.md";
     }
 }

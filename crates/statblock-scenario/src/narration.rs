@@ -81,7 +81,10 @@ impl<'a> Happening<'a> {
 impl fmt::Display for Happening<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Detail::*;
-        let subject = self.subject().unwrap_or_default();
+        // A reload ends what it drops, whose name the rules no longer have.
+        let is_dropped =
+            matches!(self.event().detail(), StatusRemoved { .. } | TagLost { .. } | CueStopped { .. });
+        let subject = self.subject().unwrap_or(if is_dropped { "what was dropped" } else { "" });
         let damage = || format!("{subject} damage").trim_start().to_owned();
         match *self.event().detail() {
             StatusApplied { magnitude, duration, source, source_kind, .. } => {

@@ -57,7 +57,8 @@ fn the_timeline_shows_the_report_and_why_rules_were_refused() {
     let shown = rows("page.md", &text, Timeline::default());
     let report = shown.iter().find(|row| row.kind == RowKind::Output).unwrap();
     assert_eq!(report.text, "effects: `Might` no longer exists and was dropped");
-    assert_eq!(shown.last().unwrap().text, "Power 20 → 10");
+    let last: Vec<_> = shown[shown.len() - 2..].iter().map(|row| row.text.as_str()).collect();
+    assert_eq!(last, ["Power 20 → 10", "loses what was dropped (removed)"]);
 
     let failure = &failures("page.md", &with_block(BOLT, "attributes.A = 'B'", "reload v2"))[0];
     assert!(failure.message().contains("refused (invalid: page.md:13:"), "{failure}");

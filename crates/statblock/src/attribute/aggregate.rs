@@ -97,7 +97,7 @@ impl Reader<'_> {
     ) -> Result<f64, &'static str> {
         let definition = &self.book.attributes[attribute];
         let mut sums = Sums { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
-        let mut grouped = SmallVec::<[(GroupIx, Term); 16]>::new();
+        let mut grouped: Option<SmallVec<[(GroupIx, Term); 16]>> = None;
         for (effect, references) in self.state.groups_among(slot, &definition.modified_by) {
             let effect = &self.book.effects[effect];
             for (index, modifier) in
@@ -116,7 +116,7 @@ impl Reader<'_> {
                     } else if counts || R::IS_LISTENING {
                         let term = self.term(reference.at, index, single);
                         match modifier.group.filter(|_| counts && term.operation != Operation::Override) {
-                            Some(group) => grouped.push((group, term)),
+                            Some(group) => grouped.get_or_insert_default().push((group, term)),
                             None => {
                                 recorder.term(&term, None);
                                 if counts {
@@ -131,8 +131,8 @@ impl Reader<'_> {
         if self.state.flag(slot, Flag::CustomModifiers) {
             self.include_custom(slot, attribute, &mut sums, recorder);
         }
-        if !grouped.is_empty() {
-            self.include_grouped(&mut grouped, &mut sums, recorder);
+        if let Some(grouped) = &mut grouped {
+            self.include_grouped(grouped, &mut sums, recorder);
         }
 
         let (combined, finished) = match sums.winner {

@@ -14,7 +14,3 @@ pub(crate) use kernel::Block;
 pub use program::BulkEffect;
 pub(crate) use program::{Lane, Program};
 pub(crate) use run::Run;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/bulk.md")]
-struct Manual;

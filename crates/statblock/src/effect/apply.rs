@@ -147,17 +147,19 @@ impl<'a> Engine<'a> {
     #[inline(always)]
     pub(crate) fn announce(&mut self, key: InstanceKey, by: Tell, source_kind: SourceKind, duration: Nanos) {
         let (book, index) = (self.book, self.state.instance(key.at).effect);
-        let detail = Detail::StatusApplied {
+        let (reader, status) = (self.reader(), book.effects[index].status);
+        let (instance, source, kit) =
+            (reader.instance_id(key), reader.handle(by.source), self.state.kit(key.slot));
+        self.record_in_place(reader.entity(key.slot), || Detail::StatusApplied {
             effect: book.id(index),
-            status: book.effects[index].status.map(|tag| book.id(tag)),
-            instance: self.reader().instance_id(key),
+            status: status.map(|tag| book.id(tag)),
+            instance,
             magnitude: by.magnitude,
             duration: time::to_duration(duration),
-            source: self.handle(by.source),
+            source,
             source_kind,
-            target_kind: self.state.kit(key.slot).map(|kit| book.id(kit)),
-        };
-        self.record(key.slot, detail);
+            target_kind: kit.map(|kit| book.id(kit)),
+        });
     }
 
     #[inline]

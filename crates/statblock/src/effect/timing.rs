@@ -35,19 +35,15 @@ impl Reader<'_> {
 }
 
 impl Engine<'_> {
-    #[inline(always)]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
         let next = instance.next_pulse.saturating_add(effect.period_in(self.state.cells(effect, instance)));
         self.state.instance_mut(key.at).next_pulse = next;
         self.set_timer(self.reader().instance_timer(key));
-        if !effect.layout.has_simple_pulse || self.pulse_quietly(key).is_none() {
-            self.pulse(key);
-        }
+        self.pulse(key);
     }
 
-    #[inline(never)]
     pub(crate) fn pulse(&mut self, key: InstanceKey) {
         let Some(instance) =
             self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))

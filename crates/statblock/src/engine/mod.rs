@@ -148,12 +148,12 @@ impl<'a> Engine<'a> {
 
     #[inline(always)]
     pub(crate) fn record(&mut self, slot: Slot, detail: Detail) {
-        self.record_for(self.reader().entity(slot), detail);
+        self.events.push(self.state.now(), self.reader().entity(slot), detail);
     }
 
     #[inline(always)]
-    pub(crate) fn record_for(&mut self, entity: Entity, detail: Detail) {
-        self.events.push(self.state.now(), entity, detail);
+    pub(crate) fn record_in_place(&mut self, entity: Entity, detail: impl Fn() -> Detail) {
+        self.events.push_in_place(self.state.now(), entity, detail);
     }
 
     /// An event about no entity carries a handle that is stale.

@@ -40,13 +40,10 @@ impl Engine<'_> {
                 fetched = FETCH_AHEAD;
             }
             fetched -= 1;
-            if !self.timer_holds(&timer) {
-                continue;
-            }
             // An instant is always finished, so the host never sees half of one.
             if steps >= allowed && timer.time > self.state.now() {
                 allowed = limits::advance_steps(waiting, (timer.time - start) / SECOND);
-                if steps >= allowed {
+                if steps >= allowed && self.timer_holds(&timer) {
                     self.state.timers.set(timer);
                     self.work.turn = None;
                     self.record_about(
@@ -57,13 +54,24 @@ impl Engine<'_> {
                 }
             }
             self.state.globals.now = self.state.now().max(timer.time);
-            self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
-            // A member of a swarm costs a small part of what a timer does.
-            steps += 1 + (self.fire(timer) / BLOCK) as u64;
-            self.finish_command();
+            let is_quiet = timer.turn.phase() == Phase::Pulse && self.pulse_quietly(timer).is_some();
+            steps += if is_quiet { 1 } else { self.run_timer(timer) };
         }
         self.work.turn = None;
         true
+    }
+
+    /// Gives how many steps that counts as.
+    #[inline(never)]
+    fn run_timer(&mut self, timer: Timer) -> u64 {
+        if !self.timer_holds(&timer) {
+            return 0;
+        }
+        self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
+        let members = self.fire(timer);
+        self.finish_command();
+        // A member of a swarm costs a small part of what a timer does.
+        1 + (members / BLOCK) as u64
     }
 
     /// Reads what the next timers will need, in rounds, since each round tells where the next one's records are.
@@ -96,7 +104,7 @@ impl Engine<'_> {
     }
 
     /// Gives how many entities a bulk pulse went over, or else 0.
-    #[inline(always)]
+    #[inline]
     fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) -> usize {
         let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
         match turn.phase() {

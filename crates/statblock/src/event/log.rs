@@ -1,5 +1,7 @@
 //! The buffer that events wait in.
 
+use std::mem::ManuallyDrop;
+
 use super::{Detail, Event, EventKind, Limit};
 use crate::handle::Entity;
 use crate::limits;
@@ -51,6 +53,21 @@ impl EventLog {
         }
         if self.events.len() < self.limit {
             self.events.push(Event { time, entity, detail });
+        } else {
+            self.overflow(time, entity);
+        }
+    }
+
+    /// The same for hot paths: the event is built where it will lie, not beside it and then copied.
+    /// It must own no memory.
+    #[inline(always)]
+    pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
+        // Only the kind is used, so the compiler builds nothing here.
+        if !self.records(ManuallyDrop::new(detail()).kind()) {
+            return;
+        }
+        if self.events.len() < self.limit {
+            self.events.extend(std::iter::once_with(|| Event { time, entity, detail: detail() }));
         } else {
             self.overflow(time, entity);
         }

@@ -212,7 +212,11 @@ impl Engine<'_> {
         for (&new, &attribute) in values.iter().zip(&quiet.attributes) {
             let old = self.store_attribute(slot, attribute, new);
             if new != old {
-                self.record(slot, Detail::AttributeChanged { attribute: book.id(attribute), old, new });
+                self.record_in_place(self.reader().entity(slot), || Detail::AttributeChanged {
+                    attribute: book.id(attribute),
+                    old,
+                    new,
+                });
             }
         }
         Some(())

@@ -6,10 +6,11 @@
 //! path. A property test plays random games both ways and compares every value and event.
 
 mod effect;
+mod parties;
 mod pool;
 
 pub(crate) use effect::QuietEffect;
-pub(crate) use pool::is_simple_pulse;
+pub(crate) use pool::QuietPulse;
 
 use crate::store::Flag;
 

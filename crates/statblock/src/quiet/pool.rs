@@ -1,73 +1,104 @@
 //! Quiet hits, pulses and vital calls: a pool moves, and stays between the same thresholds.
 
+use std::hint::black_box;
+
 use super::UNUSUAL;
+use super::parties::Parties;
 use crate::command::Hit;
-use crate::damage::{Happening, HitResult};
-use crate::effect::{Instance, InstanceKey};
+use crate::damage::HitResult;
+use crate::effect::InstanceFlag;
 use crate::engine::{Engine, Reader};
 use crate::event::Detail;
-use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::handle::{Entity, EntityRef};
+use crate::formula::{Formula, Who};
+use crate::handle::Entity;
 use crate::ids::{DamageTypeIx, EffectIx, VitalId, VitalIx};
 use crate::number;
-use crate::rules::{ActionKind, Change, Effect};
-use crate::store::{Flag, Slot};
-use crate::time;
+use crate::rules::{ActionKind, Book, Change, Effect};
+use crate::store::{Flag, Slot, Timer};
+use crate::time::{self, Nanos};
 use crate::vital::Pool;
 
-/// Whether an effect's pulse is one change to its holder's pool, which always happens and needs no dice.
-pub(crate) fn is_simple_pulse(effect: &Effect) -> bool {
-    let [action] = &effect.on_pulse[..] else { return false };
-    let amount = match &action.kind {
-        ActionKind::Vital { change: Change::Add, amount, .. } => amount,
-        ActionKind::Damage { amount, tags, params, .. } | ActionKind::Heal { amount, tags, params }
-            if tags.is_empty() && params.is_empty() =>
-        {
-            amount
-        }
-        _ => return false,
-    };
-    let is_unconditional =
-        action.condition.is_none() && action.chance.is_none() && action.calculation.is_none();
-    is_unconditional && action.to == Who::Target && !action.live && !amount.rolls
+/// How an amount gets to its pool.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Route {
+    Direct,
+    Healing,
+    Damage(Option<DamageTypeIx>),
 }
 
-/// What the formulas of a quiet change can ask.
-struct Parties<'a> {
-    reader: Reader<'a>,
-    source: Option<Slot>,
-    target: Slot,
-    /// For a pulse.
-    instance: Option<&'a Instance>,
-    /// For damage, its type.
-    damage: Option<Option<DamageTypeIx>>,
-    amount: f64,
+impl Route {
+    /// The pool that the funnel leads to, and the formulas on the way.
+    #[inline(always)]
+    fn funnel(self, book: &Book) -> (Option<VitalIx>, [Option<&Formula>; 2]) {
+        match self {
+            Self::Direct => (None, [None, None]),
+            Self::Healing => (book.health, [book.funnel.healing.as_ref(), None]),
+            Self::Damage(None) => (book.health, [book.funnel.outgoing.as_ref(), None]),
+            Self::Damage(Some(kind)) => {
+                let kind = &book.damage_types[kind];
+                (kind.vital, [kind.outgoing.as_ref(), kind.mitigation.as_ref()])
+            }
+        }
+    }
+}
+
+/// A pulse that is one change to its holder's pool, which always happens and needs no dice.
+#[derive(Debug)]
+pub(crate) struct QuietPulse {
+    route: Route,
+    vital: VitalIx,
+    amount: Formula,
+    /// The amount, if it is a constant that meets no formula on its way.
+    fixed: Option<f64>,
+}
+
+impl QuietPulse {
+    pub(crate) fn of(book: &Book, effect: &Effect) -> Option<Self> {
+        let [action] = &effect.on_pulse[..] else { return None };
+        let (route, vital, amount) = match &action.kind {
+            ActionKind::Vital { change: Change::Add, vital, amount } => (Route::Direct, Some(*vital), amount),
+            ActionKind::Damage { amount, kind, tags, params } if tags.is_empty() && params.is_empty() => {
+                (Route::Damage(*kind), None, amount)
+            }
+            ActionKind::Heal { amount, tags, params } if tags.is_empty() && params.is_empty() => {
+                (Route::Healing, None, amount)
+            }
+            _ => return None,
+        };
+        let (funnelled, formulas) = route.funnel(book);
+        let is_usable = |amount: &f64| amount.is_finite() && (route == Route::Direct || *amount >= 0.0);
+        let fixed =
+            amount.as_constant().filter(|amount| is_usable(amount) && formulas.iter().all(Option::is_none));
+        let is_unconditional =
+            action.condition.is_none() && action.chance.is_none() && action.calculation.is_none();
+        let is_simple = is_unconditional && action.to == Who::Target && !action.live && !amount.rolls;
+        Some(Self { route, vital: vital.or(funnelled)?, amount: amount.clone(), fixed }).filter(|_| is_simple)
+    }
 }
 
 /// A change to a pool that has been found quiet, and not yet made.
+#[derive(Clone, Copy)]
 struct Moved {
+    vital: VitalIx,
     position: usize,
     old: f64,
-    pool: Pool,
+    new: f64,
+    max: f64,
+    since: Nanos,
+    /// Whether the pool has no rate and no band, and so no timer to keep in line.
+    is_inert: bool,
 }
 
 impl Engine<'_> {
     pub(crate) fn hit_quietly(&mut self, entity: Entity, hit: &Hit, is_damage: bool) -> Option<HitResult> {
-        if !(hit.tags.is_empty()
-            && hit.params.is_empty()
-            && hit.scene.is_none()
-            && (0.0..f64::INFINITY).contains(&hit.amount))
-        {
-            return None;
-        }
-        let reader = Reader::new(self.book, self.host, self.state);
+        let (book, reader) = (self.book, Reader::new(self.book, self.host, self.state));
         let kind = match hit.damage_type {
-            Some(kind) => Some(self.book.index(kind).filter(|_| is_damage)?),
+            Some(kind) => Some(book.index(kind).filter(|_| is_damage)?),
             None => None,
         };
         let likely = [Slot(entity.index), Slot(hit.source.unwrap_or(entity).index)];
         let mut bits = self.state.fetch_likely_pool(likely[0]) ^ self.state.fetch_entity(likely[0]);
-        for &(is_source, attribute) in kind.map_or(&[][..], |kind| &self.book.rosters.hit_reads[kind]) {
+        for &(is_source, attribute) in kind.map_or(&[][..], |kind| &book.rosters.hit_reads[kind]) {
             bits ^= self.state.fetch_attribute(likely[usize::from(is_source)], attribute);
         }
         let target = reader.quick_slot(entity)?;
@@ -75,22 +106,24 @@ impl Engine<'_> {
             Some(source) => Some(reader.quick_slot(source)?),
             None => None,
         };
-        std::hint::black_box(bits);
-        let requested = number::tidy(hit.amount);
-        let mut parties = Parties {
-            reader,
-            source,
-            target,
-            instance: None,
-            damage: is_damage.then_some(kind),
-            amount: requested,
-        };
-        let (result, moved) = parties.funnel()?;
-        let (entity, source) =
-            (self.marked(entity.reference()), hit.source.map(|source| self.marked(source.reference())));
-        let damage = parties.damage;
-        self.land_quietly(target, entity, &moved, Some((result, damage, source, None)));
-        Some(result)
+        black_box(bits);
+
+        let route = if is_damage { Route::Damage(kind) } else { Route::Healing };
+        let is_plain = hit.tags.is_empty() && hit.params.is_empty() && hit.scene.is_none();
+        if !(is_plain
+            && (0.0..f64::INFINITY).contains(&hit.amount)
+            && reader.goes_unanswered(route, target, source))
+        {
+            return None;
+        }
+        let ((vital, formulas), requested) = (route.funnel(book), number::tidy(hit.amount));
+        let dealt =
+            Parties { reader, source, target, instance: None, route, amount: requested }.through(formulas)?;
+        let moved = reader.quiet_move(target, vital?, if is_damage { -dealt } else { dealt })?;
+        let (entity, source) = (self.marked(entity), hit.source.map(|source| self.marked(source)));
+        self.report_quiet_hit(entity, route, (requested, dealt), source, None);
+        self.land_quietly(target, entity, moved);
+        Some(unhindered(requested, dealt))
     }
 
     /// Adds to a pool, as `modify` and `drain` do when it has enough.
@@ -98,47 +131,89 @@ impl Engine<'_> {
         let reader = self.reader();
         let slot = reader.quick_slot(entity)?;
         let moved = reader.quiet_move(slot, self.book.index(vital)?, delta)?;
-        self.land_quietly(slot, self.marked(entity.reference()), &moved, None);
+        self.land_quietly(slot, self.marked(entity), moved);
         Some(())
     }
 
-    /// The instance counts, and its effect has a simple pulse.
+    /// Runs a pulse's timer that is due now, if it still holds and is not the instance's last.
     #[inline(always)]
-    pub(crate) fn pulse_quietly(&mut self, key: InstanceKey) -> Option<()> {
-        let (book, reader) = (self.book, Reader::new(self.book, self.host, self.state));
-        let instance = reader.state.instance(key.at);
-        let (index, source) = (instance.effect, instance.source);
-        let source_slot = if source.is_none() { None } else { reader.state.find(source) };
-        let mut parties = Parties {
-            reader,
-            source: source_slot,
-            target: key.slot,
-            instance: Some(instance),
-            damage: None,
-            amount: 0.0,
+    pub(crate) fn pulse_quietly(&mut self, timer: Timer) -> Option<()> {
+        let (book, reader, slot) = (self.book, Reader::new(self.book, self.host, self.state), timer.slot);
+        let instance = reader.state.instance(timer.subject);
+        if instance.serial != timer.turn.serial()
+            || !instance.is(InstanceFlag::Counts)
+            || instance.next_pulse != timer.time
+        {
+            return None;
+        }
+        let (effect, source) = (instance.effect, instance.source);
+        let (definition, pulse) = (&book.effects[effect], book.rosters.quiet_pulses[effect].as_ref()?);
+        let period = match definition.layout.period {
+            None => definition.layout.fixed_period,
+            Some(_) => definition.period_in(reader.state.cells(definition, instance)),
         };
-        let (hit, moved) = match &book.effects[index].on_pulse.first()?.kind {
-            ActionKind::Vital { vital, amount, .. } => {
-                (None, reader.quiet_move(key.slot, *vital, parties.number(amount)?)?)
+        let (next, source_slot) = (timer.time.saturating_add(period), reader.state.find_own(source));
+        if next > instance.ends() || !reader.goes_unanswered(pulse.route, slot, source_slot) {
+            return None;
+        }
+        let (requested, dealt) = match pulse.fixed {
+            Some(amount) => (amount, amount),
+            None => {
+                let mut parties = Parties {
+                    reader,
+                    source: source_slot,
+                    target: slot,
+                    instance: Some(instance),
+                    route: pulse.route,
+                    amount: 0.0,
+                };
+                let amount = parties.number(&pulse.amount)?;
+                parties.amount = if pulse.route == Route::Direct { amount } else { number::max(amount, 0.0) };
+                (parties.amount, parties.through(pulse.route.funnel(book).1)?)
             }
-            action @ (ActionKind::Damage { amount, .. } | ActionKind::Heal { amount, .. }) => {
-                parties.amount = number::max(parties.number(amount)?, 0.0);
-                parties.damage =
-                    if let ActionKind::Damage { kind, .. } = action { Some(*kind) } else { None };
-                let (result, moved) = parties.funnel()?;
-                (Some((result, parties.damage, reader.handle(source), Some(index))), moved)
-            }
-            _ => return None,
         };
-        let entity = reader.entity(key.slot);
-        self.record_for(entity, Detail::Pulse { effect: book.id(index) });
-        self.land_quietly(key.slot, entity, &moved, hit);
+        let delta = if let Route::Damage(_) = pulse.route { -dealt } else { dealt };
+        let moved = reader.quiet_move(slot, pulse.vital, delta)?;
+        let (entity, source) = (reader.entity(slot), reader.handle(source));
+
+        self.state.instance_mut(timer.subject).next_pulse = next;
+        self.state.timers.set(Timer { time: next, ..timer });
+        self.record_in_place(entity, || Detail::Pulse { effect: book.id(effect) });
+        self.report_quiet_hit(entity, pulse.route, (requested, dealt), source, Some(effect));
+        self.land_quietly(slot, entity, moved);
         Some(())
     }
 
+    /// Events carry this world's mark, whichever the host's handle had.
     #[inline(always)]
-    fn marked(&self, entity: EntityRef) -> Entity {
-        Entity::new(entity, self.host.mark)
+    fn marked(&self, entity: Entity) -> Entity {
+        Entity { world: self.host.mark, ..entity }
+    }
+
+    #[inline(always)]
+    fn report_quiet_hit(
+        &mut self,
+        entity: Entity,
+        route: Route,
+        (requested, dealt): (f64, f64),
+        source: Option<Entity>,
+        effect: Option<EffectIx>,
+    ) {
+        let book = self.book;
+        let (result, effect) = (unhindered(requested, dealt), effect.map(|effect| book.id(effect)));
+        match route {
+            Route::Damage(kind) => self.record_in_place(entity, || Detail::Damaged {
+                damage_type: kind.map(|kind| book.id(kind)),
+                result,
+                source,
+                effect,
+                ability: None,
+            }),
+            Route::Healing => {
+                self.record_in_place(entity, || Detail::Healed { result, source, effect, ability: None })
+            }
+            Route::Direct => {}
+        }
     }
 
     #[inline(always)]
@@ -146,184 +221,72 @@ impl Engine<'_> {
         &mut self,
         slot: Slot,
         entity: Entity,
-        &Moved { position, old, pool }: &Moved,
-        hit: Option<Landed>,
+        Moved { vital, position, old, new, max, since, is_inert }: Moved,
     ) {
-        let book = self.book;
-        if let Some((result, damage, source, effect)) = hit {
-            let effect = effect.map(|effect| book.id(effect));
-            match damage.map(|kind| kind.map(|kind| book.id(kind))) {
-                Some(damage_type) => self.record_for(
-                    entity,
-                    Detail::Damaged { damage_type, result, source, effect, ability: None },
-                ),
-                None => self.record_for(entity, Detail::Healed { result, source, effect, ability: None }),
-            }
+        let pool = self.state.entry_mut::<Pool>(slot, position);
+        (pool.value, pool.since) = (new, since);
+        let vital = self.book.id(vital);
+        self.record_in_place(entity, || Detail::VitalChanged { vital, old, new, max });
+        if !is_inert {
+            self.keep_moving(slot, position);
         }
-        self.record_for(
-            entity,
-            Detail::VitalChanged { vital: book.id(pool.vital), old, new: pool.value, max: pool.max },
-        );
-        let stored = self.state.entry_mut::<Pool>(slot, position);
-        let wakes_sooner = pool.wake < stored.wake;
-        *stored = pool;
-        if wakes_sooner {
-            self.set_pool_timer(slot, pool.vital);
-            self.tidy_up();
-        }
+    }
+
+    #[inline(never)]
+    fn keep_moving(&mut self, slot: Slot, position: usize) {
+        let pool = self.reader().with_wanted_rate(slot, self.state.list::<Pool>(slot)[position]);
+        self.store_pool(slot, position, pool, self.state.now());
+        self.tidy_up();
     }
 }
 
-/// A hit's result, its type if it is damage, its source and the effect behind it.
-type Landed = (HitResult, Option<Option<DamageTypeIx>>, Option<Entity>, Option<EffectIx>);
+#[inline(always)]
+fn unhindered(requested: f64, dealt: f64) -> HitResult {
+    HitResult { requested, after_mitigation: dealt, absorbed: 0.0, dealt, overkill: 0.0 }
+}
 
 impl Reader<'_> {
+    /// Whether no immunity, shield or trigger can have a say. In most rules the rosters are empty.
+    #[inline(always)]
+    fn goes_unanswered(self, route: Route, target: Slot, source: Option<Slot>) -> bool {
+        let has_any = |slot, roster: &[EffectIx]| !roster.is_empty() && self.state.has_among(slot, roster);
+        let (shields, triggered) = (&self.book.rosters.shields, &self.book.rosters.triggered);
+        let is_stopped = matches!(route, Route::Damage(_))
+            && (self.state.flag(target, Flag::Immune) || has_any(target, shields));
+        route == Route::Direct
+            || !(is_stopped
+                || has_any(target, triggered)
+                || source.is_some_and(|source| has_any(source, triggered)))
+    }
+
     #[inline(always)]
     fn quiet_move(self, slot: Slot, vital: VitalIx, delta: f64) -> Option<Moved> {
-        let (definition, now) = (&self.book.vitals[vital], self.state.now());
-        let position = self.state.pool_position(slot, vital).ok()?;
-        let mut pool = self.state.list::<Pool>(slot)[position];
-        let old = pool.value_at(now);
-        let new = old + delta;
-        let stays_inside = old > 0.0
-            && new > number::dust(old)
-            && !number::at_least(new, pool.max)
-            && new != old
-            && !new.is_nan();
+        let now = self.state.now();
+        let (definition, position) = (&self.book.vitals[vital], self.state.pool_position(slot, vital).ok()?);
+        let pool = &self.state.list::<Pool>(slot)[position];
+        let (old, max) = (pool.value_at(now), pool.max);
+        let (new, margin) = (old + delta, number::dust(max));
+        let stays_inside = old > 0.0 && new > margin && new < max - margin && new != old;
         if !stays_inside || pool.wake <= now || self.state.has_any_flag(slot, UNUSUAL) {
             return None;
         }
         let delay = definition.regen_delay.as_constant()?;
         let restarts = delay != 0.0 && (new < old || !definition.delay_on_loss_only);
-        (pool.value, pool.since) =
-            (new, if restarts { now.saturating_add(time::from_seconds(delay)) } else { pool.since.max(now) });
-        let is_inert = definition.bands.is_empty() && definition.regen.as_constant() == Some(0.0);
-        if !is_inert {
-            self.keep_standing(slot, &mut pool)?;
-        }
-        Some(Moved { position, old, pool })
-    }
-
-    /// Sets the pool's motion and its next wake, unless it has crossed a band.
-    #[inline]
-    fn keep_standing(self, slot: Slot, pool: &mut Pool) -> Option<()> {
-        let definition = &self.book.vitals[pool.vital];
-        if pool.rate == 0.0 {
-            pool.rate = self.wanted_rate(slot, pool.vital);
-        }
-        pool.update_motion(definition, false);
-        let standing = pool.standing(definition, self.state.now());
-        pool.wake = pool.wake.min(standing.changes);
-        (standing.bands == pool.bands).then_some(())
-    }
-
-    /// Whether the entity has any effect of a roster that is usually empty.
-    #[inline(always)]
-    fn has_any(self, slot: Slot, roster: &[EffectIx]) -> bool {
-        !roster.is_empty() && self.state.has_among(slot, roster)
-    }
-}
-
-impl Parties<'_> {
-    #[inline(always)]
-    fn funnel(&mut self) -> Option<(HitResult, Moved)> {
-        let (reader, book, requested) = (self.reader, self.reader.book, self.amount);
-        let triggered = &book.rosters.triggered;
-        if reader.has_any(self.target, triggered)
-            || self.source.is_some_and(|source| reader.has_any(source, triggered))
+        let since =
+            if restarts { now.saturating_add(time::from_seconds(delay)) } else { pool.since.max(now) };
+        if !definition.bands.is_empty()
+            && !self.stays_in_bands(slot, Pool { value: new, since, ..*pool }, now)
         {
             return None;
         }
-        let (vital, formulas) = match self.damage {
-            Some(_)
-                if reader.state.flag(self.target, Flag::Immune)
-                    || reader.has_any(self.target, &book.rosters.shields) =>
-            {
-                return None;
-            }
-            Some(Some(kind)) => {
-                let kind = &book.damage_types[kind];
-                (kind.vital?, [kind.outgoing.as_ref(), kind.mitigation.as_ref()])
-            }
-            Some(None) => (book.health?, [book.funnel.outgoing.as_ref(), None]),
-            None => (book.health?, [book.funnel.healing.as_ref(), None]),
-        };
-        for formula in formulas.into_iter().flatten() {
-            self.amount = number::max(self.number(formula)?, 0.0);
-        }
-        let dealt = self.amount;
-        let moved =
-            reader.quiet_move(self.target, vital, if self.damage.is_some() { -dealt } else { dealt })?;
-        Some((HitResult { requested, after_mitigation: dealt, absorbed: 0.0, dealt, overkill: 0.0 }, moved))
-    }
-
-    /// A failure is left to the full path, which names it.
-    #[inline(always)]
-    fn number(&mut self, formula: &Formula) -> Option<f64> {
-        Some(formula.evaluate(self)).filter(|value| value.is_finite())
+        let is_inert = definition.bands.is_empty() && definition.regen.as_constant() == Some(0.0);
+        Some(Moved { vital, position, old, new, max, since, is_inert })
     }
 
     #[inline(never)]
-    fn read_any(&self, who: Who, query: Query) -> f64 {
-        if who != Who::Source {
-            return self.reader.answer(Some(self.target), query);
-        }
-        let captured = self.instance.and_then(|instance| {
-            let effect = &self.reader.book.effects[instance.effect];
-            Some(
-                self.reader
-                    .state
-                    .cell(instance, effect.layout.captures + effect.captures.binary_search(&query).ok()?),
-            )
-        });
-        captured.map_or_else(|| self.reader.answer(self.source, query), f64::from_bits)
-    }
-
-    #[inline(never)]
-    fn rare_var(&self, var: Var) -> f64 {
-        let (book, instance) = (self.reader.book, self.instance);
-        let value = match var {
-            Var::Magnitude => instance.map(|instance| instance.magnitude),
-            Var::Stacks => instance.map(|instance| instance.stacks.into()),
-            Var::Param(param) => instance.and_then(|instance| {
-                Some(f64::from_bits(
-                    self.reader.state.cell(instance, book.effects[instance.effect].params.position(param)?),
-                ))
-            }),
-            Var::EventParam(param) => Some(Happening::param(None, book, &[], param)),
-            Var::EventHas(tag) => {
-                let (is_damage, kind, effect) =
-                    (self.damage.is_some(), self.damage.flatten(), instance.map(|instance| instance.effect));
-                Some(
-                    Happening { is_damage, kind, effect, ..Happening::new(EntityRef::NONE) }
-                        .has(book, &[], tag)
-                        .into(),
-                )
-            }
-            Var::Input | Var::Event(_) => None,
-        };
-        value.unwrap_or(f64::NAN)
-    }
-}
-
-impl Env for Parties<'_> {
-    #[inline(always)]
-    fn read(&self, who: Who, query: Query) -> f64 {
-        let slot = if who == Who::Source {
-            self.source.filter(|_| self.instance.is_none())
-        } else {
-            Some(self.target)
-        };
-        if let (Some(slot), Query::Attribute(attribute)) = (slot, query)
-            && let Some(value) = self.reader.state.in_dense_column(slot, attribute)
-        {
-            return value;
-        }
-        self.read_any(who, query)
-    }
-
-    #[inline(always)]
-    fn var(&self, var: Var) -> f64 {
-        if let Var::Input = var { self.amount } else { self.rare_var(var) }
+    fn stays_in_bands(self, slot: Slot, pool: Pool, now: Nanos) -> bool {
+        let (definition, mut pool) = (&self.book.vitals[pool.vital], self.with_wanted_rate(slot, pool));
+        pool.update_motion(definition, false);
+        pool.standing(definition, now).bands == pool.bands
     }
 }

@@ -232,7 +232,6 @@ pub(crate) struct Layout {
     pub follows: bool,
     /// Its period, unless that is in a cell.
     pub fixed_period: Nanos,
-    pub has_simple_pulse: bool,
     /// Whether its source must be able to find it.
     pub tied_to_source: bool,
 }
@@ -301,7 +300,6 @@ impl Effect {
                 .and_then(Formula::as_constant)
                 .map_or(NEVER, time::period_from_seconds)
                 .max(self.shortest_period()),
-            has_simple_pulse: crate::quiet::is_simple_pulse(self),
             tied_to_source,
         };
     }

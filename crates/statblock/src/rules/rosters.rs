@@ -3,7 +3,7 @@
 use super::{Book, DamageType, Effect};
 use crate::formula::{Query, Who};
 use crate::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
-use crate::quiet::QuietEffect;
+use crate::quiet::{QuietEffect, QuietPulse};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
@@ -23,6 +23,7 @@ pub(crate) struct Rosters {
     pub hit_reads: Table<DamageTypeIx, Vec<(bool, AttributeIx)>>,
     /// By effect.
     pub quiet: Table<EffectIx, Option<QuietEffect>>,
+    pub quiet_pulses: Table<EffectIx, Option<QuietPulse>>,
 }
 
 impl Rosters {
@@ -45,6 +46,7 @@ impl Rosters {
             following: effects(|effect| effect.layout.follows || effect.active_if.is_some()),
             granting: effects(|effect| !effect.abilities.is_empty()),
             diminished,
+            quiet_pulses: book.effects.rows().iter().map(|effect| QuietPulse::of(book, effect)).collect(),
             hit_reads: book.damage_types.rows().iter().map(hit_reads).collect(),
             quiet: book.effects.rows().iter().map(|effect| QuietEffect::of(book, effect, immune)).collect(),
         }

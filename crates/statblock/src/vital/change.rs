@@ -107,9 +107,7 @@ impl Engine<'_> {
         if new != old || change == Change::Set {
             pool.anchor(new, now);
             pool.set(PoolFlag::Fresh, false);
-            if pool.rate == 0.0 {
-                pool.rate = self.reader().wanted_rate(slot, vital);
-            }
+            pool = self.reader().with_wanted_rate(slot, pool);
             if new < old || !definition.delay_on_loss_only {
                 pool.since = now.saturating_add(self.regen_delay(slot, vital));
             }

@@ -109,6 +109,12 @@ impl Reader<'_> {
         if rate.is_finite() { number::tidy(rate) } else { 0.0 }
     }
 
+    /// A change lets a pool that rested at a band move again.
+    #[inline]
+    pub(crate) fn with_wanted_rate(self, slot: Slot, pool: Pool) -> Pool {
+        if pool.rate == 0.0 { Pool { rate: self.wanted_rate(slot, pool.vital), ..pool } } else { pool }
+    }
+
     fn start(self, slot: Option<Slot>, vital: VitalIx, max: f64) -> f64 {
         self.book.vitals[vital]
             .start

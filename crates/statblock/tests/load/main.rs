@@ -67,7 +67,7 @@ fn unusual_rules_that_make_sense_load_without_a_remark() {
         "attributes.A = { base = 1, max = \"2 * base('A')\" }",
         "[attributes]\n'Stärke' = 1\n'力' = 'Stärke * 2'",
         "attributes.A = 1\n[[effects.E.modifiers]]\nattribute = 'A'\nadd = 1",
-        "attributes.A = 1\neffects.E = { capture = 'live', modifiers = [{ attribute = 'A', add = 'source.A' }] }",
+        "attributes.A = 1\neffects.E = { capture = 'live', modifiers = [{ attribute = 'A', add = 'source.base(\"A\")' }] }",
         "attributes.A = 1\neffects.E.modifiers = [{ attribute = 'A', add = \"target.base('A')\", capture = 'live' }]",
         "effects.A.on_apply = [{ apply = 'A', chance = 0.5 }]",
         "effects.A = { params = { count = 1 } }\neffects.B.on_apply = [{ apply = 'A', count = 2, stacks = 2 }]",
