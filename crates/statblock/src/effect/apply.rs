@@ -378,7 +378,7 @@ impl<'a> Engine<'a> {
             ));
         }
         let serial = self.state.next_serial();
-        self.touch_instance(index, InstanceKey { serial, slot, at: 0 });
+        self.touch_instance(index, InstanceKey { serial, slot, at: 0 }, frame.magnitude);
         let cells = self.work.cells.slice(frame.params, effect.layout.len);
         let mut instance = Instance {
             serial,

@@ -32,7 +32,7 @@ impl Engine<'_> {
     pub(crate) fn end_instance(&mut self, key: InstanceKey, cause: RemovalCause) {
         let (book, instance) = (self.book, *self.state.instance(key.at));
         let effect = &book.effects[instance.effect];
-        self.touch_instance(instance.effect, key);
+        self.touch_instance(instance.effect, key, instance.magnitude);
         if instance.is(InstanceFlag::Granting) {
             let by = Tell { source: instance.source, magnitude: instance.magnitude };
             self.defer_marks(key.slot, effect.layout.marks.iter().copied(), false, by);
@@ -180,7 +180,7 @@ impl Engine<'_> {
     pub(super) fn restack(&mut self, key: InstanceKey, stacks: u32, on_fault: OnFault) -> Result<(), Error> {
         let index = self.state.instance(key.at).effect;
         let effect = &self.book.effects[index];
-        self.touch_instance(index, key);
+        self.touch_instance(index, key, self.state.instance(key.at).magnitude);
         if std::mem::replace(&mut self.state.instance_mut(key.at).stacks, stacks) < stacks {
             self.check_total(key)?;
         }

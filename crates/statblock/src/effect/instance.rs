@@ -347,7 +347,7 @@ impl Reader<'_> {
     pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
         let before = self.before.and_then(|touches| {
             let touch = &touches[touches.find(self.state, slot)?];
-            Some(touch.effects[touch.find_effect(effect).ok()?].before)
+            touch.effects[touch.find_effect(effect).ok()?].before
         });
         before.unwrap_or_else(|| self.current_summary(slot, effect))
     }

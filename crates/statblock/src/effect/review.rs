@@ -51,18 +51,22 @@ impl Engine<'_> {
     /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
     #[inline]
     pub(crate) fn touch_effect(&mut self, slot: Slot, effect: EffectIx) {
-        self.touch_with(slot, effect, Focus::All);
+        self.touch_with(slot, effect, Focus::All, true);
     }
 
     /// The same for a change to one instance, which spares looking at a thousand others.
     /// A new one is touched before it has a place, so the key's `at` is not used.
     #[inline]
-    pub(super) fn touch_instance(&mut self, effect: EffectIx, key: InstanceKey) {
-        let competes = self.book.effects[effect].stacking.mode.competes();
+    pub(super) fn touch_instance(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
+        let definition = &self.book.effects[effect];
+        if definition.stacking.mode.competes() {
+            return self.touch_effect(key.slot, effect);
+        }
         self.touch_with(
             key.slot,
             effect,
-            if competes { Focus::All } else { Focus::One(InstanceKey { at: 0, ..key }) },
+            Focus::One(InstanceKey { at: 0, ..key }),
+            magnitude != 0.0 || definition.is_queried,
         );
     }
 
@@ -77,15 +81,18 @@ impl Engine<'_> {
                 + usize::from(found.is_some_and(|known| self.state.instance(known.at).serial == key.serial))
     }
 
-    fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus) {
+    fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
         let index = self.touch(slot);
         let position = self.work.touches[index].find_effect(effect).unwrap_or_else(|position| {
-            let before = self.reader().current_summary(slot, effect);
             self.work.touches[index]
                 .effects
-                .insert(position, TouchedEffect { effect, before, focus, is_queued: false });
+                .insert(position, TouchedEffect { effect, before: None, focus, is_queued: false });
             position
         });
+        if needs_before && self.work.touches[index].effects[position].before.is_none() {
+            self.work.touches[index].effects[position].before =
+                Some(self.reader().current_summary(slot, effect));
+        }
         let touch = &mut self.work.touches[index];
         if touch.effects[position].focus != focus {
             touch.effects[position].focus = Focus::All;
@@ -208,8 +215,8 @@ impl Engine<'_> {
                     self.conclude_instance(key);
                 }
             }
-            let total = self.reader().current_total(slot, effect);
-            if total != before.total {
+            let totals = before.map(|before| (before.total, self.reader().current_total(slot, effect)));
+            if let Some((_, total)) = totals.filter(|(old, new)| old != new) {
                 self.record(slot, Detail::TotalChanged { effect: self.book.id(effect), total });
             }
         }

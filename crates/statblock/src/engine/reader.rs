@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn accepts(self, mark: WorldMark) -> bool {
+    pub(crate) fn accepts(self, mark: WorldMark) -> bool {
         mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
     }
 

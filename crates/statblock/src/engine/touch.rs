@@ -40,7 +40,8 @@ pub(crate) struct TouchedMark {
 #[derive(Clone, Copy)]
 pub(crate) struct TouchedEffect {
     pub effect: EffectIx,
-    pub before: Summary,
+    /// `None` while nothing could ask for it and the total has not changed, since it takes a look at every instance.
+    pub before: Option<Summary>,
     pub focus: Focus,
     pub is_queued: bool,
 }

@@ -38,6 +38,15 @@ pub(crate) enum Query {
 }
 
 impl Query {
+    pub(crate) fn effect(self) -> Option<EffectIx> {
+        match self {
+            Self::Stacks(effect) | Self::Total(effect) | Self::Remaining(effect) | Self::Shield(effect) => {
+                Some(effect)
+            }
+            _ => None,
+        }
+    }
+
     /// Whether a cached value can follow it. Pools, clocks and shields move without telling attributes.
     pub(crate) fn can_be_followed(self) -> bool {
         matches!(self, Self::Attribute(_) | Self::Base(_) | Self::Has(_) | Self::Stacks(_) | Self::Total(_))

@@ -70,6 +70,8 @@ pub(crate) struct Effect {
     pub captures: Vec<Query>,
     /// Linked: whether any of those later formulas, or a trigger, goes through a native calculation.
     pub uses_native: bool,
+    /// Linked: whether any formula, or the host's code, may ask about its instances during a transaction.
+    pub is_queried: bool,
     /// Linked, by [`Effect::lay_out`].
     pub layout: Layout,
 }

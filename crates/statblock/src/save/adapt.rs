@@ -324,8 +324,9 @@ impl<'a> Engine<'a> {
             }
         }
         for touched in &mut self.work.touches[index].effects {
-            touched.before.total =
-                totals.get(&(slot, touched.effect)).copied().unwrap_or(touched.before.total);
+            if let Some((before, &total)) = touched.before.as_mut().zip(totals.get(&(slot, touched.effect))) {
+                before.total = total;
+            }
         }
         let holds: Vec<u64> = self.state.list::<Held>(slot).iter().map(|held| held.serial).collect();
         holds.into_iter().chain([HoldKind::INNATE_SERIAL]).for_each(|hold| self.hold_new_entries(slot, hold));

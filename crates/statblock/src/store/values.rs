@@ -7,6 +7,7 @@
 use super::arena::growth;
 use super::journal::Entry;
 use super::{Flag, Slot, State};
+use crate::handle::EntityRef;
 use crate::ids::{AttributeIx, Ix};
 
 /// A column has a value for at least one in this many of its rows when it is made or lengthened.
@@ -92,6 +93,12 @@ impl State {
     #[inline(always)]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         self.column_cell(slot, attribute).filter(|value| !value.is_nan())
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_dense_column_of(&self, entity: EntityRef, attribute: AttributeIx) -> Option<f64> {
+        let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
+        self.in_dense_column(Slot(entity.index), attribute).filter(|_| is_current)
     }
 
     #[inline(always)]

@@ -58,17 +58,20 @@ impl World {
     /// An attribute's current value. It is cached, so reading it every frame is fine.
     #[inline(always)]
     pub fn value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
-        let reader = self.reader();
-        if let Some(slot) = reader.quick_slot(entity)
-            && let Some(attribute) = reader.book.index(attribute)
-            && let Some(value) = self.state.in_dense_column(slot, attribute)
+        let (reader, (index, ruleset)) = (self.reader(), attribute.unpack());
+        // No column has a value for an unused slot or an index out of range, so those need no checks here.
+        if reader.accepts(entity.world)
+            && ruleset == reader.book.ruleset
+            && let Some(value) = self.state.in_dense_column_of(entity.reference(), index)
         {
             return Ok(value);
         }
         self.any_value(entity, attribute)
     }
 
-    /// Kept apart so that the few instructions of the usual read are all that a caller's loop contains.
+    /// Kept apart so that the few instructions of the usual read are all that a caller's loop contains, and
+    /// marked cold so that the loop keeps its numbers in registers.
+    #[cold]
     #[inline(never)]
     fn any_value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
         let reader = self.reader();

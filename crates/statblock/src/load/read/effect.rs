@@ -114,6 +114,7 @@ impl Reader<'_> {
             followers: Followers::default(),
             captures: Vec::new(),
             uses_native: false,
+            is_queried: false,
             layout: Layout::default(),
         }
     }

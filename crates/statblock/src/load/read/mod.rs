@@ -36,6 +36,8 @@ struct Reader<'a> {
     attributes: Table<AttributeIx, Attribute>,
     calculations: Table<CalculationIx, Calculation>,
     used_calculations: BTreeSet<CalculationIx>,
+    /// The effects that any formula asks about.
+    queried: BTreeSet<EffectIx>,
 }
 
 pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
@@ -49,6 +51,7 @@ pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
         attributes: Table::default(),
         calculations: Table::default(),
         used_calculations: BTreeSet::new(),
+        queried: BTreeSet::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -69,7 +72,7 @@ impl<'a> Reader<'a> {
         let funnel = self.funnel();
         let damage_types =
             names.damage_types.texts().map(|name| self.damage_type(name, &funnel, health)).collect();
-        let effects = self.each("effects", &names.effects, Self::effect);
+        let mut effects = self.each("effects", &names.effects, Self::effect);
         let abilities = names.abilities.texts().map(|name| self.ability(name)).collect();
         let kits = self.each("kits", &names.kits, |reader, kit| reader.kit(kit, &vitals, auto_death));
         let items = self.each("items", &names.items, Self::hold);
@@ -83,6 +86,14 @@ impl<'a> Reader<'a> {
         self.check_statuses();
         self.check_cooldown_groups();
         self.review_calculations();
+        let has_natives = self
+            .calculations
+            .rows()
+            .iter()
+            .any(|known| matches!(known.method, crate::rules::Method::Native { .. }));
+        effects
+            .indices()
+            .for_each(|index| effects[index].is_queried = has_natives || self.queried.contains(&index));
         Book {
             names: names.clone(),
             attributes: self.attributes,

@@ -63,6 +63,8 @@ impl Reader<'_> {
             Value::Text(text) => self.compile(node, text, scope),
             _ => None,
         };
+        let reads = formula.iter().flat_map(|formula| &formula.reads);
+        self.queried.extend(reads.filter_map(|(_, query)| query.effect()));
         let fits =
             |formula: &Formula| formula.as_constant().is_none_or(|value| self.check(node, value, wanted));
         Some(formula.filter(fits).unwrap_or_else(faulty))
