@@ -6,7 +6,7 @@ use crate::engine::{Engine, Reader};
 use crate::hold::{Held, Part};
 use crate::ids::{AttributeIx, VitalIx};
 use crate::number;
-use crate::rules::{Attribute, Book, Followers};
+use crate::rules::{Attribute, Book};
 use crate::store::{Flag, Note, NoteKey, Slot, State};
 use crate::vital::Pool;
 
@@ -51,15 +51,12 @@ impl Reader<'_> {
 
     fn leasable_base(self, slot: Slot, attribute: AttributeIx) -> Option<(f64, f64)> {
         let definition = &self.book.attributes[attribute];
-        let is_unread = |followers: &Followers| {
-            followers.attributes.is_empty() && followers.vitals.is_empty() && !followers.live
-        };
         let mut parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));
         let is_plain = definition.finish.is_none()
             && self.book.time_scale != Some(attribute)
             && definition.constant_bounds().is_some()
-            && is_unread(&definition.followers)
-            && is_unread(&definition.base_followers)
+            && definition.followers.is_empty()
+            && definition.base_followers.is_empty()
             && self.state.among(slot, &definition.modified_by).next().is_none()
             && !parts.any(
                 |part| matches!(part, Part::Modifier { attribute: modified, .. } if *modified == attribute),
