@@ -2,9 +2,11 @@
 
 mod check;
 mod disk;
+mod import;
 mod json;
 mod replay;
 mod run;
+mod sim;
 mod sources;
 mod table;
 mod terminal;
@@ -14,7 +16,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use statblock_scenario::{Options, Step};
 
 use crate::terminal::Terminal;
 
@@ -37,45 +38,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Play a scenario and print its timeline
-    #[command(after_help = "\
-Exits with 1 if the rules, a command or an expectation fails.
-
-Examples:
-  statblock run examples/gym.scenario
-  statblock run examples/duel.scenario --json > duel.jsonl
-  statblock run examples/duel.scenario --record duel.recording --save duel.json")]
-    Run {
-        /// A .scenario file, or a .md file with `scenario` blocks
-        file: PathBuf,
-        /// Show every event: cues, totals, repeats, and tags that only echo a status
-        #[arg(long)]
-        all: bool,
-        /// Print only the events, all of them, as JSON Lines
-        #[arg(long)]
-        json: bool,
-        #[command(flatten)]
-        outputs: run::Outputs,
-    },
-    /// Run every scenario under the paths and report those that fail
-    #[command(after_help = "\
-Ends with the line `N passed, M failed`. Exits with 0 only if at least one case ran and none failed.
-
-Examples:
-  statblock test examples docs/scenarios.md
-  statblock test examples --step 0.016 --roundtrip")]
-    Test {
-        /// .scenario files, .md files, or folders to search for them
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-        /// Also run each case with time cut into steps of this size, and fail it if anything differs
-        #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
-        step: Option<Step>,
-        /// Also run each case with the world saved, dropped and loaded after every line, and fail it if anything
-        /// differs
-        #[arg(long)]
-        roundtrip: bool,
-    },
+    Run(run::Arguments),
+    Test(test::Arguments),
+    Sim(sim::Arguments),
+    Import(import::Arguments),
     /// Play a recording and check its state at every step, or find where two recordings differ
     #[command(after_help = "\
 Exits with 1 if a step differs, and names the first.
@@ -109,12 +75,10 @@ fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let mut terminal = Terminal::new();
     let succeeded = match command {
-        Command::Run { file, json: true, outputs, .. } => run::events(&file, &outputs, &mut terminal),
-        Command::Run { file, all, outputs, .. } => run::timeline(&file, all, &outputs, &mut terminal),
-        Command::Test { paths, step, roundtrip } => {
-            let options = step.into_iter().fold(Options::default(), Options::step);
-            test::test(&paths, if roundtrip { options.roundtrip() } else { options }, &mut terminal)
-        }
+        Command::Run(arguments) => run::run(&arguments, &mut terminal),
+        Command::Test(arguments) => test::test(&arguments, &mut terminal),
+        Command::Sim(arguments) => sim::sim(&arguments, &mut terminal),
+        Command::Import(arguments) => import::import(&arguments, &mut terminal),
         Command::Replay { file, other } => replay::replay(&file, other.as_deref(), &mut terminal),
         Command::Check { paths } => check::check(&paths, &mut terminal),
     };

@@ -9,9 +9,36 @@ use crate::table::Table;
 use crate::terminal::{BOLD, Terminal};
 use crate::{disk, json, sources};
 
+/// Play a scenario and print its timeline
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "\
+Exits with 1 if the rules, a command or an expectation fails.
+
+Examples:
+  statblock run examples/gym.scenario
+  statblock run examples/duel.scenario --json > duel.jsonl
+  statblock run examples/duel.scenario --record duel.recording --save duel.json")]
+pub struct Arguments {
+    /// A .scenario file, or a .md file with `scenario` blocks
+    pub file: PathBuf,
+    /// Show every event: cues, totals, repeats, and tags that only echo a status
+    #[arg(long)]
+    all: bool,
+    /// Print only the events, all of them, as JSON Lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+pub fn run(Arguments { file, all, json, outputs }: &Arguments, terminal: &mut Terminal) -> bool {
+    if *json { events(file, outputs, terminal) } else { timeline(file, *all, outputs, terminal) }
+}
+
 /// The files that a run writes.
 #[derive(clap::Args)]
-pub struct Outputs {
+struct Outputs {
     /// Write a recording, for `statblock replay`
     #[arg(long, value_name = "OUT")]
     record: Option<PathBuf>,
@@ -32,7 +59,7 @@ impl Outputs {
     }
 }
 
-pub fn timeline(file: &Path, shows_all: bool, outputs: &Outputs, terminal: &mut Terminal) -> bool {
+fn timeline(file: &Path, shows_all: bool, outputs: &Outputs, terminal: &mut Terminal) -> bool {
     each_case(file, outputs, terminal, |case, options, terminal| {
         if !case.title().is_empty() {
             terminal.line(&[(BOLD, "## "), (BOLD, case.title()), (BOLD, "\n")]);
@@ -52,7 +79,7 @@ pub fn timeline(file: &Path, shows_all: bool, outputs: &Outputs, terminal: &mut 
     })
 }
 
-pub fn events(file: &Path, outputs: &Outputs, terminal: &mut Terminal) -> bool {
+fn events(file: &Path, outputs: &Outputs, terminal: &mut Terminal) -> bool {
     each_case(file, outputs, terminal, |case, options, terminal| {
         case.run(&Disk, options, &mut |entry| match entry {
             Entry::Events(events) => {

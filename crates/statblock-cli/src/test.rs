@@ -2,12 +2,36 @@
 
 use std::path::PathBuf;
 
-use statblock_scenario::{Case, Disk, Options};
+use statblock_scenario::{Case, Disk, Options, Step};
 
 use crate::sources;
 use crate::terminal::{BAD, BOLD, GOOD, PLAIN, Terminal};
 
-pub fn test(paths: &[PathBuf], options: Options, terminal: &mut Terminal) -> bool {
+/// Run every scenario under the paths and report those that fail
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "\
+Ends with the line `N passed, M failed`. Exits with 0 only if at least one case ran and none failed.
+
+Examples:
+  statblock test examples docs/scenarios.md
+  statblock test examples --step 0.016 --roundtrip")]
+pub struct Arguments {
+    /// .scenario files, .md files, or folders to search for them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Also run each case with time cut into steps of this size, and fail it if anything differs
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    step: Option<Step>,
+    /// Also run each case with the world saved, dropped and loaded after every line, and fail it if anything
+    /// differs
+    #[arg(long)]
+    roundtrip: bool,
+}
+
+pub fn test(Arguments { paths, step, roundtrip }: &Arguments, terminal: &mut Terminal) -> bool {
+    let options = step.iter().copied().fold(Options::default(), Options::step);
+    let options = if *roundtrip { options.roundtrip() } else { options };
     let (mut passed, mut failed) = (0, 0);
     for case in cases(paths) {
         let is_pass = match case {
