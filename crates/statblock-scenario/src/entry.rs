@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use statblock::{Diagnostic, Entity, Event, Field, InstanceId, Rules};
+use statblock::{Diagnostic, Entity, Event, Field, InstanceId, Rules, World};
 
 use crate::cast::Cast;
 use crate::failure::Failure;
 use crate::line::Line;
+use crate::stage::Stage;
 
 /// Is told of everything in a run, in order. What it ignores costs next to nothing.
 pub type Observer<'a> = dyn FnMut(Entry<'_>) + 'a;
@@ -53,6 +54,39 @@ pub enum Entry<'a> {
     },
     /// A line failed.
     Failure(&'a Failure),
+    /// How things stand at the end of a wait or of a line, once the world has started.
+    State(State<'a>),
+}
+
+/// A world with the scenario's names for its entities.
+#[derive(Clone, Copy, Debug)]
+pub struct State<'a> {
+    world: &'a World,
+    cast: &'a Cast,
+}
+
+impl<'a> State<'a> {
+    /// The world. Its events have all been told.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The entities that have not despawned, with their names, in the order of [`World::entities`].
+    pub fn entities(&self) -> impl Iterator<Item = (&'a str, Entity)> + use<'a> {
+        let cast = self.cast;
+        self.world.entities().map(move |entity| (cast.name(entity), entity))
+    }
+
+    /// The scenario's name for an entity, even one that has despawned.
+    pub fn name(&self, entity: Entity) -> &'a str {
+        self.cast.name(entity)
+    }
+}
+
+impl Stage {
+    pub(crate) fn state(&self) -> Entry<'_> {
+        Entry::State(State { world: &self.world, cast: &self.cast })
+    }
 }
 
 /// Events in the order in which they happened.

@@ -36,11 +36,11 @@ mod timeline;
 mod twin;
 
 pub use case::{Case, Report};
-pub use entry::{Entry, Happening, Happenings, Observer};
+pub use entry::{Entry, Happening, Happenings, Observer, State};
 pub use failure::Failure;
 pub use files::{Disk, Files};
 pub use line::Line;
-pub use number::format_time;
+pub use number::{brief as format_number, format_time};
 pub use session::{Options, Session};
 pub use text::{DecodeError, decode, printable};
 pub use timeline::{Row, RowKind, Timeline};

@@ -38,8 +38,8 @@ pub(crate) fn equal(a: f64, b: f64) -> bool {
     a == b || b.is_finite() && [1.0, a.abs(), b.abs()].iter().any(|size| (a - b).abs() <= 1e-9 * size)
 }
 
-/// For reading at a glance: three decimals, or three significant digits where that shows more.
-pub(crate) fn brief(value: f64) -> String {
+/// A number for people: three decimals, or three significant digits where that shows more.
+pub fn brief(value: f64) -> String {
     if value.abs() < 0.1 { significant(value, 3) } else { shortest(&format!("{value:.3}")) }
 }
 

@@ -120,6 +120,7 @@ impl<'a> Session<'a> {
     /// Runs a line. The observer is told of a failure too, and the session can go on after one.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
         let result = self.run_line(line, observer);
+        self.stage.iter().for_each(|stage| observer(stage.state()));
         let agreement = self.stage.as_mut().map_or(Ok(()), Stage::end_line);
         result
             .and(agreement.map_err(|message| Problem::new(line.span(), message)))
@@ -143,7 +144,9 @@ impl<'a> Session<'a> {
                 self.publish_comments(observer);
             }
             if !time.is_zero() || self.stage.is_some() {
-                self.stage(line, observer)?.advance(time, &word, observer)?;
+                let stage = self.stage(line, observer)?;
+                stage.advance(time, &word, observer)?;
+                observer(stage.state());
             }
         }
         let Some(call) = call else { return Ok(()) };

@@ -97,6 +97,7 @@ impl Timeline {
     pub fn record(&mut self, entry: Entry<'_>) {
         let (kind, time, text) = match entry {
             Entry::Events(events) => return self.record_events(events),
+            Entry::State(_) => return,
             Entry::Warning(warning) => (RowKind::Warning, None, warning.to_string()),
             Entry::Comment(text) => (RowKind::Comment, None, text.to_owned()),
             Entry::Command { time, text, number, refusal, .. } => {
