@@ -2,6 +2,15 @@
 
 /// Bytes in one rule file.
 pub(crate) const FILE_BYTES: usize = 16 << 20;
+/// Filled cells in one table file, over all its sheets. Their text together is held to `FILE_BYTES`.
+pub(crate) const CELLS: usize = 500_000;
+/// Filled rows at the top of a sheet among which its header is looked for.
+pub(crate) const HEADER_ROWS: usize = 100;
+#[cfg(feature = "xlsx")]
+pub(crate) const SHEETS: usize = 1_000;
+/// Bytes that are unpacked from one workbook.
+#[cfg(feature = "xlsx")]
+pub(crate) const UNPACKED_BYTES: usize = 64 << 20;
 /// Definitions of one kind. Below `u16::MAX`, which marks "none" in packed indices.
 pub(crate) const DEFINITIONS: usize = 65_000;
 /// Tags, with their parents and `Immune.` twins.

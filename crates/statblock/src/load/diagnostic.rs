@@ -52,6 +52,8 @@ struct Spot {
     text: String,
     /// Bytes of `text`.
     marked: Range<usize>,
+    /// Its address, in a table.
+    cell: Option<String>,
 }
 
 impl Diagnostic {
@@ -73,6 +75,11 @@ impl Diagnostic {
     /// The column in characters, counted from 1; or 0 where there is no text to point at.
     pub fn column(&self) -> usize {
         self.spot.as_ref().map_or(0, |spot| spot.column)
+    }
+
+    /// The cell of a table, such as `C4`. [`Self::line`] and [`Self::column`] are then its row and column.
+    pub fn cell(&self) -> Option<&str> {
+        self.spot.as_ref()?.cell.as_deref()
     }
 
     /// What is wrong, in one line.
@@ -115,16 +122,24 @@ impl Diagnostic {
             column: before.chars().count() + 1,
             marked: lead.len()..lead.len() + width,
             text: format!("{lead}{}{}", &rest[..kept], ellipsis(kept < rest.len())),
+            cell: None,
         };
         Self { spot: Some(spot), ..self }
+    }
+
+    /// Says that what it points at is a cell, in a column that is counted from 1.
+    pub(super) fn in_cell(self, column: usize, address: String) -> Self {
+        Self { spot: self.spot.map(|spot| Spot { column, cell: Some(address), ..spot }), ..self }
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&escaped(&self.file))?;
-        if let Some(spot) = &self.spot {
-            write!(f, ":{}:{}", spot.line, spot.column)?;
+        match &self.spot {
+            Some(Spot { cell: Some(cell), .. }) => write!(f, ":{cell}")?,
+            Some(spot) => write!(f, ":{}:{}", spot.line, spot.column)?,
+            None => {}
         }
         write!(f, ": {}: {}", self.severity, self.message)?;
         if let Some(Spot { line, text, marked, .. }) = &self.spot {

@@ -102,6 +102,16 @@ impl Layer {
     }
 }
 
+/// All that the layers say, as one tree.
+pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Report) -> Node {
+    let mut tree = Node::empty_table();
+    for layer in layers {
+        let layer = layer.into_tree(report);
+        merge::add_layer(&mut tree, layer, report);
+    }
+    tree
+}
+
 /// What has no text is known by its path, such as `effects.Slow.modifiers[0]`.
 fn name_places(node: &mut Node, path: String, depth: usize, report: &mut Report) {
     let source = report.add_source(Source { name: path.as_str().into(), text: None, first_line: 0 });

@@ -30,7 +30,6 @@ pub use layer::Layer;
 
 use crate::rules::Rules;
 use report::Report;
-use tree::Node;
 
 impl Rules {
     /// Loads rules from the text of one file, which diagnostics call `rules.toml`.
@@ -70,11 +69,7 @@ impl Rules {
     /// Loads layers, lowest first, and gives every diagnostic. There are rules unless one of them is an error.
     pub fn check(layers: impl IntoIterator<Item = Layer>) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
-        let mut tree = Node::empty_table();
-        for layer in layers {
-            let layer = layer.into_tree(&mut report);
-            merge::add_layer(&mut tree, layer, &mut report);
-        }
+        let mut tree = layer::merged(layers, &mut report);
         let mentions = conform::conform(&mut tree, &mut report);
         let book = declare::names(&tree, mentions, &mut report).map(|names| {
             let mut book = read::book(&tree, &names, &mut report);

@@ -1,6 +1,6 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,9 +19,16 @@ pub(crate) struct Source {
     pub first_line: usize,
 }
 
+/// A source whose places are cells.
+pub(crate) trait Grid {
+    fn point(&self, diagnostic: Diagnostic, place: Place) -> Diagnostic;
+}
+
 #[derive(Default)]
 pub(crate) struct Report {
     sources: Vec<Source>,
+    /// By source.
+    grids: BTreeMap<usize, Arc<dyn Grid>>,
     found: Vec<(Place, Diagnostic)>,
     errors: usize,
     remarks: usize,
@@ -35,6 +42,21 @@ impl Report {
     pub(crate) fn add_source(&mut self, source: Source) -> usize {
         self.sources.push(source);
         self.sources.len() - 1
+    }
+
+    pub(crate) fn add_grid(&mut self, name: Name, grid: Arc<dyn Grid>) -> usize {
+        let source = self.add_source(Source { name, text: None, first_line: 0 });
+        self.grids.insert(source, grid);
+        source
+    }
+
+    /// Reports a file that could not be read at all.
+    pub(crate) fn reject(&mut self, error: Diagnostic) {
+        let source = self.add_source(Source { name: error.file().into(), text: None, first_line: 0 });
+        self.errors += 1;
+        if !self.is_full() {
+            self.found.push((Place { source, start: 0, end: 0 }, error));
+        }
     }
 
     pub(crate) fn has_errors(&self) -> bool {
@@ -134,7 +156,11 @@ impl Report {
             return String::new();
         }
         let found = self.locate(Severity::Note, place, "", None);
-        if found.line() == 0 { found.file().to_owned() } else { format!("{}:{}", found.file(), found.line()) }
+        match (found.cell(), found.line()) {
+            (Some(cell), _) => format!("{}:{cell}", found.file()),
+            (None, 0) => found.file().to_owned(),
+            (None, line) => format!("{}:{line}", found.file()),
+        }
     }
 
     pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
@@ -168,7 +194,10 @@ impl Report {
             Some(Source { text: Some(text), first_line, .. }) => {
                 diagnostic.pointing(text, *first_line, place.start..place.end)
             }
-            _ => diagnostic,
+            _ => match self.grids.get(&place.source) {
+                Some(grid) => grid.point(diagnostic, place),
+                None => diagnostic,
+            },
         }
     }
 
