@@ -1,0 +1,211 @@
+//! Reports, held against the worlds that they draw.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use statblock::{AttributeId, VitalId};
+use statblock_report::{Recorder, page};
+use statblock_scenario::{Case, Disk, Entry, Options, format_number};
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn draw_file(name: &str, text: &str) -> String {
+    let case = &Case::parse(name, text)[0];
+    let mut recorder = Recorder::new(case.title());
+    case.run(&Disk, Options::default(), &mut |entry| recorder.record(entry));
+    recorder.finish()
+}
+
+fn draw(text: &str) -> String {
+    draw_file("test.scenario", text)
+}
+
+fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
+    let (_, rest) = text.split_once(before).unwrap_or_else(|| panic!("no `{before}` in {text}"));
+    rest.split(after).next().unwrap()
+}
+
+/// The markup of one row, from its steps on.
+fn row<'a>(html: &'a str, entity: &str, name: &str) -> &'a str {
+    let section = between(html, &format!("class=\"sb-entity\" data-name=\"{entity}\""), "</section>");
+    between(section, &format!("data-name=\"{name}\" data-steps="), "\n")
+}
+
+/// What the script shows for a row at a time: its number and its note.
+fn read(html: &str, entity: &str, name: &str, time: f64) -> (String, usize) {
+    let steps: Vec<Vec<Value>> = serde_json::from_str(between(row(html, entity, name), "'", "'")).unwrap();
+    let Some(step) = steps.iter().rfind(|step| step[0].as_f64().unwrap() <= time) else {
+        return ("–".to_owned(), usize::MAX);
+    };
+    let label = step[2].as_str().map(str::to_owned).unwrap_or_else(|| {
+        let [value, max, rate, since] = [2, 3, 4, 5].map(|position| step[position].as_f64().unwrap());
+        format_number((value + rate * (time - since).clamp(0.0, f64::MAX)).clamp(0.0, max))
+    });
+    (label, step[1].as_u64().unwrap() as usize)
+}
+
+fn why<'a>(html: &'a str, entity: &str, name: &str, time: f64) -> &'a str {
+    let notes = between(html, "<template class=\"sb-notes\"><p>", "</p></template>");
+    notes.split("</p><p>").nth(read(html, entity, name, time).1).unwrap()
+}
+
+/// The report looks at the world only when something happens. Here the world is asked in between.
+#[test]
+fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
+    let files = ["examples", "docs/cookbook", "docs/rules"].map(|folder| repository().join(folder));
+    let files =
+        files.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|file| file.unwrap().path());
+    let mut compared = 0;
+    for path in files.filter(|path| Case::is_case_file(path)) {
+        for case in Case::parse(&path, &fs::read_to_string(&path).unwrap()) {
+            let (mut recorder, mut truths) = (Recorder::new(""), Vec::new());
+            let mut last = None;
+            case.run(&Disk, Options::default(), &mut |entry| {
+                recorder.record(entry);
+                let Entry::State(state) = entry else { return };
+                let cast: Vec<_> = state.entities().map(|(name, entity)| (name.to_owned(), entity)).collect();
+                let Some((mut world, cast)) = last.replace((state.world().clone(), cast)) else { return };
+                let stride = state.world().now().saturating_sub(world.now()).div_f64(3.141);
+                for _ in (0..3).filter(|_| !stride.is_zero()) {
+                    world.advance(stride);
+                    let (rules, time) = (world.rules(), world.now().as_secs_f64());
+                    for (name, entity) in cast.iter().filter(|(_, entity)| world.contains(*entity)) {
+                        let attributes = rules.all::<AttributeId>();
+                        let attributes =
+                            attributes.map(|id| (rules.name(id), world.value(*entity, id).unwrap()));
+                        let vitals =
+                            rules.all::<VitalId>().filter(|&id| world.has_vital(*entity, id).unwrap());
+                        let vitals =
+                            vitals.map(|id| (rules.name(id), world.vital(*entity, id).unwrap().value));
+                        for (row, value) in attributes.chain(vitals) {
+                            truths.push((name.clone(), row.unwrap().to_owned(), time, value));
+                        }
+                    }
+                }
+            });
+            let html = recorder.finish();
+            // After a load, a time has several values.
+            for (entity, name, time, value) in truths.iter().filter(|_| !html.contains("Loaded")) {
+                let shown: f64 = read(&html, entity, name, *time).0.parse().unwrap();
+                let place = format!("{}, {}: {entity}.{name} at {time}", path.display(), case.title());
+                assert!((shown - value).abs() < 0.001, "{place} is {value}, and is shown as {shown}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 3_000, "{compared}");
+}
+
+#[test]
+fn a_pool_is_drawn_through_its_delay_and_up_to_its_maximum() {
+    let html = draw("use adventure\nspawn hero\nat 1 modify hero Stamina -40\nat 10");
+    let line = between(row(&html, "hero", "Stamina"), "class=\"sb-line\" d=\"", "\"");
+    assert_eq!(line, "M0.0 0.0L100.0 0.0L100.0 40.0L200.0 40.0L600.0 0.0L1000.0 0.0");
+    let note = why(&html, "hero", "Stamina", 3.0);
+    assert!(
+        note.contains("+10 a second, from 60 at 2s") && note.contains("modify hero Stamina -40"),
+        "{note}"
+    );
+}
+
+#[test]
+fn explanations_change_in_the_middle_of_a_wait() {
+    let html = draw("use adventure\nspawn hero\nspawn imp\napply hero Haste from=imp duration=2\nat 10");
+    assert!(why(&html, "hero", "MoveSpeed", 1.9).contains("Haste"));
+    assert!(!why(&html, "hero", "MoveSpeed", 2.0).contains("Haste"));
+    assert!(why(&html, "hero", "Haste", 1.0).contains("by imp, magnitude 1.3"));
+    assert!(row(&html, "hero", "Haste").contains("class=\"sb-on\" d=\"M0.0 22H200.0V78H0.0Z\""));
+}
+
+#[test]
+fn a_suspended_status_is_dormant_and_is_not_timed() {
+    let html = draw("use adventure\nspawn hero Cleric\nstand hero Mud\nat 1 activate hero Dodge\nat 2");
+    assert_eq!([0.5, 1.2, 1.5].map(|time| read(&html, "hero", "Slow", time).0), ["on", "dormant", "on"]);
+    assert_eq!([0.5, 1.2, 1.5].map(|time| read(&html, "hero", "Dodge", time).0), ["–", "running", "1 use"]);
+    assert!(html.contains("<th>Cleric</th><td>1.6s</td><td>1.6s</td>"), "{html}");
+}
+
+#[test]
+fn the_manual_shows_the_table_that_its_scenario_gives() {
+    let manual = fs::read_to_string(repository().join("docs/report.md")).unwrap();
+    let html = draw_file("report.md", &manual);
+    let rows: Vec<_> = between(&html, "<table>\n", "\n</table>").lines().collect();
+    assert_eq!(rows.len(), 3);
+    for row in rows {
+        let row = row.replace("<wbr>", "");
+        let cells = row.split('<').filter_map(|part| part.split_once('>')).map(|(_, text)| text);
+        let line = format!("| {} |\n", cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" | "));
+        assert!(manual.contains(&line), "{line}");
+    }
+}
+
+#[test]
+fn entities_come_and_go() {
+    let html = draw("use adventure\nspawn a\nat 1 spawn b Goblin\napply b Slow\nat 2 despawn b\nat 4");
+    assert_eq!([0.5, 1.5, 2.5].map(|time| read(&html, "b", "Health", time).0), ["–", "40", "–"]);
+    assert!(!row(&html, "b", "Armour").contains("<svg"), "despawning changes no attribute");
+    assert!(html.contains(">100%</td>"), "it was slowed for all of its time");
+}
+
+#[test]
+fn a_load_starts_a_new_drawing() {
+    let html = draw("use adventure\nspawn a\nat 1 save s\nat 2 damage a 30\nat 5 load s\nat 3");
+    let (before, after) = html.split_once("Loaded").unwrap();
+    assert!(before.contains("min=\"0\" max=\"5\"") && after.contains("min=\"1\" max=\"3\""));
+    assert_eq!([before, after].map(|take| read(take, "a", "Health", 2.5).0), ["70", "100"]);
+}
+
+#[test]
+fn markup_in_names_stays_text() {
+    let text = r#"## <x-title>
+```toml
+vitals.Health = 10
+effects."<x-effect a='1'>" = { status = "Status.Odd", duration = 1 }
+abilities."<x-ability>" = { description = "</template><x-text>", do = [{ apply = "<x-effect a='1'>" }] }
+kits."<x-kit>".abilities = ["<x-ability>"]
+```
+```scenario
+# <x-comment>
+spawn a "<x-kit>"
+activate a "<x-ability>"
+at 2 expect a.Health <x-formula
+```"#;
+    let html = page("</title><x-page>", &draw_file("<x-file>.md", text));
+    assert!(!html.contains("<x-") && !html.contains("a='1'"), "{html}");
+    for name in ["title", "effect", "ability", "text", "kit", "comment", "formula", "page", "file"] {
+        assert!(html.contains(&format!("&lt;x-{name}")), "{name} is missing from {html}");
+    }
+}
+
+#[test]
+fn failures_are_shown_even_without_a_world() {
+    let html = draw("use adventur\nspawn hero");
+    assert!(
+        html.contains("1 failure") && html.contains("did you mean `adventure`?") && !html.contains("<svg")
+    );
+}
+
+#[test]
+fn no_time_and_the_longest_time_are_both_drawn() {
+    for (end, most) in [("0", "0"), ("0.000000001", "0.000000001"), ("9000000000", "9000000000")] {
+        let html = draw(&format!("use adventure\nspawn a\napply a Haste\ndamage a 1\nat {end}"));
+        assert!(html.contains(&format!("max=\"{most}\"")) && !html.contains("NaN") && !html.contains("inf"));
+    }
+}
+
+#[test]
+fn a_full_page_says_so_and_keeps_later_failures() {
+    let rules =
+        "vitals.Health = 1e9\neffects.Drip = { duration = inf, period = 1, on_pulse = [{ damage = 1 }] }";
+    let scenario = "spawn a\napply a Drip\nat 30000 expect a.Health == 0";
+    let html = draw_file("long.md", &format!("## Long\n```toml\n{rules}\n```\n```scenario\n{scenario}\n```"));
+    assert!(html.contains("The page is full at 5h33m18s") && html.contains("1 failure"));
+    assert!(html.len() < 6 << 20, "{}", html.len());
+
+    let crowd: String = (0..25).map(|number| format!("spawn e{number}\n")).collect();
+    let html = draw(&format!("use squad\n{crowd}"));
+    assert!(html.contains("Only the first 24") && html.matches("class=\"sb-entity\"").count() == 24);
+}
