@@ -46,6 +46,7 @@ function mountTake(take, { time: wanted, onScrub }) {
       const step = steps[countUpTo(times, now) - 1];
       const label = step === undefined ? "–" : step.length === 3 ? step[2] : formatNumber(poolValue(step, now));
       if (button && button.textContent !== label) button.textContent = label;
+      button?.classList.toggle("sb-none", label === "–");
       if (!why.parentNode) return;
       const heading = step?.length === 6 ? `${name} = ${label} of ${formatNumber(step[3])}\n` : "";
       why.textContent = step ? heading + notes[step[1]]?.textContent : `No ${name} yet`;

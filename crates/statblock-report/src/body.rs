@@ -164,7 +164,8 @@ impl Body {
 
     /// The script puts the value at the cursor above it.
     fn pool_note(&self, anchor: &Anchor, look: &Look<'_>) -> String {
-        let mut note = if anchor.rate == 0.0 {
+        let is_at_bound = anchor.value == if anchor.rate > 0.0 { anchor.max } else { 0.0 };
+        let mut note = if anchor.rate == 0.0 || is_at_bound {
             "  not moving".to_owned()
         } else {
             let (sign, rate) = (if anchor.rate > 0.0 { "+" } else { "" }, format_number(anchor.rate));

@@ -65,7 +65,10 @@ struct Span<'a> {
 }
 
 pub(crate) fn draw(kind: Kind, row: &Row, axis: &Axis) -> String {
+    let first = &row.steps[0];
+    let is_flat = row.steps.len() == 1 && first.level.value_at(first.time) == first.level.value_at(axis.end);
     let (class, (shapes, scale)) = match kind {
+        Kind::Vital if is_flat => ("sb-lane", (chart(row, axis).0, String::new())),
         Kind::Vital | Kind::Attribute => ("sb-chart", chart(row, axis)),
         Kind::Status | Kind::Tag | Kind::Ability => ("sb-lane", (lane(row, axis), String::new())),
     };
