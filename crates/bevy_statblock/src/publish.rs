@@ -1,0 +1,44 @@
+//! From the stat world's buffer to messages and observers.
+
+use bevy_ecs::prelude::{Event, Local, Message, World};
+
+use crate::StatWorld;
+use crate::block::Backlog;
+use crate::events::{RulesLoaded, StatEvent};
+
+/// How often in a row observers may answer events with commands. What is left waits for the next publishing.
+const ROUNDS: usize = 64;
+
+/// Something that waits to be published.
+pub(crate) enum News {
+    Event(StatEvent),
+    Rules(RulesLoaded),
+}
+
+pub(crate) fn publish(world: &mut World, mut batch: Local<Vec<News>>) {
+    Backlog::clear(world.into());
+    for _ in 0..ROUNDS {
+        if let Some(mut stats) = world.get_resource_mut::<StatWorld>() {
+            stats.take_news(&mut batch);
+        }
+        if batch.is_empty() {
+            break;
+        }
+        for news in batch.drain(..) {
+            match news {
+                News::Event(event) => event.publish(world),
+                News::Rules(loaded) => announce(world, loaded),
+            }
+        }
+    }
+}
+
+/// Applies the observers' commands too, so that the next event meets the world as they left it.
+pub(crate) fn announce<E>(world: &mut World, mut event: E)
+where
+    E: Message + for<'a> Event<Trigger<'a>: Default>,
+{
+    world.trigger_ref(&mut event);
+    world.write_message(event);
+    world.flush();
+}

@@ -1,0 +1,180 @@
+//! The resource: a [`statblock::World`] that knows Bevy's entities.
+
+mod commands;
+mod reads;
+mod saving;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bevy_ecs::prelude::{Entity, Resource};
+use statblock::{CalculationContext, Changes, NativeCalculation, Rules, World};
+
+use crate::block::{Backlog, Origin};
+use crate::events::{RulesLoaded, StatEvent};
+use crate::links::Links;
+use crate::publish::News;
+use crate::{StatArg, StatBlock, StatError, StatHandle};
+
+/// Every entity's stats. Systems reach it through [`Stats`](crate::Stats) and [`StatsMut`](crate::StatsMut).
+///
+/// It exists once the rules have loaded, so `resource_exists::<StatWorld>` is the run condition for that.
+/// Its methods are those of [`statblock::World`], with Bevy's entities, and with names or ids for definitions.
+#[derive(Resource)]
+pub struct StatWorld {
+    world: World,
+    links: Links,
+    /// Taken from the world's buffer, and not yet published.
+    news: Vec<News>,
+    /// Time that runaway rules kept an advance from covering.
+    owed: Duration,
+    /// The plugin's calculations that no rules have declared so far.
+    undeclared: Vec<Calculation>,
+}
+
+/// What the plugin was told about the world to make.
+#[derive(Clone, Default)]
+pub(crate) struct Setup {
+    pub seed: u64,
+    pub calculations: Vec<Calculation>,
+}
+
+type Calculation = (String, Arc<dyn NativeCalculation>);
+
+impl StatWorld {
+    /// The rules in force.
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        self.world().rules()
+    }
+
+    /// The library's world, for what concerns no one entity: `now`, `state_hash`, `save_json`, `evaluate`.
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The library's world, for `reseed`, `set_recorded_events`, `register` and recordings.
+    ///
+    /// Leave `load`, `restore`, `reload` and `drain_events` to the plugin, which keeps entities and events in step.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The handle of an entity's block, for [`statblock::Command`]s and for your own saves.
+    #[inline]
+    pub fn handle(&self, entity: Entity) -> Result<StatHandle, StatError> {
+        self.links.handle(entity)
+    }
+
+    /// The entity that has this block.
+    pub fn entity(&self, handle: StatHandle) -> Option<Entity> {
+        self.links.owner(handle)
+    }
+
+    /// The blocks that no entity has, as after a load. Finding them visits every block.
+    pub fn unlinked(&self) -> impl Iterator<Item = StatHandle> + '_ {
+        self.world().entities().filter(|&handle| self.entity(handle).is_none())
+    }
+
+    /// Moves time on, as [`StatblockSystems::Advance`](crate::StatblockSystems::Advance) does in every fixed step.
+    /// What runaway rules leave of the span is added to the next.
+    pub fn advance(&mut self, span: Duration) {
+        self.owed = self.world.advance(self.owed.saturating_add(span));
+    }
+
+    /// Swaps the rules as [`World::reload`] does, and raises [`RulesLoaded`] between the events of the old and the new.
+    pub fn reload(&mut self, rules: Rules) -> Result<Changes, StatError> {
+        self.collect_events();
+        let changes = self.world_mut().reload(rules)?;
+        self.welcome_rules(changes.clone());
+        Ok(changes)
+    }
+
+    pub(crate) fn start(ecs: &mut bevy_ecs::world::World, rules: Rules, setup: &Setup) {
+        let mut stats = Self {
+            world: World::with_seed(rules, setup.seed),
+            links: Links::default(),
+            news: Vec::new(),
+            owed: Duration::ZERO,
+            undeclared: setup.calculations.clone(),
+        };
+        stats.welcome_rules(Changes::default());
+        ecs.insert_resource(stats);
+        Backlog::clear(ecs.into());
+    }
+
+    pub(crate) fn attach(&mut self, entity: Entity, block: StatBlock) {
+        if self.handle(entity).is_ok_and(|handle| block.0 == Origin::Existing(handle)) {
+            return;
+        }
+        self.detach(entity);
+        match self.provide(&block.0) {
+            Ok(handle) => self.links.link(entity, handle),
+            Err(error) => {
+                log::error!("entity {entity} got no stat block: {error}");
+                let is_new = !matches!(block.0, Origin::Existing(_));
+                self.links.fail(entity, error, is_new.then_some(block));
+            }
+        }
+    }
+
+    pub(crate) fn detach(&mut self, entity: Entity) {
+        if let Some(handle) = self.links.unlink(entity)
+            && self.world().contains(handle)
+            && let Err(error) = self.world_mut().despawn(handle)
+        {
+            log::error!("the stat block of entity {entity} was not freed: {error}");
+        }
+    }
+
+    /// Trades what waits for an empty buffer.
+    pub(crate) fn take_news(&mut self, empty: &mut Vec<News>) {
+        self.collect_events();
+        std::mem::swap(&mut self.news, empty);
+    }
+
+    /// Addresses the events while the links still say whose they are.
+    fn collect_events(&mut self) {
+        self.news
+            .extend(self.world.drain_events().map(|event| News::Event(StatEvent::new(event, &self.links))));
+        self.links.forget_parted();
+    }
+
+    fn provide(&mut self, origin: &Origin) -> Result<StatHandle, StatError> {
+        let kit = match origin {
+            Origin::Bare => return Ok(self.world_mut().spawn()),
+            Origin::Existing(handle) => return self.claim(*handle),
+            Origin::Kit(name) => name.as_ref().resolve(self)?,
+            Origin::KitWith(kit) => (**kit).clone(),
+        };
+        Ok(self.world_mut().spawn_kit(kit)?)
+    }
+
+    fn claim(&self, handle: StatHandle) -> Result<StatHandle, StatError> {
+        // Any read tells whether the handle is stale or foreign.
+        self.world().is_dead(handle)?;
+        self.entity(handle).map_or(Ok(handle), |owner| Err(StatError::Taken(owner)))
+    }
+
+    fn welcome_rules(&mut self, changes: Changes) {
+        self.news.push(News::Rules(RulesLoaded { changes }));
+        self.undeclared.retain(|(name, calculation)| {
+            let calculation = calculation.clone();
+            let code = move |context: &CalculationContext<'_>| calculation.calculate(context);
+            self.world
+                .register(name, code)
+                .inspect_err(|error| log::warn!("`with_calculation`: {error}"))
+                .is_err()
+        });
+        self.links.retries().for_each(|(entity, block)| self.attach(entity, block));
+    }
+}
+
+impl fmt::Debug for StatWorld {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("StatWorld").field(self.world()).finish()
+    }
+}

@@ -1,0 +1,56 @@
+//! Saves and rollback, and what they do to the links between entities and blocks.
+
+use std::time::Duration;
+
+use bevy_ecs::entity::Entity;
+use statblock::{Changes, Snapshot};
+
+use crate::publish::News;
+use crate::{StatBlock, StatError, StatWorld};
+
+/// Saves and rollback.
+impl StatWorld {
+    /// As [`statblock::World::save`]. It knows no Bevy entity, so store each one's [handle](Self::handle) beside it.
+    pub fn save(&self) -> Vec<u8> {
+        self.world().save()
+    }
+
+    /// As [`statblock::World::load`]. Every entity is then without a block until it gets a
+    /// [`StatBlock::existing`], so the old level's can be despawned before or after and take nothing with them.
+    pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, StatError> {
+        let changes = self.world_mut().load(bytes)?;
+        self.links.keep_only(|_| false);
+        self.forget_the_past();
+        Ok(changes)
+    }
+
+    /// As [`statblock::World::export`].
+    pub fn export(&self, entity: Entity) -> Result<Vec<u8>, StatError> {
+        Ok(self.world().export(self.handle(entity)?)?)
+    }
+
+    /// As [`statblock::World::import`]. Insert the component on the entity that is to have the block.
+    pub fn import(&mut self, bytes: &[u8]) -> Result<(StatBlock, Changes), StatError> {
+        let (handle, changes) = self.world_mut().import(bytes)?;
+        Ok((StatBlock::existing(handle), changes))
+    }
+
+    /// As [`statblock::World::snapshot`].
+    pub fn snapshot(&self) -> Snapshot {
+        self.world().snapshot()
+    }
+
+    /// As [`statblock::World::restore`], for a snapshot from this world's past. Entities that it knows keep their
+    /// blocks, and those spawned since lose theirs. Blocks freed since are back, and [unlinked](Self::unlinked).
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), StatError> {
+        self.world_mut().restore(snapshot)?;
+        self.links.keep_only(|handle| self.world.contains(handle));
+        self.forget_the_past();
+        Ok(())
+    }
+
+    fn forget_the_past(&mut self) {
+        self.news.retain(|news| !matches!(news, News::Event(_)));
+        self.owed = Duration::ZERO;
+    }
+}
