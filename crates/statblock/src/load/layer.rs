@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::diagnostic::{Diagnostic, LoadError, Severity};
+use super::file::{File, Refusal};
 use super::report::{Report, Source};
+use super::table::{self, Attributes, Definitions};
 use super::tree::{Node, Place, Value};
 use super::{conform, disk, merge, parse};
 use crate::limits;
@@ -30,7 +32,7 @@ pub(super) const PACKS: [(&str, &str); 3] = [
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
-    files: Vec<Source>,
+    files: Vec<File>,
     /// Written in Rust. Each is like the top of a file, without places as yet.
     built: Vec<Node>,
 }
@@ -53,31 +55,58 @@ impl Layer {
         Ok(Self::new().file(format!("{name}.toml"), text))
     }
 
-    /// Reads a file, or every `.toml` file in a folder and those below it, hidden ones aside.
+    /// Reads a file, or every [rule file](Self::is_rule_file) in a folder and those below it, hidden ones aside.
     ///
-    /// Files may be UTF-8, or UTF-16 with a byte order mark. What they say is checked when rules are made.
+    /// Each is read as by [`Self::bytes`]. What they say is checked when rules are made.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let files = disk::read(path.as_ref()).map_err(LoadError::new)?;
-        Ok(files.into_iter().fold(Self::new(), |layer, (name, text)| layer.file(name, text)))
+        Ok(Self { files: disk::read(path.as_ref()).map_err(LoadError::new)?, built: Vec::new() })
     }
 
-    /// Adds a TOML file. Its name is only for diagnostics.
+    /// Whether a folder's file of this name is part of its rules: it ends in `.toml`, `.csv`, `.tsv` or `.xlsx`,
+    /// and begins with neither `.` nor `~$`.
+    pub fn is_rule_file(path: &Path) -> bool {
+        disk::is_rule_file(path)
+    }
+
+    /// Adds a file as it was saved. Its mistakes are reported when rules are made.
+    ///
+    /// | The name ends in | The bytes are |
+    /// |---|---|
+    /// | `.csv`, `.tsv` | A table of kits, attributes or curves, in UTF-8, UTF-16 or Windows-1252. |
+    /// | `.xlsx` | A workbook of such tables. Without the `xlsx` feature, this is an error. |
+    /// | Anything else | TOML, in UTF-8 or UTF-16. |
+    ///
+    /// ```
+    /// use statblock::{Layer, Rules};
+    ///
+    /// let layer = Layer::new()
+    ///     .bytes("stats.toml", b"attributes.Speed = 1")
+    ///     .bytes("kits.csv", b"Kit;Speed\r\nScout;1,5\r\n");
+    /// assert!(Rules::from_layers([layer])?.kit("Scout").is_ok());
+    /// # Ok::<(), statblock::LoadError>(())
+    /// ```
+    #[must_use]
+    pub fn bytes(mut self, name: impl AsRef<str>, bytes: impl AsRef<[u8]>) -> Self {
+        self.files.push(File::new(name.as_ref(), bytes.as_ref()));
+        self
+    }
+
+    /// Adds a file's text: TOML, or a table if the name ends in `.csv` or `.tsv`.
     #[must_use]
     pub fn file(self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
-        self.excerpt(name, 1, text)
+        self.bytes(name, text.as_ref())
     }
 
     /// Adds TOML that starts at `first_line` (counted from 1) of a larger file, such as a Markdown page.
     #[must_use]
     pub fn excerpt(mut self, name: impl AsRef<str>, first_line: usize, text: impl AsRef<str>) -> Self {
-        let text = text.as_ref().trim_start_matches('\u{feff}');
-        self.files.push(Source { name: name.as_ref().into(), text: Some(text.into()), first_line });
+        self.files.push(File::toml(name.as_ref(), first_line, text.as_ref()));
         self
     }
 
-    /// The name and text of each file.
+    /// The name and text of each file. A workbook has no text, and is left out.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files.iter().filter_map(|file| Some((&*file.name, file.text.as_deref()?)))
+        self.files.iter().filter_map(File::name_and_text)
     }
 
     pub(crate) fn with(mut self, section: &str, value: Node) -> Self {
@@ -85,31 +114,53 @@ impl Layer {
         self
     }
 
-    /// All that it says, as one tree.
-    pub(super) fn into_tree(self, report: &mut Report) -> Node {
-        let mut tree = Node::empty_table();
+    fn into_draft(self, refusals: &mut Vec<Refusal>, report: &mut Report) -> Draft {
+        let mut draft = Draft { tree: Node::empty_table(), kits: Vec::new() };
         for file in &self.files {
-            let mut file = parse::parse(file, report);
-            if merge::is_readable(&mut file, report) {
-                merge::add_file(&mut tree, file, report);
+            if let File::Toml(source) = file {
+                let mut file = parse::parse(source, report);
+                if merge::is_readable(&mut file, report) {
+                    merge::add_file(&mut draft.tree, file, report);
+                }
+                continue;
+            }
+            for table in table::find(file, report).map_err(|error| refusals.push(error)).unwrap_or_default() {
+                if table.is_of_kits() {
+                    draft.kits.push(table);
+                } else {
+                    table.add_to(&mut draft.tree, &Attributes::default(), report);
+                }
             }
         }
         for mut part in self.built {
             name_places(&mut part, String::new(), 0, report);
-            merge::add_file(&mut tree, part, report);
+            merge::add_file(&mut draft.tree, part, report);
         }
-        tree
+        draft
     }
+}
+
+/// A layer whose tables of kits are still to be read: their headings may name the attributes of any layer.
+struct Draft {
+    tree: Node,
+    kits: Vec<Definitions>,
 }
 
 /// All that the layers say, as one tree.
 pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Report) -> Node {
-    let mut tree = Node::empty_table();
-    for layer in layers {
-        let layer = layer.into_tree(report);
-        merge::add_layer(&mut tree, layer, report);
+    let (mut rules, mut refusals) = (Node::empty_table(), Vec::new());
+    let drafts: Vec<_> = layers.into_iter().map(|layer| layer.into_draft(&mut refusals, report)).collect();
+    // Without one of the files, the others would be blamed for every name that it defines.
+    if !refusals.is_empty() {
+        refusals.into_iter().for_each(|error| report.reject(*error));
+        return rules;
     }
-    tree
+    let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
+    for Draft { mut tree, kits } in drafts {
+        kits.iter().for_each(|table| table.add_to(&mut tree, &attributes, report));
+        merge::add_layer(&mut rules, tree, report);
+    }
+    rules
 }
 
 /// What has no text is known by its path, such as `effects.Slow.modifiers[0]`.

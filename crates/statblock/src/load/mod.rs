@@ -8,6 +8,7 @@ mod conform;
 mod declare;
 mod diagnostic;
 mod disk;
+mod file;
 mod graph;
 pub(crate) mod keys;
 mod layer;
@@ -19,6 +20,7 @@ mod read;
 mod recover;
 mod report;
 mod schema;
+mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tree;

@@ -1,0 +1,88 @@
+//! From separated text to a sheet, with its rows numbered as a spreadsheet program shows them.
+
+use super::sheet::{Cell, Content, Row, Sheet, Usage, address, tidy};
+use crate::limits;
+use crate::load::file::{Refusal, refusal};
+use crate::names::Name;
+
+const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+
+/// The separator is the one under which `has_header` finds a header. Counting separators would be misled by
+/// decimal commas, lists and formulas.
+pub(super) fn read(name: &Name, text: &str, has_header: impl Fn(&Sheet) -> bool) -> Result<Sheet, Refusal> {
+    // Excel's own hint is not one of the rows that it shows.
+    let mut text = text;
+    if text.starts_with("sep=") {
+        text = after_line_end(text.trim_start_matches(|c| c != '\r' && c != '\n'));
+    }
+    let fits = |separator: &char| has_header(&parse(name, text, *separator, limits::HEADER_ROWS).0);
+    let (sheet, outcome) = parse(name, text, SEPARATORS.into_iter().find(fits).unwrap_or(','), usize::MAX);
+    outcome.map(|()| sheet)
+}
+
+/// The rows up to the first fault, and that fault.
+fn parse(name: &Name, text: &str, separator: char, most_rows: usize) -> (Sheet, Result<(), Refusal>) {
+    let mut parser = Parser { name, rest: text, separator, row: 0, usage: Usage::default() };
+    let (mut rows, mut outcome) = (Vec::new(), Ok(()));
+    while !parser.rest.is_empty() && rows.len() < most_rows && outcome.is_ok() {
+        outcome = parser.row().map(|row| rows.extend((!row.cells.is_empty()).then_some(row)));
+    }
+    (Sheet { name: name.clone(), rows, is_comma_separated: separator == ',' }, outcome)
+}
+
+struct Parser<'a> {
+    name: &'a str,
+    rest: &'a str,
+    separator: char,
+    row: usize,
+    usage: Usage,
+}
+
+impl Parser<'_> {
+    fn row(&mut self) -> Result<Row, Refusal> {
+        let mut row = Row { cells: Vec::new(), fields: 0 };
+        loop {
+            let field = self.field(row.fields)?;
+            if let Some(text) = (!field.is_empty()).then(|| tidy(&field)).filter(|text| !text.is_empty()) {
+                self.usage.count(self.name, &text)?;
+                row.cells.push(Cell { row: self.row, column: row.fields, text, content: Content::Text });
+            }
+            row.fields += 1;
+            let Some(rest) = self.rest.strip_prefix(self.separator) else { break };
+            self.rest = rest;
+        }
+        self.rest = after_line_end(self.rest);
+        self.row += 1;
+        Ok(row)
+    }
+
+    fn field(&mut self, column: usize) -> Result<String, Refusal> {
+        let start = self.rest.trim_start_matches(' ');
+        let (mut field, mut rest) = (String::new(), start);
+        // Two quotes in a row end one part and begin the next, and stand for one quote.
+        while let Some(inside) = rest.strip_prefix('"') {
+            let (part, after) = inside.split_once('"').ok_or_else(|| self.unclosed(start, column))?;
+            field += part;
+            field.extend(after.starts_with('"').then_some('"'));
+            rest = after;
+        }
+        let (tail, after) = rest.split_at(rest.find([self.separator, '\r', '\n']).unwrap_or(rest.len()));
+        // A stray quote has run on to the start of a later field, and swallowed the rows between.
+        if !tail.trim().is_empty() && field.contains(['\r', '\n']) {
+            return Err(self.unclosed(start, column));
+        }
+        self.rest = after;
+        Ok(field + tail)
+    }
+
+    fn unclosed(&self, field: &str, column: usize) -> Refusal {
+        let error =
+            refusal(self.name, "this quote is never closed", "end the cell with `\"`, or remove the quote");
+        let line = field.split(['\r', '\n']).next().unwrap_or_default();
+        Box::new(error.pointing(line, self.row + 1, 0..1).in_cell(column + 1, address(self.row, column)))
+    }
+}
+
+fn after_line_end(text: &str) -> &str {
+    text.strip_prefix("\r\n").or(text.strip_prefix(['\r', '\n'])).unwrap_or(text)
+}

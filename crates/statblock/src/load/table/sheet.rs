@@ -1,0 +1,134 @@
+//! A grid of cells, whichever kind of file it came from.
+
+use crate::limits;
+use crate::load::diagnostic::Diagnostic;
+use crate::load::file::{Refusal, refusal};
+use crate::load::report::Grid;
+use crate::load::tree::Place;
+use crate::names::Name;
+
+pub(in crate::load) struct Sheet {
+    /// The file, and for a workbook the tab: `book.xlsx[Kits]`.
+    pub name: Name,
+    /// In order, and only those with something in them.
+    pub rows: Vec<Row>,
+    pub is_comma_separated: bool,
+}
+
+pub(in crate::load) struct Row {
+    /// In order, without the empty ones. There is at least one.
+    pub cells: Vec<Cell>,
+    /// How many fields a CSV file has in this row, empty ones included.
+    pub fields: usize,
+}
+
+pub(in crate::load) struct Cell {
+    /// From 0, as is `column`.
+    pub row: usize,
+    pub column: usize,
+    /// Trimmed, and never empty.
+    pub text: Name,
+    pub content: Content,
+}
+
+/// Only a workbook has anything but text.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
+pub(in crate::load) enum Content {
+    Text,
+    Number(f64),
+    Date,
+    /// A formula that was saved without its result.
+    Uncalculated,
+    Merged,
+}
+
+impl Cell {
+    /// A place in a sheet is a row and a column, where one in a text is a range of bytes.
+    pub(in crate::load) fn place(&self, source: usize) -> Place {
+        Place { source, start: self.row, end: self.column }
+    }
+
+    /// Whether it is what a spreadsheet shows for a failed formula, in any language: `#REF!`, `#WERT!`, `#N/A`.
+    pub(super) fn is_error(&self) -> bool {
+        self.text.strip_prefix('#').is_some_and(|code| {
+            let is_unavailable = code == "NV" || code.chars().count() == 3 && code.contains('/');
+            (code.ends_with(['!', '?']) || is_unavailable)
+                && !code.contains(|c: char| c.is_lowercase() || c == ' ')
+        })
+    }
+
+    pub(super) fn is_remark(&self) -> bool {
+        self.text.starts_with('#') && !self.is_error()
+    }
+}
+
+impl Row {
+    pub(super) fn cell(&self, column: usize) -> Option<&Cell> {
+        self.cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| &self.cells[at])
+    }
+}
+
+/// The place of a sheet as a whole.
+pub(in crate::load) fn whole(source: usize) -> Place {
+    Place { source, start: usize::MAX, end: 0 }
+}
+
+impl Grid for Sheet {
+    fn point(&self, diagnostic: Diagnostic, place: Place) -> Diagnostic {
+        let Ok(row) = self.rows.binary_search_by_key(&place.start, |row| row.cells[0].row) else {
+            return diagnostic;
+        };
+        let (mut line, mut marked) = (String::new(), 0..0);
+        for cell in &self.rows[row].cells {
+            line += if line.is_empty() { "" } else { " | " };
+            let start = line.len();
+            line += &cell.text.replace(['\r', '\n'], " ");
+            if cell.column == place.end {
+                marked = start..line.len();
+            }
+        }
+        diagnostic
+            .pointing(&line, place.start + 1, marked)
+            .in_cell(place.end + 1, address(place.start, place.end))
+    }
+}
+
+/// `C4` for row 3 and column 2.
+pub(super) fn address(row: usize, column: usize) -> String {
+    let (mut address, mut rest) = ((row + 1).to_string(), Some(column));
+    while let Some(column) = rest {
+        address.insert(0, char::from(b'A' + (column % 26) as u8));
+        rest = (column / 26).checked_sub(1);
+    }
+    address
+}
+
+/// Takes away what pasting from a web page or a chat leaves in a cell unseen.
+pub(super) fn tidy(text: &str) -> Name {
+    let is_blank =
+        |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
+    text.trim_matches(is_blank).replace(['\u{a0}', '\u{202f}', '\u{2009}'], " ").into()
+}
+
+/// What one file has used of its limits.
+#[derive(Default)]
+pub(super) struct Usage {
+    cells: usize,
+    bytes: usize,
+}
+
+impl Usage {
+    pub(super) fn count(&mut self, file: &str, text: &str) -> Result<(), Refusal> {
+        self.cells += 1;
+        self.bytes += text.len();
+        let message = if self.cells > limits::CELLS {
+            format!("this file has more than {} filled cells", limits::CELLS)
+        } else if self.bytes > limits::FILE_BYTES {
+            format!("the cells of this file hold more than {} MiB of text", limits::FILE_BYTES >> 20)
+        } else {
+            return Ok(());
+        };
+        Err(refusal(file, &message, "split it into several files"))
+    }
+}

@@ -1,0 +1,173 @@
+//! xlsx files.
+
+use std::io::Write;
+
+use rawzip::{CompressionMethod, ZipArchiveWriter};
+use statblock::{Layer, Severity};
+
+use super::*;
+
+/// Written by XlsxWriter, with a merged title, rich text, formulas, number formats and a chart.
+const BALANCE: &[u8] = include_bytes!("../fixtures/v1/balance.xlsx");
+
+const STYLES: &str = r#"<styleSheet>
+    <numFmts><numFmt numFmtId="164" formatCode="dd\.\ mmm"/></numFmts>
+    <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
+    <cellXfs><xf numFmtId="0"/><xf numFmtId="16"/><xf numFmtId="164"/></cellXfs>
+</styleSheet>"#;
+
+/// Each sheet is its name, and the XML inside its `worksheet`.
+fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
+    let link =
+        |id: &str, kind: &str| format!(r#"<Relationship Id="{id}" Type="x/{kind}" Target="/xl/{id}.xml"/>"#);
+    let (mut tabs, mut links) = (String::new(), link("strings", "sharedStrings") + &link("styles", "styles"));
+    let mut parts = Vec::new();
+    for (id, (name, xml)) in sheets.iter().enumerate() {
+        tabs += &format!(r#"<sheet name="{name}" r:id="{id}"/>"#);
+        links += &link(&id.to_string(), "worksheet");
+        parts.push((format!("xl/{id}.xml"), format!("<x:worksheet>{xml}</x:worksheet>")));
+    }
+    parts.extend([
+        ("_rels/.rels".into(), format!("<Relationships>{}</Relationships>", link("book", "officeDocument"))),
+        ("xl/_rels/book.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
+        ("xl/book.xml".into(), format!("\u{feff}<workbook><sheets>{tabs}</sheets></workbook>")),
+        ("xl/strings.xml".into(), format!("<sst>{strings}</sst>")),
+        ("xl/styles.xml".into(), STYLES.into()),
+    ]);
+    let mut archive = ZipArchiveWriter::new(Vec::new());
+    for (path, xml) in parts {
+        let start = archive.new_file(path.as_str()).compression_method(CompressionMethod::STORE).start();
+        let (mut entry, config) = start.unwrap();
+        let mut writer = config.wrap(&mut entry);
+        writer.write_all(xml.as_bytes()).unwrap();
+        let (_, descriptor) = writer.finish().unwrap();
+        entry.finish(descriptor).unwrap();
+    }
+    archive.finish().unwrap()
+}
+
+const STRINGS: &str = "<si><t>Kit</t><rPh><t>キット</t></rPh></si><si><t>Power</t></si>";
+
+/// A table whose one kit has `cell` for its power.
+fn sheet(cell: &str, after: &str) -> String {
+    format!(
+        r#"<sheetData><row><c t="s"><v>0</v></c><c t="s"><v>1</v></c></row>
+           <row r="3"><c r="A3" t="inlineStr"><is><t>R&amp;&#68;</t></is></c>{cell}</row></sheetData>{after}"#
+    )
+}
+
+fn book(cell: &str, after: &str) -> Layer {
+    beside_stats("b.xlsx", workbook(STRINGS, &[("Kits", &sheet(cell, after))]))
+}
+
+#[test]
+fn a_workbook_says_what_its_csv_files_would() {
+    assert_says([Layer::new().bytes("balance.xlsx", BALANCE)], EXAMPLE);
+    assert_says(
+        [Layer::from_path(repository("crates/statblock/tests/fixtures/v1/balance.xlsx")).unwrap()],
+        EXAMPLE,
+    );
+}
+
+#[test]
+fn a_stored_number_is_never_ambiguous() {
+    assert_says([book("<c><v>1.125</v></c>", "")], &format!("{STATS}kits.'R&D'.base.Power = 1.125"));
+}
+
+#[test]
+fn a_formula_may_give_an_empty_cell() {
+    let cells = r#"<c><v>1</v></c><c t="str"><f>""</f><v/></c>"#;
+    assert_says([book(cells, "")], &format!("{STATS}kits.'R&D'.base.Power = 1"));
+}
+
+#[test]
+fn errors_name_the_sheet_and_the_cell() {
+    let merge = r#"<mergeCells><mergeCell ref="B3:B4"/></mergeCells>"#;
+    for (cell, after, message) in [
+        (r#"<c s="1"><v>45413</v></c>"#, "", "this cell holds a date or a time"),
+        (r#"<c s="2"><v>45413</v></c>"#, "", "this cell holds a date or a time"),
+        (r#"<c t="d"><v>2026-05-01</v></c>"#, "", "this cell holds a date or a time"),
+        (r#"<c t="e"><f>1/0</f><v>#DIV/0!</v></c>"#, "", "this cell holds a spreadsheet's error"),
+        ("<c><f>1+1</f><v/></c>", "", "this cell's formula was saved without its result"),
+        (r#"<c t="str"><v>1.125</v></c>"#, "", "`1.125` could be 1.125 or 1125"),
+        ("<c><v>1</v></c>", merge, "this cell is merged with others"),
+    ] {
+        let error = only_diagnostic(book(cell, after));
+        assert_eq!((error.file(), error.cell(), error.message()), ("b.xlsx[Kits]", Some("B3"), message));
+    }
+}
+
+#[test]
+fn a_sheet_without_a_header_is_noted() {
+    let plans = r#"<row><c t="str"><v>More bosses</v></c></row>"#;
+    let bytes = workbook(STRINGS, &[("Plans", plans), ("Kits", &sheet("<c><v>1</v></c>", ""))]);
+    let note = only_diagnostic(beside_stats("b.xlsx", bytes));
+    assert_eq!((note.severity(), note.file()), (Severity::Note, "b.xlsx[Plans]"));
+}
+
+#[test]
+fn the_last_cell_of_a_sheet_costs_no_more_than_the_first() {
+    let error = only_diagnostic(book(r#"<c><v>1</v></c><c r="XFD1048576"><v>2</v></c>"#, ""));
+    assert_eq!(error.cell(), Some("XFD1048576"));
+}
+
+/// An archive whose first part is a run of spaces, packed by hand since packing this much takes seconds.
+fn bomb() -> Vec<u8> {
+    let mut packer = miniz_oxide::deflate::core::CompressorOxide::default();
+    packer.set_format_and_level(miniz_oxide::DataFormat::Raw, 1);
+    let mut block = vec![0; 1 << 16];
+    let result = miniz_oxide::deflate::stream::deflate(
+        &mut packer,
+        &[b' '; 1 << 16],
+        &mut block,
+        miniz_oxide::MZFlush::Full,
+    );
+    let mut archive = ZipArchiveWriter::new(Vec::new());
+    let start = archive.new_file("_rels/.rels").compression_method(CompressionMethod::DEFLATE).start();
+    let (mut entry, config) = start.unwrap();
+    entry.write_all(&block[..result.bytes_written].repeat(1 << 11)).unwrap();
+    // The archive claims that the part is empty.
+    let (_, descriptor) = config.wrap(Vec::new()).finish().unwrap();
+    entry.finish(descriptor).unwrap();
+    archive.finish().unwrap()
+}
+
+#[test]
+fn damaged_and_hostile_workbooks_are_refused() {
+    let one = |xml: &str| workbook(STRINGS, &[("Kits", xml)]);
+    let long = format!("<si><t>{}</t></si>", "x".repeat(1 << 15));
+    let mut flipped = one(&sheet("<c><v>7777</v></c>", ""));
+    let at = flipped.windows(4).position(|bytes| bytes == b"7777").unwrap();
+    flipped[at] = b'8';
+    for (bytes, message) in [
+        (b"Kit,Power\nA,1".to_vec(), "it is not a whole zip archive"),
+        (BALANCE[..BALANCE.len() / 2].to_vec(), "it is not a whole zip archive"),
+        (b"\xd0\xcf\x11\xe0".to_vec(), "has a password, or is in the old xls format"),
+        (flipped, "`xl/0.xml` is damaged"),
+        (one("<row>"), "is not well-formed XML"),
+        (one("<row><c><v>&laughs;</v></c></row>"), "is not well-formed XML"),
+        (one(&("<a>".repeat(99) + &"</a>".repeat(99))), "is not well-formed XML"),
+        (one(r#"<row><c r="AAAAAAAAAAAAAAAA1"/></row>"#), "a cell without a valid address"),
+        (one(r#"<row><c t="s"><v>2</v></c></row>"#), "a cell has the invalid value `2`"),
+        (
+            workbook(&long, &[("A", &format!("<row>{}</row>", r#"<c t="s"><v>0</v></c>"#.repeat(600)))]),
+            "16 MiB of text",
+        ),
+        (workbook("", &[("A", ""); 1001]), "more than 1000 sheets"),
+        (bomb(), "unpacks to more than 64 MiB"),
+    ] {
+        let error = only_diagnostic(Layer::new().bytes("b.xlsx", bytes));
+        assert!(error.message().contains(message), "{message}: {error}");
+    }
+}
+
+#[test]
+fn damaged_workbooks_load_or_are_explained() {
+    let xml = sheet(r#"<c r="B3" s="0"><f>A1</f><v>12.5</v></c>"#, r#"<mergeCell ref="A9:B9"/>"#);
+    let inside =
+        mutations(xml.as_bytes(), 400).map(|xml| workbook(STRINGS, &[("A", &String::from_utf8_lossy(&xml))]));
+    let outcomes =
+        inside.chain(mutations(BALANCE, 100)).map(|bytes| loads_or_explains(beside_stats("b.xlsx", bytes)));
+    let loaded = outcomes.filter(|&loads| loads).count();
+    assert!((1..500).contains(&loaded), "{loaded}");
+}
