@@ -48,7 +48,7 @@ pub use ids::{
     AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
-pub use load::{Diagnostic, Layer, LoadError, Severity};
+pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport};
 #[cfg(feature = "save")]
 pub use record::{Checks, Divergence, Recording, Replay, ReplayError};
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};

@@ -24,11 +24,13 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tree;
+mod unreal;
 
 use std::path::Path;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use layer::Layer;
+pub use unreal::UnrealImport;
 
 use crate::rules::Rules;
 use report::Report;

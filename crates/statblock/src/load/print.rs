@@ -18,8 +18,9 @@ impl Node {
     }
 }
 
-struct Key<'a>(&'a str);
-struct Quoted<'a>(&'a str);
+pub(super) struct Key<'a>(pub &'a str);
+pub(super) struct Quoted<'a>(pub &'a str);
+pub(super) struct Number(pub f64);
 struct Inline<'a>(&'a Node);
 
 impl fmt::Display for Key<'_> {
@@ -35,11 +36,27 @@ impl fmt::Display for Quoted<'_> {
         f.write_char('"')?;
         self.0.chars().try_for_each(|c| match c {
             '"' | '\\' => write!(f, "\\{c}"),
-            _ if c.is_control() => write!(f, "\\u{:04x}", u32::from(c)),
+            _ if is_unprintable(c) => write!(f, "\\u{:04x}", u32::from(c)),
             _ => f.write_char(c),
         })?;
         f.write_char('"')
     }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(number) = *self;
+        if number == libm::trunc(number) && number.abs() < 1e15 {
+            write!(f, "{number}")
+        } else {
+            write!(f, "{number:?}")
+        }
+    }
+}
+
+/// Whether a terminal would obey the character, or reorder text because of it.
+pub(super) fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 impl fmt::Display for Inline<'_> {
@@ -49,10 +66,7 @@ impl fmt::Display for Inline<'_> {
             // Rules with either of these do not load.
             Value::Missing | Value::Broken => Ok(()),
             Value::Flag(flag) => write!(f, "{flag}"),
-            Value::Number(number) if *number == libm::trunc(*number) && number.abs() < 1e15 => {
-                write!(f, "{number}")
-            }
-            Value::Number(number) => write!(f, "{number:?}"),
+            Value::Number(number) => Number(*number).fmt(f),
             Value::Text(text) => Quoted(text).fmt(f),
             Value::List(items) => {
                 f.write_char('[')?;

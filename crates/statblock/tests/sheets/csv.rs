@@ -104,10 +104,10 @@ fn tables_layer_like_toml() {
         ("kits.csv", "Kit,power,speed\nA,1,2\nB,3,4"),
         ("stats.toml", "attributes = { Power = { base = 1, min = 0 }, Speed = 2 }\nkits.A.grants = ['T']"),
         ("mod.csv", "Kit,POWER,Delete\nA,5,\nB,,yes"),
-        ("caps.csv", "Attribute,Max,Final\nPower,inf,\nSpeed,9,floor(value)"),
+        ("caps.csv", "Attribute,Max,Final,Min\nPower,inf,\nSpeed,9,floor(value),-inf"),
     ];
     let expected = "attributes.Power = { base = 1, min = 0, max = inf }
-                    attributes.Speed = { base = 2, max = 9, final = 'floor(value)' }
+                    attributes.Speed = { base = 2, min = -inf, max = 9, final = 'floor(value)' }
                     kits.A = { base = { Power = 5, Speed = 2 }, grants = ['T'] }";
     assert_says(layers.map(|(name, text)| Layer::new().file(name, text)), expected);
 }

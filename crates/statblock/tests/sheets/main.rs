@@ -2,6 +2,7 @@
 
 mod csv;
 mod mistakes;
+mod unreal;
 mod workbooks;
 
 use std::path::{Path, PathBuf};

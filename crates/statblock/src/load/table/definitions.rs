@@ -120,8 +120,7 @@ impl Reader<'_> {
 
     fn column(&self, heading: &Cell, report: &mut Report) -> Option<Column> {
         if self.form == Form::Curve && self.table.is_number(heading) {
-            // Adding 0 makes -0 and 0 one heading.
-            return self.table.number(heading, report).map(|x| Column::Point((x + 0.0).to_bits()));
+            return self.table.x(heading, report).map(Column::Point);
         }
         let (text, folded) = (&*heading.text, fold(&heading.text));
         let attributes = self.attributes.by_folded.get(&folded).into_iter().flatten();
@@ -237,6 +236,8 @@ impl Reader<'_> {
                     text.split([',', ';', '\n']).map(str::trim).filter(|item| !matches!(*item, "" | "[]"));
                 Some(Value::List(items.map(|item| self.node(Value::Text(item.into()), cell)).collect()))
             }
+            _ if text.eq_ignore_ascii_case("inf") => Some(Value::Number(f64::INFINITY)),
+            _ if text.eq_ignore_ascii_case("-inf") => Some(Value::Number(f64::NEG_INFINITY)),
             _ if self.table.is_number(cell) => self.table.number(cell, report).map(Value::Number),
             _ => match false_friend(text) {
                 None => Some(Value::Text(cell.text.clone())),

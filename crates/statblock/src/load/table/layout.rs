@@ -223,6 +223,11 @@ impl<'a> Table<'a> {
         number::read(&cell.text, self.decimal) != Reading::NoNumber
     }
 
+    /// The bits of the x that heads a curve's values. Adding 0 makes -0 and 0 one heading.
+    pub(in crate::load) fn x(&self, heading: &Cell, report: &mut Report) -> Option<u64> {
+        self.number(heading, report).map(|x| (x + 0.0).to_bits())
+    }
+
     /// `None` if the cell holds no number or has a mistake, which is reported.
     pub(in crate::load) fn number(&self, cell: &Cell, report: &mut Report) -> Option<f64> {
         let (text, place) = (self.text(cell, report)?, cell.place(self.source));

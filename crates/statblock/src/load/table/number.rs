@@ -80,9 +80,6 @@ fn parse(text: &str, decimal: Decimal) -> Option<f64> {
         Some(rest) => (-1.0, rest),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
     };
-    if text.eq_ignore_ascii_case("inf") {
-        return Some(sign * f64::INFINITY);
-    }
     let (digits, exponent) = match text.split_once(['e', 'E']) {
         Some((digits, exponent)) => (digits, Some(exponent.parse::<i16>().ok()?)),
         None => (text, None),
