@@ -1,10 +1,12 @@
 //! One line of a scenario, and the tokens in it.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::failure::Problem;
+use crate::grammar::Verb;
+use crate::statement::Statement;
 
 /// A line of a scenario, with the place that messages name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +35,20 @@ impl Line {
     /// All of it, as written.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The file or folder that it reads, with the bytes that name it.
+    pub(crate) fn path(&self) -> Option<(Range<usize>, PathBuf)> {
+        let call = Statement::parse(&self.text).ok()?.call?;
+        let word = call.arguments.first().filter(|_| matches!(call.form.verb, Verb::Use | Verb::Reload))?;
+        Some((word.span.clone(), self.resolve(word)?))
+    }
+
+    /// The path that one of its words stands for, if that is quoted or plainly one.
+    pub(crate) fn resolve(&self, word: &Word<'_>) -> Option<PathBuf> {
+        let folder = self.file.parent().unwrap_or(Path::new(""));
+        (word.is_quoted || word.text.contains(['.', '/', '\\']))
+            .then(|| folder.join(word.text.replace('\\', "/")))
     }
 
     /// The bytes between its leading and trailing space.

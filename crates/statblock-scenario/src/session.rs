@@ -1,7 +1,6 @@
 //! Runs a scenario one line at a time.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::Duration;
 
 use statblock::{Changes, Checks, Layer, Rules, Severity, World};
@@ -222,7 +221,7 @@ impl<'a> Session<'a> {
         if let Some(block) = self.case.and_then(|case| case.block(Some(word.text))) {
             return Ok(block.clone());
         }
-        if is_path(word) || Layer::pack(word.text).is_ok() {
+        if line.resolve(word).is_some() || Layer::pack(word.text).is_ok() {
             return find_layer(self.files, line, word);
         }
         let help = did_you_mean(word.text, self.case.into_iter().flat_map(Case::block_names))
@@ -252,25 +251,18 @@ impl<'a> Session<'a> {
 
 /// The argument of `use`: a pack, or a path if it is quoted or plainly one.
 pub(crate) fn find_layer(files: &dyn Files, line: &Line, word: &Word<'_>) -> Result<Layer, Problem> {
-    if is_path(word) {
-        let folder = line.file.parent().unwrap_or(Path::new(""));
+    if let Some(path) = line.resolve(word) {
         let help = if Layer::pack(word.text).is_ok() {
             format!("a pack takes no quotes: write `use {}`", word.text)
         } else {
             "a path is relative to the scenario's own folder".to_owned()
         };
-        return files
-            .layer(&folder.join(word.text.replace('\\', "/")))
-            .map_err(|reason| word.problem(reason).help(help));
+        return files.layer(&path).map_err(|reason| word.problem(reason).help(help));
     }
     Layer::pack(word.text).map_err(|_| {
         let packs = suggest(word.text, "packs", Rules::packs());
         word.problem(format!("unknown pack `{}`", word.text)).help(format!("{packs} (a path takes quotes)"))
     })
-}
-
-fn is_path(word: &Word<'_>) -> bool {
-    word.is_quoted || word.text.contains(['.', '/', '\\'])
 }
 
 fn announce(problem: Problem, line: &Line, observer: &mut Observer<'_>) -> Failure {

@@ -8,7 +8,7 @@ use super::schema::{Form, Shape};
 use super::tree::{Node, Place, Value};
 
 /// The version of the rules format that this library reads.
-const FORMAT: f64 = 1.0;
+pub(super) const FORMAT: f64 = 1.0;
 const TOP: Shape = Shape::Table(Form::Layer);
 
 /// Takes `format` out of a file. A file of another format is not worth checking further.
