@@ -24,6 +24,8 @@ pub struct Case {
     /// By block name; the blocks without one are the top layer.
     blocks: Vec<(Option<String>, Layer)>,
     markdown_mistakes: Vec<Failure>,
+    /// In place of its own.
+    pub(crate) rules: Option<statblock::Rules>,
 }
 
 /// How a [`Case`] went.
@@ -115,6 +117,12 @@ impl Case {
         Ok(layers)
     }
 
+    /// Makes it start with these rules, whatever its `use` lines and blocks say.
+    #[must_use]
+    pub fn with_rules(self, rules: statblock::Rules) -> Self {
+        Self { rules: Some(rules), ..self }
+    }
+
     /// Runs it in a new world, up to its end or its first [fatal](Failure::is_fatal) failure.
     /// If it has [mistakes](Self::mistakes), those are its failures and nothing runs.
     pub fn run(&self, files: &dyn Files, options: Options, observer: &mut Observer<'_>) -> Report {
@@ -141,6 +149,7 @@ impl Case {
             lines: Vec::new(),
             blocks: Vec::new(),
             markdown_mistakes: Vec::new(),
+            rules: None,
         }
     }
 

@@ -235,7 +235,10 @@ impl<'a> Session<'a> {
             return Ok(self.stage.insert(stage));
         }
         let layers = self.layers.iter().chain(self.case.and_then(|case| case.block(None)));
-        let (rules, diagnostics) = Rules::check(layers.cloned());
+        let (rules, diagnostics) = match self.case.and_then(|case| case.rules.clone()) {
+            Some(rules) => (Some(rules), Vec::new()),
+            None => Rules::check(layers.cloned()),
+        };
         let Some(rules) = rules else {
             return Err(Problem::new(line.span(), "the rules have errors").diagnostics(diagnostics));
         };
