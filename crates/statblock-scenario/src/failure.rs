@@ -7,7 +7,7 @@ use statblock::Diagnostic;
 use unicode_width::UnicodeWidthStr;
 
 use crate::line::Line;
-use crate::text::printable;
+use crate::text::{hidden_difference, printable};
 
 // These keep an enormous line from flooding the terminal.
 const CONTEXT_BYTES: usize = 200;
@@ -148,6 +148,8 @@ impl Problem {
     }
 
     pub(crate) fn on(self, line: &Line) -> Failure {
-        Failure { line: line.clone(), problem: self }
+        let blamed = line.text.get(self.0.span.clone()).unwrap_or_default();
+        let note = self.0.help.as_deref().and_then(|help| hidden_difference(blamed, help));
+        Failure { line: line.clone(), problem: self.notes(note) }
     }
 }

@@ -57,6 +57,23 @@ fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
     (text, is_whole)
 }
 
+/// Why a word that looks right may be wrong, if the cause does not show. `help` may quote the word that was meant.
+pub(crate) fn hidden_difference(word: &str, help: &str) -> Option<String> {
+    let is_invisible = |c: &char| {
+        matches!(c, '\u{A0}' | '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}')
+    };
+    let has_loose_accent =
+        |text: &str| text.contains(|c| matches!(c, '\u{300}'..='\u{36F}' | '\u{3099}' | '\u{309A}'));
+    if let Some(c) = word.chars().find(is_invisible) {
+        return Some(format!("it holds the invisible character U+{:04X}; type it again", u32::from(c)));
+    }
+    let differs = help.starts_with("did you mean") && has_loose_accent(word) != has_loose_accent(help);
+    differs.then(|| {
+        "one of the two has an accent as a character of its own; copy the name from where it is defined"
+            .into()
+    })
+}
+
 /// Asks after the candidate that `name` is most likely a slip for, if any is close.
 pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
     /// Longer text is no slip of the finger, and comparing it would be slow.
