@@ -26,6 +26,7 @@ mod random;
 mod record;
 mod rules;
 mod save;
+mod sort;
 mod store;
 mod tag;
 mod time;

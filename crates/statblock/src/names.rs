@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::ids::*;
+use crate::sort::Sort;
 
 /// Cloning one allocates nothing, so errors can carry names on hot paths.
 pub(crate) type Name = Arc<str>;
@@ -23,7 +24,7 @@ impl<I: Ix> NameList<I> {
     /// Sorts the names and drops repeats.
     pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
         let mut names: Vec<Name> = names.into_iter().collect();
-        names.sort_by(|a, b| by_segments(a, b));
+        names.order_by(|a, b| by_segments(a, b));
         names.dedup();
         Self { names: names.into_iter().collect() }
     }

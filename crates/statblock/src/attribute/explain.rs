@@ -9,6 +9,7 @@ use crate::handle::{Entity, HoldId, InstanceId};
 use crate::hold::Held;
 use crate::ids::{AttributeIx, GroupIx};
 use crate::rules::Operation;
+use crate::sort::Sort;
 use crate::store::Slot;
 
 /// Every step from an attribute's base to its value. It prints as a small table.
@@ -111,7 +112,7 @@ impl Reader<'_> {
         // A failing attribute keeps its last value; the steps then show where it fails.
         let computed = self.aggregate(slot, attribute, &mut explainer);
         debug_assert!(computed.is_err() || computed == Ok(value), "the cache is out of date");
-        explainer.explanation.contributions.sort_by_key(|contribution| contribution.operation);
+        explainer.explanation.contributions.order_by_key(|contribution| contribution.operation);
         explainer.explanation
     }
 }

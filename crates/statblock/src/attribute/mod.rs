@@ -13,6 +13,7 @@ use crate::formula::Formula;
 use crate::ids::{AttributeIx, KitIx};
 use crate::number;
 use crate::rules::{Book, Change};
+use crate::sort::Sort;
 use crate::store::{Flag, Note, NoteKey, Slot};
 
 impl Book {
@@ -71,7 +72,7 @@ impl Reader<'_> {
             .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
         let mut attributes: Vec<_> =
             self.state.all_cached(slot).map(|cached| cached.attribute).chain(notes).chain(leases).collect();
-        attributes.sort_unstable();
+        attributes.order();
         attributes.dedup();
         attributes
     }

@@ -9,6 +9,7 @@ use crate::event::{Detail, RemovalCause};
 use crate::formula::Var;
 use crate::ids::{EffectIx, TagIx};
 use crate::rules::Mode;
+use crate::sort::Sort;
 use crate::store::{Note, NoteKey, Slot};
 use crate::{limits, time};
 
@@ -114,7 +115,7 @@ impl Engine<'_> {
                 }
             }
         }
-        found.sort_unstable_by(|a, b| b.cmp(a));
+        found.order_distinct_by(|a, b| b.cmp(a));
         found.truncate(count.map_or(usize::MAX, |count| count as usize));
         found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, RemovalCause::Cleansed));
         let removed = found.len() as u32;

@@ -5,6 +5,7 @@ use crate::engine::{Engine, TouchIx};
 use crate::error::Error;
 use crate::ids::EffectIx;
 use crate::number;
+use crate::sort::Sort;
 use crate::store::Slot;
 
 impl Engine<'_> {
@@ -34,7 +35,7 @@ impl Engine<'_> {
         };
         followers.clear();
         followers.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
-        followers.sort_unstable();
+        followers.order();
         followers.dedup();
         if followers.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
             self.state.replace(slot, &followers);

@@ -4,6 +4,7 @@ use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::engine::{Engine, OnFault, Reader};
 use crate::event::{Detail, RemovalCause};
 use crate::rules::Clock;
+use crate::sort::Sort;
 use crate::store::{Phase, Slot, Timer, Turn};
 use crate::time::{NEVER, Nanos, SECOND, TICK_NOW};
 
@@ -128,7 +129,7 @@ impl Engine<'_> {
                 }
             }
         }
-        ticked.sort_unstable();
+        ticked.order();
         for key in &ticked {
             let instance = self.state.instance_mut(key.at);
             instance.next_pulse = one_tick_closer(instance.next_pulse);

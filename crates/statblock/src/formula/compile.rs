@@ -11,6 +11,7 @@ use super::{
 };
 use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
 use crate::names::{NameList, Names, did_you_mean, nearest};
+use crate::sort::Sort;
 use crate::{limits, number};
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
@@ -63,7 +64,7 @@ pub(crate) fn compile(
             Problem::new(syntax.span.clone(), message).help("keep shared results in derived attributes"),
         ])
     } else {
-        summary.reads.sort_unstable();
+        summary.reads.order();
         summary.reads.dedup();
         Ok(Formula { expr, ..summary })
     }

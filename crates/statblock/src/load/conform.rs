@@ -9,6 +9,7 @@ use super::schema::{self, Form, Key, Shape};
 use super::tree::{Fields, Node, Place, Value};
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
+use crate::sort::tree_of;
 
 /// The names that exist by being mentioned.
 #[derive(Default)]
@@ -127,7 +128,7 @@ impl Checker<'_> {
         let has_inline_params = matches!(form, Form::HeldEffect | Form::Grant) && node.has(outline.needs[0])
             || verb == Some("apply");
         let Some(fields) = node.fields_mut() else { return };
-        let strays: Fields = fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()).collect();
+        let strays: Fields = tree_of(fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()));
         if has_inline_params {
             self.gather_params(fields, strays);
         } else if !strays.is_empty() {

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use crate::sort::Sort;
+
 /// Nodes are numbers from 0; an edge leads from a node to what it depends on or brings about.
 #[derive(Clone)]
 pub(super) struct Graph {
@@ -58,7 +60,7 @@ impl Graph {
                         walk.pop();
                         if low[node] == position {
                             let mut members = open.split_off(position);
-                            members.sort_unstable();
+                            members.order();
                             members.iter().for_each(|&member| found.of[member] = found.members.len());
                             found.members.push(members);
                         }

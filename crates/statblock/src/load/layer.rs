@@ -10,6 +10,7 @@ use super::tree::{Node, Place, Value};
 use super::{conform, disk, merge, parse};
 use crate::limits;
 use crate::names::{did_you_mean, nearest};
+use crate::sort::tree_of;
 
 pub(super) const PACKS: [(&str, &str); 3] = [
     ("adventure", include_str!("../../packs/adventure.toml")),
@@ -110,7 +111,7 @@ impl Layer {
     }
 
     pub(crate) fn with(mut self, section: &str, value: Node) -> Self {
-        self.built.push(Node::new(Value::Table([(section.into(), value)].into()), Place::NOWHERE));
+        self.built.push(Node::new(Value::Table(tree_of([(section.into(), value)])), Place::NOWHERE));
         self
     }
 

@@ -9,6 +9,7 @@ use super::report::{Report, Source};
 use super::tree::{Node, Place, Value};
 use super::{conform, recover};
 use crate::limits;
+use crate::sort::tree_of;
 
 pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
     let text = file.text.as_deref().unwrap_or_default();
@@ -60,7 +61,7 @@ impl Converter<'_> {
                     let node = Node { key: self.place(key.span()), ..self.node(value, depth + 1) };
                     (key.get_ref().as_ref().into(), node)
                 });
-                Value::Table(fields.collect())
+                Value::Table(tree_of(fields))
             }
             DeValue::Array(items) => {
                 Value::List(items.into_iter().map(|item| self.node(item, depth + 1)).collect())

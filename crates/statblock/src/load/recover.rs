@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue, Error};
 use super::parse::dismantle;
 use super::report::Report;
 use super::tree::Place;
+use crate::sort::Sort;
 
 /// A `[header]`, or a `key = value` of any number of lines.
 struct Statement {
@@ -35,7 +36,7 @@ pub(super) fn repair(text: &str, source: usize, report: &mut Report) -> String {
         let is_faulty = !errors.is_empty();
         // A quote that is left open swallows the brackets behind it, and is then the better thing to report.
         let is_open_quote = |error: &Error| error.message().contains(" string, expected");
-        errors.sort_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
+        errors.order_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
         let has_open_quote = errors.first().is_some_and(is_open_quote);
         match unclosed.filter(|opener| is_faulty && (opener.len() > 1 || !has_open_quote)) {
             Some(opener) => {
@@ -69,7 +70,7 @@ pub(super) fn repair(text: &str, source: usize, report: &mut Report) -> String {
 
 /// Reports what is left wrong in a repaired text: statements that are each fine, but clash.
 pub(super) fn report_clashes(mut errors: Vec<Error>, text: &str, source: usize, report: &mut Report) {
-    errors.sort_by_key(|error| error.span().map(|span| span.start));
+    errors.order_by_key(|error| error.span().map(|span| span.start));
     let mut statements = statements(text).peekable();
     for error in errors {
         let start = error.span().map_or(0, |span| span.start);

@@ -9,6 +9,7 @@ use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
+use crate::sort::Sort;
 
 /// Where rules came from.
 #[derive(Clone, Debug)]
@@ -164,7 +165,7 @@ impl Report {
     }
 
     pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
-        self.found.sort_by_key(|(place, _)| *place);
+        self.found.order_by_key(|(place, _)| *place);
         self.found.dedup();
         if self.is_full() || self.remarks > limits::DIAGNOSTICS {
             let help = Some("put these right and check again");

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crate::hash::StableHasher;
 use crate::names::Name;
 use crate::number;
+use crate::sort::tree_of;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,7 +113,7 @@ impl Node {
     /// Turns a bare number or text into a table that has it under `key`.
     pub(crate) fn expand(&mut self, key: &str) {
         if let Value::Number(_) | Value::Text(_) = self.value {
-            self.value = Value::Table(Fields::from([(key.into(), self.clone())]));
+            self.value = Value::Table(tree_of([(key.into(), self.clone())]));
         }
     }
 

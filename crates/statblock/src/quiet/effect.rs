@@ -10,6 +10,7 @@ use crate::event::{Detail, RemovalCause, SourceKind};
 use crate::handle::{Entity, EntityRef, InstanceId};
 use crate::ids::{AttributeIx, EffectId, TagIx};
 use crate::rules::{Book, Effect, Mark, Mode, Tag};
+use crate::sort::Sort;
 use crate::store::{Note, Slot};
 use crate::time::{self, Nanos};
 use crate::{limits, number};
@@ -34,10 +35,10 @@ impl QuietEffect {
     pub(crate) fn of(book: &Book, effect: &Effect, immune: Option<TagIx>) -> Option<Self> {
         let layout = &effect.layout;
         let mut attributes: Vec<_> = effect.modifiers.iter().map(|modifier| modifier.attribute).collect();
-        attributes.sort_unstable();
+        attributes.order();
         attributes.dedup();
         let mut marks = layout.marks.clone();
-        marks.sort_unstable();
+        marks.order();
         let is_unwatched = |tag: &Tag| {
             tag.conditions.is_empty()
                 && tag.removes.is_empty()

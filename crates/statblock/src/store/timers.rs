@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::Slot;
 use super::arena::growth;
+use crate::sort::Sort;
 use crate::time::{NEVER, Nanos};
 
 /// Things due at one instant run in this order.
@@ -225,7 +226,7 @@ impl Timers {
         }
         let mut rest = std::mem::take(&mut self.heap).into_vec();
         rest.retain(|Reverse(timer)| holds(timer));
-        rest.sort_unstable();
+        rest.order();
         rest.dedup();
         self.heap = rest.into();
         self.credit = (self.len() as isize).max(LEAST_CREDIT);

@@ -11,6 +11,7 @@ use crate::handle::{Entity, WorldMark};
 use crate::ids::*;
 use crate::rules::{Book, MarkKind, Rules};
 use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
+use crate::sort::{Sort, tree_of};
 use crate::store::{Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
@@ -107,7 +108,7 @@ impl World {
             let values = moved.iter().map(|&(was, is)| (is, reader.attribute(slot, was)));
             (!moved.is_empty()).then(|| (slot, values.collect()))
         };
-        self.state.slots().filter_map(of_entity).collect()
+        tree_of(self.state.slots().filter_map(of_entity))
     }
 
     /// The ends of the statuses, tags and cues that new rules drop, with the only ids that they have: the old ones.
@@ -174,7 +175,7 @@ fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx,
         .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
         .filter(|&(was, is)| old.kit_value(kit, was) != new.kit_value(new_kit, is))
         .collect();
-    pairs.sort_by_key(|&(_, is)| is);
+    pairs.order_by_key(|&(_, is)| is);
     pairs.dedup_by_key(|&mut (_, is)| is);
     pairs
 }

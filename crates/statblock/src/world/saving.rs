@@ -47,15 +47,15 @@ impl World {
     ///
     /// The handles that the saved world had issued are valid. So from here on, no handle is refused as `foreign`.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
-        let rules = self.rules.clone();
-        let changes = match file::as_json(bytes) {
-            Some(text) => self.replace::<String>(rules, &file::decode_json(Kind::World, text)?, &(), None),
-            None => file::decode_image(Kind::World, bytes)
-                .and_then(|(image, names)| self.replace::<u32>(rules, &image, &names, None)),
-        }?;
-        self.host.accepts_any_mark = true;
-        self.note_jump();
-        Ok(changes)
+        let Some(text) = file::as_json(bytes) else { return self.load_compact(bytes) };
+        self.take_up::<String>(&file::decode_json(Kind::World, text)?, &())
+    }
+
+    /// As [`World::load`], without the code that reads JSON, for builds whose size counts.
+    #[doc(hidden)]
+    pub fn load_compact(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
+        let (image, names) = file::decode_image(Kind::World, bytes)?;
+        self.take_up::<u32>(&image, &names)
     }
 
     /// One entity, for [`World::import`] into another world. It stays in this one until you despawn it.
@@ -81,13 +81,15 @@ impl World {
     /// Sources other than itself count as despawned: their effects go on, reading them as they were at the
     /// export, except those that end with their source.
     pub fn import(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
-        let imported = match file::as_json(bytes) {
-            Some(text) => self.admit::<String>(&file::decode_json(Kind::Entity, text)?, &()),
-            None => file::decode_image(Kind::Entity, bytes)
-                .and_then(|(image, names)| self.admit::<u32>(&image, &names)),
-        }?;
-        self.note(|_| Some(Step::Import(bytes.to_vec())));
-        Ok(imported)
+        let Some(text) = file::as_json(bytes) else { return self.import_compact(bytes) };
+        self.admit::<String>(&file::decode_json(Kind::Entity, text)?, &(), bytes)
+    }
+
+    /// As [`World::import`], without the code that reads JSON, for builds whose size counts.
+    #[doc(hidden)]
+    pub fn import_compact(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
+        let (image, names) = file::decode_image(Kind::Entity, bytes)?;
+        self.admit::<u32>(&image, &names, bytes)
     }
 
     /// An activation, to store with a projectile that is in flight when the game is saved.
@@ -102,10 +104,22 @@ impl World {
         self.reader().activation_from(&image, &mut Resolver::new(self.rules.book(), &names))
     }
 
+    fn take_up<N: Spelling>(
+        &mut self,
+        image: &image::World<N>,
+        names: &N::List,
+    ) -> Result<Changes, SaveError> {
+        let changes = self.replace(self.rules.clone(), image, names, None)?;
+        self.host.accepts_any_mark = true;
+        self.note_jump();
+        Ok(changes)
+    }
+
     fn admit<N: Spelling>(
         &mut self,
         image: &image::Traveller<N>,
         names: &N::List,
+        bytes: &[u8],
     ) -> Result<(Entity, Changes), SaveError> {
         let full = || {
             SaveError::new(
@@ -124,6 +138,7 @@ impl World {
         self.state.close_journal();
         let (arrival, changes) = placed?;
         self.engine().adapt(&arrival);
+        self.note(|_| Some(Step::Import(bytes.to_vec())));
         Ok((self.reader().entity(slot), changes))
     }
 }

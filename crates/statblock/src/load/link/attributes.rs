@@ -9,6 +9,7 @@ use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{Book, Followers, Modifier};
+use crate::sort::tree_of;
 use crate::{limits, number};
 
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
@@ -143,7 +144,7 @@ fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) 
     });
     let in_kit = || {
         let edges: BTreeMap<usize, Step> =
-            cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])).collect();
+            tree_of(cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])));
         book.kits.iter().find_map(|(index, kit)| {
             let (attribute, _) = kit.bases.iter().find(|(attribute, base)| {
                 let next = edges.get(&Step::Base(*attribute).number(book));
@@ -256,7 +257,7 @@ fn kit_values(book: &Book, kit: KitIx, rules: &Node, report: &mut Report) -> Vec
     let touched = bases.iter().flat_map(|(attribute, _)| {
         book.attributes[*attribute].base_followers.attributes.iter().chain([attribute])
     });
-    let mut pending: BTreeSet<_> = touched.map(ranked).collect();
+    let mut pending: BTreeSet<_> = tree_of(touched.map(ranked));
     while let Some((_, index)) = pending.pop_first() {
         let attribute = &book.attributes[index];
         let value = entity.value(index).unwrap_or_else(|| {

@@ -7,6 +7,7 @@ use crate::load::graph::{Graph, spell};
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{ActionKind, Book, Effect};
+use crate::sort::tree_of;
 
 pub(super) fn check(book: &Book, rules: &Node, report: &mut Report) {
     check_applications(book, rules, report);
@@ -179,5 +180,5 @@ fn held_effects(book: &Book) -> BTreeSet<EffectIx> {
         .chain(book.surfaces.rows())
         .chain(book.abilities.rows().iter().flat_map(|ability| [&ability.user_hold, &ability.target_hold]))
         .chain([&book.innate]);
-    holds.flat_map(|hold| &hold.effects).map(|entry| entry.effect).collect()
+    tree_of(holds.flat_map(|hold| &hold.effects).map(|entry| entry.effect))
 }

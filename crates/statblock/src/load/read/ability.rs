@@ -10,6 +10,7 @@ use crate::ids::VitalIx;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
 use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
+use crate::sort::Sort;
 
 /// The keys that only matter while an ability runs.
 const WHILE_ACTIVE: [&str; 7] =
@@ -68,7 +69,7 @@ impl Reader<'_> {
             let vital = self.resolve(name, cost.key, &self.names.vitals, "vital");
             costs.extend(vital.zip(self.formula(cost, scope, Wanted::NOT_NEGATIVE)));
         }
-        costs.sort_by_key(|&(vital, _)| vital);
+        costs.order_by_key(|&(vital, _)| vital);
         costs
     }
 

@@ -10,6 +10,7 @@ use crate::formula::{Scope, Whose};
 use crate::ids::{Table, TagIx, VitalIx};
 use crate::load::tree::Node;
 use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
+use crate::sort::Sort;
 
 impl Reader<'_> {
     pub(super) fn hold(&mut self, node: &Node) -> Hold {
@@ -70,7 +71,7 @@ impl Reader<'_> {
             }
             Some(entry)
         });
-        effects.sort_by_key(|entry| entry.effect);
+        effects.order_by_key(|entry| entry.effect);
         Hold { effects, ..Hold::default() }
     }
 
@@ -80,7 +81,7 @@ impl Reader<'_> {
             let attribute = self.resolve(name, base.key, &self.names.attributes, "attribute");
             bases.extend(attribute.zip(self.formula(base, followed(), Wanted::ANY)));
         }
-        bases.sort_by_key(|&(attribute, _)| attribute);
+        bases.order_by_key(|&(attribute, _)| attribute);
         let is_kept = |vital: &VitalIx| !is_left_out(&vitals[*vital].max);
         Kit {
             hold: self.hold(node),

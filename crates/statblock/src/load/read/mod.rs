@@ -22,6 +22,7 @@ use crate::ids::*;
 use crate::limits;
 use crate::names::{Name, NameList, Names};
 use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
+use crate::sort::{Sort, tree_of};
 use number::Wanted;
 
 struct Reader<'a> {
@@ -204,7 +205,7 @@ impl<'a> Reader<'a> {
             Some((self.names.params.find(name)?, self.constant(node, Wanted::ANY)?))
         });
         let mut defaults: Vec<_> = defaults.collect();
-        defaults.sort_by_key(|&(param, _)| param);
+        defaults.order_by_key(|&(param, _)| param);
         Params(defaults)
     }
 
@@ -230,7 +231,7 @@ impl<'a> Reader<'a> {
                 self.report.unknown(node.key, "param", name, known(), &help);
             }
         }
-        given.sort_by_key(|&(param, _)| param);
+        given.order_by_key(|&(param, _)| param);
         given
     }
 
@@ -261,7 +262,7 @@ impl<'a> Reader<'a> {
         let mut renames = BTreeMap::new();
         for (kind, names) in declare::lists(self.names) {
             let Some(table) = self.rules.at("renames").get(kind) else { continue };
-            let known: BTreeSet<&str> = names.iter().map(|name| &**name).collect();
+            let known: BTreeSet<&str> = tree_of(names.iter().map(|name| &**name));
             for (old, node) in table.fields() {
                 let Some(new) = node.text() else { continue };
                 if !known.contains(&**new) {
@@ -282,7 +283,7 @@ fn param_list(owner: &Node, names: &Names) -> Vec<ParamIx> {
 
 pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.into_iter().collect();
-    items.sort_unstable();
+    items.order();
     items.dedup();
     items
 }

@@ -11,6 +11,7 @@ use crate::save::SaveError;
 use crate::save::error::ensure;
 use crate::save::image::{self, HoldOf};
 use crate::save::resolve::{Spelling, finite};
+use crate::sort::Sort;
 use crate::store::{Flag, Note, NoteKey, Slot};
 use crate::time::{self, NEVER, Pace, SECOND};
 use crate::vital::{Pool, PoolFlag};
@@ -38,7 +39,7 @@ impl<N: Spelling> Placer<'_, N> {
             .iter()
             .filter(|known| known.hold.is_none_or(|hold| !dropped_holds.contains(&hold)))
             .collect();
-        instances.sort_by_key(|instance| instance.serial);
+        instances.order_by_key(|instance| instance.serial);
         for instance in instances {
             self.instance(slot, instance)
                 .map_err(|error| error.within(format_args!("instance {}", instance.serial)))?;
@@ -244,7 +245,7 @@ impl<N: Spelling> Placer<'_, N> {
         for cue in &body.cues {
             stored.extend(self.resolver.find::<CueId>(cue)?.map(Mark::cue));
         }
-        stored.sort_unstable();
+        stored.order();
         stored.dedup();
         let held =
             [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(slot, kind));

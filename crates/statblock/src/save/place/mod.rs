@@ -15,6 +15,7 @@ use crate::handle::{Entity, EntityRef};
 use crate::ids::*;
 use crate::limits;
 use crate::rules::{Book, Clock, Mark};
+use crate::sort::{Sort, tree_of};
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
@@ -88,22 +89,18 @@ impl<'a, N: Spelling> Placer<'a, N> {
         let body = &image.entity;
         ensure!(image.now <= END_OF_TIME, "its clock is out of range");
         let applied = body.instances.iter().flat_map(|instance| &instance.values);
-        let old_serials: std::collections::BTreeSet<u64> = (body.holds.iter().map(|hold| hold.serial))
+        let old_serials = (body.holds.iter().map(|hold| hold.serial))
             .chain(body.instances.iter().map(|instance| instance.serial))
             .chain(applied.filter_map(|value| {
                 if let image::Value::Applied(serial) = value { Some(*serial) } else { None }
             }))
             .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
             .chain(body.running.iter().map(|running| running.serial))
-            .chain([body.birth])
-            .collect();
-        let serials = old_serials
-            .into_iter()
-            .filter(|&old| old > 0)
-            .map(|old| (old, self.state.next_serial()))
-            .collect();
+            .chain([body.birth]);
+        let old_serials: std::collections::BTreeSet<u64> = tree_of(old_serials.filter(|&old| old > 0));
+        let serials = tree_of(old_serials.into_iter().map(|old| (old, self.state.next_serial())));
         self.foreign =
-            Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
+            Some(Foreign { serials, handles: tree_of([(body.handle, self.state.reference(slot))]) });
         (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
             (image.now, image.rules != self.book.fingerprint, true);
         self.body(slot, body)?;
@@ -111,7 +108,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
     }
 
     fn finish(mut self) -> Result<(Arrival, Changes), SaveError> {
-        self.serials.sort_unstable();
+        self.serials.order();
         if let Some(pair) = self.serials.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));
         }
