@@ -4,6 +4,7 @@ pub mod alchemy;
 pub mod floor;
 pub mod game_stat;
 pub mod ours;
+pub mod plugin;
 
 use crate::Result;
 

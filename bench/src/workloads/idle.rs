@@ -11,6 +11,7 @@ use crate::data::{BUFF_DURATION, ENTITIES, FRAME, MAX_HEALTH, START_HEALTH, buff
 use crate::scenes::Scene;
 use crate::scenes::alchemy::{Alchemy, Health};
 use crate::scenes::ours::Ours;
+use crate::scenes::plugin::Plugin;
 use crate::workload::{BEVY_ALCHEMY, Bar, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
@@ -22,6 +23,7 @@ pub const WORKLOAD: Workload = Workload {
     rounds: Rounds::TIMED,
     sides: &[
         Side::new::<OursIdle>(OURS, None),
+        Side::new::<PluginIdle>("bevy_plugin", None),
         Side::new::<AlchemyIdle>(BEVY_ALCHEMY, Some(Bar::TimesFaster(10_000.0))),
     ],
 };
@@ -64,6 +66,30 @@ impl Trial for OursIdle {
 
     fn check(&self) -> Result<()> {
         check::count("expiries", self.expiries, 0)?;
+        check_after(self.frames, &self.scene)
+    }
+}
+
+/// A whole `App::update`, Bevy's own schedules and clock included.
+struct PluginIdle {
+    scene: Plugin,
+    frames: usize,
+}
+
+impl Trial for PluginIdle {
+    fn prepare(entities: usize) -> Result<Self> {
+        Ok(Self { scene: Plugin::holding(Ours::buffed(entities, REGEN, "")?)?, frames: 0 })
+    }
+
+    fn round(&mut self) -> Result<f64> {
+        self.frames += MOST_FRAMES_PER_ROUND;
+        time_per(MOST_FRAMES_PER_ROUND, || {
+            (0..MOST_FRAMES_PER_ROUND).for_each(|_| self.scene.app.update());
+            Ok(())
+        })
+    }
+
+    fn check(&self) -> Result<()> {
         check_after(self.frames, &self.scene)
     }
 }
