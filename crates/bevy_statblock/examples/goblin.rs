@@ -22,7 +22,7 @@ struct Position(f64);
 
 const TRACK: f64 = 12.0;
 const MUD: Range<f64> = 2.0..5.0;
-const BOG: Range<f64> = 7.0..10.0;
+const BOG: Range<f64> = 7.0..11.5;
 /// In metres a second, before any effect.
 const PACE: f64 = 2.0;
 
@@ -68,7 +68,8 @@ fn walk(time: Res<Time>, walkers: Query<(Entity, &mut Position)>, mut stats: Sta
 }
 
 fn announce_statuses(mut applied: MessageReader<StatusApplied>, stats: Stats) {
-    for name in applied.read().filter_map(|applied| stats.rules().name(applied.status?)) {
+    for name in applied.read().filter(|it| it.status.is_some()).filter_map(|it| stats.rules().name(it.effect))
+    {
         println!("{name}!");
     }
 }

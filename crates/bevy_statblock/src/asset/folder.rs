@@ -11,6 +11,7 @@ use bevy_platform::time::Instant;
 use bevy_tasks::futures::check_ready;
 use bevy_tasks::futures_lite::StreamExt;
 use bevy_tasks::{IoTaskPool, Task};
+use statblock::Layer;
 
 /// Between two looks at a folder, while the asset server watches for changes.
 const PAUSE: Duration = Duration::from_millis(400);
@@ -68,7 +69,7 @@ async fn list(
                 return Err(format!("this folder has more than {MOST_ENTRIES} entries").into());
             } else if reader.is_directory(&child).await.unwrap_or(false) {
                 folders.push(child);
-            } else if child.extension().is_some_and(|it| it == "toml") {
+            } else if Layer::is_rule_file(&child) {
                 files.push(child);
             }
         }

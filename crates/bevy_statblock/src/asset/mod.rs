@@ -45,7 +45,7 @@ impl RuleAssets {
         self.with(Location::Memory(Ok(layer)))
     }
 
-    /// Adds one file of the assets as a layer.
+    /// Adds one file of the assets as a layer: TOML, CSV, TSV or, with the feature `xlsx`, a workbook.
     pub fn file(self, path: impl Into<AssetPath<'static>>) -> Self {
         self.with(Location::File(path.into()))
     }

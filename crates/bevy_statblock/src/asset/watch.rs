@@ -107,11 +107,7 @@ impl Watch {
         let mut layers = Vec::new();
         for (layer, files) in self.layers.iter().zip(files) {
             let base = layer.base.clone().map_err(|error| mistakes(error.diagnostics().to_vec()))?;
-            layers.push(
-                files
-                    .iter()
-                    .fold(base, |layer, file| layer.file(&file.name, String::from_utf8_lossy(&file.bytes))),
-            );
+            layers.push(files.iter().fold(base, |layer, file| layer.bytes(&file.name, &file.bytes)));
         }
         let (rules, diagnostics) = Rules::check(layers);
         let Some(rules) = rules else { return Err(mistakes(diagnostics)) };

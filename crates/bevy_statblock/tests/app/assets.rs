@@ -19,7 +19,7 @@ struct Game {
 }
 
 impl Game {
-    fn new(rules: RuleAssets, files: &[(&str, &str)]) -> Self {
+    fn new(rules: RuleAssets, files: &[(&str, impl AsRef<[u8]>)]) -> Self {
         let mut game = Self { app: bare_app(), assets: TempDir::new().unwrap() };
         files.iter().for_each(|(name, text)| game.write(name, text));
         let file_path = game.assets.path().canonicalize().unwrap().display().to_string();
@@ -108,6 +108,27 @@ fn a_folder_follows_files_that_come_change_and_go() -> Result {
     fs::remove_file(game.assets.path().join("rules/a.toml"))?;
     game.wait_for::<RulesLoaded>();
     assert!(game.app.stats().rules().attribute("Power").is_err());
+    Ok(())
+}
+
+#[test]
+fn spreadsheets_load_as_they_do_from_disk_and_a_bad_cell_is_named() -> Result {
+    let workbook = include_bytes!("../../../statblock/tests/fixtures/v1/balance.xlsx");
+    let files: [(&str, &[u8]); 4] = [
+        ("rules/balance.xlsx", workbook),
+        ("rules/~$balance.xlsx", b"Excel's lock"),
+        ("rules/more #2.csv", b"Kit;Move Speed\r\nR\xe4uber;1,5\r\n"),
+        ("rules/luck.toml", b"\xef\xbb\xbfattributes.Luck = 1"),
+    ];
+    let mut game = Game::new(RuleAssets::new().folder("rules"), &files);
+    game.wait_for::<RulesLoaded>();
+    let from_disk = Rules::from_path(game.assets.path().join("rules"))?;
+    assert_eq!(game.app.stats().rules().fingerprint(), from_disk.fingerprint());
+
+    let robber = game.app.spawn("Räuber");
+    game.write("rules/more #2.csv", "Kit,Move Speed\nRäuber,fast\n");
+    assert_eq!(game.wait_for::<RulesRejected>().diagnostics()[0].cell(), Some("B2"));
+    assert_eq!(game.value(robber, "MoveSpeed"), 1.5);
     Ok(())
 }
 
