@@ -1,5 +1,7 @@
 //! A whole scenario: a file, or a section of a Markdown page.
 
+mod mentions;
+
 use std::path::Path;
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Case`] is a `.scenario` file or a section of a Markdown page. Running one gives a [`Report`], and tells
 //! an observer of each [`Entry`] on the way; a [`Timeline`] turns those into rows for people to read.
-//! A [`Session`] takes the same lines one at a time, for a console.
+//! A [`Session`] takes the same lines one at a time, and a [`Console`] adds what a prompt needs.
 //!
 //! ```
 //! use statblock_scenario::{Case, Disk, Options};
@@ -19,6 +19,7 @@ mod cast;
 mod checkpoint;
 mod clock;
 mod command;
+mod completion;
 mod entry;
 mod failure;
 mod files;
@@ -36,12 +37,13 @@ mod timeline;
 mod twin;
 
 pub use case::{Case, Report};
+pub use completion::{Completions, complete};
 pub use entry::{Entry, Happening, Happenings, Observer, State};
 pub use failure::Failure;
 pub use files::{Disk, Files};
 pub use line::Line;
 pub use number::{brief as format_number, format_time};
-pub use session::{Options, Session};
+pub use session::{Console, Options, Session};
 pub use text::{DecodeError, decode, printable};
 pub use timeline::{Row, RowKind, Timeline};
 pub use twin::{Step, StepError};

@@ -1,8 +1,11 @@
 //! Runs a scenario one line at a time.
 
+mod console;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub use console::Console;
 use statblock::{Changes, Checks, Layer, Rules, Severity, World};
 
 use crate::case::Case;

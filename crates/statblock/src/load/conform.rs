@@ -125,8 +125,8 @@ impl Checker<'_> {
         let outline = form.outline();
         let verb = if form == Form::Action { schema::verb(node) } else { None };
         let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name));
-        let has_inline_params = matches!(form, Form::HeldEffect | Form::Grant) && node.has(outline.needs[0])
-            || verb == Some("apply");
+        let has_inline_params =
+            schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));
         let Some(fields) = node.fields_mut() else { return };
         let strays: Fields = tree_of(fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()));
         if has_inline_params {

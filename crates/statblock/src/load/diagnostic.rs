@@ -39,6 +39,7 @@ impl fmt::Display for Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     severity: Severity,
+    code: Option<&'static str>,
     file: String,
     message: String,
     help: Option<String>,
@@ -60,6 +61,11 @@ impl Diagnostic {
     /// Whether it stops the rules from loading.
     pub fn severity(&self) -> Severity {
         self.severity
+    }
+
+    /// For a warning of [`Rules::review`](crate::Rules::review), the word that `# allow:` takes to silence it.
+    pub fn code(&self) -> Option<&str> {
+        self.code
     }
 
     /// The name of the file. For rules built in Rust, the path of the value: `effects.Slow.duration`.
@@ -100,11 +106,16 @@ impl Diagnostic {
     pub(super) fn new(severity: Severity, file: &str, message: &str, help: Option<&str>) -> Self {
         Self {
             severity,
+            code: None,
             file: file.to_owned(),
             message: printable(message),
             help: help.map(printable),
             spot: None,
         }
+    }
+
+    pub(super) fn with_code(self, code: &'static str) -> Self {
+        Self { code: Some(code), ..self }
     }
 
     /// Points at `bytes` of a text whose first line has the number `first_line`.
@@ -149,7 +160,9 @@ impl fmt::Display for Diagnostic {
             let gutter = " ".repeat(line.to_string().len());
             write!(f, "\n  {line} | {}\n  {gutter} | {indent}{carets}", shown(text))?;
         }
-        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))
+        self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))?;
+        let mut code = self.code.iter().filter(|_| self.spot.is_some() && self.cell().is_none());
+        code.try_for_each(|code| write!(f, "\n  note: if it is meant, end the line with `# allow: {code}`"))
     }
 }
 

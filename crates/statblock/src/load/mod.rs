@@ -10,6 +10,7 @@ mod diagnostic;
 mod disk;
 mod file;
 mod graph;
+mod json_schema;
 pub(crate) mod keys;
 mod layer;
 mod link;
@@ -19,6 +20,7 @@ mod print;
 mod read;
 mod recover;
 mod report;
+mod review;
 mod schema;
 mod table;
 #[cfg(test)]
@@ -34,6 +36,7 @@ pub use unreal::UnrealImport;
 
 use crate::rules::Rules;
 use report::Report;
+use review::Context;
 
 impl Rules {
     /// Loads rules from the text of one file, which diagnostics call `rules.toml`.
@@ -72,6 +75,41 @@ impl Rules {
 
     /// Loads layers, lowest first, and gives every diagnostic. There are rules unless one of them is an error.
     pub fn check(layers: impl IntoIterator<Item = Layer>) -> (Option<Self>, Vec<Diagnostic>) {
+        Self::load(layers, None)
+    }
+
+    /// As [`Self::check`], and if the rules load, also warns of what is probably not meant: effects and tags that
+    /// nothing uses, statuses without a tell, costs that nobody can pay and modifiers that a clamp hides.
+    ///
+    /// `used` names the effects and tags that the game or its scenarios use. Each of these warnings has a
+    /// [code](Diagnostic::code), and the comment `# allow: CODE` at the end of its line silences it.
+    ///
+    /// ```
+    /// # use statblock::{Layer, Rules};
+    /// let layer = Layer::new().file("game.toml", "effects.Nap.duration = 5");
+    /// assert_eq!(Rules::review([layer.clone()], []).1[0].code(), Some("unused"));
+    /// assert_eq!(Rules::review([layer], ["Nap"]).1, []);
+    /// ```
+    pub fn review<'a>(
+        layers: impl IntoIterator<Item = Layer>,
+        used: impl IntoIterator<Item = &'a str>,
+    ) -> (Option<Self>, Vec<Diagnostic>) {
+        let layers: Vec<Layer> = layers.into_iter().collect();
+        let lower = layers[..layers.len().saturating_sub(1)].iter().cloned();
+        let lower = layer::merged(lower, &mut Report::default());
+        Self::load(layers, Some(&Context { lower: &lower, used: used.into_iter().collect() }))
+    }
+
+    /// The JSON Schema of a rule file, with a description of every key, for an editor to complete and check by.
+    pub fn schema() -> String {
+        json_schema::text()
+    }
+
+    /// With a context, it also reviews the rules.
+    fn load(
+        layers: impl IntoIterator<Item = Layer>,
+        context: Option<&Context<'_>>,
+    ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
         let mentions = conform::conform(&mut tree, &mut report);
@@ -80,6 +118,10 @@ impl Rules {
             link::link(&mut book, &tree, &mut report);
             book
         });
-        (book.filter(|_| !report.has_errors()).map(Self::new), report.finish())
+        let book = book.filter(|_| !report.has_errors());
+        if let Some((book, context)) = book.as_ref().zip(context) {
+            review::review(book, &tree, context, &mut report);
+        }
+        (book.map(Self::new), report.finish())
     }
 }

@@ -85,6 +85,20 @@ impl Report {
         }
     }
 
+    /// A warning with a code, by which a comment can silence it.
+    pub(crate) fn suspicion(&mut self, code: &'static str, place: Place, message: &str, help: &str) {
+        self.remarks += 1;
+        if self.remarks <= limits::DIAGNOSTICS {
+            self.found
+                .push((place, self.locate(Severity::Warning, place, message, Some(help)).with_code(code)));
+        }
+    }
+
+    /// Empty for what was not written as text.
+    pub(crate) fn text(&self, source: usize) -> &str {
+        self.sources.get(source).and_then(|source| source.text.as_deref()).unwrap_or_default()
+    }
+
     /// Reports a name that is not among `known`. `otherwise` is the help when none of those is close.
     pub(crate) fn unknown<'a>(
         &mut self,

@@ -37,6 +37,8 @@ pub(crate) struct Key {
 
 #[derive(Debug)]
 pub(crate) struct Outline {
+    /// Of its variant of [`Form`].
+    pub name: &'static str,
     pub noun: &'static str,
     pub keys: &'static [Key],
     pub needs: &'static [&'static str],
@@ -74,6 +76,7 @@ macro_rules! outlines {
         }
 
         static OUTLINES: &[Outline] = &[$(Outline {
+            name: stringify!($form),
             noun: $noun,
             keys: &[$(Key { name: key_name!($method $($key)?), shape: shape!($shape), description: $description }),*],
             needs: [$(&$needs as &[&str],)? &[]][0],
@@ -87,6 +90,10 @@ with_forms!(outlines);
 impl Form {
     pub(crate) fn outline(self) -> &'static Outline {
         &OUTLINES[self as usize]
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.outline().name
     }
 
     pub(crate) fn key(self, name: &str) -> Option<&'static Key> {
@@ -109,6 +116,11 @@ impl Shape {
 /// The verb of an action.
 pub(crate) fn verb(action: &Node) -> Option<&'static str> {
     VERBS.iter().map(|(verb, _)| *verb).find(|verb| action.has(verb))
+}
+
+/// Whether keys that the table does not know are params, as `weight` is in `{ apply = "Load", weight = 2 }`.
+pub(crate) fn has_inline_params(form: Form, verb: Option<&str>) -> bool {
+    matches!(form, Form::HeldEffect | Form::Grant) || verb == Some("apply")
 }
 
 /// Whether `key` has a meaning in an action with that verb.

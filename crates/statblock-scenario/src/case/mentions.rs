@@ -1,0 +1,29 @@
+//! What a case's lines name, for tools that do not run them.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::Case;
+use crate::statement::Statement;
+
+impl Case {
+    /// The words that its commands are given, and the quoted names in its formulas: what
+    /// [`Rules::review`](statblock::Rules::review) should count as used.
+    pub fn names(&self) -> BTreeSet<&str> {
+        let mut names = BTreeSet::new();
+        for call in self.lines.iter().filter_map(|line| Statement::parse(&line.text).ok()?.call) {
+            if call.form.verb.is_query() {
+                names.extend(call.arguments[0].text.split(['"', '\'']).skip(1).step_by(2));
+            } else {
+                let values = call.settings.iter().flat_map(|(_, values)| values);
+                names.extend(call.arguments.iter().chain(values).map(|word| word.text));
+            }
+        }
+        names
+    }
+
+    /// The files and folders that its `use` and `reload` lines read.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.lines.iter().filter_map(|line| Some(line.path()?.1)).collect()
+    }
+}

@@ -1,0 +1,238 @@
+//! What can be typed next. It follows the usage of each command, so it knows new commands by itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statblock::{
+    AbilityId, AreaId, AttributeId, ClockId, DamageTypeId, Definition, EffectId, ErrorKind, EventKind,
+    FunctionId, ItemId, KitId, ParamId, Rules, SurfaceId, TagId, VitalId,
+};
+
+use crate::grammar::{FORMS, Form, Gives, PARAMS, Verb};
+use crate::line::Cursor;
+use crate::statement::Statement;
+
+/// What an entity answers in a formula, with the kind of name that each query takes.
+const QUERIES: [(&str, &str); 12] = [
+    ("has", "TAG"),
+    ("base", "ATTRIBUTE"),
+    ("max", "VITAL"),
+    ("fraction", "VITAL"),
+    ("stacks", "EFFECT"),
+    ("remaining", "EFFECT"),
+    ("total", "EFFECT"),
+    ("shield", "EFFECT"),
+    ("charges", "ABILITY"),
+    ("cooldown", "ABILITY"),
+    ("score", "ABILITY"),
+    ("count", "EVENT"),
+];
+
+/// The ways to finish the word at the cursor.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Completions {
+    /// The byte of the text at which the word begins. A candidate replaces everything from here to the cursor.
+    pub start: usize,
+    /// Sorted, and in quotes where they need them. Letter case does not matter in what was typed.
+    pub candidates: Vec<String>,
+}
+
+/// Completes commands, keys, outcomes and names. `text` is a scenario up to the cursor: its earlier lines give the
+/// entities, handles and saves, and `rules` all other names.
+///
+/// ```
+/// # use statblock_scenario::complete;
+/// let rules = statblock::Rules::pack("adventure")?;
+/// assert_eq!(complete("spawn hero\napply h", Some(&rules)).candidates, ["hero"]);
+/// assert_eq!(complete("spawn hero\nexpect hero.mov", Some(&rules)).candidates, ["MoveSpeed", "move_speed("]);
+/// # Ok::<(), statblock::LoadError>(())
+/// ```
+pub fn complete(text: &str, rules: Option<&Rules>) -> Completions {
+    let (earlier, line) = text.split_at(text.rfind(['\n', '\r']).map_or(0, |at| at + 1));
+    let (start, candidates) = Names::new(earlier, rules).line(line).unwrap_or((line.len(), Vec::new()));
+    let fold = |word: &str| word.trim_start_matches(['"', '\'']).to_lowercase();
+    let typed = fold(&line[start..]);
+    let candidates: BTreeSet<_> =
+        candidates.into_iter().filter(|word| fold(word).starts_with(&typed)).collect();
+    Completions { start: earlier.len() + start, candidates: candidates.into_iter().collect() }
+}
+
+/// Where a word begins in its line, and all that could stand there.
+type Offer = (usize, Vec<String>);
+
+struct Names<'a> {
+    rules: Option<&'a Rules>,
+    /// Those that earlier lines gave, by the word that stands for their kind in a command's usage.
+    given: BTreeMap<&'static str, BTreeSet<&'a str>>,
+}
+
+impl<'a> Names<'a> {
+    fn new(earlier: &'a str, rules: Option<&'a Rules>) -> Self {
+        let mut given = BTreeMap::<_, BTreeSet<_>>::new();
+        for call in earlier.split(['\n', '\r']).filter_map(|line| Statement::parse(line).ok()?.call) {
+            let (first, handle) = (call.arguments.first(), call.handle.as_ref());
+            let (kind, word) = match call.form.verb {
+                Verb::Spawn | Verb::Despawn => ("ENTITY", first),
+                Verb::Save => ("SAVE", first),
+                Verb::Activate => ("ACTIVATION", handle),
+                _ => ("HANDLE", handle),
+            };
+            let Some(word) = word else { continue };
+            let names = given.entry(kind).or_default();
+            _ = if call.form.verb == Verb::Despawn {
+                names.remove(word.text)
+            } else {
+                names.insert(word.text)
+            };
+        }
+        Self { rules, given }
+    }
+
+    fn line(&self, line: &str) -> Option<Offer> {
+        let start = match open_quote(line)? {
+            Some(quote) => quote,
+            None => line.trim_end_matches(|c: char| !c.is_whitespace() && !"=,>".contains(c)).len(),
+        };
+        let mut cursor = Cursor::new(&line[..start]);
+        let commands = || FORMS.iter().map(|form| form.name.to_owned());
+        let Some(mut verb) = cursor.word().ok()? else {
+            return Some((start, commands().chain(["at".to_owned()]).collect()));
+        };
+        if verb.is("at") {
+            cursor.word().ok()??;
+            let Some(next) = cursor.word().ok()? else { return Some((start, commands().collect())) };
+            verb = next;
+        }
+        let form = FORMS.iter().find(|form| verb.is(form.name))?;
+        if line[..start].trim_end().ends_with("=>") {
+            return Some((start, ErrorKind::ALL.iter().map(|kind| kind.name().to_owned()).collect()));
+        }
+        if form.verb.is_query() {
+            return self.formula(line, form.verb);
+        }
+        Some((start, self.argument(form, &mut cursor)?))
+    }
+
+    /// `cursor` has the words between the verb and the one to complete.
+    fn argument(&self, form: &Form, cursor: &mut Cursor<'_>) -> Option<Vec<String>> {
+        let (mut position, mut keys) = (0, Vec::new());
+        while let Some(word) = cursor.word().ok()? {
+            if word.is("as") && position >= form.required_arguments() {
+                return None;
+            }
+            if !cursor.eat("=") {
+                position += 1;
+                continue;
+            }
+            keys.push(word.text);
+            loop {
+                if cursor.word().ok()?.is_none() {
+                    let usage =
+                        form.keys.iter().find_map(|key| key.strip_prefix(word.text)?.strip_prefix('='))?;
+                    return Some(self.words(usage.split(',').next()?));
+                }
+                if !cursor.eat(",") {
+                    break;
+                }
+            }
+        }
+        let mut words = match form.arguments.get(position) {
+            _ if !cursor.is_done() => return None,
+            Some(_) if form.verb == Verb::Load => self.words("SAVE"),
+            Some(usage) => self.words(usage.trim_matches(['[', ']'])),
+            None => Vec::new(),
+        };
+        // A spawn's keys are its kit's.
+        if position >= if form.verb == Verb::Spawn { 2 } else { form.required_arguments() } {
+            let params = if form.keys.contains(&PARAMS) { self.defined::<ParamId>() } else { Vec::new() };
+            let free = params.into_iter().chain(form.key_names().map(|key| -> &str { key }));
+            words.extend(free.filter(|key| !keys.contains(key)).map(|key| format!("{key}=")));
+            words.extend((form.gives == Gives::Handle).then(|| "as".to_owned()));
+        }
+        Some(words)
+    }
+
+    fn formula(&self, line: &str, verb: Verb) -> Option<Offer> {
+        let before_word = |text| str::trim_end_matches(text, |c: char| c.is_alphanumeric() || c == '_');
+        let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect::<Vec<_>>();
+        let quote = open_quote(line)?;
+        let start = quote.unwrap_or(before_word(line).len());
+        if let Some(call) = line[..start].trim_end().strip_suffix('(')
+            && let (owner, query) = call.split_at(before_word(call).len())
+            && let Some((_, kind)) = QUERIES.iter().find(|(known, _)| *known == query && owner.ends_with('.'))
+        {
+            let mark = quote.map_or("\"", |at| &line[at..=at]);
+            return Some((
+                start,
+                self.of_kind(kind).iter().map(|name| format!("{mark}{name}{mark}")).collect(),
+            ));
+        }
+        if quote.is_some() {
+            return None;
+        }
+        let Some(path) = line[..start].strip_suffix('.') else {
+            return Some((start, self.of_kind("ENTITY").iter().map(|name| format!("{name}.")).collect()));
+        };
+        self.of_kind("ENTITY").iter().find(|name| **name == &path[before_word(path).len()..])?;
+        let mut words = owned([self.of_kind("ATTRIBUTE"), self.of_kind("VITAL")].concat());
+        if verb != Verb::Explain {
+            let calls = self.defined::<FunctionId>().into_iter().chain(QUERIES.map(|(query, _)| query));
+            words.extend(calls.map(|name| format!("{name}(")));
+        }
+        Some((start, words))
+    }
+
+    /// What a part of a usage stands for: `SURFACE|none` is any surface, or that keyword.
+    fn words(&self, usage: &str) -> Vec<String> {
+        let (keywords, kinds): (Vec<_>, Vec<_>) =
+            usage.split('|').partition(|part| part.starts_with(char::is_lowercase));
+        let names = kinds.into_iter().flat_map(|kind| self.of_kind(kind)).map(|name| {
+            let needs_quotes = name.contains(|c: char| c.is_whitespace() || "#=,\"'".contains(c));
+            let mark = if name.contains('"') { '\'' } else { '"' };
+            if needs_quotes || keywords.contains(&name) {
+                format!("{mark}{name}{mark}")
+            } else {
+                name.to_owned()
+            }
+        });
+        names.chain(keywords.iter().map(|&keyword| keyword.to_owned())).collect()
+    }
+
+    fn of_kind(&self, kind: &str) -> Vec<&'a str> {
+        match kind {
+            "PACK" => Rules::packs().map(|pack| -> &str { pack }).collect(),
+            "EVENT" => EventKind::ALL.iter().map(|kind| -> &str { kind.name() }).collect(),
+            "ABILITY" => self.defined::<AbilityId>(),
+            "AREA" => self.defined::<AreaId>(),
+            "ATTRIBUTE" => self.defined::<AttributeId>(),
+            "CLOCK" => self.defined::<ClockId>(),
+            "EFFECT" => self.defined::<EffectId>(),
+            "ITEM" => self.defined::<ItemId>(),
+            "KIT" => self.defined::<KitId>(),
+            "SURFACE" => self.defined::<SurfaceId>(),
+            "TAG" => self.defined::<TagId>(),
+            "TYPE" => self.defined::<DamageTypeId>(),
+            "VITAL" => self.defined::<VitalId>(),
+            _ => self.given.get(kind).into_iter().flatten().copied().collect(),
+        }
+    }
+
+    fn defined<I: Definition>(&self) -> Vec<&'a str> {
+        self.rules.into_iter().flat_map(|rules| rules.all::<I>().filter_map(|id| rules.name(id))).collect()
+    }
+}
+
+/// The quote that is open at the end of the line, if any. `None` inside a comment.
+fn open_quote(line: &str) -> Option<Option<usize>> {
+    let mut open = None;
+    for (at, c) in line.char_indices() {
+        match open {
+            Some((_, mark)) if c == mark => open = None,
+            // An apostrophe inside a word opens nothing.
+            None if "\"'".contains(c) && !line[..at].ends_with(char::is_alphanumeric) => open = Some((at, c)),
+            None if c == '#' => return None,
+            _ => {}
+        }
+    }
+    Some(open.map(|(at, _)| at))
+}

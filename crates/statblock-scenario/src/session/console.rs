@@ -1,0 +1,154 @@
+//! A session for someone who types, edits the rules meanwhile, and wants to keep the result.
+
+use std::path::{Path, PathBuf};
+
+use statblock::{Layer, Rules, Severity, World};
+
+use super::{Options, Session, find_layer};
+use crate::completion::{Completions, complete};
+use crate::entry::{Entry, Observer};
+use crate::failure::{Failure, Problem};
+use crate::files::Files;
+use crate::grammar::Verb;
+use crate::line::Line;
+use crate::number::{exact_seconds, precise};
+use crate::statement::Statement;
+
+/// A [`Session`] that completes names, follows edits to its rules, and keeps what took effect as a scenario.
+///
+/// ```
+/// # use statblock_scenario::{Console, Disk, Line};
+/// let mut console = Console::new(&Disk);
+/// for text in ["use adventure", "spawn hero", "at 2 apply hero Hast", "modify hero Stamina -500"] {
+///     let _ = console.run(&Line::new("console", 1, text), &mut |_| {});
+/// }
+/// let scenario = console.scenario(|path| path.display().to_string());
+/// assert_eq!(scenario, "use adventure\nspawn hero\nat 2\nmodify hero Stamina -500 => unpaid\n");
+/// ```
+pub struct Console<'a> {
+    session: Session<'a>,
+    /// The `use` or `reload` line behind each of the session's layers.
+    sources: Vec<Line>,
+    transcript: Vec<Line>,
+}
+
+impl<'a> Console<'a> {
+    /// A console without rules yet.
+    pub fn new(files: &'a dyn Files) -> Self {
+        Self { session: Session::new(files, Options::default()), sources: Vec::new(), transcript: Vec::new() }
+    }
+
+    /// The world, once it has started.
+    pub fn world(&self) -> Option<&World> {
+        self.session.world()
+    }
+
+    /// Runs a line, as [`Session::run`] does.
+    pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
+        let before = self.world().map(World::now).unwrap_or_default();
+        // The command as it went, and whether it was refused.
+        let mut echo = None;
+        let result = self.session.run(line, &mut |entry| {
+            if let Entry::Command { text, number, refusal, .. } = entry {
+                // The reason for a refusal opens with its name.
+                let outcome = refusal.and_then(|reason| reason.split(':').next()).map(str::to_owned);
+                let outcome = outcome.or(number.map(precise));
+                echo = Some((
+                    outcome.map_or(text.to_owned(), |word| format!("{text} => {word}")),
+                    refusal.is_some(),
+                ));
+            }
+            observer(entry);
+        });
+        let has_acted = echo.as_ref().is_some_and(|(_, is_refused)| !is_refused);
+        let Statement { at, call, .. } = Statement::parse(&line.text).unwrap_or_default();
+        match call.map(|call| call.form.verb) {
+            Some(Verb::Use) if has_acted => self.sources.push(line.clone()),
+            Some(Verb::Reload) if has_acted => {
+                self.sources.pop();
+                self.sources.push(line.clone());
+            }
+            _ => {}
+        }
+        let kept = if result.is_ok() {
+            line.text.clone()
+        } else {
+            // A line that fails may still have moved the clock, or run its command too.
+            let now = self.world().map(World::now).filter(|&now| now != before);
+            let moved = if echo.is_some() { at.map(|(time, _)| time) } else { now };
+            let moved = moved.map(|time| format!("at {}", exact_seconds(time)));
+            moved.into_iter().chain(echo.map(|(text, _)| text)).collect::<Vec<_>>().join(" ")
+        };
+        if result.is_ok() || !kept.is_empty() {
+            self.transcript.push(Line { text: kept, ..line.clone() });
+        }
+        result
+    }
+
+    /// The files and folders that its rules come from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.sources.iter().filter_map(|line| Some(line.path()?.1)).collect()
+    }
+
+    /// Reads its rules again and swaps them in under the running world. If they have errors, the world keeps the
+    /// rules that it has, and the observer is told of the failure too.
+    pub fn refresh(&mut self, observer: &mut Observer<'_>) -> Result<(), Failure> {
+        self.swap_rules(observer).inspect_err(|failure| observer(Entry::Failure(failure)))
+    }
+
+    /// Completes the end of a line that is being typed; see [`complete`].
+    pub fn complete(&self, line: &str) -> Completions {
+        let rules = self.world().map(|world| world.rules().clone());
+        let rules = rules.or_else(|| Rules::from_layers(self.session.layers.iter().cloned()).ok());
+        let earlier = self.scenario(|_| String::new());
+        let Completions { start, candidates } = complete(&format!("{earlier}{line}"), rules.as_ref());
+        Completions { start: start - earlier.len(), candidates }
+    }
+
+    /// The lines that took effect. A mistake and a false expectation are left out, and a command with another
+    /// outcome than was written has the one that it got.
+    pub fn lines(&self) -> &[Line] {
+        &self.transcript
+    }
+
+    /// Those [lines](Self::lines) as the text of a file. `spell` says how that file should name each path.
+    pub fn scenario(&self, spell: impl Fn(&Path) -> String) -> String {
+        let mut scenario = String::new();
+        for line in &self.transcript {
+            let mut text = line.text.clone();
+            if let Some((span, path)) = line.path() {
+                let path = spell(&path);
+                let quote = if path.contains('"') { '\'' } else { '"' };
+                text.replace_range(span, &format!("{quote}{path}{quote}"));
+            }
+            scenario.extend([text.trim_end(), "\n"]);
+        }
+        scenario
+    }
+
+    fn swap_rules(&mut self, observer: &mut Observer<'_>) -> Result<(), Failure> {
+        let Some(top) = self.sources.last() else { return Ok(()) };
+        let layers: Vec<Layer> =
+            self.sources.iter().filter_map(|line| self.read(line)).collect::<Result<_, _>>()?;
+        let (rules, diagnostics) = Rules::check(layers.iter().cloned());
+        self.session.layers = layers;
+        let problem = |message: String| Problem::new(top.span(), message);
+        let Some(rules) = rules else {
+            return Err(problem("the rules have errors".into()).diagnostics(diagnostics).on(top));
+        };
+        // A world that has yet to start gives the warnings when it does.
+        let Some(stage) = &mut self.session.stage else { return Ok(()) };
+        let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
+        warnings.for_each(|warning| observer(Entry::Warning(warning)));
+        let changes = stage.reload(rules).map_err(|error| problem(error.to_string()).on(top))?;
+        if !changes.is_empty() {
+            observer(Entry::Output { time: stage.world.now(), text: changes.to_string().trim_end() });
+        }
+        stage.publish(observer).map_err(|message| problem(message).on(top))
+    }
+
+    fn read(&self, line: &Line) -> Option<Result<Layer, Failure>> {
+        let call = Statement::parse(&line.text).ok()?.call?;
+        Some(find_layer(self.session.files, line, &call.arguments[0]).map_err(|problem| problem.on(line)))
+    }
+}

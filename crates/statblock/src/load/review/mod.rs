@@ -1,0 +1,77 @@
+//! Looks through rules that load for what their author probably did not mean.
+//!
+//! A warning that is often wrong teaches people to ignore the rest, so each stays silent where it cannot tell.
+
+mod allowance;
+mod clamps;
+mod costs;
+mod references;
+mod usage;
+
+use std::collections::BTreeSet;
+
+use super::report::Report;
+use super::tree::{Node, Place};
+use crate::rules::Book;
+use allowance::Allowances;
+use references::References;
+
+/// What is known beside the rules themselves.
+pub(super) struct Context<'a> {
+    /// The layers below the top one. They are a library, which need not be used in full.
+    pub lower: &'a Node,
+    /// The names that the game or its scenarios use.
+    pub used: BTreeSet<&'a str>,
+}
+
+struct Review<'a> {
+    book: &'a Book,
+    /// The tree that `book` was read from, which knows the places.
+    rules: &'a Node,
+    references: &'a References<'a>,
+    allowances: Allowances,
+    report: &'a mut Report,
+}
+
+pub(super) fn review(
+    book: &Book,
+    rules: &Node,
+    context: &Context<'_>,
+    report: &mut Report,
+) {
+    let references = &References::of(rules);
+    let mut review = Review { book, rules, references, allowances: Allowances::default(), report };
+    // Only so many warnings are kept, so the graver come first.
+    review.costs();
+    review.clamps();
+    review.misspelt_tags(&context.used);
+    review.tells();
+    review.unused_effects(context);
+    review.unused_tags(context);
+}
+
+impl Review<'_> {
+    fn warn(&mut self, code: &'static str, place: Place, message: &str, help: &str) {
+        if !self.allowances.cover(code, place, self.report) {
+            self.report.suspicion(code, place, message, help);
+        }
+    }
+
+    /// The default cue does not count: nothing shows that the game listens for it.
+    fn tells(&mut self) {
+        for (_, effect) in self.rules.at("effects").fields() {
+            if let Some(status) = effect.at("status").text()
+                && ["name", "icon", "cue"].iter().all(|key| !effect.has(key))
+            {
+                let message = format!("`{status}` has no tell: nothing here shows it to a player");
+                let help = "give the effect a `name`, an `icon` or a `cue`";
+                self.warn("no-tell", effect.at("status").place, &message, help);
+            }
+        }
+    }
+}
+
+/// A number for a message, without float noise.
+fn shown(value: f64) -> f64 {
+    format!("{value:.9e}").parse().unwrap_or(value)
+}

@@ -1,0 +1,107 @@
+//! Effects and tags that nothing uses.
+
+use std::collections::BTreeSet;
+
+use super::{Context, Review};
+use crate::load::tree::Node;
+
+/// Pairs of tags that are compared for a slip, which takes about a tenth of a second.
+const COMPARISONS: usize = 10_000_000;
+/// Shorter words differ by one letter on purpose: `Hot` and `Dot`, `Cold` and `Gold`.
+const SHORTEST_SLIP: usize = 5;
+
+impl Review<'_> {
+    pub(super) fn unused_effects(&mut self, Context { lower, used }: &Context<'_>) {
+        for (name, effect) in self.rules.at("effects").fields() {
+            let is_used = self.references.entries.contains_key(&**name) || used.contains(&**name);
+            if !is_used && !lower.at("effects").has(name) {
+                let message = format!("nothing applies or holds the effect `{name}`");
+                let help = "use it in an ability, a hold or a scenario, or remove it";
+                self.warn("unused", effect.key, &message, help);
+            }
+        }
+    }
+
+    /// Only those of `tags = [...]`. One that a definition gives is often there for the game to ask about.
+    pub(super) fn unused_tags(&mut self, Context { lower, used }: &Context<'_>) {
+        let references = self.references;
+        let mentions = references.given.keys().chain(&references.tested).chain(used);
+        let mentions = Family::of(mentions.copied());
+        let inherited: BTreeSet<_> = lower.at("tags").items().iter().filter_map(Node::text).collect();
+        for node in self.rules.at("tags").items() {
+            let Some(tag) = node.text() else { continue };
+            if !inherited.contains(tag) && !is_immunity(tag) && !mentions.includes(tag) {
+                let message = format!("nothing gives or tests the tag `{tag}`");
+                self.warn("unused", node.place, &message, "use it in a rule or a scenario, or remove it");
+            }
+        }
+    }
+
+    /// Giving a tag makes it exist, so a slip there is no error, and the rule that tests for it never fires.
+    pub(super) fn misspelt_tags(&mut self, used: &BTreeSet<&str>) {
+        let references = self.references;
+        let asked = Family::of(references.tested.iter().copied());
+        let idle =
+            references.given.iter().filter(|(tag, _)| !asked.has_at_or_below(tag) && !used.contains(*tag));
+        for (tag, &place) in idle.take(COMPARISONS / references.tested.len().max(1)) {
+            if let Some(meant) = references.tested.iter().find(|tested| is_slip(tag, tested)) {
+                let message = format!("nothing tests for `{tag}`, but the rules do test for `{meant}`");
+                self.warn("misspelt", place, &message, &format!("did you mean `{meant}`?"));
+            }
+        }
+    }
+}
+
+/// Some tags, which stand for their parents and their descendants too. An immunity stands for what it blocks.
+struct Family<'a> {
+    members: BTreeSet<&'a str>,
+    with_parents: BTreeSet<&'a str>,
+}
+
+impl<'a> Family<'a> {
+    fn of(tags: impl Iterator<Item = &'a str>) -> Self {
+        let members: BTreeSet<_> = tags.flat_map(|tag| [tag, tag.trim_start_matches("Immune.")]).collect();
+        Self { with_parents: members.iter().copied().flat_map(lineage).collect(), members }
+    }
+
+    fn has_at_or_below(&self, tag: &str) -> bool {
+        self.with_parents.contains(tag)
+    }
+
+    fn includes(&self, tag: &str) -> bool {
+        self.has_at_or_below(tag) || lineage(tag).any(|parent| self.members.contains(parent))
+    }
+}
+
+fn lineage(tag: &str) -> impl Iterator<Item = &str> {
+    tag.match_indices('.').map(|(dot, _)| &tag[..dot]).chain([tag])
+}
+
+fn is_immunity(tag: &str) -> bool {
+    tag.starts_with("Immune.")
+}
+
+/// Whether they differ only in letter case, or by one letter added, changed or swapped inside a longer word.
+fn is_slip(a: &str, b: &str) -> bool {
+    if a.len().abs_diff(b.len()) > 1 {
+        return false;
+    }
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let is_same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
+    let head = a.iter().zip(b).take_while(is_same).count();
+    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(is_same).count();
+    let is_near = match (&a[head..a.len() - tail], &b[head..b.len() - tail]) {
+        ([], []) => return true,
+        // Digits and capitals set siblings apart: `Rank1`, `TeamA`.
+        ([only], []) | ([], [only]) => only.is_ascii_lowercase(),
+        ([a], [b]) => a.is_ascii_lowercase() && b.is_ascii_lowercase(),
+        ([a, b], [c, d]) => (a, b) == (d, c) && a.is_ascii_lowercase(),
+        _ => false,
+    };
+    let word_length = |tag: &[u8]| {
+        let is_in_word = |byte: &&u8| **byte != b'.';
+        tag[..head].iter().rev().take_while(is_in_word).count()
+            + tag[head..].iter().take_while(is_in_word).count()
+    };
+    is_near && word_length(a).max(word_length(b)) >= SHORTEST_SLIP
+}
