@@ -1,76 +1,128 @@
 //! `statblock check`.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use statblock::{Layer, Rules, Severity};
-use statblock_scenario::{Case, Disk};
+use statblock_scenario::Case;
 
-use crate::sources;
+use crate::finding::Finding;
+use crate::sources::{self, TidyDisk};
 use crate::terminal::{BAD, GOOD, Terminal};
+use crate::watch;
 
-pub fn check(paths: &[PathBuf], terminal: &mut Terminal) -> bool {
-    let mut findings = Findings { terminal, errors: 0, warnings: 0, shown: BTreeSet::new() };
-    let (scenarios, rules): (Vec<_>, Vec<_>) = paths.iter().partition(|path| Case::is_case_file(path));
-    let layers: Vec<_> = rules.iter().filter_map(|path| findings.or_report(layer(path))).collect();
-    // Without one of its layers, the others would be blamed for every name that it defines.
-    if !layers.is_empty() && layers.len() == rules.len() {
-        findings.load(layers);
+/// Find the mistakes in rules and scenarios, and warn of what is probably not meant
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "\
+Exits with 1 if there are errors. What a scenario among the paths uses does not count as unused.
+
+Examples:
+  statblock check rules scenarios
+  statblock check adventure my_rules/ my_mod.toml
+  statblock check examples/duel.scenario --json
+  statblock check rules --watch")]
+pub struct Arguments {
+    /// Layers of rules, lowest first: files, folders or packs. A .scenario or .md file, also in a folder, is checked
+    /// with the rules that its cases use
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Print the findings as one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn check(Arguments { paths, json }: &Arguments, terminal: &mut Terminal) -> bool {
+    let findings = Findings::in_paths(paths).list;
+    let count = |severity| findings.iter().filter(|finding| finding.severity() == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    if *json {
+        let findings: Vec<_> = findings.iter().map(Finding::to_json).collect();
+        let findings = findings.join(",");
+        terminal.verbatim(&format!(r#"{{"errors":{errors},"warnings":{warnings},"findings":[{findings}]}}"#));
+    } else {
+        findings.iter().for_each(|finding| terminal.complain(finding));
+        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let summary = format!("{}, {}", count(errors, "error"), count(warnings, "warning"));
+        terminal.line(&[(if errors == 0 { GOOD } else { BAD }, &summary)]);
     }
-    for path in scenarios {
-        for case in findings.or_report(sources::read_some(path)).unwrap_or_default() {
-            case.mistakes().iter().for_each(|mistake| findings.add(Severity::Error, mistake));
-            if let Some(layers) = findings.or_report(case.layers(&Disk)) {
-                findings.load(layers);
+    errors == 0
+}
+
+#[derive(Default)]
+struct Findings {
+    list: Vec<Finding>,
+    /// Cases often share their rules, and so their mistakes.
+    seen: BTreeSet<String>,
+}
+
+impl Findings {
+    fn in_paths(paths: &[PathBuf]) -> Self {
+        let mut findings = Self::default();
+        let (mut cases, mut layers) = (Vec::new(), Vec::new());
+        for path in paths {
+            let found = findings.cases(path);
+            let has_rules =
+                || watch::files(std::slice::from_ref(path)).iter().any(|file| Layer::is_rule_file(file));
+            if !Case::is_case_file(path) && (found.is_empty() || has_rules()) {
+                layers.push(findings.layer(path));
+            }
+            cases.extend(found);
+        }
+        let used: BTreeSet<&str> = cases.iter().flat_map(Case::names).collect();
+        // Without one of its layers, the others would be blamed for every name that it defines.
+        if let Some(layers) = layers.into_iter().collect() {
+            findings.review(layers, &used);
+        }
+        for case in &cases {
+            case.mistakes().into_iter().for_each(|mistake| findings.add(Finding::Scenario(mistake)));
+            match case.layers(&TidyDisk) {
+                Ok(layers) => findings.review(layers, &used),
+                Err(failure) => findings.add(Finding::Scenario(failure)),
+            }
+        }
+        findings
+    }
+
+    /// Those of a scenario file, or of all such files in a folder.
+    fn cases(&mut self, path: &Path) -> Vec<Case> {
+        if Case::is_case_file(path) {
+            return self.or_report(path, sources::read_some(path));
+        }
+        let files = if path.is_dir() { self.or_report(path, sources::find(path)) } else { Vec::new() };
+        files.iter().flat_map(|file| self.or_report(file, sources::read(file))).collect()
+    }
+
+    fn layer(&mut self, path: &Path) -> Option<Layer> {
+        let layer = match sources::pack(path) {
+            Ok(Some(pack)) => Layer::pack(pack),
+            Ok(None) => Layer::from_path(sources::tidy(path)),
+            Err(error) => {
+                self.add(Finding::File(path.to_owned(), error));
+                return None;
+            }
+        };
+        let diagnostics = layer.as_ref().err().into_iter().flat_map(|error| error.diagnostics());
+        diagnostics.for_each(|diagnostic| self.add(Finding::Rules(diagnostic.clone())));
+        layer.ok()
+    }
+
+    fn review(&mut self, layers: Vec<Layer>, used: &BTreeSet<&str>) {
+        for diagnostic in Rules::review(layers, used.iter().copied()).1 {
+            // Rules inside a page show or test one mechanic, and no player sees them.
+            if diagnostic.code() != Some("no-tell") || !Case::is_case_file(diagnostic.file().as_ref()) {
+                self.add(Finding::Rules(diagnostic));
             }
         }
     }
-    findings.summarize()
-}
 
-/// A file or folder of that name comes before a pack.
-fn layer(path: &Path) -> Result<Layer, String> {
-    let name = path.to_string_lossy();
-    if path.exists() || name.contains(['.', '/', '\\']) {
-        return Layer::from_path(path).map_err(|error| error.to_string());
-    }
-    Layer::pack(&name).map_err(|_| {
-        let packs = Rules::packs().collect::<Vec<_>>().join(", ");
-        format!("error: there is no file, folder or pack `{name}`; the packs are: {packs}")
-    })
-}
-
-struct Findings<'a> {
-    terminal: &'a mut Terminal,
-    errors: usize,
-    warnings: usize,
-    /// Cases often share their rules, and so their mistakes.
-    shown: BTreeSet<String>,
-}
-
-impl Findings<'_> {
-    fn load(&mut self, layers: Vec<Layer>) {
-        let (_, diagnostics) = Rules::check(layers);
-        diagnostics.iter().for_each(|diagnostic| self.add(diagnostic.severity(), diagnostic));
+    fn or_report<T>(&mut self, path: &Path, result: Result<Vec<T>, String>) -> Vec<T> {
+        result.map_err(|error| self.add(Finding::File(path.to_owned(), error))).unwrap_or_default()
     }
 
-    fn or_report<T>(&mut self, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.add(Severity::Error, error)).ok()
-    }
-
-    fn add(&mut self, severity: Severity, finding: impl Display) {
-        if self.shown.insert(finding.to_string()) {
-            self.errors += usize::from(severity == Severity::Error);
-            self.warnings += usize::from(severity == Severity::Warning);
-            self.terminal.complain(finding);
+    fn add(&mut self, finding: Finding) {
+        if self.seen.insert(finding.to_string()) {
+            self.list.push(finding);
         }
-    }
-
-    fn summarize(self) -> bool {
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let summary = format!("{}, {}", count(self.errors, "error"), count(self.warnings, "warning"));
-        self.terminal.line(&[(if self.errors == 0 { GOOD } else { BAD }, &summary)]);
-        self.errors == 0
     }
 }

@@ -2,8 +2,11 @@
 
 mod check;
 mod disk;
+mod finding;
 mod import;
 mod json;
+mod new;
+mod repl;
 mod replay;
 mod run;
 mod sim;
@@ -11,13 +14,17 @@ mod sources;
 mod table;
 mod terminal;
 mod test;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::slice;
 
 use clap::{Parser, Subcommand};
+use statblock::Rules;
 
 use crate::terminal::Terminal;
+use crate::watch::Watchable;
 
 /// Play, test and check the rules of a game's stats, status effects, vitals and abilities.
 #[derive(Parser)]
@@ -27,9 +34,11 @@ use crate::terminal::Terminal;
     arg_required_else_help = true,
     after_help = "\
 Examples:
-  statblock run examples/gym.scenario    Print what happens, moment by moment
-  statblock test examples docs           Run every scenario in these folders
-  statblock check adventure my_rules/    Find the mistakes in rules that build on a pack"
+  statblock new my_game                  # Start with commented rules and a scenario
+  statblock run examples/gym.scenario    # Print what happens, moment by moment
+  statblock test scenarios --watch       # Run every scenario, again at each save
+  statblock check adventure my_rules/    # Find the mistakes in rules that build on a pack
+  statblock repl adventure               # Try things out"
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -38,8 +47,11 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Arguments),
-    Test(test::Arguments),
+    New(new::Arguments),
+    Check(Watchable<check::Arguments>),
+    Run(Watchable<run::Arguments>),
+    Test(Watchable<test::Arguments>),
+    Repl(repl::Arguments),
     Sim(sim::Arguments),
     Import(import::Arguments),
     /// Play a recording and check its state at every step, or find where two recordings differ
@@ -55,32 +67,33 @@ Examples:
         /// A second recording, to compare with the first without playing either
         other: Option<PathBuf>,
     },
-    /// Load rules and report every error and warning
+    /// Print the JSON Schema of a rule file, for an editor
     #[command(after_help = "\
-Exits with 1 if there are errors.
+An editor finds it through a first line in the rule file: #:schema ./statblock.schema.json
 
 Examples:
-  statblock check rules.toml
-  statblock check adventure my_rules/ my_mod.toml
-  statblock check examples/duel.scenario")]
-    Check {
-        /// Layers of rules, lowest first: files, folders or packs. A .scenario or .md file stands for the rules
-        /// that its cases use
-        #[arg(required = true, value_name = "PATH")]
-        paths: Vec<PathBuf>,
-    },
+  statblock schema > statblock.schema.json")]
+    Schema,
 }
 
 fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let mut terminal = Terminal::new();
     let succeeded = match command {
-        Command::Run(arguments) => run::run(&arguments, &mut terminal),
-        Command::Test(arguments) => test::test(&arguments, &mut terminal),
+        Command::New(arguments) => new::new(&arguments, &mut terminal),
+        Command::Check(command) => command.run(&command.arguments.paths, check::check, &mut terminal),
+        Command::Run(command) => {
+            command.run(slice::from_ref(&command.arguments.file), run::run, &mut terminal)
+        }
+        Command::Test(command) => command.run(&command.arguments.paths, test::test, &mut terminal),
+        Command::Repl(arguments) => repl::repl(&arguments, &mut terminal),
         Command::Sim(arguments) => sim::sim(&arguments, &mut terminal),
         Command::Import(arguments) => import::import(&arguments, &mut terminal),
         Command::Replay { file, other } => replay::replay(&file, other.as_deref(), &mut terminal),
-        Command::Check { paths } => check::check(&paths, &mut terminal),
+        Command::Schema => {
+            terminal.verbatim(Rules::schema().trim_end());
+            true
+        }
     };
     terminal.flush();
     if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE }

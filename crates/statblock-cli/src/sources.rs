@@ -1,17 +1,27 @@
-//! Finds and reads scenarios on disk.
+//! Finds and reads scenarios and rules on disk.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use statblock_scenario::{Case, decode};
+use statblock::{Layer, Rules};
+use statblock_scenario::{Case, Disk, Files, decode};
 
 use crate::disk;
 
-const SCENARIO_BYTES: usize = 64 << 20;
+pub const SCENARIO_BYTES: usize = 64 << 20;
+
+/// The file system, with one name for each file however many scenarios lead to it.
+pub struct TidyDisk;
+
+impl Files for TidyDisk {
+    fn layer(&self, path: &Path) -> Result<Layer, String> {
+        Disk.layer(&tidy(path))
+    }
+}
 
 /// The cases in a file, or an error that is ready to print.
 pub fn read(path: &Path) -> Result<Vec<Case>, String> {
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if Layer::is_rule_file(path) {
         return Err(format!(
             "error: {0} holds rules, not a scenario; try `statblock check {0}`",
             path.display()
@@ -51,14 +61,59 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
     paths.sort();
     let mut found = Vec::new();
     for path in paths {
-        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        // A link may lead in a circle, and a build's cache holds copies.
-        let is_searched = path.is_dir() && !path.is_symlink() && !path.join("CACHEDIR.TAG").exists();
-        if !is_hidden && (is_searched || path.is_file() && Case::is_case_file(&path)) {
+        // A link may lead in a circle.
+        let is_searched = path.is_dir() && !path.is_symlink();
+        if !is_passed_over(&path) && (is_searched || path.is_file() && Case::is_case_file(&path)) {
             found.extend(find(&path)?);
         }
     }
     Ok(found)
+}
+
+/// Whether a search skips it: it is hidden, or a build's cache, which holds copies.
+pub fn is_passed_over(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        || path.join("CACHEDIR.TAG").exists()
+}
+
+/// The pack that an argument names, or `None` for a path. A file or folder of that name comes before a pack.
+pub fn pack(path: &Path) -> Result<Option<&'static str>, String> {
+    let name = path.to_string_lossy();
+    if path.exists() || name.contains(['.', '/', '\\']) {
+        return Ok(None);
+    }
+    Rules::packs().find(|pack| *pack == name).map(Some).ok_or_else(|| {
+        let packs = Rules::packs().collect::<Vec<_>>().join(", ");
+        format!("error: there is no file, folder or pack `{name}`; the packs are: {packs}")
+    })
+}
+
+/// The same path without `.`, and without `..` where no link makes it matter.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() && tidy.is_dir() && !tidy.is_symlink() => {
+                _ = tidy.pop()
+            }
+            _ => tidy.push(part),
+        }
+    }
+    if tidy.as_os_str().is_empty() { ".".into() } else { tidy }
+}
+
+/// How a file in `folder` names `path`, with forward slashes.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let full = |path: &Path| tidy(path).canonicalize().or_else(|_| std::path::absolute(path));
+    let (Ok(to), Ok(from)) = (full(path), full(folder)) else { return path.display().to_string() };
+    let shared = to.components().zip(from.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return path.display().to_string();
+    }
+    let down = to.components().skip(shared).map(|part| part.as_os_str().to_string_lossy());
+    let parts: Vec<_> = from.components().skip(shared).map(|_| "..".into()).chain(down).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
 }
 
 /// `path`, or `path:line: Heading` for a section of a page.

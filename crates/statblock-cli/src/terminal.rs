@@ -47,6 +47,12 @@ impl Terminal {
         let _ = writeln!(anstream::stderr(), "{}", highlight(report));
     }
 
+    /// A line on stderr about the program itself, which is no part of its result.
+    pub fn remark(&mut self, text: &str) {
+        self.flush();
+        let _ = writeln!(anstream::stderr(), "{}", paint(FAINT, text));
+    }
+
     pub fn flush(&mut self) {
         self.out.flush().unwrap_or_else(stop);
     }

@@ -80,6 +80,11 @@ forms! {
     Explain "explain" ["ENTITY.NAME"] &[] => Nothing;
 }
 
+/// How each command is written, for a console's help: `cleanse ENTITY TAG [count=N]`.
+pub fn usages() -> impl Iterator<Item = String> {
+    FORMS.iter().map(Form::synopsis)
+}
+
 impl Verb {
     /// Whether it only reads, and takes the rest of its line as one argument.
     pub(crate) fn is_query(self) -> bool {
@@ -88,11 +93,16 @@ impl Verb {
 }
 
 impl Form {
+    /// The help for a line that does not fit it.
     pub(crate) fn usage(&self) -> String {
+        format!("write `{}`", self.synopsis())
+    }
+
+    fn synopsis(&self) -> String {
         let arguments = self.arguments.iter().map(|argument| format!(" {argument}"));
         let keys = self.keys.iter().map(|key| format!(" [{key}]"));
         let handle = if self.gives == Gives::Handle { " [as NAME]" } else { "" };
-        format!("write `{}{}{handle}`", self.name, arguments.chain(keys).collect::<String>())
+        format!("{}{}{handle}", self.name, arguments.chain(keys).collect::<String>())
     }
 
     pub(crate) fn required_arguments(&self) -> usize {

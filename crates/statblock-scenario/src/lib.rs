@@ -41,6 +41,7 @@ pub use completion::{Completions, complete};
 pub use entry::{Entry, Happening, Happenings, Observer, State};
 pub use failure::Failure;
 pub use files::{Disk, Files};
+pub use grammar::usages;
 pub use line::Line;
 pub use number::{brief as format_number, format_time};
 pub use session::{Console, Options, Session};

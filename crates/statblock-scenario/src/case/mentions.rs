@@ -4,9 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Case;
+use crate::line::Line;
 use crate::statement::Statement;
 
 impl Case {
+    /// Its lines, with the blank ones and the comments.
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+
     /// The words that its commands are given, and the quoted names in its formulas: what
     /// [`Rules::review`](statblock::Rules::review) should count as used.
     pub fn names(&self) -> BTreeSet<&str> {

@@ -85,6 +85,18 @@ impl<'a> Console<'a> {
         result
     }
 
+    /// Runs a line from a scenario or from [`Self::lines`], and says whether later lines can follow it. It is kept as
+    /// it is written even if an expectation in it is false, since that may be the fault of the rules.
+    pub fn replay(&mut self, line: &Line, observer: &mut Observer<'_>) -> bool {
+        let kept = self.transcript.len();
+        let can_go_on = self.run(line, observer).err().is_none_or(|failure| !failure.is_fatal());
+        if can_go_on {
+            self.transcript.truncate(kept);
+            self.transcript.push(line.clone());
+        }
+        can_go_on
+    }
+
     /// The files and folders that its rules come from.
     pub fn paths(&self) -> Vec<PathBuf> {
         self.sources.iter().filter_map(|line| Some(line.path()?.1)).collect()

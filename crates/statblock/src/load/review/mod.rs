@@ -33,12 +33,7 @@ struct Review<'a> {
     report: &'a mut Report,
 }
 
-pub(super) fn review(
-    book: &Book,
-    rules: &Node,
-    context: &Context<'_>,
-    report: &mut Report,
-) {
+pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &mut Report) {
     let references = &References::of(rules);
     let mut review = Review { book, rules, references, allowances: Allowances::default(), report };
     // Only so many warnings are kept, so the graver come first.

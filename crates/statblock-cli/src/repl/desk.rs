@@ -1,0 +1,255 @@
+//! What the repl does with each line: the scenario language, and its own commands that start with `:`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use statblock::World;
+use statblock_scenario::{
+    Case, Console, Disk, Entry, Line, Observer, Options, Row, RowKind, Timeline, usages,
+};
+
+use crate::disk;
+use crate::sources::{self, TidyDisk};
+use crate::table::Table;
+use crate::terminal::{BOLD, FAINT, GOOD, PLAIN, Terminal};
+use crate::watch::Listing;
+
+/// What messages call the typed lines. It has no folder, so paths are relative to the current one.
+const TYPED: &str = "repl";
+
+const COMMANDS: [(&str, &str); 6] = [
+    (":save FILE", "Write the lines that took effect as a scenario"),
+    (":save! FILE", "The same, in the place of a file that exists"),
+    (":replay", "Play those lines again from the start, under the rules as they are now"),
+    (":undo", "The same, without the last of them"),
+    (":help", "Show this"),
+    (":quit", "Leave, as Ctrl-D does"),
+];
+
+#[derive(PartialEq)]
+pub enum Next {
+    Continue,
+    Quit,
+}
+
+pub struct Desk {
+    console: Console<'static>,
+    rule_files: Listing,
+    /// A reload that Tab set off, to be told of when the terminal is free.
+    reloads: Vec<Reload>,
+    lines_read: usize,
+    /// What `:save` has written, and so may write again.
+    saved: Vec<PathBuf>,
+    echoes: bool,
+    has_failed: bool,
+}
+
+struct Reload {
+    file: PathBuf,
+    rows: Vec<Row>,
+    succeeded: bool,
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self {
+            console: Console::new(&TidyDisk),
+            rule_files: Listing::default(),
+            reloads: Vec::new(),
+            lines_read: 0,
+            saved: Vec::new(),
+            echoes: true,
+            has_failed: false,
+        }
+    }
+
+    /// From now on, a command is not repeated under the prompt unless it has an outcome to show.
+    pub fn omit_echoes(&mut self) {
+        self.echoes = false;
+    }
+
+    pub fn now(&self) -> Duration {
+        self.console.world().map_or(Duration::ZERO, World::now)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.has_failed
+    }
+
+    /// A path that cannot be read is an error. A mistake inside one is not, as it can be put right meanwhile.
+    pub fn open(&mut self, paths: &[PathBuf], terminal: &mut Terminal) -> Result<(), String> {
+        for path in paths {
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+                return Err(format!(
+                    "error: {} is a page; the repl takes rules or a .scenario file",
+                    path.display()
+                ));
+            }
+            if Case::is_case_file(path) {
+                let lines =
+                    sources::read_some(path)?.iter().flat_map(Case::lines).cloned().collect::<Vec<_>>();
+                self.play(&lines, terminal);
+                continue;
+            }
+            let name = path.to_string_lossy();
+            let quote = if name.contains('"') { '\'' } else { '"' };
+            let name = sources::pack(path)?.map_or(format!("{quote}{name}{quote}"), str::to_owned);
+            let line = Line::new("arguments", 1, format!("use {name}"));
+            self.console.run(&line, &mut |_| {}).map_err(|failure| failure.to_string())?;
+        }
+        if self.console.world().is_none() && !self.has_failed {
+            let (rows, result) = record(|observer| self.console.refresh(observer));
+            self.has_failed = result.is_err();
+            show(rows, terminal);
+        }
+        self.follow_rules();
+        Ok(())
+    }
+
+    pub fn take(&mut self, text: &str, terminal: &mut Terminal) -> Next {
+        self.lines_read += 1;
+        self.reload();
+        for Reload { file, rows, succeeded } in self.reloads.drain(..) {
+            let verdict = if succeeded { "the rules are reloaded" } else { "the rules stay as they were" };
+            terminal.line(&[(FAINT, &format!("{} changed: {verdict}", file.display()))]);
+            show(rows, terminal);
+        }
+        let text = text.trim_end();
+        let (command, argument) = text.trim().split_once(char::is_whitespace).unwrap_or((text.trim(), ""));
+        let result = match (command, argument.trim()) {
+            ("", _) => Ok(()),
+            (":quit" | ":q" | "quit" | "exit", "") => return Next::Quit,
+            (":help" | "help" | "?", _) => {
+                help(terminal);
+                Ok(())
+            }
+            (":save" | ":save!", file) => self.save(file, command == ":save!", terminal),
+            (":replay", "") => {
+                self.restart(self.console.lines().to_vec(), terminal);
+                Ok(())
+            }
+            (":undo", "") => self.undo(terminal),
+            _ if command.starts_with(':') => {
+                let known = COMMANDS.map(|(usage, _)| format!("`{usage}`")).join(", ");
+                Err(format!("error: the repl has no `{}`; it has {known}", text.trim()))
+            }
+            _ => {
+                self.run(&Line::new(TYPED, self.lines_read, text), terminal);
+                Ok(())
+            }
+        };
+        self.has_failed |= result.map_err(|error| terminal.complain(error)).is_err();
+        self.follow_rules();
+        Next::Continue
+    }
+
+    /// Where the word at the end of `text` starts, and the ways to finish it.
+    pub fn complete(&mut self, text: &str) -> (usize, Vec<String>) {
+        if text.starts_with(':') {
+            let commands = COMMANDS.iter().filter_map(|(usage, _)| usage.split(' ').next());
+            return (0, commands.filter(|command| command.starts_with(text)).map(str::to_owned).collect());
+        }
+        self.reload();
+        let completions = self.console.complete(text);
+        (completions.start, completions.candidates)
+    }
+
+    fn run(&mut self, line: &Line, terminal: &mut Terminal) {
+        let echoes = self.echoes;
+        let (rows, result) = record(|observer| {
+            self.console.run(line, &mut |entry| match entry {
+                Entry::Comment(_) | Entry::Command { number: None, refusal: None, .. } if !echoes => {}
+                _ => observer(entry),
+            })
+        });
+        self.has_failed |= result.is_err();
+        show(rows, terminal);
+    }
+
+    /// The new world takes the old one's place only if every line still runs, so that none is lost.
+    fn restart(&mut self, lines: Vec<Line>, terminal: &mut Terminal) {
+        let old = std::mem::replace(&mut self.console, Console::new(&TidyDisk));
+        if !self.play(&lines, terminal) {
+            self.console = old;
+            terminal.line(&[(FAINT, "The lines no longer play to their end, so the world stays as it was.")]);
+        }
+    }
+
+    /// Stops where `statblock run` would, and says whether it reached the end.
+    fn play(&mut self, lines: &[Line], terminal: &mut Terminal) -> bool {
+        let (rows, is_whole) =
+            record(|observer| lines.iter().all(|line| self.console.replay(line, observer)));
+        self.has_failed |= rows.iter().any(|row| row.kind == RowKind::Failure);
+        show(rows, terminal);
+        is_whole
+    }
+
+    fn undo(&mut self, terminal: &mut Terminal) -> Result<(), String> {
+        let lines = self.console.lines();
+        let last = lines.iter().rposition(|line| !line.text().trim().is_empty());
+        self.restart(lines[..last.ok_or("error: there is no line to undo")?].to_vec(), terminal);
+        Ok(())
+    }
+
+    fn reload(&mut self) {
+        let Some(file) = self.rule_files.update() else { return };
+        let (rows, result) = record(|observer| self.console.refresh(observer));
+        self.reloads.push(Reload { file, rows, succeeded: result.is_ok() });
+    }
+
+    fn follow_rules(&mut self) {
+        let paths = self.console.paths();
+        if paths != self.rule_files.roots() {
+            self.rule_files = Listing::of(paths);
+        }
+    }
+
+    fn save(&mut self, name: &str, replaces: bool, terminal: &mut Terminal) -> Result<(), String> {
+        let mut file = PathBuf::from(name.trim_matches(['"', '\'']));
+        if file.file_name().is_none() || name.ends_with(['/', '\\']) {
+            return Err("error: `:save` needs a file, as in `:save mud.scenario`".into());
+        }
+        if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("scenario")) {
+            file.add_extension("scenario");
+        }
+        if file.exists() && !replaces && !self.saved.contains(&file) {
+            return Err(format!("error: {0} already exists; `:save! {0}` replaces it", file.display()));
+        }
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let text = self.console.scenario(|path| sources::relative(path, folder));
+        if text.trim().is_empty() {
+            return Err("error: no line has taken effect yet, so there is nothing to save".into());
+        }
+        disk::write(&file, text.as_bytes())?;
+        terminal.line(&[(GOOD, "wrote "), (PLAIN, &file.to_string_lossy())]);
+        // A scenario plays under one set of rules, which the typed lines need not have done.
+        for case in Case::parse(&file, &text) {
+            if let [failure, ..] = case.run(&Disk, Options::default(), &mut |_| {}).failures() {
+                terminal.complain(format!(
+                    "warning: under the rules as they are now, it does not pass\n{failure}"
+                ));
+            }
+        }
+        self.saved.push(file);
+        Ok(())
+    }
+}
+
+fn record<T>(action: impl FnOnce(&mut Observer<'_>) -> T) -> (Vec<Row>, T) {
+    let mut timeline = Timeline::default();
+    let result = action(&mut |entry| timeline.record(entry));
+    (timeline.finish(), result)
+}
+
+fn show(rows: Vec<Row>, terminal: &mut Terminal) {
+    let mut table = Table::default();
+    table.add(rows, terminal);
+    table.print(terminal);
+}
+
+fn help(terminal: &mut Terminal) {
+    terminal.line(&[(BOLD, "[at SECONDS] [COMMAND] [=> OUTCOME]"), (PLAIN, ", where a command is one of:")]);
+    usages().for_each(|usage| terminal.line(&[(PLAIN, "  "), (PLAIN, &usage)]));
+    terminal.line(&[(BOLD, "\nThe repl's own:")]);
+    COMMANDS.iter().for_each(|(usage, purpose)| terminal.line(&[(PLAIN, &format!("  {usage:13}{purpose}"))]));
+}

@@ -1,0 +1,74 @@
+//! `statblock repl`.
+
+mod desk;
+mod editor;
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::path::PathBuf;
+
+use statblock_scenario::{decode, format_time};
+
+use crate::sources::SCENARIO_BYTES;
+use crate::terminal::{FAINT, Terminal};
+use desk::{Desk, Next};
+use editor::Editor;
+
+/// Type scenario commands one at a time, with history and completion
+#[derive(clap::Args)]
+#[command(after_help = "\
+Edit the rules while it runs: they are reloaded before the next line. `:save FILE` keeps what you typed as a
+scenario, and `:help` lists the rest. With lines from a pipe, it exits with 1 if any of them fails.
+
+Examples:
+  statblock repl adventure
+  statblock repl adventure my_rules/
+  statblock repl examples/duel.scenario")]
+pub struct Arguments {
+    /// Layers of rules, lowest first: files, folders or packs. A .scenario file is played, and you go on from there
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn repl(Arguments { paths }: &Arguments, terminal: &mut Terminal) -> bool {
+    let mut desk = Desk::new();
+    let result = desk.open(paths, terminal).and_then(|()| {
+        if io::stdin().is_terminal() { converse(desk, terminal) } else { follow(desk, terminal) }
+    });
+    result.map_err(|error| terminal.complain(error)).unwrap_or(false)
+}
+
+/// With someone at the keyboard, a failed line is no failure of the program.
+fn converse(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
+    desk.omit_echoes();
+    let desk = RefCell::new(desk);
+    let mut editor = Editor::new(&desk)?;
+    terminal.line(&[(FAINT, "Tab completes, `:help` helps, Ctrl-D leaves.")]);
+    loop {
+        terminal.flush();
+        let prompt = format!("{}> ", format_time(desk.borrow().now()));
+        let Some(text) = editor.read(&prompt)? else { return Ok(true) };
+        // A paste may hold several lines.
+        if text.split(['\n', '\r']).any(|line| desk.borrow_mut().take(line, terminal) == Next::Quit) {
+            return Ok(true);
+        }
+    }
+}
+
+fn follow(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
+    let unreadable = |reason: &dyn std::fmt::Display| format!("error: cannot read the input: {reason}");
+    for number in 1.. {
+        terminal.flush();
+        let mut bytes = Vec::new();
+        let mut input = io::stdin().lock().take(SCENARIO_BYTES as u64 + 1);
+        if input.read_until(b'\n', &mut bytes).map_err(|error| unreadable(&error))? > SCENARIO_BYTES {
+            return Err(unreadable(&format!("line {number} is longer than {} MiB", SCENARIO_BYTES >> 20)));
+        }
+        let text = decode(&bytes).map_err(|_| unreadable(&format!("line {number} is not UTF-8 text")))?;
+        let line = text.trim_start_matches('\u{FEFF}').trim_end();
+        if bytes.is_empty() || desk.take(line, terminal) == Next::Quit {
+            break;
+        }
+    }
+    Ok(!desk.has_failed())
+}
