@@ -1,5 +1,6 @@
 //! The language, through its public API.
 
+mod completion;
 mod corpus;
 mod language;
 mod markdown;

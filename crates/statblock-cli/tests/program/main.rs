@@ -1,5 +1,14 @@
 //! The program, as a user runs it.
 
+mod check;
+mod help;
+mod new;
+mod repl;
+mod review;
+mod schema;
+mod talk;
+mod watch;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -44,9 +53,29 @@ impl Folder {
     }
 
     fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
+        Run::of(&mut self.command(arguments))
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.join(name)).unwrap()
+    }
+
+    /// In one step, so that a program that watches never finds half a file.
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.join(".new"), text).unwrap();
+        fs::rename(self.0.join(".new"), self.0.join(name)).unwrap();
+    }
+}
+
+fn repository() -> Folder {
+    Folder(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."))
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), out, err }
+        Self { code: output.status.code().unwrap(), out, err }
     }
 }
 
