@@ -110,7 +110,7 @@ impl Findings {
     fn review(&mut self, layers: Vec<Layer>, used: &BTreeSet<&str>) {
         for diagnostic in Rules::review(layers, used.iter().copied()).1 {
             // Rules inside a page show or test one mechanic, and no player sees them.
-            if diagnostic.code() != Some("no-tell") || !Case::is_case_file(diagnostic.file().as_ref()) {
+            if diagnostic.code() != Some("no-tell") || !sources::is_page(diagnostic.file().as_ref()) {
                 self.add(Finding::Rules(diagnostic));
             }
         }

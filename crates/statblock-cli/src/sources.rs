@@ -42,10 +42,8 @@ pub fn read(path: &Path) -> Result<Vec<Case>, String> {
 pub fn read_some(path: &Path) -> Result<Vec<Case>, String> {
     let cases = read(path)?;
     if cases.is_empty() {
-        return Err(format!(
-            "error: {} holds no scenario; in Markdown, open a block with ```scenario",
-            path.display()
-        ));
+        let cause = if is_page(path) { "open a block with ```scenario" } else { "it is empty" };
+        return Err(format!("error: {} holds no scenario; {cause}", path.display()));
     }
     Ok(cases)
 }
@@ -68,6 +66,10 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, String> {
         }
     }
     Ok(found)
+}
+
+pub fn is_page(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"))
 }
 
 /// Whether a search skips it: it is hidden, or a build's cache, which holds copies.

@@ -79,7 +79,7 @@ impl Desk {
     /// A path that cannot be read is an error. A mistake inside one is not, as it can be put right meanwhile.
     pub fn open(&mut self, paths: &[PathBuf], terminal: &mut Terminal) -> Result<(), String> {
         for path in paths {
-            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+            if sources::is_page(path) {
                 return Err(format!(
                     "error: {} is a page; the repl takes rules or a .scenario file",
                     path.display()

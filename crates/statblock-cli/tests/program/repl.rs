@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::talk::Talk;
-use crate::{Folder, Run};
+use crate::{Folder, Run, repository};
 
 const RULES: &str = "attributes.Power = 10\nvitals.Health.max = 50\neffects.Might.modifiers = [{ attribute = 'Power', add = 5 }]";
 
@@ -60,6 +60,28 @@ fn edited_rules_reach_the_running_world_unless_they_are_broken() {
     folder.write("game.toml", "attributes.Power = 7");
     talk.send("print hero.Power\n");
     assert!(talk.until("hero.Power = 7").contains("Might"));
+}
+
+#[test]
+fn the_manual_shows_what_the_repl_prints() {
+    let (manual, folder) =
+        (repository().read("docs/workbench.md"), Folder::new("repl-manual", &[("README.md", "")]));
+    let session = manual
+        .split("```text\n")
+        .find(|block| block.starts_with("0s> "))
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let (prompts, answers): (Vec<_>, Vec<_>) = session.lines().partition(|line| line[1..].starts_with("s> "));
+    folder.run("new .");
+    let run =
+        typed(&folder, "rules", &prompts.iter().flat_map(|line| [&line[4..], "\n"]).collect::<String>());
+    // From a pipe, each command is echoed, and the echo carries the time.
+    let printed: Vec<_> =
+        run.out.lines().filter(|line| !line.contains("  > ")).map(|line| &line[2..]).collect();
+    assert_eq!(printed, answers.iter().map(|line| &line[2..]).collect::<Vec<_>>());
+    assert_eq!(folder.run("test scenarios").out.lines().last(), Some("2 passed, 0 failed"));
 }
 
 #[test]

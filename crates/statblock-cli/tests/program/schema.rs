@@ -101,6 +101,7 @@ fn from_toml(value: &DeValue<'_>) -> Value {
         DeValue::Table(table) => {
             table.iter().map(|(key, field)| (key.get_ref().to_string(), from_toml(field.get_ref()))).collect()
         }
+        DeValue::Float(number) if number.as_str().ends_with("inf") => Value::Null,
         _ => json!(1),
     }
 }

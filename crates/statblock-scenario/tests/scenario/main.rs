@@ -7,6 +7,7 @@ mod markdown;
 mod mistakes;
 mod saves;
 mod time;
+mod typing;
 
 use statblock_scenario::{Case, Disk, Failure, Options, Row, Timeline};
 

@@ -108,8 +108,9 @@ impl Writer {
     fn shape(&mut self, shape: Shape, role: Role) -> Members {
         let mut inner = |shape, role| Json::Object(self.shape(shape, role));
         match shape {
+            // TOML has no null, but that is how an editor hands `inf` to a schema.
             Shape::Formula | Shape::Constant => {
-                vec![("type", Json::List(vec![Json::Text("number"), Json::Text("string")]))]
+                vec![("type", Json::List(["number", "string", "null"].map(Json::Text).into()))]
             }
             Shape::Flag => vec![kind("boolean")],
             Shape::Text | Shape::Name | Shape::Tag | Shape::NewTag | Shape::Cue => vec![kind("string")],
