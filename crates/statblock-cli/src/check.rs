@@ -53,7 +53,7 @@ pub fn check(Arguments { paths, json }: &Arguments, terminal: &mut Terminal) -> 
 struct Findings {
     list: Vec<Finding>,
     /// Cases often share their rules, and so their mistakes.
-    seen: BTreeSet<String>,
+    seen: BTreeSet<(PathBuf, String)>,
 }
 
 impl Findings {
@@ -62,9 +62,7 @@ impl Findings {
         let (mut cases, mut layers) = (Vec::new(), Vec::new());
         for path in paths {
             let found = findings.cases(path);
-            let has_rules =
-                || watch::files(std::slice::from_ref(path)).iter().any(|file| Layer::is_rule_file(file));
-            if !Case::is_case_file(path) && (found.is_empty() || has_rules()) {
+            if !Case::is_case_file(path) && is_layer(path, &found, paths.len() == 1) {
                 layers.push(findings.layer(path));
             }
             cases.extend(found);
@@ -96,7 +94,7 @@ impl Findings {
     fn layer(&mut self, path: &Path) -> Option<Layer> {
         let layer = match sources::pack(path) {
             Ok(Some(pack)) => Layer::pack(pack),
-            Ok(None) => Layer::from_path(sources::tidy(path)),
+            Ok(None) => Layer::from_path(path),
             Err(error) => {
                 self.add(Finding::File(path.to_owned(), error));
                 return None;
@@ -121,8 +119,19 @@ impl Findings {
     }
 
     fn add(&mut self, finding: Finding) {
-        if self.seen.insert(finding.to_string()) {
+        if self.seen.insert(finding.identity()) {
             self.list.push(finding);
         }
     }
+}
+
+/// A folder with scenarios is no layer if it has no rules. Nor is a whole project, whose scenarios know better what
+/// goes on top of what.
+fn is_layer(path: &Path, cases: &[Case], is_alone: bool) -> bool {
+    let used: Vec<_> =
+        cases.iter().flat_map(Case::paths).filter_map(|path| path.canonicalize().ok()).collect();
+    let is_used =
+        |file: &Path| file.canonicalize().is_ok_and(|file| used.iter().any(|path| file.starts_with(path)));
+    let needs_it = |file: &PathBuf| Layer::is_rule_file(file) && !(is_alone && is_used(file));
+    cases.is_empty() || watch::files(&[path.to_owned()]).iter().any(needs_it)
 }

@@ -19,6 +19,13 @@ impl Finding {
         if let Self::Rules(diagnostic) = self { diagnostic.severity() } else { Severity::Error }
     }
 
+    /// The same for one finding by whatever path its file was reached.
+    pub fn identity(&self) -> (PathBuf, String) {
+        let Self::Rules(found) = self else { return (PathBuf::new(), self.to_string()) };
+        let file = std::fs::canonicalize(found.file()).unwrap_or_else(|_| found.file().into());
+        (file, format!("{}:{}: {}", found.line(), found.column(), found.message()))
+    }
+
     /// An object that always has the same keys, with `null` for what does not apply.
     pub fn to_json(&self) -> String {
         let (file, [line, column], message, help) = match self {

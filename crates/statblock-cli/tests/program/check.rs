@@ -24,6 +24,21 @@ fn a_scenario_counts_as_a_use_and_each_finding_shows_once() {
 }
 
 #[test]
+fn a_project_is_layered_as_its_scenarios_say() {
+    let files = [
+        ("game/rules.toml", "items.Boots.effects = ['Haste']"),
+        ("game/a.scenario", "use adventure\nuse rules.toml"),
+    ];
+    let folder = Folder::new("check-project", &files);
+    folder.write("mod.toml", "items.Boots.delete = true");
+    for paths in ["game", "adventure game mod.toml"] {
+        assert_eq!(folder.run(&format!("check {paths}")).out, "0 errors, 0 warnings\n");
+    }
+    folder.write("game/forgotten.toml", "attributes.A = 'B'");
+    assert!(folder.run("check game").err.contains("forgotten.toml:1"));
+}
+
+#[test]
 fn json_holds_every_kind_of_finding() {
     let files = [("a.toml", "effects.Nap.duration = 1"), ("a.scenario", "\n  spwan \u{9b}")];
     let run = Folder::new("check-json", &files).run("check --json a.toml a.scenario gone.scenario");

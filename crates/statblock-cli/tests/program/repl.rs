@@ -85,6 +85,13 @@ fn the_manual_shows_what_the_repl_prints() {
 }
 
 #[test]
+fn a_forgotten_use_can_be_made_up_for() {
+    let folder = Folder::new("repl-use", &[("README.md", "")]);
+    let run = typed(&folder, "", "spawn a Goblin\nuse adventure\nspawn a Goblin\nprint a.Health");
+    assert!(run.out.contains("a.Health = 40") && run.err.matches("error:").count() == 1, "{run:?}");
+}
+
+#[test]
 fn bad_arguments_and_commands_name_their_cause() {
     let folder = Folder::new("repl-bad", &[("page.md", ""), ("broken.toml", "attributes.A = 'B'")]);
     for (arguments, lines, cause) in [

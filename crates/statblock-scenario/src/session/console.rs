@@ -45,7 +45,7 @@ impl<'a> Console<'a> {
 
     /// Runs a line, as [`Session::run`] does.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
-        let before = self.world().map(World::now).unwrap_or_default();
+        let before = self.world().map(World::now);
         // The command as it went, and whether it was refused.
         let mut echo = None;
         let result = self.session.run(line, &mut |entry| {
@@ -74,13 +74,16 @@ impl<'a> Console<'a> {
             line.text.clone()
         } else {
             // A line that fails may still have moved the clock, or run its command too.
-            let now = self.world().map(World::now).filter(|&now| now != before);
+            let now = self.world().map(World::now).filter(|&now| now != before.unwrap_or_default());
             let moved = if echo.is_some() { at.map(|(time, _)| time) } else { now };
             let moved = moved.map(|time| format!("at {}", exact_seconds(time)));
             moved.into_iter().chain(echo.map(|(text, _)| text)).collect::<Vec<_>>().join(" ")
         };
         if result.is_ok() || !kept.is_empty() {
             self.transcript.push(Line { text: kept, ..line.clone() });
+        } else if before.is_none() {
+            // It started the world for nothing, and its mistake may be that a `use` is missing.
+            self.session.stage = None;
         }
         result
     }
