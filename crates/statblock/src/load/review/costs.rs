@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Review, shown};
+use super::{PAIRS, Review, shown};
 use crate::formula::{Env, Expr, Formula, Query, Var, Who};
 use crate::ids::{AbilityIx, AttributeIx, Table, VitalIx};
 use crate::number;
@@ -17,6 +17,9 @@ struct Freedom {
 
 impl Review<'_> {
     pub(super) fn costs(&mut self) {
+        if self.book.vitals.len() * self.book.kits.len() > PAIRS {
+            return;
+        }
         let (book, freedoms) = (self.book, &self.freedoms());
         let ceiling = |kit, vital| Body { book, kit, freedoms, is_raised: false }.ceiling(vital);
         let mut best = BTreeMap::new();

@@ -16,6 +16,9 @@ use crate::rules::Book;
 use allowance::Allowances;
 use references::References;
 
+/// The most pairs, of two tags or of a vital and a kit, that a search goes through.
+const PAIRS: usize = 10_000_000;
+
 /// What is known beside the rules themselves.
 pub(super) struct Context<'a> {
     /// The layers below the top one. They are a library, which need not be used in full.

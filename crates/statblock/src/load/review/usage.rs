@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Context, Review};
+use super::{Context, PAIRS, Review};
 use crate::load::tree::Node;
 
-/// Pairs of tags that are compared for a slip, which takes about a tenth of a second.
-const COMPARISONS: usize = 10_000_000;
 /// Shorter words differ by one letter on purpose: `Hot` and `Dot`, `Cold` and `Gold`.
 const SHORTEST_SLIP: usize = 5;
 
@@ -43,7 +41,7 @@ impl Review<'_> {
         let asked = Family::of(references.tested.iter().copied());
         let idle =
             references.given.iter().filter(|(tag, _)| !asked.has_at_or_below(tag) && !used.contains(*tag));
-        for (tag, &place) in idle.take(COMPARISONS / references.tested.len().max(1)) {
+        for (tag, &place) in idle.take(PAIRS / references.tested.len().max(1)) {
             if let Some(meant) = references.tested.iter().find(|tested| is_slip(tag, tested)) {
                 let message = format!("nothing tests for `{tag}`, but the rules do test for `{meant}`");
                 self.warn("misspelt", place, &message, &format!("did you mean `{meant}`?"));
