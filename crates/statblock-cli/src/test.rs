@@ -15,6 +15,7 @@ Ends with the line `N passed, M failed`. Exits with 0 only if at least one case 
 
 Examples:
   statblock test examples docs/scenarios.md
+  statblock test scenarios --watch
   statblock test examples --step 0.016 --roundtrip")]
 pub struct Arguments {
     /// .scenario files, .md files, or folders to search for them
