@@ -1,0 +1,143 @@
+// The one instance of the WebAssembly module, and calls into it. `src/abi.rs` is the other end.
+
+import { Reader, Writer } from "./codec.js";
+import { exceptionOf, type Fault } from "./errors.js";
+
+interface Exports {
+  memory: WebAssembly.Memory;
+  request(length: number): number;
+  call(): number;
+  ask(context: number): number;
+}
+
+/** @internal */
+export type Answer = { ok: true; value: unknown } | { ok: false; value: Fault };
+
+/** Runs the calculation of this name, and gives its number or why there is none. It must not throw. */
+export type Calculator = (name: string, occasion: unknown, ask: (...request: unknown[]) => unknown) => number | string;
+
+/** What `init` can make the module from: its address, its bytes, a response with them, or the compiled module. */
+export type ModuleSource = string | URL | Uint8Array | ArrayBuffer | Response | WebAssembly.Module;
+
+const writer = new Writer();
+let loading: Promise<void> | undefined;
+let wasm: Exports | undefined;
+let reader: Reader | undefined;
+let calculator: Calculator | undefined;
+let crash: unknown;
+
+/**
+ * Loads the WebAssembly module. Await it once before anything else; later calls do nothing.
+ * By default the module is `statblock.wasm` beside this package's code.
+ */
+export function init(source?: ModuleSource): Promise<void> {
+  loading ??= instantiate(source ?? new URL("./statblock.wasm", import.meta.url)).catch((error: unknown) => {
+    loading = undefined;
+    throw error;
+  });
+  return loading;
+}
+
+/**
+ * Gives a fault as a value, for the callers that expect refusals.
+ * @internal
+ */
+export function tryCall(request: unknown[], calculations?: Calculator): Answer {
+  if (!wasm) throw unavailable();
+  const exports = wasm;
+  const bytes = writer.encode(request);
+  const outer = calculator;
+  calculator = calculations;
+  try {
+    put(exports, bytes);
+    return answerAt(exports, exports.call());
+  } catch (error) {
+    // Rust cannot unwind here, so whatever it was changing is half changed.
+    wasm = undefined;
+    crash = error;
+    throw unavailable();
+  } finally {
+    calculator = outer;
+  }
+}
+
+export function call<T>(request: unknown[], calculations?: Calculator): T {
+  return unwrap(tryCall(request, calculations));
+}
+
+/** @internal */
+export function unwrap<T>(answer: Answer): T {
+  if (answer.ok) return answer.value as T;
+  throw exceptionOf(answer.value);
+}
+
+export function isRunning(): boolean {
+  return wasm !== undefined;
+}
+
+function unavailable(): Error {
+  return crash
+    ? new Error("statblock has stopped, most likely for lack of memory", { cause: crash })
+    : new Error("statblock is not loaded yet: `await init()` first");
+}
+
+function memoryOf(exports: Exports): Reader {
+  // Growing the memory empties the views of it.
+  if (!reader?.bytes.length) reader = new Reader(exports.memory.buffer);
+  return reader;
+}
+
+function put(exports: Exports, bytes: Uint8Array): void {
+  const address = exports.request(bytes.length) >>> 0;
+  memoryOf(exports).bytes.set(bytes, address);
+}
+
+function answerAt(exports: Exports, address: number): Answer {
+  const memory = memoryOf(exports);
+  memory.at = address >>> 0;
+  return { ok: memory.next(), value: memory.next() } as Answer;
+}
+
+function calculate(address: number, context: number): void {
+  const exports = wasm!;
+  const [name, occasion] = answerAt(exports, address).value as [string, unknown];
+  let isOpen = true;
+  const result = calculator?.(name, occasion, (...request) => {
+    if (!isOpen) throw new TypeError("a calculation's context cannot be used after it has returned");
+    put(exports, writer.encode(request));
+    return unwrap(answerAt(exports, exports.ask(context)));
+  });
+  isOpen = false;
+  put(exports, writer.encode(result));
+}
+
+async function instantiate(source: ModuleSource): Promise<void> {
+  const module = source instanceof WebAssembly.Module ? source : await WebAssembly.compile(await bytesOf(source));
+  const instance = await WebAssembly.instantiate(module, { host: { calculate } });
+  wasm = instance.exports as unknown as Exports;
+}
+
+async function bytesOf(source: ModuleSource): Promise<BufferSource> {
+  const isAddress = typeof source === "string" || source instanceof URL;
+  const files = nodeFiles();
+  if (isAddress && files && !/^(https?|data|blob):/.test(String(source))) {
+    return files.readFile(String(source).startsWith("file:") ? new URL(source) : source);
+  }
+  const found = isAddress ? await fetch(source) : source;
+  if (!(found instanceof Response)) return found as BufferSource;
+  // A development server answers an unknown address with its front page.
+  if (!found.ok || found.headers.get("content-type")?.startsWith("text/html")) {
+    throw new Error(`statblock.wasm is not at ${found.url} (status ${found.status}); give its address to \`init\``);
+  }
+  return found.arrayBuffer();
+}
+
+interface NodeFiles {
+  readFile(path: string | URL): Promise<BufferSource>;
+}
+
+/** Not an `import`, which a bundler for browsers would try to resolve. */
+function nodeFiles(): NodeFiles | undefined {
+  const { process } = globalThis as { process?: { getBuiltinModule?(name: string): NodeFiles } };
+  return process?.getBuiltinModule?.("node:fs/promises");
+}

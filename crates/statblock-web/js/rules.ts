@@ -1,0 +1,94 @@
+import { call } from "./bridge.js";
+import { type Diagnostic, RulesError } from "./errors.js";
+import { Owned } from "./owned.js";
+import type { Label, Role } from "./types.js";
+
+/** One level of a ruleset: a bundled pack, or the text of files by their names. A higher layer changes a lower. */
+export type Layer = { readonly pack: string } | { readonly files: Readonly<Record<string, string>> };
+
+/** The kinds of thing that rules name. */
+export type Section =
+  | "abilities"
+  | "areas"
+  | "attributes"
+  | "calculations"
+  | "clocks"
+  | "cues"
+  | "damage_types"
+  | "effects"
+  | "functions"
+  | "items"
+  | "kits"
+  | "params"
+  | "surfaces"
+  | "tags"
+  | "vitals";
+
+/** A compiled ruleset. It never changes, and any number of worlds can share it. */
+export class Rules extends Owned {
+  private constructor(id: number) {
+    super("Rules", id);
+  }
+
+  /** The names of the bundled packs. */
+  static packs(): string[] {
+    return call(["packs"]);
+  }
+
+  /** Loads a bundled pack. */
+  static pack(name: string): Rules {
+    return Rules.fromLayers([{ pack: name }]);
+  }
+
+  /** Loads the text of one file, or throws a {@link RulesError}. */
+  static fromToml(text: string): Rules {
+    return Rules.fromLayers([{ files: { "rules.toml": text } }]);
+  }
+
+  /** Loads layers, lowest first, or throws a {@link RulesError}. */
+  static fromLayers(layers: readonly Layer[]): Rules {
+    const { rules, diagnostics } = Rules.check(layers);
+    if (!rules) throw new RulesError(diagnostics);
+    return rules;
+  }
+
+  /** Loads layers, lowest first, and gives every diagnostic. There are rules unless one of them is an error. */
+  static check(layers: readonly Layer[]): { rules: Rules | null; diagnostics: Diagnostic[] } {
+    const { id, diagnostics } = call<{ id: number | null; diagnostics: Diagnostic[] }>(["check", layers]);
+    return { rules: id === null ? null : new Rules(id), diagnostics };
+  }
+
+  /** Everything of one kind, in order of name. */
+  names(section: Section): string[] {
+    return this.#call("names", section);
+  }
+
+  /** What a tooltip shows of an effect. */
+  effectLabel(effect: string): Label {
+    return this.#call("effectLabel", effect);
+  }
+
+  /** What a button shows of an ability. */
+  abilityLabel(ability: string): Label {
+    return this.#call("abilityLabel", ability);
+  }
+
+  /** The vital that plays a role, if any does. */
+  role(role: Role): string | null {
+    return this.#call("role", role);
+  }
+
+  /** A hash of what the rules say, in hexadecimal. Comments, spacing and the split into files do not change it. */
+  fingerprint(): string {
+    return this.#call("fingerprint");
+  }
+
+  /** The rules as one file, with the layers merged and without comments. */
+  toToml(): string {
+    return this.#call("toToml");
+  }
+
+  #call<T>(method: string, argument?: string): T {
+    return call([`rules.${method}`, Owned.idOf(this, "Rules"), argument]);
+  }
+}

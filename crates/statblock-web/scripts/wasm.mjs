@@ -1,0 +1,22 @@
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+
+const TARGET = "wasm32-unknown-unknown";
+
+/**
+ * Builds a crate of the workspace for the web, and gives the path of its module.
+ * @param {string} crate
+ * @returns {string}
+ */
+export function buildWasm(crate) {
+  const root = resolve(import.meta.dirname, "../../..");
+  const out = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+  const flags = ["--locked", "--profile", "web", "--target", TARGET, "--target-dir", out, "-p", crate];
+  const { status, error } = spawnSync("cargo", ["build", ...flags], { cwd: root, stdio: "inherit" });
+  if (status !== 0) {
+    const reason = error ? `cargo did not start (${error.message})` : `${crate} did not build`;
+    console.error(`error: ${reason}. It needs Rust 1.94 or later, and \`rustup target add ${TARGET}\`.`);
+    process.exit(1);
+  }
+  return resolve(out, TARGET, "web", `${crate.replaceAll("-", "_")}.wasm`);
+}

@@ -1,0 +1,95 @@
+//! The module's exports and its one import. `js/bridge.ts` is the other end.
+#![expect(unsafe_code, reason = "exports need `no_mangle`, and a calculation's context crosses as a pointer")]
+
+use std::cell::RefCell;
+
+use statblock::CalculationContext;
+
+use crate::arguments::Arguments;
+use crate::fault::Fault;
+use crate::objects::Objects;
+use crate::value::Value;
+
+/// A buffer that a save or a large file grew past this many bytes is not kept.
+const KEPT_BYTES: usize = 1 << 16;
+
+thread_local! {
+    static REQUEST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static ANSWER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static OBJECTS: RefCell<Objects> = RefCell::default();
+}
+
+/// Makes room for a request of this length, and tells where to write it.
+#[unsafe(no_mangle)]
+extern "C" fn request(length: usize) -> *mut u8 {
+    REQUEST.with_borrow_mut(|request| {
+        request.resize(length, 0);
+        request.as_mut_ptr()
+    })
+}
+
+/// Runs the request. The answer is a flag for success and then a value, and lasts until the next call.
+#[unsafe(no_mangle)]
+extern "C" fn call() -> *const u8 {
+    serve(|arguments| {
+        OBJECTS.with(|objects| match objects.try_borrow_mut() {
+            Ok(mut objects) => objects.call(arguments),
+            Err(_) => Err(Fault::misuse("a calculation can only read, and only through its context".into())),
+        })
+    })
+}
+
+/// Runs the request on a calculation's context.
+///
+/// # Safety
+/// The context must be that of a call to `calculate` that has not returned.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ask(context: *const CalculationContext<'_>) -> *const u8 {
+    // SAFETY: `ask_host` borrows the context until `calculate` returns.
+    let context = unsafe { &*context };
+    serve(|arguments| crate::calculation::answer(context, arguments))
+}
+
+/// Hands a calculation to JavaScript, which leaves its result as the request.
+pub(crate) fn ask_host(occasion: &Value, context: &CalculationContext<'_>) -> Value {
+    #[cfg(target_family = "wasm")]
+    #[link(wasm_import_module = "host")]
+    unsafe extern "C" {
+        safe fn calculate(occasion: *const u8, context: *const u8);
+    }
+    // Other targets only lint and test this crate.
+    #[cfg(not(target_family = "wasm"))]
+    fn calculate(_: *const u8, _: *const u8) {}
+
+    calculate(put_answer(true, occasion), std::ptr::from_ref(context).cast());
+    take_request()
+}
+
+fn serve(run: impl FnOnce(&mut Arguments) -> Result<Value, Fault>) -> *const u8 {
+    match Arguments::new(take_request()).and_then(|mut arguments| run(&mut arguments)) {
+        Ok(value) => put_answer(true, &value),
+        Err(fault) => put_answer(false, &fault.into()),
+    }
+}
+
+fn take_request() -> Value {
+    REQUEST.with_borrow_mut(|request| {
+        let value = Value::decode(&mut &request[..]);
+        recycle(request);
+        value.unwrap_or(Value::Null)
+    })
+}
+
+fn put_answer(is_ok: bool, value: &Value) -> *const u8 {
+    ANSWER.with_borrow_mut(|answer| {
+        recycle(answer);
+        Value::Flag(is_ok).encode(answer);
+        value.encode(answer);
+        answer.as_ptr()
+    })
+}
+
+fn recycle(buffer: &mut Vec<u8>) {
+    buffer.clear();
+    buffer.shrink_to(KEPT_BYTES);
+}

@@ -1,0 +1,16 @@
+//! The WebAssembly half of the npm package. Its interface is private to the TypeScript in `js/`.
+//!
+//! Every call is one request, `[method, ...arguments]`, and one answer. So the bridge is the same for all
+//! methods, every argument is checked in one place, and building needs no tool but Cargo.
+
+mod abi;
+mod arguments;
+mod calculation;
+mod commands;
+mod describe;
+mod fault;
+mod objects;
+mod reads;
+mod rules;
+mod value;
+mod world;
