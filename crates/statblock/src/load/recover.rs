@@ -100,9 +100,24 @@ pub(super) fn report_error(error: &Error, text: &str, offset: usize, source: usi
 /// The parser's message as ours, with its help.
 fn explain(message: &str, subject: &str) -> (String, String) {
     let (what, expected) = message.split_once(", expected ").unwrap_or((message, "nothing"));
+    let is_unseen = |c: char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
     let (message, help) = match what {
         "duplicate key" => {
             return (format!("`{subject}` is defined twice"), "remove or rename one of the two".into());
+        }
+        _ if subject.contains(is_unseen) => (
+            "this is a special space, as in text copied from a web page",
+            "type an ordinary one in its place",
+        ),
+        _ if subject.starts_with(['“', '”', '„', '‘', '’']) => {
+            ("these quotes are curly", "use straight ones: \"")
+        }
+        _ if subject.starts_with("```") => ("this is a Markdown fence, not TOML", "remove the line"),
+        "string values must be quoted" if subject.ends_with('%') => {
+            ("TOML has no percentages", "write 25% as 0.25")
+        }
+        "carriage return must be followed by newline" => {
+            ("this line ends in a carriage return alone", "save the file with LF or CRLF line ends")
         }
         "string values must be quoted" if subject.is_empty() => {
             ("a value is missing", "write one after the `=`")

@@ -72,3 +72,18 @@ fn what_cannot_be_read_is_said() {
     let absent = first("absent.toml");
     assert!(absent.message().starts_with("cannot read") && absent.file().ends_with("absent.toml"));
 }
+
+#[test]
+fn what_pasting_does_to_toml_is_named() {
+    for (text, message) in [
+        ("attributes.A =\u{a0}1", "this is a special space"),
+        ("attributes.A\u{a0}= 1", "this is a special space"),
+        ("attributes.A = “B”", "these quotes are curly"),
+        ("```toml\nattributes.A = 1", "this is a Markdown fence"),
+        ("attributes.A = 5%", "TOML has no percentages"),
+        ("# old Mac\rattributes.A = 1", "this line ends in a carriage return alone"),
+    ] {
+        let error = only_error([layer(text)]);
+        assert!(error.message().starts_with(message), "{error}");
+    }
+}

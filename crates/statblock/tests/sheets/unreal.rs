@@ -98,6 +98,13 @@ fn an_attribute_keeps_its_set_only_if_it_must() {
 }
 
 #[test]
+fn a_row_of_totals_is_warned_of() {
+    let table = import(&[("a.csv", "---,BaseValue\nS.A,1\nTotal,1")]);
+    let warning = "`Total` looks like a remark, but is read as a definition";
+    assert_imports(&table, "attributes = { A = 1, Total = 1 }", &[warning]);
+}
+
+#[test]
 fn bounds_come_only_on_request() {
     let table = import(&[("a.csv", "---,BaseValue,MinValue,MaxValue\nS.A,500,0,1\nS.B,5,0,9\nS.C,1,3,2")]);
     assert_imports(&table, "attributes = { A = 500, B = 5, C = 1 }", &[]);
@@ -151,6 +158,7 @@ fn errors_name_their_place_and_leave_no_rules() {
         ("a.csv", "---,BaseValue\nS.A,1\nS.a,2", "a.csv:A3: error: `S.a` is given twice"),
         ("a.csv", "---,1,2\nA,1,2\nA,1,3", "a.csv:A3: error: `A` is given twice"),
         ("a.csv", "---,1,2o\nA,1,2", "a.csv:C1: error: `2o` is not a number"),
+        ("a.csv", "---,1,n/a\nA,1,2", "a.csv:C1: error: `n/a` is not a number"),
         ("a.csv", "---,BaseValue\nS.A,inf", "a.csv:B2: error: `inf` is not a number"),
     ] {
         let (toml, diagnostics) = import(&[(name, text)]).convert();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::layout::{Corner, Entry, Record, Table, fold, is_notes};
+use super::layout::{Corner, Entry, Record, SKIP, Table, fold, is_notes};
 use super::number::false_friend;
 use super::sheet::{Cell, Sheet};
 use crate::load::conform::alternatives;
@@ -19,7 +19,6 @@ const SUBJECTS: [(&str, &str, Form); 3] = [
     ("attribute", "attributes", Form::Attribute),
     ("curve", "curves", Form::Curve),
 ];
-const SKIP: &str = "to have it skipped, begin it with `#`";
 
 fn subject(folded: &str) -> Option<(&'static str, Form)> {
     let subject = SUBJECTS.into_iter().find(|(word, section, _)| folded == *word || folded == *section);
@@ -90,7 +89,7 @@ impl Definitions {
         let reader = Reader { table, form: self.form, source: self.source, attributes };
         let corner = self.corner.cell(&self.sheet);
         for record in reader.table.records(report, |heading, report| reader.column(heading, report)) {
-            if reader.is_definition(&record, report) {
+            if reader.is_definition(record.name, report) {
                 let definition = (record.name.text.clone(), reader.definition(&record, report));
                 let section = (self.section.into(), reader.node(Value::Table([definition].into()), corner));
                 merge::add_file(layer, reader.node(Value::Table([section].into()), corner), report);
@@ -163,25 +162,14 @@ impl Reader<'_> {
         report.error(place, format!("unknown heading `{text}`"), help);
     }
 
-    /// Reports the rows that a sheet has for other reasons than to define something.
-    fn is_definition(&self, record: &Record<'_, Column>, report: &mut Report) -> bool {
-        let (name, place, noun) =
-            (&record.name.text, record.name.place(self.source), self.form.outline().noun);
-        let folded = fold(name);
-        if subject(&folded).is_some() {
-            report.error(
-                place,
-                format!("`{name}` begins a second table"),
-                "give each a sheet or a file of its own",
-            );
-            return false;
+    /// A second header, with the rows below it, would otherwise be read as definitions.
+    fn is_definition(&self, name: &Cell, report: &mut Report) -> bool {
+        let is_header = subject(&fold(&name.text)).is_some();
+        if is_header {
+            let help = "give each a sheet or a file of its own";
+            report.error(name.place(self.source), format!("`{}` begins a second table", name.text), help);
         }
-        let is_phrase =
-            record.values.is_empty() && !name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
-        if is_phrase || ["total", "totals", "sum", "average"].contains(&folded.trim_end_matches(':')) {
-            report.warning(place, format!("`{name}` looks like a remark, but defines this {noun}"), SKIP);
-        }
-        true
+        !is_header
     }
 
     fn definition(&self, record: &Record<'_, Column>, report: &mut Report) -> Node {

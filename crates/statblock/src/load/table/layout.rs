@@ -9,6 +9,9 @@ use crate::load::report::Report;
 
 /// Headings of columns that are for people, unless they name something in the rules.
 const NOTES: [&str; 5] = ["note", "notes", "comment", "comments", "description"];
+/// Names of rows that sum up the others.
+const SUMMARIES: [&str; 4] = ["total", "totals", "sum", "average"];
+pub(super) const SKIP: &str = "to have it skipped, begin it with `#`";
 
 /// Where a header has the heading of the names: an index of a sheet's rows, and one of that row's cells.
 #[derive(Clone, Copy)]
@@ -176,7 +179,10 @@ impl<'a> Table<'a> {
                 values.extend(known.clone().map(|(meaning, heading)| Entry { meaning, heading, cell }));
             }
             match (line.name, values.first()) {
-                (Some(name), _) if self.is_sound(name, report) => records.push(Record { name, values }),
+                (Some(name), _) if self.is_sound(name, report) => {
+                    self.check_footer(name, values.is_empty(), report);
+                    records.push(Record { name, values });
+                }
                 (None, Some(Entry { cell, .. })) => {
                     let help = "name what it belongs to, or put `#` in place of a name to have it skipped";
                     report.error(
@@ -189,6 +195,14 @@ impl<'a> Table<'a> {
             }
         }
         records
+    }
+
+    fn check_footer(&self, name: &Cell, is_alone: bool, report: &mut Report) {
+        let is_phrase = is_alone && !name.text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
+        if is_phrase || SUMMARIES.contains(&fold(&name.text).trim_end_matches(':')) {
+            let message = format!("`{}` looks like a remark, but is read as a definition", name.text);
+            report.warning(name.place(self.source), message, SKIP);
+        }
     }
 
     /// Whether a cell holds what it seems to. If not, that is reported.

@@ -73,14 +73,18 @@ impl<'a> Package<'a> {
     /// What the part at `path` refers to, by id. The package itself has the empty path.
     pub(super) fn links(&mut self, path: &str) -> Result<BTreeMap<String, Link>, Refusal> {
         let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-        let mut links = BTreeMap::new();
+        let (name, mut links) = (self.name, BTreeMap::new());
         self.walk(&format!("{folder}_rels/{file}.rels"), |step| {
             if let Step::Open("Relationship", link) = step
-                && let [Some(id), Some(kind), Some(target)] = ["Id", "Type", "Target"].map(|key| link.get(key))
-                // Each link keeps a copy of the folder.
-                && folder.len() <= limits::NAME_BYTES
+                && let [Some(id), Some(kind), Some(target)] =
+                    ["Id", "Type", "Target"].map(|key| link.get(key))
             {
-                let path = target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), str::to_owned);
+                // Each link keeps a copy of the folder.
+                if folder.len() > limits::NAME_BYTES || links.len() > 10 * limits::SHEETS {
+                    return Err(damaged(name, "its parts are too many, or their paths too long"));
+                }
+                let path =
+                    target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), str::to_owned);
                 links.insert(id, Link { kind: kind.rsplit('/').next().unwrap_or_default().to_owned(), path });
             }
             Ok(())

@@ -7,7 +7,7 @@ use crate::load::conform::check_name;
 use crate::load::diagnostic::Severity;
 use crate::load::file::File;
 use crate::load::report::Report;
-use crate::load::table::layout::{Corner, Record, Table, fold};
+use crate::load::table::layout::{Corner, Record, Table, fold, is_notes};
 use crate::load::table::sheet::{Cell, Sheet};
 use crate::load::table::with_header;
 
@@ -132,9 +132,9 @@ impl<'a> Reader<'a, '_> {
             let message = "the file does not say how its curves are interpolated, so they are linear";
             self.report.add(Severity::Note, corner.place(self.source), message, help);
         }
-        // A heading with a digit in it is a misspelt x, and skipping it would change the curves.
+        // Any other heading is a mistaken x, and skipping it would change the curves.
         let x = |heading: &Cell, report: &mut Report| {
-            heading.text.contains(|c: char| c.is_ascii_digit()).then(|| table.x(heading, report)).flatten()
+            if is_notes(heading) { None } else { table.x(heading, report) }
         };
         for Record { name, values } in self.records(x) {
             let place = name.place(self.source);
