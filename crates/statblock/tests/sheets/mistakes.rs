@@ -62,6 +62,16 @@ fn an_error_shows_its_row_and_the_other_place() {
 }
 
 #[test]
+fn a_wide_row_is_shown_around_its_mistake() {
+    let header: String =
+        (0..300).map(|x| format!(",{}", if x == 150 { "oops".into() } else { x.to_string() })).collect();
+    let error = only_diagnostic(Layer::new().file("c.csv", format!("Curve{header}\nA,1")));
+    let line = error.source_line().unwrap();
+    assert_eq!(error.cell(), Some("EV1"));
+    assert!(line.starts_with("...") && line.contains("149 | oops | 151") && line.ends_with("..."), "{line}");
+}
+
+#[test]
 fn a_heading_that_fits_two_attributes_is_ambiguous() {
     let layer = Layer::new().file("a.toml", "attributes = { HP = 1, Hp = 2 }").file("k.csv", "Kit,hp\nA,1");
     assert_eq!(only_diagnostic(layer).message(), "`hp` could be `HP` or `Hp`");

@@ -7,6 +7,10 @@ use crate::load::report::Grid;
 use crate::load::tree::Place;
 use crate::names::Name;
 
+/// Cells on each side of a place, and bytes of each, that are more than a diagnostic shows of a row.
+const SHOWN_CELLS: usize = 32;
+const SHOWN_BYTES: usize = 512;
+
 pub(in crate::load) struct Sheet {
     /// The file, and for a workbook the tab: `book.xlsx[Kits]`.
     pub name: Name,
@@ -80,10 +84,12 @@ impl Grid for Sheet {
             return diagnostic;
         };
         let (mut line, mut marked) = (String::new(), 0..0);
-        for cell in &self.rows[row].cells {
+        let cells = &self.rows[row].cells;
+        let first = cells.partition_point(|cell| cell.column < place.end).saturating_sub(SHOWN_CELLS);
+        for cell in cells[first..].iter().take(2 * SHOWN_CELLS) {
             line += if line.is_empty() { "" } else { " | " };
             let start = line.len();
-            line += &cell.text.replace(['\r', '\n'], " ");
+            line += &cell.text[..cell.text.floor_char_boundary(SHOWN_BYTES)].replace(['\r', '\n'], " ");
             if cell.column == place.end {
                 marked = start..line.len();
             }
