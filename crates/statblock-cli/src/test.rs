@@ -16,7 +16,7 @@ Ends with the line `N passed, M failed`. Exits with 0 only if at least one case 
 Examples:
   statblock test examples docs/scenarios.md
   statblock test scenarios --watch
-  statblock test examples --step 0.016 --roundtrip")]
+  statblock test examples --step 0.016 --roundtrip --replicate")]
 pub struct Arguments {
     /// .scenario files, .md files, or folders to search for them
     #[arg(required = true, value_name = "PATH")]
@@ -28,11 +28,16 @@ pub struct Arguments {
     /// differs
     #[arg(long)]
     roundtrip: bool,
+    /// Also run each case with clients attached through the wire format, and fail it if their values differ
+    /// after any line
+    #[arg(long)]
+    replicate: bool,
 }
 
-pub fn test(Arguments { paths, step, roundtrip }: &Arguments, terminal: &mut Terminal) -> bool {
+pub fn test(Arguments { paths, step, roundtrip, replicate }: &Arguments, terminal: &mut Terminal) -> bool {
     let options = step.iter().copied().fold(Options::default(), Options::step);
     let options = if *roundtrip { options.roundtrip() } else { options };
+    let options = if *replicate { options.replicate() } else { options };
     let (mut passed, mut failed) = (0, 0);
     for case in cases(paths) {
         let is_pass = match case {

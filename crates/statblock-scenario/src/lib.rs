@@ -29,6 +29,8 @@ mod markdown;
 mod narration;
 mod number;
 mod query;
+#[cfg_attr(not(feature = "replicate"), path = "no_replica.rs")]
+mod replica;
 mod session;
 mod stage;
 mod statement;

@@ -29,6 +29,8 @@ pub struct Options {
     step: Option<Step>,
     roundtrip: bool,
     record: bool,
+    #[cfg(feature = "replicate")]
+    replicate: bool,
 }
 
 impl Options {
@@ -43,6 +45,14 @@ impl Options {
     /// or value that is not identical. With [`Options::step`], one world does both.
     pub fn roundtrip(mut self) -> Self {
         self.roundtrip = true;
+        self
+    }
+
+    /// Also attaches two clients through the wire format, one that owns every entity and one that only watches,
+    /// and fails at the first value, or event of a vital, that is not identical. It needs the `replicate` feature.
+    #[cfg(feature = "replicate")]
+    pub fn replicate(mut self) -> Self {
+        self.replicate = true;
         self
     }
 
@@ -61,7 +71,11 @@ impl Options {
         if self.record {
             world.start_recording(Checks::EveryStep);
         }
-        Stage::new(world, twin)
+        #[cfg(feature = "replicate")]
+        let replicas = self.replicate.then(|| crate::replica::Replicas::new(&mut world));
+        #[cfg(not(feature = "replicate"))]
+        let replicas = None;
+        Stage::new(world, twin, replicas)
     }
 }
 

@@ -14,6 +14,7 @@ use crate::grammar::Verb;
 use crate::line::Word;
 use crate::number::exact_seconds;
 use crate::query::Inspector;
+use crate::replica::Replicas;
 use crate::statement::Call;
 use crate::twin::Twin;
 
@@ -21,13 +22,14 @@ pub(crate) struct Stage {
     pub world: World,
     pub cast: Cast,
     twin: Option<Twin>,
+    replicas: Option<Replicas>,
     /// For the [`Happenings`] of a spawn.
     dormant: Vec<InstanceId>,
 }
 
 impl Stage {
-    pub(crate) fn new(world: World, twin: Option<Twin>) -> Self {
-        Self { world, cast: Cast::default(), twin, dormant: Vec::new() }
+    pub(crate) fn new(world: World, twin: Option<Twin>, replicas: Option<Replicas>) -> Self {
+        Self { world, cast: Cast::default(), twin, replicas, dormant: Vec::new() }
     }
 
     pub(crate) fn inspector(&self) -> Inspector<'_> {
@@ -44,6 +46,7 @@ impl Stage {
         let changes = checkpoint.load_into(&mut self.world)?;
         self.cast = checkpoint.cast(&self.world);
         self.twin.iter_mut().try_for_each(|twin| checkpoint.load_into(&mut twin.world).map(drop))?;
+        self.replicas.iter_mut().for_each(Replicas::note_jump);
         Ok(changes)
     }
 
@@ -51,11 +54,13 @@ impl Stage {
     pub(crate) fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
         let changes = self.world.reload(rules.clone())?;
         self.twin.iter_mut().try_for_each(|twin| twin.world.reload(rules.clone()).map(drop))?;
+        self.replicas.iter_mut().for_each(Replicas::note_jump);
         Ok(changes)
     }
 
-    /// Sends the twin through a save, if it is that kind, and says how it differs afterwards.
+    /// Sends the twin through a save, if it is that kind, and says how it or a client differs afterwards.
     pub(crate) fn end_line(&mut self) -> Result<(), String> {
+        self.compare_replicas()?;
         let Some(twin) = self.twin.as_mut().filter(|twin| twin.roundtrip) else { return Ok(()) };
         twin.reopen()?;
         twin.follow(&self.world, &self.cast)?;
@@ -87,7 +92,9 @@ impl Stage {
                     "look for a tiny `period`, or for effects and vitals that keep restarting each other";
                 return Err(word.problem(message).notes(note).help(help));
             }
-            self.publish(observer).map_err(|message| word.problem(message))?;
+            self.publish(observer)
+                .and_then(|()| self.compare_replicas())
+                .map_err(|message| word.problem(message))?;
         }
         self.compare_state().map_err(|message| word.problem(message))
     }
@@ -132,8 +139,13 @@ impl Stage {
             observer(Entry::Events(Happenings { events, rules, cast: &self.cast, dormant: &dormant }));
         }
         let agreement = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&self.world, &self.cast));
+        self.replicas.iter_mut().for_each(|replicas| replicas.note(&self.world));
         drop(self.world.drain_events());
         agreement
+    }
+
+    fn compare_replicas(&mut self) -> Result<(), String> {
+        self.replicas.as_mut().map_or(Ok(()), |replicas| replicas.compare(&mut self.world, &self.cast))
     }
 
     pub(crate) fn compare_state(&self) -> Result<(), String> {

@@ -71,6 +71,8 @@ pub enum ErrorKind {
     CalculationFailed,
     /// The command would pass one of the library's limits.
     LimitReached,
+    /// The world is a client's copy, which only the server changes; or the client does not own the entity.
+    NotAuthority,
 }
 
 impl ErrorKind {
@@ -92,6 +94,7 @@ impl ErrorKind {
         Self::Cooldown,
         Self::CalculationFailed,
         Self::LimitReached,
+        Self::NotAuthority,
     ];
 
     /// Its name in scenarios and logs, such as `no_vital`.
@@ -117,6 +120,9 @@ impl ErrorKind {
             Self::Cooldown => ("cooldown", "the next charge returns in"),
             Self::CalculationFailed => ("calculation_failed", "a formula failed"),
             Self::LimitReached => ("limit_reached", "a limit was reached"),
+            Self::NotAuthority => {
+                ("not_authority", "this is a client's world, which only the server changes")
+            }
         }
     }
 }

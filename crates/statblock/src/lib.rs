@@ -24,6 +24,9 @@ mod quiet;
 mod random;
 #[cfg(feature = "save")]
 mod record;
+#[cfg(feature = "replica")]
+#[doc(hidden)]
+pub mod replica;
 mod rules;
 mod save;
 mod sort;

@@ -80,5 +80,9 @@ pub(crate) const BULK_RUNS: usize = 10_000;
 #[cfg(feature = "save")]
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
 
+/// Entity places that a client's world has; a server that has used more cannot show those past this.
+#[cfg(feature = "replica")]
+pub(crate) const REPLICA_SLOTS: u32 = 2_000_000;
+
 /// No total of magnitudes below this can overflow, whatever the stacks and instances.
 pub(crate) const SAFE_MAGNITUDE: f64 = 1e290;

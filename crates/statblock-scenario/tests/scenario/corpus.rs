@@ -1,4 +1,4 @@
-//! The repository's cases, examples and manual: at once, in steps, and through saves.
+//! The repository's cases, examples and manual: at once, in steps, through saves, and with clients.
 
 use std::fs;
 use std::path::Path;
@@ -21,7 +21,7 @@ fn run_folder(folder: &str) {
     let cases = cases_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(folder));
     assert!(!cases.is_empty());
     let plain = Options::default();
-    for options in [plain, plain.step("0.016".parse().unwrap()), plain.roundtrip()] {
+    for options in [plain, plain.step("0.016".parse().unwrap()), plain.roundtrip(), plain.replicate()] {
         let reports = cases.iter().map(|case| case.run(&Disk, options, &mut |_| {}));
         assert_none(&reports.flat_map(|report| report.failures().to_vec()).collect::<Vec<_>>());
     }

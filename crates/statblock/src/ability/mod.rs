@@ -182,7 +182,7 @@ impl Engine<'_> {
         holders: &[EntityRef],
     ) -> Result<(), Error> {
         for &target in holders.iter().filter(|_| kind.effects(self.book).next().is_some()) {
-            if let Some(slot) = self.state.find(target) {
+            if let Some(slot) = self.state.find_local(target) {
                 self.take_hold(slot, kind, &Values::default(), &Frame { target, ..*frame })?;
             }
         }
@@ -191,7 +191,7 @@ impl Engine<'_> {
 
     /// Rules that were reloaded meanwhile may have emptied the hold, so it is looked for whatever they say.
     pub(crate) fn release_ability_hold(&mut self, kind: HoldKind, user: EntityRef, holder: EntityRef) {
-        let Some(slot) = self.state.find(holder) else { return };
+        let Some(slot) = self.state.find_local(holder) else { return };
         if let Some(position) =
             self.state.list::<Held>(slot).iter().rposition(|held| held.kind == kind && held.source == user)
         {

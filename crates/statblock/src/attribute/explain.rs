@@ -47,6 +47,8 @@ pub struct Explanation {
     pub max: Option<f64>,
     /// The value that the game sees.
     pub value: f64,
+    /// On a client: whether the server has steps that it does not show, so that these do not add up to `value`.
+    pub withheld: bool,
 }
 
 /// One modifier in an [`Explanation`].
@@ -107,11 +109,13 @@ impl Reader<'_> {
             min: None,
             max: None,
             value,
+            withheld: false,
         };
         let mut explainer = Explainer { reader: self, slot, explanation, precedences: Vec::new() };
         // A failing attribute keeps its last value; the steps then show where it fails.
         let computed = self.aggregate(slot, attribute, &mut explainer);
-        debug_assert!(computed.is_err() || computed == Ok(value), "the cache is out of date");
+        explainer.explanation.withheld = computed.is_ok_and(|computed| computed != value);
+        debug_assert!(self.host.is_replica() || !explainer.explanation.withheld, "the cache is out of date");
         explainer.explanation.contributions.order_by_key(|contribution| contribution.operation);
         explainer.explanation
     }
@@ -194,6 +198,9 @@ impl Explanation {
         }
         for contribution in &self.contributions {
             row(contribution.operation.name(), contribution.value, contribution.describe(name))?;
+        }
+        if self.withheld {
+            return row("server", self.value, "with steps that this client is not shown".to_owned());
         }
         if let Some(finished) = self.finished {
             row("final", finished, format!("from {}", short(self.combined)))?;

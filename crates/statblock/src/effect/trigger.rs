@@ -50,7 +50,7 @@ impl Engine<'_> {
         happening: Option<u32>,
     ) {
         if !self.book.rosters.triggered.is_empty()
-            && let Some(slot) = self.state.find(holder)
+            && let Some(slot) = self.state.find_local(holder)
         {
             self.work.raised.push(Raised { slot, occasion, other, happening });
         }

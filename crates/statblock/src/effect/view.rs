@@ -67,7 +67,11 @@ impl<'a> Reader<'a> {
 impl<'a> InstanceView<'a> {
     /// Its handle.
     pub fn id(&self) -> InstanceId {
-        self.reader.instance_id(self.key)
+        let alias = self.reader.host.replica.as_ref().and_then(|aliases| aliases.get(&self.key.serial));
+        InstanceId {
+            serial: alias.copied().unwrap_or(self.key.serial as u32),
+            ..self.reader.instance_id(self.key)
+        }
     }
 
     /// Its effect.

@@ -70,10 +70,10 @@ impl Engine<'_> {
             frame
         };
         let recipient = frame.party(action.to);
-        let slot = self.state.find(recipient);
+        let slot = self.state.find_local(recipient);
         if let ActionKind::Then(actions) = &action.kind {
             // It goes on without its target, since its own actions may be aimed elsewhere.
-            if let Some(slot) = slot.or_else(|| self.state.find(frame.source))
+            if let Some(slot) = slot.or_else(|| self.state.find_local(frame.source))
                 && self.passes(&action.condition, &action.chance, seen, spot)?
             {
                 let frame = Frame { target: recipient, ..*frame };

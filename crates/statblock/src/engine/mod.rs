@@ -69,6 +69,12 @@ impl<'a> Engine<'a> {
         Reader { book: self.book, host: self.host, state: self.state, before }
     }
 
+    /// Whether this is a client's guess at what the server will do, and not a preview.
+    #[inline]
+    pub(crate) fn is_predicting(&self) -> bool {
+        self.host.is_replica() && self.outer.is_none()
+    }
+
     /// Runs `stage` and commits what it staged, or on failure leaves the state and the events as they were.
     /// Its follow-ups are left waiting.
     #[inline]

@@ -21,7 +21,11 @@ pub(crate) struct Host {
     pub natives: Natives,
     /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
     pub earlier: Vec<Rules>,
+    /// In a client's world: by serial, the handle that an instance had while it was only predicted.
+    pub replica: Option<Box<Aliases>>,
 }
+
+pub(crate) type Aliases = std::collections::BTreeMap<u64, u32>;
 
 impl Host {
     /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
@@ -42,7 +46,18 @@ impl Host {
             accepts_any_mark: false,
             natives: Natives::default(),
             earlier: Vec::new(),
+            replica: None,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_replica(&self) -> bool {
+        cfg!(feature = "replica") && self.replica.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn check_authority(&self) -> Result<(), Error> {
+        if self.is_replica() { Err(Error::plain(ErrorKind::NotAuthority)) } else { Ok(()) }
     }
 }
 

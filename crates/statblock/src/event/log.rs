@@ -1,6 +1,7 @@
 //! The buffer that events wait in.
 
 use std::mem::ManuallyDrop;
+use std::sync::Weak;
 
 use super::{Detail, Event, EventKind, Limit};
 use crate::handle::Entity;
@@ -13,11 +14,29 @@ pub(crate) struct EventLog {
     /// One bit for each kind that is recorded.
     recorded: u64,
     limit: usize,
+    tap: Tap,
+}
+
+/// A server's copy of the events, so that it does not matter when the host drains them.
+#[derive(Debug, Default)]
+struct Tap {
+    /// It stops once the server is dropped.
+    server: Option<Weak<()>>,
+    kept: Vec<Event>,
+    /// How many of the waiting events it has had.
+    seen: usize,
+}
+
+/// A copy of a world is not served.
+impl Clone for Tap {
+    fn clone(&self) -> Self {
+        Self { seen: self.seen, ..Self::default() }
+    }
 }
 
 impl Default for EventLog {
     fn default() -> Self {
-        Self { events: Vec::new(), recorded: u64::MAX, limit: limits::UNDRAINED_EVENTS }
+        Self { events: Vec::new(), recorded: u64::MAX, limit: limits::UNDRAINED_EVENTS, tap: Tap::default() }
     }
 }
 
@@ -88,10 +107,35 @@ impl EventLog {
 
     pub(crate) fn truncate(&mut self, len: usize) {
         self.events.truncate(len);
+        self.tap.seen = self.tap.seen.min(len);
     }
 
     #[inline]
     pub(crate) fn drain(&mut self) -> std::vec::Drain<'_, Event> {
+        if cfg!(feature = "replica") && self.tap.server.is_some() {
+            self.fill_tap();
+        }
+        self.tap.seen = 0;
         self.events.drain(..)
+    }
+
+    #[cold]
+    fn fill_tap(&mut self) {
+        let tap = &mut self.tap;
+        if tap.server.as_ref().is_some_and(|server| server.strong_count() > 0) {
+            let room = limits::UNDRAINED_EVENTS.saturating_sub(tap.kept.len());
+            tap.kept.extend(self.events[tap.seen..].iter().take(room).cloned());
+            tap.seen = self.events.len();
+        } else {
+            *tap = Tap::default();
+        }
+    }
+
+    /// The events since this server last asked, drained or not.
+    #[cfg(feature = "replica")]
+    pub(crate) fn tapped(&mut self, server: &std::sync::Arc<()>) -> std::vec::Drain<'_, Event> {
+        self.tap.server = Some(std::sync::Arc::downgrade(server));
+        self.fill_tap();
+        self.tap.kept.drain(..)
     }
 }

@@ -34,10 +34,10 @@ use crate::time::Nanos;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Event {
     #[cfg_attr(feature = "serde", serde(rename = "nanos"))]
-    time: Nanos,
-    entity: Entity,
+    pub(crate) time: Nanos,
+    pub(crate) entity: Entity,
     #[cfg_attr(feature = "serde", serde(flatten))]
-    detail: Detail,
+    pub(crate) detail: Detail,
 }
 
 impl Event {

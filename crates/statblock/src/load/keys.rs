@@ -29,6 +29,7 @@ macro_rules! with_forms {
             calculation "calculations": (each Calculation) = "Last steps for the number of an action or modifier.";
             group "groups": (each Group) = "Sets of modifiers that do not add up in full.";
             diminishing: (each Diminishing) = "Shorter durations for repeated effects.";
+            visibility: Visibility = "What a server keeps from its clients.";
             renames: Renames = "Former names, for old saves and running worlds.";
         }
 
@@ -351,6 +352,19 @@ macro_rules! with_forms {
             tags: [tag] = "It covers effects under any of these.";
             factors: [constant] = "Scales the first duration, the second, and so on. The last repeats.";
             reset: constant = "Seconds after the last such effect ends until the count starts over. Default 0.";
+        }
+
+        /// Who may learn of each thing in a networked game: everyone, the entity's owner, or only the server.
+        Visibility("`[visibility]` table") {
+            attribute "attributes": {(one_of "public" "owner" "server")} = "Who sees each attribute. Default `public`.";
+            vital "vitals": {(one_of "public" "owner" "server")}
+                = "Who sees each vital, with its band and depleted tags. Default `public`.";
+            effect "effects": {(one_of "public" "owner" "server")}
+                = "Who sees each effect, with its status and cue. Default `public` with a status, else `owner`.";
+            ability "abilities": {(one_of "public" "owner" "server")}
+                = "Who sees each ability's grant, use and cooldown. Default `owner`. A mark also covers its cue.";
+            tag "tags": {(one_of "public" "owner" "server")} = "Who sees each tag and those below it. Default `public`.";
+            cue "cues": {(one_of "public" "owner" "server")} = "Who sees each cue. Default `public`.";
         }
 
         /// Former names, each with the name that replaced it.

@@ -11,6 +11,7 @@ mod hold;
 mod lookup;
 mod rosters;
 mod tag;
+mod visibility;
 mod vital;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,7 @@ pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
 pub(crate) use rosters::Rosters;
 pub(crate) use tag::{Mark, MarkKind, Tag};
+pub(crate) use visibility::{Audience, Visibility};
 pub use vital::Role;
 pub(crate) use vital::{Band, OnMaxChange, Vital};
 
@@ -67,6 +69,7 @@ pub(crate) struct Book {
     pub auto_death: bool,
     /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
     pub renames: BTreeMap<(&'static str, Name), Name>,
+    pub visibility: Visibility,
     pub builtin: Builtin,
     /// Linked.
     pub rosters: Rosters,

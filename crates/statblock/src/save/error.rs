@@ -27,6 +27,8 @@ pub enum SaveErrorKind {
     Contradictory,
     /// It needs something that these rules do not define.
     Incompatible,
+    /// The world is a client's copy, which only the server changes.
+    NotAuthority,
 }
 
 impl SaveError {
@@ -77,6 +79,7 @@ impl fmt::Display for SaveError {
             SaveErrorKind::TooLarge => "too large",
             SaveErrorKind::Contradictory => "the contents contradict each other",
             SaveErrorKind::Incompatible => "does not fit these rules",
+            SaveErrorKind::NotAuthority => "not the authority",
         };
         write!(f, "{summary}: {}", self.message)
     }

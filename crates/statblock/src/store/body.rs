@@ -44,6 +44,8 @@ pub(crate) enum Flag {
     Leased = 16,
     /// Its own list of attribute values is not empty.
     ListsValues = 32,
+    /// In a client's world: it is someone else's, so predictions read it and leave it alone.
+    Remote = 64,
 }
 
 /// Keeps each [`Cold`] in one cache line.

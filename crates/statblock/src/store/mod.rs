@@ -61,6 +61,8 @@ pub(crate) struct State {
     values: Values,
     /// Unused slots; the last is the next to be used.
     free: Vec<u32>,
+    /// In a client's world: unused slots that are not in `free`, because the server chooses each entity's.
+    vacant: usize,
     arenas: Arenas,
     journal: Journal,
     /// In a preview's sandbox: the entity of the real world that each slot stands for. Otherwise empty.
@@ -83,6 +85,7 @@ impl Clone for State {
         self.hot.clone_from(&source.hot);
         self.cold.clone_from(&source.cold);
         self.free.clone_from(&source.free);
+        self.vacant = source.vacant;
         self.arenas.clone_from(&source.arenas);
         self.borrowed.clone_from(&source.borrowed);
     }
@@ -99,6 +102,7 @@ impl State {
             hot: Vec::new(),
             cold: Vec::new(),
             free: Vec::new(),
+            vacant: 0,
             arenas: Arenas::default(),
             journal: Journal::default(),
             borrowed: Vec::new(),
@@ -171,6 +175,12 @@ impl State {
         (is_current && entity.generation % 2 == 1).then_some(Slot(entity.index))
     }
 
+    /// As [`Self::find`], for an entity that is about to be changed.
+    #[inline]
+    pub(crate) fn find_local(&self, entity: EntityRef) -> Option<Slot> {
+        self.find(entity).filter(|&slot| !(cfg!(feature = "replica") && self.flag(slot, Flag::Remote)))
+    }
+
     /// The living entity whose handles have this index.
     pub(crate) fn find_index(&self, index: u32) -> Option<Slot> {
         match self.generations.get(index as usize) {
@@ -203,7 +213,7 @@ impl State {
     }
 
     pub(crate) fn entity_count(&self) -> usize {
-        self.hot.len() - self.free.len()
+        self.hot.len() - self.free.len() - self.vacant
     }
 }
 
@@ -330,12 +340,32 @@ impl State {
         }
     }
 
+    /// Makes an empty entity in the slot that the server gave it, which must be unused.
+    #[cfg(feature = "replica")]
+    pub(crate) fn occupy(&mut self, entity: EntityRef) -> Slot {
+        while self.slot_count() <= entity.index {
+            self.push_slot();
+            self.vacant += 1;
+        }
+        self.vacant -= 1;
+        self.generations[entity.index as usize] = entity.generation;
+        Slot(entity.index)
+    }
+
+    /// As [`Self::free`], for a slot from [`Self::occupy`].
+    #[cfg(feature = "replica")]
+    pub(crate) fn vacate(&mut self, slot: Slot) {
+        self.free(slot);
+        self.free.pop();
+        self.vacant += 1;
+    }
+
     /// A sandbox with an empty slot for each of these entities of `self`, which are sorted, and their fixed fields.
     pub(crate) fn sandbox(&self, slots: &[Slot]) -> Self {
         let mut sandbox = Self { globals: self.globals, ..Self::new(0) };
         for (copy, &slot) in (0..).map(Slot).zip(slots) {
             let Hot { kit, flags, .. } = self.hot[slot.get()];
-            let flags = flags & !(Flag::Leased as u16 | Flag::ListsValues as u16);
+            let flags = flags & !(Flag::Leased as u16 | Flag::ListsValues as u16 | Flag::Remote as u16);
             sandbox.generations.push(0);
             sandbox.hot.push(Hot { kit, flags, pools: Span::default() });
             sandbox.cold.push(Line(Cold { birth: self.birth(slot), ..Cold::default() }));

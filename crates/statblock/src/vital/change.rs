@@ -1,6 +1,6 @@
 //! Changing pools, and telling of it.
 
-use super::{Emptied, Pool, PoolFlag};
+use super::{Bound, Emptied, Pool, PoolFlag};
 use crate::engine::{Engine, Frame, Owner, Rank, Routine, Task, Tell};
 use crate::error::Error;
 use crate::event::Detail;
@@ -166,7 +166,7 @@ impl Engine<'_> {
         before: Before,
         now: Nanos,
     ) {
-        let (old, new, max) = (before.value, if pool.max > 0.0 { pool.value } else { 0.0 }, pool.max);
+        let (old, new, max) = (before.value, pool.anchored(), pool.max);
         if new != old {
             self.record(slot, Detail::VitalChanged { vital: self.book.id(pool.vital), old, new, max });
             pool.set(PoolFlag::Dying, false);
@@ -185,7 +185,8 @@ impl Engine<'_> {
         Before { value: old, max: old_max, by, happening }: Before,
     ) {
         let (vital, max) = (pool.vital, pool.max);
-        if max == 0.0 || pool.value == 0.0 {
+        let bound = pool.bound_reached(old, old_max);
+        if bound == Some(Bound::Empty) {
             let emptied = Emptied { slot, vital, old, by, happening };
             if self.book.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
@@ -193,7 +194,7 @@ impl Engine<'_> {
             } else {
                 self.deplete(emptied, max);
             }
-        } else if max > old && (old < old_max || old_max == 0.0) {
+        } else if bound == Some(Bound::Full) {
             self.record(slot, Detail::VitalFull { vital: self.book.id(vital), old, new: max, max });
             if !self.book.vitals[vital].on_full.is_empty() {
                 self.run_next(slot, vital, Routine::Full(vital));
@@ -207,7 +208,7 @@ impl Engine<'_> {
         if !definition.on_depleted.is_empty() {
             self.run_next(slot, vital, Routine::Depleted(vital));
         }
-        if let Some(event) = definition.depleted_event {
+        if let Some(event) = definition.depleted_event.filter(|_| !self.host.is_replica()) {
             self.emit(slot, event, by, 0.0);
         }
     }

@@ -60,6 +60,10 @@ impl Engine<'_> {
         }
         pool.set(PoolFlag::Dying, false);
         self.store_pool(slot, position, pool, self.state.own_now(slot));
+        // A death is too much to take back, so a client waits for the server's word.
+        if self.is_predicting() {
+            return;
+        }
         self.deplete(emptied, pool.max);
         if self.state.kit(slot).map_or(self.book.auto_death, |kit| self.book.kits[kit].auto_death) {
             self.die(slot, by, happening);

@@ -10,7 +10,7 @@ use std::time::Duration;
 pub(crate) use change::{Move, PoolChange};
 pub(crate) use death::Emptied;
 pub(crate) use fit::Woken;
-pub(crate) use pool::{Pool, PoolFlag};
+pub(crate) use pool::{Bound, Pool, PoolFlag};
 
 use crate::bulk::Lane;
 use crate::engine::Reader;

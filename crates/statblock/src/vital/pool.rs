@@ -36,6 +36,12 @@ pub(crate) enum PoolFlag {
     Fresh = 1 << 4,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Empty,
+    Full,
+}
+
 /// What a pool should hold now, and when that next changes.
 pub(crate) struct Standing {
     pub bands: u32,
@@ -72,6 +78,19 @@ impl Pool {
         }
     }
 
+    /// Its value at its anchor.
+    #[inline]
+    pub(crate) fn anchored(&self) -> f64 {
+        if self.max > 0.0 { self.value } else { 0.0 }
+    }
+
+    /// What it has come to by being anchored anew at another value. Servers and clients both go by this.
+    #[inline]
+    pub(crate) fn bound_reached(&self, old: f64, old_max: f64) -> Option<Bound> {
+        let is_filled = self.value == self.max && self.max > old && (old < old_max || old_max == 0.0);
+        if self.anchored() == 0.0 { Some(Bound::Empty) } else { is_filled.then_some(Bound::Full) }
+    }
+
     /// Where a change from `old` to `wanted` ends up: clamped, and without dust beside a bound.
     #[inline]
     pub(crate) fn bounded(&self, old: f64, wanted: f64) -> f64 {
@@ -86,7 +105,7 @@ impl Pool {
 
     /// Anchors it at `value` from `now`, or from the end of a delay that is still running.
     #[inline]
-    pub(super) fn anchor(&mut self, value: f64, now: Nanos) {
+    pub(crate) fn anchor(&mut self, value: f64, now: Nanos) {
         if self.max > 0.0 {
             self.value = value;
         }
@@ -104,7 +123,7 @@ impl Pool {
 
     /// The bound that it is moving to, and when it gets there.
     #[inline]
-    pub(super) fn arrival(&self) -> Option<(f64, Nanos)> {
+    pub(crate) fn arrival(&self) -> Option<(f64, Nanos)> {
         let bound = if self.rate > 0.0 { self.max } else { 0.0 };
         self.is(PoolFlag::Moving).then(|| (bound, self.crossing(bound, false)))
     }

@@ -17,7 +17,7 @@ impl World {
     pub fn spawn(&mut self) -> Entity {
         match self.run(&Command::spawn()) {
             Ok(Outcome::Spawned(entity)) => entity,
-            // Only a world with no room for another entity refuses; its handle is stale from the start.
+            // Only a full world or a client's refuses; the handle is stale from the start.
             _ => Entity::from_bits(0),
         }
     }
@@ -25,12 +25,14 @@ impl World {
     /// Runs one command as one transaction, and then whatever that sets off.
     #[inline(always)]
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
-        let quiet = if self.recorder.is_none() { self.engine().run_quietly(&command.0) } else { None };
+        let is_plain = self.recorder.is_none() && !self.host.is_replica();
+        let quiet = if is_plain { self.engine().run_quietly(&command.0) } else { None };
         quiet.map_or_else(|| self.run_in_full(command), Ok)
     }
 
     #[inline(never)]
     fn run_in_full(&mut self, command: &Command) -> Result<Outcome, Error> {
+        self.host.check_authority()?;
         let result = self.engine().run(&command.0);
         self.note_command(command, &result);
         result
@@ -40,6 +42,7 @@ impl World {
     /// nothing changes. Spawning, despawning, ticks, time scales, the cross-affect switch and
     /// the bulk commands cannot be batched.
     pub fn batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
+        self.host.check_authority().map_err(|error| BatchError { index: None, error })?;
         let result = self.engine().run_batch(commands);
         self.note_batch(commands, result.as_ref().err().map(BatchError::error));
         result

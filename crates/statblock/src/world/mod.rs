@@ -33,11 +33,11 @@ use crate::time;
 /// A clone is an independent world that accepts the same handles.
 #[derive(Clone)]
 pub struct World {
-    rules: Rules,
-    host: Host,
-    state: State,
-    events: EventLog,
-    work: Work,
+    pub(crate) rules: Rules,
+    pub(crate) host: Host,
+    pub(crate) state: State,
+    pub(crate) events: EventLog,
+    pub(crate) work: Work,
     recorder: Option<Box<recorder::Recorder>>,
 }
 
@@ -90,9 +90,12 @@ impl World {
     ///
     /// Returns the part of the span that is left, which is zero unless runaway rules used up the work that one
     /// call may do; a `limit_reached` event then says so, and another call goes on from there. The clock stops
-    /// after 292 years.
+    /// after 292 years. A client's world follows the server's clock, and ignores this.
     #[inline]
     pub fn advance(&mut self, span: Duration) -> Duration {
+        if self.host.is_replica() {
+            return Duration::ZERO;
+        }
         let start = self.state.now();
         let is_done = self.engine().advance(start.saturating_add(time::from_duration(span)));
         let passed = Duration::from_nanos(self.state.now() - start);
@@ -122,7 +125,7 @@ impl World {
     }
 
     #[inline]
-    fn engine(&mut self) -> Engine<'_> {
+    pub(crate) fn engine(&mut self) -> Engine<'_> {
         Engine::new(self.rules.book(), &self.host, &mut self.state, &mut self.work, &mut self.events)
     }
 

@@ -20,6 +20,7 @@ pub struct Snapshot {
     state: State,
     rules: Rules,
     mark: WorldMark,
+    is_of_replica: bool,
 }
 
 impl Snapshot {
@@ -49,13 +50,18 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { state: self.state.clone(), rules: self.rules.clone(), mark: self.host.mark }
+        Snapshot {
+            state: self.state.clone(),
+            rules: self.rules.clone(),
+            mark: self.host.mark,
+            is_of_replica: self.host.is_replica(),
+        }
     }
 
     /// Overwrites a snapshot. Once that has been as large as the world is, this allocates nothing.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
-        snapshot.mark = self.host.mark;
+        (snapshot.mark, snapshot.is_of_replica) = (self.host.mark, self.host.is_replica());
         if snapshot.rules.fingerprint() != self.rules.fingerprint() {
             snapshot.rules = self.rules.clone();
         }
@@ -63,6 +69,13 @@ impl World {
 
     /// Goes back to a snapshot, and discards the undrained events. One taken under other rules is `foreign`.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.host.check_authority()?;
+        if snapshot.is_of_replica {
+            return Err(Error::text(
+                ErrorKind::Foreign,
+                "the snapshot is of a client's world, which is incomplete",
+            ));
+        }
         if snapshot.rules.fingerprint() != self.rules.fingerprint() {
             return Err(Error::text(ErrorKind::Foreign, "the snapshot was taken under other rules"));
         }
@@ -89,6 +102,7 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
+        self.check_loadable()?;
         let mut capturer = Capturer::<u32>::new(self.reader());
         let (image, moved) = (capturer.world(), self.moved_baselines(rules.book()));
         let names = capturer.speller.list;
@@ -97,6 +111,10 @@ impl World {
         farewells.into_iter().for_each(|(entity, detail)| self.events.push(self.state.now(), entity, detail));
         self.note_reload();
         Ok(changes)
+    }
+
+    pub(super) fn check_loadable(&self) -> Result<(), SaveError> {
+        self.host.check_authority().map_err(|error| SaveError::new(crate::SaveErrorKind::NotAuthority, error))
     }
 
     /// An image leaves out what stands at its baseline, so events need these to say what the value was.

@@ -109,6 +109,7 @@ impl World {
         image: &image::World<N>,
         names: &N::List,
     ) -> Result<Changes, SaveError> {
+        self.check_loadable()?;
         let changes = self.replace(self.rules.clone(), image, names, None)?;
         self.host.accepts_any_mark = true;
         self.note_jump();
@@ -121,6 +122,7 @@ impl World {
         names: &N::List,
         bytes: &[u8],
     ) -> Result<(Entity, Changes), SaveError> {
+        self.check_loadable()?;
         let full = || {
             SaveError::new(
                 SaveErrorKind::TooLarge,

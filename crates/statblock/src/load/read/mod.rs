@@ -9,6 +9,7 @@ mod function;
 mod hold;
 mod number;
 mod stat;
+mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -83,7 +84,7 @@ impl<'a> Reader<'a> {
         let innate = self.innate();
         let groups = self.each("groups", &names.groups, Self::group);
         let diminishing = self.each("diminishing", &names.diminishing, Self::diminishing);
-        let renames = self.renames();
+        let (renames, marks) = (self.renames(), self.visibility());
         self.check_statuses();
         self.check_cooldown_groups();
         self.review_calculations();
@@ -95,7 +96,7 @@ impl<'a> Reader<'a> {
         effects
             .indices()
             .for_each(|index| effects[index].is_queried = has_natives || self.queried.contains(&index));
-        Book {
+        let mut book = Book {
             names: names.clone(),
             attributes: self.attributes,
             vitals,
@@ -129,7 +130,13 @@ impl<'a> Reader<'a> {
             ruleset: declare::ruleset(names),
             fingerprint: rules.digest(),
             text: rules.to_toml(),
+            visibility: Default::default(),
+        };
+        // After an error, indices may point at nothing.
+        if !self.report.has_errors() {
+            book.visibility = marks.spread(&book);
         }
+        book
     }
 
     fn each<I: Ix, T>(

@@ -1,0 +1,103 @@
+//! A client's packets: the handshake, the link and the farewell.
+
+use super::clock::Clock;
+use crate::Nanos;
+use crate::limits::{self, MILLISECOND};
+use crate::link::{Link, Resend};
+use crate::packet::{self, FAREWELLS, Hello, PROTOCOL_VERSION, Packet, Ping};
+use crate::reasons::{Disconnect, PacketError};
+
+const HELLO_EVERY: Nanos = 100 * MILLISECOND;
+
+#[derive(Debug)]
+pub(super) struct Connection {
+    stage: Stage,
+    pub link: Link,
+    pub clock: Clock,
+    /// The packets' pings, until the clock has been moved on to the time of their arrival.
+    returned: Vec<Ping>,
+    /// How long the handshake took, as a first guess at the round trip.
+    pub handshake: Nanos,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Greeting { hello: Hello, next: Nanos },
+    Open { token: u32 },
+    Closed { farewells: Vec<Vec<u8>> },
+}
+
+impl Connection {
+    pub(super) fn new(fingerprint: u64) -> Self {
+        let hello = Hello { version: PROTOCOL_VERSION, fingerprint, nonce: packet::unique() };
+        Self {
+            stage: Stage::Greeting { hello, next: 0 },
+            link: Link::new(Resend::Eagerly, limits::FRAME_BYTES, 0),
+            clock: Clock::default(),
+            returned: Vec::new(),
+            handshake: 0,
+        }
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        matches!(self.stage, Stage::Closed { .. })
+    }
+
+    /// `reason` is for the server, unless that has ended the connection itself.
+    pub(super) fn close(&mut self, reason: Option<Disconnect>) {
+        let farewells = match (&self.stage, reason) {
+            (&Stage::Open { token }, Some(reason)) => {
+                vec![Packet::Bye { key: token.into(), reason }.to_bytes(); FAREWELLS]
+            }
+            _ => Vec::new(),
+        };
+        self.stage = Stage::Closed { farewells };
+    }
+
+    pub(super) fn advance(&mut self, span: Nanos) {
+        self.clock.local = self.clock.local.saturating_add(span);
+        self.returned.drain(..).for_each(|ping| self.clock.add(ping));
+    }
+
+    /// Gives the reason if the packet ends the connection.
+    pub(super) fn receive(&mut self, bytes: &[u8]) -> Result<Option<Disconnect>, PacketError> {
+        const MOST_PINGS: usize = 16;
+        match (Packet::read(bytes).map_err(PacketError::malformed)?, &self.stage) {
+            (Packet::Welcome { nonce, token }, Stage::Greeting { hello, .. }) if nonce == hello.nonce => {
+                self.stage = Stage::Open { token };
+                self.handshake = self.clock.local.min(limits::HEARTBEAT);
+            }
+            (Packet::Welcome { token, .. }, &Stage::Open { token: own }) if token == own => {}
+            (Packet::Bye { key, reason }, Stage::Greeting { hello, .. }) if key == hello.nonce => {
+                return Ok(Some(reason));
+            }
+            (Packet::Bye { key, reason }, &Stage::Open { token }) if key == u64::from(token) => {
+                return Ok(Some(reason));
+            }
+            (Packet::Data { token, ping, rest }, &Stage::Open { token: own }) if token == own => {
+                self.link.receive(self.clock.local, rest).map_err(PacketError::malformed)?;
+                self.returned.extend(ping.filter(|_| self.returned.len() < MOST_PINGS));
+            }
+            _ => return Err(PacketError("it is not from this connection")),
+        }
+        Ok(None)
+    }
+
+    pub(super) fn poll(&mut self) -> Option<Vec<u8>> {
+        let now = self.clock.local;
+        match &mut self.stage {
+            Stage::Greeting { hello, next } => (now >= *next).then(|| {
+                *next = now.saturating_add(HELLO_EVERY);
+                Packet::Hello(*hello).to_bytes()
+            }),
+            Stage::Open { token } => {
+                let ping = self.clock.take_ping();
+                Some(
+                    Packet::Data { token: *token, ping, rest: &self.link.poll(now, ping.is_some())? }
+                        .to_bytes(),
+                )
+            }
+            Stage::Closed { farewells } => farewells.pop(),
+        }
+    }
+}

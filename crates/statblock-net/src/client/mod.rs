@@ -1,0 +1,368 @@
+//! A player's end.
+
+mod clock;
+mod connection;
+mod guesses;
+mod options;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+pub use options::ClientOptions;
+use statblock::replica::{self, Input, Malformed, Mirror, Presence};
+use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, World};
+
+use self::connection::Connection;
+use self::guesses::Guesses;
+use crate::frame::{Beat, Head};
+use crate::reasons::{Disconnect, PacketError, Refusal};
+use crate::request::{RequestId, Wish};
+use crate::{Nanos, enqueue, limits, nanos};
+
+/// What a [`Client`] tells its host. What happens to entities is told by the events of its world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ClientEvent {
+    /// The server has accepted the client, and its first frame has arrived.
+    Joined,
+    /// The connection has ended. The world stays as it is; a new [`Client`] can join again.
+    #[non_exhaustive]
+    Left {
+        /// Why.
+        reason: Disconnect,
+    },
+    /// An entity has come into view. It has the handle that it has on the server.
+    #[non_exhaustive]
+    Appeared {
+        /// Which.
+        entity: Entity,
+    },
+    /// An entity has despawned or gone out of view.
+    #[non_exhaustive]
+    Vanished {
+        /// Which.
+        entity: Entity,
+    },
+    /// The world has the server's new rules. As after [`World::reload`], events carry their ids.
+    Reloaded,
+    /// The server has run a request.
+    #[non_exhaustive]
+    Confirmed {
+        /// Which.
+        request: RequestId,
+    },
+    /// A request did not happen, and all that was predicted of it has been undone.
+    #[non_exhaustive]
+    Refused {
+        /// Which.
+        request: RequestId,
+        /// Why.
+        reason: Refusal,
+    },
+}
+
+/// A read-only [`World`] that follows a [`Server`](crate::Server)'s, with the player's own abilities predicted.
+/// It has no sockets and no clock: the host hands it packets and time, and polls it for packets and events.
+#[derive(Debug)]
+pub struct Client {
+    options: ClientOptions,
+    connection: Connection,
+    mirror: Mirror,
+    /// `None` until the first frame.
+    beat: Option<Beat>,
+    guesses: Guesses,
+    last_request: u64,
+    /// The server's farewell, until the frames before it have been shown.
+    farewell: Option<Disconnect>,
+    events: VecDeque<ClientEvent>,
+}
+
+/// The connection.
+impl Client {
+    /// A client with the default options, about to join. The server must have the same rules.
+    pub fn new(rules: Rules) -> Self {
+        Self::with_options(rules, ClientOptions::default())
+    }
+
+    /// A client that is about to join.
+    pub fn with_options(rules: Rules, options: ClientOptions) -> Self {
+        Self {
+            options,
+            connection: Connection::new(rules.fingerprint()),
+            mirror: Mirror::new(rules),
+            beat: None,
+            guesses: Guesses::default(),
+            last_request: 0,
+            farewell: None,
+            events: VecDeque::new(),
+        }
+    }
+
+    /// Takes a packet from the server. The world changes at the next [`Client::advance`].
+    pub fn handle_packet(&mut self, packet: &[u8]) -> Result<(), PacketError> {
+        self.farewell = self.connection.receive(packet)?.or(self.farewell.take());
+        Ok(())
+    }
+
+    /// The next packet to send. Poll until there is none at the end of each frame, after the player's requests.
+    pub fn poll_packet(&mut self) -> Option<Vec<u8>> {
+        self.connection.poll()
+    }
+
+    /// The next event, oldest first.
+    pub fn poll_event(&mut self) -> Option<ClientEvent> {
+        self.events.pop_front()
+    }
+
+    /// Whether it has joined and not left.
+    pub fn is_connected(&self) -> bool {
+        self.beat.is_some() && !self.connection.is_closed()
+    }
+
+    /// Leaves. Poll once more, so that the server is told.
+    pub fn disconnect(&mut self) {
+        self.end(Disconnect::Left, true);
+    }
+
+    /// The estimate of the server's [`World::now`]. While the client owns an entity, its own world is ahead of that
+    /// by the time that a request takes to get there.
+    pub fn server_time(&self) -> Duration {
+        let confirmed = self.mirror.confirmed_time();
+        let is_running = self.beat.is_some_and(|beat| !beat.is_paused);
+        Duration::from_nanos(if is_running {
+            self.connection.clock.server_time().max(confirmed)
+        } else {
+            confirmed
+        })
+    }
+
+    /// The shortest recent time from here to the server and back.
+    pub fn round_trip(&self) -> Duration {
+        Duration::from_nanos(self.connection.clock.round_trip())
+    }
+
+    fn end(&mut self, reason: Disconnect, tells_server: bool) {
+        if self.connection.is_closed() {
+            return;
+        }
+        self.connection.close(tells_server.then(|| reason.clone()));
+        for request in self.guesses.requests().collect::<Vec<_>>() {
+            self.answer(request, Err(Refusal::Disconnected));
+        }
+        self.guesses = Guesses::default();
+        self.mirror.repair();
+        // What a malformed frame has left is shown as far as it can be.
+        let now = nanos(self.world().now()).max(self.mirror.confirmed_time());
+        let _ = self.guesses.replay(&mut self.mirror, now).and_then(|()| self.present());
+        enqueue(&mut self.events, ClientEvent::Left { reason });
+    }
+}
+
+/// The world.
+impl Client {
+    /// The entities in view, as they are at this moment by the client's best knowledge.
+    pub fn world(&self) -> &World {
+        self.mirror.world()
+    }
+
+    /// The same, for draining its events and registering native calculations. It refuses every change with
+    /// [`ErrorKind::NotAuthority`].
+    pub fn world_mut(&mut self) -> &mut World {
+        self.mirror.world_mut()
+    }
+
+    /// Whether the server has made the client the entity's owner.
+    pub fn owns(&self, entity: Entity) -> bool {
+        self.mirror.owns(entity) == Some(true)
+    }
+
+    /// For tests that have both worlds in one process: the first entity in view of which the client knows too
+    /// little, too much or something wrong, with a description. The worlds must be at the same time, as they are
+    /// once the server has been paused for a second.
+    pub fn find_difference(&self, server: &World) -> Option<(Entity, String)> {
+        self.world().entities().find_map(|entity| {
+            Some((entity, replica::difference(server, self.world(), entity, self.owns(entity))?))
+        })
+    }
+
+    /// Takes in what the server has sent, and moves the world on. Call it each frame with the time that has passed.
+    pub fn advance(&mut self, span: Duration) {
+        if self.connection.is_closed() {
+            return;
+        }
+        self.connection.advance(nanos(span));
+        if let Err(cause) = self.catch_up(nanos(span)) {
+            self.end(Disconnect::malformed(cause), true);
+        } else if let Some(reason) = self.farewell.take() {
+            self.end(reason, false);
+        } else if self.connection.link.silence(self.connection.clock.local)
+            > self.options.timeout.saturating_add(nanos(span))
+        {
+            self.end(Disconnect::TimedOut, true);
+        }
+    }
+
+    fn catch_up(&mut self, span: Nanos) -> Result<(), Malformed> {
+        let (shown, mut is_outdated, mut has_jumped) =
+            (nanos(self.world().now()), self.mirror.repair(), false);
+        while let Some(frame) = self.connection.link.message()? {
+            has_jumped |= self.take_frame(&frame)?;
+            is_outdated = true;
+        }
+        let Some(beat) = self.beat else { return Ok(()) };
+        let clock = &mut self.connection.clock;
+        if has_jumped {
+            clock.set(beat.time, self.connection.handshake);
+        } else if !beat.is_paused {
+            self.connection.handshake = clock.round_trip();
+        }
+        let wanted = match self.mirror.owns_any() {
+            true => clock.arrival_time().saturating_add(self.options.margin),
+            false => clock.server_time(),
+        };
+        let now = if has_jumped { wanted } else { clock::steer(shown, span, wanted) };
+        let now = now.clamp(beat.time, beat.time + if beat.is_paused { 0 } else { limits::EXTRAPOLATION });
+
+        self.mirror.raise_heard(now);
+        let oldest = self.guesses.oldest().map_or(beat.time, |time| time.min(beat.time));
+        self.mirror.forget_before(oldest.saturating_sub(limits::LATEST + limits::PATIENCE));
+        if is_outdated || now < shown || !self.guesses.is_empty() {
+            self.guesses.replay(&mut self.mirror, now)?;
+        } else {
+            self.mirror.run_to(now);
+        }
+        self.present()
+    }
+
+    /// Says whether the server's clock has broken with what went before.
+    fn take_frame(&mut self, frame: &[u8]) -> Result<bool, Malformed> {
+        let (mut input, last) = (Input(frame), self.beat);
+        let Head { beat, restarts, rules, answers } = Head::read(last.unwrap_or_default(), &mut input)?;
+        if restarts {
+            let rules = rules
+                .map(Rules::from_toml)
+                .transpose()
+                .map_err(|_| Malformed("the server's new rules do not load"))?;
+            rules.iter().for_each(|_| enqueue(&mut self.events, ClientEvent::Reloaded));
+            self.mirror.restart(rules);
+        }
+        self.mirror.apply((beat.time, beat.length), input)?;
+        if self.beat.replace(beat).is_none() {
+            enqueue(&mut self.events, ClientEvent::Joined);
+        }
+        answers.into_iter().for_each(|(request, outcome)| self.answer(request, outcome));
+        Ok(last.is_none_or(|last| beat.time < last.time || (last.is_paused && !beat.is_paused)))
+    }
+
+    fn answer(&mut self, request: RequestId, outcome: Result<(), Refusal>) {
+        if !self.guesses.close(request) {
+            return;
+        }
+        let event = match outcome {
+            Ok(()) => ClientEvent::Confirmed { request },
+            Err(reason) => {
+                self.mirror.retract(request.0);
+                ClientEvent::Refused { request, reason }
+            }
+        };
+        enqueue(&mut self.events, event);
+    }
+
+    fn present(&mut self) -> Result<(), Malformed> {
+        self.mirror.present(|presence| {
+            let event = match presence {
+                Presence::Appeared(entity) => ClientEvent::Appeared { entity },
+                Presence::Vanished(entity) => {
+                    self.guesses.forget(entity);
+                    ClientEvent::Vanished { entity }
+                }
+            };
+            enqueue(&mut self.events, event);
+        })
+    }
+}
+
+/// The player's requests.
+impl Client {
+    /// Uses an ability of an owned entity. All that it does to owned entities shows at once, and the server
+    /// confirms or refuses it later. If the client's own world refuses, that is the error, and nothing is sent.
+    pub fn activate(&mut self, user: Entity, ability: impl Into<Aim>) -> Result<RequestId, Error> {
+        self.ask(user, ability.into(), false, true)
+    }
+
+    /// As [`Client::activate`], but nothing is checked or shown until the server has answered. It is for an ability
+    /// that depends on what only the server knows.
+    pub fn request(&mut self, user: Entity, ability: impl Into<Aim>) -> Result<RequestId, Error> {
+        self.ask(user, ability.into(), false, false)
+    }
+
+    /// Cancels a running ability of an owned entity, at once.
+    pub fn cancel(&mut self, user: Entity, ability: AbilityId) -> Result<RequestId, Error> {
+        self.ask(user, ability.into(), true, true)
+    }
+
+    /// Reports what an owned entity stands on, so that mud slows it without a round trip's delay. It can be called
+    /// every frame. The server is not told: its host reports surfaces too, and wins if it differs for 0.5 s.
+    pub fn predict_surface(&mut self, entity: Entity, surface: Option<SurfaceId>) -> Result<(), Error> {
+        self.check_owner(entity)?;
+        if self.guesses.is_new_surface(entity, surface) {
+            let command =
+                surface.map_or(Command::step_off(entity), |surface| Command::stand(entity, surface));
+            self.mirror.predict(&command, None)?;
+            self.guesses.add_surface(entity, surface, nanos(self.world().now()), command);
+            self.show_guess();
+        }
+        Ok(())
+    }
+
+    fn check_owner(&mut self, entity: Entity) -> Result<(), Error> {
+        if self.mirror.repair() && self.is_connected() {
+            let _ = self.guesses.replay(&mut self.mirror, self.connection.clock.arrival_time());
+        }
+        match (self.is_connected(), self.owns(entity)) {
+            (true, true) => Ok(()),
+            (true, false) => {
+                Err(replica::error(ErrorKind::NotAuthority, "this client does not own the entity"))
+            }
+            (false, _) => Err(replica::error(ErrorKind::NotAuthority, "this client is not connected")),
+        }
+    }
+
+    fn ask(&mut self, user: Entity, aim: Aim, is_cancel: bool, predicts: bool) -> Result<RequestId, Error> {
+        self.check_owner(user)?;
+        let wish = Wish {
+            id: RequestId(self.last_request + 1),
+            time: nanos(self.world().now()),
+            user,
+            aim,
+            is_cancel,
+        };
+        let bytes = wish.to_bytes();
+        // What the server would drop the connection for is the caller's mistake.
+        Wish::read(&bytes).map_err(|Malformed(cause)| replica::error(ErrorKind::Invalid, cause))?;
+        if self.guesses.requests().count() >= limits::OPEN_REQUESTS {
+            return Err(replica::error(
+                ErrorKind::LimitReached,
+                "too many requests are waiting for the server",
+            ));
+        }
+        let mut command = predicts.then(|| wish.command());
+        match command.as_ref().map(|command| self.mirror.predict(command, Some(wish.id.0))) {
+            // The server may have a native calculation that the client lacks.
+            Some(Err(error)) if error.kind() == ErrorKind::CalculationFailed => command = None,
+            Some(Err(error)) => return Err(error),
+            _ => {}
+        }
+        self.last_request = wish.id.0;
+        self.connection.link.send(&bytes);
+        self.guesses.add_request(wish.id, wish.time, command);
+        self.show_guess();
+        Ok(wish.id)
+    }
+
+    fn show_guess(&mut self) {
+        if let Err(cause) = self.present() {
+            self.end(Disconnect::malformed(cause), true);
+        }
+    }
+}

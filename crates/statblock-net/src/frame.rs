@@ -1,0 +1,101 @@
+//! The head of a server's message: the world's time, and the answers to requests. Entities' changes follow it.
+
+use statblock::replica::{Input, Malformed, Output};
+
+use crate::Nanos;
+use crate::reasons::Refusal;
+use crate::request::RequestId;
+
+const RESTARTS: u8 = 1;
+const HAS_RULES: u8 = 1 << 1;
+const IS_PAUSED: u8 = 1 << 2;
+const HAS_LENGTH: u8 = 1 << 3;
+const HAS_ANSWERS: u8 = 1 << 4;
+/// The top bits hold how many rounds have passed, or one of the two codes below. At a fixed time step, the time
+/// therefore takes no byte, or one.
+const ROUNDS_SHIFT: u8 = 5;
+const MANY_ROUNDS: u8 = 6;
+const ANY_TIME: u8 = 7;
+
+pub(crate) type Answer = (RequestId, Result<(), Refusal>);
+
+/// What both sides remember of the last frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Beat {
+    pub time: Nanos,
+    /// Of the server's round.
+    pub length: Nanos,
+    pub is_paused: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Head<'a> {
+    pub beat: Beat,
+    /// Whether every entity is dropped before the changes.
+    pub restarts: bool,
+    /// New rules, as one file.
+    pub rules: Option<&'a str>,
+    pub answers: Vec<Answer>,
+}
+
+impl<'a> Head<'a> {
+    pub(crate) fn write(&self, last: Beat, out: &mut Vec<u8>) {
+        let Beat { time, length, is_paused } = self.beat;
+        let passed = time.checked_sub(last.time);
+        let rounds =
+            passed.filter(|passed| passed.is_multiple_of(length)).map(|passed| passed / length.max(1));
+        let code = rounds.map_or(ANY_TIME, |rounds| rounds.min(MANY_ROUNDS.into()) as u8);
+        let flags = [
+            (self.restarts, RESTARTS),
+            (self.rules.is_some(), HAS_RULES),
+            (is_paused, IS_PAUSED),
+            (length != last.length, HAS_LENGTH),
+            (!self.answers.is_empty(), HAS_ANSWERS),
+        ];
+        out.push(
+            flags
+                .iter()
+                .filter(|(is_set, _)| *is_set)
+                .fold(code << ROUNDS_SHIFT, |byte, (_, flag)| byte | flag),
+        );
+        if length != last.length {
+            out.word(length, 0);
+        }
+        match rounds {
+            None => out.word(time, last.time),
+            Some(rounds) if code == MANY_ROUNDS => out.number(rounds),
+            Some(_) => {}
+        }
+        self.rules.into_iter().for_each(|rules| out.text(rules));
+        if !self.answers.is_empty() {
+            out.number(self.answers.len() as u64);
+        }
+        for (request, outcome) in &self.answers {
+            out.number(request.0);
+            out.push(
+                Refusal::all().position(|refusal| Err(refusal) == *outcome).map_or(0, |code| code as u8 + 1),
+            );
+        }
+    }
+
+    pub(crate) fn read(last: Beat, input: &mut Input<'a>) -> Result<Self, Malformed> {
+        let flags = input.byte()?;
+        let length = if flags & HAS_LENGTH != 0 { input.word(0)? } else { last.length };
+        let after = |rounds: u64| last.time.saturating_add(rounds.saturating_mul(length));
+        let time = match flags >> ROUNDS_SHIFT {
+            ANY_TIME => input.word(last.time)?,
+            MANY_ROUNDS => after(input.number()?),
+            rounds => after(rounds.into()),
+        };
+        let rules = (flags & HAS_RULES != 0).then(|| input.text()).transpose()?;
+        let mut answers = Vec::new();
+        for _ in 0..if flags & HAS_ANSWERS != 0 { input.number()? } else { 0 } {
+            let (request, code) = (RequestId(input.number()?), input.byte()?.checked_sub(1));
+            let refusal =
+                code.map(|code| Refusal::all().nth(code.into()).ok_or(Malformed("an answer is unknown")));
+            answers.push((request, refusal.transpose()?.map_or(Ok(()), Err)));
+        }
+        let beat = Beat { time, length, is_paused: flags & IS_PAUSED != 0 };
+        Ok(Self { beat, restarts: flags & (RESTARTS | HAS_RULES) != 0, rules, answers })
+    }
+}

@@ -1,0 +1,196 @@
+//! Messages that arrive once and in order, over packets that may not.
+//!
+//! The stream of messages is cut into numbered chunks. Each packet tells which of the other side's chunks have
+//! arrived, and carries those of its own that are new or overdue.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use statblock::replica::{Input, Malformed, Output};
+
+use crate::limits::MILLISECOND;
+use crate::{MAX_PACKET, Nanos};
+
+/// Chunks on their way at once; one bit each acknowledges them.
+const WINDOW: usize = 64;
+/// What a packet's head, its acknowledgement and one chunk's head can take.
+const OVERHEAD: usize = 72;
+const CHUNK_BYTES: usize = MAX_PACKET - OVERHEAD;
+/// A chunk's number and length.
+const CHUNK_HEAD: usize = 12;
+
+/// When a chunk is sent again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resend {
+    /// Once its acknowledgement is overdue.
+    WhenOverdue,
+    /// Without waiting for that, since it is small and a round trip's delay would be felt.
+    Eagerly,
+}
+
+#[derive(Debug)]
+pub(crate) struct Link {
+    resend: Resend,
+    unsent: VecDeque<u8>,
+    /// From the chunk numbered `first` on.
+    flying: VecDeque<Chunk>,
+    first: u64,
+    round_trip: Option<Nanos>,
+
+    /// The number of the first chunk that has not arrived, and those after it that have.
+    expected: u64,
+    early: BTreeMap<u64, Vec<u8>>,
+    /// The stream, of which `taken` bytes have been read.
+    arrived: Vec<u8>,
+    taken: usize,
+    longest_message: usize,
+    owes_acknowledgement: bool,
+    last_heard: Nanos,
+}
+
+#[derive(Debug)]
+struct Chunk {
+    /// Empty once it is acknowledged.
+    bytes: Vec<u8>,
+    first_sent: Nanos,
+    last_sent: Nanos,
+}
+
+impl Link {
+    pub(crate) fn new(resend: Resend, longest_message: usize, now: Nanos) -> Self {
+        Self {
+            resend,
+            unsent: VecDeque::new(),
+            flying: VecDeque::new(),
+            first: 0,
+            round_trip: None,
+            expected: 0,
+            early: BTreeMap::new(),
+            arrived: Vec::new(),
+            taken: 0,
+            longest_message,
+            owes_acknowledgement: false,
+            last_heard: now,
+        }
+    }
+
+    /// Gives the bytes that it takes in the stream.
+    pub(crate) fn send(&mut self, message: &[u8]) -> usize {
+        let mut head = Vec::new();
+        head.number(message.len() as u64);
+        self.unsent.extend(head.iter().chain(message));
+        head.len() + message.len()
+    }
+
+    /// The bytes that the other side has not acknowledged.
+    pub(crate) fn backlog(&self) -> usize {
+        self.unsent.len() + self.flying.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
+    }
+
+    pub(crate) fn silence(&self, now: Nanos) -> Nanos {
+        now.saturating_sub(self.last_heard)
+    }
+
+    /// The link's part of the next packet, if there is anything to say or `is_forced`.
+    pub(crate) fn poll(&mut self, now: Nanos, is_forced: bool) -> Option<Vec<u8>> {
+        let mut out = Vec::new();
+        out.number(self.expected);
+        out.number(self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.expected - 1)));
+        let head = out.len();
+        let room = |out: &Vec<u8>| (CHUNK_BYTES + head).saturating_sub(out.len());
+        let write = |out: &mut Vec<u8>, number: u64, bytes: &[u8]| {
+            out.number(number);
+            out.number(bytes.len() as u64);
+            out.extend(bytes);
+        };
+        let wait = self.wait(now);
+        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+            if (1..=room(&out)).contains(&chunk.bytes.len()) && now.saturating_sub(chunk.last_sent) >= wait {
+                write(&mut out, number, &chunk.bytes);
+                chunk.last_sent = now;
+            }
+        }
+        let len = self.unsent.len().min(room(&out));
+        if self.flying.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
+            let bytes: Vec<u8> = self.unsent.drain(..len).collect();
+            write(&mut out, self.first + self.flying.len() as u64, &bytes);
+            self.flying.push_back(Chunk { bytes, first_sent: now, last_sent: now });
+        }
+        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > head).then_some(out)
+    }
+
+    /// The longer the other side says nothing, the less is sent into the void.
+    fn wait(&self, now: Nanos) -> Nanos {
+        let usual = match self.resend {
+            Resend::WhenOverdue => {
+                self.round_trip.map_or(200 * MILLISECOND, |time| time.saturating_add(time / 4))
+            }
+            Resend::Eagerly => 0,
+        };
+        usual.saturating_add(15 * MILLISECOND).max(self.silence(now).saturating_sub(500 * MILLISECOND) / 8)
+    }
+
+    /// Takes the link's part of a packet. A malformed one changes nothing.
+    pub(crate) fn receive(&mut self, now: Nanos, bytes: &[u8]) -> Result<(), Malformed> {
+        let mut input = Input(bytes);
+        let (acknowledged, bits, mut chunks) = (input.number()?, input.number()?, Vec::new());
+        if acknowledged > self.first + self.flying.len() as u64 {
+            return Err(Malformed("it acknowledges what was never sent"));
+        }
+        while !input.0.is_empty() {
+            let (number, len) = (input.number()?, usize::try_from(input.number()?).unwrap_or(usize::MAX));
+            if number >= self.expected + WINDOW as u64 {
+                return Err(Malformed("it is too far ahead"));
+            }
+            chunks.push((number, input.bytes(len)?));
+        }
+        self.last_heard = now;
+        self.acknowledge(now, acknowledged, bits);
+        self.arrived.drain(..std::mem::take(&mut self.taken));
+        // A reader that is this far behind gets the chunks again later.
+        if self.arrived.len() <= self.longest_message + CHUNK_HEAD {
+            self.owes_acknowledgement |= !chunks.is_empty();
+            for (number, bytes) in chunks.into_iter().filter(|&(number, _)| number >= self.expected) {
+                self.early.entry(number).or_insert_with(|| bytes.to_vec());
+            }
+            while let Some(bytes) = self.early.remove(&self.expected) {
+                self.arrived.extend(bytes);
+                self.expected += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn acknowledge(&mut self, now: Nanos, below: u64, bits: u64) {
+        let has_arrived = |number: u64| {
+            number < below
+                || (number - below).checked_sub(1).is_some_and(|bit| bit < 64 && bits >> bit & 1 == 1)
+        };
+        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+            if has_arrived(number) && !std::mem::take(&mut chunk.bytes).is_empty() {
+                // Of a chunk that was sent twice, nobody knows which copy arrived, so it counts for less.
+                let (time, weight) =
+                    (now - chunk.first_sent, if chunk.last_sent == chunk.first_sent { 8 } else { 64 });
+                self.round_trip =
+                    Some(self.round_trip.map_or(time, |known| known - known / weight + time / weight));
+            }
+        }
+        // Only the count moves the window, so that the other side's is never behind it.
+        while self.first < below && self.flying.pop_front().is_some() {
+            self.first += 1;
+        }
+    }
+
+    /// The next whole message.
+    pub(crate) fn message(&mut self) -> Result<Option<Vec<u8>>, Malformed> {
+        let mut input = Input(&self.arrived[self.taken..]);
+        let len = match input.number() {
+            Ok(len) if len <= self.longest_message as u64 => len as usize,
+            Err(_) if self.arrived.len() - self.taken < CHUNK_HEAD => return Ok(None),
+            _ => return Err(Malformed("a message is too long")),
+        };
+        let Ok(message) = input.bytes(len) else { return Ok(None) };
+        let message = message.to_vec();
+        self.taken = self.arrived.len() - input.0.len();
+        Ok(Some(message))
+    }
+}

@@ -1,0 +1,118 @@
+//! One client's requests, from their arrival to their answers. Nothing in them is trusted.
+
+use std::collections::VecDeque;
+
+use statblock::replica::{self, Malformed};
+use statblock::{Activation, ErrorKind, Outcome, World};
+
+use super::ClientId;
+use super::sight::{Sight, View};
+use crate::frame::Answer;
+use crate::limits::{self, SECOND};
+use crate::reasons::{Disconnect, Refusal};
+use crate::request::{Request, Wish, retry_time};
+use crate::{Nanos, nanos};
+
+#[derive(Debug)]
+pub(super) struct Inbox {
+    /// They run in the order in which they were made.
+    waiting: VecDeque<Waiting>,
+    pub answers: Vec<Answer>,
+    last_id: u64,
+    /// The time that each request uses up, and until when the allowance is used up.
+    cost: Nanos,
+    spent_until: Nanos,
+}
+
+#[derive(Debug)]
+struct Waiting {
+    wish: Wish,
+    /// In the world's time.
+    due: Nanos,
+    /// In the connection's time.
+    arrived: Nanos,
+}
+
+impl Inbox {
+    pub(super) fn new(requests_per_second: u32) -> Self {
+        let cost = SECOND.checked_div(requests_per_second.into()).unwrap_or(Nanos::MAX);
+        Self { waiting: VecDeque::new(), answers: Vec::new(), last_id: 0, cost, spent_until: 0 }
+    }
+
+    pub(super) fn receive(
+        &mut self,
+        message: &[u8],
+        now: Nanos,
+        world_time: Nanos,
+    ) -> Result<(), Disconnect> {
+        let mut wish = Wish::read(message).map_err(Disconnect::malformed)?;
+        if wish.id.0 <= std::mem::replace(&mut self.last_id, wish.id.0) {
+            return Err(Disconnect::malformed(Malformed("a request is repeated")));
+        }
+        if self.answers.len() >= limits::FLOOD {
+            return Err(Disconnect::Flooding);
+        }
+        let spent_until = self.spent_until.max(now).saturating_add(self.cost);
+        if spent_until - now > SECOND || self.waiting.len() >= limits::OPEN_REQUESTS {
+            self.answers.push((wish.id, Err(Refusal::TooFrequent)));
+        } else if world_time.saturating_sub(wish.time) > limits::LATEST {
+            self.answers.push((wish.id, Err(Refusal::TooLate)));
+        } else {
+            self.spent_until = spent_until;
+            wish.time = wish.time.min(world_time.saturating_add(limits::EARLIEST));
+            self.waiting.push_back(Waiting { due: wish.time, wish, arrived: now });
+        }
+        Ok(())
+    }
+
+    /// When the next one is due, and when it arrived.
+    pub(super) fn next(&self) -> Option<(Nanos, Nanos)> {
+        self.waiting.front().map(|next| (next.due, next.arrived))
+    }
+
+    /// Answers the next request, or puts it off. Gives what it activated.
+    pub(super) fn run_next(
+        &mut self,
+        client: ClientId,
+        world: &mut World,
+        sight: &Sight,
+        may_wait: bool,
+        allows: &mut dyn FnMut(&World, &Request) -> bool,
+    ) -> Option<(Activation, Request)> {
+        let Waiting { wish, arrived, .. } = self.waiting.pop_front()?;
+        let request = Request { client, wish };
+        let (wish, mut verdict) = (&request.wish, check_rights(world, sight, &request));
+        if verdict.is_ok() && !wish.is_cancel {
+            if let Err(error) = world.can_activate(wish.user, wish.aim.clone()) {
+                if let Some(due) = retry_time(&error, wish.time, nanos(world.now())).filter(|_| may_wait) {
+                    self.waiting.push_front(Waiting { wish: request.wish, due, arrived });
+                    return None;
+                }
+                verdict = Err(Refusal::Rules(error.kind()));
+            } else if !allows(world, &request) {
+                verdict = Err(Refusal::Target);
+            }
+        }
+        let outcome =
+            verdict.and_then(|()| world.run(&wish.command()).map_err(|error| Refusal::Rules(error.kind())));
+        self.answers.push((wish.id, outcome.as_ref().map(drop).map_err(|&refusal| refusal)));
+        if let Ok(Outcome::Activated(activation)) = outcome { Some((activation, request)) } else { None }
+    }
+}
+
+/// These come before the world is asked, whose refusals would tell of what the client may not see.
+fn check_rights(world: &World, sight: &Sight, request: &Request) -> Result<(), Refusal> {
+    if sight.view(request.user()) != View::Owner {
+        Err(Refusal::NotOwner)
+    } else if replica::is_server_only(world, request.ability()) {
+        Err(Refusal::Rules(ErrorKind::NotGranted))
+    } else if request
+        .targets()
+        .iter()
+        .any(|&target| sight.view(target) == View::Hidden || !world.contains(target))
+    {
+        Err(Refusal::Target)
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,37 @@
+//! A server's limits for each client.
+
+use std::time::Duration;
+
+use crate::{Nanos, limits, nanos};
+
+/// The limits that a [`Server`](super::Server) sets for each client.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ServerOptions {
+    pub(super) timeout: Nanos,
+    pub(super) backlog: usize,
+    pub(super) requests_per_second: u32,
+}
+
+impl Default for ServerOptions {
+    fn default() -> Self {
+        Self { timeout: 10 * limits::SECOND, backlog: 8 << 20, requests_per_second: 60 }
+    }
+}
+
+impl ServerOptions {
+    /// How long a client may send nothing before it is dropped; at first 10 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: nanos(timeout), ..self }
+    }
+
+    /// How many bytes may wait for a client before it is dropped; at first 8 MiB, and at most 64 MiB.
+    pub fn backlog(self, bytes: usize) -> Self {
+        Self { backlog: bytes.min(limits::FRAME_BYTES), ..self }
+    }
+
+    /// How many requests a client may make in a second, and at once; at first 60. Those beyond are refused.
+    pub fn requests_per_second(self, requests_per_second: u32) -> Self {
+        Self { requests_per_second, ..self }
+    }
+}

@@ -1,0 +1,135 @@
+//! Who sees what.
+
+use statblock::{Entity, EventKind, Rules};
+use statblock_net::{ClientEvent, View};
+
+use crate::game::{Game, Line, id, millis};
+use crate::ledger::assert_balanced;
+
+/// What each client receives of a duel in which `secrets` has played, without the random marks of a connection.
+fn bytes_after(secrets: impl Fn(&mut Game, Entity, Entity)) -> [Vec<Vec<u8>>; 2] {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    game.players.iter_mut().for_each(|player| player.received.clear());
+    secrets(&mut game, hero, goblin);
+    game.run(millis(7000));
+    game.assert_agreement();
+    [0, 1].map(|player| game.players[player].received.iter().map(|packet| packet[5..].to_vec()).collect())
+}
+
+#[test]
+fn no_byte_depends_on_what_a_client_may_not_see() {
+    let give = |effect: &'static str, to_hero: bool, amount: f64| {
+        bytes_after(move |game, hero, goblin| {
+            let (holder, victim) = if to_hero { (hero, goblin) } else { (goblin, hero) };
+            game.world.apply(holder, id!(effect effect).with().magnitude(amount)).unwrap();
+            // The curse keeps its source's gold and luck.
+            game.world.apply(victim, id!(effect "Hexed").with().source(holder)).unwrap();
+        })
+    };
+    assert_eq!(give("Lucky", true, 7.0), give("Lucky", true, 8.0));
+    assert_eq!(give("Lucky", false, 7.0), give("Lucky", false, 8.0));
+    assert_eq!(give("Rich", false, 7.0), give("Rich", false, 8.0));
+    let [poor, rich] = [7.0, 8.0].map(|amount| give("Rich", true, amount));
+    assert_ne!(poor[0], rich[0]);
+    assert_eq!(poor[1], rich[1]);
+
+    let nothing = bytes_after(|_, _, _| {});
+    let raging = bytes_after(|game, hero, _| game.world.fill(hero, id!(vital "Rage")).unwrap());
+    assert_ne!(raging[0], nothing[0]);
+    assert_eq!(raging[1], nothing[1]);
+    let out_of_sight = |amount: f64| {
+        bytes_after(move |game, _, goblin| {
+            (0..2).for_each(|player| game.server.set_view(game.players[player].id, goblin, View::Hidden));
+            game.world.damage(goblin, amount).unwrap();
+        })
+    };
+    assert_eq!(out_of_sight(1.0), out_of_sight(2.0));
+}
+
+#[test]
+fn a_server_only_effect_shows_only_in_the_value_that_it_changes() {
+    let (mut game, hero, _) = Game::duel(Line::round_trip(100));
+    game.world.apply(hero, id!(effect "Jinxed")).unwrap();
+    game.assert_agreement();
+    for player in &mut game.players {
+        assert_eq!(player.take(EventKind::ALL), ["attribute_changed MoveSpeed"]);
+        assert_eq!(player.world().has_tag(hero, id!(tag "Status.Debuff")), Ok(false));
+        let why = player.world().explain(hero, id!(attribute "MoveSpeed")).unwrap();
+        assert_eq!((why.value, why.withheld), (0.5, true));
+        assert!(
+            why.to_string().ends_with("server    0.5      with steps that this client is not shown"),
+            "{why}"
+        );
+    }
+}
+
+#[test]
+fn only_an_owner_has_holds_cooldowns_and_private_numbers() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    game.world.equip(hero, id!(item "IronPlate")).unwrap();
+    game.world.apply(hero, id!(effect "Rich").with().magnitude(9.0)).unwrap();
+    game.world.activate(hero, id!(ability "FrostBolt").at(goblin)).unwrap();
+    game.assert_agreement();
+    let facts = |game: &Game, player: usize| {
+        let world = game.players[player].world();
+        let values = ["Armour", "Gold"].map(|name| world.value(hero, id!(attribute name)).unwrap());
+        let cooling = !world.cooldown(hero, id!(ability "FrostBolt")).unwrap().is_zero();
+        (
+            values,
+            world.holds(hero).unwrap().count(),
+            cooling,
+            world.has_vital(hero, id!(vital "Rage")).unwrap(),
+        )
+    };
+    assert_eq!(facts(&game, 0), ([20.0, 9.0], 2, true, true));
+    assert_eq!(facts(&game, 1), ([20.0, 0.0], 0, false, false));
+
+    game.server.set_view(game.players[0].id, hero, View::Public);
+    game.server.set_view(game.players[1].id, hero, View::Owner);
+    game.assert_agreement();
+    assert_eq!((facts(&game, 0).0, facts(&game, 1).0), ([20.0, 0.0], [20.0, 9.0]));
+    assert!(!game.players[0].notices.iter().any(|notice| matches!(notice, ClientEvent::Vanished { .. })));
+}
+
+#[test]
+fn a_late_joiner_gets_what_lasts_and_no_bursts() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    game.server.set_view(game.players[1].id, goblin, View::Hidden);
+    game.world.apply(goblin, id!(effect "Slow")).unwrap();
+    game.world.activate(hero, id!(ability "Shoot").at(goblin)).unwrap();
+    game.run(millis(2000));
+    let late = game.join(Line::round_trip(100), None);
+    game.server.set_view(game.players[1].id, goblin, View::Public);
+    game.players[1].events.clear();
+    game.run(millis(1000));
+    for player in [1, late] {
+        let player = &mut game.players[player];
+        assert!(
+            player.world().remaining(goblin, id!(effect "Slow")).unwrap().abs_diff(millis(2000))
+                <= millis(20)
+        );
+        assert_balanced(&player.events, player.world());
+        let mut told = player.take(EventKind::ALL);
+        told.retain(|event| !event.starts_with("tag_gained Body"));
+        let lasting = ["status_applied Slow", "total_changed Slow", "tag_gained Status.Debuff.Slow"];
+        assert_eq!(told, [&lasting[..], &["cue_started Cue.Status.Debuff.Slow"]].concat());
+    }
+
+    game.server.show_all(game.players[late].id, false);
+    game.run(millis(200));
+    assert_eq!(game.players[late].world().entity_count(), 0);
+    assert_eq!(
+        game.players[late].take(EventKind::ALL),
+        ["status_removed Slow", "cue_stopped Cue.Status.Debuff.Slow"]
+    );
+}
+
+#[test]
+fn a_mark_on_an_unknown_name_or_with_an_unknown_word_is_an_error() {
+    let error = |mark: &str| {
+        Rules::from_toml(&format!("attributes.Gold = 1\nvisibility.attributes = {mark}")).unwrap_err()
+    };
+    let typo = error("{ Glod = \"owner\" }").to_string();
+    assert!(typo.contains(":2:27: error") && typo.contains("did you mean `Gold`?"), "{typo}");
+    assert!(error("{ Gold = \"private\" }").to_string().contains("`server`"));
+}

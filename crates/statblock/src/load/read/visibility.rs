@@ -1,0 +1,103 @@
+//! The `[visibility]` table.
+
+use super::Reader;
+use crate::ids::{Ix, Table};
+use crate::names::NameList;
+use crate::rules::{Audience, Book, Visibility};
+
+/// The marks as they are written, by kind.
+pub(super) struct Written {
+    attributes: Marks,
+    vitals: Marks,
+    effects: Marks,
+    abilities: Marks,
+    tags: Marks,
+    cues: Marks,
+}
+
+type Marks = Vec<(usize, Audience)>;
+
+impl Reader<'_> {
+    pub(super) fn visibility(&mut self) -> Written {
+        let names = self.names;
+        Written {
+            attributes: self.marks("attributes", &names.attributes, "attribute"),
+            vitals: self.marks("vitals", &names.vitals, "vital"),
+            effects: self.marks("effects", &names.effects, "effect"),
+            abilities: self.marks("abilities", &names.abilities, "ability"),
+            tags: self.marks("tags", &names.tags, "tag"),
+            cues: self.marks("cues", &names.cues, "cue"),
+        }
+    }
+
+    fn marks<I: Ix>(&mut self, section: &str, names: &NameList<I>, kind: &str) -> Marks {
+        let marks = self.rules.at("visibility").at(section).fields().filter_map(|(name, node)| {
+            let audience = match node {
+                node if node.is("public") => Audience::Public,
+                node if node.is("owner") => Audience::Owner,
+                _ => Audience::Server,
+            };
+            Some((self.resolve(name, node.key, names, kind)?.get(), audience))
+        });
+        marks.collect()
+    }
+}
+
+impl Written {
+    /// A mark also hides the tags and cues that would give its subject away. The narrowest mark wins.
+    pub(super) fn spread(&self, book: &Book) -> Visibility {
+        let mut tags = table(book.names.tags.indices().map(|_| Audience::Public), &self.tags);
+        let mut cues = table(book.names.cues.indices().map(|_| Audience::Public), &self.cues);
+        for &(vital, audience) in &self.vitals {
+            let vital = &book.vitals.rows()[vital];
+            narrow(&mut tags, vital.bands.iter().map(|band| band.tag).chain(vital.depleted_tag), audience);
+        }
+        for &(effect, audience) in &self.effects {
+            narrow(&mut tags, book.effects.rows()[effect].status, audience);
+            narrow(&mut cues, book.effects.rows()[effect].cue, audience);
+        }
+        for &(ability, audience) in &self.abilities {
+            narrow(&mut cues, book.abilities.rows()[ability].cue, audience);
+        }
+        // Parents come before their children.
+        for (index, tag) in book.tags.iter() {
+            let inherited = tag.parent.map_or(Audience::Public, |parent| tags[parent]);
+            narrow(&mut tags, [index], inherited);
+        }
+        let by_status = book.effects.rows().iter().map(|effect| match effect.status {
+            Some(_) => Audience::Public,
+            None => Audience::Owner,
+        });
+        let mut effects = table(by_status, &self.effects);
+        for (index, effect) in book.effects.iter() {
+            if let Some(status) = effect.status {
+                narrow(&mut effects, [index], tags[status]);
+                narrow(&mut cues, effect.cue, tags[status]);
+            }
+        }
+        let abilities = table(book.abilities.indices().map(|_| Audience::Owner), &self.abilities);
+        let mut cooldowns = table(book.names.cooldowns.indices().map(|_| Audience::Server), &Marks::new());
+        for (index, ability) in book.abilities.iter() {
+            cooldowns[ability.cooldown_key] = abilities[index].min(cooldowns[ability.cooldown_key]);
+        }
+        Visibility {
+            attributes: table(book.attributes.indices().map(|_| Audience::Public), &self.attributes),
+            vitals: table(book.vitals.indices().map(|_| Audience::Public), &self.vitals),
+            effects,
+            abilities,
+            tags,
+            cues,
+            cooldowns,
+        }
+    }
+}
+
+fn table<I: Ix>(defaults: impl Iterator<Item = Audience>, marks: &Marks) -> Table<I, Audience> {
+    let mut table: Table<I, Audience> = defaults.collect();
+    marks.iter().for_each(|&(position, audience)| table[I::new(position)] = audience);
+    table
+}
+
+fn narrow<I: Ix>(table: &mut Table<I, Audience>, indices: impl IntoIterator<Item = I>, audience: Audience) {
+    indices.into_iter().for_each(|index| table[index] = table[index].max(audience));
+}
