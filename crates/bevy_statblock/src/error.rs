@@ -23,6 +23,10 @@ pub enum StatError {
     Batch(BatchError),
     /// Stored data or new rules could not be used.
     Save(SaveError),
+    /// Only a server can do that, and none has been started.
+    NoServer,
+    /// Only a client can do that, and none has been started.
+    NoClient,
 }
 
 impl StatError {
@@ -38,8 +42,9 @@ impl StatError {
     /// Whether it is a part of play, such as an immunity or a cooldown, and no mistake in code or rules.
     pub fn is_refusal(&self) -> bool {
         use ErrorKind::*;
-        self.kind()
-            .is_some_and(|kind| !matches!(kind, Stale | Foreign | Invalid | CalculationFailed | LimitReached))
+        self.kind().is_some_and(|kind| {
+            !matches!(kind, Stale | Foreign | Invalid | NotAuthority | CalculationFailed | LimitReached)
+        })
     }
 }
 
@@ -79,6 +84,8 @@ impl fmt::Display for StatError {
                 "entity {entity} lost its stat block in a load or a restore; insert `StatBlock::existing` to give it one"
             ),
             Self::Taken(owner) => write!(f, "the stat block already belongs to entity {owner}"),
+            Self::NoServer => f.write_str("there is no server; call `start_server` first"),
+            Self::NoClient => f.write_str("there is no client; call `start_client` first"),
             Self::UnknownName(cause) => cause.fmt(f),
             Self::World(cause) => cause.fmt(f),
             Self::Batch(cause) => cause.fmt(f),

@@ -7,6 +7,8 @@ mod block;
 mod error;
 pub mod events;
 mod links;
+#[cfg(feature = "net")]
+pub mod net;
 mod param;
 mod plugin;
 mod publish;

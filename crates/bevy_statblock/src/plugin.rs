@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_app::{App, FixedPostUpdate, FixedPreUpdate, Plugin, PostUpdate, PreUpdate};
-use bevy_ecs::prelude::{IntoScheduleConfigs, Res, SystemSet};
+use bevy_ecs::prelude::{IntoScheduleConfigs, SystemSet, World};
 use bevy_time::{Fixed, Time};
 use statblock::{CalculationContext, Reason, Rules};
 
@@ -12,7 +12,7 @@ use crate::RuleAssets;
 use crate::block::Backlog;
 use crate::publish::publish;
 use crate::world::Setup;
-use crate::{StatWorld, StatsMut, events};
+use crate::{StatWorld, events};
 
 /// Keeps a [`StatWorld`] in step with the app. Add it after Bevy's `MinimalPlugins` or `DefaultPlugins`.
 pub struct StatblockPlugin {
@@ -34,6 +34,9 @@ pub enum StatblockSystems {
     Reload,
     /// In `FixedPreUpdate`, before `Publish`: moves the stat world on by the fixed timestep.
     Advance,
+    /// With the feature `net`, before `Publish`. In `PreUpdate` it moves a client on, so hand in packets before it.
+    /// In `PostUpdate` it keeps a paused server's connections alive, so send packets after it.
+    Network,
     /// In `PreUpdate`, `FixedPreUpdate`, `FixedPostUpdate` and `PostUpdate`: writes messages and runs observers.
     Publish,
 }
@@ -74,6 +77,8 @@ impl Plugin for StatblockPlugin {
         use StatblockSystems::{Advance, Publish, Reload};
 
         events::register(app);
+        #[cfg(feature = "net")]
+        crate::net::register(app);
         let backlog = Backlog::new(app.world_mut());
         app.insert_resource(backlog)
             .configure_sets(PreUpdate, Reload.before(Publish))
@@ -90,6 +95,13 @@ impl Plugin for StatblockPlugin {
     }
 }
 
-fn advance(time: Res<Time<Fixed>>, mut stats: StatsMut) {
-    stats.advance(time.delta());
+fn advance(world: &mut World) {
+    let Some(span) = world.get_resource::<Time<Fixed>>().map(Time::delta) else { return };
+    #[cfg(feature = "net")]
+    if crate::net::step_server(world, span) {
+        return;
+    }
+    if let Some(mut stats) = world.get_resource_mut::<StatWorld>() {
+        stats.advance(span);
+    }
 }

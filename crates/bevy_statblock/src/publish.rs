@@ -13,6 +13,10 @@ const ROUNDS: usize = 64;
 pub(crate) enum News {
     Event(StatEvent),
     Rules(RulesLoaded),
+    #[cfg(feature = "net")]
+    Server(crate::net::StatServerEvent),
+    #[cfg(feature = "net")]
+    Client(crate::net::StatClientEvent),
 }
 
 pub(crate) fn publish(world: &mut World, mut batch: Local<Vec<News>>) {
@@ -28,6 +32,10 @@ pub(crate) fn publish(world: &mut World, mut batch: Local<Vec<News>>) {
             match news {
                 News::Event(event) => event.publish(world),
                 News::Rules(loaded) => announce(world, loaded),
+                #[cfg(feature = "net")]
+                News::Server(event) => announce(world, event),
+                #[cfg(feature = "net")]
+                News::Client(event) => announce(world, event),
             }
         }
     }

@@ -124,7 +124,7 @@ impl Watch {
 fn adopt(world: &mut World, rules: Rules, setup: &Setup) -> Result<(), RulesRejected> {
     match world.get_resource_mut::<StatWorld>() {
         Some(mut stats) => {
-            stats.reload(rules).map_err(rejection)?.iter().for_each(|change| log::warn!("{change}"))
+            stats.adopt(rules).map_err(rejection)?.iter().for_each(|change| log::warn!("{change}"))
         }
         None => StatWorld::start(world, rules, setup),
     }

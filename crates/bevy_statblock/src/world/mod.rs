@@ -1,7 +1,10 @@
 //! The resource: a [`statblock::World`] that knows Bevy's entities.
 
 mod commands;
+#[cfg(feature = "net")]
+mod network;
 mod reads;
+mod role;
 mod saving;
 
 use std::fmt;
@@ -9,8 +12,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy_ecs::prelude::{Entity, Resource};
-use statblock::{CalculationContext, Changes, NativeCalculation, Rules, World};
+use statblock::{CalculationContext, Changes, Command, NativeCalculation, Outcome, Rules, World};
 
+#[cfg(feature = "net")]
+pub(crate) use self::network::Passing;
+use self::role::Role;
 use crate::block::{Backlog, Origin};
 use crate::events::{RulesLoaded, StatEvent};
 use crate::links::Links;
@@ -23,24 +29,21 @@ use crate::{StatArg, StatBlock, StatError, StatHandle};
 /// Its methods are those of [`statblock::World`], with Bevy's entities, and with names or ids for definitions.
 #[derive(Resource)]
 pub struct StatWorld {
-    world: World,
+    world: Role,
     links: Links,
     /// Taken from the world's buffer, and not yet published.
     news: Vec<News>,
     /// Time that runaway rules kept an advance from covering.
     owed: Duration,
-    /// The plugin's calculations that no rules have declared so far.
-    undeclared: Vec<Calculation>,
+    setup: Setup,
 }
 
 /// What the plugin was told about the world to make.
 #[derive(Clone, Default)]
 pub(crate) struct Setup {
     pub seed: u64,
-    pub calculations: Vec<Calculation>,
+    pub calculations: Vec<(String, Arc<dyn NativeCalculation>)>,
 }
-
-type Calculation = (String, Arc<dyn NativeCalculation>);
 
 impl StatWorld {
     /// The rules in force.
@@ -95,15 +98,21 @@ impl StatWorld {
 
     pub(crate) fn start(ecs: &mut bevy_ecs::world::World, rules: Rules, setup: &Setup) {
         let mut stats = Self {
-            world: World::with_seed(rules, setup.seed),
+            world: Role::alone(World::with_seed(rules, setup.seed)),
             links: Links::default(),
             news: Vec::new(),
             owed: Duration::ZERO,
-            undeclared: setup.calculations.clone(),
+            setup: setup.clone(),
         };
         stats.welcome_rules(Changes::default());
         ecs.insert_resource(stats);
         Backlog::clear(ecs.into());
+    }
+
+    /// Takes the app's own rules. A client plays by its server's, and keeps these for when it leaves.
+    #[cfg(feature = "asset")]
+    pub(crate) fn adopt(&mut self, rules: Rules) -> Result<Changes, StatError> {
+        if self.world.is_client() { Ok(self.world.own.reload(rules)?) } else { self.reload(rules) }
     }
 
     pub(crate) fn attach(&mut self, entity: Entity, block: StatBlock) {
@@ -123,6 +132,7 @@ impl StatWorld {
 
     pub(crate) fn detach(&mut self, entity: Entity) {
         if let Some(handle) = self.links.unlink(entity)
+            && !self.world.is_client()
             && self.world().contains(handle)
             && let Err(error) = self.world_mut().despawn(handle)
         {
@@ -132,7 +142,12 @@ impl StatWorld {
 
     /// Trades what waits for an empty buffer.
     pub(crate) fn take_news(&mut self, empty: &mut Vec<News>) {
-        self.collect_events();
+        #[cfg(feature = "net")]
+        self.collect_network_events();
+        // What else waits goes first, since its observers may give blocks their entities.
+        if self.news.is_empty() {
+            self.collect_events();
+        }
         std::mem::swap(&mut self.news, empty);
     }
 
@@ -145,7 +160,11 @@ impl StatWorld {
 
     fn provide(&mut self, origin: &Origin) -> Result<StatHandle, StatError> {
         let kit = match origin {
-            Origin::Bare => return Ok(self.world_mut().spawn()),
+            // A refused `spawn` gives a stale handle, and the command says why.
+            Origin::Bare => match self.run(&Command::spawn())? {
+                Outcome::Spawned(handle) => return Ok(handle),
+                _ => unreachable!("a spawn has one kind of outcome"),
+            },
             Origin::Existing(handle) => return self.claim(*handle),
             Origin::Kit(name) => name.as_ref().resolve(self)?,
             Origin::KitWith(kit) => (**kit).clone(),
@@ -154,21 +173,21 @@ impl StatWorld {
     }
 
     fn claim(&self, handle: StatHandle) -> Result<StatHandle, StatError> {
-        // Any read tells whether the handle is stale or foreign.
-        self.world().is_dead(handle)?;
+        // Any read tells whether the handle is stale or foreign. A client's block may have yet to arrive.
+        if !self.world.is_client() {
+            self.world().is_dead(handle)?;
+        }
         self.entity(handle).map_or(Ok(handle), |owner| Err(StatError::Taken(owner)))
     }
 
     fn welcome_rules(&mut self, changes: Changes) {
         self.news.push(News::Rules(RulesLoaded { changes }));
-        self.undeclared.retain(|(name, calculation)| {
-            let calculation = calculation.clone();
+        for (name, calculation) in self.setup.calculations.iter().cloned() {
             let code = move |context: &CalculationContext<'_>| calculation.calculate(context);
             self.world
-                .register(name, code)
-                .inspect_err(|error| log::warn!("`with_calculation`: {error}"))
-                .is_err()
-        });
+                .register(&name, code)
+                .unwrap_or_else(|error| log::warn!("`with_calculation`: {error}"));
+        }
         self.links.retries().for_each(|(entity, block)| self.attach(entity, block));
     }
 }

@@ -49,7 +49,7 @@ impl StatWorld {
         Ok(())
     }
 
-    fn forget_the_past(&mut self) {
+    pub(super) fn forget_the_past(&mut self) {
         self.news.retain(|news| !matches!(news, News::Event(_)));
         self.owed = Duration::ZERO;
     }

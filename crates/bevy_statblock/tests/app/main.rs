@@ -3,6 +3,7 @@
 mod assets;
 mod blocks;
 mod events;
+mod network;
 mod runtime;
 mod saving;
 mod time;
