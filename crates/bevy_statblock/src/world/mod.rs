@@ -182,11 +182,10 @@ impl StatWorld {
 
     fn welcome_rules(&mut self, changes: Changes) {
         self.news.push(News::Rules(RulesLoaded { changes }));
-        for (name, calculation) in self.setup.calculations.iter().cloned() {
+        for (name, calculation) in &self.setup.calculations {
+            let calculation = calculation.clone();
             let code = move |context: &CalculationContext<'_>| calculation.calculate(context);
-            self.world
-                .register(&name, code)
-                .unwrap_or_else(|error| log::warn!("`with_calculation`: {error}"));
+            self.world.register(name, code).unwrap_or_else(|error| log::warn!("`with_calculation`: {error}"));
         }
         self.links.retries().for_each(|(entity, block)| self.attach(entity, block));
     }
