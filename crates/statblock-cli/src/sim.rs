@@ -1,12 +1,238 @@
 //! `statblock sim`.
 
-use crate::terminal::Terminal;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use statblock::Rules;
+use statblock_scenario::{Case, Disk, decode};
+use statblock_sim::{Aim, Results, Seeds, Settings, Simulation, Sweep};
+
+use crate::run::refuse_overwriting;
+use crate::terminal::{BOLD, PLAIN, Terminal};
+use crate::{disk, sources};
+
+const FILE_BYTES: usize = 256 << 20;
+
+/// Let a scenario's entities fight many times, and tell who wins and why
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "\
+The fights begin where the scenario ends. The results do not depend on --threads.
+
+Examples:
+  statblock sim examples/balance.scenario
+  statblock sim examples/balance.scenario --numbers
+  statblock sim examples/balance.scenario --sweep kits.Witch.base.MaxHealth=180..260:10 --html witch.html
+  statblock sim examples/balance.scenario --seeds 1001..2000 --part second.json
+  statblock sim --merge first.json second.json --csv all.csv")]
+pub struct Arguments {
+    /// A .scenario file that spawns and equips the fighters, or a .md file with one such case
+    #[arg(required_unless_present = "merge")]
+    file: Option<PathBuf>,
+    /// How many fights, or which: 1000 is 1..1000
+    #[arg(long, default_value = "10000", value_name = "N|FIRST..LAST")]
+    seeds: Seeds,
+    /// Try each value of a number in the rules, as PATH=10,20,50 or PATH=FROM..TO:STEP. Repeat it for a grid
+    #[arg(long, value_name = "PATH=VALUES")]
+    sweep: Vec<Sweep>,
+    /// Only list the numbers in the rules, with their paths
+    #[arg(long, conflicts_with_all = ["csv", "html", "part", "show", "sweep"])]
+    numbers: bool,
+    /// Only print the fight with this seed, as a scenario for `statblock run`
+    #[arg(long, value_name = "SEED", conflicts_with_all = ["csv", "html", "part", "seeds", "sweep"])]
+    show: Option<u64>,
+    /// How many threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Fight nothing, and join the results in these files from --part
+    #[arg(long, num_args = 1.., value_name = "PART")]
+    #[arg(conflicts_with_all = ["file", "seeds", "sweep", "numbers", "show", "threads", "Tactics"])]
+    merge: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = "Fighting")]
+    tactics: Tactics,
+    #[command(flatten, next_help_heading = "Output")]
+    outputs: Outputs,
+}
 
 #[derive(clap::Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+struct Tactics {
+    /// Entities or tags that fight together; once for each side [default: by `Team.` tag, or each alone]
+    #[arg(long, value_name = "NAME,NAME")]
+    side: Vec<String>,
+    /// Aim an ability at: enemy, enemies, ally, allies, user or nobody [default: by what it does]
+    #[arg(long, value_name = "ABILITY=WHOM", value_parser = parse_aim)]
+    aim: Vec<(String, Aim)>,
+    /// Call a fight a draw after this long [default: 120]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    limit: Option<Duration>,
+    /// The mean time between a fighter's decisions [default: 0.25]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    reaction: Option<Duration>,
+    /// Always use the ability with the highest score, instead of drawing in proportion to the scores
+    #[arg(long)]
+    best: bool,
+}
 
-pub fn sim(_: &Arguments, terminal: &mut Terminal) -> bool {
-    terminal.complain("error: `statblock sim` is not built yet");
-    false
+#[derive(clap::Args)]
+#[group(skip)]
+struct Outputs {
+    /// Write the figures for a spreadsheet
+    #[arg(long, value_name = "OUT")]
+    csv: Option<PathBuf>,
+    /// Write a page of charts
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+    /// Write the exact results, for --merge
+    #[arg(long, value_name = "OUT")]
+    part: Option<PathBuf>,
+}
+
+pub fn sim(arguments: &Arguments, terminal: &mut Terminal) -> bool {
+    arguments.run(terminal).map_err(|error| terminal.complain(error)).is_ok()
+}
+
+impl Arguments {
+    fn run(&self, terminal: &mut Terminal) -> Result<(), String> {
+        self.file.iter().chain(&self.merge).try_for_each(|input| self.outputs.check(input))?;
+        let Some(file) = &self.file else {
+            return self.outputs.write(&merge(&self.merge, terminal)?, terminal);
+        };
+        let case = only_case(file)?;
+        if self.numbers {
+            return list_numbers(&case, terminal);
+        }
+        let settings = self.sweep.iter().cloned().fold(self.tactics.settings(), Settings::sweep);
+        let failed = |error| format!("{}: error: {error}", file.display());
+        let simulation = Simulation::new(&case, &Disk, &settings).map_err(failed)?;
+        simulation.warnings().iter().for_each(|warning| terminal.complain(warning));
+        if let Some(seed) = self.show {
+            let scenario = scenario_text(file)?;
+            let transcript = simulation.transcript(seed).map_err(failed)?;
+            scenario
+                .lines()
+                .chain([""])
+                .chain(transcript.lines())
+                .for_each(|line| terminal.line(&[(PLAIN, line)]));
+            return Ok(());
+        }
+        let threads = self.threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} fights, {eta} left");
+        let bar =
+            ProgressBar::new(simulation.fights(self.seeds)).with_style(style.expect("the template is valid"));
+        let results = simulation.run(self.seeds, threads, |fights| bar.inc(fights));
+        bar.finish_and_clear();
+        self.outputs.write(&results.map_err(failed)?, terminal)
+    }
+}
+
+impl Tactics {
+    fn settings(&self) -> Settings {
+        let settings = if self.best { Settings::default().best() } else { Settings::default() };
+        let settings =
+            self.side.iter().fold(settings, |settings, side| settings.side(side.split(',').map(str::trim)));
+        let settings = self.aim.iter().fold(settings, |settings, (ability, aim)| settings.aim(ability, *aim));
+        let settings = self.limit.into_iter().fold(settings, Settings::time_limit);
+        self.reaction.into_iter().fold(settings, Settings::reaction)
+    }
+}
+
+impl Outputs {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.part, &self.csv, &self.html].into_iter().flatten()
+    }
+
+    /// Before the fights, which may take hours.
+    fn check(&self, input: &Path) -> Result<(), String> {
+        refuse_overwriting(input, self.paths())?;
+        let lacks_folder =
+            |path: &Path| path.parent().is_some_and(|folder| !Path::new(".").join(folder).is_dir());
+        match self.paths().find(|path| path.is_dir() || lacks_folder(path)) {
+            Some(path) => {
+                Err(format!("error: cannot write {}: name a file in a folder that exists", path.display()))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The files come first, since a closed pipe ends the program. One that fails costs no other.
+    fn write(&self, results: &Results, terminal: &mut Terminal) -> Result<(), String> {
+        let write = |path: &Option<PathBuf>, form: fn(&Results) -> String| {
+            path.iter().try_for_each(|path| disk::write(path, form(results).as_bytes()))
+        };
+        let written = [
+            write(&self.part, Results::to_part),
+            write(&self.csv, Results::to_csv),
+            write(&self.html, Results::to_html),
+        ];
+        let mut is_heading = true;
+        for line in results.to_text().lines() {
+            terminal.line(&[(if is_heading && !line.starts_with(' ') { BOLD } else { PLAIN }, line)]);
+            is_heading = line.is_empty();
+        }
+        written.into_iter().collect()
+    }
+}
+
+fn merge(paths: &[PathBuf], terminal: &mut Terminal) -> Result<Results, String> {
+    let read = |path: &Path| {
+        Results::from_part(&read_text(path)?)
+            .map_err(|error| format!("error: cannot read {}: {error}", path.display()))
+    };
+    let mut whole = read(&paths[0])?;
+    for path in &paths[1..] {
+        let refused =
+            |error| format!("error: cannot merge {} with the parts before it: {error}", path.display());
+        whole.merge(&read(path)?).map_err(refused)?;
+    }
+    if let [before, after, ..] = whole.seeds() {
+        terminal.complain(format!("warning: no part has the seeds between {before} and {after}"));
+    }
+    Ok(whole)
+}
+
+fn only_case(file: &Path) -> Result<Case, String> {
+    match <[Case; 1]>::try_from(sources::read_some(file)?) {
+        Ok([case]) => Ok(case),
+        Err(cases) => {
+            Err(format!("error: {} holds {} cases, and `sim` takes one", file.display(), cases.len()))
+        }
+    }
+}
+
+fn list_numbers(case: &Case, terminal: &mut Terminal) -> Result<(), String> {
+    let layers = case.layers(&Disk).map_err(|failure| failure.to_string())?;
+    let rules = Rules::from_layers(layers).map_err(|error| error.to_string())?;
+    for (path, number) in statblock_sim::numbers(&rules) {
+        terminal.line(&[(PLAIN, &format!("{path}={number}"))]);
+    }
+    Ok(())
+}
+
+fn scenario_text(file: &Path) -> Result<String, String> {
+    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        return Err(format!(
+            "error: `--show` adds lines to a .scenario file, and {} is a page",
+            file.display()
+        ));
+    }
+    Ok(read_text(file)?.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn read_text(path: &Path) -> Result<String, String> {
+    decode(&disk::read(path, FILE_BYTES)?)
+        .map_err(|error| format!("error: cannot read {}: {error}", path.display()))
+}
+
+fn parse_aim(text: &str) -> Result<(String, Aim), String> {
+    let (ability, aim) = text.rsplit_once('=').ok_or("write an ability and its aim, as in `Mend=ally`")?;
+    Ok((ability.to_owned(), aim.parse::<Aim>().map_err(|error| error.to_string())?))
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("write a number of seconds")
 }

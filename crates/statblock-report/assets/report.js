@@ -95,7 +95,7 @@ function mountTake(take, { time: wanted, onScrub }) {
     for (const paint of painters) paint();
     const past = countUpTo(entryTimes, now);
     for (const entry of marked) entry.classList.remove("sb-current");
-    marked = entries.slice(entryTimes.indexOf(entryTimes[past - 1] ?? NaN), past);
+    marked = entries.slice(entryTimes.indexOf(entryTimes[past - 1] ?? -1), past);
     for (const entry of marked) entry.classList.add("sb-current");
   }
 

@@ -1,0 +1,169 @@
+//! At whom an ability is aimed. The rules do not say, so it is read from what the ability does to its target.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, refuse};
+
+/// At whom a fighter aims an ability. It parses from, and prints as, its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Aim {
+    /// One enemy.
+    Enemy,
+    /// Every enemy that it can be used on.
+    Enemies,
+    /// One of its own side, which may be the user.
+    Ally,
+    /// All of its own side that it can be used on.
+    Allies,
+    /// The user.
+    User,
+    /// It is never chosen.
+    Nobody,
+}
+
+const NAMES: [(Aim, &str); 6] = [
+    (Aim::Enemy, "enemy"),
+    (Aim::Enemies, "enemies"),
+    (Aim::Ally, "ally"),
+    (Aim::Allies, "allies"),
+    (Aim::User, "user"),
+    (Aim::Nobody, "nobody"),
+];
+
+impl FromStr for Aim {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match NAMES.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)) {
+            Some(&(aim, _)) => Ok(aim),
+            None => refuse!("an aim is one of {}", NAMES.map(|(_, name)| name).join(", ")),
+        }
+    }
+}
+
+impl fmt::Display for Aim {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        NAMES.iter().filter(|(aim, _)| aim == self).try_for_each(|(_, name)| f.write_str(name))
+    }
+}
+
+/// What an ability does to its target. The last that applies decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Lean {
+    Nothing,
+    Unclear,
+    Helps,
+    Harms,
+}
+
+/// `None` if the ability does something to its target that is neither plainly good nor plainly bad.
+pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<Aim> {
+    let ability = definition(rules, "abilities", name)?;
+    if field(ability, "on_event").is_some() {
+        return Some(Aim::Nobody);
+    }
+    let mut reading = Reading { rules, seen: BTreeSet::new(), waiting: Vec::new(), lean: Lean::Nothing };
+    ["do", "on_end", "on_hit"].into_iter().for_each(|key| reading.waiting.extend(items(ability, key)));
+    for held in items(ability, "target_effects") {
+        reading.effect(field(held, "effect").unwrap_or(held));
+    }
+    while let Some(action) = reading.waiting.pop() {
+        reading.action(action);
+    }
+    match reading.lean {
+        Lean::Nothing | Lean::Harms => Some(Aim::Enemy),
+        Lean::Helps => Some(Aim::Ally),
+        Lean::Unclear => None,
+    }
+}
+
+struct Reading<'a> {
+    rules: &'a DeTable<'a>,
+    /// Effects may apply each other in a circle.
+    seen: BTreeSet<&'a str>,
+    waiting: Vec<&'a DeValue<'a>>,
+    lean: Lean,
+}
+
+impl<'a> Reading<'a> {
+    fn action(&mut self, action: &'a DeValue<'a>) {
+        let (has, text) = (|key| field(action, key).is_some(), |key| field(action, key)?.as_str());
+        if text("to") == Some("source") {
+            return;
+        }
+        if let Some(effect) = field(action, "apply") {
+            return self.effect(effect);
+        }
+        let lean = if has("then") {
+            return self.waiting.extend(items(action, "then"));
+        } else if has("damage") {
+            Lean::Harms
+        } else if has("heal") {
+            Lean::Helps
+        } else if let Some(tag) = text("cleanse") {
+            by_name(tag)
+                .map_or(Lean::Unclear, |lean| if lean == Lean::Harms { Lean::Helps } else { Lean::Harms })
+        } else if let Some((vital, amount)) = text("vital").zip(field(action, "add")) {
+            // A pool that does not start full may be a build-up, of which more is worse.
+            let starts_full =
+                definition(self.rules, "vitals", vital).and_then(|it| field(it, "start")).is_none();
+            match (starts_full, is_negative(amount)) {
+                (true, true) => Lean::Harms,
+                (true, false) => Lean::Helps,
+                (false, _) => Lean::Unclear,
+            }
+        } else {
+            Lean::Unclear
+        };
+        self.lean = self.lean.max(lean);
+    }
+
+    fn effect(&mut self, name: &'a DeValue<'a>) {
+        let name = name.as_str().filter(|name| self.seen.insert(name));
+        let Some(effect) = name.and_then(|name| definition(self.rules, "effects", name)) else { return };
+        let mut tags = field(effect, "status").into_iter().chain(items(effect, "tags"));
+        let named = tags.find_map(|tag| by_name(tag.as_str()?));
+        let lean = named.or(field(effect, "absorb").map(|_| Lean::Helps)).unwrap_or_else(|| {
+            ["on_apply", "on_pulse"].into_iter().for_each(|key| self.waiting.extend(items(effect, key)));
+            Lean::Unclear
+        });
+        self.lean = self.lean.max(lean);
+    }
+}
+
+fn by_name(tag: &str) -> Option<Lean> {
+    tag.split('.').find_map(|part| match part {
+        "Buff" => Some(Lean::Helps),
+        "Debuff" => Some(Lean::Harms),
+        _ => None,
+    })
+}
+
+fn is_negative(number: &DeValue<'_>) -> bool {
+    let written = number.as_integer().map(|number| number.as_str());
+    let written = written.or(number.as_float().map(|number| number.as_str())).or(number.as_str());
+    written.is_some_and(|text| text.trim_start_matches([' ', '(']).starts_with('-'))
+}
+
+pub(crate) fn definition<'a>(rules: &'a DeTable<'a>, section: &str, name: &str) -> Option<&'a DeValue<'a>> {
+    field(rules.get(section)?.get_ref(), name)
+}
+
+pub(crate) fn field<'a>(table: &'a DeValue<'a>, key: &str) -> Option<&'a DeValue<'a>> {
+    table.get(key).map(|value| value.get_ref())
+}
+
+pub(crate) fn items<'a>(
+    table: &'a DeValue<'a>,
+    key: &str,
+) -> impl Iterator<Item = &'a DeValue<'a>> + use<'a> {
+    let list = field(table, key).and_then(DeValue::as_array);
+    list.into_iter().flat_map(|list| list.iter()).map(|item| item.get_ref())
+}

@@ -1,0 +1,235 @@
+//! One fight: who decides when, and what they choose.
+
+use std::cmp::Ordering;
+use std::time::Duration;
+
+use statblock::{AbilityId, Entity, ErrorKind, Role, World};
+
+use crate::aim::Aim;
+use crate::arena::{Arena, Ground};
+use crate::error::{Error, refuse};
+use crate::ledger::Ledger;
+
+/// How long a fighter keeps up an endless ability that blocks others, such as a raised shield.
+const HELD: Duration = Duration::from_secs(1);
+
+/// What a fighter did, at the world's time.
+pub(crate) enum Move<'a> {
+    Activate { user: Entity, ability: AbilityId, targets: &'a [Entity], hits: bool },
+    Cancel { user: Entity, ability: AbilityId },
+}
+
+impl Arena {
+    pub(crate) fn fight(
+        &mut self,
+        seed: u64,
+        witness: &mut dyn FnMut(Duration, Move<'_>),
+    ) -> Result<Ledger<'_>, Error> {
+        self.world.restore(&self.start)?;
+        self.world.reseed(seed);
+        let mut fight = Fight {
+            world: &mut self.world,
+            ground: &self.ground,
+            ledger: Ledger::new(&self.ground),
+            dice: Dice::new(seed),
+            witness,
+            options: Vec::new(),
+            targets: Vec::new(),
+            held: Vec::new(),
+            resting: vec![Vec::new(); self.ground.fighters.len()],
+        };
+        fight.run().map_err(|error| Error(format!("in the fight with seed {seed}, {error}")))?;
+        Ok(fight.ledger)
+    }
+}
+
+struct Fight<'a, 'w> {
+    world: &'a mut World,
+    ground: &'a Ground,
+    ledger: Ledger<'a>,
+    dice: Dice,
+    witness: &'w mut dyn FnMut(Duration, Move<'_>),
+    /// Of the decision at hand.
+    options: Vec<Choice>,
+    targets: Vec<Entity>,
+    /// Each with the time from which it is let go.
+    held: Vec<(Entity, AbilityId, Duration)>,
+    /// For each fighter, the abilities that are sure to be on cooldown, and until when. Most of the time that
+    /// is all of them, and not scoring those is what makes a fight fast.
+    resting: Vec<Vec<(AbilityId, Duration)>>,
+}
+
+#[derive(Clone, Copy)]
+struct Choice {
+    ability: AbilityId,
+    target: Entity,
+    score: f64,
+}
+
+impl Fight<'_, '_> {
+    fn run(&mut self) -> Result<(), Error> {
+        let Ground { began, reaction, time_limit, ref fighters, .. } = *self.ground;
+        let (deadline, reaction) = (began + time_limit, reaction.as_nanos() as u64);
+        // Random times, so that being first in the scenario is no advantage.
+        let mut turns: Vec<_> = fighters.iter().map(|_| self.dice.below(reaction)).collect();
+        while !self.ledger.is_over() {
+            let standing = turns.iter().zip(0..).filter(|&(_, position)| self.ledger.is_standing(position));
+            let Some((&nanos, position)) = standing.min() else { break };
+            let time = deadline.min(began + Duration::from_nanos(nanos));
+            self.world.advance(time.saturating_sub(self.world.now()));
+            self.ledger.read(self.world)?;
+            if time == deadline {
+                self.ledger.close(deadline);
+            } else if !self.ledger.is_over() && self.ledger.is_standing(position) {
+                self.decide(position)?;
+                self.ledger.read(self.world)?;
+            }
+            turns[position] += reaction / 2 + self.dice.below(reaction);
+        }
+        Ok(())
+    }
+
+    fn decide(&mut self, position: usize) -> Result<(), Error> {
+        let (user, now) = (self.ground.fighters[position].entity, self.world.now());
+        for (_, ability, _) in
+            self.held.extract_if(.., |&mut (holder, _, until)| holder == user && until <= now)
+        {
+            self.world.cancel(user, ability)?;
+            (self.witness)(now, Move::Cancel { user, ability });
+        }
+        self.weigh(position, now)?;
+        let Some(Choice { ability, target, .. }) = self.choose() else { return Ok(()) };
+        let habit = self.ground.habit(ability);
+        self.targets.clear();
+        if matches!(habit.aim, Aim::Enemies | Aim::Allies) {
+            for other in candidates(self.ground, &self.ledger, position, habit.aim) {
+                if self.world.score(user, ability.at(other))? > 0.0 {
+                    self.targets.push(other);
+                }
+            }
+        } else {
+            self.targets.push(target);
+        }
+        let aim = self.targets.iter().fold(statblock::Aim::from(ability), |aim, &target| aim.at(target));
+        let activation = match self.world.activate(user, aim) {
+            Ok(activation) => activation,
+            Err(error) => return self.excuse(position, ability, &error),
+        };
+        for &target in self.targets.iter().filter(|_| habit.needs_hit) {
+            if let Err(error) = self.world.report_hit(&activation, target) {
+                self.excuse(position, ability, &error)?;
+            }
+        }
+        if habit.has_plain_cooldown {
+            self.resting[position].push((ability, now + self.world.cooldown(user, ability)?));
+        }
+        if habit.blocks && self.world.running(user, ability)? == Some(Duration::MAX) {
+            self.held.retain(|&(holder, held, _)| (holder, held) != (user, ability));
+            self.held.push((user, ability, now + HELD));
+        }
+        (self.witness)(now, Move::Activate { user, ability, targets: &self.targets, hits: habit.needs_hit });
+        Ok(())
+    }
+
+    /// Finds the best target for each ability that can be used.
+    fn weigh(&mut self, position: usize, now: Duration) -> Result<(), Error> {
+        let (world, user) = (&*self.world, self.ground.fighters[position].entity);
+        let health = |entity| world.vital_by_role(entity, Role::Health).map(|reading| reading.fraction());
+        let resting = &mut self.resting[position];
+        resting.retain(|&(_, until)| now < until);
+        self.options.clear();
+        for ability in world.abilities(user)? {
+            if resting.iter().any(|&(known, _)| known == ability) {
+                continue;
+            }
+            let (mut best, mut ties) = (Choice { ability, target: user, score: 0.0 }, 0);
+            for target in candidates(self.ground, &self.ledger, position, self.ground.habit(ability).aim) {
+                let score = world.score(user, ability.at(target))?;
+                if score <= 0.0 || score < best.score {
+                    continue;
+                }
+                // Of equal scores the most hurt wins, and of those each has the same chance.
+                let order = if score > best.score {
+                    Ordering::Less
+                } else {
+                    health(target)?.total_cmp(&health(best.target)?)
+                };
+                ties = if order.is_lt() { 1 } else { ties + u64::from(order.is_eq()) };
+                if order.is_lt() || order.is_eq() && self.dice.below(ties) == 0 {
+                    best = Choice { ability, target, score };
+                }
+            }
+            if ties > 0 {
+                self.options.push(best);
+            }
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self) -> Option<Choice> {
+        if self.ground.takes_best {
+            // As `World::best_ability`, the first by name wins a tie.
+            return self
+                .options
+                .iter()
+                .copied()
+                .reduce(|best, next| if next.score > best.score { next } else { best });
+        }
+        let (last, others) = self.options.split_last()?;
+        let mut lot = self.dice.fraction() * self.options.iter().map(|option| option.score).sum::<f64>();
+        let drawn = others.iter().find(|option| {
+            lot -= option.score;
+            lot < 0.0
+        });
+        Some(*drawn.unwrap_or(last))
+    }
+
+    /// A refusal only wastes the moment, but broken rules would make every figure wrong.
+    fn excuse(&self, position: usize, ability: AbilityId, error: &statblock::Error) -> Result<(), Error> {
+        if matches!(error.kind(), ErrorKind::CalculationFailed | ErrorKind::LimitReached | ErrorKind::Invalid)
+        {
+            let (user, ability) = (&self.ground.fighters[position].name, self.world.rules().name(ability));
+            refuse!("{user}'s `{}` failed: {error}", ability.unwrap_or_default());
+        }
+        Ok(())
+    }
+}
+
+/// Those standing at whom an ability may be aimed.
+fn candidates(ground: &Ground, ledger: &Ledger<'_>, user: usize, aim: Aim) -> impl Iterator<Item = Entity> {
+    let side = ground.fighters[user].side;
+    ground.fighters.iter().enumerate().filter_map(move |(position, fighter)| {
+        let fits = match aim {
+            Aim::Enemy | Aim::Enemies => fighter.side != side,
+            Aim::Ally | Aim::Allies => fighter.side == side,
+            Aim::User => position == user,
+            Aim::Nobody => false,
+        };
+        (fits && ledger.is_standing(position)).then_some(fighter.entity)
+    })
+}
+
+/// SplitMix64, for the fighters' choices. The world has its own generator for the rules' rolls.
+struct Dice(u64);
+
+impl Dice {
+    /// The world's generator starts at the seed itself, and must not give the same numbers.
+    fn new(seed: u64) -> Self {
+        Self(Self(!seed).next())
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let rounds = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+        rounds.into_iter().fold(self.0, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(factor))
+    }
+
+    fn below(&mut self, bound: u64) -> u64 {
+        ((u128::from(self.next()) * u128::from(bound)) >> 64) as u64
+    }
+
+    fn fraction(&mut self) -> f64 {
+        const STEPS: u64 = 1 << 53;
+        self.below(STEPS) as f64 / STEPS as f64
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads a fight's events: who is still standing, and all that is measured.
+
+use std::time::Duration;
+
+use statblock::{AbilityId, Detail, EffectId, Event, TagId, World};
+use statblock_scenario::format_time;
+
+use crate::arena::Ground;
+use crate::error::{Error, refuse};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Measure {
+    /// By the ability behind it, or else by the effect.
+    Damage(Option<AbilityId>, Option<EffectId>),
+    Uses(AbilityId),
+    /// Seconds during the fight, and afterwards a share of the time for which the fighter stood.
+    Uptime(TagId),
+}
+
+pub(crate) struct Ledger<'a> {
+    ground: &'a Ground,
+    /// One for each fighter, and a last for damage that none of them dealt.
+    accounts: Vec<Account>,
+    /// A moment at which somebody may have fallen. That is judged when all of it has happened, since a
+    /// trigger may yet save them.
+    in_doubt: Option<Duration>,
+    end: Option<Duration>,
+}
+
+#[derive(Default)]
+struct Account {
+    is_dead: bool,
+    is_empty: bool,
+    is_out: bool,
+    /// The statuses that are on, and since when.
+    statuses: Vec<(TagId, Duration)>,
+    amounts: Vec<(Measure, f64)>,
+}
+
+impl<'a> Ledger<'a> {
+    pub(crate) fn new(ground: &'a Ground) -> Self {
+        let fighters = ground.fighters.iter().map(|fighter| Account {
+            statuses: fighter.statuses.iter().map(|&tag| (tag, ground.began)).collect(),
+            ..Account::default()
+        });
+        let world = Account { is_out: true, ..Account::default() };
+        Self { ground, accounts: fighters.chain([world]).collect(), in_doubt: None, end: None }
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.end.is_some()
+    }
+
+    pub(crate) fn is_standing(&self, position: usize) -> bool {
+        !self.accounts[position].is_out
+    }
+
+    /// How long the fight took.
+    pub(crate) fn length(&self) -> Duration {
+        self.end.unwrap_or_default().saturating_sub(self.ground.began)
+    }
+
+    /// The only side with somebody standing.
+    pub(crate) fn winner(&self) -> Option<usize> {
+        let mut sides = self.standing_sides();
+        sides.next().filter(|&first| sides.all(|side| side == first))
+    }
+
+    /// With the position of the fighter that each belongs to.
+    pub(crate) fn amounts(&self) -> impl Iterator<Item = (usize, Measure, f64)> {
+        self.accounts.iter().enumerate().flat_map(|(position, account)| {
+            account.amounts.iter().map(move |&(measure, amount)| (position, measure, amount))
+        })
+    }
+
+    /// Takes the world's events. Those after the fight's last moment do not count.
+    pub(crate) fn read(&mut self, world: &mut World) -> Result<(), Error> {
+        if world.events().is_empty() {
+            return Ok(());
+        }
+        for event in world.events() {
+            if self.in_doubt.is_some_and(|time| time < event.time()) {
+                self.judge();
+            }
+            if !self.is_over() {
+                self.enter(event, world)?;
+            }
+        }
+        self.judge();
+        drop(world.drain_events());
+        Ok(())
+    }
+
+    pub(crate) fn close(&mut self, time: Duration) {
+        if self.end.is_none() {
+            self.end = Some(time);
+            let standing = self.accounts.iter_mut().filter(|account| !account.is_out);
+            standing.for_each(|account| account.settle(self.ground.began, time));
+        }
+    }
+
+    fn enter(&mut self, event: &Event, world: &World) -> Result<(), Error> {
+        let (ground, time) = (self.ground, event.time());
+        let at = || format_time(time.saturating_sub(ground.began));
+        match event.detail() {
+            Detail::PulseFailed { failure, .. } | Detail::FormulaFailed { failure, .. } => {
+                refuse!("a formula failed after {}: {failure}", at());
+            }
+            Detail::LimitReached { .. } => {
+                refuse!("the rules ran away after {}: {}", at(), event.named(world.rules()))
+            }
+            _ => {}
+        }
+        let position = ground.position(event.entity()).filter(|&position| self.is_standing(position));
+        let Some(account) = position.map(|position| &mut self.accounts[position]) else { return Ok(()) };
+        match *event.detail() {
+            Detail::Damaged { result, source, ability, effect, .. } => {
+                let dealer = source.and_then(|source| ground.position(source));
+                let measure = Measure::Damage(ability, effect.filter(|_| ability.is_none()));
+                self.accounts[dealer.unwrap_or(ground.fighters.len())].add(measure, result.dealt);
+                return Ok(());
+            }
+            Detail::Activated { ability, .. } => account.add(Measure::Uses(ability), 1.0),
+            Detail::TagGained { tag, .. } if ground.statuses.contains(&tag) => {
+                account.statuses.push((tag, time))
+            }
+            Detail::TagLost { tag, .. } => account.end_status(tag, time),
+            Detail::VitalChanged { vital, new, .. } | Detail::VitalDepleted { vital, new, .. }
+                if Some(vital) == ground.health =>
+            {
+                account.is_empty = new == 0.0;
+            }
+            Detail::Died { .. } => account.is_dead = true,
+            Detail::Revived { .. } => account.is_dead = false,
+            _ => {}
+        }
+        if account.is_dead || account.is_empty {
+            self.in_doubt = Some(time);
+        }
+        Ok(())
+    }
+
+    fn judge(&mut self) {
+        let Some(time) = self.in_doubt.take() else { return };
+        for account in &mut self.accounts {
+            if !account.is_out && (account.is_dead || account.is_empty) {
+                account.is_out = true;
+                account.settle(self.ground.began, time);
+            }
+        }
+        if self.winner().is_some() || self.standing_sides().next().is_none() {
+            self.close(time);
+        }
+    }
+
+    fn standing_sides(&self) -> impl Iterator<Item = usize> {
+        let fighters = self.ground.fighters.iter().zip(&self.accounts);
+        fighters.filter(|(_, account)| !account.is_out).map(|(fighter, _)| fighter.side)
+    }
+}
+
+impl Account {
+    fn add(&mut self, measure: Measure, amount: f64) {
+        match self.amounts.iter_mut().find(|(known, _)| *known == measure) {
+            Some((_, sum)) => *sum += amount,
+            None if amount > 0.0 => self.amounts.push((measure, amount)),
+            None => {}
+        }
+    }
+
+    fn end_status(&mut self, tag: TagId, time: Duration) {
+        if let Some(position) = self.statuses.iter().position(|&(known, _)| known == tag) {
+            let (_, since) = self.statuses.swap_remove(position);
+            self.add(Measure::Uptime(tag), (time - since).as_secs_f64());
+        }
+    }
+
+    /// Ends its part in the fight.
+    fn settle(&mut self, began: Duration, time: Duration) {
+        while let Some(&(tag, _)) = self.statuses.last() {
+            self.end_status(tag, time);
+        }
+        for (_, amount) in
+            self.amounts.iter_mut().filter(|(measure, _)| matches!(measure, Measure::Uptime(_)))
+        {
+            *amount /= (time - began).as_secs_f64();
+        }
+    }
+}

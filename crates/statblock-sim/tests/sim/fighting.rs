@@ -1,0 +1,260 @@
+//! Who does what in a fight, and what is measured of it.
+
+use std::time::Duration;
+
+use statblock::{Detail, EventKind};
+use statblock_scenario::{Disk, Entry, Options};
+use statblock_sim::{Aim, Settings};
+
+use crate::*;
+
+fn within(seconds: f64) -> Settings {
+    Settings::default().time_limit(Duration::from_secs_f64(seconds))
+}
+
+/// Twice the interval's reach is four standard errors.
+#[track_caller]
+fn assert_near(results: &Results, row: &str, truth: f64) {
+    let [value, low, high] = figures(results, row);
+    assert!((value - truth).abs() < high - low, "{row} is {value} ({low} to {high}), not {truth}");
+}
+
+#[test]
+fn being_first_in_the_scenario_is_no_advantage() {
+    let results = fight(&COINS.replace("0.5", "1"), "spawn a Flipper\nspawn b Flipper", within(9.0), "2000");
+    assert_near(&results, "win_rate,a,", 0.5);
+    // The lesser of two uniform delays of up to 0.25 seconds.
+    assert_near(&results, "time_to_kill,a,", 0.25 / 3.0);
+}
+
+#[test]
+fn about_95_of_100_intervals_hold_the_truth() {
+    // Two flips fit, so 3 fights in 4 are won, and each win deals 10.
+    let settings = within(1.9).reaction(Duration::from_millis(300));
+    let simulation = prepare(COINS, "spawn a Flipper\nspawn b", settings).unwrap();
+    let mut held = [0; 3];
+    for sample in 0..200 {
+        let results = run(&simulation, &format!("{}..{}", sample * 60, sample * 60 + 59), 1).unwrap();
+        for (count, (row, truth)) in
+            held.iter_mut().zip([("win_rate,a,", 0.75), ("damage,a,Flip", 7.5), ("uses,a,Flip", 1.5)])
+        {
+            let [_, low, high] = figures(&results, row);
+            *count += u32::from(low <= truth && truth <= high);
+        }
+    }
+    assert!(held.iter().all(|count| (180..=198).contains(count)), "{held:?}");
+}
+
+#[test]
+fn abilities_are_drawn_in_proportion_to_their_scores() {
+    let rules = r#"
+        vitals.Health = 10
+        abilities.Often = { weight = 3, do = [{ damage = 10 }] }
+        abilities.Seldom = { do = [{ damage = 10 }] }
+        kits.K.abilities = ["Often", "Seldom"]"#;
+    assert_near(&fight(rules, "spawn a K\nspawn b", within(9.0), "1000"), "uses,a,Often", 0.75);
+    assert_eq!(value(&fight(rules, "spawn a K\nspawn b", within(9.0).best(), "50"), "uses,a,Often"), 1.0);
+}
+
+const POISON: &str = r#"
+    vitals.Health = 10
+    effects.Poison = { status = "Status.Poison", duration = 99, period = 1, on_pulse = [{ damage = "magnitude" }] }
+    effects.Daze = { status = "Status.Daze", duration = 1 }
+    effects.Spare = { triggers = [{ on = "damaged", do = [{ vital = "Health", set = 1 }] }] }"#;
+
+#[test]
+fn a_fight_ends_at_the_moment_of_the_last_fall() {
+    let scenario =
+        "spawn a\nspawn b\nat 7 apply b Poison magnitude=3 from=a\napply a Daze\napply a Poison magnitude=2";
+    // Nobody looks up until long after both would have died.
+    let results = fight(POISON, scenario, within(99.0).reaction(Duration::from_secs(60)), "40");
+    assert_eq!(figures(&results, "time_to_kill,a,"), [4.0; 3]);
+    let rows = [
+        "damage,a,Poison (effect)",
+        "damage,(world),Poison (effect)",
+        "uptime,a,Status.Daze",
+        "uptime,b,Status.Poison",
+    ];
+    assert_eq!(rows.map(|row| value(&results, row)), [10.0, 8.0, 0.25, 1.0]);
+}
+
+#[test]
+fn falling_together_and_running_out_of_time_are_draws() {
+    let both = "spawn a\nspawn b\napply a Poison magnitude=5\napply b Poison magnitude=5";
+    assert_eq!(value(&fight(POISON, both, within(9.0), "5"), "win_rate,(draw),"), 1.0);
+    let one = "spawn a\nspawn b\napply b Poison magnitude=5";
+    assert_eq!(
+        [1.999, 2.0].map(|limit| value(&fight(POISON, one, within(limit), "5"), "win_rate,a,")),
+        [0.0, 1.0]
+    );
+}
+
+#[test]
+fn one_who_is_saved_in_the_same_moment_fights_on() {
+    let scenario = "spawn a\nspawn b\nhold b Spare\napply b Poison magnitude=50";
+    let results = fight(&format!("roles.auto_death = false\n{POISON}"), scenario, within(3.0), "5");
+    assert_eq!(
+        [value(&results, "win_rate,(draw),"), value(&results, "damage,(world),Poison (effect)")],
+        [1.0, 12.0]
+    );
+}
+
+#[test]
+fn a_transcript_plays_the_fight_that_was_counted() {
+    let simulation = prepare(BRAWL, BRAWLERS, Settings::default()).unwrap();
+    for seed in 1..=10 {
+        let transcript = simulation.transcript(seed).unwrap();
+        let (mut dealt, mut death) = (0.0, None);
+        let report =
+            case(BRAWL, &format!("{BRAWLERS}\n{transcript}")).run(&Disk, Options::default(), &mut |entry| {
+                let Entry::Events(events) = entry else { return };
+                for happening in events.iter() {
+                    if let (Detail::Damaged { result, .. }, "b") =
+                        (happening.event().detail(), happening.entity())
+                    {
+                        dealt += result.dealt;
+                    }
+                    if happening.event().kind() == EventKind::Died {
+                        death = Some((
+                            if happening.entity() == "a" { "b" } else { "a" },
+                            happening.event().time(),
+                        ));
+                    }
+                }
+            });
+        assert!(report.passed(), "{:?}", report.failures());
+        let (results, (winner, time)) =
+            (run(&simulation, &format!("{seed}..{seed}"), 1).unwrap(), death.unwrap());
+        assert!((value(&results, &format!("time_to_kill,{winner},")) - time.as_secs_f64()).abs() < 1e-6);
+        let csv = results.to_csv();
+        let rows = csv.lines().filter(|line| line.starts_with("damage,a,"));
+        let counted: f64 = rows.map(|line| line.split(',').nth(3).unwrap().parse::<f64>().unwrap()).sum();
+        assert!((counted - dealt).abs() < 1e-6 && transcript.ends_with(&format!("# {winner} wins.\n")));
+    }
+}
+
+#[test]
+fn skipping_abilities_on_cooldown_changes_nothing() {
+    let unskipped = format!("{BRAWL}abilities.Unused.do = [{{ cooldown = 'Jab', add = -1 }}]");
+    let [fast, slow] =
+        [BRAWL, &unskipped].map(|rules| fight(rules, BRAWLERS, Settings::default(), "30").to_csv());
+    assert_eq!(fast, slow);
+}
+
+#[test]
+fn whatever_shortens_a_cooldown_is_noticed() {
+    let rules = |more: &str| {
+        format!("vitals.Health = 99\nkits.K.abilities = ['Hit']\nabilities.Hit.cooldown = 9\n{more}")
+    };
+    let ways = [
+        ("abilities.Hit.charges = 2", ""),
+        ("effects.Zeal = { period = 1, on_pulse = [{ cooldown = 'Hit', add = -4 }] }", "hold a Zeal"),
+        ("", "timescale a 2"),
+        (
+            "attributes.Pace = 1\nroles.time_scale = 'Pace'\nabilities.Hit.do = [{ then = [{ base = 'Pace', set = 2, to = 'source' }] }]",
+            "",
+        ),
+    ];
+    for (more, line) in ways {
+        let results = fight(&rules(more), &format!("spawn a K\nspawn b\n{line}"), within(6.0), "3");
+        assert!(value(&results, "uses,a,Hit") >= 2.0, "{more}{line}");
+    }
+}
+
+const PARTY: &str = r#"
+    tags = ["Team.Red", "Team.Blue", "Event.Ouch"]
+    vitals.Health = 100
+    attributes.Power = 1
+    effects.Rage = { duration = 1, modifiers = [{ attribute = "Power", add = 1 }] }
+    effects.Renew = { duration = 1, period = 1, on_pulse = [{ heal = 1 }] }
+    abilities.Hit = { cooldown = 9, do = [{ damage = 1 }, { heal = 1, to = "source" }] }
+    abilities.Heal = { cooldown = 9, do = [{ apply = "Renew" }] }
+    abilities.Enrage = { cooldown = 9, do = [{ apply = "Rage" }] }
+    abilities.Flinch = { on_event = "Event.Ouch" }
+    kits.K.abilities = ["Hit", "Heal", "Enrage", "Flinch"]"#;
+const TEAMS: &str = "spawn a K\nspawn b\nspawn x\nspawn y
+    tag a Team.Red\ntag b Team.Red\ntag x Team.Blue\ntag y Team.Blue\nset b Health 50\nset y Health 70";
+
+#[test]
+fn help_goes_to_the_most_hurt_ally_and_harm_to_the_most_hurt_enemy() {
+    let simulation = prepare(PARTY, TEAMS, within(3.0)).unwrap();
+    let transcript = simulation.transcript(1).unwrap();
+    assert!(transcript.contains("Heal target=b\n") && transcript.contains("Hit target=y\n"), "{transcript}");
+    assert!(!transcript.contains("Flinch"));
+    let warnings = simulation.warnings().join("\n");
+    assert!(
+        warnings.contains("`Enrage` may help or harm") && warnings.contains("`x` has no ability"),
+        "{warnings}"
+    );
+
+    let settings = within(3.0).aim("Enrage", Aim::User).aim("Hit", Aim::Enemies).aim("Heal", Aim::Nobody);
+    let simulation = prepare(PARTY, TEAMS, settings).unwrap();
+    let transcript = simulation.transcript(1).unwrap();
+    assert!(
+        transcript.contains("Enrage target=a\n") && transcript.contains("Hit target=x,y\n"),
+        "{transcript}"
+    );
+    assert!(!transcript.contains("Heal") && !simulation.warnings().concat().contains("Enrage"));
+}
+
+#[test]
+fn equal_targets_are_equally_likely() {
+    let results = fight(
+        &COINS.replace("0.5", "1"),
+        "spawn a Flipper\nspawn b Flipper\nspawn c Flipper",
+        within(9.0),
+        "900",
+    );
+    ["a", "b", "c"].iter().for_each(|name| assert_near(&results, &format!("win_rate,{name},"), 1.0 / 3.0));
+}
+
+#[test]
+fn sides_are_teams_unless_they_are_named() {
+    let title = |settings| fight(PARTY, TEAMS, settings, "1").to_text().lines().next().unwrap().to_owned();
+    assert_eq!(title(within(1.0)), "Team.Red against Team.Blue");
+    assert_eq!(title(within(1.0).side(["a"]).side(["b", "Team.Blue"])), "a against b+Team.Blue");
+    let transcript =
+        prepare(PARTY, TEAMS, within(3.0).side(["a"]).side(["x"])).unwrap().transcript(1).unwrap();
+    assert!(transcript.contains("Hit target=x\n"), "y stands by: {transcript}");
+}
+
+#[test]
+fn an_endless_guard_is_let_go() {
+    let rules = format!(
+        "{COINS}abilities.Guard = {{ active = inf, blocks = ['Ability'] }}\nkits.G.abilities = ['Flip', 'Guard']"
+    );
+    assert_eq!(value(&fight(&rules, "spawn a G\nspawn b", Settings::default(), "20"), "win_rate,a,"), 1.0);
+}
+
+#[test]
+fn a_fight_that_cannot_start_is_refused() {
+    let two = "spawn a Flipper\nspawn bob Flipper";
+    let settings = Settings::default;
+    let refusals = [
+        ("spawn a", settings(), "needs two sides"),
+        (two, settings().side(["a"]).side(["bo"]), "did you mean `bob`?"),
+        (two, settings().side(["a"]).side(["a", "bob"]), "`a` is named twice"),
+        (two, settings().aim("Flop", Aim::User), "did you mean `Flip`?"),
+        (two, settings().reaction(Duration::ZERO), "reaction time must be from 0.001"),
+        (two, settings().time_limit(Duration::MAX), "time limit must be"),
+        ("spawn a\nspawn b\nkill b", settings(), "`b` is already down"),
+        ("spawn a\nspawn b\nexpect a.Health == 1", settings(), "test.md:12:8: error"),
+        ("spawn a\nspawn b\nreload squad", settings(), "cannot `reload`"),
+        (&(0..257).map(|number| format!("spawn e{number}\n")).collect::<String>(), settings(), "at most 256"),
+    ];
+    for (scenario, settings, words) in refusals {
+        assert_refused(prepare(COINS, scenario, settings), words);
+    }
+}
+
+#[test]
+fn broken_rules_stop_the_run_at_the_same_seed_with_any_threads() {
+    let simulation = prepare(
+        &COINS.replace("damage = 10", "damage = '1 / roll(0, 400)'"),
+        "spawn a Flipper\nspawn b",
+        within(2.0),
+    );
+    let [one, many] = [1, 5].map(|threads| run(simulation.as_ref().unwrap(), "5000", threads));
+    assert_eq!(one, many);
+    assert_refused(one, "a's `Flip` failed");
+}
