@@ -58,7 +58,8 @@ fn merged_parts_give_the_same_files_as_one_run() {
     let folder = folder("sim-parts");
     let run = |arguments: &str| statblock(&folder, arguments);
     let sim = |more: &str| {
-        run(&format!("sim duel.scenario --side a --side b --sweep attributes.Damage=9,11 {more}")).unwrap()
+        run(&format!("sim duel.scenario --side a --side b --sweep attributes.Damage.base=9,11 {more}"))
+            .unwrap()
     };
     let whole = sim("--seeds 30 --threads 3 --part whole.json --csv whole.csv --html whole.html");
     sim("--seeds 1..7 --threads 1 --part 1.json");

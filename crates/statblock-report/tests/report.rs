@@ -68,7 +68,7 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
                 let Entry::State(state) = entry else { return };
                 let cast: Vec<_> = state.entities().map(|(name, entity)| (name.to_owned(), entity)).collect();
                 let Some((mut world, cast)) = last.replace((state.world().clone(), cast)) else { return };
-                let stride = state.world().now().saturating_sub(world.now()).div_f64(3.141);
+                let stride = state.world().now().saturating_sub(world.now()).div_f64(3.217);
                 for _ in (0..3).filter(|_| !stride.is_zero()) {
                     world.advance(stride);
                     let (rules, time) = (world.rules(), world.now().as_secs_f64());

@@ -96,6 +96,7 @@ pub(super) fn lines(heading: &str, all: &[Coloured<'_>], unit: Unit, up: &Scale,
         let label = match unit {
             Unit::Share => format_number(tick * 100.0) + "%",
             Unit::Seconds => format_number(tick) + "s",
+            Unit::Amount if tick >= 1e6 => format!("{tick:.1e}"),
             Unit::Amount => format_number(tick),
         };
         shapes += &format!("<path class=\"sim-grid\" d=\"M0 {:.2}H100\"/>", 100.0 - up.percent(tick));

@@ -69,7 +69,8 @@ impl Unit {
             Self::Share if value > 0.9995 && value < 1.0 => ">99.9%".to_owned(),
             Self::Share => format!("{:.1}%", value * 100.0),
             Self::Seconds => format!("{value:.2}s"),
-            Self::Amount if (0.1..1e15).contains(&value) => format!("{value:.2}"),
+            Self::Amount if value >= 1e12 => format!("{value:.3e}"),
+            Self::Amount if value >= 0.1 => format!("{value:.2}"),
             Self::Amount => format_number(value),
         }
     }

@@ -37,5 +37,5 @@ fn enormous_damage_is_summed_and_drawn() {
     let results = fight(&rules, "spawn a Flipper\nspawn b", Settings::default(), "30");
     assert_eq!(figures(&results, "damage,a,Flip"), [1e30; 3]);
     assert_eq!(Results::from_part(&results.to_part()).unwrap(), results);
-    assert!(results.to_text().contains("1e30 to 1e30") && !results.to_html().contains("NaN"));
+    assert!(results.to_text().contains("1.000e30 to 1.000e30") && !results.to_html().contains("NaN"));
 }
