@@ -15,7 +15,8 @@ export type RefusalKind =
   | "gated"
   | "cooldown"
   | "calculation_failed"
-  | "limit_reached";
+  | "limit_reached"
+  | "not_authority";
 
 /** A command or a read that the world refused. Nothing changed, except that an immunity raises an event. */
 export interface Refusal {

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { buildWasm } from "./wasm.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
-const wasm = buildWasm("statblock-web");
+const [wasm] = buildWasm("statblock-web");
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
 copyFileSync(wasm, "dist/statblock.wasm");

@@ -4,19 +4,20 @@ import { resolve } from "node:path";
 const TARGET = "wasm32-unknown-unknown";
 
 /**
- * Builds a crate of the workspace for the web, and gives the path of its module.
- * @param {string} crate
- * @returns {string}
+ * Builds crates of the workspace for the web, and gives the paths of their modules.
+ * @param {string[]} crates
+ * @returns {string[]}
  */
-export function buildWasm(crate) {
+export function buildWasm(...crates) {
   const root = resolve(import.meta.dirname, "../../..");
   const out = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  const flags = ["--locked", "--profile", "web", "--target", TARGET, "--target-dir", out, "-p", crate];
+  const flags = ["--locked", "--profile", "web", "--target", TARGET, "--target-dir", out];
+  flags.push(...crates.flatMap((crate) => ["-p", crate]));
   const { status, error } = spawnSync("cargo", ["build", ...flags], { cwd: root, stdio: "inherit" });
   if (status !== 0) {
-    const reason = error ? `cargo did not start (${error.message})` : `${crate} did not build`;
+    const reason = error ? `cargo did not start (${error.message})` : "the WebAssembly did not build";
     console.error(`error: ${reason}. It needs Rust 1.94 or later, and \`rustup target add ${TARGET}\`.`);
     process.exit(1);
   }
-  return resolve(out, TARGET, "web", `${crate.replaceAll("-", "_")}.wasm`);
+  return crates.map((crate) => resolve(out, TARGET, "web", `${crate.replaceAll("-", "_")}.wasm`));
 }
