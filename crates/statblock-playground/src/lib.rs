@@ -1,0 +1,62 @@
+//! The playground's editors and timeline, as a WebAssembly module. Requests and answers are JSON, with the types
+//! in `playground/src/engine/api.ts`.
+//!
+//! It is apart from `statblock-web`, so that games do not download the scenario runner.
+
+mod sheet;
+
+use std::cell::RefCell;
+
+use serde_json::{Value, json};
+use statblock::Rules;
+
+use sheet::Sheet;
+
+thread_local! {
+    /// Holds a request, and then its answer.
+    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+#[expect(unsafe_code, reason = "exports need `no_mangle`")]
+mod exports {
+    use super::*;
+
+    /// Makes room for a request of this length, and tells where to write it.
+    #[unsafe(no_mangle)]
+    extern "C" fn reserve(length: usize) -> *mut u8 {
+        BUFFER.with_borrow_mut(|buffer| {
+            buffer.resize(length, 0);
+            buffer.as_mut_ptr()
+        })
+    }
+
+    /// Replaces the request with its answer, and tells where that is.
+    #[unsafe(no_mangle)]
+    extern "C" fn answer() -> *const u8 {
+        BUFFER.with_borrow_mut(|buffer| {
+            *buffer = serve(&serde_json::from_slice(buffer).unwrap_or_default()).to_string().into_bytes();
+            buffer.as_ptr()
+        })
+    }
+
+    #[unsafe(no_mangle)]
+    extern "C" fn answer_length() -> usize {
+        BUFFER.with_borrow(Vec::len)
+    }
+}
+
+fn serve(request: &Value) -> Value {
+    let text = |key: &str| request[key].as_str().unwrap_or_default();
+    let sheet = || Sheet::new(text("rules"), text("scenario"));
+    match text("method") {
+        "check" => sheet().check(request["used"].as_array().into_iter().flatten().filter_map(Value::as_str)),
+        "run" => sheet().run(),
+        "complete" => {
+            let found =
+                statblock_scenario::complete(text("before"), Rules::from_toml(text("toml")).ok().as_ref());
+            json!({ "typed": text("before")[found.start..], "candidates": found.candidates })
+        }
+        "schema" => Rules::schema().into(),
+        _ => Value::Null,
+    }
+}

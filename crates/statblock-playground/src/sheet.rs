@@ -1,0 +1,119 @@
+//! The two editors' texts. As in a Markdown case, the rules are the top layer, above the scenario's `use` lines.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use statblock::*;
+use statblock_report::Recorder;
+use statblock_scenario::{Case, Failure, Files, Options};
+
+const RULES_FILE: &str = "rules.toml";
+
+pub(crate) struct Sheet {
+    top: Layer,
+    /// A blank scenario has none.
+    case: Option<Case>,
+}
+
+impl Sheet {
+    pub(crate) fn new(rules: &str, scenario: &str) -> Self {
+        Self { top: Layer::new().file(RULES_FILE, rules), case: Case::parse("scenario", scenario).pop() }
+    }
+
+    /// All that can be said without running it, and the rules if they load.
+    pub(crate) fn check<'a>(&'a self, used: impl Iterator<Item = &'a str>) -> Value {
+        let mut problems: Vec<_> =
+            self.case.iter().flat_map(Case::mistakes).map(|it| of_failure(&it)).collect();
+        let (rules, diagnostics) = match self.layers() {
+            Ok(layers) => Rules::review(layers, self.case.iter().flat_map(Case::names).chain(used)),
+            Err(failure) => {
+                problems.push(of_failure(&failure));
+                (None, Vec::new())
+            }
+        };
+        problems.extend(diagnostics.iter().filter_map(of_diagnostic));
+        json!({ "problems": problems, "ruleset": rules.as_ref().map(ruleset) })
+    }
+
+    /// For a sheet in which [`Self::check`] found no error.
+    pub(crate) fn run(self) -> Value {
+        let rules = self.layers().ok().and_then(|layers| Rules::from_layers(layers).ok());
+        let Some((case, rules)) = self.case.zip(rules) else { return json!({ "problems": [], "html": "" }) };
+        let mut recorder = Recorder::new("");
+        let report =
+            case.with_rules(rules).run(&NoFiles, Options::default(), &mut |entry| recorder.record(entry));
+        let problems: Vec<_> = report.failures().iter().map(of_failure).collect();
+        json!({ "problems": problems, "html": recorder.finish() })
+    }
+
+    fn layers(&self) -> Result<Vec<Layer>, Failure> {
+        let mut layers = self.case.as_ref().map_or(Ok(Vec::new()), |case| case.layers(&NoFiles))?;
+        layers.push(self.top.clone());
+        Ok(layers)
+    }
+}
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn layer(&self, _: &Path) -> Result<Layer, String> {
+        Err("the playground has no files; the rules in its editor are always used".into())
+    }
+}
+
+fn of_failure(failure: &Failure) -> Value {
+    let line = failure.line();
+    json!({
+        "editor": "scenario",
+        "severity": "error",
+        "line": line.number(),
+        "column": failure.column(),
+        "length": line.text()[failure.span()].chars().count(),
+        "message": failure.message(),
+        "help": failure.help(),
+    })
+}
+
+/// An edit can break a pack below it. That error goes on the first line; a warning about a pack is left out.
+fn of_diagnostic(found: &Diagnostic) -> Option<Value> {
+    let (is_own, is_error) = (found.file() == RULES_FILE, found.severity() == Severity::Error);
+    let (line, column, message) = match (is_own, found.severity()) {
+        (true, Severity::Error | Severity::Warning) => {
+            (found.line(), found.column(), found.message().to_owned())
+        }
+        (false, Severity::Error) => (1, 1, format!("{}:{}: {}", found.file(), found.line(), found.message())),
+        _ => return None,
+    };
+    Some(json!({
+        "editor": "rules",
+        "severity": if is_error { "error" } else { "warning" },
+        "line": line,
+        "column": column,
+        "length": null,
+        "message": message,
+        "help": found.help(),
+    }))
+}
+
+fn ruleset(rules: &Rules) -> Value {
+    fn names<I: Definition>(rules: &Rules) -> Vec<&str> {
+        rules.all::<I>().filter_map(|id| rules.name(id)).collect()
+    }
+    let names = json!({
+        "abilities": names::<AbilityId>(rules),
+        "areas": names::<AreaId>(rules),
+        "attributes": names::<AttributeId>(rules),
+        "calculations": names::<CalculationId>(rules),
+        "clocks": names::<ClockId>(rules),
+        "damage_types": names::<DamageTypeId>(rules),
+        "effects": names::<EffectId>(rules),
+        "functions": names::<FunctionId>(rules),
+        "items": names::<ItemId>(rules),
+        "kits": names::<KitId>(rules),
+        "params": names::<ParamId>(rules),
+        "surfaces": names::<SurfaceId>(rules),
+        "tags": names::<TagId>(rules),
+        "vitals": names::<VitalId>(rules),
+    });
+    json!({ "toml": rules.to_toml(), "names": names })
+}

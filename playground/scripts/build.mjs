@@ -1,0 +1,32 @@
+// Fills `dist` with the whole site.
+
+import { copyFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+
+import { build } from "esbuild";
+
+import { buildWasm } from "../../crates/statblock-web/scripts/wasm.mjs";
+import { examples } from "./examples.mjs";
+
+process.chdir(join(import.meta.dirname, ".."));
+const [library, engine] = buildWasm("statblock-web", "statblock-playground");
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: [
+    "src/index.html",
+    "src/icon.svg",
+    "src/style.css",
+    "src/main.ts",
+    { in: "src/engine/worker.ts", out: "engine-worker" },
+    { in: "src/gym/worker.ts", out: "gym-worker" },
+  ],
+  loader: { ".html": "copy", ".svg": "copy" },
+  define: { EXAMPLES: JSON.stringify(examples()) },
+  outdir: "dist",
+  bundle: true,
+  format: "esm",
+  minify: true,
+  logLevel: "warning",
+});
+copyFileSync(library, "dist/statblock.wasm");
+copyFileSync(engine, "dist/engine.wasm");

@@ -1,0 +1,68 @@
+// What passes between the page and the worker that runs the game.
+
+import type { Instance, Reading } from "statblock-web";
+
+import type { Point } from "./room.js";
+
+export type BodyName = "hero" | "goblin" | "medic" | "crate";
+
+/** The action that picks things up. No ability can have this name. */
+export const USE = "";
+
+export interface Input {
+  /** From the keys; each part is -1, 0 or 1. */
+  direction: Point;
+  /** From a pointer. */
+  goal: Point | null;
+  /** Abilities, or {@link USE}. */
+  actions: string[];
+  isChased: boolean;
+}
+
+export interface BodyFrame extends Point {
+  name: BodyName;
+  /** In radians. */
+  facing: number;
+  pose: "up" | "dodging" | "winding" | "down" | "gone" | "carried";
+  statuses: Instance[];
+  vitals: (Reading & { name: string })[];
+  speed: number;
+  /** What makes the speed, in words. */
+  why: string;
+}
+
+export interface Action {
+  id: string;
+  label: string;
+  icon: string | null;
+  description: string | null;
+  isReady: boolean;
+  /** Seconds of cooldown. */
+  wait: number;
+}
+
+export interface Flash {
+  over: BodyName;
+  tone: "harm" | "help" | "immune" | "refusal" | "act";
+  text: string;
+}
+
+export interface Frame {
+  bodies: BodyFrame[];
+  boots: Point & { isWorn: boolean };
+  actions: Action[];
+  flashes: Flash[];
+  /** Something that the rules got wrong, though the game goes on. */
+  complaint: string | null;
+}
+
+/** Why the game cannot go on under these rules. */
+export interface Halt {
+  halt: string;
+}
+
+export type GymWorker = {
+  /** Swaps the rules under the running game, or starts one. */
+  load(request: { toml: string; isFresh: boolean }): Halt | null;
+  step(request: { seconds: number; input: Input }): Frame | Halt;
+};

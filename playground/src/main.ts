@@ -1,0 +1,179 @@
+// Ties the address, the editors, the timeline and the gym together.
+
+import { find } from "./dom.js";
+import { Editor } from "./editor/editor.js";
+import { rulesLanguage } from "./editor/rules.js";
+import { scenarioLanguage } from "./editor/scenario.js";
+import type { Engine, Problem, Ruleset } from "./engine/api.js";
+import { findExample, FIRST, menuGroups, sheetOf } from "./examples.js";
+import { Gym } from "./gym/gym.js";
+import { NAMES } from "./gym/room.js";
+import { decode, encode, isEncoded, type Sheet, type View } from "./link.js";
+import { messageOf, Thread, TooSlow } from "./thread.js";
+import { Timeline } from "./timeline.js";
+
+const TYPING_PAUSE_MILLISECONDS = 150;
+const CHECK_PATIENCE_SECONDS = 10;
+
+// Apart from the timeline's, so that errors and completions arrive while a long scenario runs.
+const checker = new Thread<Engine>("engine-worker.js", CHECK_PATIENCE_SECONDS);
+const menu = find<HTMLSelectElement>("#examples");
+const timeline = new Timeline();
+const gym = new Gym();
+
+let sheet = sheetOf(FIRST);
+/** The last that loaded: while a name is half typed, the rules do not. */
+let ruleset: Ruleset | null = null;
+/** Counts changes, so that the answers to earlier ones are dropped. */
+let revision = 0;
+let pause = 0;
+let schema: string | undefined;
+
+const editors = {
+  rules: new Editor(
+    "rules",
+    rulesLanguage(
+      async () => (schema ??= await checker.call("schema", null)),
+      () => ruleset?.names ?? {},
+    ),
+    (rules) => edit({ rules }),
+  ),
+  scenario: new Editor(
+    "scenario",
+    scenarioLanguage((before) => checker.call("complete", { before, toml: ruleset?.toml ?? "" })),
+    (scenario) => edit({ scenario }),
+  ),
+};
+
+function edit(change: Partial<Sheet>): void {
+  sheet = { ...sheet, ...change };
+  revision++;
+  document.body.ariaBusy = "true";
+  clearTimeout(pause);
+  pause = setTimeout(() => {
+    notify("");
+    void writeAddress();
+    void refresh();
+  }, TYPING_PAUSE_MILLISECONDS);
+}
+
+async function refresh(): Promise<void> {
+  const [mine, { rules, scenario, view }] = [++revision, sheet];
+  find("#reset").hidden = !isEdited();
+  document.body.ariaBusy = "true";
+  try {
+    const checked = await checker.call("check", { rules, scenario, used: Object.values(NAMES) });
+    if (mine !== revision) return;
+    ruleset = checked.ruleset ?? ruleset;
+    showProblems(checked.problems);
+    gym.setRules(checked.ruleset?.toml ?? null);
+    if (checked.problems.some((problem) => problem.severity === "error")) {
+      timeline.outdate("Waiting for the errors to be fixed.");
+    } else if (view === "timeline") {
+      const failures = await timeline.play({ rules, scenario });
+      if (failures && mine === revision) showProblems([...checked.problems, ...failures]);
+    }
+  } catch (error) {
+    notify(
+      error instanceof TooSlow
+        ? "These rules take too long to load."
+        : `The rules could not be checked: ${messageOf(error)}`,
+    );
+  } finally {
+    if (mine === revision) document.body.ariaBusy = "false";
+  }
+}
+
+function showProblems(problems: Problem[]): void {
+  for (const editor of Object.values(editors)) editor.showProblems(problems);
+}
+
+function isEdited(): boolean {
+  const example = findExample(sheet.example);
+  return sheet.rules !== example?.rules || sheet.scenario !== example.scenario;
+}
+
+/** The address always holds the edits, so a reload keeps them and Back returns to them. */
+async function writeAddress(): Promise<boolean> {
+  const written = sheet;
+  const isPlain = !isEdited() && sheet.view === sheetOf(findExample(sheet.example) ?? FIRST).view;
+  try {
+    const hash = isPlain ? sheet.example : await encode(sheet);
+    if (written === sheet) history.replaceState(null, "", `#${hash}`);
+    return true;
+  } catch (error) {
+    notify(messageOf(error));
+    return false;
+  }
+}
+
+async function readAddress(): Promise<void> {
+  const hash = location.hash.slice(1);
+  clearTimeout(pause);
+  try {
+    const example = findExample(hash || FIRST.id);
+    if (!example && !isEncoded(hash)) throw new Error("This link names no example that the playground has.");
+    const found = example ? sheetOf(example) : await decode(hash);
+    if (hash === location.hash.slice(1)) open(found);
+  } catch (error) {
+    open(sheetOf(FIRST));
+    notify(`${messageOf(error)} Here is the gym instead.`);
+  }
+}
+
+function open(opened: Sheet): void {
+  sheet = opened;
+  ruleset = null;
+  menu.value = (findExample(sheet.example) ?? FIRST).id;
+  editors.rules.open(sheet.rules);
+  editors.scenario.open(sheet.scenario);
+  timeline.introduce(findExample(sheet.example)?.about ?? "");
+  gym.forget();
+  notify("");
+  show(sheet.view);
+}
+
+async function goTo(id: string): Promise<void> {
+  await writeAddress();
+  history.pushState(null, "", `#${id}`);
+  await readAddress();
+}
+
+function show(view: View): void {
+  sheet = { ...sheet, view };
+  document.body.dataset.view = view;
+  for (const each of ["gym", "timeline"]) find(`#show-${each}`).ariaPressed = String(each === view);
+  gym.setVisible(view === "gym");
+  if (view === "gym") timeline.outdate("");
+  void refresh();
+}
+
+function notify(text: string): void {
+  find("#notice").textContent = text;
+  find("#notice").hidden = text === "";
+}
+
+async function share(button: HTMLElement): Promise<void> {
+  if (!(await writeAddress())) return;
+  try {
+    await navigator.clipboard.writeText(location.href);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy link"), 2000);
+  } catch {
+    notify("The browser would not copy it. The address of this page carries your edits: copy it from the address bar.");
+  }
+}
+
+menu.append(...menuGroups());
+menu.addEventListener("change", () => void goTo(menu.value));
+find("#reset").addEventListener("click", () => void goTo(menu.value));
+find("#gym-halt button").addEventListener("click", () => void goTo(FIRST.id));
+find("#share").addEventListener("click", () => void share(find("#share")));
+for (const view of ["gym", "timeline"] as const) {
+  find(`#show-${view}`).addEventListener("click", () => {
+    show(view);
+    void writeAddress();
+  });
+}
+addEventListener("hashchange", () => void readAddress());
+void readAddress();

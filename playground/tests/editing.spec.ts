@@ -1,0 +1,86 @@
+import { expect } from "@playwright/test";
+
+import { editor, open, RUNAWAY, shown, test, write } from "./page.js";
+
+/** Each wait is within the runner's own limits, and together they take many minutes. */
+const WAITS = Array.from({ length: 500 }, (_, at) => `at ${(at + 1) / 1000}`);
+const ENDLESS = ["spawn hero", "apply hero Flood", ...WAITS].join("\n");
+
+test("editing a rule changes the number, and its explanation stays open", async ({ page }) => {
+  await open(page);
+  await page.getByRole("button", { name: "Timeline" }).click();
+  await page.locator(".sb-scrub").fill("1.5");
+  await expect(shown(page, "hero", "MoveSpeed")).toHaveText("0.6");
+  await expect(shown(page, "goblin", "MoveSpeed")).toHaveText("1");
+  await shown(page, "hero", "MoveSpeed").click();
+  await expect(page.locator(".sb-why")).toContainText(/0\.6 +Slow, held by surface Mud/);
+
+  await editor(page, "rules").getByText("magnitude = 0.6").click();
+  for (const key of ["End", "ArrowLeft", "ArrowLeft", "ArrowLeft", "Backspace", "2"]) await page.keyboard.press(key);
+  await expect(shown(page, "hero", "MoveSpeed")).toHaveText("0.2");
+  await expect(page.locator(".sb-why")).toContainText(/0\.2 +Slow, held by surface Mud/);
+});
+
+test("mistakes are underlined where they are", async ({ page }) => {
+  await open(page, "thorns");
+  await write(page, "rules", 'attributes.Power = 1\neffects."😀" = { modifiers = [{ attribute = "Powr", add = 1 }] }');
+  await expect(page.locator("#rules .cm-lintRange-error")).toHaveText('"Powr"');
+  await expect(page.locator("#rules .problems")).toContainText(
+    "Line 2 unknown attribute `Powr`; did you mean `Power`?",
+  );
+  await expect(page.locator("#report")).toHaveClass("outdated");
+
+  await write(page, "rules", "attributes.Power = 1");
+  await write(page, "scenario", "spawn hero\nexpect hero.Power == 2");
+  await expect(page.locator("#rules .verdict")).toHaveText("No problems");
+  await expect(page.locator("#scenario .cm-lintRange-error")).toHaveText("hero.Power == 2");
+  await expect(page.locator(".sb-failure")).toContainText("but it is 1");
+
+  await write(page, "scenario", "spwan hero");
+  await expect(page.locator("#scenario .cm-lintRange-error")).toHaveText("spwan");
+
+  await write(page, "scenario", 'use "mine.toml"');
+  await expect(page.locator("#scenario .problems")).toContainText("the playground has no files");
+  await write(page, "scenario", "use adventure");
+  await write(page, "rules", "attributes.JumpPower.delete = true");
+  await expect(page.locator("#rules .problems")).toContainText(/adventure.toml:\d+: unknown .*JumpPower/);
+});
+
+test("names and keys are completed", async ({ page }) => {
+  await open(page, "duel");
+  const completions: ["rules" | "scenario", string, string, string][] = [
+    ["scenario", "use adventure\nspawn hero\napply hero ", "Pois", "Poisoned"],
+    ["scenario", "use adventure\nspawn hero\nexpect hero.", "MoveS", "MoveSpeed"],
+    ["rules", "[effects.Glow]\n", "dura", "duration"],
+    ["rules", "[surfaces.", "Hot", "HotPlate"],
+    ["rules", '[effects.Glow]\nmodifiers = [\n  { attribute = "Armour", ', "mul", "multiply"],
+    ["rules", 'effects.Glow.modifiers = [{ add = 1 }, { attribute = "', "Jump", "JumpPower"],
+    ["rules", 'effects.Glow.magnitude = "2 * source.', "AttackP", "AttackPower"],
+  ];
+  for (const [name, before, typed, whole] of completions) {
+    await write(page, name, before);
+    await page.keyboard.type(typed);
+    await page.getByRole("option", { name: whole, exact: true }).click();
+    await expect(editor(page, name).locator(".cm-line").last()).toHaveText(before.split("\n").at(-1) + whole);
+  }
+});
+
+test("a scenario that runs away is stopped by the button, by time and by the next edit", async ({ page }) => {
+  const state = page.locator("#run-state");
+  const runAgain = async (): Promise<void> => {
+    await editor(page, "scenario").press("Enter");
+    await expect(state).toHaveText("Running…");
+  };
+  await open(page, "thorns");
+  await write(page, "rules", `vitals.Stamina = 100\n${RUNAWAY}`);
+  await write(page, "scenario", ENDLESS);
+  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(state).toContainText("Stopped.");
+
+  await runAgain();
+  await expect(state).toContainText("Stopped after 10 s");
+
+  await runAgain();
+  await write(page, "scenario", "spawn hero\nmodify hero Stamina -7");
+  await expect(shown(page, "hero", "Stamina")).toHaveText("93");
+});
