@@ -37,7 +37,8 @@ impl Objects {
             "reload" => self.worlds.get(arguments)?.reload(self.rules.get(arguments)?.clone())?,
             "snapshot" => self.snapshots.add(Box::new(self.worlds.get(arguments)?.world.snapshot())),
             "snapshotInto" => {
-                self.worlds.get(arguments)?.world.snapshot_into(self.snapshots.get(arguments)?).into()
+                self.worlds.get(arguments)?.world.snapshot_into(self.snapshots.get(arguments)?);
+                Value::Null
             }
             "restore" => self.worlds.get(arguments)?.restore(self.snapshots.get(arguments)?)?.into(),
             "freeRules" => self.rules.free(arguments)?,

@@ -57,7 +57,10 @@ impl HostedWorld {
             "entities" => Value::list(world.entities()),
             "entityCount" => world.entity_count().into(),
             "evaluate" => evaluate(world, arguments)?,
-            "reseed" => world.reseed(arguments.next("seed")?).into(),
+            "reseed" => {
+                world.reseed(arguments.next("seed")?);
+                Value::Null
+            }
             "register" => {
                 let name = arguments.text("name")?;
                 world.register(&name, calculation::Hosted(name.clone()))?.into()
@@ -65,9 +68,13 @@ impl HostedWorld {
             "setRecordedEvents" => {
                 let names = each::<String>("kinds", arguments.next("kinds")?)?;
                 let kinds = names.iter().map(|name| one_of("event", name, EventKind::ALL, EventKind::name));
-                world.set_recorded_events(&kinds.collect::<Result<Vec<_>, _>>()?).into()
+                world.set_recorded_events(&kinds.collect::<Result<Vec<_>, _>>()?);
+                Value::Null
             }
-            "setEventLimit" => world.set_event_limit(arguments.next::<u32>("limit")? as usize).into(),
+            "setEventLimit" => {
+                world.set_event_limit(arguments.next::<u32>("limit")? as usize);
+                Value::Null
+            }
             "save" => world.save().into(),
             "stateHash" => rules::hash(world.state_hash()),
             "load" => {
@@ -82,7 +89,8 @@ impl HostedWorld {
             "startRecording" => {
                 let every_step =
                     arguments.options(|options| options.get::<Option<bool>>("everyStep"))? == Some(true);
-                world.start_recording(if every_step { Checks::EveryStep } else { Checks::AtEnd }).into()
+                world.start_recording(if every_step { Checks::EveryStep } else { Checks::AtEnd });
+                Value::Null
             }
             "stopRecording" => world.stop_recording().map(|recording| recording.to_bytes()).into(),
             _ => return Err(Fault::misuse(format!("a world has no method `{method}`"))),
