@@ -25,6 +25,8 @@ pub(crate) const FORMULA_DEPTH: usize = 128;
 pub(crate) const FORMULA_STEPS: usize = 20_000;
 /// Bytes in the name of a definition, a tag or a cue.
 pub(crate) const NAME_BYTES: usize = 256;
+/// Bytes in a name in a save, which may have prefixes such as `Immune.Damage.` or `ability:`.
+pub(crate) const STORED_NAME_BYTES: usize = 4 * NAME_BYTES;
 /// Tables and lists inside each other.
 pub(crate) const NESTING: usize = 48;
 /// Derived bases that one read of `base("X")` evaluates.

@@ -6,6 +6,7 @@ use crate::command::{HitData, Scene};
 use crate::event::SourceKind;
 use crate::formula::Query;
 use crate::ids::*;
+use crate::limits;
 use crate::names::{Name, NameList};
 use crate::rules::{Book, Clock, Listed, Operation, Params};
 use crate::time::{NEVER, Nanos};
@@ -123,7 +124,12 @@ impl<'a, N: Spelling> Resolver<'a, N> {
     where
         'a: 'n,
     {
-        name.text(self.list).ok_or_else(|| SaveError::contradiction("a name is not in the list of names"))
+        let text = name
+            .text(self.list)
+            .ok_or_else(|| SaveError::contradiction("a name is not in the list of names"))?;
+        // Each use of a name costs its length, and takes only a byte.
+        ensure!(text.len() <= limits::STORED_NAME_BYTES, "a name is {} bytes long", text.len());
+        Ok(text)
     }
 
     /// `None` if it no longer exists. That, or a new name, goes into the report.

@@ -3,6 +3,7 @@
 use statblock::{AttributeId, Layer, Rules, Severity, TagId};
 
 use super::{diagnostics, layer, only_error};
+use crate::cap::cap;
 
 fn repeat(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
@@ -16,6 +17,7 @@ fn refuses(text: &str, message: &str) {
 
 #[test]
 fn chains_of_ten_thousand_load() {
+    cap!();
     let link = |n: usize| {
         let next = n + 1;
         format!(
@@ -34,12 +36,14 @@ fn chains_of_ten_thousand_load() {
 
 #[test]
 fn a_long_cycle_is_one_short_error() {
+    cap!();
     let text = repeat(10_000, |n| format!("attributes.A{n} = 'A{}'\n", (n + 1) % 10_000));
     refuses(&text, "A5 -> (9989 more) -> A9995");
 }
 
 #[test]
 fn each_limit_has_its_error() {
+    cap!();
     refuses(&"#".repeat((16 << 20) + 1), "larger than 16 MiB");
     refuses(&repeat(65_001, |n| format!("items.I{n} = {{}}\n")), "more than 65000 items");
     refuses(&repeat(65, |n| format!("effects.E.params.p{n} = 0\n")), "more than 64 params");
@@ -66,6 +70,7 @@ fn each_limit_has_its_error() {
 
 #[test]
 fn deep_nesting_does_not_overflow_the_stack() {
+    cap!();
     let dotted = format!("{{ {}a = ", "a.".repeat(70));
     for text in [
         format!("tags = {}", "[".repeat(100_000)),
@@ -80,6 +85,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
 
 #[test]
 fn a_flood_of_errors_is_capped() {
+    cap!();
     for line in [|n| format!("attributes.A{n} = 'Gone{n}'\n"), |n| format!("attributes.A{n} = = 1\n")] {
         let found = diagnostics(&repeat(1000, line));
         assert_eq!(found.len(), 201);

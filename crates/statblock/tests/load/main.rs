@@ -1,6 +1,8 @@
 //! The loader, through its public interface.
 
 mod builder;
+#[path = "../cap/mod.rs"]
+mod cap;
 mod files;
 mod layers;
 mod limits;

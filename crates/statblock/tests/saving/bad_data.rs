@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use statblock::{Checks, Command, Entity, Recording, SaveError, SaveErrorKind, World};
 
+use crate::cap::cap;
 use crate::generate::{Game, Rng, STEPS, Style, assert_exercised, seeds};
 use crate::observe::observe;
 use crate::scene::{RULES, Scene, empty_world};
@@ -111,6 +112,7 @@ fn another_kind_of_data_is_named() {
 
 #[test]
 fn oversized_data_is_refused_unread() {
+    cap!(2048);
     // Zeroed pages take no memory until they are touched.
     let mut huge = vec![0; Recording::MAX_BYTES + 1];
     check_untouched(|world, formats| {

@@ -5,6 +5,8 @@
 #![cfg(feature = "save")]
 
 // Tools. The runtime's tests use more of the shared ones than these do.
+#[path = "../cap/mod.rs"]
+mod cap;
 #[allow(dead_code, unused_imports)]
 #[path = "../world"]
 mod shared {

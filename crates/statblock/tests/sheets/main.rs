@@ -1,5 +1,7 @@
 //! Spreadsheets, and what is imported from Unreal.
 
+#[path = "../cap/mod.rs"]
+mod cap;
 mod csv;
 mod mistakes;
 mod unreal;

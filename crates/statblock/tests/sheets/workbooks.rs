@@ -6,6 +6,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 use statblock::{Layer, Severity};
 
 use super::*;
+use crate::cap::cap;
 
 /// Written by XlsxWriter, with a merged title, rich text, formulas, number formats and a chart.
 const BALANCE: &[u8] = include_bytes!("../fixtures/v1/balance.xlsx");
@@ -134,6 +135,7 @@ fn bomb() -> Vec<u8> {
 
 #[test]
 fn damaged_and_hostile_workbooks_are_refused() {
+    cap!();
     let one = |xml: &str| workbook(STRINGS, &[("Kits", xml)]);
     let long = format!("<si><t>{}</t></si>", "x".repeat(1 << 15));
     let mut flipped = one(&sheet("<c><v>7777</v></c>", ""));

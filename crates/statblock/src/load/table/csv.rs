@@ -15,7 +15,9 @@ pub(super) fn read(name: &Name, text: &str, has_header: impl Fn(&Sheet) -> bool)
     if text.starts_with("sep=") {
         text = after_line_end(text.trim_start_matches(|c| c != '\r' && c != '\n'));
     }
-    let fits = |separator: &char| has_header(&parse(name, text, *separator, limits::HEADER_ROWS).0);
+    let fits = |&separator: &char| {
+        text.contains(separator) && has_header(&parse(name, text, separator, limits::HEADER_ROWS).0)
+    };
     let (sheet, outcome) = parse(name, text, SEPARATORS.into_iter().find(fits).unwrap_or(','), usize::MAX);
     outcome.map(|()| sheet)
 }
@@ -42,6 +44,7 @@ impl Parser<'_> {
     fn row(&mut self) -> Result<Row, Refusal> {
         let mut row = Row { cells: Vec::new(), fields: 0 };
         loop {
+            self.skip_blanks(&mut row);
             let field = self.field(row.fields)?;
             if let Some(text) = (!field.is_empty()).then(|| tidy(&field)).filter(|text| !text.is_empty()) {
                 self.usage.count(self.name, &text)?;
@@ -56,8 +59,29 @@ impl Parser<'_> {
         Ok(row)
     }
 
+    /// Passes spaces and empty fields, and empty rows until this one has a cell. An export can hold millions.
+    fn skip_blanks(&mut self, row: &mut Row) {
+        let (mut rest, separator, is_empty) =
+            (self.rest.as_bytes(), self.separator as u8, row.cells.is_empty());
+        loop {
+            rest = match rest {
+                [b' ', after @ ..] => after,
+                [byte, after @ ..] if *byte == separator => {
+                    row.fields += 1;
+                    after
+                }
+                [b'\r', b'\n', after @ ..] | [b'\r' | b'\n', after @ ..] if is_empty => {
+                    (self.row, row.fields) = (self.row + 1, 0);
+                    after
+                }
+                _ => break,
+            };
+        }
+        self.rest = &self.rest[self.rest.len() - rest.len()..];
+    }
+
     fn field(&mut self, column: usize) -> Result<String, Refusal> {
-        let start = self.rest.trim_start_matches(' ');
+        let start = self.rest;
         let (mut field, mut rest) = (String::new(), start);
         // Two quotes in a row end one part and begin the next, and stand for one quote.
         while let Some(inside) = rest.strip_prefix('"') {
