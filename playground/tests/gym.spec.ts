@@ -122,7 +122,8 @@ test("the hero strikes, is downed and is mended", async ({ page }) => {
   }).toPass();
 
   await write(page, "rules", "abilities.Strike.do = [{ damage = 500 }]\nattributes.MoveSpeed.base = 1");
-  await expect(hero(page)).toHaveAttribute("data-pose", "down");
+  // The medic takes under a second, which the usual polling can miss.
+  await page.waitForFunction(() => document.querySelector('#room .hero[data-pose="down"]'));
   await flashed("+20");
   await expect(hero(page)).toHaveAttribute("data-pose", "up");
   await expect(vital(page, "hero", "Health")).toHaveText("20");
