@@ -1,0 +1,137 @@
+// What the wrapper adds to the C interface: ownership, results, growing buffers and callables.
+
+#include "support.hpp"
+
+#include <array>
+#include <cmath>
+#include <memory>
+
+using namespace statblock;
+using namespace std::chrono_literals;
+
+namespace {
+
+bool says(const Result<> &result, Status status, std::string_view words) {
+    return result.status() == status && result.error().message.find(words) != std::string::npos;
+}
+
+struct Fixture {
+    const Rules &rules;
+    World world = *World::create(rules);
+    Entity hero = *world.spawn(*rules.kit("Cleric")), goblin = *world.spawn(*rules.kit("Goblin"));
+    AttributeId speed = *rules.attribute("MoveSpeed");
+    VitalId health = *rules.vital("Health");
+
+    void a_move_hands_ownership_over() {
+        const WorldView view = world;
+        World moved = std::move(world);
+        CHECK(world.now().status() == Status::BadHandle && *moved.contains(hero) && *view.contains(hero));
+        moved = *World::create(rules);
+        CHECK(says(view.now(), Status::BadHandle, "freed") && statblock_object_count() == 2);
+    }
+
+    void an_error_outlives_later_ones() {
+        const auto refused =
+            world.batch({Command::fill(hero, health), Command::modify(hero, *rules.vital("Stamina"), -500)});
+        CHECK(says(rules.effect("Slwo"), Status::UnknownName, "`Slow`"));
+        CHECK(says(refused, Status::Unpaid, "command 1") && refused.error().index == 1U &&
+              refused.error().subject == "Stamina");
+        CHECK(world.value(Entity::None, speed).value_or(7) == 7);
+        CHECK(rules.effect(std::string_view("Slow\0er", 7)).status() == Status::BadText);
+        CHECK(says(Rules::load(Layers().file("a.toml", "attributes.A = 1").and_file("b.toml", "attributes.A = 2")),
+                   Status::BadRules, "b.toml"));
+        CHECK(world.advance(seconds(std::nan(""))).status() == Status::Invalid && seconds(1e300) == forever);
+        CHECK(world.activate(goblin, *rules.ability("Strike"), With().target(Entity::None)).status() == Status::Stale);
+    }
+
+    void lists_and_text_grow_to_fit() {
+        for (int count = 0; count < 40; count++) {
+            world.equip(hero, *rules.item("IronPlate")).value();
+        }
+        std::vector<HoldInfo> holds = *world.holds(hero);
+        const HoldInfo *memory = holds.data();
+        holds = *world.holds(hero, std::move(holds));
+        CHECK(holds.size() == 41 && holds.data() == memory && holds[40].kind == HoldKind::Item);
+        CHECK(*rules.name(holds[40].definition) == "IronPlate" && *world.hold_name(hero, holds[0].id) == "Cleric");
+        const Breakdown why = *world.explain(hero, *rules.attribute("Armour"));
+        CHECK(why.value == 800 && why.contributions.size() == 40 && why.contributions[39].value == 20);
+        CHECK(world.explain_text(hero, *rules.attribute("Armour"))->size() > 400);
+        const Preview farewell = world.preview(Command::despawn(hero));
+        CHECK(farewell.outcomes && farewell.events.size() >= 40 && *world.contains(hero));
+    }
+
+    void a_hud_reads_typed_values() {
+        const EffectId slow = *rules.effect("Slow");
+        world.set_recorded_events({EventKind::StatusApplied}).value();
+        world.drain_events().value();
+        world.apply(goblin, slow, With().duration(2s)).value();
+        world.advance(500ms).value();
+        const Span<Event> events = *world.drain_events();
+        CHECK(events.size() == 1 && events[0].effect == slow && events[0].duration == 2s &&
+              world.drain_events()->empty());
+        CHECK(world.statuses(goblin)->at(0).remaining == 1500ms && world.effect_info(goblin, slow)->total == 0.6);
+        CHECK(*rules.icon(slow) == "slow" && *rules.description(slow) == "Moves slower." &&
+              *rules.label(*rules.ability("WarChant")) == "War Chant");
+        CHECK(*world.values(*world.entities(), speed) == std::vector<double>{1, 0.6} &&
+              world.vitals({goblin}, health)->at(0).max == 40);
+        CHECK(*world.call(goblin, *rules.function("move_speed"), {10.0}) == 6 && *world.base(goblin, speed) == 1);
+        CHECK(*world.has_tag(goblin, world.tags(goblin)->at(0).tag) && world.cues(goblin)->size() == 1);
+        CHECK(world.instances(goblin)->size() == 2 && world.entity_info(goblin)->kit == *rules.kit("Goblin"));
+        CHECK(world.anchor(goblin, health)->value == world.vital_by_role(goblin, Role::Health)->value);
+        CHECK(rules.all<VitalId>()->at(0) == *rules.role(Role::Health) && *rules.fingerprint() != 0 &&
+              *world.now() == 500ms);
+    }
+
+    void an_ai_picks_an_ability() {
+        const AbilityId strike = *world.best_ability(goblin, hero);
+        CHECK(strike == world.abilities(goblin)->at(0) && *world.score(goblin, strike, {hero}) > 0);
+        const Activation blow = *world.launch(goblin, strike, With().target(hero));
+        CHECK(*blow.user() == goblin && *blow.ability() == strike &&
+              world.ability_info(goblin, strike)->cooldown == 1s);
+        CHECK(world.can_activate(goblin, strike, {hero}) == Status::Cooldown && Error::last().wait == 1s);
+    }
+
+    void a_refused_preview_keeps_its_events() {
+        world.equip(hero, *rules.item("TrailBoots")).value();
+        const Preview preview = world.preview(Command::apply(hero, *rules.effect("Slow")));
+        CHECK(preview.outcomes.status() == Status::Immune && preview.events.at(0).kind == EventKind::StatusBlocked);
+    }
+
+    void a_calculation_is_kept_until_it_is_replaced() {
+        const EffectId blast = *rules.effect("Blast");
+        const auto token = std::make_shared<int>();
+        world
+            .register_calculation("Falloff",
+                                  [this, token](const Calculation &) { return world.drain(hero, health, 1); })
+            .value();
+        CHECK(says(world.apply(goblin, blast), Status::CalculationFailed, "cannot call into a world") &&
+              token.use_count() == 2);
+        world.register_calculation("Falloff", [](const Calculation &) { return Error::rejection("too far"); }).value();
+        CHECK(says(world.apply(goblin, blast), Status::CalculationFailed, "rejected: too far") &&
+              token.use_count() == 1);
+#if defined(__cpp_exceptions)
+        world.register_calculation("Falloff", [](const Calculation &) -> double { throw std::runtime_error("thrown"); })
+            .value();
+        CHECK(says(world.apply(goblin, blast), Status::CalculationFailed, "rejected: thrown"));
+#endif
+        CHECK(world.vital(goblin, health)->value == 40 && world.vital(hero, health)->value == 100);
+    }
+};
+
+} // namespace
+
+int main() {
+    const Rules rules = load_rules();
+    const std::array tests = {&Fixture::a_move_hands_ownership_over,
+                              &Fixture::an_error_outlives_later_ones,
+                              &Fixture::lists_and_text_grow_to_fit,
+                              &Fixture::a_hud_reads_typed_values,
+                              &Fixture::an_ai_picks_an_ability,
+                              &Fixture::a_refused_preview_keeps_its_events,
+                              &Fixture::a_calculation_is_kept_until_it_is_replaced};
+    for (const auto test : tests) {
+        (Fixture{rules}.*test)();
+        CHECK(statblock_object_count() == 1);
+    }
+    std::printf("%zu passed, 0 failed\n", tests.size());
+}

@@ -1,0 +1,235 @@
+//! Native calculations
+//!
+//! A calculation runs on the thread whose call needs it, in the middle of a transaction. It may use the rules and read
+//! the world in its context; any other call into a world is refused as reentrant. It must return: no exception and no
+//! `longjmp` may leave it.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use statblock::{CalculationContext, NativeCalculation, Reason};
+
+use crate::command::{HitData, Vector};
+use crate::error::{Fault, Result, Status, guard};
+use crate::handles::*;
+use crate::memory::{self, Out, Raw, Text};
+use crate::table::Family;
+
+/// What a calculation is asked about.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Context {
+    size: u32,
+    /// Which modifier or action it is, counted from 0.
+    index: u32,
+    /// The world as it was before the transaction, until the calculation returns.
+    world: World,
+    /// The modifier's or action's resolved number.
+    input: f64,
+    /// Who it comes from. That entity may have despawned.
+    source: Entity,
+    /// Who it is aimed at.
+    target: Entity,
+    /// The effect whose modifier or action it is.
+    effect: EffectId,
+    /// The ability whose action it is, or that applies the effect.
+    ability: AbilityId,
+    /// The attribute of a modifier or a `base` action.
+    attribute: AttributeId,
+    /// The vital of a `vital` action.
+    vital: VitalId,
+    /// The effect's magnitude.
+    magnitude: f64,
+    /// The effect's stacks.
+    stacks: u32,
+    /// Whether it feeds a lasting modifier rather than an instant change.
+    is_lasting: Bool,
+    /// Whether the command gave an origin.
+    has_origin: Bool,
+    /// Whether the command gave hit data.
+    has_hit_data: Bool,
+    /// Where it came from.
+    origin: Vector,
+    /// What it hit.
+    hit_data: HitData,
+}
+
+/// Writes the final number to `result`, which starts as the input. Any status but OK fails the whole transaction.
+/// It must give the same answer for the same context, or saves, previews and replays will disagree.
+pub type Calculate =
+    Option<extern "C" fn(user_data: *mut c_void, context: *const Context, result: *mut f64) -> Raw<Status>>;
+
+/// Lets go of a calculation's `user_data`.
+pub type Release = Option<extern "C" fn(user_data: *mut c_void)>;
+
+/// Supplies the code of a calculation that the rules declare with `native = true`. It stays through loads and reloads.
+///
+/// `release` may be null. Otherwise it is called once: when the calculation is replaced, its world is freed, or this
+/// call fails. Previews on several threads call `calculate` at the same time.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_register(
+    world: World,
+    name: Text,
+    calculate: Calculate,
+    user_data: *mut c_void,
+    release: Release,
+) -> Status {
+    guard(|| {
+        let callback = Callback::new(calculate, user_data, release)?;
+        world.change(|hosted| Ok(hosted.world.register(name.read("name")?, callback)?))
+    })
+}
+
+/// Inside a calculation, given the `world` of its context: a param of the effect or ability, or else `fallback`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_param(
+    world: World,
+    param: ParamId,
+    fallback: f64,
+    value: Out<f64>,
+) -> Status {
+    guard(|| {
+        view(world, |context| value.write("value", context.param(param.try_into()?).unwrap_or(fallback)))
+    })
+}
+
+/// Inside a calculation: the source's attribute or vital, as `source.X` would read it there.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_captured(world: World, id: Id, value: Out<f64>) -> Status {
+    guard(|| {
+        view(world, |context| match id.kind() {
+            IdKind::Vital => value.write("value", context.captured_vital(id.try_into()?)?),
+            _ => value.write("value", context.captured(id.try_into()?)?),
+        })
+    })
+}
+
+/// Inside a calculation: fails it for this reason, whatever it returns.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status {
+    guard(|| {
+        running(world, |running| {
+            running.rejection.replace(Some(reason.read("reason")?.to_owned()));
+            Ok(())
+        })
+    })
+}
+
+/// The calculation that a thread is in.
+struct Running<'a> {
+    handle: World,
+    context: &'a CalculationContext<'a>,
+    rejection: RefCell<Option<String>>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    /// The thread may hold a world's lock, so asking for one could wait for ever.
+    is_in_callback: bool,
+    running: Option<NonNull<Running<'static>>>,
+}
+
+thread_local! {
+    static NESTING: Cell<Nesting> = const { Cell::new(Nesting { is_in_callback: false, running: None }) };
+}
+
+pub(crate) fn outside_callbacks() -> Result {
+    if NESTING.get().is_in_callback {
+        let message = "a callback cannot call into a world, but for some reads of the one in its context";
+        return Err(Fault::new(Status::Reentrant, message));
+    }
+    Ok(())
+}
+
+pub(crate) fn view<R>(world: World, read: impl FnOnce(&CalculationContext<'_>) -> Result<R>) -> Result<R> {
+    running(world, |running| read(running.context))
+}
+
+fn running<R>(world: World, read: impl FnOnce(&Running<'_>) -> Result<R>) -> Result<R> {
+    // SAFETY: `in_callback` keeps the pointer only while what it points to is borrowed, further up this thread's stack.
+    let running = NESTING.get().running.map(|running| unsafe { running.as_ref() });
+    let ended =
+        || Fault::new(Status::BadHandle, "this is not the world of a calculation that this thread is in");
+    read(running.filter(|running| running.handle == world).ok_or_else(ended)?)
+}
+
+/// The host's code cannot unwind, so the state is always put back.
+fn in_callback<R>(running: Option<&Running<'_>>, call: impl FnOnce() -> R) -> R {
+    let running = running.map(|running| NonNull::from(running).cast());
+    let outer = NESTING.replace(Nesting { is_in_callback: true, running });
+    let result = call();
+    NESTING.set(outer);
+    result
+}
+
+pub(crate) struct Callback {
+    calculate: extern "C" fn(*mut c_void, *const Context, *mut f64) -> Raw<Status>,
+    user_data: UserData,
+}
+
+struct UserData(*mut c_void, Release);
+
+// SAFETY: the header tells the host that its callbacks run on whichever threads use the world.
+unsafe impl Send for UserData {}
+// SAFETY: as above.
+unsafe impl Sync for UserData {}
+
+impl Drop for UserData {
+    fn drop(&mut self) {
+        if let Some(release) = self.1 {
+            in_callback(None, || release(self.0));
+        }
+    }
+}
+
+impl Callback {
+    pub(crate) fn new(calculate: Calculate, user_data: *mut c_void, release: Release) -> Result<Self> {
+        let user_data = UserData(user_data, release);
+        Ok(Self { calculate: calculate.ok_or_else(|| memory::null("calculate"))?, user_data })
+    }
+}
+
+impl NativeCalculation for Callback {
+    fn calculate(&self, context: &CalculationContext<'_>) -> std::result::Result<f64, Reason> {
+        static CALLS: AtomicU64 = AtomicU64::new(0);
+        let handle = World(Family::View.mark(CALLS.fetch_add(1, Ordering::Relaxed)));
+        let running = Running { handle, context, rejection: RefCell::new(None) };
+        let (flat, mut result) = (Context::new(context, handle), context.input());
+        let status = in_callback(Some(&running), || {
+            (self.calculate)(self.user_data.0, ptr::from_ref(&flat), ptr::from_mut(&mut result))
+        });
+        match (running.rejection.into_inner(), status.get()) {
+            (None, Ok(Status::Ok)) => Ok(result),
+            (Some(reason), _) => Err(Reason::Rejected(reason)),
+            (None, Ok(status)) => Err(Reason::Rejected(format!("it returned {status:?}"))),
+            (None, Err(fault)) => Err(Reason::Rejected(fault.to_string())),
+        }
+    }
+}
+
+impl Context {
+    fn new(context: &CalculationContext<'_>, world: World) -> Self {
+        let (origin, hit_data) = (context.origin(), context.hit_data());
+        Self {
+            size: size_of::<Self>() as u32,
+            index: context.index() as u32,
+            world,
+            input: context.input(),
+            source: context.source().into(),
+            target: context.target().into(),
+            effect: context.effect().into(),
+            ability: context.ability().into(),
+            attribute: context.attribute().into(),
+            vital: context.vital().into(),
+            magnitude: context.magnitude(),
+            stacks: context.stacks(),
+            is_lasting: context.is_lasting().into(),
+            has_origin: origin.is_some().into(),
+            has_hit_data: hit_data.is_some().into(),
+            origin: origin.unwrap_or_default().into(),
+            hit_data: hit_data.unwrap_or_default().into(),
+        }
+    }
+}

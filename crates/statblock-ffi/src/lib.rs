@@ -1,0 +1,39 @@
+//! The C interface of statblock. `docs/c.md` is its manual, and `include/statblock.h` its reference.
+//!
+//! `tests/generated` turns the `pub` items of these modules, in this order, into that header and the
+//! declarations of the C++ and C# bindings. So their comments are written for those readers.
+//!
+//! Nothing that has been released may change: a struct gains fields at its end, whose zero means what their
+//! absence did, and an enum gains values.
+
+#![expect(unsafe_code, reason = "exported symbols and the caller's pointers")]
+
+#[macro_use]
+mod declare;
+mod memory;
+mod table;
+
+// One a paragraph, so that they keep the order in which the header presents them.
+mod handles;
+
+mod error;
+
+mod library;
+
+mod rules;
+
+mod world;
+
+mod command;
+
+mod event;
+
+mod run;
+
+mod read;
+
+mod explain;
+
+mod calculation;
+
+mod save;

@@ -1,0 +1,38 @@
+//! The library
+
+use crate::calculation::outside_callbacks;
+use crate::command::BULK_EFFECTS;
+use crate::error::{Fault, Status, guard};
+use crate::rules::RULES;
+use crate::run::ACTIVATIONS;
+use crate::save::SNAPSHOTS;
+use crate::table::{self, Family};
+use crate::world::WORLDS;
+
+/// The library's release, as major * 1000000 + minor * 1000 + patch. Any from `STATBLOCK_VERSION` on will do.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_version() -> u32 {
+    let parts =
+        [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")];
+    parts.iter().fold(0, |version, part| version * 1000 + part.parse().unwrap_or(0))
+}
+
+/// Frees an object of any kind, once calls that use it on other threads have returned. 0 is accepted.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_free(object: u64) -> Status {
+    guard(|| match object {
+        0 => Ok(()),
+        _ if Family::Rules.has(object) => RULES.remove(object),
+        _ if Family::World.has(object) => outside_callbacks().and_then(|()| WORLDS.remove(object)),
+        _ if Family::Snapshot.has(object) => SNAPSHOTS.remove(object),
+        _ if Family::Activation.has(object) => ACTIVATIONS.remove(object),
+        _ if Family::BulkEffect.has(object) => BULK_EFFECTS.remove(object),
+        _ => Err(Fault::new(Status::BadHandle, "this handle is not of an object that you own")),
+    })
+}
+
+/// How many objects have been made and not freed, for finding leaks.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_object_count() -> usize {
+    table::live()
+}

@@ -1,0 +1,192 @@
+//! Saving, reloading and rolling back
+//!
+//! A save is made anew for each call, so keep a buffer that is large enough rather than asking for the length first.
+
+use crate::calculation::outside_callbacks;
+use crate::error::{Status, guard};
+use crate::handles::*;
+use crate::memory::{List, Out, OutList, OutText, Raw};
+use crate::run::ACTIVATIONS;
+use crate::table::{Family, Table};
+use crate::world::WORLDS;
+
+enums! {
+    /// How a save is written. Every later release opens both.
+    pub enum Format {
+        /// Compact, with a checksum.
+        Binary = 0,
+        /// UTF-8 JSON for people and tools, without a zero at its end.
+        Json = 1,
+    }
+}
+
+/// The whole state. It holds names, not the rules.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_save(
+    world: World,
+    format: Raw<Format>,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let bytes = world.read(|world| match format.get()? {
+            Format::Binary => Ok(world.save()),
+            Format::Json => Ok(world.save_json().into_bytes()),
+        })?;
+        buffer.write_bytes(capacity, length, &bytes)
+    })
+}
+
+/// Replaces the state with a save's, under this world's rules, and discards the undrained events.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_load(world: World, bytes: List<u8>, length: usize) -> Status {
+    guard(|| {
+        world.change(|hosted| {
+            hosted.changes = hosted.world.load(bytes.bytes(length, "bytes")?)?;
+            hosted.inbox.clear();
+            Ok(())
+        })
+    })
+}
+
+/// A hash of the whole state and the rules, which is the same on every platform. It costs as much as a save.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_state_hash(world: World, hash: Out<u64>) -> Status {
+    guard(|| world.read(|world| hash.write("hash", world.state_hash())))
+}
+
+/// One entity, for importing into another world. It stays in this one.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_export(
+    world: World,
+    entity: Entity,
+    format: Raw<Format>,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let bytes = world.read(|world| match format.get()? {
+            Format::Binary => Ok(world.export(entity.get())?),
+            Format::Json => Ok(world.export_json(entity.get())?.into_bytes()),
+        })?;
+        buffer.write_bytes(capacity, length, &bytes)
+    })
+}
+
+/// Spawns an exported entity, with new handles and the times that it had left.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_import(
+    world: World,
+    bytes: List<u8>,
+    length: usize,
+    entity: Out<Entity>,
+) -> Status {
+    guard(|| {
+        let out = entity.open("entity")?;
+        world.change(|hosted| {
+            let (entity, changes) = hosted.world.import(bytes.bytes(length, "bytes")?)?;
+            hosted.changes = changes;
+            out.set(entity);
+            Ok(())
+        })
+    })
+}
+
+/// An activation, to store with a projectile that is in flight when the game is saved.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_save_activation(
+    world: World,
+    activation: Activation,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let bytes =
+            world.read(|world| ACTIVATIONS.read(activation.0, |kept| Ok(world.save_activation(kept)?)))?;
+        buffer.write_bytes(capacity, length, &bytes)
+    })
+}
+
+/// Opens a saved activation under this world's rules. Free the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_load_activation(
+    world: World,
+    bytes: List<u8>,
+    length: usize,
+    activation: Out<Activation>,
+) -> Status {
+    guard(|| {
+        let out = activation.open("activation")?;
+        let loaded = world.read(|world| Ok(world.load_activation(bytes.bytes(length, "bytes")?)?))?;
+        out.set(Activation(ACTIVATIONS.insert(loaded)?));
+        Ok(())
+    })
+}
+
+/// Swaps the rules. Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so
+/// drain first, and look ids up again if you compare them with those.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_reload(world: World, rules: Rules) -> Status {
+    guard(|| {
+        let rules = rules.get()?;
+        world.change(|hosted| {
+            hosted.changes = hosted.world.reload(rules)?;
+            Ok(())
+        })
+    })
+}
+
+/// A line for each name in use that the last load, import or reload renamed or dropped; empty if there was none.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_changes(
+    world: World,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        outside_callbacks()?;
+        WORLDS.read(world.0, |hosted| buffer.write(capacity, length, &hosted.changes.to_string()))
+    })
+}
+
+/// Copies the state, for this process and these rules only. Free the result.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_snapshot(world: World, snapshot: Out<Snapshot>) -> Status {
+    guard(|| {
+        let out = snapshot.open("snapshot")?;
+        out.set(Snapshot(SNAPSHOTS.insert(world.read(|world| Ok(world.snapshot()))?)?));
+        Ok(())
+    })
+}
+
+/// Overwrites a snapshot, and reuses its memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_snapshot_into(world: World, snapshot: Snapshot) -> Status {
+    guard(|| {
+        world.read(|world| {
+            SNAPSHOTS.write(snapshot.0, |snapshot| {
+                world.snapshot_into(snapshot);
+                Ok(())
+            })
+        })
+    })
+}
+
+/// Goes back to a snapshot, and discards the undrained events.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_restore(world: World, snapshot: Snapshot) -> Status {
+    guard(|| {
+        world.change(|hosted| {
+            SNAPSHOTS.read(snapshot.0, |snapshot| Ok(hosted.world.restore(snapshot)?))?;
+            hosted.inbox.clear();
+            Ok(())
+        })
+    })
+}
+
+/// Locked only after a world, never before one, so that no two calls wait for each other.
+pub(crate) static SNAPSHOTS: Table<statblock::Snapshot> = Table::new(Family::Snapshot);
