@@ -1386,7 +1386,7 @@ namespace Statblock
         private readonly double _shield;
 
         /// <summary>The sum of their stacks.</summary>
-        public long Stacks => _stacks;
+        public int Stacks => (int)Math.Min(_stacks, int.MaxValue);
 
         /// <summary>The longest time left among those that are timed.</summary>
         public TimeSpan Remaining => Native.ToTimeSpan(_remaining);
@@ -1417,7 +1417,7 @@ namespace Statblock
         private readonly Inactive _inactive;
 
         /// <summary>At least 1.</summary>
-        public long Stacks => _stacks;
+        public int Stacks => (int)Math.Min(_stacks, int.MaxValue);
 
         /// <summary>Its handle.</summary>
         public InstanceId Id => _id;
@@ -1488,7 +1488,7 @@ namespace Statblock
         private readonly uint _reserved;
 
         /// <summary>How many charges are ready.</summary>
-        public long Charges => _charges;
+        public int Charges => (int)Math.Min(_charges, int.MaxValue);
 
         /// <summary>The time until the next charge returns; 0 if none is away.</summary>
         public TimeSpan Cooldown => Native.ToTimeSpan(_cooldown);
@@ -1580,7 +1580,7 @@ namespace Statblock
         public TagId Tag => _tag;
 
         /// <summary>The instance's stacks.</summary>
-        public long Stacks => _stacks;
+        public int Stacks => (int)Math.Min(_stacks, int.MaxValue);
 
         /// <summary>Why it does not count.</summary>
         public Inactive Inactive => _inactive;
@@ -1609,7 +1609,7 @@ namespace Statblock
         private readonly HitData _hitData;
 
         /// <summary>Which modifier or action it is, counted from 0.</summary>
-        public long Index => _index;
+        public int Index => (int)Math.Min(_index, int.MaxValue);
 
         /// <summary>The modifier's or action's resolved number.</summary>
         public double Input => _input;
@@ -1636,7 +1636,7 @@ namespace Statblock
         public double Magnitude => _magnitude;
 
         /// <summary>The effect's stacks.</summary>
-        public long Stacks => _stacks;
+        public int Stacks => (int)Math.Min(_stacks, int.MaxValue);
 
         /// <summary>Whether it feeds a lasting modifier rather than an instant change.</summary>
         public bool IsLasting => _isLasting != 0;
@@ -1681,7 +1681,7 @@ namespace Statblock
         internal static extern uint statblock_version();
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern Status statblock_free(ulong object);
+        internal static extern Status statblock_free(ulong @object);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern nuint statblock_object_count();

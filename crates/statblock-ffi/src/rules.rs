@@ -185,10 +185,7 @@ impl Input {
             InputKind::Path => Layer::from_path(name)?,
             InputKind::File => {
                 let bytes = self.bytes.bytes(self.length.try_into().unwrap_or(usize::MAX), "bytes")?;
-                layers
-                    .pop_if(|_| self.joins.get())
-                    .unwrap_or_default()
-                    .bytes(name, bytes)
+                layers.pop_if(|_| self.joins.get()).unwrap_or_default().bytes(name, bytes)
             }
         };
         layers.push(layer);

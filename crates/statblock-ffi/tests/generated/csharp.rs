@@ -112,7 +112,7 @@ fn parameter(interface: &Interface, field: &Field) -> String {
     let is_callback = matches!(interface.shape(&field.ty), Some(Shape::Callback(_)));
     let ty = if is_callback { "IntPtr".into() } else { spell(interface, &field.ty) };
     let name = camel(field);
-    format!("{ty} {}{name}", if matches!(&*name, "base" | "event" | "params") { "@" } else { "" })
+    format!("{ty} {}{name}", if matches!(&*name, "base" | "event" | "object" | "params") { "@" } else { "" })
 }
 
 fn camel(field: &Field) -> String {
