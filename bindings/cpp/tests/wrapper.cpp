@@ -116,6 +116,49 @@ struct Fixture {
 #endif
         CHECK(world.vital(goblin, health)->value == 40 && world.vital(hero, health)->value == 100);
     }
+
+    void a_client_predicts_and_the_server_decides() {
+        Server server = *Server::create();
+        Client client = *Client::create(*world.rules());
+        const ClientId player = *server.connect();
+        server.show_all(player, true).value();
+        server.set_view(player, hero, View::Owner).value();
+        const auto is_unhurt = [&](WorldView view, const Request &request, Span<Entity> targets) {
+            return request.client == player && view.vital(targets[0], health)->value == 40;
+        };
+        const auto play_until = [&](ClientEventKind kind) {
+            for (int frame = 0; frame < 20; frame++) {
+                client.send_packets([&](Span<std::uint8_t> packet) { server.handle_packet(player, packet); }).value();
+                server.advance(world, 50ms, is_unhurt).value();
+                server.send_packets([&](ClientId, Span<std::uint8_t> packet) { client.handle_packet(packet).value(); })
+                    .value();
+                client.advance(50ms).value();
+                while (const auto event = client.poll_event()) {
+                    if (event->kind == kind) {
+                        return *event;
+                    }
+                }
+            }
+            fail("the event never came", __FILE__, __LINE__);
+        };
+
+        play_until(ClientEventKind::Joined);
+        const RequestId request = *client.activate(hero, *rules.ability("FrostBolt"), With().target(goblin));
+        CHECK(client.vital_by_role(hero, Role::Stamina)->value == 80 && *client.owns(hero));
+        CHECK(play_until(ClientEventKind::Confirmed).request == request && *client.value(goblin, speed) == 0.6);
+        CHECK(server.poll_event().value_or(ServerEvent()).kind == ServerEventKind::Joined && server.poll_event());
+        const Activated shot = *server.event_activated();
+        CHECK(shot.targets == std::vector{goblin} && *shot.activation.user() == shot.request.user &&
+              !server.poll_event());
+
+        client.request(hero, *rules.ability("Strike"), With().target(goblin)).value();
+        CHECK(play_until(ClientEventKind::Refused).refusal == Refusal::Target);
+        client.predict_surface(hero, *rules.surface("Mud")).value();
+        CHECK(*client.value(hero, speed) == 0.6 && client.connection()->is_connected);
+        server.disconnect(player, "bedtime").value();
+        play_until(ClientEventKind::Left);
+        CHECK(client.reason()->find("bedtime") != std::string::npos);
+    }
 };
 
 } // namespace
@@ -128,7 +171,8 @@ int main() {
                               &Fixture::a_hud_reads_typed_values,
                               &Fixture::an_ai_picks_an_ability,
                               &Fixture::a_refused_preview_keeps_its_events,
-                              &Fixture::a_calculation_is_kept_until_it_is_replaced};
+                              &Fixture::a_calculation_is_kept_until_it_is_replaced,
+                              &Fixture::a_client_predicts_and_the_server_decides};
     for (const auto test : tests) {
         (Fixture{rules}.*test)();
         CHECK(statblock_object_count() == 1);

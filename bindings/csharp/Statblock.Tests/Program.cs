@@ -19,6 +19,26 @@ namespace Statblock.Tests
             }
         }
 
+        internal static void CheckAllocatesNothing(int warmUp, int rounds, Action round)
+        {
+            long Measure(int count, Action action)
+            {
+                var before = GC.GetAllocatedBytesForCurrentThread();
+                for (; count > 0; count--)
+                {
+                    action();
+                }
+                return GC.GetAllocatedBytesForCurrentThread() - before;
+            }
+
+            Measure(warmUp, round);
+            var allocated = Measure(rounds, round);
+            if (allocated != 0 || Measure(1, () => GC.KeepAlive(new byte[100])) == 0)
+            {
+                throw new InvalidOperationException($"{allocated} bytes were allocated, or the counter does not work.");
+            }
+        }
+
         internal static T Throws<T>(Action action) where T : Exception
         {
             try

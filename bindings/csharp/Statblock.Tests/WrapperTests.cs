@@ -48,21 +48,8 @@ namespace Statblock.Tests
                 events += World.DrainEvents().Length;
             }
 
-            for (var frame = 0; frame < 20; frame++)
-            {
-                Frame();
-            }
-            (calculations, events, letters, refusals) = (0, 0, 0, 0);
-            var before = GC.GetAllocatedBytesForCurrentThread();
-            for (var frame = 0; frame < 200; frame++)
-            {
-                Frame();
-            }
-            var allocated = GC.GetAllocatedBytesForCurrentThread() - before;
-            Check(allocated == 0);
-            Check(calculations == 400 && events > 2000 && letters == 800 && refusals == 200);
-            GC.KeepAlive(new byte[100]);
-            Check(GC.GetAllocatedBytesForCurrentThread() > before);
+            CheckAllocatesNothing(warmUp: 20, rounds: 200, Frame);
+            Check(calculations == 440 && events > 2000 && letters == 880 && refusals == 220);
         }
 
         public void RefusalsAreResultsAndMistakesAreExceptions()
@@ -172,7 +159,9 @@ namespace Statblock.Tests
         public void ASpreadsheetLoadsFromMemory()
         {
             using var rules = Rules.Load(new Layers().AddPack("adventure").AddFile("kits.csv", "kit,MaxHealth\nTröll,300\n"));
-            Check(World.Reload(rules).Length == 0 && rules.Fingerprint != Rules.Fingerprint);
+            Check(World.Reload(rules).Length == 0);
+            using var current = World.GetRules();
+            Check(current.Fingerprint == rules.Fingerprint && current.Fingerprint != Rules.Fingerprint);
             Check(World.GetVital(World.Spawn(rules.Kit("Tröll")), Role.Health).Value == 300);
             Check(Library.Version.ToString() == typeof(Rules).Assembly.GetName().Version!.ToString(3));
         }
@@ -184,7 +173,7 @@ namespace Statblock.Tests
             var fields = World.GetType().Assembly.GetTypes().SelectMany(type => type.GetFields(Statics));
             var callbacks = fields.Where(field => field.FieldType.IsDefined(typeof(System.Runtime.InteropServices.UnmanagedFunctionPointerAttribute)));
             var methods = callbacks.Select(field => ((Delegate)field.GetValue(null)!).Method).ToArray();
-            Check(methods.Length == 1 && methods.All(method => method.IsStatic));
+            Check(methods.Length == 2 && methods.All(method => method.IsStatic));
             Check(methods.All(method => method.CustomAttributes.Any(mark => mark.AttributeType.Name == "MonoPInvokeCallbackAttribute")));
         }
     }

@@ -602,6 +602,9 @@ namespace Statblock
         CalculationFailed = 13,
         /// <summary>It would pass one of the library's limits.</summary>
         LimitReached = 14,
+        /// <summary>The world is a client's, which only its server changes; or the client does not own the
+        /// entity.</summary>
+        NotAuthority = 15,
         /// <summary>An argument makes no sense: NaN, negative, an id of the wrong kind, or not for this call.</summary>
         Invalid = 100,
         /// <summary>The id, activation or snapshot is from other rules.</summary>
@@ -612,14 +615,13 @@ namespace Statblock
         BadHandle = 103,
         /// <summary>Text is not UTF-8.</summary>
         BadText = 104,
-        /// <summary>A calculation called into a world, other than to read the one in its context.</summary>
+        /// <summary>A callback called into a world or a server, other than to read the world that it was
+        /// given.</summary>
         Reentrant = 105,
-        /// <summary>The world is a client's, which only its server changes.</summary>
-        NotAuthority = 106,
         /// <summary>The buffer is too small. The count or length that is needed has been written.</summary>
-        TooSmall = 107,
+        TooSmall = 106,
         /// <summary>The library has a bug, and caught it. An object that it was changing can only be freed.</summary>
-        Panicked = 108,
+        Panicked = 107,
         /// <summary>The rules have errors. The message lists them with their files and lines.</summary>
         BadRules = 200,
         /// <summary>The rules define nothing of that kind and name.</summary>
@@ -638,6 +640,9 @@ namespace Statblock
         Contradictory = 207,
         /// <summary>The data needs something that these rules lack.</summary>
         Incompatible = 208,
+        /// <summary>A packet was damaged or not for this connection, and has been dropped. It is safe to carry
+        /// on.</summary>
+        BadPacket = 209,
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1513,6 +1518,8 @@ namespace Statblock
         private readonly double _min;
         private readonly double _max;
         private readonly double _value;
+        private readonly uint _isWithheld;
+        private readonly uint _reserved;
 
         /// <summary>Whether the entity's kit gives the base.</summary>
         public bool IsFromKit => _isFromKit != 0;
@@ -1537,6 +1544,9 @@ namespace Statblock
 
         /// <summary>The value that the game sees.</summary>
         public double Value => _value;
+
+        /// <summary>Whether this is a client that is not told all of the steps.</summary>
+        public bool IsWithheld => _isWithheld != 0;
     }
 
     /// <summary>One modifier of an attribute, counting or not.</summary>
@@ -1669,8 +1679,273 @@ namespace Statblock
         Json = 1,
     }
 
+    /// <summary>One connection of a server. Calls pass over one that has ended.</summary>
+    public readonly struct ClientId : IEquatable<ClientId>
+    {
+        /// <summary>Unpacks what <see cref="Bits"/> gave.</summary>
+        public ClientId(ulong bits) => Bits = bits;
+        /// <summary>All of it as one number.</summary>
+        public ulong Bits { get; }
+        /// <summary>Whether it is the default, which stands for none.</summary>
+        public bool IsNone => Bits == 0;
+        /// <inheritdoc/>
+        public bool Equals(ClientId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object? obj) => obj is ClientId other && Equals(other);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <inheritdoc/>
+        public override string ToString() => $"ClientId({Bits:x})";
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(ClientId left, ClientId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(ClientId left, ClientId right) => !left.Equals(right);
+    }
+
+    /// <summary>What a client gets of an entity.</summary>
+    public enum EntityView
+    {
+        /// <summary>Nothing.</summary>
+        Hidden = 0,
+        /// <summary>What the rules leave public.</summary>
+        Public = 1,
+        /// <summary>All that is not server-only, and the right to use its abilities.</summary>
+        Owner = 2,
+    }
+
+    /// <summary>Why a connection ended.</summary>
+    public enum Disconnect
+    {
+        /// <summary>It has not.</summary>
+        None = 0,
+        /// <summary>The two speak different versions of the protocol.</summary>
+        Version = 1,
+        /// <summary>The two have different rules.</summary>
+        Rules = 2,
+        /// <summary>The client left.</summary>
+        Left = 3,
+        /// <summary>The server's host ended it.</summary>
+        Kicked = 4,
+        /// <summary>Nothing came from the other side for too long.</summary>
+        TimedOut = 5,
+        /// <summary>The client fell too far behind in reading.</summary>
+        TooSlow = 6,
+        /// <summary>The client sent far more requests than it may.</summary>
+        Flooding = 7,
+        /// <summary>One side could not make sense of the other's messages.</summary>
+        Protocol = 8,
+    }
+
+    /// <summary>What happened on a server. Later releases may add kinds.</summary>
+    public enum ServerEventKind
+    {
+        /// <summary>No event is left.</summary>
+        None = 0,
+        /// <summary>A client has the same rules and protocol, and is being sent the world.</summary>
+        Joined = 1,
+        /// <summary>A connection has ended.</summary>
+        Left = 2,
+        /// <summary>A client's request has activated an ability. This is the moment to launch its projectile.</summary>
+        Activated = 3,
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe struct NativeServerOptions
+    {
+        public uint Size;
+        public uint RequestsPerSecond;
+        public long Timeout;
+        public ulong Backlog;
+    }
+
+    /// <summary>A client's wish to use an ability.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly partial struct Request
+    {
+        private readonly uint _size;
+        private readonly uint _hasOrigin;
+        private readonly ClientId _client;
+        private readonly Entity _user;
+        private readonly AbilityId _ability;
+        private readonly Coordinates _origin;
+        private readonly HitData _hitData;
+        private readonly uint _hasHitData;
+        private readonly uint _reserved;
+
+        /// <summary>Whether the client gave an origin.</summary>
+        public bool HasOrigin => _hasOrigin != 0;
+
+        /// <summary>Who asks.</summary>
+        public ClientId Client => _client;
+
+        /// <summary>The entity that is to use the ability.</summary>
+        public Entity User => _user;
+
+        /// <summary>The ability.</summary>
+        public AbilityId Ability => _ability;
+
+        /// <summary>Where the client says that it comes from.</summary>
+        public Coordinates Origin => _origin;
+
+        /// <summary>What the client says that it hit.</summary>
+        public HitData HitData => _hitData;
+
+        /// <summary>Whether the client gave hit data.</summary>
+        public bool HasHitData => _hasHitData != 0;
+    }
+
+    /// <summary>Something that happened on a server.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly partial struct ServerEvent
+    {
+        private readonly uint _size;
+        private readonly ServerEventKind _kind;
+        private readonly ClientId _client;
+        private readonly Disconnect _disconnect;
+        private readonly uint _reserved;
+
+        /// <summary>What happened.</summary>
+        public ServerEventKind Kind => _kind;
+
+        /// <summary>To whom.</summary>
+        public ClientId Client => _client;
+
+        /// <summary>Why the client left.</summary>
+        public Disconnect Disconnect => _disconnect;
+    }
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate uint NativeAllow(void* userData, ulong world, Request* request, Entity* targets,
+        nuint count);
+
+    /// <summary>One request of a client.</summary>
+    public readonly struct RequestId : IEquatable<RequestId>
+    {
+        /// <summary>Unpacks what <see cref="Bits"/> gave.</summary>
+        public RequestId(ulong bits) => Bits = bits;
+        /// <summary>All of it as one number.</summary>
+        public ulong Bits { get; }
+        /// <summary>Whether it is the default, which stands for none.</summary>
+        public bool IsNone => Bits == 0;
+        /// <inheritdoc/>
+        public bool Equals(RequestId other) => Bits == other.Bits;
+        /// <inheritdoc/>
+        public override bool Equals(object? obj) => obj is RequestId other && Equals(other);
+        /// <inheritdoc/>
+        public override int GetHashCode() => Bits.GetHashCode();
+        /// <inheritdoc/>
+        public override string ToString() => $"RequestId({Bits:x})";
+        /// <summary>Whether they are the same.</summary>
+        public static bool operator ==(RequestId left, RequestId right) => left.Equals(right);
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(RequestId left, RequestId right) => !left.Equals(right);
+    }
+
+    /// <summary>Why a request did not happen.</summary>
+    public enum Refusal
+    {
+        /// <summary>It was not refused.</summary>
+        None = 0,
+        /// <summary>The server's world refused it, with the event's <c>status</c>.</summary>
+        Rules = 1,
+        /// <summary>The client does not own the entity.</summary>
+        NotOwner = 2,
+        /// <summary>The client does not see a target, or the host's check said no.</summary>
+        Target = 3,
+        /// <summary>The client has asked too often.</summary>
+        TooFrequent = 4,
+        /// <summary>It reached the server too long after it was made.</summary>
+        TooLate = 5,
+        /// <summary>The connection ended before the answer came, so the server may or may not have run it.</summary>
+        Disconnected = 6,
+    }
+
+    /// <summary>What happened on a client. Later releases may add kinds.</summary>
+    public enum ClientEventKind
+    {
+        /// <summary>No event is left.</summary>
+        None = 0,
+        /// <summary>The server has accepted the client, and its first frame has arrived.</summary>
+        Joined = 1,
+        /// <summary>The connection has ended: <c>disconnect</c>. The world stays as it is.</summary>
+        Left = 2,
+        /// <summary>An <c>entity</c> has come into view.</summary>
+        Appeared = 3,
+        /// <summary>An <c>entity</c> has despawned or gone out of view.</summary>
+        Vanished = 4,
+        /// <summary>The world has the server's new rules, and its events carry their ids.</summary>
+        Reloaded = 5,
+        /// <summary>The server has run a <c>request</c>.</summary>
+        Confirmed = 6,
+        /// <summary>A <c>request</c> did not happen, and what was predicted of it is undone: <c>refusal</c>,
+        /// <c>status</c>.</summary>
+        Refused = 7,
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe struct NativeClientOptions
+    {
+        public uint Size;
+        public uint Reserved;
+        public long Timeout;
+        public long Margin;
+    }
+
+    /// <summary>How a client's connection stands.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly partial struct ClientInfo
+    {
+        private readonly uint _size;
+        private readonly uint _isConnected;
+        private readonly long _serverTime;
+        private readonly long _roundTrip;
+
+        /// <summary>Whether it has joined and not left.</summary>
+        public bool IsConnected => _isConnected != 0;
+
+        /// <summary>Its estimate of the server's time.</summary>
+        public TimeSpan ServerTime => Native.ToTimeSpan(_serverTime);
+
+        /// <summary>The shortest recent time to the server and back.</summary>
+        public TimeSpan RoundTrip => Native.ToTimeSpan(_roundTrip);
+    }
+
+    /// <summary>Something that happened on a client. Its kind says which fields count.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly partial struct ClientEvent
+    {
+        private readonly uint _size;
+        private readonly ClientEventKind _kind;
+        private readonly Entity _entity;
+        private readonly RequestId _request;
+        private readonly Refusal _refusal;
+        private readonly Status _status;
+        private readonly Disconnect _disconnect;
+        private readonly uint _reserved;
+
+        /// <summary>What happened.</summary>
+        public ClientEventKind Kind => _kind;
+
+        /// <summary>The entity that appeared or vanished.</summary>
+        public Entity Entity => _entity;
+
+        /// <summary>The request that was answered.</summary>
+        public RequestId Request => _request;
+
+        /// <summary>Why it did not happen.</summary>
+        public Refusal Refusal => _refusal;
+
+        /// <summary>What the server's world said to it.</summary>
+        public Status Status => _status;
+
+        /// <summary>Why the connection ended.</summary>
+        public Disconnect Disconnect => _disconnect;
+    }
+
     internal static unsafe partial class Native
     {
+        internal const int MaxPacket = 1200;
+
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* statblock_last_message();
 
@@ -1715,6 +1990,9 @@ namespace Statblock
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_new(ulong rules, ulong seed, ulong* world);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_rules(ulong world, ulong* rules);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_reseed(ulong world, ulong seed);
@@ -1917,5 +2195,88 @@ namespace Statblock
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_restore(ulong world, ulong snapshot);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_new(NativeServerOptions* options, ulong* server);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_connect(ulong server, ClientId* client);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_disconnect(ulong server, ClientId client, byte* reason);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_set_view(ulong server, ClientId client, Entity entity,
+            EntityView view);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_show_all(ulong server, ClientId client, uint on);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_handle_packet(ulong server, ClientId client, byte* bytes,
+            nuint length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_advance(ulong server, ulong world, long span, IntPtr allow,
+            void* userData, long* left);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_update(ulong server, ulong world, long elapsed, IntPtr allow,
+            void* userData);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_poll_packet(ulong server, ClientId* client, byte* buffer,
+            nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_poll_event(ulong server, ServerEvent* @event);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_event_reason(ulong server, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_event_request(ulong server, Request* request, Entity* targets,
+            nuint capacity, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_event_activation(ulong server, ulong* activation);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_new(ulong rules, NativeClientOptions* options, ulong* client);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_handle_packet(ulong client, byte* bytes, nuint length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_advance(ulong client, long span);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_predict(ulong client, NativeCommand* command,
+            RequestId* request);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_request(ulong client, NativeCommand* command,
+            RequestId* request);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_poll_packet(ulong client, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_poll_event(ulong client, ClientEvent* @event);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_reason(ulong client, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_connection(ulong client, ClientInfo* info);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_owns(ulong client, Entity entity, uint* owns);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_disconnect(ulong client);
     }
 }

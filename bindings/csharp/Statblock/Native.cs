@@ -42,6 +42,13 @@ namespace Statblock
             return status;
         }
 
+        /// <summary>Whether the call succeeded. It throws for any other failure than the expected one.</summary>
+        internal static bool Unless(Status expected, Status status, object owner)
+        {
+            Check(status == expected ? Status.Ok : status, owner);
+            return status == Status.Ok;
+        }
+
         /// <summary>Writes the size that a struct begins with.</summary>
         internal static T* Sized<T>(T* first) where T : unmanaged
         {

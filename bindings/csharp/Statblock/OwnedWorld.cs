@@ -6,7 +6,7 @@ using System.Runtime.InteropServices;
 
 namespace Statblock
 {
-    /// <summary>What a <see cref="World"/> and a client share: they own a world, drain its events and supply its calculations.</summary>
+    /// <summary>What a <see cref="World"/> and a <see cref="Client"/> share: they own a world, drain its events and supply its calculations.</summary>
     public abstract unsafe class OwnedWorld : WorldView, IDisposable
     {
         private readonly WorldHandle _handle;
@@ -14,6 +14,14 @@ namespace Statblock
         private WorldEvent[] _events = Array.Empty<WorldEvent>();
 
         private protected OwnedWorld(ulong bits) => (Bits, _handle) = (bits, new WorldHandle(bits));
+
+        /// <summary>The rules that it runs on now, such as those that a server has sent. Dispose the result.</summary>
+        public Rules GetRules()
+        {
+            ulong rules;
+            Check(Native.statblock_world_rules(Bits, &rules));
+            return new Rules(rules);
+        }
 
         /// <summary>Takes the events since the last drain, oldest first. The next drain reuses their memory.</summary>
         public ReadOnlySpan<WorldEvent> DrainEvents()

@@ -30,7 +30,13 @@ namespace Statblock
             return (T*)pin.Pointer;
         }
 
-        internal void KeepAlive(object owner) => _stack.Add(new MemoryHandle(null, GCHandle.Alloc(owner)));
+        /// <summary>Gives user data by which a callback finds the owner.</summary>
+        internal void* KeepAlive(object owner)
+        {
+            var handle = GCHandle.Alloc(owner);
+            _stack.Add(new MemoryHandle(null, handle));
+            return (void*)GCHandle.ToIntPtr(handle);
+        }
 
         public void Dispose()
         {

@@ -11,7 +11,7 @@ namespace Statblock
         // So that a HUD can ask every frame.
         private readonly ConcurrentDictionary<ulong, string>[] _texts = { new(), new(), new(), new() };
 
-        private Rules(ulong bits) : base(bits) { }
+        internal Rules(ulong bits) : base(bits) { }
 
         /// <summary>A hash of what the rules say.</summary>
         public ulong Fingerprint
@@ -93,8 +93,7 @@ namespace Statblock
             var found = default(Id);
             fixed (byte* text = Native.Terminated(name, nameof(name)))
             {
-                var status = Native.statblock_rules_find(Bits, kind, text, &found);
-                Native.Check(status == Status.UnknownName ? Status.Ok : status, this);
+                _ = Native.Unless(Status.UnknownName, Native.statblock_rules_find(Bits, kind, text, &found), this);
             }
             id = found;
             return !id.IsNone;

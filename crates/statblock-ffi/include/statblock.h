@@ -23,6 +23,9 @@
 /// The time of what has no end.
 #define STATBLOCK_FOREVER INT64_MAX
 
+/// The most bytes that a packet has.
+#define STATBLOCK_MAX_PACKET 1200
+
 /// Seconds as a statblock_time, to the nearest nanosecond.
 #define STATBLOCK_SECONDS(seconds) ((statblock_time)(0.5 + 1e9 * (seconds)))
 
@@ -199,6 +202,8 @@ enum {
     STATBLOCK_CALCULATION_FAILED = 13,
     /// It would pass one of the library's limits.
     STATBLOCK_LIMIT_REACHED = 14,
+    /// The world is a client's, which only its server changes; or the client does not own the entity.
+    STATBLOCK_NOT_AUTHORITY = 15,
     /// An argument makes no sense: NaN, negative, an id of the wrong kind, or not for this call.
     STATBLOCK_INVALID = 100,
     /// The id, activation or snapshot is from other rules.
@@ -209,14 +214,12 @@ enum {
     STATBLOCK_BAD_HANDLE = 103,
     /// Text is not UTF-8.
     STATBLOCK_BAD_TEXT = 104,
-    /// A calculation called into a world, other than to read the one in its context.
+    /// A callback called into a world or a server, other than to read the world that it was given.
     STATBLOCK_REENTRANT = 105,
-    /// The world is a client's, which only its server changes.
-    STATBLOCK_NOT_AUTHORITY = 106,
     /// The buffer is too small. The count or length that is needed has been written.
-    STATBLOCK_TOO_SMALL = 107,
+    STATBLOCK_TOO_SMALL = 106,
     /// The library has a bug, and caught it. An object that it was changing can only be freed.
-    STATBLOCK_PANICKED = 108,
+    STATBLOCK_PANICKED = 107,
     /// The rules have errors. The message lists them with their files and lines.
     STATBLOCK_BAD_RULES = 200,
     /// The rules define nothing of that kind and name.
@@ -235,6 +238,8 @@ enum {
     STATBLOCK_CONTRADICTORY = 207,
     /// The data needs something that these rules lack.
     STATBLOCK_INCOMPATIBLE = 208,
+    /// A packet was damaged or not for this connection, and has been dropped. It is safe to carry on.
+    STATBLOCK_BAD_PACKET = 209,
 };
 
 /// The last failure on a thread. Its text is the library's, and lasts until the next failure on that thread.
@@ -359,6 +364,9 @@ statblock_status statblock_rules_role(statblock_rules rules, statblock_role role
 
 /// Makes an empty world at time 0, whose rolls follow from the seed. Free the result.
 statblock_status statblock_world_new(statblock_rules rules, uint64_t seed, statblock_world *world);
+
+/// The rules that it runs on now. Free the result.
+statblock_status statblock_world_rules(statblock_world world, statblock_rules *rules);
 
 /// Starts the generator again from a seed.
 statblock_status statblock_world_reseed(statblock_world world, uint64_t seed);
@@ -1139,6 +1147,10 @@ typedef struct statblock_explanation {
     double max;
     /// The value that the game sees.
     double value;
+    /// Whether this is a client that is not told all of the steps.
+    statblock_bool is_withheld;
+    /// Always 0.
+    uint32_t reserved;
 } statblock_explanation;
 
 /// One modifier of an attribute, counting or not.
@@ -1296,6 +1308,294 @@ statblock_status statblock_world_snapshot_into(statblock_world world, statblock_
 
 /// Goes back to a snapshot, and discards the undrained events.
 statblock_status statblock_world_restore(statblock_world world, statblock_snapshot snapshot);
+
+// ==== The server of a multiplayer game ====
+// A server stands beside your world and opens no socket. You carry its packets, which may be lost, repeated or
+// reordered. docs/multiplayer.md explains what clients see and predict.
+
+/// The connections of a host to its clients.
+typedef uint64_t statblock_server;
+
+/// One connection of a server. Calls pass over one that has ended.
+typedef uint64_t statblock_client_id;
+
+/// What a client gets of an entity.
+typedef uint32_t statblock_view;
+enum {
+    /// Nothing.
+    STATBLOCK_VIEW_HIDDEN = 0,
+    /// What the rules leave public.
+    STATBLOCK_VIEW_PUBLIC = 1,
+    /// All that is not server-only, and the right to use its abilities.
+    STATBLOCK_VIEW_OWNER = 2,
+};
+
+/// Why a connection ended.
+typedef uint32_t statblock_disconnect;
+enum {
+    /// It has not.
+    STATBLOCK_DISCONNECT_NONE = 0,
+    /// The two speak different versions of the protocol.
+    STATBLOCK_DISCONNECT_VERSION = 1,
+    /// The two have different rules.
+    STATBLOCK_DISCONNECT_RULES = 2,
+    /// The client left.
+    STATBLOCK_DISCONNECT_LEFT = 3,
+    /// The server's host ended it.
+    STATBLOCK_DISCONNECT_KICKED = 4,
+    /// Nothing came from the other side for too long.
+    STATBLOCK_DISCONNECT_TIMED_OUT = 5,
+    /// The client fell too far behind in reading.
+    STATBLOCK_DISCONNECT_TOO_SLOW = 6,
+    /// The client sent far more requests than it may.
+    STATBLOCK_DISCONNECT_FLOODING = 7,
+    /// One side could not make sense of the other's messages.
+    STATBLOCK_DISCONNECT_PROTOCOL = 8,
+};
+
+/// What happened on a server. Later releases may add kinds.
+typedef uint32_t statblock_server_event_kind;
+enum {
+    /// No event is left.
+    STATBLOCK_SERVER_EVENT_NONE = 0,
+    /// A client has the same rules and protocol, and is being sent the world.
+    STATBLOCK_SERVER_EVENT_JOINED = 1,
+    /// A connection has ended.
+    STATBLOCK_SERVER_EVENT_LEFT = 2,
+    /// A client's request has activated an ability. This is the moment to launch its projectile.
+    STATBLOCK_SERVER_EVENT_ACTIVATED = 3,
+};
+
+/// A server's limits. A field that is 0 keeps its default.
+typedef struct statblock_server_options {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// How many requests a client may make in a second, and at once; 60.
+    uint32_t requests_per_second;
+    /// How long a client may send nothing before it is dropped; 10 s.
+    statblock_time timeout;
+    /// How many bytes may wait for a client before it is dropped; 8 MiB.
+    uint64_t backlog;
+} statblock_server_options;
+
+/// A client's wish to use an ability.
+typedef struct statblock_request {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// Whether the client gave an origin.
+    statblock_bool has_origin;
+    /// Who asks.
+    statblock_client_id client;
+    /// The entity that is to use the ability.
+    statblock_entity user;
+    /// The ability.
+    statblock_ability_id ability;
+    /// Where the client says that it comes from.
+    statblock_vector origin;
+    /// What the client says that it hit.
+    statblock_hit_data hit_data;
+    /// Whether the client gave hit data.
+    statblock_bool has_hit_data;
+    /// Always 0.
+    uint32_t reserved;
+} statblock_request;
+
+/// Something that happened on a server.
+typedef struct statblock_server_event {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// What happened.
+    statblock_server_event_kind kind;
+    /// To whom.
+    statblock_client_id client;
+    /// Why the client left.
+    statblock_disconnect disconnect;
+    /// Always 0.
+    uint32_t reserved;
+} statblock_server_event;
+
+/// Says whether a request may go ahead, by range, line of sight, teams and whatever else only the host knows. Until it
+/// returns it may read the `world` that it is given; any other call into a world or a server is refused as reentrant.
+typedef statblock_bool (*statblock_allow)(void *user_data, statblock_world world, const statblock_request *request,
+    const statblock_entity *targets, size_t count);
+
+/// Makes a server without clients. `options` may be null. Free the result.
+statblock_status statblock_server_new(const statblock_server_options *options, statblock_server *server);
+
+/// Makes room for a client that your transport has accepted. It sees nothing until it is given views.
+statblock_status statblock_server_connect(statblock_server server, statblock_client_id *client);
+
+/// Ends a connection. The client is told the first 256 bytes of the reason.
+statblock_status statblock_server_disconnect(statblock_server server, statblock_client_id client, const char *reason);
+
+/// Sets what a client gets of an entity, from the next advance on and until the entity despawns.
+statblock_status statblock_server_set_view(statblock_server server, statblock_client_id client, statblock_entity entity,
+    statblock_view view);
+
+/// Makes a client's view of every entity that has not been given one public, or else hidden.
+statblock_status statblock_server_show_all(statblock_server server, statblock_client_id client, statblock_bool on);
+
+/// Takes a packet from a client. One that is refused as a bad packet has done no harm.
+statblock_status statblock_server_handle_packet(statblock_server server, statblock_client_id client, const void *bytes,
+    size_t length);
+
+/// Advances the world in place of statblock_world_advance. On the way it runs each request at the moment at which its
+/// client predicted it. Without `allow`, any target that the client sees will do. `left` may be null.
+statblock_status statblock_server_advance(statblock_server server, statblock_world world, statblock_time span,
+    statblock_allow allow, void *user_data, statblock_time *left);
+
+/// The same, but only the connections' time moves on: for a world that is paused, or that you advance yourself.
+statblock_status statblock_server_update(statblock_server server, statblock_world world, statblock_time elapsed,
+    statblock_allow allow, void *user_data);
+
+/// Takes the next packet to send, and tells to whom; `length` is 0 when none is left. Poll until then after each
+/// advance. The buffer needs room for `STATBLOCK_MAX_PACKET`.
+statblock_status statblock_server_poll_packet(statblock_server server, statblock_client_id *client, void *buffer,
+    size_t capacity, size_t *length);
+
+/// Takes the next event, oldest first.
+statblock_status statblock_server_poll_event(statblock_server server, statblock_server_event *event);
+
+/// If the event last polled is that a client left: why, in words.
+statblock_status statblock_server_event_reason(statblock_server server, char *buffer, size_t capacity, size_t *length);
+
+/// If the event last polled is an activation: what the client asked, and its targets.
+statblock_status statblock_server_event_request(statblock_server server, statblock_request *request,
+    statblock_entity *targets, size_t capacity, size_t *count);
+
+/// If the event last polled is an activation: that, for a projectile to carry. Free the result.
+statblock_status statblock_server_event_activation(statblock_server server, statblock_activation *activation);
+
+// ==== A client of a multiplayer game ====
+
+/// A connection to a server, and a world that only the server changes. Pass it as the world to read it, to drain its
+/// events and to register calculations. Its entities have the handles that they have on the server.
+typedef uint64_t statblock_client;
+
+/// One request of a client.
+typedef uint64_t statblock_request_id;
+
+/// Why a request did not happen.
+typedef uint32_t statblock_refusal;
+enum {
+    /// It was not refused.
+    STATBLOCK_REFUSAL_NONE = 0,
+    /// The server's world refused it, with the event's `status`.
+    STATBLOCK_REFUSAL_RULES = 1,
+    /// The client does not own the entity.
+    STATBLOCK_REFUSAL_NOT_OWNER = 2,
+    /// The client does not see a target, or the host's check said no.
+    STATBLOCK_REFUSAL_TARGET = 3,
+    /// The client has asked too often.
+    STATBLOCK_REFUSAL_TOO_FREQUENT = 4,
+    /// It reached the server too long after it was made.
+    STATBLOCK_REFUSAL_TOO_LATE = 5,
+    /// The connection ended before the answer came, so the server may or may not have run it.
+    STATBLOCK_REFUSAL_DISCONNECTED = 6,
+};
+
+/// What happened on a client. Later releases may add kinds.
+typedef uint32_t statblock_client_event_kind;
+enum {
+    /// No event is left.
+    STATBLOCK_CLIENT_EVENT_NONE = 0,
+    /// The server has accepted the client, and its first frame has arrived.
+    STATBLOCK_CLIENT_EVENT_JOINED = 1,
+    /// The connection has ended: `disconnect`. The world stays as it is.
+    STATBLOCK_CLIENT_EVENT_LEFT = 2,
+    /// An `entity` has come into view.
+    STATBLOCK_CLIENT_EVENT_APPEARED = 3,
+    /// An `entity` has despawned or gone out of view.
+    STATBLOCK_CLIENT_EVENT_VANISHED = 4,
+    /// The world has the server's new rules, and its events carry their ids.
+    STATBLOCK_CLIENT_EVENT_RELOADED = 5,
+    /// The server has run a `request`.
+    STATBLOCK_CLIENT_EVENT_CONFIRMED = 6,
+    /// A `request` did not happen, and what was predicted of it is undone: `refusal`, `status`.
+    STATBLOCK_CLIENT_EVENT_REFUSED = 7,
+};
+
+/// A client's settings. A field that is 0 keeps its default.
+typedef struct statblock_client_options {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// Always 0.
+    uint32_t reserved;
+    /// How long the server may send nothing before the client gives up; 10 s.
+    statblock_time timeout;
+    /// How much earlier than needed a request aims to reach the server; 20 ms.
+    statblock_time margin;
+} statblock_client_options;
+
+/// How a client's connection stands.
+typedef struct statblock_client_info {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// Whether it has joined and not left.
+    statblock_bool is_connected;
+    /// Its estimate of the server's time.
+    statblock_time server_time;
+    /// The shortest recent time to the server and back.
+    statblock_time round_trip;
+} statblock_client_info;
+
+/// Something that happened on a client. Its kind says which fields count.
+typedef struct statblock_client_event {
+    /// The size of this struct in your header.
+    uint32_t size;
+    /// What happened.
+    statblock_client_event_kind kind;
+    /// The entity that appeared or vanished.
+    statblock_entity entity;
+    /// The request that was answered.
+    statblock_request_id request;
+    /// Why it did not happen.
+    statblock_refusal refusal;
+    /// What the server's world said to it.
+    statblock_status status;
+    /// Why the connection ended.
+    statblock_disconnect disconnect;
+    /// Always 0.
+    uint32_t reserved;
+} statblock_client_event;
+
+/// Makes a client that is about to join a server with the same rules. `options` may be null. Free the result.
+statblock_status statblock_client_new(statblock_rules rules, const statblock_client_options *options,
+    statblock_client *client);
+
+/// Takes a packet from the server. One that is refused as a bad packet has done no harm.
+statblock_status statblock_client_handle_packet(statblock_client client, const void *bytes, size_t length);
+
+/// Takes in what the server has sent, and moves the world on. Call it each frame with the time that has passed.
+statblock_status statblock_client_advance(statblock_client client, statblock_time span);
+
+/// Makes a change to an owned entity at once. A command that activates or cancels goes to the server, which confirms or
+/// refuses the `request` later. One that stands or steps off is not sent, and gives 0. `request` may be null.
+statblock_status statblock_client_predict(statblock_client client, const statblock_command *command,
+    statblock_request_id *request);
+
+/// Sends a command that activates, and shows nothing until the server has answered. `request` may be null.
+statblock_status statblock_client_request(statblock_client client, const statblock_command *command,
+    statblock_request_id *request);
+
+/// Takes the next packet to send; `length` is 0 when none is left. Poll until then at the end of each frame. The buffer
+/// needs room for `STATBLOCK_MAX_PACKET`.
+statblock_status statblock_client_poll_packet(statblock_client client, void *buffer, size_t capacity, size_t *length);
+
+/// Takes the next event of the connection, oldest first.
+statblock_status statblock_client_poll_event(statblock_client client, statblock_client_event *event);
+
+/// Why the connection ended, in words, once that event has been polled; empty before.
+statblock_status statblock_client_reason(statblock_client client, char *buffer, size_t capacity, size_t *length);
+
+/// Whether it is connected, and the server's time.
+statblock_status statblock_client_connection(statblock_client client, statblock_client_info *info);
+
+/// Whether the server has made the client the entity's owner.
+statblock_status statblock_client_owns(statblock_client client, statblock_entity entity, statblock_bool *owns);
+
+/// Leaves. Poll for packets once more, so that the server is told.
+statblock_status statblock_client_disconnect(statblock_client client);
 
 #ifdef __cplusplus
 }

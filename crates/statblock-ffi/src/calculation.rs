@@ -4,18 +4,16 @@
 //! the world in its context; any other call into a world is refused as reentrant. It must return: no exception and no
 //! `longjmp` may leave it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::ffi::c_void;
-use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use statblock::{CalculationContext, NativeCalculation, Reason};
 
+use crate::callback::{self, Sight};
 use crate::command::{HitData, Vector};
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{self, Out, Raw, Text};
-use crate::table::Family;
 
 /// What a calculation is asked about.
 #[derive(Clone, Copy)]
@@ -78,7 +76,7 @@ pub extern "C" fn statblock_world_register(
 ) -> Status {
     guard(|| {
         let callback = Callback::new(calculate, user_data, release)?;
-        world.change(|hosted| Ok(hosted.world.register(name.read("name")?, callback)?))
+        world.tend(|hosted| Ok(hosted.world.register(name.read("name")?, callback)?))
     })
 }
 
@@ -110,61 +108,26 @@ pub extern "C" fn statblock_context_captured(world: World, id: Id, value: Out<f6
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status {
     guard(|| {
-        running(world, |running| {
-            running.rejection.replace(Some(reason.read("reason")?.to_owned()));
+        callback::look(world, |sight| {
+            let Sight::Calculation { rejection, .. } = sight else { return Err(no_calculation()) };
+            rejection.replace(Some(reason.read("reason")?.to_owned()));
             Ok(())
         })
     })
 }
 
-/// The calculation that a thread is in.
-struct Running<'a> {
-    handle: World,
-    context: &'a CalculationContext<'a>,
-    rejection: RefCell<Option<String>>,
+fn view<R>(world: World, read: impl FnOnce(&CalculationContext<'_>) -> Result<R>) -> Result<R> {
+    callback::look(world, |sight| match sight {
+        Sight::Calculation { context, .. } => read(context),
+        Sight::World(_) => Err(no_calculation()),
+    })
 }
 
-#[derive(Clone, Copy, Default)]
-struct Nesting {
-    /// The thread may hold a world's lock, so asking for one could wait for ever.
-    is_in_callback: bool,
-    running: Option<NonNull<Running<'static>>>,
+fn no_calculation() -> Fault {
+    Fault::new(Status::BadHandle, "this is not the world of a calculation")
 }
 
-thread_local! {
-    static NESTING: Cell<Nesting> = const { Cell::new(Nesting { is_in_callback: false, running: None }) };
-}
-
-pub(crate) fn outside_callbacks() -> Result {
-    if NESTING.get().is_in_callback {
-        let message = "a callback cannot call into a world, but for some reads of the one in its context";
-        return Err(Fault::new(Status::Reentrant, message));
-    }
-    Ok(())
-}
-
-pub(crate) fn view<R>(world: World, read: impl FnOnce(&CalculationContext<'_>) -> Result<R>) -> Result<R> {
-    running(world, |running| read(running.context))
-}
-
-fn running<R>(world: World, read: impl FnOnce(&Running<'_>) -> Result<R>) -> Result<R> {
-    // SAFETY: `in_callback` keeps the pointer only while what it points to is borrowed, further up this thread's stack.
-    let running = NESTING.get().running.map(|running| unsafe { running.as_ref() });
-    let ended =
-        || Fault::new(Status::BadHandle, "this is not the world of a calculation that this thread is in");
-    read(running.filter(|running| running.handle == world).ok_or_else(ended)?)
-}
-
-/// The host's code cannot unwind, so the state is always put back.
-fn in_callback<R>(running: Option<&Running<'_>>, call: impl FnOnce() -> R) -> R {
-    let running = running.map(|running| NonNull::from(running).cast());
-    let outer = NESTING.replace(Nesting { is_in_callback: true, running });
-    let result = call();
-    NESTING.set(outer);
-    result
-}
-
-pub(crate) struct Callback {
+struct Callback {
     calculate: extern "C" fn(*mut c_void, *const Context, *mut f64) -> Raw<Status>,
     user_data: UserData,
 }
@@ -179,13 +142,13 @@ unsafe impl Sync for UserData {}
 impl Drop for UserData {
     fn drop(&mut self) {
         if let Some(release) = self.1 {
-            in_callback(None, || release(self.0));
+            callback::blind(|| release(self.0));
         }
     }
 }
 
 impl Callback {
-    pub(crate) fn new(calculate: Calculate, user_data: *mut c_void, release: Release) -> Result<Self> {
+    fn new(calculate: Calculate, user_data: *mut c_void, release: Release) -> Result<Self> {
         let user_data = UserData(user_data, release);
         Ok(Self { calculate: calculate.ok_or_else(|| memory::null("calculate"))?, user_data })
     }
@@ -193,14 +156,11 @@ impl Callback {
 
 impl NativeCalculation for Callback {
     fn calculate(&self, context: &CalculationContext<'_>) -> std::result::Result<f64, Reason> {
-        static CALLS: AtomicU64 = AtomicU64::new(0);
-        let handle = World(Family::View.mark(CALLS.fetch_add(1, Ordering::Relaxed)));
-        let running = Running { handle, context, rejection: RefCell::new(None) };
-        let (flat, mut result) = (Context::new(context, handle), context.input());
-        let status = in_callback(Some(&running), || {
-            (self.calculate)(self.user_data.0, ptr::from_ref(&flat), ptr::from_mut(&mut result))
+        let (rejection, mut result) = (RefCell::new(None), context.input());
+        let status = callback::lend(Sight::Calculation { context, rejection: &rejection }, |world| {
+            (self.calculate)(self.user_data.0, &Context::new(context, world), &mut result)
         });
-        match (running.rejection.into_inner(), status.get()) {
+        match (rejection.into_inner(), status.get()) {
             (None, Ok(Status::Ok)) => Ok(result),
             (Some(reason), _) => Err(Reason::Rejected(reason)),
             (None, Ok(status)) => Err(Reason::Rejected(format!("it returned {status:?}"))),

@@ -279,6 +279,13 @@ pub extern "C" fn statblock_rules_compile_bulk(
 
 pub(crate) static BULK_EFFECTS: Table<statblock::BulkEffect> = Table::new(Family::BulkEffect);
 
+/// What a client can predict.
+pub(crate) enum Wish {
+    Activate(Aim),
+    Cancel(statblock::AbilityId),
+    Stand(Option<statblock::SurfaceId>),
+}
+
 /// Passes `origin` and `hit_data` to any of the library's types that has both.
 macro_rules! with_scene {
     ($command:expr, $value:expr) => {{
@@ -349,6 +356,26 @@ impl Command {
             StopBulk => Order::stop_bulk(BulkId(take(&mut c.handle)).get()),
         };
         self.is_spent(format_args!("the command {kind:?}")).map(|()| order)
+    }
+
+    pub(crate) fn wish(mut self) -> Result<(statblock::Entity, Wish)> {
+        let wish = match self.kind.get()? {
+            CommandKind::Activate if !self.keeps_activation() => Wish::Activate(self.aim()?),
+            CommandKind::Activate => {
+                return Err(Fault::invalid("only the server gets a request's activation"));
+            }
+            CommandKind::Cancel => Wish::Cancel(self.id()?),
+            CommandKind::Stand => Wish::Stand(Some(self.id()?)),
+            CommandKind::StepOff => Wish::Stand(None),
+            kind => {
+                return Err(Fault::new(
+                    Status::NotAuthority,
+                    format_args!("a client cannot ask for {kind:?}"),
+                ));
+            }
+        };
+        let entity = self.entity();
+        self.is_spent("a client's command").map(|()| (entity, wish))
     }
 
     fn is_spent(&self, what: impl std::fmt::Display) -> Result {

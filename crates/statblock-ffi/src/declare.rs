@@ -17,11 +17,14 @@ macro_rules! objects {
     ($($(#[$doc:meta])* pub struct $name:ident;)*) => { opaque!($($(#[$doc])* $name)*); };
 }
 
-/// Handles to things in a world, each with the bits of the library's type of its name.
+/// Handles that the caller does not free.
 macro_rules! handles {
-    ($($(#[$doc:meta])* pub struct $name:ident;)*) => {$(
-        opaque!($(#[$doc])* $name);
+    ($($(#[$doc:meta])* pub struct $name:ident;)*) => { opaque!($($(#[$doc])* $name)*); };
+}
 
+/// Gives handles the bits of the library's type of their name.
+macro_rules! mirrored_handles {
+    ($($name:ident),*) => {$(
         impl $name {
             pub(crate) fn get(self) -> statblock::$name {
                 statblock::$name::from_bits(self.0)

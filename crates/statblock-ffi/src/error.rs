@@ -45,6 +45,8 @@ enums! {
         CalculationFailed = 13,
         /// It would pass one of the library's limits.
         LimitReached = 14,
+        /// The world is a client's, which only its server changes; or the client does not own the entity.
+        NotAuthority = 15,
         /// An argument makes no sense: NaN, negative, an id of the wrong kind, or not for this call.
         Invalid = 100,
         /// The id, activation or snapshot is from other rules.
@@ -55,14 +57,12 @@ enums! {
         BadHandle = 103,
         /// Text is not UTF-8.
         BadText = 104,
-        /// A calculation called into a world, other than to read the one in its context.
+        /// A callback called into a world or a server, other than to read the world that it was given.
         Reentrant = 105,
-        /// The world is a client's, which only its server changes.
-        NotAuthority = 106,
         /// The buffer is too small. The count or length that is needed has been written.
-        TooSmall = 107,
+        TooSmall = 106,
         /// The library has a bug, and caught it. An object that it was changing can only be freed.
-        Panicked = 108,
+        Panicked = 107,
         /// The rules have errors. The message lists them with their files and lines.
         BadRules = 200,
         /// The rules define nothing of that kind and name.
@@ -81,6 +81,8 @@ enums! {
         Contradictory = 207,
         /// The data needs something that these rules lack.
         Incompatible = 208,
+        /// A packet was damaged or not for this connection, and has been dropped. It is safe to carry on.
+        BadPacket = 209,
     }
 }
 
@@ -228,8 +230,8 @@ macro_rules! statuses {
 }
 
 statuses!(ErrorKind: Stale Foreign Invalid Immune Requirements Denied Unpaid NoVital Dead Unaffected NotGranted Busy
-    Gated Cooldown CalculationFailed LimitReached; else Denied);
-statuses!(SaveErrorKind: WrongFormat Newer Truncated Corrupted TooLarge Contradictory Incompatible; else Corrupted);
+    Gated Cooldown CalculationFailed LimitReached NotAuthority; else Denied);
+statuses!(SaveErrorKind: WrongFormat Newer Truncated Corrupted TooLarge Contradictory Incompatible NotAuthority; else Corrupted);
 
 impl From<statblock::Error> for Fault {
     fn from(error: statblock::Error) -> Self {
@@ -252,6 +254,12 @@ impl From<SaveError> for Fault {
 impl From<LoadError> for Fault {
     fn from(error: LoadError) -> Self {
         Self::new(Status::BadRules, error)
+    }
+}
+
+impl From<statblock_net::PacketError> for Fault {
+    fn from(error: statblock_net::PacketError) -> Self {
+        Self::new(Status::BadPacket, error)
     }
 }
 

@@ -178,7 +178,7 @@ growable!(Event);
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_event_count(world: World, count: Out<usize>) -> Status {
     guard(|| {
-        world.change(|hosted| {
+        world.tend(|hosted| {
             count.write(
                 "count",
                 hosted.inbox.events.len() - hosted.inbox.drained + hosted.world.events().len(),
@@ -195,9 +195,7 @@ pub extern "C" fn statblock_world_drain_events(
     capacity: usize,
     count: Out<usize>,
 ) -> Status {
-    guard(|| {
-        world.change(|hosted| hosted.inbox.drain(|| hosted.world.drain_events(), events, capacity, count))
-    })
+    guard(|| world.tend(|hosted| hosted.inbox.drain(|| hosted.world.drain_events(), events, capacity, count)))
 }
 
 /// An event of the last drain, counted from 0, as a line for a log.
@@ -210,7 +208,7 @@ pub extern "C" fn statblock_world_event_text(
     length: Out<usize>,
 ) -> Status {
     guard(|| {
-        let text = world.change(|hosted| hosted.inbox.text(index, hosted.world.rules()))?;
+        let text = world.tend(|hosted| hosted.inbox.text(index, hosted.world.rules()))?;
         buffer.write(capacity, length, &text)
     })
 }
@@ -227,7 +225,7 @@ pub extern "C" fn statblock_world_set_recorded_events(
         for kind in kinds.each(count, "kinds")? {
             recorded.extend(Option::<statblock::EventKind>::from(kind?.get()?));
         }
-        world.change(|hosted| {
+        world.tend(|hosted| {
             hosted.world.set_recorded_events(&recorded);
             Ok(())
         })
@@ -238,7 +236,7 @@ pub extern "C" fn statblock_world_set_recorded_events(
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_set_event_limit(world: World, limit: usize) -> Status {
     guard(|| {
-        world.change(|hosted| {
+        world.tend(|hosted| {
             hosted.world.set_event_limit(limit);
             Ok(())
         })

@@ -27,6 +27,9 @@ pub struct Explanation {
     max: f64,
     /// The value that the game sees.
     value: f64,
+    /// Whether this is a client that is not told all of the steps.
+    is_withheld: Bool,
+    reserved: u32,
 }
 
 /// One modifier of an attribute, counting or not.
@@ -108,6 +111,8 @@ impl From<&statblock::Explanation> for Explanation {
             min: why.min.unwrap_or(f64::NEG_INFINITY),
             max: why.max.unwrap_or(f64::INFINITY),
             value: why.value,
+            is_withheld: why.withheld.into(),
+            reserved: 0,
         }
     }
 }

@@ -42,6 +42,8 @@ handles! {
     pub struct BulkId;
 }
 
+mirrored_handles!(Entity, InstanceId, HoldId, BulkId);
+
 /// The id of a definition of any kind. An id knows its kind, so one in the wrong place is refused.
 #[derive(Clone, Copy, Default, PartialEq)]
 #[repr(transparent)]
@@ -184,6 +186,10 @@ impl From<bool> for Bool {
 
 impl Time {
     const FOREVER: Self = Self(i64::MAX);
+
+    pub(crate) fn unless_zero(self, name: &str) -> Result<Option<Duration>> {
+        self.get(name).map(|duration| Some(duration).filter(|duration| !duration.is_zero()))
+    }
 
     pub(crate) fn get(self, name: &str) -> Result<Duration> {
         match self {

@@ -10,6 +10,7 @@
 
 #[macro_use]
 mod declare;
+mod callback;
 mod memory;
 mod table;
 
@@ -37,3 +38,7 @@ mod explain;
 mod calculation;
 
 mod save;
+
+mod server;
+
+mod client;

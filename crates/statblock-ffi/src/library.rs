@@ -1,11 +1,12 @@
 //! The library
 
-use crate::calculation::outside_callbacks;
+use crate::callback::outside_callbacks;
 use crate::command::BULK_EFFECTS;
 use crate::error::{Fault, Status, guard};
 use crate::rules::RULES;
 use crate::run::ACTIVATIONS;
 use crate::save::SNAPSHOTS;
+use crate::server::SERVERS;
 use crate::table::{self, Family};
 use crate::world::WORLDS;
 
@@ -24,6 +25,7 @@ pub extern "C" fn statblock_free(object: u64) -> Status {
         0 => Ok(()),
         _ if Family::Rules.has(object) => RULES.remove(object),
         _ if Family::World.has(object) => outside_callbacks().and_then(|()| WORLDS.remove(object)),
+        _ if Family::Server.has(object) => outside_callbacks().and_then(|()| SERVERS.remove(object)),
         _ if Family::Snapshot.has(object) => SNAPSHOTS.remove(object),
         _ if Family::Activation.has(object) => ACTIVATIONS.remove(object),
         _ if Family::BulkEffect.has(object) => BULK_EFFECTS.remove(object),

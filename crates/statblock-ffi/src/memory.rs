@@ -54,6 +54,11 @@ impl<T: Value> In<T> {
         read(self.0, stride(self.0, 1, name)?, name)
     }
 
+    /// A null pointer gives all zeros.
+    pub(crate) fn optional(self, name: &'static str) -> Result<T> {
+        if self.0.is_null() { Ok(T::default()) } else { self.read(name) }
+    }
+
     pub(crate) fn each(self, count: usize, name: &'static str) -> Result<impl Iterator<Item = Result<T>>> {
         let stride = stride(self.0, count, name)?;
         Ok((0..count).map(move |index| read(self.0.wrapping_byte_add(index * stride), stride, name)))
@@ -151,6 +156,22 @@ impl<T: Value> OutList<T> {
 }
 
 impl OutList<u8> {
+    /// For bytes that cannot be put back: they are taken only if the most that there could be would fit.
+    pub(crate) fn write_taken(
+        self,
+        capacity: usize,
+        length: Out<usize>,
+        most: usize,
+        take: impl FnOnce() -> Result<Vec<u8>>,
+    ) -> Result {
+        let (room, length) = (self.open(capacity, "buffer")?, length.open("length")?);
+        fits("buffer", most, capacity).inspect_err(|_| length.set(most))?;
+        let bytes = take()?;
+        length.set(bytes.len());
+        room.copy(&bytes);
+        Ok(())
+    }
+
     /// Writes all or nothing, and tells how many bytes there are.
     pub(crate) fn write_bytes(self, capacity: usize, length: Out<usize>, bytes: &[u8]) -> Result {
         let room = self.open(capacity, "buffer")?;

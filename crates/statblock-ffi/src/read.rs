@@ -2,7 +2,7 @@
 
 use statblock::{Aim, HoldSource};
 
-use crate::calculation::view;
+use crate::callback::{self, Sight};
 use crate::command::SourceKind;
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
@@ -185,9 +185,12 @@ growable!(EntityInfo, Anchor, EffectInfo, InstanceInfo, HoldInfo, AbilityInfo);
 macro_rules! ask {
     ($world:ident, $answer:expr) => {
         if Family::View.has($world.0) {
-            view($world, |context| {
-                let $world = context.world();
-                Ok($answer)
+            callback::look($world, |sight| match sight {
+                Sight::Calculation { context, .. } => {
+                    let $world = context.world();
+                    Ok($answer)
+                }
+                Sight::World($world) => Ok($answer),
             })
         } else {
             $world.read(|$world| Ok($answer))

@@ -166,6 +166,10 @@ pub(crate) struct Loaded {
 }
 
 impl Rules {
+    pub(crate) fn new(rules: statblock::Rules, warnings: String) -> Result<Self> {
+        RULES.insert(Loaded { rules, warnings }).map(Self)
+    }
+
     pub(crate) fn get(self) -> Result<statblock::Rules> {
         RULES.read(self.0, |loaded| Ok(loaded.rules.clone()))
     }
@@ -198,6 +202,6 @@ fn compile(layers: Vec<Layer>, out: Out<Rules>) -> Result {
     let (rules, diagnostics) = statblock::Rules::check(layers);
     let warnings = diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
     let rules = rules.ok_or_else(|| Fault::new(Status::BadRules, &warnings))?;
-    out.set(Rules(RULES.insert(Loaded { rules, warnings })?));
+    out.set(Rules::new(rules, warnings)?);
     Ok(())
 }

@@ -2,13 +2,11 @@
 //!
 //! A save is made anew for each call, so keep a buffer that is large enough rather than asking for the length first.
 
-use crate::calculation::outside_callbacks;
 use crate::error::{Status, guard};
 use crate::handles::*;
 use crate::memory::{List, Out, OutList, OutText, Raw};
 use crate::run::ACTIVATIONS;
 use crate::table::{Family, Table};
-use crate::world::WORLDS;
 
 enums! {
     /// How a save is written. Every later release opens both.
@@ -43,7 +41,7 @@ pub extern "C" fn statblock_world_save(
 pub extern "C" fn statblock_world_load(world: World, bytes: List<u8>, length: usize) -> Status {
     guard(|| {
         world.change(|hosted| {
-            hosted.changes = hosted.world.load(bytes.bytes(length, "bytes")?)?;
+            *hosted.changes = hosted.world.load(bytes.bytes(length, "bytes")?)?;
             hosted.inbox.clear();
             Ok(())
         })
@@ -87,7 +85,7 @@ pub extern "C" fn statblock_world_import(
         let out = entity.open("entity")?;
         world.change(|hosted| {
             let (entity, changes) = hosted.world.import(bytes.bytes(length, "bytes")?)?;
-            hosted.changes = changes;
+            *hosted.changes = changes;
             out.set(entity);
             Ok(())
         })
@@ -133,7 +131,7 @@ pub extern "C" fn statblock_world_reload(world: World, rules: Rules) -> Status {
     guard(|| {
         let rules = rules.get()?;
         world.change(|hosted| {
-            hosted.changes = hosted.world.reload(rules)?;
+            *hosted.changes = hosted.world.reload(rules)?;
             Ok(())
         })
     })
@@ -147,10 +145,7 @@ pub extern "C" fn statblock_world_changes(
     capacity: usize,
     length: Out<usize>,
 ) -> Status {
-    guard(|| {
-        outside_callbacks()?;
-        WORLDS.read(world.0, |hosted| buffer.write(capacity, length, &hosted.changes.to_string()))
-    })
+    guard(|| world.tend(|hosted| buffer.write(capacity, length, &hosted.changes.to_string())))
 }
 
 /// Copies the state, for this process and these rules only. Free the result.

@@ -21,6 +21,7 @@ pub(crate) enum Family {
     Snapshot,
     Activation,
     BulkEffect,
+    Server,
 }
 
 impl Family {

@@ -4,6 +4,7 @@
 
 #include "calculation.hpp"
 #include "command.hpp"
+#include "multiplayer.hpp"
 #include "result.hpp"
 #include "rules.hpp"
 #include "types.hpp"

@@ -141,6 +141,8 @@ enum class Status : std::uint32_t {
     CalculationFailed = 13,
     /// It would pass one of the library's limits.
     LimitReached = 14,
+    /// The world is a client's, which only its server changes; or the client does not own the entity.
+    NotAuthority = 15,
     /// An argument makes no sense: NaN, negative, an id of the wrong kind, or not for this call.
     Invalid = 100,
     /// The id, activation or snapshot is from other rules.
@@ -151,14 +153,12 @@ enum class Status : std::uint32_t {
     BadHandle = 103,
     /// Text is not UTF-8.
     BadText = 104,
-    /// A calculation called into a world, other than to read the one in its context.
+    /// A callback called into a world or a server, other than to read the world that it was given.
     Reentrant = 105,
-    /// The world is a client's, which only its server changes.
-    NotAuthority = 106,
     /// The buffer is too small. The count or length that is needed has been written.
-    TooSmall = 107,
+    TooSmall = 106,
     /// The library has a bug, and caught it. An object that it was changing can only be freed.
-    Panicked = 108,
+    Panicked = 107,
     /// The rules have errors. The message lists them with their files and lines.
     BadRules = 200,
     /// The rules define nothing of that kind and name.
@@ -177,6 +177,8 @@ enum class Status : std::uint32_t {
     Contradictory = 207,
     /// The data needs something that these rules lack.
     Incompatible = 208,
+    /// A packet was damaged or not for this connection, and has been dropped. It is safe to carry on.
+    BadPacket = 209,
 };
 
 /// Where rules are read from.
@@ -748,6 +750,10 @@ struct Explanation {
     double max{};
     /// The value that the game sees.
     double value{};
+    /// Whether this is a client that is not told all of the steps.
+    statblock_bool is_withheld{};
+    /// Always 0.
+    uint32_t reserved{};
 };
 static_assert(sizeof(Explanation) == sizeof(statblock_explanation));
 
@@ -824,6 +830,166 @@ enum class Format : std::uint32_t {
     /// UTF-8 JSON for people and tools, without a zero at its end.
     Json = 1,
 };
+
+/// One connection of a server. Calls pass over one that has ended.
+enum class ClientId : std::uint64_t { None };
+
+/// What a client gets of an entity.
+enum class View : std::uint32_t {
+    /// Nothing.
+    Hidden = 0,
+    /// What the rules leave public.
+    Public = 1,
+    /// All that is not server-only, and the right to use its abilities.
+    Owner = 2,
+};
+
+/// Why a connection ended.
+enum class Disconnect : std::uint32_t {
+    /// It has not.
+    None = 0,
+    /// The two speak different versions of the protocol.
+    Version = 1,
+    /// The two have different rules.
+    Rules = 2,
+    /// The client left.
+    Left = 3,
+    /// The server's host ended it.
+    Kicked = 4,
+    /// Nothing came from the other side for too long.
+    TimedOut = 5,
+    /// The client fell too far behind in reading.
+    TooSlow = 6,
+    /// The client sent far more requests than it may.
+    Flooding = 7,
+    /// One side could not make sense of the other's messages.
+    Protocol = 8,
+};
+
+/// What happened on a server. Later releases may add kinds.
+enum class ServerEventKind : std::uint32_t {
+    /// No event is left.
+    None = 0,
+    /// A client has the same rules and protocol, and is being sent the world.
+    Joined = 1,
+    /// A connection has ended.
+    Left = 2,
+    /// A client's request has activated an ability. This is the moment to launch its projectile.
+    Activated = 3,
+};
+
+/// A client's wish to use an ability.
+struct Request {
+    /// The size of this struct in your header.
+    uint32_t size = sizeof(Request);
+    /// Whether the client gave an origin.
+    statblock_bool has_origin{};
+    /// Who asks.
+    ClientId client{};
+    /// The entity that is to use the ability.
+    Entity user{};
+    /// The ability.
+    AbilityId ability{};
+    /// Where the client says that it comes from.
+    Vector origin{};
+    /// What the client says that it hit.
+    HitData hit_data{};
+    /// Whether the client gave hit data.
+    statblock_bool has_hit_data{};
+    /// Always 0.
+    uint32_t reserved{};
+};
+static_assert(sizeof(Request) == sizeof(statblock_request));
+
+/// Something that happened on a server.
+struct ServerEvent {
+    /// The size of this struct in your header.
+    uint32_t size = sizeof(ServerEvent);
+    /// What happened.
+    ServerEventKind kind{};
+    /// To whom.
+    ClientId client{};
+    /// Why the client left.
+    Disconnect disconnect{};
+    /// Always 0.
+    uint32_t reserved{};
+};
+static_assert(sizeof(ServerEvent) == sizeof(statblock_server_event));
+
+/// One request of a client.
+enum class RequestId : std::uint64_t { None };
+
+/// Why a request did not happen.
+enum class Refusal : std::uint32_t {
+    /// It was not refused.
+    None = 0,
+    /// The server's world refused it, with the event's `status`.
+    Rules = 1,
+    /// The client does not own the entity.
+    NotOwner = 2,
+    /// The client does not see a target, or the host's check said no.
+    Target = 3,
+    /// The client has asked too often.
+    TooFrequent = 4,
+    /// It reached the server too long after it was made.
+    TooLate = 5,
+    /// The connection ended before the answer came, so the server may or may not have run it.
+    Disconnected = 6,
+};
+
+/// What happened on a client. Later releases may add kinds.
+enum class ClientEventKind : std::uint32_t {
+    /// No event is left.
+    None = 0,
+    /// The server has accepted the client, and its first frame has arrived.
+    Joined = 1,
+    /// The connection has ended: `disconnect`. The world stays as it is.
+    Left = 2,
+    /// An `entity` has come into view.
+    Appeared = 3,
+    /// An `entity` has despawned or gone out of view.
+    Vanished = 4,
+    /// The world has the server's new rules, and its events carry their ids.
+    Reloaded = 5,
+    /// The server has run a `request`.
+    Confirmed = 6,
+    /// A `request` did not happen, and what was predicted of it is undone: `refusal`, `status`.
+    Refused = 7,
+};
+
+/// How a client's connection stands.
+struct ClientInfo {
+    /// The size of this struct in your header.
+    uint32_t size = sizeof(ClientInfo);
+    /// Whether it has joined and not left.
+    statblock_bool is_connected{};
+    /// Its estimate of the server's time.
+    Time server_time{};
+    /// The shortest recent time to the server and back.
+    Time round_trip{};
+};
+static_assert(sizeof(ClientInfo) == sizeof(statblock_client_info));
+
+/// Something that happened on a client. Its kind says which fields count.
+struct ClientEvent {
+    /// The size of this struct in your header.
+    uint32_t size = sizeof(ClientEvent);
+    /// What happened.
+    ClientEventKind kind{};
+    /// The entity that appeared or vanished.
+    Entity entity{};
+    /// The request that was answered.
+    RequestId request{};
+    /// Why it did not happen.
+    Refusal refusal{};
+    /// What the server's world said to it.
+    Status status{};
+    /// Why the connection ended.
+    Disconnect disconnect{};
+    /// Always 0.
+    uint32_t reserved{};
+};
+static_assert(sizeof(ClientEvent) == sizeof(statblock_client_event));
 
 /// The kind of definition that a type of id stands for.
 template <class T> inline constexpr IdKind id_kind = IdKind::None;

@@ -30,6 +30,9 @@ class OwnedWorld : public WorldView {
     }
     ~OwnedWorld() = default;
 
+    /// The rules that it runs on now, such as those that a server has sent.
+    [[nodiscard]] Result<Rules> rules() const { return detail::make<Rules>(statblock_world_rules, handle()); }
+
     /// Takes the events since the last drain, oldest first. They last until the next one, which reuses their memory.
     Result<Span<Event>> drain_events() {
         std::size_t count = 0;

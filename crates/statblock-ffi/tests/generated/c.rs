@@ -11,6 +11,7 @@ pub fn generate(interface: &Interface) -> String {
     include_str!("statblock.h.in")
         .replace("@NOTICE@", NOTICE)
         .replace("@VERSION@", &version.to_string())
+        .replace("@MAX_PACKET@", &statblock_net::MAX_PACKET.to_string())
         .replace("@DECLARATIONS@", &declarations.join("\n"))
 }
 
