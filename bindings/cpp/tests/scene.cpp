@@ -1,4 +1,4 @@
-// Plays crates/statblock-ffi/examples/bindings_scene.rs through the C++ binding.
+// Plays crates/statblock-determinism/src/bin/bindings_scene.rs through the C++ binding.
 
 #include "support.hpp"
 

@@ -12,7 +12,8 @@ namespace Statblock.Tests
         {
             using var server = new Server(new ServerOptions { Timeout = TimeSpan.FromSeconds(2) });
             using var client = Join(server);
-            var (bolt, strike, speed) = (Rules.Ability("FrostBolt"), Rules.Ability("Strike"), Rules.Attribute("MoveSpeed"));
+            var (bolt, strike, speed) =
+                (Rules.Ability("FrostBolt"), Rules.Ability("Strike"), Rules.Attribute("MoveSpeed"));
             server.Check = (WorldView world, in Request request, ReadOnlySpan<Entity> targets) =>
                 request.Client == _player && world.GetVital(targets[0], Role.Health).Fraction == 1;
 
@@ -26,15 +27,18 @@ namespace Statblock.Tests
 
             client.Activate(Hero, strike, Goblin);
             Play(server, client);
-            Check(Hear(client, ClientEventKind.Refused).Refusal == Refusal.Target && client.CanActivate(Hero, strike).IsOk);
+            Check(Hear(client, ClientEventKind.Refused).Refusal == Refusal.Target
+                && client.CanActivate(Hero, strike).IsOk);
             server.Check = (WorldView _, in Request _, ReadOnlySpan<Entity> _) => throw new TimeZoneNotFoundException();
             client.Request(Command.Activate(Hero, strike));
             Throws<TimeZoneNotFoundException>(() => Play(server, client));
 
-            Check(!client.HandlePacket(new byte[3]) && client.Owns(Hero) && !client.Owns(Goblin) && client.Connection.IsConnected);
+            Check(!client.HandlePacket(new byte[3]) && client.Owns(Hero) && !client.Owns(Goblin)
+                && client.Connection.IsConnected);
             server.Disconnect(_player, "bedtime");
             Play(server, client);
-            Check(Hear(client, ClientEventKind.Left).Disconnect == Disconnect.Kicked && client.Reason.Contains("bedtime"));
+            Check(Hear(client, ClientEventKind.Left).Disconnect == Disconnect.Kicked
+                && client.Reason.Contains("bedtime"));
         }
 
         public void AFrameAllocatesNothing()
@@ -42,7 +46,8 @@ namespace Statblock.Tests
             using var server = new Server();
             using var client = Join(server);
             var (strike, mud, checks) = (Rules.Ability("Strike"), Rules.Surface("Mud"), 0);
-            server.Check = (WorldView world, in Request request, ReadOnlySpan<Entity> _) => world.Contains(request.User) && ++checks > 0;
+            server.Check = (WorldView world, in Request request, ReadOnlySpan<Entity> _) =>
+                world.Contains(request.User) && ++checks > 0;
             CheckAllocatesNothing(warmUp: 2, rounds: 6, () =>
             {
                 client.Activate(Hero, strike, Goblin);

@@ -4,7 +4,10 @@ using System.Runtime.CompilerServices;
 
 namespace Statblock.Tests
 {
-    /// <summary>Run it in crates/statblock-ffi/tests. With <c>scene</c> it plays that, and otherwise each public method of a fixture.</summary>
+    /// <summary>
+    /// Run it in crates/statblock-ffi/tests. With <c>scene</c> it plays that, and otherwise each public method of a
+    /// fixture.
+    /// </summary>
     internal static class Program
     {
         /// <summary>The adventure pack, scene.toml from the working folder, and one more layer.</summary>
@@ -61,9 +64,11 @@ namespace Statblock.Tests
                 return;
             }
             var passed = 0;
-            foreach (var type in Array.FindAll(typeof(Fixture).Assembly.GetTypes(), type => type.IsSubclassOf(typeof(Fixture))))
+            foreach (var type in Array.FindAll(typeof(Fixture).Assembly.GetTypes(), type =>
+                type.IsSubclassOf(typeof(Fixture))))
             {
-                foreach (var test in type.GetMethods(BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
+                foreach (var test in type.GetMethods(
+                    BindingFlags.Public | BindingFlags.Instance | BindingFlags.DeclaredOnly))
                 {
                     using (var fixture = (Fixture)Activator.CreateInstance(type)!)
                     {
@@ -78,7 +83,9 @@ namespace Statblock.Tests
         }
     }
 
-    /// <summary>A world with a hero and a goblin, made anew for each test, which must free all else that it makes.</summary>
+    /// <summary>
+    /// A world with a hero and a goblin, made anew for each test, which must free all else that it makes.
+    /// </summary>
     internal abstract class Fixture : IDisposable
     {
         protected Fixture()

@@ -4,7 +4,7 @@ using static Statblock.Tests.Program;
 
 namespace Statblock.Tests
 {
-    /// <summary>Plays crates/statblock-ffi/examples/bindings_scene.rs through the C# binding.</summary>
+    /// <summary>Plays crates/statblock-determinism/src/bin/bindings_scene.rs through the C# binding.</summary>
     internal sealed class Scene : IDisposable
     {
         private readonly Rules _rules = LoadRules();
@@ -45,7 +45,8 @@ namespace Statblock.Tests
         {
             var slow = Command.Apply(_hero, _rules.Effect("Slow"), 0.5, TimeSpan.FromSeconds(2.5), _boss);
             var slowed = Step(_world.Run(slow.WithSourceKind(SourceKind.Ability))).Instance;
-            Step(_world.Run(Command.Apply(_boss, _rules.Effect("Venom")).WithStacks(2).WithParams(Params("bite", 1.5))));
+            Step(
+                _world.Run(Command.Apply(_boss, _rules.Effect("Venom")).WithStacks(2).WithParams(Params("bite", 1.5))));
             var blast = Command.Apply(_boss, _rules.Effect("Blast"), source: _hero).WithOrigin(new(2, 0, 0));
             Step(_world.Run(blast.WithHitData(new HitData(new(0, 2, 0), new(0, 0, 4), 3))));
             Step(_world.Apply(_hero, _rules.Effect("Hex")));
@@ -94,7 +95,8 @@ namespace Statblock.Tests
             using var shot = Step(_world.Run(arrow)).Activation;
             using var reloaded = _world.LoadActivation(_world.SaveActivation(shot));
             Step(_world.Run(Command.ReportHit(reloaded, _boss).WithOrigin(new(1, 0, 0))));
-            Step(_world.Batch(new[] { Command.Equip(_boss, _rules.Item("IronPlate")), Command.Modify(_boss, stamina, -1) }));
+            Step(_world.Batch(
+                new[] { Command.Equip(_boss, _rules.Item("IronPlate")), Command.Modify(_boss, stamina, -1) }));
             Step(_world.Kill(_boss, _hero));
             Step(_world.Revive(_boss, 0.25));
         }

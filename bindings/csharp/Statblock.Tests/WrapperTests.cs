@@ -55,17 +55,21 @@ namespace Statblock.Tests
         public void RefusalsAreResultsAndMistakesAreExceptions()
         {
             var overdraft = new[] { Command.Kill(Goblin), Command.Modify(Hero, Rules.Vital("Stamina"), -500) };
-            Check(World.Batch(overdraft).Status == Status.Unpaid && LastError.Index == 1 && LastError.Subject == "Stamina");
+            Check(World.Batch(overdraft).Status == Status.Unpaid && LastError.Index == 1
+                && LastError.Subject == "Stamina");
             World.Despawn(Goblin);
             var stale = World.Damage(Goblin, 1);
-            Check(!stale.TryGetValue(out _) && Throws<StatblockException>(() => _ = stale.Value).Status == Status.Stale);
-            Check(Throws<StatblockException>(() => World.GetEntity(Goblin)).Status == Status.Stale && !World.Contains(Goblin));
+            Check(!stale.TryGetValue(out _)
+                && Throws<StatblockException>(() => _ = stale.Value).Status == Status.Stale);
+            Check(Throws<StatblockException>(() => World.GetEntity(Goblin)).Status == Status.Stale
+                && !World.Contains(Goblin));
             Check(Throws<StatblockException>(() => World.Damage(Hero, double.NaN)).Status == Status.Invalid);
             Check(Throws<StatblockException>(() => World.Run(default)).Status == Status.Invalid);
             Check(Throws<StatblockException>(() => World.Advance(TimeSpan.MinValue)).Status == Status.Invalid);
             Check(Throws<StatblockException>(() => World.Load(World.Save().AsSpan(0, 40))).Status == Status.Truncated);
             Check(Throws<StatblockException>(() => Rules.Effect("Slwo")).Message.Contains("`Slow`"));
-            Check(Throws<StatblockException>(() => LoadRules("attributes.Å = { bsae = 1 }")).Message.Contains("top.toml:1"));
+            Check(Throws<StatblockException>(() =>
+                LoadRules("attributes.Å = { bsae = 1 }")).Message.Contains("top.toml:1"));
             Check(!Rules.TryFind(IdKind.Effect, "Slwo", out _));
             Throws<ArgumentException>(() => Rules.Effect("Slow\0er"));
             Throws<ArgumentException>(() => Rules.Effect("\ud800"));
@@ -133,7 +137,8 @@ namespace Statblock.Tests
             Check(steps.Value == 800 && contributions.Length == 40 && World.ExplainText(Hero, armour).Length > 400);
             Check(World.Preview(Command.Despawn(Hero)).Events.Length >= 40 && World.GetBase(Hero, armour) == 0);
             Check(World.GetValues(World.GetEntities(), armour).ToArray().SequenceEqual(new[] { 800.0, 0 }));
-            Check(World.Save(new byte[1 << 16]).SequenceEqual(World.Save()) && World.ExportJson(Hero).Contains("IronPlate"));
+            Check(World.Save(new byte[1 << 16]).SequenceEqual(World.Save())
+                && World.ExportJson(Hero).Contains("IronPlate"));
         }
 
         public void AHudReadsTypedValues()
@@ -145,11 +150,14 @@ namespace Statblock.Tests
             var applied = World.DrainEvents().ToArray().Single();
             Check(applied.Effect == slow && applied.Source == Hero && applied.Duration == TimeSpan.MaxValue);
             Check(World.Now == TimeSpan.FromSeconds(0.25) && World.GetEffect(Goblin, slow).Total == 0.6);
-            Check(World.HasTag(Goblin, applied.Tag) && World.GetTags(Goblin).Length == 2 && World.GetCues(Goblin).Length == 1);
-            Check(World.GetInstances(Goblin)[0].Inactive == Inactive.Suspended && World.GetAnchor(Goblin, health).Exists);
+            Check(World.HasTag(Goblin, applied.Tag) && World.GetTags(Goblin).Length == 2
+                && World.GetCues(Goblin).Length == 1);
+            Check(World.GetInstances(Goblin)[0].Inactive == Inactive.Suspended
+                && World.GetAnchor(Goblin, health).Exists);
             Check(World.GetVital(Goblin, Role.Health).Max == 40 && Rules.GetAll(IdKind.Vital)[0] == health);
             Check(World.GetScore(Goblin, World.GetBestAbility(Goblin, Hero), new[] { Hero }) > 0);
-            Check(Rules.GetLabel(Rules.Ability("WarChant")) == "War Chant" && Rules.GetDescription(slow) == "Moves slower.");
+            Check(Rules.GetLabel(Rules.Ability("WarChant")) == "War Chant"
+                && Rules.GetDescription(slow) == "Moves slower.");
 
             var outcomes = new Outcome[2];
             var both = World.Preview(new[] { Command.Damage(Hero, 3), Command.Damage(Goblin, 50) }, outcomes);
@@ -158,7 +166,8 @@ namespace Statblock.Tests
 
         public void ASpreadsheetLoadsFromMemory()
         {
-            using var rules = Rules.Load(new Layers().AddPack("adventure").AddFile("kits.csv", "kit,MaxHealth\nTröll,300\n"));
+            using var rules =
+                Rules.Load(new Layers().AddPack("adventure").AddFile("kits.csv", "kit,MaxHealth\nTröll,300\n"));
             Check(World.Reload(rules).Length == 0);
             using var current = World.GetRules();
             Check(current.Fingerprint == rules.Fingerprint && current.Fingerprint != Rules.Fingerprint);
@@ -171,10 +180,12 @@ namespace Statblock.Tests
         {
             const BindingFlags Statics = BindingFlags.Static | BindingFlags.NonPublic;
             var fields = World.GetType().Assembly.GetTypes().SelectMany(type => type.GetFields(Statics));
-            var callbacks = fields.Where(field => field.FieldType.IsDefined(typeof(System.Runtime.InteropServices.UnmanagedFunctionPointerAttribute)));
+            var callbacks = fields.Where(field =>
+                field.FieldType.IsDefined(typeof(System.Runtime.InteropServices.UnmanagedFunctionPointerAttribute)));
             var methods = callbacks.Select(field => ((Delegate)field.GetValue(null)!).Method).ToArray();
             Check(methods.Length == 2 && methods.All(method => method.IsStatic));
-            Check(methods.All(method => method.CustomAttributes.Any(mark => mark.AttributeType.Name == "MonoPInvokeCallbackAttribute")));
+            Check(methods.All(method =>
+                method.CustomAttributes.Any(mark => mark.AttributeType.Name == "MonoPInvokeCallbackAttribute")));
         }
     }
 }

@@ -6,8 +6,13 @@ using System.Text;
 
 namespace Statblock
 {
-    /// <summary>Gives the final number of a modifier or an action. An exception fails the whole transaction, with its message as the reason.</summary>
-    /// <remarks>It must give the same answer for the same context, or saves, previews and replays will disagree.</remarks>
+    /// <summary>
+    /// Gives the final number of a modifier or an action. An exception fails the whole transaction, with its message as
+    /// the reason.
+    /// </summary>
+    /// <remarks>
+    /// It must give the same answer for the same context, or saves, previews and replays will disagree.
+    /// </remarks>
     public delegate double NativeCalculation(in CalculationContext context);
 
     public readonly unsafe partial struct CalculationContext
@@ -15,7 +20,8 @@ namespace Statblock
         [ThreadStatic] private static WorldView? t_view;
 
         /// <summary>
-        /// The world as it was before the transaction, until the calculation returns. It answers <c>Now</c>, <c>GetValue</c>,
+        /// The world as it was before the transaction, until the calculation returns. It answers <c>Now</c>,
+        /// <c>GetValue</c>,
         /// <c>GetBase</c>, <c>HasTag</c>, <c>GetVital</c> and <c>GetEffect</c>; any other call into a world throws.
         /// </summary>
         public WorldView World => WorldView.Lend(ref t_view, _world);
@@ -38,7 +44,9 @@ namespace Statblock
             return value;
         }
 
-        /// <summary>IL2CPP can call only a static method from native code, so the delegate travels as user data.</summary>
+        /// <summary>
+        /// IL2CPP can call only a static method from native code, so the delegate travels as user data.
+        /// </summary>
         private static class Callback
         {
             private static readonly NativeCalculate Kept = Calculate;

@@ -14,13 +14,16 @@ namespace Statblock
         public TimeSpan Margin { get; set; }
     }
 
-    /// <summary>A connection to a server, and a world that only the server changes. Entities have the server's handles.</summary>
+    /// <summary>
+    /// A connection to a server, and a world that only the server changes. Entities have the server's handles.
+    /// </summary>
     public sealed unsafe class Client : OwnedWorld
     {
         private readonly byte[] _packet = new byte[Server.MaxPacket];
 
         /// <summary>A client that is about to join a server with the same rules.</summary>
-        public Client(Rules rules, ClientOptions? options = null) : base(Create(rules, options ?? new ClientOptions())) { }
+        public Client(Rules rules, ClientOptions? options = null)
+            : base(Create(rules, options ?? new ClientOptions())) { }
 
         /// <summary>Whether it is connected, and the server's time.</summary>
         public ClientInfo Connection
@@ -45,12 +48,15 @@ namespace Statblock
             return owns != 0;
         }
 
-        /// <summary>Takes a packet from the server. If it gives false, the packet was bad, and has done no harm.</summary>
+        /// <summary>
+        /// Takes a packet from the server. If it gives false, the packet was bad, and has done no harm.
+        /// </summary>
         public bool HandlePacket(ReadOnlySpan<byte> packet)
         {
             fixed (byte* bytes = packet)
             {
-                return Native.Unless(Status.BadPacket, Native.statblock_client_handle_packet(Bits, bytes, (nuint)packet.Length), this);
+                return Native.Unless(
+                    Status.BadPacket, Native.statblock_client_handle_packet(Bits, bytes, (nuint)packet.Length), this);
             }
         }
 
@@ -58,16 +64,22 @@ namespace Statblock
         public void Advance(TimeSpan span) => Check(Native.statblock_client_advance(Bits, Native.Nanoseconds(span)));
 
         /// <inheritdoc cref="Advance(TimeSpan)"/>
-        public void Advance(double seconds) => Check(Native.statblock_client_advance(Bits, Native.Nanoseconds(seconds)));
+        public void Advance(double seconds) =>
+            Check(Native.statblock_client_advance(Bits, Native.Nanoseconds(seconds)));
 
-        /// <summary>Uses an ability of an owned entity at once. The server confirms or refuses the request later.</summary>
+        /// <summary>
+        /// Uses an ability of an owned entity at once. The server confirms or refuses the request later.
+        /// </summary>
         public Result<RequestId> Activate(Entity user, AbilityId ability, Entity target = default) =>
             Predict(Command.Activate(user, ability, target));
 
         /// <summary>Cancels a running ability of an owned entity at once.</summary>
         public Result<RequestId> Cancel(Entity user, AbilityId ability) => Predict(Command.Cancel(user, ability));
 
-        /// <summary>Reports what an owned entity stands on, which may be none. The server is not told: its host reports that too.</summary>
+        /// <summary>
+        /// Reports what an owned entity stands on, which may be none. The server is not told: its host reports that
+        /// too.
+        /// </summary>
         public Result PredictSurface(Entity entity, SurfaceId surface) =>
             new(Predict(surface.IsNone ? Command.StepOff(entity) : Command.Stand(entity, surface)).Status);
 
@@ -77,7 +89,10 @@ namespace Statblock
         /// <summary>Sends a command that activates, and shows nothing until the server has answered.</summary>
         public Result<RequestId> Request(in Command command) => Ask(command, isPredicted: false);
 
-        /// <summary>Takes the next packet to send. Poll until there is none at the end of each frame; each poll reuses the memory.</summary>
+        /// <summary>
+        /// Takes the next packet to send. Poll until there is none at the end of each frame; each poll reuses the
+        /// memory.
+        /// </summary>
         public bool TryPollPacket(out ReadOnlySpan<byte> packet)
         {
             nuint length;
@@ -103,7 +118,11 @@ namespace Statblock
 
         private static ulong Create(Rules rules, ClientOptions options)
         {
-            var native = new NativeClientOptions { Timeout = Native.Nanoseconds(options.Timeout), Margin = Native.Nanoseconds(options.Margin) };
+            var native = new NativeClientOptions
+            {
+                Timeout = Native.Nanoseconds(options.Timeout),
+                Margin = Native.Nanoseconds(options.Margin),
+            };
             ulong client;
             Native.Check(Native.statblock_client_new(rules.Bits, Native.Sized(&native), &client), rules);
             return client;

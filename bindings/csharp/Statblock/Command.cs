@@ -4,8 +4,12 @@ using System;
 
 namespace Statblock
 {
-    /// <summary>A change that has not been made yet, to run, batch or preview. It refers to the lists that it is given.</summary>
-    /// <remarks>Each <c>With</c> method gives a copy. A value that the command has no use for makes running it throw.</remarks>
+    /// <summary>
+    /// A change that has not been made yet, to run, batch or preview. It refers to the lists that it is given.
+    /// </summary>
+    /// <remarks>
+    /// Each <c>With</c> method gives a copy. A value that the command has no use for makes running it throw.
+    /// </remarks>
     public unsafe struct Command
     {
         private NativeCommand _native;
@@ -34,7 +38,8 @@ namespace Statblock
 
         /// <summary>Applies an effect. Gives its instance, unless it is instant.</summary>
         public static Command Apply(
-            Entity entity, EffectId effect, double? magnitude = null, TimeSpan? duration = null, Entity source = default) =>
+            Entity entity, EffectId effect, double? magnitude = null, TimeSpan? duration = null,
+            Entity source = default) =>
             new Command(CommandKind.Apply, entity, effect).With(magnitude, source).Lasting(duration);
 
         /// <summary>Ends an instance that is not held.</summary>
@@ -50,7 +55,8 @@ namespace Statblock
 
         /// <summary>Takes a hold that was built at run time.</summary>
         public static Command Hold(Entity entity, CustomHold hold, double? magnitude = null, Entity source = default) =>
-            new Command(CommandKind.HoldCustom, entity, owner: hold ?? throw new ArgumentNullException(nameof(hold))).With(magnitude, source);
+            new Command(CommandKind.HoldCustom, entity,
+                owner: hold ?? throw new ArgumentNullException(nameof(hold))).With(magnitude, source);
 
         /// <summary>Releases any hold as a whole.</summary>
         public static Command Release(HoldId hold) => new(CommandKind.Release, handle: hold.Bits);

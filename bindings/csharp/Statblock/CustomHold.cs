@@ -5,7 +5,9 @@ using System.Collections.Generic;
 
 namespace Statblock
 {
-    /// <summary>A hold built while the game runs, such as loot with rolled affixes. It can be taken many times.</summary>
+    /// <summary>
+    /// A hold built while the game runs, such as loot with rolled affixes. It can be taken many times.
+    /// </summary>
     public sealed unsafe class CustomHold
     {
         private readonly byte[] _label;
@@ -22,7 +24,8 @@ namespace Statblock
 
         /// <summary>Holds an effect.</summary>
         public CustomHold AddEffect(
-            EffectId effect, double? magnitude = null, Entity source = default, int stacks = 1, ReadOnlySpan<Param> parameters = default)
+            EffectId effect, double? magnitude = null, Entity source = default, int stacks = 1,
+            ReadOnlySpan<Param> parameters = default)
         {
             var given = Given.Count | (magnitude.HasValue ? Given.Magnitude : Given.None);
             var part = new NativePart { Id = effect, Value = magnitude ?? 0, Source = source, Given = (uint)given };

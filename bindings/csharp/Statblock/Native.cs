@@ -20,8 +20,8 @@ namespace Statblock
         private static readonly UTF8Encoding Strict = new(false, throwOnInvalidBytes: true);
 
         /// <summary>A function that ends in a buffer, its capacity and a count.</summary>
-        internal delegate Status ListCall<in TArguments, T>(TArguments arguments, T* items, nuint capacity, nuint* count)
-            where T : unmanaged;
+        internal delegate Status ListCall<in TArguments, T>(
+            TArguments arguments, T* items, nuint capacity, nuint* count) where T : unmanaged;
 
         /// <summary>Throws unless the call succeeded. The owner's handle is not finalized before that.</summary>
         internal static void Check(Status status, object? owner)
@@ -124,7 +124,9 @@ namespace Statblock
         protected override bool ReleaseHandle() => Native.statblock_free(Bits) == Status.Ok;
     }
 
-    /// <summary>IL2CPP and Mono's ahead-of-time compiler make a native entry for a static method with an attribute of this name.</summary>
+    /// <summary>
+    /// IL2CPP and Mono's ahead-of-time compiler make a native entry for a static method with an attribute of this name.
+    /// </summary>
     [AttributeUsage(AttributeTargets.Method)]
     internal sealed class MonoPInvokeCallbackAttribute : Attribute
     {

@@ -52,7 +52,8 @@ namespace Statblock
 
     /// <summary>An ability's user and params as they were at its activation, for a projectile to carry.</summary>
     /// <remarks>
-    /// It is a struct, so that a shot makes no garbage, and so nothing collects it: dispose it. That ends all its copies.
+    /// It is a struct, so that a shot makes no garbage, and so nothing collects it: dispose it. That ends all its
+    /// copies.
     /// </remarks>
     public readonly unsafe struct Activation : IDisposable
     {

@@ -6,7 +6,10 @@ using System.Runtime.InteropServices;
 
 namespace Statblock
 {
-    /// <summary>What a <see cref="World"/> and a <see cref="Client"/> share: they own a world, drain its events and supply its calculations.</summary>
+    /// <summary>
+    /// What a <see cref="World"/> and a <see cref="Client"/> share: they own a world, drain its events and supply its
+    /// calculations.
+    /// </summary>
     public abstract unsafe class OwnedWorld : WorldView, IDisposable
     {
         private readonly WorldHandle _handle;
@@ -54,9 +57,12 @@ namespace Statblock
         }
 
         /// <summary>Sets how many events may wait undrained before later ones are dropped.</summary>
-        public void SetEventLimit(int limit) => Check(Native.statblock_world_set_event_limit(Bits, checked((nuint)limit)));
+        public void SetEventLimit(int limit) =>
+            Check(Native.statblock_world_set_event_limit(Bits, checked((nuint)limit)));
 
-        /// <summary>Supplies a calculation that the rules declare with <c>native = true</c>. It stays through loads and reloads.</summary>
+        /// <summary>
+        /// Supplies a calculation that the rules declare with <c>native = true</c>. It stays through loads and reloads.
+        /// </summary>
         public void Register(string name, NativeCalculation calculation)
         {
             var target = _handle.Lend(calculation ?? throw new ArgumentNullException(nameof(calculation)));
@@ -82,7 +88,9 @@ namespace Statblock
             GC.SuppressFinalize(this);
         }
 
-        /// <summary>The library holds calculations weakly, so a world is collected even if one of them refers to it.</summary>
+        /// <summary>
+        /// The library holds calculations weakly, so a world is collected even if one of them refers to it.
+        /// </summary>
         private sealed class WorldHandle : ObjectHandle
         {
             private readonly List<GCHandle> _lent = new();

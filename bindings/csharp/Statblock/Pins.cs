@@ -57,7 +57,8 @@ namespace Statblock
         {
             if (!outcomes.IsEmpty && outcomes.Length < commands.Length)
             {
-                throw new ArgumentException("There must be room for each command's outcome, or none.", nameof(outcomes));
+                throw new ArgumentException(
+                    "There must be room for each command's outcome, or none.", nameof(outcomes));
             }
             _rented = ArrayPool<NativeCommand>.Shared.Rent(commands.Length);
             for (var index = 0; index < commands.Length; index++)

@@ -34,7 +34,8 @@ namespace Statblock
         }
 
         /// <summary>The same for a batch. The outcomes are empty, or have room for one of each command.</summary>
-        public Preview Preview(ReadOnlySpan<Command> commands, Span<Outcome> outcomes, Span<WorldEvent> buffer = default)
+        public Preview Preview(
+            ReadOnlySpan<Command> commands, Span<Outcome> outcomes, Span<WorldEvent> buffer = default)
         {
             using var pins = Pins.Open();
             using var orders = new Orders(commands, outcomes, pins);
@@ -52,7 +53,8 @@ namespace Statblock
                 Status status;
                 fixed (WorldEvent* events = buffer)
                 {
-                    status = Native.statblock_world_preview(Bits, commands, (nuint)length, Native.Sized(outcomes), &chances,
+                    status = Native.statblock_world_preview(
+                        Bits, commands, (nuint)length, Native.Sized(outcomes), &chances,
                         Native.Sized(events), (nuint)buffer.Length, &count);
                 }
                 if (status != Status.TooSmall)

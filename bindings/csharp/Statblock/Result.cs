@@ -4,7 +4,9 @@ using System;
 
 namespace Statblock
 {
-    /// <summary>Whether a command happened. A refusal is part of normal play, so it throws nothing and allocates nothing.</summary>
+    /// <summary>
+    /// Whether a command happened. A refusal is part of normal play, so it throws nothing and allocates nothing.
+    /// </summary>
     public readonly struct Result
     {
         internal Result(Status status) => Status = status;
@@ -67,7 +69,9 @@ namespace Statblock
         public Status Status { get; }
     }
 
-    /// <summary>The last refusal or failure on this thread. Ask before your next call, and before any <c>await</c>.</summary>
+    /// <summary>
+    /// The last refusal or failure on this thread. Ask before your next call, and before any <c>await</c>.
+    /// </summary>
     public static unsafe class LastError
     {
         /// <summary>What went wrong, in words.</summary>

@@ -5,7 +5,9 @@ using System.Collections.Concurrent;
 
 namespace Statblock
 {
-    /// <summary>A compiled ruleset. Look names up once and keep the ids; one that is unknown throws, and suggests the nearest.</summary>
+    /// <summary>
+    /// A compiled ruleset. Look names up once and keep the ids; one that is unknown throws, and suggests the nearest.
+    /// </summary>
     public sealed unsafe class Rules : NativeObject
     {
         // So that a HUD can ask every frame.
@@ -38,7 +40,8 @@ namespace Statblock
             using var pins = Pins.Open();
             var inputs = layers.ToNative(pins);
             ulong rules;
-            Native.Check(Native.statblock_rules_load(pins.Pin<NativeInput>(inputs), (nuint)inputs.Length, &rules), null);
+            Native.Check(
+                Native.statblock_rules_load(pins.Pin<NativeInput>(inputs), (nuint)inputs.Length, &rules), null);
             return new Rules(rules);
         }
 
@@ -126,7 +129,8 @@ namespace Statblock
 
         /// <summary>Compiles an effect for the bulk commands. One that does not fit throws, and says why.</summary>
         public BulkEffect CompileBulk(
-            EffectId effect, double? magnitude = null, TimeSpan? duration = null, ReadOnlyMemory<Param> parameters = default)
+            EffectId effect, double? magnitude = null, TimeSpan? duration = null,
+            ReadOnlyMemory<Param> parameters = default)
         {
             using var pins = Pins.Open();
             var command = Command.Apply(default, effect, magnitude, duration).WithParams(parameters).ToNative(pins);

@@ -6,8 +6,13 @@ using System.Runtime.InteropServices;
 
 namespace Statblock
 {
-    /// <summary>Says whether a client may use an ability, by range, line of sight, teams and whatever else only the host knows.</summary>
-    /// <remarks>It may read the world that it is given, and no other. An exception refuses, and is thrown again when the advance ends.</remarks>
+    /// <summary>
+    /// Says whether a client may use an ability, by range, line of sight, teams and whatever else only the host knows.
+    /// </summary>
+    /// <remarks>
+    /// It may read the world that it is given, and no other. An exception refuses, and is thrown again when the advance
+    /// ends.
+    /// </remarks>
     public delegate bool RequestCheck(WorldView world, in Request request, ReadOnlySpan<Entity> targets);
 
     /// <summary>A server's limits. One that is zero keeps its default.</summary>
@@ -23,7 +28,9 @@ namespace Statblock
         public int RequestsPerSecond { get; set; }
     }
 
-    /// <summary>The connections of a host to its clients. It stands beside the host's world, and you carry its packets.</summary>
+    /// <summary>
+    /// The connections of a host to its clients. It stands beside the host's world, and you carry its packets.
+    /// </summary>
     /// <remarks>Use it from one thread at a time.</remarks>
     public sealed unsafe class Server : NativeObject
     {
@@ -44,7 +51,9 @@ namespace Statblock
         /// <summary>Asked just before each activation. Without one, any target that the client sees will do.</summary>
         public RequestCheck? Check { get; set; }
 
-        /// <summary>Makes room for a client that your transport has accepted. It sees nothing until it is given views.</summary>
+        /// <summary>
+        /// Makes room for a client that your transport has accepted. It sees nothing until it is given views.
+        /// </summary>
         public ClientId Connect()
         {
             ClientId client;
@@ -66,30 +75,42 @@ namespace Statblock
             Native.Check(Native.statblock_server_set_view(Bits, client, entity, view), this);
 
         /// <summary>Makes a client's view of every entity that has not been given one public, or else hidden.</summary>
-        public void ShowAll(ClientId client, bool on) => Native.Check(Native.statblock_server_show_all(Bits, client, on ? 1u : 0u), this);
+        public void ShowAll(ClientId client, bool on) =>
+            Native.Check(Native.statblock_server_show_all(Bits, client, on ? 1u : 0u), this);
 
-        /// <summary>Takes a packet from a client. If it gives false, the packet was bad, and has done no harm.</summary>
+        /// <summary>
+        /// Takes a packet from a client. If it gives false, the packet was bad, and has done no harm.
+        /// </summary>
         public bool HandlePacket(ClientId client, ReadOnlySpan<byte> packet)
         {
             fixed (byte* bytes = packet)
             {
-                return Native.Unless(Status.BadPacket, Native.statblock_server_handle_packet(Bits, client, bytes, (nuint)packet.Length), this);
+                return Native.Unless(Status.BadPacket,
+                    Native.statblock_server_handle_packet(Bits, client, bytes, (nuint)packet.Length), this);
             }
         }
 
-        /// <summary>In place of the world's own advance. On the way it runs each request at the moment at which its client predicted it.</summary>
+        /// <summary>
+        /// In place of the world's own advance. On the way it runs each request at the moment at which its client
+        /// predicted it.
+        /// </summary>
         public TimeSpan Advance(World world, TimeSpan span) => Run(world, Native.Nanoseconds(span), movesWorld: true);
 
         /// <inheritdoc cref="Advance(World, TimeSpan)"/>
-        public TimeSpan Advance(World world, double seconds) => Run(world, Native.Nanoseconds(seconds), movesWorld: true);
+        public TimeSpan Advance(World world, double seconds) =>
+            Run(world, Native.Nanoseconds(seconds), movesWorld: true);
 
-        /// <summary>The same, but only the connections' time moves on: for a world that is paused, or that you advance yourself.</summary>
+        /// <summary>
+        /// The same, but only the connections' time moves on: for a world that is paused, or that you advance yourself.
+        /// </summary>
         public void Update(World world, TimeSpan elapsed) => Run(world, Native.Nanoseconds(elapsed), movesWorld: false);
 
         /// <inheritdoc cref="Update(World, TimeSpan)"/>
         public void Update(World world, double seconds) => Run(world, Native.Nanoseconds(seconds), movesWorld: false);
 
-        /// <summary>Takes the next packet to send. Poll until there is none after each advance; each poll reuses the memory.</summary>
+        /// <summary>
+        /// Takes the next packet to send. Poll until there is none after each advance; each poll reuses the memory.
+        /// </summary>
         public bool TryPollPacket(out ClientId client, out ReadOnlySpan<byte> packet)
         {
             ClientId to;
@@ -120,7 +141,8 @@ namespace Statblock
         public Span<Entity> GetEventRequest(out Request request, Span<Entity> buffer = default)
         {
             Request asked;
-            var targets = Native.Fill(buffer, this, (Bits, Request: (IntPtr)Native.Sized(&asked)), static (of, items, capacity, count) =>
+            var arguments = (Bits, Request: (IntPtr)Native.Sized(&asked));
+            var targets = Native.Fill(buffer, this, arguments, static (of, items, capacity, count) =>
                 Native.statblock_server_event_request(of.Bits, (Request*)of.Request, items, capacity, count));
             request = asked;
             return targets;
@@ -154,7 +176,8 @@ namespace Statblock
             try
             {
                 var view = WorldView.Lend(ref t_view, world);
-                return server.Check?.Invoke(view, in *request, new ReadOnlySpan<Entity>(targets, (int)count)) ?? true ? 1u : 0u;
+                var aimedAt = new ReadOnlySpan<Entity>(targets, (int)count);
+                return server.Check?.Invoke(view, in *request, aimedAt) == false ? 0u : 1u;
             }
             catch (Exception exception)
             {

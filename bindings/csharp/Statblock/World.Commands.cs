@@ -19,7 +19,8 @@ namespace Statblock
 
         /// <summary>Applies an effect. Gives its instance, unless it is instant.</summary>
         public Result<InstanceId> Apply(
-            Entity entity, EffectId effect, double? magnitude = null, TimeSpan? duration = null, Entity source = default) =>
+            Entity entity, EffectId effect, double? magnitude = null, TimeSpan? duration = null,
+            Entity source = default) =>
             new(Run(Command.Apply(entity, effect, magnitude, duration, source), out var outcome), outcome.Instance);
 
         /// <summary>Ends an instance that is not held.</summary>

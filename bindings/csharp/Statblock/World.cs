@@ -4,7 +4,9 @@ using System;
 
 namespace Statblock
 {
-    /// <summary>Every entity's stat block, on one clock. Each command happens whole, or is refused and changes nothing.</summary>
+    /// <summary>
+    /// Every entity's stat block, on one clock. Each command happens whole, or is refused and changes nothing.
+    /// </summary>
     public sealed unsafe partial class World : OwnedWorld
     {
         /// <summary>An empty world whose rolls follow from the seed. It does not need the rules kept.</summary>
@@ -23,8 +25,11 @@ namespace Statblock
         /// <summary>Runs a command as one transaction, and then whatever that sets off.</summary>
         public Result<Outcome> Run(in Command command) => new(Run(command, out var outcome), outcome);
 
-        /// <summary>Runs commands as one transaction: all read the state from before it, and if one is refused, nothing changes.</summary>
-        /// <param name="commands">Not spawns, despawns, ticks, time scales, the cross-affect switch or bulk commands.</param>
+        /// <summary>
+        /// Runs commands as one transaction: all read the state from before it, and if one is refused, nothing changes.
+        /// </summary>
+        /// <param name="commands">Not spawns, despawns, ticks, time scales, the cross-affect switch or bulk
+        /// commands.</param>
         /// <param name="outcomes">Empty, or with room for one of each command.</param>
         public Result Batch(ReadOnlySpan<Command> commands, Span<Outcome> outcomes = default)
         {
@@ -32,7 +37,8 @@ namespace Statblock
             using var orders = new Orders(commands, outcomes, pins);
             fixed (Outcome* first = outcomes)
             {
-                return new(Allow(Native.statblock_world_batch(Bits, orders.First, (nuint)commands.Length, Native.Sized(first))));
+                return new(Allow(
+                    Native.statblock_world_batch(Bits, orders.First, (nuint)commands.Length, Native.Sized(first))));
             }
         }
 
@@ -46,7 +52,9 @@ namespace Statblock
             }
         }
 
-        /// <summary>Spawns an exported entity, with new handles. The changes are as those of <see cref="Load"/>.</summary>
+        /// <summary>
+        /// Spawns an exported entity, with new handles. The changes are as those of <see cref="Load"/>.
+        /// </summary>
         public Entity Import(ReadOnlySpan<byte> export, out string changes)
         {
             Entity entity;
@@ -57,14 +65,18 @@ namespace Statblock
             return entity;
         }
 
-        /// <summary>Swaps the rules. Events carry the new rules' ids, so drain first, and look ids up again to compare with those.</summary>
+        /// <summary>
+        /// Swaps the rules. Events carry the new rules' ids, so drain first, and look ids up again to compare with
+        /// those.
+        /// </summary>
         /// <returns>A line for each name in use that was renamed or dropped.</returns>
-        public string Reload(Rules rules) => Changes(Native.Allow(Native.statblock_world_reload(Bits, rules.Bits), rules));
+        public string Reload(Rules rules) =>
+            Changes(Native.Allow(Native.statblock_world_reload(Bits, rules.Bits), rules));
 
         /// <summary>An activation, to store with a projectile that is in flight when the game is saved.</summary>
         public byte[] SaveActivation(Activation activation) =>
-            Native.Fill(stackalloc byte[256], this, (Bits, Activation: activation.Bits), static (of, bytes, capacity, length) =>
-                Native.statblock_world_save_activation(of.Bits, of.Activation, bytes, capacity, length)).ToArray();
+            Native.Fill(stackalloc byte[256], this, (Bits, activation), static (of, bytes, capacity, length) =>
+                Native.statblock_world_save_activation(of.Bits, of.activation.Bits, bytes, capacity, length)).ToArray();
 
         /// <summary>Opens a saved activation. Dispose the result.</summary>
         public Activation LoadActivation(ReadOnlySpan<byte> save)

@@ -6,7 +6,9 @@ using System.Text;
 namespace Statblock
 {
     /// <summary>The reads of a world or a client. One of a stale entity throws.</summary>
-    /// <remarks>A method with a <c>buffer</c> gives the part of it that it filled, or a new array if it was too small.</remarks>
+    /// <remarks>
+    /// A method with a <c>buffer</c> gives the part of it that it filled, or a new array if it was too small.
+    /// </remarks>
     public unsafe partial class WorldView
     {
         private protected WorldView() { }
@@ -117,7 +119,9 @@ namespace Statblock
             return result;
         }
 
-        /// <summary>A hash of the state and the rules, the same on every platform. It costs as much as a save.</summary>
+        /// <summary>
+        /// A hash of the state and the rules, the same on every platform. It costs as much as a save.
+        /// </summary>
         public ulong GetStateHash()
         {
             ulong result;
@@ -156,7 +160,8 @@ namespace Statblock
                 Native.statblock_world_abilities(of.Bits, of.entity, items, capacity, count));
 
         /// <summary>One attribute of many entities, in one call.</summary>
-        public Span<double> GetValues(ReadOnlySpan<Entity> entities, AttributeId attribute, Span<double> buffer = default)
+        public Span<double> GetValues(
+            ReadOnlySpan<Entity> entities, AttributeId attribute, Span<double> buffer = default)
         {
             buffer = buffer.Length < entities.Length ? new double[entities.Length] : buffer.Slice(0, entities.Length);
             fixed (Entity* first = entities)
@@ -204,7 +209,8 @@ namespace Statblock
         {
             fixed (Entity* first = targets)
             {
-                return new(Allow(Native.statblock_world_can_activate(Bits, entity, ability, first, (nuint)targets.Length)));
+                return new(
+                    Allow(Native.statblock_world_can_activate(Bits, entity, ability, first, (nuint)targets.Length)));
             }
         }
 
@@ -236,9 +242,10 @@ namespace Statblock
         {
             Explanation steps;
             var arguments = (Bits, entity, attribute, Steps: (IntPtr)Native.Sized(&steps));
-            var contributions = Native.Fill(stackalloc Contribution[8], this, arguments, static (of, items, capacity, count) =>
-                Native.statblock_world_explain(of.Bits, of.entity, of.attribute, (Explanation*)of.Steps, items, capacity, count));
-            return (steps, contributions.ToArray());
+            var all = Native.Fill(stackalloc Contribution[8], this, arguments, static (of, items, capacity, count) =>
+                Native.statblock_world_explain(
+                    of.Bits, of.entity, of.attribute, (Explanation*)of.Steps, items, capacity, count));
+            return (steps, all.ToArray());
         }
 
         /// <summary>The same as a small table.</summary>
@@ -249,7 +256,9 @@ namespace Statblock
         /// <summary>The whole state. It is made twice unless the buffer is large enough.</summary>
         public Span<byte> Save(Span<byte> buffer) => Write(null, Format.Binary, buffer);
 
-        /// <summary>The whole state, in a compact format that every later release opens. It holds names, not the rules.</summary>
+        /// <summary>
+        /// The whole state, in a compact format that every later release opens. It holds names, not the rules.
+        /// </summary>
         public byte[] Save() => Save(default).ToArray();
 
         /// <summary>The whole state, as JSON for people and tools. Load it as UTF-8.</summary>
@@ -277,7 +286,8 @@ namespace Statblock
         private protected Status Allow(Status status) => Native.Allow(status, this);
 
         private Span<byte> Write(Entity? only, Format format, Span<byte> buffer) =>
-            Native.Fill(buffer, this, (Bits, only, format), static (of, bytes, capacity, length) => of.only is Entity entity
+            Native.Fill(buffer, this, (Bits, only, format), static (of, bytes, capacity, length) =>
+                of.only is Entity entity
                 ? Native.statblock_world_export(of.Bits, entity, of.format, bytes, capacity, length)
                 : Native.statblock_world_save(of.Bits, of.format, bytes, capacity, length));
     }

@@ -10,7 +10,8 @@ use crate::server::Disconnect;
 use crate::world::Keeper;
 
 objects! {
-    /// A connection to a server, and a world that only the server changes. Pass it as the world to read it, to drain its
+    /// A connection to a server, and a world that only the server changes. Pass it as the world to read it,
+    /// to drain its
     /// events and to register calculations. Its entities have the handles that they have on the server.
     pub struct Client;
 }

@@ -25,7 +25,8 @@ enums! {
         Despawn = 2,
         /// Swaps its kit for `id`, with values. Gives `hold`.
         SetKit = 3,
-        /// Applies the effect `id` with values, `duration`, `count` stacks and `source_kind`. Gives `instance`, unless it is instant.
+        /// Applies the effect `id` with values, `duration`, `count` stacks and `source_kind`. Gives
+        /// `instance`, unless it is instant.
         Apply = 4,
         /// Ends the instance `handle`. Takes no entity.
         Remove = 5,
@@ -63,7 +64,8 @@ enums! {
         Set = 21,
         /// Sets the vital `id` to its maximum.
         Fill = 22,
-        /// Deals `amount` of the damage type `id`, or of none, with `source`, `tags`, `params`, `origin` and `hit_data`. Gives `hit`.
+        /// Deals `amount` of the damage type `id`, or of none, with `source`, `tags`, `params`, `origin` and
+        /// `hit_data`. Gives `hit`.
         Damage = 23,
         /// Heals by `amount`; takes what damage does, but for a type. Gives `hit`.
         Heal = 24,
@@ -71,7 +73,8 @@ enums! {
         Kill = 25,
         /// Revives at the fraction `amount` of its health.
         Revive = 26,
-        /// Uses the ability `id` on `target` and `targets`, or else on itself, with `origin` and `hit_data`. Gives `activation` if `on`.
+        /// Uses the ability `id` on `target` and `targets`, or else on itself, with `origin` and `hit_data`.
+        /// Gives `activation` if `on`.
         Activate = 27,
         /// Cancels the running ability `id`. Gives `found`.
         Cancel = 28,
@@ -85,7 +88,8 @@ enums! {
         SetCrossAffects = 32,
         /// Opts it in to bulk effects if `on`, or else out.
         SetBulk = 33,
-        /// Applies the bulk effect `handle` to all that have opted in. Takes no entity. Gives `bulk_run` if it is periodic.
+        /// Applies the bulk effect `handle` to all that have opted in. Takes no entity. Gives `bulk_run` if
+        /// it is periodic.
         ApplyBulk = 34,
         /// The same, to `targets`.
         ApplyBulkTo = 35,

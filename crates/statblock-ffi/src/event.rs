@@ -14,7 +14,8 @@ use crate::memory::{List, Out, OutList, OutText, Raw};
 mirrored_enums! {
     /// What happened. Each kind names the fields that it sets; the others are 0. Later releases may add kinds.
     pub enum EventKind {
-        /// A lasting effect was applied: `effect`, `tag`, `instance`, `magnitude`, `duration`, `source`, `source_kind`, `kit`.
+        /// A lasting effect was applied: `effect`, `tag`, `instance`, `magnitude`, `duration`, `source`,
+        /// `source_kind`, `kit`.
         StatusApplied = 1,
         /// An effect met an immunity: `effect`, `tag`, `immunity`, `source`, `source_kind`.
         StatusBlocked = 2,

@@ -201,7 +201,8 @@ impl<T: Value> Room<T> {
         self.put(0, value);
     }
 
-    /// Beyond the capacity it does nothing. An older caller gets the fields that it knows, and a newer one zeros in the rest.
+    /// Beyond the capacity it does nothing. An older caller gets the fields that it knows, and a newer one
+    /// zeros in the rest.
     pub(crate) fn put(&self, index: usize, value: impl Into<T>) {
         if index >= self.capacity {
             return;

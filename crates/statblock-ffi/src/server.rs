@@ -244,7 +244,8 @@ pub extern "C" fn statblock_server_update(
     })
 }
 
-/// Takes the next packet to send, and tells to whom; `length` is 0 when none is left. Poll until then after each advance.
+/// Takes the next packet to send, and tells to whom; `length` is 0 when none is left. Poll until then after
+/// each advance.
 /// The buffer needs room for `STATBLOCK_MAX_PACKET`.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_server_poll_packet(

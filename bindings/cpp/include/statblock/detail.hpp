@@ -20,7 +20,9 @@ inline constexpr Time forever{STATBLOCK_FOREVER};
 /// An engine's delta time, to the nearest nanosecond. What is too long is forever, and NaN is refused when used.
 constexpr Time seconds(double count) {
     constexpr double longest = 9e9;
-    return count >= longest ? forever : Time(count >= 0 ? STATBLOCK_SECONDS(count) : -1);
+    return count >= longest ? forever
+           : count >= 0     ? std::chrono::round<Time>(std::chrono::duration<double>(count))
+                            : Time(-1);
 }
 
 /// Borrowed elements, as C++20's `std::span`. Any contiguous container converts to one.

@@ -120,6 +120,7 @@ static void small_buffers_tell_what_they_need(void) {
 
     const statblock_hold_id hold = RUN(HOLD_CUSTOM, .entity = hero, .label = "Bl\xc3\xa5").hold;
     char name[5];
+    CHECK(statblock_world_hold_name(world, hero, hold, NULL, 0, &length) == STATBLOCK_TOO_SMALL && length == 4);
     CHECK(statblock_world_hold_name(world, hero, hold, name, 4, &length) == STATBLOCK_TOO_SMALL);
     CHECK(length == 4 && strcmp(name, "Bl") == 0);
     OK(statblock_world_hold_name(world, hero, hold, name, 5, NULL));

@@ -1,4 +1,4 @@
-// Plays examples/bindings_scene.rs through the C interface.
+// Plays crates/statblock-determinism/src/bin/bindings_scene.rs through the C interface.
 
 #include "check.h"
 

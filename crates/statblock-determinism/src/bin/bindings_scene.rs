@@ -9,7 +9,7 @@ use statblock::{
 };
 
 fn load(top: &str) -> Result<Rules, Box<dyn Error>> {
-    let scene = Layer::new().file("scene.toml", include_str!("../tests/scene.toml"));
+    let scene = Layer::new().file("scene.toml", include_str!("../../../statblock-ffi/tests/scene.toml"));
     Ok(Rules::from_layers([Layer::pack("adventure")?, scene, Layer::new().file("top.toml", top)])?)
 }
 
