@@ -95,12 +95,12 @@ impl Engine<'_> {
     /// Its first pulse that is not yet past, after a time in which it did not count.
     pub(super) fn next_pulse_in_rhythm(&self, slot: Slot, instance: &Instance) -> Nanos {
         let effect = &self.book.effects[instance.effect];
-        let now = self.state.clock_now(slot, effect.clock);
         let is_on_ticks = matches!(effect.clock, Clock::Named(_));
+        let running = self.work.turn.filter(|running| running.in_tick.is_some() == is_on_ticks);
+        let now =
+            running.and_then(|running| running.in_tick).unwrap_or(self.state.clock_now(slot, effect.clock));
         // A pulse due this very instant is still to come if its turn is later than the running one.
-        let has_turn = (self.work.turn).is_some_and(|running| {
-            running.is_tick == is_on_ticks && running.turn < Turn::new(Phase::Pulse, instance.serial)
-        });
+        let has_turn = running.is_some_and(|running| running.turn < Turn::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
         let missed = (now + u64::from(!has_turn)).saturating_sub(instance.next_pulse).div_ceil(period);
         instance.next_pulse.saturating_add(missed.saturating_mul(period))

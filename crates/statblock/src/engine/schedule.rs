@@ -67,7 +67,7 @@ impl Engine<'_> {
         if !self.timer_holds(&timer) {
             return 0;
         }
-        self.work.turn = Some(RunningTurn { turn: timer.turn, is_tick: false });
+        self.work.turn = Some(RunningTurn { turn: timer.turn, in_tick: None });
         let members = self.fire(timer);
         self.finish_command();
         // A member of a swarm costs a small part of what a timer does.
@@ -227,7 +227,7 @@ impl Engine<'_> {
                 for &instance in &instances {
                     if self.reader().due_on_tick(instance) == Some((first, phase)) {
                         let turn = Turn::new(phase, instance.serial);
-                        self.work.turn = Some(RunningTurn { turn, is_tick: true });
+                        self.work.turn = Some(RunningTurn { turn, in_tick: Some(first) });
                         self.fire(Timer { time: first, turn, slot: instance.slot, subject: instance.at });
                         self.finish_command();
                     }

@@ -9,6 +9,7 @@ use crate::error::Place;
 use crate::handle::EntityRef;
 use crate::ids::EffectIx;
 use crate::store::{Slot, Turn};
+use crate::time::Nanos;
 use crate::vital::{Emptied, PoolChange, Woken};
 
 #[derive(Default)]
@@ -56,7 +57,8 @@ pub(crate) struct Work {
 #[derive(Clone, Copy)]
 pub(crate) struct RunningTurn {
     pub turn: Turn,
-    pub is_tick: bool,
+    /// In a tick of a named clock, the moment of it that is being run.
+    pub in_tick: Option<Nanos>,
 }
 
 impl Clone for Work {

@@ -68,7 +68,7 @@ pub(crate) struct Effect {
     /// and all that the effects which they `apply` ask of `source` in turn. Queries to `applier` in triggers
     /// belong here too.
     pub captures: Vec<Query>,
-    /// Linked: whether any of those later formulas, or a trigger, goes through a native calculation.
+    /// Linked: whether any of those later formulas, or a trigger that it could set off, uses a native calculation.
     pub uses_native: bool,
     /// Linked: whether any formula, or the host's code, may ask about its instances during a transaction.
     pub is_queried: bool,
@@ -258,8 +258,8 @@ impl Effect {
         let mut take_if = |needed: bool| needed.then(|| take(1));
         let given_params = take_if(self.params.len() > 0);
         let is_plain = |modifier: &Modifier| {
-            modifier.calculation.is_none()
-                && (modifier.value.as_constant().is_some() || modifier.value.is_magnitude())
+            let is_magnitude = modifier.value.is_magnitude() && (modifier.live || !self.magnitude_follows());
+            modifier.calculation.is_none() && (modifier.value.as_constant().is_some() || is_magnitude)
         };
         let modifiers = self.modifiers.iter().map(|modifier| take_if(!is_plain(modifier))).collect();
         let period = take_if(self.period.as_ref().is_some_and(|period| period.as_constant().is_none()));

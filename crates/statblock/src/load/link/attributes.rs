@@ -80,7 +80,7 @@ fn bases(book: &Book) -> Table<AttributeIx, Vec<&Formula>> {
 /// What a modifier of `effect` is worked out again for.
 fn followed_by(modifier: &Modifier, effect: EffectIx) -> impl Iterator<Item = Step> {
     let value = &modifier.value;
-    let follows_magnitude = value.is_magnitude() || (modifier.live && value.names(Var::Magnitude));
+    let follows_magnitude = modifier.live && value.names(Var::Magnitude);
     Step::read_by(value).filter(|_| modifier.live).chain(follows_magnitude.then_some(Step::Magnitude(effect)))
 }
 

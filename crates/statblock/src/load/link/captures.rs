@@ -21,10 +21,21 @@ pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
         }
         (needs.queries.into_iter().collect(), needs.native)
     };
+    // Origin and hit data also reach a native calculation by way of a trigger, whoever's that is.
+    let triggers_use_native = book.effects.rows().iter().any(|effect| {
+        let mut needs = Needs::default();
+        effect.triggers.iter().for_each(|trigger| needs.actions(&trigger.actions, Who::Source, book));
+        needs.with_applied(|effect| &asked.needs[asked.component[effect.get()]]).native
+    });
     for index in book.effects.indices() {
-        let found = finish(Needs::later(&book.effects[index], book), "effects", &book.names.effects[index]);
+        let (captures, native) =
+            finish(Needs::later(&book.effects[index], book), "effects", &book.names.effects[index]);
         let effect = &mut book.effects[index];
-        (effect.captures, effect.uses_native) = found;
+        let acts = !effect.triggers.is_empty()
+            || [&effect.on_apply, &effect.on_pulse, &effect.on_expire]
+                .iter()
+                .any(|actions| !actions.is_empty());
+        (effect.captures, effect.uses_native) = (captures, native || (acts && triggers_use_native));
     }
     for index in book.abilities.indices() {
         let mut needs = Needs::default();
