@@ -55,6 +55,10 @@ pub(crate) const NESTED_EFFECTS: u32 = 32;
 pub(crate) const CHAIN_DEPTH: u32 = 64;
 /// Follow-ups of one command or timer, besides `CHAIN_DEPTH` for each that it sets off itself.
 pub(crate) const FOLLOW_UPS: usize = 10_000;
+/// A follow-up counts once more for each so many transactions and actions that it runs, and so does a timer.
+/// Otherwise the limits would multiply, to hours of work.
+pub(crate) const EFFORT_PER_FOLLOW_UP: u64 = 256;
+pub(crate) const EFFORT_PER_TIMER: u64 = 8;
 /// Steps in settling one entity, besides `SETTLING_STEPS_EACH` for each effect, hold and tag involved.
 pub(crate) const SETTLING_STEPS: usize = 256;
 pub(crate) const SETTLING_STEPS_EACH: usize = 16;

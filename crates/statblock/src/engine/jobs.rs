@@ -143,7 +143,10 @@ impl Engine<'_> {
             // These two end something that has begun, so leaving them out would leave the entity stuck.
             if !is_over || matches!(job.task, Task::Succumb(_) | Task::Finish(_)) {
                 self.work.cause = job.cause;
+                let effort = self.work.effort;
                 self.run_job(job.slot, job.task);
+                allowed = allowed
+                    .saturating_sub(((self.work.effort - effort) / limits::EFFORT_PER_FOLLOW_UP) as usize);
             } else if !std::mem::replace(&mut is_reported, true) {
                 self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
             }

@@ -90,6 +90,7 @@ impl<'a> Engine<'a> {
         (self.work.is_staging, self.work.actions, self.work.nesting) = (true, 0, 0);
         let staged = stage(self);
         self.work.is_staging = false;
+        self.work.effort += 1 + u64::from(self.work.actions);
         let result = staged.and_then(|value| self.commit(on_fault, happenings).map(|()| value));
         if result.is_err() {
             self.state.globals = globals;

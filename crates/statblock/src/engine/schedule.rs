@@ -68,10 +68,10 @@ impl Engine<'_> {
             return 0;
         }
         self.work.turn = Some(RunningTurn { turn: timer.turn, in_tick: None });
-        let members = self.fire(timer);
+        let (effort, members) = (self.work.effort, self.fire(timer));
         self.finish_command();
         // A member of a swarm costs a small part of what a timer does.
-        1 + (members / BLOCK) as u64
+        1 + (members / BLOCK) as u64 + (self.work.effort - effort) / limits::EFFORT_PER_TIMER
     }
 
     /// Reads what the next timers will need, in rounds, since each round tells where the next one's records are.

@@ -34,6 +34,8 @@ pub(crate) struct Work {
     pub follow_ups: Vec<Job>,
     /// Actions run in this transaction.
     pub actions: u32,
+    /// Transactions and their actions so far. Only differences have a meaning.
+    pub effort: u64,
     /// Effects being applied by each other's actions.
     pub nesting: u32,
 

@@ -1,5 +1,7 @@
 //! The bulk path, against the ordinary one.
 
+#[path = "../cap/mod.rs"]
+mod cap;
 mod equivalence;
 mod periodic;
 mod refusals;

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use statblock::{Command, EffectId, ErrorKind, Rules, SourceKind, With, World};
 
+use crate::cap::cap;
+
 const COMMON: &str = r#"
     tags = ["T", "Stun"]
     clocks = ["turn"]
@@ -140,6 +142,7 @@ fn things_of_other_rules_and_worlds_are_foreign() {
 
 #[test]
 fn runs_are_limited_and_cannot_be_batched() {
+    cap!();
     let rules = rules(PULSING);
     let (mut world, effect) =
         (World::new(rules.clone()), rules.compile_bulk(rules.effect("X").unwrap()).unwrap());

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use statblock::{Command, Detail, ErrorKind, Event, Limit, World};
+use statblock::{Command, Detail, ErrorKind, Event, EventKind, Limit, World};
 
 use crate::cap::cap;
 use crate::{repeat, scene};
@@ -91,6 +91,24 @@ fn breadth_of_triggers() {
 }
 
 #[test]
+fn breadth_of_triggers_that_each_do_much() {
+    cap!();
+    let many = |action: &str| format!("{{ {action} }},").repeat(300);
+    let triggers = "{ on = 'damaged', chain = true, do = [{ damage = 1 }, { apply = 'Rain' }] },".repeat(10);
+    let (mut world, _, hero) = scene(&format!(
+        "innate = ['Echo']
+         attributes.Gold = 0
+         vitals.Health = 1e6
+         effects = {{ Echo.triggers = [{triggers}], Rain.on_apply = [{}], Coins.on_apply = [{}] }}",
+        many("apply = 'Coins'"),
+        many("base = 'Gold', add = 1"),
+    ));
+    world.set_recorded_events(&[EventKind::LimitReached]);
+    world.damage(hero, 1.0).unwrap();
+    assert_eq!(limits(&world), [Limit::Chain]);
+}
+
+#[test]
 fn a_pulse_that_passes_a_limit_is_skipped_whole() {
     cap!();
     let (mut world, rules, hero) = scene(
@@ -134,6 +152,22 @@ fn a_nanosecond_period_in_bulk_stops_early_and_loses_nothing() {
     let left = world.advance(YEAR);
     assert_eq!((limits(&world), world.now() + left), (vec![Limit::Advance], YEAR));
     assert_eq!(world.value(hero, rules.attribute("Gold").unwrap()), Ok(world.now().as_nanos() as f64));
+}
+
+#[test]
+fn a_nanosecond_period_of_heavy_pulses_stops_early_and_loses_nothing() {
+    cap!();
+    let actions = "{ base = 'Gold', add = 1 },".repeat(1000);
+    let (mut world, rules, hero) =
+        scene(&format!("attributes.Gold = 0\neffects.Buzz = {{ period = 1e-9, on_pulse = [{actions}] }}"));
+    world.set_recorded_events(&[EventKind::LimitReached]);
+    world.apply(hero, rules.effect("Buzz").unwrap()).unwrap();
+    let left = world.advance(Duration::from_secs(1));
+    assert_eq!((limits(&world), world.now() + left), (vec![Limit::Advance], Duration::from_secs(1)));
+    assert_eq!(
+        world.value(hero, rules.attribute("Gold").unwrap()),
+        Ok(world.now().as_nanos() as f64 * 1000.0)
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use statblock::{
     SourceKind, World,
 };
 
+use crate::cap::cap;
 use crate::scene::{drain_kind, refusal, scene, seconds};
 
 const RULES: &str = r#"
@@ -206,6 +207,7 @@ fn a_custom_hold_gives_all_its_parts_and_takes_them_back() {
 
 #[test]
 fn a_custom_hold_has_a_largest_size() {
+    cap!();
     let (mut world, names, hero, _) = scene(RULES);
     let with_tags = |count| {
         (0..count).fold(CustomHold::new("", SourceKind::Item), |hold, _| hold.tag(names.tag("Cursed")))

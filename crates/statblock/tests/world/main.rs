@@ -3,6 +3,8 @@
 //! Property tests play `STATBLOCK_SEEDS` random games each, from `STATBLOCK_FIRST_SEED` on.
 
 // Tools.
+#[path = "../cap/mod.rs"]
+mod cap;
 mod generate;
 mod ledger;
 mod observe;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use statblock::{CalculationContext, Detail, ErrorKind, EventKind, Hit, Limit, Rules, World};
 
+use crate::cap::cap;
 use crate::ledger::Ledger;
 use crate::observe::observe;
 use crate::scene::{Names, refusal, scene, seconds};
@@ -21,6 +22,7 @@ fn limits(world: &World) -> Vec<Limit> {
 
 #[test]
 fn a_nanosecond_period_across_a_year_stops_early_and_loses_nothing() {
+    cap!();
     const MOST_PULSES: u64 = 2_000_000;
     static PULSES: AtomicU64 = AtomicU64::new(0);
     let (mut world, names, hero, _) = scene(
@@ -44,6 +46,7 @@ fn a_nanosecond_period_across_a_year_stops_early_and_loses_nothing() {
 
 #[test]
 fn advancing_past_the_end_of_time_leaves_nothing_to_retry() {
+    cap!();
     let (mut world, names, hero, _) = scene("effects.Blessing.status = 'Blessed'");
     world.apply(hero, names.effect("Blessing")).unwrap();
     assert_eq!(world.advance(Duration::MAX), Duration::ZERO);
@@ -52,6 +55,7 @@ fn advancing_past_the_end_of_time_leaves_nothing_to_retry() {
 
 #[test]
 fn a_band_that_reverses_its_own_pool_does_not_stall_the_clock() {
+    cap!();
     let (mut world, names, hero, _) = scene(
         r#"attributes.Rate = -1
            vitals.Food = { max = 10, regen = "Rate", bands = [{ tag = "Hungry", at_most = 0.5 }] }
@@ -81,6 +85,7 @@ fn assert_cut_off_and_recovers(rules: &str) {
 
 #[test]
 fn tags_that_never_settle_are_cut_off() {
+    cap!();
     assert_cut_off_and_recovers(
         r#"innate = ["Answer"]
            effects.Spark = { grants = ["Ping"], suspended_by = ["Pong"] }
@@ -90,6 +95,7 @@ fn tags_that_never_settle_are_cut_off() {
 
 #[test]
 fn cross_affects_that_never_settle_are_cut_off() {
+    cap!();
     // The cut falls on another step of the loop for each length.
     for length in 1..8 {
         let link =
@@ -105,6 +111,7 @@ fn cross_affects_that_never_settle_are_cut_off() {
 
 #[test]
 fn a_band_that_moves_its_own_maximum_is_cut_off() {
+    cap!();
     let (mut world, names, hero, _) = scene(
         r#"attributes.Size = 100
            vitals.Mana = { max = "Size", on_max_change = "keep_value", bands = [{ tag = "Low", at_most = 0.5 }] }
@@ -123,6 +130,7 @@ fn a_band_that_moves_its_own_maximum_is_cut_off() {
 
 #[test]
 fn an_effect_that_applies_itself_at_once_is_refused_whole() {
+    cap!();
     let (mut world, names, hero, _) =
         scene("effects.Hydra = { duration = 1, on_apply = [{ apply = 'Hydra' }, { apply = 'Hydra' }] }");
     let before = observe(&world);
@@ -132,6 +140,7 @@ fn an_effect_that_applies_itself_at_once_is_refused_whole() {
 
 #[test]
 fn an_effect_that_applies_itself_afterwards_is_cut_off() {
+    cap!();
     let (mut world, names, hero, _) = scene(
         "effects.Hydra.on_apply = [{ then = [{ apply = 'Hydra' }] }, { then = [{ apply = 'Hydra' }] }]",
     );
@@ -141,6 +150,7 @@ fn an_effect_that_applies_itself_afterwards_is_cut_off() {
 
 #[test]
 fn triggers_that_answer_each_other_are_cut_off() {
+    cap!();
     let (mut world, names, hero, foe) = scene(
         r#"innate = ["Thorns"]
            vitals.Health.max = 1000
@@ -156,6 +166,7 @@ fn triggers_that_answer_each_other_are_cut_off() {
 
 #[test]
 fn one_tick_does_a_bounded_amount_of_work() {
+    cap!();
     let (mut world, names, hero, _) = scene(
         r#"clocks = ["turn"]
            effects.Sand = { clock = "turn", duration = 1e-9, magnitude = 1, stacking = { mode = "count", expire = "one" } }"#,
