@@ -162,6 +162,15 @@ static void each_side_hears_why_a_connection_ended(void) {
     part();
 
     join();
+    OK(statblock_client_disconnect(client));
+    unsigned char farewell[STATBLOCK_MAX_PACKET];
+    size_t length = 0;
+    OK(statblock_client_poll_packet(client, farewell, sizeof farewell, &length));
+    OK(statblock_server_handle_packet(server, player, farewell, length));
+    CHECK(server_hears(STATBLOCK_SERVER_EVENT_LEFT).disconnect == STATBLOCK_DISCONNECT_LEFT);
+    part();
+
+    join();
     for (int frame = 0; frame < 30; frame++) {
         OK(statblock_server_update(server, world, STATBLOCK_SECONDS(0.1), NULL, NULL));
     }
