@@ -2,6 +2,10 @@
 
 /// Bytes in one rule file.
 pub(crate) const FILE_BYTES: usize = 16 << 20;
+/// Words, signs and lines in one TOML file. Each can cost the parser an error of some hundred bytes.
+pub(crate) const TOKENS: usize = 4_000_000;
+/// Dots in the keys of one TOML file. Each can cost the parser a table of over a kilobyte.
+pub(crate) const KEY_DOTS: usize = 500_000;
 /// Filled cells in one table file, over all its sheets. Their text together is held to `FILE_BYTES`.
 pub(crate) const CELLS: usize = 500_000;
 /// Filled rows at the top of a sheet among which its header is looked for.
@@ -17,6 +21,9 @@ pub(crate) const DEFINITIONS: usize = 65_000;
 pub(crate) const TAGS: usize = 1_000_000;
 /// Params of one effect, ability or hit; one bit each records which the caller gave.
 pub(crate) const PARAMS: usize = 64;
+/// Of one effect. Each can add a number to its instances, which every trigger that runs takes a copy of.
+pub(crate) const MODIFIERS: usize = 1_000;
+pub(crate) const TRIGGERS: usize = 256;
 /// Bands of one vital; one bit each records which are held.
 pub(crate) const BANDS: usize = 32;
 pub(crate) const FORMULA_BYTES: usize = 8192;

@@ -89,8 +89,9 @@ impl Checker<'_> {
             }
             (Shape::OneOf(words), Value::Text(word)) => {
                 if !words.contains(&&**word) {
-                    let help = did_you_mean(nearest(word, words.iter().copied()))
-                        .unwrap_or_else(|| format!("write {}", example(shape)));
+                    let help =
+                        did_you_mean(nearest(word, words.iter().copied().filter(|_| !self.report.is_full())))
+                            .unwrap_or_else(|| format!("write {}", example(shape)));
                     self.report.error(node.place, format!("`{key}` cannot be `{word}`"), help);
                     node.value = Value::Broken;
                 }
@@ -163,6 +164,10 @@ impl Checker<'_> {
     }
 
     fn stray(&mut self, key: &str, node: &Node, form: Form, verb: Option<&str>, known: &[&str]) {
+        // Suggestions are slow, and would not be shown.
+        if self.report.is_full() {
+            return;
+        }
         let offer = || format!("here a key is {}", alternatives(known.iter().copied()));
         let (message, help) = match verb {
             Some(verb) if VERBS.iter().any(|(other, _)| *other == key) => (

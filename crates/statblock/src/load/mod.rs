@@ -22,6 +22,7 @@ mod recover;
 mod report;
 mod review;
 mod schema;
+mod size;
 mod table;
 #[cfg(test)]
 mod tests;

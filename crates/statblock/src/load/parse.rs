@@ -7,15 +7,14 @@ use toml::de::{DeTable, DeValue};
 
 use super::report::{Report, Source};
 use super::tree::{Node, Place, Value};
-use super::{conform, recover};
+use super::{conform, recover, size};
 use crate::limits;
 use crate::sort::tree_of;
 
 pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
     let text = file.text.as_deref().unwrap_or_default();
     let source = report.add_source(file.clone());
-    if text.len() > limits::FILE_BYTES {
-        let message = format!("this file is larger than {} MiB", limits::FILE_BYTES >> 20);
+    if let Some(message) = size::excess(text) {
         report.error(Place { source, start: 0, end: 0 }, message, "split it into several files");
         return Node::empty_table();
     }

@@ -225,7 +225,7 @@ fn starts_statement(line: &str, expects_key: bool) -> bool {
 }
 
 /// Where the string that opens at `start` ends. A short one ends with its line at the latest.
-fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let quote = bytes[start];
     let is_long = bytes[start..].starts_with(&[quote; 3]);
     let mut at = start + if is_long { 3 } else { 1 };

@@ -42,6 +42,48 @@ fn a_file_is_not_read_past_the_largest_size() {
 }
 
 #[test]
+fn words_signs_and_lines() {
+    cap!();
+    refuses("a.toml", &format!("tags = [{}]", ",".repeat(LARGEST - 9)), "more than 4000000 words");
+}
+
+#[test]
+fn dots_in_keys() {
+    cap!();
+    for dots in [".a", ".1", " . 'a'"] {
+        refuses(
+            "a.toml",
+            &repeat(50_000, |n| format!("k{n}{} = 1\n", dots.repeat(40))),
+            "more than 500000 dots",
+        );
+    }
+    // Those in comments, text and numbers cost nothing.
+    let (dots, numbers) = (".".repeat(500_001), "0.5,".repeat(500_001));
+    let text = format!("# {dots}\na = ['{dots}', {numbers}]\nb = [{}]", ",".repeat(3_000_000));
+    refuses("a.toml", &text, "more than 4000000 words");
+}
+
+#[test]
+fn unknown_keys() {
+    cap!();
+    let keys = repeat(30_000, |n| format!("{}{n} = 1\n", "k".repeat(200)));
+    assert_eq!(diagnostics("a.toml", &format!("[effects.E]\n{keys}")).len(), 201);
+}
+
+#[test]
+fn modifiers_and_triggers_of_an_effect() {
+    cap!();
+    for (key, most, item) in [
+        ("modifiers", 1000, "{ attribute = 'A', add = 'magnitude' },"),
+        ("triggers", 256, "{ on = 'damaged', cooldown = 1, do = [{ base = 'A', add = 1 }] },"),
+    ] {
+        let rules = |count| format!("attributes.A = 1\neffects.E.{key} = [{}]", item.repeat(count));
+        Rules::from_toml(&rules(most)).unwrap();
+        refuses("a.toml", &rules(most + 1), &format!("more than {most} {key}"));
+    }
+}
+
+#[test]
 fn a_table_of_empty_cells() {
     cap!();
     refuses("a.csv", &", ,,,,\r\n".repeat(LARGEST / 8), "no cells to read");

@@ -6,6 +6,7 @@ use super::action::{Site, is_live};
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::formula::{EventScope, Formula, Params, Query, Scope, Var, Who, Whose};
+use crate::limits;
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
@@ -50,6 +51,12 @@ pub(super) fn is_instant(effect: &Node) -> bool {
 
 impl Reader<'_> {
     pub(super) fn effect(&mut self, node: &Node) -> Effect {
+        for (key, most) in [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS)] {
+            if node.at(key).items().len() > most {
+                let message = format!("this effect has more than {most} {key}");
+                self.report.error(node.at(key).key, message, "split it into several effects");
+            }
+        }
         let names = self.names;
         let params = param_list(node, names);
         let scope = Scope {
