@@ -2,6 +2,7 @@
 
 mod mentions;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,6 +17,9 @@ use crate::markdown::{self, Block, Section};
 use crate::session::{self, Options, Session};
 use crate::statement::Statement;
 
+const MOST_LINES: usize = 1_000_000;
+const MOST_MISTAKES: usize = 200;
+
 /// The lines of one scenario, with the rules that are written beside them.
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -24,8 +28,8 @@ pub struct Case {
     start: Line,
     lines: Vec<Line>,
     /// By block name; the blocks without one are the top layer.
-    blocks: Vec<(Option<String>, Layer)>,
-    markdown_mistakes: Vec<Failure>,
+    blocks: BTreeMap<Option<String>, Layer>,
+    file_mistakes: Vec<Failure>,
     /// In place of its own.
     pub(crate) rules: Option<statblock::Rules>,
 }
@@ -60,10 +64,18 @@ impl Case {
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Vec<Self> {
         let file: Arc<Path> = path.as_ref().into();
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n");
-        let numbered = text.split(['\n', '\r']).zip(1..);
+        let numbered = text.split(['\n', '\r']).zip(1..=MOST_LINES + 2);
         let lines: Vec<_> = numbered
             .map(|(text, number)| Line { file: file.clone(), number, text: text.to_owned() })
             .collect();
+        // The last line break leaves an empty line after it.
+        if let [extra, rest @ ..] = lines.get(MOST_LINES..).unwrap_or_default()
+            && !(extra.text.is_empty() && rest.is_empty())
+        {
+            let problem = Problem::new(extra.span(), format!("this file has more than {MOST_LINES} lines"));
+            let file_mistakes = vec![problem.help("split it into several files").on(extra)];
+            return vec![Self { file_mistakes, ..Self::empty("", extra.clone()) }];
+        }
         if has_extension(&file, "md") {
             return markdown::sections(&lines).iter().filter_map(Self::from_section).collect();
         }
@@ -88,18 +100,18 @@ impl Case {
 
     /// The rules in the blocks that open as `toml name=NAME`, or with `None` in those that have no name.
     pub fn block(&self, name: Option<&str>) -> Option<&Layer> {
-        self.blocks.iter().find(|(known, _)| known.as_deref() == name).map(|(_, layer)| layer)
+        self.blocks.get(&name.map(str::to_owned))
     }
 
     pub(crate) fn block_names(&self) -> impl Iterator<Item = &str> {
-        self.blocks.iter().filter_map(|(name, _)| name.as_deref())
+        self.blocks.keys().filter_map(Option::as_deref)
     }
 
-    /// The mistakes that show without running it.
+    /// The mistakes that show without running it, up to 200.
     pub fn mistakes(&self) -> Vec<Failure> {
         let in_lines =
             self.lines.iter().filter_map(|line| Some(Statement::parse(&line.text).err()?.on(line)));
-        self.markdown_mistakes.iter().cloned().chain(in_lines).collect()
+        self.file_mistakes.iter().cloned().chain(in_lines).take(MOST_MISTAKES).collect()
     }
 
     /// The rules that it starts with, lowest layer first.
@@ -149,8 +161,8 @@ impl Case {
             title: title.to_owned(),
             start,
             lines: Vec::new(),
-            blocks: Vec::new(),
-            markdown_mistakes: Vec::new(),
+            blocks: BTreeMap::new(),
+            file_mistakes: Vec::new(),
             rules: None,
         }
     }
@@ -159,7 +171,7 @@ impl Case {
         let counts = |block: &&Block<'_>| block.language() == "scenario" || hidden_scenario(block).is_some();
         let mut case = Self::empty(section.title, section.blocks.iter().find(counts)?.fence.clone());
         for block in &section.blocks {
-            case.markdown_mistakes.extend(hidden_scenario(block));
+            case.file_mistakes.extend(hidden_scenario(block));
             match block.language().as_str() {
                 "scenario" => case.lines.extend_from_slice(block.lines),
                 "toml" => case.add_rules(block),
@@ -170,11 +182,11 @@ impl Case {
     }
 
     fn add_rules(&mut self, block: &Block<'_>) {
-        let known = self.blocks.iter().position(|(name, _)| name.as_deref() == block.name());
-        let layer = known.map_or_else(Layer::new, |position| self.blocks.remove(position).1);
+        let name = block.name().map(str::to_owned);
+        let layer = self.blocks.remove(&name).unwrap_or_default();
         let text: String = block.lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
         let layer = layer.excerpt(block.fence.file.to_string_lossy(), block.fence.number + 1, text);
-        self.blocks.push((block.name().map(str::to_owned), layer));
+        self.blocks.insert(name, layer);
     }
 }
 

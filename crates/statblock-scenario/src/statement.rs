@@ -60,6 +60,8 @@ impl<'a> Statement<'a> {
     }
 }
 
+/// More than any command takes, with its params.
+const MOST_KEYS: usize = 100;
 const DECIMAL_POINT: &str = "decimals take a point, as in 0.5, and arguments are separated by spaces";
 
 impl<'a> Call<'a> {
@@ -138,6 +140,10 @@ impl<'a> Call<'a> {
         if !form.keys.contains(&PARAMS) && !form.key_names().any(|own| key.is(own)) {
             let help = did_you_mean(key.text, form.key_names()).unwrap_or_else(|| form.usage());
             return Err(key.problem(format!("`{}` takes no key `{}`", form.name, key.text)).help(help));
+        }
+        if self.settings.len() == MOST_KEYS {
+            let problem = key.problem(format!("this line has more than {MOST_KEYS} keys"));
+            return Err(problem.help("an effect, an ability or a hit has at most 64 params"));
         }
         if self.settings.iter().any(|(known, _)| (known.text, known.is_quoted) == (key.text, key.is_quoted)) {
             return Err(key.problem(format!("`{}` is given twice", key.text)).help("keep one of them"));

@@ -1,8 +1,11 @@
 //! The language, through its public API.
 
+#[path = "../../../statblock/tests/cap/mod.rs"]
+mod cap;
 mod completion;
 mod corpus;
 mod language;
+mod limits;
 mod markdown;
 mod mistakes;
 mod saves;
