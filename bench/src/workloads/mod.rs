@@ -9,6 +9,7 @@ mod memory;
 mod pulse;
 mod read;
 mod snapshot;
+mod wire;
 
 use crate::workload::Workload;
 
@@ -21,5 +22,7 @@ pub const ALL: &[&Workload] = &[
     &memory::WORKLOAD,
     &bulk::WORKLOAD,
     &snapshot::WORKLOAD,
+    &wire::WORKLOAD,
+    &wire::SERVING,
     &growth::WORKLOAD,
 ];

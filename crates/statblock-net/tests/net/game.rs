@@ -269,13 +269,13 @@ impl Game {
     }
 }
 
-/// One entity's events of these vitals, which must be the same on every machine.
+/// One entity's events of these vitals, or with none named of all, which must be the same on every machine.
 pub fn vital_events(events: &[Event], entity: Entity, vitals: &[&str]) -> Vec<Event> {
     let kinds = [EventKind::VitalChanged, EventKind::VitalDepleted, EventKind::VitalFull];
     let is_wanted = |event: &&Event| {
         event.entity() == entity
             && kinds.contains(&event.kind())
-            && event.named(&RULES).subject().is_some_and(|name| vitals.contains(&name))
+            && (vitals.is_empty() || event.named(&RULES).subject().is_some_and(|name| vitals.contains(&name)))
     };
     events.iter().filter(is_wanted).cloned().collect()
 }
