@@ -105,6 +105,7 @@ impl<const AT_ONCE: usize> Trial for Wire<AT_ONCE> {
             status = "Status.Slow"
             duration = {SECONDS}
             magnitude = 0.6
+            neutral = 1
             modifiers = [{{ attribute = "{}", multiply = "magnitude" }}]
             "#,
             ATTRIBUTES[MOVE_SPEED]

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use statblock::replica::{Input, Malformed, Output};
 
-use crate::limits::MILLISECOND;
+use crate::limits::{MILLISECOND, SECOND};
 use crate::{MAX_PACKET, Nanos};
 
 /// Chunks on their way at once; one bit each acknowledges them.
@@ -165,14 +165,18 @@ impl Link {
             number < below
                 || (number - below).checked_sub(1).is_some_and(|bit| bit < 64 && bits >> bit & 1 == 1)
         };
+        let mut newest = None;
         for (number, chunk) in (self.first..).zip(&mut self.flying) {
             if has_arrived(number) && !std::mem::take(&mut chunk.bytes).is_empty() {
-                // Of a chunk that was sent twice, nobody knows which copy arrived, so it counts for less.
-                let (time, weight) =
-                    (now - chunk.first_sent, if chunk.last_sent == chunk.first_sent { 8 } else { 64 });
-                self.round_trip =
-                    Some(self.round_trip.map_or(time, |known| known - known / weight + time / weight));
+                newest = Some((now - chunk.first_sent, chunk.last_sent == chunk.first_sent));
             }
+        }
+        if let Some((time, was_sent_once)) = newest {
+            // Of a chunk that was sent twice, nobody knows which copy arrived. After an outage its time is seconds
+            // too long, and believing that would slow every later repeat.
+            let (known, weight) = (self.round_trip.unwrap_or(time), if was_sent_once { 8 } else { 64 });
+            let time = time.min(known.saturating_mul(2).saturating_add(100 * MILLISECOND));
+            self.round_trip = Some((known - known / weight + time / weight).min(SECOND));
         }
         // Only the count moves the window, so that the other side's is never behind it.
         while self.first < below && self.flying.pop_front().is_some() {

@@ -168,3 +168,34 @@ fn a_large_world_arrives_over_a_poor_line_within_a_small_backlog() {
     assert_eq!(game.players[0].world().entity_count(), 1000);
     game.assert_agreement();
 }
+
+#[test]
+fn a_pool_that_fills_just_before_a_despawn_is_told() {
+    let (mut game, _, goblin) = Game::duel(Line::round_trip(100));
+    game.world.set(goblin, id!(vital "Stamina"), 99.0).unwrap();
+    while game.count(EventKind::VitalFull) == 0 {
+        game.step();
+    }
+    game.world.despawn(goblin).unwrap();
+    game.run(millis(200));
+    assert_eq!(vital_events(&game.players[1].events, goblin, &[]), vital_events(&game.events, goblin, &[]));
+}
+
+#[test]
+fn an_outage_does_not_slow_the_repeats_after_it() {
+    let (mut game, hero, _) = Game::duel(Line::round_trip(100));
+    let stamina = id!(vital "Stamina");
+    game.players[1].line.loss = 100;
+    for value in 0..500 {
+        game.world.set(hero, stamina, f64::from(value % 90)).unwrap();
+        game.step();
+    }
+    game.players[1].line.loss = 0;
+    game.run(millis(1000));
+    game.players[1].line.loss = 100;
+    game.world.set(hero, stamina, 95.0).unwrap();
+    game.step();
+    game.players[1].line.loss = 0;
+    game.run(millis(300));
+    assert_eq!(game.players[1].world().vital(hero, stamina).unwrap().value, 95.0);
+}

@@ -51,11 +51,12 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Writes nothing if a client that has `old` comes to `new` and to these events by itself.
+    /// Writes nothing if a client that has `old` comes to `new` and to these events by itself. An entity that has
+    /// despawned has no `new`, and is always written, so that a client runs its pools to their last moment.
     pub(super) fn write(
         &self,
         old: &Sheet,
-        new: &Sheet,
+        new: Option<&Sheet>,
         events: &[Event],
         out: &mut Vec<u8>,
     ) -> Result<(), Malformed> {
@@ -74,13 +75,13 @@ impl Writer<'_> {
         };
         let is_news = |event: &Event| !is_of_vital(event.kind()) && !follows_from_rows(book, old, event);
         let (untouched, derived) = run_to(span.end)?;
-        if untouched == *new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
+        if Some(&untouched) == new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
             return Ok(());
         }
 
         let moment = shown.last().map_or(span.end, |(event, _)| event.time.clamp(self.start, span.end));
         let (base, mut derived) = run_to(moment)?;
-        let arrivals = derived.len();
+        let (arrivals, new) = (derived.len(), new.unwrap_or(&base));
         base.step_to(book, new, moment, &mut derived)?;
         let lists_vitals = !agrees(&derived);
         let listed: Vec<_> = shown

@@ -109,18 +109,16 @@ impl Publisher {
             rest = &rest[rest.iter().take_while(|event| event.entity < entity).count()..];
             let events = &rest[..rest.iter().take_while(|event| event.entity == entity).count()];
             let (audience, slot) = (super::audience(is_owned), reader.state.find(entity.reference()));
-            match slot {
-                Some(slot) => Capturer { reader, slot, audience }.fill(&mut self.scratch)?,
-                None => self.scratch.clone_from(&track.sheet),
-            }
+            slot.map(|slot| Capturer { reader, slot, audience }.fill(&mut self.scratch)).transpose()?;
+            let new = slot.map(|_| &self.scratch);
             let first = self.bytes.len();
-            if !events.is_empty() || self.scratch != track.sheet {
+            if !events.is_empty() || new != Some(&track.sheet) {
                 let writer =
                     Writer { book: reader.book, audience, start, span: self.span, log: &world.events };
-                writer.write(&track.sheet, &self.scratch, events, &mut self.bytes)?;
+                writer.write(&track.sheet, new, events, &mut self.bytes)?;
                 track.sheet.clone_from(&self.scratch);
             }
-            if first < self.bytes.len() || slot.is_none() {
+            if first < self.bytes.len() {
                 self.changes.push(Change {
                     entity,
                     is_owned,
@@ -144,10 +142,8 @@ impl Publisher {
             if viewer.owns(entity) != Some(is_owned) {
                 continue;
             }
-            if !bytes.is_empty() {
-                out.number(u64::from(entity.index) << 2 | CHANGE);
-                out.extend(&self.bytes[bytes.clone()]);
-            }
+            out.number(u64::from(entity.index) << 2 | CHANGE);
+            out.extend(&self.bytes[bytes.clone()]);
             if is_gone {
                 self.leave(viewer, entity, out);
                 despawned(entity);
