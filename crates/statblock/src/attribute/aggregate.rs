@@ -49,7 +49,7 @@ impl Recorder for () {
     const IS_LISTENING: bool = false;
 }
 
-struct Sums {
+pub(crate) struct Sums {
     add: f64,
     increase: f64,
     multiply: f64,
@@ -58,6 +58,14 @@ struct Sums {
 }
 
 impl Sums {
+    pub(crate) const NONE: Self =
+        Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
+
+    #[inline(always)]
+    pub(crate) fn combine(&self, base: f64) -> f64 {
+        (base + self.add) * (1.0 + self.increase) * self.multiply + self.add_final
+    }
+
     fn include(&mut self, term: &Term, value: f64) {
         if term.operation == Operation::Override {
             self.winner = self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
@@ -66,7 +74,7 @@ impl Sums {
     }
 
     #[inline(always)]
-    fn add_up(&mut self, operation: Operation, value: f64) {
+    pub(crate) fn add_up(&mut self, operation: Operation, value: f64) {
         match operation {
             Operation::Add => self.add += value,
             Operation::Increase => self.increase += value,
@@ -96,7 +104,7 @@ impl Reader<'_> {
         recorder: &mut R,
     ) -> Result<f64, &'static str> {
         let definition = &self.book.attributes[attribute];
-        let mut sums = Sums { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
+        let mut sums = Sums::NONE;
         let mut grouped: Option<SmallVec<[(GroupIx, Term); 16]>> = None;
         for (effect, references) in self.state.groups_among(slot, &definition.modified_by) {
             let effect = &self.book.effects[effect];
@@ -142,7 +150,7 @@ impl Reader<'_> {
                 if !base.is_finite() {
                     return Err("base");
                 }
-                let combined = (base + sums.add) * (1.0 + sums.increase) * sums.multiply + sums.add_final;
+                let combined = sums.combine(base);
                 (combined, definition.finish.as_ref().map(|finish| self.own(Some(slot), finish, combined)))
             }
         };

@@ -3,6 +3,7 @@
 mod aggregate;
 mod explain;
 
+pub(crate) use aggregate::Sums;
 pub use explain::{Contribution, Contributor, Explanation};
 
 use crate::bulk::Lane;
@@ -134,11 +135,20 @@ impl Engine<'_> {
     }
 
     /// Gives the value before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store_attribute(&mut self, slot: Slot, attribute: AttributeIx, value: f64) -> f64 {
+        let of_kit = self.book.kit_value(self.state.kit(slot), attribute);
+        let own = (value != of_kit).then_some(value);
+        match self.state.swap_in_column(slot, attribute, own) {
+            Some(old) => old.unwrap_or(of_kit),
+            None => self.store_attribute_anywhere(slot, attribute, own),
+        }
+    }
+
+    #[inline(never)]
+    fn store_attribute_anywhere(&mut self, slot: Slot, attribute: AttributeIx, own: Option<f64>) -> f64 {
         let old = self.reader().attribute(slot, attribute);
-        let differs_from_kit = value != self.book.kit_value(self.state.kit(slot), attribute);
-        self.state.set_cached(slot, attribute, differs_from_kit.then_some(value));
+        self.state.set_cached(slot, attribute, own);
         old
     }
 

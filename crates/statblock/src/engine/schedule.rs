@@ -54,7 +54,11 @@ impl Engine<'_> {
                 }
             }
             self.state.globals.now = self.state.now().max(timer.time);
-            let is_quiet = timer.turn.phase() == Phase::Pulse && self.pulse_quietly(timer).is_some();
+            let is_quiet = match timer.turn.phase() {
+                Phase::Pulse => self.pulse_quietly(timer).is_some(),
+                Phase::Expiry => self.expire_quietly(timer).is_some(),
+                _ => false,
+            };
             steps += if is_quiet { 1 } else { self.run_timer(timer) };
         }
         self.work.turn = None;

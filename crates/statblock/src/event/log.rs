@@ -85,11 +85,18 @@ impl EventLog {
         if !self.records(ManuallyDrop::new(detail()).kind()) {
             return;
         }
-        if self.events.len() < self.limit {
-            self.events.extend(std::iter::once_with(|| Event { time, entity, detail: detail() }));
+        // Once the compiler knows that there is room, `push` calls nothing and needs no copy to hand over.
+        if self.events.len() < self.events.capacity() && self.events.len() < self.limit {
+            self.events.push(Event { time, entity, detail: detail() });
         } else {
-            self.overflow(time, entity);
+            self.push_rarely(time, entity, detail());
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_rarely(&mut self, time: Nanos, entity: Entity, detail: Detail) {
+        self.push(time, entity, detail);
     }
 
     #[cold]

@@ -113,6 +113,18 @@ pub(crate) enum Arithmetic {
     Divide,
 }
 
+impl Arithmetic {
+    #[inline(always)]
+    pub(crate) fn apply(self, left: f64, right: f64) -> f64 {
+        match self {
+            Self::Add => left + right,
+            Self::Subtract => left - right,
+            Self::Multiply => left * right,
+            Self::Divide => left / right,
+        }
+    }
+}
+
 /// What evaluating an expression may cost, with every call expanded.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Size {
@@ -158,13 +170,7 @@ impl Expr {
     fn branch(&self, env: &mut impl Env, call: &Call<'_>) -> f64 {
         match self {
             Self::Arithmetic(operator, sides) => {
-                let (left, right) = (sides[0].value(env, call), sides[1].value(env, call));
-                match operator {
-                    Arithmetic::Add => left + right,
-                    Arithmetic::Subtract => left - right,
-                    Arithmetic::Multiply => left * right,
-                    Arithmetic::Divide => left / right,
-                }
+                operator.apply(sides[0].value(env, call), sides[1].value(env, call))
             }
             _ => self.rare_branch(env, call),
         }

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
-pub(crate) use expr::{Env, EventField, Expr, Query, Var, Who};
+pub(crate) use expr::{Arithmetic, Env, EventField, Expr, Query, Var, Who};
 pub(crate) use lexer::is_identifier;
 pub(crate) use scope::{Console, EventScope, Params, Scope, Whose};
 pub(crate) use syntax::{Binary, Node, Syntax, parse};

@@ -9,9 +9,9 @@ use crate::engine::{Engine, Tell};
 use crate::event::{Detail, RemovalCause, SourceKind};
 use crate::handle::{Entity, EntityRef, InstanceId};
 use crate::ids::{AttributeIx, EffectId, TagIx};
-use crate::rules::{Book, Effect, Mark, Mode, Tag};
+use crate::rules::{Book, Clock, Effect, Mark, Mode, Tag};
 use crate::sort::Sort;
-use crate::store::{Note, Slot};
+use crate::store::{Flag, Note, Slot, Timer};
 use crate::time::{self, Nanos};
 use crate::{limits, number};
 
@@ -29,6 +29,8 @@ pub(crate) struct QuietEffect {
     marks: Vec<Mark>,
     /// Whether its instances have no bearing on each other.
     is_independent: bool,
+    /// Whether no tag but an immunity can keep it from counting.
+    is_unconditional: bool,
 }
 
 impl QuietEffect {
@@ -76,6 +78,14 @@ impl QuietEffect {
             attributes,
             marks,
             is_independent: effect.stacking.mode == Mode::Independent && effect.stacking.limit.is_none(),
+            is_unconditional: [
+                &effect.requires,
+                &effect.blocked_by,
+                &effect.suspended_by,
+                &effect.active_while,
+            ]
+            .iter()
+            .all(|tags| tags.is_empty()),
         };
         (sets_nothing_off && needs_no_formula && quiet.attributes.len() <= MOST_ATTRIBUTES).then_some(quiet)
     }
@@ -104,8 +114,8 @@ impl Engine<'_> {
         let is_plain = given.stacks.is_none() && given.params.is_empty() && given.scene.is_none();
         let is_welcome = !self.state.has_any_flag(slot, UNUSUAL)
             && self.state.list::<InstanceRef>(slot).len() < limits::INSTANCES
-            && reader.dormancy(slot, effect).is_none()
-            && reader.suspension(slot, effect).is_none()
+            && (quiet.is_unconditional && !self.state.flag(slot, Flag::Immune)
+                || reader.dormancy(slot, effect).is_none() && reader.suspension(slot, effect).is_none())
             && (quiet.is_independent || self.state.positions(slot, index).is_empty());
         let resistance = |attribute: Option<AttributeIx>| {
             attribute.map_or(1.0, |attribute| 1.0 - reader.attribute(slot, attribute))
@@ -153,8 +163,22 @@ impl Engine<'_> {
         Some(self.reader().instance_id(key))
     }
 
+    /// Runs an expiry's timer that is due now, if it still holds.
+    #[inline(always)]
+    pub(crate) fn expire_quietly(&mut self, timer: Timer) -> Option<()> {
+        let key = InstanceKey { slot: timer.slot, at: timer.subject, serial: timer.turn.serial() };
+        let instance = self.state.live_instance(key)?;
+        let is_due = instance.ends() == timer.time && instance.next_pulse > timer.time;
+        if !is_due || matches!(self.book.effects[instance.effect].clock, Clock::Named(_)) {
+            return None;
+        }
+        self.end_quietly(key, RemovalCause::Expired)?;
+        self.tidy_up();
+        Some(())
+    }
+
     /// Ends an instance that is not held.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn end_quietly(&mut self, key: InstanceKey, cause: RemovalCause) -> Option<()> {
         let (book, instance) = (self.book, self.state.instance(key.at));
         let quiet = book.rosters.quiet[instance.effect].as_ref()?;
@@ -193,7 +217,10 @@ impl Engine<'_> {
         self.state.instance_mut(key.at).set(InstanceFlag::Counts, on);
         let mut values = [0.0; MOST_ATTRIBUTES];
         for (value, &attribute) in values.iter_mut().zip(&quiet.attributes) {
-            let Some(computed) = self.reader().computed(slot, attribute) else {
+            let plain = book.rosters.plain_sums[attribute]
+                .as_ref()
+                .and_then(|sum| sum.value(book, self.state, slot, attribute));
+            let Some(computed) = plain.or_else(|| self.reader().computed(slot, attribute)) else {
                 self.state.instance_mut(key.at).set(InstanceFlag::Counts, !on);
                 return None;
             };

@@ -8,9 +8,13 @@
 mod effect;
 mod parties;
 mod pool;
+mod sum;
+mod tape;
 
 pub(crate) use effect::QuietEffect;
 pub(crate) use pool::QuietPulse;
+pub(crate) use sum::PlainSum;
+pub(crate) use tape::Tape;
 
 use crate::store::Flag;
 

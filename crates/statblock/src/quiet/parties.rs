@@ -22,7 +22,7 @@ pub(super) struct Parties<'a> {
 
 impl Parties<'_> {
     /// The amount after the funnel's formulas.
-    #[inline(always)]
+    #[inline]
     pub(super) fn through(&mut self, formulas: [Option<&Formula>; 2]) -> Option<f64> {
         let [first, second] = formulas;
         for formula in first.iter().chain(&second) {

@@ -96,11 +96,8 @@ impl Engine<'_> {
             Some(kind) => Some(book.index(kind).filter(|_| is_damage)?),
             None => None,
         };
-        let likely = [Slot(entity.index), Slot(hit.source.unwrap_or(entity).index)];
-        let mut bits = self.state.fetch_likely_pool(likely[0]) ^ self.state.fetch_entity(likely[0]);
-        for &(is_source, attribute) in kind.map_or(&[][..], |kind| &book.rosters.hit_reads[kind]) {
-            bits ^= self.state.fetch_attribute(likely[usize::from(is_source)], attribute);
-        }
+        let bits =
+            self.state.fetch_likely_pool(Slot(entity.index)) ^ self.state.fetch_entity(Slot(entity.index));
         let target = reader.quick_slot(entity)?;
         let source = match hit.source {
             Some(source) => Some(reader.quick_slot(source)?),
@@ -117,8 +114,11 @@ impl Engine<'_> {
             return None;
         }
         let ((vital, formulas), requested) = (route.funnel(book), number::tidy(hit.amount));
-        let dealt =
-            Parties { reader, source, target, instance: None, route, amount: requested }.through(formulas)?;
+        let dealt = match kind.and_then(|kind| book.rosters.tapes[kind].as_ref()) {
+            Some(tape) => tape.run(reader, source, target, requested)?,
+            None => Parties { reader, source, target, instance: None, route, amount: requested }
+                .through(formulas)?,
+        };
         let moved = reader.quiet_move(target, vital?, if is_damage { -dealt } else { dealt })?;
         let (entity, source) = (self.marked(entity), hit.source.map(|source| self.marked(source)));
         self.report_quiet_hit(entity, route, (requested, dealt), source, None);

@@ -1,9 +1,8 @@
 //! Short lists that let the world pass over a mechanic at no cost where the rules do not use it.
 
-use super::{Book, DamageType, Effect};
-use crate::formula::{Query, Who};
+use super::{Book, Effect};
 use crate::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
-use crate::quiet::{QuietEffect, QuietPulse};
+use crate::quiet::{PlainSum, QuietEffect, QuietPulse, Tape};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
@@ -19,8 +18,8 @@ pub(crate) struct Rosters {
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
     pub diminished: Table<DiminishingIx, Vec<EffectIx>>,
-    /// The attributes that each type of damage reads, and whether of the source.
-    pub hit_reads: Table<DamageTypeIx, Vec<(bool, AttributeIx)>>,
+    pub tapes: Table<DamageTypeIx, Option<Tape>>,
+    pub plain_sums: Table<AttributeIx, Option<PlainSum>>,
     /// By effect.
     pub quiet: Table<EffectIx, Option<QuietEffect>>,
     pub quiet_pulses: Table<EffectIx, Option<QuietPulse>>,
@@ -37,6 +36,12 @@ impl Rosters {
         }
         let vitals =
             book.vitals.iter().filter(|(_, vital)| vital.max.as_constant().is_none_or(|max| max > 0.0));
+        let mut by_kit: Table<AttributeIx, bool> = book.attributes.indices().map(|_| false).collect();
+        book.kits
+            .rows()
+            .iter()
+            .flat_map(|kit| &kit.bases)
+            .for_each(|&(attribute, _)| by_kit[attribute] = true);
         let immune = book.names.tags.find("Immune");
         Self {
             immune,
@@ -47,17 +52,9 @@ impl Rosters {
             granting: effects(|effect| !effect.abilities.is_empty()),
             diminished,
             quiet_pulses: book.effects.rows().iter().map(|effect| QuietPulse::of(book, effect)).collect(),
-            hit_reads: book.damage_types.rows().iter().map(hit_reads).collect(),
+            tapes: book.damage_types.rows().iter().map(Tape::of).collect(),
+            plain_sums: by_kit.iter().map(|(index, &by_kit)| PlainSum::of(book, index, by_kit)).collect(),
             quiet: book.effects.rows().iter().map(|effect| QuietEffect::of(book, effect, immune)).collect(),
         }
     }
-}
-
-fn hit_reads(kind: &DamageType) -> Vec<(bool, AttributeIx)> {
-    let reads = kind.outgoing.iter().chain(&kind.mitigation).flat_map(|formula| &formula.reads);
-    reads
-        .filter_map(|&(who, query)| {
-            if let Query::Attribute(attribute) = query { Some((who == Who::Source, attribute)) } else { None }
-        })
-        .collect()
 }

@@ -120,6 +120,24 @@ impl State {
         dense.chain(self.list(slot).iter().copied())
     }
 
+    /// As [`Self::set_cached`] where only a column can have the value, and gives what that had. Otherwise `None`.
+    #[inline(always)]
+    pub(crate) fn swap_in_column(
+        &mut self,
+        slot: Slot,
+        attribute: AttributeIx,
+        value: Option<f64>,
+    ) -> Option<Option<f64>> {
+        if self.has_any_flag(slot, Flag::ListsValues as u16 | Flag::Leased as u16) {
+            return None;
+        }
+        let column = self.values.usage.get(attribute.get())?.column;
+        let cell = self.values.columns.get_mut(column as usize)?.values.get_mut(slot.get())?;
+        let old = std::mem::replace(cell, value.unwrap_or(f64::NAN));
+        self.journal.push(|| Entry::Value { column, slot, value: old });
+        Some(Some(old).filter(|old| !old.is_nan()))
+    }
+
     #[inline]
     pub(crate) fn set_cached(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) {
         match self.values.column(attribute) {

@@ -15,7 +15,9 @@ use crate::handle::{Entity, EntityRef};
 use crate::ids::*;
 use crate::limits;
 use crate::rules::{Book, Clock, Mark};
-use crate::sort::{Sort, tree_of};
+use crate::sort::Sort;
+#[cfg(feature = "save")]
+use crate::sort::tree_of;
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
