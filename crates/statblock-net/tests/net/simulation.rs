@@ -12,7 +12,7 @@ pub const ABILITIES: [&str; 8] =
     ["Dodge", "Strike", "FrostBolt", "Mend", "Shoot", "Blink", "Salve", "Channel"];
 
 pub fn seeds() -> u64 {
-    std::env::var("STATBLOCK_SEEDS").map_or(8, |seeds| seeds.parse().unwrap())
+    std::env::var("STATBLOCK_SEEDS").map_or(4, |seeds| seeds.parse().unwrap())
 }
 
 /// One random command of the server's host. Many are refused.

@@ -55,8 +55,10 @@ fn random_games_meet_every_kind_of_event_and_refusal() {
             }
         }
     }
+    // Only a client's world refuses this way.
+    let refusals = ErrorKind::ALL.iter().filter(|&&kind| kind != ErrorKind::NotAuthority);
     let wanted = (EventKind::ALL.iter().map(|kind| ("event", kind.name())))
-        .chain(ErrorKind::ALL.iter().map(|kind| ("refusal", kind.name())))
+        .chain(refusals.map(|kind| ("refusal", kind.name())))
         .chain(RemovalCause::ALL.iter().map(|cause| ("cause", cause.name())))
         .chain(SourceKind::ALL.iter().map(|kind| ("source", kind.name())));
     assert_eq!(wanted.filter(|wanted| !met.contains(wanted)).collect::<Vec<_>>(), []);
