@@ -1,6 +1,6 @@
 //! Tags and the other counted marks, and what their coming and going sets off.
 
-use crate::effect::Among;
+use crate::effect::{Among, InstanceFlag, InstanceRef};
 use crate::engine::{Deferred, Engine, Reader, Tell, TouchIx, TouchedMark};
 use crate::error::{Error, ErrorKind};
 use crate::event::{Detail, RemovalCause};
@@ -38,6 +38,21 @@ impl Reader<'_> {
         }
         self.first_held(slot, blocked_by)
             .map_or(Ok(()), |tag| Err(Error::named(ErrorKind::Requirements, &names[tag])))
+    }
+
+    /// The oldest instance that keeps a cue on, or else the user of the ability that does. Whichever switched it
+    /// on may have gone again while the transaction settled.
+    fn behind_cue(self, slot: Slot, cue: CueIx) -> Tell {
+        let references = self.state.list::<InstanceRef>(slot).iter();
+        let oldest = references
+            .filter(|reference| self.book.effects[reference.effect].cue == Some(cue))
+            .map(|reference| self.state.instance(reference.at))
+            .filter(|instance| instance.is(InstanceFlag::Counts))
+            .min_by_key(|instance| instance.serial);
+        oldest.map_or(Tell { source: self.state.reference(slot), magnitude: 0.0 }, |instance| Tell {
+            source: instance.source,
+            magnitude: instance.magnitude,
+        })
     }
 
     /// The first of these `Immune.` tags that the entity holds itself; one below it does not count.
@@ -144,6 +159,8 @@ impl Engine<'_> {
         for position in 0..self.work.touches[index].marks.len() {
             let TouchedMark { mark, was_held, by, .. } = self.work.touches[index].marks[position];
             if was_held != (self.state.count(slot, mark) > 0) {
+                let starts_cue = !was_held && mark.kind() == MarkKind::Cue;
+                let by = if starts_cue { self.reader().behind_cue(slot, CueIx(mark.index())) } else { by };
                 self.report_mark(slot, mark, !was_held, by);
             }
         }

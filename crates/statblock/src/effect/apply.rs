@@ -393,7 +393,8 @@ impl<'a> Engine<'a> {
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: frame.source_kind,
         };
-        instance.set(InstanceFlag::Unmet, effect.active_if.is_some());
+        // Decided at once, so that an instance which takes over from another leaves no gap in what they grant.
+        instance.set(InstanceFlag::Unmet, self.reader().is_unmet(slot, effect));
         let key = self.state.add_instance(slot, instance, cells);
         if effect.layout.tied_to_source {
             self.follow_source(key);

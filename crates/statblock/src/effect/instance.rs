@@ -56,7 +56,7 @@ pub(crate) enum InstanceFlag {
     /// These two last only until the end of the transaction.
     New = 1 << 12,
     Retimed = 1 << 13,
-    /// Its `active_if` is false, or has not been looked at yet.
+    /// Its `active_if` was false when last looked at.
     Unmet = 1 << 14,
     /// New rules have made a constant of a modifier that it resolved from an entity. So that this stands, it has
     /// one more cell for each modifier, with the value or NaN.
@@ -402,7 +402,7 @@ impl Engine<'_> {
             stacks: instance.stacks,
             params: start,
             captured: (!effect.captures.is_empty()).then_some(captured),
-            scene: layout.context.map(place),
+            scene: layout.context.filter(|&offset| self.state.cell(instance, offset) != 0).map(place),
             instance: Some(key),
             ..Frame::new(owner, instance.source, self.state.reference(key.slot))
         }

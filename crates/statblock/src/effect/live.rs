@@ -4,7 +4,6 @@ use super::{Among, InstanceFlag, InstanceKey};
 use crate::engine::{Engine, TouchIx};
 use crate::error::Error;
 use crate::ids::EffectIx;
-use crate::number;
 use crate::sort::Sort;
 use crate::store::Slot;
 
@@ -72,9 +71,8 @@ impl Engine<'_> {
         let mut following = Among::new(&self.book.rosters.following);
         while let Some(effect) = following.next_effect(self.state, slot) {
             let definition = &self.book.effects[effect];
-            if let Some(condition) = &definition.active_if {
-                let value = self.reader().own(Some(slot), condition, 0.0);
-                self.set_unmet(slot, effect, value.is_nan() || number::equal(value, 0.0));
+            if definition.active_if.is_some() {
+                self.set_unmet(slot, effect, self.reader().is_unmet(slot, definition));
             }
             for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
                 let (key, cells) = (self.state.key_at(slot, position), self.work.cells.end());

@@ -20,6 +20,12 @@ impl Reader<'_> {
         self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
     }
 
+    /// Whether it has an `active_if` that does not hold.
+    pub(crate) fn is_unmet(self, slot: Slot, effect: &Effect) -> bool {
+        let value = effect.active_if.as_ref().map(|condition| self.own(Some(slot), condition, 0.0));
+        value.is_some_and(|value| value.is_nan() || number::equal(value, 0.0))
+    }
+
     /// Why the effect lies dormant if it is held.
     #[inline]
     pub(crate) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {

@@ -187,13 +187,16 @@ impl Engine<'_> {
         let effect = application.effect;
         let limit = self.limit(effect, &application.frame)? as usize;
         for _ in limit..self.reader().set_of(application).count() {
-            // Among equally weak ones, the one that would end first is missed least. The bits of a strength
-            // sort as it does, since it is never negative.
-            let evicted =
-                self.reader().set_of(application).min_by_key(|(key, instance)| match effect.stacking.mode {
-                    Mode::Strongest => (self.state.strength(effect, instance).to_bits(), instance.ends()),
-                    _ => (0, key.serial),
-                });
+            let set = || self.reader().set_of(application);
+            let evicted = if effect.stacking.mode == Mode::Strongest {
+                let strength = |instance| self.state.strength(effect, instance);
+                let least = set().map(|(_, instance)| strength(instance)).fold(f64::INFINITY, number::min);
+                // Among equally weak ones, the one that would end first is missed least.
+                let weakest = set().filter(|(_, instance)| number::at_most(strength(instance), least));
+                weakest.min_by_key(|(_, instance)| instance.ends())
+            } else {
+                set().next()
+            };
             if let Some((key, _)) = evicted {
                 self.end_instance(key, RemovalCause::Replaced);
             }

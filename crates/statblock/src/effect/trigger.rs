@@ -8,7 +8,7 @@ use crate::event::Detail;
 use crate::formula::Who;
 use crate::handle::EntityRef;
 use crate::ids::TagIx;
-use crate::rules::{Book, Mark, Occasion, Trigger};
+use crate::rules::{Book, Occasion, Trigger};
 use crate::store::Slot;
 
 /// Something that happened to an entity in the running transaction, which its triggers may answer.
@@ -64,10 +64,8 @@ impl Engine<'_> {
             self.add_happening(Happening { magnitude, tags: (tags, 1), ..Happening::new(holder) });
         self.raise(holder, Occasion::Event(tag), other, Some(happening));
         for &ability in book.lineage(tag).flat_map(|tag| &book.tags[tag].activates) {
-            // A grant from this very transaction is not counted yet; the activation checks for itself.
-            if self.work.is_staging || self.state.count(slot, Mark::ability(ability)) > 0 {
-                self.follow_up_at(slot, Rank::Trigger, (happening, u64::MAX), Task::Activate(ability));
-            }
+            // The grant may still come as this transaction settles, so the activation checks for itself.
+            self.follow_up_at(slot, Rank::Trigger, (happening, u64::MAX), Task::Activate(ability));
         }
     }
 

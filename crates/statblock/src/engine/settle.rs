@@ -41,7 +41,10 @@ impl Engine<'_> {
     /// Everything after the point of no return.
     pub(super) fn conclude(&mut self) {
         while !self.work.touches.are_settled() || !self.work.emptied.is_empty() {
-            self.face_emptied();
+            // The tags of its bands settle first, since they may bring a `lethal` trigger into force.
+            if self.work.touches.are_settled() {
+                self.face_emptied();
+            }
             let settled = self.settle(OnFault::Report);
             debug_assert!(settled.is_ok(), "faults are reported, not returned");
         }
@@ -89,6 +92,18 @@ impl Engine<'_> {
             self.tell_followers(self.work.touches[touch].slot);
         }
         Ok(false)
+    }
+
+    /// For formulas that are evaluated in the middle of settling. An attribute that has no value just now stays
+    /// stale, since what is left to settle may give it one.
+    pub(crate) fn freshen_attributes(&mut self, touch: TouchIx) {
+        let mut failed = Vec::new();
+        while let Some((_, attribute)) = self.work.touches[touch].stale_attributes.pop() {
+            failed.extend(self.recompute(touch, attribute, OnFault::Refuse).err().map(|_| attribute));
+        }
+        for attribute in failed {
+            self.work.touches[touch].stale_attribute(self.book, attribute);
+        }
     }
 
     pub(crate) fn commit_deferred(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {

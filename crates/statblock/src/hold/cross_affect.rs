@@ -23,30 +23,27 @@ impl Reader<'_> {
 }
 
 impl Engine<'_> {
-    /// Takes or releases one cross-affect. All that are to be taken come first, so that a tag which passes from
-    /// one chain of causes to another is never missing in between.
+    /// Takes or releases one cross-affect, in the order of their names. All that are to be taken come first, so
+    /// that a tag which passes from one chain of causes to another is never missing in between.
     pub(crate) fn review_cross_affects(&mut self, touch: TouchIx) {
-        let slot = self.work.touches[touch].slot;
-        let mut to_release = None;
-        for position in (0..self.work.touches[touch].cross_affects_to_review.len()).rev() {
-            let index = self.work.touches[touch].cross_affects_to_review[position];
-            let held = self
-                .state
-                .list::<Held>(slot)
-                .iter()
-                .rposition(|held| held.kind == HoldKind::CrossAffect(index));
-            let is_wanted = self.reader().wants_cross_affect(slot, index);
-            if held.is_some() && !is_wanted {
-                to_release = held;
-                continue;
+        let (slot, is_cut_off) = (self.work.touches[touch].slot, self.work.touches[touch].is_cut_off);
+        let mut queue = std::mem::take(&mut self.work.touches[touch].cross_affects_to_review);
+        let holds = self.state.list::<Held>(slot);
+        let held = |index| holds.iter().rposition(|held| held.kind == HoldKind::CrossAffect(index));
+        queue.retain(|&index| match self.reader().wants_cross_affect(slot, index) {
+            true => held(index).is_none() && !is_cut_off,
+            false => held(index).is_some(),
+        });
+        let next = queue.iter().map(|&index| (held(index).is_some(), index)).min();
+        queue.retain(|&index| next.is_some_and(|(_, next)| index != next));
+        self.work.touches[touch].cross_affects_to_review = queue;
+        match next.map(|(_, index)| (held(index), index)) {
+            Some((Some(position), _)) => self.release_hold(slot, position),
+            Some((None, index)) => {
+                self.freshen_attributes(touch);
+                self.take_cross_affect(slot, HoldKind::CrossAffect(index));
             }
-            self.work.touches[touch].cross_affects_to_review.remove(position);
-            if held.is_none() && is_wanted && !self.work.touches[touch].is_cut_off {
-                return self.take_cross_affect(slot, HoldKind::CrossAffect(index));
-            }
-        }
-        if let Some(position) = to_release {
-            self.release_hold(slot, position);
+            None => {}
         }
     }
 

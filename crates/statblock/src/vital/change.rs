@@ -190,6 +190,8 @@ impl Engine<'_> {
             let emptied = Emptied { slot, vital, old, by, happening };
             if self.book.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
+                // Health that was restored since then owes nothing to an earlier hit.
+                self.work.emptied.retain(|earlier| earlier.slot != slot);
                 self.work.emptied.push(emptied);
             } else {
                 self.deplete(emptied, max);

@@ -79,7 +79,8 @@ impl Engine<'_> {
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
         if let Some(health) = self.book.health {
             self.change_pool(slot, health, Change::Set, 0.0, killer, None);
-            if let Some(emptied) = self.work.emptied.pop_if(|emptied| emptied.slot == slot) {
+            if let Some(position) = self.work.emptied.iter().position(|emptied| emptied.slot == slot) {
+                let emptied = self.work.emptied.remove(position);
                 self.succumb(emptied);
             }
         }

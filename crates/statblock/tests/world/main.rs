@@ -22,6 +22,7 @@ mod abilities;
 mod bad_input;
 mod batches;
 mod calculations;
+mod consequences;
 mod events;
 mod inspection;
 mod runaway;

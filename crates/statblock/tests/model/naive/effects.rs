@@ -1,0 +1,307 @@
+//! Applying, stacking and ending effects.
+
+use std::rc::Rc;
+
+use super::commands::Given;
+use super::formula::{Formula, at_most, greater};
+use super::rules::Effect;
+use super::scope::{Context, filled};
+use super::sheet::any_under;
+use super::state::{Diminished, Instance, Nanos, Serial, nanos, seconds};
+use super::tree::Name;
+use super::{Model, Outcome};
+use crate::fact::{Value, values};
+
+const DEEPEST_NESTING: usize = 32;
+
+impl Effect {
+    pub fn is_tied_to_source(&self) -> bool {
+        self.ends_with_source || self.on_sources_clock
+    }
+
+    pub fn resisted(&self, magnitude: f64, resistance: f64) -> f64 {
+        if resistance == 0.0 {
+            magnitude
+        } else {
+            self.neutral + (magnitude - self.neutral) * (1.0 - resistance)
+        }
+    }
+}
+
+impl Formula {
+    fn rolls(&self) -> bool {
+        matches!(self, Self::Call(_, name, arguments) if *name == "roll" || arguments.iter().any(Self::rolls))
+    }
+}
+
+impl Instance<'_> {
+    pub fn stacks_with(&self, effect: &Effect, source: Option<Serial>) -> bool {
+        std::ptr::eq(self.effect, effect) && (!effect.stacking.per_source || self.context.source == source)
+    }
+
+    pub fn is_stronger_than(&self, rival: &Self) -> bool {
+        let strength = |it: &Self| {
+            if it.effect.absorb.is_some() {
+                it.shield
+            } else {
+                (it.context.magnitude - it.effect.neutral).abs()
+            }
+        };
+        !at_most(strength(self), strength(rival))
+    }
+}
+
+impl<'r> Model<'r> {
+    /// The context of an application, before its magnitude is known. It inherits from `cause`.
+    pub fn context_for(
+        &self,
+        effect: &'r Effect,
+        target: Serial,
+        given: &Given,
+        cause: &Context<'r>,
+    ) -> Context<'r> {
+        let is_hearsay = cause.source.is_some_and(|source| self.state.find(source).is_none());
+        let is_live = effect.live || effect.modifiers.iter().any(|modifier| modifier.live == Some(true));
+        self.leave_open(is_hearsay && is_live, "a live effect from a despawned source");
+        Context {
+            source: cause.source,
+            target,
+            captured: (cause.captured.is_some() && !cause.in_trigger && (!cause.live || is_hearsay))
+                .then(|| self.read(cause, "source").clone()),
+            live: effect.live,
+            is_hearsay,
+            magnitude: given.magnitude.unwrap_or(effect.neutral),
+            stacks: given.stacks.unwrap_or(1),
+            params: Rc::new(filled(&effect.params, &given.params)),
+            effect: Some(effect),
+            ability: cause.ability,
+            source_kind: cause.source_kind,
+            scene: cause.scene,
+            ..Context::default()
+        }
+    }
+
+    pub fn block(&mut self, context: &Context<'r>, immunities: &[Name]) {
+        let (effect, source) = (context.effect.unwrap(), context.source);
+        let values =
+            values![effect.name, effect.status, Value::one_of(immunities), source, context.source_kind];
+        self.raise("status_blocked", context.target, values);
+        self.raise("cue_played", context.target, values!["Cue.Status.Blocked", source, 0.0]);
+    }
+
+    /// An instance with its magnitude, which is not on anyone yet.
+    pub fn draft(&mut self, mut context: Context<'r>, given: &Given) -> Outcome<Instance<'r>> {
+        let (effect, id) = (context.effect.unwrap(), self.state.next_serial());
+        self.pending.applied_to.push(context.target);
+        let formula = effect.magnitude.as_ref().filter(|_| given.magnitude.is_none());
+        let magnitude = formula.map_or(Ok(context.magnitude), |formula| self.evaluate(formula, &context))?;
+        let magnitude = self.calculate(given.calculation, magnitude, &context.frozen())?;
+        let resistance = self.resistance(effect.resisted_by, context.target);
+        context.magnitude = effect.resisted(magnitude, resistance);
+        self.saw_if(resistance != 0.0, "resisted_by");
+        Ok(Instance {
+            id,
+            effect,
+            hold: None,
+            began: self.state.now,
+            applied: id,
+            context,
+            follows: formula
+                .filter(|formula| effect.live && !formula.rolls() && given.calculation.is_none())
+                .map(|_| resistance),
+            amounts: Vec::new(),
+            shield: 0.0,
+            duration: None,
+            left: None,
+            period: None,
+            next_pulse: None,
+            trigger_waits: vec![0; effect.triggers.len()],
+            asleep: Some("new"),
+            unmet: false,
+            unannounced: false,
+            was_asleep: None,
+            is_failing: false,
+        })
+    }
+
+    fn resistance(&self, attribute: Option<Name>, target: Serial) -> f64 {
+        attribute.map_or(0.0, |attribute| self.before[&target].answer("value", attribute))
+    }
+
+    /// Works out what an instance keeps.
+    pub fn resolve(&self, instance: &mut Instance<'r>) -> Outcome {
+        let (effect, frozen) = (instance.effect, instance.context.frozen());
+        instance.amounts = (0..effect.modifiers.len())
+            .map(|index| self.modifier_amount(&instance.context, index))
+            .collect::<Outcome<_>>()?;
+        instance.shield = greater(self.optional(&effect.absorb, &frozen)?.unwrap_or(0.0), 0.0);
+        // Rounded down, so that pulses which fill a duration all fit in it.
+        instance.period =
+            self.optional(&effect.period, &frozen)?.map(|period| (period * 1e9 + 1e-6) as Nanos);
+        instance.next_pulse = instance.period;
+        instance.unmet = self.holds_true(&effect.active_if, &frozen) != Ok(true);
+        let captured = Some(self.read(&frozen, "source").clone());
+        instance.context =
+            Context { captured, ability: None, instance: Some(instance.id), ..instance.context.clone() };
+        Ok(())
+    }
+
+    fn modifier_amount(&self, context: &Context<'r>, index: usize) -> Outcome<f64> {
+        let modifier = &context.effect.unwrap().modifiers[index];
+        let context = Context { live: modifier.live.unwrap_or(context.live), ..context.clone() };
+        self.calculate(modifier.calculation, self.evaluate(&modifier.amount, &context)?, &context)
+    }
+
+    pub fn apply(
+        &mut self,
+        name: Name,
+        target: Serial,
+        given: &Given,
+        cause: &Context<'r>,
+    ) -> Outcome<Option<Serial>> {
+        if self.pending.nesting > DEEPEST_NESTING {
+            return Err("limit_reached");
+        }
+        self.pending.nesting += 1;
+        let effect = &self.rules.effects[name];
+        let outcome = self.land(self.context_for(effect, target, given, cause), given);
+        self.pending.nesting -= 1;
+        outcome
+    }
+
+    fn land(&mut self, mut context: Context<'r>, given: &Given) -> Outcome<Option<Serial>> {
+        let (effect, target) = (context.effect.unwrap(), context.target);
+        let sheet = self.before[&target].clone();
+        let immunities = sheet.immunities(&effect.identity);
+        if !immunities.is_empty() {
+            self.block(&context, &immunities);
+            return Err("immune");
+        }
+        if !sheet.has_all(&effect.requires) || sheet.has_any(&effect.blocked_by) {
+            return Err("requirements");
+        }
+        if context.is_hearsay && effect.is_tied_to_source() {
+            return Err("stale");
+        }
+        let overflows = self.count_stacks(&mut context)?;
+        if !self.holds_true(&effect.condition, &context.frozen())? {
+            return Err("requirements");
+        }
+        let mut new = self.draft(context, given)?;
+        let mut context = new.context.clone();
+        if effect.lasts {
+            let duration = self.duration(&context.frozen(), given)?;
+            self.saw_if(duration == Some(0), "duration of zero");
+            if duration != Some(0) {
+                (new.duration, new.left) = (duration, duration);
+                context.instance = Some(self.stack(new, &mut context.stacks)?);
+                self.announce(&context, sheet.kit, duration);
+            }
+        } else if let Some(cue) = effect.cue {
+            self.raise("cue_played", target, values![cue, context.source, context.magnitude]);
+        }
+        self.act(&effect.on_apply, &context)?;
+        if overflows {
+            self.saw("overflow");
+            self.act(&effect.stacking.on_overflow, &context)?;
+        }
+        Ok(context.instance)
+    }
+
+    /// After resistance and diminishing returns.
+    fn duration(&mut self, context: &Context<'r>, given: &Given) -> Outcome<Option<Nanos>> {
+        let (effect, target) = (context.effect.unwrap(), context.target);
+        let scaled = |duration: Option<Nanos>, factor: f64| duration.map(|it| nanos(seconds(it) * factor));
+        let written = given.duration.map_or_else(|| self.span(&effect.duration, context), Ok)?.map(nanos);
+        let mut duration = scaled(written, 1.0 - self.resistance(effect.duration_resisted_by, target));
+        self.saw_if(duration != written, "duration_resisted_by");
+        for (name, rule) in &self.rules.diminishing {
+            if duration != Some(0) && any_under(&effect.identity, &rule.tags) {
+                let diminished = self.state.body_mut(target).diminished.entry(name).or_default();
+                let factor = rule.factors[diminished.count.min(rule.factors.len() - 1)];
+                if factor == 0.0 {
+                    self.saw("diminished to immunity");
+                    self.block(context, &[]);
+                    return Err("immune");
+                }
+                *diminished = Diminished { count: diminished.count + 1, resets_in: nanos(rule.reset) };
+                duration = scaled(duration, factor);
+                self.saw_if(factor != 1.0, "diminishing returns");
+            }
+        }
+        Ok(duration)
+    }
+
+    pub fn announce(&mut self, context: &Context<'r>, kit: Option<Name>, duration: Option<Nanos>) {
+        let effect = context.effect.unwrap();
+        let (instance, source) = (Value::Handle(context.instance.unwrap()), context.source);
+        let values = values![
+            effect.name,
+            effect.status,
+            instance,
+            context.magnitude,
+            duration,
+            source,
+            context.source_kind,
+            kit
+        ];
+        self.raise("status_applied", context.target, values);
+    }
+
+    pub fn end_instance(&mut self, id: Serial, cause: Name) {
+        let instances = &mut self.state.body_mut(self.state.instance(id).unwrap().context.target).instances;
+        let Instance { effect, context, began, unannounced, .. } =
+            instances.remove(instances.iter().position(|it| it.id == id).unwrap());
+        if !unannounced {
+            self.saw(cause);
+            let values =
+                values![effect.name, effect.status, Value::Handle(id), cause, self.state.now - began];
+            self.raise("status_removed", context.target, values);
+        }
+    }
+
+    /// Gives an instance another count, at which it may end.
+    pub fn recount(&mut self, id: Serial, stacks: i64, cause: Name) -> Outcome {
+        let mut instance = self.state.instance(id).unwrap().clone();
+        if stacks <= 0 {
+            self.end_instance(id, cause);
+            return Ok(());
+        }
+        let stacks = instance.effect.within_limit(stacks as u32);
+        if std::mem::replace(&mut instance.context.stacks, stacks) == stacks {
+            return Ok(());
+        }
+        for (index, modifier) in instance.effect.modifiers.iter().enumerate() {
+            if modifier.amount.names("stacks") {
+                self.saw("modifier that names stacks");
+                instance.amounts[index] = self.modifier_amount(&instance.context, index)?;
+            }
+        }
+        *self.state.instance_mut(id) = instance;
+        Ok(())
+    }
+
+    /// The instances that no hold keeps there, oldest first.
+    pub fn applied_instances(&self, target: Serial, wanted: impl Fn(&Effect) -> bool) -> Vec<Instance<'r>> {
+        self.state
+            .body(target)
+            .instances
+            .iter()
+            .filter(|it| it.hold.is_none() && wanted(it.effect))
+            .cloned()
+            .collect()
+    }
+
+    pub fn cleanse(&mut self, target: Serial, tag: Name, count: Option<u32>) -> u32 {
+        let mut cleansed = 0;
+        while Some(cleansed) != count {
+            let found = self.applied_instances(target, |effect| any_under(&effect.identity, &[tag]));
+            let Some(newest) = found.iter().max_by_key(|instance| instance.applied) else { break };
+            for instance in found.iter().filter(|instance| instance.effect.name == newest.effect.name) {
+                self.end_instance(instance.id, "cleansed");
+            }
+            cleansed += 1;
+        }
+        cleansed
+    }
+}
