@@ -14,6 +14,7 @@ use crate::aim::{Aim, definition, field, items};
 use crate::error::{Error, refuse};
 use crate::numbers;
 use crate::plan::Plan;
+use crate::window::Window;
 
 /// What a scenario ends with.
 pub(crate) struct Start {
@@ -91,7 +92,6 @@ pub(crate) struct Fighter {
 }
 
 /// How an ability is used.
-#[derive(Clone, Copy)]
 pub(crate) struct Habit {
     pub aim: Aim,
     /// Whether it waits for the game to report a hit.
@@ -100,6 +100,7 @@ pub(crate) struct Habit {
     pub blocks: bool,
     /// Whether nothing can let it be used again before its cooldown has run out on the world's clock.
     pub has_plain_cooldown: bool,
+    pub windows: Vec<Window>,
 }
 
 impl Ground {
@@ -107,8 +108,8 @@ impl Ground {
         self.fighters.iter().position(|fighter| fighter.entity == entity)
     }
 
-    pub(crate) fn habit(&self, ability: AbilityId) -> Habit {
-        self.habits[self.habits.partition_point(|&(known, _)| known < ability)].1
+    pub(crate) fn habit(&self, ability: AbilityId) -> &Habit {
+        &self.habits[self.habits.partition_point(|&(known, _)| known < ability)].1
     }
 }
 
@@ -146,6 +147,7 @@ impl Arena {
                 needs_hit: lists("on_hit"),
                 blocks: lists("blocks"),
                 has_plain_cooldown: cooldowns_keep_time && lacks("charges") && lacks("clock"),
+                windows: written.map(|written| Window::all_of(written, &rules)).unwrap_or_default(),
             };
             (ability, habit)
         });

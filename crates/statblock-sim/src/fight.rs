@@ -69,17 +69,18 @@ struct Choice {
 impl Fight<'_, '_> {
     fn run(&mut self) -> Result<(), Error> {
         let Ground { began, reaction, time_limit, ref fighters, .. } = *self.ground;
-        let (deadline, reaction) = (began + time_limit, reaction.as_nanos() as u64);
+        // These and the turns are nanoseconds since the fight began.
+        let (limit, reaction, mut now) = (time_limit.as_nanos() as u64, reaction.as_nanos() as u64, 0);
         // Random times, so that being first in the scenario is no advantage.
         let mut turns: Vec<_> = fighters.iter().map(|_| self.dice.below(reaction)).collect();
         while !self.ledger.is_over() {
             let standing = turns.iter().zip(0..).filter(|&(_, position)| self.ledger.is_standing(position));
-            let Some((&nanos, position)) = standing.min() else { break };
-            let time = deadline.min(began + Duration::from_nanos(nanos));
-            self.world.advance(time.saturating_sub(self.world.now()));
+            let Some((&turn, position)) = standing.min_by_key(|&(&turn, _)| turn) else { break };
+            self.world.advance(Duration::from_nanos(turn.min(limit) - now));
+            now = turn;
             self.ledger.read(self.world)?;
-            if time == deadline {
-                self.ledger.close(deadline);
+            if now >= limit {
+                self.ledger.close(began + time_limit);
             } else if !self.ledger.is_over() && self.ledger.is_standing(position) {
                 self.decide(position)?;
                 self.ledger.read(self.world)?;
@@ -142,8 +143,12 @@ impl Fight<'_, '_> {
             if resting.iter().any(|&(known, _)| known == ability) {
                 continue;
             }
+            let habit = self.ground.habit(ability);
+            if habit.windows.iter().any(|window| window.is_shut(world, user)) {
+                continue;
+            }
             let (mut best, mut ties) = (Choice { ability, target: user, score: 0.0 }, 0);
-            for target in candidates(self.ground, &self.ledger, position, self.ground.habit(ability).aim) {
+            for target in candidates(self.ground, &self.ledger, position, habit.aim) {
                 let score = world.score(user, ability.at(target))?;
                 if score <= 0.0 || score < best.score {
                     continue;

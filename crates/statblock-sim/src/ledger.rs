@@ -74,10 +74,12 @@ impl<'a> Ledger<'a> {
     }
 
     /// Takes the world's events. Those after the fight's last moment do not count.
+    #[inline]
     pub(crate) fn read(&mut self, world: &mut World) -> Result<(), Error> {
-        if world.events().is_empty() {
-            return Ok(());
-        }
+        if world.events().is_empty() { Ok(()) } else { self.read_some(world) }
+    }
+
+    fn read_some(&mut self, world: &mut World) -> Result<(), Error> {
         for event in world.events() {
             if self.in_doubt.is_some_and(|time| time < event.time()) {
                 self.judge();

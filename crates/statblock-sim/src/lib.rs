@@ -13,6 +13,7 @@ mod results;
 mod settings;
 mod simulation;
 mod sums;
+mod window;
 
 pub use aim::Aim;
 pub use error::Error;

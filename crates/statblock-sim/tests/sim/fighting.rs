@@ -142,6 +142,28 @@ fn skipping_abilities_on_cooldown_changes_nothing() {
 }
 
 #[test]
+fn skipping_abilities_by_the_level_of_a_pool_changes_nothing() {
+    // A formula and a role leave the question to the library.
+    let ways = [("4", "vital = 'Health'"), ("'4 + 0'", "role = 'health'")];
+    let [fast, slow] = ways.map(|(cost, pool)| {
+        let more = format!(
+            "vitals.Mana = {{ max = 8, regen = 1 }}
+            vitals.Rage = 5
+            abilities.Blast = {{ costs.Mana = {cost}, do = [{{ damage = 1 }}] }}
+            abilities.Patch = {{ cooldown = 3, scorers = [{{ {pool}, range = [0.2, 0.3, 0.4, 0.7] }}], do = [{{ heal = 1 }}] }}
+            abilities.Gasp = {{ cooldown = 3, scorers = [{{ {pool}, fraction = false, range = [0, 0, 5, 5] }}] }}
+            abilities.Roar = {{ cooldown = 9, scorers = [{{ vital = 'Rage', range = [0.5, 1, 1, 1] }}] }}
+            kits.Mage = {{ vitals = ['Health', 'Mana'], abilities = ['Jab', 'Blast', 'Patch', 'Gasp', 'Roar'] }}"
+        );
+        fight(&format!("{BRAWL}{more}"), "spawn a Mage\nspawn b Mage", Settings::default(), "20")
+    });
+    assert_eq!(fast.to_csv(), slow.to_csv());
+    assert!(
+        ["Blast", "Patch", "Gasp", "Roar"].iter().all(|name| value(&fast, &format!("uses,a,{name}")) > 0.0)
+    );
+}
+
+#[test]
 fn whatever_shortens_a_cooldown_is_noticed() {
     let rules = |more: &str| {
         format!("vitals.Health = 99\nkits.K.abilities = ['Hit']\nabilities.Hit.cooldown = 9\n{more}")
