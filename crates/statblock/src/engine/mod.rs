@@ -6,13 +6,17 @@
 //! attributes are known to be finite, every write is journaled, and a failure puts all of it back.
 
 mod actions;
+mod evaluate;
 mod frame;
 mod jobs;
 mod lifecycle;
 mod orders;
+mod pace;
 mod reader;
 mod schedule;
 mod settle;
+mod tick;
+mod timers;
 mod touch;
 mod work;
 
@@ -24,12 +28,9 @@ pub(crate) use work::{RunningTurn, Work};
 
 use crate::error::Error;
 use crate::event::{Detail, EventKind, EventLog, Limit};
-use crate::formula::Formula;
 use crate::handle::{Entity, EntityRef};
-use crate::random::Dice;
 use crate::rules::{Action, Book};
 use crate::store::{Slot, State};
-use crate::time::{self, NEVER, Nanos};
 
 /// A world while it changes. Each domain adds its own operations to it.
 pub(crate) struct Engine<'a> {
@@ -190,97 +191,5 @@ impl<'a> Engine<'a> {
             None if error.is_refusal() => {}
             None => self.record(slot, Detail::LimitReached { limit: Limit::Transaction }),
         }
-    }
-}
-
-/// Evaluating formulas.
-impl Engine<'_> {
-    /// A finite number, or the failure that names `spot`.
-    #[inline]
-    pub(crate) fn number(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<f64, Error> {
-        self.number_of(formula, frame, 0.0, spot)
-    }
-
-    /// As [`Self::number`], with the running `amount` or `input`.
-    #[inline]
-    pub(crate) fn number_of(
-        &mut self,
-        formula: &Formula,
-        frame: &Frame,
-        input: f64,
-        spot: Spot,
-    ) -> Result<f64, Error> {
-        let value = match formula.as_constant() {
-            Some(value) => value,
-            None if formula.rolls => self.with_dice(spot, |engine, dice| {
-                let mut env = FrameEnv { dice: *dice, ..engine.env(frame, input) };
-                let value = formula.evaluate(&mut env);
-                *dice = env.dice;
-                value
-            }),
-            None => formula.evaluate(&mut self.env(frame, input)),
-        };
-        spot.check(self.book, value)
-    }
-
-    #[inline]
-    pub(crate) fn optional(
-        &mut self,
-        formula: &Option<Formula>,
-        frame: &Frame,
-        spot: Spot,
-    ) -> Result<Option<f64>, Error> {
-        formula.as_ref().map(|formula| self.number(formula, frame, spot)).transpose()
-    }
-
-    /// Only a written `inf` is endless; a formula that overflows has failed.
-    #[inline]
-    pub(crate) fn seconds(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<Nanos, Error> {
-        match formula.as_constant() {
-            Some(f64::INFINITY) => Ok(NEVER),
-            _ => self.number(formula, frame, spot).map(time::from_seconds),
-        }
-    }
-
-    /// Whether an `if` holds and then a `chance` comes up; either may be absent.
-    #[inline]
-    pub(crate) fn passes(
-        &mut self,
-        condition: &Option<Formula>,
-        chance: &Option<Formula>,
-        frame: &Frame,
-        spot: Spot,
-    ) -> Result<bool, Error> {
-        if self.optional(condition, frame, spot)?.is_some_and(|value| crate::number::equal(value, 0.0)) {
-            return Ok(false);
-        }
-        let chance = self.optional(chance, frame, spot)?;
-        Ok(chance.is_none_or(|chance| self.with_dice(spot, |_, dice| dice.happens(chance))))
-    }
-
-    #[inline]
-    pub(crate) fn env<'e>(&'e self, frame: &'e Frame, input: f64) -> FrameEnv<'e> {
-        FrameEnv { happenings: &self.work.happenings, input, ..self.reader().env(frame, &self.work.cells.0) }
-    }
-
-    /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
-    #[inline]
-    pub(crate) fn viewed(&self, frame: &Frame, live: bool) -> Frame {
-        let Some(captured) = frame.captured.filter(|_| live) else { return *frame };
-        let is_gone = self.state.find(frame.party(captured.who)).is_none();
-        Frame { captured: is_gone.then_some(Captured { at: captured.last_seen, ..captured }), ..*frame }
-    }
-
-    #[inline(never)]
-    fn with_dice<T>(&mut self, spot: Spot, draw: impl FnOnce(&Self, &mut Dice) -> T) -> T {
-        let generator = self.work.chances.is_none().then_some(self.state.globals.generator);
-        let mut dice = Dice { generator, drew: false };
-        let result = draw(self, &mut dice);
-        if let Some(generator) = dice.generator {
-            self.state.globals.generator = generator;
-        } else if let Some(chances) = self.work.chances.as_mut().filter(|_| dice.drew) {
-            chances.push(spot.place(self.book));
-        }
-        result
     }
 }

@@ -35,9 +35,10 @@ pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use layer::Layer;
 pub use unreal::UnrealImport;
 
-use crate::rules::Rules;
+use crate::rules::{Book, Rules};
 use report::Report;
 use review::Context;
+use tree::Node;
 
 impl Rules {
     /// Loads rules from the text of one file, which diagnostics call `rules.toml`.
@@ -76,7 +77,7 @@ impl Rules {
 
     /// Loads layers, lowest first, and gives every diagnostic. There are rules unless one of them is an error.
     pub fn check(layers: impl IntoIterator<Item = Layer>) -> (Option<Self>, Vec<Diagnostic>) {
-        Self::load(layers, None)
+        Self::load(layers, |_, _, _| {})
     }
 
     /// As [`Self::check`], and if the rules load, also warns of what is probably not meant: effects and tags that
@@ -98,7 +99,8 @@ impl Rules {
         let layers: Vec<Layer> = layers.into_iter().collect();
         let lower = layers[..layers.len().saturating_sub(1)].iter().cloned();
         let lower = layer::merged(lower, &mut Report::default());
-        Self::load(layers, Some(&Context { lower: &lower, used: used.into_iter().collect() }))
+        let context = Context { lower: &lower, used: used.into_iter().collect() };
+        Self::load(layers, |book, tree, report| review::review(book, tree, &context, report))
     }
 
     /// The JSON Schema of a rule file, with a description of every key, for an editor to complete and check by.
@@ -106,10 +108,10 @@ impl Rules {
         json_schema::text()
     }
 
-    /// With a context, it also reviews the rules.
+    /// `review` sees rules that load. It is a parameter so that a game which never reviews links none of that.
     fn load(
         layers: impl IntoIterator<Item = Layer>,
-        context: Option<&Context<'_>>,
+        review: impl FnOnce(&Book, &Node, &mut Report),
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
@@ -120,8 +122,8 @@ impl Rules {
             book
         });
         let book = book.filter(|_| !report.has_errors());
-        if let Some((book, context)) = book.as_ref().zip(context) {
-            review::review(book, &tree, context, &mut report);
+        if let Some(book) = &book {
+            review(book, &tree, &mut report);
         }
         (book.map(Self::new), report.finish())
     }

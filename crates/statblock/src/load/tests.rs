@@ -134,8 +134,10 @@ fn tags_know_their_family_and_their_effects() {
 fn the_reference_names_every_key() {
     let docs = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
     let pages = std::fs::read_dir(docs.join("rules")).unwrap().map(|entry| entry.unwrap().path());
-    let text: String =
-        pages.chain([docs.join("rules.md")]).map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let text: String = pages
+        .chain(["rules.md", "multiplayer.md"].map(|page| docs.join(page)))
+        .map(|page| std::fs::read_to_string(page).unwrap())
+        .collect();
     let (mut forms, mut next) = (vec![Form::Layer], 0);
     while let Some(form) = forms.get(next) {
         next += 1;

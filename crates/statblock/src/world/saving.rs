@@ -52,7 +52,6 @@ impl World {
     }
 
     /// As [`World::load`], without the code that reads JSON, for builds whose size counts.
-    #[doc(hidden)]
     pub fn load_compact(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
         let (image, names) = file::decode_image(Kind::World, bytes)?;
         self.take_up::<u32>(&image, &names)
@@ -86,7 +85,6 @@ impl World {
     }
 
     /// As [`World::import`], without the code that reads JSON, for builds whose size counts.
-    #[doc(hidden)]
     pub fn import_compact(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
         let (image, names) = file::decode_image(Kind::Entity, bytes)?;
         self.admit::<u32>(&image, &names, bytes)

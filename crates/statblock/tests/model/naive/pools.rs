@@ -289,11 +289,10 @@ impl<'r> Model<'r> {
         let time = self.state.body(target).own_time(self.state.now);
         if let Change::Spend(amount) = change
             && self.pending.is_batch
+            && !self.state.body(target).pool(vital).is_some_and(|pool| at_most(amount, pool.value_at(time)))
         {
-            if !self.state.body(target).pool(vital).is_some_and(|pool| at_most(amount, pool.value_at(time))) {
-                self.pending.command = command;
-                return Err("unpaid");
-            }
+            self.pending.command = command;
+            return Err("unpaid");
         }
         if let Change::Revive(_) = change {
             self.set_dead(target, false);

@@ -1,0 +1,42 @@
+//! How fast an entity's own time runs.
+
+use super::Engine;
+use crate::error::{Error, non_negative};
+use crate::handle::Entity;
+use crate::limits;
+use crate::store::{Note, Slot};
+use crate::time::{self, Pace, SECOND};
+
+impl Engine<'_> {
+    pub(super) fn set_time_scale(&mut self, entity: Entity, scale: f64) -> Result<(), Error> {
+        let slot = self.reader().slot(entity)?;
+        if non_negative("a time scale", scale)? > limits::TIME_SCALE {
+            return Err(Error::invalid(format_args!(
+                "a time scale is at most {}, not {scale}",
+                limits::TIME_SCALE
+            )));
+        }
+        self.set_pace(slot, time::from_seconds(scale));
+        Ok(())
+    }
+
+    /// Brings the entity's own time in line with the attribute that `[roles]` names, if it names one.
+    #[inline]
+    pub(super) fn follow_time_scale(&mut self, slot: Slot) {
+        if self.book.time_scale.is_some() {
+            self.set_pace(slot, self.state.pace(slot).map_or(SECOND, |pace| pace.host_rate));
+        }
+    }
+
+    pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
+        let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
+        let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));
+        if (rate, host_rate)
+            != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
+        {
+            let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate, host_rate };
+            self.state.set_note(slot, Note::Pace(pace));
+            self.set_all_timers(slot);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Setting timers, and telling which still hold.
+
+use super::Engine;
+use crate::bulk::Run;
+use crate::effect::{InstanceKey, InstanceRef};
+use crate::ids::{AbilityIx, CooldownIx, VitalIx};
+use crate::store::{Note, Phase, Slot, Timer};
+use crate::vital::Pool;
+
+impl Engine<'_> {
+    /// Whether its subject would set the same timer now.
+    #[inline(always)]
+    pub(super) fn timer_holds(&self, timer: &Timer) -> bool {
+        let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
+        let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
+        let current = match timer.turn.phase() {
+            Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
+            Phase::Bulk => self.state.swarm.run(timer.turn.serial()).map(Run::timer),
+            // A refused spawn takes its slot back, and may leave a timer behind.
+            _ if slot.0 >= self.state.slot_count() => None,
+            Phase::Vital => reader.pool_timer(slot, VitalIx(subject as u16)),
+            Phase::Charge => reader.charge_timer(slot, CooldownIx(subject as u16)),
+            Phase::AbilityEnd => reader.running_timer(slot, AbilityIx(subject as u16)),
+        };
+        current.as_ref() == Some(timer)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_timer(&mut self, timer: Option<Timer>) {
+        if let Some(timer) = timer {
+            self.state.timers.set(timer);
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn set_pool_timer(&mut self, slot: Slot, vital: VitalIx) {
+        self.set_timer(self.reader().pool_timer(slot, vital));
+    }
+
+    #[cold]
+    pub(super) fn sweep_timers(&mut self) {
+        let mut timers = std::mem::take(&mut self.state.timers);
+        timers.sweep(|timer| self.timer_holds(timer));
+        self.state.timers = timers;
+    }
+
+    /// Sets a timer for everything on the entity that is waiting for its time.
+    pub(crate) fn set_all_timers(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            let vital = self.state.list::<Pool>(slot)[position].vital;
+            self.set_pool_timer(slot, vital);
+        }
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let instance = self.state.key_at(slot, position);
+            self.set_timer(self.reader().instance_timer(instance));
+        }
+        for position in 0..self.state.list::<Note>(slot).len() {
+            self.set_timer(match self.state.list::<Note>(slot)[position] {
+                Note::Cooldown(cooldown) => self.reader().charge_timer(slot, cooldown.key),
+                Note::Running(running) => self.reader().running_timer(slot, running.ability),
+                _ => None,
+            });
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Running owned entities ahead of the server.
+
+use super::Mirror;
+use crate::command::Command;
+use crate::engine::Engine;
+use crate::error::Error;
+use crate::event::{Detail, EventLog};
+use crate::handle::Entity;
+use crate::replica::{Malformed, audience, happening};
+use crate::rules::Audience;
+use crate::store::{Slot, Timers};
+use crate::time::{END_OF_TIME, Nanos};
+use crate::world::World;
+
+impl Mirror {
+    pub(super) fn engine(&mut self) -> Engine<'_> {
+        engine(&mut self.world, &mut self.predicted)
+    }
+
+    /// Goes back to the server's last frame.
+    pub fn rewind(&mut self) -> Result<(), Malformed> {
+        let mut engine = engine(&mut self.world, &mut self.predicted);
+        (engine.state.globals.now, engine.state.timers) = (self.confirmed, Timers::default());
+        for copy in self.copies.values_mut().filter(|copy| copy.is_owned || copy.expires == 0) {
+            copy.expires = engine.place(copy.entity, &copy.sheet, audience(copy.is_owned))?;
+            copy.has_news = true;
+        }
+        let owned = self.copies.values().filter(|copy| copy.is_owned);
+        owned.for_each(|copy| engine.start_placed(Slot(copy.entity.index)));
+        Ok(())
+    }
+
+    pub fn run_to(&mut self, time: Nanos) {
+        let time = time.clamp(self.world.state.now(), END_OF_TIME);
+        // Rules that run away are left where they got to.
+        if !self.engine().advance(time) {
+            (self.world.state.globals.now, self.world.state.timers) = (time, Timers::default());
+        }
+        self.take_predicted(None);
+    }
+
+    /// Runs a command now. Only its first run has a `request`, and raises one-off events.
+    pub fn predict(&mut self, command: &Command, request: Option<u64>) -> Result<(), Error> {
+        let result = self.engine().run(&command.0).map(drop);
+        self.take_predicted(request);
+        result
+    }
+
+    fn take_predicted(&mut self, request: Option<u64>) {
+        let book = self.rules.book();
+        for event in self.predicted.drain() {
+            let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned) else {
+                continue;
+            };
+            copy.has_news = true;
+            let mut detail = event.detail;
+            match &mut detail {
+                Detail::StatusRemoved { instance, cause, .. } => copy.causes.push((instance.serial, *cause)),
+                // A new instance is told as state; this is for one that is applied again.
+                Detail::StatusApplied { instance, .. } => {
+                    match copy.shown.as_ref().and_then(|shown| shown.handle_of(*instance)) {
+                        Some(handle) => *instance = handle,
+                        None => continue,
+                    }
+                }
+                _ => {}
+            }
+            if (request.is_some() || event.time > self.frontier.max(self.confirmed))
+                && happening::words(book, Audience::Owner, &detail).is_some()
+                && self.played.predict(copy.entity, event.time, &detail, request)
+            {
+                self.world.events.push(event.time, event.entity, detail);
+            }
+        }
+    }
+
+    /// Ends what a refused request seemed to start. The rest is undone by the next [`Self::rewind`].
+    pub fn retract(&mut self, request: u64) {
+        for (entity, ability) in self.played.retract(request) {
+            let entity = Entity::new(entity, self.mark);
+            let book = self.rules.book();
+            if book.index(ability).is_some_and(|index| book.abilities[index].active.is_some()) {
+                let now = self.world.state.now();
+                self.world.events.push(now, entity, Detail::AbilityEnded { ability, cancelled: true });
+            }
+        }
+    }
+
+    /// Predicted events from before this time are no longer waiting for the server's.
+    pub fn forget_before(&mut self, time: Nanos) {
+        self.played.forget_before(time);
+    }
+}
+
+pub(super) fn engine<'a>(world: &'a mut World, events: &'a mut EventLog) -> Engine<'a> {
+    // The server's generator is its secret, so chances go as in a preview.
+    world.work.chances.get_or_insert_default().clear();
+    Engine::new(world.rules.book(), &world.host, &mut world.state, &mut world.work, events)
+}
