@@ -209,7 +209,7 @@ fn a_run_writes_saves_and_a_recording_that_replays() {
         ("end.save", "An older save"),
     ];
     let folder = Folder::new("outputs", &files);
-    assert_eq!(folder.run("test a.scenario --roundtrip --step 0.1").code, 0);
+    assert_eq!(folder.run("test a.scenario --roundtrip --step 0.1 --replicate").code, 0);
     assert_eq!(folder.run("run a.scenario --record a.recording --save end.save").code, 0);
     assert_eq!(folder.run("run a.scenario --json --save end.json").code, 0);
     assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 6, "a temporary file was left");

@@ -1,0 +1,73 @@
+//! Holds the public surface against the listings in `surface/`. `.ci/surface` builds what this reads.
+
+mod header;
+mod program;
+mod rust;
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+use std::{env, fs};
+
+/// Each line is one promise, and stands by itself.
+type Listing = BTreeSet<String>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const CRATES: [&str; 6] = [
+    "statblock",
+    "statblock_scenario",
+    "statblock_report",
+    "statblock_sim",
+    "statblock_net",
+    "bevy_statblock",
+];
+
+fn main() -> Result<ExitCode> {
+    let may_add = env::args().any(|argument| argument == "--add");
+    let target = env::var("CARGO_TARGET_DIR").unwrap_or("target".into());
+    let statblock = format!("{target}/debug/statblock");
+    let mut listings = vec![
+        ("c", header::listing(&fs::read_to_string("crates/statblock-ffi/include/statblock.h")?)),
+        ("flags", program::flags(&statblock)?),
+        ("keys", program::keys(&statblock)?),
+    ];
+    for name in CRATES {
+        listings.push((name, rust::listing(&format!("{target}/doc/{name}.json"))?));
+    }
+
+    let mut mistakes = Vec::new();
+    for (name, current) in listings {
+        let path = format!("surface/{name}.txt");
+        let text = fs::read_to_string(&path).map_err(|error| format!("{path}: {error}"))?;
+        let mut promised: Listing = text.lines().map(Into::into).collect();
+        if may_add {
+            promised.extend(current.iter().cloned());
+            fs::write(&path, promised.iter().map(|line| format!("{line}\n")).collect::<String>())?;
+        }
+        mistakes.extend(differences(&promised, &current).map(|mistake| format!("{path}: {mistake}")));
+    }
+    mistakes.iter().for_each(|mistake| eprintln!("error: {mistake}"));
+    Ok(if mistakes.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn differences<'a>(promised: &'a Listing, current: &'a Listing) -> impl Iterator<Item = String> {
+    let gone =
+        promised.difference(current).map(|line| format!("programs may rely on this, which is gone: {line}"));
+    let new =
+        current.difference(promised).map(|line| format!("hide this, or run `.ci/surface --add`: {line}"));
+    gone.chain(new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reordering_a_struct_is_a_break_and_growing_it_is_not() {
+        let listing = |fields| header::listing(&format!("typedef struct a {{\n{fields}\n}} a;"));
+        let promised = listing("// One.\nint x;\nint y;");
+        let breaks =
+            |fields| differences(&promised, &listing(fields)).filter(|line| line.contains("gone")).count();
+        assert_eq!(["int y;\nint x;", "int x;\nlong y;", "int x;\nint y;\nint z;"].map(breaks), [2, 1, 0]);
+        assert_eq!(differences(&promised, &listing("int x;\nint y;\nint z;")).count(), 1);
+    }
+}
