@@ -393,8 +393,11 @@ impl<'a> Engine<'a> {
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: frame.source_kind,
         };
-        // Decided at once, so that an instance which takes over from another leaves no gap in what they grant.
-        instance.set(InstanceFlag::Unmet, self.reader().is_unmet(slot, effect));
+        // One that joins or replaces another goes on as that did, so there is no gap in what they grant. The first
+        // waits for the transaction's result.
+        let is_unmet = effect.active_if.is_some()
+            && (self.reader().summary(slot, index).stacks == 0 || self.reader().is_unmet(slot, effect));
+        instance.set(InstanceFlag::Unmet, is_unmet);
         let key = self.state.add_instance(slot, instance, cells);
         if effect.layout.tied_to_source {
             self.follow_source(key);

@@ -56,7 +56,7 @@ pub(crate) enum InstanceFlag {
     /// These two last only until the end of the transaction.
     New = 1 << 12,
     Retimed = 1 << 13,
-    /// Its `active_if` was false when last looked at.
+    /// Its `active_if` was false when last looked at, or has not been looked at yet.
     Unmet = 1 << 14,
     /// New rules have made a constant of a modifier that it resolved from an entity. So that this stands, it has
     /// one more cell for each modifier, with the value or NaN.

@@ -70,7 +70,7 @@ pub(crate) struct Effect {
     pub captures: Vec<Query>,
     /// Linked: whether any of those later formulas, or a trigger that it could set off, uses a native calculation.
     pub uses_native: bool,
-    /// Linked: whether any formula, or the host's code, may ask about its instances during a transaction.
+    /// Linked: whether a formula, the host's code or its own `active_if` may ask about its instances during a transaction.
     pub is_queried: bool,
     /// Linked, by [`Effect::lay_out`].
     pub layout: Layout,

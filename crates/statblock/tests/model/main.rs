@@ -79,7 +79,7 @@ fn games_go_as_in_the_model() {
         let text = generate::ruleset(seed, if seed % 16 == 15 { Style::Passive } else { Style::Wild }).0
             + MORE_RULES;
         let (rules, naive) = (statblock::Rules::from_toml(&text).unwrap(), naive::rules::Rules::parse(&text));
-        for game in 0..setting("STATBLOCK_GAMES", 1) {
+        for game in 0..setting("STATBLOCK_GAMES", 3) {
             if let Err(difference) = game::play(&naive, &rules, seed << 16 | game, &mut tally) {
                 let path = format!("{}/model-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
                 std::fs::write(&path, &text).unwrap();

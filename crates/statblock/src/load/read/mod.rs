@@ -93,9 +93,10 @@ impl<'a> Reader<'a> {
             .rows()
             .iter()
             .any(|known| matches!(known.method, crate::rules::Method::Native { .. }));
-        effects
-            .indices()
-            .for_each(|index| effects[index].is_queried = has_natives || self.queried.contains(&index));
+        for index in effects.indices() {
+            let effect = &mut effects[index];
+            effect.is_queried = has_natives || effect.active_if.is_some() || self.queried.contains(&index);
+        }
         let mut book = Book {
             names: names.clone(),
             attributes: self.attributes,

@@ -139,7 +139,9 @@ impl<'r> Model<'r> {
         instance.period =
             self.optional(&effect.period, &frozen)?.map(|period| (period * 1e9 + 1e-6) as Nanos);
         instance.next_pulse = instance.period;
-        instance.unmet = self.holds_true(&effect.active_if, &frozen) != Ok(true);
+        let is_first = self.read(&frozen, "target").answer("stacks", effect.name) == 0.0;
+        instance.unmet =
+            effect.active_if.is_some() && is_first || self.holds_true(&effect.active_if, &frozen) != Ok(true);
         let captured = Some(self.read(&frozen, "source").clone());
         instance.context =
             Context { captured, ability: None, instance: Some(instance.id), ..instance.context.clone() };

@@ -99,13 +99,13 @@ fn call(rules: &Rules, scope: &dyn Scope, owner: Option<Name>, function: Name, a
         "%" => {
             let (a, b) = (at(0), at(1));
             let whole_times = b * floor(a / b);
-            if same(a, whole_times) { 0.0 } else { a - whole_times }
+            if a.is_finite() && same(a, whole_times) { 0.0 } else { a - whole_times }
         }
         "^" => match (at(0), at(1)) {
             (a, b) if a.is_nan() || b.is_nan() => f64::NAN,
             (a, b) => libm::pow(a, b),
         },
-        "negative" => -at(0),
+        "negative" => 0.0 - at(0),
         "==" => compare(same),
         "!=" => compare(|a, b| !same(a, b)),
         "<=" => compare(at_most),
