@@ -46,3 +46,9 @@ fn examples_pass_every_way() {
 fn docs_pass_every_way() {
     run_folder("docs");
 }
+
+/// These files are never edited: a new version of the language gets a folder of its own.
+#[test]
+fn scenarios_of_version_1_pass_every_way() {
+    run_folder("crates/statblock-scenario/tests/fixtures/v1");
+}
