@@ -152,7 +152,9 @@ impl Engine<'_> {
         };
 
         self.touch_effect(key.slot, application.index);
-        let mut instance = Instance { term: now.saturating_add(remaining), ..old };
+        // A fast clock may be just past an end that has yet to have its turn.
+        let term = if remaining == left { old.term } else { now.saturating_add(remaining) };
+        let mut instance = Instance { term, ..old };
         instance.set(InstanceFlag::Retimed, true);
         if adopts {
             for offset in 0..effect.layout.values {

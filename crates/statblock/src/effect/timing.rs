@@ -97,12 +97,16 @@ impl Engine<'_> {
         let effect = &self.book.effects[instance.effect];
         let is_on_ticks = matches!(effect.clock, Clock::Named(_));
         let running = self.work.turn.filter(|running| running.in_tick.is_some() == is_on_ticks);
-        let now =
-            running.and_then(|running| running.in_tick).unwrap_or(self.state.clock_now(slot, effect.clock));
+        let in_tick = running.and_then(|running| running.in_tick);
         // A pulse due this very instant is still to come if its turn is later than the running one.
         let has_turn = running.is_some_and(|running| running.turn < Turn::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
-        let missed = (now + u64::from(!has_turn)).saturating_sub(instance.next_pulse).div_ceil(period);
+        let earliest = if has_turn {
+            in_tick.unwrap_or_else(|| self.state.first_of_instant(slot, effect.clock))
+        } else {
+            in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
+        };
+        let missed = earliest.saturating_sub(instance.next_pulse).div_ceil(period);
         instance.next_pulse.saturating_add(missed.saturating_mul(period))
     }
 

@@ -27,11 +27,15 @@ pub trait Scope {
 }
 
 pub fn same(a: f64, b: f64) -> bool {
-    a == b || (a - b).abs() <= greater(1e-9, 1e-12 * greater(a.abs(), b.abs())) && (a - b).is_finite()
+    a == b || (a - b).abs() <= tolerance(a, b) && (a - b).is_finite()
+}
+
+fn tolerance(a: f64, b: f64) -> f64 {
+    greater(1e-9, 1e-12 * greater(a.abs(), b.abs()))
 }
 
 pub fn at_most(a: f64, b: f64) -> bool {
-    a < b || same(a, b)
+    a <= b || a <= b + tolerance(a, b) && (a - b).is_finite()
 }
 
 pub fn greater(a: f64, b: f64) -> f64 {

@@ -54,6 +54,8 @@ pub struct Model<'r> {
     pub open: Cell<Option<Name>>,
     /// The order of `World::entities`.
     pub roster: Vec<Serial>,
+    /// Instances that began as several entities settled at once, so that none is promised to be the oldest.
+    of_open_age: Vec<Serial>,
     dice: Cell<u64>,
     /// What formulas read: every entity as the last transaction or the last step of settling left it.
     before: Sheets,
@@ -75,6 +77,7 @@ impl<'r> Model<'r> {
             seen: RefCell::default(),
             open: Cell::default(),
             roster: Vec::new(),
+            of_open_age: Vec::new(),
             dice: Cell::new(seed),
             before: Sheets::new(),
             despawned: Sheets::new(),

@@ -122,6 +122,9 @@ impl<'r> Model<'r> {
             self.set_pace(id);
             let body = self.state.body_mut(id);
             body.pools.iter_mut().for_each(|pool| pool.is_new = false);
+            for new in body.instances.iter().filter(|it| it.was_asleep.is_none() && it.hold.is_some()) {
+                self.of_open_age.extend((self.pending.stirred.len() > 1).then_some(new.id));
+            }
             let changed = body
                 .instances
                 .iter()
@@ -190,10 +193,11 @@ impl<'r> Model<'r> {
             self.cancel(id, ability);
         }
         if !cancelled.is_empty() {
-            self.pending.stirred.insert(id);
             self.before = self.sheets();
         }
-        removed.len() + cancelled.len() > 0
+        let has_ended = removed.len() + cancelled.len() > 0;
+        self.pending.stirred.extend(has_ended.then_some(id));
+        has_ended
     }
 
     /// Brings `active_if`, live magnitudes and live modifiers up to date. Says if any changed.
@@ -231,6 +235,7 @@ impl<'r> Model<'r> {
             if is_failing && !old.is_failing {
                 self.saw("live formula kept its value");
                 self.raise("formula_failed", id, values![]);
+                self.pending.stirred.insert(id);
             }
             let new = &mut self.state.body_mut(id).instances[index];
             (new.unmet, new.context.magnitude, new.amounts, new.is_failing) =

@@ -32,7 +32,7 @@ pub struct Pending<'r> {
     pub answered: Vec<(Serial, Name)>,
     /// The entities that have been given an effect.
     pub applied_to: Vec<Serial>,
-    /// The entities on which settling has taken a cross-affect or ended something.
+    /// The entities on which settling has taken a cross-affect, ended something or met a fault.
     pub stirred: BTreeSet<Serial>,
     pub is_batch: bool,
     pub nesting: usize,
@@ -116,6 +116,7 @@ impl<'r> Model<'r> {
                 let may_cue = |line: &&Line| self.rules.effects[line.effect].cue == Some(cue);
                 let is_clear = kind == "cue_started"
                     || self.pending.applied_to.iter().all(|&target| target != id)
+                        && !self.events.iter().any(|event| (event.kind, event.entity) == ("activated", id))
                         && old.instances.iter().filter(may_cue).count()
                             + usize::from(old.cues.contains(&(cue, Some(id), 0.0)))
                             == 1
