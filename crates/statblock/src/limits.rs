@@ -66,6 +66,8 @@ pub(crate) const FOLLOW_UPS: usize = 10_000;
 /// Otherwise the limits would multiply, to hours of work.
 pub(crate) const EFFORT_PER_FOLLOW_UP: u64 = 256;
 pub(crate) const EFFORT_PER_TIMER: u64 = 8;
+/// So many steps of settling count as an action.
+pub(crate) const SETTLING_STEPS_PER_EFFORT: usize = 4;
 /// Steps in settling one entity, besides `SETTLING_STEPS_EACH` for each effect, hold and tag involved.
 pub(crate) const SETTLING_STEPS: usize = 256;
 pub(crate) const SETTLING_STEPS_EACH: usize = 16;

@@ -156,6 +156,10 @@ impl Engine<'_> {
         let term = if remaining == left { old.term } else { now.saturating_add(remaining) };
         let mut instance = Instance { term, ..old };
         instance.set(InstanceFlag::Retimed, true);
+        // The beats that it has sat out were those of its old period.
+        if effect.period.is_some() && !old.is(InstanceFlag::WasCounting) {
+            instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &old);
+        }
         if adopts {
             for offset in 0..effect.layout.values {
                 self.state.set_cell(key.at, offset, self.work.cells.0[frame.params as usize + offset]);

@@ -39,6 +39,8 @@ pub(crate) struct Cause {
     pub depth: u32,
     /// Whether a trigger is among them.
     pub is_triggered: bool,
+    /// Whether the chain has been cut off, so that no trigger will run.
+    pub is_over: bool,
 }
 
 pub(crate) enum Task {
@@ -93,7 +95,7 @@ impl Engine<'_> {
     /// Within its rank it runs in the order of `place`, and then in the order of the calls.
     pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
         let is_triggered = self.work.cause.is_triggered || matches!(task, Task::Trigger { .. });
-        let cause = Cause { depth: self.work.cause.depth + 1, is_triggered };
+        let cause = Cause { depth: self.work.cause.depth + 1, is_triggered, is_over: false };
         let order = (rank, place.0, place.1, self.work.follow_ups.len() as u32);
         self.work.follow_ups.push(Job { slot, task, order, cause });
     }
@@ -142,7 +144,7 @@ impl Engine<'_> {
             allowed = allowed.saturating_sub(1);
             // These two end something that has begun, so leaving them out would leave the entity stuck.
             if !is_over || matches!(job.task, Task::Succumb(_) | Task::Finish(_)) {
-                self.work.cause = job.cause;
+                self.work.cause = Cause { is_over, ..job.cause };
                 let effort = self.work.effort;
                 self.run_job(job.slot, job.task);
                 allowed = allowed

@@ -49,6 +49,7 @@ impl Engine<'_> {
             debug_assert!(settled.is_ok(), "faults are reported, not returned");
         }
         for touch in self.work.touches.indices() {
+            self.work.effort += (self.work.touches[touch].steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
             self.follow_time_scale(self.work.touches[touch].slot);
             self.report_effects(touch);
             self.report_marks(touch);

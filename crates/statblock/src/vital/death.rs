@@ -36,7 +36,7 @@ impl Engine<'_> {
         let mut position = 0;
         while let Some(&emptied) = self.work.emptied.get(position) {
             position += 1;
-            if self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
+            if !self.work.cause.is_over && self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
                 self.raise(
                     self.state.reference(emptied.slot),
                     Occasion::Lethal,

@@ -109,6 +109,21 @@ fn breadth_of_triggers_that_each_do_much() {
 }
 
 #[test]
+fn health_that_its_own_depletion_restores_and_empties_again() {
+    cap!();
+    let (mut world, _, hero) = scene(
+        "innate = ['Rally', 'Hope']
+         roles.auto_death = false
+         attributes.Most = 10
+         vitals.Health = { max = 'Most', on_max_change = 'keep_missing', depleted_tag = 'Down' }
+         effects.Rally = { active_while = ['Down'], modifiers = [{ attribute = 'Most', add = 5 }] }
+         effects.Hope.triggers = [{ on = 'lethal', chain = true, do = [{ emit = 'Gasp' }] }]",
+    );
+    world.damage(hero, 10.0).unwrap();
+    assert_eq!(limits(&world), [Limit::Chain, Limit::Settling]);
+}
+
+#[test]
 fn a_pulse_that_passes_a_limit_is_skipped_whole() {
     cap!();
     let (mut world, rules, hero) = scene(

@@ -40,7 +40,7 @@ pub fn play(
         let entities = real.entities.iter().map(|entity| entity.0).collect();
         let step = Player { rng: &mut rng, model: &model, entities }.step();
         model.roster = real.roster();
-        let newborn = model.state.serial + 1;
+        let (newborn, start) = (model.state.serial + 1, model.state.clone());
         let replies = match &step {
             Step::Run(orders) => (model.run(orders), real.run(orders, newborn)),
             Step::Advance(span) => {
@@ -56,8 +56,11 @@ pub fn play(
             .and_then(|()| compare_state(&state, &real.readout(), &mut handles))
             .and_then(|()| compare_handles(&events.0, &events.1, &handles));
         real.handles = handles;
-        let is_circular = compared.is_err() && model.has_circle_of_switches();
-        match (compared, model.open.take().or(is_circular.then_some("effects that switch each other"))) {
+        let is_circular =
+            compared.is_err() && [&start, &model.state].iter().any(|it| it.has_circle_of_switches());
+        let open = (model.open.take().or(is_circular.then_some("effects that switch each other")))
+            .or(model.has_read_a_guess.then_some("a cross-affect read a pool that had yet to settle"));
+        match (compared, open) {
             (_, Some(reason @ RUNAWAY)) | (Err(_), Some(reason)) => {
                 *tally.left_open.entry(reason).or_default() += 1;
                 break;

@@ -13,7 +13,8 @@
 //!
 //! **Left open.** A game ends early, and is counted, when the model finds that its rules run away; or when the two
 //! differ in a step whose outcome the manual leaves open: several entities react to one transaction, effects switch
-//! each other in a circle, or a despawned source applies a live effect. Only a small share may end so.
+//! each other in a circle, a despawned source applies a live effect, or a cross-affect has read a pool that a new kit
+//! was still fitting. Only a small share may end so.
 //!
 //! **Left out**, for tests of their own: loading and layers, saves, reloads, replication, bulk effects, previews,
 //! explanations, queues, limits other than nesting, attributes and maxima that are not finite, and formulas in

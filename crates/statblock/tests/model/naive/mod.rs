@@ -56,6 +56,8 @@ pub struct Model<'r> {
     pub roster: Vec<Serial>,
     /// Instances that began as several entities settled at once, so that none is promised to be the oldest.
     of_open_age: Vec<Serial>,
+    /// A cross-affect has begun while a new kit's pools had yet to settle. What it read may show much later.
+    pub has_read_a_guess: bool,
     dice: Cell<u64>,
     /// What formulas read: every entity as the last transaction or the last step of settling left it.
     before: Sheets,
@@ -78,6 +80,7 @@ impl<'r> Model<'r> {
             open: Cell::default(),
             roster: Vec::new(),
             of_open_age: Vec::new(),
+            has_read_a_guess: false,
             dice: Cell::new(seed),
             before: Sheets::new(),
             despawned: Sheets::new(),

@@ -8,7 +8,7 @@ use super::reactions::{Rank, Reaction};
 use super::rules::{Effect, Modifier};
 use super::scope::Context;
 use super::sheet::{Sheet, any_under, is_under};
-use super::state::{Held, Instance, Running, Serial, Sheets};
+use super::state::{Held, Instance, Running, Serial, Sheets, State};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
@@ -60,24 +60,6 @@ impl<'r> Model<'r> {
         }
     }
 
-    /// Whether effects on one entity switch each other in a circle, which can settle in more than one way.
-    pub fn has_circle_of_switches(&self) -> bool {
-        let switches = |from: &Effect, to: &Effect| {
-            let tags = Vec::from_iter(from.status.iter().chain(&from.grants).copied());
-            let tests = [&to.suspended_by, &to.active_while, &to.requires, &to.blocked_by];
-            let sheet = Sheet { tags, ..Sheet::default() };
-            tests.iter().any(|test| sheet.has_any(test)) || !sheet.immunities(&to.identity).is_empty()
-        };
-        self.state.bodies.iter().any(|body| {
-            // Only a circle leaves effects that are all switched by one of the rest.
-            let mut left = Vec::from_iter(body.instances.iter().map(|it| it.effect));
-            while let Some(free) = left.iter().position(|to| !left.iter().any(|from| switches(from, to))) {
-                left.remove(free);
-            }
-            !left.is_empty()
-        })
-    }
-
     /// Wakes the oldest instance that should be awake, or else puts one to sleep.
     fn switch_instance(&mut self, id: Serial) -> bool {
         let instances = self.state.body(id).instances.iter().enumerate();
@@ -105,6 +87,11 @@ impl<'r> Model<'r> {
             (held.is_some() != (count > silent && !body.cross_affects_are_off)).then_some((held, name, rule))
         });
         let Some((held, name, rule)) = wrong.min_by_key(|(held, ..)| held.is_some()) else { return false };
+        let reads_a_guess = held.is_none()
+            && !rule.effects.is_empty()
+            && self.pending.newborn != Some(id)
+            && body.pools.iter().any(|pool| pool.is_new);
+        self.has_read_a_guess |= reads_a_guess;
         self.pending.stirred.insert(id);
         self.saw(if held.is_some() { "cross-affect released" } else { "cross-affect taken" });
         match held {
@@ -183,6 +170,8 @@ impl<'r> Model<'r> {
             () => None,
         });
         let cancelled: BTreeSet<_> = reasons.collect();
+        let ending = body.running.iter().filter(|it| cancelled.iter().any(|end| end.0 == it.ability.name));
+        self.pending.stirred.extend(ending.flat_map(|it| &it.targets));
         self.pending.answered.extend(gained.iter().map(|&tag| (id, tag)));
         for &instance in &removed {
             self.saw("removed_by");
@@ -242,5 +231,25 @@ impl<'r> Model<'r> {
                 (unmet, context.magnitude, amounts, is_failing);
         }
         has_moved
+    }
+}
+
+impl State<'_> {
+    /// Whether effects on one entity switch each other in a circle, which can settle in more than one way.
+    pub fn has_circle_of_switches(&self) -> bool {
+        let switches = |from: &Effect, to: &Effect| {
+            let tags = Vec::from_iter(from.status.iter().chain(&from.grants).copied());
+            let tests = [&to.suspended_by, &to.active_while, &to.requires, &to.blocked_by];
+            let sheet = Sheet { tags, ..Sheet::default() };
+            tests.iter().any(|test| sheet.has_any(test)) || !sheet.immunities(&to.identity).is_empty()
+        };
+        self.bodies.iter().any(|body| {
+            // Only a circle leaves effects that are all switched by one of the rest.
+            let mut left = Vec::from_iter(body.instances.iter().map(|it| it.effect));
+            while let Some(free) = left.iter().position(|to| !left.iter().any(|from| switches(from, to))) {
+                left.remove(free);
+            }
+            !left.is_empty()
+        })
     }
 }

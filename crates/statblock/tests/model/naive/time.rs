@@ -164,9 +164,21 @@ impl<'r> Model<'r> {
 
     /// Runs what is due on a named clock, or else on all the others.
     fn run_due(&mut self, named: Option<Clock>) {
+        // An instance finishes the tick that it began, even if it gets another source and so another clock.
+        let ticked =
+            Vec::from_iter(self.timers().into_iter().filter(|timer| Some(timer.0) == named).map(|it| it.2));
+        let was_ticked = |due| match due {
+            Due::Pulse(id) | Due::Expiry(id) => {
+                ticked.contains(&Due::Pulse(id)) || ticked.contains(&Due::Expiry(id))
+            }
+            _ => false,
+        };
         while !self.is_running_away() {
             let is_wanted = |clock| named.map_or(!matches!(clock, Clock::Named(..)), |named| clock == named);
-            let timers = self.timers().into_iter().filter(|&(clock, left, _)| left <= 0 && is_wanted(clock));
+            let timers = self
+                .timers()
+                .into_iter()
+                .filter(|&(clock, left, due)| left <= 0 && (is_wanted(clock) || was_ticked(due)));
             let mut due: Vec<_> = timers
                 .map(|(_, left, due)| {
                     (if named.is_some() && due < Due::Charge(0, 0, "") { left } else { 0 }, due)
