@@ -1,11 +1,11 @@
 // Fills `dist` with the whole site.
 
-import { copyFileSync, rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { build } from "esbuild";
 
-import { buildWasm } from "../../crates/statblock-web/scripts/wasm.mjs";
+import { buildWasm, withoutNames } from "../../crates/statblock-web/scripts/wasm.mjs";
 import { examples } from "./examples.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
@@ -28,5 +28,5 @@ await build({
   minify: true,
   logLevel: "warning",
 });
-copyFileSync(library, "dist/statblock.wasm");
-copyFileSync(engine, "dist/engine.wasm");
+writeFileSync("dist/statblock.wasm", withoutNames(library));
+writeFileSync("dist/engine.wasm", withoutNames(engine));

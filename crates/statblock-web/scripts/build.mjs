@@ -1,14 +1,15 @@
 // Fills `dist` with all that the package ships.
 
 import { execSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { shrink } from "./shrink.mjs";
 import { buildWasm } from "./wasm.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
 const [wasm] = buildWasm("statblock-web");
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
-copyFileSync(wasm, "dist/statblock.wasm");
+writeFileSync("dist/statblock.wasm", shrink(wasm));
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join("../..", licence), join("dist", licence));

@@ -37,7 +37,12 @@ impl Value {
     }
 
     pub(crate) fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self::List(items.into_iter().map(Into::into).collect())
+        Self::gather(&mut items.into_iter().map(Into::into))
+    }
+
+    #[inline(never)]
+    fn gather(items: &mut dyn Iterator<Item = Self>) -> Self {
+        Self::List(items.collect())
     }
 
     pub(crate) fn encode(&self, out: &mut Vec<u8>) {

@@ -23,6 +23,13 @@ test("rules describe themselves", () => {
   assert.notEqual(Rules.pack("squad").fingerprint(), rules.fingerprint());
 });
 
+test("a spreadsheet is refused, with what to do", () => {
+  assert.throws(
+    () => Rules.fromLayers([{ files: { "kits.csv": "kit,Power\nOgre,3" } }]),
+    /kits.csv.*spreadsheets.*TOML/s,
+  );
+});
+
 test("the deepest rules fit the module's stack", () => {
   const nested = (depth: number): string => `attributes.A = "${"abs(".repeat(depth)}1${")".repeat(depth)}"`;
   const world = new World(Rules.fromToml(nested(120)));

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::names::Name;
+use crate::small::{Payload, payload};
 
 /// A refused command or read. The world is as it was, except that an immunity shows itself in an event.
 ///
@@ -18,7 +19,10 @@ use crate::names::Name;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Error {
+pub struct Error(Payload<Refusal>);
+
+#[derive(Clone, PartialEq)]
+struct Refusal {
     kind: ErrorKind,
     cause: Cause,
 }
@@ -130,42 +134,47 @@ impl ErrorKind {
 impl Error {
     /// What went wrong, for code to branch on.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 
     /// The name of the tag, vital, effect, area or ability that stood in the way.
     pub fn subject(&self) -> Option<&str> {
-        if let Cause::Named(name) | Cause::Missing(name) = &self.cause { Some(name) } else { None }
+        if let Cause::Named(name) | Cause::Missing(name) = &self.0.cause { Some(name) } else { None }
     }
 
     /// For [`ErrorKind::Cooldown`], the time until the next charge returns.
     pub fn wait(&self) -> Option<Duration> {
-        if let Cause::Wait(wait) = self.cause { Some(wait) } else { None }
+        if let Cause::Wait(wait) = self.0.cause { Some(wait) } else { None }
     }
 
     /// For [`ErrorKind::CalculationFailed`], what failed and why.
     pub fn failure(&self) -> Option<&Failure> {
-        if let Cause::Failure(failure) = &self.cause { Some(failure) } else { None }
+        if let Cause::Failure(failure) = &self.0.cause { Some(failure) } else { None }
+    }
+
+    #[inline]
+    fn new(kind: ErrorKind, cause: Cause) -> Self {
+        Self(payload(Refusal { kind, cause }))
     }
 
     #[inline]
     pub(crate) fn plain(kind: ErrorKind) -> Self {
-        Self { kind, cause: Cause::Plain }
+        Self::new(kind, Cause::Plain)
     }
 
     #[cold]
     pub(crate) fn named(kind: ErrorKind, name: &Name) -> Self {
-        Self { kind, cause: Cause::Named(name.clone()) }
+        Self::new(kind, Cause::Named(name.clone()))
     }
 
     #[cold]
     pub(crate) fn missing(tag: &Name) -> Self {
-        Self { kind: ErrorKind::Requirements, cause: Cause::Missing(tag.clone()) }
+        Self::new(ErrorKind::Requirements, Cause::Missing(tag.clone()))
     }
 
     #[cold]
     pub(crate) fn text(kind: ErrorKind, text: impl fmt::Display) -> Self {
-        Self { kind, cause: Cause::Text(text.to_string().into()) }
+        Self::new(kind, Cause::Text(text.to_string().into()))
     }
 
     #[cold]
@@ -174,26 +183,26 @@ impl Error {
     }
 
     pub(crate) fn cooldown(wait: Duration) -> Self {
-        Self { kind: ErrorKind::Cooldown, cause: Cause::Wait(wait) }
+        Self::new(ErrorKind::Cooldown, Cause::Wait(wait))
     }
 
     /// Whether an action that meets it is skipped, while the rest of its transaction goes on.
     pub(crate) fn is_refusal(&self) -> bool {
-        !matches!(self.kind, ErrorKind::CalculationFailed | ErrorKind::LimitReached)
+        !matches!(self.0.kind, ErrorKind::CalculationFailed | ErrorKind::LimitReached)
     }
 }
 
 impl From<Failure> for Error {
     #[cold]
     fn from(failure: Failure) -> Self {
-        Self { kind: ErrorKind::CalculationFailed, cause: Cause::Failure(Box::new(failure)) }
+        Self::new(ErrorKind::CalculationFailed, Cause::Failure(Box::new(failure)))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, words) = self.kind.words();
-        match &self.cause {
+        let (name, words) = self.0.kind.words();
+        match &self.0.cause {
             Cause::Plain => write!(f, "{name}: {words}"),
             Cause::Named(subject) => write!(f, "{name}: {words} `{subject}`"),
             Cause::Missing(tag) => write!(f, "{name}: needs `{tag}`"),

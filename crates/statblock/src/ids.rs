@@ -145,6 +145,12 @@ impl<I, T> Default for Table<I, T> {
     }
 }
 
+impl<I, T> From<Vec<T>> for Table<I, T> {
+    fn from(rows: Vec<T>) -> Self {
+        Self { rows, index: PhantomData }
+    }
+}
+
 impl<I, T> FromIterator<T> for Table<I, T> {
     fn from_iter<R: IntoIterator<Item = T>>(rows: R) -> Self {
         Self { rows: rows.into_iter().collect(), index: PhantomData }

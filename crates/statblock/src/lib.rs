@@ -29,7 +29,7 @@ mod record;
 pub mod replica;
 mod rules;
 mod save;
-mod sort;
+mod small;
 mod store;
 mod tag;
 mod time;

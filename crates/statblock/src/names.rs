@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::ids::*;
-use crate::sort::Sort;
+use crate::small::{Sort, without_case};
 
 /// Cloning one allocates nothing, so errors can carry names on hot paths.
 pub(crate) type Name = Arc<str>;
@@ -20,17 +20,25 @@ fn by_segments(a: &str, b: &str) -> Ordering {
     a.bytes().map(rank).cmp(b.bytes().map(rank))
 }
 
+fn in_order(names: &mut dyn Iterator<Item = Name>) -> Vec<Name> {
+    let mut names: Vec<Name> = names.collect();
+    names.order_by(|a, b| by_segments(a, b));
+    names.dedup();
+    names
+}
+
+fn position(names: &[Name], name: &str) -> Option<usize> {
+    names.binary_search_by(|known| by_segments(known, name)).ok()
+}
+
 impl<I: Ix> NameList<I> {
     /// Sorts the names and drops repeats.
     pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
-        let mut names: Vec<Name> = names.into_iter().collect();
-        names.order_by(|a, b| by_segments(a, b));
-        names.dedup();
-        Self { names: names.into_iter().collect() }
+        Self { names: Table::from(in_order(&mut names.into_iter())) }
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<I> {
-        self.names.rows().binary_search_by(|known| by_segments(known, name)).ok().map(I::new)
+        position(self.names.rows(), name).map(I::new)
     }
 
     /// The known name that `name` is most likely a slip for.
@@ -82,21 +90,25 @@ pub(crate) struct Names {
 
 /// The candidate that `name` is most likely a slip for, if any is close.
 pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_of(name, &mut candidates.into_iter())
+}
+
+fn nearest_of<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     /// Longer text is no slip of the finger, and comparing it would be slow.
     const LONGEST: usize = 256;
     if name.len() > LONGEST {
         return None;
     }
-    let wanted = name.to_lowercase();
+    let wanted = without_case(name);
     let allowed = wanted.chars().count() / 3 + 1;
     let distance = |candidate: &str| {
-        let known = candidate.to_lowercase();
+        let known = without_case(candidate);
         let is_part = wanted.len() >= 4 && (known.ends_with(&wanted) || known.starts_with(&wanted));
         let is_near = known.len().abs_diff(wanted.len()) <= allowed * 3;
         let edits = if is_near { strsim::osa_distance(&wanted, &known) } else { usize::MAX };
         if edits <= allowed { Some(edits) } else { is_part.then_some(allowed + 1) }
     };
-    candidates.into_iter().filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
+    candidates.filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
 }
 
 /// The help line for an unknown name.

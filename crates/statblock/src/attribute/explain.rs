@@ -9,7 +9,7 @@ use crate::handle::{Entity, HoldId, InstanceId};
 use crate::hold::Held;
 use crate::ids::{AttributeIx, GroupIx};
 use crate::rules::Operation;
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::Slot;
 
 /// Every step from an attribute's base to its value. It prints as a small table.
@@ -245,8 +245,8 @@ impl Contribution {
 
 /// Without the dust in the last digits.
 fn short(value: f64) -> String {
-    match format!("{value:.11e}").parse::<f64>() {
-        Ok(rounded) if rounded.abs() < 1e15 && (rounded == 0.0 || rounded.abs() > 1e-9) => {
+    match crate::small::parse_number(&format!("{value:.11e}")) {
+        Some(rounded) if rounded.abs() < 1e15 && (rounded == 0.0 || rounded.abs() > 1e-9) => {
             rounded.to_string()
         }
         _ => format!("{value:e}"),

@@ -14,12 +14,12 @@ use crate::formula::Formula;
 use crate::ids::{AttributeIx, KitIx};
 use crate::number;
 use crate::rules::{Book, Change};
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::{Flag, Note, NoteKey, Slot};
 
 impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
         let values = kit.map_or(&[][..], |kit| &self.kits[kit].values);
         match values.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -28,7 +28,7 @@ impl Book {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
         let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
         match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -39,7 +39,7 @@ impl Book {
 }
 
 impl Reader<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
         self.state
             .in_dense_column(slot, attribute)
@@ -78,17 +78,17 @@ impl Reader<'_> {
         attributes
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.rules_base(slot, attribute) + slot.map_or(0.0, |slot| self.permanent_change(slot, attribute))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.own(slot, self.book.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> f64 {
         if let Some((change, _)) = self.state.leased(slot, Lane::Base(attribute)) {
             return change;
@@ -100,7 +100,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
         let definition = &self.book.attributes[attribute];
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
@@ -135,7 +135,7 @@ impl Engine<'_> {
     }
 
     /// Gives the value before.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn store_attribute(&mut self, slot: Slot, attribute: AttributeIx, value: f64) -> f64 {
         let of_kit = self.book.kit_value(self.state.kit(slot), attribute);
         let own = (value != of_kit).then_some(value);

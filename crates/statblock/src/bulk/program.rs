@@ -9,7 +9,7 @@ use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::ids::{AttributeIx, EffectId, EffectIx, ParamIx, VitalIx};
 use crate::limits;
 use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode, Rules};
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::time::{self, NEVER, Nanos};
 
 /// An effect compiled for [`World::apply_bulk`](crate::World::apply_bulk). A clone shares it.

@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind};
 use crate::event::EventKind;
 use crate::handle::{BulkId, Entity, EntityRef};
 use crate::limits;
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::{BLOCK, Phase, Slot, State, Timer, Turn};
 use crate::time::Nanos;
 use crate::vital::{Move, Pool};

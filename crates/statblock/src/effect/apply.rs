@@ -144,7 +144,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn announce(&mut self, key: InstanceKey, by: Tell, source_kind: SourceKind, duration: Nanos) {
         let (book, index) = (self.book, self.state.instance(key.at).effect);
         let (reader, status) = (self.reader(), book.effects[index].status);

@@ -9,13 +9,13 @@ use crate::event::{Detail, RemovalCause};
 use crate::formula::Var;
 use crate::ids::{EffectIx, TagIx};
 use crate::rules::Mode;
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::{Note, NoteKey, Slot};
 use crate::{limits, time};
 
 impl Reader<'_> {
     /// The event of an instance's end, unless its start was never told.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
         let (book, instance) = (self.book, self.state.instance(key.at));
         instance.is(InstanceFlag::Started).then(|| Detail::StatusRemoved {
@@ -58,7 +58,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
         if let Some(detail) = self.reader().end_of(key, cause) {
             self.record(key.slot, detail);

@@ -4,7 +4,7 @@ use super::{Among, InstanceFlag, InstanceKey};
 use crate::engine::{Engine, TouchIx};
 use crate::error::Error;
 use crate::ids::EffectIx;
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::Slot;
 
 impl Engine<'_> {

@@ -9,7 +9,7 @@ use crate::handle::EntityRef;
 use crate::ids::{EffectIx, TagIx};
 use crate::number;
 use crate::rules::{Effect, OnResume};
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::Slot;
 use crate::time::NEVER;
 

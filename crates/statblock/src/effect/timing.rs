@@ -4,7 +4,7 @@ use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::engine::{Engine, OnFault, Reader};
 use crate::event::{Detail, RemovalCause};
 use crate::rules::Clock;
-use crate::sort::Sort;
+use crate::small::{IS_SMALL, Sort};
 use crate::store::{Phase, Slot, Timer, Turn};
 use crate::time::{NEVER, Nanos, SECOND, TICK_NOW};
 
@@ -21,7 +21,7 @@ impl Instance {
 }
 
 impl Reader<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
         let (due, phase) = instance.due();
@@ -69,7 +69,7 @@ impl Engine<'_> {
 
     #[inline(never)]
     pub(crate) fn expire(&mut self, key: InstanceKey) {
-        if self.end_quietly(key, RemovalCause::Expired).is_some() {
+        if !IS_SMALL && self.end_quietly(key, RemovalCause::Expired).is_some() {
             return;
         }
         let instance = *self.state.instance(key.at);

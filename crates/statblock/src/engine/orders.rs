@@ -24,7 +24,7 @@ enum Staged {
 
 impl Engine<'_> {
     /// Inlined into each of the world's methods, where the kind of order is known and one arm is left.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn run_quietly(&mut self, order: &Order) -> Option<Outcome> {
         match *order {
             Order::Apply(entity, ref effect) => {

@@ -9,6 +9,7 @@ use crate::handle::{Entity, EntityRef, WorldMark};
 use crate::ids::{FunctionIx, Id};
 use crate::random::Dice;
 use crate::rules::{Book, Listed, Rules};
+use crate::small::Map;
 use crate::store::{Slot, State};
 use crate::time;
 
@@ -25,7 +26,7 @@ pub(crate) struct Host {
     pub replica: Option<Box<Aliases>>,
 }
 
-pub(crate) type Aliases = std::collections::BTreeMap<u64, u32>;
+pub(crate) type Aliases = Map<u64, u32>;
 
 impl Host {
     /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
@@ -50,7 +51,7 @@ impl Host {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn is_replica(&self) -> bool {
         cfg!(feature = "replica") && self.replica.is_some()
     }
@@ -76,7 +77,7 @@ impl<'a> Reader<'a> {
         Self { book, host, state, before: None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn accepts(self, mark: WorldMark) -> bool {
         mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
     }
@@ -87,7 +88,7 @@ impl<'a> Reader<'a> {
     }
 
     /// [`Self::slot`] without the reason for a refusal. It finds nothing in a sandbox, so previews take the full path.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn quick_slot(self, entity: Entity) -> Option<Slot> {
         self.state.find_own(entity.reference()).filter(|_| self.accepts(entity.world))
     }
@@ -170,7 +171,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Evaluates a formula whose bare names are the entity's own.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
         formula.as_constant().unwrap_or_else(|| self.evaluate_own(slot, formula, input))
     }

@@ -5,6 +5,7 @@ use crate::effect::InstanceKey;
 use crate::event::{Detail, Limit};
 use crate::ids::{AbilityIx, CooldownIx, VitalIx};
 use crate::limits;
+use crate::small::IS_SMALL;
 use crate::store::{BLOCK, Phase, Timer};
 use crate::time::{END_OF_TIME, Nanos, SECOND};
 use crate::vital::Woken;
@@ -51,6 +52,7 @@ impl Engine<'_> {
             }
             self.state.globals.now = self.state.now().max(timer.time);
             let is_quiet = match timer.turn.phase() {
+                _ if IS_SMALL => false,
                 Phase::Pulse => self.pulse_quietly(timer).is_some(),
                 Phase::Expiry => self.expire_quietly(timer).is_some(),
                 _ => false,

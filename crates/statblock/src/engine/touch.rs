@@ -101,7 +101,7 @@ impl Touch {
     }
 
     /// Notes that what these follow has changed.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn tell(&mut self, book: &Book, followers: &Followers) {
         if !followers.is_empty() {
             self.tell_each(book, followers);

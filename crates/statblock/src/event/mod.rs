@@ -91,7 +91,7 @@ macro_rules! events {
         }
 
         impl Detail {
-            #[inline(always)]
+            #[cfg_attr(not(statblock_small), inline(always))]
             pub(crate) fn kind(&self) -> EventKind {
                 match self { $(Self::$kind { .. } => EventKind::$kind,)* }
             }

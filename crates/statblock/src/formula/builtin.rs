@@ -74,7 +74,7 @@ pub(super) fn about(left: Expr, right: Expr, written: &str) -> Expr {
     let (digits, exponent) = written.split_once(['e', 'E']).unwrap_or((written, "0"));
     let decimals =
         digits.split_once('.').map_or(0, |(_, tail)| tail.bytes().filter(u8::is_ascii_digit).count());
-    let last_digit = libm::pow(10.0, exponent.parse().unwrap_or(0.0) - decimals as f64);
+    let last_digit = libm::pow(10.0, crate::small::parse_number(exponent).unwrap_or(0.0) - decimals as f64);
     let distance = Expr::Unary(f64::abs, Box::new(operator(Binary::Subtract, left, right, false)));
     binary(|a, b| verdict(a, b, a <= b * (1.0 + number::DUST)), distance, Expr::Number(last_digit / 2.0))
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
 use crate::names::{NameList, Names, did_you_mean, nearest};
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::{limits, number};
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.

@@ -114,7 +114,7 @@ pub(crate) enum Arithmetic {
 }
 
 impl Arithmetic {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn apply(self, left: f64, right: f64) -> f64 {
         match self {
             Self::Add => left + right,
@@ -146,7 +146,7 @@ impl Call<'_> {
 }
 
 impl Expr {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.value(env, &Call { this: Who::Target, arguments: &[] })
     }
@@ -157,7 +157,7 @@ impl Expr {
     }
 
     /// Leaves are answered in place: most nodes are leaves, and a call costs more than they do.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn value(&self, env: &mut impl Env, call: &Call<'_>) -> f64 {
         match *self {
             Self::Number(value) => value,

@@ -104,10 +104,10 @@ fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
         })
         .unwrap_or(rest.len());
     let written = &rest[..length];
-    match written.replace('_', "").parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok((Token::Number(value), length)),
-        Ok(_) => Err(Problem::new(0..length, format!("`{written}` is too large")).help("stay below 1e308")),
-        Err(_) => Err(Problem::new(0..length, format!("`{written}` is not a number"))
+    match crate::small::parse_number(&written.replace('_', "")) {
+        Some(value) if value.is_finite() => Ok((Token::Number(value), length)),
+        Some(_) => Err(Problem::new(0..length, format!("`{written}` is too large")).help("stay below 1e308")),
+        None => Err(Problem::new(0..length, format!("`{written}` is not a number"))
             .help("write numbers as 2, 0.5 or 1e3, and `*` between a number and a name")),
     }
 }

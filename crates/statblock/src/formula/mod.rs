@@ -39,7 +39,7 @@ impl Formula {
     }
 
     /// Its value, if that depends on nothing.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn as_constant(&self) -> Option<f64> {
         if let Expr::Number(value) = self.expr { Some(value) } else { None }
     }
@@ -65,7 +65,7 @@ impl Formula {
     }
 
     /// The result may be infinite or NaN; the caller decides what that means.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.expr.evaluate(env)
     }

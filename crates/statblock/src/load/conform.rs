@@ -9,7 +9,7 @@ use super::schema::{self, Form, Key, Shape};
 use super::tree::{Fields, Node, Place, Value};
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
-use crate::sort::tree_of;
+use crate::small::Sort;
 
 /// The names that exist by being mentioned.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
         sections.retain(|_, section| !section.is_empty());
         for section in sections.values_mut() {
             if let Value::List(set) = &mut section.value {
-                set.sort_by_cached_key(Node::digest);
+                set.order_by_cached_key(Node::digest);
                 set.dedup_by_key(|item| item.digest());
             }
         }
@@ -129,7 +129,7 @@ impl Checker<'_> {
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));
         let Some(fields) = node.fields_mut() else { return };
-        let strays: Fields = tree_of(fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()));
+        let strays: Fields = fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()).collect();
         if has_inline_params {
             self.gather_params(fields, strays);
         } else if !strays.is_empty() {
@@ -144,7 +144,7 @@ impl Checker<'_> {
             !(field.is_empty() && matches!(key.shape, Shape::Map(_) | Shape::Each(_)))
         });
         for key in outline.needs.iter().filter(|key| node.lacks(key)).filter_map(|key| form.key(key)) {
-            let help = format!("add `{}`: {}", key.name, key.description);
+            let help = format!("add `{}`: {}", key.name, key.reminder);
             self.report.error(node.key, format!("this {} has no `{}`", outline.noun, key.name), help);
         }
         if form == Form::Action && VERBS.iter().all(|(verb, _)| node.lacks(verb)) {

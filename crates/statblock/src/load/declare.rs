@@ -1,7 +1,5 @@
 //! Gathers every name before any definition is read, so that their order cannot matter.
 
-use std::collections::BTreeSet;
-
 use super::conform::{Mentions, check_name};
 use super::report::Report;
 use super::tree::{Node, Place};
@@ -11,7 +9,7 @@ use crate::ids::{Ix, Table, TagIx};
 use crate::limits;
 use crate::names::{Name, NameList, Names, did_you_mean};
 use crate::rules::{Followers, Tag};
-use crate::sort::tree_of;
+use crate::small::Set;
 
 pub(super) const DEAD: &str = "State.Dead";
 pub(super) const ABILITY: &str = "Ability";
@@ -143,7 +141,11 @@ pub(super) fn check_word(name: &str, place: Place, report: &mut Report) {
 }
 
 fn keys<I: Ix>(section: &Node) -> NameList<I> {
-    NameList::new(section.fields().map(|(name, _)| name.clone()))
+    NameList::new(key_names(section))
+}
+
+fn key_names(section: &Node) -> impl Iterator<Item = Name> {
+    section.fields().map(|(name, _)| name.clone())
 }
 
 fn clock(node: &Node, report: &mut Report) -> Option<Name> {
@@ -161,7 +163,7 @@ fn twin(tag: &str) -> Option<Name> {
 fn tags(mentioned: &[(Name, Place)], damage_types: &Node, report: &mut Report) -> NameList<TagIx> {
     let of_types = damage_types.keys().filter(|name| name.len() <= limits::NAME_BYTES).map(damage_tag);
     let built_in = [DEAD, ABILITY, DAMAGE].map(Name::from).into_iter().chain(of_types);
-    let mut all: BTreeSet<_> = tree_of([Name::from(IMMUNE)]);
+    let mut all = Set::from_iter([Name::from(IMMUNE)]);
     for tag in built_in.chain(mentioned.iter().map(|(tag, _)| tag.clone())) {
         let mut next = Some(&*tag);
         while let Some(tag) = next

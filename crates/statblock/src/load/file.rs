@@ -53,6 +53,17 @@ impl File {
         Self::Toml(Source { name: name.into(), text, first_line })
     }
 
+    /// For a build that reads no tables.
+    pub(super) fn refusal_as_table(&self) -> Refusal {
+        let help = "write it as TOML, which `Rules::to_toml` can do for you";
+        match self {
+            Self::Toml(Source { name, .. }) | Self::Csv(name, _) | Self::Workbook(name, _) => {
+                refusal(name, "this build of statblock cannot read spreadsheets", help)
+            }
+            Self::Refused(error) => error.clone(),
+        }
+    }
+
     pub(super) fn name_and_text(&self) -> Option<(&str, &str)> {
         match self {
             Self::Toml(source) => Some((&source.name, source.text.as_deref()?)),

@@ -1,8 +1,7 @@
 //! Walks over dependencies. None of them recurses, as a chain may be as long as the rules.
 
-use std::collections::{BTreeMap, VecDeque};
-
-use crate::sort::Sort;
+use crate::small::{Map, Sort};
+use std::collections::VecDeque;
 
 /// Nodes are numbers from 0; an edge leads from a node to what it depends on or brings about.
 #[derive(Clone)]
@@ -86,7 +85,7 @@ impl Graph {
         is_goal: impl Fn(usize) -> bool,
         may_pass: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
-        let mut came_from = BTreeMap::new();
+        let mut came_from = Map::new();
         let mut queue = VecDeque::from([from]);
         while let Some(node) = queue.pop_front() {
             for &next in &self.edges[node] {

@@ -63,7 +63,7 @@ impl Writer {
             ("delete", Json::Object(vec![("description", description), kind("boolean")]))
         });
         let table = self.table(form, role, None, Vec::from_iter(delete));
-        match form.outline().short.and_then(|short| form.key(short)) {
+        match form.described_keys().find(|(key, _)| Some(key.name) == form.outline().short) {
             Some(short) => vec![("anyOf", Json::List(vec![self.key(short), Json::Object(table)]))],
             None => table,
         }
@@ -77,9 +77,10 @@ impl Writer {
         mut properties: Members,
     ) -> Members {
         let outline = form.outline();
-        let keys =
-            outline.keys.iter().filter(|key| verb.is_none_or(|verb| schema::goes_with(verb, key.name)));
-        properties.extend(keys.map(|key| (key.name, self.key(key))));
+        let keys = form
+            .described_keys()
+            .filter(|(key, _)| verb.is_none_or(|verb| schema::goes_with(verb, key.name)));
+        properties.extend(keys.map(|described| (described.0.name, self.key(described))));
         let others = match form.key("params").map(|key| key.shape) {
             Some(Shape::Map(param)) if schema::has_inline_params(form, verb) => {
                 Json::Object(self.shape(*param, Role::Setting))
@@ -95,13 +96,13 @@ impl Writer {
         table
     }
 
-    fn key(&mut self, key: &Key) -> Json {
+    fn key(&mut self, (key, description): (&Key, &'static str)) -> Json {
         let mut members = self.shape(key.shape, Role::Setting);
         // In draft 7, a reference hides whatever stands beside it.
         if matches!(key.shape, Shape::Table(_)) {
             members = vec![("allOf", Json::List(vec![Json::Object(members)]))];
         }
-        members.insert(0, ("description", Json::Text(key.description)));
+        members.insert(0, ("description", Json::Text(description)));
         Json::Object(members)
     }
 

@@ -6,11 +6,11 @@ use super::diagnostic::{Diagnostic, LoadError, Severity};
 use super::file::{File, Refusal};
 use super::report::{Report, Source};
 use super::table::{self, Attributes, Definitions};
-use super::tree::{Node, Place, Value};
+use super::tree::{Fields, Node, Place, Value};
 use super::{conform, disk, merge, parse};
 use crate::limits;
 use crate::names::{did_you_mean, nearest};
-use crate::sort::tree_of;
+use crate::small::IS_SMALL;
 
 pub(super) const PACKS: [(&str, &str); 3] = [
     ("adventure", include_str!("../../packs/adventure.toml")),
@@ -111,7 +111,7 @@ impl Layer {
     }
 
     pub(crate) fn with(mut self, section: &str, value: Node) -> Self {
-        self.built.push(Node::new(Value::Table(tree_of([(section.into(), value)])), Place::NOWHERE));
+        self.built.push(Node::new(Value::Table(Fields::from([(section.into(), value)])), Place::NOWHERE));
         self
     }
 
@@ -123,6 +123,10 @@ impl Layer {
                 if merge::is_readable(&mut file, report) {
                     merge::add_file(&mut draft.tree, file, report);
                 }
+                continue;
+            }
+            if IS_SMALL {
+                refusals.push(file.refusal_as_table());
                 continue;
             }
             for table in table::find(file, report).map_err(|error| refusals.push(error)).unwrap_or_default() {
@@ -150,17 +154,20 @@ struct Draft {
 /// All that the layers say, as one tree.
 pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Report) -> Node {
     let (mut rules, mut refusals) = (Node::empty_table(), Vec::new());
-    let drafts: Vec<_> = layers.into_iter().map(|layer| layer.into_draft(&mut refusals, report)).collect();
+    let mut drafts: Vec<_> =
+        layers.into_iter().map(|layer| layer.into_draft(&mut refusals, report)).collect();
     // Without one of the files, the others would be blamed for every name that it defines.
     if !refusals.is_empty() {
         refusals.into_iter().for_each(|error| report.reject(*error));
         return rules;
     }
-    let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
-    for Draft { mut tree, kits } in drafts {
-        kits.iter().for_each(|table| table.add_to(&mut tree, &attributes, report));
-        merge::add_layer(&mut rules, tree, report);
+    if !IS_SMALL {
+        let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
+        for Draft { tree, kits } in &mut drafts {
+            kits.iter().for_each(|table| table.add_to(tree, &attributes, report));
+        }
     }
+    drafts.into_iter().for_each(|draft| merge::add_layer(&mut rules, draft.tree, report));
     rules
 }
 

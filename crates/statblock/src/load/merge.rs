@@ -1,6 +1,5 @@
 //! Joins the files of a layer, and lays layers over each other.
 
-use std::collections::btree_map::Entry;
 use std::mem;
 
 use super::report::Report;
@@ -48,16 +47,14 @@ fn join(known: &mut Node, added: Node, key: &str, shape: Shape, report: &mut Rep
         (Value::List(items), Value::List(more)) => items.extend(more),
         (Value::Table(fields), Value::Table(more)) => {
             for (key, node) in more {
-                match (fields.entry(key.clone()), shape.field(&key)) {
-                    (Entry::Vacant(free), _) => drop(free.insert(node)),
-                    (Entry::Occupied(first), _) if matches!(shape, Shape::Each(_)) => {
-                        defined_twice(&key, first.get().key, &node, report);
+                match (fields.get_mut(&key), shape.field(&key)) {
+                    (None, _) => drop(fields.insert(key, node)),
+                    (Some(first), _) if matches!(shape, Shape::Each(_)) => {
+                        defined_twice(&key, first.key, &node, report)
                     }
-                    (Entry::Occupied(first), Some(shape)) => {
-                        join(first.into_mut(), node, &key, shape, report)
-                    }
+                    (Some(first), Some(shape)) => join(first, node, &key, shape, report),
                     // The key is unknown, which will be reported where it first stands.
-                    (Entry::Occupied(_), None) => report.excuse(&node),
+                    (Some(_), None) => report.excuse(&node),
                 }
             }
         }

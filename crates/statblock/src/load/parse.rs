@@ -9,7 +9,6 @@ use super::report::{Report, Source};
 use super::tree::{Node, Place, Value};
 use super::{conform, recover, size};
 use crate::limits;
-use crate::sort::tree_of;
 
 pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
     let text = file.text.as_deref().unwrap_or_default();
@@ -60,7 +59,7 @@ impl Converter<'_> {
                     let node = Node { key: self.place(key.span()), ..self.node(value, depth + 1) };
                     (key.get_ref().as_ref().into(), node)
                 });
-                Value::Table(tree_of(fields))
+                Value::Table(fields.collect())
             }
             DeValue::Array(items) => {
                 Value::List(items.into_iter().map(|item| self.node(item, depth + 1)).collect())
@@ -72,7 +71,7 @@ impl Converter<'_> {
             }
             DeValue::Float(float) => {
                 let fits = |value: &f64| !value.is_infinite() || float.as_str().contains("inf");
-                self.number(float.as_str().parse().ok().filter(fits), place)
+                self.number(crate::small::parse_number(float.as_str()).filter(fits), place)
             }
             DeValue::Datetime(_) => {
                 self.report.error(

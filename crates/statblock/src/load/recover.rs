@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue, Error};
 use super::parse::dismantle;
 use super::report::Report;
 use super::tree::Place;
-use crate::sort::Sort;
+use crate::small::Sort;
 
 /// A `[header]`, or a `key = value` of any number of lines.
 struct Statement {

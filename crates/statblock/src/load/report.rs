@@ -1,6 +1,5 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,7 +8,7 @@ use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
-use crate::sort::Sort;
+use crate::small::{Map, Set, Sort};
 
 /// Where rules came from.
 #[derive(Clone, Debug)]
@@ -29,14 +28,14 @@ pub(crate) trait Grid {
 pub(crate) struct Report {
     sources: Vec<Source>,
     /// By source.
-    grids: BTreeMap<usize, Arc<dyn Grid>>,
+    grids: Map<usize, Arc<dyn Grid>>,
     found: Vec<(Place, Diagnostic)>,
     errors: usize,
     remarks: usize,
     /// Lines with a syntax error. What the parser made of them is a guess.
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
-    excused: BTreeSet<Name>,
+    excused: Set<Name>,
 }
 
 impl Report {
@@ -106,6 +105,17 @@ impl Report {
         kind: &str,
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
+        otherwise: &str,
+    ) {
+        self.unknown_among(place, kind, name, &mut known.into_iter(), otherwise);
+    }
+
+    fn unknown_among(
+        &mut self,
+        place: Place,
+        kind: &str,
+        name: &str,
+        known: &mut dyn Iterator<Item = &str>,
         otherwise: &str,
     ) {
         if !self.is_excused(name) && !self.is_full() {

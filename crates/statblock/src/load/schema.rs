@@ -32,7 +32,18 @@ pub(crate) enum Shape {
 pub(crate) struct Key {
     pub name: &'static str,
     pub shape: Shape,
-    pub description: &'static str,
+    /// Its description if a table must have it, and otherwise empty.
+    pub reminder: &'static str,
+}
+
+impl Key {
+    const fn new(name: &'static str, shape: Shape, description: &'static str, needs: &[&str]) -> Self {
+        match needs {
+            [] => Self { name, shape, reminder: "" },
+            [first, ..] if first.eq_ignore_ascii_case(name) => Self { name, shape, reminder: description },
+            [_, rest @ ..] => Self::new(name, shape, description, rest),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -75,13 +86,19 @@ macro_rules! outlines {
             $($form),*
         }
 
-        static OUTLINES: &[Outline] = &[$(Outline {
-            name: stringify!($form),
-            noun: $noun,
-            keys: &[$(Key { name: key_name!($method $($key)?), shape: shape!($shape), description: $description }),*],
-            needs: [$(&$needs as &[&str],)? &[]][0],
-            short: [$(Some($short),)? None][0],
+        static OUTLINES: &[Outline] = &[$({
+            const NEEDS: &[&str] = [$(&$needs as &[&str],)? &[]][0];
+            Outline {
+                name: stringify!($form),
+                noun: $noun,
+                keys: &[$(Key::new(key_name!($method $($key)?), shape!($shape), $description, NEEDS)),*],
+                needs: NEEDS,
+                short: [$(Some($short),)? None][0],
+            }
         }),*];
+
+        /// By form and key. They stand apart so that a program without the schema links none.
+        static DESCRIPTIONS: &[&[&str]] = &[$(&[$($description),*]),*];
     };
 }
 
@@ -94,6 +111,10 @@ impl Form {
 
     pub(crate) fn name(self) -> &'static str {
         self.outline().name
+    }
+
+    pub(crate) fn described_keys(self) -> impl Iterator<Item = (&'static Key, &'static str)> {
+        self.outline().keys.iter().zip(DESCRIPTIONS[self as usize].iter().copied())
     }
 
     pub(crate) fn key(self, name: &str) -> Option<&'static Key> {

@@ -1,11 +1,9 @@
 //! Rules as plain values that remember where they were written. Every way of writing rules ends here.
 
-use std::collections::BTreeMap;
-
 use crate::hash::StableHasher;
 use crate::names::Name;
 use crate::number;
-use crate::sort::tree_of;
+use crate::small::Map;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +18,7 @@ impl Place {
     pub(crate) const NOWHERE: Self = Self { source: usize::MAX, start: 0, end: 0 };
 }
 
-pub(crate) type Fields = BTreeMap<Name, Node>;
+pub(crate) type Fields = Map<Name, Node>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
@@ -90,8 +88,8 @@ impl Node {
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = (&Name, &Node)> {
-        let fields = if let Value::Table(fields) = &self.value { Some(fields) } else { None };
-        fields.into_iter().flatten()
+        static NONE: Fields = Fields::new();
+        if let Value::Table(fields) = &self.value { fields } else { &NONE }.iter()
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -113,7 +111,7 @@ impl Node {
     /// Turns a bare number or text into a table that has it under `key`.
     pub(crate) fn expand(&mut self, key: &str) {
         if let Value::Number(_) | Value::Text(_) = self.value {
-            self.value = Value::Table(tree_of([(key.into(), self.clone())]));
+            self.value = Value::Table(Fields::from([(key.into(), self.clone())]));
         }
     }
 

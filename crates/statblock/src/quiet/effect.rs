@@ -10,7 +10,7 @@ use crate::event::{Detail, RemovalCause, SourceKind};
 use crate::handle::{Entity, EntityRef, InstanceId};
 use crate::ids::{AttributeIx, EffectId, TagIx};
 use crate::rules::{Book, Clock, Effect, Mark, Mode, Tag};
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::store::{Flag, Note, Slot, Timer};
 use crate::time::{self, Nanos};
 use crate::{limits, number};
@@ -164,7 +164,7 @@ impl Engine<'_> {
     }
 
     /// Runs an expiry's timer that is due now, if it still holds.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn expire_quietly(&mut self, timer: Timer) -> Option<()> {
         let key = InstanceKey { slot: timer.slot, at: timer.subject, serial: timer.turn.serial() };
         let instance = self.state.live_instance(key)?;
@@ -193,7 +193,7 @@ impl Engine<'_> {
     }
 
     /// Makes an instance start or stop counting, and reports what comes of that after `announce`.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn switch(
         &mut self,
         key: InstanceKey,

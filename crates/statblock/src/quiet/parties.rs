@@ -32,7 +32,7 @@ impl Parties<'_> {
     }
 
     /// A failure is left to the full path, which names it.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(super) fn number(&mut self, formula: &Formula) -> Option<f64> {
         Some(number::tidy(formula.evaluate(self))).filter(|value| value.is_finite())
     }
@@ -82,7 +82,7 @@ impl Parties<'_> {
 }
 
 impl Env for Parties<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn read(&self, who: Who, query: Query) -> f64 {
         let slot = if who == Who::Source {
             self.source.filter(|_| self.instance.is_none())
@@ -97,7 +97,7 @@ impl Env for Parties<'_> {
         self.read_any(who, query)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn var(&self, var: Var) -> f64 {
         if let Var::Input = var { self.amount } else { self.rare_var(var) }
     }

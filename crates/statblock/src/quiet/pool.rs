@@ -28,7 +28,7 @@ pub(super) enum Route {
 
 impl Route {
     /// The pool that the funnel leads to, and the formulas on the way.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn funnel(self, book: &Book) -> (Option<VitalIx>, [Option<&Formula>; 2]) {
         match self {
             Self::Direct => (None, [None, None]),
@@ -136,7 +136,7 @@ impl Engine<'_> {
     }
 
     /// Runs a pulse's timer that is due now, if it still holds and is not the instance's last.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn pulse_quietly(&mut self, timer: Timer) -> Option<()> {
         let (book, reader, slot) = (self.book, Reader::new(self.book, self.host, self.state), timer.slot);
         let instance = reader.state.instance(timer.subject);
@@ -185,12 +185,12 @@ impl Engine<'_> {
     }
 
     /// Events carry this world's mark, whichever the host's handle had.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn marked(&self, entity: Entity) -> Entity {
         Entity { world: self.host.mark, ..entity }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn report_quiet_hit(
         &mut self,
         entity: Entity,
@@ -216,7 +216,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn land_quietly(
         &mut self,
         slot: Slot,
@@ -240,14 +240,14 @@ impl Engine<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(statblock_small), inline(always))]
 fn unhindered(requested: f64, dealt: f64) -> HitResult {
     HitResult { requested, after_mitigation: dealt, absorbed: 0.0, dealt, overkill: 0.0 }
 }
 
 impl Reader<'_> {
     /// Whether no immunity, shield or trigger can have a say. In most rules the rosters are empty.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn goes_unanswered(self, route: Route, target: Slot, source: Option<Slot>) -> bool {
         let has_any = |slot, roster: &[EffectIx]| !roster.is_empty() && self.state.has_among(slot, roster);
         let (shields, triggered) = (&self.book.rosters.shields, &self.book.rosters.triggered);
@@ -259,7 +259,7 @@ impl Reader<'_> {
                 || source.is_some_and(|source| has_any(source, triggered)))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn quiet_move(self, slot: Slot, vital: VitalIx, delta: f64) -> Option<Moved> {
         let now = self.state.now();
         let (definition, position) = (&self.book.vitals[vital], self.state.pool_position(slot, vital).ok()?);

@@ -47,7 +47,7 @@ impl PlainSum {
     }
 
     /// `None` leaves it to the full sum. The entity must not be leased.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(super) fn value(
         &self,
         book: &Book,

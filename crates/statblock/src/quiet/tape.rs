@@ -65,7 +65,7 @@ impl Tape {
     }
 
     /// The amount after the funnel. A failure is left to the full path, which names it.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(super) fn run(
         &self,
         reader: Reader<'_>,

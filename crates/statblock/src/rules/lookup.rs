@@ -143,7 +143,7 @@ impl Rules {
 
 impl Book {
     /// The index of an id, if it is from this ruleset.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
         let (index, ruleset) = id.unpack();
         (ruleset == self.ruleset && index.get() < I::list(&self.names).len()).then_some(index)
@@ -198,7 +198,10 @@ impl<'a> Label<'a> {
 
 /// The rules define nothing of that kind and name.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct UnknownName {
+pub struct UnknownName(Box<Slip>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Slip {
     kind: &'static str,
     name: String,
     suggestion: Option<String>,
@@ -207,18 +210,18 @@ pub struct UnknownName {
 impl UnknownName {
     /// The nearest name that does exist.
     pub fn suggestion(&self) -> Option<&str> {
-        self.suggestion.as_deref()
+        self.0.suggestion.as_deref()
     }
 
     pub(crate) fn new(kind: &'static str, name: &str, suggestion: Option<&str>) -> Self {
-        Self { kind, name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }
+        Self(Box::new(Slip { kind, name: name.to_owned(), suggestion: suggestion.map(str::to_owned) }))
     }
 }
 
 impl fmt::Display for UnknownName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "unknown {} `{}`", self.kind, self.name)?;
-        self.suggestion.iter().try_for_each(|suggestion| write!(f, "; did you mean `{suggestion}`?"))
+        write!(f, "unknown {} `{}`", self.0.kind, self.0.name)?;
+        self.0.suggestion.iter().try_for_each(|suggestion| write!(f, "; did you mean `{suggestion}`?"))
     }
 }
 

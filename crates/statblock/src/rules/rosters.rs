@@ -3,6 +3,7 @@
 use super::{Book, Effect};
 use crate::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
 use crate::quiet::{PlainSum, QuietEffect, QuietPulse, Tape};
+use crate::small::IS_SMALL;
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
@@ -43,7 +44,7 @@ impl Rosters {
             .flat_map(|kit| &kit.bases)
             .for_each(|&(attribute, _)| by_kit[attribute] = true);
         let immune = book.names.tags.find("Immune");
-        Self {
+        let rosters = Self {
             immune,
             vitals: vitals.map(|(index, _)| index).collect(),
             triggered: effects(|effect| !effect.triggers.is_empty()),
@@ -51,10 +52,17 @@ impl Rosters {
             following: effects(|effect| effect.layout.follows || effect.active_if.is_some()),
             granting: effects(|effect| !effect.abilities.is_empty()),
             diminished,
+            ..Self::default()
+        };
+        if IS_SMALL {
+            return rosters;
+        }
+        Self {
             quiet_pulses: book.effects.rows().iter().map(|effect| QuietPulse::of(book, effect)).collect(),
             tapes: book.damage_types.rows().iter().map(Tape::of).collect(),
             plain_sums: by_kit.iter().map(|(index, &by_kit)| PlainSum::of(book, index, by_kit)).collect(),
             quiet: book.effects.rows().iter().map(|effect| QuietEffect::of(book, effect, immune)).collect(),
+            ..rosters
         }
     }
 }

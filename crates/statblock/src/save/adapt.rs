@@ -1,7 +1,5 @@
 //! Bringing placed state in line with the rules in force.
 
-use std::collections::BTreeMap;
-
 use crate::effect::{InstanceFlag, InstanceKey, InstanceRef, Values};
 use crate::engine::{Engine, Frame, OnFault, Owner, Tell, TouchIx, TouchedMark};
 use crate::error::Error;
@@ -11,6 +9,7 @@ use crate::handle::EntityRef;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::{AttributeIx, EffectIx, TagIx};
 use crate::rules::{Book, Effect, Entry, Mark, MarkKind, Operation};
+use crate::small::{Map, Sort};
 use crate::store::{Note, NoteKey, Slot, State};
 use crate::time::{self, NEVER};
 
@@ -20,7 +19,7 @@ pub(crate) struct Arrival {
     pub has_new_rules: bool,
     pub is_import: bool,
     /// For a reload: the attributes that stood at a baseline which has moved, each with its old value.
-    pub moved_baselines: BTreeMap<Slot, Vec<(AttributeIx, f64)>>,
+    pub moved_baselines: Map<Slot, Vec<(AttributeIx, f64)>>,
     /// Each with the tags and cues that it had in the image, sorted, unless the host has nothing to learn of them.
     pub(super) entities: Vec<(Slot, Option<Vec<Mark>>)>,
     /// Those that have opted in to bulk effects.
@@ -76,7 +75,7 @@ impl Engine<'_> {
     /// Every instance gets its numbers before any entity settles, since settling one can reach another.
     pub(crate) fn adapt(&mut self, arrival: &Arrival) {
         arrival.members.iter().for_each(|&slot| self.state.join_swarm(slot));
-        let mut totals = BTreeMap::new();
+        let mut totals = Map::new();
         for (key, gaps) in &arrival.gaps {
             let effect = self.state.instance(key.at).effect;
             totals
@@ -296,12 +295,12 @@ impl<'a> Engine<'a> {
             let was_stored = stored.binary_search(&mark).is_ok();
             TouchedMark { mark, was_held: was_stored && !is_import, is_noticed: was_stored, by: Tell::NONE }
         }));
-        touch.marks.sort_unstable_by_key(|touched| touched.mark);
+        touch.marks.order_distinct_by(|a, b| a.mark.cmp(&b.mark));
         touch.marks.dedup_by_key(|touched| touched.mark);
     }
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
-    fn doubt_all(&mut self, index: TouchIx, totals: &BTreeMap<(Slot, EffectIx), f64>) {
+    fn doubt_all(&mut self, index: TouchIx, totals: &Map<(Slot, EffectIx), f64>) {
         let slot = self.work.touches[index].slot;
         let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
@@ -346,17 +345,18 @@ impl<'a> Engine<'a> {
 
     fn hold_new_entries(&mut self, slot: Slot, hold: u64) {
         let (kind, given, frame) = self.taken_with(slot, hold);
-        let mut seen = BTreeMap::new();
+        let mut seen = Map::new();
         for (index, entry) in
             kind.contents(self.book).into_iter().flat_map(|contents| &contents.effects).enumerate()
         {
-            let wanted = *seen.entry(entry.effect).and_modify(|count| *count += 1).or_insert(1);
+            let wanted = seen.entry(entry.effect).or_default();
+            *wanted += 1;
             if self
                 .state
                 .instances_of(slot, entry.effect)
                 .filter(|(_, instance)| instance.hold() == Some(hold))
                 .count()
-                < wanted
+                < *wanted
             {
                 let values = self.entry_values(entry, index, &given, &frame);
                 let held = values
@@ -369,7 +369,7 @@ impl<'a> Engine<'a> {
 
 /// The positions of the holds that wait for the end of an ability which is not running.
 pub(super) fn orphaned_holds(book: &Book, state: &State, slot: Slot) -> Vec<usize> {
-    let (holder, mut unclaimed) = (state.reference(slot), BTreeMap::new());
+    let (holder, mut unclaimed) = (state.reference(slot), Map::new());
     let mut is_orphan = |held: &Held| {
         let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
         let is_on_target = held.kind == HoldKind::Target(ability);

@@ -4,7 +4,10 @@ use std::fmt;
 
 /// Stored data that cannot be used. The world is as it was.
 #[derive(Clone, PartialEq, Eq)]
-pub struct SaveError {
+pub struct SaveError(Box<Flaw>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Flaw {
     kind: SaveErrorKind,
     message: String,
 }
@@ -34,10 +37,14 @@ pub enum SaveErrorKind {
 impl SaveError {
     /// What went wrong, for code to branch on.
     pub fn kind(&self) -> SaveErrorKind {
-        self.kind
+        self.0.kind
     }
 
     pub(crate) fn new(kind: SaveErrorKind, message: impl fmt::Display) -> Self {
+        Self::of(kind, &message)
+    }
+
+    fn of(kind: SaveErrorKind, message: &dyn fmt::Display) -> Self {
         // The message may quote the data, and must be safe to print.
         let message = message
             .to_string()
@@ -45,7 +52,7 @@ impl SaveError {
             .map(|c| if c.is_control() { '\u{fffd}' } else { c })
             .take(600)
             .collect();
-        Self { kind, message }
+        Self(Box::new(Flaw { kind, message }))
     }
 
     pub(crate) fn contradiction(message: impl fmt::Display) -> Self {
@@ -54,7 +61,7 @@ impl SaveError {
 
     /// Says where in the data it was found.
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {}", self.message))
+        Self::new(self.0.kind, format_args!("{place}: {}", self.0.message))
     }
 }
 
@@ -71,7 +78,7 @@ pub(crate) use ensure;
 
 impl fmt::Display for SaveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let summary = match self.kind {
+        let summary = match self.0.kind {
             SaveErrorKind::WrongFormat => "wrong format",
             SaveErrorKind::Newer => "written by a newer release",
             SaveErrorKind::Truncated => "truncated",
@@ -81,7 +88,7 @@ impl fmt::Display for SaveError {
             SaveErrorKind::Incompatible => "does not fit these rules",
             SaveErrorKind::NotAuthority => "not the authority",
         };
-        write!(f, "{summary}: {}", self.message)
+        write!(f, "{summary}: {}", self.0.message)
     }
 }
 

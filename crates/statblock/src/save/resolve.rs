@@ -9,6 +9,7 @@ use crate::ids::*;
 use crate::limits;
 use crate::names::{Name, NameList};
 use crate::rules::{Book, Clock, Listed, Operation, Params};
+use crate::small::Map;
 use crate::time::{NEVER, Nanos};
 
 /// How an image writes a name.
@@ -36,7 +37,7 @@ impl Spelling for String {
 #[derive(Default)]
 pub(crate) struct NameTable {
     pub names: Vec<String>,
-    positions: std::collections::BTreeMap<String, u32>,
+    positions: Map<String, u32>,
 }
 
 impl From<Vec<String>> for NameTable {

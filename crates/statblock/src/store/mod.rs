@@ -30,7 +30,7 @@ use crate::time::{Nanos, TICK_NOW};
 pub(crate) struct Slot(pub u32);
 
 impl Slot {
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn get(self) -> usize {
         self.0 as usize
     }
@@ -174,7 +174,7 @@ impl State {
     }
 
     /// As [`Self::find`], but in a sandbox it finds nothing.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn find_own(&self, entity: EntityRef) -> Option<Slot> {
         let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
         (is_current && entity.generation % 2 == 1).then_some(Slot(entity.index))
@@ -238,7 +238,7 @@ impl State {
         self.hot[slot.get()].flags & flag as u16 != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn has_any_flag(&self, slot: Slot, flags: u16) -> bool {
         self.hot[slot.get()].flags & flags != 0
     }

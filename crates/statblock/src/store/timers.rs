@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::Slot;
 use super::arena::growth;
-use crate::sort::Sort;
+use crate::small::Sort;
 use crate::time::{NEVER, Nanos};
 
 /// Things due at one instant run in this order.
@@ -63,12 +63,12 @@ pub(crate) struct Timer {
 
 impl Timer {
     /// Orders timers, except those of one entity's vitals at one instant. It is never 0.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn key(&self) -> u128 {
         u128::from(self.time) << 64 | u128::from(self.turn.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     fn precedes(&self, other: &Self) -> bool {
         self.key() < other.key() || (self.key() == other.key() && self.subject < other.subject)
     }
@@ -136,7 +136,7 @@ impl Timers {
         self.not_before <= time
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn set(&mut self, timer: Timer) {
         if timer.time == NEVER {
             return;
@@ -179,7 +179,7 @@ impl Timers {
     }
 
     /// Takes the first timer, if it is due by `time`.
-    #[inline(always)]
+    #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
         let (mut first, mut index) = (self.heap.peek().map(|Reverse(timer)| timer), LANES);
         for (position, lane) in self.lanes.iter().enumerate() {

@@ -1,6 +1,5 @@
 //! Swapping the rules under a running world, and rolling it back.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::World;
@@ -11,7 +10,7 @@ use crate::handle::{Entity, WorldMark};
 use crate::ids::*;
 use crate::rules::{Book, MarkKind, Rules};
 use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::sort::{Sort, tree_of};
+use crate::small::{Map, Sort};
 use crate::store::{Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
@@ -119,14 +118,14 @@ impl World {
 
     /// An image leaves out what stands at its baseline, so events need these to say what the value was.
     fn moved_baselines(&self, new: &Book) -> MovedBaselines {
-        let (reader, mut by_kit) = (self.reader(), BTreeMap::new());
+        let (reader, mut by_kit) = (self.reader(), Map::new());
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
             let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.book, new, kit));
             let values = moved.iter().map(|&(was, is)| (is, reader.attribute(slot, was)));
             (!moved.is_empty()).then(|| (slot, values.collect()))
         };
-        tree_of(self.state.slots().filter_map(of_entity))
+        self.state.slots().filter_map(of_entity).collect()
     }
 
     /// The ends of the statuses, tags and cues that new rules drop, with the only ids that they have: the old ones.
@@ -184,7 +183,7 @@ impl World {
 }
 
 /// By entity, attributes of the new rules with their values under the old. Sorted.
-type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
+type MovedBaselines = Map<Slot, Vec<(AttributeIx, f64)>>;
 
 /// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
 fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {

@@ -1,7 +1,5 @@
 //! Abilities, with their gates and scorers.
 
-use std::collections::BTreeMap;
-
 use super::action::Site;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
@@ -10,7 +8,7 @@ use crate::ids::VitalIx;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
 use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
-use crate::sort::Sort;
+use crate::small::{Map, Sort};
 
 /// The keys that only matter while an ability runs.
 const WHILE_ACTIVE: [&str; 7] =
@@ -108,7 +106,7 @@ impl Reader<'_> {
 
     /// One cooldown cannot be counted in two clocks.
     pub(super) fn check_cooldown_groups(&mut self) {
-        let mut first_in = BTreeMap::new();
+        let mut first_in = Map::new();
         for (name, ability) in self.rules.at("abilities").fields().filter(|(_, ability)| !ability.incomplete)
         {
             let Some(group) = ability.at("cooldown_group").text() else { continue };

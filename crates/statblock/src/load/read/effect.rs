@@ -1,7 +1,5 @@
 //! Effects, with their modifiers, stacking and triggers.
 
-use std::collections::BTreeMap;
-
 use super::action::{Site, is_live};
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
@@ -14,6 +12,7 @@ use crate::rules::{
     Absorb, Diminishing, Effect, Followers, Layout, Mode, Modifier, Occasion, OnResume, Operation, Stacking,
     Trigger,
 };
+use crate::small::Map;
 
 /// Any of these keys makes an effect last.
 const LASTING: [&str; 9] =
@@ -278,7 +277,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_statuses(&mut self) {
-        let mut owners = BTreeMap::new();
+        let mut owners = Map::new();
         for (name, effect) in self.rules.at("effects").fields() {
             let Some(status) = effect.at("status").text() else { continue };
             let owner = *owners.entry(status).or_insert(name);

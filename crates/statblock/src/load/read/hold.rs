@@ -1,7 +1,5 @@
 //! Kits, items, areas, surfaces, cross-affects and the innate hold.
 
-use std::collections::BTreeSet;
-
 use super::Reader;
 use super::effect::is_instant;
 use super::number::Wanted;
@@ -10,7 +8,7 @@ use crate::formula::{Scope, Whose};
 use crate::ids::{Table, TagIx, VitalIx};
 use crate::load::tree::Node;
 use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
-use crate::sort::Sort;
+use crate::small::{Set, Sort};
 
 impl Reader<'_> {
     pub(super) fn hold(&mut self, node: &Node) -> Hold {
@@ -58,7 +56,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn innate(&mut self) -> Hold {
-        let mut seen = BTreeSet::new();
+        let mut seen = Set::new();
         let mut effects = self.list(self.rules.at("innate"), |reader, node| {
             let entry = reader.held_effect(node, Scope::of(Whose::Parties))?;
             // Equal entries have been merged already.
@@ -94,8 +92,8 @@ impl Reader<'_> {
         }
     }
 
-    fn kit_vitals(&mut self, list: &Node) -> BTreeSet<VitalIx> {
-        let mut listed = BTreeSet::new();
+    fn kit_vitals(&mut self, list: &Node) -> Set<VitalIx> {
+        let mut listed = Set::new();
         for item in list.items() {
             if let Some(vital) = self.find(item, &self.names.vitals, "vital")
                 && !listed.insert(vital)

@@ -11,7 +11,6 @@ mod number;
 mod stat;
 mod visibility;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::conform::alternatives;
@@ -23,7 +22,7 @@ use crate::ids::*;
 use crate::limits;
 use crate::names::{Name, NameList, Names};
 use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
-use crate::sort::{Sort, tree_of};
+use crate::small::{Map, Set, Sort};
 use number::Wanted;
 
 struct Reader<'a> {
@@ -37,9 +36,9 @@ struct Reader<'a> {
     functions: Table<FunctionIx, Option<Arc<Function>>>,
     attributes: Table<AttributeIx, Attribute>,
     calculations: Table<CalculationIx, Calculation>,
-    used_calculations: BTreeSet<CalculationIx>,
+    used_calculations: Set<CalculationIx>,
     /// The effects that any formula asks about.
-    queried: BTreeSet<EffectIx>,
+    queried: Set<EffectIx>,
 }
 
 pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
@@ -52,8 +51,8 @@ pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
         functions: Table::default(),
         attributes: Table::default(),
         calculations: Table::default(),
-        used_calculations: BTreeSet::new(),
-        queried: BTreeSet::new(),
+        used_calculations: Set::new(),
+        queried: Set::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -163,20 +162,24 @@ impl<'a> Reader<'a> {
     fn resolve<I: Ix>(&mut self, name: &str, place: Place, names: &NameList<I>, kind: &str) -> Option<I> {
         let found = names.find(name);
         if found.is_none() {
-            let is_attribute = self.names.attributes.find(name).is_some();
-            let (known, help) = match kind {
-                "attribute" if self.names.vitals.find(name).is_some() => {
-                    (None, "that is a vital, which only actions and costs can change".to_owned())
-                }
-                "vital" if is_attribute => (None, "that is an attribute, not a pool".to_owned()),
-                "tag" => {
-                    (Some(names), "nothing grants it; if the host does, list it in `tags = [...]`".to_owned())
-                }
-                _ => (Some(names), format!("the rules define no {kind} like it")),
-            };
-            self.report.unknown(place, kind, name, known.into_iter().flat_map(NameList::texts), &help);
+            self.report_unknown(name, place, names.rows(), kind);
         }
         found
+    }
+
+    fn report_unknown(&mut self, name: &str, place: Place, names: &[Name], kind: &str) {
+        let is_attribute = self.names.attributes.find(name).is_some();
+        let (known, help) = match kind {
+            "attribute" if self.names.vitals.find(name).is_some() => {
+                (None, "that is a vital, which only actions and costs can change".to_owned())
+            }
+            "vital" if is_attribute => (None, "that is an attribute, not a pool".to_owned()),
+            "tag" => {
+                (Some(names), "nothing grants it; if the host does, list it in `tags = [...]`".to_owned())
+            }
+            _ => (Some(names), format!("the rules define no {kind} like it")),
+        };
+        self.report.unknown(place, kind, name, known.unwrap_or_default().iter().map(|name| &**name), &help);
     }
 
     fn tag(&mut self, node: &Node) -> Option<TagIx> {
@@ -266,11 +269,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn renames(&mut self) -> BTreeMap<(&'static str, Name), Name> {
-        let mut renames = BTreeMap::new();
+    fn renames(&mut self) -> Map<(&'static str, Name), Name> {
+        let mut renames = Map::new();
         for (kind, names) in declare::lists(self.names) {
             let Some(table) = self.rules.at("renames").get(kind) else { continue };
-            let known: BTreeSet<&str> = tree_of(names.iter().map(|name| &**name));
+            let known: Set<&str> = names.iter().map(|name| &**name).collect();
             for (old, node) in table.fields() {
                 let Some(new) = node.text() else { continue };
                 if !known.contains(&**new) {

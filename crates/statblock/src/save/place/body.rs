@@ -1,7 +1,5 @@
 //! Placing one entity: its time, stats, holds and tags.
 
-use std::collections::BTreeSet;
-
 use super::Placer;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::*;
@@ -11,7 +9,7 @@ use crate::save::SaveError;
 use crate::save::error::ensure;
 use crate::save::image::{self, HoldOf};
 use crate::save::resolve::{Spelling, finite};
-use crate::sort::Sort;
+use crate::small::{Set, Sort};
 use crate::store::{Flag, Note, NoteKey, Slot};
 use crate::time::{self, NEVER, Pace, SECOND};
 use crate::vital::{Pool, PoolFlag};
@@ -28,7 +26,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
-        let mut dropped_holds = BTreeSet::new();
+        let mut dropped_holds = Set::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
                 dropped_holds.insert(hold.serial);

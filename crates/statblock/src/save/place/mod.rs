@@ -4,8 +4,6 @@ mod abilities;
 mod body;
 mod instances;
 
-use std::collections::BTreeMap;
-
 use super::adapt::Arrival;
 use super::error::ensure;
 use super::resolve::{Resolver, Spelling, finite};
@@ -15,9 +13,8 @@ use crate::handle::{Entity, EntityRef};
 use crate::ids::*;
 use crate::limits;
 use crate::rules::{Book, Clock, Mark};
-use crate::sort::Sort;
+use crate::small::{Map, Set, Sort};
 #[cfg(feature = "save")]
-use crate::sort::tree_of;
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
@@ -35,12 +32,12 @@ pub(crate) struct Placer<'a, N: Spelling> {
     foreign: Option<Foreign>,
     serials: Vec<u64>,
     /// The clock of each cooldown, once one is needed.
-    cooldown_clocks: BTreeMap<CooldownIx, Clock>,
+    cooldown_clocks: Map<CooldownIx, Clock>,
 }
 
 struct Foreign {
-    serials: BTreeMap<u64, u64>,
-    handles: BTreeMap<u64, EntityRef>,
+    serials: Map<u64, u64>,
+    handles: Map<u64, EntityRef>,
 }
 
 impl<'a, N: Spelling> Placer<'a, N> {
@@ -54,7 +51,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
             then: 0,
             foreign: None,
             serials: Vec::new(),
-            cooldown_clocks: BTreeMap::new(),
+            cooldown_clocks: Map::new(),
         }
     }
 
@@ -99,10 +96,10 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
             .chain(body.running.iter().map(|running| running.serial))
             .chain([body.birth]);
-        let old_serials: std::collections::BTreeSet<u64> = tree_of(old_serials.filter(|&old| old > 0));
-        let serials = tree_of(old_serials.into_iter().map(|old| (old, self.state.next_serial())));
+        let old_serials: Set<u64> = old_serials.filter(|&old| old > 0).collect();
+        let serials = old_serials.into_iter().map(|old| (old, self.state.next_serial())).collect();
         self.foreign =
-            Some(Foreign { serials, handles: tree_of([(body.handle, self.state.reference(slot))]) });
+            Some(Foreign { serials, handles: Map::from([(body.handle, self.state.reference(slot))]) });
         (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
             (image.now, image.rules != self.book.fingerprint, true);
         self.body(slot, body)?;

@@ -1,9 +1,11 @@
 //! Sorting that costs little code.
 //!
-//! The standard library compiles its sorts anew for each caller, at several kilobytes each. A page that loads the
-//! library downloads them all, so on WebAssembly every caller shares one.
+//! The standard library compiles its sorts anew for each caller, at several kilobytes each.
+//! In a small build every caller shares one.
 
 use std::cmp::Ordering;
+
+use super::IS_SMALL;
 
 pub(crate) trait Sort<T> {
     /// Stable.
@@ -14,7 +16,10 @@ pub(crate) trait Sort<T> {
         self.order_by(|a, b| key(a).cmp(&key(b)));
     }
 
-    /// For items that never tie unless they are the same. It allocates nothing, except on WebAssembly.
+    /// Stable. It works each key out once.
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K);
+
+    /// For items that never tie unless they are the same. It allocates nothing, except in a small build.
     fn order_distinct_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering);
 
     /// As [`Self::order_distinct_by`].
@@ -28,20 +33,18 @@ pub(crate) trait Sort<T> {
 
 impl<T> Sort<T> for [T] {
     fn order_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering) {
-        if cfg!(target_family = "wasm") { shared_sort(self, compare) } else { self.sort_by(compare) }
+        if IS_SMALL { shared_sort(self, compare) } else { self.sort_by(compare) }
+    }
+
+    fn order_by_cached_key<K: Ord>(&mut self, key: impl FnMut(&T) -> K) {
+        let keys: Vec<_> = self.iter().map(key).collect();
+        swaps(keys.len(), &mut |a, b| keys[a].cmp(&keys[b])).into_iter().for_each(|(a, b)| self.swap(a, b));
     }
 
     #[inline]
     fn order_distinct_by(&mut self, compare: impl FnMut(&T, &T) -> Ordering) {
-        if cfg!(target_family = "wasm") { shared_sort(self, compare) } else { self.sort_unstable_by(compare) }
+        if IS_SMALL { shared_sort(self, compare) } else { self.sort_unstable_by(compare) }
     }
-}
-
-/// As `collect`, which for a B-tree brings a sort of its own.
-pub(crate) fn tree_of<T, Tree: Default + Extend<T>>(items: impl IntoIterator<Item = T>) -> Tree {
-    let mut tree = Tree::default();
-    tree.extend(items);
-    tree
 }
 
 fn shared_sort<T>(items: &mut [T], mut compare: impl FnMut(&T, &T) -> Ordering) {
