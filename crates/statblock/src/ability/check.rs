@@ -17,7 +17,7 @@ use crate::rules::{Ability, Gauge, Grant, Mark, MarkKind};
 use crate::store::Slot;
 
 pub(super) type Targets = SmallVec<[EntityRef; 8]>;
-pub(super) type ParamCells = SmallVec<[u64; 8]>;
+pub(crate) type ParamCells = SmallVec<[u64; 8]>;
 
 /// The numbers that the checks worked out on their way.
 pub(super) struct Checked {
@@ -29,7 +29,7 @@ pub(super) struct Checked {
 impl Reader<'_> {
     pub(crate) fn can_activate(self, user: Entity, aim: &Aim) -> Result<(), Error> {
         let (slot, index, targets) = self.aimed(user, aim)?;
-        self.check_ability(slot, index, &targets, true).map(drop)
+        self.check_ability(slot, index, &targets, None).map(drop)
     }
 
     /// The targets are never empty: with none named, the user is the target.
@@ -61,19 +61,21 @@ impl Reader<'_> {
         ))
     }
 
-    /// A batch leaves `check_costs` to the commit, where its earlier commands have had their effect.
+    /// A batch gives the params from before it began, and leaves the costs to the commit, where its earlier
+    /// commands have had their effect.
     pub(super) fn check_ability(
         self,
         slot: Slot,
         index: AbilityIx,
         targets: &[EntityRef],
-        check_costs: bool,
+        in_batch: Option<ParamCells>,
     ) -> Result<Checked, Error> {
         let (book, user) = (self.book, self.state.reference(slot));
         let ability = &book.abilities[index];
         self.check_usable(slot, index)?;
         self.check_tags(slot, &ability.requires, &ability.blocked_by)?;
-        let params = self.granted_params(slot, index);
+        let check_costs = in_batch.is_none();
+        let params = in_batch.unwrap_or_else(|| self.granted_params(slot, index));
         let frame = |target| Frame::of_ability(index, user, target, 0);
         for &target in targets {
             self.state
@@ -182,6 +184,12 @@ impl Reader<'_> {
             self.book,
             formula.as_constant().unwrap_or_else(|| formula.evaluate(&mut self.env(frame, params))),
         )
+    }
+
+    /// Empty if the activation will be refused for its handles.
+    pub(crate) fn params_for(self, user: Entity, aim: &Aim) -> ParamCells {
+        let found = self.slot(user).and_then(|slot| Ok(self.granted_params(slot, self.index(aim.ability)?)));
+        found.unwrap_or_default()
     }
 
     /// The ability's params, as its latest grant sets them.

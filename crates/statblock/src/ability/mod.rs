@@ -6,6 +6,7 @@ mod score;
 
 use std::time::Duration;
 
+pub(crate) use check::ParamCells;
 pub(crate) use cooldown::Cooldown;
 use smallvec::SmallVec;
 
@@ -118,7 +119,8 @@ impl Engine<'_> {
     ) -> Result<u32, Error> {
         let (book, user) = (self.book, self.state.reference(slot));
         let (ability, targets) = (&book.abilities[index], if targets.is_empty() { &[user] } else { targets });
-        let checked = self.reader().check_ability(slot, index, targets, !self.work.is_batch)?;
+        let in_batch = self.work.batch_params.pop();
+        let checked = self.reader().check_ability(slot, index, targets, in_batch)?;
         let params = self.work.cells.add(checked.params);
         let frame = Frame { scene, ..Frame::of_ability(index, user, targets[0], params) };
 

@@ -10,7 +10,7 @@ use crate::rules::Scorer;
 impl Reader<'_> {
     pub(crate) fn score(self, user: Entity, aim: &Aim) -> Result<f64, Error> {
         let (slot, index, targets) = self.aimed(user, aim)?;
-        let Ok(checked) = self.check_ability(slot, index, &targets, true) else { return Ok(0.0) };
+        let Ok(checked) = self.check_ability(slot, index, &targets, None) else { return Ok(0.0) };
         let (ability, frame) =
             (&self.book.abilities[index], Frame::of_ability(index, user.reference(), targets[0], 0));
         let weight = self.number(&ability.weight, &frame, &checked.params, "weight").unwrap_or(0.0);

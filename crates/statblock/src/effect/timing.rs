@@ -102,7 +102,7 @@ impl Engine<'_> {
         let has_turn = running.is_some_and(|running| running.turn < Turn::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
         let earliest = if has_turn {
-            in_tick.unwrap_or_else(|| self.state.first_of_instant(slot, effect.clock))
+            in_tick.unwrap_or_else(|| self.first_of_instant(slot, effect.clock))
         } else {
             in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
         };

@@ -76,6 +76,11 @@ impl Engine<'_> {
         let (mut index, mut first_changes) = (None, Vec::with_capacity(commands.len()));
         let only_ends = commands.iter().all(|command| on_fault(&command.0) == OnFault::Report);
         self.work.is_batch = true;
+        for command in commands.iter().rev() {
+            if let Order::Activate(user, aim) = &command.0 {
+                self.work.batch_params.push(self.reader().params_for(*user, aim));
+            }
+        }
         let staged = self.transact(if only_ends { OnFault::Report } else { OnFault::Refuse }, |engine| {
             let mut staged = Vec::with_capacity(commands.len());
             for (position, command) in commands.iter().enumerate() {
@@ -87,6 +92,7 @@ impl Engine<'_> {
             Ok(staged)
         });
         self.work.is_batch = false;
+        self.work.batch_params.clear();
         let outcomes = match staged {
             Ok(staged) => Ok(staged.into_iter().map(|staged| self.outcome(staged)).collect()),
             Err(error) => {

@@ -4,8 +4,9 @@ use super::Engine;
 use crate::error::{Error, non_negative};
 use crate::handle::Entity;
 use crate::limits;
+use crate::rules::Clock;
 use crate::store::{Note, Slot};
-use crate::time::{self, Pace, SECOND};
+use crate::time::{self, Nanos, Pace, SECOND};
 
 impl Engine<'_> {
     pub(super) fn set_time_scale(&mut self, entity: Entity, scale: f64) -> Result<(), Error> {
@@ -28,12 +29,23 @@ impl Engine<'_> {
         }
     }
 
+    /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
+    pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
+        let now = self.state.now();
+        match (self.state.pace(slot).filter(|_| clock == Clock::Own), self.work.repaced) {
+            (Some(pace), _) if pace.world < now => pace.own_at(now - 1) + 1,
+            (Some(_), Some((repaced, time, first))) if (repaced, time) == (slot, now) => first,
+            _ => self.state.clock_now(slot, clock),
+        }
+    }
+
     pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
         let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
         let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));
         if (rate, host_rate)
             != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
         {
+            self.work.repaced = Some((slot, self.state.now(), self.first_of_instant(slot, Clock::Own)));
             let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate, host_rate };
             self.state.set_note(slot, Note::Pace(pace));
             self.set_all_timers(slot);

@@ -29,6 +29,7 @@ impl Engine<'_> {
         let waiting =
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
         let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
+        self.work.repaced = None;
         // A lone timer is not worth looking ahead for.
         let mut fetched = 2;
         while let Some(timer) = self.state.timers.take_due(to) {

@@ -3,6 +3,7 @@
 use super::frame::Cells;
 use super::jobs::{Cause, Job};
 use super::touch::Touches;
+use crate::ability::ParamCells;
 use crate::damage::Happening;
 use crate::effect::{InstanceKey, Raised};
 use crate::error::Place;
@@ -27,6 +28,8 @@ pub(crate) struct Work {
     pub is_staging: bool,
     /// In a batch, whether a spend can be paid is known only once the earlier ones are made.
     pub is_batch: bool,
+    /// For each activation that a batch has yet to make, last first.
+    pub batch_params: Vec<ParamCells>,
     pub touches: Touches,
     pub pool_changes: Vec<PoolChange>,
     pub emptied: Vec<Emptied>,
@@ -41,6 +44,8 @@ pub(crate) struct Work {
 
     /// The timer or tick being run, which says whether a pulse due this instant is still to come.
     pub turn: Option<RunningTurn>,
+    /// An entity whose pace a timer has just changed, the world's time then, and the first of its own at that instant.
+    pub repaced: Option<(Slot, Nanos, Nanos)>,
     /// The pool whose timer the running transaction is.
     pub woken: Option<Woken>,
     /// A list of instances for whoever takes it, to hand back when done.

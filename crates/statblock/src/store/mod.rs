@@ -125,14 +125,6 @@ impl State {
         }
     }
 
-    /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
-    pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
-        match self.pace(slot).filter(|pace| clock == Clock::Own && pace.world < self.now()) {
-            Some(pace) => pace.own_at(self.now() - 1) + 1,
-            None => self.clock_now(slot, clock),
-        }
-    }
-
     /// The world's time at which a clock will read `time`. A named clock never gets there by itself.
     #[inline]
     pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {

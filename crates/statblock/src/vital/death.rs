@@ -126,13 +126,15 @@ impl Engine<'_> {
     /// Stops or restarts every pool where it stands.
     fn set_dead(&mut self, slot: Slot, is_dead: bool) {
         let now = self.state.own_now(slot);
+        // One that is due at this very instant must still count as moving when it wakes.
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
+        }
         self.state.set_flag(slot, Flag::Dead, is_dead);
         for position in 0..self.state.list::<Pool>(slot).len() {
-            let vital = self.state.list::<Pool>(slot)[position].vital;
-            if let Some((position, mut pool)) = self.current_pool(slot, vital, now) {
-                pool.anchor(pool.value_at(now), now);
-                self.store_pool(slot, position, pool, now);
-            }
+            let mut pool = self.state.list::<Pool>(slot)[position];
+            pool.anchor(pool.value_at(now), now);
+            self.store_pool(slot, position, pool, now);
         }
         self.defer_marks(slot, [Mark::tag(self.book.builtin.dead)], is_dead, Tell::NONE);
         // Death cancels running abilities even if `State.Dead` was already there as a loose tag.

@@ -54,7 +54,8 @@ pub fn play(
         let compared = compare_replies(&replies.0, &replies.1, &mut handles)
             .and_then(|()| compare_events(&events.0, &events.1))
             .and_then(|()| compare_state(&state, &real.readout(), &mut handles))
-            .and_then(|()| compare_handles(&events.0, &events.1, &handles));
+            .and_then(|()| compare_handles(&events.0, &events.1, &handles))
+            .and_then(|()| compare_dice(&model, &real));
         real.handles = handles;
         let is_circular =
             compared.is_err() && [&start, &model.state].iter().any(|it| it.has_circle_of_switches());
@@ -84,6 +85,12 @@ pub fn play(
         earlier = state;
     }
     Ok(())
+}
+
+/// A step that is left open may draw other random numbers, with nothing to show for it until much later.
+fn compare_dice(model: &Model, real: &Real) -> Result<(), String> {
+    let agree = model.open.get().is_none() || real.world.save_json().contains(&model.dice.get().to_string());
+    if agree { Ok(()) } else { Err("the dice differ".into()) }
 }
 
 fn lines(facts: &[Fact]) -> String {

@@ -142,3 +142,16 @@ fn a_condition_that_holds_only_halfway_through_a_batch_sets_nothing_off() {
     world.batch(&["Weaken", "Glow"].map(|name| Command::apply(hero, names.effect(name)))).unwrap();
     assert_eq!(["Lit", "Hidden"].map(|name| world.has_tag(hero, names.tag(name)).unwrap()), [false, true]);
 }
+
+#[test]
+fn an_ability_keeps_its_rank_in_the_batch_that_takes_its_grant_away() {
+    let (mut world, names, hero, _) = scene(
+        "vitals.Mana = 50
+         abilities.Cast = { params = { rank = 1 }, costs = { Mana = 'params.rank' } }
+         items.Wand.abilities = [{ ability = 'Cast', rank = 3 }]",
+    );
+    world.equip(hero, names.item("Wand")).unwrap();
+    let cast = Command::activate(hero, names.ability("Cast"));
+    world.batch(&[Command::unequip(hero, names.item("Wand")), cast]).unwrap();
+    assert_eq!(world.vital(hero, names.vital("Mana")).unwrap().value, 47.0);
+}

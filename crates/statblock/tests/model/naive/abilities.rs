@@ -23,11 +23,12 @@ impl<'r> Model<'r> {
         targets: &[Serial],
     ) -> Outcome<(Context<'r>, Vec<(Name, f64)>)> {
         let (body, sheet) = (self.state.body(user), &self.before[&user]);
+        let grant = self.pending.start.as_ref().map_or(body, |start| start.body(user)).grant(ability.name);
         let context = Context {
             source: Some(user),
             target: targets[0],
             stacks: 1,
-            params: Rc::new(filled(&ability.params, &body.grant(ability.name).unwrap_or_default())),
+            params: Rc::new(filled(&ability.params, &grant.unwrap_or_default())),
             ability: Some(ability),
             source_kind: "ability",
             ..Context::default()

@@ -140,6 +140,7 @@ impl<'r> Model<'r> {
         }
         let receipt = self.transact(|model| {
             model.pending.is_batch = orders.len() > 1;
+            model.pending.start = model.pending.is_batch.then(|| model.state.clone());
             let numbered = orders.iter().enumerate().map(|(index, (id, order))| {
                 model.pending.command = Some(index);
                 model.obey(*id, order)
@@ -320,7 +321,10 @@ impl<'r> Model<'r> {
     fn switch_cross_affects(&mut self, on: bool) {
         self.state.cross_affects_are_off = !on;
         for id in self.roster.clone() {
+            let earlier = self.events.len();
             self.force(|model| model.state.body_mut(id).cross_affects_are_off = !on);
+            let reaches_others = self.events[earlier..].iter().any(|event| event.entity != id);
+            self.leave_open(reaches_others, super::settle::ENTITY_ORDER);
         }
     }
 

@@ -137,7 +137,7 @@ impl<'r> Model<'r> {
         instance.shield = greater(self.optional(&effect.absorb, &frozen)?.unwrap_or(0.0), 0.0);
         // Rounded down, so that pulses which fill a duration all fit in it.
         instance.period =
-            self.optional(&effect.period, &frozen)?.map(|period| (period * 1e9 + 1e-6) as Nanos);
+            self.optional(&effect.period, &frozen)?.map(|period| (period * 1e9 * (1.0 + 1e-15)) as Nanos);
         instance.next_pulse = instance.period;
         let is_first = self.read(&frozen, "target").answer("stacks", effect.name) == 0.0;
         instance.unmet =

@@ -58,7 +58,7 @@ pub struct Model<'r> {
     of_open_age: Vec<Serial>,
     /// A cross-affect has begun while a new kit's pools had yet to settle. What it read may show much later.
     pub has_read_a_guess: bool,
-    dice: Cell<u64>,
+    pub dice: Cell<u64>,
     /// What formulas read: every entity as the last transaction or the last step of settling left it.
     before: Sheets,
     despawned: Sheets,

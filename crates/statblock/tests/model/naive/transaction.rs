@@ -10,7 +10,7 @@ use super::reactions::{Occasion, Reaction};
 use super::scope::Happening;
 use super::settle::MOST_ROUNDS;
 use super::sheet::{Line, Sheet};
-use super::state::Serial;
+use super::state::{Serial, State};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::{Value, values};
@@ -35,6 +35,8 @@ pub struct Pending<'r> {
     /// The entities on which settling has taken a cross-affect, ended something or met a fault.
     pub stirred: BTreeSet<Serial>,
     pub is_batch: bool,
+    /// The world as a batch found it.
+    pub start: Option<State<'r>>,
     pub nesting: usize,
     pub newborn: Option<Serial>,
 }
