@@ -15,6 +15,12 @@ use crate::world::Setup;
 use crate::{StatWorld, events};
 
 /// Keeps a [`StatWorld`] in step with the app. Add it after Bevy's `MinimalPlugins` or `DefaultPlugins`.
+///
+/// ```
+/// # use bevy_statblock::prelude::*;
+/// bevy_app::App::new().add_plugins((bevy_time::TimePlugin, StatblockPlugin::new(Rules::pack("adventure")?)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct StatblockPlugin {
     rules: Source,
     setup: Setup,

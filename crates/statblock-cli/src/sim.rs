@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use statblock::Rules;
 use statblock_scenario::{Case, Disk, decode};
-use statblock_sim::{Aim, Results, Seeds, Settings, Simulation, Sweep};
+use statblock_sim::{AimedAt, Results, Seeds, Settings, Simulation, Sweep};
 
 use crate::run::refuse_overwriting;
 use crate::terminal::{BOLD, PLAIN, Terminal};
@@ -61,9 +61,9 @@ struct Tactics {
     /// Entities or tags that fight together; once for each side [default: by `Team.` tag, or each alone]
     #[arg(long, value_name = "NAME,NAME")]
     side: Vec<String>,
-    /// Aim an ability at: enemy, enemies, ally, allies, user or nobody [default: by what it does]
+    /// AimedAt an ability at: enemy, enemies, ally, allies, user or nobody [default: by what it does]
     #[arg(long, value_name = "ABILITY=WHOM", value_parser = parse_aim)]
-    aim: Vec<(String, Aim)>,
+    aim: Vec<(String, AimedAt)>,
     /// Call a fight a draw after this long [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     limit: Option<Duration>,
@@ -225,9 +225,9 @@ fn read_text(path: &Path) -> Result<String, String> {
         .map_err(|error| format!("error: cannot read {}: {error}", path.display()))
 }
 
-fn parse_aim(text: &str) -> Result<(String, Aim), String> {
+fn parse_aim(text: &str) -> Result<(String, AimedAt), String> {
     let (ability, aim) = text.rsplit_once('=').ok_or("write an ability and its aim, as in `Mend=ally`")?;
-    Ok((ability.to_owned(), aim.parse::<Aim>().map_err(|error| error.to_string())?))
+    Ok((ability.to_owned(), aim.parse::<AimedAt>().map_err(|error| error.to_string())?))
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

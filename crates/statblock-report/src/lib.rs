@@ -9,5 +9,8 @@ mod recorder;
 mod row;
 mod take;
 
-pub use markup::{SCRIPT, STYLE, escape, page};
+// For `statblock-sim`, which pins the exact version.
+#[doc(hidden)]
+pub use markup::escape;
+pub use markup::{SCRIPT, STYLE, page};
 pub use recorder::Recorder;

@@ -17,6 +17,14 @@ const TAKES: usize = 50;
 const LOG_ROWS: usize = 5_000;
 
 /// Is told of a run's entries, and draws them.
+///
+/// ```
+/// # use statblock_scenario::{Case, Disk, Options};
+/// # let cases = Case::parse("a.scenario", "use adventure \n spawn hero \n apply hero Haste \n at 9");
+/// let mut recorder = statblock_report::Recorder::new("");
+/// cases[0].run(&Disk, Options::default(), &mut |entry| recorder.record(entry));
+/// assert!(statblock_report::page("A sprint", &recorder.finish()).contains("Haste"));
+/// ```
 #[derive(Debug)]
 pub struct Recorder {
     title: String,

@@ -21,6 +21,13 @@ const MOST_LINES: usize = 1_000_000;
 const MOST_MISTAKES: usize = 200;
 
 /// The lines of one scenario, with the rules that are written beside them.
+///
+/// ```
+/// # use statblock_scenario::{Case, Disk, Options};
+/// let cases = Case::parse("a.scenario", "use adventure \n spawn hero \n expect hero.MoveSpeed == 2");
+/// let report = cases[0].run(&Disk, Options::default(), &mut |_| {});
+/// assert_eq!(report.failures()[0].line().number(), 3);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Case {
     title: String,

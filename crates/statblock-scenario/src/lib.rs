@@ -43,13 +43,17 @@ pub use completion::{Completions, complete};
 pub use entry::{Entry, Happening, Happenings, Observer, State};
 pub use failure::Failure;
 pub use files::{Disk, Files};
-pub use grammar::usages;
 pub use line::Line;
-pub use number::{brief as format_number, format_time};
 pub use session::{Console, Options, Session};
-pub use text::{DecodeError, decode, printable};
 pub use timeline::{Row, RowKind, Timeline};
 pub use twin::{Step, StepError};
+// For the program and the reports, which pin the exact version.
+#[doc(hidden)]
+pub use {
+    grammar::usages,
+    number::{brief as format_number, format_time},
+    text::{DecodeError, decode, printable},
+};
 
 /// Runs the Rust examples in these pages of the manual as doctests.
 #[cfg(doctest)]

@@ -13,7 +13,7 @@ use crate::error::{Error, refuse};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Aim {
+pub enum AimedAt {
     /// One enemy.
     Enemy,
     /// Every enemy that it can be used on.
@@ -28,16 +28,16 @@ pub enum Aim {
     Nobody,
 }
 
-const NAMES: [(Aim, &str); 6] = [
-    (Aim::Enemy, "enemy"),
-    (Aim::Enemies, "enemies"),
-    (Aim::Ally, "ally"),
-    (Aim::Allies, "allies"),
-    (Aim::User, "user"),
-    (Aim::Nobody, "nobody"),
+const NAMES: [(AimedAt, &str); 6] = [
+    (AimedAt::Enemy, "enemy"),
+    (AimedAt::Enemies, "enemies"),
+    (AimedAt::Ally, "ally"),
+    (AimedAt::Allies, "allies"),
+    (AimedAt::User, "user"),
+    (AimedAt::Nobody, "nobody"),
 ];
 
-impl FromStr for Aim {
+impl FromStr for AimedAt {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
@@ -48,7 +48,7 @@ impl FromStr for Aim {
     }
 }
 
-impl fmt::Display for Aim {
+impl fmt::Display for AimedAt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         NAMES.iter().filter(|(aim, _)| aim == self).try_for_each(|(_, name)| f.write_str(name))
     }
@@ -64,10 +64,10 @@ enum Lean {
 }
 
 /// `None` if the ability does something to its target that is neither plainly good nor plainly bad.
-pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<Aim> {
+pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<AimedAt> {
     let ability = definition(rules, "abilities", name)?;
     if field(ability, "on_event").is_some() {
-        return Some(Aim::Nobody);
+        return Some(AimedAt::Nobody);
     }
     let mut reading = Reading { rules, seen: BTreeSet::new(), waiting: Vec::new(), lean: Lean::Nothing };
     ["do", "on_end", "on_hit"].into_iter().for_each(|key| reading.waiting.extend(items(ability, key)));
@@ -78,8 +78,8 @@ pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<Aim> {
         reading.action(action);
     }
     match reading.lean {
-        Lean::Nothing | Lean::Harms => Some(Aim::Enemy),
-        Lean::Helps => Some(Aim::Ally),
+        Lean::Nothing | Lean::Harms => Some(AimedAt::Enemy),
+        Lean::Helps => Some(AimedAt::Ally),
         Lean::Unclear => None,
     }
 }

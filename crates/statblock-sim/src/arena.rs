@@ -10,7 +10,7 @@ use statblock::{
 use statblock_scenario::{Case, Entry, Files, Options};
 use toml::de::{DeTable, DeValue};
 
-use crate::aim::{Aim, definition, field, items};
+use crate::aim::{AimedAt, definition, field, items};
 use crate::error::{Error, refuse};
 use crate::numbers;
 use crate::plan::Plan;
@@ -93,7 +93,7 @@ pub(crate) struct Fighter {
 
 /// How an ability is used.
 pub(crate) struct Habit {
-    pub aim: Aim,
+    pub aim: AimedAt,
     /// Whether it waits for the game to report a hit.
     pub needs_hit: bool,
     /// Whether it keeps other abilities from being used while it runs.
@@ -143,7 +143,7 @@ impl Arena {
             let lists = |key| written.is_some_and(|written| items(written, key).next().is_some());
             let lacks = |key| written.is_some_and(|written| field(written, key).is_none());
             let habit = Habit {
-                aim: plan.aims.get(name).copied().unwrap_or(Aim::Enemy),
+                aim: plan.aims.get(name).copied().unwrap_or(AimedAt::Enemy),
                 needs_hit: lists("on_hit"),
                 blocks: lists("blocks"),
                 has_plain_cooldown: cooldowns_keep_time && lacks("charges") && lacks("clock"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use statblock::{AbilityId, Entity, ErrorKind, Role, World};
 
-use crate::aim::Aim;
+use crate::aim::AimedAt;
 use crate::arena::{Arena, Ground};
 use crate::error::{Error, refuse};
 use crate::ledger::Ledger;
@@ -102,7 +102,7 @@ impl Fight<'_, '_> {
         let Some(Choice { ability, target, .. }) = self.choose() else { return Ok(()) };
         let habit = self.ground.habit(ability);
         self.targets.clear();
-        if matches!(habit.aim, Aim::Enemies | Aim::Allies) {
+        if matches!(habit.aim, AimedAt::Enemies | AimedAt::Allies) {
             for other in candidates(self.ground, &self.ledger, position, habit.aim) {
                 if self.world.score(user, ability.at(other))? > 0.0 {
                     self.targets.push(other);
@@ -201,14 +201,19 @@ impl Fight<'_, '_> {
 }
 
 /// Those standing at whom an ability may be aimed.
-fn candidates(ground: &Ground, ledger: &Ledger<'_>, user: usize, aim: Aim) -> impl Iterator<Item = Entity> {
+fn candidates(
+    ground: &Ground,
+    ledger: &Ledger<'_>,
+    user: usize,
+    aim: AimedAt,
+) -> impl Iterator<Item = Entity> {
     let side = ground.fighters[user].side;
     ground.fighters.iter().enumerate().filter_map(move |(position, fighter)| {
         let fits = match aim {
-            Aim::Enemy | Aim::Enemies => fighter.side != side,
-            Aim::Ally | Aim::Allies => fighter.side == side,
-            Aim::User => position == user,
-            Aim::Nobody => false,
+            AimedAt::Enemy | AimedAt::Enemies => fighter.side != side,
+            AimedAt::Ally | AimedAt::Allies => fighter.side == side,
+            AimedAt::User => position == user,
+            AimedAt::Nobody => false,
         };
         (fits && ledger.is_standing(position)).then_some(fighter.entity)
     })

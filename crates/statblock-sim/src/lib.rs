@@ -15,7 +15,7 @@ mod simulation;
 mod sums;
 mod window;
 
-pub use aim::Aim;
+pub use aim::AimedAt;
 pub use error::Error;
 pub use numbers::numbers;
 pub use results::Results;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use statblock::{AbilityId, Entity, TagId};
 
-use crate::aim::{self, Aim};
+use crate::aim::{self, AimedAt};
 use crate::arena::Start;
 use crate::error::{Error, hint, refuse};
 use crate::numbers;
@@ -27,7 +27,7 @@ pub(crate) struct Plan {
     pub cast: Vec<String>,
     pub sides: Vec<Side>,
     /// By ability. Any other is aimed at an enemy.
-    pub aims: BTreeMap<String, Aim>,
+    pub aims: BTreeMap<String, AimedAt>,
     pub time_limit_nanos: u64,
     pub reaction_nanos: u64,
     pub takes_best: bool,
@@ -184,7 +184,7 @@ fn members(start: &Start, word: &str) -> Result<Vec<String>, Error> {
     Ok(tagged.map(|(name, _)| name.clone()).collect())
 }
 
-fn aims(start: &Start, stated: &[(String, Aim)]) -> Result<BTreeMap<String, Aim>, Error> {
+fn aims(start: &Start, stated: &[(String, AimedAt)]) -> Result<BTreeMap<String, AimedAt>, Error> {
     let rules = start.world.rules();
     let outline = numbers::outline(rules);
     let names = rules.all::<AbilityId>().filter_map(|ability| rules.name(ability));
@@ -194,6 +194,6 @@ fn aims(start: &Start, stated: &[(String, Aim)]) -> Result<BTreeMap<String, Aim>
         rules.ability(name).map_err(|unknown| Error(unknown.to_string()))?;
         aims.insert(name.clone(), *aim);
     }
-    aims.retain(|_, aim| *aim != Aim::Enemy);
+    aims.retain(|_, aim| *aim != AimedAt::Enemy);
     Ok(aims)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::aim::Aim;
+use crate::aim::AimedAt;
 use crate::error::{Error, refuse};
 
 /// Over all sweeps together.
@@ -20,7 +20,7 @@ pub(crate) const SEEDS: u64 = 1_000_000_000_000;
 #[must_use]
 pub struct Settings {
     pub(crate) sides: Vec<Vec<String>>,
-    pub(crate) aims: Vec<(String, Aim)>,
+    pub(crate) aims: Vec<(String, AimedAt)>,
     pub(crate) sweeps: Vec<Sweep>,
     pub(crate) time_limit: Duration,
     pub(crate) reaction: Duration,
@@ -48,7 +48,7 @@ impl Settings {
     }
 
     /// Says at whom an ability is aimed, in place of what its actions suggest.
-    pub fn aim(mut self, ability: &str, aim: Aim) -> Self {
+    pub fn aim(mut self, ability: &str, aim: AimedAt) -> Self {
         self.aims.push((ability.to_owned(), aim));
         self
     }

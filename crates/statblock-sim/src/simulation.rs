@@ -10,7 +10,7 @@ use std::time::Duration;
 use statblock::{ClockId, Entity, Rules};
 use statblock_scenario::{Case, Files};
 
-use crate::aim::{self, Aim};
+use crate::aim::{self, AimedAt};
 use crate::arena::{Arena, Start};
 use crate::error::{Error, refuse};
 use crate::fight::Move;
@@ -28,6 +28,16 @@ const THREADS: usize = 1024;
 pub(crate) const WORLD: &str = "(world)";
 
 /// Fights that start where a scenario ends.
+///
+/// ```
+/// # use statblock_scenario::{Case, Disk};
+/// # use statblock_sim::{Settings, Simulation};
+/// let cases = Case::parse("duel.scenario", "use squad \n spawn knight Knight \n spawn skeleton Skeleton");
+/// let simulation = Simulation::new(&cases[0], &Disk, &Settings::default())?;
+/// let results = simulation.run("10".parse()?, std::num::NonZero::<usize>::MIN, |_fights_done| {})?;
+/// assert!(results.to_text().contains("Win rate"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Simulation {
     case: Case,
@@ -224,7 +234,7 @@ fn warnings(start: &Start, plan: &Plan, settings: &Settings) -> Result<Vec<Strin
     for (name, entity) in start.cast.iter().filter(|(name, _)| plan.fighters().any(|fighter| fighter == name))
     {
         let abilities: Vec<_> = world.abilities(*entity)?.filter_map(|ability| rules.name(ability)).collect();
-        if abilities.iter().all(|&ability| plan.aims.get(ability) == Some(&Aim::Nobody)) {
+        if abilities.iter().all(|&ability| plan.aims.get(ability) == Some(&AimedAt::Nobody)) {
             warnings.push(format!("warning: `{name}` has no ability to choose, so it only takes hits"));
         }
         let is_stated = |ability: &str| settings.aims.iter().any(|(stated, _)| stated == ability);

@@ -11,7 +11,7 @@ mod watch;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 use statblock::{CalculationContext, Checks, Recording, Rules, World};
@@ -186,17 +186,26 @@ fn colour_is_ours_alone_and_can_be_turned_off() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let folder = Folder::new("pipe", &[("a.scenario", "use adventure\nspawn a\nhold a Poisoned\nat 100000")]);
-    let mut child = folder
-        .command("run a.scenario --json")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
+fn a_closed_pipe_ends_any_command_quietly() {
+    let files = [
+        ("a.scenario", "use adventure\nspawn a\nhold a Poisoned\nat 100000"),
+        ("duel.scenario", "use squad\nspawn a Knight\nspawn b Skeleton"),
+        ("tags.ini", "[/Script/GameplayTags.GameplayTagsList]\nGameplayTagList=(Tag=\"State.Wet\")"),
+    ];
+    let folder = Folder::new("pipe", &files);
+    for line in [
+        "run a.scenario --json",
+        "test duel.scenario",
+        "schema",
+        "sim duel.scenario --seeds 2",
+        "import tags.ini",
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(line).stdout(writer).output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert_eq!((output.status.code(), &*errors), (Some(141), ""), "{line}");
+    }
 }
 
 #[test]

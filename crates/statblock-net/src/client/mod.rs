@@ -63,6 +63,30 @@ pub enum ClientEvent {
 
 /// A read-only [`World`] that follows a [`Server`](crate::Server)'s, with the player's own abilities predicted.
 /// It has no sockets and no clock: the host hands it packets and time, and polls it for packets and events.
+///
+/// ```
+/// # use statblock_net::{Client, Server, ServerEvent, View};
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// # let frame = std::time::Duration::from_millis(16);
+/// # let mut server = Server::new();
+/// # let player = server.connect();
+/// # server.set_view(player, hero, View::Owner);
+/// let mut client = Client::new(rules);
+/// for _ in 0..10 {
+///     while let Some(packet) = client.poll_packet() {
+///         server.handle_packet(player, &packet)?; // through your transport
+///     }
+///     server.advance(&mut world, frame);
+///     while let Some((_, packet)) = server.poll_packet() {
+///         client.handle_packet(&packet)?;
+///     }
+///     client.advance(frame);
+/// }
+/// assert!(client.owns(hero));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Client {
     options: ClientOptions,

@@ -68,6 +68,28 @@ pub enum ServerEvent {
 
 /// Keeps clients up to date with one [`World`], and runs their requests on it. It has no sockets and no clock:
 /// the host hands it packets and time, and polls it for packets and events.
+///
+/// ```
+/// # use statblock_net::{Client, Server, ServerEvent, View};
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// # let frame = std::time::Duration::from_millis(16);
+/// # let mut client = Client::new(rules);
+/// # client.advance(frame);
+/// # let received = client.poll_packet().unwrap();
+/// let mut server = Server::new();
+/// let player = server.connect();
+/// server.set_view(player, hero, View::Owner);
+///
+/// server.handle_packet(player, &received)?;
+/// server.advance(&mut world, frame);
+/// assert!(matches!(server.poll_event(), Some(ServerEvent::Joined { .. })));
+/// while let Some((to, packet)) = server.poll_packet() {
+///     // Send the packet to that client.
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Server {
     options: ServerOptions,

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use statblock_scenario::{format_number, format_time};
 
-use crate::aim::Aim;
+use crate::aim::AimedAt;
 use crate::estimate::{ENOUGH, Estimate};
 use crate::results::{ByFighter, Part, Results, Tally};
 use crate::simulation::WORLD;
@@ -159,7 +159,8 @@ impl Part {
         let is_used = |ability: &str| {
             self.points.iter().flat_map(|tally| tally.uses.values()).any(|uses| uses.contains_key(ability))
         };
-        let aims = self.plan.aims.iter().filter(|&(ability, &aim)| aim != Aim::Nobody && is_used(ability));
+        let aims =
+            self.plan.aims.iter().filter(|&(ability, &aim)| aim != AimedAt::Nobody && is_used(ability));
         let aims: Vec<_> = aims.map(|(ability, aim)| format!("{ability}={aim}")).collect();
         if !aims.is_empty() {
             lines.push(format!("Abilities are aimed at an enemy, except {}.", aims.join(", ")));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use statblock::{Detail, EventKind};
 use statblock_scenario::{Disk, Entry, Options};
-use statblock_sim::{Aim, Settings};
+use statblock_sim::{AimedAt, Settings};
 
 use crate::*;
 
@@ -209,7 +209,8 @@ fn help_goes_to_the_most_hurt_ally_and_harm_to_the_most_hurt_enemy() {
         "{warnings}"
     );
 
-    let settings = within(3.0).aim("Enrage", Aim::User).aim("Hit", Aim::Enemies).aim("Heal", Aim::Nobody);
+    let settings =
+        within(3.0).aim("Enrage", AimedAt::User).aim("Hit", AimedAt::Enemies).aim("Heal", AimedAt::Nobody);
     let simulation = prepare(PARTY, TEAMS, settings).unwrap();
     let transcript = simulation.transcript(1).unwrap();
     assert!(
@@ -256,7 +257,7 @@ fn a_fight_that_cannot_start_is_refused() {
         ("spawn a", settings(), "needs two sides"),
         (two, settings().side(["a"]).side(["bo"]), "did you mean `bob`?"),
         (two, settings().side(["a"]).side(["a", "bob"]), "`a` is named twice"),
-        (two, settings().aim("Flop", Aim::User), "did you mean `Flip`?"),
+        (two, settings().aim("Flop", AimedAt::User), "did you mean `Flip`?"),
         (two, settings().reaction(Duration::ZERO), "reaction time must be from 0.001"),
         (two, settings().time_limit(Duration::MAX), "time limit must be"),
         ("spawn a\nspawn b\nkill b", settings(), "`b` is already down"),

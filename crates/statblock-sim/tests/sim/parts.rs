@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use statblock_sim::{Aim, Seeds};
+use statblock_sim::{AimedAt, Seeds};
 
 use crate::*;
 
@@ -48,7 +48,7 @@ fn overlapping_or_mismatched_parts_are_refused_and_change_nothing() {
         (other(BRAWL, "spawn b Brawler\nspawn a Brawler", swept().side(["a"]).side(["b"])), "the scenario"),
         (other(BRAWL, BRAWLERS, Settings::default()), "the sweeps"),
         (other(BRAWL, BRAWLERS, swept().side(["b"]).side(["a"])), "the sides"),
-        (other(BRAWL, BRAWLERS, swept().aim("Jab", Aim::Nobody)), "the aims"),
+        (other(BRAWL, BRAWLERS, swept().aim("Jab", AimedAt::Nobody)), "the aims"),
         (other(BRAWL, BRAWLERS, swept().time_limit(Duration::from_secs(9))), "the time limit"),
         (other(BRAWL, BRAWLERS, swept().reaction(Duration::from_secs(1))), "the reaction time"),
         (other(BRAWL, BRAWLERS, swept().best()), "way of choosing"),

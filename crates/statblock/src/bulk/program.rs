@@ -13,6 +13,16 @@ use crate::small::Sort;
 use crate::time::{self, NEVER, Nanos};
 
 /// An effect compiled for [`World::apply_bulk`](crate::World::apply_bulk). A clone shares it.
+///
+/// ```
+/// let rules = statblock::Rules::from_toml("vitals.Food = 9 \n effects.Day.on_apply = [{ vital = 'Food', add = -2 }]")?;
+/// let mut world = statblock::World::new(rules.clone());
+/// let ant = world.spawn();
+/// world.set_bulk(ant, true)?;
+/// world.apply_bulk(&rules.compile_bulk(rules.effect("Day")?)?)?;
+/// assert_eq!(world.vital(ant, rules.vital("Food")?)?.value, 7.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct BulkEffect {
     pub(crate) program: Arc<Program>,

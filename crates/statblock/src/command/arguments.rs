@@ -256,6 +256,17 @@ impl From<AbilityId> for Aim {
 ///
 /// A projectile carries one and hands it to [`World::report_hit`](crate::World::report_hit), once for each
 /// entity that it hits. The world keeps nothing, so a miss costs nothing and the user may despawn meanwhile.
+///
+/// ```
+/// let text = "vitals.Health = 9 \n abilities.Shoot.on_hit = [{ damage = 4 }] \n kits.Archer.abilities = ['Shoot']";
+/// let rules = statblock::Rules::from_toml(text)?;
+/// let mut world = statblock::World::new(rules.clone());
+/// let (archer, deer) = (world.spawn_kit(rules.kit("Archer")?)?, world.spawn());
+/// let arrow = world.activate(archer, rules.ability("Shoot")?)?;
+/// world.report_hit(&arrow, deer)?;
+/// assert_eq!(world.vital(deer, rules.vital("Health")?)?.value, 5.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Activation {
     pub(crate) ability: AbilityId,

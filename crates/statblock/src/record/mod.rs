@@ -26,6 +26,17 @@ pub enum Checks {
 
 /// The rules, a starting state and every step after it, from [`World::start_recording`].
 /// It needs nothing else to be played, other than the host's native calculations.
+///
+/// ```
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// world.start_recording(statblock::Checks::AtEnd);
+/// world.damage(hero, 30.0)?;
+/// let bytes = world.stop_recording().unwrap().to_bytes();
+/// assert_eq!(statblock::Recording::from_bytes(&bytes)?.replay()?.state_hash(), world.state_hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Recording(Contents);
 

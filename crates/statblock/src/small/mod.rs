@@ -27,7 +27,9 @@ pub(crate) type Payload<T> = T;
 
 #[inline]
 pub(crate) fn payload<T>(contents: T) -> Payload<T> {
-    contents.into()
+    #[cfg(statblock_small)]
+    let contents = Box::new(contents);
+    contents
 }
 
 pub(crate) fn parse_number(text: &str) -> Option<f64> {

@@ -31,6 +31,16 @@ use crate::time;
 /// A world does nothing by itself: commands change it, [`World::advance`] moves its time, and
 /// [`World::drain_events`] tells what happened. Reads take `&self`, so many threads can share it.
 /// A clone is an independent world that accepts the same handles.
+///
+/// ```
+/// let rules = statblock::Rules::pack("adventure")?;
+/// let mut world = statblock::World::new(rules.clone());
+/// let hero = world.spawn();
+/// world.apply(hero, rules.effect("Poisoned")?)?;
+/// world.advance(std::time::Duration::from_secs(2));
+/// assert_eq!(world.vital(hero, rules.vital("Health")?)?.value, 94.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct World {
     pub(crate) rules: Rules,

@@ -14,6 +14,16 @@ use crate::store::{Note, Slot, State};
 use crate::vital::Pool;
 
 /// What a command would do.
+///
+/// ```
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// let preview = world.preview(&statblock::Command::damage(hero, 500.0));
+/// assert!(preview.events().iter().any(|event| event.kind() == statblock::EventKind::VitalDepleted));
+/// assert_eq!(world.vital(hero, rules.vital("Health")?)?.fraction(), 1.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preview<R = Result<Outcome, Error>> {
     result: R,

@@ -14,6 +14,17 @@ use crate::small::{Map, Sort};
 use crate::store::{Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
+///
+/// ```
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// let snapshot = world.snapshot();
+/// world.despawn(hero)?;
+/// world.restore(&snapshot)?;
+/// assert!(world.contains(hero));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Snapshot {
     state: State,

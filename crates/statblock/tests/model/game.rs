@@ -138,7 +138,7 @@ fn first_difference<'a, 'b: 'a>(
 }
 
 /// The order inside a transaction is free, so events are compared in strands, each of which keeps its order:
-/// one for pulses and activations, one for hits, and one for each entity, kind and subject.
+/// one for pulses and activations, one for hits, and one for each entity, kind, subject and cause of removal.
 fn strands<'a, 'b>(events: &'a [Fact<'b>]) -> Vec<&'a Fact<'b>> {
     let is_dust = |event: &Fact| match (event.kind, &event.values[..]) {
         ("attribute_changed" | "vital_changed", [_, Value::Number(old), Value::Number(new), ..]) => {
@@ -147,6 +147,10 @@ fn strands<'a, 'b>(events: &'a [Fact<'b>]) -> Vec<&'a Fact<'b>> {
         _ => false,
     };
     let mut events: Vec<_> = events.iter().filter(|event| !is_dust(event)).collect();
+    events.sort_by_key(|event| match (event.kind, event.values.get(3)) {
+        ("status_removed", Some(Value::Name(cause))) => *cause,
+        _ => "",
+    });
     events.sort_by_key(|event| match (event.kind, event.values.first()) {
         ("pulse" | "pulse_failed" | "activated", _) => (event.time, 0, "pulse", ""),
         ("damaged" | "healed", _) => (event.time, 0, "hit", ""),
