@@ -44,7 +44,7 @@ use game::Tally;
 use generate::Style;
 
 /// Enough for all that `coverage` lists to come up.
-const DEFAULT_SEEDS: u64 = 40;
+const DEFAULT_SEEDS: u64 = 60;
 
 /// What the generated rules lack.
 const MORE_RULES: &str = r#"
