@@ -10,8 +10,8 @@ use crate::store::{BLOCK, Phase, Timer};
 use crate::time::{END_OF_TIME, Nanos, SECOND};
 use crate::vital::Woken;
 
-/// More reads than a processor can wait for at once, and few enough to stay in its first cache.
-const FETCH_AHEAD: usize = 48;
+/// Timers between two rounds of fetching, which take about as long as a read from memory.
+const FETCH_AHEAD: usize = 8;
 
 impl Engine<'_> {
     /// Gives `false` if it had to stop early.
@@ -30,14 +30,8 @@ impl Engine<'_> {
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
         let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
         self.work.repaced = None;
-        // A lone timer is not worth looking ahead for.
-        let mut fetched = 2;
         while let Some(timer) = self.state.timers.take_due(to) {
-            if fetched == 0 {
-                self.fetch_ahead(to);
-                fetched = FETCH_AHEAD;
-            }
-            fetched -= 1;
+            self.fetch_ahead();
             // An instant is always finished, so the host never sees half of one.
             if steps >= allowed && timer.time > self.state.now() {
                 allowed = limits::advance_steps(waiting, (timer.time - start) / SECOND);
@@ -77,33 +71,34 @@ impl Engine<'_> {
         1 + (members / BLOCK) as u64 + (self.work.effort - effort) / limits::EFFORT_PER_TIMER
     }
 
-    /// Reads what the next timers will need, in rounds, since each round tells where the next one's records are.
-    #[inline(never)]
-    fn fetch_ahead(&self, to: Nanos) {
-        let (state, timers, mut bits) = (&*self.state, self.state.timers.upcoming(FETCH_AHEAD, to), 0);
-        let of = |phase| timers.iter().filter(move |timer| timer.turn.phase() == phase);
-        for timer in of(Phase::Pulse) {
-            bits ^= state.fetch_instance(timer.subject) ^ state.fetch_entity(timer.slot);
+    /// Fetches what later timers will need, in rounds, since each round tells where the next one's records are.
+    #[cfg_attr(not(statblock_small), inline(always))]
+    fn fetch_ahead(&self) -> Option<()> {
+        let state = &*self.state;
+        let round = |left| state.timers.upcoming(left * FETCH_AHEAD).map(|timer| (timer, timer.turn.phase()));
+        let (timer, phase) = round(3)?;
+        if matches!(phase, Phase::Pulse | Phase::Expiry) {
+            state.fetch_instance(timer.subject);
+            state.fetch_entity(timer.slot);
         }
-        for timer in of(Phase::Pulse) {
-            bits ^= state.fetch_first_pool(timer.slot);
+        if phase == Phase::Expiry {
+            state.fetch_lists(timer.slot);
         }
-        if of(Phase::Expiry).next().is_some() {
-            for timer in of(Phase::Expiry) {
-                bits ^= state.fetch_instance(timer.subject)
-                    ^ state.fetch_entity(timer.slot)
-                    ^ state.fetch_lists(timer.slot);
+        match round(2)? {
+            (timer, Phase::Pulse) => state.fetch_first_pool(timer.slot),
+            (timer, Phase::Expiry) => {
+                state.fetch_instance_list(timer.slot);
+                if let Some(first) = self.book.effects[state.instance(timer.subject).effect].modifiers.first()
+                {
+                    state.fetch_attribute(timer.slot, first.attribute);
+                }
+                if let (timer, Phase::Expiry) = round(1)? {
+                    state.fetch_instances(timer.slot);
+                }
             }
-            for timer in of(Phase::Expiry) {
-                let modifier = self.book.effects[state.instance(timer.subject).effect].modifiers.first();
-                bits ^= state.fetch_instance_list(timer.slot)
-                    ^ modifier.map_or(0, |first| state.fetch_attribute(timer.slot, first.attribute));
-            }
-            for timer in of(Phase::Expiry) {
-                bits ^= state.fetch_instances(timer.slot);
-            }
+            _ => {}
         }
-        std::hint::black_box(bits);
+        Some(())
     }
 
     /// Gives how many entities a bulk pulse went over, or else 0.

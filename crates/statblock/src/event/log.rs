@@ -85,9 +85,9 @@ impl EventLog {
         if !self.records(ManuallyDrop::new(detail()).kind()) {
             return;
         }
-        // Once the compiler knows that there is room, `push` calls nothing and needs no copy to hand over.
+        // Unlike `push`, this is compiled for each caller, and so is inlined and needs no copy to hand over.
         if self.events.len() < self.events.capacity() && self.events.len() < self.limit {
-            self.events.push(Event { time, entity, detail: detail() });
+            self.events.extend(std::iter::once_with(|| Event { time, entity, detail: detail() }));
         } else {
             self.push_rarely(time, entity, detail());
         }

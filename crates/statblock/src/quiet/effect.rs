@@ -1,7 +1,5 @@
 //! Quiet applications and endings: an instance comes or goes, and nothing watches what it changes.
 
-use std::hint::black_box;
-
 use super::UNUSUAL;
 use crate::command::With;
 use crate::effect::{Instance, InstanceFlag, InstanceKey, InstanceRef};
@@ -101,11 +99,11 @@ impl Engine<'_> {
         let index = book.index(*what)?;
         // The full path needs these records too.
         let (effect, likely) = (&book.effects[index], Slot(entity.index));
-        let modified =
-            effect.modifiers.first().map_or(0, |first| self.state.fetch_attribute(likely, first.attribute));
-        black_box(self.state.fetch_entity(likely) ^ self.state.fetch_lists(likely) ^ modified);
+        self.state.fetch_lists(likely);
+        self.state.fetch_entity(likely);
+        effect.modifiers.first().inspect(|first| self.state.fetch_attribute(likely, first.attribute));
         let slot = reader.quick_slot(entity)?;
-        black_box(self.state.fetch_instances(slot));
+        self.state.fetch_instance_list(slot);
         let quiet = book.rosters.quiet[index].as_ref()?;
         let source = match given.source {
             Some(source) => reader.quick_slot(source).map(|_| source.reference())?,
@@ -147,6 +145,7 @@ impl Engine<'_> {
                 | InstanceFlag::WasCounting as u16,
             source_kind: given.source_kind.unwrap_or(SourceKind::World),
         };
+        self.state.fetch_instances(slot);
         let key = self.state.add_instance(slot, instance, &cells[..effect.layout.len]);
         if self
             .switch(key, quiet, true, |engine| {

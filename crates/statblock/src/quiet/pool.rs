@@ -1,7 +1,5 @@
 //! Quiet hits, pulses and vital calls: a pool moves, and stays between the same thresholds.
 
-use std::hint::black_box;
-
 use super::UNUSUAL;
 use super::parties::Parties;
 use crate::command::Hit;
@@ -96,14 +94,16 @@ impl Engine<'_> {
             Some(kind) => Some(book.index(kind).filter(|_| is_damage)?),
             None => None,
         };
-        let bits =
-            self.state.fetch_likely_pool(Slot(entity.index)) ^ self.state.fetch_entity(Slot(entity.index));
+        let tape = kind.and_then(|kind| book.rosters.tapes[kind].as_ref());
+        let (likely_source, likely_target) = (Slot(hit.source.unwrap_or(entity).index), Slot(entity.index));
+        self.state.fetch_likely_pool(likely_target);
+        tape.inspect(|tape| tape.fetch(self.state, likely_source, likely_target));
+        self.state.fetch_entity(likely_target);
         let target = reader.quick_slot(entity)?;
         let source = match hit.source {
             Some(source) => Some(reader.quick_slot(source)?),
             None => None,
         };
-        black_box(bits);
 
         let route = if is_damage { Route::Damage(kind) } else { Route::Healing };
         let is_plain = hit.tags.is_empty() && hit.params.is_empty() && hit.scene.is_none();
@@ -114,7 +114,7 @@ impl Engine<'_> {
             return None;
         }
         let ((vital, formulas), requested) = (route.funnel(book), number::tidy(hit.amount));
-        let dealt = match kind.and_then(|kind| book.rosters.tapes[kind].as_ref()) {
+        let dealt = match tape {
             Some(tape) => tape.run(reader, source, target, requested)?,
             None => Parties { reader, source, target, instance: None, route, amount: requested }
                 .through(formulas)?,

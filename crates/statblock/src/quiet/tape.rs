@@ -7,7 +7,7 @@ use crate::formula::{Arithmetic, Expr, Query, Var, Who};
 use crate::ids::AttributeIx;
 use crate::number;
 use crate::rules::DamageType;
-use crate::store::Slot;
+use crate::store::{Slot, State};
 
 /// A power of two, so that a mask stands in for a bounds check.
 const REGISTERS: usize = 16;
@@ -62,6 +62,13 @@ impl Tape {
             _ => return None,
         }
         Some(result)
+    }
+
+    #[cfg_attr(not(statblock_small), inline(always))]
+    pub(super) fn fetch(&self, state: &State, source: Slot, target: Slot) {
+        for &(_, is_source, attribute) in &self.reads {
+            state.fetch_attribute(if is_source { source } else { target }, attribute);
+        }
     }
 
     /// The amount after the funnel. A failure is left to the full path, which names it.

@@ -206,11 +206,10 @@ impl Timers {
         Some(timer)
     }
 
-    /// Up to `count` of the next timers that are due by `time`, from the lane of the one just taken.
-    pub(crate) fn upcoming(&self, count: usize, time: Nanos) -> &[Timer] {
-        let next = self.lanes.get(self.current).map_or(&[][..], |lane| lane.as_slices().0);
-        let next = &next[..count.min(next.len())];
-        &next[..next.partition_point(|timer| timer.time <= time)]
+    /// The timer so many places on in the lane of the one just taken.
+    #[cfg_attr(not(statblock_small), inline(always))]
+    pub(crate) fn upcoming(&self, places: usize) -> Option<&Timer> {
+        self.lanes.get(self.current)?.get(places)
     }
 
     #[inline]

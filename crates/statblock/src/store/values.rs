@@ -92,7 +92,7 @@ impl State {
     /// The quick half of reading an attribute; `None` says nothing.
     #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        self.column_cell(slot, attribute).filter(|value| !value.is_nan())
+        self.column_cell(slot, attribute).copied().filter(|value| !value.is_nan())
     }
 
     #[cfg_attr(not(statblock_small), inline(always))]
@@ -102,8 +102,8 @@ impl State {
     }
 
     #[cfg_attr(not(statblock_small), inline(always))]
-    pub(super) fn column_cell(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        self.values.column(attribute)?.1.get(slot.get()).copied()
+    pub(super) fn column_cell(&self, slot: Slot, attribute: AttributeIx) -> Option<&f64> {
+        self.values.column(attribute)?.1.get(slot.get())
     }
 
     #[inline]
