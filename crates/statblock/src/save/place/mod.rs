@@ -13,8 +13,9 @@ use crate::handle::{Entity, EntityRef};
 use crate::ids::*;
 use crate::limits;
 use crate::rules::{Book, Clock, Mark};
-use crate::small::{Map, Set, Sort};
 #[cfg(feature = "save")]
+use crate::small::Set;
+use crate::small::{Map, Sort};
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
