@@ -108,7 +108,9 @@ impl Engine<'_> {
             pool.anchor(new, now);
             pool.set(PoolFlag::Fresh, false);
             pool = self.reader().with_wanted_rate(slot, pool);
-            if new < old || !definition.delay_on_loss_only {
+            // Without a delay to restart, one that earlier rules began runs out, as it does on the short cuts.
+            let has_delay = definition.regen_delay.as_constant() != Some(0.0);
+            if has_delay && (new < old || !definition.delay_on_loss_only) {
                 pool.since = now.saturating_add(self.regen_delay(slot, vital));
             }
             let before = Before { value: old, max: pool.max, by, happening };
