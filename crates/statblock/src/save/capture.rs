@@ -13,7 +13,7 @@ use crate::rules::{Effect, MarkKind};
 use crate::store::{self, Note, Slot};
 
 /// Each stored flag with the one in memory. The others follow from these between commands.
-pub(super) const FLAGS: [(Flag, InstanceFlag); 8] = [
+pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
     (Flag::Started, InstanceFlag::Started),
     (Flag::Counting, InstanceFlag::Counts),
     (Flag::Suspended, InstanceFlag::Suspended),
@@ -22,6 +22,7 @@ pub(super) const FLAGS: [(Flag, InstanceFlag); 8] = [
     (Flag::GivenMagnitude, InstanceFlag::GivenMagnitude),
     (Flag::FixedMagnitude, InstanceFlag::FixedMagnitude),
     (Flag::Failing, InstanceFlag::Failing),
+    (Flag::Unmet, InstanceFlag::Unmet),
 ];
 
 /// Equal states give equal images, wherever their lists lie in memory.

@@ -138,6 +138,7 @@ stored! {
         GivenMagnitude,
         FixedMagnitude,
         Failing,
+        Unmet,
     }
 
     /// A named clock always reads one second; each tick takes a second off the times on it.

@@ -11,7 +11,9 @@ use crate::{assert_same_state, reopen, seconds};
 
 /// Plays each game a second time, in a world that is replaced at random points.
 fn check_replacing(mut replace: impl FnMut(&World) -> World) {
-    for seed in seeds() {
+    /// Its settling is cut off with an effect suspended although its `active_if` holds.
+    const CUT_OFF: u64 = 2508;
+    for seed in seeds().chain([CUT_OFF]) {
         let (mut game, mut rng) = (Game::new(seed, Style::Wild), Rng::new(seed, "saves"));
         let mut copy = game.world.clone();
         for _ in 0..STEPS {

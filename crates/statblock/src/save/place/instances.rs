@@ -56,7 +56,8 @@ impl<N: Spelling> Placer<'_, N> {
                 "only a held one can be dormant or spent"
             );
         }
-        instance.set(InstanceFlag::Unmet, effect.active_if.is_some() && instance.is(InstanceFlag::Suspended));
+        let may_be_unmet = effect.active_if.is_some() && instance.is(InstanceFlag::Suspended);
+        instance.set(InstanceFlag::Unmet, may_be_unmet && instance.is(InstanceFlag::Unmet));
         instance.set(InstanceFlag::Granting, counts);
         instance.set(InstanceFlag::WasCounting, counts);
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
