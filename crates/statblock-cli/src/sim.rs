@@ -61,7 +61,7 @@ struct Tactics {
     /// Entities or tags that fight together; once for each side [default: by `Team.` tag, or each alone]
     #[arg(long, value_name = "NAME,NAME")]
     side: Vec<String>,
-    /// AimedAt an ability at: enemy, enemies, ally, allies, user or nobody [default: by what it does]
+    /// Aim an ability at: enemy, enemies, ally, allies, user or nobody [default: by what it does]
     #[arg(long, value_name = "ABILITY=WHOM", value_parser = parse_aim)]
     aim: Vec<(String, AimedAt)>,
     /// Call a fight a draw after this long [default: 120]

@@ -197,10 +197,10 @@ impl<'a> Label<'a> {
 }
 
 /// The rules define nothing of that kind and name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct UnknownName(Box<Slip>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Slip {
     kind: &'static str,
     name: String,
@@ -222,6 +222,13 @@ impl fmt::Display for UnknownName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "unknown {} `{}`", self.0.kind, self.0.name)?;
         self.0.suggestion.iter().try_for_each(|suggestion| write!(f, "; did you mean `{suggestion}`?"))
+    }
+}
+
+/// The same as `Display`, so that `?` in `main` and `unwrap` read well.
+impl fmt::Debug for UnknownName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
