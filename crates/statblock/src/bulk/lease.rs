@@ -39,12 +39,11 @@ impl Reader<'_> {
 
     fn leasable_pool(self, slot: Slot, vital: VitalIx) -> Option<(f64, f64)> {
         let (definition, pool) = (&self.book.vitals[vital], self.state.pool(slot, vital)?);
-        // A change restarts the delay, and a column has no place for that.
-        let has_delay = definition.regen_delay.as_constant() != Some(0.0);
         let is_plain = pool.rate == 0.0
             && self.wanted_rate(slot, vital) == 0.0
             && is_clear_of_dust(pool.value, pool.max)
-            && !has_delay
+            // A change restarts the delay, and a column has no place for that.
+            && !definition.has_delay()
             && !self.state.is_dead(slot);
         is_plain.then_some((pool.value, pool.max))
     }

@@ -144,6 +144,7 @@ fn keys<I: Ix>(section: &Node) -> NameList<I> {
     NameList::new(key_names(section))
 }
 
+/// One type of iterator for every kind of index.
 fn key_names(section: &Node) -> impl Iterator<Item = Name> {
     section.fields().map(|(name, _)| name.clone())
 }

@@ -2,6 +2,8 @@
 //!
 //! Every value and event stays the same. Such a build also leaves out the short cuts, since each call from
 //! JavaScript costs more than they save, and the readers of spreadsheets.
+//!
+//! For the same reason, some generic functions elsewhere hand their work to one that is not, which is compiled once.
 
 #[cfg(any(statblock_small, test))]
 mod decimal;

@@ -109,8 +109,7 @@ impl Engine<'_> {
             pool.set(PoolFlag::Fresh, false);
             pool = self.reader().with_wanted_rate(slot, pool);
             // Without a delay to restart, one that earlier rules began runs out, as it does on the short cuts.
-            let has_delay = definition.regen_delay.as_constant() != Some(0.0);
-            if has_delay && (new < old || !definition.delay_on_loss_only) {
+            if definition.has_delay() && (new < old || !definition.delay_on_loss_only) {
                 pool.since = now.saturating_add(self.regen_delay(slot, vital));
             }
             let before = Before { value: old, max: pool.max, by, happening };
@@ -259,6 +258,10 @@ impl Engine<'_> {
 }
 
 impl Vital {
+    pub(crate) fn has_delay(&self) -> bool {
+        self.regen_delay.as_constant() != Some(0.0)
+    }
+
     /// What holding one of its tags adds.
     pub(crate) fn marks(&self, tag: TagIx) -> impl Iterator<Item = Mark> + use<> {
         [Some(Mark::tag(tag)), (!self.cross_affects).then(|| Mark::of_tag(MarkKind::Quiet, tag))]
