@@ -79,6 +79,12 @@ pub(crate) const UNDRAINED_EVENTS: usize = 4_000_000;
 
 /// A band that turns its own pool round again within this many nanoseconds would do so for ever.
 pub(crate) const CHATTER_NANOS: u64 = 1_000;
+/// Times in one transaction that a new rate may start to refill the same empty pool.
+pub(crate) const REFILLS: usize = 4;
+/// Things that one world ever creates: entities, instances, holds, cooldowns. A timer has 61 bits for the serial.
+pub(crate) const SERIALS: u64 = (1 << 60) - 1;
+/// Timers that one `catch_up` may run.
+pub(crate) const CATCH_UP_STEPS: u64 = 1_000_000_000;
 
 /// Timers that one `advance` may run: a million, and for each that was waiting, 100 per second that has passed.
 /// So an absence of any real length passes in one call, and a runaway period is stopped at once.

@@ -3,7 +3,7 @@
 /// Numbers this close are equal.
 pub(crate) const DUST: f64 = 1e-9;
 /// The share of their size within which large numbers are equal.
-const RELATIVE_DUST: f64 = 1e-12;
+pub(crate) const RELATIVE_DUST: f64 = 1e-12;
 
 /// How far from `size` a number may be and still equal it.
 #[inline]

@@ -54,7 +54,7 @@ pub(crate) fn scale(nanos: Nanos, factor: f64) -> Nanos {
 }
 
 /// How an entity's own time follows the world's, since its time scale last changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
     pub world: Nanos,
     pub own: Nanos,
@@ -62,9 +62,16 @@ pub(crate) struct Pace {
     pub rate: u64,
     /// What the rate would be from the host's time scale alone, without the rules' attribute.
     pub host_rate: u64,
+    /// The earliest own time that came due at `world`, where a timer made this change. A fast clock passes several
+    /// nanoseconds at once, and the rest of that instant's timers need to know. Otherwise it is `own`.
+    pub first_due: Nanos,
 }
 
 impl Pace {
+    pub(crate) fn new(world: Nanos, own: Nanos, rate: u64, host_rate: u64) -> Self {
+        Self { world, own, rate, host_rate, first_due: own }
+    }
+
     pub(crate) fn own_at(self, world: Nanos) -> Nanos {
         let passed =
             u128::from(world.saturating_sub(self.world)) * u128::from(self.rate) / u128::from(SECOND);
@@ -104,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_pace_finds_the_first_moment() {
-        let pace = Pace { world: 100, own: 40, rate: 333_333_333, host_rate: 0 };
+        let pace = Pace::new(100, 40, 333_333_333, 0);
         for own in 41..200 {
             let world = pace.world_at(own);
             assert!(pace.own_at(world) >= own && pace.own_at(world - 1) < own);

@@ -14,6 +14,7 @@ static ALLOCATOR: Counting = Counting;
 thread_local! {
     // Per thread, because the tests run side by side.
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+static BYTES_IN_USE: Cell<isize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -23,10 +24,12 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES_IN_USE.set(BYTES_IN_USE.get() + layout.size() as isize);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES_IN_USE.set(BYTES_IN_USE.get() - layout.size() as isize);
         unsafe { System.dealloc(pointer, layout) }
     }
 }
@@ -242,4 +245,37 @@ fn taking_and_restoring_snapshots() {
         game.world.restore(&snapshot).unwrap();
         game.play_a_second();
     });
+}
+
+/// Plays ordinary frames.
+fn play_frames(world: &mut World, seconds: u32, frames_a_second: u32) {
+    for _ in 0..seconds * frames_a_second {
+        world.advance(Duration::from_secs(1) / frames_a_second);
+        world.drain_events().for_each(drop);
+    }
+}
+
+#[test]
+fn the_events_of_a_long_absence_leave_no_memory_behind() {
+    let mut game = Game::new();
+    game.world.apply(game.entities[0], game.rules.effect("Dread").unwrap()).unwrap();
+    let before = BYTES_IN_USE.get();
+    for frames_a_second in [1, 60, 1000] {
+        game.world.catch_up(Duration::from_secs(10_000)).unwrap();
+        assert!(BYTES_IN_USE.get() - before > 8_000_000);
+        play_frames(&mut game.world, 10, frames_a_second);
+        assert!(BYTES_IN_USE.get() - before < 1_100_000);
+        assert_eq!(allocations_in(|| play_frames(&mut game.world, 10, frames_a_second)), 0);
+    }
+}
+
+#[test]
+fn a_burst_of_events_that_recurs_keeps_its_memory() {
+    let rules = Rules::from_toml("innate = ['Tide'] \n effects.Tide.period = 20").unwrap();
+    let mut world = World::new(rules);
+    for _ in 0..20_000 {
+        world.spawn();
+    }
+    play_frames(&mut world, 70, 10);
+    assert_eq!(allocations_in(|| play_frames(&mut world, 70, 10)), 0);
 }

@@ -59,7 +59,7 @@ impl Engine<'_> {
             }
             None => {
                 let (ready, serial) =
-                    (self.state.clock_now(slot, clock).saturating_add(length), self.state.next_serial());
+                    (self.state.clock_now(slot, clock).saturating_add(length), self.state.next_serial()?);
                 self.store_cooldown(slot, Cooldown { key, clock, missing: 1, ready, length, serial }, 0);
             }
         }

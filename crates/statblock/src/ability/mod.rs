@@ -136,7 +136,7 @@ impl Engine<'_> {
         }
         if let Some(active) = &ability.active {
             let duration = self.seconds(active, &frame, frame.owner.key("active"))?;
-            self.start_running(slot, index, &frame, targets, duration);
+            self.start_running(slot, index, &frame, targets, duration)?;
             self.take_ability_hold(HoldKind::User(index), &frame, &[user])?;
             self.take_ability_hold(HoldKind::Target(index), &frame, targets)?;
         } else if let Some(cue) = ability.cue {
@@ -153,7 +153,7 @@ impl Engine<'_> {
         frame: &Frame,
         targets: &[EntityRef],
         duration: Nanos,
-    ) {
+    ) -> Result<(), Error> {
         let (ability, cells) = (&self.book.abilities[index], &mut self.work.cells);
         let start = cells.end() as usize;
         cells.0.extend_from_within(frame.params as usize..frame.params as usize + ability.params.len());
@@ -164,7 +164,7 @@ impl Engine<'_> {
         let running = Running {
             ability: index,
             has_scene: frame.scene.is_some(),
-            serial: self.state.next_serial(),
+            serial: self.state.next_serial()?,
             ends: self.state.own_now(slot).saturating_add(duration),
             cells: self.state.add(&cells.0[start..]),
         };
@@ -175,6 +175,7 @@ impl Engine<'_> {
         } else {
             self.set_timer(self.reader().running_timer(slot, index));
         }
+        Ok(())
     }
 
     fn take_ability_hold(

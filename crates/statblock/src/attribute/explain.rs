@@ -96,13 +96,14 @@ struct Explainer<'a> {
 
 impl Reader<'_> {
     pub(crate) fn explain(self, slot: Slot, attribute: AttributeIx) -> Explanation {
+        let change = self.permanent_change(slot, attribute);
         let gives_base = |&kit: &_| self.book.kits[kit].bases.iter().any(|&(known, _)| known == attribute);
         let value = self.attribute(slot, attribute);
         let explanation = Explanation {
             attribute: self.book.names.attributes[attribute].to_string(),
             base: self.rules_base(Some(slot), attribute),
             kit: self.state.kit(slot).filter(gives_base).map(|kit| self.book.names.kits[kit].to_string()),
-            permanent: self.permanent_change(slot, attribute),
+            permanent: change.difference + change.remainder,
             contributions: Vec::new(),
             combined: f64::NAN,
             finished: None,

@@ -15,7 +15,7 @@ use crate::ids::{AttributeIx, KitIx};
 use crate::number;
 use crate::rules::{Book, Change};
 use crate::small::Sort;
-use crate::store::{Flag, Note, NoteKey, Slot};
+use crate::store::{BaseChange, Flag, Note, NoteKey, Slot};
 
 impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
@@ -80,7 +80,8 @@ impl Reader<'_> {
 
     #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
-        self.rules_base(slot, attribute) + slot.map_or(0.0, |slot| self.permanent_change(slot, attribute))
+        let change = slot.map(|slot| self.permanent_change(slot, attribute)).unwrap_or_default();
+        change.applied_to(self.rules_base(slot, attribute))
     }
 
     #[cfg_attr(not(statblock_small), inline(always))]
@@ -89,14 +90,14 @@ impl Reader<'_> {
     }
 
     #[cfg_attr(not(statblock_small), inline(always))]
-    pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> f64 {
-        if let Some((change, _)) = self.state.leased(slot, Lane::Base(attribute)) {
-            return change;
+    pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
+        if let Some((difference, _)) = self.state.leased(slot, Lane::Base(attribute)) {
+            return BaseChange::by(difference);
         }
         if let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) {
             change
         } else {
-            0.0
+            BaseChange::default()
         }
     }
 
@@ -163,10 +164,9 @@ impl Engine<'_> {
         let (book, reader, slot) = (self.book, self.reader(), self.work.touches[index].slot);
         let (min, max) = reader.bounds(slot, attribute);
         let base = number::clamp(change.apply(reader.base(Some(slot), attribute), amount), min, max);
-        match spot.check(book, base - reader.rules_base(Some(slot), attribute))? {
-            0.0 => self.state.remove_note(slot, NoteKey::Base(attribute)),
-            difference => self.state.set_note(slot, Note::Base(attribute, difference)),
-        }
+        let change = BaseChange::between(reader.rules_base(Some(slot), attribute), spot.check(book, base)?);
+        spot.check(book, change.difference)?;
+        self.state.set_base_change(slot, attribute, change);
         self.stale_base(index, attribute);
         Ok(())
     }

@@ -5,7 +5,7 @@
 
 use super::program::{Lane, Program, Step};
 use crate::limits::BULK_LANES;
-use crate::number::DUST;
+use crate::number::{DUST, RELATIVE_DUST};
 use crate::rules::Change;
 use crate::store::BLOCK;
 
@@ -165,8 +165,11 @@ impl Step {
     ) -> u64 {
         let (min, max) = self.bounds;
         change_quiet(values, limits, |old, base| {
-            let new = greater(lesser(change(base + old), max), min) - base + 0.0;
-            (new, (old.abs() < HUGE) & (new.abs() < HUGE))
+            let wanted = greater(lesser(change(base + old), max), min);
+            let new = wanted - base + 0.0;
+            // A column has no place for what a large base rounds away.
+            let is_exact = (base + new - wanted).abs() <= greater(wanted.abs() * RELATIVE_DUST, DUST);
+            (new, (old.abs() < HUGE) & (new.abs() < HUGE) & is_exact)
         })
     }
 

@@ -7,7 +7,7 @@ use crate::hold::{Held, Part};
 use crate::ids::{AttributeIx, VitalIx};
 use crate::number;
 use crate::rules::{Attribute, Book};
-use crate::store::{Flag, Note, NoteKey, Slot, State};
+use crate::store::{BaseChange, Flag, Slot, State};
 use crate::vital::Pool;
 
 impl Attribute {
@@ -65,21 +65,23 @@ impl Reader<'_> {
             .base_formula(self.state.kit(slot), attribute)
             .as_constant()
             .filter(|base| is_plain && base.abs() < HUGE)?;
-        Some((self.permanent_change(slot, attribute), base))
+        let change = self.permanent_change(slot, attribute);
+        (change.remainder == 0.0).then_some((change.difference, base))
     }
 }
 
 impl Engine<'_> {
     /// Leases all of these lanes, whose columns exist, and says whether it could.
     pub(super) fn lease(&mut self, slot: Slot, lanes: &[Lane]) -> bool {
-        lanes.iter().all(|&lane| {
-            self.state.leased(slot, lane).is_some()
-                || self
-                    .reader()
-                    .leasable(slot, lane)
-                    .inspect(|&numbers| self.state.lease(slot, lane, numbers))
-                    .is_some()
-        })
+        !self.state.flag(slot, Flag::Unsettled)
+            && lanes.iter().all(|&lane| {
+                self.state.leased(slot, lane).is_some()
+                    || self
+                        .reader()
+                        .leasable(slot, lane)
+                        .inspect(|&numbers| self.state.lease(slot, lane, numbers))
+                        .is_some()
+            })
     }
 
     /// Call before changing an entity in the ordinary way.
@@ -111,10 +113,7 @@ impl State {
                 }
             }
             Lane::Base(attribute) => {
-                match value {
-                    0.0 => self.remove_note(slot, NoteKey::Base(attribute)),
-                    change => self.set_note(slot, Note::Base(attribute, change)),
-                }
+                self.set_base_change(slot, attribute, BaseChange::by(value));
                 let value = book.attributes[attribute].leased_value(value, limit);
                 self.set_cached(
                     slot,

@@ -78,7 +78,7 @@ impl Engine<'_> {
                 format_args!("a world runs {} bulk effects at once", limits::BULK_RUNS),
             ));
         }
-        let (now, serial) = (self.state.now(), self.state.next_serial());
+        let (now, serial) = (self.state.now(), self.state.next_serial()?);
         let (next_pulse, ends) = (now.saturating_add(period), now.saturating_add(program.duration));
         self.state.start_run(Run {
             serial,

@@ -6,7 +6,7 @@ use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::calculation::Feeds;
 use crate::engine::{Engine, Frame, Owner, Reader, Spot, Tell};
 use crate::error::{Error, ErrorKind, Reason};
-use crate::event::{Detail, SourceKind};
+use crate::event::Detail;
 use crate::formula::{Env, Var, Who};
 use crate::ids::{CalculationIx, DiminishingIx, EffectIx, ParamIx, TagIx};
 use crate::rules::{Clock, Effect};
@@ -93,7 +93,8 @@ impl<'a> Engine<'a> {
     ) -> Result<(), Error> {
         let effect = &self.book.effects[index];
         let mut application = self.begin_application(slot, index, values, from);
-        application.frame.stacks = application.frame.stacks.min(self.stack_limit(&application)?);
+        application.frame.stacks =
+            application.frame.stacks.min(self.stack_limit(effect, &application.frame)?);
         let is_wanted = self.resolve_magnitude(&mut application, values)?;
         if is_wanted {
             self.resolve_lasting(&application, NEVER)?;
@@ -110,7 +111,7 @@ impl<'a> Engine<'a> {
             self.block(slot, index, Some(immunity), from);
         } else if start_now && self.reader().dormancy(slot, effect).is_none() {
             self.state.instance_mut(key.at).set(InstanceFlag::Started, true);
-            self.announce(key, application.frame.tell(), application.frame.source_kind, NEVER);
+            self.announce(key);
             self.run_actions(
                 &effect.on_apply,
                 &Frame { instance: Some(key), ..application.frame },
@@ -144,20 +145,25 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// Raises `status_applied` with what the instance has now.
     #[cfg_attr(not(statblock_small), inline(always))]
-    pub(crate) fn announce(&mut self, key: InstanceKey, by: Tell, source_kind: SourceKind, duration: Nanos) {
-        let (book, index) = (self.book, self.state.instance(key.at).effect);
-        let (reader, status) = (self.reader(), book.effects[index].status);
-        let (instance, source, kit) =
-            (reader.instance_id(key), reader.handle(by.source), self.state.kit(key.slot));
+    pub(crate) fn announce(&mut self, key: InstanceKey) {
+        let book = self.book;
+        let reader = self.reader();
+        let instance = *self.state.instance(key.at);
+        let effect = &book.effects[instance.effect];
+        let left = time::until(instance.ends(), self.state.clock_now(key.slot, effect.clock));
+        let handle = reader.instance_id(key);
+        let source = reader.handle(instance.source);
+        let kit = self.state.kit(key.slot);
         self.record_in_place(reader.entity(key.slot), || Detail::StatusApplied {
-            effect: book.id(index),
-            status: status.map(|tag| book.id(tag)),
-            instance,
-            magnitude: by.magnitude,
-            duration: time::to_duration(duration),
+            effect: book.id(instance.effect),
+            status: effect.status.map(|tag| book.id(tag)),
+            instance: handle,
+            magnitude: instance.magnitude,
+            duration: time::to_duration(left),
             source,
-            source_kind,
+            source_kind: instance.source_kind,
             target_kind: kit.map(|kit| book.id(kit)),
         });
     }
@@ -377,7 +383,7 @@ impl<'a> Engine<'a> {
                 format_args!("an entity holds {} instances", limits::INSTANCES),
             ));
         }
-        let serial = self.state.next_serial();
+        let serial = self.state.next_serial()?;
         self.touch_instance(index, InstanceKey { serial, slot, at: 0 }, frame.magnitude);
         let cells = self.work.cells.slice(frame.params, effect.layout.len);
         let mut instance = Instance {

@@ -153,7 +153,8 @@ impl Engine<'_> {
         let mut stacks = i64::from(instance.stacks).saturating_add(change).clamp(0, u32::MAX.into()) as u32;
         if change > 0 && effect.stacking.mode == Mode::Count {
             let frame = self.instance_frame(key);
-            stacks = stacks.min(self.limit(effect, &frame)?).max(instance.stacks);
+            stacks =
+                stacks.min(self.stack_limit(effect, &self.viewed(&frame, effect.live))?).max(instance.stacks);
         }
         if stacks == 0 {
             self.end_instance(key, RemovalCause::Spent);

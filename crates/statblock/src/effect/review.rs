@@ -11,7 +11,6 @@ use crate::number;
 use crate::rules::{Effect, OnResume};
 use crate::small::Sort;
 use crate::store::Slot;
-use crate::time::NEVER;
 
 impl Reader<'_> {
     /// The tag whose presence or absence suspends the effect.
@@ -236,10 +235,10 @@ impl Engine<'_> {
         let counts = instance.is(InstanceFlag::Counts);
         let wakes = !instance.is(InstanceFlag::Started) && !instance.is(InstanceFlag::Dormant);
         if wakes {
-            let frame = self.instance_frame(key);
             instance.set(InstanceFlag::Started, true);
-            self.announce(key, frame.tell(), frame.source_kind, NEVER);
+            self.announce(key);
             if !effect.on_apply.is_empty() {
+                let frame = self.instance_frame(key);
                 self.follow_up(key.slot, Rank::Effect, Task::Actions(Routine::Apply(instance.effect), frame));
             }
         }

@@ -2,7 +2,7 @@
 
 use super::apply::Application;
 use super::{Instance, InstanceFlag, InstanceKey};
-use crate::engine::{Engine, Reader};
+use crate::engine::{Engine, Frame, Reader};
 use crate::error::{Error, ErrorKind};
 use crate::event::RemovalCause;
 use crate::number;
@@ -55,7 +55,7 @@ impl Engine<'_> {
         if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.frame.stacks == 0 {
             return Ok(Landing::default());
         }
-        let limit = self.stack_limit(application)?;
+        let limit = self.stack_limit(application.effect, &application.frame)?;
         let mut set = self.reader().set_of(application);
         let existing = set.find(|(_, instance)| stacking.mode != Mode::Merge || instance.ends() != NEVER);
         let (stacks, before) = (&mut application.frame.stacks, existing.map(|(_, instance)| instance.stacks));
@@ -73,15 +73,11 @@ impl Engine<'_> {
     }
 
     /// The most stacks that one instance can have.
-    pub(super) fn stack_limit(&mut self, application: &Application<'_>) -> Result<u32, Error> {
-        if application.effect.stacking.mode == Mode::Count {
-            self.limit(application.effect, &application.frame)
-        } else {
-            Ok(u32::MAX)
-        }
+    pub(crate) fn stack_limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
+        if effect.stacking.mode == Mode::Count { self.limit(effect, frame) } else { Ok(u32::MAX) }
     }
 
-    pub(crate) fn limit(&mut self, effect: &Effect, frame: &crate::engine::Frame) -> Result<u32, Error> {
+    fn limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
         let limit = self.optional(&effect.stacking.limit, frame, frame.owner.key("stacking.limit"))?;
         Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
     }
@@ -102,14 +98,14 @@ impl Engine<'_> {
             Some(old) if mode == Mode::Replace => self.end_instance(old, RemovalCause::Replaced),
             Some(key) => {
                 self.reapply(application, key, duration)?;
-                self.announce(key, application.frame.tell(), application.frame.source_kind, duration);
+                self.announce(key);
                 return Ok(key);
             }
             None => {}
         }
         let ends = self.state.clock_now(application.slot, effect.clock).saturating_add(duration);
         let key = self.create_instance(application, ends, InstanceFlag::Started as u16)?;
-        self.announce(key, application.frame.tell(), application.frame.source_kind, duration);
+        self.announce(key);
         if effect.stacking.limit.is_some() && matches!(mode, Mode::Independent | Mode::Strongest) {
             self.keep_within_limit(application)?;
         }
@@ -180,7 +176,7 @@ impl Engine<'_> {
         *self.state.instance_mut(key.at) = instance;
         application.frame.stacks = instance.stacks;
         if let Some(offset) = effect.layout.applied {
-            let serial = self.state.next_serial();
+            let serial = self.state.next_serial()?;
             self.state.set_cell(key.at, offset, serial);
         }
         if effect.layout.tied_to_source && instance.source != old.source {

@@ -1,6 +1,6 @@
 //! The occasion that a formula is evaluated on: who is involved, and which numbers came with it.
 
-use super::{Reader, Tell};
+use super::Reader;
 use crate::command::{HitData, Scene};
 use crate::damage::Happening;
 use crate::effect::InstanceKey;
@@ -164,11 +164,6 @@ impl Frame {
             Who::Applier => self.applier,
             Who::Target | Who::This | Who::Named(_) => self.target,
         }
-    }
-
-    #[inline]
-    pub(crate) fn tell(&self) -> Tell {
-        Tell { source: self.source, magnitude: self.magnitude }
     }
 
     pub(crate) fn param(&self, book: &Book, cells: &[u64], param: ParamIx) -> Option<f64> {

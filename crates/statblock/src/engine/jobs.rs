@@ -123,6 +123,9 @@ impl Engine<'_> {
         if !self.work.jobs.is_empty() {
             self.run_jobs();
         }
+        if !self.work.retries.is_empty() {
+            self.run_retries();
+        }
         self.work.cells.0.clear();
         self.work.happenings.clear();
         self.tidy_up();
@@ -137,7 +140,7 @@ impl Engine<'_> {
         }
     }
 
-    fn run_jobs(&mut self) {
+    pub(super) fn run_jobs(&mut self) {
         let mut allowed = limits::FOLLOW_UPS + limits::CHAIN_DEPTH as usize * self.work.jobs.len();
         let mut is_reported = false;
         while let Some(job) = self.work.jobs.pop() {

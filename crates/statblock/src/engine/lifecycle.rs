@@ -29,7 +29,7 @@ impl Engine<'_> {
     }
 
     fn stage_spawn(&mut self, slot: Slot, kit: Option<&With<KitId>>) -> Result<(), Error> {
-        let birth = self.state.next_serial();
+        let birth = self.state.next_serial()?;
         self.state.set_birth(slot, birth);
         let touch = self.touch(slot);
         self.work.touches[touch].is_spawning = true;

@@ -13,6 +13,7 @@ mod lifecycle;
 mod orders;
 mod pace;
 mod reader;
+mod retry;
 mod schedule;
 mod settle;
 mod tick;
@@ -23,6 +24,8 @@ mod work;
 pub(crate) use frame::{Captured, Frame, FrameEnv, Owner, Spot};
 pub(crate) use jobs::{Rank, Routine, Task};
 pub(crate) use reader::{Host, Reader};
+pub(crate) use retry::Retry;
+pub(crate) use schedule::Overrun;
 pub(crate) use touch::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark};
 pub(crate) use work::{RunningTurn, Work};
 

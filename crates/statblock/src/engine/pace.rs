@@ -32,10 +32,10 @@ impl Engine<'_> {
     /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
     pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
         let now = self.state.now();
-        match (self.state.pace(slot).filter(|_| clock == Clock::Own), self.work.repaced) {
-            (Some(pace), _) if pace.world < now => pace.own_at(now - 1) + 1,
-            (Some(_), Some((repaced, time, first))) if (repaced, time) == (slot, now) => first,
-            _ => self.state.clock_now(slot, clock),
+        match self.state.pace(slot).filter(|_| clock == Clock::Own) {
+            Some(pace) if pace.world < now => pace.own_at(now - 1) + 1,
+            Some(pace) => pace.first_due,
+            None => self.state.clock_now(slot, clock),
         }
     }
 
@@ -45,8 +45,10 @@ impl Engine<'_> {
         if (rate, host_rate)
             != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
         {
-            self.work.repaced = Some((slot, self.state.now(), self.first_of_instant(slot, Clock::Own)));
-            let pace = Pace { world: self.state.now(), own: self.state.own_now(slot), rate, host_rate };
+            let mut pace = Pace::new(self.state.now(), self.state.own_now(slot), rate, host_rate);
+            if self.work.turn.is_some_and(|turn| turn.in_tick.is_none()) {
+                pace.first_due = self.first_of_instant(slot, Clock::Own);
+            }
             self.state.set_note(slot, Note::Pace(pace));
             self.set_all_timers(slot);
         }

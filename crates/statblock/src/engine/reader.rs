@@ -188,8 +188,7 @@ impl<'a> Reader<'a> {
         let definition = definition.ok_or_else(|| {
             Error::invalid(format_args!("`{name}` does not take {} arguments", arguments.len()))
         })?;
-        let value =
-            definition.body.expr.call(&mut OwnEnv { reader: self, slot: Some(slot), input: 0.0 }, arguments);
+        let value = definition.call(&mut OwnEnv { reader: self, slot: Some(slot), input: 0.0 }, arguments);
         Owner::Function(function).key("formula").check(self.book, value)
     }
 

@@ -13,28 +13,40 @@ use crate::vital::Woken;
 /// Timers between two rounds of fetching, which take about as long as a read from memory.
 const FETCH_AHEAD: usize = 8;
 
+/// What to do once a span has used up the work that a frame may take.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Overrun {
+    Stop,
+    /// Go on if, at the rate so far, the whole span fits within [`limits::CATCH_UP_STEPS`].
+    FinishIfFeasible,
+}
+
 impl Engine<'_> {
     /// Gives `false` if it had to stop early.
     #[inline]
-    pub(crate) fn advance(&mut self, to: Nanos) -> bool {
+    pub(crate) fn advance(&mut self, to: Nanos, overrun: Overrun) -> bool {
         let to = to.min(END_OF_TIME);
-        let is_done = !self.state.timers.may_be_due(to) || self.run_timers(to);
+        let is_done = !self.state.timers.may_be_due(to) || self.run_timers(to, overrun);
         if is_done {
             self.state.globals.now = to;
         }
         is_done
     }
 
-    fn run_timers(&mut self, to: Nanos) -> bool {
+    fn run_timers(&mut self, to: Nanos, overrun: Overrun) -> bool {
         let waiting =
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
         let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
-        self.work.repaced = None;
+
         while let Some(timer) = self.state.timers.take_due(to) {
             self.fetch_ahead();
             // An instant is always finished, so the host never sees half of one.
             if steps >= allowed && timer.time > self.state.now() {
                 allowed = limits::advance_steps(waiting, (timer.time - start) / SECOND);
+                let projected = u128::from(steps) * u128::from(to - start) / u128::from(timer.time - start);
+                if overrun == Overrun::FinishIfFeasible && projected <= limits::CATCH_UP_STEPS.into() {
+                    allowed = allowed.max(steps + limits::advance_steps(0, 0));
+                }
                 if steps >= allowed && self.timer_holds(&timer) {
                     self.state.timers.set(timer);
                     self.work.turn = None;
@@ -64,7 +76,7 @@ impl Engine<'_> {
         if !self.timer_holds(&timer) {
             return 0;
         }
-        self.work.turn = Some(RunningTurn { turn: timer.turn, in_tick: None });
+        self.work.turn = Some(RunningTurn { turn: timer.turn, in_tick: None, has_turned_pool: false });
         let (effort, members) = (self.work.effort, self.fire(timer));
         self.finish_command();
         // A member of a swarm costs a small part of what a timer does.

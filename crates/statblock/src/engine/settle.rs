@@ -50,6 +50,7 @@ impl Engine<'_> {
         }
         for touch in self.work.touches.indices() {
             self.work.effort += (self.work.touches[touch].steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+            self.note_cut_off(touch);
             self.follow_time_scale(self.work.touches[touch].slot);
             self.report_effects(touch);
             self.report_marks(touch);
@@ -158,7 +159,9 @@ impl Engine<'_> {
             + self.state.list::<Held>(slot).len()
             + touch.effects.len()
             + touch.marks.len();
-        if !touch.is_cut_off && touch.steps > limits::SETTLING_STEPS + limits::SETTLING_STEPS_EACH * size {
+        let allowed = limits::SETTLING_STEPS + limits::SETTLING_STEPS_EACH * size;
+        touch.has_frozen_maxima |= touch.steps > 2 * allowed;
+        if !touch.is_cut_off && touch.steps > allowed {
             touch.is_cut_off = true;
             self.record(slot, Detail::LimitReached { limit: Limit::Settling });
         }

@@ -23,7 +23,8 @@ impl Engine<'_> {
                 for &instance in &instances {
                     if self.reader().due_on_tick(instance) == Some((first, phase)) {
                         let turn = Turn::new(phase, instance.serial);
-                        self.work.turn = Some(RunningTurn { turn, in_tick: Some(first) });
+                        self.work.turn =
+                            Some(RunningTurn { turn, in_tick: Some(first), has_turned_pool: false });
                         self.fire(Timer { time: first, turn, slot: instance.slot, subject: instance.at });
                         self.finish_command();
                     }

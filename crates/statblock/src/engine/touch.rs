@@ -82,6 +82,11 @@ pub(crate) struct Touch {
     /// Steps of settling so far. Past the limit, things may still stop but no longer start, which must come to an end.
     pub steps: usize,
     pub is_cut_off: bool,
+    /// Settling has gone on as long again since the cut-off, so maxima no longer follow their formulas.
+    pub has_frozen_maxima: bool,
+    pub has_rested_pool: bool,
+    /// Each time that a new rate has started to refill an empty pool.
+    pub refills: Vec<VitalIx>,
     is_queued: bool,
 }
 
@@ -131,6 +136,8 @@ impl Touch {
         self.cross_affects_to_review.clear();
         self.stale_attributes.clear();
         self.stale_vitals.clear();
+        self.refills.clear();
+        (self.has_frozen_maxima, self.has_rested_pool) = (false, false);
         (self.slot, self.steps, self.is_cut_off, self.is_queued, self.is_spawning) =
             (slot, 0, false, false, false);
         (self.has_new_marks, self.has_stale_live, self.must_tell_followers) = (false, false, false);

@@ -2,6 +2,7 @@
 
 use super::frame::Cells;
 use super::jobs::{Cause, Job};
+use super::retry::Retry;
 use super::touch::Touches;
 use crate::ability::ParamCells;
 use crate::damage::Happening;
@@ -21,6 +22,8 @@ pub(crate) struct Work {
     pub happenings: Vec<Happening>,
     /// Follow-ups waiting their turn; the last runs next.
     pub jobs: Vec<Job>,
+    /// The entities that a cut-off had left unsettled, and that this command has changed.
+    pub retries: Vec<(Slot, Retry)>,
     /// What led to the running transaction.
     pub cause: Cause,
 
@@ -44,8 +47,6 @@ pub(crate) struct Work {
 
     /// The timer or tick being run, which says whether a pulse due this instant is still to come.
     pub turn: Option<RunningTurn>,
-    /// An entity whose pace a timer has just changed, the world's time then, and the first of its own at that instant.
-    pub repaced: Option<(Slot, Nanos, Nanos)>,
     /// The pool whose timer the running transaction is.
     pub woken: Option<Woken>,
     /// A list of instances for whoever takes it, to hand back when done.
@@ -66,6 +67,8 @@ pub(crate) struct RunningTurn {
     pub turn: Turn,
     /// In a tick of a named clock, the moment of it that is being run.
     pub in_tick: Option<Nanos>,
+    /// Whether it is the timer of a pool whose band has reversed the pool's rate.
+    pub has_turned_pool: bool,
 }
 
 impl Clone for Work {

@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 use std::sync::Weak;
 
+use super::trim::Trim;
 use super::{Detail, Event, EventKind, Limit};
 use crate::handle::Entity;
 use crate::limits;
@@ -14,6 +15,7 @@ pub(crate) struct EventLog {
     /// One bit for each kind that is recorded.
     recorded: u64,
     limit: usize,
+    trim: Trim,
     tap: Tap,
 }
 
@@ -23,6 +25,8 @@ struct Tap {
     /// It stops once the server is dropped.
     server: Option<Weak<()>>,
     kept: Vec<Event>,
+    #[cfg(feature = "replica")]
+    trim: Trim,
     /// How many of the waiting events it has had.
     seen: usize,
 }
@@ -36,7 +40,13 @@ impl Clone for Tap {
 
 impl Default for EventLog {
     fn default() -> Self {
-        Self { events: Vec::new(), recorded: u64::MAX, limit: limits::UNDRAINED_EVENTS, tap: Tap::default() }
+        Self {
+            events: Vec::new(),
+            recorded: u64::MAX,
+            limit: limits::UNDRAINED_EVENTS,
+            trim: Trim::default(),
+            tap: Tap::default(),
+        }
     }
 }
 
@@ -118,11 +128,12 @@ impl EventLog {
     }
 
     #[inline]
-    pub(crate) fn drain(&mut self) -> std::vec::Drain<'_, Event> {
+    pub(crate) fn drain(&mut self, now: Nanos) -> std::vec::Drain<'_, Event> {
         if cfg!(feature = "replica") && self.tap.server.is_some() {
             self.fill_tap();
         }
         self.tap.seen = 0;
+        self.trim.before_drain(&mut self.events, now);
         self.events.drain(..)
     }
 
@@ -140,9 +151,10 @@ impl EventLog {
 
     /// The events since this server last asked, drained or not.
     #[cfg(feature = "replica")]
-    pub(crate) fn tapped(&mut self, server: &std::sync::Arc<()>) -> std::vec::Drain<'_, Event> {
+    pub(crate) fn tapped(&mut self, server: &std::sync::Arc<()>, now: Nanos) -> std::vec::Drain<'_, Event> {
         self.tap.server = Some(std::sync::Arc::downgrade(server));
         self.fill_tap();
+        self.tap.trim.before_drain(&mut self.tap.kept, now);
         self.tap.kept.drain(..)
     }
 }

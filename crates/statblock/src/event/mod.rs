@@ -2,6 +2,7 @@
 
 mod fields;
 mod log;
+mod trim;
 
 use std::time::Duration;
 
@@ -116,11 +117,11 @@ events! {
         status: Option<TagId>,
         /// The instance that was made or reapplied.
         instance: InstanceId,
-        /// This application's magnitude, after resistance.
+        /// The magnitude that the instance has now, after resistance and stacking.
         magnitude: f64,
-        /// This application's duration, after resistance; `None` lasts until removed.
+        /// The time that the instance has left now; `None` lasts until removed.
         duration: Option<Duration>,
-        /// Who applied it.
+        /// The instance's source: who applied the values that it has now.
         source: Option<Entity>,
         /// What it came from.
         source_kind: SourceKind,

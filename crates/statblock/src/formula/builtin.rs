@@ -1,6 +1,6 @@
 //! The built-in functions and operators.
 
-use super::expr::{Arithmetic, Expr};
+use super::code::{Code, Combine};
 use super::syntax::Binary;
 use crate::number::{self, at_least, at_most, equal};
 
@@ -21,13 +21,19 @@ pub(super) const FUNCTIONS: [(&str, &str); 12] = [
 ];
 
 /// `None` if the function does not take that many arguments.
-pub(super) fn call(name: &str, arguments: Vec<Expr>) -> Option<Expr> {
+pub(super) fn call(name: &str, arguments: Vec<Code>) -> Option<Code> {
     let unary: fn(f64) -> f64 = match name {
-        "if" => return Some(Expr::If(arguments.try_into().ok()?)),
-        "roll" => return Some(Expr::Roll(arguments.try_into().ok()?)),
+        "if" => {
+            let [condition, then, otherwise] = arguments.try_into().ok()?;
+            return Some(Code::branch(condition, then, otherwise));
+        }
+        "roll" => {
+            let [low, high] = arguments.try_into().ok()?;
+            return Some(Code::roll(low, high));
+        }
         "min" | "max" if arguments.len() < 2 => return None,
-        "min" => return balanced(number::min, arguments),
-        "max" => return balanced(number::max, arguments),
+        "min" => return arguments.into_iter().reduce(|left, right| binary(number::min, left, right)),
+        "max" => return arguments.into_iter().reduce(|left, right| binary(number::max, left, right)),
         "clamp" => {
             let [value, low, high] = arguments.try_into().ok()?;
             return Some(binary(number::max, binary(number::min, value, high), low));
@@ -42,19 +48,18 @@ pub(super) fn call(name: &str, arguments: Vec<Expr>) -> Option<Expr> {
         _ => return None,
     };
     let [value] = arguments.try_into().ok()?;
-    Some(Expr::Unary(unary, Box::new(value)))
+    Some(value.unary(unary))
 }
 
 /// `~=` is built by [`about`], as it depends on how its number was written.
-pub(super) fn operator(operator: Binary, left: Expr, right: Expr, in_console: bool) -> Expr {
-    let arithmetic = |operator, left, right| Expr::Arithmetic(operator, Box::new([left, right]));
+pub(super) fn operator(operator: Binary, left: Code, right: Code, in_console: bool) -> Code {
     let function: fn(f64, f64) -> f64 = match operator {
-        Binary::Add => return arithmetic(Arithmetic::Add, left, right),
-        Binary::Subtract => return arithmetic(Arithmetic::Subtract, left, right),
-        Binary::Multiply => return arithmetic(Arithmetic::Multiply, left, right),
-        Binary::Divide => return arithmetic(Arithmetic::Divide, left, right),
-        Binary::And => return Expr::If(Box::new([left, truth(right), Expr::Number(0.0)])),
-        Binary::Or => return Expr::If(Box::new([left, Expr::Number(1.0), truth(right)])),
+        Binary::Add => return left.binary(Combine::Add, right),
+        Binary::Subtract => return left.binary(Combine::Subtract, right),
+        Binary::Multiply => return left.binary(Combine::Multiply, right),
+        Binary::Divide => return left.binary(Combine::Divide, right),
+        Binary::And => return Code::branch(left, truth(right), Code::number(0.0)),
+        Binary::Or => return Code::branch(left, Code::number(1.0), truth(right)),
         Binary::Modulo => number::modulo,
         Binary::Power => |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { libm::pow(a, b) },
         Binary::Equal if in_console => |a, b| verdict(a, b, loosely_equal(a, b)),
@@ -70,25 +75,25 @@ pub(super) fn operator(operator: Binary, left: Expr, right: Expr, in_console: bo
 }
 
 /// Whether `left` rounds to `right` at the digits of the number `written`.
-pub(super) fn about(left: Expr, right: Expr, written: &str) -> Expr {
+pub(super) fn about(left: Code, right: Code, written: &str) -> Code {
     let (digits, exponent) = written.split_once(['e', 'E']).unwrap_or((written, "0"));
     let decimals =
         digits.split_once('.').map_or(0, |(_, tail)| tail.bytes().filter(u8::is_ascii_digit).count());
     let last_digit = libm::pow(10.0, crate::small::parse_number(exponent).unwrap_or(0.0) - decimals as f64);
-    let distance = Expr::Unary(f64::abs, Box::new(operator(Binary::Subtract, left, right, false)));
-    binary(|a, b| verdict(a, b, a <= b * (1.0 + number::DUST)), distance, Expr::Number(last_digit / 2.0))
+    let distance = left.binary(Combine::Subtract, right).unary(f64::abs);
+    binary(|a, b| verdict(a, b, a <= b * (1.0 + number::DUST)), distance, Code::number(last_digit / 2.0))
 }
 
-pub(super) fn negate(inner: Expr) -> Expr {
-    Expr::Arithmetic(Arithmetic::Subtract, Box::new([Expr::Number(0.0), inner]))
+pub(super) fn negate(inner: Code) -> Code {
+    Code::number(0.0).binary(Combine::Subtract, inner)
 }
 
-pub(super) fn not(inner: Expr) -> Expr {
-    Expr::Unary(|value| verdict(value, 0.0, equal(value, 0.0)), Box::new(inner))
+pub(super) fn not(inner: Code) -> Code {
+    inner.unary(|value| verdict(value, 0.0, equal(value, 0.0)))
 }
 
-fn truth(inner: Expr) -> Expr {
-    Expr::Unary(|value| verdict(value, 0.0, !equal(value, 0.0)), Box::new(inner))
+fn truth(inner: Code) -> Code {
+    inner.unary(|value| verdict(value, 0.0, !equal(value, 0.0)))
 }
 
 /// 1 or 0, unless a side is NaN: a comparison must not turn a fault into an answer.
@@ -101,15 +106,6 @@ fn loosely_equal(a: f64, b: f64) -> bool {
     equal(a, b) || (error.is_finite() && error <= number::DUST * number::max(a.abs(), b.abs()))
 }
 
-fn binary(function: fn(f64, f64) -> f64, left: Expr, right: Expr) -> Expr {
-    Expr::Binary(function, Box::new([left, right]))
-}
-
-/// Halves the list at each level, so that many arguments make no deep tree.
-fn balanced(function: fn(f64, f64) -> f64, mut arguments: Vec<Expr>) -> Option<Expr> {
-    if arguments.len() < 2 {
-        return arguments.pop();
-    }
-    let right = arguments.split_off(arguments.len() / 2);
-    Some(binary(function, balanced(function, arguments)?, balanced(function, right)?))
+fn binary(function: fn(f64, f64) -> f64, left: Code, right: Code) -> Code {
+    left.binary(Combine::Function(function), right)
 }

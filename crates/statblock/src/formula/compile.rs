@@ -4,15 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::builtin::{self, FUNCTIONS};
+use super::code::Code;
 use super::syntax::{Binary, Node, Syntax, Word, too_deep};
 use super::{
-    Curve, Env, EventField, EventScope, Expr, Formula, Function, Params, Problem, Query, Scope, Var, Who,
-    Whose,
+    Curve, EventField, EventScope, Formula, Function, Params, Problem, Query, Scope, Var, Who, Whose,
 };
 use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
+use crate::limits;
 use crate::names::{NameList, Names, did_you_mean, nearest};
 use crate::small::Sort;
-use crate::{limits, number};
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
 #[derive(Clone, Copy)]
@@ -50,9 +50,9 @@ pub(crate) fn compile(
 ) -> Result<Formula, Vec<Problem>> {
     let mut compiler =
         Compiler { vocabulary, scope, summary: Formula::constant(0.0), problems: Vec::new(), failed: false };
-    let expr = compiler.expression(syntax);
+    let code = compiler.expression(syntax);
     let Compiler { mut summary, problems, failed, .. } = compiler;
-    let size = expr.size();
+    let size = code.size;
     if failed {
         Err(problems)
     } else if size.depth > 2 * limits::FORMULA_DEPTH {
@@ -66,7 +66,7 @@ pub(crate) fn compile(
     } else {
         summary.reads.order();
         summary.reads.dedup();
-        Ok(Formula { expr, ..summary })
+        Ok(Formula { constant: code.as_number(), code, ..summary })
     }
 }
 
@@ -79,12 +79,12 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn expression(&mut self, syntax: &Syntax<'_>) -> Expr {
+    fn expression(&mut self, syntax: &Syntax<'_>) -> Code {
         if self.problems.len() >= limits::FORMULA_PROBLEMS {
             return self.placeholder();
         }
         match self.node(syntax) {
-            Ok(expr) => fold(expr),
+            Ok(code) => code.folded(),
             Err(problem) => {
                 self.problems.push(problem);
                 self.placeholder()
@@ -92,16 +92,16 @@ impl Compiler<'_> {
         }
     }
 
-    fn placeholder(&mut self) -> Expr {
+    fn placeholder(&mut self) -> Code {
         self.failed = true;
-        Expr::Number(0.0)
+        Code::number(0.0)
     }
 
-    fn node(&mut self, syntax: &Syntax<'_>) -> Result<Expr, Problem> {
+    fn node(&mut self, syntax: &Syntax<'_>) -> Result<Code, Problem> {
         let span = syntax.span.clone();
         let in_console = matches!(self.scope.whose, Whose::Console(_));
         Ok(match &syntax.node {
-            Node::Number(value, _) => Expr::Number(*value),
+            Node::Number(value, _) => Code::number(*value),
             Node::Text(text) => {
                 let help =
                     format!("quoted names belong in queries, as in `has('{text}')`; others take no quotes");
@@ -109,19 +109,24 @@ impl Compiler<'_> {
             }
             Node::Negate(inner) => builtin::negate(self.expression(inner)),
             Node::Not(inner) => builtin::not(self.expression(inner)),
-            Node::Binary(Binary::About, _) if !in_console => {
+            Node::Chain(operators, _) if operators[0] == Binary::About && !in_console => {
                 return Err(Problem::new(span, "`~=` is for scenarios only").help("write `==` or `!=`"));
             }
-            Node::Binary(operator, sides) => {
-                let (left, right) = (self.expression(&sides[0]), self.expression(&sides[1]));
-                if *operator != Binary::About {
-                    return Ok(builtin::operator(*operator, left, right, in_console));
-                }
+            Node::Chain(operators, sides) if operators[0] == Binary::About => {
+                let left = self.expression(&sides[0]);
+                let right = self.expression(&sides[1]);
                 let written = literal(&sides[1]).or(literal(&sides[0])).ok_or_else(|| {
                     Problem::new(span, "`~=` compares to the digits of a number")
                         .help("write it as `~= 119.56`")
                 })?;
                 builtin::about(left, right, written)
+            }
+            Node::Chain(operators, operands) => {
+                let mut code = self.expression(&operands[0]);
+                for (&operator, operand) in operators.iter().zip(&operands[1..]) {
+                    code = builtin::operator(operator, code, self.expression(operand), in_console).folded();
+                }
+                code
             }
             Node::Path(words, arguments) => self.path(words, arguments.as_deref(), span)?,
         })
@@ -132,7 +137,7 @@ impl Compiler<'_> {
         words: &[Word<'_>],
         arguments: Option<&[Syntax<'_>]>,
         span: Range<usize>,
-    ) -> Result<Expr, Problem> {
+    ) -> Result<Code, Problem> {
         match (words, arguments) {
             ([word], None) => self.bare_name(word),
             ([word], Some(arguments)) => self.bare_call(word, arguments, span),
@@ -207,10 +212,10 @@ impl Compiler<'_> {
         Problem::new(word.span.clone(), format!("say whose `{name}` this is")).help(help)
     }
 
-    fn bare_name(&mut self, word: &Word<'_>) -> Result<Expr, Problem> {
+    fn bare_name(&mut self, word: &Word<'_>) -> Result<Code, Problem> {
         let arguments = if let Whose::Function(arguments) = self.scope.whose { arguments } else { &[] };
         if let Some(position) = arguments.iter().position(|argument| *argument == word.text) {
-            return Ok(Expr::Argument(position));
+            return Ok(Code::argument(position));
         }
         let vars = [
             self.scope.input.map(|name| (name, Var::Input)),
@@ -221,7 +226,7 @@ impl Compiler<'_> {
             return Ok(self.var(var));
         }
         if let "true" | "false" = word.text {
-            return Ok(Expr::Number(f64::from(word.text == "true")));
+            return Ok(Code::number(f64::from(word.text == "true")));
         }
         if let Some(query) = self.stat(word.text) {
             let who = self.own().ok_or_else(|| self.say_whose(word, ""))?;
@@ -251,7 +256,7 @@ impl Compiler<'_> {
             .or_else(|| names.vitals.find(name).map(Query::Vital))
     }
 
-    fn member(&mut self, who: Who, word: &Word<'_>) -> Result<Expr, Problem> {
+    fn member(&mut self, who: Who, word: &Word<'_>) -> Result<Code, Problem> {
         let names = self.vocabulary.names;
         let query = self.stat(word.text).ok_or_else(|| {
             let suggestion = nearest(word.text, names.attributes.texts().chain(names.vitals.texts()));
@@ -265,7 +270,7 @@ impl Compiler<'_> {
         word: &Word<'_>,
         arguments: &[Syntax<'_>],
         span: Range<usize>,
-    ) -> Result<Expr, Problem> {
+    ) -> Result<Code, Problem> {
         let builtin = FUNCTIONS.iter().find(|(name, _)| *name == word.text);
         if QUERIES.contains(&word.text) && (builtin.is_none() || quoted(arguments).is_some()) {
             let who = self.own().ok_or_else(|| self.say_whose(word, "(...)"))?;
@@ -288,7 +293,7 @@ impl Compiler<'_> {
                 .try_into()
                 .map_err(|_| wrong_arguments(word, span, &format!("{}(x)", word.text)))?;
             return Ok(match &self.vocabulary.curves[curve] {
-                Some(curve) => Expr::Curve(curve.clone(), Box::new(x)),
+                Some(curve) => Code::curve(x, curve.clone()),
                 None => self.placeholder(),
             });
         }
@@ -301,13 +306,13 @@ impl Compiler<'_> {
         word: &Word<'_>,
         arguments: &[Syntax<'_>],
         span: Range<usize>,
-    ) -> Result<Expr, Problem> {
+    ) -> Result<Code, Problem> {
         if !QUERIES.contains(&word.text) {
             let texts: Option<Vec<&str>> = arguments.iter().map(|argument| Some(text(argument)?.0)).collect();
             if let (Whose::Console(console), Who::Named(entity), Some(texts)) = (self.scope.whose, who, texts)
                 && let Some(answer) = console.query(entity.into(), word.text, &texts)
             {
-                return answer.map(Expr::Number).map_err(|message| Problem::new(span, message));
+                return answer.map(Code::number).map_err(|message| Problem::new(span, message));
             }
             return self.named_function(Some(who), word, arguments, span);
         }
@@ -333,7 +338,7 @@ impl Compiler<'_> {
         word: &Word<'_>,
         arguments: &[Syntax<'_>],
         span: Range<usize>,
-    ) -> Result<Expr, Problem> {
+    ) -> Result<Code, Problem> {
         let names = self.vocabulary.names;
         let index = names.functions.find(word.text).ok_or_else(|| {
             let known = names.functions.texts().chain(QUERIES);
@@ -359,7 +364,7 @@ impl Compiler<'_> {
         for &(_, query) in reads {
             self.read(who, query, span.clone())?;
         }
-        Ok(Expr::Call(function.clone(), who, arguments.into()))
+        Ok(Code::call(function, who, arguments))
     }
 
     fn event(
@@ -367,7 +372,7 @@ impl Compiler<'_> {
         rest: &[Word<'_>],
         arguments: Option<&[Syntax<'_>]>,
         span: Range<usize>,
-    ) -> Result<Expr, Problem> {
+    ) -> Result<Code, Problem> {
         let (params, fields) = match self.scope.event {
             EventScope::Hit(params) => (params, &[][..]),
             EventScope::Result(params) => (params, &EVENT_FIELDS[..]),
@@ -413,11 +418,11 @@ impl Compiler<'_> {
         })
     }
 
-    fn arguments(&mut self, arguments: &[Syntax<'_>]) -> Vec<Expr> {
+    fn arguments(&mut self, arguments: &[Syntax<'_>]) -> Vec<Code> {
         arguments.iter().map(|argument| self.expression(argument)).collect()
     }
 
-    fn read(&mut self, who: Who, query: Query, span: Range<usize>) -> Result<Expr, Problem> {
+    fn read(&mut self, who: Who, query: Query, span: Range<usize>) -> Result<Code, Problem> {
         if self.scope.followed && !query.can_be_followed() {
             return Err(Problem::new(
                 span,
@@ -428,38 +433,15 @@ impl Compiler<'_> {
             ));
         }
         self.summary.reads.push((who, query));
-        Ok(Expr::Read(who, query))
+        Ok(Code::read(who, query))
     }
 
-    fn var(&mut self, var: Var) -> Expr {
+    fn var(&mut self, var: Var) -> Code {
         if !self.summary.names(var) {
             self.summary.vars.push(var);
         }
-        Expr::Var(var)
+        Code::var(var)
     }
-}
-
-/// Works out a node now if all that it needs is constant.
-fn fold(expr: Expr) -> Expr {
-    struct Nothing;
-    impl Env for Nothing {
-        fn read(&self, _: Who, _: Query) -> f64 {
-            f64::NAN
-        }
-
-        fn var(&self, _: Var) -> f64 {
-            f64::NAN
-        }
-    }
-    fn is_constant(expr: &Expr) -> bool {
-        let is_pure = match expr {
-            Expr::Read(..) | Expr::Var(_) | Expr::Argument(_) | Expr::Roll(_) => false,
-            Expr::Call(function, ..) => function.body.reads.is_empty(),
-            _ => true,
-        };
-        is_pure && expr.children().iter().all(is_constant)
-    }
-    if is_constant(&expr) { Expr::Number(number::tidy(expr.evaluate(&mut Nothing))) } else { expr }
 }
 
 fn literal<'a>(syntax: &Syntax<'a>) -> Option<&'a str> {

@@ -1,18 +1,21 @@
 //! Formulas: parsed to a [`Syntax`] tree, compiled once against a ruleset's names, then evaluated.
 
 mod builtin;
+mod code;
 mod compile;
 mod curve;
-mod expr;
+mod env;
 mod lexer;
 mod scope;
 mod syntax;
 
 use std::ops::Range;
 
+use code::Code;
+
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
-pub(crate) use expr::{Arithmetic, Env, EventField, Expr, Query, Var, Who};
+pub(crate) use env::{Env, EventField, Query, Var, Who};
 pub(crate) use lexer::is_identifier;
 pub(crate) use scope::{Console, EventScope, Params, Scope, Whose};
 pub(crate) use syntax::{Binary, Node, Syntax, parse};
@@ -20,7 +23,9 @@ pub(crate) use syntax::{Binary, Node, Syntax, parse};
 /// A game number: a constant, or an expression with a summary of what it depends on.
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
-    pub expr: Expr,
+    /// The result, if that depends on nothing.
+    constant: Option<f64>,
+    code: Code,
     /// Every query it may make, through named functions too. Sorted, without repeats.
     pub reads: Vec<(Who, Query)>,
     /// Every variable it names. Without repeats.
@@ -30,8 +35,10 @@ pub(crate) struct Formula {
 
 impl Formula {
     pub(crate) fn constant(value: f64) -> Self {
+        let value = crate::number::tidy(value);
         Self {
-            expr: Expr::Number(crate::number::tidy(value)),
+            constant: Some(value),
+            code: Code::number(value),
             reads: Vec::new(),
             vars: Vec::new(),
             rolls: false,
@@ -41,13 +48,27 @@ impl Formula {
     /// Its value, if that depends on nothing.
     #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn as_constant(&self) -> Option<f64> {
-        if let Expr::Number(value) = self.expr { Some(value) } else { None }
+        self.constant
     }
 
     /// Whether it is exactly `"magnitude"`.
     #[inline]
     pub(crate) fn is_magnitude(&self) -> bool {
-        matches!(self.expr, Expr::Var(Var::Magnitude))
+        self.code.is_var(Var::Magnitude)
+    }
+
+    /// Whether it is exactly one query, such as `"MaxHealth"`.
+    pub(crate) fn is_one_read(&self) -> bool {
+        self.code.is_read()
+    }
+
+    /// Visits each query as often as it is written, through named functions too.
+    pub(crate) fn visit_reads(&self, visit: &mut impl FnMut(Query)) {
+        self.code.visit_reads(visit);
+    }
+
+    pub(crate) fn reads_from(&self, party: Who) -> bool {
+        self.reads.iter().any(|&(who, _)| who == party)
     }
 
     pub(crate) fn names(&self, var: Var) -> bool {
@@ -67,7 +88,7 @@ impl Formula {
     /// The result may be infinite or NaN; the caller decides what that means.
     #[cfg_attr(not(statblock_small), inline(always))]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
-        self.expr.evaluate(env)
+        self.code.run(env, Who::Target, &[])
     }
 }
 
@@ -76,12 +97,16 @@ impl Formula {
 pub(crate) struct Function {
     pub arity: usize,
     pub body: Formula,
-    size: expr::Size,
 }
 
 impl Function {
     pub(crate) fn new(arity: usize, body: Formula) -> Self {
-        Self { arity, size: body.expr.size(), body }
+        Self { arity, body }
+    }
+
+    /// Evaluates the body on the target.
+    pub(crate) fn call(&self, env: &mut impl Env, arguments: &[f64]) -> f64 {
+        self.body.code.run(env, Who::Target, arguments)
     }
 }
 

@@ -22,7 +22,9 @@ pub(crate) enum Node<'a> {
     Path(Vec<Word<'a>>, Option<Vec<Syntax<'a>>>),
     Negate(Box<Syntax<'a>>),
     Not(Box<Syntax<'a>>),
-    Binary(Binary, Box<[Syntax<'a>; 2]>),
+    /// Operators that bind equally tightly, applied from left to right, and one operand more than those.
+    /// A comparison stands alone.
+    Chain(Vec<Binary>, Vec<Syntax<'a>>),
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +104,7 @@ impl<'a> Node<'a> {
         match self {
             Node::Path(_, Some(arguments)) => arguments,
             Node::Negate(inner) | Node::Not(inner) => std::slice::from_ref(inner),
-            Node::Binary(_, sides) => &sides[..],
+            Node::Chain(_, operands) => operands,
             Node::Number(..) | Node::Text(_) | Node::Path(_, None) => &[],
         }
     }
@@ -167,23 +169,33 @@ impl<'a> Parser<'a> {
         }
         let start = self.span().start;
         let mut left = self.operand()?;
-        let mut compared = false;
-        while let Token::Word(spelling) | Token::Symbol(spelling) = self.peek()
-            && let Some(&(operator, _, binding)) = OPERATORS.iter().find(|known| known.1 == spelling)
-            && binding >= loosest
-        {
-            if compared && binding == COMPARISON {
-                return Err(
-                    Problem::new(self.span(), "comparisons do not chain").help("write `a < b and b < c`")
-                );
+        while let Some((_, binding)) = self.operator().filter(|&(_, binding)| binding >= loosest) {
+            let mut operators = Vec::new();
+            let mut operands = vec![left];
+            while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == binding) {
+                if binding == COMPARISON && !operators.is_empty() {
+                    return Err(
+                        Problem::new(self.span(), "comparisons do not chain").help("write `a < b and b < c`")
+                    );
+                }
+                self.next += 1;
+                operators.push(operator);
+                operands.push(self.expression(if operator == Binary::Power {
+                    NEGATE
+                } else {
+                    binding + 1
+                })?);
             }
-            compared = binding == COMPARISON;
-            self.next += 1;
-            let right = self.expression(if operator == Binary::Power { NEGATE } else { binding + 1 })?;
-            left = self.finish(start, Node::Binary(operator, Box::new([left, right])))?;
+            left = self.finish(start, Node::Chain(operators, operands))?;
         }
         self.nesting -= 1;
         Ok(left)
+    }
+
+    /// The operator that comes next, if one does, and how tightly it binds.
+    fn operator(&self) -> Option<(Binary, u8)> {
+        let (Token::Word(spelling) | Token::Symbol(spelling)) = self.peek() else { return None };
+        OPERATORS.iter().find(|known| known.1 == spelling).map(|&(operator, _, binding)| (operator, binding))
     }
 
     fn operand(&mut self) -> Result<Syntax<'a>, Problem> {

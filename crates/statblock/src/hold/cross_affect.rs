@@ -9,6 +9,22 @@ use crate::rules::{Mark, MarkKind};
 use crate::store::Slot;
 
 impl Reader<'_> {
+    /// Whether one of the entity's tags calls for a cross-affect that is not held.
+    pub(crate) fn lacks_cross_affect(self, slot: Slot) -> bool {
+        let holds = self.state.list::<Held>(slot);
+        self.cross_affects_of_tags(slot).any(|index| {
+            self.wants_cross_affect(slot, index)
+                && holds.iter().all(|held| held.kind != HoldKind::CrossAffect(index))
+        })
+    }
+
+    /// Those that the entity's tags could set off, with repeats.
+    fn cross_affects_of_tags(self, slot: Slot) -> impl Iterator<Item = CrossAffectIx> {
+        let held = self.state.marks_of(slot, MarkKind::Tag).iter();
+        let tags = held.flat_map(|held| self.book.lineage(TagIx(held.mark.index())));
+        tags.flat_map(|tag| &self.book.tags[tag].cross_affects).copied()
+    }
+
     fn wants_cross_affect(self, slot: Slot, index: CrossAffectIx) -> bool {
         let cross_affect = &self.book.cross_affects[index];
         let end = if cross_affect.descendants {
@@ -75,17 +91,12 @@ impl Engine<'_> {
 
     /// Queues for review each cross-affect that the entity has or that one of its tags could set off.
     pub(crate) fn queue_cross_affects(&mut self, slot: Slot) {
-        let (book, touch) = (self.book, self.touch(slot));
-        let tags = self
-            .state
-            .marks_of(slot, MarkKind::Tag)
-            .iter()
-            .flat_map(|held| book.lineage(TagIx(held.mark.index())));
+        let touch = self.touch(slot);
         let held = self.state.list::<Held>(slot).iter().filter_map(|held| match held.kind {
             HoldKind::CrossAffect(index) => Some(index),
             _ => None,
         });
-        let wanted = tags.flat_map(|tag| &book.tags[tag].cross_affects).copied();
+        let wanted = Reader::new(self.book, self.host, self.state).cross_affects_of_tags(slot);
         self.work.touches[touch].cross_affects_to_review.extend(wanted.chain(held));
     }
 }

@@ -89,7 +89,7 @@ impl Engine<'_> {
                 format_args!("an entity has {} holds", limits::HOLDS),
             ));
         }
-        let serial = self.state.next_serial();
+        let serial = self.state.next_serial()?;
         let held = Held {
             serial,
             kind,

@@ -111,6 +111,7 @@ impl Engine<'_> {
         };
         let is_plain = given.stacks.is_none() && given.params.is_empty() && given.scene.is_none();
         let is_welcome = !self.state.has_any_flag(slot, UNUSUAL)
+            && self.state.globals.serial < limits::SERIALS
             && self.state.list::<InstanceRef>(slot).len() < limits::INSTANCES
             && (quiet.is_unconditional && !self.state.flag(slot, Flag::Immune)
                 || reader.dormancy(slot, effect).is_none() && reader.suspension(slot, effect).is_none())
@@ -147,12 +148,7 @@ impl Engine<'_> {
         };
         self.state.fetch_instances(slot);
         let key = self.state.add_instance(slot, instance, &cells[..effect.layout.len]);
-        if self
-            .switch(key, quiet, true, |engine| {
-                engine.announce(key, Tell { source, magnitude }, instance.source_kind, duration)
-            })
-            .is_none()
-        {
+        if self.switch(key, quiet, true, |engine| engine.announce(key)).is_none() {
             self.state.remove_instance(effect, key);
             return None;
         }

@@ -9,14 +9,12 @@ mod effect;
 mod parties;
 mod pool;
 mod sum;
-mod tape;
 
 pub(crate) use effect::QuietEffect;
 pub(crate) use pool::QuietPulse;
 pub(crate) use sum::PlainSum;
-pub(crate) use tape::Tape;
 
 use crate::store::Flag;
 
 /// An entity with any of these always takes the full path.
-const UNUSUAL: u16 = Flag::Dead as u16 | Flag::Paced as u16 | Flag::Leased as u16;
+const UNUSUAL: u16 = Flag::Dead as u16 | Flag::Paced as u16 | Flag::Leased as u16 | Flag::Unsettled as u16;

@@ -94,10 +94,8 @@ impl Engine<'_> {
             Some(kind) => Some(book.index(kind).filter(|_| is_damage)?),
             None => None,
         };
-        let tape = kind.and_then(|kind| book.rosters.tapes[kind].as_ref());
-        let (likely_source, likely_target) = (Slot(hit.source.unwrap_or(entity).index), Slot(entity.index));
+        let likely_target = Slot(entity.index);
         self.state.fetch_likely_pool(likely_target);
-        tape.inspect(|tape| tape.fetch(self.state, likely_source, likely_target));
         self.state.fetch_entity(likely_target);
         let target = reader.quick_slot(entity)?;
         let source = match hit.source {
@@ -114,11 +112,8 @@ impl Engine<'_> {
             return None;
         }
         let ((vital, formulas), requested) = (route.funnel(book), number::tidy(hit.amount));
-        let dealt = match tape {
-            Some(tape) => tape.run(reader, source, target, requested)?,
-            None => Parties { reader, source, target, instance: None, route, amount: requested }
-                .through(formulas)?,
-        };
+        let dealt =
+            Parties { reader, source, target, instance: None, route, amount: requested }.through(formulas)?;
         let moved = reader.quiet_move(target, vital?, if is_damage { -dealt } else { dealt })?;
         let (entity, source) = (self.marked(entity), hit.source.map(|source| self.marked(source)));
         self.report_quiet_hit(entity, route, (requested, dealt), source, None);

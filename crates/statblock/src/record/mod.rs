@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::save::SaveError;
 use crate::save::file::{self, Kind};
+use crate::save::image::Version;
 use crate::time;
 use crate::world::World;
 
@@ -38,7 +39,11 @@ pub enum Checks {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Recording(Contents);
+pub struct Recording {
+    contents: Contents,
+    /// The latest version of its first save and of those behind its hashes. A replay's hashes leave out the extensions that came after.
+    version: Version,
+}
 
 /// Version 1 of the format: the order of these fields, and of the variants of what they hold.
 #[derive(Clone, Serialize, Deserialize)]
@@ -69,22 +74,22 @@ impl Recording {
 
     /// In a format that every later release opens.
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::encode(Kind::Recording, &self.0)
+        file::encode(Kind::Recording, self.version, &self.contents)
     }
 
     /// Opens what [`Recording::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        file::decode(Kind::Recording, bytes).map(Self)
+        file::decode(Kind::Recording, bytes).map(|(contents, version)| Self { contents, version })
     }
 
     /// Each command, batch, advance, reseed, reload, load and import, in words.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
-        self.0.steps.iter().map(|(step, _)| step)
+        self.contents.steps.iter().map(|(step, _)| step)
     }
 
     /// The state's hash when the recording stopped.
     pub fn state_hash(&self) -> u64 {
-        self.0.end
+        self.contents.end
     }
 
     /// Plays all of it, and gives the world that it ends in. [`Replay`] plays it step by step.
@@ -95,7 +100,7 @@ impl Recording {
     /// Where two runs part, such as those of two peers that have fallen out of step: the first step that is
     /// another one, or that leads to another state.
     pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
-        let (ours, theirs) = (&self.0, &other.0);
+        let (ours, theirs) = (&self.contents, &other.contents);
         if (&ours.rules, &ours.start) != (&theirs.rules, &theirs.start) {
             return Some(Divergence::new(None, "the rules or the states differ at the start"));
         }
@@ -122,28 +127,35 @@ impl Recording {
     }
 
     pub(crate) fn from_here(world: &World) -> Self {
-        Self(Contents {
-            rules: world.rules().to_toml().to_owned(),
-            start: world.save(),
-            steps: Vec::new(),
-            end: 0,
-        })
+        let start = world.save();
+        let version = file::stated_version(&start);
+        let rules = world.rules().to_toml().to_owned();
+        Self { contents: Contents { rules, start, steps: Vec::new(), end: 0 }, version }
     }
 
-    pub(crate) fn push(&mut self, step: Step, hash: Option<u64>) {
-        self.0.steps.push((step, hash));
+    /// `after` is the world that the step has led to, if its hash is wanted.
+    pub(crate) fn push(&mut self, step: Step, after: Option<&World>) {
+        let hash = after.map(|world| self.hash_of(world));
+        self.contents.steps.push((step, hash));
     }
 
-    pub(crate) fn ending_in(self, end: u64) -> Self {
-        Self(Contents { end, ..self.0 })
+    pub(crate) fn ending_in(mut self, world: &World) -> Self {
+        self.contents.end = self.hash_of(world);
+        self
+    }
+
+    fn hash_of(&mut self, world: &World) -> u64 {
+        let save = world.save();
+        self.version = self.version.max(file::stated_version(&save));
+        file::stated_checksum(&save)
     }
 }
 
 impl fmt::Debug for Recording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recording")
-            .field("steps", &self.0.steps.len())
-            .field("state_hash", &self.0.end)
+            .field("steps", &self.contents.steps.len())
+            .field("state_hash", &self.contents.end)
             .finish()
     }
 }

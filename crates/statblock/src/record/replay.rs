@@ -8,7 +8,7 @@ use crate::calculation::NativeCalculation;
 use crate::error::Error;
 use crate::event::Event;
 use crate::rules::Rules;
-use crate::save::{SaveError, SaveErrorKind};
+use crate::save::{SaveError, SaveErrorKind, file};
 use crate::world::World;
 
 /// A recording that is being played.
@@ -39,8 +39,8 @@ pub enum ReplayError {
 impl<'a> Replay<'a> {
     /// Starts at the recording's first state.
     pub fn new(recording: &'a Recording) -> Result<Self, SaveError> {
-        let mut world = World::new(rules(&recording.0.rules)?);
-        world.load(&recording.0.start)?;
+        let mut world = World::new(rules(&recording.contents.rules)?);
+        world.load(&recording.contents.start)?;
         Ok(Self { recording, world, next: 0 })
     }
 
@@ -60,14 +60,14 @@ impl<'a> Replay<'a> {
 
     /// Plays the next step and gives its events, or `None` once all are played and the last state is the right one.
     pub fn step(&mut self) -> Result<Option<Vec<Event>>, ReplayError> {
-        let contents = &self.recording.0;
+        let contents = &self.recording.contents;
         let Some((step, hash)) = contents.steps.get(self.next) else {
-            let agrees = self.world.state_hash() == contents.end;
+            let agrees = self.state_hash() == contents.end;
             return if agrees { Ok(None) } else { Err(ReplayError::Diverged(Divergence::at_end())) };
         };
         self.next += 1;
         self.play(step).map_err(|error| error.within(format_args!("step {}", self.next - 1)))?;
-        if hash.is_some_and(|hash| hash != self.world.state_hash()) {
+        if hash.is_some_and(|hash| hash != self.state_hash()) {
             return Err(ReplayError::Diverged(Divergence::after(self.next - 1, step)));
         }
         Ok(Some(self.world.drain_events().collect()))
@@ -79,6 +79,11 @@ impl<'a> Replay<'a> {
         Ok(self.world)
     }
 
+    /// The hash that the release which made the recording would give.
+    fn state_hash(&self) -> u64 {
+        file::stated_checksum(&self.world.save_up_to(self.recording.version))
+    }
+
     /// A command may be refused here as it was when recorded; the hashes tell if it was not.
     fn play(&mut self, step: &Step) -> Result<(), SaveError> {
         let world = &mut self.world;
@@ -88,11 +93,8 @@ impl<'a> Replay<'a> {
                 world.batch(&calls.iter().map(|call| call.command(world)).collect::<Result<Vec<_>, _>>()?),
             ),
             Step::Advance(nanos) => {
-                // The recorded span fitted into one call, though this world may count its work a little otherwise.
-                let left = world.advance(Duration::from_nanos(*nanos));
-                if !left.is_zero() {
-                    world.advance(left);
-                }
+                // A span that falls short shows in the hashes.
+                drop(world.catch_up(Duration::from_nanos(*nanos)));
             }
             Step::Reseed(seed) => world.reseed(*seed),
             Step::Reload(text) => drop(world.reload(rules(text)?)?),

@@ -55,7 +55,8 @@ impl Capturer<'_> {
                     (self.reader.attribute(slot, attribute), self.reader.permanent_change(slot, attribute));
                 let differs = value != book.kit_value(body.kit, attribute);
                 rows.extend(differs.then(|| Row::new(Kind::Attribute, attribute.0, [value.to_bits()])));
-                rows.extend((change != 0.0).then(|| Row::new(Kind::Base, attribute.0, [change.to_bits()])));
+                let words = [change.difference.to_bits(), change.remainder.to_bits()];
+                rows.extend((!change.is_none()).then(|| Row::new(Kind::Base, attribute.0, words)));
             }
         }
         rows.extend(state.list::<Held>(slot).iter().filter(|_| is_owner).filter_map(|held| self.hold(held)));

@@ -42,7 +42,7 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
         let (index, slot) = (id.unpack().0, world.reader().slot(entity)?);
         let (value, change) = match sees(&visibility.attributes, audience, id) {
             true => (world.value(entity, id)?, world.reader().permanent_change(slot, index)),
-            false => (book.kit_value(world.state.kit(slot), index), 0.0),
+            false => (book.kit_value(world.state.kit(slot), index), Default::default()),
         };
         add(rules.name(id), format_args!("= {value:?}, with a permanent change of {change:?}"));
     }

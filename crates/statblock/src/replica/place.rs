@@ -12,7 +12,7 @@ use crate::handle::EntityRef;
 use crate::hold::{Held, Part};
 use crate::ids::{AbilityIx, TagIx};
 use crate::rules::{Audience, Mark, MarkKind};
-use crate::store::{Flag, Note, Slot};
+use crate::store::{BaseChange, Flag, Note, Slot};
 use crate::time::{NEVER, Nanos};
 
 impl Engine<'_> {
@@ -90,7 +90,8 @@ impl Engine<'_> {
                 state.set_cached(slot, index(&book.attributes, row.key.index)?, Some(float(row.word(0))?));
             }
             Kind::Base => {
-                state.set_note(slot, Note::Base(index(&book.attributes, row.key.index)?, float(row.word(0))?))
+                let change = BaseChange { difference: float(row.word(0))?, remainder: float(row.word(1))? };
+                state.set_base_change(slot, index(&book.attributes, row.key.index)?, change);
             }
             Kind::Mark => {
                 let kinds = MARK_KINDS.len() as u32;

@@ -92,7 +92,7 @@ impl Publisher {
         self.changes.clear();
         self.bytes.clear();
         self.events.clear();
-        self.events.extend(world.events.tapped(&self.life));
+        self.events.extend(world.events.tapped(&self.life, world.state.now()));
         if round == Round::Continued {
             self.find_changes(world, start)?;
         } else {

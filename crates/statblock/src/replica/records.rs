@@ -99,7 +99,7 @@ impl Body {
     }
 }
 
-pub(super) fn pace_row(Pace { world, own, rate, host_rate }: Pace) -> Row {
+pub(super) fn pace_row(Pace { world, own, rate, host_rate, first_due: _ }: Pace) -> Row {
     Row::new(Kind::Pace, 0_u32, [world, own, rate, host_rate])
 }
 
@@ -107,7 +107,7 @@ pub(super) fn pace(sheet: &Sheet) -> Result<Option<Pace>, Malformed> {
     let Some(row) = sheet.of(Kind::Pace).first() else { return Ok(None) };
     let [world, own, rate, host_rate] = [0, 1, 2, 3].map(|index| row.word(index));
     ensure(own < NEVER && rate.max(host_rate) <= time::from_seconds(limits::TIME_SCALE))?;
-    Ok(Some(Pace { world, own, rate, host_rate }))
+    Ok(Some(Pace::new(world, own, rate, host_rate)))
 }
 
 /// Only the anchor: the rest follows from that and the time.

@@ -68,6 +68,8 @@ pub(crate) struct Effect {
     /// and all that the effects which they `apply` ask of `source` in turn. Queries to `applier` in triggers
     /// belong here too.
     pub captures: Vec<Query>,
+    /// Linked: those of `captures` that only `stacking.limit` needs. Version 1 of a save has no place for these.
+    pub limit_captures: Vec<Query>,
     /// Linked: whether any of those later formulas, or a trigger that it could set off, uses a native calculation.
     pub uses_native: bool,
     /// Linked: whether a formula, the host's code or its own `active_if` may ask about its instances during a transaction.
@@ -312,6 +314,12 @@ impl Effect {
             .into_iter()
             .chain(self.triggers.iter().map(|trigger| &trigger.actions));
         lists.flatten().any(Action::changes_stacks)
+    }
+
+    /// Whether `stacking.limit` is read after the application.
+    pub(crate) fn rereads_limit(&self) -> bool {
+        let overflows = self.stacking.on_overflow.iter().any(Action::changes_stacks);
+        self.stacking.mode == Mode::Count && (self.counts_itself() || overflows)
     }
 
     /// Whether its magnitude is worked out again when what it reads changes. A roll is made only once.

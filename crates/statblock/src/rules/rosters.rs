@@ -1,8 +1,8 @@
 //! Short lists that let the world pass over a mechanic at no cost where the rules do not use it.
 
 use super::{Book, Effect};
-use crate::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
-use crate::quiet::{PlainSum, QuietEffect, QuietPulse, Tape};
+use crate::ids::{AttributeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use crate::quiet::{PlainSum, QuietEffect, QuietPulse};
 use crate::small::IS_SMALL;
 
 /// Lists of effects and vitals are sorted.
@@ -19,7 +19,6 @@ pub(crate) struct Rosters {
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
     pub diminished: Table<DiminishingIx, Vec<EffectIx>>,
-    pub tapes: Table<DamageTypeIx, Option<Tape>>,
     pub plain_sums: Table<AttributeIx, Option<PlainSum>>,
     /// By effect.
     pub quiet: Table<EffectIx, Option<QuietEffect>>,
@@ -59,7 +58,6 @@ impl Rosters {
         }
         Self {
             quiet_pulses: book.effects.rows().iter().map(|effect| QuietPulse::of(book, effect)).collect(),
-            tapes: book.damage_types.rows().iter().map(Tape::of).collect(),
             plain_sums: by_kit.iter().map(|(index, &by_kit)| PlainSum::of(book, index, by_kit)).collect(),
             quiet: book.effects.rows().iter().map(|effect| QuietEffect::of(book, effect, immune)).collect(),
             ..rosters

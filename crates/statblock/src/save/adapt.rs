@@ -1,10 +1,10 @@
 //! Bringing placed state in line with the rules in force.
 
 use crate::effect::{InstanceFlag, InstanceKey, InstanceRef, Values};
-use crate::engine::{Engine, Frame, OnFault, Owner, Tell, TouchIx, TouchedMark};
+use crate::engine::{Engine, Frame, OnFault, Owner, Retry, Tell, TouchIx, TouchedMark};
 use crate::error::Error;
 use crate::event::RemovalCause;
-use crate::formula::Formula;
+use crate::formula::{Formula, Who};
 use crate::handle::EntityRef;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::{AttributeIx, EffectIx, TagIx};
@@ -109,6 +109,12 @@ impl Engine<'_> {
             });
             self.finish_command();
         }
+        for &(slot, _) in &arrival.entities {
+            if self.reader().is_unsettled(slot) {
+                self.work.retries.push((slot, Retry::Pools));
+                self.finish_command();
+            }
+        }
     }
 
     fn fill_gaps(&mut self, key: InstanceKey, gaps: &Gaps, has_new_rules: bool) {
@@ -174,11 +180,11 @@ impl Engine<'_> {
                 .filter(|_| !effect.counts_itself())
             {
                 let frame = self.instance_frame(key);
-                let limit = if effect.stacking.mode == crate::rules::Mode::Count {
-                    self.limit(effect, &frame)?
-                } else {
-                    u32::MAX
-                };
+                let mut limit = self.stack_limit(effect, &frame)?;
+                // The source that allowed the present stacks may have changed or gone.
+                if effect.stacking.limit.as_ref().is_some_and(|limit| limit.reads_from(Who::Source)) {
+                    limit = limit.max(instance.stacks);
+                }
                 instance.stacks = crate::number::count(stacks).clamp(1, limit);
             }
         }

@@ -1,6 +1,6 @@
 //! Taking an image of the state.
 
-use super::image::{self, Flag, HoldOf, Value};
+use super::image::{self, Extension, Flag, HoldOf, Image, Value, Version};
 use super::resolve::{Speller, Spelling, end};
 use crate::ability::Running;
 use crate::command::Scene;
@@ -10,7 +10,7 @@ use crate::handle::{Entity, EntityRef, WorldMark};
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::*;
 use crate::rules::{Effect, MarkKind};
-use crate::store::{self, Note, Slot};
+use crate::store::{self, BaseChange, Note, Slot};
 
 /// Each stored flag with the one in memory. The others follow from these between commands.
 pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
@@ -31,6 +31,9 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     pub speller: Speller<'a, N>,
     /// An entity that leaves the world takes a last look at its sources.
     is_leaving: bool,
+    /// Extensions of later versions are left out.
+    version: Version,
+    extensions: Vec<Extension<N>>,
 }
 
 pub(super) fn handle(entity: EntityRef) -> u64 {
@@ -43,13 +46,35 @@ fn party(entity: EntityRef) -> Option<u64> {
 
 impl<'a, N: Spelling> Capturer<'a, N> {
     pub(crate) fn new(reader: Reader<'a>) -> Self {
-        Self { reader, speller: Speller::new(reader.book), is_leaving: false }
+        Self::up_to(reader, image::LATEST)
     }
 
-    pub(crate) fn world(&mut self) -> image::World<N> {
+    /// One that takes the image which a release of an earlier version would have.
+    pub(crate) fn up_to(reader: Reader<'a>, version: Version) -> Self {
+        Self {
+            reader,
+            speller: Speller::new(reader.book),
+            is_leaving: false,
+            version,
+            extensions: Vec::new(),
+        }
+    }
+
+    /// `make` may spell names, which must not enter the list for an extension that is left out.
+    fn extend(&mut self, make: impl Fn(&mut Speller<'a, N>) -> Extension<N>) {
+        if make(&mut Speller::new(self.reader.book)).version() <= self.version {
+            self.extensions.push(make(&mut self.speller));
+        }
+    }
+
+    fn finish<T>(&mut self, contents: T) -> Image<T, N> {
+        Image { contents, extensions: std::mem::take(&mut self.extensions) }
+    }
+
+    pub(crate) fn world(&mut self) -> Image<image::World<N>, N> {
         let Reader { book, state, .. } = self.reader;
         let store::Globals { now, serial, generator, cross_affects } = state.globals;
-        image::World {
+        let world = image::World {
             rules: book.fingerprint,
             now,
             serial,
@@ -58,17 +83,19 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             unused: state.unused().map(handle).collect(),
             entities: state.slots().map(|slot| self.body(slot)).collect(),
             bulk_runs: state.swarm.runs().iter().map(|run| self.bulk_run(run)).collect(),
-        }
+        };
+        self.finish(world)
     }
 
     #[cfg(feature = "save")]
-    pub(crate) fn traveller(&mut self, slot: Slot) -> image::Traveller<N> {
+    pub(crate) fn traveller(&mut self, slot: Slot) -> Image<image::Traveller<N>, N> {
         self.is_leaving = true;
-        image::Traveller {
+        let traveller = image::Traveller {
             rules: self.reader.book.fingerprint,
             now: self.reader.state.now(),
             entity: self.body(slot),
-        }
+        };
+        self.finish(traveller)
     }
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {
@@ -91,8 +118,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 host_rate: pace.host_rate,
             }),
             bases: changes
-                .filter(|&(_, change)| change != 0.0)
-                .map(|(known, change)| (speller.name::<AttributeId>(known), change))
+                .filter(|(_, change)| !change.is_none())
+                .map(|(known, change)| (speller.name::<AttributeId>(known), change.difference))
                 .collect(),
             attributes: values.map(|(known, value)| (speller.name::<AttributeId>(known), value)).collect(),
             vitals: (state.pools(slot))
@@ -122,6 +149,13 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         for &note in state.list::<Note>(slot) {
             let speller = &mut self.speller;
             match note {
+                Note::Base(attribute, BaseChange { remainder, .. }) if remainder != 0.0 => {
+                    self.extend(|speller| Extension::BaseRemainder {
+                        entity: body.handle,
+                        attribute: speller.name::<AttributeId>(attribute),
+                        remainder,
+                    });
+                }
                 Note::Pace(_) | Note::Base(..) => {}
                 Note::Cooldown(cooldown) => body.cooldowns.push(image::Cooldown {
                     key: speller.text(&book.names.cooldowns[cooldown.key]),
@@ -226,12 +260,18 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 Some(source) => reader.kept_answer(Some(source), query),
                 None => number(layout.last_seen + position),
             };
-            values.push(Value::Capture(speller.capture(
-                query,
-                number(layout.captures + position),
-                last_seen,
-            )));
+            let snapshot = number(layout.captures + position);
+            if effect.limit_captures.contains(&query) {
+                self.extend(|speller| Extension::LimitCapture {
+                    entity: handle(reader.state.reference(slot)),
+                    instance: instance.serial,
+                    capture: speller.capture(query, snapshot, last_seen),
+                });
+            } else {
+                values.push(Value::Capture(self.speller.capture(query, snapshot, last_seen)));
+            }
         }
+        let speller = &mut self.speller;
         values.extend(layout.period.map(|offset| Value::Period(cells[offset])));
         values.extend(layout.duration.map(|offset| Value::Duration(cells[offset])));
         values.extend(layout.shield.map(|offset| Value::Shield(number(offset))));

@@ -8,6 +8,7 @@ use crate::ability::{Cooldown, Running};
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::hold::Held;
 use crate::ids::{AbilityIx, AttributeIx, CooldownIx, DiminishingIx};
+use crate::number;
 use crate::rules::Mark;
 use crate::time::{Nanos, Pace};
 use crate::vital::Pool;
@@ -46,6 +47,8 @@ pub(crate) enum Flag {
     ListsValues = 32,
     /// In a client's world: it is someone else's, so predictions read it and leave it alone.
     Remote = 64,
+    /// A cut-off has left an effect stopped or a pool at rest.
+    Unsettled = 128,
 }
 
 /// Keeps each [`Cold`] in one cache line.
@@ -96,8 +99,7 @@ pub(crate) struct Counted {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Note {
     Pace(Pace),
-    /// A permanent change, as the difference from the rules' base.
-    Base(AttributeIx, f64),
+    Base(AttributeIx, BaseChange),
     Cooldown(Cooldown),
     Running(Running),
     /// How many effects have landed in a row, and the own time at which that resets if none is left.
@@ -127,5 +129,37 @@ impl Note {
             Self::Running(running) => NoteKey::Running(running.ability),
             Self::Diminished { table, .. } => NoteKey::Diminished(table),
         }
+    }
+}
+
+/// A permanent change. It is kept as the difference from the rules' base, so that it survives a new kit or new rules.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct BaseChange {
+    pub difference: f64,
+    /// Added last. It is 0 unless the rules' base is so large that `difference` alone would round the result away.
+    pub remainder: f64,
+}
+
+impl BaseChange {
+    pub(crate) fn by(difference: f64) -> Self {
+        Self { difference, remainder: 0.0 }
+    }
+
+    pub(crate) fn between(rules_base: f64, wanted: f64) -> Self {
+        let plain = Self::by(number::tidy(wanted - rules_base));
+        if number::equal(plain.applied_to(rules_base), wanted) {
+            plain
+        } else {
+            Self { difference: -rules_base, remainder: wanted }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn applied_to(self, rules_base: f64) -> f64 {
+        rules_base + self.difference + self.remainder
+    }
+
+    pub(crate) fn is_none(self) -> bool {
+        self == Self::default()
     }
 }

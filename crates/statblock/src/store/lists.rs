@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::arena::Span;
-use super::body::{Counted, Note, NoteKey};
+use super::body::{BaseChange, Counted, Note, NoteKey};
 use super::journal::Journaled;
 use super::values::Cached;
 use super::{Flag, Slot, State};
 use crate::effect::{InstanceKey, InstanceRef};
 use crate::hold::Held;
+use crate::ids::AttributeIx;
 use crate::rules::{Mark, MarkKind};
 use crate::time::Pace;
 use crate::vital::Pool;
@@ -198,6 +199,14 @@ impl State {
     pub(crate) fn remove_note(&mut self, slot: Slot, key: NoteKey) {
         if let Ok(position) = self.list::<Note>(slot).binary_search_by_key(&key, Note::key) {
             self.remove::<Note>(slot, position);
+        }
+    }
+
+    pub(crate) fn set_base_change(&mut self, slot: Slot, attribute: AttributeIx, change: BaseChange) {
+        if change.is_none() {
+            self.remove_note(slot, NoteKey::Base(attribute));
+        } else {
+            self.set_note(slot, Note::Base(attribute, change));
         }
     }
 

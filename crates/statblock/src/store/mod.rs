@@ -11,7 +11,7 @@ mod timers;
 mod values;
 
 pub(crate) use arena::Span;
-pub(crate) use body::{Counted, Flag, Note, NoteKey};
+pub(crate) use body::{BaseChange, Counted, Flag, Note, NoteKey};
 pub(crate) use swarm::BLOCK;
 pub(crate) use timers::{Phase, Timer, Timers, Turn};
 
@@ -19,8 +19,10 @@ use self::body::{Cold, Hot, Line, NO_INDEX};
 use self::journal::{Arenas, Entry, Journal};
 use self::swarm::Swarm;
 use self::values::Values;
+use crate::error::{Error, ErrorKind};
 use crate::handle::EntityRef;
 use crate::ids::KitIx;
+use crate::limits;
 use crate::random::Generator;
 use crate::rules::Clock;
 use crate::time::{Nanos, TICK_NOW};
@@ -135,10 +137,14 @@ impl State {
         }
     }
 
+    /// A save with a later serial would not load, so the world refuses to give one out.
     #[inline]
-    pub(crate) fn next_serial(&mut self) -> u64 {
+    pub(crate) fn next_serial(&mut self) -> Result<u64, Error> {
+        if self.globals.serial >= limits::SERIALS {
+            return Err(Error::text(ErrorKind::LimitReached, "the world has used up its serial numbers"));
+        }
         self.globals.serial += 1;
-        self.globals.serial
+        Ok(self.globals.serial)
     }
 
     /// The bytes that a copy has to move.

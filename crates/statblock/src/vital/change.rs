@@ -1,13 +1,13 @@
 //! Changing pools, and telling of it.
 
 use super::{Bound, Emptied, Pool, PoolFlag};
-use crate::engine::{Engine, Frame, Owner, Rank, Routine, Task, Tell};
+use crate::engine::{Engine, Frame, Owner, Rank, Retry, Routine, Task, Tell};
 use crate::error::Error;
 use crate::event::Detail;
 use crate::handle::EntityRef;
 use crate::ids::{TagIx, VitalIx};
 use crate::rules::{Change, Mark, MarkKind, Vital};
-use crate::store::Slot;
+use crate::store::{Flag, Slot};
 use crate::time::{self, NEVER, Nanos};
 
 /// A staged change to a pool. All are made in order, once the maxima have settled.
@@ -114,6 +114,9 @@ impl Engine<'_> {
             }
             let before = Before { value: old, max: pool.max, by, happening };
             self.finish_change(slot, position, pool, before, now);
+            if self.state.flag(slot, Flag::Unsettled) {
+                self.work.retries.push((slot, Retry::Effects));
+            }
         }
         moved
     }

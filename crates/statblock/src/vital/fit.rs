@@ -11,7 +11,7 @@ use crate::limits;
 use crate::number;
 use crate::rules::OnMaxChange;
 use crate::store::Slot;
-use crate::time::{NEVER, Nanos};
+use crate::time::{NEVER, Nanos, SECOND};
 
 /// A pool that has crossed a band or arrived at a bound by itself.
 #[derive(Clone, Copy)]
@@ -62,27 +62,17 @@ impl Engine<'_> {
 
     pub(crate) fn refit_pools(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
         for position in 0..self.work.touches[touch].stale_vitals.len() {
-            let touched = &self.work.touches[touch];
-            let (slot, vital) = (touched.slot, touched.stale_vitals[position]);
-            // A band can move the maximum that moves the band; a cut-off must end that loop too, but a new pool
-            // has to start.
-            if !touched.is_cut_off
-                || self.state.pool(slot, vital).is_some_and(|pool| pool.is(PoolFlag::Fresh))
-            {
-                self.refit(slot, vital, touched.is_spawning && !touched.is_cut_off, on_fault)?;
-            }
+            self.refit(touch, self.work.touches[touch].stale_vitals[position], on_fault)?;
         }
         self.work.touches[touch].stale_vitals.clear();
         Ok(())
     }
 
-    fn refit(
-        &mut self,
-        slot: Slot,
-        vital: VitalIx,
-        is_spawning: bool,
-        on_fault: OnFault,
-    ) -> Result<(), Error> {
+    fn refit(&mut self, touch: TouchIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
+        let touched = &self.work.touches[touch];
+        let slot = touched.slot;
+        let is_spawning = touched.is_spawning && !touched.is_cut_off;
+        let has_frozen_maxima = touched.has_frozen_maxima;
         let (book, now) = (self.book, self.state.own_now(slot));
         let definition = &book.vitals[vital];
         let Some((position, mut pool)) = self.current_pool(slot, vital, now) else { return Ok(()) };
@@ -92,7 +82,13 @@ impl Engine<'_> {
         };
         let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
         let rate = follow(&definition.regen, "regen", pool.rate)?;
-        let rate = if self.chatters(slot, &pool, rate, now) { 0.0 } else { rate };
+        // Where a band's tag moves the maximum through a formula alone, there is no effect for a cut-off to stop.
+        let max = if has_frozen_maxima && !pool.is(PoolFlag::Fresh) { pool.max } else { max };
+        let must_rest = self.turns_at_band(slot, &pool, rate, now) || self.turns_at_empty(touch, &pool, rate);
+        if must_rest && !std::mem::replace(&mut self.work.touches[touch].has_rested_pool, true) {
+            self.record(slot, Detail::LimitReached { limit: Limit::Settling });
+        }
+        let rate = if must_rest { 0.0 } else { rate };
         if pool.is(PoolFlag::Fresh) {
             self.start_pool(slot, &mut pool, max);
             pool.set(PoolFlag::Fresh, is_spawning);
@@ -115,20 +111,32 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Whether the pool is caught on the edge of a band that turns it round, and would cross that every nanosecond.
-    /// It then rests there until something changes it or its rate.
-    fn chatters(&mut self, slot: Slot, pool: &Pool, rate: f64, now: Nanos) -> bool {
+    /// Whether the pool is caught on the edge of a band that turns it round, and would cross that for ever.
+    fn turns_at_band(&mut self, slot: Slot, pool: &Pool, rate: f64, now: Nanos) -> bool {
         let Some(woken) =
             self.work.woken.as_mut().filter(|woken| (woken.slot, woken.vital) == (slot, pool.vital))
         else {
             return false;
         };
-        let turns_again =
-            rate * pool.rate < 0.0 && (1..limits::CHATTER_NANOS).contains(&now.saturating_sub(pool.since));
-        if turns_again && !std::mem::replace(&mut woken.is_stopped, true) {
-            self.record(slot, Detail::LimitReached { limit: Limit::Settling });
+        if rate * pool.rate < 0.0 {
+            // On a fast clock, one nanosecond of the world is many of the entity's own.
+            let speed = self.state.pace(slot).map_or(1, |pace| pace.rate.div_ceil(SECOND).max(1));
+            woken.is_stopped |= (1..limits::CHATTER_NANOS * speed).contains(&now.saturating_sub(pool.since));
+            if let Some(turn) = &mut self.work.turn {
+                turn.has_turned_pool = true;
+            }
         }
-        self.work.woken.is_some_and(|woken| woken.is_stopped)
+        woken.is_stopped
+    }
+
+    /// Whether the pool's `depleted_tag` keeps switching on the regeneration that takes the tag away again.
+    fn turns_at_empty(&mut self, touch: TouchIx, pool: &Pool, rate: f64) -> bool {
+        if !(pool.is(PoolFlag::Tagged) && rate > 0.0 && pool.rate <= 0.0) {
+            return false;
+        }
+        let refills = &mut self.work.touches[touch].refills;
+        refills.push(pool.vital);
+        refills.iter().filter(|&&vital| vital == pool.vital).count() > limits::REFILLS
     }
 
     /// A spawn has settled, so its pools have started.

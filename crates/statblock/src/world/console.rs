@@ -178,11 +178,11 @@ impl<'a> Session<'a> {
         let Ok((value, attributes)) = self.evaluate(syntax) else { return Ok(()) };
         let (actual, expected) = match &syntax.node {
             _ if !number::equal(value, 0.0) => return Ok(()),
-            Node::Binary(Binary::And | Binary::Or, sides) => {
+            Node::Chain(operators, sides) if matches!(operators[0], Binary::And | Binary::Or) => {
                 return sides.iter().try_for_each(|side| self.blame(side, unmet));
             }
-            Node::Binary(operator, sides) if operator.is_comparison() => {
-                (&sides[0], Some((operator.symbol(), self.evaluate(&sides[1])?.0)))
+            Node::Chain(operators, sides) if operators[0].is_comparison() => {
+                (&sides[0], Some((operators[0].symbol(), self.evaluate(&sides[1])?.0)))
             }
             _ => (syntax, None),
         };

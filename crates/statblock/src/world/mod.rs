@@ -19,8 +19,8 @@ pub use preview::Preview;
 pub use reload::Snapshot;
 
 use crate::calculation::NativeCalculation;
-use crate::engine::{Engine, Host, Reader, Work};
-use crate::error::Error;
+use crate::engine::{Engine, Host, Overrun, Reader, Work};
+use crate::error::{Error, ErrorKind};
 use crate::event::{Event, EventKind, EventLog};
 use crate::rules::Rules;
 use crate::store::State;
@@ -98,16 +98,45 @@ impl World {
     /// Moves time on, and runs everything due up to and including the new moment. How a span is cut into
     /// calls changes no value and no event. With nothing due it costs the same for any number of entities.
     ///
-    /// Returns the part of the span that is left, which is zero unless runaway rules used up the work that one
-    /// call may do; a `limit_reached` event then says so, and another call goes on from there. The clock stops
-    /// after 292 years. A client's world follows the server's clock, and ignores this.
+    /// Returns the part of the span that is left, which is zero unless the call used up the work that it may do;
+    /// a `limit_reached` event then says so, and another call goes on from there. For hours or days, use
+    /// [`World::catch_up`]. The clock stops after 292 years.
+    /// A client's world follows the server's clock, and ignores this.
     #[inline]
     pub fn advance(&mut self, span: Duration) -> Duration {
-        if self.host.is_replica() {
-            return Duration::ZERO;
+        if self.host.is_replica() { Duration::ZERO } else { self.pass_time(span, Overrun::Stop) }
+    }
+
+    /// Lets a long absence pass: all of it, or else the error says so. It is [`World::advance`] with room for a
+    /// billion pulses and expiries.
+    ///
+    /// A span that would take more is `limit_reached` as soon as that shows. [`World::now`] then tells how far the
+    /// world has come, with everything up to that moment done, and the world can go on from there.
+    ///
+    /// ```
+    /// # let mut world = statblock::World::new(statblock::Rules::pack("adventure")?);
+    /// world.catch_up(std::time::Duration::from_secs(30 * 24 * 3600))?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn catch_up(&mut self, span: Duration) -> Result<(), Error> {
+        self.host.check_authority()?;
+        let start = self.now();
+        self.pass_time(span, Overrun::FinishIfFeasible);
+        let passed = self.now() - start;
+        if passed == span {
+            return Ok(());
         }
+        Err(Error::text(
+            ErrorKind::LimitReached,
+            format_args!("only {passed:?} of {span:?} could pass in one call"),
+        ))
+    }
+
+    /// Gives the part of the span that is left.
+    #[inline]
+    fn pass_time(&mut self, span: Duration, overrun: Overrun) -> Duration {
         let start = self.state.now();
-        let is_done = self.engine().advance(start.saturating_add(time::from_duration(span)));
+        let is_done = self.engine().advance(start.saturating_add(time::from_duration(span)), overrun);
         let passed = Duration::from_nanos(self.state.now() - start);
         self.note_advance(passed);
         if is_done { Duration::ZERO } else { span - passed }
@@ -121,7 +150,7 @@ impl World {
     /// Takes the events since the last drain, oldest first. Dropping the iterator discards the rest.
     #[inline]
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
-        self.events.drain()
+        self.events.drain(self.state.now())
     }
 
     /// Records only these kinds of event from now on; at first all are recorded. The game plays the same.

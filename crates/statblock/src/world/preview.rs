@@ -84,7 +84,7 @@ impl World {
         let mut engine = Engine::new(self.rules.book(), &self.host, &mut state, &mut work, &mut events);
         engine.outer = Some(&self.state);
         let result = run(&mut engine);
-        Preview { result, events: events.drain().collect(), chances: work.chances.unwrap_or_default() }
+        Preview { result, events: events.drain(0).collect(), chances: work.chances.unwrap_or_default() }
     }
 
     /// The entities that the commands name, and all that those could involve without time passing. Sorted.

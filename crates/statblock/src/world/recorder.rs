@@ -33,7 +33,7 @@ impl World {
 
     /// Ends the recording, if one was running, and gives it.
     pub fn stop_recording(&mut self) -> Option<Recording> {
-        self.recorder.take().map(|recorder| recorder.recording.ending_in(self.state_hash()))
+        self.recorder.take().map(|recorder| recorder.recording.ending_in(self))
     }
 
     /// Call after the step has been made.
@@ -49,7 +49,7 @@ impl World {
         if let Some(step) = step(self)
             && let Some(mut recorder) = self.recorder.take()
         {
-            recorder.recording.push(step, (recorder.checks == Checks::EveryStep).then(|| self.state_hash()));
+            recorder.recording.push(step, (recorder.checks == Checks::EveryStep).then_some(self));
             self.recorder = Some(recorder);
         }
     }

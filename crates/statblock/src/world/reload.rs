@@ -170,7 +170,7 @@ impl World {
     pub(super) fn replace<N: Spelling>(
         &mut self,
         rules: Rules,
-        image: &image::World<N>,
+        image: &image::Image<image::World<N>, N>,
         names: &N::List,
         reload: Option<MovedBaselines>,
     ) -> Result<Changes, SaveError> {

@@ -7,6 +7,7 @@ use crate::handle::Entity;
 use crate::limits;
 use crate::record::Step;
 use crate::save::file::{self, Kind};
+use crate::save::image::{Image, Version};
 use crate::save::{Capturer, Changes, Placer, Resolver, SaveError, SaveErrorKind, Spelling, image};
 
 impl World {
@@ -24,17 +25,22 @@ impl World {
     /// let mut later = World::new(rules.clone());
     /// later.load(&bytes)?;
     /// assert_eq!(later.value(hero, rules.attribute("MoveSpeed")?)?, 1.3);
-    /// later.advance(Duration::from_secs(8 * 3600)); // the time that the player was away
+    /// later.catch_up(Duration::from_secs(8 * 3600))?; // the time that the player was away
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save(&self) -> Vec<u8> {
-        let mut capturer = Capturer::<u32>::new(self.reader());
+        self.save_up_to(image::LATEST)
+    }
+
+    /// A save without the extensions that came after a version.
+    pub(crate) fn save_up_to(&self, version: Version) -> Vec<u8> {
+        let mut capturer = Capturer::<u32>::up_to(self.reader(), version);
         file::encode_image(Kind::World, &capturer.world(), &capturer.speller.list)
     }
 
     /// The same as [`World::save`], as JSON for people and tools. [`World::load`] opens both.
     pub fn save_json(&self) -> String {
-        file::encode_json(Kind::World, &Capturer::<String>::new(self.reader()).world())
+        file::encode_json(Kind::World, Capturer::<String>::new(self.reader()).world())
     }
 
     /// A hash of the whole state and the rules, which is the same on every platform. It costs as much as a save.
@@ -71,7 +77,7 @@ impl World {
     pub fn export_json(&self, entity: Entity) -> Result<String, Error> {
         Ok(file::encode_json(
             Kind::Entity,
-            &Capturer::<String>::new(self.reader()).traveller(self.reader().slot(entity)?),
+            Capturer::<String>::new(self.reader()).traveller(self.reader().slot(entity)?),
         ))
     }
 
@@ -92,19 +98,20 @@ impl World {
 
     /// An activation, to store with a projectile that is in flight when the game is saved.
     pub fn save_activation(&self, activation: &Activation) -> Result<Vec<u8>, Error> {
-        let (image, names) = self.reader().activation_image::<u32>(activation)?;
+        let (contents, names) = self.reader().activation_image::<u32>(activation)?;
+        let image = Image { contents, extensions: Vec::new() };
         Ok(file::encode_image(Kind::Activation, &image, &names))
     }
 
     /// Opens what [`World::save_activation`] gave, under this world's rules.
     pub fn load_activation(&self, bytes: &[u8]) -> Result<Activation, SaveError> {
         let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
-        self.reader().activation_from(&image, &mut Resolver::new(self.rules.book(), &names))
+        self.reader().activation_from(&image.contents, &mut Resolver::new(self.rules.book(), &names))
     }
 
     fn take_up<N: Spelling>(
         &mut self,
-        image: &image::World<N>,
+        image: &Image<image::World<N>, N>,
         names: &N::List,
     ) -> Result<Changes, SaveError> {
         self.check_loadable()?;
@@ -116,7 +123,7 @@ impl World {
 
     fn admit<N: Spelling>(
         &mut self,
-        image: &image::Traveller<N>,
+        image: &Image<image::Traveller<N>, N>,
         names: &N::List,
         bytes: &[u8],
     ) -> Result<(Entity, Changes), SaveError> {

@@ -235,3 +235,16 @@ fn an_exported_member_takes_its_values_along() {
     assert_eq!(crate::twins::facts(&elsewhere, arrived), crate::twins::facts(&twins.plain, member));
     assert!(elsewhere.is_bulk(arrived).unwrap());
 }
+
+#[test]
+fn a_bulk_effect_sets_a_huge_base_exactly() {
+    let text = "attributes.Debt = 1e20 \n effects.Forgive.on_apply = [{ base = 'Debt', set = 25 }, { base = 'Debt', add = 1 }]";
+    let rules = statblock::Rules::from_toml(text).unwrap();
+    let mut world = statblock::World::new(rules.clone());
+    let debtor = world.spawn();
+    world.set_bulk(debtor, true).unwrap();
+    for _ in 0..2 {
+        world.apply_bulk(&rules.compile_bulk(rules.effect("Forgive").unwrap()).unwrap()).unwrap();
+        assert_eq!(world.value(debtor, rules.attribute("Debt").unwrap()), Ok(26.0));
+    }
+}

@@ -115,3 +115,16 @@ fn mangled_rules_either_load_or_say_why_not() {
         assert!(found.iter().all(|each| each.line() > 0 && each.to_string().contains("help: ")), "{text}");
     }
 }
+
+#[test]
+fn a_long_row_of_operators_is_not_nesting() {
+    for (operator, expected) in
+        [("+", 2000.0), ("-", -1996.0), ("*1+", 2000.0), (" or ", 1.0), (" and ", 1.0)]
+    {
+        let formula = vec!["A"; 1000].join(operator);
+        let rules = Rules::from_toml(&format!("attributes = {{ A = 2, B = '{formula}' }}")).unwrap();
+        let mut world = statblock::World::new(rules.clone());
+        let entity = world.spawn();
+        assert_eq!(world.value(entity, rules.attribute("B").unwrap()), Ok(expected), "{operator}");
+    }
+}

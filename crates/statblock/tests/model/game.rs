@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::fact::{Fact, Reply, Value, all_allow, is_close};
 use crate::generate::Rng;
+use crate::invariants::pools_follow_their_formulas;
 use crate::naive::state::Serial;
 use crate::naive::tree::Name;
 use crate::naive::{Model, RUNAWAY, rules};
@@ -49,6 +50,8 @@ pub fn play(
                 (Ok(vec![]), Ok(vec![]))
             }
         };
+        pools_follow_their_formulas(naive, &real.world)
+            .map_err(|fault| format!("step {number}: {step:?}\n{fault}\n"))?;
         let (events, state) = ((std::mem::take(&mut model.events), real.drain_events()), model.readout());
         let mut handles = std::mem::take(&mut real.handles);
         let compared = compare_replies(&replies.0, &replies.1, &mut handles)

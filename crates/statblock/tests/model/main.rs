@@ -14,7 +14,7 @@
 //! **Left open.** A game ends early, and is counted, when the model finds that its rules run away; or when the two
 //! differ in a step whose outcome the manual leaves open: several entities react to one transaction, effects switch
 //! each other in a circle, a despawned source applies a live effect, or a cross-affect has read a pool that a new kit
-//! was still fitting. Only a small share may end so.
+//! was still fitting. Only a small share may end so. Nothing excuses a breach of `invariants`.
 //!
 //! **Left out**, for tests of their own: loading and layers, saves, reloads, replication, bulk effects, previews,
 //! explanations, queues, limits other than nesting, attributes and maxima that are not finite, and formulas in
@@ -24,6 +24,7 @@ mod coverage;
 mod fact;
 mod formulas;
 mod game;
+mod invariants;
 mod naive;
 mod player;
 mod real;
@@ -64,6 +65,22 @@ triggers = [
 ]
 "#;
 
+/// A pool whose empty tag switches its own regeneration, so that the library has to cut a loop off.
+const LOOPING_POOL: &str = r#"
+[attributes.Lungs]
+base = 4
+
+[vitals.Wind]
+max = "20 + Lungs / 10"
+regen = "Lungs"
+depleted_tag = "Winded"
+
+[effects.Dash]
+duration = 6
+suspended_by = ["Winded"]
+modifiers = [{ attribute = "Lungs", add = -30 }]
+"#;
+
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect(name))
 }
@@ -78,7 +95,8 @@ fn games_go_as_in_the_model() {
     let (mut tally, mut differences) = (Tally::default(), 0);
     for seed in seeds() {
         let text = generate::ruleset(seed, if seed % 16 == 15 { Style::Passive } else { Style::Wild }).0
-            + MORE_RULES;
+            + MORE_RULES
+            + if seed % 16 == 7 { LOOPING_POOL } else { "" };
         let (rules, naive) = (statblock::Rules::from_toml(&text).unwrap(), naive::rules::Rules::parse(&text));
         for game in 0..setting("STATBLOCK_GAMES", 3) {
             if let Err(difference) = game::play(&naive, &rules, seed << 16 | game, &mut tally) {

@@ -81,14 +81,20 @@ fn every_flipped_byte_is_noticed() {
 
 #[test]
 fn a_newer_version_says_so() {
-    let message = "written by a newer release: it has format version 2, and this release reads up to 1";
+    let message = |latest| {
+        format!(
+            "written by a newer release: it has format version {}, and this release reads up to {latest}",
+            latest + 1
+        )
+    };
     check_untouched(|world, formats| {
         for (mut bytes, open) in formats {
-            bytes[VERSION_AT] = 2;
-            assert_eq!(open(world, &bytes).unwrap_err().to_string(), message);
+            let latest = if bytes[VERSION_AT - 1] == b'A' { 1 } else { 2 };
+            bytes[VERSION_AT] = latest + 1;
+            assert_eq!(open(world, &bytes).unwrap_err().to_string(), message(latest));
         }
-        let json = br#"{ "format": "statblock world", "version": 2, "contents": ["another shape"] }"#;
-        assert_eq!(world.load(json).unwrap_err().to_string(), message);
+        let json = br#"{ "format": "statblock world", "version": 3, "contents": ["another shape"] }"#;
+        assert_eq!(world.load(json).unwrap_err().to_string(), message(2));
     });
 }
 
@@ -296,4 +302,17 @@ fn a_changed_field_in_a_random_game_is_refused_or_plays_on() {
         (0..STEPS / 2).for_each(|_| drop(game.play_next()));
         game.world.clone()
     });
+}
+
+#[test]
+fn a_world_that_runs_out_of_serials_refuses_more_and_still_saves() {
+    let mut world = World::new(statblock::Rules::from_toml("effects.Mark.duration = 1").unwrap());
+    let hero = world.spawn();
+    let mark = world.rules().effect("Mark").unwrap();
+    let last_but_one = format!("\"serial\": {}", (1_u64 << 60) - 2);
+    world.load(world.save_json().replacen("\"serial\": 1", &last_but_one, 1).as_bytes()).unwrap();
+    world.apply(hero, mark).unwrap();
+    assert_eq!(world.apply(hero, mark).unwrap_err().kind(), statblock::ErrorKind::LimitReached);
+    assert!(world.import(&world.export(hero).unwrap()).is_err());
+    assert!(world.load(&world.save()).is_ok());
 }

@@ -16,6 +16,7 @@ mod shared {
 mod scene;
 
 mod bad_data;
+mod extensions;
 mod fixtures;
 mod recordings;
 mod reloading;

@@ -4,7 +4,7 @@ use serde_json::json;
 use statblock::{Command, Detail, EventKind, Limit};
 
 use crate::generate::{Game, STEPS, Style};
-use crate::scene::{drain_headlines, scene, seconds};
+use crate::scene::{drain_headlines, drain_kind, scene, seconds};
 
 const RULES: &str = r#"
     vitals.Health.max = 100
@@ -77,5 +77,31 @@ fn every_event_serializes_under_its_kind_with_no_key_twice() {
             assert_eq!([&json!(event)["kind"], &json!(named)["kind"]], [event.kind().name(); 2]);
             assert_eq!(json!(named).as_object().unwrap().len(), 3 + named.fields().len(), "{named}");
         }
+    }
+}
+
+#[test]
+fn a_reapplied_status_reports_what_its_instance_has_now() {
+    for (stacking, magnitude, left, is_first_source) in [
+        ("'merge'", 0.4, 6.0, true),
+        ("'extend'", 0.4, 7.0, true),
+        ("{ mode = 'refresh', carry_over = 0.5 }", 0.9, 1.5, false),
+        ("{ mode = 'count', restart = false }", 0.9, 6.0, false),
+    ] {
+        let (mut world, names, hero, foe) =
+            scene(&format!("effects.Slow = {{ status = 'Slow', neutral = 1, stacking = {stacking} }}"));
+        let slow = names.effect("Slow");
+        world.apply(hero, slow.with().source(foe).magnitude(0.4).duration(seconds(6.0))).unwrap();
+        world.apply(hero, slow.with().source(hero).magnitude(0.9).duration(seconds(1.0))).unwrap();
+        let events = drain_kind(&mut world, EventKind::StatusApplied);
+        let Detail::StatusApplied { magnitude: reported, duration, source, .. } = *events[1].detail() else {
+            panic!("{events:?}")
+        };
+        let kept_source = if is_first_source { foe } else { hero };
+        assert_eq!(
+            (reported, duration, source),
+            (magnitude, Some(seconds(left)), Some(kept_source)),
+            "{stacking}"
+        );
     }
 }

@@ -26,3 +26,4 @@ mod consequences;
 mod events;
 mod inspection;
 mod runaway;
+mod time;

@@ -8,7 +8,7 @@ use statblock::{CalculationContext, Detail, ErrorKind, EventKind, Hit, Limit, Ru
 use crate::cap::cap;
 use crate::ledger::Ledger;
 use crate::observe::observe;
-use crate::scene::{Names, refusal, scene, seconds};
+use crate::scene::{Names, drain_headlines, refusal, scene, seconds};
 
 const YEAR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
@@ -174,4 +174,106 @@ fn one_tick_does_a_bounded_amount_of_work() {
     world.apply(hero, names.effect("Sand").with().stacks(50_000)).unwrap();
     world.tick(hero, names.0.clock("turn").unwrap()).unwrap();
     assert!(world.events().len() < 10_000, "{} events in one tick", world.events().len());
+}
+
+/// Each has a pool whose own tag undoes what brought the tag on, for as long as the effect `Cause` is there.
+const POOL_LOOPS: [&str; 7] = [
+    "effects.Cause = { suspended_by = ['Empty'], modifiers = [{ attribute = 'Rate', add = -30 }] }",
+    "effects.Cause = { active_if = 'not target.has(\"Empty\")', modifiers = [{ attribute = 'Rate', add = -30 }] }",
+    "effects.Cause = { suspended_by = ['Empty'], grants = ['Running'] }
+     effects.Run.modifiers = [{ attribute = 'Rate', add = -30 }]
+     cross_affects.Run = { when = 'Running', effects = ['Run'] }",
+    "effects.Cause.grants = ['Running']
+     kits.Hero.base.Rate = 'if(has(\"Running\") and not has(\"Empty\"), -20, 10)'",
+    "effects.Cause = { suspended_by = ['Low'], modifiers = [{ attribute = 'Rate', add = -30 }] }",
+    "effects.Cause = { active_while = ['Low'], modifiers = [{ attribute = 'Size', multiply = 0.1 }] }",
+    "effects.Cause.grants = ['Running']
+     kits.Hero.base.Size = 'if(has(\"Running\") and has(\"Low\"), 10, 100)'",
+];
+
+#[test]
+fn a_pool_follows_its_formulas_again_once_the_cause_of_a_loop_has_gone() {
+    cap!();
+    for (looping, scale, is_saved) in POOL_LOOPS.into_iter().flat_map(|rules| {
+        [(rules, 1.0, false), (rules, 1.0, true), (rules, 1000.0, true), (rules, 0.5, false)]
+    }) {
+        let (mut world, names, ..) = scene(&format!(
+            "attributes = {{ Rate = 10, Size = 100 }}
+            kits.Hero.grants = ['Hero']
+            {looping}
+            [vitals.Stamina]
+            max = 'Size'
+            regen = 'Rate'
+            on_max_change = 'keep_value'
+            depleted_tag = 'Empty'
+            bands = [{{ tag = 'Low', at_most = 0.3 }}]"
+        ));
+        let stamina = names.vital("Stamina");
+        let hero = world.spawn_kit(names.kit("Hero")).unwrap();
+        world.set_time_scale(hero, scale).unwrap();
+        let cause = world.apply(hero, names.effect("Cause")).unwrap().unwrap();
+        let start = if looping.contains("Size") { 20.0 } else { 50.0 };
+        world.set(hero, stamina, start).unwrap();
+        assert_eq!(
+            world.advance(seconds(if start == 20.0 { 0.0 } else { 8.0 })),
+            Duration::ZERO,
+            "{looping}"
+        );
+        assert!(limits(&world).contains(&Limit::Settling), "{looping}");
+        if is_saved {
+            let hash = world.state_hash();
+            world.load(&world.save()).unwrap();
+            assert_eq!(world.state_hash(), hash, "{looping}");
+        }
+
+        world.remove(cause).unwrap();
+        let anchor = world.anchor(hero, stamina).unwrap().unwrap();
+        assert_eq!((anchor.rate, anchor.max), (10.0 * scale, 100.0), "{looping}");
+        world.advance(seconds(30.0));
+        assert_eq!(world.vital(hero, stamina).unwrap().value, 100.0, "{looping}");
+    }
+}
+
+#[test]
+fn a_pool_that_rests_at_empty_stays_so_without_more_events() {
+    let (mut world, names, hero, _) = scene(
+        "attributes.Rate = 10
+        vitals.Stamina = { max = 100, regen = 'Rate', depleted_tag = 'Empty' }
+        effects.Sprint = { suspended_by = ['Empty'], modifiers = [{ attribute = 'Rate', add = -30 }] }
+        effects.Mark.duration = 1",
+    );
+    world.apply(hero, names.effect("Sprint")).unwrap();
+    world.advance(seconds(6.0));
+    world.drain_events().for_each(drop);
+    world.apply(hero, names.effect("Mark")).unwrap();
+    world.advance(seconds(6.0));
+    assert_eq!(drain_headlines(&mut world), ["status_applied Mark", "status_removed Mark"]);
+    assert_eq!(world.has_tag(hero, names.tag("Empty")), Ok(true));
+}
+
+#[test]
+fn two_pools_that_rest_on_bands_do_not_keep_waking_each_other() {
+    cap!();
+    let (mut world, names, hero, _) = scene(
+        r#"attributes = { A = "if(has('LowA'), 2, -3)", B = "if(has('LowB'), 0.0001, -7)" }
+        vitals.Heat = { max = 10, regen = "A", bands = [{ tag = "LowA", at_most = 0.3 }] }
+        vitals.Food = { max = 10, regen = "B", bands = [{ tag = "LowB", at_most = 0.6 }] }
+        effects.Mark.duration = 1"#,
+    );
+    world.advance(seconds(5.0));
+    world.apply(hero, names.effect("Mark")).unwrap();
+    assert_eq!(world.advance(seconds(5.0)), Duration::ZERO);
+    assert!(world.events().len() < 200, "{} events", world.events().len());
+}
+
+#[test]
+fn a_save_of_the_first_release_with_a_stale_rate_is_mended() {
+    let (mut world, names, hero, _) =
+        scene("attributes.Rate = 10 \n vitals.Stamina = { max = 100, start = 0, regen = 'Rate' }");
+    for stale in ["-20.0", "0.0"] {
+        let json = world.save_json().replace("\"rate\": 10.0", &format!("\"rate\": {stale}"));
+        assert_ne!(json, world.save_json());
+        world.load(json.as_bytes()).unwrap();
+        assert_eq!(world.anchor(hero, names.vital("Stamina")).unwrap().unwrap().rate, 10.0);
+    }
 }

@@ -174,7 +174,7 @@ fn reads_behind_bases(
         let Step::Base(attribute) = *step else { continue };
         for base in bases[attribute].iter().filter(|base| !base.reads.is_empty()) {
             let mut count = 1;
-            base.expr.visit_reads(&mut |query| {
+            base.visit_reads(&mut |query| {
                 if let Query::Base(other) = query {
                     count += evaluations[other.get()];
                 }

@@ -27,9 +27,16 @@ pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
         needs.with_applied(|effect| &asked.needs[asked.component[effect.get()]]).native
     });
     for index in book.effects.indices() {
-        let (captures, native) =
-            finish(Needs::later(&book.effects[index], book), "effects", &book.names.effects[index]);
+        let name = &book.names.effects[index];
+        let (mut captures, native): (Vec<_>, _) =
+            finish(Needs::later(&book.effects[index], book), "effects", name);
         let effect = &mut book.effects[index];
+        let limit = effect.stacking.limit.iter().filter(|_| effect.rereads_limit());
+        let reads = limit.flat_map(|limit| &limit.reads).filter(|(who, _)| *who == Who::Source);
+        effect.limit_captures =
+            reads.map(|&(_, query)| query).filter(|query| !captures.contains(query)).collect();
+        captures.extend(&effect.limit_captures);
+        captures.sort_unstable();
         let acts = !effect.triggers.is_empty()
             || [&effect.on_apply, &effect.on_pulse, &effect.on_expire]
                 .iter()

@@ -119,6 +119,7 @@ impl Reader<'_> {
             diminishing: Vec::new(),
             followers: Followers::default(),
             captures: Vec::new(),
+            limit_captures: Vec::new(),
             uses_native: false,
             is_queried: false,
             layout: Layout::default(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{PAIRS, Review, shown};
-use crate::formula::{Env, Expr, Formula, Query, Var, Who};
+use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::ids::{AbilityIx, AttributeIx, Table, VitalIx};
 use crate::number;
 use crate::rules::{Book, Kit, Modifier, Operation};
@@ -123,7 +123,7 @@ impl Body<'_> {
         // Where raising attributes does not raise the pool, lowering them might.
         let moves =
             |&(_, query): &(Who, Query)| matches!(query, Query::Attribute(read) if self.freedoms[read].moves);
-        let is_plain = matches!(max.expr, Expr::Read(..));
+        let is_plain = max.is_one_read();
         if rest.is_nan() || raised.is_nan() || !is_plain && raised <= rest && max.reads.iter().any(moves) {
             return f64::INFINITY;
         }

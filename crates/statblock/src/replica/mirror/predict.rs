@@ -33,7 +33,7 @@ impl Mirror {
     pub fn run_to(&mut self, time: Nanos) {
         let time = time.clamp(self.world.state.now(), END_OF_TIME);
         // Rules that run away are left where they got to.
-        if !self.engine().advance(time) {
+        if !self.engine().advance(time, crate::engine::Overrun::Stop) {
             (self.world.state.globals.now, self.world.state.timers) = (time, Timers::default());
         }
         self.take_predicted(None);
@@ -48,7 +48,7 @@ impl Mirror {
 
     fn take_predicted(&mut self, request: Option<u64>) {
         let book = self.rules.book();
-        for event in self.predicted.drain() {
+        for event in self.predicted.drain(self.world.state.now()) {
             let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned) else {
                 continue;
             };

@@ -7,10 +7,10 @@ use crate::limits;
 use crate::rules::{Mark, MarkKind};
 use crate::save::SaveError;
 use crate::save::error::ensure;
-use crate::save::image::{self, HoldOf};
+use crate::save::image::{self, Extension, HoldOf, Value};
 use crate::save::resolve::{Spelling, finite};
-use crate::small::{Set, Sort};
-use crate::store::{Flag, Note, NoteKey, Slot};
+use crate::small::{Map, Set, Sort};
+use crate::store::{BaseChange, Flag, Note, NoteKey, Slot};
 use crate::time::{self, NEVER, Pace, SECOND};
 use crate::vital::{Pool, PoolFlag};
 
@@ -26,6 +26,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
+        let mut later_values = self.extensions(slot, body)?;
         let mut dropped_holds = Set::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
@@ -39,7 +40,8 @@ impl<N: Spelling> Placer<'_, N> {
             .collect();
         instances.order_by_key(|instance| instance.serial);
         for instance in instances {
-            self.instance(slot, instance)
+            let later_values = later_values.remove(&instance.serial).unwrap_or_default();
+            self.instance(slot, instance, &later_values)
                 .map_err(|error| error.within(format_args!("instance {}", instance.serial)))?;
         }
         self.cooldowns(slot, body)?;
@@ -59,10 +61,42 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(())
     }
 
+    /// Places the extensions of the entity itself, and gives those of its instances as more values, by serial.
+    fn extensions(
+        &mut self,
+        slot: Slot,
+        body: &image::Body<N>,
+    ) -> Result<Map<u64, Vec<Value<N>>>, SaveError> {
+        let mut values: Map<u64, Vec<_>> = Map::new();
+        for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
+            match extension {
+                Extension::BaseRemainder { attribute, remainder, .. } => {
+                    let Some(attribute) = self.resolver.find::<AttributeId>(attribute)? else { continue };
+                    let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) else {
+                        return Err(SaveError::contradiction(
+                            "a base has a remainder but no permanent change",
+                        ));
+                    };
+                    self.state.set_base_change(
+                        slot,
+                        attribute,
+                        BaseChange { remainder: finite(*remainder)?, ..change },
+                    );
+                }
+                Extension::LimitCapture { instance, capture, .. } => {
+                    values.entry(*instance).or_default().push(Value::Capture(capture.clone()));
+                }
+            }
+        }
+        let known = body.instances.iter().filter(|instance| values.contains_key(&instance.serial)).count();
+        ensure!(known >= values.len(), "an extension is about an instance that is missing");
+        Ok(values)
+    }
+
     /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.
     fn pace(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
         let mut pace =
-            stored.map(|&image::Pace { world, own, rate, host_rate }| Pace { world, own, rate, host_rate });
+            stored.map(|&image::Pace { world, own, rate, host_rate }| Pace::new(world, own, rate, host_rate));
         let is_sound = |pace: Pace| {
             pace.world <= self.then
                 && pace.own < NEVER
@@ -70,8 +104,8 @@ impl<N: Spelling> Placer<'_, N> {
         };
         ensure!(pace.is_none_or(is_sound), "its time scale is out of range");
         if self.then != self.state.now() || (self.arrival.is_import && pace.is_some()) {
-            let old = pace.unwrap_or(Pace { world: 0, own: 0, rate: SECOND, host_rate: SECOND });
-            pace = Some(Pace { world: self.state.now(), own: old.own_at(self.then), ..old });
+            let old = pace.unwrap_or(Pace::new(0, 0, SECOND, SECOND));
+            pace = Some(Pace::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
         }
         pace.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
         Ok(())
@@ -86,7 +120,7 @@ impl<N: Spelling> Placer<'_, N> {
                     has_new_rules || self.state.note(slot, NoteKey::Base(attribute)).is_none(),
                     "a base is listed twice"
                 );
-                self.state.set_note(slot, Note::Base(attribute, finite(*change)?));
+                self.state.set_note(slot, Note::Base(attribute, BaseChange::by(finite(*change)?)));
             }
         }
         for (name, value) in body.attributes.iter().rev() {

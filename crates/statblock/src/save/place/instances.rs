@@ -15,7 +15,12 @@ use crate::store::Slot;
 use crate::time::NEVER;
 
 impl<N: Spelling> Placer<'_, N> {
-    pub(super) fn instance(&mut self, slot: Slot, stored: &image::Instance<N>) -> Result<(), SaveError> {
+    pub(super) fn instance(
+        &mut self,
+        slot: Slot,
+        stored: &image::Instance<N>,
+        later_values: &[Value<N>],
+    ) -> Result<(), SaveError> {
         let Some(index) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
         let effect = &self.book.effects[index];
         let mut instance = Instance {
@@ -62,7 +67,7 @@ impl<N: Spelling> Placer<'_, N> {
         instance.set(InstanceFlag::WasCounting, counts);
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
         self.add_marks(slot, effect.layout.marks.iter().copied().filter(|_| counts));
-        let (cells, gaps) = self.cells(slot, effect, &stored.values)?;
+        let (cells, gaps) = self.cells(slot, effect, stored.values.iter().chain(later_values))?;
         instance.set(InstanceFlag::Pinned, cells.len() > effect.layout.len);
         // The last beat of one that does not count may lie before this clock began; a later one keeps the rhythm.
         if let Some(beat) = stored.next_pulse.filter(|_| instance.next_pulse == 0) {
@@ -102,12 +107,15 @@ impl<N: Spelling> Placer<'_, N> {
     }
 
     /// Lays an instance's numbers out as its effect now wants them, and notes those that are missing or outdated.
-    fn cells(
+    fn cells<'v>(
         &mut self,
         slot: Slot,
         effect: &Effect,
-        values: &[Value<N>],
-    ) -> Result<(Vec<u64>, Gaps), SaveError> {
+        values: impl Iterator<Item = &'v Value<N>>,
+    ) -> Result<(Vec<u64>, Gaps), SaveError>
+    where
+        N: 'v,
+    {
         let (layout, has_new_rules) = (&effect.layout, self.arrival.has_new_rules);
         let (mut cells, mut gaps) = Gaps::for_blank_cells(effect);
         let mut matched = vec![false; effect.modifiers.len()];

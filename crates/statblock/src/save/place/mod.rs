@@ -6,6 +6,7 @@ mod instances;
 
 use super::adapt::Arrival;
 use super::error::ensure;
+use super::image::{Extension, Image};
 use super::resolve::{Resolver, Spelling, finite};
 use super::{Changes, SaveError, SaveErrorKind, image};
 use crate::bulk::{Program, Run};
@@ -19,9 +20,6 @@ use crate::small::{Map, Sort};
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
-/// Far beyond any game, and below what a timer's turn can hold.
-const LAST_SERIAL: u64 = 1 << 60;
-
 pub(crate) struct Placer<'a, N: Spelling> {
     book: &'a Book,
     state: &'a mut State,
@@ -32,6 +30,8 @@ pub(crate) struct Placer<'a, N: Spelling> {
     /// For an entity from another world: what its serials and the handles in it are here.
     foreign: Option<Foreign>,
     serials: Vec<u64>,
+    /// Those that have yet to be placed, by the handle of their entity.
+    extensions: Map<u64, Vec<&'a Extension<N>>>,
     /// The clock of each cooldown, once one is needed.
     cooldown_clocks: Map<CooldownIx, Clock>,
 }
@@ -52,14 +52,19 @@ impl<'a, N: Spelling> Placer<'a, N> {
             then: 0,
             foreign: None,
             serials: Vec::new(),
+            extensions: Map::new(),
             cooldown_clocks: Map::new(),
         }
     }
 
     /// Fills an empty state.
-    pub(crate) fn world(mut self, image: &image::World<N>) -> Result<(Arrival, Changes), SaveError> {
+    pub(crate) fn world(
+        mut self,
+        image: &'a Image<image::World<N>, N>,
+    ) -> Result<(Arrival, Changes), SaveError> {
+        let image = self.open(image);
         ensure!(
-            image.now <= END_OF_TIME && image.serial < LAST_SERIAL,
+            image.now <= END_OF_TIME && image.serial <= limits::SERIALS,
             "its clock or its serial is out of range"
         );
         let generator = crate::random::Generator(image.generator);
@@ -84,8 +89,9 @@ impl<'a, N: Spelling> Placer<'a, N> {
     pub(crate) fn traveller(
         mut self,
         slot: Slot,
-        image: &image::Traveller<N>,
+        image: &'a Image<image::Traveller<N>, N>,
     ) -> Result<(Arrival, Changes), SaveError> {
+        let image = self.open(image);
         let body = &image.entity;
         ensure!(image.now <= END_OF_TIME, "its clock is out of range");
         let applied = body.instances.iter().flat_map(|instance| &instance.values);
@@ -98,7 +104,10 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .chain(body.running.iter().map(|running| running.serial))
             .chain([body.birth]);
         let old_serials: Set<u64> = old_serials.filter(|&old| old > 0).collect();
-        let serials = old_serials.into_iter().map(|old| (old, self.state.next_serial())).collect();
+        let serials = old_serials.into_iter().map(|old| self.state.next_serial().map(|new| (old, new)));
+        let serials = serials
+            .collect::<Result<_, _>>()
+            .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
         self.foreign =
             Some(Foreign { serials, handles: Map::from([(body.handle, self.state.reference(slot))]) });
         (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
@@ -107,7 +116,16 @@ impl<'a, N: Spelling> Placer<'a, N> {
         self.finish()
     }
 
+    /// Sorts the extensions by entity, and gives the rest.
+    fn open<T>(&mut self, image: &'a Image<T, N>) -> &'a T {
+        for extension in &image.extensions {
+            self.extensions.entry(extension.entity()).or_default().push(extension);
+        }
+        &image.contents
+    }
+
     fn finish(mut self) -> Result<(Arrival, Changes), SaveError> {
+        ensure!(self.extensions.is_empty(), "an extension is about an entity that is missing");
         self.serials.order();
         if let Some(pair) = self.serials.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));

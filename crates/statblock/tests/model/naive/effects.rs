@@ -196,8 +196,12 @@ impl<'r> Model<'r> {
             self.saw_if(duration == Some(0), "duration of zero");
             if duration != Some(0) {
                 (new.duration, new.left) = (duration, duration);
-                context.instance = Some(self.stack(new, &mut context.stacks)?);
-                self.announce(&context, sheet.kit, duration);
+                let id = self.stack(new, &mut context.stacks)?;
+                context.instance = Some(id);
+                // A new instance may be the one that a limit evicts.
+                let landed = self.state.instance(id).map(|it| (it.context.clone(), it.left));
+                let (landed, left) = landed.unwrap_or((context.clone(), duration));
+                self.announce(&landed, sheet.kit, left.map(|left| left.max(0)));
             }
         } else if let Some(cue) = effect.cue {
             self.raise("cue_played", target, values![cue, context.source, context.magnitude]);

@@ -1,21 +1,5 @@
-//! Version 1 of what saves contain. `N` is a name: text, or in the binary form a position in a list of names.
-//!
-//! The binary form has no keys, so the order of these fields and variants is the format. To change it, keep these
-//! types for reading version 1, and convert from them.
-//!
-//! Times are nanoseconds on the clock named beside them, and `None` is never. Entities are the bits of handles.
-
-macro_rules! stored {
-    ($($item:item)*) => {$(
-        #[derive(Clone, Debug)]
-        #[cfg_attr(
-            feature = "save",
-            derive(serde::Serialize, serde::Deserialize),
-            serde(rename_all = "snake_case", deny_unknown_fields)
-        )]
-        $item
-    )*};
-}
+//! Version 1 of what saves contain. It is frozen: the binary form has no keys, so the order of these fields and
+//! variants is the format. Later state is an [`Extension`](super::Extension).
 
 stored! {
     pub(crate) struct World<N> {

@@ -1,0 +1,119 @@
+//! Taking up again what a cut-off has left stopped.
+//!
+//! Rules that loop are cut off: effects stay suspended, and a pool may rest. Nothing that the loop reads has to
+//! change when its cause goes, as when a suspended effect is removed. So such an entity is flagged, and after each
+//! command that changes it, the stopped parts get another try. A try that loops again leaves no trace.
+
+use super::{Engine, OnFault, Reader, TouchIx};
+use crate::effect::{InstanceFlag, InstanceRef};
+use crate::error::{Error, ErrorKind};
+use crate::store::{Flag, Slot};
+use crate::vital::{Pool, PoolFlag};
+use crate::{limits, number};
+
+/// How much to try again. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Retry {
+    /// Pools that rest at empty, or have another rate or maximum than their formulas give.
+    Pools,
+    /// Effects and cross-affects.
+    Effects,
+    /// Pools that rest on the edge of a band. Only time shows whether those still turn round, so the try is visible.
+    Bands,
+}
+
+impl Reader<'_> {
+    /// Whether a cut-off has left anything on the entity out of line with the rules.
+    pub(crate) fn is_unsettled(self, slot: Slot) -> bool {
+        self.has_stopped_effects(slot) || self.state.pools(slot).any(|pool| self.is_out_of_line(slot, &pool))
+    }
+
+    /// A formula that fails keeps its last value, which is no reason to try again.
+    fn is_out_of_line(self, slot: Slot, pool: &Pool) -> bool {
+        let vital = &self.book.vitals[pool.vital];
+        let max = self.own(Some(slot), &vital.max, 0.0);
+        let rate = self.own(Some(slot), &vital.regen, 0.0);
+        (max.is_finite() && number::max(max, 0.0) != pool.max) || (rate.is_finite() && rate != pool.rate)
+    }
+
+    fn has_stopped_effects(self, slot: Slot) -> bool {
+        let is_stopped = |reference: &InstanceRef| {
+            let instance = self.state.instance(reference.at);
+            let effect = &self.book.effects[reference.effect];
+            let should_suspend = || self.suspension(slot, effect).is_some() || self.is_unmet(slot, effect);
+            !instance.is(InstanceFlag::Spent)
+                && (instance.is(InstanceFlag::Suspended) && !should_suspend()
+                    || instance.is(InstanceFlag::Dormant) && self.dormancy(slot, effect).is_none())
+        };
+        self.state.list(slot).iter().any(is_stopped) || self.lacks_cross_affect(slot)
+    }
+}
+
+impl Engine<'_> {
+    /// Call when a transaction has settled an entity.
+    #[inline]
+    pub(super) fn note_cut_off(&mut self, touch: TouchIx) {
+        let touch = &self.work.touches[touch];
+        let slot = touch.slot;
+        if self.state.flag(slot, Flag::Unsettled) {
+            // A pool's turn at a band must not restart a resting pool, whose turn would restart the first.
+            let is_turning = self.work.turn.is_some_and(|turn| turn.has_turned_pool);
+            self.work.retries.push((slot, if is_turning { Retry::Effects } else { Retry::Bands }));
+        } else if touch.is_cut_off || touch.has_rested_pool {
+            self.state.set_flag(slot, Flag::Unsettled, self.reader().is_unsettled(slot));
+        }
+    }
+
+    /// Runs the tries that the command has earned. What those set off earns none, so that this ends.
+    #[cold]
+    pub(super) fn run_retries(&mut self) {
+        self.work.retries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        self.work.retries.dedup_by_key(|&mut (slot, _)| slot);
+        for position in 0..self.work.retries.len() {
+            let (slot, retry) = self.work.retries[position];
+            self.retry(slot, retry);
+        }
+        self.run_jobs();
+        self.work.retries.clear();
+    }
+
+    fn retry(&mut self, slot: Slot, retry: Retry) {
+        if retry >= Retry::Effects && self.reader().has_stopped_effects(slot) {
+            self.try_to_settle(slot, |engine, touch| {
+                for position in 0..engine.state.list::<InstanceRef>(slot).len() {
+                    engine.touch_effect(slot, engine.state.list::<InstanceRef>(slot)[position].effect);
+                }
+                engine.queue_cross_affects(slot);
+                engine.work.touches[touch].has_stale_live = true;
+            });
+        }
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            let pool = self.state.list::<Pool>(slot)[position];
+            let rests_at_band = pool.rate == 0.0
+                && !pool.is(PoolFlag::Tagged)
+                && !self.book.vitals[pool.vital].bands.is_empty();
+            if (retry == Retry::Bands || !rests_at_band) && self.reader().is_out_of_line(slot, &pool) {
+                self.try_to_settle(slot, |engine, touch| engine.work.touches[touch].stale_vital(pool.vital));
+            }
+        }
+        self.state.set_flag(slot, Flag::Unsettled, self.reader().is_unsettled(slot));
+    }
+
+    /// Settles what `restart` queues, in a transaction that is taken back if it has to be cut off.
+    fn try_to_settle(&mut self, slot: Slot, restart: impl FnOnce(&mut Self, TouchIx)) {
+        self.transact_or_report(slot, OnFault::Report, |engine| {
+            engine.work.is_staging = false;
+            let touch = engine.touch(slot);
+            restart(engine, touch);
+            while !engine.work.touches.are_settled() {
+                engine.settle(OnFault::Report)?;
+            }
+            let touch = &engine.work.touches[touch];
+            if touch.is_cut_off || touch.has_rested_pool {
+                engine.work.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+                return Err(Error::plain(ErrorKind::Denied));
+            }
+            Ok(())
+        });
+    }
+}

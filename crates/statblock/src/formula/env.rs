@@ -1,0 +1,82 @@
+//! What a formula can ask of the world around it.
+
+use crate::ids::{AttributeIx, EffectIx, ParamIx, TagIx, VitalIx};
+
+/// The entity that a query is put to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Who {
+    Source,
+    /// Also the entity itself, in attributes and vital rows.
+    Target,
+    Other,
+    Applier,
+    /// Inside a named function: whoever it was called on.
+    This,
+    /// In a console formula: the entity that the host bound to this position.
+    Named(u16),
+}
+
+/// A question that an entity answers with a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Query {
+    Attribute(AttributeIx),
+    Base(AttributeIx),
+    Has(TagIx),
+    Vital(VitalIx),
+    Max(VitalIx),
+    Fraction(VitalIx),
+    Stacks(EffectIx),
+    Total(EffectIx),
+    Remaining(EffectIx),
+    Shield(EffectIx),
+}
+
+impl Query {
+    pub(crate) fn effect(self) -> Option<EffectIx> {
+        match self {
+            Self::Stacks(effect) | Self::Total(effect) | Self::Remaining(effect) | Self::Shield(effect) => {
+                Some(effect)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a cached value can follow it. Pools, clocks and shields move without telling attributes.
+    pub(crate) fn can_be_followed(self) -> bool {
+        matches!(self, Self::Attribute(_) | Self::Base(_) | Self::Has(_) | Self::Stacks(_) | Self::Total(_))
+    }
+}
+
+/// A number that comes from the context rather than from an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Var {
+    /// `value`, `amount` or `input`, whichever the scope offers.
+    Input,
+    Magnitude,
+    Stacks,
+    Param(ParamIx),
+    Event(EventField),
+    EventParam(ParamIx),
+    EventHas(TagIx),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum EventField {
+    Requested,
+    AfterMitigation,
+    Absorbed,
+    Dealt,
+    Overkill,
+    Magnitude,
+}
+
+/// Answers what a formula asks.
+pub(crate) trait Env {
+    fn read(&self, who: Who, query: Query) -> f64;
+    fn var(&self, var: Var) -> f64;
+
+    /// A whole number from `low` to `high` inclusive.
+    fn roll(&mut self, _low: f64, _high: f64) -> f64 {
+        f64::NAN
+    }
+}

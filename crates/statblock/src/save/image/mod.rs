@@ -1,0 +1,68 @@
+//! What saves contain: the types of version 1, and a list of extensions for all state that came later.
+//!
+//! `N` is a name: text, or in the binary form a position in a list of names. Times are nanoseconds on the clock
+//! named beside them, and `None` is never. Entities are the bits of handles.
+
+macro_rules! stored {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug)]
+        #[cfg_attr(
+            feature = "save",
+            derive(serde::Serialize, serde::Deserialize),
+            serde(rename_all = "snake_case", deny_unknown_fields)
+        )]
+        $item
+    )*};
+}
+
+mod v1;
+
+pub(crate) use v1::*;
+
+stored! {
+    /// One fact that version 1 has no place for. Each names its subject: an entity by its handle, and an instance,
+    /// a hold or a cooldown by its serial as well. It is written only where it differs from what version 1 implies.
+    ///
+    /// Add variants at the end and never change one, since the binary form stores a variant's position.
+    pub(crate) enum Extension<N> {
+        /// Added after the permanent change in `bases`.
+        BaseRemainder { entity: u64, attribute: N, remainder: f64 },
+        /// An answer of the source that only `stacking.limit` asks for.
+        LimitCapture { entity: u64, instance: u64, capture: Capture<N> },
+    }
+}
+
+/// The version of a stored format.
+pub(crate) type Version = u32;
+
+/// The version that the latest kind of extension came with.
+pub(crate) const LATEST: Version = 2;
+
+impl<N> Extension<N> {
+    /// The first version that has this kind, so that an earlier release can say that a save is too new.
+    pub(crate) fn version(&self) -> Version {
+        match self {
+            Self::BaseRemainder { .. } | Self::LimitCapture { .. } => 2,
+        }
+    }
+
+    pub(crate) fn entity(&self) -> u64 {
+        match *self {
+            Self::BaseRemainder { entity, .. } | Self::LimitCapture { entity, .. } => entity,
+        }
+    }
+}
+
+/// A world, an entity or an activation, with its extensions.
+pub(crate) struct Image<T, N> {
+    pub contents: T,
+    pub extensions: Vec<Extension<N>>,
+}
+
+impl<T, N> Image<T, N> {
+    /// The earliest version that can hold it.
+    #[cfg(feature = "save")]
+    pub(crate) fn version(&self) -> Version {
+        self.extensions.iter().map(Extension::version).max().unwrap_or(1)
+    }
+}
