@@ -7,6 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
  * @property {(length: number) => number} save_buffer
  * @property {() => number} save_length
  * @property {() => bigint} play
+ * @property {() => bigint} format_hash
  */
 
 const [path, verb, file] = process.argv.slice(2);
@@ -24,8 +25,10 @@ if (verb === "resume") {
   const save = readFileSync(file);
   saveBuffer(save.length).set(save);
 }
-const hash = BigInt.asUintN(64, scene.play());
+const behaviour = scene.play();
 if (verb === "write") {
   writeFileSync(file, saveBuffer(scene.save_length()));
 }
-console.log(hash.toString(16).padStart(16, "0"));
+/** @param {bigint} hash */
+const hex = (hash) => BigInt.asUintN(64, hash).toString(16).padStart(16, "0");
+console.log(`behaviour ${hex(behaviour)}\nformat ${hex(scene.format_hash())}`);

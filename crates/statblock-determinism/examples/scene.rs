@@ -1,4 +1,4 @@
-//! Prints the scene's hash. `write FILE` also stores its halfway save, and `resume FILE` plays on from one.
+//! Prints the scene's hashes. `write FILE` also stores its halfway save, and `resume FILE` plays on from one.
 
 use std::error::Error;
 use std::{env, fs};
@@ -17,6 +17,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         _ => return Err("usage: scene [write FILE | resume FILE]".into()),
     };
-    println!("{:016x}", played.hash);
+    println!("{}", played.hashes());
     Ok(())
 }

@@ -11,13 +11,15 @@ use statblock::{
     VitalId, World,
 };
 
+use crate::hash::Hash;
+
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const CAST: usize = 12;
 
 pub(crate) struct Player {
     pub world: World,
-    pub hash: u64,
+    pub behaviour: Hash,
     pub kinds: BTreeSet<EventKind>,
     pub causes: BTreeSet<RemovalCause>,
     random: u64,
@@ -28,7 +30,7 @@ impl Player {
     pub(crate) fn new(world: World) -> Self {
         Self {
             world,
-            hash: 0xcbf2_9ce4_8422_2325,
+            behaviour: Hash::default(),
             kinds: BTreeSet::new(),
             causes: BTreeSet::new(),
             random: 0,
@@ -36,11 +38,36 @@ impl Player {
         }
     }
 
-    /// FNV-1a of its text, in which numbers with different bits differ.
-    pub(crate) fn note(&mut self, fact: impl Debug) {
-        for byte in format!("{fact:?}").bytes() {
-            self.hash = (self.hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    fn note(&mut self, fact: impl Debug) {
+        self.behaviour.add(fact);
+    }
+
+    /// Hashes all that a host can read of the world, which does not depend on any stored format.
+    pub(crate) fn note_state(&mut self) -> Result<()> {
+        let world = &self.world;
+        let hash = &mut self.behaviour;
+        for entity in world.entities() {
+            hash.add((entity, world.kit(entity)?, world.is_dead(entity)?, world.time_scale(entity)?));
+            for attribute in world.rules().all::<AttributeId>() {
+                hash.add((world.value(entity, attribute)?, world.base(entity, attribute)?));
+            }
+            for vital in world.rules().all::<VitalId>() {
+                hash.add(world.anchor(entity, vital)?);
+            }
+            for instance in world.instances(entity)? {
+                hash.add((instance.id(), instance, instance.shield()));
+            }
+            for ability in world.rules().all::<AbilityId>() {
+                hash.add((
+                    world.charges(entity, ability)?,
+                    world.cooldown(entity, ability)?,
+                    world.running(entity, ability)?,
+                ));
+            }
+            hash.add(world.tags(entity)?.collect::<Vec<_>>());
+            hash.add(world.holds(entity)?.collect::<Vec<_>>());
         }
+        Ok(())
     }
 
     pub(crate) fn take_turn(&mut self) -> Result<()> {
