@@ -1,5 +1,6 @@
 //! Gathers every name before any definition is read, so that their order cannot matter.
 
+use super::code::Code;
 use super::conform::{Mentions, check_name};
 use super::report::Report;
 use super::tree::{Node, Place};
@@ -185,7 +186,12 @@ fn tags(mentioned: &[(Name, Place)], damage_types: &Node, report: &mut Report) -
         let others = tags.texts().filter(|known| !known.starts_with(IMMUNE));
         let help = did_you_mean(crate::names::nearest(against, others).and_then(twin).as_deref())
             .unwrap_or_else(|| format!("give an effect the status or tag `{against}`"));
-        report.warning(place, format!("`{tag}` protects from nothing: there is no tag `{against}`"), help);
+        report.warning(
+            Code::IdleImmunity,
+            place,
+            format!("`{tag}` protects from nothing: there is no tag `{against}`"),
+            help,
+        );
     }
     tags
 }

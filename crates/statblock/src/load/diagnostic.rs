@@ -3,6 +3,8 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use super::code::Code;
+
 /// Characters of a long line that are kept on each side of the place.
 const CONTEXT: usize = 100;
 
@@ -28,6 +30,14 @@ impl fmt::Display for Severity {
     }
 }
 
+/// A [`Severity`], with the code that every warning has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Level {
+    Error,
+    Warning(Code),
+    Note,
+}
+
 /// One finding about a ruleset. It prints like a compiler's:
 ///
 /// ```text
@@ -38,8 +48,7 @@ impl fmt::Display for Severity {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    severity: Severity,
-    code: Option<&'static str>,
+    level: Level,
     file: String,
     message: String,
     help: Option<String>,
@@ -60,12 +69,19 @@ struct Spot {
 impl Diagnostic {
     /// Whether it stops the rules from loading.
     pub fn severity(&self) -> Severity {
-        self.severity
+        match self.level {
+            Level::Error => Severity::Error,
+            Level::Warning(_) => Severity::Warning,
+            Level::Note => Severity::Note,
+        }
     }
 
-    /// For a warning of [`Rules::review`](crate::Rules::review), the word that `# allow:` takes to silence it.
+    /// The word that silences a warning in the comment `# allow: CODE`. Errors and notes have none.
     pub fn code(&self) -> Option<&str> {
-        self.code
+        match self.level {
+            Level::Warning(code) => Some(code.word()),
+            Level::Error | Level::Note => None,
+        }
     }
 
     /// The name of the file. For rules built in Rust, the path of the value: `effects.Slow.duration`.
@@ -103,19 +119,14 @@ impl Diagnostic {
         self.spot.as_ref().map(|spot| &*spot.text)
     }
 
-    pub(super) fn new(severity: Severity, file: &str, message: &str, help: Option<&str>) -> Self {
+    pub(super) fn new(level: Level, file: &str, message: &str, help: Option<&str>) -> Self {
         Self {
-            severity,
-            code: None,
+            level,
             file: file.to_owned(),
             message: printable(message),
             help: help.map(printable),
             spot: None,
         }
-    }
-
-    pub(super) fn with_code(self, code: &'static str) -> Self {
-        Self { code: Some(code), ..self }
     }
 
     /// Points at `bytes` of a text whose first line has the number `first_line`.
@@ -152,7 +163,7 @@ impl fmt::Display for Diagnostic {
             Some(spot) => write!(f, ":{}:{}", spot.line, spot.column)?,
             None => {}
         }
-        write!(f, ": {}: {}", self.severity, self.message)?;
+        write!(f, ": {}: {}", self.severity(), self.message)?;
         if let Some(Spot { line, text, marked, .. }) = &self.spot {
             let shown = |text: &str| escaped(&text.replace('\t', "    "));
             let indent = " ".repeat(shown(&text[..marked.start]).chars().count());
@@ -161,8 +172,11 @@ impl fmt::Display for Diagnostic {
             write!(f, "\n  {line} | {}\n  {gutter} | {indent}{carets}", shown(text))?;
         }
         self.help.iter().try_for_each(|help| write!(f, "\n  help: {help}"))?;
-        let mut code = self.code.iter().filter(|_| self.spot.is_some() && self.cell().is_none());
-        code.try_for_each(|code| write!(f, "\n  note: if it is meant, end the line with `# allow: {code}`"))
+        if let Some((code, spot)) = self.code().zip(self.spot.as_ref()) {
+            let advice = if spot.cell.is_some() { "add a row that begins with" } else { "end the line with" };
+            write!(f, "\n  note: if it is meant, {advice} `# allow: {code}`")?;
+        }
+        Ok(())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::diagnostic::{Diagnostic, Severity};
+use super::diagnostic::{Diagnostic, Level};
 use super::report::Source;
 use crate::limits;
 use crate::names::Name;
@@ -130,5 +130,5 @@ fn check_size(name: &str, bytes: &[u8]) -> Result<(), Refusal> {
 }
 
 pub(super) fn refusal(name: &str, message: &str, help: &str) -> Refusal {
-    Box::new(Diagnostic::new(Severity::Error, name, message, Some(help)))
+    Box::new(Diagnostic::new(Level::Error, name, message, Some(help)))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::diagnostic::{Diagnostic, LoadError, Severity};
+use super::diagnostic::{Diagnostic, Level, LoadError};
 use super::file::{File, Refusal};
 use super::report::{Report, Source};
 use super::table::{self, Attributes, Definitions};
@@ -51,7 +51,7 @@ impl Layer {
             let help = did_you_mean(nearest(name, packs))
                 .unwrap_or_else(|| format!("the packs are {}", packs.join(", ")));
             let message = format!("unknown pack `{name}`");
-            LoadError::new(vec![Diagnostic::new(Severity::Error, name, &message, Some(&help))])
+            LoadError::new(vec![Diagnostic::new(Level::Error, name, &message, Some(&help))])
         })?;
         Ok(Self::new().file(format!("{name}.toml"), text))
     }

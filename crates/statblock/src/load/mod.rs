@@ -4,6 +4,8 @@
 //! Then names are declared, definitions read, and the links between them worked out. Every step carries on
 //! past a mistake, so that one pass finds them all.
 
+mod allowance;
+mod code;
 mod conform;
 mod declare;
 mod diagnostic;
@@ -83,8 +85,7 @@ impl Rules {
     /// As [`Self::check`], and if the rules load, also warns of what is probably not meant: effects and tags that
     /// nothing uses, statuses without a tell, costs that nobody can pay and modifiers that a clamp hides.
     ///
-    /// `used` names the effects and tags that the game or its scenarios use. Each of these warnings has a
-    /// [code](Diagnostic::code), and the comment `# allow: CODE` at the end of its line silences it.
+    /// `used` names the effects and tags that the game or its scenarios use.
     ///
     /// ```
     /// # use statblock::{Layer, Rules};

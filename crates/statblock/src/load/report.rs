@@ -1,9 +1,12 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::diagnostic::{Diagnostic, Severity, line_around};
+use super::allowance::Allowances;
+use super::code::Code;
+use super::diagnostic::{Diagnostic, Level, line_around};
 use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
@@ -22,6 +25,9 @@ pub(crate) struct Source {
 /// A source whose places are cells.
 pub(crate) trait Grid {
     fn point(&self, diagnostic: Diagnostic, place: Place) -> Diagnostic;
+
+    /// The text of each row that begins with `#`.
+    fn comments(&self) -> Vec<String>;
 }
 
 #[derive(Default)]
@@ -29,6 +35,8 @@ pub(crate) struct Report {
     sources: Vec<Source>,
     /// By source.
     grids: Map<usize, Arc<dyn Grid>>,
+    /// By source. A source is searched when the first warning points into it.
+    allowances: BTreeMap<usize, Allowances>,
     found: Vec<(Place, Diagnostic)>,
     errors: usize,
     remarks: usize,
@@ -69,33 +77,41 @@ impl Report {
     }
 
     pub(crate) fn error(&mut self, place: Place, message: impl AsRef<str>, help: impl AsRef<str>) {
-        self.add(Severity::Error, place, message.as_ref(), help.as_ref());
+        self.add(Level::Error, place, message.as_ref(), help.as_ref());
     }
 
-    pub(crate) fn warning(&mut self, place: Place, message: impl AsRef<str>, help: impl AsRef<str>) {
-        self.add(Severity::Warning, place, message.as_ref(), help.as_ref());
+    /// Reports nothing where a comment allows `code`.
+    pub(crate) fn warning(
+        &mut self,
+        code: Code,
+        place: Place,
+        message: impl AsRef<str>,
+        help: impl AsRef<str>,
+    ) {
+        if !self.is_allowed(code, place) {
+            self.add(Level::Warning(code), place, message.as_ref(), help.as_ref());
+        }
     }
 
-    pub(crate) fn add(&mut self, severity: Severity, place: Place, message: &str, help: &str) {
-        let count = if severity == Severity::Error { &mut self.errors } else { &mut self.remarks };
+    pub(crate) fn note(&mut self, place: Place, message: &str, help: &str) {
+        self.add(Level::Note, place, message, help);
+    }
+
+    fn add(&mut self, level: Level, place: Place, message: &str, help: &str) {
+        let count = if level == Level::Error { &mut self.errors } else { &mut self.remarks };
         *count += 1;
         if *count <= limits::DIAGNOSTICS && !self.is_garbled(place) {
-            self.found.push((place, self.locate(severity, place, message, Some(help))));
+            self.found.push((place, self.locate(level, place, message, Some(help))));
         }
     }
 
-    /// A warning with a code, by which a comment can silence it.
-    pub(crate) fn suspicion(&mut self, code: &'static str, place: Place, message: &str, help: &str) {
-        self.remarks += 1;
-        if self.remarks <= limits::DIAGNOSTICS {
-            self.found
-                .push((place, self.locate(Severity::Warning, place, message, Some(help)).with_code(code)));
-        }
-    }
-
-    /// Empty for what was not written as text.
-    pub(crate) fn text(&self, source: usize) -> &str {
-        self.sources.get(source).and_then(|source| source.text.as_deref()).unwrap_or_default()
+    fn is_allowed(&mut self, code: Code, place: Place) -> bool {
+        let Some(source) = self.sources.get(place.source) else { return false };
+        let search = || match self.grids.get(&place.source) {
+            Some(grid) => Allowances::in_sheet(&grid.comments()),
+            None => Allowances::in_text(source.text.as_deref().unwrap_or_default()),
+        };
+        self.allowances.entry(place.source).or_insert_with(search).cover(code, place.start)
     }
 
     /// Reports a name that is not among `known`. `otherwise` is the help when none of those is close.
@@ -180,7 +196,7 @@ impl Report {
         if self.is_full() {
             return String::new();
         }
-        let found = self.locate(Severity::Note, place, "", None);
+        let found = self.locate(Level::Note, place, "", None);
         match (found.cell(), found.line()) {
             (Some(cell), _) => format!("{}:{cell}", found.file()),
             (None, 0) => found.file().to_owned(),
@@ -193,7 +209,7 @@ impl Report {
         self.found.dedup();
         if self.is_full() || self.remarks > limits::DIAGNOSTICS {
             let help = Some("put these right and check again");
-            let more = self.locate(Severity::Note, Place::NOWHERE, "there is more than is shown here", help);
+            let more = self.locate(Level::Note, Place::NOWHERE, "there is more than is shown here", help);
             self.found.push((Place::NOWHERE, more));
         }
         self.found.into_iter().map(|(_, diagnostic)| diagnostic).collect()
@@ -211,10 +227,9 @@ impl Report {
         self.excused.contains(name) || self.excused.contains(implied)
     }
 
-    fn locate(&self, severity: Severity, place: Place, message: &str, help: Option<&str>) -> Diagnostic {
+    fn locate(&self, level: Level, place: Place, message: &str, help: Option<&str>) -> Diagnostic {
         let source = self.sources.get(place.source);
-        let diagnostic =
-            Diagnostic::new(severity, source.map_or("rules", |source| &source.name), message, help);
+        let diagnostic = Diagnostic::new(level, source.map_or("rules", |source| &source.name), message, help);
         match source {
             Some(Source { text: Some(text), first_line, .. }) => {
                 diagnostic.pointing(text, *first_line, place.start..place.end)

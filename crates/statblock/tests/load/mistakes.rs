@@ -39,9 +39,33 @@ fn expect(severity: Severity, frame: &str, cases: &[Case]) {
             let found: Vec<String> = found.iter().map(ToString::to_string).collect();
             failures
                 .push(format!("{text}\nexpected {line}:{column} {message} / {help}\n{}", found.join("\n")));
+        } else if severity == Severity::Warning {
+            assert_only_its_code_silences(&text.replace('§', ""), line, found[0].code().unwrap());
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[track_caller]
+fn assert_only_its_code_silences(text: &str, line: usize, code: &str) {
+    for (allowed, remaining) in [(code, 0), ("another", 1)] {
+        let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+        lines[line - 1] += &format!(" # allow: {allowed}");
+        let files = Layer::new().file("common.toml", COMMON).file("case.toml", lines.join("\n"));
+        assert_eq!(Rules::check([files]).1.len(), remaining, "{lines:?}");
+    }
+}
+
+#[test]
+fn a_comment_row_allows_a_code_in_its_whole_table() {
+    let check =
+        |csv: String| Rules::check([Layer::new().file("common.toml", COMMON).file("kits.csv", csv)]).1;
+    let table = "Kit,Power\nWolf,3\nTotal,3\n";
+    let advice = "note: if it is meant, add a row that begins with `# allow: stray-row`";
+    assert!(check(table.to_owned())[0].to_string().ends_with(advice));
+    assert_eq!(check(format!("{table}# allow: unused\n")).len(), 1);
+    assert_eq!(check(format!("{table}# allow: stray-row\n")), []);
+    assert_eq!(check(format!("# allow: unused, stray-row\n{table}")), []);
 }
 
 #[track_caller]

@@ -5,6 +5,7 @@ use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::formula::{Formula, Params, Scope, Whose};
 use crate::ids::VitalIx;
+use crate::load::code::Code;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
 use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
@@ -24,7 +25,12 @@ impl Reader<'_> {
             WHILE_ACTIVE.iter().find(|key| node.lacks("active") && !node.at(key).items().is_empty())
         {
             let help = "add `active`, the seconds for which the ability runs";
-            self.report.warning(node.at(key).key, format!("`{key}` does nothing without `active`"), help);
+            self.report.warning(
+                Code::Ignored,
+                node.at(key).key,
+                format!("`{key}` does nothing without `active`"),
+                help,
+            );
         }
         Ability {
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(names.tags.find(ABILITY))),

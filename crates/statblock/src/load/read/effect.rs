@@ -5,6 +5,7 @@ use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::formula::{EventScope, Formula, Params, Query, Scope, Var, Who, Whose};
 use crate::limits;
+use crate::load::code::Code;
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
@@ -179,7 +180,12 @@ impl Reader<'_> {
                 .is_some_and(|attribute| value.reads.contains(&(Who::Source, Query::Attribute(attribute))))
         {
             let help = "read `source.base('Name')` instead, unless nobody ever applies it to themselves";
-            self.report.warning(written.place, "on its own source, this live modifier feeds on itself", help);
+            self.report.warning(
+                Code::Feedback,
+                written.place,
+                "on its own source, this live modifier feeds on itself",
+                help,
+            );
         }
         if operation == Operation::Override && group.is_some() {
             let help = "overrides are ranked by `priority`";
@@ -212,6 +218,7 @@ impl Reader<'_> {
         if mode == Mode::Count && node.lacks("limit") {
             for key in ["on_overflow", "deny"].into_iter().filter(|key| node.has(key)) {
                 self.report.warning(
+                    Code::Ignored,
                     node.at(key).key,
                     format!("`{key}` does nothing without `limit`"),
                     "add `limit`",

@@ -6,7 +6,7 @@ use super::number::{Wanted, faulty};
 use super::{Reader, sorted};
 use crate::formula::{self, Curve, EventScope, Formula, Function, Params, Query, Scope, Var, Whose};
 use crate::ids::{CalculationIx, FunctionIx, Ix};
-use crate::load::Severity;
+use crate::load::code::Code;
 use crate::load::declare::check_word;
 use crate::load::graph::{Graph, spell};
 use crate::load::tree::{Node, Value};
@@ -153,9 +153,10 @@ impl Reader<'_> {
             let node = self.rules.at("calculations").at(name);
             if let Method::Native { .. } = self.calculations[index].method {
                 let message = format!("`{name}` is native: the host must register it");
-                self.report.add(Severity::Note, node.key, &message, "until then, whatever uses it fails");
+                self.report.note(node.key, &message, "until then, whatever uses it fails");
             } else if let Some(first) = first_with.get(&node.digest()).filter(|_| !self.report.has_errors()) {
                 self.report.warning(
+                    Code::Duplicate,
                     node.key,
                     format!("`{name}` is the same as `{first}`"),
                     "keep one of them",
@@ -166,7 +167,12 @@ impl Reader<'_> {
             // After an error, its user may be among what could not be read.
             if !self.used_calculations.contains(&index) && !self.report.has_errors() {
                 let help = format!("add `calculation = \"{name}\"` to an action or a modifier, or remove it");
-                self.report.warning(node.key, format!("nothing uses the calculation `{name}`"), help);
+                self.report.warning(
+                    Code::Unused,
+                    node.key,
+                    format!("nothing uses the calculation `{name}`"),
+                    help,
+                );
             }
         }
     }

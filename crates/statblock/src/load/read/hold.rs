@@ -6,6 +6,7 @@ use super::number::Wanted;
 use super::stat::{followed, is_left_out};
 use crate::formula::{Scope, Whose};
 use crate::ids::{Table, TagIx, VitalIx};
+use crate::load::code::Code;
 use crate::load::tree::Node;
 use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
 use crate::small::{Set, Sort};
@@ -31,7 +32,7 @@ impl Reader<'_> {
             && !definition.at("params").has("duration")
         {
             let help = "it lasts as long as the hold; remove `duration`";
-            self.report.warning(duration.key, "a held effect ignores `duration`", help);
+            self.report.warning(Code::Ignored, duration.key, "a held effect ignores `duration`", help);
             let mut without = node.clone();
             without.fields_mut()?.get_mut("params")?.fields_mut()?.remove("duration");
             return self.held_effect(&without, scope);
@@ -99,7 +100,12 @@ impl Reader<'_> {
                 && !listed.insert(vital)
             {
                 let message = format!("`{}` is listed twice", self.names.vitals[vital]);
-                self.report.warning(item.place, message, "the repeat is left out; remove it");
+                self.report.warning(
+                    Code::Duplicate,
+                    item.place,
+                    message,
+                    "the repeat is left out; remove it",
+                );
             }
         }
         listed

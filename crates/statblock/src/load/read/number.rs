@@ -2,6 +2,7 @@
 
 use super::Reader;
 use crate::formula::{self, Formula, Scope, Vocabulary, Whose};
+use crate::load::code::Code;
 use crate::load::tree::{Node, Value};
 use crate::number;
 
@@ -135,7 +136,12 @@ impl Reader<'_> {
             let help = "only durations, `active` and an attribute's bounds can be `inf`, and nothing `nan`";
             self.report.error(node.place, "this number is not finite", help);
         } else if wanted.may_fail {
-            self.report.warning(node.place, "this formula is never finite, so it will always fail", look_for);
+            self.report.warning(
+                Code::NeverFinite,
+                node.place,
+                "this formula is never finite, so it will always fail",
+                look_for,
+            );
             return true;
         } else {
             self.report.error(node.place, "this formula is not finite", look_for);

@@ -6,6 +6,7 @@ use super::number::{Wanted, faulty};
 use crate::formula::{EventScope, Formula, Scope, Whose};
 use crate::ids::VitalIx;
 use crate::limits;
+use crate::load::code::Code;
 use crate::load::declare;
 use crate::load::tree::Node;
 use crate::rules::{Attribute, Band, DamageType, Followers, Funnel, Group, OnMaxChange, Vital};
@@ -43,7 +44,12 @@ impl Reader<'_> {
         let max = self.formula(node.at("max"), followed(), Wanted::ANY).unwrap_or_else(faulty);
         if is_left_out(&max) {
             let message = "this vital is left out, because its `max` is not above 0";
-            self.report.warning(node.at("max").place, message, "raise `max`, or remove the vital");
+            self.report.warning(
+                Code::EmptyVital,
+                node.at("max").place,
+                message,
+                "raise `max`, or remove the vital",
+            );
         }
         let bands = node.at("bands");
         if bands.items().len() > limits::BANDS {

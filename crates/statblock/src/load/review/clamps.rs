@@ -2,6 +2,7 @@
 
 use super::{Review, shown};
 use crate::ids::{AttributeIx, Table};
+use crate::load::code::Code;
 use crate::load::tree::{Place, Value};
 use crate::number;
 use crate::rules::{Modifier, Operation};
@@ -76,7 +77,12 @@ impl Review<'_> {
             let (amount, result, bound) = (shown(amount), shown(result), shown(bound));
             let message =
                 format!("`{operation}` of {amount} takes `{name}` to {result}, past its `{key}` of {bound}");
-            self.warn("clamped", place, &message, &format!("change the number or the `{key}`; {help}"));
+            self.report.warning(
+                Code::Clamped,
+                place,
+                message,
+                format!("change the number or the `{key}`; {help}"),
+            );
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{PAIRS, Review, shown};
 use crate::formula::{Env, Expr, Formula, Query, Var, Who};
 use crate::ids::{AbilityIx, AttributeIx, Table, VitalIx};
+use crate::load::code::Code;
 use crate::number;
 use crate::rules::{Book, Kit, Modifier, Operation};
 
@@ -35,7 +36,12 @@ impl Review<'_> {
                     let message =
                         format!("`{name}` costs {cost} {pool}, but nobody can have more than {most}");
                     let place = self.rules.at("abilities").at(name).at("costs").at(pool).place;
-                    self.warn("unpayable", place, &message, "lower the cost, or raise the vital's `max`");
+                    self.report.warning(
+                        Code::Unpayable,
+                        place,
+                        message,
+                        "lower the cost, or raise the vital's `max`",
+                    );
                 }
             }
         }
@@ -51,7 +57,12 @@ impl Review<'_> {
                         let (cost, most) = (shown(cost), shown(most));
                         let message =
                             format!("`{name}` costs {cost} {pool}, but `{owner}` can have at most {most}");
-                        self.warn("unpayable", node.place, &message, "lower the cost, or give the kit more");
+                        self.report.warning(
+                            Code::Unpayable,
+                            node.place,
+                            message,
+                            "lower the cost, or give the kit more",
+                        );
                     }
                 }
             }

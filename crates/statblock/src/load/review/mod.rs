@@ -2,7 +2,6 @@
 //!
 //! A warning that is often wrong teaches people to ignore the rest, so each stays silent where it cannot tell.
 
-mod allowance;
 mod clamps;
 mod costs;
 mod references;
@@ -10,10 +9,10 @@ mod usage;
 
 use std::collections::BTreeSet;
 
+use super::code::Code;
 use super::report::Report;
-use super::tree::{Node, Place};
+use super::tree::Node;
 use crate::rules::Book;
-use allowance::Allowances;
 use references::References;
 
 /// The most pairs, of two tags or of a vital and a kit, that a search goes through.
@@ -32,13 +31,12 @@ struct Review<'a> {
     /// The tree that `book` was read from, which knows the places.
     rules: &'a Node,
     references: &'a References<'a>,
-    allowances: Allowances,
     report: &'a mut Report,
 }
 
 pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &mut Report) {
     let references = &References::of(rules);
-    let mut review = Review { book, rules, references, allowances: Allowances::default(), report };
+    let mut review = Review { book, rules, references, report };
     // Only so many warnings are kept, so the graver come first.
     review.costs();
     review.clamps();
@@ -49,12 +47,6 @@ pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &
 }
 
 impl Review<'_> {
-    fn warn(&mut self, code: &'static str, place: Place, message: &str, help: &str) {
-        if !self.allowances.cover(code, place, self.report) {
-            self.report.suspicion(code, place, message, help);
-        }
-    }
-
     /// The default cue does not count: nothing shows that the game listens for it.
     fn tells(&mut self) {
         for (_, effect) in self.rules.at("effects").fields() {
@@ -63,7 +55,7 @@ impl Review<'_> {
             {
                 let message = format!("`{status}` has no tell: nothing here shows it to a player");
                 let help = "give the effect a `name`, an `icon` or a `cue`";
-                self.warn("no-tell", effect.at("status").place, &message, help);
+                self.report.warning(Code::NoTell, effect.at("status").place, message, help);
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Context, PAIRS, Review};
+use crate::load::code::Code;
 use crate::load::tree::Node;
 
 /// Shorter words differ by one letter on purpose: `Hot` and `Dot`, `Cold` and `Gold`.
@@ -15,7 +16,7 @@ impl Review<'_> {
             if !is_used && !lower.at("effects").has(name) {
                 let message = format!("nothing applies or holds the effect `{name}`");
                 let help = "use it in an ability, a hold or a scenario, or remove it";
-                self.warn("unused", effect.key, &message, help);
+                self.report.warning(Code::Unused, effect.key, message, help);
             }
         }
     }
@@ -30,7 +31,12 @@ impl Review<'_> {
             let Some(tag) = node.text() else { continue };
             if !inherited.contains(tag) && !is_immunity(tag) && !mentions.includes(tag) {
                 let message = format!("nothing gives or tests the tag `{tag}`");
-                self.warn("unused", node.place, &message, "use it in a rule or a scenario, or remove it");
+                self.report.warning(
+                    Code::Unused,
+                    node.place,
+                    message,
+                    "use it in a rule or a scenario, or remove it",
+                );
             }
         }
     }
@@ -44,7 +50,7 @@ impl Review<'_> {
         for (tag, &place) in idle.take(PAIRS / references.tested.len().max(1)) {
             if let Some(meant) = references.tested.iter().find(|tested| is_slip(tag, tested)) {
                 let message = format!("nothing tests for `{tag}`, but the rules do test for `{meant}`");
-                self.warn("misspelt", place, &message, &format!("did you mean `{meant}`?"));
+                self.report.warning(Code::Misspelt, place, message, format!("did you mean `{meant}`?"));
             }
         }
     }

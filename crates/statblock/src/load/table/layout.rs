@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::number::{self, Decimal, Reading, is_digits};
 use super::sheet::{Cell, Content, Row, Sheet, address};
 use crate::limits;
+use crate::load::code::Code;
 use crate::load::report::Report;
 
 /// Headings of columns that are for people, unless they name something in the rules.
@@ -112,7 +113,12 @@ impl<'a> Table<'a> {
             |(lane, cell): &(usize, &Cell)| self.headings.contains_key(lane) && self.is_number(cell);
         if let Some(name) = line.name.filter(|_| line.cells.iter().any(is_value)) {
             let help = "move it below the header, or begin it with `#` if it is a title";
-            report.warning(name.place(self.source), "this row is above the header, so it is skipped", help);
+            report.warning(
+                Code::StrayRow,
+                name.place(self.source),
+                "this row is above the header, so it is skipped",
+                help,
+            );
         }
     }
 
@@ -201,7 +207,7 @@ impl<'a> Table<'a> {
         let is_phrase = is_alone && !name.text.chars().all(|c| c.is_alphanumeric() || "_.".contains(c));
         if is_phrase || SUMMARIES.contains(&fold(&name.text).trim_end_matches(':')) {
             let message = format!("`{}` looks like a remark, but is read as a definition", name.text);
-            report.warning(name.place(self.source), message, SKIP);
+            report.warning(Code::StrayRow, name.place(self.source), message, SKIP);
         }
     }
 

@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 pub(super) use definitions::{Attributes, Definitions};
 
-use super::diagnostic::Severity;
 use super::file::{File, Refusal, refusal};
 use super::report::Report;
 use layout::Corner;
@@ -58,12 +57,7 @@ pub(super) fn with_header(
             found.push((sheet, source));
         } else {
             let help = format!("if that is meant, begin its name with `#`; {help}");
-            report.add(
-                Severity::Note,
-                sheet::whole(source),
-                "this sheet has no header, so it is skipped",
-                &help,
-            );
+            report.note(sheet::whole(source), "this sheet has no header, so it is skipped", &help);
         }
     }
     Ok(found)

@@ -98,6 +98,12 @@ impl Grid for Sheet {
             .pointing(&line, place.start + 1, marked)
             .in_cell(place.end + 1, address(place.start, place.end))
     }
+
+    fn comments(&self) -> Vec<String> {
+        // A CSV file splits a typed list of codes at its commas.
+        let joined = |row: &Row| row.cells.iter().map(|cell| &*cell.text).collect::<Vec<_>>().join(",");
+        self.rows.iter().filter(|row| row.cells[0].is_remark()).map(joined).collect()
+    }
 }
 
 /// `C4` for row 3 and column 2.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tags::Tags;
-use crate::load::diagnostic::Severity;
+use crate::load::code::Code;
 use crate::load::report::{Report, Source};
 use crate::load::tree::Place;
 
@@ -42,7 +42,7 @@ pub(super) fn read(name: &str, text: &str, tags: &mut Tags, report: &mut Report)
             "gameplaytagredirects" if is_about_tags => (&mut redirects, ["OldTagName", "NewTagName"]),
             other => {
                 if let Some(help) = lost_tags(other) {
-                    report.warning(place, "what this line declares is not imported", help);
+                    report.warning(Code::NotImported, place, "what this line declares is not imported", help);
                 } else {
                     skipped.insert(key);
                     first_skipped.get_or_insert(place);
@@ -70,7 +70,7 @@ pub(super) fn read(name: &str, text: &str, tags: &mut Tags, report: &mut Report)
     in_order(redirects).for_each(|item| tags.redirect(&item.name, &item.detail, item.place, report));
     if let Some(place) = first_skipped {
         let message = format!("settings are not imported: {}", Vec::from_iter(skipped).join(", "));
-        report.add(Severity::Note, place, &message, "they have no counterpart in rules");
+        report.note(place, &message, "they have no counterpart in rules");
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{comment, section};
 use crate::formula::{is_identifier, is_reserved};
-use crate::load::diagnostic::Severity;
+use crate::load::code::Code;
 use crate::load::print::{Key, Number};
 use crate::load::report::Report;
 use crate::load::tree::Place;
@@ -131,12 +131,7 @@ impl Stats {
                 } else {
                     "formulas need that"
                 };
-                report.add(
-                    Severity::Note,
-                    row.place,
-                    &format!("`{}` is imported as `{name}`", row.name),
-                    help,
-                );
+                report.note(row.place, &format!("`{}` is imported as `{name}`", row.name), help);
             }
             names.insert(&**key, name);
         }
@@ -160,7 +155,12 @@ fn attribute_line(
 ) -> String {
     if curve.is_some() && row.content.is_some() {
         let message = format!("the `BaseValue` of `{}` is not imported", row.name);
-        report.warning(row.place, message, "its curve in the group `Default` gives the base");
+        report.warning(
+            Code::NotImported,
+            row.place,
+            message,
+            "its curve in the group `Default` gives the base",
+        );
     }
     let Values { base, min, max } = row.content.unwrap_or_default();
     let base = curve.cloned().unwrap_or_else(|| Number(base).to_string());

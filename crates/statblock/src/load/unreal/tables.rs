@@ -3,8 +3,8 @@
 use super::UnrealImport;
 use super::stats::{Stats, Values};
 use super::tags::Tags;
+use crate::load::code::Code;
 use crate::load::conform::check_name;
-use crate::load::diagnostic::Severity;
 use crate::load::file::File;
 use crate::load::report::Report;
 use crate::load::table::layout::{Corner, Record, Table, fold, is_notes};
@@ -71,12 +71,7 @@ impl<'a> Reader<'a, '_> {
             } else {
                 "they have no counterpart in rules"
             };
-            self.report.add(
-                Severity::Note,
-                place,
-                &format!("columns are not imported: {}", skipped.join(", ")),
-                help,
-            );
+            self.report.note(place, &format!("columns are not imported: {}", skipped.join(", ")), help);
         }
         records.retain(|record| check_name(&record.name.text, record.name.place(self.source), self.report));
         records
@@ -98,15 +93,25 @@ impl<'a> Reader<'a, '_> {
             let [base, mut min, mut max] = cells.map(|cell| self.table.number(cell?, self.report));
             let (place, base) = (name.place(self.source), base.unwrap_or(0.0));
             if cells[0].is_none() {
-                self.report.warning(place, format!("`{}` has no `BaseValue`", name.text), "its base is 0");
+                self.report.warning(
+                    Code::Altered,
+                    place,
+                    format!("`{}` has no `BaseValue`", name.text),
+                    "its base is 0",
+                );
             }
             if min.zip(max).is_some_and(|(min, max)| min > max) {
                 let message = format!("the bounds of `{}` are not imported", name.text);
-                self.report.warning(place, message, "its minimum is above its maximum");
+                self.report.warning(Code::NotImported, place, message, "its minimum is above its maximum");
                 (min, max) = (None, None);
             } else if let Some(bound) = min.filter(|min| base < *min).or(max.filter(|max| base > *max)) {
                 let message = format!("the bounds of `{}` turn its base of {base} into {bound}", name.text);
-                self.report.warning(place, message, "Unreal does not enforce them; correct or remove them");
+                self.report.warning(
+                    Code::Altered,
+                    place,
+                    message,
+                    "Unreal does not enforce them; correct or remove them",
+                );
             }
             stats.add_attribute(&name.text, Values { base, min, max }, place, self.report);
         }
@@ -115,7 +120,12 @@ impl<'a> Reader<'a, '_> {
     fn tags(&mut self, tags: &mut Tags) {
         for (name, [tag, comment]) in self.columns(&["tag", "devcomment"]) {
             let Some(cell) = tag else {
-                self.report.warning(name.place(self.source), "this row is not imported", "it has no tag");
+                self.report.warning(
+                    Code::NotImported,
+                    name.place(self.source),
+                    "this row is not imported",
+                    "it has no tag",
+                );
                 continue;
             };
             if let Some(tag) = self.table.text(cell, self.report) {
@@ -130,7 +140,7 @@ impl<'a> Reader<'a, '_> {
             let help =
                 "if Unreal has them as constant, import this file with `--step`; cubic has no counterpart";
             let message = "the file does not say how its curves are interpolated, so they are linear";
-            self.report.add(Severity::Note, corner.place(self.source), message, help);
+            self.report.note(corner.place(self.source), message, help);
         }
         // Any other heading is a mistaken x, and skipping it would change the curves.
         let x = |heading: &Cell, report: &mut Report| {
@@ -139,7 +149,12 @@ impl<'a> Reader<'a, '_> {
         for Record { name, values } in self.records(x) {
             let place = name.place(self.source);
             if values.is_empty() {
-                self.report.warning(place, format!("`{}` is not imported", name.text), "it has no values");
+                self.report.warning(
+                    Code::NotImported,
+                    place,
+                    format!("`{}` is not imported", name.text),
+                    "it has no values",
+                );
                 continue;
             }
             let points = values

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{comment, section};
 use crate::limits;
+use crate::load::code::Code;
 use crate::load::conform::check_name;
 use crate::load::print::{Key, Quoted};
 use crate::load::report::Report;
@@ -39,7 +40,7 @@ impl Tags {
         }
         if spelt != tag {
             let help = "rules tell letter cases apart, so the first spelling is used throughout";
-            report.warning(place, format!("`{tag}` is imported as `{spelt}`"), help);
+            report.warning(Code::Altered, place, format!("`{tag}` is imported as `{spelt}`"), help);
         }
         let known = self.listed.entry(spelt).or_default();
         if known.is_empty() {
@@ -53,6 +54,7 @@ impl Tags {
             let first = self.redirects.entry(old.to_lowercase()).or_insert(redirect);
             if first.new != new.to_lowercase() {
                 report.warning(
+                    Code::NotImported,
                     place,
                     format!("`{old}` is redirected twice"),
                     "only the first redirect is imported",
@@ -79,7 +81,12 @@ impl Tags {
                 None => "it leads to no tag in these files",
                 Some(new) => return Some(format!("{} = {}", Key(old), Quoted(new))),
             };
-            report.warning(*place, format!("the redirect of `{old}` is not imported"), help);
+            report.warning(
+                Code::NotImported,
+                *place,
+                format!("the redirect of `{old}` is not imported"),
+                help,
+            );
             None
         });
         section("renames.tags", lines)

@@ -1,0 +1,45 @@
+//! The kinds of warning. `docs/workbench.md` has a row for each.
+
+/// What a warning is about. A warning cannot be reported without one, so `# allow:` can silence every warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Code {
+    // From every load.
+    Duplicate,
+    EmptyVital,
+    Feedback,
+    IdleImmunity,
+    Ignored,
+    NeverFinite,
+    Unused,
+    // From tables and imports.
+    Altered,
+    NotImported,
+    StrayRow,
+    // From a review only.
+    Clamped,
+    Misspelt,
+    NoTell,
+    Unpayable,
+}
+
+impl Code {
+    /// The word that follows `# allow:`. Rule files hold these words, so a word never changes.
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::Duplicate => "duplicate",
+            Self::EmptyVital => "empty-vital",
+            Self::Feedback => "feedback",
+            Self::IdleImmunity => "idle-immunity",
+            Self::Ignored => "ignored",
+            Self::NeverFinite => "never-finite",
+            Self::Unused => "unused",
+            Self::Altered => "altered",
+            Self::NotImported => "not-imported",
+            Self::StrayRow => "stray-row",
+            Self::Clamped => "clamped",
+            Self::Misspelt => "misspelt",
+            Self::NoTell => "no-tell",
+            Self::Unpayable => "unpayable",
+        }
+    }
+}
