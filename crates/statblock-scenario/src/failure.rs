@@ -3,15 +3,11 @@
 use std::fmt;
 use std::ops::Range;
 
-use statblock::Diagnostic;
-use unicode_width::UnicodeWidthStr;
+use statblock::printout::{Excerpt, Printout};
+use statblock::{Diagnostic, Severity};
 
 use crate::line::Line;
-use crate::text::{hidden_difference, printable};
-
-// These keep an enormous line from flooding the terminal.
-const CONTEXT_BYTES: usize = 200;
-const MESSAGE_BYTES: usize = 1000;
+use crate::text::hidden_difference;
 
 /// A mistake in a scenario, rules that do not load, or a result that was not the expected one.
 ///
@@ -72,40 +68,19 @@ impl fmt::Display for Failure {
                 &self.diagnostics().iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n\n"),
             );
         }
-        let (text, span, number) = (&self.line.text, self.span(), self.line.number.to_string());
-        let margin = " ".repeat(number.len());
-        let [before, blamed, after] = excerpt(&text[..span.start], &text[span.clone()], &text[span.end..]);
-        let file = printable(&self.line.file.to_string_lossy());
-        writeln!(
-            f,
-            "{file}:{number}:{}: error: {}",
-            self.column(),
-            printable(&shortened(self.message(), MESSAGE_BYTES))
-        )?;
-        writeln!(f, "  {number} | {}", format!("{before}{blamed}{after}").trim_end())?;
-        write!(f, "  {margin} | {}{}", " ".repeat(before.width()), "^".repeat(blamed.width().max(1)))?;
-        for note in self.notes() {
-            write!(f, "\n  note: {}", printable(note).replace('\n', "\n        "))?;
-        }
-        if let Some(help) = self.help() {
-            write!(f, "\n  help: {}", printable(&shortened(help, MESSAGE_BYTES)))?;
-        }
-        Ok(())
+        let printout = Printout {
+            file: &self.line.file.to_string_lossy(),
+            excerpt: Some(&Excerpt::new(&self.line.text, self.line.number, self.span())),
+            severity: Severity::Error,
+            message: self.message(),
+            notes: self.notes(),
+            help: self.help(),
+        };
+        write!(f, "{printout}")
     }
 }
 
 impl std::error::Error for Failure {}
-
-fn excerpt(before: &str, blamed: &str, after: &str) -> [String; 3] {
-    let start = before.ceil_char_boundary(before.len().saturating_sub(CONTEXT_BYTES));
-    let lead = format!("{}{}", if start > 0 { "..." } else { "" }, &before[start..]);
-    [lead, shortened(blamed, CONTEXT_BYTES), shortened(after, CONTEXT_BYTES)].map(|part| printable(&part))
-}
-
-fn shortened(text: &str, bytes: usize) -> String {
-    let end = text.floor_char_boundary(bytes);
-    format!("{}{}", &text[..end], if end < text.len() { "..." } else { "" })
-}
 
 /// A failure that does not know its line yet.
 #[derive(Clone, Debug)]

@@ -52,6 +52,9 @@ pub use ids::{
     AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
+/// What `statblock-scenario` prints its failures with.
+#[doc(hidden)]
+pub use load::printout;
 pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport};
 #[cfg(feature = "save")]
 pub use record::{Checks, Divergence, Recording, Replay, ReplayError};

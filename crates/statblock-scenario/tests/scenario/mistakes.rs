@@ -82,6 +82,13 @@ fn wrong_values_go_on_and_other_failures_stop() {
 }
 
 #[test]
+fn carets_allow_for_wide_characters_and_tabs() {
+    let text = failures("test.scenario", "use adventure\nspawn 勇者\napply 勇者\t猛毒")[0].to_string();
+    let lines: Vec<&str> = text.lines().collect();
+    assert_eq!(lines[1..3], ["  3 | apply 勇者    猛毒", "    |               ^^^^"]);
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let text = failures("test.scenario", "\u{1b}[2J\u{202E}spawn")[0].to_string();
     assert!(text.contains("\\u{1b}[2J") && !text.contains(['\u{1b}', '\u{202E}']), "{text}");

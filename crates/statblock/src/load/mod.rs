@@ -19,6 +19,7 @@ mod link;
 mod merge;
 mod parse;
 mod print;
+pub mod printout;
 mod read;
 mod recover;
 mod report;
@@ -83,7 +84,7 @@ impl Rules {
     }
 
     /// As [`Self::check`], and if the rules load, also warns of what is probably not meant: effects and tags that
-    /// nothing uses, statuses without a tell, costs that nobody can pay and modifiers that a clamp hides.
+    /// nothing uses, statuses without a tell, abilities that cancel themselves, costs that nobody can pay and modifiers that a clamp hides.
     ///
     /// `used` names the effects and tags that the game or its scenarios use.
     ///

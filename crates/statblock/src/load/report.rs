@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::allowance::Allowances;
 use super::code::Code;
-use super::diagnostic::{Diagnostic, Level, line_around};
+use super::diagnostic::{Diagnostic, Level};
+use super::printout::line_around;
 use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
