@@ -101,14 +101,38 @@ fn nearest_of<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> 
     }
     let wanted = without_case(name);
     let allowed = wanted.chars().count() / 3 + 1;
-    let distance = |candidate: &str| {
+    let likeness = |candidate: &str| {
         let known = without_case(candidate);
-        let is_part = wanted.len() >= 4 && (known.ends_with(&wanted) || known.starts_with(&wanted));
         let is_near = known.len().abs_diff(wanted.len()) <= allowed * 3;
         let edits = if is_near { strsim::osa_distance(&wanted, &known) } else { usize::MAX };
-        if edits <= allowed { Some(edits) } else { is_part.then_some(allowed + 1) }
+        let is_part = wanted.len() >= 4 && (known.ends_with(&wanted) || known.starts_with(&wanted));
+        if edits == 0 {
+            Some(Likeness::OtherCase)
+        } else if leaves_out_parents(&wanted, &known) {
+            Some(Likeness::ParentsLeftOut { length: known.len() })
+        } else if edits <= allowed {
+            Some(Likeness::Misspelt { edits })
+        } else {
+            is_part.then_some(Likeness::Part { length: known.len() })
+        }
     };
-    candidates.filter_map(|known| Some((distance(known)?, known))).min().map(|(_, known)| known)
+    candidates.filter_map(|known| Some((likeness(known)?, known))).min().map(|(_, known)| known)
+}
+
+/// How a wrong name resembles a known one, the likeliest first. Shorter names win, so a tag beats its `Immune.` twin.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    OtherCase,
+    ParentsLeftOut { length: usize },
+    Misspelt { edits: usize },
+    Part { length: usize },
+}
+
+/// Whether `short` is `full` without some of the words before the last, as `Status.Venom` is `Status.Debuff.Venom`.
+fn leaves_out_parents(short: &str, full: &str) -> bool {
+    let mut short = short.rsplit('.');
+    let mut full = full.rsplit('.');
+    short.next() == full.next() && short.all(|word| full.any(|other| other == word))
 }
 
 /// The help line for an unknown name.
@@ -134,5 +158,23 @@ mod tests {
         assert_eq!(nearest("movespeed", known), Some("MoveSpeed"));
         assert_eq!(nearest("Slow", known), Some("Status.Debuff.Slow"));
         assert_eq!(nearest("Banana", known), None);
+    }
+
+    #[test]
+    fn suggests_the_full_tag_before_its_immunity_and_before_other_words() {
+        let tags = ["Status.Debuff.Venom", "State.Wet", "Status.Slow", "Flow", "Damage"];
+        let known: Vec<String> =
+            tags.iter().flat_map(|tag| [format!("Immune.{tag}"), (*tag).to_owned()]).collect();
+        for (wrong, meant) in [
+            ("Venom", "Status.Debuff.Venom"),
+            ("enom", "Status.Debuff.Venom"),
+            ("Debuff.Venom", "Status.Debuff.Venom"),
+            ("status.venom", "Status.Debuff.Venom"),
+            ("Immune.Venom", "Immune.Status.Debuff.Venom"),
+            ("Wet", "State.Wet"),
+            ("Slow", "Status.Slow"),
+        ] {
+            assert_eq!(nearest(wrong, known.iter().map(String::as_str)), Some(meant));
+        }
     }
 }

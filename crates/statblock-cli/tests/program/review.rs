@@ -25,6 +25,12 @@ fn each_likely_mistake_has_one_warning() {
         ("effects.A.duration = 1", "1:unused: nothing applies or holds the effect `A`"),
         ("effects.A = { duration = 1, on_expire = [{ apply = 'A' }] }", "1:unused: nothing applies"),
         ("tags = ['A.B', 'A.C']\neffects.E.requires = ['A.C']", "1:unused: nothing gives or tests the tag `A.B`"),
+        ("effects.E.on_expire = [{ damage = 1 }]", "1:ignored: `on_expire` does nothing, because `E` is instant"),
+        ("effects.E = { stacking = 'refresh', removed_by = ['State.Dead'] }", "1:ignored: `stacking` does nothing"),
+        (
+            "effects.E = { duration = 1, blocks = ['Ability'] }\nabilities.A = { active = 2, effects = ['E'] }",
+            "2:self-cancel: `A` is cancelled as it starts: its own effect `E` blocks it",
+        ),
         ("effects.E.status = 'S'", "1:no-tell: `S` has no tell"),
         (
             "tags = ['State.Stunned']\nkits.K.grants = ['State.Stuned']\neffects.E.if = \"target.has('State.Stunned')\"",
@@ -71,6 +77,9 @@ fn rules_that_may_well_be_meant_have_none() {
         "tags = ['A.B', 'C', 'D.E', 'F', 'Immune.Damage']\nkits.K.grants = ['C.D', 'Immune.F']
          effects.E = { requires = ['A'], triggers = [{ on = 'D.E' }] }",
         "kits.K.grants = ['Surface.Ice']",
+        "effects.E.on_expire = []",
+        "effects.Fuse.on_expire = [{ damage = 1 }]\neffects.E.on_apply = [{ apply = 'Fuse', duration = 3 }]",
+        "effects.E = { duration = 1, blocks = ['Ability'] }\nabilities.A.do = [{ apply = 'E', to = 'source' }]",
         "kits.K.grants = ['Rank.Level1', 'TeamA', 'Hot']\neffects.E = { grants = ['Rank.Level2', 'TeamB', 'Dot'], \
          requires = ['Rank.Level2', 'TeamB', 'Dot'] }",
         "abilities.A.costs = { Mana = 50, Rage = 'source.Wit * 99' }",

@@ -67,6 +67,8 @@ pub struct Contribution {
     pub inactive: Option<Inactive>,
     /// The tag that suspends it, makes it immune or is missing.
     pub tag: Option<String>,
+    /// Whether the entity lacks `tag`, rather than has it.
+    is_tag_missing: bool,
 }
 
 /// What a [`Contribution`] comes from.
@@ -159,6 +161,7 @@ impl Recorder for Explainer<'_> {
             group: weight.map(|(group, weight)| (names.groups[group].to_string(), weight)),
             inactive: inactive.or(weight.filter(|&(_, weight)| weight == 0.0).map(|_| Inactive::Weaker)),
             tag: tag.map(|tag| names.tags[tag].to_string()),
+            is_tag_missing: tag.is_some_and(|tag| !reader.has(slot, tag)),
         });
     }
 
@@ -235,11 +238,14 @@ impl Contribution {
             self.group.as_ref().map(|(group, weight)| format!("weight {} in group {group}", short(*weight))),
         ];
         let text = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        match (self.inactive, &self.tag) {
-            (None, _) => text,
-            (Some(why), None) => format!("{text} (does not count: {})", why.name()),
-            (Some(why), Some(tag)) => format!("{text} (does not count: {}, {tag})", why.name()),
-        }
+        let Some(why) = self.inactive else { return text };
+        let cause = match &self.tag {
+            None => String::new(),
+            Some(tag) if self.is_tag_missing => format!(", lacks {tag}"),
+            Some(tag) if why == Inactive::Requirements => format!(", blocked by {tag}"),
+            Some(tag) => format!(", {tag}"),
+        };
+        format!("{text} (does not count: {}{cause})", why.name())
     }
 }
 

@@ -4,12 +4,15 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Code {
     // From every load.
+    DeadTag,
     Duplicate,
     EmptyVital,
     Feedback,
+    FixedPeriod,
     IdleImmunity,
     Ignored,
     NeverFinite,
+    ShadowedParam,
     Unused,
     // From tables and imports.
     Altered,
@@ -19,6 +22,7 @@ pub(crate) enum Code {
     Clamped,
     Misspelt,
     NoTell,
+    SelfCancel,
     Unpayable,
 }
 
@@ -26,12 +30,15 @@ impl Code {
     /// The word that follows `# allow:`. Rule files hold these words, so a word never changes.
     pub(super) fn word(self) -> &'static str {
         match self {
+            Self::DeadTag => "dead-tag",
             Self::Duplicate => "duplicate",
             Self::EmptyVital => "empty-vital",
             Self::Feedback => "feedback",
+            Self::FixedPeriod => "fixed-period",
             Self::IdleImmunity => "idle-immunity",
             Self::Ignored => "ignored",
             Self::NeverFinite => "never-finite",
+            Self::ShadowedParam => "shadowed-param",
             Self::Unused => "unused",
             Self::Altered => "altered",
             Self::NotImported => "not-imported",
@@ -39,6 +46,7 @@ impl Code {
             Self::Clamped => "clamped",
             Self::Misspelt => "misspelt",
             Self::NoTell => "no-tell",
+            Self::SelfCancel => "self-cancel",
             Self::Unpayable => "unpayable",
         }
     }

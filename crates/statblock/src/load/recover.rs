@@ -13,11 +13,16 @@ use super::tree::Place;
 use crate::small::Sort;
 
 /// A `[header]`, or a `key = value` of any number of lines.
+#[derive(Clone)]
 struct Statement {
     span: Range<usize>,
     is_header: bool,
     /// The innermost bracket or long quote that is still open at its end.
     unclosed: Option<Range<usize>>,
+    /// The first short quote that its line does not close.
+    lone_quote: Option<usize>,
+    /// The first comma in an inline table that stands inside a number, as in `{ multiply = 0,8 }`.
+    decimal_comma: Option<usize>,
 }
 
 /// Reports the syntax errors, and gives the text without the faulty statements. Every offset stays the same.
@@ -26,29 +31,17 @@ pub(super) fn repair(text: &str, source: usize, report: &mut Report) -> String {
     let mut repaired = String::with_capacity(text.len());
     // Under a faulty header there is no telling what the keys belong to.
     let mut lost_from = None;
-    for Statement { span, is_header, unclosed } in statements(text) {
+    for statement in statements(text) {
+        let Statement { span, is_header, .. } = statement.clone();
         if report.is_full() {
             return String::new();
         }
         let written = &text[span.clone()];
-        let (table, mut errors) = DeTable::parse_recoverable(written);
+        let (table, errors) = DeTable::parse_recoverable(written);
         dismantle(DeValue::Table(table.into_inner()));
         let is_faulty = !errors.is_empty();
-        // A quote that is left open swallows the brackets behind it, and is then the better thing to report.
-        let is_open_quote = |error: &Error| error.message().contains(" string, expected");
-        errors.order_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
-        let has_open_quote = errors.first().is_some_and(is_open_quote);
-        match unclosed.filter(|opener| is_faulty && (opener.len() > 1 || !has_open_quote)) {
-            Some(opener) => {
-                let opening = &text[opener.clone()];
-                let closing = opening.replace('[', "]").replace('{', "}");
-                report.syntax_error(
-                    place(opener),
-                    &format!("this `{opening}` is never closed"),
-                    &format!("add `{closing}`"),
-                );
-            }
-            None => errors.iter().for_each(|error| report_error(error, written, span.start, source, report)),
+        if is_faulty {
+            report_statement(&statement, errors, text, source, report);
         }
         if is_header {
             lost_from.take().into_iter().for_each(|start| report.garble(place(start..span.start - 1)));
@@ -66,6 +59,54 @@ pub(super) fn repair(text: &str, source: usize, report: &mut Report) -> String {
     }
     lost_from.into_iter().for_each(|start| report.garble(place(start..text.len())));
     repaired
+}
+
+/// Reports the cause of a statement's errors. The parser's first error is often only a consequence.
+fn report_statement(
+    statement: &Statement,
+    mut errors: Vec<Error>,
+    text: &str,
+    source: usize,
+    report: &mut Report,
+) {
+    let place = |span: Range<usize>| Place { source, start: span.start, end: span.end };
+    let start = statement.span.start;
+    let written = &text[statement.span.clone()];
+    // The parser reads a missing value in an inline table as a literal string that is never closed.
+    let is_missing_value = |error: &Error| {
+        statement.lone_quote.is_none() && error.message().starts_with("invalid literal string,")
+    };
+    // A quote that is left open swallows the brackets behind it, and is then the better thing to report.
+    let is_open_quote =
+        |error: &Error| error.message().contains(" string, expected") && !is_missing_value(error);
+    errors.sort_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
+    let has_open_quote = errors.first().is_some_and(is_open_quote);
+
+    if let Some(opener) = statement.unclosed.clone().filter(|opener| opener.len() > 1 || !has_open_quote) {
+        if let Some(quote) = statement.lone_quote.filter(|_| opener.len() == 1) {
+            let help = "put a quote at each end of the text";
+            return report.syntax_error(place(quote..quote + 1), "this quote has no partner", help);
+        }
+        let opening = &text[opener.clone()];
+        let closing = opening.replace('[', "]").replace('{', "}");
+        let message = format!("this `{opening}` is never closed");
+        return report.syntax_error(place(opener), &message, &format!("add `{closing}`"));
+    }
+    if let Some(comma) = statement.decimal_comma.filter(|_| !has_open_quote) {
+        let help = "decimals take a point, as in 0.8, and thousands take no comma";
+        report.syntax_error(place(comma..comma + 1), "this number has a comma in it", help);
+    }
+    for error in &errors {
+        if let Some(span) = error.span().filter(|_| is_missing_value(error)) {
+            report.syntax_error(
+                place(start + span.start..start + span.end),
+                "a value is missing",
+                "write `key = value`",
+            );
+        } else {
+            report_error(error, written, start, source, report);
+        }
+    }
 }
 
 /// Reports what is left wrong in a repaired text: statements that are each fine, but clash.
@@ -164,6 +205,8 @@ fn statement_at(text: &str, start: usize) -> Statement {
     let is_header = code.starts_with('[') || (code.ends_with(']') && !code.contains('='));
     let bytes = text.as_bytes();
     let (mut open, mut last_sign) = (Vec::new(), b' ');
+    let mut lone_quote = None;
+    let mut decimal_comma = None;
     let mut at = start;
     while let Some(&byte) = bytes.get(at) {
         at += 1;
@@ -174,11 +217,28 @@ fn statement_at(text: &str, start: usize) -> Statement {
                 open.pop_if(|opener| bytes[*opener] == if byte == b']' { b'[' } else { b'{' });
             }
             b'"' | b'\'' => match string_end(bytes, at - 1) {
-                Some(end) => at = end,
+                Some(end) => {
+                    if end == at || bytes[end - 1] != byte {
+                        lone_quote.get_or_insert(at - 1);
+                    }
+                    at = end;
+                }
                 None => {
-                    return Statement { span: start..text.len(), is_header, unclosed: Some(at - 1..at + 2) };
+                    let unclosed = Some(at - 1..at + 2);
+                    return Statement {
+                        span: start..text.len(),
+                        is_header,
+                        unclosed,
+                        lone_quote,
+                        decimal_comma,
+                    };
                 }
             },
+            b',' if open.last().is_some_and(|&opener| bytes[opener] == b'{')
+                && is_inside_number(bytes, at - 1) =>
+            {
+                decimal_comma.get_or_insert(at - 1);
+            }
             b'#' => at += bytes[at..].iter().take_while(|&&byte| byte != b'\n').count(),
             b'\n' => {
                 let Some(&opener) = open.last() else { break };
@@ -200,7 +260,17 @@ fn statement_at(text: &str, start: usize) -> Statement {
         span: start..at,
         is_header,
         unclosed: open.last().filter(|_| !is_header).map(|&at| at..at + 1),
+        lone_quote,
+        decimal_comma,
     }
+}
+
+/// Whether a comma has digits on both sides, and those after it are no key.
+fn is_inside_number(bytes: &[u8], comma: usize) -> bool {
+    let after = &bytes[comma + 1..];
+    let digits = after.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let next = after[digits..].iter().find(|byte| **byte != b' ');
+    digits > 0 && next != Some(&b'=') && bytes[..comma].last().is_some_and(u8::is_ascii_digit)
 }
 
 fn indent(line: &str) -> usize {

@@ -4,6 +4,7 @@ mod builder;
 #[path = "../cap/mod.rs"]
 mod cap;
 mod files;
+mod interruptions;
 mod layers;
 mod limits;
 mod mistakes;
@@ -64,6 +65,13 @@ fn unusual_rules_that_make_sense_load_without_a_remark() {
         "format = 1",
         "effects.A = {}\nabilities.A = {}\nkits.A = {}\ndamage.types.A = {}\ntags = ['A']",
         "effects.A = { period = 1 }",
+        "attributes.A = 1\neffects.E.period = 'source.A'",
+        "effects.E = { capture = 'live', params.pace = 1, period = 'params.pace * magnitude' }",
+        "effects.A.params.chance = 1\neffects.B.on_apply = [{ apply = 'A', chance = 0.5, params.chance = 0.1 }]",
+        "effects.A = { period = 1, params.chance = 1 }\nitems.I.effects = [{ effect = 'A', chance = 0.5 }]",
+        "effects.A.params.to = 1\neffects.B.on_apply = [{ apply = 'A', to = 'source' }]",
+        "tags = ['State.Dead']\neffects.A = { status = 'State.Dead.Ghost', removed_by = ['State.Dead'] }",
+        "vitals.Health = { max = 9, depleted_tag = 'State.Dead' }",
         "effects.A = { duration = inf, on_expire = [{ damage = 1 }] }",
         "attributes.A = { min = -inf, max = inf }\nattributes.B = 'A + 1'\nvitals.V = 10",
         "attributes.A = { base = 1, max = \"2 * base('A')\" }",

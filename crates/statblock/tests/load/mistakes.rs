@@ -91,6 +91,11 @@ fn syntax() {
         ("[attributes]\nGr§öße = 1", "needs quotes", "A-Z"),
         ("§// comment", "not `key = value`", "`#`"),
         ("attributes.A = 0§,5", "goes on after its value", "decimals take a point"),
+        ("effects.E.modifiers = [{ attribute = 'Power', multiply = 0§,8 }]", "comma in it", "decimals take a point"),
+        ("effects.E.modifiers = [\n  { add = -1§,000,000, attribute = \"Power\" },\n]", "comma in it", "thousands"),
+        ("effects.E.modifiers = [{ attribute = 'Power', add = §}]", "value is missing", "`key = value`"),
+        ("effects.E.modifiers = [{ attribute = 'Power', add §}]", "value is missing", "`key = value`"),
+        ("effects.E.modifiers = [{ attribute = Power§\", add = 1 }]", "no partner", "each end"),
         ("attributes.A = §1979-05-27", "date", "seconds"),
         ("attributes.A = §1e999", "too large", "1e308"),
     ]);
@@ -320,6 +325,21 @@ fn warnings_and_notes() {
     expect(Severity::Warning, "…", &[
         ("items.I.effects = [{ effect = 'Aura', §duration = 3 }]", "ignores `duration`", "as long as the hold"),
         ("effects.E = { capture = 'live', modifiers = [{ attribute = 'Power', add = §'source.Power' }] }", "feeds on itself", "source.base"),
+        ("effects.E = { capture = 'live', modifiers = [{ attribute = 'Power', override = §'source.Power * 1.5' }] }", "feeds on itself", "source.base"),
+        ("effects.E = { capture = 'live', period = §'10 / source.Power' }", "fixed on application", "apply the effect again"),
+        ("effects.E = { capture = 'live', period = §'10 / target.Power' }", "fixed on application", "apply the effect again"),
+        ("effects.E = { capture = 'live', magnitude = 'source.Power', period = §'1 / magnitude' }", "fixed on application", "again"),
+        ("effects.P.params.chance = 0.1\neffects.E.on_apply = [{ apply = 'P', §chance = 0.5 }]", "default of its param `chance`", "params = { chance"),
+        ("effects.P = { duration = 1, params.duration = 2 }\neffects.E.on_apply = [{ apply = 'P', §duration = 5 }]", "param `duration`", "params = {"),
+        ("effects.P = { duration = 1, params.stacks = 2 }\nitems.I.effects = [{ effect = 'P', §stacks = 5 }]", "param `stacks`", "params = {"),
+        ("abilities.A.do = [{ then = [{ tag = §'State.Dead' }] }]", "does not kill", "set = 0"),
+        ("abilities.A.do = [{ untag = §'State.Dead' }]", "does not revive", "only the game"),
+        ("abilities.A = { active = 1, grants = [§'State.Dead'] }", "does not kill", "set = 0"),
+        ("effects.E.status = §'State.Dead'", "does not kill", "set = 0"),
+        ("effects.E.grants = ['X', §'State.Dead']", "does not kill", "set = 0"),
+        ("surfaces.Lava.grants = [§'State.Dead']", "does not kill", "set = 0"),
+        ("vitals.Air = { max = 9, depleted_tag = §'State.Dead' }", "does not kill", "set = 0"),
+        ("vitals.Air = { max = 9, bands = [{ at_most = 0, tag = §'State.Dead' }] }", "does not kill", "set = 0"),
         ("vitals.V.max = §0\nkits.K.vitals = ['V']", "left out", "raise `max`"),
         ("kits.K.vitals = ['Health', §'Health']", "listed twice", "remove"),
         ("effects.E.on_apply = [{ damage = §'1 / 0' }]", "always fail", "division by zero"),
@@ -359,6 +379,24 @@ rules.toml:3:15: error: unknown name `Powr`
   help: did you mean `Power`?";
     assert_eq!(error.to_string(), expected);
     assert!(format!("{error:?}").ends_with(expected));
+}
+
+#[test]
+fn carets_stand_under_their_word_as_a_terminal_shows_it() {
+    // A name, and the columns that it takes.
+    for (name, width) in [("力量", 4), ("🔥", 2), ("e\u{301}", 1)] {
+        let error =
+            Rules::from_toml(&format!("effects.'{name}'.requires = ['未知']")).unwrap_err().to_string();
+        let indent = " ".repeat("effects.''.requires = [".len() + width);
+        assert_eq!(error.lines().nth(2).unwrap(), format!("    | {indent}^^^^^^"));
+    }
+}
+
+#[test]
+fn a_tag_is_suggested_before_its_immunity() {
+    let error =
+        only_error([layer("effects.E = { status = 'Status.Debuff.Venom', if = 'target.has(\"Venom\")' }")]);
+    assert_eq!(error.help(), Some("did you mean `Status.Debuff.Venom`?"));
 }
 
 #[test]

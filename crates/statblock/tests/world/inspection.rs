@@ -140,6 +140,29 @@ fn an_explanation_says_why_a_modifier_does_not_count() {
 }
 
 #[test]
+fn an_explanation_tells_a_missing_tag_from_one_that_is_there() {
+    for (condition, reason) in [
+        ("active_while = ['State.LowLife']", "suspended, lacks State.LowLife"),
+        ("suspended_by = ['State.Wet']", "suspended, State.Wet"),
+        ("requires = ['State.LowLife']", "requirements, lacks State.LowLife"),
+        ("blocked_by = ['State']", "requirements, blocked by State"),
+    ] {
+        let text = format!(
+            "tags = ['State.LowLife', 'State.Wet']
+             attributes.Power = 1
+             effects.Rage = {{ {condition}, modifiers = [{{ attribute = 'Power', add = 1 }}] }}"
+        );
+        let rules = statblock::Rules::from_toml(&text).unwrap();
+        let mut world = statblock::World::new(rules.clone());
+        let hero = world.spawn();
+        world.tag(hero, rules.tag("State.Wet").unwrap()).unwrap();
+        world.hold(hero, rules.effect("Rage").unwrap()).unwrap();
+        let why = world.explain(hero, rules.attribute("Power").unwrap()).unwrap().to_string();
+        assert!(why.ends_with(&format!("(does not count: {reason})")), "{why}");
+    }
+}
+
+#[test]
 fn an_override_replaces_everything_inside_the_clamp() {
     let (mut world, names, hero, _) = scene(RULES);
     for effect in ["Root", "Haste", "Root"] {

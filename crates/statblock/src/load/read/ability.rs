@@ -32,6 +32,7 @@ impl Reader<'_> {
                 help,
             );
         }
+        self.check_dead_tag(node.at("grants"));
         Ability {
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(names.tags.find(ABILITY))),
             params: self.params(node),

@@ -4,7 +4,7 @@ use super::Reader;
 use super::number::Wanted;
 use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
 use crate::ids::ParamIx;
-use crate::load::schema;
+use crate::load::schema::{self, Form};
 use crate::load::tree::Node;
 use crate::rules::{Action, ActionKind, Change, Entry};
 
@@ -117,8 +117,14 @@ impl Reader<'_> {
                 count: self.formula(node.at("count"), scope, NOT_NEGATIVE),
                 tag: self.tag(object)?,
             },
-            "tag" => ActionKind::Tag(self.tag(object)?),
-            "untag" => ActionKind::Untag(self.tag(object)?),
+            "tag" => {
+                self.check_dead_tag(object);
+                ActionKind::Tag(self.tag(object)?)
+            }
+            "untag" => {
+                self.check_dead_untag(object);
+                ActionKind::Untag(self.tag(object)?)
+            }
             "emit" => ActionKind::Emit {
                 magnitude: self.formula(node.at("magnitude"), scope, ANY),
                 tag: self.tag(object)?,
@@ -151,7 +157,10 @@ impl Reader<'_> {
         let duration = self.formula(node.at("duration"), scope, Wanted::DURATION.or_failing());
         let stacks = self.formula(node.at("stacks"), scope, NOT_NEGATIVE);
         let effect = self.find(node.at(key), &self.names.effects, "effect")?;
-        let definition = self.rules.at("effects").at(&self.names.effects[effect]);
+        let name = &self.names.effects[effect];
+        let definition = self.rules.at("effects").at(name);
+        let form = if key == "apply" { Form::Action } else { Form::HeldEffect };
+        self.check_shadowed_params(node, form, name, definition);
         let keys: &[&str] = match key {
             "apply" => &["magnitude", "duration", "stacks", "to", "if", "chance", "calculation", "capture"],
             _ => &["magnitude", "stacks"],

@@ -75,7 +75,9 @@ impl Reader<'_> {
         let of_magnitude = Scope { magnitude: false, roll: true, followed: live && feeds_modifier, ..scope };
         let duration = self.formula(node.at("duration"), Scope { roll: true, ..scope }, Wanted::DURATION);
         self.check_timing(node);
-        Effect {
+        self.check_dead_tag(node.at("status"));
+        self.check_dead_tag(node.at("grants"));
+        let effect = Effect {
             status,
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(status)),
             grants: sorted(self.tags(node.at("grants")).into_iter().chain(status)),
@@ -123,7 +125,9 @@ impl Reader<'_> {
             uses_native: false,
             is_queried: false,
             layout: Layout::default(),
-        }
+        };
+        self.check_live_period(node, &effect);
+        effect
     }
 
     /// All instances on a holder are suspended together, so it cannot depend on any one's source or numbers.

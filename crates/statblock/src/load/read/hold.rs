@@ -13,6 +13,7 @@ use crate::small::{Set, Sort};
 
 impl Reader<'_> {
     pub(super) fn hold(&mut self, node: &Node) -> Hold {
+        self.check_dead_tag(node.at("grants"));
         Hold {
             effects: self
                 .list(node.at("effects"), |reader, node| reader.held_effect(node, Scope::of(Whose::Parties))),

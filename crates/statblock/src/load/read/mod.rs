@@ -9,6 +9,7 @@ mod function;
 mod hold;
 mod number;
 mod stat;
+mod traps;
 mod visibility;
 
 use std::sync::Arc;
@@ -70,6 +71,12 @@ impl<'a> Reader<'a> {
         let auto_death = rules.at("roles").at("auto_death").flag_or(true);
         let time_scale = self.find(rules.at("roles").at("time_scale"), &names.attributes, "attribute");
         let vitals = self.each("vitals", &names.vitals, Self::vital);
+        for (index, name) in names.vitals.iter() {
+            // Health that runs out does kill, so there the tag tells the truth.
+            if Some(index) != health || !auto_death {
+                self.check_dead_tag(rules.at("vitals").at(name).at("depleted_tag"));
+            }
+        }
         let funnel = self.funnel();
         let damage_types =
             names.damage_types.texts().map(|name| self.damage_type(name, &funnel, health)).collect();

@@ -87,6 +87,7 @@ impl Reader<'_> {
         let at_least = self.constant(node.at("at_least"), Wanted::FRACTION);
         let at_most = self.constant(node.at("at_most"), Wanted::FRACTION);
         self.check_order(node, ("at_least", at_least), ("at_most", at_most));
+        self.check_dead_tag(node.at("tag"));
         Some(Band { tag: self.tag(node.at("tag"))?, at_least, at_most })
     }
 

@@ -4,6 +4,8 @@
 
 mod clamps;
 mod costs;
+mod instants;
+mod interruptions;
 mod references;
 mod usage;
 
@@ -38,6 +40,8 @@ pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &
     let references = &References::of(rules);
     let mut review = Review { book, rules, references, report };
     // Only so many warnings are kept, so the graver come first.
+    review.interruptions();
+    review.instants();
     review.costs();
     review.clamps();
     review.misspelt_tags(&context.used);
