@@ -26,7 +26,7 @@ fn each_likely_mistake_has_one_warning() {
         ("effects.A = { duration = 1, on_expire = [{ apply = 'A' }] }", "1:unused: nothing applies"),
         ("tags = ['A.B', 'A.C']\neffects.E.requires = ['A.C']", "1:unused: nothing gives or tests the tag `A.B`"),
         ("effects.E.on_expire = [{ damage = 1 }]", "1:ignored: `on_expire` does nothing, because `E` is instant"),
-        ("effects.E = { stacking = 'refresh', removed_by = ['State.Dead'] }", "1:ignored: `stacking` does nothing"),
+        ("effects.E = { on_resume = 'keep', removed_by = ['State.Dead'] }", "1:ignored: `on_resume` does nothing"),
         (
             "effects.E = { duration = 1, blocks = ['Ability'] }\nabilities.A = { active = 2, effects = ['E'] }",
             "2:self-cancel: `A` is cancelled as it starts: its own effect `E` blocks it",

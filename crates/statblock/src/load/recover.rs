@@ -79,7 +79,7 @@ fn report_statement(
     // A quote that is left open swallows the brackets behind it, and is then the better thing to report.
     let is_open_quote =
         |error: &Error| error.message().contains(" string, expected") && !is_missing_value(error);
-    errors.sort_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
+    errors.order_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
     let has_open_quote = errors.first().is_some_and(is_open_quote);
 
     if let Some(opener) = statement.unclosed.clone().filter(|opener| opener.len() > 1 || !has_open_quote) {

@@ -1,10 +1,9 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::allowance::Allowances;
+use super::allowance::Allowance;
 use super::code::Code;
 use super::diagnostic::{Diagnostic, Level};
 use super::printout::line_around;
@@ -36,8 +35,8 @@ pub(crate) struct Report {
     sources: Vec<Source>,
     /// By source.
     grids: Map<usize, Arc<dyn Grid>>,
-    /// By source. A source is searched when the first warning points into it.
-    allowances: BTreeMap<usize, Allowances>,
+    /// By source. A source is searched for a code when the first warning with that code points into it.
+    allowances: Vec<Vec<Allowance>>,
     found: Vec<(Place, Diagnostic)>,
     errors: usize,
     remarks: usize,
@@ -50,6 +49,7 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn add_source(&mut self, source: Source) -> usize {
         self.sources.push(source);
+        self.allowances.push(Vec::new());
         self.sources.len() - 1
     }
 
@@ -108,11 +108,14 @@ impl Report {
 
     fn is_allowed(&mut self, code: Code, place: Place) -> bool {
         let Some(source) = self.sources.get(place.source) else { return false };
-        let search = || match self.grids.get(&place.source) {
-            Some(grid) => Allowances::in_sheet(&grid.comments()),
-            None => Allowances::in_text(source.text.as_deref().unwrap_or_default()),
-        };
-        self.allowances.entry(place.source).or_insert_with(search).cover(code, place.start)
+        let known = &mut self.allowances[place.source];
+        if known.iter().all(|allowance| allowance.code != code) {
+            known.push(match self.grids.get(&place.source) {
+                Some(grid) => Allowance::in_sheet(code, &grid.comments()),
+                None => Allowance::in_text(code, source.text.as_deref().unwrap_or_default()),
+            });
+        }
+        known.iter().any(|allowance| allowance.code == code && allowance.covers(place.start))
     }
 
     /// Reports a name that is not among `known`. `otherwise` is the help when none of those is close.

@@ -4,9 +4,8 @@ use super::Review;
 use crate::load::code::Code;
 
 /// The keys of an effect that act on an instance, which an instant effect never has.
-const NEED_AN_INSTANCE: [&str; 9] = [
+const NEED_AN_INSTANCE: [&str; 8] = [
     "on_expire",
-    "stacking",
     "duration_resisted_by",
     "suspended_by",
     "active_while",
@@ -29,7 +28,8 @@ impl Review<'_> {
             let is_stated = |key: &&str| effect.get(key).is_some_and(|value| !value.is_empty());
             if let Some(key) = NEED_AN_INSTANCE.into_iter().find(is_stated) {
                 let message = format!("`{key}` does nothing, because `{name}` is instant");
-                let help = "give the effect a `duration`; without one, it only runs `on_apply`";
+                let help =
+                    "give the effect a `duration`; unless its caller gives one, it only runs `on_apply`";
                 self.report.warning(Code::Ignored, effect.at(key).key, message, help);
             }
         }
