@@ -14,6 +14,8 @@ use crate::{StatError, StatHandle, StatWorld};
 ///
 /// The numbers live in the [`StatWorld`], so this never changes. Inserting another one starts afresh, and so does a
 /// clone of the entity; [`StatWorld::set_kit`] swaps a kit and keeps the rest. `StatBlock::default()` has no kit.
+///
+/// Disabling the entity changes nothing in its block: time goes on there unless [`StatWorld::set_time_scale`] stops it.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[component(immutable, on_add = added, on_insert = inserted, on_remove = removed)]
 pub struct StatBlock(pub(crate) Origin);
@@ -87,9 +89,12 @@ type Change = dyn FnOnce(&mut StatWorld) -> Result<(), StatError> + Send + Sync;
 
 impl Backlog {
     /// With the entities that were spawned before the plugin was added.
-    pub(crate) fn new(world: &mut World) -> Self {
-        let mut blocks = world.query::<(Entity, &StatBlock)>();
-        let jobs = blocks.iter(world).map(|(entity, block)| (entity, Job::Attach(block.clone()))).collect();
+    pub(crate) fn new(world: &World) -> Self {
+        // A query would skip entities with `Disabled`, or with a disabling component of the game's own.
+        let jobs = world
+            .iter_entities()
+            .filter_map(|entity| Some((entity.id(), Job::Attach(entity.get::<StatBlock>()?.clone()))))
+            .collect();
         Self { jobs, just_added: None }
     }
 

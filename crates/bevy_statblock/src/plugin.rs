@@ -85,7 +85,7 @@ impl Plugin for StatblockPlugin {
         events::register(app);
         #[cfg(feature = "net")]
         crate::net::register(app);
-        let backlog = Backlog::new(app.world_mut());
+        let backlog = Backlog::new(app.world());
         app.insert_resource(backlog)
             .configure_sets(PreUpdate, Reload.before(Publish))
             .configure_sets(FixedPreUpdate, Advance.before(Publish))

@@ -1,6 +1,7 @@
 //! The life of the component.
 
 use bevy_app::Startup;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_statblock::prelude::*;
 
@@ -103,6 +104,37 @@ fn with_stats_reaches_an_entity_that_was_only_just_spawned() -> Result {
         stats.value(*goblin, "MoveSpeed").ok()
     });
     assert_eq!(speed, Some(0.6));
+    Ok(())
+}
+
+#[test]
+fn an_entity_that_is_disabled_before_the_plugin_gets_its_block() -> Result {
+    #[derive(Component)]
+    struct Pooled;
+
+    let mut app = bare_app();
+    app.world_mut().register_disabling_component::<Pooled>();
+    let disabled = app.world_mut().spawn((StatBlock::kit("Goblin"), Disabled)).id();
+    let pooled = app.world_mut().spawn((StatBlock::kit("Boss"), Pooled)).id();
+    app.add_plugins(StatblockPlugin::new(Rules::pack("adventure")?));
+    assert_eq!(app.stats().vital(disabled, "Health")?.max, 40.0);
+    assert_eq!(app.stats().vital(pooled, "Health")?.max, 600.0);
+    Ok(())
+}
+
+#[test]
+fn a_disabled_entity_keeps_its_time_and_its_events_unless_paused() -> Result {
+    let mut app = adventure();
+    app.listen::<Damaged>();
+    let [running, paused] = [app.spawn("Goblin"), app.spawn("Goblin")];
+    for goblin in [running, paused] {
+        app.stats().apply(goblin, "Poisoned")?;
+        app.world_mut().entity_mut(goblin).insert(Disabled);
+    }
+    app.stats().set_time_scale(paused, 0.0)?;
+    app.frames(25);
+    let hurt: Vec<Entity> = app.seen::<Damaged>().iter().map(|hit| hit.entity).collect();
+    assert_eq!(hurt, [running; 2]);
     Ok(())
 }
 
