@@ -58,7 +58,7 @@ export abstract class Commands extends Reads {
   }
 
   /** Holds one effect on the entity until it is released. */
-  hold(entity: Entity, effect: string, options?: HoldOptions): HoldId {
+  hold(entity: Entity, effect: string, options?: Omit<ApplyOptions, "duration">): HoldId {
     return this.#run("hold", entity, effect, options);
   }
 

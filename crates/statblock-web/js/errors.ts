@@ -64,6 +64,8 @@ export class UnknownNameError extends Error {
 /** One finding about a ruleset. */
 export interface Diagnostic {
   readonly severity: "error" | "warning" | "note";
+  /** The word that silences a warning in the comment `# allow: CODE`. */
+  readonly code: string | null;
   readonly file: string;
   /** From 1, or 0 where there is no text to point at. */
   readonly line: number;

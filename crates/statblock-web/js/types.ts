@@ -39,7 +39,7 @@ export interface Scene {
   hitData?: HitData | undefined;
 }
 
-/** For a kit, an item, an area, a surface or a held effect. */
+/** For a kit, an item, an area, a surface or a custom hold. */
 export interface HoldOptions extends Scene {
   /** Who it comes from: `source` in formulas, and the one who gets the credit. */
   source?: Entity | null | undefined;

@@ -11,5 +11,7 @@ process.chdir(join(import.meta.dirname, ".."));
 const [wasm] = buildWasm("statblock-web");
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });
-writeFileSync("dist/statblock.wasm", shrink(wasm));
+const shrunk = Buffer.from(shrink(wasm));
+writeFileSync("dist/statblock.wasm", shrunk);
+writeFileSync("dist/development/embedded.js", `export const base64 = "${shrunk.toString("base64")}";\n`);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) copyFileSync(join("../..", licence), join("dist", licence));

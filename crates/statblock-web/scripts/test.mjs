@@ -48,6 +48,7 @@ try {
   const flags = ["--strict", "--target", "es2022", "--module", "nodenext", "--types", "node", "--typeRoots", typeRoots];
   run(project, "tsc", ...flags, ...filesEnding(".ts"));
   run(project, process.execPath, "--expose-gc", "--test", "--test-reporter", "spec", ...filesEnding(".test.js"));
+  run(project, process.execPath, "--test", "--test-reporter", "spec", join(home, "scripts/vite.test.mjs"));
 } finally {
   rmSync(project, { recursive: true });
 }

@@ -82,7 +82,11 @@ fn on_entity(rules: &Rules, method: &str, arguments: &mut Arguments) -> Result<C
             Command::apply(entity, arguments.options(|options| application(rules, &effect, options))?)
         }
         "cleanse" => Command::cleanse(entity?, named!(tag), arguments.next("count")?),
-        "hold" => Command::hold(entity?, held(rules, named!(effect).with(), arguments)?),
+        "hold" => {
+            let entity = entity?;
+            let effect = arguments.text("effect")?;
+            Command::hold(entity, arguments.options(|options| held_effect(rules, &effect, options))?)
+        }
         "holdCustom" => {
             let (entity, parts) = (entity?, arguments.next::<Options>("hold")?);
             let hold = parts.use_up(|parts| custom_hold(rules, parts))?;
@@ -135,8 +139,15 @@ fn given<T>(rules: &Rules, mut what: With<T>, options: &mut Options) -> Result<W
 }
 
 fn application(rules: &Rules, effect: &str, options: &mut Options) -> Result<With<EffectId>, Fault> {
+    let mut effect = held_effect(rules, effect, options)?;
+    take!(options => effect { "duration": duration(Duration) });
+    Ok(effect)
+}
+
+/// Takes every option of an effect but `duration`, which a hold would ignore.
+fn held_effect(rules: &Rules, effect: &str, options: &mut Options) -> Result<With<EffectId>, Fault> {
     let mut effect = given(rules, rules.effect(effect)?.with(), options)?;
-    take!(options => effect { "duration": duration(Duration), "stacks": stacks(u32) });
+    take!(options => effect { "stacks": stacks(u32) });
     if let Some(kind) = options.get::<Option<String>>("sourceKind")? {
         effect = effect.source_kind(source_kind(&kind)?);
     }

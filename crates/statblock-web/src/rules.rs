@@ -76,6 +76,7 @@ fn label(label: Label<'_>) -> Value {
 fn diagnostic(found: &Diagnostic) -> Value {
     object! {
         "severity": found.severity().to_string(),
+        "code": found.code(),
         "file": found.file(),
         "line": found.line(),
         "column": found.column(),

@@ -15,6 +15,12 @@ test("rules say where they are wrong", () => {
   assert.throws(() => Rules.pack("adventrue"), /did you mean `adventure`/);
 });
 
+test("a warning has the code that silences it", () => {
+  const codes = (text: string) => Rules.check([{ files: { "rules.toml": text } }]).diagnostics.map(({ code }) => code);
+  assert.deepEqual(codes("vitals.Mana = 0"), ["empty-vital"]);
+  assert.deepEqual(codes("vitals.Mana = 0 # allow: empty-vital"), []);
+});
+
 test("rules describe themselves", () => {
   const rules = Rules.pack("adventure");
   assert.deepEqual([rules.names("surfaces"), rules.role("health")], [["HotPlate", "Ice", "Mud"], "Health"]);

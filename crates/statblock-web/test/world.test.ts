@@ -98,6 +98,22 @@ test("holds come and go", () => {
   assert.deepEqual([world.kit(hero), world.vital(hero, "Health").max], ["Warrior", 150]);
 });
 
+test("a held effect takes stacks and a kind of source", () => {
+  const text = `
+    attributes.Armour = 30
+    effects.Corrode = { stacking = "count", modifiers = [{ attribute = "Armour", add = -5 }] }`;
+  const world = new World(Rules.fromToml(text));
+  const knight = world.spawn();
+  const hold = world.hold(knight, "Corrode", { stacks: 3, sourceKind: "area" });
+  assert.equal(world.value(knight, "Armour"), 15);
+  assert.equal(world.instances(knight)[0]?.sourceKind, "area");
+  world.release(hold);
+  world.batch([["hold", knight, "Corrode", { stacks: 2 }]]);
+  assert.equal(world.value(knight, "Armour"), 20);
+  // @ts-expect-error a hold lasts until it is released
+  assert.throws(() => world.hold(knight, "Corrode", { duration: 1 }), /unknown option "duration"/);
+});
+
 test("a custom hold has every kind of part", () => {
   const { world, goblin } = scene();
   world.holdCustom(goblin, {
