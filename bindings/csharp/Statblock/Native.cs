@@ -9,7 +9,7 @@ namespace Statblock
     /// <summary>The C interface's conventions, each written once.</summary>
     internal static unsafe partial class Native
     {
-#if (UNITY_IOS || UNITY_TVOS || UNITY_WEBGL) && !UNITY_EDITOR
+#if (UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS || UNITY_SWITCH || UNITY_WEBGL) && !UNITY_EDITOR
         private const string Library = "__Internal";
 #else
         private const string Library = "statblock_ffi";
