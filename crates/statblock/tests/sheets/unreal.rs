@@ -44,6 +44,15 @@ fn tags_are_read_however_their_lines_are_written() {
 }
 
 #[test]
+fn a_line_can_allow_its_own_warning() {
+    let ini = "+GameplayTagList=(Tag=\"A.B\")
+               +GameplayTagList=(Tag=\"a.C\") # allow: altered
+               +GameplayTagList=(Tag=\"a.D\")";
+    let warnings = ["`a.D` is imported as `A.D`"];
+    assert_imports(&import(&[("tags.ini", ini)]), "tags = ['A.B', 'A.C', 'A.D']", &warnings);
+}
+
+#[test]
 fn a_comment_stays_a_comment() {
     let text = "GameplayTagList=(Tag=\"A\u{202e}\",DevComment=\"\u{1b}[2J\\n] attributes.X = 1\")";
     let toml = assert_imports(&import(&[("a.ini", text)]), "tags = [\"A\\u202e\"]", &[]);

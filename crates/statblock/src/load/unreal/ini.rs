@@ -26,7 +26,7 @@ pub(super) fn read(name: &str, text: &str, tags: &mut Tags, report: &mut Report)
     for line in text.split_inclusive(['\n', '\r']) {
         end += line.len();
         let start = end - line.trim_start().len();
-        let line = line.trim();
+        let line = line.split_once("# allow:").map_or(line, |(setting, _)| setting).trim();
         let place = Place { source, start, end: start + line.len() };
         if line.is_empty() || line.starts_with([';', '#']) {
             continue;
