@@ -5,6 +5,7 @@ use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::formula::{EventScope, Formula, Params, Query, Scope, Var, Who, Whose};
 use crate::limits;
+use crate::load::code::Code;
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
@@ -74,7 +75,9 @@ impl Reader<'_> {
         let of_magnitude = Scope { magnitude: false, roll: true, followed: live && feeds_modifier, ..scope };
         let duration = self.formula(node.at("duration"), Scope { roll: true, ..scope }, Wanted::DURATION);
         self.check_timing(node);
-        Effect {
+        self.check_dead_tag(node.at("status"));
+        self.check_dead_tag(node.at("grants"));
+        let effect = Effect {
             status,
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(status)),
             grants: sorted(self.tags(node.at("grants")).into_iter().chain(status)),
@@ -123,7 +126,9 @@ impl Reader<'_> {
             uses_native: false,
             is_queried: false,
             layout: Layout::default(),
-        }
+        };
+        self.check_live_period(node, &effect);
+        effect
     }
 
     /// All instances on a holder are suspended together, so it cannot depend on any one's source or numbers.
@@ -180,7 +185,12 @@ impl Reader<'_> {
                 .is_some_and(|attribute| value.reads.contains(&(Who::Source, Query::Attribute(attribute))))
         {
             let help = "read `source.base('Name')` instead, unless nobody ever applies it to themselves";
-            self.report.warning(written.place, "on its own source, this live modifier feeds on itself", help);
+            self.report.warning(
+                Code::Feedback,
+                written.place,
+                "on its own source, this live modifier feeds on itself",
+                help,
+            );
         }
         if operation == Operation::Override && group.is_some() {
             let help = "overrides are ranked by `priority`";
@@ -213,6 +223,7 @@ impl Reader<'_> {
         if mode == Mode::Count && node.lacks("limit") {
             for key in ["on_overflow", "deny"].into_iter().filter(|key| node.has(key)) {
                 self.report.warning(
+                    Code::Ignored,
                     node.at(key).key,
                     format!("`{key}` does nothing without `limit`"),
                     "add `limit`",

@@ -2,18 +2,19 @@
 //!
 //! A warning that is often wrong teaches people to ignore the rest, so each stays silent where it cannot tell.
 
-mod allowance;
 mod clamps;
 mod costs;
+mod instants;
+mod interruptions;
 mod references;
 mod usage;
 
 use std::collections::BTreeSet;
 
+use super::code::Code;
 use super::report::Report;
-use super::tree::{Node, Place};
+use super::tree::Node;
 use crate::rules::Book;
-use allowance::Allowances;
 use references::References;
 
 /// The most pairs, of two tags or of a vital and a kit, that a search goes through.
@@ -32,14 +33,15 @@ struct Review<'a> {
     /// The tree that `book` was read from, which knows the places.
     rules: &'a Node,
     references: &'a References<'a>,
-    allowances: Allowances,
     report: &'a mut Report,
 }
 
 pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &mut Report) {
     let references = &References::of(rules);
-    let mut review = Review { book, rules, references, allowances: Allowances::default(), report };
+    let mut review = Review { book, rules, references, report };
     // Only so many warnings are kept, so the graver come first.
+    review.interruptions();
+    review.instants();
     review.costs();
     review.clamps();
     review.misspelt_tags(&context.used);
@@ -49,12 +51,6 @@ pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &
 }
 
 impl Review<'_> {
-    fn warn(&mut self, code: &'static str, place: Place, message: &str, help: &str) {
-        if !self.allowances.cover(code, place, self.report) {
-            self.report.suspicion(code, place, message, help);
-        }
-    }
-
     /// The default cue does not count: nothing shows that the game listens for it.
     fn tells(&mut self) {
         for (_, effect) in self.rules.at("effects").fields() {
@@ -63,7 +59,7 @@ impl Review<'_> {
             {
                 let message = format!("`{status}` has no tell: nothing here shows it to a player");
                 let help = "give the effect a `name`, an `icon` or a `cue`";
-                self.warn("no-tell", effect.at("status").place, &message, help);
+                self.report.warning(Code::NoTell, effect.at("status").place, message, help);
             }
         }
     }

@@ -1,0 +1,53 @@
+//! The kinds of warning. `docs/workbench.md` has a row for each.
+
+/// What a warning is about. A warning cannot be reported without one, so `# allow:` can silence every warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Code {
+    // From every load.
+    DeadTag,
+    Duplicate,
+    EmptyVital,
+    Feedback,
+    FixedPeriod,
+    IdleImmunity,
+    Ignored,
+    NeverFinite,
+    ShadowedParam,
+    Unused,
+    // From tables and imports.
+    Altered,
+    NotImported,
+    StrayRow,
+    // From a review only.
+    Clamped,
+    Misspelt,
+    NoTell,
+    SelfCancel,
+    Unpayable,
+}
+
+impl Code {
+    /// The word that follows `# allow:`. Rule files hold these words, so a word never changes.
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Self::DeadTag => "dead-tag",
+            Self::Duplicate => "duplicate",
+            Self::EmptyVital => "empty-vital",
+            Self::Feedback => "feedback",
+            Self::FixedPeriod => "fixed-period",
+            Self::IdleImmunity => "idle-immunity",
+            Self::Ignored => "ignored",
+            Self::NeverFinite => "never-finite",
+            Self::ShadowedParam => "shadowed-param",
+            Self::Unused => "unused",
+            Self::Altered => "altered",
+            Self::NotImported => "not-imported",
+            Self::StrayRow => "stray-row",
+            Self::Clamped => "clamped",
+            Self::Misspelt => "misspelt",
+            Self::NoTell => "no-tell",
+            Self::SelfCancel => "self-cancel",
+            Self::Unpayable => "unpayable",
+        }
+    }
+}
