@@ -20,8 +20,8 @@ namespace Statblock
         public Layers AddPath(string path) => Add(InputKind.Path, path, default, false);
 
         /// <summary>A file in memory, such as an engine's asset.</summary>
-        /// <param name="name">Its ending tells the format: <c>.toml</c>, <c>.csv</c>, <c>.tsv</c> or
-        /// <c>.xlsx</c>.</param>
+        /// <param name="name">Its ending tells the format: <c>.toml</c>, <c>.csv</c>, <c>.tsv</c>,
+        /// <c>.xlsx</c> or <c>.xlsm</c>.</param>
         /// <param name="contents">They are copied.</param>
         /// <param name="joins">Whether it joins the layer before it, as the files of one folder do.</param>
         public Layers AddFile(string name, ReadOnlySpan<byte> contents, bool joins = false) =>

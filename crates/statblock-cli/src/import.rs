@@ -20,9 +20,10 @@ Prints the rules, and says on standard error what was left out. Exits with 1, an
 Examples:
   statblock import Config/DefaultGameplayTags.ini
   statblock import Tags.ini Attributes.csv Curves.csv --output rules/imported.toml
-  statblock import Attributes.csv --bounds")]
+  statblock import Attributes.csv --bounds
+  statblock import Exports/Classes --kit-from-file")]
 pub struct Arguments {
-    /// Tag files (.ini), and tables exported as .csv. Files that refer to each other go in one import
+    /// Tag files (.ini), tables exported as .csv or .json, and folders of them. Files that refer to each other go in one import
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Write the rules to this file, which must be new
@@ -37,12 +38,22 @@ pub struct Arguments {
     /// Make curves hold each value until the next, where the default is a straight line
     #[arg(long)]
     step: bool,
+    /// Make each curve table one kit, named after its file: Archer for CT_Archer.csv
+    #[arg(long)]
+    kit_from_file: bool,
 }
 
 pub fn import(arguments: &Arguments, terminal: &mut Terminal) -> bool {
-    let mut import = UnrealImport::new().bounds(arguments.bounds).stepped(arguments.step);
+    let mut import = UnrealImport::new()
+        .bounds(arguments.bounds)
+        .stepped(arguments.step)
+        .kit_from_file(arguments.kit_from_file);
     let mut is_whole = true;
     for path in &arguments.files {
+        if path.is_dir() {
+            import = import.folder(path);
+            continue;
+        }
         match disk::read(path, FILE_BYTES) {
             Ok(bytes) => import = import.file(path.to_string_lossy(), bytes),
             Err(error) => {
@@ -69,9 +80,15 @@ pub fn import(arguments: &Arguments, terminal: &mut Terminal) -> bool {
     saved.is_ok()
 }
 
+/// Whether an existing file is `input`, or may have been imported with the folder `input`.
+fn is_among(file: &Path, input: &Path) -> bool {
+    let (Ok(file), Ok(input)) = (fs::canonicalize(file), fs::canonicalize(input)) else { return false };
+    let is_toml = file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"));
+    file == input || file.starts_with(input) && !is_toml
+}
+
 fn save(path: &Path, toml: &str, arguments: &Arguments) -> Result<(), String> {
-    let real = fs::canonicalize(path).ok();
-    if real.is_some() && arguments.files.iter().any(|input| fs::canonicalize(input).ok() == real) {
+    if arguments.files.iter().any(|input| is_among(path, input)) {
         return Err(format!("error: {} is one of the files to import; name another output", path.display()));
     }
     if arguments.force {

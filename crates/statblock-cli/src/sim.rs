@@ -217,7 +217,7 @@ fn scenario_text(file: &Path) -> Result<String, String> {
             file.display()
         ));
     }
-    Ok(read_text(file)?.trim_start_matches('\u{feff}').to_owned())
+    read_text(file)
 }
 
 fn read_text(path: &Path) -> Result<String, String> {

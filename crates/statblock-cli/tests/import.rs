@@ -86,6 +86,19 @@ fn options_reach_the_import() {
 }
 
 #[test]
+fn a_folder_stands_for_its_files() {
+    let folder = copy_of("crates/statblock/tests/sheets/inputs/classes", "classes");
+    let (succeeded, out, err) = run(&folder, "import .");
+    assert!(succeeded && out.contains("[kits.Archer.base]") && out.contains("[kits.Brute.base]"), "{err}");
+    assert!(run(&folder, "import CT_Archer.csv --kit-from-file").1.contains("[kits.Archer.base]"));
+    assert!(run(&folder, "import . -o CT_Brute.csv --force").2.contains("is one of the files to import"));
+    for _ in 0..2 {
+        assert!(run(&folder, "import . -o rules.toml --force").0);
+        assert_eq!(read(folder.join("rules.toml")), out);
+    }
+}
+
+#[test]
 fn a_file_is_replaced_only_on_request_and_only_by_rules() {
     let folder = copy_of("examples/unreal", "output");
     let (_, rules, _) = run(&folder, IMPORT);

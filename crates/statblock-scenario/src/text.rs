@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use statblock::text::{self, Legacy};
+
 /// A file that is neither UTF-8 nor UTF-16 with a byte order mark.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DecodeError {
@@ -18,18 +20,10 @@ impl std::error::Error for DecodeError {}
 
 /// Reads UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<String, DecodeError> {
-    let (text, is_whole) = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => {
-            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            (valid.to_owned(), valid.len() == bytes.len())
-        }
-    };
-    // A zero byte is valid UTF-8, but in a scenario it means UTF-16 without a mark, or no text at all.
-    match text.find('\0').or((!is_whole).then_some(text.len())) {
-        Some(at) => Err(DecodeError { line: text[..at].matches('\n').count() + 1 }),
-        None => Ok(text),
+    let decoded = text::decode(bytes, Legacy::Refused);
+    match decoded.fault {
+        Some(at) => Err(DecodeError { line: decoded.text[..at].matches('\n').count() + 1 }),
+        None => Ok(decoded.text.into_owned()),
     }
 }
 
@@ -47,14 +41,6 @@ pub fn printable(text: &str) -> String {
         }
     }
     safe
-}
-
-/// The text before the first fault, and whether that is all of it.
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
-    let is_whole = odd.is_empty() && text.encode_utf16().count() == pairs.len();
-    (text, is_whole)
 }
 
 /// Why a word that looks right may be wrong, if the cause does not show. `help` may quote the word that was meant.

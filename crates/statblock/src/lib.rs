@@ -52,6 +52,8 @@ pub use ids::{
     AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
+#[doc(hidden)]
+pub use load::text;
 pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport};
 #[cfg(feature = "save")]
 pub use record::{Checks, Divergence, Recording, Replay, ReplayError};

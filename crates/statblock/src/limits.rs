@@ -15,6 +15,14 @@ pub(crate) const SHEETS: usize = 1_000;
 /// Bytes that are unpacked from one workbook.
 #[cfg(feature = "xlsx")]
 pub(crate) const UNPACKED_BYTES: usize = 64 << 20;
+/// Excel allows 65,490.
+#[cfg(feature = "xlsx")]
+pub(crate) const CELL_STYLES: usize = 100_000;
+/// Excel allows 255 characters.
+#[cfg(feature = "xlsx")]
+pub(crate) const NUMBER_FORMAT_BYTES: usize = 1_024;
+/// Bytes at the start of a file with another ending that are searched for a table's header.
+pub(crate) const STRAY_BYTES: usize = 16 << 10;
 /// Definitions of one kind. Below `u16::MAX`, which marks "none" in packed indices.
 pub(crate) const DEFINITIONS: usize = 65_000;
 /// Tags, with their parents and `Immune.` twins.
@@ -42,6 +50,8 @@ pub(crate) const NESTED_BASES: usize = 32;
 pub(crate) const CAPTURES: usize = 256;
 /// Errors that one load reports, and likewise warnings and notes together.
 pub(crate) const DIAGNOSTICS: usize = 200;
+/// Warnings or notes of one kind that an import shows before it folds the rest into a count.
+pub(crate) const REPEATS: usize = 10;
 /// Mistakes that are reported of one formula.
 pub(crate) const FORMULA_PROBLEMS: usize = 8;
 

@@ -107,7 +107,13 @@ impl Watch {
         let mut layers = Vec::new();
         for (layer, files) in self.layers.iter().zip(files) {
             let base = layer.base.clone().map_err(|error| mistakes(error.diagnostics().to_vec()))?;
-            layers.push(files.iter().fold(base, |layer, file| layer.bytes(&file.name, &file.bytes)));
+            layers.push(files.iter().fold(base, |mut built, file| {
+                if layer.folder.is_none() {
+                    return built.bytes(&file.name, &file.bytes);
+                }
+                built.add_from_folder(&file.name, &file.bytes);
+                built
+            }));
         }
         let (rules, diagnostics) = Rules::check(layers);
         let Some(rules) = rules else { return Err(mistakes(diagnostics)) };

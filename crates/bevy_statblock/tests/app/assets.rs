@@ -112,6 +112,21 @@ fn a_folder_follows_files_that_come_change_and_go() -> Result {
 }
 
 #[test]
+fn a_folder_reads_workbooks_with_macros_and_loads_despite_stray_tables() {
+    let macros = include_bytes!("../../../statblock/tests/sheets/inputs/macro_folder/attributes.xlsm");
+    let files: [(&str, &[u8]); 4] = [
+        ("rules/a.toml", b"attributes.Luck = 1"),
+        ("rules/attributes.xlsm", macros),
+        ("rules/tool.xlsm", b"no workbook"),
+        ("rules/kits.txt", b"Kit\tLuck\nImp\t2"),
+    ];
+    let mut game = Game::new(RuleAssets::new().folder("rules"), &files);
+    game.wait_for::<RulesLoaded>();
+    let hero = game.app.world_mut().spawn(StatBlock::default()).id();
+    assert_eq!((game.value(hero, "Luck"), game.value(hero, "Might")), (1.0, 7.0));
+}
+
+#[test]
 fn spreadsheets_load_as_they_do_from_disk_and_a_bad_cell_is_named() -> Result {
     let workbook = include_bytes!("../../../statblock/tests/fixtures/v1/balance.xlsx");
     let files: [(&str, &[u8]); 4] = [

@@ -65,7 +65,7 @@ fn follow(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
             return Err(unreadable(&format!("line {number} is longer than {} MiB", SCENARIO_BYTES >> 20)));
         }
         let text = decode(&bytes).map_err(|_| unreadable(&format!("line {number} is not UTF-8 text")))?;
-        let line = text.trim_start_matches('\u{FEFF}').trim_end();
+        let line = text.trim_end();
         if bytes.is_empty() || desk.take(line, terminal) == Next::Quit {
             break;
         }

@@ -13,8 +13,11 @@ pub(crate) enum Code {
     Unused,
     // From tables and imports.
     Altered,
+    Encoding,
     NotImported,
+    Skipped,
     StrayRow,
+    Uncalculated,
     // From a review only.
     Clamped,
     Misspelt,
@@ -34,8 +37,11 @@ impl Code {
             Self::NeverFinite => "never-finite",
             Self::Unused => "unused",
             Self::Altered => "altered",
+            Self::Encoding => "encoding",
             Self::NotImported => "not-imported",
+            Self::Skipped => "skipped",
             Self::StrayRow => "stray-row",
+            Self::Uncalculated => "uncalculated",
             Self::Clamped => "clamped",
             Self::Misspelt => "misspelt",
             Self::NoTell => "no-tell",

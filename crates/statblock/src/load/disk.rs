@@ -1,4 +1,4 @@
-//! Finds rule files and reads them.
+//! Finds files and reads them.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,38 +6,44 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::Diagnostic;
-use super::file::{File, Kind, Refusal, refusal};
+use super::file::{Kind, Refusal, refusal};
+use super::stray;
 use crate::limits;
 
-/// Each rule file at or below `root`.
-pub(super) fn read(root: &Path) -> Result<Vec<File>, Vec<Diagnostic>> {
-    let (mut files, mut errors) = (Vec::new(), Vec::new());
+/// Calls `visit` with the name and the bytes of `root`, or of each file below it that `is_wanted` or that may be a
+/// stray table. Gives an error for each wanted file and each folder that cannot be read.
+pub(super) fn read(
+    root: &Path,
+    is_wanted: fn(&Path) -> bool,
+    mut visit: impl FnMut(&str, &[u8]),
+) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
     // Links may lead to one folder or file twice, or in a circle.
     let mut seen = BTreeSet::new();
     let mut pending = vec![root.to_owned()];
     while let Some(path) = pending.pop() {
+        let name = path.display().to_string();
+        if path != root && !path.is_dir() && !is_wanted(&path) {
+            if stray::may_be_table(&path) {
+                // The file is no part of the rules, so a failure to read it is no error.
+                visit(&name, &bytes(&path, limits::STRAY_BYTES).unwrap_or_default());
+            }
+            continue;
+        }
         if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
             continue;
         }
-        let name = path.display().to_string();
-        if path.is_dir() {
-            match children(&path) {
-                Ok(children) => pending.extend(children),
-                Err(error) => errors.push(*unreadable(&name, &error)),
-            }
+        let outcome = if path.is_dir() {
+            children(&path).map(|children| pending.extend(children))
         } else {
-            match bytes(&path).map(|bytes| File::new(&name, &bytes)) {
-                Ok(File::Refused(error)) => errors.push(*error),
-                Ok(file) => files.push(file),
-                Err(error) => errors.push(*unreadable(&name, &error)),
-            }
+            // One byte past the limit is enough to refuse the file.
+            bytes(&path, limits::FILE_BYTES + 1).map(|bytes| visit(&name, &bytes))
+        };
+        if let Err(cause) = outcome {
+            errors.push(*unreadable(&name, &cause));
         }
     }
-    if files.is_empty() && errors.is_empty() {
-        let help = "their names end in `.toml`, `.csv`, `.tsv` or `.xlsx`";
-        errors.push(*refusal(&root.display().to_string(), "this folder has no rule files", help));
-    }
-    if errors.is_empty() { Ok(files) } else { Err(errors) }
+    errors
 }
 
 pub(super) fn is_rule_file(path: &Path) -> bool {
@@ -45,17 +51,17 @@ pub(super) fn is_rule_file(path: &Path) -> bool {
 }
 
 /// Excel keeps a `~$` file beside each workbook that is open.
-fn is_hidden(path: &Path) -> bool {
+pub(super) fn is_hidden(path: &Path) -> bool {
     matches!(path.file_name().unwrap_or_default().as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
 }
 
-/// The folders and rule files in a folder, last name first.
+/// The folders and files in a folder, last name first.
 fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut children = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        // A broken link is kept to be reported; a pipe or a device is not a rule file, and could block.
-        if path.is_dir() && !is_hidden(&path) || is_rule_file(&path) && (path.is_file() || !path.exists()) {
+        // A broken link is kept to be reported; a pipe or a device is not a file, and could block.
+        if !is_hidden(&path) && (path.is_dir() || path.is_file() || !path.exists()) {
             children.push(path);
         }
     }
@@ -63,10 +69,9 @@ fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(children)
 }
 
-/// Up to one byte past the limit, which is enough to refuse the file.
-fn bytes(path: &Path) -> io::Result<Vec<u8>> {
+fn bytes(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    fs::File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    fs::File::open(path)?.take(most as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -1,15 +1,22 @@
-//! The kinds of rule file, and how their bytes become text.
+//! The kinds of rule file.
 
 use std::path::Path;
 use std::sync::Arc;
 
+use super::code::Code;
 use super::diagnostic::{Diagnostic, Level};
-use super::report::Source;
+use super::report::{Report, Source};
+use super::text::{self, Legacy};
+use super::tree::Place;
 use crate::limits;
 use crate::names::Name;
 
 /// Why a whole file cannot be read.
 pub(super) type Refusal = Box<Diagnostic>;
+
+/// How an encrypted workbook begins, and one in the old xls format.
+pub(super) const COMPOUND_FILE_MARK: &[u8] = b"\xd0\xcf\x11\xe0";
+const ZIP_MARK: &[u8] = b"PK\x03\x04";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -20,19 +27,24 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
+        match &*ending(path) {
             "toml" => Some(Self::Toml),
             "csv" | "tsv" => Some(Self::Csv),
-            "xlsx" => Some(Self::Workbook),
+            "xlsx" | "xlsm" => Some(Self::Workbook),
             _ => None,
         }
     }
 }
 
+/// What follows the last dot of a file's name, in lower case.
+pub(super) fn ending(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum File {
     Toml(Source),
-    Csv(Name, Arc<str>),
+    Csv(TextFile),
     Workbook(Name, Arc<[u8]>),
     Refused(Refusal),
 }
@@ -41,84 +53,103 @@ impl File {
     /// A name without a known ending is taken for TOML.
     pub(super) fn new(name: &str, bytes: &[u8]) -> Self {
         let file = match Kind::of(Path::new(name)).unwrap_or(Kind::Toml) {
-            Kind::Toml => decode(name, bytes, Legacy::Refused).map(|text| Self::toml(name, 1, &text)),
-            Kind::Csv => decode(name, bytes, Legacy::Read).map(|text| Self::Csv(name.into(), text.into())),
+            Kind::Toml => {
+                TextFile::decode(name, bytes, Legacy::Refused).map(|file| Self::Toml(file.source()))
+            }
+            Kind::Csv => TextFile::decode(name, bytes, Legacy::Windows1252).map(Self::Csv),
             Kind::Workbook => check_size(name, bytes).map(|()| Self::Workbook(name.into(), bytes.into())),
         };
         file.unwrap_or_else(Self::Refused)
     }
 
+    /// As [`Self::new`], but a program that only has text does not link the decoder's large tables.
+    pub(super) fn from_text(name: &str, text: &str) -> Self {
+        let file = check_size(name, text.as_bytes()).and_then(|()| match text.find('\0') {
+            Some(at) => Err(not_text(name, text, at)),
+            None => Ok(TextFile::new(name, text)),
+        });
+        match (Kind::of(Path::new(name)).unwrap_or(Kind::Toml), file) {
+            (Kind::Workbook, _) => Self::Workbook(name.into(), text.as_bytes().into()),
+            (_, Err(error)) => Self::Refused(error),
+            (Kind::Toml, Ok(file)) => Self::Toml(file.source()),
+            (Kind::Csv, Ok(file)) => Self::Csv(file),
+        }
+    }
+
     pub(super) fn toml(name: &str, first_line: usize, text: &str) -> Self {
-        let text = Some(text.trim_start_matches('\u{feff}').into());
-        Self::Toml(Source { name: name.into(), text, first_line })
+        Self::Toml(Source { first_line, ..TextFile::new(name, text).source() })
+    }
+
+    pub(super) fn name(&self) -> &str {
+        match self {
+            Self::Toml(Source { name, .. }) | Self::Csv(TextFile { name, .. }) | Self::Workbook(name, _) => {
+                name
+            }
+            Self::Refused(error) => error.file(),
+        }
     }
 
     /// For a build that reads no tables.
     pub(super) fn refusal_as_table(&self) -> Refusal {
-        let help = "write it as TOML, which `Rules::to_toml` can do for you";
-        match self {
-            Self::Toml(Source { name, .. }) | Self::Csv(name, _) | Self::Workbook(name, _) => {
-                refusal(name, "this build of statblock cannot read spreadsheets", help)
-            }
-            Self::Refused(error) => error.clone(),
+        if let Self::Refused(error) = self {
+            return error.clone();
         }
+        let help = "write it as TOML, which `Rules::to_toml` can do for you";
+        refusal(self.name(), "this build of statblock cannot read spreadsheets", help)
     }
 
     pub(super) fn name_and_text(&self) -> Option<(&str, &str)> {
         match self {
             Self::Toml(source) => Some((&source.name, source.text.as_deref()?)),
-            Self::Csv(name, text) => Some((name, text)),
+            Self::Csv(file) => Some((&file.name, &file.text)),
             Self::Workbook(..) | Self::Refused(_) => None,
         }
     }
 }
 
-/// What becomes of text that is not Unicode. TOML forbids it, and Excel's plain "CSV" is Windows-1252.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Legacy {
-    Read,
-    Refused,
+#[derive(Clone, Debug)]
+pub(super) struct TextFile {
+    pub name: Name,
+    pub text: Arc<str>,
+    is_windows_1252: bool,
 }
 
-/// The text of a file, without its byte order mark.
-pub(super) fn decode(name: &str, bytes: &[u8], legacy: Legacy) -> Result<String, Refusal> {
-    check_size(name, bytes)?;
-    let not_text = || refusal(name, "this file is not UTF-8 text", "save it with the encoding UTF-8");
-    let text = match bytes {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+impl TextFile {
+    fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into(), is_windows_1252: false }
+    }
+
+    pub(super) fn decode(name: &str, bytes: &[u8], legacy: Legacy) -> Result<Self, Refusal> {
+        check_size(name, bytes)?;
+        if bytes.starts_with(ZIP_MARK) || bytes.starts_with(COMPOUND_FILE_MARK) {
             let help = "save a spreadsheet as `.xlsx` or `.csv`, and keep that ending in its name";
             return Err(refusal(name, "this file is a workbook or an archive, not text", help));
         }
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).ok_or_else(not_text)?,
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).ok_or_else(not_text)?,
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => text.to_owned(),
-            // With some UTF-8 in it, it is damaged or in another code page, and would turn to nonsense.
-            Err(_) if legacy == Legacy::Read && bytes.utf8_chunks().all(|part| part.valid().is_ascii()) => {
-                bytes.iter().copied().map(windows_1252).collect()
-            }
-            Err(invalid) => {
-                let at = invalid.valid_up_to();
-                return Err(Box::new(not_text().pointing(&String::from_utf8_lossy(bytes), 1, at..at)));
-            }
-        },
-    };
-    // As in UTF-16 without a mark.
-    if let Some(at) = text.find('\0') {
-        return Err(Box::new(not_text().pointing(&text, 1, at..at)));
+        let decoded = text::decode(bytes, legacy);
+        match decoded.fault {
+            Some(at) => Err(not_text(name, &decoded.text, at)),
+            None => Ok(Self { is_windows_1252: decoded.is_windows_1252, ..Self::new(name, &decoded.text) }),
+        }
     }
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+
+    pub(super) fn source(&self) -> Source {
+        Source { name: self.name.clone(), text: Some(self.text.clone()), first_line: 1 }
+    }
+
+    /// Warns if the file is not Unicode. `place` is that of its first character beyond ASCII.
+    pub(super) fn check_encoding(&self, place: Place, report: &mut Report) {
+        if self.is_windows_1252 {
+            let message = "this file is not UTF-8, so it is read as Windows-1252";
+            let help =
+                "other scripts come out as nonsense; save it as UTF-8, which Excel calls \"CSV UTF-8\"";
+            report.warning(Code::Encoding, place, message, help);
+        }
+    }
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok).collect()
-}
-
-/// It differs from the first 256 code points in one block only.
-fn windows_1252(byte: u8) -> char {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    byte.checked_sub(0x80).and_then(|offset| FROM_0X80.chars().nth(offset.into())).unwrap_or(byte.into())
+fn not_text(name: &str, text: &str, at: usize) -> Refusal {
+    let error = refusal(name, "this file is not UTF-8 text", "save it with the encoding UTF-8");
+    Box::new(error.pointing(text, 1, at..at))
 }
 
 fn check_size(name: &str, bytes: &[u8]) -> Result<(), Refusal> {

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::code::Code;
 use super::diagnostic::{Diagnostic, Level, LoadError};
-use super::file::{File, Refusal};
+use super::file::{File, Refusal, ending, refusal};
 use super::report::{Report, Source};
+use super::stray::{self, Skipped};
 use super::table::{self, Attributes, Definitions};
 use super::tree::{Fields, Node, Place, Value};
 use super::{conform, disk, merge, parse};
@@ -34,6 +36,10 @@ pub(super) const PACKS: [(&str, &str); 3] = [
 #[derive(Clone, Debug, Default)]
 pub struct Layer {
     files: Vec<File>,
+    /// The `.xlsm` files of a folder. One may be there only for its macros, or to export the CSV files beside it, so
+    /// the other files load without it if they cannot load with it.
+    macro_workbooks: Vec<File>,
+    skipped: Vec<Skipped>,
     /// Written in Rust. Each is like the top of a file, without places as yet.
     built: Vec<Node>,
 }
@@ -58,13 +64,44 @@ impl Layer {
 
     /// Reads a file, or every [rule file](Self::is_rule_file) in a folder and those below it, hidden ones aside.
     ///
-    /// Each is read as by [`Self::bytes`]. What they say is checked when rules are made.
+    /// Each is read as by [`Self::bytes`]. What they say is checked when rules are made. Another file that looks like
+    /// a table then gets a note.
     pub fn from_path(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Ok(Self { files: disk::read(path.as_ref()).map_err(LoadError::new)?, built: Vec::new() })
+        let path = path.as_ref();
+        let add = if path.is_dir() { Self::add_from_folder } else { Self::add };
+        let mut layer = Self::new();
+        let mut errors = disk::read(path, disk::is_rule_file, |name, bytes| add(&mut layer, name, bytes));
+        for file in &layer.files {
+            if let File::Refused(error) = file {
+                errors.push(Diagnostic::clone(error));
+            }
+        }
+        if errors.is_empty() && layer.files.is_empty() && layer.macro_workbooks.is_empty() {
+            let help = "their names end in `.toml`, `.csv`, `.tsv`, `.xlsx` or `.xlsm`";
+            errors.push(*refusal(&path.display().to_string(), "this folder has no rule files", help));
+            errors.extend(layer.skipped.iter().map(Skipped::to_diagnostic));
+        }
+        if errors.is_empty() { Ok(layer) } else { Err(LoadError::new(errors)) }
     }
 
-    /// Whether a folder's file of this name is part of its rules: it ends in `.toml`, `.csv`, `.tsv` or `.xlsx`,
-    /// and begins with neither `.` nor `~$`.
+    /// Treats a file as [`Self::from_path`] would if it were in the folder. For hosts that list folders themselves.
+    #[doc(hidden)]
+    pub fn add_from_folder(&mut self, name: &str, bytes: &[u8]) {
+        if !disk::is_rule_file(Path::new(name)) {
+            self.skipped.extend(Skipped::if_table(name, bytes));
+        } else if ending(name) == "xlsm" {
+            self.macro_workbooks.push(File::new(name, bytes));
+        } else {
+            self.add(name, bytes);
+        }
+    }
+
+    fn add(&mut self, name: &str, bytes: &[u8]) {
+        self.files.push(File::new(name, bytes));
+    }
+
+    /// Whether a folder's file of this name is part of its rules: it ends in `.toml`, `.csv`, `.tsv`, `.xlsx` or
+    /// `.xlsm`, and begins with neither `.` nor `~$`.
     pub fn is_rule_file(path: &Path) -> bool {
         disk::is_rule_file(path)
     }
@@ -74,7 +111,7 @@ impl Layer {
     /// | The name ends in | The bytes are |
     /// |---|---|
     /// | `.csv`, `.tsv` | A table of kits, attributes or curves, in UTF-8, UTF-16 or Windows-1252. |
-    /// | `.xlsx` | A workbook of such tables. Without the `xlsx` feature, this is an error. |
+    /// | `.xlsx`, `.xlsm` | A workbook of such tables. Without the `xlsx` feature, this is an error. |
     /// | Anything else | TOML, in UTF-8 or UTF-16. |
     ///
     /// ```
@@ -88,14 +125,15 @@ impl Layer {
     /// ```
     #[must_use]
     pub fn bytes(mut self, name: impl AsRef<str>, bytes: impl AsRef<[u8]>) -> Self {
-        self.files.push(File::new(name.as_ref(), bytes.as_ref()));
+        self.add(name.as_ref(), bytes.as_ref());
         self
     }
 
     /// Adds a file's text: TOML, or a table if the name ends in `.csv` or `.tsv`.
     #[must_use]
-    pub fn file(self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
-        self.bytes(name, text.as_ref())
+    pub fn file(mut self, name: impl AsRef<str>, text: impl AsRef<str>) -> Self {
+        self.files.push(File::from_text(name.as_ref(), text.as_ref()));
+        self
     }
 
     /// Adds TOML that starts at `first_line` (counted from 1) of a larger file, such as a Markdown page.
@@ -115,10 +153,28 @@ impl Layer {
         self
     }
 
+    pub(super) fn has_optional_files(&self) -> bool {
+        !self.macro_workbooks.is_empty() && !self.files.is_empty()
+    }
+
+    /// `error` is what the rules gave with those files.
+    pub(super) fn without_optional_files(mut self, error: &Diagnostic) -> Self {
+        if self.has_optional_files() {
+            let workbooks = std::mem::take(&mut self.macro_workbooks);
+            self.skipped.extend(workbooks.iter().map(|workbook| skipped_workbook(workbook, error)));
+        }
+        self
+    }
+
     fn into_draft(self, refusals: &mut Vec<Refusal>, report: &mut Report) -> Draft {
         let mut draft = Draft { tree: Node::empty_table(), kits: Vec::new() };
+        self.skipped.iter().for_each(|skipped| skipped.report(report));
         for file in &self.files {
             if let File::Toml(source) = file {
+                if let Some(error) = stray::refusal_of_misnamed_table(source) {
+                    refusals.push(error);
+                    continue;
+                }
                 let mut file = parse::parse(source, report);
                 if merge::is_readable(&mut file, report) {
                     merge::add_file(&mut draft.tree, file, report);
@@ -129,12 +185,16 @@ impl Layer {
                 refusals.push(file.refusal_as_table());
                 continue;
             }
-            for table in table::find(file, report).map_err(|error| refusals.push(error)).unwrap_or_default() {
-                if table.is_of_kits() {
-                    draft.kits.push(table);
-                } else {
-                    table.add_to(&mut draft.tree, &Attributes::default(), report);
-                }
+            match table::find(file, report) {
+                Ok(tables) => draft.add_tables(tables, report),
+                Err(error) => refusals.push(error),
+            }
+        }
+        for workbook in &self.macro_workbooks {
+            match table::find(workbook, report) {
+                Ok(tables) => draft.add_tables(tables, report),
+                Err(error) if self.has_optional_files() => skipped_workbook(workbook, &error).report(report),
+                Err(error) => refusals.push(error),
             }
         }
         for mut part in self.built {
@@ -149,6 +209,24 @@ impl Layer {
 struct Draft {
     tree: Node,
     kits: Vec<Definitions>,
+}
+
+impl Draft {
+    fn add_tables(&mut self, tables: Vec<Definitions>, report: &mut Report) {
+        for table in tables {
+            if table.is_of_kits() {
+                self.kits.push(table);
+            } else {
+                table.add_to(&mut self.tree, &Attributes::default(), report);
+            }
+        }
+    }
+}
+
+fn skipped_workbook(workbook: &File, error: &Diagnostic) -> Skipped {
+    let help =
+        "if it holds rules, put that right; if not, move it out of the folder or begin its name with `.`";
+    Skipped::because_of(error, workbook.name(), Code::Skipped, help)
 }
 
 /// All that the layers say, as one tree.

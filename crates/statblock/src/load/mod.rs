@@ -11,6 +11,7 @@ mod declare;
 mod diagnostic;
 mod disk;
 mod file;
+mod folding;
 mod graph;
 mod json_schema;
 pub(crate) mod keys;
@@ -25,9 +26,11 @@ mod report;
 mod review;
 mod schema;
 mod size;
+mod stray;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod text;
 pub(crate) mod tree;
 mod unreal;
 
@@ -110,9 +113,29 @@ impl Rules {
     }
 
     /// `review` sees rules that load. It is a parameter so that a game which never reviews links none of that.
+    ///
+    /// Rules that do not load get a second try without the files that their layers can do without.
     fn load(
         layers: impl IntoIterator<Item = Layer>,
-        review: impl FnOnce(&Book, &Node, &mut Report),
+        review: impl Fn(&Book, &Node, &mut Report),
+    ) -> (Option<Self>, Vec<Diagnostic>) {
+        let layers: Vec<Layer> = layers.into_iter().collect();
+        let spare = layers.iter().any(Layer::has_optional_files).then(|| layers.clone());
+        let (rules, diagnostics) = Self::load_once(layers, &review);
+        if let Some(layers) = spare
+            && let Some(error) = diagnostics.iter().find(|found| found.severity() == Severity::Error)
+        {
+            let layers = layers.into_iter().map(|layer| layer.without_optional_files(error)).collect();
+            if let without @ (Some(_), _) = Self::load_once(layers, &review) {
+                return without;
+            }
+        }
+        (rules, diagnostics)
+    }
+
+    fn load_once(
+        layers: Vec<Layer>,
+        review: &impl Fn(&Book, &Node, &mut Report),
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);

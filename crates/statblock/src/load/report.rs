@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::allowance::Allowances;
 use super::code::Code;
 use super::diagnostic::{Diagnostic, Level, line_around};
+use super::folding::{Folding, Summary};
 use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
@@ -40,6 +41,8 @@ pub(crate) struct Report {
     found: Vec<(Place, Diagnostic)>,
     errors: usize,
     remarks: usize,
+    /// If there is one, it limits the warnings and notes, and `remarks` stays 0.
+    folding: Option<Folding>,
     /// Lines with a syntax error. What the parser made of them is a guess.
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
@@ -47,6 +50,11 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// A report that never drops a warning or a note without counting it.
+    pub(crate) fn folding() -> Self {
+        Self { folding: Some(Folding::default()), ..Self::default() }
+    }
+
     pub(crate) fn add_source(&mut self, source: Source) -> usize {
         self.sources.push(source);
         self.sources.len() - 1
@@ -98,9 +106,15 @@ impl Report {
     }
 
     fn add(&mut self, level: Level, place: Place, message: &str, help: &str) {
-        let count = if level == Level::Error { &mut self.errors } else { &mut self.remarks };
-        *count += 1;
-        if *count <= limits::DIAGNOSTICS && !self.is_garbled(place) {
+        let is_shown = match &mut self.folding {
+            Some(folding) if level != Level::Error => folding.shows(level, place, message, help),
+            _ => {
+                let count = if level == Level::Error { &mut self.errors } else { &mut self.remarks };
+                *count += 1;
+                *count <= limits::DIAGNOSTICS
+            }
+        };
+        if is_shown && !self.is_garbled(place) {
             self.found.push((place, self.locate(level, place, message, Some(help))));
         }
     }
@@ -205,6 +219,9 @@ impl Report {
     }
 
     pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
+        for Summary { level, place, message, help } in self.folding.take().unwrap_or_default().summaries() {
+            self.found.push((place, self.locate(level, place, &message, Some(&help))));
+        }
         self.found.order_by_key(|(place, _)| *place);
         self.found.dedup();
         if self.is_full() || self.remarks > limits::DIAGNOSTICS {

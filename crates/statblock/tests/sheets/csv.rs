@@ -33,21 +33,29 @@ fn every_way_of_saving_gives_the_same_kits() {
         "Kit,Notes,Power,# DPS,MoveSpeed\nBär,\"big,\n\"\"slow\"\"\",1250.5,#REF!,0.07\n,ask,,\n# Old,,9\nImp,#1,-3,,,# weak",
         "Kit,Power,MoveSpeed\nBär,1250.5,0.07\nKit,Power,MoveSpeed\nImp,-3,\n",
     ];
-    let encoded = [
-        utf16(clean, u16::to_le_bytes),
-        utf16(clean, u16::to_be_bytes),
-        b"Kit;Power;MoveSpeed;Notes\nB\xe4r;1\xa0250,5;7%;\x80\nImp;\x963;".to_vec(),
-    ];
+    let encoded = [utf16(clean, u16::to_le_bytes), utf16(clean, u16::to_be_bytes)];
     for bytes in texts.map(Vec::from).into_iter().chain(encoded) {
         println!("{}", String::from_utf8_lossy(&bytes));
         assert_says([beside_stats("Kits.CSV", bytes)], &expected);
     }
+    let legacy = b"Kit;Power;MoveSpeed;Notes\nB\xe4r;1\xa0250,5;7%;\x80\nImp;\x963;";
+    assert_eq!(assert_says_with_remark(beside_stats("kits.csv", legacy), &expected).code(), Some("encoding"));
+}
+
+#[test]
+fn a_table_that_is_not_unicode_opens_with_a_warning() {
+    let warning =
+        assert_says_with_remark(Layer::from_path(input("gbk.csv")).unwrap(), "attributes.'ÉúÃü' = 100");
+    assert_eq!((warning.code(), warning.cell()), (Some("encoding"), Some("A2")));
+    assert!(warning.message().contains("Windows-1252") && warning.help().unwrap().contains("CSV UTF-8"));
+    let allowed = Layer::new().bytes("a.csv", b"# allow: encoding\nAttribute,Base\nB\xe4r,1");
+    assert_says([allowed], "attributes.'Bär' = 1");
 }
 
 #[test]
 fn windows_1252_has_its_own_letters() {
     let layer = Layer::new().bytes("a.csv", b"Attribute,Base\n\x80\x8a\x9c\x9f\xff,1");
-    assert_says([layer], "attributes.'€ŠœŸÿ' = 1");
+    assert_says_with_remark(layer, "attributes.'€ŠœŸÿ' = 1");
 }
 
 #[test]

@@ -3,10 +3,13 @@
 #[path = "../cap/mod.rs"]
 mod cap;
 mod csv;
+mod folders;
 mod mistakes;
 mod unreal;
+mod unreal_projects;
 mod workbooks;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use statblock::{Diagnostic, Layer, Rules};
@@ -29,6 +32,32 @@ const EXAMPLE: &str = "
 
 fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+fn input(name: &str) -> PathBuf {
+    repository("crates/statblock/tests/sheets/inputs").join(name)
+}
+
+/// A new folder with these files.
+fn folder(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sheets").join(name);
+    if root.exists() {
+        fs::remove_dir_all(&root).unwrap();
+    }
+    for (name, bytes) in files {
+        let path = root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    root
+}
+
+/// Asserts that a layer says just what the TOML says, and gives its one warning or note.
+#[track_caller]
+fn assert_says_with_remark(layer: Layer, toml: &str) -> Diagnostic {
+    let rules = Rules::from_layers([layer.clone()]).unwrap();
+    assert_eq!(rules.to_toml(), Rules::from_toml(toml).unwrap().to_toml());
+    only_diagnostic(layer)
 }
 
 /// Asserts that layers load without a remark, and say just what the TOML says.

@@ -90,11 +90,32 @@ fn rows_that_may_not_be_meant_as_they_are_read_give_warnings() {
 }
 
 #[test]
+fn a_header_of_no_known_kind_is_told_what_to_rename() {
+    let table = |text| Layer::new().file("a.csv", text);
+    for (layer, cell, remedy) in [
+        (Layer::from_path(input("name_heading.csv")).unwrap(), "A1", "rename `Name` to"),
+        (table("Monsters\nClass;Might\nBrute;1,5"), "A2", "rename `Class` to"),
+        (table("Name\t1\t10\nZap\t3\t21"), "A1", "rename `Name` to"),
+        (table(",Might\nBrute,9"), "B1", "head them"),
+    ] {
+        let error = only_diagnostic(layer);
+        assert_eq!(error.cell(), Some(cell));
+        assert!(
+            error.help().unwrap().starts_with(&format!("{remedy} `Kit`, `Attribute` or `Curve`")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_the_only_one_blamed() {
     let many_cells = format!("Curve,1\n{}", "1,".repeat(500_000));
     for (bytes, message) in [
         (&b""[..], "this file has no cells to read"),
-        (b"Name,Power\nA,1", "this file has no header"),
+        (b"A,1\nB,2", "this file has no header"),
+        (b"Name,Power\nA,1", "the heading `Name` does not say what this table holds"),
+        (b"\xef\xbb\xbfKit,Power\nL\xf6we,2", "this file is not UTF-8 text"),
+        (b"\xff\xfeK\0i", "this file is not UTF-8 text"),
         (b"K\0i\0t\0,\0", "this file is not UTF-8 text"),
         (b"Kit,Power\nB\xc3\xa4r,1\nL\xf6we,2", "this file is not UTF-8 text"),
         (b"PK\x03\x04", "this file is a workbook or an archive, not text"),

@@ -6,13 +6,13 @@ use statblock::{Layer, Severity, UnrealImport};
 
 use super::*;
 
-fn import(files: &[(&str, &str)]) -> UnrealImport {
+pub(super) fn import(files: &[(&str, &str)]) -> UnrealImport {
     files.iter().fold(UnrealImport::new(), |import, (name, text)| import.file(name, text))
 }
 
 /// Asserts what the result says and what the warnings are, and gives its text.
 #[track_caller]
-fn assert_imports(import: &UnrealImport, expected: &str, warnings: &[&str]) -> String {
+pub(super) fn assert_imports(import: &UnrealImport, expected: &str, warnings: &[&str]) -> String {
     let (toml, diagnostics) = import.convert();
     let graver = diagnostics.iter().filter(|found| found.severity() != Severity::Note);
     assert_eq!(graver.map(Diagnostic::message).collect::<Vec<_>>(), warnings);
@@ -52,14 +52,8 @@ fn a_comment_stays_a_comment() {
 
 #[test]
 fn redirects_lead_to_the_end_of_their_chain_in_any_file() {
-    let pairs = [
-        ("Oldest", "Old"),
-        ("Old", "state.new"),
-        ("Lost", "Nowhere"),
-        ("X", "Y"),
-        ("Y", "X"),
-        ("State", "Z"),
-    ];
+    let pairs =
+        [("Oldest", "Old"), ("Old", "state.new"), ("Lost", ""), ("X", "Y"), ("Y", "X"), ("State", "Z")];
     let lines = pairs
         .map(|(old, new)| format!("+GameplayTagRedirects=(OldTagName=\"{old}\",NewTagName=\"{new}\")\n"));
     let files = [("a.ini", &*lines.concat()), ("b.csv", "---,Tag,DevComment\n0,State.New,\n1,STATE.Other,x")];
@@ -152,7 +146,7 @@ fn errors_name_their_place_and_leave_no_rules() {
         ("a.ini", "+GameplayTagList=(Tag=\"A\" DevComment=\"\")", "a.ini:1:1: error: cannot read this"),
         ("a.ini", "+GameplayTagList=(Tag=\"A..B\")", "a.ini:1:1: error: `A..B` is not a valid name"),
         ("a.ini", "", "rules: error: these files hold nothing to import"),
-        ("a.json", "[]", "a.json: error: the import does not read this kind of file"),
+        ("a.uasset", "", "a.uasset: error: the import does not read this kind of file"),
         ("a.csv", "Kit,Power\nA,1", "a.csv: error: this file has no header"),
         ("a.csv", "---,Price\nSword,1", "a.csv:A1: error: this table holds neither"),
         ("a.csv", "---,BaseValue\nS.A,1\nS.a,2", "a.csv:A3: error: `S.a` is given twice"),
@@ -173,8 +167,13 @@ fn errors_name_their_place_and_leave_no_rules() {
 #[test]
 fn damaged_files_are_imported_or_blamed() {
     let mut imported = 0;
-    for name in ["DefaultGameplayTags.ini", "Attributes.csv", "Curves.csv"] {
-        for bytes in mutations(&fs::read(repository("examples/unreal").join(name)).unwrap(), 300) {
+    let examples = ["DefaultGameplayTags.ini", "Attributes.csv", "Curves.csv"];
+    let examples = examples.map(|name| repository("examples/unreal").join(name));
+    for path in
+        examples.into_iter().chain(["CT_Spells.json", "native_redirect.ini", "DT_Loot.csv"].map(input))
+    {
+        let name = path.to_str().unwrap();
+        for bytes in mutations(&fs::read(&path).unwrap(), 300) {
             let (toml, diagnostics) = UnrealImport::new().bounds(true).file(name, bytes).convert();
             let errors: Vec<_> =
                 diagnostics.iter().filter(|found| found.severity() == Severity::Error).collect();
@@ -184,5 +183,5 @@ fn damaged_files_are_imported_or_blamed() {
                 usize::from(toml.is_some_and(|toml| loads_or_explains(Layer::new().file("a.toml", toml))));
         }
     }
-    assert!((1..900).contains(&imported), "{imported}");
+    assert!((1..1800).contains(&imported), "{imported}");
 }

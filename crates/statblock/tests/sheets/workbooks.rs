@@ -19,6 +19,10 @@ const STYLES: &str = r#"<styleSheet>
 
 /// Each sheet is its name, and the XML inside its `worksheet`.
 fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
+    styled_workbook(STYLES, strings, sheets)
+}
+
+fn styled_workbook(styles: &str, strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
     let link =
         |id: &str, kind: &str| format!(r#"<Relationship Id="{id}" Type="x/{kind}" Target="/xl/{id}.xml"/>"#);
     let (mut tabs, mut links) = (String::new(), link("strings", "sharedStrings") + &link("styles", "styles"));
@@ -33,7 +37,7 @@ fn workbook(strings: &str, sheets: &[(&str, &str)]) -> Vec<u8> {
         ("xl/_rels/book.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
         ("xl/book.xml".into(), format!("\u{feff}<workbook><sheets>{tabs}</sheets></workbook>")),
         ("xl/strings.xml".into(), format!("<sst>{strings}</sst>")),
-        ("xl/styles.xml".into(), STYLES.into()),
+        ("xl/styles.xml".into(), styles.into()),
     ]);
     let mut archive = ZipArchiveWriter::new(Vec::new());
     for (path, xml) in parts {
@@ -76,8 +80,68 @@ fn a_stored_number_is_never_ambiguous() {
 }
 
 #[test]
+fn a_cell_with_its_own_text_is_read_once() {
+    assert_says([Layer::from_path(input("inline_with_value.xlsx")).unwrap()], "attributes.Might = 7");
+    for cell in [
+        r#"<c t="inlineStr"><is><t>7</t></is><v>7</v></c>"#,
+        r#"<c t="inlineStr"><v>7</v></c>"#,
+        r#"<c t="str"><v><![CDATA[7]]></v></c>"#,
+        "<c><v>7</v><extLst><ext>1</ext></extLst></c>",
+    ] {
+        assert_says([book(cell, "")], &format!("{STATS}kits.'R&D'.base.Power = 7"));
+    }
+}
+
+#[test]
+fn a_formula_that_was_never_worked_out_is_warned_of() {
+    let layer = Layer::from_path(input("placeholder_zero.xlsx")).unwrap();
+    let warning = assert_says_with_remark(layer, "attributes.Might = 0");
+    assert_eq!((warning.code(), warning.cell()), (Some("uncalculated"), Some("B2")));
+    // A spreadsheet program does not ask the next one to recalculate, so its 0 is a result.
+    assert_says([book("<c><f>1-1</f><v>0</v></c>", "")], &format!("{STATS}kits.'R&D'.base.Power = 0"));
+}
+
+fn formatted(format: &str) -> Layer {
+    let styles = STYLES.replace(r"dd\.\ mmm", format);
+    let cells = sheet(r#"<c s="2"><v>0.5</v></c>"#, "");
+    beside_stats("b.xlsx", styled_workbook(&styles, STRINGS, &[("Kits", &cells)]))
+}
+
+#[test]
+fn elapsed_time_is_a_time() {
+    let saved = Layer::from_path(input("elapsed_time.xlsx")).unwrap();
+    for layer in ["[h]", "[mm]", "[Red][s].00"].map(formatted).into_iter().chain([saved]) {
+        assert_eq!(only_diagnostic(layer).message(), "this cell holds a date or a time");
+    }
+    for format in ["[Red]0.0", "0.0&quot; s&quot;", r"0\ \m", "General", "0.0E+00"] {
+        assert_says([formatted(format)], &format!("{STATS}kits.'R&D'.base.Power = 0.5"));
+    }
+}
+
+#[test]
+fn every_escape_is_decoded() {
+    let strings = "<si><t>K_x0069_t</t></si><si><t>_x0009_Power_x000D__x000A_</t></si>";
+    let xml = sheet(r#"<c t="str"><v>_x0037_</v></c>"#, "").replace("R&amp;&#68;", "B_x00E4_r_x005F_x0041_");
+    let layer = beside_stats("b.xlsx", workbook(strings, &[("Kits", &xml)]));
+    assert_says([layer], &format!("{STATS}kits.'Bär_x0041_'.base.Power = 7"));
+}
+
+#[test]
+fn what_holds_no_rules_costs_nothing() {
+    cap!();
+    let font = format!(r#"<fonts><font><name val="{}"/></font></fonts>"#, "x".repeat(1 << 20));
+    let styles =
+        format!("<styleSheet>{font}<cellXfs>{}</cellXfs></styleSheet>", r#"<xf fontId="0"/>"#.repeat(4000));
+    for size in ["A1:XFD1048576", "A1:ZZZZ99999999999", ""] {
+        let xml = format!(r#"<dimension ref="{size}"/>{}"#, sheet("<c><v>1</v></c>", ""));
+        let bytes = styled_workbook(&styles, STRINGS, &[("# Working", "<not even XML"), ("Kits", &xml)]);
+        assert_says([beside_stats("b.xlsx", bytes)], &format!("{STATS}kits.'R&D'.base.Power = 1"));
+    }
+}
+
+#[test]
 fn a_formula_may_give_an_empty_cell() {
-    let cells = r#"<c><v>1</v></c><c t="str"><f>""</f><v/></c>"#;
+    let cells = r#"<c><v>1</v></c><c t="str"><f>""</f><v/></c><c t="str"><f>""</f></c>"#;
     assert_says([book(cells, "")], &format!("{STATS}kits.'R&D'.base.Power = 1"));
 }
 
@@ -89,6 +153,7 @@ fn errors_name_the_sheet_and_the_cell() {
         (r#"<c s="2"><v>45413</v></c>"#, "", "this cell holds a date or a time"),
         (r#"<c t="d"><v>2026-05-01</v></c>"#, "", "this cell holds a date or a time"),
         (r#"<c t="e"><f>1/0</f><v>#DIV/0!</v></c>"#, "", "this cell holds a spreadsheet's error"),
+        ("<c><v>NaN</v></c>", "", "this cell holds a spreadsheet's error"),
         ("<c><f>1+1</f><v/></c>", "", "this cell's formula was saved without its result"),
         (r#"<c t="str"><v>1.125</v></c>"#, "", "`1.125` could be 1.125 or 1125"),
         ("<c><v>1</v></c>", merge, "this cell is merged with others"),
@@ -138,6 +203,7 @@ fn damaged_and_hostile_workbooks_are_refused() {
     cap!();
     let one = |xml: &str| workbook(STRINGS, &[("Kits", xml)]);
     let long = format!("<si><t>{}</t></si>", "x".repeat(1 << 15));
+    let blank = format!(r#"<si><t xml:space="preserve">{}</t></si>"#, " ".repeat(1 << 15));
     let mut flipped = one(&sheet("<c><v>7777</v></c>", ""));
     let at = flipped.windows(4).position(|bytes| bytes == b"7777").unwrap();
     flipped[at] = b'8';
@@ -149,11 +215,31 @@ fn damaged_and_hostile_workbooks_are_refused() {
         (one("<row>"), "is not well-formed XML"),
         (one("<row><c><v>&laughs;</v></c></row>"), "is not well-formed XML"),
         (one(&("<a>".repeat(99) + &"</a>".repeat(99))), "is not well-formed XML"),
-        (one(r#"<row><c r="AAAAAAAAAAAAAAAA1"/></row>"#), "a cell without a valid address"),
-        (one(r#"<row><c t="s"><v>2</v></c></row>"#), "a cell has the invalid value `2`"),
+        (
+            one(r#"<row><c r="AAAAAAAAAAAAAAAA1"/></row>"#),
+            "the sheet `Kits` is damaged (column number overflow)",
+        ),
+        (
+            one(r#"<row><c t="s"><v>2</v></c></row>"#),
+            "the sheet `Kits` is damaged (Cell string index not found",
+        ),
         (
             workbook(&long, &[("A", &format!("<row>{}</row>", r#"<c t="s"><v>0</v></c>"#.repeat(600)))]),
             "16 MiB of text",
+        ),
+        (
+            workbook(&blank, &[("A", &format!("<row>{}</row>", r#"<c t="s"><v>0</v></c>"#.repeat(600)))]),
+            "16 MiB of text",
+        ),
+        (workbook(&"<si/>".repeat(500_001), &[]), "more than 500000 texts"),
+        (styled_workbook(&"<xf/>".repeat(100_001), "", &[]), "more than 100000 cell styles"),
+        (
+            styled_workbook(&STYLES.replace("mmm", &"0".repeat(1024)), "", &[]),
+            "1024 bytes in a number format",
+        ),
+        (
+            styled_workbook(&STYLES.replace("dd", &"[".repeat(256)), "", &[]),
+            "255 brackets in a number format",
         ),
         (workbook("", &[("A", ""); 1001]), "more than 1000 sheets"),
         (bomb(), "unpacks to more than 64 MiB"),

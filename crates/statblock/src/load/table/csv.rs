@@ -1,25 +1,35 @@
 //! From separated text to a sheet, with its rows numbered as a spreadsheet program shows them.
 
-use super::sheet::{Cell, Content, Row, Sheet, Usage, address, tidy};
+use super::FindCorner;
+use super::sheet::{Cell, Content, Row, Sheet, Usage, address};
 use crate::limits;
 use crate::load::file::{Refusal, refusal};
 use crate::names::Name;
 
-const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
+pub(in crate::load) const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 
-/// The separator is the one under which `has_header` finds a header. Counting separators would be misled by
-/// decimal commas, lists and formulas.
-pub(super) fn read(name: &Name, text: &str, has_header: impl Fn(&Sheet) -> bool) -> Result<Sheet, Refusal> {
-    // Excel's own hint is not one of the rows that it shows.
-    let mut text = text;
-    if text.starts_with("sep=") {
-        text = after_line_end(text.trim_start_matches(|c| c != '\r' && c != '\n'));
-    }
-    let fits = |&separator: &char| {
-        text.contains(separator) && has_header(&parse(name, text, separator, limits::HEADER_ROWS).0)
-    };
-    let (sheet, outcome) = parse(name, text, SEPARATORS.into_iter().find(fits).unwrap_or(','), usize::MAX);
+pub(super) fn read(name: &Name, text: &str, finders: &[FindCorner]) -> Result<Sheet, Refusal> {
+    let (sheet, outcome) =
+        parse(name, without_hint(text), separator(text, finders).unwrap_or(','), usize::MAX);
     outcome.map(|()| sheet)
+}
+
+/// The separator under which a header is found, by the earliest of `finders` that finds any. Counting separators
+/// would be misled by decimal commas, lists and formulas.
+pub(super) fn separator(text: &str, finders: &[FindCorner]) -> Option<char> {
+    let text = without_hint(text);
+    finders.iter().find_map(|find| {
+        let top = |separator| parse(&"".into(), text, separator, limits::HEADER_ROWS).0;
+        SEPARATORS.into_iter().find(|&separator| text.contains(separator) && find(&top(separator)).is_some())
+    })
+}
+
+/// Excel's `sep=` line is not one of the rows that it shows.
+fn without_hint(text: &str) -> &str {
+    match text.strip_prefix("sep=") {
+        Some(rest) => after_line_end(rest.trim_start_matches(|c| c != '\r' && c != '\n')),
+        None => text,
+    }
 }
 
 /// The rows up to the first fault, and that fault.
@@ -46,8 +56,7 @@ impl Parser<'_> {
         loop {
             self.skip_blanks(&mut row);
             let field = self.field(row.fields)?;
-            if let Some(text) = (!field.is_empty()).then(|| tidy(&field)).filter(|text| !text.is_empty()) {
-                self.usage.count(self.name, &text)?;
+            if let Some(text) = self.usage.admit(self.name, &field)? {
                 row.cells.push(Cell { row: self.row, column: row.fields, text, content: Content::Text });
             }
             row.fields += 1;

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::Headed;
 use super::layout::{Corner, Entry, Record, SKIP, Table, fold, is_notes};
 use super::number::false_friend;
 use super::sheet::{Cell, Sheet};
 use crate::load::conform::alternatives;
+use crate::load::file::{Refusal, refusal};
 use crate::load::merge;
-use crate::load::report::Report;
+use crate::load::report::{Grid, Report};
 use crate::load::schema::{Form, Shape};
 use crate::load::tree::{Fields, Node, Value};
 use crate::names::{Name, did_you_mean, nearest};
@@ -30,6 +32,20 @@ fn subject(folded: &str) -> Option<(&'static str, Form)> {
 pub(super) fn corner(sheet: &Sheet) -> Option<Corner> {
     Corner::find(sheet, |folded| SUBJECTS.iter().any(|(word, ..)| folded == *word))
         .or_else(|| Corner::find(sheet, |folded| subject(folded).is_some()))
+}
+
+/// Says how to mend a header that has something else above the names.
+pub(super) fn refusal_of_unknown_kind(sheet: &Sheet) -> Option<Refusal> {
+    let corner = Corner::of_unknown_kind(sheet)?;
+    let (message, remedy) = match corner.text(sheet) {
+        Some(text) => (
+            format!("the heading `{text}` does not say what this table holds"),
+            format!("rename `{text}` to"),
+        ),
+        None => ("the names in this table have no heading".to_owned(), "head them".to_owned()),
+    };
+    let help = format!("{remedy} `Kit`, `Attribute` or `Curve`; for Unreal's tables, use `statblock import`");
+    Some(Box::new(sheet.point(*refusal(&sheet.name, &message, &help), corner.cell(sheet).place(0))))
 }
 
 /// The names that the heading of a kit's column may mean.
@@ -72,8 +88,7 @@ enum Column {
 }
 
 impl Definitions {
-    pub(super) fn new(sheet: Arc<Sheet>, source: usize) -> Option<Self> {
-        let corner = corner(&sheet)?;
+    pub(super) fn new(Headed { sheet, corner, source }: Headed) -> Option<Self> {
         let (section, form) = subject(&fold(&corner.cell(&sheet).text))?;
         Some(Self { sheet, corner, source, section, form })
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::csv::SEPARATORS;
 use super::number::{self, Decimal, Reading, is_digits};
 use super::sheet::{Cell, Content, Row, Sheet, address};
 use crate::limits;
@@ -14,11 +15,12 @@ const NOTES: [&str; 5] = ["note", "notes", "comment", "comments", "description"]
 const SUMMARIES: [&str; 4] = ["total", "totals", "sum", "average"];
 pub(super) const SKIP: &str = "to have it skipped, begin it with `#`";
 
-/// Where a header has the heading of the names: an index of a sheet's rows, and one of that row's cells.
+/// Where a header has the heading of the names, which may be blank.
 #[derive(Clone, Copy)]
 pub(in crate::load) struct Corner {
-    row: usize,
-    cell: usize,
+    /// An index of the sheet's rows, which leave out the empty ones.
+    pub row: usize,
+    pub column: usize,
 }
 
 impl Corner {
@@ -27,13 +29,57 @@ impl Corner {
         let rows = sheet.rows.iter().take(limits::HEADER_ROWS).enumerate();
         let mut rows = rows.filter(|(_, row)| row.cells.iter().filter(|cell| !cell.is_remark()).count() > 1);
         rows.find_map(|(row, Row { cells, .. })| {
-            Some(Self { row, cell: cells.iter().position(|cell| is_corner(&fold(&cell.text)))? })
+            Some(Self { row, column: cells.iter().find(|cell| is_corner(&fold(&cell.text)))?.column })
         })
     }
 
-    pub(in crate::load) fn cell(self, sheet: &Sheet) -> &Cell {
-        &sheet.rows[self.row].cells[self.cell]
+    /// Above the sheet's first column, in the first row that has more than a title, if there are rows below that.
+    pub(in crate::load) fn top_left(sheet: &Sheet) -> Option<Self> {
+        let top = || {
+            sheet
+                .rows
+                .iter()
+                .take(limits::HEADER_ROWS)
+                .enumerate()
+                .filter(|(_, row)| !row.cells[0].is_remark())
+        };
+        let column = top().map(|(_, row)| row.cells[0].column).min()?;
+        let (row, header) = top().find(|(_, row)| row.cells.iter().any(|cell| cell.column > column))?;
+        // A corner that holds a separator has been split at the wrong one.
+        let is_missplit = header.cell(column).is_some_and(|cell| cell.text.contains(SEPARATORS));
+        (row + 1 < sheet.rows.len() && !is_missplit).then_some(Self { row, column })
     }
+
+    /// Of a header that does not say what its table holds. A first row with a number is more likely a definition.
+    pub(super) fn of_unknown_kind(sheet: &Sheet) -> Option<Self> {
+        let has_words_only = |corner: &Self| !corner.headings(sheet).any(is_plain_number);
+        Self::top_left(sheet).filter(has_words_only).or_else(|| Self::of_unreal(sheet))
+    }
+
+    /// Of a header as Unreal exports it.
+    pub(in crate::load) fn of_unreal(sheet: &Sheet) -> Option<Self> {
+        Self::find(sheet, |folded| matches!(folded, "---" | "name" | "rowname"))
+    }
+
+    /// `None` if it is blank.
+    pub(in crate::load) fn text(self, sheet: &Sheet) -> Option<&str> {
+        sheet.rows[self.row].cell(self.column).map(|cell| &*cell.text)
+    }
+
+    /// The cell to point at: the corner, or the first heading if the corner is blank.
+    pub(in crate::load) fn cell(self, sheet: &Sheet) -> &Cell {
+        let header = &sheet.rows[self.row];
+        header.cell(self.column).unwrap_or(&header.cells[0])
+    }
+
+    pub(in crate::load) fn headings(self, sheet: &Sheet) -> impl Iterator<Item = &Cell> {
+        sheet.rows[self.row].cells.iter().filter(move |cell| cell.column != self.column)
+    }
+}
+
+/// Whether a cell is a number with either decimal sign.
+pub(in crate::load) fn is_plain_number(cell: &Cell) -> bool {
+    number::read(&cell.text, None) != Reading::NoNumber
 }
 
 /// A heading without what does not matter in it: letter case, spaces and underscores.
@@ -73,7 +119,7 @@ pub(in crate::load) struct Entry<'a, T> {
 
 impl<'a> Table<'a> {
     pub(in crate::load) fn new(sheet: &'a Sheet, corner: Corner, source: usize, report: &mut Report) -> Self {
-        let (header, names) = (&sheet.rows[corner.row], corner.cell(sheet).column);
+        let (header, names) = (&sheet.rows[corner.row], corner.column);
         let line = |row: &'a Row| Line {
             name: row.cell(names),
             cells: row
@@ -222,6 +268,12 @@ impl<'a> Table<'a> {
             ),
             _ if cell.text.starts_with('=') => {
                 ("this cell holds a spreadsheet's formula as text", "export its result, or remove the `=`")
+            }
+            Content::Placeholder => {
+                let message = "this cell's formula was never worked out, so it is read as 0";
+                let help = "open the workbook in a spreadsheet program, recalculate it, and save it";
+                report.warning(Code::Uncalculated, cell.place(self.source), message, help);
+                return true;
             }
             Content::Text | Content::Number(_) | Content::Merged => return true,
         };

@@ -2,13 +2,15 @@
 //!
 //! A file becomes sheets of cells, a sheet's header lays out a table, and the table's rows become definitions.
 
+#[cfg(feature = "xlsx")]
+mod archive;
 mod csv;
 mod definitions;
 pub(super) mod layout;
 mod number;
-#[cfg(feature = "xlsx")]
-mod package;
 pub(super) mod sheet;
+#[cfg(feature = "xlsx")]
+mod trim;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
@@ -21,40 +23,83 @@ use super::report::Report;
 use layout::Corner;
 use sheet::Sheet;
 
+/// One way to find the header of a sheet.
+pub(super) type FindCorner = fn(&Sheet) -> Option<Corner>;
+
+/// A sheet that has a header.
+pub(super) struct Headed {
+    pub sheet: Arc<Sheet>,
+    pub corner: Corner,
+    /// Its index in the report.
+    pub source: usize,
+}
+
 /// The tables of kits, attributes and curves in a file.
 pub(super) fn find(file: &File, report: &mut Report) -> Result<Vec<Definitions>, Refusal> {
     let help = "a table's header has `Kit`, `Attribute` or `Curve` above the names, and other headings beside it; \
                 for Unreal's tables, use `statblock import`";
-    let sheets = with_header(file, definitions::corner, help, report)?;
-    Ok(sheets.into_iter().filter_map(|(sheet, source)| Definitions::new(sheet, source)).collect())
+    let sheets = sheets(file, &[definitions::corner, Corner::of_unknown_kind])?;
+    if !sheets.iter().any(|sheet| definitions::corner(sheet).is_some())
+        && let Some(error) = sheets.iter().find_map(definitions::refusal_of_unknown_kind)
+    {
+        return Err(error);
+    }
+    let tables = with_header(file, sheets, &[definitions::corner], help, report)?;
+    Ok(tables.into_iter().filter_map(Definitions::new).collect())
 }
 
-/// The sheets of a file on which `corner` finds a header, each with its source in the report.
-/// `help` says what a header is.
-pub(super) fn with_header(
-    file: &File,
-    corner: fn(&Sheet) -> Option<Corner>,
-    help: &str,
-    report: &mut Report,
-) -> Result<Vec<(Arc<Sheet>, usize)>, Refusal> {
-    let has_header = |sheet: &Sheet| corner(sheet).is_some();
-    let (name, mut sheets) = match file {
-        File::Toml(source) => (&source.name, Vec::new()),
-        File::Csv(name, text) => (name, vec![csv::read(name, text, has_header)?]),
-        File::Workbook(name, bytes) => (name, workbook(name, bytes)?),
+/// Whether the start of a text has a header, with its headings separated as a CSV file's may be.
+pub(super) fn looks_like_table(start: &str) -> bool {
+    // Prose has commas too, so a header with unknown words needs a row of its width with a number.
+    let has_regular_rows = |sheet: &Sheet| {
+        let fields = sheet.rows.first().map(|row| row.fields);
+        let mut rows = sheet.rows.iter().skip(1);
+        let has_number = |row: &sheet::Row| row.cells.iter().any(layout::is_plain_number);
+        Corner::of_unknown_kind(sheet)
+            .filter(|_| rows.any(|row| Some(row.fields) == fields && has_number(row)))
+    };
+    let has_header = |sheet: &Sheet| {
+        definitions::corner(sheet).filter(|corner| !sheet.rows[corner.row].cells[0].is_remark())
+    };
+    csv::separator(start, &[has_header, has_regular_rows]).is_some()
+}
+
+/// The sheets of a file that have cells. The first of `finders` that finds a header decides a CSV file's separator.
+pub(super) fn sheets(file: &File, finders: &[FindCorner]) -> Result<Vec<Sheet>, Refusal> {
+    let mut sheets = match file {
+        File::Toml(_) => Vec::new(),
+        File::Csv(file) => vec![csv::read(&file.name, &file.text, finders)?],
+        File::Workbook(name, bytes) => workbook(name, bytes)?,
         File::Refused(error) => return Err(error.clone()),
     };
     sheets.retain(|sheet| !sheet.rows.is_empty());
-    if !sheets.iter().any(has_header) {
+    Ok(sheets)
+}
+
+/// Those of a file's sheets that have a header, by the earliest of `finders` that finds any. `help` says what a
+/// header is.
+pub(super) fn with_header(
+    file: &File,
+    sheets: Vec<Sheet>,
+    finders: &[FindCorner],
+    help: &str,
+    report: &mut Report,
+) -> Result<Vec<Headed>, Refusal> {
+    let Some(find_corner) = finders.iter().find(|find| sheets.iter().any(|sheet| find(sheet).is_some()))
+    else {
         let message =
             if sheets.is_empty() { "this file has no cells to read" } else { "this file has no header" };
-        return Err(refusal(name, message, help));
-    }
+        return Err(refusal(file.name(), message, help));
+    };
     let mut found = Vec::new();
     for sheet in sheets.into_iter().map(Arc::new) {
         let source = report.add_grid(sheet.name.clone(), sheet.clone());
-        if has_header(&sheet) {
-            found.push((sheet, source));
+        if let File::Csv(file) = file {
+            let first = sheet.rows.iter().flat_map(|row| &row.cells).find(|cell| !cell.text.is_ascii());
+            file.check_encoding(first.map_or(sheet::whole(source), |cell| cell.place(source)), report);
+        }
+        if let Some(corner) = find_corner(&sheet) {
+            found.push(Headed { sheet, corner, source });
         } else {
             let help = format!("if that is meant, begin its name with `#`; {help}");
             report.note(sheet::whole(source), "this sheet has no header, so it is skipped", &help);

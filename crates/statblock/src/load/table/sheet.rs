@@ -35,7 +35,7 @@ pub(in crate::load) struct Cell {
     pub content: Content,
 }
 
-/// Only a workbook has anything but text.
+/// A CSV file has only text.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
 pub(in crate::load) enum Content {
@@ -44,6 +44,8 @@ pub(in crate::load) enum Content {
     Date,
     /// A formula that was saved without its result.
     Uncalculated,
+    /// A formula that was saved with 0 in place of its result.
+    Placeholder,
     Merged,
 }
 
@@ -62,13 +64,26 @@ impl Cell {
         })
     }
 
-    pub(super) fn is_remark(&self) -> bool {
+    pub(in crate::load) fn is_remark(&self) -> bool {
         self.text.starts_with('#') && !self.is_error()
     }
 }
 
 impl Row {
-    pub(super) fn cell(&self, column: usize) -> Option<&Cell> {
+    /// `cells` are in the order of their rows, and then of their columns.
+    #[cfg(any(feature = "save", feature = "xlsx"))]
+    pub(in crate::load) fn group(cells: impl Iterator<Item = Cell>) -> Vec<Self> {
+        let mut rows: Vec<Self> = Vec::new();
+        for cell in cells {
+            match rows.last_mut() {
+                Some(last) if last.cells[0].row == cell.row => last.cells.push(cell),
+                _ => rows.push(Self { cells: vec![cell], fields: 0 }),
+            }
+        }
+        rows
+    }
+
+    pub(in crate::load) fn cell(&self, column: usize) -> Option<&Cell> {
         self.cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| &self.cells[at])
     }
 }
@@ -117,7 +132,7 @@ pub(super) fn address(row: usize, column: usize) -> String {
 }
 
 /// Takes away what pasting from a web page or a chat leaves in a cell unseen.
-pub(super) fn tidy(text: &str) -> Name {
+fn tidy(text: &str) -> Name {
     let is_blank =
         |c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
     text.trim_matches(is_blank).replace(['\u{a0}', '\u{202f}', '\u{2009}'], " ").into()
@@ -125,21 +140,27 @@ pub(super) fn tidy(text: &str) -> Name {
 
 /// What one file has used of its limits.
 #[derive(Default)]
-pub(super) struct Usage {
+pub(in crate::load) struct Usage {
     cells: usize,
     bytes: usize,
 }
 
 impl Usage {
-    pub(super) fn count(&mut self, file: &str, text: &str) -> Result<(), Refusal> {
-        self.cells += 1;
-        self.bytes += text.len();
+    /// Counts a cell, and gives its text unless it is blank.
+    pub(in crate::load) fn admit(&mut self, file: &str, saved: &str) -> Result<Option<Name>, Refusal> {
+        if saved.is_empty() {
+            return Ok(None);
+        }
+        let text = Some(tidy(saved)).filter(|text| !text.is_empty());
+        self.cells += usize::from(text.is_some());
+        // Spaces count, or millions of a workbook's cells could share one long run of them.
+        self.bytes += saved.len();
         let message = if self.cells > limits::CELLS {
             format!("this file has more than {} filled cells", limits::CELLS)
         } else if self.bytes > limits::FILE_BYTES {
             format!("the cells of this file hold more than {} MiB of text", limits::FILE_BYTES >> 20)
         } else {
-            return Ok(());
+            return Ok(text);
         };
         Err(refusal(file, &message, "split it into several files"))
     }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::tags::Tags;
 use crate::load::code::Code;
-use crate::load::report::{Report, Source};
+use crate::load::file::TextFile;
+use crate::load::report::Report;
 use crate::load::tree::Place;
 
 const SECTIONS: [&str; 2] =
@@ -17,8 +18,11 @@ struct Item {
     place: Place,
 }
 
-pub(super) fn read(name: &str, text: &str, tags: &mut Tags, report: &mut Report) {
-    let source = report.add_source(Source { name: name.into(), text: Some(text.into()), first_line: 1 });
+pub(super) fn read(file: &TextFile, tags: &mut Tags, report: &mut Report) {
+    let text = &*file.text;
+    let source = report.add_source(file.source());
+    let foreign = text.find(|c: char| !c.is_ascii()).unwrap_or(0);
+    file.check_encoding(Place { source, start: foreign, end: foreign }, report);
     let (mut listed, mut redirects) = (BTreeMap::new(), BTreeMap::new());
     let (mut skipped, mut first_skipped) = (BTreeSet::new(), None);
     // Lines that were copied out of a file come without their section.
@@ -86,7 +90,7 @@ fn lost_tags(key: &str) -> Option<&'static str> {
         "gameplaytaglist" | "gameplaytagredirects" => {
             Some("move it to `[/Script/GameplayTags.GameplayTagsList]`")
         }
-        "gameplaytagtablelist" => Some("export that DataTable as CSV, and import it too"),
+        "gameplaytagtablelist" => Some("export that DataTable as CSV or JSON, and import it too"),
         "restrictedgameplaytaglist" => Some("add the tag to `tags` if the rules need it"),
         _ => None,
     }

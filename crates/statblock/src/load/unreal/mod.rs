@@ -1,26 +1,35 @@
 //! Turns the files of an Unreal project into the text of a rule file.
 
+mod classes;
 mod ini;
+mod input;
+#[cfg(feature = "save")]
+mod json;
 mod stats;
 mod tables;
 mod tags;
 
 use std::path::Path;
 
+use super::code::Code;
 use super::diagnostic::Diagnostic;
-use super::file::{self, File, Kind, Legacy, refusal};
+use super::disk;
+use super::file::refusal;
 use super::layer::Layer;
 use super::print::is_unprintable;
 use super::report::Report;
+use super::stray::Skipped;
 use super::tree::Place;
 use crate::rules::Rules;
+use classes::CurveTable;
+use input::Input;
 use stats::Stats;
 use tags::Tags;
 
 /// The effects that use an import are still to be written, so a review should not list all of it as unused.
 const HEAD: &str = "# allow: unused\nformat = 1\n";
 
-/// Converts Unreal's gameplay tag ini files, and DataTables and CurveTables exported as CSV, to TOML.
+/// Converts Unreal's gameplay tag ini files, and DataTables and CurveTables exported as CSV or JSON, to TOML.
 ///
 /// ```
 /// use statblock::{Rules, UnrealImport};
@@ -36,15 +45,26 @@ const HEAD: &str = "# allow: unused\nformat = 1\n";
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct UnrealImport {
-    files: Vec<Input>,
+    files: Vec<Entry>,
+    /// Stray tables in folders.
+    skipped: Vec<Skipped>,
     with_bounds: bool,
     is_stepped: bool,
+    has_kit_per_file: bool,
 }
 
 #[derive(Clone, Debug)]
-enum Input {
-    Ini { name: String, text: String },
-    Table(File),
+struct Entry {
+    input: Input,
+    is_from_folder: bool,
+}
+
+/// What the files hold.
+#[derive(Default)]
+struct Gathered {
+    tags: Tags,
+    stats: Stats,
+    curve_tables: Vec<CurveTable>,
 }
 
 impl UnrealImport {
@@ -53,21 +73,45 @@ impl UnrealImport {
         Self::default()
     }
 
-    /// Adds a file as it was saved. Its name ends in `.ini`, or as that of a [table](Layer::bytes).
+    /// Adds a file as it was saved. Its name ends in `.ini`, in `.json`, or as that of a [table](Layer::bytes).
+    /// JSON needs the default feature `save`.
     #[must_use]
     pub fn file(mut self, name: impl AsRef<str>, bytes: impl AsRef<[u8]>) -> Self {
-        let (name, bytes) = (name.as_ref(), bytes.as_ref());
-        let path = Path::new(name);
-        let input = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ini")) {
-            file::decode(name, bytes, Legacy::Read).map(|text| Input::Ini { name: name.to_owned(), text })
-        } else if matches!(Kind::of(path), Some(Kind::Csv | Kind::Workbook)) {
-            Ok(Input::Table(File::new(name, bytes)))
-        } else {
-            let help = "give it tag files that end in `.ini`, and tables exported as `.csv`";
-            Err(refusal(name, "the import does not read this kind of file", help))
-        };
-        self.files.push(input.unwrap_or_else(|error| Input::Table(File::Refused(error))));
+        self.files.push(Entry { input: Input::new(name.as_ref(), bytes.as_ref()), is_from_folder: false });
         self
+    }
+
+    /// Adds such files in a folder and those below it, hidden ones aside. One that holds nothing to import is
+    /// skipped with a warning.
+    #[must_use]
+    pub fn folder(mut self, path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        let count_before = self.files.len();
+        let mut errors = disk::read(path, input::is_importable, |name, bytes| {
+            if input::is_importable(Path::new(name)) {
+                self.files.push(Entry { input: Input::new(name, bytes), is_from_folder: true });
+            } else {
+                self.skipped.extend(Skipped::if_table(name, bytes));
+            }
+        });
+        if errors.is_empty() && self.files.len() == count_before {
+            errors.push(*refusal(
+                &path.display().to_string(),
+                "this folder has no files to import",
+                input::KINDS,
+            ));
+        }
+        for error in errors {
+            self.files.push(Entry { input: Input::Refused(Box::new(error)), is_from_folder: false });
+        }
+        self
+    }
+
+    /// Whether each curve table holds one class, and becomes a kit with the name of its file: `Archer` for
+    /// `CT_Archer.csv`. By default a kit has the name of its rows' group, unless tables disagree on a row.
+    #[must_use]
+    pub fn kit_from_file(self, has_kit_per_file: bool) -> Self {
+        Self { has_kit_per_file, ..self }
     }
 
     /// Whether `MinValue` and `MaxValue` become `min` and `max`. By default they do not: Unreal does not
@@ -86,14 +130,13 @@ impl UnrealImport {
     /// The text of a rule file that loads, unless a diagnostic is an error. The warnings and notes say
     /// what was left out or changed.
     pub fn convert(&self) -> (Option<String>, Vec<Diagnostic>) {
-        let mut report = Report::default();
-        let (mut tags, mut stats) = (Tags::default(), Stats::default());
-        for input in &self.files {
-            match input {
-                Input::Ini { name, text } => ini::read(name, text, &mut tags, &mut report),
-                Input::Table(file) => tables::read(file, self, &mut tags, &mut stats, &mut report),
-            }
-        }
+        let mut report = Report::folding();
+        let mut gathered = Gathered::default();
+        self.skipped.iter().for_each(|skipped| skipped.report(&mut report));
+        self.files.iter().for_each(|entry| self.read(entry, &mut gathered, &mut report));
+        let Gathered { mut tags, mut stats, curve_tables } = gathered;
+        classes::add_curves(curve_tables, self.has_kit_per_file, &mut stats, &mut report);
+        tags.declare_targets(&mut report);
         let parts = tags.list() + &stats.to_toml(self.is_stepped, &mut report) + &tags.renames(&mut report);
         if parts.is_empty() && !report.has_errors() {
             let help = "the import takes gameplay tags, attribute DataTables and CurveTables";
@@ -107,6 +150,28 @@ impl UnrealImport {
         let (rules, found) = Rules::check([Layer::new().file("the imported rules", &toml)]);
         diagnostics.extend(found);
         (rules.map(|_| toml), diagnostics)
+    }
+
+    fn read(&self, entry: &Entry, gathered: &mut Gathered, report: &mut Report) {
+        let found = match &entry.input {
+            Input::Ini(file) => return ini::read(file, &mut gathered.tags, report),
+            Input::Table(file) => tables::find(file, report),
+            #[cfg(feature = "save")]
+            Input::Json(file) => json::read(file, report).map(|table| vec![table]),
+            Input::Refused(error) => Err(error.clone()),
+        };
+        match found {
+            Ok(found) => {
+                for table in found {
+                    tables::read(table, entry.is_from_folder, self, gathered, report);
+                }
+            }
+            Err(error) if entry.is_from_folder => {
+                let help = "if it holds tags, attributes or curves, import it by name to see how to mend it";
+                Skipped::because_of(&error, error.file(), Code::NotImported, help).report(report);
+            }
+            Err(error) => report.reject(*error),
+        }
     }
 }
 

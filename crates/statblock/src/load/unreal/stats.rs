@@ -10,7 +10,7 @@ use crate::load::report::Report;
 use crate::load::tree::Place;
 
 /// The group whose curves hold for everyone, in lower case.
-const FALLBACK: &str = "default";
+pub(super) const FALLBACK: &str = "default";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Values {
@@ -34,7 +34,7 @@ pub(super) struct Stats {
 }
 
 /// `Group` and `Set.Attribute`, if a curve's name has these three parts.
-fn by_level(name: &str) -> Option<(&str, &str)> {
+pub(super) fn by_level(name: &str) -> Option<(&str, &str)> {
     name.split_once('.').filter(|(_, attribute)| attribute.matches('.').count() == 1)
 }
 
@@ -160,6 +160,14 @@ fn attribute_line(
             row.place,
             message,
             "its curve in the group `Default` gives the base",
+        );
+    }
+    if curve.is_none() && row.content.is_none() {
+        let message = format!("`{name}` is 0 for all but the kits that set it");
+        report.note(
+            row.place,
+            &message,
+            "no `BaseValue` and no curve in the group `Default` gives it a base",
         );
     }
     let Values { base, min, max } = row.content.unwrap_or_default();

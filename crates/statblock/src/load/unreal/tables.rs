@@ -1,47 +1,94 @@
 //! Reads exported DataTables and CurveTables, which are told apart by their headings.
 
-use super::UnrealImport;
+use super::classes::{Curve, CurveTable, class_of};
 use super::stats::{Stats, Values};
 use super::tags::Tags;
+use super::{Gathered, UnrealImport};
 use crate::load::code::Code;
 use crate::load::conform::check_name;
-use crate::load::file::File;
+use crate::load::file::{File, Refusal};
 use crate::load::report::Report;
-use crate::load::table::layout::{Corner, Record, Table, fold, is_notes};
+use crate::load::table::layout::{Corner, Record, Table, fold, is_notes, is_plain_number};
 use crate::load::table::sheet::{Cell, Sheet};
-use crate::load::table::with_header;
+use crate::load::table::{self, FindCorner, Headed};
 
 const HEADER: &str =
     "a header begins with `---` or `Name`, and goes on with `BaseValue`, with `Tag`, or with numbers";
 
-fn corner(sheet: &Sheet) -> Option<Corner> {
-    Corner::find(sheet, |folded| matches!(folded, "---" | "name" | "rowname"))
+/// Unreal writes `---` or `Name` in the corner, but reads any text there, or none.
+const FINDERS: [FindCorner; 2] = [Corner::of_unreal, |sheet| {
+    Corner::top_left(sheet).filter(|&corner| Subject::of(sheet, corner).is_some())
+}];
+
+enum Subject {
+    Attributes,
+    Tags,
+    Curves,
 }
 
-pub(super) fn read(
-    file: &File,
-    import: &UnrealImport,
-    tags: &mut Tags,
-    stats: &mut Stats,
-    report: &mut Report,
-) {
-    let sheets = with_header(file, corner, HEADER, report).map_err(|error| report.reject(*error));
-    for (sheet, source) in sheets.unwrap_or_default() {
-        let Some(corner) = corner(&sheet) else { continue };
-        let table = Table::new(&sheet, corner, source, report);
-        let has = |word: &str| table.headings.values().any(|heading| fold(&heading.text) == word);
-        let mut reader = Reader { table: &table, source, report };
+impl Subject {
+    fn of(sheet: &Sheet, corner: Corner) -> Option<Self> {
+        let has = |word: &str| corner.headings(sheet).any(|heading| fold(&heading.text) == word);
         if has("basevalue") {
-            reader.attributes(import.with_bounds, stats);
+            Some(Self::Attributes)
         } else if has("tag") {
-            reader.tags(tags);
-        } else if table.headings.values().any(|heading| table.is_number(heading)) {
-            reader.curves(import.is_stepped, corner.cell(&sheet), stats);
+            Some(Self::Tags)
         } else {
-            let message = "this table holds neither attributes, tags nor curves";
-            report.error(corner.cell(&sheet).place(source), message, HEADER);
+            corner.headings(sheet).any(is_plain_number).then_some(Self::Curves)
         }
     }
+}
+
+/// The tables in a CSV file or a workbook.
+pub(super) fn find(file: &File, report: &mut Report) -> Result<Vec<Headed>, Refusal> {
+    table::with_header(file, table::sheets(file, &FINDERS)?, &FINDERS, HEADER, report)
+}
+
+/// A folder holds tables of every sort, so a table from one is not an error for being of no use.
+pub(super) fn read(
+    Headed { sheet, corner, source }: Headed,
+    is_from_folder: bool,
+    import: &UnrealImport,
+    gathered: &mut Gathered,
+    report: &mut Report,
+) {
+    let place = corner.cell(&sheet).place(source);
+    let Some(subject) = Subject::of(&sheet, corner) else {
+        let message = "this table holds neither attributes, tags nor curves";
+        if is_from_folder {
+            return report.warning(Code::NotImported, place, format!("{message}, so it is skipped"), HEADER);
+        }
+        return report.error(place, message, HEADER);
+    };
+    let table = Table::new(&sheet, corner, source, report);
+    let mut reader = Reader { table: &table, source, report };
+    match subject {
+        Subject::Attributes => reader.attributes(import.with_bounds, &mut gathered.stats),
+        Subject::Tags => reader.tags(&mut gathered.tags),
+        Subject::Curves => {
+            if let Some(text) = corner.text(&sheet).filter(|_| Corner::of_unreal(&sheet).is_none()) {
+                let message = format!("the row `{text}` is read as the header, not as a curve");
+                reader.report.note(place, &message, "if it is a curve, put a row of x values above it");
+            }
+            let curves = reader.curves(import.is_stepped, corner.cell(&sheet));
+            gathered.curve_tables.push(CurveTable { class: class_of(&sheet.name), place, curves });
+        }
+    }
+}
+
+/// The tags in a cell. A column of the type `GameplayTag` is exported as `(TagName="A.B")`, or in JSON as an object,
+/// and a container as a list of those. `None` for a struct of another kind.
+fn tags_in(cell: &str) -> Option<Vec<&str>> {
+    if !cell.starts_with(['(', '{']) {
+        return Some(vec![cell]);
+    }
+    let values = cell.split("TagName").skip(1).map(|rest| {
+        let value = rest.trim_start_matches(|c: char| c.is_whitespace() || "\"\\=:".contains(c));
+        value.split(['"', '\\', ')', ',', '}']).next().unwrap_or_default().trim()
+    });
+    let is_known = cell == "()" || cell.contains("TagName") || cell.contains("GameplayTags");
+    // `None` is Unreal's empty name.
+    is_known.then(|| values.filter(|value| !matches!(*value, "" | "None")).collect())
 }
 
 struct Reader<'a, 'r> {
@@ -119,22 +166,32 @@ impl<'a> Reader<'a, '_> {
 
     fn tags(&mut self, tags: &mut Tags) {
         for (name, [tag, comment]) in self.columns(&["tag", "devcomment"]) {
-            let Some(cell) = tag else {
-                self.report.warning(
-                    Code::NotImported,
-                    name.place(self.source),
-                    "this row is not imported",
-                    "it has no tag",
-                );
-                continue;
+            let place = tag.unwrap_or(name).place(self.source);
+            let found = match tag {
+                None => Vec::new(),
+                Some(cell) => {
+                    let Some(text) = self.table.text(cell, self.report) else { continue };
+                    let Some(found) = tags_in(text) else {
+                        self.report.error(
+                            place,
+                            format!("`{text}` is not a tag"),
+                            "write one such as `State.Stun`",
+                        );
+                        continue;
+                    };
+                    found
+                }
             };
-            if let Some(tag) = self.table.text(cell, self.report) {
-                tags.add(tag, comment.map_or("", |cell| &cell.text), cell.place(self.source), self.report);
+            if found.is_empty() {
+                self.report.warning(Code::NotImported, place, "this row is not imported", "it has no tag");
+            }
+            for tag in found {
+                tags.add(tag, comment.map_or("", |cell| &cell.text), place, self.report);
             }
         }
     }
 
-    fn curves(&mut self, is_stepped: bool, corner: &Cell, stats: &mut Stats) {
+    fn curves(&mut self, is_stepped: bool, corner: &Cell) -> Vec<Curve> {
         let table = self.table;
         if !is_stepped {
             let help =
@@ -146,6 +203,7 @@ impl<'a> Reader<'a, '_> {
         let x = |heading: &Cell, report: &mut Report| {
             if is_notes(heading) { None } else { table.x(heading, report) }
         };
+        let mut curves = Vec::new();
         for Record { name, values } in self.records(x) {
             let place = name.place(self.source);
             if values.is_empty() {
@@ -162,7 +220,8 @@ impl<'a> Reader<'a, '_> {
                 .map(|entry| Some((f64::from_bits(entry.meaning), table.number(entry.cell, self.report)?)));
             let mut points: Vec<_> = points.flatten().collect();
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            stats.add_curve(&name.text, points, place, self.report);
+            curves.push(Curve { name: name.text.to_string(), points, place });
         }
+        curves
     }
 }

@@ -22,7 +22,6 @@ pub(super) struct Tags {
 
 struct Redirect {
     old: String,
-    /// In lower case.
     new: String,
     place: Place,
 }
@@ -49,16 +48,44 @@ impl Tags {
     }
 
     pub(super) fn redirect(&mut self, old: &str, new: &str, place: Place, report: &mut Report) {
-        let redirect = Redirect { old: old.to_owned(), new: new.to_lowercase(), place };
+        let redirect = Redirect { old: old.to_owned(), new: new.to_owned(), place };
         if check_name(old, place, report) {
             let first = self.redirects.entry(old.to_lowercase()).or_insert(redirect);
-            if first.new != new.to_lowercase() {
+            if first.new.to_lowercase() != new.to_lowercase() {
                 report.warning(
                     Code::NotImported,
                     place,
                     format!("`{old}` is redirected twice"),
                     "only the first redirect is imported",
                 );
+            }
+        }
+    }
+
+    /// A redirect may lead to a tag that C++ declares, which no file lists. Call this once all files are read.
+    pub(super) fn declare_targets(&mut self, report: &mut Report) {
+        let is_end = |new: &str| {
+            let key = new.to_lowercase();
+            // `None` is Unreal's empty name.
+            key != "none" && !self.spellings.contains_key(&key) && !self.redirects.contains_key(&key)
+        };
+        let is_name = |new: &str| check_name(new, Place::NOWHERE, &mut Report::default());
+        let in_use = self.redirects.iter().filter(|(old, _)| !self.spellings.contains_key(*old));
+        let mut targets: Vec<(Place, String)> = in_use
+            .filter(|(_, redirect)| is_end(&redirect.new) && is_name(&redirect.new))
+            .map(|(_, redirect)| (redirect.place, redirect.new.clone()))
+            .collect();
+        targets.sort();
+        let mut declared = BTreeSet::new();
+        for (place, tag) in targets {
+            if declared.insert(tag.to_lowercase()) {
+                let message = format!("`{tag}` is declared as a tag, since a redirect leads to it");
+                report.note(
+                    place,
+                    &message,
+                    "no file lists it, as with a tag from C++; if it is out of use, remove it",
+                );
+                self.add(&tag, "", place, report);
             }
         }
     }
@@ -78,7 +105,7 @@ impl Tags {
         let lines = self.redirects.iter().filter_map(|(key, Redirect { old, place, .. })| {
             let help = match self.end_of_chain(key, &mut ends) {
                 _ if self.spellings.contains_key(key) => "the old name is still a tag",
-                None => "it leads to no tag in these files",
+                None => "it leads to no tag",
                 Some(new) => return Some(format!("{} = {}", Key(old), Quoted(new))),
             };
             report.warning(
@@ -95,16 +122,18 @@ impl Tags {
     /// `ends` remembers the result for each name on the way, so that no chain is walked twice.
     fn end_of_chain<'a>(
         &'a self,
-        mut name: &'a str,
-        ends: &mut BTreeMap<&'a str, Option<&'a str>>,
+        start: &str,
+        ends: &mut BTreeMap<String, Option<&'a str>>,
     ) -> Option<&'a str> {
+        let mut name = start.to_owned();
         let mut passed = BTreeSet::new();
         let end = loop {
-            if let Some(end) = self.spellings.get(name).map(|tag| Some(&**tag)).or(ends.get(name).copied()) {
+            if let Some(end) = self.spellings.get(&name).map(|tag| Some(&**tag)).or(ends.get(&name).copied())
+            {
                 break end;
             }
-            match self.redirects.get(name) {
-                Some(redirect) if passed.insert(name) => name = &redirect.new,
+            match self.redirects.get(&name) {
+                Some(redirect) if passed.insert(name) => name = redirect.new.to_lowercase(),
                 _ => break None,
             }
         };
