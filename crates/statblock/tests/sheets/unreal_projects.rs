@@ -95,7 +95,7 @@ fn a_mistake_in_json_has_its_line() {
         ("[\n{\"Name\": \"A\",\n\"1\": \"x\"}]", "a.json:3:6: error: `x` is not a number"),
         ("[\n{\"Name\": \"A\", \"1\": 1,\n\"1.0\": 2}]", "a.json:3:1: error: this row has `1` twice"),
         ("[{\"Name\": \"A\", \"1\": 1},\n{\"1\": 2}]", "a.json:2:7: error: `2` belongs to no name"),
-        ("[\n{\"Name\" 1}]", "a.json:2:9: error: this is not valid JSON"),
+        ("[\n{\"Name\" 1}]", "a.json:2:9: error: this is not valid JSON: expected `:`"),
         ("[\n3]", "a.json:2:1: error: this is not a row"),
         ("{}", "a.json:1:1: error: this file is not a list of rows"),
         ("[]", "a.json: error: this file has no rows with a `Name`"),
@@ -122,6 +122,7 @@ fn the_corner_may_hold_anything() {
     let files = [("a.csv", "Attribute,BaseValue\nS.A,2"), ("b.csv", ",Tag\n0,T"), ("c.csv", ",1\nC,2")];
     assert_imports(&import(&files), "tags = ['T']\nattributes.A = 2\ncurves.C.points = [[1, 2]]", &[]);
     assert_remarks(&import(&[("a.csv", "Bolt,1,10\nZap,3,21")]), "the row `Bolt` is read as the header");
+    assert_remarks(&import(&[("a.csv", ",1,10\n,3,21")]), "error: this file has no header");
 }
 
 #[test]

@@ -47,7 +47,9 @@ impl Corner {
         let (row, header) = top().find(|(_, row)| row.cells.iter().any(|cell| cell.column > column))?;
         // A corner that holds a separator has been split at the wrong one.
         let is_missplit = header.cell(column).is_some_and(|cell| cell.text.contains(SEPARATORS));
-        (row + 1 < sheet.rows.len() && !is_missplit).then_some(Self { row, column })
+        // A number after empty columns is the first x of a table whose names are missing.
+        let is_x = column > 0 && header.cell(column).is_some_and(is_plain_number);
+        (row + 1 < sheet.rows.len() && !is_missplit && !is_x).then_some(Self { row, column })
     }
 
     /// Of a header that does not say what its table holds. A first row with a number is more likely a definition.

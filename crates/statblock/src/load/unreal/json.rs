@@ -46,10 +46,16 @@ pub(super) fn read(file: &TextFile, report: &mut Report) -> Result<Headed, Refus
 }
 
 fn malformed(file: &TextFile, error: &serde_json::Error) -> Refusal {
-    let message = if error.is_data() { "this file is not a list of rows" } else { "this is not valid JSON" };
+    let cause = error.to_string();
+    let cause = cause.split(" at line ").next().unwrap_or_default();
+    let message = if error.is_data() {
+        "this file is not a list of rows".into()
+    } else {
+        format!("this is not valid JSON: {cause}")
+    };
     let lines_before = file.text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    Box::new(refusal(&file.name, message, SHAPE).pointing(&file.text, 1, at..at))
+    Box::new(refusal(&file.name, &message, SHAPE).pointing(&file.text, 1, at..at))
 }
 
 struct Builder<'a> {
