@@ -55,6 +55,9 @@ pub use ids::{
 /// What `statblock-scenario` prints its failures with.
 #[doc(hidden)]
 pub use load::printout;
+/// How `statblock-scenario` reads its files.
+#[doc(hidden)]
+pub use load::text;
 pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport};
 #[cfg(feature = "save")]
 pub use record::{Checks, Divergence, Recording, Replay, ReplayError};
