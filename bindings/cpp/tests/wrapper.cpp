@@ -153,6 +153,9 @@ struct Fixture {
 
         client.request(hero, *rules.ability("Strike"), With().target(goblin)).value();
         CHECK(play_until(ClientEventKind::Refused).refusal == Refusal::Target);
+        client.activate(hero, *rules.ability("Strike"), With().target(goblin)).value();
+        const ClientEvent undone = play_until(ClientEventKind::Mispredicted);
+        CHECK(undone.prediction == Prediction::Activation && undone.ability == *rules.ability("Strike"));
         client.predict_surface(hero, *rules.surface("Mud")).value();
         CHECK(*client.value(hero, speed) == 0.6 && client.connection()->is_connected);
         server.disconnect(player, "bedtime").value();

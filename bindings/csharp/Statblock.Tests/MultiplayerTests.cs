@@ -29,6 +29,8 @@ namespace Statblock.Tests
             Play(server, client);
             Check(Hear(client, ClientEventKind.Refused).Refusal == Refusal.Target
                 && client.CanActivate(Hero, strike).IsOk);
+            var undone = Hear(client, ClientEventKind.Mispredicted);
+            Check(undone.Prediction == Prediction.Activation && undone.Ability == strike);
             server.Check = (WorldView _, in Request _, ReadOnlySpan<Entity> _) => throw new TimeZoneNotFoundException();
             client.Request(Command.Activate(Hero, strike));
             Throws<TimeZoneNotFoundException>(() => Play(server, client));

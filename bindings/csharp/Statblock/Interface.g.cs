@@ -1880,6 +1880,32 @@ namespace Statblock
         /// <summary>A <c>request</c> did not happen, and what was predicted of it is undone: <c>refusal</c>,
         /// <c>status</c>.</summary>
         Refused = 7,
+        /// <summary>A <c>prediction</c> about an owned <c>entity</c> was wrong. The world's reads are right
+        /// again.</summary>
+        Mispredicted = 8,
+    }
+
+    /// <summary>Something that a client showed ahead of the server. Later releases may add kinds.</summary>
+    public enum Prediction
+    {
+        /// <summary>The event is not about a prediction.</summary>
+        None = 0,
+        /// <summary>The <c>ability</c> was used.</summary>
+        Activation = 1,
+        /// <summary>The <c>ability</c> ran its full time, or was cancelled.</summary>
+        AbilityEnd = 2,
+        /// <summary>Using the <c>ability</c> left it with a certain cooldown.</summary>
+        Cooldown = 3,
+        /// <summary>The <c>effect</c> was applied, with a certain magnitude and duration.</summary>
+        Status = 4,
+        /// <summary>An instance of the <c>effect</c> ended, for a certain cause.</summary>
+        StatusEnd = 5,
+        /// <summary>The <c>effect</c> pulsed.</summary>
+        Pulse = 6,
+        /// <summary>The one-off <c>cue</c> played, with a certain magnitude.</summary>
+        Cue = 7,
+        /// <summary>The <c>vital</c> changed.</summary>
+        Vital = 8,
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1922,11 +1948,17 @@ namespace Statblock
         private readonly Status _status;
         private readonly Disconnect _disconnect;
         private readonly uint _reserved;
+        private readonly Prediction _prediction;
+        private readonly uint _reserved2;
+        private readonly AbilityId _ability;
+        private readonly EffectId _effect;
+        private readonly CueId _cue;
+        private readonly VitalId _vital;
 
         /// <summary>What happened.</summary>
         public ClientEventKind Kind => _kind;
 
-        /// <summary>The entity that appeared or vanished.</summary>
+        /// <summary>The entity that appeared, vanished or was mispredicted.</summary>
         public Entity Entity => _entity;
 
         /// <summary>The request that was answered.</summary>
@@ -1940,6 +1972,21 @@ namespace Statblock
 
         /// <summary>Why the connection ended.</summary>
         public Disconnect Disconnect => _disconnect;
+
+        /// <summary>What was predicted wrongly.</summary>
+        public Prediction Prediction => _prediction;
+
+        /// <summary>The ability that the prediction was about.</summary>
+        public AbilityId Ability => _ability;
+
+        /// <summary>The effect that the prediction was about.</summary>
+        public EffectId Effect => _effect;
+
+        /// <summary>The cue that the prediction was about.</summary>
+        public CueId Cue => _cue;
+
+        /// <summary>The vital that the prediction was about.</summary>
+        public VitalId Vital => _vital;
     }
 
     internal static unsafe partial class Native

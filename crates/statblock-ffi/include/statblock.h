@@ -1513,6 +1513,31 @@ enum {
     STATBLOCK_CLIENT_EVENT_CONFIRMED = 6,
     /// A `request` did not happen, and what was predicted of it is undone: `refusal`, `status`.
     STATBLOCK_CLIENT_EVENT_REFUSED = 7,
+    /// A `prediction` about an owned `entity` was wrong. The world's reads are right again.
+    STATBLOCK_CLIENT_EVENT_MISPREDICTED = 8,
+};
+
+/// Something that a client showed ahead of the server. Later releases may add kinds.
+typedef uint32_t statblock_prediction;
+enum {
+    /// The event is not about a prediction.
+    STATBLOCK_PREDICTION_NONE = 0,
+    /// The `ability` was used.
+    STATBLOCK_PREDICTION_ACTIVATION = 1,
+    /// The `ability` ran its full time, or was cancelled.
+    STATBLOCK_PREDICTION_ABILITY_END = 2,
+    /// Using the `ability` left it with a certain cooldown.
+    STATBLOCK_PREDICTION_COOLDOWN = 3,
+    /// The `effect` was applied, with a certain magnitude and duration.
+    STATBLOCK_PREDICTION_STATUS = 4,
+    /// An instance of the `effect` ended, for a certain cause.
+    STATBLOCK_PREDICTION_STATUS_END = 5,
+    /// The `effect` pulsed.
+    STATBLOCK_PREDICTION_PULSE = 6,
+    /// The one-off `cue` played, with a certain magnitude.
+    STATBLOCK_PREDICTION_CUE = 7,
+    /// The `vital` changed.
+    STATBLOCK_PREDICTION_VITAL = 8,
 };
 
 /// A client's settings. A field that is 0 keeps its default.
@@ -1545,7 +1570,7 @@ typedef struct statblock_client_event {
     uint32_t size;
     /// What happened.
     statblock_client_event_kind kind;
-    /// The entity that appeared or vanished.
+    /// The entity that appeared, vanished or was mispredicted.
     statblock_entity entity;
     /// The request that was answered.
     statblock_request_id request;
@@ -1557,6 +1582,18 @@ typedef struct statblock_client_event {
     statblock_disconnect disconnect;
     /// Always 0.
     uint32_t reserved;
+    /// What was predicted wrongly.
+    statblock_prediction prediction;
+    /// Always 0.
+    uint32_t reserved_2;
+    /// The ability that the prediction was about.
+    statblock_ability_id ability;
+    /// The effect that the prediction was about.
+    statblock_effect_id effect;
+    /// The cue that the prediction was about.
+    statblock_cue_id cue;
+    /// The vital that the prediction was about.
+    statblock_vital_id vital;
 } statblock_client_event;
 
 /// Makes a client that is about to join a server with the same rules. `options` may be null. Free the result.

@@ -58,6 +58,30 @@ enums! {
         Confirmed = 6,
         /// A `request` did not happen, and what was predicted of it is undone: `refusal`, `status`.
         Refused = 7,
+        /// A `prediction` about an owned `entity` was wrong. The world's reads are right again.
+        Mispredicted = 8,
+    }
+
+    /// Something that a client showed ahead of the server. Later releases may add kinds.
+    pub enum Prediction {
+        /// The event is not about a prediction.
+        None = 0,
+        /// The `ability` was used.
+        Activation = 1,
+        /// The `ability` ran its full time, or was cancelled.
+        AbilityEnd = 2,
+        /// Using the `ability` left it with a certain cooldown.
+        Cooldown = 3,
+        /// The `effect` was applied, with a certain magnitude and duration.
+        Status = 4,
+        /// An instance of the `effect` ended, for a certain cause.
+        StatusEnd = 5,
+        /// The `effect` pulsed.
+        Pulse = 6,
+        /// The one-off `cue` played, with a certain magnitude.
+        Cue = 7,
+        /// The `vital` changed.
+        Vital = 8,
     }
 }
 
@@ -93,7 +117,7 @@ pub struct ClientEvent {
     size: u32,
     /// What happened.
     kind: ClientEventKind,
-    /// The entity that appeared or vanished.
+    /// The entity that appeared, vanished or was mispredicted.
     entity: Entity,
     /// The request that was answered.
     request: RequestId,
@@ -104,6 +128,17 @@ pub struct ClientEvent {
     /// Why the connection ended.
     disconnect: Disconnect,
     reserved: u32,
+    /// What was predicted wrongly.
+    prediction: Prediction,
+    reserved_2: u32,
+    /// The ability that the prediction was about.
+    ability: AbilityId,
+    /// The effect that the prediction was about.
+    effect: EffectId,
+    /// The cue that the prediction was about.
+    cue: CueId,
+    /// The vital that the prediction was about.
+    vital: VitalId,
 }
 
 growable!(ClientOptions, ClientInfo, ClientEvent);
@@ -286,6 +321,25 @@ fn flatten(event: net::ClientEvent, farewell: &mut String) -> Option<ClientEvent
             };
             ClientEvent { request: RequestId(request.to_bits()), refusal, status, ..of(Refused) }
         }
+        net::ClientEvent::Mispredicted { entity, prediction, .. } => {
+            ClientEvent { kind: Mispredicted, entity: entity.into(), ..flatten_prediction(prediction)? }
+        }
         _ => return Option::None,
+    })
+}
+
+/// `None` for a kind that this interface does not know.
+fn flatten_prediction(prediction: net::Prediction) -> Option<ClientEvent> {
+    let of = |prediction| ClientEvent { prediction, ..Default::default() };
+    Some(match prediction {
+        net::Prediction::Activation(id) => ClientEvent { ability: id.into(), ..of(Prediction::Activation) },
+        net::Prediction::AbilityEnd(id) => ClientEvent { ability: id.into(), ..of(Prediction::AbilityEnd) },
+        net::Prediction::Cooldown(id) => ClientEvent { ability: id.into(), ..of(Prediction::Cooldown) },
+        net::Prediction::Status(id) => ClientEvent { effect: id.into(), ..of(Prediction::Status) },
+        net::Prediction::StatusEnd(id) => ClientEvent { effect: id.into(), ..of(Prediction::StatusEnd) },
+        net::Prediction::Pulse(id) => ClientEvent { effect: id.into(), ..of(Prediction::Pulse) },
+        net::Prediction::Cue(id) => ClientEvent { cue: id.into(), ..of(Prediction::Cue) },
+        net::Prediction::Vital(id) => ClientEvent { vital: id.into(), ..of(Prediction::Vital) },
+        _ => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! The head of a server's message: the world's time, and the answers to requests. Entities' changes follow it.
 
-use statblock::replica::{Input, Malformed, Output};
+use statblock::replica::{Input, Malformed, Output, Unrecorded};
 
 use crate::Nanos;
 use crate::reasons::Refusal;
@@ -9,7 +9,8 @@ use crate::request::RequestId;
 const RESTARTS: u8 = 1;
 const HAS_RULES: u8 = 1 << 1;
 const IS_PAUSED: u8 = 1 << 2;
-const HAS_LENGTH: u8 = 1 << 3;
+/// The round's length and the unrecorded kinds follow. Both seldom change.
+const HAS_SETTINGS: u8 = 1 << 3;
 const HAS_ANSWERS: u8 = 1 << 4;
 /// The top bits hold how many rounds have passed, or one of the two codes below. At a fixed time step, the time
 /// therefore takes no byte, or one.
@@ -26,6 +27,7 @@ pub(crate) struct Beat {
     /// Of the server's round.
     pub length: Nanos,
     pub is_paused: bool,
+    pub unrecorded: Unrecorded,
 }
 
 #[derive(Debug)]
@@ -40,7 +42,8 @@ pub(crate) struct Head<'a> {
 
 impl<'a> Head<'a> {
     pub(crate) fn write(&self, last: Beat, out: &mut Vec<u8>) {
-        let Beat { time, length, is_paused } = self.beat;
+        let Beat { time, length, is_paused, unrecorded } = self.beat;
+        let has_settings = length != last.length || unrecorded != last.unrecorded;
         let passed = time.checked_sub(last.time);
         let rounds =
             passed.filter(|passed| passed.is_multiple_of(length)).map(|passed| passed / length.max(1));
@@ -49,7 +52,7 @@ impl<'a> Head<'a> {
             (self.restarts, RESTARTS),
             (self.rules.is_some(), HAS_RULES),
             (is_paused, IS_PAUSED),
-            (length != last.length, HAS_LENGTH),
+            (has_settings, HAS_SETTINGS),
             (!self.answers.is_empty(), HAS_ANSWERS),
         ];
         out.push(
@@ -58,8 +61,9 @@ impl<'a> Head<'a> {
                 .filter(|(is_set, _)| *is_set)
                 .fold(code << ROUNDS_SHIFT, |byte, (_, flag)| byte | flag),
         );
-        if length != last.length {
+        if has_settings {
             out.word(length, 0);
+            out.number(unrecorded.0);
         }
         match rounds {
             None => out.word(time, last.time),
@@ -80,7 +84,9 @@ impl<'a> Head<'a> {
 
     pub(crate) fn read(last: Beat, input: &mut Input<'a>) -> Result<Self, Malformed> {
         let flags = input.byte()?;
-        let length = if flags & HAS_LENGTH != 0 { input.word(0)? } else { last.length };
+        let has_settings = flags & HAS_SETTINGS != 0;
+        let length = if has_settings { input.word(0)? } else { last.length };
+        let unrecorded = if has_settings { Unrecorded(input.number()?) } else { last.unrecorded };
         let after = |rounds: u64| last.time.saturating_add(rounds.saturating_mul(length));
         let time = match flags >> ROUNDS_SHIFT {
             ANY_TIME => input.word(last.time)?,
@@ -95,7 +101,7 @@ impl<'a> Head<'a> {
                 code.map(|code| Refusal::all().nth(code.into()).ok_or(Malformed("an answer is unknown")));
             answers.push((request, refusal.transpose()?.map_or(Ok(()), Err)));
         }
-        let beat = Beat { time, length, is_paused: flags & IS_PAUSED != 0 };
+        let beat = Beat { time, length, is_paused: flags & IS_PAUSED != 0, unrecorded };
         Ok(Self { beat, restarts: flags & (RESTARTS | HAS_RULES) != 0, rules, answers })
     }
 }

@@ -9,7 +9,7 @@ mod reasons;
 mod request;
 mod server;
 
-pub use client::{Client, ClientEvent, ClientOptions};
+pub use client::{Client, ClientEvent, ClientOptions, Prediction};
 pub use limits::MAX_PACKET;
 pub use reasons::{Disconnect, PacketError, Refusal};
 pub use request::{Request, RequestId};
@@ -20,6 +20,11 @@ type Nanos = u64;
 
 fn nanos(duration: std::time::Duration) -> Nanos {
     duration.as_nanos().try_into().unwrap_or(Nanos::MAX)
+}
+
+/// How much time passes for a connection in a span of the game's. Nobody has been silent through a jump.
+fn connection_time(span: Nanos) -> Nanos {
+    if span > limits::JUMP { limits::HEARTBEAT } else { span }
 }
 
 /// Drops the oldest event of a host that never polls.

@@ -24,6 +24,8 @@ pub(crate) const ENTRY_BACKLOG: usize = 128 << 10;
 
 /// The longest that a side says nothing. A world whose time stands for this long is taken as paused.
 pub(crate) const HEARTBEAT: Nanos = 250 * MILLISECOND;
+/// A step of the game's time that is longer than this is a jump, such as a night's sleep, and not a frame.
+pub(crate) const JUMP: Nanos = SECOND;
 /// How long after its time a request may wait for a cooldown, a cost or a running ability.
 pub(crate) const PATIENCE: Nanos = 250 * MILLISECOND;
 /// How far ahead of the server a request's time may be.

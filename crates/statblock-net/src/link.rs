@@ -10,8 +10,9 @@ use statblock::replica::{Input, Malformed, Output};
 use crate::limits::{MILLISECOND, SECOND};
 use crate::{MAX_PACKET, Nanos};
 
-/// Chunks on their way at once; one bit each acknowledges them.
-const WINDOW: usize = 64;
+/// Chunks on their way at once; one bit each acknowledges them. It is also the most packets of data in a burst,
+/// which then fits renet's default budget of 60,000 bytes a tick.
+const WINDOW: usize = 48;
 /// What a packet's head, its acknowledgement and one chunk's head can take.
 const OVERHEAD: usize = 72;
 const CHUNK_BYTES: usize = MAX_PACKET - OVERHEAD;
@@ -45,6 +46,8 @@ pub(crate) struct Link {
     longest_message: usize,
     owes_acknowledgement: bool,
     last_heard: Nanos,
+    /// Whether a packet has arrived since the last [`Link::count_arrivals`].
+    has_heard: bool,
 }
 
 #[derive(Debug)]
@@ -70,6 +73,7 @@ impl Link {
             longest_message,
             owes_acknowledgement: false,
             last_heard: now,
+            has_heard: false,
         }
     }
 
@@ -84,6 +88,14 @@ impl Link {
     /// The bytes that the other side has not acknowledged.
     pub(crate) fn backlog(&self) -> usize {
         self.unsent.len() + self.flying.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
+    }
+
+    /// Call it when time has moved on. Packets that the host handed in before may have arrived at any moment of
+    /// that span, so a host that stalls does not blame the other side.
+    pub(crate) fn count_arrivals(&mut self, now: Nanos) {
+        if std::mem::take(&mut self.has_heard) {
+            self.last_heard = now;
+        }
     }
 
     pub(crate) fn silence(&self, now: Nanos) -> Nanos {
@@ -144,6 +156,7 @@ impl Link {
             chunks.push((number, input.bytes(len)?));
         }
         self.last_heard = now;
+        self.has_heard = true;
         self.acknowledge(now, acknowledged, bits);
         self.arrived.drain(..std::mem::take(&mut self.taken));
         // A reader that is this far behind gets the chunks again later.

@@ -8,7 +8,7 @@ use crate::reasons::Disconnect;
 use crate::{MAX_PACKET, Nanos};
 
 /// Raise it with any change to what packets, frames or requests hold.
-pub(crate) const PROTOCOL_VERSION: u64 = 1;
+pub(crate) const PROTOCOL_VERSION: u64 = 2;
 /// A farewell is not acknowledged, so it is sent this often.
 pub(crate) const FAREWELLS: usize = 4;
 

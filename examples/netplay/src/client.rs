@@ -35,6 +35,7 @@ pub fn run(address: SocketAddr, token: Option<&Path>) -> Result<()> {
                 }
                 ClientEvent::Confirmed { .. } => println!("confirmed"),
                 ClientEvent::Refused { reason, .. } => println!("refused ({reason})"),
+                ClientEvent::Mispredicted { prediction, .. } => println!("mispredicted ({prediction:?})"),
                 ClientEvent::Left { reason, .. } => return Err(reason.to_string().into()),
                 _ => {}
             }

@@ -18,6 +18,7 @@ struct Player {
 }
 
 pub fn run(address: SocketAddr, wanted: usize, key: Option<&Path>) -> Result<()> {
+    // renet drops what exceeds `available_bytes_per_tick`. The default of 60,000 is enough for statblock alone.
     let (mut renet, mut transport) =
         (RenetServer::new(ConnectionConfig::default()), listen(address, wanted, key)?);
     let rules = Rules::pack("adventure")?;

@@ -955,6 +955,30 @@ enum class ClientEventKind : std::uint32_t {
     Confirmed = 6,
     /// A `request` did not happen, and what was predicted of it is undone: `refusal`, `status`.
     Refused = 7,
+    /// A `prediction` about an owned `entity` was wrong. The world's reads are right again.
+    Mispredicted = 8,
+};
+
+/// Something that a client showed ahead of the server. Later releases may add kinds.
+enum class Prediction : std::uint32_t {
+    /// The event is not about a prediction.
+    None = 0,
+    /// The `ability` was used.
+    Activation = 1,
+    /// The `ability` ran its full time, or was cancelled.
+    AbilityEnd = 2,
+    /// Using the `ability` left it with a certain cooldown.
+    Cooldown = 3,
+    /// The `effect` was applied, with a certain magnitude and duration.
+    Status = 4,
+    /// An instance of the `effect` ended, for a certain cause.
+    StatusEnd = 5,
+    /// The `effect` pulsed.
+    Pulse = 6,
+    /// The one-off `cue` played, with a certain magnitude.
+    Cue = 7,
+    /// The `vital` changed.
+    Vital = 8,
 };
 
 /// How a client's connection stands.
@@ -976,7 +1000,7 @@ struct ClientEvent {
     uint32_t size = sizeof(ClientEvent);
     /// What happened.
     ClientEventKind kind{};
-    /// The entity that appeared or vanished.
+    /// The entity that appeared, vanished or was mispredicted.
     Entity entity{};
     /// The request that was answered.
     RequestId request{};
@@ -988,6 +1012,18 @@ struct ClientEvent {
     Disconnect disconnect{};
     /// Always 0.
     uint32_t reserved{};
+    /// What was predicted wrongly.
+    Prediction prediction{};
+    /// Always 0.
+    uint32_t reserved_2{};
+    /// The ability that the prediction was about.
+    AbilityId ability{};
+    /// The effect that the prediction was about.
+    EffectId effect{};
+    /// The cue that the prediction was about.
+    CueId cue{};
+    /// The vital that the prediction was about.
+    VitalId vital{};
 };
 static_assert(sizeof(ClientEvent) == sizeof(statblock_client_event));
 

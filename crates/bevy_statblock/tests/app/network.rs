@@ -120,6 +120,21 @@ fn a_client_has_no_authority_until_it_leaves() -> Result {
 }
 
 #[test]
+fn a_wrong_prediction_is_published() -> Result {
+    let mut game = Game::new()?;
+    game.server.check_requests_with(|_: In<AbilityRequest>| false);
+    game.client.stats().predict(game.hero[1], "Dodge")?;
+    game.frames(10);
+    let undone = Prediction::Activation(game.client.stats().rules().ability("Dodge")?);
+    let is_undone = |StatClientEvent(event)| match event {
+        ClientEvent::Mispredicted { prediction, .. } => prediction == undone,
+        _ => false,
+    };
+    assert!(game.client.seen().into_iter().any(is_undone));
+    Ok(())
+}
+
+#[test]
 fn an_entity_may_come_before_its_block() -> Result {
     let mut game = Game::new()?;
     let boss = game.server.spawn("Boss");

@@ -107,6 +107,8 @@ static void a_prediction_is_confirmed_or_undone(void) {
     const statblock_client_event early = client_hears(STATBLOCK_CLIENT_EVENT_REFUSED);
     CHECK(early.request == request && early.refusal == STATBLOCK_REFUSAL_RULES && early.status == STATBLOCK_COOLDOWN);
     CHECK(client_hears(STATBLOCK_CLIENT_EVENT_REFUSED).refusal == STATBLOCK_REFUSAL_TARGET && checks == 2);
+    const statblock_client_event undone = client_hears(STATBLOCK_CLIENT_EVENT_MISPREDICTED);
+    CHECK(undone.entity == hero && undone.prediction == STATBLOCK_PREDICTION_ACTIVATION && undone.ability == bolt.id);
     OK(statblock_world_can_activate(client, hero, bolt.id, NULL, 0));
     part();
 }

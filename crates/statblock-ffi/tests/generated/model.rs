@@ -147,14 +147,14 @@ impl Field {
     fn new(name: &syn::Ident, attributes: &[Attribute], ty: &syn::Type) -> Self {
         let doc = match &*name.to_string() {
             "size" => "The size of this struct in your header.".into(),
-            "reserved" => "Always 0.".into(),
+            name if name.starts_with("reserved") => "Always 0.".into(),
             _ => doc(attributes),
         };
         Self { name: name.to_string(), doc, ty: Type::of(ty) }
     }
 
     pub fn is_bookkeeping(&self) -> bool {
-        self.name == "size" || self.name == "reserved"
+        self.name == "size" || self.name.starts_with("reserved")
     }
 }
 

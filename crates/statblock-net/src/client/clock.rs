@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use crate::Nanos;
-use crate::limits::{HEARTBEAT, MILLISECOND, SECOND};
+use crate::limits::{self, HEARTBEAT, MILLISECOND};
 use crate::packet::Ping;
 
 const SAMPLES: usize = 16;
@@ -15,7 +15,7 @@ const SAMPLES: usize = 16;
 const ENOUGH: usize = 8;
 const EARLY_PINGS: Nanos = 100 * MILLISECOND;
 /// A sample this far from the others means that the server's clock has jumped.
-const JUMP: i128 = SECOND as i128;
+const JUMP: i128 = limits::JUMP as i128;
 /// Smaller errors are made up by running a tenth faster or slower. Going back undoes what has been shown.
 const SKIP_AHEAD: i128 = 50 * MILLISECOND as i128;
 const SKIP_BACK: i128 = 500 * MILLISECOND as i128;
@@ -29,20 +29,34 @@ struct Sample {
 #[derive(Debug, Default)]
 pub(super) struct Clock {
     /// The sum of the host's spans.
-    pub local: Nanos,
+    local: Nanos,
     samples: VecDeque<Sample>,
-    /// When it was last set from a frame. Until a later ping returns, its only sample is that guess.
-    set_at: Nanos,
+    /// A ping that was sent before this has a jump of either clock in its round trip.
+    steady_since: Nanos,
+    /// Whether its only sample was taken from a frame, since no later ping has returned.
     is_guess: bool,
     next_ping: Nanos,
 }
 
 impl Clock {
+    pub(super) fn advance(&mut self, span: Nanos) {
+        self.local = self.local.saturating_add(span);
+        if span > limits::JUMP {
+            self.steady_since = self.local;
+        }
+    }
+
+    /// Whether a frame that has just arrived is so far ahead that the server's clock must have jumped.
+    pub(super) fn is_overtaken_by(&self, world_time: Nanos) -> bool {
+        let (_, back) = self.bounds();
+        i128::from(world_time) - i128::from(self.local) > back + JUMP
+    }
+
     /// Starts again from a frame that has just arrived.
     pub(super) fn set(&mut self, world_time: Nanos, round_trip: Nanos) {
         let back = i128::from(world_time) - i128::from(self.local);
         self.samples = [Sample { out: back + i128::from(round_trip), back }].into();
-        (self.set_at, self.is_guess, self.next_ping) = (self.local, true, 0);
+        (self.steady_since, self.is_guess, self.next_ping) = (self.local, true, 0);
     }
 
     pub(super) fn take_ping(&mut self) -> Option<Ping> {
@@ -54,7 +68,7 @@ impl Clock {
     }
 
     pub(super) fn add(&mut self, Ping { sent, arrived, returned }: Ping) {
-        if !(self.set_at..=self.local).contains(&sent) {
+        if !(self.steady_since..=self.local).contains(&sent) || returned.abs_diff(arrived) > limits::JUMP {
             return;
         }
         let sample = Sample {

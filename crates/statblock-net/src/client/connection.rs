@@ -1,17 +1,19 @@
 //! A client's packets: the handshake, the link and the farewell.
 
 use super::clock::Clock;
-use crate::Nanos;
 use crate::limits::{self, MILLISECOND};
 use crate::link::{Link, Resend};
 use crate::packet::{self, FAREWELLS, Hello, PROTOCOL_VERSION, Packet, Ping};
 use crate::reasons::{Disconnect, PacketError};
+use crate::{Nanos, connection_time};
 
 const HELLO_EVERY: Nanos = 100 * MILLISECOND;
 
 #[derive(Debug)]
 pub(super) struct Connection {
     stage: Stage,
+    /// The connection's time, which does not follow jumps.
+    now: Nanos,
     pub link: Link,
     pub clock: Clock,
     /// The packets' pings, until the clock has been moved on to the time of their arrival.
@@ -32,6 +34,7 @@ impl Connection {
         let hello = Hello { version: PROTOCOL_VERSION, fingerprint, nonce: packet::unique() };
         Self {
             stage: Stage::Greeting { hello, next: 0 },
+            now: 0,
             link: Link::new(Resend::Eagerly, limits::FRAME_BYTES, 0),
             clock: Clock::default(),
             returned: Vec::new(),
@@ -55,8 +58,18 @@ impl Connection {
     }
 
     pub(super) fn advance(&mut self, span: Nanos) {
-        self.clock.local = self.clock.local.saturating_add(span);
+        self.now = self.now.saturating_add(connection_time(span));
+        self.link.count_arrivals(self.now);
+        self.clock.advance(span);
+    }
+
+    /// Call it after the frames, which must be held against the clock as it was before any jump.
+    pub(super) fn take_pings(&mut self) {
         self.returned.drain(..).for_each(|ping| self.clock.add(ping));
+    }
+
+    pub(super) fn silence(&self) -> Nanos {
+        self.link.silence(self.now)
     }
 
     /// Gives the reason if the packet ends the connection.
@@ -65,7 +78,7 @@ impl Connection {
         match (Packet::read(bytes).map_err(PacketError::malformed)?, &self.stage) {
             (Packet::Welcome { nonce, token }, Stage::Greeting { hello, .. }) if nonce == hello.nonce => {
                 self.stage = Stage::Open { token };
-                self.handshake = self.clock.local.min(limits::HEARTBEAT);
+                self.handshake = self.now.min(limits::HEARTBEAT);
             }
             (Packet::Welcome { token, .. }, &Stage::Open { token: own }) if token == own => {}
             (Packet::Bye { key, reason }, Stage::Greeting { hello, .. }) if key == hello.nonce => {
@@ -75,7 +88,7 @@ impl Connection {
                 return Ok(Some(reason));
             }
             (Packet::Data { token, ping, rest }, &Stage::Open { token: own }) if token == own => {
-                self.link.receive(self.clock.local, rest).map_err(PacketError::malformed)?;
+                self.link.receive(self.now, rest).map_err(PacketError::malformed)?;
                 self.returned.extend(ping.filter(|_| self.returned.len() < MOST_PINGS));
             }
             _ => return Err(PacketError("it is not from this connection")),
@@ -84,7 +97,7 @@ impl Connection {
     }
 
     pub(super) fn poll(&mut self) -> Option<Vec<u8>> {
-        let now = self.clock.local;
+        let now = self.now;
         match &mut self.stage {
             Stage::Greeting { hello, next } => (now >= *next).then(|| {
                 *next = now.saturating_add(HELLO_EVERY);

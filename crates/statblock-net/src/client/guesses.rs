@@ -16,7 +16,7 @@ pub(super) struct Guesses {
     surfaces: BTreeMap<Entity, Option<SurfaceId>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Guess {
     time: Nanos,
     /// `None` for a request that is not predicted.
@@ -42,8 +42,15 @@ impl Guesses {
             .filter_map(|guess| if let About::Request(id) = guess.about { Some(id) } else { None })
     }
 
-    pub(super) fn oldest(&self) -> Option<Nanos> {
-        self.open.first().map(|guess| guess.time)
+    /// The time up to which the server's frames are the last word: a guess that is open may yet cause later events.
+    pub(super) fn settled(&self, confirmed: Nanos) -> Nanos {
+        self.open.iter().map(|guess| guess.time.saturating_sub(1)).fold(confirmed, Nanos::min)
+    }
+
+    /// The requests that the server will have run by `time`, if they reach it.
+    pub(super) fn requests_until(&self, time: Nanos) -> Self {
+        let is_due = |guess: &&Guess| matches!(guess.about, About::Request(_)) && guess.time <= time;
+        Self { open: self.open.iter().filter(is_due).cloned().collect(), ..Self::default() }
     }
 
     pub(super) fn add_request(&mut self, id: RequestId, time: Nanos, command: Option<Command>) {

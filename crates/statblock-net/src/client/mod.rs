@@ -4,12 +4,14 @@ mod clock;
 mod connection;
 mod guesses;
 mod options;
+mod prediction;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 pub use options::ClientOptions;
-use statblock::replica::{self, Input, Malformed, Mirror, Presence};
+pub use prediction::Prediction;
+use statblock::replica::{self, Cooldowns, Input, Malformed, Mirror, Presence};
 use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, World};
 
 use self::connection::Connection;
@@ -58,6 +60,15 @@ pub enum ClientEvent {
         request: RequestId,
         /// Why.
         reason: Refusal,
+    },
+    /// Something that was shown ahead of the server did not happen, or not as shown. The world's reads are right
+    /// again, so read what the prediction was about.
+    #[non_exhaustive]
+    Mispredicted {
+        /// The owned entity.
+        entity: Entity,
+        /// What was wrong.
+        prediction: Prediction,
     },
 }
 
@@ -177,7 +188,9 @@ impl Client {
         self.mirror.repair();
         // What a malformed frame has left is shown as far as it can be.
         let now = nanos(self.world().now()).max(self.mirror.confirmed_time());
+        let expected = self.mirror.expected_cooldowns(now);
         let _ = self.guesses.replay(&mut self.mirror, now).and_then(|()| self.present());
+        self.judge(Nanos::MAX, expected);
         enqueue(&mut self.events, ClientEvent::Left { reason });
     }
 }
@@ -201,15 +214,28 @@ impl Client {
     }
 
     /// For tests that have both worlds in one process: the first entity in view of which the client knows too
-    /// little, too much or something wrong, with a description. The worlds must be at the same time, as they are
-    /// once the server has been paused for a second.
+    /// little, too much or something wrong, with a description.
+    ///
+    /// The server may be running: the client is compared as it would stand at the server's time. A change that is
+    /// still on its way to the client is a difference.
     pub fn find_difference(&self, server: &World) -> Option<(Entity, String)> {
-        self.world().entities().find_map(|entity| {
-            Some((entity, replica::difference(server, self.world(), entity, self.owns(entity))?))
-        })
+        let time = nanos(server.now()).max(self.mirror.confirmed_time());
+        let is_comparable = server.now() == self.world().now() && self.guesses.is_empty();
+        let moved = if is_comparable { None } else { self.mirror_at(time).ok() };
+        let world = moved.as_ref().unwrap_or(&self.mirror).world();
+        (world.entities())
+            .find_map(|entity| Some((entity, replica::difference(server, world, entity, self.owns(entity))?)))
+    }
+
+    fn mirror_at(&self, time: Nanos) -> Result<Mirror, Malformed> {
+        let mut mirror = self.mirror.fork();
+        self.guesses.requests_until(time).replay(&mut mirror, time)?;
+        mirror.present(|_| {})?;
+        Ok(mirror)
     }
 
     /// Takes in what the server has sent, and moves the world on. Call it each frame with the time that has passed.
+    /// The client follows a jump of the server's time by itself.
     pub fn advance(&mut self, span: Duration) {
         if self.connection.is_closed() {
             return;
@@ -219,9 +245,7 @@ impl Client {
             self.end(Disconnect::malformed(cause), true);
         } else if let Some(reason) = self.farewell.take() {
             self.end(reason, false);
-        } else if self.connection.link.silence(self.connection.clock.local)
-            > self.options.timeout.saturating_add(nanos(span))
-        {
+        } else if self.connection.silence() > self.options.timeout {
             self.end(Disconnect::TimedOut, true);
         }
     }
@@ -233,6 +257,7 @@ impl Client {
             has_jumped |= self.take_frame(&frame)?;
             is_outdated = true;
         }
+        self.connection.take_pings();
         let Some(beat) = self.beat else { return Ok(()) };
         let clock = &mut self.connection.clock;
         if has_jumped {
@@ -248,14 +273,24 @@ impl Client {
         let now = now.clamp(beat.time, beat.time + if beat.is_paused { 0 } else { limits::EXTRAPOLATION });
 
         self.mirror.raise_heard(now);
-        let oldest = self.guesses.oldest().map_or(beat.time, |time| time.min(beat.time));
-        self.mirror.forget_before(oldest.saturating_sub(limits::LATEST + limits::PATIENCE));
+        self.mirror.forget_unrecorded(self.guesses.settled(beat.time), beat.unrecorded);
+        let expected = if is_outdated { self.mirror.expected_cooldowns(now) } else { Cooldowns::default() };
         if is_outdated || now < shown || !self.guesses.is_empty() {
             self.guesses.replay(&mut self.mirror, now)?;
         } else {
             self.mirror.run_to(now);
         }
+        self.judge(self.guesses.settled(beat.time), expected);
         self.present()
+    }
+
+    fn judge(&mut self, settled: Nanos, expected: Cooldowns) {
+        self.mirror.judge(settled, expected, |entity, topic| {
+            enqueue(
+                &mut self.events,
+                ClientEvent::Mispredicted { entity, prediction: Prediction::about(topic) },
+            );
+        });
     }
 
     /// Says whether the server's clock has broken with what went before.
@@ -275,7 +310,16 @@ impl Client {
             enqueue(&mut self.events, ClientEvent::Joined);
         }
         answers.into_iter().for_each(|(request, outcome)| self.answer(request, outcome));
-        Ok(last.is_none_or(|last| beat.time < last.time || (last.is_paused && !beat.is_paused)))
+        let has_gone_back = last.is_some_and(|last| beat.time < last.time);
+        if restarts {
+            self.mirror.forget_predictions(if has_gone_back {
+                Nanos::MAX
+            } else {
+                self.guesses.settled(beat.time)
+            });
+        }
+        let has_started = last.is_none_or(|last| last.is_paused && !beat.is_paused);
+        Ok(has_started || has_gone_back || self.connection.clock.is_overtaken_by(beat.time))
     }
 
     fn answer(&mut self, request: RequestId, outcome: Result<(), Refusal>) {
@@ -283,9 +327,12 @@ impl Client {
             return;
         }
         let event = match outcome {
-            Ok(()) => ClientEvent::Confirmed { request },
+            Ok(()) => {
+                self.mirror.accept(request.0);
+                ClientEvent::Confirmed { request }
+            }
             Err(reason) => {
-                self.mirror.retract(request.0);
+                self.mirror.refuse(request.0);
                 ClientEvent::Refused { request, reason }
             }
         };

@@ -24,6 +24,16 @@ pub(super) struct Inbox {
     spent_until: Nanos,
 }
 
+/// When a packet reached the server.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    /// In the connection's time.
+    pub now: Nanos,
+    pub world_time: Nanos,
+    /// A request for a world's time before this one is too late.
+    pub cutoff: Nanos,
+}
+
 #[derive(Debug)]
 struct Waiting {
     wish: Wish,
@@ -39,12 +49,8 @@ impl Inbox {
         Self { waiting: VecDeque::new(), answers: Vec::new(), last_id: 0, cost, spent_until: 0 }
     }
 
-    pub(super) fn receive(
-        &mut self,
-        message: &[u8],
-        now: Nanos,
-        world_time: Nanos,
-    ) -> Result<(), Disconnect> {
+    pub(super) fn receive(&mut self, message: &[u8], arrival: Arrival) -> Result<(), Disconnect> {
+        let Arrival { now, world_time, cutoff } = arrival;
         let mut wish = Wish::read(message).map_err(Disconnect::malformed)?;
         if wish.id.0 <= std::mem::replace(&mut self.last_id, wish.id.0) {
             return Err(Disconnect::malformed(Malformed("a request is repeated")));
@@ -55,7 +61,7 @@ impl Inbox {
         let spent_until = self.spent_until.max(now).saturating_add(self.cost);
         if spent_until - now > SECOND || self.waiting.len() >= limits::OPEN_REQUESTS {
             self.answers.push((wish.id, Err(Refusal::TooFrequent)));
-        } else if world_time.saturating_sub(wish.time) > limits::LATEST {
+        } else if wish.time < cutoff {
             self.answers.push((wish.id, Err(Refusal::TooLate)));
         } else {
             self.spent_until = spent_until;

@@ -1,6 +1,7 @@
 //! The authority's end.
 
 mod inbox;
+mod lateness;
 mod options;
 mod peer;
 mod sight;
@@ -14,11 +15,13 @@ pub use sight::View;
 use statblock::replica::{Publisher, Round};
 use statblock::{Activation, Entity, World};
 
+use self::inbox::Arrival;
+use self::lateness::Lateness;
 use self::peer::{Peer, Tidings};
 use crate::packet::{self, FAREWELLS, Packet};
 use crate::reasons::{Disconnect, PacketError, printable};
 use crate::request::Request;
-use crate::{Nanos, enqueue, limits, nanos};
+use crate::{Nanos, connection_time, enqueue, limits, nanos};
 
 /// One connection to a [`Server`]. An id is never used again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -99,10 +102,11 @@ pub struct Server {
     publisher: Publisher,
     /// Every entity at the last round, sorted, while any client is shown all.
     known: Vec<Entity>,
-    /// The sum of the host's spans, which goes on while the world is paused.
+    /// The connections' time, which goes on while the world is paused and does not follow its jumps.
     now: Nanos,
     /// How much of that has passed since the world's time last moved.
     standstill: Nanos,
+    lateness: Lateness,
     /// The client that was polled last, so that a poll need not start from the first.
     polled: ClientId,
     farewells: VecDeque<(ClientId, Vec<u8>)>,
@@ -133,6 +137,7 @@ impl Server {
             known: Vec::new(),
             now: 0,
             standstill: 0,
+            lateness: Lateness::default(),
             polled: ClientId(0),
             farewells: VecDeque::new(),
             events: VecDeque::new(),
@@ -177,13 +182,16 @@ impl Server {
     pub fn handle_packet(&mut self, client: ClientId, packet: &[u8]) -> Result<(), PacketError> {
         let peer = self.peers.get_mut(&client).ok_or(PacketError("its client is not connected"))?;
         let packet = Packet::read(packet).map_err(PacketError::malformed)?;
-        if let Some(reason) = peer.receive(packet, self.now, self.publisher.span().0)? {
+        let world_time = self.publisher.span().0;
+        let arrival = Arrival { now: self.now, world_time, cutoff: self.lateness.cutoff(world_time) };
+        if let Some(reason) = peer.receive(packet, arrival)? {
             self.end(client, reason);
         }
         Ok(())
     }
 
-    /// The next packet to send, and to whom. Poll until there is none after each update.
+    /// The next packet to send, and to whom. Poll until there is none after each update, which gives at most
+    /// 58,000 bytes for each client.
     pub fn poll_packet(&mut self) -> Option<(ClientId, Vec<u8>)> {
         if let Some(farewell) = self.farewells.pop_front() {
             return Some(farewell);
@@ -212,6 +220,8 @@ impl Server {
     /// Call this in place of [`World::advance`], whose result it gives. On the way it runs each request at the very
     /// moment at which its client predicted it, and at the end it prepares what each client must be told.
     ///
+    /// A span of over a second is a jump in the game's time. For timeouts and other limits it counts as 250 ms.
+    ///
     /// Any target that the client sees is allowed; [`Server::advance_with`] takes a check.
     pub fn advance(&mut self, world: &mut World, span: Duration) -> Duration {
         self.advance_with(world, span, |_, _| true)
@@ -228,12 +238,12 @@ impl Server {
         let end = world.now().saturating_add(span);
         let is_done =
             self.run_requests(world, nanos(end), &mut allows) && world.advance(end - world.now()).is_zero();
-        self.publish(world, nanos(span));
+        self.publish(world, connection_time(nanos(span)));
         if is_done { Duration::ZERO } else { end - world.now() }
     }
 
-    /// As [`Server::advance`], but only the connections' time moves on by `elapsed`. It is for a world that is
-    /// paused, or that the host advances by itself. A request then runs at the first update after its moment.
+    /// As [`Server::advance`], but only the connections' time moves on, by all of `elapsed`. It is for a world that
+    /// is paused, or that the host advances by itself. A request then runs at the first update after its moment.
     pub fn update(&mut self, world: &mut World, elapsed: Duration) {
         self.update_with(world, elapsed, |_, _| true);
     }
@@ -288,9 +298,12 @@ impl Server {
 
     fn publish(&mut self, world: &mut World, elapsed: Nanos) {
         let before = self.publisher.span().0;
-        let round = self.publisher.start_round(world);
+        let is_jump = nanos(world.now()).saturating_sub(before) > limits::JUMP;
+        let budget = if is_jump { self.options.jump_budget } else { usize::MAX };
+        let round = self.publisher.start_round(world, budget);
         let has_moved = self.publisher.span().0 != before;
         self.now = self.now.saturating_add(elapsed);
+        self.lateness.note(self.now, self.publisher.span().0);
         self.standstill = if has_moved { 0 } else { self.standstill.saturating_add(elapsed) };
         let spawned = self.find_spawned(world);
         let tidings = Tidings {

@@ -4,7 +4,7 @@ use statblock::replica::{Publisher, Round};
 use statblock::{Entity, World};
 
 use super::ServerOptions;
-use super::inbox::Inbox;
+use super::inbox::{Arrival, Inbox};
 use super::sight::Sight;
 use crate::frame::{Beat, Head};
 use crate::link::{Link, Resend};
@@ -73,8 +73,7 @@ impl Peer {
     pub(super) fn receive(
         &mut self,
         packet: Packet<'_>,
-        now: Nanos,
-        world_time: Nanos,
+        arrival: Arrival,
     ) -> Result<Option<Disconnect>, PacketError> {
         match packet {
             Packet::Hello(hello) => self.hello = Some(hello),
@@ -87,18 +86,18 @@ impl Peer {
                 }));
             }
             Packet::Data { token, ping, rest } if token == self.token && self.has_joined() => {
-                self.link.receive(now, rest).map_err(PacketError::malformed)?;
-                self.ping = ping.map(|ping| Ping { arrived: world_time, ..ping }).or(self.ping);
-                return Ok(self.read_requests(now, world_time).err());
+                self.link.receive(arrival.now, rest).map_err(PacketError::malformed)?;
+                self.ping = ping.map(|ping| Ping { arrived: arrival.world_time, ..ping }).or(self.ping);
+                return Ok(self.read_requests(arrival).err());
             }
             _ => return Err(PacketError("it is not from this connection")),
         }
         Ok(None)
     }
 
-    fn read_requests(&mut self, now: Nanos, world_time: Nanos) -> Result<(), Disconnect> {
+    fn read_requests(&mut self, arrival: Arrival) -> Result<(), Disconnect> {
         while let Some(message) = self.link.message().map_err(Disconnect::malformed)? {
-            self.inbox.receive(&message, now, world_time)?;
+            self.inbox.receive(&message, arrival)?;
         }
         Ok(())
     }
@@ -123,6 +122,7 @@ impl Peer {
         publisher: &mut Publisher,
     ) -> Result<(), Disconnect> {
         let Tidings { world, now, is_paused, options, .. } = *tidings;
+        self.link.count_arrivals(now);
         if self.link.silence(now) > options.timeout {
             return Err(Disconnect::TimedOut);
         }
@@ -145,13 +145,15 @@ impl Peer {
             .map_err(Disconnect::malformed)?;
 
         let has_news = !steps.is_empty() || !self.inbox.answers.is_empty() || round != Round::Continued;
+        let (time, length) = publisher.span();
         if has_news
+            || time.saturating_sub(last.time) > limits::JUMP
             || is_paused != last.is_paused
             || self.told.is_none_or(|(_, at)| now - at >= limits::HEARTBEAT)
         {
-            let (time, length) = publisher.span();
+            let length = if steps.is_empty() { last.length } else { length };
             let head = Head {
-                beat: Beat { time, length: if steps.is_empty() { last.length } else { length }, is_paused },
+                beat: Beat { time, length, is_paused, unrecorded: publisher.unrecorded() },
                 restarts: round != Round::Continued,
                 rules: (round == Round::Reloaded).then(|| world.rules().to_toml()),
                 answers: std::mem::take(&mut self.inbox.answers),

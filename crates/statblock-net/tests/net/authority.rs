@@ -70,7 +70,7 @@ fn another_protocol_version_is_turned_away_with_the_reason() {
         (World::new(RULES.clone()), Server::new(), Client::new(RULES.clone()));
     let (id, mut hello) = (server.connect(), client.poll_packet().unwrap());
     // The layout of this packet is the same in every version.
-    assert_eq!((hello.len(), &hello[..9]), (25, &[0, 1, 0, 0, 0, 0, 0, 0, 0][..]));
+    assert_eq!((hello.len(), &hello[..9]), (25, &[0, 2, 0, 0, 0, 0, 0, 0, 0][..]));
     hello[1] += 1;
     server.handle_packet(id, &hello).unwrap();
     server.advance(&mut world, Duration::ZERO);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use statblock::{Entity, Event, EventKind, Layer, Rules, World};
-use statblock_net::{Client, ClientEvent, ClientId, Request, Server, ServerEvent, View};
+use statblock_net::{Client, ClientEvent, ClientId, Prediction, Request, Server, ServerEvent, View};
 
 pub const FRAME: Duration = Duration::from_millis(10);
 
@@ -117,6 +117,20 @@ impl Player {
         self.notices.iter().find_map(|notice| {
             if let ClientEvent::Left { reason, .. } = notice { Some(reason.name()) } else { None }
         })
+    }
+
+    pub fn mispredictions(&self, about: Entity) -> Vec<Prediction> {
+        let wrong = |notice: &ClientEvent| match *notice {
+            ClientEvent::Mispredicted { entity, prediction, .. } if entity == about => Some(prediction),
+            _ => None,
+        };
+        self.notices.iter().filter_map(wrong).collect()
+    }
+
+    /// Leaves, which settles the predictions that are ahead of the server.
+    pub fn leave(&mut self) {
+        self.client.disconnect();
+        self.collect();
     }
 
     /// The answers so far: `ok`, or the name of the refusal.

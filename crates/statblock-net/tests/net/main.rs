@@ -9,7 +9,9 @@ mod shared {
 
 mod authority;
 mod game;
+mod jumps;
 mod ledger;
+mod misprediction;
 mod prediction;
 mod random_rules;
 mod replication;

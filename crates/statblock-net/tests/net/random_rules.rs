@@ -4,7 +4,7 @@ use statblock::{AbilityId, AttributeId, Definition, EffectId, Layer, Rules, TagI
 use statblock_net::View;
 
 use crate::game::{Game, Line, millis, vital_events};
-use crate::ledger::assert_balanced;
+use crate::ledger::{assert_accounted, assert_balanced};
 use crate::shared::generate::{self, Rng, Step, Style};
 
 fn marks<I: Definition + Copy>(rules: &Rules, section: &str, chance: usize, random: &mut Rng) -> String {
@@ -48,6 +48,8 @@ fn clients_follow_any_game() {
         while !game.players.iter().all(|player| player.client.is_connected()) {
             game.step();
         }
+        // A change of owner loses that update's events, so some games have none.
+        let owns_all = seed % 4 == 0;
         // For each entity: how many events the server had raised when it was first sent.
         let mut first_sent = std::collections::BTreeMap::new();
         for _ in 0..generate::STEPS {
@@ -59,6 +61,9 @@ fn clients_follow_any_game() {
             std::mem::swap(&mut source.world, &mut game.world);
             let (player, entity) = (&mut game.players[owner], random.among(game.world.entities()));
             entity.into_iter().for_each(|entity| game.server.set_view(player.id, entity, View::Owner));
+            for entity in game.world.entities().filter(|_| owns_all) {
+                game.server.set_view(player.id, entity, View::Owner);
+            }
             if let Some((user, ability)) = entity.zip(random.among(game.world.rules().all::<AbilityId>())) {
                 let _ = player
                     .client
@@ -80,6 +85,10 @@ fn clients_follow_any_game() {
                 vital_events(&game.players[1].events, entity, &[]),
                 vital_events(&game.events[first..], entity, &[])
             );
+        }
+        game.players[owner].leave();
+        for (&entity, &first) in first_sent.iter().filter(|_| owns_all) {
+            assert_accounted(&game.players[owner], entity, &game.events[first..]);
         }
     }
     assert!(confirmed > 0);

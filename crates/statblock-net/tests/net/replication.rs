@@ -199,3 +199,33 @@ fn an_outage_does_not_slow_the_repeats_after_it() {
     game.run(millis(300));
     assert_eq!(game.players[1].world().vital(hero, stamina).unwrap().value, 95.0);
 }
+
+#[test]
+fn a_running_server_differs_only_by_what_a_client_has_not_heard() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(120));
+    for entity in [hero, goblin] {
+        game.world.set(entity, id!(vital "Stamina"), 0.0).unwrap();
+        game.world.apply(entity, id!(effect "Haste").with().duration(millis(60_000))).unwrap();
+    }
+    game.run(millis(100));
+    let differing = |game: &Game| {
+        let find = |player: &crate::game::Player| player.client.find_difference(&game.world);
+        game.players.iter().map(|player| find(player).map(|(entity, _)| entity)).collect::<Vec<_>>()
+    };
+    // The bars leave their delay, lose their depleted tag and fill.
+    for _ in 0..100 {
+        game.run(millis(130));
+        assert_eq!(differing(&game), [None, None]);
+    }
+    assert_eq!(game.count(EventKind::VitalFull), 2);
+    game.players[0].client.activate(hero, id!(ability "Blink")).unwrap();
+    assert_eq!(differing(&game), [None, None]);
+    game.run(millis(300));
+
+    game.players.iter_mut().for_each(|player| player.line.loss = 100);
+    for entity in [goblin, hero] {
+        game.world.drain(entity, id!(vital "Stamina"), 0.001).unwrap();
+        game.run(millis(500));
+        assert_eq!(differing(&game), [Some(entity); 2]);
+    }
+}

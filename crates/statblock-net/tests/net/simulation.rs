@@ -6,10 +6,10 @@ use statblock::{Command, CustomHold, EffectId, Entity, Hit, Operation, SourceKin
 use statblock_net::{ClientEvent, View};
 
 use crate::game::{Game, Line, RULES, id, millis, vital_events};
-use crate::ledger::assert_balanced;
+use crate::ledger::{assert_accounted, assert_balanced};
 
-pub const ABILITIES: [&str; 8] =
-    ["Dodge", "Strike", "FrostBolt", "Mend", "Shoot", "Blink", "Salve", "Channel"];
+pub const ABILITIES: [&str; 11] =
+    ["Dodge", "Strike", "FrostBolt", "Mend", "Shoot", "Blink", "Salve", "Channel", "Cast", "Gamble", "Jab"];
 
 pub fn seeds() -> u64 {
     std::env::var("STATBLOCK_SEEDS").map_or(4, |seeds| seeds.parse().unwrap())
@@ -105,7 +105,10 @@ fn play(seed: u64) {
             3 | 4 => {
                 drop(player.client.predict_surface(hero, game.random.pick(&[None, Some(id!(surface "Mud"))])))
             }
-            5..=7 => asked[number] += usize::from(player.client.cancel(hero, id!(ability "Channel")).is_ok()),
+            5..=7 => {
+                let running = id!(ability game.random.pick(&["Channel", "Cast"]));
+                asked[number] += usize::from(player.client.cancel(hero, running).is_ok());
+            }
             _ => asked[number] += usize::from(player.client.activate(hero, ability.at(target)).is_ok()),
         }
         game.step();
@@ -135,11 +138,34 @@ fn play(seed: u64) {
         }
     }
     assert!(game.players.iter().any(|player| player.answers().contains(&"ok")));
+    assert!(game.players.iter().zip(&heroes).any(|(player, &hero)| !player.mispredictions(hero).is_empty()));
+    for (number, player) in game.players.iter_mut().enumerate().filter(|&(number, _)| number != rejoiner) {
+        player.leave();
+        assert_accounted(player, heroes[number], &game.events);
+    }
 }
 
 #[test]
 fn every_client_ends_equal_to_the_server() {
     for seed in 0..seeds() {
         assert!(std::panic::catch_unwind(|| play(seed)).is_ok(), "with the seed {seed}");
+    }
+}
+
+#[test]
+fn without_delay_no_client_ever_differs_from_a_running_server() {
+    for seed in 0..seeds() {
+        let (mut game, hero, goblin) = Game::duel(Line::default());
+        game.random.0 = seed;
+        game.frame = millis(50);
+        for frame in 0..100 {
+            (0..game.random.below(2)).for_each(|_| meddle(&mut game, &[hero, goblin]));
+            let ability = id!(ability game.random.pick(&ABILITIES));
+            let _ = game.players[0].client.activate(hero, ability.at(goblin));
+            game.step();
+            for player in &game.players {
+                assert_eq!(player.client.find_difference(&game.world), None, "seed {seed}, frame {frame}");
+            }
+        }
     }
 }

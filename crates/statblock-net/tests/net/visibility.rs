@@ -1,9 +1,9 @@
 //! Who sees what.
 
-use statblock::{Entity, EventKind, Rules};
+use statblock::{Detail, Entity, EventKind, Hit, Rules};
 use statblock_net::{ClientEvent, View};
 
-use crate::game::{Game, Line, id, millis};
+use crate::game::{Game, Line, RULES, id, millis};
 use crate::ledger::assert_balanced;
 
 /// What each client receives of a duel in which `secrets` has played, without the random marks of a connection.
@@ -44,6 +44,63 @@ fn no_byte_depends_on_what_a_client_may_not_see() {
         })
     };
     assert_eq!(out_of_sight(1.0), out_of_sight(2.0));
+}
+
+/// The effect and ability of each hit and healing that a client has been told of.
+fn causes(game: &mut Game, player: usize) -> Vec<(Option<&'static str>, Option<&'static str>)> {
+    let cause = |detail: &Detail| match *detail {
+        Detail::Damaged { effect, ability, .. } | Detail::Healed { effect, ability, .. } => {
+            Some((effect.and_then(|id| RULES.name(id)), ability.and_then(|id| RULES.name(id))))
+        }
+        _ => None,
+    };
+    let events = std::mem::take(&mut game.players[player].events);
+    events.iter().filter_map(|event| cause(event.detail())).collect()
+}
+
+#[test]
+fn both_parties_to_a_hit_learn_its_cause_and_nobody_else() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    let (attacker, watcher) = (0, 1);
+    let victim = game.join(Line::round_trip(100), Some(goblin));
+    game.run(millis(1000));
+    let jab = (Some("Sting"), Some("Jab"));
+    let unknown = (None, None);
+
+    game.players[attacker].client.activate(hero, id!(ability "Jab").at(goblin)).unwrap();
+    game.run(millis(300));
+    assert_eq!(causes(&mut game, attacker), [jab; 2]);
+    assert_eq!(causes(&mut game, victim), [jab; 2]);
+    assert_eq!(causes(&mut game, watcher), [unknown; 2]);
+
+    // In one update: another's hit, a public ability, a server-only effect and ability, and the attacker's despawn.
+    let stranger = game.spawn("Ranger");
+    game.world.activate(stranger, id!(ability "Jab").at(goblin)).unwrap();
+    game.world.activate(hero, id!(ability "Jab").at(goblin)).unwrap();
+    game.world.activate(hero, id!(ability "Shoot").at(goblin)).unwrap();
+    game.world.apply(goblin, id!(effect "Curse").with().source(hero)).unwrap();
+    game.world.activate(hero, id!(ability "Smite").at(goblin)).unwrap();
+    game.world.despawn(hero).unwrap();
+    game.run(millis(300));
+    let rest = [(None, Some("Shoot")), unknown, unknown];
+    assert_eq!(causes(&mut game, attacker), [&[unknown, unknown, jab, jab][..], &rest].concat());
+    assert_eq!(causes(&mut game, victim), [&[jab; 4][..], &rest].concat());
+    assert_eq!(causes(&mut game, watcher), [&[unknown; 4][..], &rest].concat());
+}
+
+#[test]
+fn no_byte_tells_of_a_hidden_cause() {
+    let plain = |amount: f64| {
+        bytes_after(move |game, hero, goblin| {
+            let hit = Hit::new(amount).source(hero).damage_type(id!(damage_type "Poison"));
+            game.world.damage(goblin, hit).unwrap();
+        })
+    };
+    let cursed = bytes_after(|game, hero, goblin| {
+        game.world.apply(goblin, id!(effect "Curse").with().source(hero)).unwrap();
+    });
+    assert_eq!(cursed, plain(3.0));
+    assert_ne!(cursed, plain(4.0));
 }
 
 #[test]

@@ -3,14 +3,16 @@
 //! The first byte holds how the moment is written, two flags, and the number of edits. The server leaves out
 //! whatever a client will work out: it runs the client's steps itself, and compares.
 
+use std::ops::Range;
+
 use super::anchors::Timed;
-use super::happening::{self, FORWARDED, is_of_vital};
+use super::happening::{self, FORWARDED, Listener, is_of_vital};
 use super::records;
 use super::sheet::{Kind, Sheet};
 use super::wire::{Input, Malformed, Output, Words, write_words};
 use crate::engine::Reader;
 use crate::event::{Detail, Event, EventKind, EventLog, RemovalCause};
-use crate::handle::EntityRef;
+use crate::handle::{Entity, EntityRef};
 use crate::rules::{Audience, Book};
 use crate::time::{NEVER, Nanos};
 
@@ -22,6 +24,8 @@ const HAS_EVENTS: u8 = 1 << 3;
 const EDITS_SHIFT: u8 = 4;
 /// From this many edits on, the rest of their number follows.
 const MANY_EDITS: u64 = 15;
+/// An abridged change keeps this many events of each kind from its start, and as many from its end.
+const ABRIDGED_EVENTS: usize = 8;
 
 /// The time that a round covers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +43,15 @@ impl Span {
     }
 }
 
+/// A hit or a healing with its cause, which its source's owner gets in place of the public version.
+#[derive(Debug)]
+pub(super) struct Aside {
+    pub source: Entity,
+    /// Where the public version's words are in the round's bytes.
+    pub replaces: Range<usize>,
+    pub bytes: Vec<u8>,
+}
+
 /// The server's side.
 pub(super) struct Writer<'a> {
     pub book: &'a Book,
@@ -48,6 +61,8 @@ pub(super) struct Writer<'a> {
     pub span: Span,
     /// Tells which kinds of event the host records.
     pub log: &'a EventLog,
+    /// Whether to leave out the middle of a long run of events.
+    pub abridges: bool,
 }
 
 impl Writer<'_> {
@@ -59,11 +74,16 @@ impl Writer<'_> {
         new: Option<&Sheet>,
         events: &[Event],
         out: &mut Vec<u8>,
+        asides: &mut Vec<Aside>,
     ) -> Result<(), Malformed> {
         let Self { book, span, .. } = *self;
-        let shown: Vec<(&Event, Words)> = (events.iter())
-            .filter_map(|event| Some((event, happening::words(book, self.audience, &event.detail)?)))
+        let listener = Listener::of(self.audience);
+        let mut shown: Vec<(&Event, Words)> = (events.iter())
+            .filter_map(|event| Some((event, happening::words(book, listener, &event.detail)?)))
             .collect();
+        if self.abridges {
+            abridge(&mut shown);
+        }
         let agrees = |derived: &[Timed]| {
             let real = shown.iter().map(|(event, _)| *event).filter(|event| is_of_vital(event.kind()));
             let derived = derived.iter().filter(|(_, detail)| self.log.records(detail.kind()));
@@ -73,7 +93,10 @@ impl Writer<'_> {
             let (mut sheet, mut derived) = (old.clone(), Vec::new());
             sheet.run_to(book, moment, &mut derived).map(|()| (sheet, derived))
         };
-        let is_news = |event: &Event| !is_of_vital(event.kind()) && !follows_from_rows(book, old, event);
+        // An owner needs every event of a status, to hold its predictions against.
+        let is_implied =
+            |event: &Event| self.audience == Audience::Public && follows_from_rows(book, old, event);
+        let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
         let (untouched, derived) = run_to(span.end)?;
         if Some(&untouched) == new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
             return Ok(());
@@ -114,10 +137,32 @@ impl Writer<'_> {
             if event.time != moment {
                 out.word(event.time, moment);
             }
+            let start = out.len();
             write_words(out, &[], words, moment);
+            if self.audience == Audience::Public
+                && let Some(source) = happening::causer(&event.detail)
+                && let Some(with_cause) = happening::words(book, Listener::SOURCE, &event.detail)
+                && with_cause != *words
+            {
+                let mut bytes = Vec::new();
+                write_words(&mut bytes, &[], &with_cause, moment);
+                asides.push(Aside { source, replaces: start..out.len(), bytes });
+            }
         }
         Ok(())
     }
+}
+
+/// Counts by kind, so that a death is not lost among a night of pulses.
+fn abridge(events: &mut Vec<(&Event, Words)>) {
+    let mut totals = [0; EventKind::ALL.len()];
+    events.iter().for_each(|(event, _)| totals[event.kind() as usize] += 1);
+    let mut counts = [0; EventKind::ALL.len()];
+    events.retain(|(event, _)| {
+        let kind = event.kind() as usize;
+        counts[kind] += 1;
+        counts[kind] <= ABRIDGED_EVENTS || totals[kind] - counts[kind] < ABRIDGED_EVENTS
+    });
 }
 
 /// A client sees for itself that an instance is new or gone, and takes it that its time or its hold ran out.

@@ -8,7 +8,7 @@ use super::records::{choice, deadline, float, index, optional, optional_word, pa
 use super::wire::{Malformed, Words, word_at};
 use crate::damage::HitResult;
 use crate::engine::Reader;
-use crate::event::{Detail, EventKind, RemovalCause, SourceKind};
+use crate::event::{Detail, EventKind, EventLog, RemovalCause, SourceKind};
 use crate::handle::{Entity, EntityRef, InstanceId};
 use crate::ids::{DamageTypeId, Table};
 use crate::rules::{Audience, Book, Listed};
@@ -36,12 +36,53 @@ pub(super) const FORWARDED: [EventKind; 15] = {
     ]
 };
 
+/// The kinds that would travel but that the server's world does not record: a bit for each position in `FORWARDED`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Unrecorded(pub u64);
+
+impl Unrecorded {
+    pub(super) fn of(log: &EventLog) -> Self {
+        Self(FORWARDED.iter().rfold(0, |bits, &kind| bits << 1 | u64::from(!log.records(kind))))
+    }
+
+    pub(super) fn contains(self, kind: EventKind) -> bool {
+        FORWARDED.iter().position(|&known| known == kind).is_some_and(|position| self.0 >> position & 1 == 1)
+    }
+}
+
+/// Who an event is written for.
+#[derive(Clone, Copy)]
+pub(super) struct Listener {
+    /// Of the entity that it happened to.
+    audience: Audience,
+    /// Of the effect and the ability behind a hit or a healing. The owners of both parties count as their owners.
+    of_cause: Audience,
+}
+
+impl Listener {
+    pub(super) fn of(audience: Audience) -> Self {
+        Self { audience, of_cause: audience }
+    }
+
+    /// The owner of a hit's source, who only watches its target.
+    pub(super) const SOURCE: Self = Self { audience: Audience::Public, of_cause: Audience::Owner };
+}
+
+/// The source of an event that names its cause.
+pub(super) fn causer(detail: &Detail) -> Option<Entity> {
+    match *detail {
+        Detail::Damaged { source, .. } | Detail::Healed { source, .. } => source,
+        _ => None,
+    }
+}
+
 pub(super) fn is_of_vital(kind: EventKind) -> bool {
     matches!(kind, EventKind::VitalChanged | EventKind::VitalDepleted | EventKind::VitalFull)
 }
 
-/// `None` if this audience is not to know of it. An effect or ability that it may not see is left blank.
-pub(super) fn words(book: &Book, audience: Audience, detail: &Detail) -> Option<Words> {
+/// `None` if the listener is not to know of it. An effect or ability that it may not see is left blank.
+pub(super) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<Words> {
+    let Listener { audience, of_cause } = listener;
     let visibility = &book.visibility;
     let effect = |id| shown::<crate::EffectId>(book, &visibility.effects, audience, id);
     let ability = |id| shown::<crate::AbilityId>(book, &visibility.abilities, audience, id);
@@ -62,10 +103,10 @@ pub(super) fn words(book: &Book, audience: Audience, detail: &Detail) -> Option<
         let rest = [&amounts[..], &[optional_word(kind)], &by].concat();
         vital.is_none_or(|vital| visibility.vitals[vital] <= audience).then(|| with_party(source, &rest))
     };
-    // These may be another entity's, whose secrets the target's owner has no right to.
     let behind = |effect_id: Option<crate::EffectId>, ability_id: Option<crate::AbilityId>| {
-        let ability = ability_id.and_then(|id| shown(book, &visibility.abilities, Audience::Public, id));
-        [optional_word(effect_id.and_then(effect)), optional_word(ability)]
+        let ability = ability_id.and_then(|id| shown(book, &visibility.abilities, of_cause, id));
+        let effect = effect_id.and_then(|id| shown(book, &visibility.effects, of_cause, id));
+        [optional_word(effect), optional_word(ability)]
     };
     Some(match *detail {
         Detail::VitalChanged { vital, old, new, max }

@@ -20,7 +20,9 @@ mod shown;
 mod wire;
 
 pub use compare::difference;
-pub use mirror::{Mirror, Presence};
+pub use happening::Unrecorded;
+pub use mirror::{Cooldowns, Mirror, Presence};
+pub use played::Topic;
 pub use publisher::{Publisher, Round, Viewer};
 pub use wire::{Input, Malformed, Output};
 

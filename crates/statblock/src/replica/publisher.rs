@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::capture::Capturer;
-use super::change::{Span, Writer};
+use super::change::{Aside, Span, Writer};
+use super::happening::Unrecorded;
 use super::sheet::Sheet;
 use super::wire::{Malformed, Output};
 use crate::event::Event;
@@ -20,6 +21,9 @@ pub(super) const ENTER: u64 = 1;
 pub(super) const ENTER_OWNED: u64 = 2;
 pub(super) const LEAVE: u64 = 3;
 
+/// Room for more events than this is given back after a round, since a jump in time can bring millions.
+const KEPT_EVENTS: usize = 1 << 16;
+
 /// A change is worked out once for each audience, however many clients belong to it.
 #[derive(Debug, Default)]
 pub struct Publisher {
@@ -31,6 +35,8 @@ pub struct Publisher {
     tracks: BTreeMap<(Entity, bool), Track>,
     changes: Vec<Change>,
     bytes: Vec<u8>,
+    asides: Vec<Aside>,
+    unrecorded: Unrecorded,
     events: Vec<Event>,
     scratch: Sheet,
 }
@@ -47,6 +53,7 @@ struct Change {
     is_owned: bool,
     is_gone: bool,
     bytes: Range<usize>,
+    asides: Range<usize>,
 }
 
 /// The entities that one client has, and whether it owns each.
@@ -78,8 +85,14 @@ impl Publisher {
         (self.span.end, self.span.length)
     }
 
-    /// Looks at every entity that some client has.
-    pub fn start_round(&mut self, world: &mut World) -> Result<Round, Malformed> {
+    /// As of the last round.
+    pub fn unrecorded(&self) -> Unrecorded {
+        self.unrecorded
+    }
+
+    /// Looks at every entity that some client has. The events of one whose change takes more than its share of
+    /// `budget`, in bytes, are abridged.
+    pub fn start_round(&mut self, world: &mut World, budget: usize) -> Result<Round, Malformed> {
         let (now, fingerprint) = (world.state.now(), world.rules.fingerprint());
         let round = match self.fingerprint.replace(fingerprint) {
             Some(known) if known != fingerprint => Round::Reloaded,
@@ -91,18 +104,22 @@ impl Publisher {
         let start = std::mem::replace(&mut self.span, Span { end: now, length }).end;
         self.changes.clear();
         self.bytes.clear();
-        self.events.clear();
+        self.asides.clear();
+        self.unrecorded = Unrecorded::of(&world.events);
         self.events.extend(world.events.tapped(&self.life));
         if round == Round::Continued {
-            self.find_changes(world, start)?;
+            self.find_changes(world, start, budget)?;
         } else {
             self.tracks.clear();
         }
+        self.events.clear();
+        self.events.shrink_to(KEPT_EVENTS);
         Ok(round)
     }
 
-    fn find_changes(&mut self, world: &World, start: Nanos) -> Result<(), Malformed> {
+    fn find_changes(&mut self, world: &World, start: Nanos, budget: usize) -> Result<(), Malformed> {
         let reader = world.reader();
+        let share = budget / self.tracks.len().max(1);
         self.events.sort_by_key(|event| event.entity);
         let mut rest = &self.events[..];
         for (&(entity, is_owned), track) in &mut self.tracks {
@@ -112,10 +129,17 @@ impl Publisher {
             slot.map(|slot| Capturer { reader, slot, audience }.fill(&mut self.scratch)).transpose()?;
             let new = slot.map(|_| &self.scratch);
             let first = self.bytes.len();
+            let first_aside = self.asides.len();
             if !events.is_empty() || new != Some(&track.sheet) {
-                let writer =
-                    Writer { book: reader.book, audience, start, span: self.span, log: &world.events };
-                writer.write(&track.sheet, new, events, &mut self.bytes)?;
+                let (book, log) = (reader.book, &world.events);
+                let mut writer = Writer { book, audience, start, span: self.span, log, abridges: false };
+                writer.write(&track.sheet, new, events, &mut self.bytes, &mut self.asides)?;
+                if self.bytes.len() - first > share {
+                    self.bytes.truncate(first);
+                    self.asides.truncate(first_aside);
+                    writer.abridges = true;
+                    writer.write(&track.sheet, new, events, &mut self.bytes, &mut self.asides)?;
+                }
                 track.sheet.clone_from(&self.scratch);
             }
             if first < self.bytes.len() {
@@ -124,6 +148,7 @@ impl Publisher {
                     is_owned,
                     is_gone: slot.is_none(),
                     bytes: first..self.bytes.len(),
+                    asides: first_aside..self.asides.len(),
                 });
             }
         }
@@ -137,17 +162,24 @@ impl Publisher {
         out: &mut Vec<u8>,
         mut despawned: impl FnMut(Entity),
     ) {
-        for position in 0..self.changes.len() {
-            let Change { entity, is_owned, is_gone, ref bytes } = self.changes[position];
-            if viewer.owns(entity) != Some(is_owned) {
-                continue;
+        let mut gone = Vec::new();
+        for change in self.changes.iter().filter(|change| viewer.owns(change.entity) == Some(change.is_owned))
+        {
+            out.number(u64::from(change.entity.index) << 2 | CHANGE);
+            let mut next = change.bytes.start;
+            let asides = self.asides[change.asides.clone()].iter();
+            for aside in asides.filter(|aside| viewer.owns(aside.source) == Some(true)) {
+                out.extend(&self.bytes[next..aside.replaces.start]);
+                out.extend(&aside.bytes);
+                next = aside.replaces.end;
             }
-            out.number(u64::from(entity.index) << 2 | CHANGE);
-            out.extend(&self.bytes[bytes.clone()]);
-            if is_gone {
-                self.leave(viewer, entity, out);
-                despawned(entity);
-            }
+            out.extend(&self.bytes[next..change.bytes.end]);
+            gone.extend(change.is_gone.then_some(change.entity));
+        }
+        // These leave last, so that the viewer still owns the source of a hit that has despawned since.
+        for entity in gone {
+            self.leave(viewer, entity, out);
+            despawned(entity);
         }
     }
 

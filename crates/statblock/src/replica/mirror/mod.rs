@@ -5,8 +5,11 @@
 
 mod predict;
 mod present;
+mod verdict;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use verdict::Cooldowns;
 
 use super::change::{self, Span};
 use super::played::Played;
@@ -17,6 +20,7 @@ use super::shown::Shown;
 use super::wire::{Input, Malformed};
 use crate::event::{Detail, EventLog, RemovalCause};
 use crate::handle::{Entity, EntityRef, WorldMark};
+use crate::ids::AbilityId;
 use crate::limits;
 use crate::rules::Rules;
 use crate::store::State;
@@ -35,13 +39,16 @@ pub struct Mirror {
     departed: BTreeMap<EntityRef, Shown>,
     /// The time of the server's last frame.
     confirmed: Nanos,
-    /// The time that the host was last shown, and the latest that it ever was.
+    /// The time that the host was last shown.
     presented: Nanos,
-    frontier: Nanos,
     /// The server's events, and those of predictions, until the host is told.
     heard: Vec<(Nanos, EntityRef, Detail)>,
     predicted: EventLog,
     played: Played,
+    /// The server's `status_applied` where a prediction had other numbers, until the instance has its handle.
+    corrections: Vec<(Nanos, EntityRef, Detail)>,
+    /// The abilities whose cooldowns rest on an activation that the server has not confirmed.
+    predicted_cooldowns: BTreeSet<(EntityRef, AbilityId)>,
 }
 
 #[derive(Debug)]
@@ -59,6 +66,21 @@ struct Copy {
     causes: Vec<(u32, RemovalCause)>,
 }
 
+impl Copy {
+    fn new(entity: EntityRef, is_owned: bool, sheet: Sheet) -> Self {
+        Self {
+            entity,
+            is_owned,
+            sheet,
+            arrives: 0,
+            expires: 0,
+            shown: None,
+            has_news: true,
+            causes: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Presence {
     Appeared(Entity),
@@ -68,21 +90,38 @@ pub enum Presence {
 /// Taking in the server's frames.
 impl Mirror {
     pub fn new(rules: Rules) -> Self {
-        let mut world = World::new(rules.clone());
+        let mut world = World::new(rules);
         empty(&mut world, FIRST_PREDICTED);
+        Self::around(world)
+    }
+
+    fn around(world: World) -> Self {
         Self {
             mark: world.host.mark,
+            rules: world.rules.clone(),
             world,
-            rules,
             copies: BTreeMap::new(),
             departed: BTreeMap::new(),
             confirmed: 0,
             presented: 0,
-            frontier: 0,
             heard: Vec::new(),
             predicted: EventLog::default(),
             played: Played::default(),
+            corrections: Vec::new(),
+            predicted_cooldowns: BTreeSet::new(),
         }
+    }
+
+    /// Another mirror of the same frames, to be run to another time. It must be rewound first.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::around(self.world.clone());
+        fork.rules = self.rules.clone();
+        fork.confirmed = self.confirmed;
+        fork.copies = (self.copies.iter())
+            .map(|(&index, copy)| (index, Copy::new(copy.entity, copy.is_owned, copy.sheet.clone())))
+            .collect();
+        fork.repair();
+        fork
     }
 
     pub fn world(&self) -> &World {
@@ -134,9 +173,10 @@ impl Mirror {
             world.host.retire(std::mem::replace(&mut world.rules, rules));
             world.host.natives.bind(world.rules.book());
             self.heard.clear();
+            self.played.renew(world.reader());
         }
         empty(world, world.state.globals.serial);
-        (self.played, self.frontier) = Default::default();
+        self.predicted_cooldowns.clear();
     }
 
     /// Takes the steps of a frame for the round that ended at `end`.
@@ -158,23 +198,20 @@ impl Mirror {
                     (copy.arrives, copy.expires) = (0, 0);
                 }
                 LEAVE => {
-                    let Copy { entity, shown, .. } = self.copies.remove(&index).ok_or(unknown)?;
+                    let Copy { entity, shown, is_owned, .. } = self.copies.remove(&index).ok_or(unknown)?;
+                    if is_owned {
+                        // Checking them runs the world on before it is rewound, which needs every owned entity.
+                        self.predicted_cooldowns.clear();
+                    }
                     self.departed.extend(shown.map(|shown| (entity, shown)));
                     self.engine().clear_place(index);
                 }
                 step => {
                     ensure(!self.copies.contains_key(&index))?;
                     let (entity, count) = (party(u64::from(index) + 1, input.number()?), input.number()?);
-                    let copy = Copy {
-                        entity,
-                        is_owned: step == ENTER_OWNED,
-                        sheet: Sheet::default().edited(count, end, &mut input)?,
-                        arrives: 0,
-                        expires: 0,
-                        shown: self.departed.remove(&entity),
-                        has_news: true,
-                        causes: Vec::new(),
-                    };
+                    let sheet = Sheet::default().edited(count, end, &mut input)?;
+                    let mut copy = Copy::new(entity, step == ENTER_OWNED, sheet);
+                    copy.shown = self.departed.remove(&entity);
                     self.copies.insert(index, copy);
                 }
             }

@@ -5,8 +5,8 @@ use crate::command::Command;
 use crate::engine::Engine;
 use crate::error::Error;
 use crate::event::{Detail, EventLog};
-use crate::handle::Entity;
-use crate::replica::{Malformed, audience, happening};
+use crate::replica::happening::{self, Listener};
+use crate::replica::{Malformed, audience};
 use crate::rules::Audience;
 use crate::store::{Slot, Timers};
 use crate::time::{END_OF_TIME, Nanos};
@@ -19,6 +19,7 @@ impl Mirror {
 
     /// Goes back to the server's last frame.
     pub fn rewind(&mut self) -> Result<(), Malformed> {
+        self.played.rewind();
         let mut engine = engine(&mut self.world, &mut self.predicted);
         (engine.state.globals.now, engine.state.timers) = (self.confirmed, Timers::default());
         for copy in self.copies.values_mut().filter(|copy| copy.is_owned || copy.expires == 0) {
@@ -39,7 +40,7 @@ impl Mirror {
         self.take_predicted(None);
     }
 
-    /// Runs a command now. Only its first run has a `request`, and raises one-off events.
+    /// Runs a command now. Only a request's first run is given its `request`.
     pub fn predict(&mut self, command: &Command, request: Option<u64>) -> Result<(), Error> {
         let result = self.engine().run(&command.0).map(drop);
         self.take_predicted(request);
@@ -54,41 +55,32 @@ impl Mirror {
             };
             copy.has_news = true;
             let mut detail = event.detail;
+            let is_new = happening::words(book, Listener::of(Audience::Owner), &detail).is_some()
+                && self.played.predict(copy.entity, event.time, &detail, request);
             match &mut detail {
-                Detail::StatusRemoved { instance, cause, .. } => copy.causes.push((instance.serial, *cause)),
-                // A new instance is told as state; this is for one that is applied again.
+                Detail::Activated { ability, .. } if is_new => {
+                    self.predicted_cooldowns.insert((copy.entity, *ability));
+                }
+                // The end of an instance is told as state.
+                Detail::StatusRemoved { instance, cause, .. } => {
+                    copy.causes.push((instance.serial, *cause));
+                    continue;
+                }
+                // So is a new instance; this is for one that is applied again.
                 Detail::StatusApplied { instance, .. } => {
                     match copy.shown.as_ref().and_then(|shown| shown.handle_of(*instance)) {
                         Some(handle) => *instance = handle,
                         None => continue,
                     }
                 }
+                // The host gets the server's.
+                Detail::VitalChanged { .. } => continue,
                 _ => {}
             }
-            if (request.is_some() || event.time > self.frontier.max(self.confirmed))
-                && happening::words(book, Audience::Owner, &detail).is_some()
-                && self.played.predict(copy.entity, event.time, &detail, request)
-            {
+            if is_new {
                 self.world.events.push(event.time, event.entity, detail);
             }
         }
-    }
-
-    /// Ends what a refused request seemed to start. The rest is undone by the next [`Self::rewind`].
-    pub fn retract(&mut self, request: u64) {
-        for (entity, ability) in self.played.retract(request) {
-            let entity = Entity::new(entity, self.mark);
-            let book = self.rules.book();
-            if book.index(ability).is_some_and(|index| book.abilities[index].active.is_some()) {
-                let now = self.world.state.now();
-                self.world.events.push(now, entity, Detail::AbilityEnded { ability, cancelled: true });
-            }
-        }
-    }
-
-    /// Predicted events from before this time are no longer waiting for the server's.
-    pub fn forget_before(&mut self, time: Nanos) {
-        self.played.forget_before(time);
     }
 }
 

@@ -3,8 +3,9 @@
 use super::predict::engine;
 use super::{Mirror, Presence};
 use crate::engine::Reader;
-use crate::event::{Detail, EventKind, RemovalCause};
+use crate::event::{Detail, RemovalCause};
 use crate::handle::{Entity, EntityRef};
+use crate::replica::played::Verdict;
 use crate::replica::shown::{Shown, Telling};
 use crate::replica::{Malformed, audience};
 use crate::rules::Audience;
@@ -18,39 +19,43 @@ impl Mirror {
     /// Raises the server's events. Call it after the frames and before predicting, which they may make needless.
     pub fn raise_heard(&mut self, now: Nanos) {
         self.heard.sort_by_key(|&(time, ..)| time);
-        for (time, entity, mut detail) in self.heard.drain(..) {
-            let copy = self.copies.get_mut(&entity.index).filter(|copy| copy.entity == entity);
-            if self.played.confirm(entity, &detail) {
-                continue;
-            }
-            match (&mut detail, copy) {
-                (Detail::StatusRemoved { instance, cause, .. }, copy) => {
-                    copy.into_iter().for_each(|copy| copy.causes.push((instance.serial, *cause)));
-                    continue;
+        for (time, entity, detail) in std::mem::take(&mut self.heard) {
+            match (&detail, self.played.confirm(entity, &detail)) {
+                // The end of an instance is told as state.
+                (&Detail::StatusRemoved { instance, cause, .. }, _) => {
+                    let copy = self.copies.get_mut(&entity.index).filter(|copy| copy.entity == entity);
+                    copy.into_iter().for_each(|copy| copy.causes.push((instance.serial, cause)));
                 }
-                (Detail::StatusApplied { instance, target_kind, .. }, copy) => {
-                    let Some(handle) = copy.and_then(|copy| copy.shown.as_ref()?.handle_of(*instance)) else {
-                        continue;
-                    };
-                    (*instance, *target_kind) =
-                        (handle, self.world.kit(Entity::new(entity, self.mark)).ok().flatten());
+                (Detail::CuePlayed { .. }, _) if now.saturating_sub(time) > STALE_CUE => {}
+                (Detail::StatusApplied { .. }, Verdict::OtherOutcome) => {
+                    self.corrections.push((time, entity, detail));
                 }
-                (detail, _)
-                    if detail.kind() == EventKind::CuePlayed && now.saturating_sub(time) > STALE_CUE =>
-                {
-                    continue;
-                }
+                (Detail::AbilityEnded { .. }, Verdict::OtherOutcome)
+                | (Detail::VitalChanged { .. }, _)
+                | (_, Verdict::NotPredicted) => self.raise(time, entity, detail),
                 _ => {}
             }
-            self.world.events.push(time, Entity::new(entity, self.mark), detail);
         }
+    }
+
+    /// Leaves out the application of an instance that the host does not know yet, which is told as state.
+    fn raise(&mut self, time: Nanos, entity: EntityRef, mut detail: Detail) {
+        let holder = Entity::new(entity, self.mark);
+        if let Detail::StatusApplied { instance, target_kind, .. } = &mut detail {
+            let copy = self.copies.get(&entity.index).filter(|copy| copy.entity == entity);
+            let Some(handle) = copy.and_then(|copy| copy.shown.as_ref()?.handle_of(*instance)) else {
+                return;
+            };
+            *instance = handle;
+            *target_kind = self.world.kit(holder).ok().flatten();
+        }
+        self.world.events.push(time, holder, detail);
     }
 
     /// Brings others' entities to the world's time, and raises the events of all that has changed.
     pub fn present(&mut self, mut presence: impl FnMut(Presence)) -> Result<(), Malformed> {
         let now = self.world.state.now();
         let has_gone_back = now < std::mem::replace(&mut self.presented, now);
-        self.frontier = self.frontier.max(now);
         for (entity, shown) in std::mem::take(&mut self.departed) {
             tell(&mut self.world, entity, &[], Some(&shown), None);
             presence(Presence::Vanished(Entity::new(entity, self.mark)));
@@ -74,6 +79,9 @@ impl Mirror {
                 }
                 copy.causes.clear();
             }
+        }
+        for (time, entity, detail) in std::mem::take(&mut self.corrections) {
+            self.raise(time, entity, detail);
         }
         Ok(())
     }
