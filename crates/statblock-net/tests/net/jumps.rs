@@ -119,14 +119,10 @@ fn a_host_that_stalls_does_not_blame_the_other_side() {
 
 #[test]
 fn silence_still_times_out_at_any_length_of_step() {
-    let advance = |game: &mut Game, span| sleep(game, span);
-    let update = |game: &mut Game, span| game.server.update(&mut game.world, span);
-    let cases: [(&dyn Fn(&mut Game, Duration), Duration, usize); 4] = [
-        (&advance, millis(1000), 10),
-        (&advance, NIGHT, 40),
-        (&update, millis(1000), 10),
-        (&update, NIGHT, 1),
-    ];
+    type Pass = fn(&mut Game, Duration);
+    let update: Pass = |game, span| game.server.update(&mut game.world, span);
+    let cases: [(Pass, Duration, usize); 4] =
+        [(sleep, millis(1000), 10), (sleep, NIGHT, 40), (update, millis(1000), 10), (update, NIGHT, 1)];
     for (pass, span, steps) in cases {
         let (mut game, ..) = Game::duel(Line::round_trip(0));
         game.players.iter_mut().for_each(|player| player.line.loss = 100);
