@@ -4,7 +4,6 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::names::Name;
-use crate::small::{Payload, payload};
 
 /// A refused command or read. The world is as it was, except that an immunity shows itself in an event.
 ///
@@ -19,7 +18,7 @@ use crate::small::{Payload, payload};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Error(Payload<Refusal>);
+pub struct Error(Refusal);
 
 #[derive(Clone, PartialEq)]
 struct Refusal {
@@ -154,7 +153,7 @@ impl Error {
 
     #[inline]
     fn new(kind: ErrorKind, cause: Cause) -> Self {
-        Self(payload(Refusal { kind, cause }))
+        Self(Refusal { kind, cause })
     }
 
     #[inline]

@@ -20,7 +20,7 @@ mod limits;
 mod load;
 mod names;
 mod number;
-mod quiet;
+
 mod random;
 #[cfg(feature = "save")]
 mod record;
@@ -29,7 +29,7 @@ mod record;
 pub mod replica;
 mod rules;
 mod save;
-mod small;
+
 mod store;
 mod tag;
 mod time;

@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::ids::*;
-use crate::small::{Sort, without_case};
 
 /// Cloning one allocates nothing, so errors can carry names on hot paths.
 pub(crate) type Name = Arc<str>;
@@ -22,7 +21,7 @@ fn by_segments(a: &str, b: &str) -> Ordering {
 
 fn in_order(names: &mut dyn Iterator<Item = Name>) -> Vec<Name> {
     let mut names: Vec<Name> = names.collect();
-    names.order_by(|a, b| by_segments(a, b));
+    names.sort_by(|a, b| by_segments(a, b));
     names.dedup();
     names
 }
@@ -99,10 +98,10 @@ fn nearest_of<'a>(name: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> 
     if name.len() > LONGEST {
         return None;
     }
-    let wanted = without_case(name);
+    let wanted = name.to_lowercase();
     let allowed = wanted.chars().count() / 3 + 1;
     let likeness = |candidate: &str| {
-        let known = without_case(candidate);
+        let known = candidate.to_lowercase();
         let is_near = known.len().abs_diff(wanted.len()) <= allowed * 3;
         let edits = if is_near { strsim::osa_distance(&wanted, &known) } else { usize::MAX };
         let is_part = wanted.len() >= 4 && (known.ends_with(&wanted) || known.starts_with(&wanted));

@@ -9,7 +9,6 @@ use crate::hold::{Held, Part};
 use crate::ids::{AttributeIx, GroupIx};
 use crate::number;
 use crate::rules::Operation;
-use crate::small::Sort;
 use crate::store::{Flag, Slot};
 
 /// One modifier on one entity, with its stacks worked in.
@@ -62,7 +61,7 @@ impl Sums {
     pub(crate) const NONE: Self =
         Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn combine(&self, base: f64) -> f64 {
         (base + self.add) * (1.0 + self.increase) * self.multiply + self.add_final
     }
@@ -74,7 +73,7 @@ impl Sums {
         self.add_up(term.operation, value);
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn add_up(&mut self, operation: Operation, value: f64) {
         match operation {
             Operation::Add => self.add += value,
@@ -211,7 +210,7 @@ impl Reader<'_> {
         let ranking = |(group, term): &(GroupIx, Term)| (*group, term.operation, term.value < term.neutral());
         let distance = |(_, term): &(GroupIx, Term)| (term.value - term.neutral()).abs();
         // Equal terms are interchangeable, so an unstable sort gives the same bits.
-        terms.order_distinct_by(|a, b| ranking(a).cmp(&ranking(b)).then(distance(b).total_cmp(&distance(a))));
+        terms.sort_unstable_by(|a, b| ranking(a).cmp(&ranking(b)).then(distance(b).total_cmp(&distance(a))));
         for rivals in terms.chunk_by(|a, b| ranking(a) == ranking(b)) {
             for (rank, (group, term)) in rivals.iter().enumerate() {
                 let weight = self.book.groups[*group].weights.get(rank).copied().unwrap_or(0.0);

@@ -9,7 +9,6 @@ use crate::handle::{Entity, HoldId, InstanceId};
 use crate::hold::Held;
 use crate::ids::{AttributeIx, GroupIx};
 use crate::rules::Operation;
-use crate::small::Sort;
 use crate::store::Slot;
 
 /// Every step from an attribute's base to its value. It prints as a small table.
@@ -119,7 +118,7 @@ impl Reader<'_> {
         let computed = self.aggregate(slot, attribute, &mut explainer);
         explainer.explanation.withheld = computed.is_ok_and(|computed| computed != value);
         debug_assert!(self.host.is_replica() || !explainer.explanation.withheld, "the cache is out of date");
-        explainer.explanation.contributions.order_by_key(|contribution| contribution.operation);
+        explainer.explanation.contributions.sort_by_key(|contribution| contribution.operation);
         explainer.explanation
     }
 }
@@ -252,7 +251,7 @@ impl Contribution {
 
 /// Without the dust in the last digits.
 fn short(value: f64) -> String {
-    match crate::small::parse_number(&format!("{value:.11e}")) {
+    match format!("{value:.11e}").parse::<f64>().ok() {
         Some(rounded) if rounded.abs() < 1e15 && (rounded == 0.0 || rounded.abs() > 1e-9) => {
             rounded.to_string()
         }

@@ -3,7 +3,6 @@
 mod aggregate;
 mod explain;
 
-pub(crate) use aggregate::Sums;
 pub use explain::{Contribution, Contributor, Explanation};
 
 use crate::bulk::Lane;
@@ -14,12 +13,11 @@ use crate::formula::Formula;
 use crate::ids::{AttributeIx, KitIx};
 use crate::number;
 use crate::rules::{Book, Change};
-use crate::small::Sort;
 use crate::store::{BaseChange, Flag, Note, NoteKey, Slot};
 
 impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
         let values = kit.map_or(&[][..], |kit| &self.kits[kit].values);
         match values.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -28,7 +26,7 @@ impl Book {
         }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
         let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
         match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
@@ -39,7 +37,7 @@ impl Book {
 }
 
 impl Reader<'_> {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
         self.state
             .in_dense_column(slot, attribute)
@@ -52,12 +50,6 @@ impl Reader<'_> {
             self.state.flag(slot, Flag::Leased).then(|| self.leased_attribute(slot, attribute)).flatten();
         let own = leased.or_else(|| self.state.in_own_list(slot, attribute));
         own.unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
-    }
-
-    /// What the attribute's value should be, unless that is not finite.
-    #[inline]
-    pub(crate) fn computed(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        self.aggregate(slot, attribute, &mut ()).ok()
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
@@ -73,23 +65,23 @@ impl Reader<'_> {
             .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
         let mut attributes: Vec<_> =
             self.state.all_cached(slot).map(|cached| cached.attribute).chain(notes).chain(leases).collect();
-        attributes.order();
+        attributes.sort_unstable();
         attributes.dedup();
         attributes
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         let change = slot.map(|slot| self.permanent_change(slot, attribute)).unwrap_or_default();
         change.applied_to(self.rules_base(slot, attribute))
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.own(slot, self.book.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
         if let Some((difference, _)) = self.state.leased(slot, Lane::Base(attribute)) {
             return BaseChange::by(difference);
@@ -101,7 +93,7 @@ impl Reader<'_> {
         }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
         let definition = &self.book.attributes[attribute];
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
@@ -136,7 +128,7 @@ impl Engine<'_> {
     }
 
     /// Gives the value before.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn store_attribute(&mut self, slot: Slot, attribute: AttributeIx, value: f64) -> f64 {
         let of_kit = self.book.kit_value(self.state.kit(slot), attribute);
         let own = (value != of_kit).then_some(value);

@@ -72,7 +72,7 @@ fn sweep_avx2(program: &Program, rows: Rows<'_>) {
     sweep_blocks(program, rows);
 }
 
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn sweep_blocks(program: &Program, mut rows: Rows<'_>) {
     // A lone step that decides in one pass has nothing to take back.
     if let [step] = &program.steps[..]
@@ -97,7 +97,7 @@ pub(super) fn run_row(program: &Program, rows: &mut Rows<'_>, row: usize) -> boo
 
 /// Changes one `N`-row part of a block in place and then puts the loud rows back, since those are few.
 /// Gives their bits.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn run_rows<const N: usize>(
     program: &Program,
     rows: &mut Rows<'_>,
@@ -122,7 +122,7 @@ fn run_rows<const N: usize>(
 }
 
 /// The positions of the ones, lowest first.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
@@ -134,7 +134,7 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 impl Step {
     /// Changes the values, and gives a bit for each that is loud. A row without a lease is NaN, and so is loud.
     /// Without thresholds, it leaves the loud ones as they were.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> u64 {
         let amount = self.amount;
         // One form for all three changes, which is exact for finite values.
@@ -156,7 +156,7 @@ impl Step {
         }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn run_on_bases<const N: usize>(
         &self,
         values: &mut [f64; N],
@@ -173,7 +173,7 @@ impl Step {
         })
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn run_on_pools<const N: usize>(
         &self,
         values: &mut [f64; N],
@@ -196,7 +196,7 @@ impl Step {
 }
 
 /// `change` gives a row's new value and whether it is quiet. The result has a bit for each that is not.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn change_quiet<const N: usize>(
     values: &mut [f64; N],
     limits: &[f64; N],
@@ -222,24 +222,24 @@ pub(super) fn is_clear_of_dust(value: f64, max: f64) -> bool {
 }
 
 /// More than the dust of any value in a pool of this size.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn margin(max: f64) -> f64 {
     max * 2e-12 + 2.0 * DUST
 }
 
 /// The distance to the nearer bound.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn room(value: f64, max: f64) -> f64 {
     lesser(value, max - value)
 }
 
 /// One instruction, unlike `number::min`, because it passes on only a NaN in `a`.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn lesser(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
 
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn greater(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }

@@ -9,7 +9,6 @@ use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::ids::{AttributeIx, EffectId, EffectIx, ParamIx, VitalIx};
 use crate::limits;
 use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode, Rules};
-use crate::small::Sort;
 use crate::time::{self, NEVER, Nanos};
 
 /// An effect compiled for [`World::apply_bulk`](crate::World::apply_bulk). A clone shares it.
@@ -205,7 +204,7 @@ impl Program {
             self.steps.push(step(book, action, &mut numbers, &format!("{key}[{position}]"))?);
         }
         self.lanes = self.steps.iter().map(|step| step.lane).collect();
-        self.lanes.order();
+        self.lanes.sort_unstable();
         self.lanes.dedup();
         if self.lanes.len() > limits::BULK_LANES {
             return Err(format!("it changes more than {} vitals and bases", limits::BULK_LANES));

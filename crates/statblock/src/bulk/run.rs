@@ -10,7 +10,6 @@ use crate::error::{Error, ErrorKind};
 use crate::event::EventKind;
 use crate::handle::{BulkId, Entity, EntityRef};
 use crate::limits;
-use crate::small::Sort;
 use crate::store::{BLOCK, Phase, Slot, State, Timer, Turn};
 use crate::time::Nanos;
 use crate::vital::{Move, Pool};
@@ -145,7 +144,7 @@ impl Engine<'_> {
         }
         self.fetch_early(program, &others);
         others.retain(|&slot| !self.run_if_quiet(program, slot));
-        others.order();
+        others.sort_unstable();
         for &slot in &others {
             self.run_ordinarily(program, slot);
             // Now, while its records are in the cache, rather than at the next application.

@@ -146,7 +146,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Raises `status_applied` with what the instance has now.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn announce(&mut self, key: InstanceKey) {
         let book = self.book;
         let reader = self.reader();

@@ -9,13 +9,12 @@ use crate::event::{Detail, RemovalCause};
 use crate::formula::Var;
 use crate::ids::{EffectIx, TagIx};
 use crate::rules::Mode;
-use crate::small::Sort;
 use crate::store::{Note, NoteKey, Slot};
 use crate::{limits, time};
 
 impl Reader<'_> {
     /// The event of an instance's end, unless its start was never told.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
         let (book, instance) = (self.book, self.state.instance(key.at));
         instance.is(InstanceFlag::Started).then(|| Detail::StatusRemoved {
@@ -58,7 +57,7 @@ impl Engine<'_> {
         }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
         if let Some(detail) = self.reader().end_of(key, cause) {
             self.record(key.slot, detail);
@@ -115,7 +114,7 @@ impl Engine<'_> {
                 }
             }
         }
-        found.order_distinct_by(|a, b| b.cmp(a));
+        found.sort_unstable_by(|a, b| b.cmp(a));
         found.truncate(count.map_or(usize::MAX, |count| count as usize));
         found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, RemovalCause::Cleansed));
         let removed = found.len() as u32;

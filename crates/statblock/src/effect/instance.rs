@@ -146,7 +146,7 @@ impl<'a> Among<'a> {
 }
 
 /// Skips ahead in two sorted lists until they start with the same effect. It costs by the shorter of them.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<InstanceRef> {
     loop {
         let (reference, wanted) = (*references.first()?, *roster.first()?);
@@ -161,7 +161,7 @@ fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<In
 }
 
 /// As `partition_point`, for answers that are usually small.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
     const NEAR: usize = 4;
     let near = items.iter().take(NEAR).take_while(|item| matches(item)).count();
@@ -234,7 +234,7 @@ impl State {
     }
 
     /// The same, one effect at a time.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn groups_among<'a>(
         &'a self,
         slot: Slot,
@@ -248,10 +248,6 @@ impl State {
             roster = &roster[1..];
             Some((effect, group))
         })
-    }
-
-    pub(crate) fn has_among(&self, slot: Slot, roster: &[EffectIx]) -> bool {
-        self.among(slot, roster).next().is_some()
     }
 
     #[inline]
@@ -270,7 +266,7 @@ impl State {
     }
 
     /// The value that it keeps for a modifier, unless the rules or its magnitude give that.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn kept_modifier(&self, effect: &Effect, instance: &Instance, index: usize) -> Option<f64> {
         let pinned = instance.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
         Some(f64::from_bits(self.cell(instance, effect.layout.modifiers[index].or(pinned)?)))

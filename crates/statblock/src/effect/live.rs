@@ -4,7 +4,6 @@ use super::{Among, InstanceFlag, InstanceKey};
 use crate::engine::{Engine, TouchIx};
 use crate::error::Error;
 use crate::ids::EffectIx;
-use crate::small::Sort;
 use crate::store::Slot;
 
 impl Engine<'_> {
@@ -34,7 +33,7 @@ impl Engine<'_> {
         };
         followers.clear();
         followers.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
-        followers.order();
+        followers.sort_unstable();
         followers.dedup();
         if followers.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
             self.state.replace(slot, &followers);

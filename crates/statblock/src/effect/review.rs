@@ -9,7 +9,6 @@ use crate::handle::EntityRef;
 use crate::ids::{EffectIx, TagIx};
 use crate::number;
 use crate::rules::{Effect, OnResume};
-use crate::small::Sort;
 use crate::store::Slot;
 
 impl Reader<'_> {
@@ -180,7 +179,7 @@ impl Engine<'_> {
 
     fn choose_strongest(&mut self, effect: &Effect) {
         let mut rivals = std::mem::take(&mut self.work.rivals);
-        rivals.order();
+        rivals.sort_unstable();
         for set in rivals.chunk_by(|a, b| a.0 == b.0) {
             let strength = |at| self.state.strength(effect, self.state.instance(at));
             let places = set.iter().map(|&(_, _, at)| at);

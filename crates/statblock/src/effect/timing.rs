@@ -4,7 +4,6 @@ use super::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 use crate::engine::{Engine, OnFault, Reader};
 use crate::event::{Detail, RemovalCause};
 use crate::rules::Clock;
-use crate::small::{IS_SMALL, Sort};
 use crate::store::{Phase, Slot, Timer, Turn};
 use crate::time::{NEVER, Nanos, SECOND, TICK_NOW};
 
@@ -21,7 +20,7 @@ impl Instance {
 }
 
 impl Reader<'_> {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
         let (due, phase) = instance.due();
@@ -69,9 +68,6 @@ impl Engine<'_> {
 
     #[inline(never)]
     pub(crate) fn expire(&mut self, key: InstanceKey) {
-        if !IS_SMALL && self.end_quietly(key, RemovalCause::Expired).is_some() {
-            return;
-        }
         let instance = *self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
         if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {
@@ -133,7 +129,7 @@ impl Engine<'_> {
                 }
             }
         }
-        ticked.order();
+        ticked.sort_unstable();
         for key in &ticked {
             let instance = self.state.instance_mut(key.at);
             instance.next_pulse = one_tick_closer(instance.next_pulse);

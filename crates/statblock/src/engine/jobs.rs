@@ -11,7 +11,6 @@ use crate::handle::EntityRef;
 use crate::ids::{AbilityIx, EffectIx, VitalIx};
 use crate::limits;
 use crate::rules::{Action, Book};
-use crate::small::Sort;
 use crate::store::Slot;
 use crate::vital::Emptied;
 
@@ -113,12 +112,12 @@ impl Engine<'_> {
                 frame.event = hits.next().map(|position| position as u32).or(frame.event);
             }
         }
-        work.follow_ups.order_distinct_by(|a, b| b.order.cmp(&a.order));
+        work.follow_ups.sort_unstable_by(|a, b| b.order.cmp(&a.order));
         work.jobs.append(&mut work.follow_ups);
     }
 
     /// Runs the follow-ups of a command or a timer, and then forgets all that they could refer to.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn finish_command(&mut self) {
         if !self.work.jobs.is_empty() {
             self.run_jobs();
@@ -132,7 +131,7 @@ impl Engine<'_> {
     }
 
     /// Housekeeping that moves things about in memory, and so waits until no transaction is open.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn tidy_up(&mut self) {
         self.state.tidy_values();
         if self.state.timers.needs_sweep() {

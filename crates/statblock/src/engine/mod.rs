@@ -157,12 +157,12 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn record(&mut self, slot: Slot, detail: Detail) {
         self.events.push(self.state.now(), self.reader().entity(slot), detail);
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn record_in_place(&mut self, entity: Entity, detail: impl Fn() -> Detail) {
         self.events.push_in_place(self.state.now(), entity, detail);
     }

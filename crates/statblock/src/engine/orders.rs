@@ -23,25 +23,6 @@ enum Staged {
 }
 
 impl Engine<'_> {
-    /// Inlined into each of the world's methods, where the kind of order is known and one arm is left.
-    #[cfg_attr(not(statblock_small), inline(always))]
-    pub(crate) fn run_quietly(&mut self, order: &Order) -> Option<Outcome> {
-        match *order {
-            Order::Apply(entity, ref effect) => {
-                self.apply_quietly(entity, effect).map(|instance| Outcome::Applied(Some(instance)))
-            }
-            Order::Damage(entity, ref hit) => self.hit_quietly(entity, hit, true).map(Outcome::Hit),
-            Order::Heal(entity, ref hit) => self.hit_quietly(entity, hit, false).map(Outcome::Hit),
-            Order::Modify(entity, vital, delta) => {
-                self.change_quietly(entity, vital, delta).map(|()| Outcome::Done)
-            }
-            Order::Drain(entity, vital, amount) if amount > 0.0 => {
-                self.change_quietly(entity, vital, -amount).map(|()| Outcome::Drained(amount))
-            }
-            _ => None,
-        }
-    }
-
     pub(crate) fn run(&mut self, order: &Order) -> Result<Outcome, Error> {
         let outcome = match *order {
             Order::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),

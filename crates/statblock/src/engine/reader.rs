@@ -1,5 +1,7 @@
 //! Read-only access to a world, shared by the host's queries and by formulas.
 
+use std::collections::BTreeMap;
+
 use super::frame::{Frame, FrameEnv, Owner};
 use super::touch::Touches;
 use crate::calculation::Natives;
@@ -9,7 +11,6 @@ use crate::handle::{Entity, EntityRef, WorldMark};
 use crate::ids::{FunctionIx, Id};
 use crate::random::Dice;
 use crate::rules::{Book, Listed, Rules};
-use crate::small::Map;
 use crate::store::{Slot, State};
 use crate::time;
 
@@ -26,7 +27,7 @@ pub(crate) struct Host {
     pub replica: Option<Box<Aliases>>,
 }
 
-pub(crate) type Aliases = Map<u64, u32>;
+pub(crate) type Aliases = BTreeMap<u64, u32>;
 
 impl Host {
     /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
@@ -51,7 +52,7 @@ impl Host {
         }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn is_replica(&self) -> bool {
         cfg!(feature = "replica") && self.replica.is_some()
     }
@@ -77,7 +78,7 @@ impl<'a> Reader<'a> {
         Self { book, host, state, before: None }
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn accepts(self, mark: WorldMark) -> bool {
         mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
     }
@@ -85,12 +86,6 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn check_mark(self, mark: WorldMark) -> Result<(), Error> {
         if self.accepts(mark) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
-    }
-
-    /// [`Self::slot`] without the reason for a refusal. It finds nothing in a sandbox, so previews take the full path.
-    #[cfg_attr(not(statblock_small), inline(always))]
-    pub(crate) fn quick_slot(self, entity: Entity) -> Option<Slot> {
-        self.state.find_own(entity.reference()).filter(|_| self.accepts(entity.world))
     }
 
     #[inline]
@@ -171,7 +166,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Evaluates a formula whose bare names are the entity's own.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
         formula.as_constant().unwrap_or_else(|| self.evaluate_own(slot, formula, input))
     }

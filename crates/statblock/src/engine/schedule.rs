@@ -5,7 +5,6 @@ use crate::effect::InstanceKey;
 use crate::event::{Detail, Limit};
 use crate::ids::{AbilityIx, CooldownIx, VitalIx};
 use crate::limits;
-use crate::small::IS_SMALL;
 use crate::store::{BLOCK, Phase, Timer};
 use crate::time::{END_OF_TIME, Nanos, SECOND};
 use crate::vital::Woken;
@@ -58,13 +57,7 @@ impl Engine<'_> {
                 }
             }
             self.state.globals.now = self.state.now().max(timer.time);
-            let is_quiet = match timer.turn.phase() {
-                _ if IS_SMALL => false,
-                Phase::Pulse => self.pulse_quietly(timer).is_some(),
-                Phase::Expiry => self.expire_quietly(timer).is_some(),
-                _ => false,
-            };
-            steps += if is_quiet { 1 } else { self.run_timer(timer) };
+            steps += self.run_timer(timer);
         }
         self.work.turn = None;
         true
@@ -84,7 +77,7 @@ impl Engine<'_> {
     }
 
     /// Fetches what later timers will need, in rounds, since each round tells where the next one's records are.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn fetch_ahead(&self) -> Option<()> {
         let state = &*self.state;
         let round = |left| state.timers.upcoming(left * FETCH_AHEAD).map(|timer| (timer, timer.turn.phase()));

@@ -9,7 +9,7 @@ use crate::vital::Pool;
 
 impl Engine<'_> {
     /// Whether its subject would set the same timer now.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(super) fn timer_holds(&self, timer: &Timer) -> bool {
         let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
         let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
@@ -25,7 +25,7 @@ impl Engine<'_> {
         current.as_ref() == Some(timer)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn set_timer(&mut self, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.state.timers.set(timer);

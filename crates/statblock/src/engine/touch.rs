@@ -106,7 +106,7 @@ impl Touch {
     }
 
     /// Notes that what these follow has changed.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn tell(&mut self, book: &Book, followers: &Followers) {
         if !followers.is_empty() {
             self.tell_each(book, followers);

@@ -51,7 +51,7 @@ impl Default for EventLog {
 }
 
 impl EventLog {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn records(&self, kind: EventKind) -> bool {
         self.recorded & 1 << kind as u32 != 0
     }
@@ -75,7 +75,7 @@ impl EventLog {
         self.limit = limit;
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn push(&mut self, time: Nanos, entity: Entity, detail: Detail) {
         if !self.records(detail.kind()) {
             return;
@@ -89,7 +89,7 @@ impl EventLog {
 
     /// The same for hot paths: the event is built where it will lie, not beside it and then copied.
     /// It must own no memory.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
         // Only the kind is used, so the compiler builds nothing here.
         if !self.records(ManuallyDrop::new(detail()).kind()) {

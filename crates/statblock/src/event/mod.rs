@@ -92,7 +92,7 @@ macro_rules! events {
         }
 
         impl Detail {
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             pub(crate) fn kind(&self) -> EventKind {
                 match self { $(Self::$kind { .. } => EventKind::$kind,)* }
             }

@@ -79,7 +79,7 @@ pub(super) fn about(left: Code, right: Code, written: &str) -> Code {
     let (digits, exponent) = written.split_once(['e', 'E']).unwrap_or((written, "0"));
     let decimals =
         digits.split_once('.').map_or(0, |(_, tail)| tail.bytes().filter(u8::is_ascii_digit).count());
-    let last_digit = libm::pow(10.0, crate::small::parse_number(exponent).unwrap_or(0.0) - decimals as f64);
+    let last_digit = libm::pow(10.0, exponent.parse().unwrap_or(0.0) - decimals as f64);
     let distance = left.binary(Combine::Subtract, right).unary(f64::abs);
     binary(|a, b| verdict(a, b, a <= b * (1.0 + number::DUST)), distance, Code::number(last_digit / 2.0))
 }

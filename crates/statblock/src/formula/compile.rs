@@ -12,7 +12,6 @@ use super::{
 use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
 use crate::limits;
 use crate::names::{NameList, Names, did_you_mean, nearest};
-use crate::small::Sort;
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
 #[derive(Clone, Copy)]
@@ -64,7 +63,7 @@ pub(crate) fn compile(
             Problem::new(syntax.span.clone(), message).help("keep shared results in derived attributes"),
         ])
     } else {
-        summary.reads.order();
+        summary.reads.sort_unstable();
         summary.reads.dedup();
         Ok(Formula { constant: code.as_number(), code, ..summary })
     }

@@ -104,7 +104,7 @@ fn number(rest: &str) -> Result<(Token<'_>, usize), Problem> {
         })
         .unwrap_or(rest.len());
     let written = &rest[..length];
-    match crate::small::parse_number(&written.replace('_', "")) {
+    match written.replace('_', "").parse::<f64>().ok() {
         Some(value) if value.is_finite() => Ok((Token::Number(value), length)),
         Some(_) => Err(Problem::new(0..length, format!("`{written}` is too large")).help("stay below 1e308")),
         None => Err(Problem::new(0..length, format!("`{written}` is not a number"))

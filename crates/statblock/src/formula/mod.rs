@@ -46,7 +46,7 @@ impl Formula {
     }
 
     /// Its value, if that depends on nothing.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn as_constant(&self) -> Option<f64> {
         self.constant
     }
@@ -86,7 +86,7 @@ impl Formula {
     }
 
     /// The result may be infinite or NaN; the caller decides what that means.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.code.run(env, Who::Target, &[])
     }

@@ -9,7 +9,6 @@ use super::schema::{self, Form, Key, Shape};
 use super::tree::{Fields, Node, Place, Value};
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
-use crate::small::Sort;
 
 /// The names that exist by being mentioned.
 #[derive(Default)]
@@ -25,7 +24,7 @@ pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
         sections.retain(|_, section| !section.is_empty());
         for section in sections.values_mut() {
             if let Value::List(set) = &mut section.value {
-                set.order_by_cached_key(Node::digest);
+                set.sort_by_cached_key(Node::digest);
                 set.dedup_by_key(|item| item.digest());
             }
         }

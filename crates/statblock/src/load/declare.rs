@@ -1,5 +1,7 @@
 //! Gathers every name before any definition is read, so that their order cannot matter.
 
+use std::collections::BTreeSet;
+
 use super::code::Code;
 use super::conform::{Mentions, check_name};
 use super::report::Report;
@@ -10,7 +12,6 @@ use crate::ids::{Ix, Table, TagIx};
 use crate::limits;
 use crate::names::{Name, NameList, Names, did_you_mean};
 use crate::rules::{Followers, Tag};
-use crate::small::Set;
 
 pub(super) const DEAD: &str = "State.Dead";
 pub(super) const ABILITY: &str = "Ability";
@@ -165,7 +166,7 @@ fn twin(tag: &str) -> Option<Name> {
 fn tags(mentioned: &[(Name, Place)], damage_types: &Node, report: &mut Report) -> NameList<TagIx> {
     let of_types = damage_types.keys().filter(|name| name.len() <= limits::NAME_BYTES).map(damage_tag);
     let built_in = [DEAD, ABILITY, DAMAGE].map(Name::from).into_iter().chain(of_types);
-    let mut all = Set::from_iter([Name::from(IMMUNE)]);
+    let mut all = BTreeSet::from_iter([Name::from(IMMUNE)]);
     for tag in built_in.chain(mentioned.iter().map(|(tag, _)| tag.clone())) {
         let mut next = Some(&*tag);
         while let Some(tag) = next

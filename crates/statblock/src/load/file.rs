@@ -89,15 +89,6 @@ impl File {
         }
     }
 
-    /// For a build that reads no tables.
-    pub(super) fn refusal_as_table(&self) -> Refusal {
-        if let Self::Refused(error) = self {
-            return error.clone();
-        }
-        let help = "write it as TOML, which `Rules::to_toml` can do for you";
-        refusal(self.name(), "this build of statblock cannot read spreadsheets", help)
-    }
-
     pub(super) fn name_and_text(&self) -> Option<(&str, &str)> {
         match self {
             Self::Toml(source) => Some((&source.name, source.text.as_deref()?)),

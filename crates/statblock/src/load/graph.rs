@@ -1,6 +1,6 @@
 //! Walks over dependencies. None of them recurses, as a chain may be as long as the rules.
 
-use crate::small::{Map, Sort};
+use std::collections::BTreeMap;
 use std::collections::VecDeque;
 
 /// Nodes are numbers from 0; an edge leads from a node to what it depends on or brings about.
@@ -59,7 +59,7 @@ impl Graph {
                         walk.pop();
                         if low[node] == position {
                             let mut members = open.split_off(position);
-                            members.order();
+                            members.sort_unstable();
                             members.iter().for_each(|&member| found.of[member] = found.members.len());
                             found.members.push(members);
                         }
@@ -85,7 +85,7 @@ impl Graph {
         is_goal: impl Fn(usize) -> bool,
         may_pass: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
-        let mut came_from = Map::new();
+        let mut came_from = BTreeMap::new();
         let mut queue = VecDeque::from([from]);
         while let Some(node) = queue.pop_front() {
             for &next in &self.edges[node] {

@@ -12,7 +12,6 @@ use super::tree::{Fields, Node, Place, Value};
 use super::{conform, disk, merge, parse};
 use crate::limits;
 use crate::names::{did_you_mean, nearest};
-use crate::small::IS_SMALL;
 
 pub(super) const PACKS: [(&str, &str); 3] = [
     ("adventure", include_str!("../../packs/adventure.toml")),
@@ -181,10 +180,7 @@ impl Layer {
                 }
                 continue;
             }
-            if IS_SMALL {
-                refusals.push(file.refusal_as_table());
-                continue;
-            }
+
             match table::find(file, report) {
                 Ok(tables) => draft.add_tables(tables, report),
                 Err(error) => refusals.push(error),
@@ -239,11 +235,9 @@ pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Repor
         refusals.into_iter().for_each(|error| report.reject(*error));
         return rules;
     }
-    if !IS_SMALL {
-        let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
-        for Draft { tree, kits } in &mut drafts {
-            kits.iter().for_each(|table| table.add_to(tree, &attributes, report));
-        }
+    let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
+    for Draft { tree, kits } in &mut drafts {
+        kits.iter().for_each(|table| table.add_to(tree, &attributes, report));
     }
     drafts.into_iter().for_each(|draft| merge::add_layer(&mut rules, draft.tree, report));
     rules

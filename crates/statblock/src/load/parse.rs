@@ -71,7 +71,7 @@ impl Converter<'_> {
             }
             DeValue::Float(float) => {
                 let fits = |value: &f64| !value.is_infinite() || float.as_str().contains("inf");
-                self.number(crate::small::parse_number(float.as_str()).filter(fits), place)
+                self.number(float.as_str().parse().ok().filter(fits), place)
             }
             DeValue::Datetime(_) => {
                 self.report.error(

@@ -1,5 +1,6 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +13,6 @@ use super::tree::{Node, Place};
 use crate::formula::Problem;
 use crate::limits;
 use crate::names::{Name, did_you_mean, nearest};
-use crate::small::{Map, Set, Sort};
 
 /// Where rules came from.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub(crate) trait Grid {
 pub(crate) struct Report {
     sources: Vec<Source>,
     /// By source.
-    grids: Map<usize, Arc<dyn Grid>>,
+    grids: BTreeMap<usize, Arc<dyn Grid>>,
     /// By source. A source is searched for a code when the first warning with that code points into it.
     allowances: Vec<Vec<Allowance>>,
     found: Vec<(Place, Diagnostic)>,
@@ -46,7 +46,7 @@ pub(crate) struct Report {
     /// Lines with a syntax error. What the parser made of them is a guess.
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
-    excused: Set<Name>,
+    excused: BTreeSet<Name>,
 }
 
 impl Report {
@@ -226,7 +226,7 @@ impl Report {
         for Summary { level, place, message, help } in self.folding.take().unwrap_or_default().summaries() {
             self.found.push((place, self.locate(level, place, &message, Some(&help))));
         }
-        self.found.order_by_key(|(place, _)| *place);
+        self.found.sort_by_key(|(place, _)| *place);
         self.found.dedup();
         if self.is_full() || self.remarks > limits::DIAGNOSTICS {
             let help = Some("put these right and check again");

@@ -1,9 +1,10 @@
 //! Rules as plain values that remember where they were written. Every way of writing rules ends here.
 
+use std::collections::BTreeMap;
+
 use crate::hash::StableHasher;
 use crate::names::Name;
 use crate::number;
-use crate::small::Map;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +19,7 @@ impl Place {
     pub(crate) const NOWHERE: Self = Self { source: usize::MAX, start: 0, end: 0 };
 }
 
-pub(crate) type Fields = Map<Name, Node>;
+pub(crate) type Fields = BTreeMap<Name, Node>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {

@@ -143,7 +143,7 @@ impl Rules {
 
 impl Book {
     /// The index of an id, if it is from this ruleset.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
         let (index, ruleset) = id.unpack();
         (ruleset == self.ruleset && index.get() < I::list(&self.names).len()).then_some(index)

@@ -14,6 +14,7 @@ mod tag;
 mod visibility;
 mod vital;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use ability::{Ability, Gate, Gauge, Scorer};
@@ -36,7 +37,6 @@ pub(crate) use vital::{Band, OnMaxChange, Vital};
 use crate::formula::{Curve, Function, Vocabulary};
 use crate::ids::*;
 use crate::names::{Name, Names};
-use crate::small::Map;
 
 /// Every definition of a ruleset. Each table is in the order of its list in `names`.
 #[derive(Debug)]
@@ -68,7 +68,7 @@ pub(crate) struct Book {
     pub time_scale: Option<AttributeIx>,
     pub auto_death: bool,
     /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
-    pub renames: Map<(&'static str, Name), Name>,
+    pub renames: BTreeMap<(&'static str, Name), Name>,
     pub visibility: Visibility,
     pub builtin: Builtin,
     /// Linked.

@@ -1,5 +1,7 @@
 //! Bringing placed state in line with the rules in force.
 
+use std::collections::BTreeMap;
+
 use crate::effect::{InstanceFlag, InstanceKey, InstanceRef, Values};
 use crate::engine::{Engine, Frame, OnFault, Owner, Retry, Tell, TouchIx, TouchedMark};
 use crate::error::Error;
@@ -9,7 +11,6 @@ use crate::handle::EntityRef;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::{AttributeIx, EffectIx, TagIx};
 use crate::rules::{Book, Effect, Entry, Mark, MarkKind, Operation};
-use crate::small::{Map, Sort};
 use crate::store::{Note, NoteKey, Slot, State};
 use crate::time::{self, NEVER};
 
@@ -19,7 +20,7 @@ pub(crate) struct Arrival {
     pub has_new_rules: bool,
     pub is_import: bool,
     /// For a reload: the attributes that stood at a baseline which has moved, each with its old value.
-    pub moved_baselines: Map<Slot, Vec<(AttributeIx, f64)>>,
+    pub moved_baselines: BTreeMap<Slot, Vec<(AttributeIx, f64)>>,
     /// Each with the tags and cues that it had in the image, sorted, unless the host has nothing to learn of them.
     pub(super) entities: Vec<(Slot, Option<Vec<Mark>>)>,
     /// Those that have opted in to bulk effects.
@@ -75,7 +76,7 @@ impl Engine<'_> {
     /// Every instance gets its numbers before any entity settles, since settling one can reach another.
     pub(crate) fn adapt(&mut self, arrival: &Arrival) {
         arrival.members.iter().for_each(|&slot| self.state.join_swarm(slot));
-        let mut totals = Map::new();
+        let mut totals = BTreeMap::new();
         for (key, gaps) in &arrival.gaps {
             let effect = self.state.instance(key.at).effect;
             totals
@@ -301,12 +302,12 @@ impl<'a> Engine<'a> {
             let was_stored = stored.binary_search(&mark).is_ok();
             TouchedMark { mark, was_held: was_stored && !is_import, is_noticed: was_stored, by: Tell::NONE }
         }));
-        touch.marks.order_distinct_by(|a, b| a.mark.cmp(&b.mark));
+        touch.marks.sort_unstable_by(|a, b| a.mark.cmp(&b.mark));
         touch.marks.dedup_by_key(|touched| touched.mark);
     }
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
-    fn doubt_all(&mut self, index: TouchIx, totals: &Map<(Slot, EffectIx), f64>) {
+    fn doubt_all(&mut self, index: TouchIx, totals: &BTreeMap<(Slot, EffectIx), f64>) {
         let slot = self.work.touches[index].slot;
         let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
@@ -351,7 +352,7 @@ impl<'a> Engine<'a> {
 
     fn hold_new_entries(&mut self, slot: Slot, hold: u64) {
         let (kind, given, frame) = self.taken_with(slot, hold);
-        let mut seen = Map::new();
+        let mut seen = BTreeMap::new();
         for (index, entry) in
             kind.contents(self.book).into_iter().flat_map(|contents| &contents.effects).enumerate()
         {
@@ -375,7 +376,7 @@ impl<'a> Engine<'a> {
 
 /// The positions of the holds that wait for the end of an ability which is not running.
 pub(super) fn orphaned_holds(book: &Book, state: &State, slot: Slot) -> Vec<usize> {
-    let (holder, mut unclaimed) = (state.reference(slot), Map::new());
+    let (holder, mut unclaimed) = (state.reference(slot), BTreeMap::new());
     let mut is_orphan = |held: &Held| {
         let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
         let is_on_target = held.kind == HoldKind::Target(ability);

@@ -1,12 +1,12 @@
 //! The report of a load, an import or a reload.
 
-use crate::small::Map;
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// The names that the state used and the rules no longer define. It prints a line for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
-    pub(super) names: Map<(&'static str, String), Option<String>>,
+    pub(super) names: BTreeMap<(&'static str, String), Option<String>>,
 }
 
 /// One name that was renamed or dropped.

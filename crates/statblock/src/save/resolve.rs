@@ -1,5 +1,7 @@
 //! From indices to stored names, and from stored names to the indices of whatever rules are in force.
 
+use std::collections::BTreeMap;
+
 use super::error::ensure;
 use super::{Changes, SaveError, image};
 use crate::command::{HitData, Scene};
@@ -9,7 +11,6 @@ use crate::ids::*;
 use crate::limits;
 use crate::names::{Name, NameList};
 use crate::rules::{Book, Clock, Listed, Operation, Params};
-use crate::small::Map;
 use crate::time::{NEVER, Nanos};
 
 /// How an image writes a name.
@@ -37,7 +38,7 @@ impl Spelling for String {
 #[derive(Default)]
 pub(crate) struct NameTable {
     pub names: Vec<String>,
-    positions: Map<String, u32>,
+    positions: BTreeMap<String, u32>,
 }
 
 impl From<Vec<String>> for NameTable {

@@ -111,27 +111,21 @@ impl<T: Journaled> Arena<T> {
     /// Small items get room for four at once, which saves two moves for little memory.
     const FIRST_CLASS: u32 = if size_of::<T>() <= 8 { 3 } else { 1 };
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn list(&self, span: Span<T>) -> &[T] {
         &self.items[span.range()]
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn get(&self, at: u32) -> &T {
         &self.items[at as usize]
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn get_mut(&mut self, at: u32, journal: &mut Journal) -> &mut T {
         let item = &mut self.items[at as usize];
         journal.note(|| Step::Wrote(at, *item));
         item
-    }
-
-    /// Whatever lies there, in use or not.
-    #[cfg_attr(not(statblock_small), inline(always))]
-    pub(super) fn peek(&self, at: usize) -> Option<&T> {
-        self.items.get(at)
     }
 
     /// Stores a list that will not grow.

@@ -1,14 +1,13 @@
 //! Fetching ahead. A change needs several records that lie far apart, and meets them hundreds of instructions
 //! apart, so each miss of the cache would be waited for by itself. Asking for them early overlaps the waits.
 
-use super::journal::Journaled;
 use super::{Slot, State};
 use crate::effect::InstanceRef;
 use crate::ids::AttributeIx;
 use crate::vital::Pool;
 
 /// Starts loading a place into the cache, without waiting for it.
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 #[allow(unsafe_code, unused_variables, reason = "a prefetch has no safe form, and some targets have none")]
 fn prefetch<T>(place: Option<&T>) {
     let Some(place) = place.map(std::ptr::from_ref) else { return };
@@ -25,56 +24,49 @@ fn prefetch<T>(place: Option<&T>) {
 }
 
 impl State {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_entity(&self, slot: Slot) {
         prefetch(self.generations.get(slot.get()));
         prefetch(self.hot.get(slot.get()));
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_lists(&self, slot: Slot) {
         prefetch(self.cold.get(slot.get()));
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_attribute(&self, slot: Slot, attribute: AttributeIx) {
         prefetch(self.column_cell(slot, attribute));
     }
 
-    /// Where the entity's pools lie if all entities have as many, which spares waiting for its record to say.
-    #[cfg_attr(not(statblock_small), inline(always))]
-    pub(crate) fn fetch_likely_pool(&self, slot: Slot) {
-        let stride = self.hot.first().map_or(0, |first| first.pools.len().next_power_of_two());
-        fetch_pool(Pool::arena(&self.arenas).peek(slot.get().wrapping_mul(stride)));
-    }
-
     /// Both ends, as it may lie across two cache lines.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_instance(&self, at: u32) {
         prefetch(Some(&self.instance(at).source));
         prefetch(Some(&self.instance(at).flags));
     }
 
     /// The rest are found through the records above, so they belong in a second round.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_first_pool(&self, slot: Slot) {
         fetch_pool(self.list::<Pool>(slot).first());
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_instance_list(&self, slot: Slot) {
         prefetch(self.list::<InstanceRef>(slot).first());
         prefetch(self.list::<InstanceRef>(slot).last());
     }
 
     /// A third round, for as many as most entities have.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn fetch_instances(&self, slot: Slot) {
         self.list::<InstanceRef>(slot).iter().take(6).for_each(|known| self.fetch_instance(known.at));
     }
 }
 
-#[cfg_attr(not(statblock_small), inline(always))]
+#[inline(always)]
 fn fetch_pool(pool: Option<&Pool>) {
     prefetch(pool.map(|pool| &pool.value));
     prefetch(pool.map(|pool| &pool.flags));

@@ -27,12 +27,12 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(super) fn note<T: Journaled>(&mut self, step: impl FnOnce() -> Step<T>) {
         self.push(|| T::entry(step()));
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(super) fn push(&mut self, entry: impl FnOnce() -> Entry) {
         if self.is_open {
             self.entries.push(entry());
@@ -80,17 +80,17 @@ macro_rules! arenas {
         }
 
         $(impl Journaled for $type {
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             fn entry(step: Step<Self>) -> Entry {
                 Entry::$variant(step)
             }
 
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             fn arena(arenas: &Arenas) -> &Arena<Self> {
                 &arenas.$field
             }
 
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             fn arena_mut(arenas: &mut Arenas) -> &mut Arena<Self> {
                 &mut arenas.$field
             }

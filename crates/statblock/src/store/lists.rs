@@ -23,12 +23,12 @@ pub(crate) trait PerEntity: Journaled {
 macro_rules! per_entity {
     ($($type:ty => $half:ident / $half_mut:ident . $field:ident,)*) => {$(
         impl PerEntity for $type {
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             fn span(state: &State, slot: Slot) -> Span<Self> {
                 state.$half[slot.get()].$field
             }
 
-            #[cfg_attr(not(statblock_small), inline(always))]
+            #[inline(always)]
             fn set_span(state: &mut State, slot: Slot, span: Span<Self>) {
                 state.$half_mut(slot).$field = span;
             }
@@ -48,12 +48,12 @@ per_entity! {
 
 /// Any entity's list.
 impl State {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn list<T: PerEntity>(&self, slot: Slot) -> &[T] {
         self.items(T::span(self, slot))
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn entry_mut<T: PerEntity>(&mut self, slot: Slot, position: usize) -> &mut T {
         self.item_mut(T::span(self, slot).start() + position as u32)
     }
@@ -100,17 +100,17 @@ impl State {
 
 /// Lists that belong to an instance, a hold or a running ability, whose owner releases them.
 impl State {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn items<T: Journaled>(&self, span: Span<T>) -> &[T] {
         T::arena(&self.arenas).list(span)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn item<T: Journaled>(&self, at: u32) -> &T {
         T::arena(&self.arenas).get(at)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn item_mut<T: Journaled>(&mut self, at: u32) -> &mut T {
         T::arena_mut(&mut self.arenas).get_mut(at, &mut self.journal)
     }
@@ -174,7 +174,7 @@ impl State {
 
 /// Notes.
 impl State {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn note(&self, slot: Slot, key: NoteKey) -> Option<Note> {
         let notes = self.list::<Note>(slot);
         notes.binary_search_by_key(&key, Note::key).ok().map(|position| notes[position])
@@ -211,7 +211,7 @@ impl State {
     }
 
     /// `None` for an entity whose time scale was never changed.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn pace(&self, slot: Slot) -> Option<Pace> {
         match self.flag(slot, Flag::Paced).then(|| self.list::<Note>(slot).first())? {
             Some(&Note::Pace(pace)) => Some(pace),

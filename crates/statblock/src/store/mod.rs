@@ -32,7 +32,7 @@ use crate::time::{Nanos, TICK_NOW};
 pub(crate) struct Slot(pub u32);
 
 impl Slot {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn get(self) -> usize {
         self.0 as usize
     }
@@ -172,7 +172,7 @@ impl State {
     }
 
     /// As [`Self::find`], but in a sandbox it finds nothing.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn find_own(&self, entity: EntityRef) -> Option<Slot> {
         let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
         (is_current && entity.generation % 2 == 1).then_some(Slot(entity.index))
@@ -236,7 +236,7 @@ impl State {
         self.hot[slot.get()].flags & flag as u16 != 0
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn has_any_flag(&self, slot: Slot, flags: u16) -> bool {
         self.hot[slot.get()].flags & flags != 0
     }

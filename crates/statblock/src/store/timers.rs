@@ -5,7 +5,6 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::Slot;
 use super::arena::growth;
-use crate::small::Sort;
 use crate::time::{NEVER, Nanos};
 
 /// Things due at one instant run in this order.
@@ -63,12 +62,12 @@ pub(crate) struct Timer {
 
 impl Timer {
     /// Orders timers, except those of one entity's vitals at one instant. It is never 0.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn key(&self) -> u128 {
         u128::from(self.time) << 64 | u128::from(self.turn.0)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn precedes(&self, other: &Self) -> bool {
         self.key() < other.key() || (self.key() == other.key() && self.subject < other.subject)
     }
@@ -136,7 +135,7 @@ impl Timers {
         self.not_before <= time
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn set(&mut self, timer: Timer) {
         if timer.time == NEVER {
             return;
@@ -179,7 +178,7 @@ impl Timers {
     }
 
     /// Takes the first timer, if it is due by `time`.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
         let (mut first, mut index) = (self.heap.peek().map(|Reverse(timer)| timer), LANES);
         for (position, lane) in self.lanes.iter().enumerate() {
@@ -207,7 +206,7 @@ impl Timers {
     }
 
     /// The timer so many places on in the lane of the one just taken.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn upcoming(&self, places: usize) -> Option<&Timer> {
         self.lanes.get(self.current)?.get(places)
     }
@@ -225,7 +224,7 @@ impl Timers {
         }
         let mut rest = std::mem::take(&mut self.heap).into_vec();
         rest.retain(|Reverse(timer)| holds(timer));
-        rest.order();
+        rest.sort_unstable();
         rest.dedup();
         self.heap = rest.into();
         self.credit = (self.len() as isize).max(LEAST_CREDIT);

@@ -72,7 +72,7 @@ impl Values {
         self.columns[column as usize].values[slot.get()] = value;
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     fn column(&self, attribute: AttributeIx) -> Option<(usize, &[f64])> {
         let column = self.usage.get(attribute.get())?.column as usize;
         Some((column, &self.columns.get(column)?.values))
@@ -90,18 +90,18 @@ impl Column {
 
 impl State {
     /// The quick half of reading an attribute; `None` says nothing.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         self.column_cell(slot, attribute).copied().filter(|value| !value.is_nan())
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn in_dense_column_of(&self, entity: EntityRef, attribute: AttributeIx) -> Option<f64> {
         let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
         self.in_dense_column(Slot(entity.index), attribute).filter(|_| is_current)
     }
 
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(super) fn column_cell(&self, slot: Slot, attribute: AttributeIx) -> Option<&f64> {
         self.values.column(attribute)?.1.get(slot.get())
     }
@@ -121,7 +121,7 @@ impl State {
     }
 
     /// As [`Self::set_cached`] where only a column can have the value, and gives what that had. Otherwise `None`.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn swap_in_column(
         &mut self,
         slot: Slot,

@@ -54,7 +54,7 @@ pub struct Anchor {
 }
 
 impl State {
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub(crate) fn pool_position(&self, slot: Slot, vital: VitalIx) -> Result<usize, usize> {
         match self.list::<Pool>(slot) {
             // Most entities have every vital, and then each is at its own index.

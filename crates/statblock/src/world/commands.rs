@@ -11,7 +11,6 @@ use crate::damage::HitResult;
 use crate::error::Error;
 use crate::handle::{BulkId, Entity, HoldId, InstanceId};
 use crate::ids::*;
-use crate::small::IS_SMALL;
 
 impl World {
     /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects.
@@ -24,15 +23,7 @@ impl World {
     }
 
     /// Runs one command as one transaction, and then whatever that sets off.
-    #[cfg_attr(not(statblock_small), inline(always))]
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
-        let is_plain = !IS_SMALL && self.recorder.is_none() && !self.host.is_replica();
-        let quiet = if is_plain { self.engine().run_quietly(&command.0) } else { None };
-        quiet.map_or_else(|| self.run_in_full(command), Ok)
-    }
-
-    #[inline(never)]
-    fn run_in_full(&mut self, command: &Command) -> Result<Outcome, Error> {
         self.host.check_authority()?;
         let result = self.engine().run(&command.0);
         self.note_command(command, &result);

@@ -1,5 +1,7 @@
 //! Previews: a command run for real, on copies of the few entities that it can reach.
 
+use std::collections::BTreeSet;
+
 use super::World;
 use crate::command::{BatchError, Command, Outcome};
 use crate::effect::{Instance, InstanceFlag, InstanceKey, InstanceRef};
@@ -9,7 +11,6 @@ use crate::event::{Event, EventLog};
 use crate::handle::EntityRef;
 use crate::hold::Held;
 use crate::rules::{Clock, Effect, OnResume};
-use crate::small::Set;
 use crate::store::{Note, Slot, State};
 use crate::vital::Pool;
 
@@ -90,7 +91,7 @@ impl World {
     /// The entities that the commands name, and all that those could involve without time passing. Sorted.
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
         let (book, state) = (self.rules.book(), &self.state);
-        let (mut reached, mut waiting) = (Set::new(), Vec::new());
+        let (mut reached, mut waiting) = (BTreeSet::new(), Vec::new());
         commands
             .iter()
             .for_each(|command| command.0.entities(&mut |index| waiting.extend(state.find_index(index))));

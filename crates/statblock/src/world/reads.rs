@@ -56,7 +56,7 @@ impl World {
 /// Attributes and tags.
 impl World {
     /// An attribute's current value. It is cached, so reading it every frame is fine.
-    #[cfg_attr(not(statblock_small), inline(always))]
+    #[inline(always)]
     pub fn value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
         let (reader, (index, ruleset)) = (self.reader(), attribute.unpack());
         // No column has a value for an unused slot or an index out of range, so those need no checks here.

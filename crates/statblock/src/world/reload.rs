@@ -1,5 +1,6 @@
 //! Swapping the rules under a running world, and rolling it back.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use super::World;
@@ -10,7 +11,6 @@ use crate::handle::{Entity, WorldMark};
 use crate::ids::*;
 use crate::rules::{Book, MarkKind, Rules};
 use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::small::{Map, Sort};
 use crate::store::{Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
@@ -129,7 +129,7 @@ impl World {
 
     /// An image leaves out what stands at its baseline, so events need these to say what the value was.
     fn moved_baselines(&self, new: &Book) -> MovedBaselines {
-        let (reader, mut by_kit) = (self.reader(), Map::new());
+        let (reader, mut by_kit) = (self.reader(), BTreeMap::new());
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
             let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.book, new, kit));
@@ -194,7 +194,7 @@ impl World {
 }
 
 /// By entity, attributes of the new rules with their values under the old. Sorted.
-type MovedBaselines = Map<Slot, Vec<(AttributeIx, f64)>>;
+type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
 
 /// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
 fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
@@ -203,7 +203,7 @@ fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx,
         .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
         .filter(|&(was, is)| old.kit_value(kit, was) != new.kit_value(new_kit, is))
         .collect();
-    pairs.order_by_key(|&(_, is)| is);
+    pairs.sort_by_key(|&(_, is)| is);
     pairs.dedup_by_key(|&mut (_, is)| is);
     pairs
 }

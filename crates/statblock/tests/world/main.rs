@@ -13,7 +13,7 @@ mod scene;
 // Properties.
 mod atomicity;
 mod consistency;
-mod quiet;
+
 mod restoration;
 mod step_size;
 

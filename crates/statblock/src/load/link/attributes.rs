@@ -1,5 +1,7 @@
 //! The order in which attributes depend on each other, what follows each, and their values at rest.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::ids::{AttributeIx, EffectIx, Ix, KitIx, Table};
 use crate::load::graph::{Graph, spell};
@@ -7,7 +9,6 @@ use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{Book, Followers, Modifier};
-use crate::small::{Map, Set};
 use crate::{limits, number};
 
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
@@ -141,7 +142,8 @@ fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) 
         Step::Base(_) => None,
     });
     let in_kit = || {
-        let edges: Map<usize, Step> = cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])).collect();
+        let edges: BTreeMap<usize, Step> =
+            cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])).collect();
         book.kits.iter().find_map(|(index, kit)| {
             let (attribute, _) = kit.bases.iter().find(|(attribute, base)| {
                 let next = edges.get(&Step::Base(*attribute).number(book));
@@ -254,7 +256,7 @@ fn kit_values(book: &Book, kit: KitIx, rules: &Node, report: &mut Report) -> Vec
     let touched = bases.iter().flat_map(|(attribute, _)| {
         book.attributes[*attribute].base_followers.attributes.iter().chain([attribute])
     });
-    let mut pending: Set<_> = touched.map(ranked).collect();
+    let mut pending: BTreeSet<_> = touched.map(ranked).collect();
     while let Some((_, index)) = pending.pop_first() {
         let attribute = &book.attributes[index];
         let value = entity.value(index).unwrap_or_else(|| {
@@ -279,14 +281,14 @@ struct AtRest<'a> {
     book: &'a Book,
     bases: &'a [(AttributeIx, Formula)],
     /// Where they differ from the defaults.
-    values: Map<AttributeIx, f64>,
+    values: BTreeMap<AttributeIx, f64>,
     /// Whether the value in hand builds on something whose mistake has been reported.
     tainted: std::cell::Cell<bool>,
 }
 
 impl<'a> AtRest<'a> {
     fn new(book: &'a Book, bases: &'a [(AttributeIx, Formula)]) -> Self {
-        Self { book, bases, values: Map::new(), tainted: false.into() }
+        Self { book, bases, values: BTreeMap::new(), tainted: false.into() }
     }
 
     /// `None` if it is not finite through a fault of its own; NaN if through an earlier one.

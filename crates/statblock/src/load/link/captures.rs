@@ -1,5 +1,7 @@
 //! What an instance must remember of its source, because it asks after the application.
 
+use std::collections::BTreeSet;
+
 use crate::formula::{Formula, Query, Var, Who};
 use crate::ids::{CalculationIx, EffectIx, Ix};
 use crate::limits;
@@ -7,7 +9,6 @@ use crate::load::graph::Graph;
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{Action, ActionKind, Book, Effect, Method, Modifier};
-use crate::small::Set;
 
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     let asked = everything_asked(book);
@@ -80,10 +81,10 @@ fn everything_asked(book: &Book) -> Asked {
 
 #[derive(Default)]
 struct Needs {
-    queries: Set<Query>,
+    queries: BTreeSet<Query>,
     native: bool,
     /// Effects that are applied with the same source.
-    applied: Set<EffectIx>,
+    applied: BTreeSet<EffectIx>,
 }
 
 impl Needs {

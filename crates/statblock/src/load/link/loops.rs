@@ -1,11 +1,12 @@
 //! Rules that would run for ever, or switch themselves on and off without end.
 
+use std::collections::BTreeSet;
+
 use crate::ids::{CrossAffectIx, EffectIx, Ix, TagIx};
 use crate::load::graph::{Graph, spell};
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{ActionKind, Book, Effect};
-use crate::small::Set;
 
 pub(super) fn check(book: &Book, rules: &Node, report: &mut Report) {
     check_applications(book, rules, report);
@@ -170,7 +171,7 @@ fn is_conditional(effect: &Effect) -> bool {
         .any(|tags| !tags.is_empty())
 }
 
-fn held_effects(book: &Book) -> Set<EffectIx> {
+fn held_effects(book: &Book) -> BTreeSet<EffectIx> {
     let holds = (book.kits.rows().iter().map(|kit| &kit.hold))
         .chain(book.areas.rows().iter().map(|area| &area.hold))
         .chain(book.cross_affects.rows().iter().map(|cross_affect| &cross_affect.hold))

@@ -11,7 +11,6 @@ use super::report::Report;
 use super::tree::Node;
 use crate::ids::{DiminishingIx, Table, TagIx};
 use crate::rules::{Book, Rosters};
-use crate::small::Sort;
 
 /// `rules` is the tree that `book` was read from, which knows the places.
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
@@ -42,7 +41,7 @@ fn index_effects(book: &mut Book) {
     }
     for index in book.effects.indices() {
         let mut under = sorted(book.effects[index].tags.iter().flat_map(|&tag| book.lineage(tag)));
-        under.order_by_cached_key(|&tag| Reverse(book.lineage(tag).count()));
+        under.sort_by_cached_key(|&tag| Reverse(book.lineage(tag).count()));
         let effect = &mut book.effects[index];
         effect.immunities = under.iter().filter_map(|&tag| book.tags[tag].immunity).collect();
         effect.diminishing = sorted(under.iter().flat_map(|&tag| &diminished[tag]).copied());

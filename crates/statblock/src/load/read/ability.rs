@@ -1,5 +1,7 @@
 //! Abilities, with their gates and scorers.
 
+use std::collections::BTreeMap;
+
 use super::action::Site;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
@@ -9,7 +11,6 @@ use crate::load::code::Code;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
 use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
-use crate::small::{Map, Sort};
 
 /// The keys that only matter while an ability runs.
 const WHILE_ACTIVE: [&str; 7] =
@@ -74,7 +75,7 @@ impl Reader<'_> {
             let vital = self.resolve(name, cost.key, &self.names.vitals, "vital");
             costs.extend(vital.zip(self.formula(cost, scope, Wanted::NOT_NEGATIVE)));
         }
-        costs.order_by_key(|&(vital, _)| vital);
+        costs.sort_by_key(|&(vital, _)| vital);
         costs
     }
 
@@ -113,7 +114,7 @@ impl Reader<'_> {
 
     /// One cooldown cannot be counted in two clocks.
     pub(super) fn check_cooldown_groups(&mut self) {
-        let mut first_in = Map::new();
+        let mut first_in = BTreeMap::new();
         for (name, ability) in self.rules.at("abilities").fields().filter(|(_, ability)| !ability.incomplete)
         {
             let Some(group) = ability.at("cooldown_group").text() else { continue };

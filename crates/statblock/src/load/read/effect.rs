@@ -1,5 +1,7 @@
 //! Effects, with their modifiers, stacking and triggers.
 
+use std::collections::BTreeMap;
+
 use super::action::{Site, is_live};
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
@@ -13,7 +15,6 @@ use crate::rules::{
     Absorb, Diminishing, Effect, Followers, Layout, Mode, Modifier, Occasion, OnResume, Operation, Stacking,
     Trigger,
 };
-use crate::small::Map;
 
 /// Any of these keys makes an effect last.
 const LASTING: [&str; 9] =
@@ -289,7 +290,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_statuses(&mut self) {
-        let mut owners = Map::new();
+        let mut owners = BTreeMap::new();
         for (name, effect) in self.rules.at("effects").fields() {
             let Some(status) = effect.at("status").text() else { continue };
             let owner = *owners.entry(status).or_insert(name);

@@ -1,5 +1,6 @@
 //! Curves, named functions and calculations: the definitions that other formulas and numbers pass through.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::number::{Wanted, faulty};
@@ -11,7 +12,6 @@ use crate::load::declare::check_word;
 use crate::load::graph::{Graph, spell};
 use crate::load::tree::{Node, Value};
 use crate::rules::{Calculation, Method};
-use crate::small::{Map, Set};
 
 impl Reader<'_> {
     pub(super) fn curve(&mut self, curve: &Node) -> Option<Arc<Curve>> {
@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 
     fn function(&mut self, function: &Node) -> Option<Arc<Function>> {
-        let (mut arguments, mut seen) = (Vec::new(), Set::new());
+        let (mut arguments, mut seen) = (Vec::new(), BTreeSet::new());
         for node in function.at("args").items() {
             let name = &**node.text()?;
             check_word(name, node.place, self.report);
@@ -148,7 +148,7 @@ impl Reader<'_> {
 
     /// Points out the calculations that are native, unused or copies.
     pub(super) fn review_calculations(&mut self) {
-        let mut first_with = Map::new();
+        let mut first_with = BTreeMap::new();
         for (index, name) in self.names.calculations.iter() {
             let node = self.rules.at("calculations").at(name);
             if let Method::Native { .. } = self.calculations[index].method {

@@ -1,5 +1,7 @@
 //! Kits, items, areas, surfaces, cross-affects and the innate hold.
 
+use std::collections::BTreeSet;
+
 use super::Reader;
 use super::effect::is_instant;
 use super::number::Wanted;
@@ -9,7 +11,6 @@ use crate::ids::{Table, TagIx, VitalIx};
 use crate::load::code::Code;
 use crate::load::tree::Node;
 use crate::rules::{Area, CrossAffect, Entry, Grant, Hold, Kit, Vital};
-use crate::small::{Set, Sort};
 
 impl Reader<'_> {
     pub(super) fn hold(&mut self, node: &Node) -> Hold {
@@ -58,7 +59,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn innate(&mut self) -> Hold {
-        let mut seen = Set::new();
+        let mut seen = BTreeSet::new();
         let mut effects = self.list(self.rules.at("innate"), |reader, node| {
             let entry = reader.held_effect(node, Scope::of(Whose::Parties))?;
             // Equal entries have been merged already.
@@ -71,7 +72,7 @@ impl Reader<'_> {
             }
             Some(entry)
         });
-        effects.order_by_key(|entry| entry.effect);
+        effects.sort_by_key(|entry| entry.effect);
         Hold { effects, ..Hold::default() }
     }
 
@@ -81,7 +82,7 @@ impl Reader<'_> {
             let attribute = self.resolve(name, base.key, &self.names.attributes, "attribute");
             bases.extend(attribute.zip(self.formula(base, followed(), Wanted::ANY)));
         }
-        bases.order_by_key(|&(attribute, _)| attribute);
+        bases.sort_by_key(|&(attribute, _)| attribute);
         let is_kept = |vital: &VitalIx| !is_left_out(&vitals[*vital].max);
         Kit {
             hold: self.hold(node),
@@ -94,8 +95,8 @@ impl Reader<'_> {
         }
     }
 
-    fn kit_vitals(&mut self, list: &Node) -> Set<VitalIx> {
-        let mut listed = Set::new();
+    fn kit_vitals(&mut self, list: &Node) -> BTreeSet<VitalIx> {
+        let mut listed = BTreeSet::new();
         for item in list.items() {
             if let Some(vital) = self.find(item, &self.names.vitals, "vital")
                 && !listed.insert(vital)

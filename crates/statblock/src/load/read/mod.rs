@@ -12,6 +12,7 @@ mod stat;
 mod traps;
 mod visibility;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::conform::alternatives;
@@ -23,7 +24,6 @@ use crate::ids::*;
 use crate::limits;
 use crate::names::{Name, NameList, Names};
 use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
-use crate::small::{Map, Set, Sort};
 use number::Wanted;
 
 struct Reader<'a> {
@@ -37,9 +37,9 @@ struct Reader<'a> {
     functions: Table<FunctionIx, Option<Arc<Function>>>,
     attributes: Table<AttributeIx, Attribute>,
     calculations: Table<CalculationIx, Calculation>,
-    used_calculations: Set<CalculationIx>,
+    used_calculations: BTreeSet<CalculationIx>,
     /// The effects that any formula asks about.
-    queried: Set<EffectIx>,
+    queried: BTreeSet<EffectIx>,
 }
 
 pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
@@ -52,8 +52,8 @@ pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
         functions: Table::default(),
         attributes: Table::default(),
         calculations: Table::default(),
-        used_calculations: Set::new(),
-        queried: Set::new(),
+        used_calculations: BTreeSet::new(),
+        queried: BTreeSet::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -223,7 +223,7 @@ impl<'a> Reader<'a> {
             Some((self.names.params.find(name)?, self.constant(node, Wanted::ANY)?))
         });
         let mut defaults: Vec<_> = defaults.collect();
-        defaults.order_by_key(|&(param, _)| param);
+        defaults.sort_by_key(|&(param, _)| param);
         Params(defaults)
     }
 
@@ -249,7 +249,7 @@ impl<'a> Reader<'a> {
                 self.report.unknown(node.key, "param", name, known(), &help);
             }
         }
-        given.order_by_key(|&(param, _)| param);
+        given.sort_by_key(|&(param, _)| param);
         given
     }
 
@@ -276,11 +276,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn renames(&mut self) -> Map<(&'static str, Name), Name> {
-        let mut renames = Map::new();
+    fn renames(&mut self) -> BTreeMap<(&'static str, Name), Name> {
+        let mut renames = BTreeMap::new();
         for (kind, names) in declare::lists(self.names) {
             let Some(table) = self.rules.at("renames").get(kind) else { continue };
-            let known: Set<&str> = names.iter().map(|name| &**name).collect();
+            let known: BTreeSet<&str> = names.iter().map(|name| &**name).collect();
             for (old, node) in table.fields() {
                 let Some(new) = node.text() else { continue };
                 if !known.contains(&**new) {
@@ -301,7 +301,7 @@ fn param_list(owner: &Node, names: &Names) -> Vec<ParamIx> {
 
 pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.into_iter().collect();
-    items.order();
+    items.sort_unstable();
     items.dedup();
     items
 }

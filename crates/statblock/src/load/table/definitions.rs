@@ -14,7 +14,6 @@ use crate::load::report::{Grid, Report};
 use crate::load::schema::{Form, Shape};
 use crate::load::tree::{Fields, Node, Value};
 use crate::names::{Name, did_you_mean, nearest};
-use crate::small::Sort;
 
 /// The heading of the names, the section that the rows go to, and their form.
 const SUBJECTS: [(&str, &str, Form); 3] = [
@@ -212,7 +211,7 @@ impl Reader<'_> {
             fields.insert("base".into(), self.node(Value::Table(bases), record.name));
         }
         if !points.is_empty() {
-            points.order_by(|(a, _), (b, _)| a.total_cmp(b));
+            points.sort_by(|(a, _), (b, _)| a.total_cmp(b));
             let points = points.into_iter().map(|(_, point)| point).collect();
             fields.insert("points".into(), self.node(Value::List(points), record.name));
         }

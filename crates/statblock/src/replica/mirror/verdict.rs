@@ -46,7 +46,7 @@ impl Mirror {
         if self.predicted_cooldowns.is_empty() || !is_near {
             return Cooldowns::default();
         }
-        self.engine().advance(now);
+        self.engine().advance(now, crate::engine::Overrun::Stop);
         self.predicted.truncate(0);
         let expect = |&(entity, ability)| Some((entity, ability, self.recharge_time(entity, ability)?));
         Cooldowns(self.predicted_cooldowns.iter().filter_map(expect).collect())

@@ -1,5 +1,7 @@
 //! Placing one entity: its time, stats, holds and tags.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Placer;
 use crate::hold::{Held, HoldKind, Part};
 use crate::ids::*;
@@ -9,7 +11,6 @@ use crate::save::SaveError;
 use crate::save::error::ensure;
 use crate::save::image::{self, Extension, HoldOf, Value};
 use crate::save::resolve::{Spelling, finite};
-use crate::small::{Map, Set, Sort};
 use crate::store::{BaseChange, Flag, Note, NoteKey, Slot};
 use crate::time::{self, NEVER, Pace, SECOND};
 use crate::vital::{Pool, PoolFlag};
@@ -27,7 +28,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
         let mut later_values = self.extensions(slot, body)?;
-        let mut dropped_holds = Set::new();
+        let mut dropped_holds = BTreeSet::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
                 dropped_holds.insert(hold.serial);
@@ -38,7 +39,7 @@ impl<N: Spelling> Placer<'_, N> {
             .iter()
             .filter(|known| known.hold.is_none_or(|hold| !dropped_holds.contains(&hold)))
             .collect();
-        instances.order_by_key(|instance| instance.serial);
+        instances.sort_by_key(|instance| instance.serial);
         for instance in instances {
             let later_values = later_values.remove(&instance.serial).unwrap_or_default();
             self.instance(slot, instance, &later_values)
@@ -66,8 +67,8 @@ impl<N: Spelling> Placer<'_, N> {
         &mut self,
         slot: Slot,
         body: &image::Body<N>,
-    ) -> Result<Map<u64, Vec<Value<N>>>, SaveError> {
-        let mut values: Map<u64, Vec<_>> = Map::new();
+    ) -> Result<BTreeMap<u64, Vec<Value<N>>>, SaveError> {
+        let mut values: BTreeMap<u64, Vec<_>> = BTreeMap::new();
         for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
             match extension {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
@@ -277,7 +278,7 @@ impl<N: Spelling> Placer<'_, N> {
         for cue in &body.cues {
             stored.extend(self.resolver.find::<CueId>(cue)?.map(Mark::cue));
         }
-        stored.order();
+        stored.sort_unstable();
         stored.dedup();
         let held =
             [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(slot, kind));

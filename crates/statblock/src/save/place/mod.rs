@@ -4,6 +4,8 @@ mod abilities;
 mod body;
 mod instances;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::adapt::Arrival;
 use super::error::ensure;
 use super::image::{Extension, Image};
@@ -14,9 +16,6 @@ use crate::handle::{Entity, EntityRef};
 use crate::ids::*;
 use crate::limits;
 use crate::rules::{Book, Clock, Mark};
-#[cfg(feature = "save")]
-use crate::small::Set;
-use crate::small::{Map, Sort};
 use crate::store::{Globals, Slot, State};
 use crate::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 
@@ -31,14 +30,14 @@ pub(crate) struct Placer<'a, N: Spelling> {
     foreign: Option<Foreign>,
     serials: Vec<u64>,
     /// Those that have yet to be placed, by the handle of their entity.
-    extensions: Map<u64, Vec<&'a Extension<N>>>,
+    extensions: BTreeMap<u64, Vec<&'a Extension<N>>>,
     /// The clock of each cooldown, once one is needed.
-    cooldown_clocks: Map<CooldownIx, Clock>,
+    cooldown_clocks: BTreeMap<CooldownIx, Clock>,
 }
 
 struct Foreign {
-    serials: Map<u64, u64>,
-    handles: Map<u64, EntityRef>,
+    serials: BTreeMap<u64, u64>,
+    handles: BTreeMap<u64, EntityRef>,
 }
 
 impl<'a, N: Spelling> Placer<'a, N> {
@@ -52,8 +51,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
             then: 0,
             foreign: None,
             serials: Vec::new(),
-            extensions: Map::new(),
-            cooldown_clocks: Map::new(),
+            extensions: BTreeMap::new(),
+            cooldown_clocks: BTreeMap::new(),
         }
     }
 
@@ -103,13 +102,13 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
             .chain(body.running.iter().map(|running| running.serial))
             .chain([body.birth]);
-        let old_serials: Set<u64> = old_serials.filter(|&old| old > 0).collect();
+        let old_serials: BTreeSet<u64> = old_serials.filter(|&old| old > 0).collect();
         let serials = old_serials.into_iter().map(|old| self.state.next_serial().map(|new| (old, new)));
         let serials = serials
             .collect::<Result<_, _>>()
             .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
         self.foreign =
-            Some(Foreign { serials, handles: Map::from([(body.handle, self.state.reference(slot))]) });
+            Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
         (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
             (image.now, image.rules != self.book.fingerprint, true);
         self.body(slot, body)?;
@@ -126,7 +125,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
 
     fn finish(mut self) -> Result<(Arrival, Changes), SaveError> {
         ensure!(self.extensions.is_empty(), "an extension is about an entity that is missing");
-        self.serials.order();
+        self.serials.sort_unstable();
         if let Some(pair) = self.serials.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));
         }
