@@ -1,67 +1,44 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
-mod ability;
-mod attribute;
-pub mod build;
-mod bulk;
-mod calculation;
-mod command;
-mod damage;
-mod effect;
+// `tests/layers.rs` has the order in which these may import each other.
+mod api;
+mod base;
 mod engine;
-mod error;
-mod event;
 mod formula;
-mod handle;
-mod hash;
-mod hold;
-mod ids;
-mod limits;
 mod load;
-mod names;
-mod number;
-
-mod random;
-#[cfg(feature = "save")]
-mod record;
-#[cfg(feature = "replica")]
-#[doc(hidden)]
-pub mod replica;
+mod persist;
+mod query;
 mod rules;
-mod save;
-
-mod store;
-mod tag;
-mod time;
-mod vital;
+mod state;
 mod world;
 
-pub use attribute::{Contribution, Contributor, Explanation};
-pub use bulk::BulkEffect;
-pub use calculation::{CalculationContext, NativeCalculation, WorldView};
-pub use command::{
-    Activation, Aim, BatchError, Command, CommandQueue, CustomHold, Hit, HitData, Outcome, Ticket, With,
+pub use api::{
+    Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
+    EventKind, Field, Hit, HitData, HitResult, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
+    Ticket, With,
 };
-pub use damage::HitResult;
-pub use effect::{Inactive, InstanceView};
-pub use error::{Error, ErrorKind, Failure, Place, Reason};
-pub use event::{Detail, Event, EventKind, Field, Limit, NamedEvent, RemovalCause, SourceKind};
-pub use handle::{BulkId, Entity, HoldId, InstanceId};
-pub use hold::{HoldSource, HoldView};
-pub use ids::{
+pub use base::error::{Error, ErrorKind, Failure, Place, Reason};
+pub use base::handle::{BulkId, Entity, HoldId, InstanceId};
+pub use base::ids::{
     AbilityId, AreaId, AttributeId, CalculationId, ClockId, CueId, DamageTypeId, EffectId, FunctionId,
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
-/// What `statblock-scenario` prints its failures with.
-#[doc(hidden)]
-pub use load::printout;
-/// How `statblock-scenario` reads its files.
-#[doc(hidden)]
-pub use load::text;
-pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport};
+pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport, build};
 #[cfg(feature = "save")]
-pub use record::{Checks, Divergence, Recording, Replay, ReplayError};
+pub use persist::record::{Checks, Divergence, Recording};
+pub use persist::save::{Change, Changes, SaveError, SaveErrorKind};
+pub use query::{
+    CalculationContext, Contribution, Contributor, Explanation, HoldSource, HoldView, Inactive, InstanceView,
+    NativeCalculation, WorldView,
+};
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
-pub use save::{Change, Changes, SaveError, SaveErrorKind};
-pub use vital::{Anchor, Reading};
 pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
+#[cfg(feature = "save")]
+pub use world::{Replay, ReplayError};
+
+// For the project's other crates alone.
+#[doc(hidden)]
+pub use load::{printout, text};
+#[cfg(feature = "replica")]
+#[doc(hidden)]
+pub use world::replica;

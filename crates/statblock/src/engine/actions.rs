@@ -1,17 +1,14 @@
 //! Staging the actions of effects, abilities, triggers and vitals.
 
-use super::{Deferred, Engine, Frame, Rank, Spot, Task};
-use crate::calculation::Feeds;
-use crate::damage::Blow;
-use crate::effect::Values;
-use crate::error::{Error, ErrorKind};
+use super::{Blow, Engine, Move, Rank, Task, Values};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::EntityRef;
+use crate::base::ids::ParamIx;
+use crate::base::{limits, number};
 use crate::formula::{Formula, Who};
-use crate::handle::EntityRef;
-use crate::ids::ParamIx;
+use crate::query::{Feeds, Frame};
 use crate::rules::{Action, ActionKind, Entry};
-use crate::store::Slot;
-use crate::vital::Move;
-use crate::{limits, number};
+use crate::state::{Deferred, Slot, Spot};
 
 impl Engine<'_> {
     #[inline]
@@ -194,8 +191,8 @@ impl Engine<'_> {
         params: &[(ParamIx, Formula)],
         frame: &Frame,
         spot: Spot,
-    ) -> Result<crate::effect::ParamValues, Error> {
-        let mut values = crate::effect::ParamValues::new();
+    ) -> Result<crate::engine::ParamValues, Error> {
+        let mut values = crate::engine::ParamValues::new();
         for (param, formula) in params {
             values.push((*param, self.number(formula, frame, spot)?));
         }

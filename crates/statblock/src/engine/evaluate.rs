@@ -1,10 +1,13 @@
 //! Evaluating formulas inside a transaction, with its dice.
 
-use super::{Captured, Engine, Frame, FrameEnv, Spot};
-use crate::error::Error;
+use super::Engine;
+use crate::base::error::Error;
+use crate::base::random::Dice;
+use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
-use crate::random::Dice;
-use crate::time::{self, NEVER, Nanos};
+use crate::formula::Who;
+use crate::query::{Captured, Frame, FrameEnv};
+use crate::state::{InstanceKey, Owner, Spot};
 
 impl Engine<'_> {
     /// A finite number, or the failure that names `spot`.
@@ -63,7 +66,8 @@ impl Engine<'_> {
         frame: &Frame,
         spot: Spot,
     ) -> Result<bool, Error> {
-        if self.optional(condition, frame, spot)?.is_some_and(|value| crate::number::equal(value, 0.0)) {
+        if self.optional(condition, frame, spot)?.is_some_and(|value| crate::base::number::equal(value, 0.0))
+        {
             return Ok(false);
         }
         let chance = self.optional(chance, frame, spot)?;
@@ -94,5 +98,35 @@ impl Engine<'_> {
             chances.push(spot.place(self.book));
         }
         result
+    }
+}
+
+impl Engine<'_> {
+    /// The frame for an instance's later formulas, over a copy of its cells.
+    #[inline]
+    pub(crate) fn instance_frame(&mut self, key: InstanceKey) -> Frame {
+        let instance = self.state.instance(key.at);
+        let (owner, effect) = (Owner::Effect(instance.effect), &self.book.effects[instance.effect]);
+        let (layout, start) = (&effect.layout, self.work.cells.end());
+        if layout.len > 0 {
+            self.work.cells.0.extend_from_slice(self.state.cells(effect, instance));
+        }
+        let place = |offset: usize| start + offset as u32;
+        let captured = Captured {
+            owner,
+            who: Who::Source,
+            at: place(layout.captures),
+            last_seen: place(layout.last_seen),
+        };
+        Frame {
+            source_kind: instance.source_kind,
+            magnitude: instance.magnitude,
+            stacks: instance.stacks,
+            params: start,
+            captured: (!effect.captures.is_empty()).then_some(captured),
+            scene: layout.context.filter(|&offset| self.state.cell(instance, offset) != 0).map(place),
+            instance: Some(key),
+            ..Frame::new(owner, instance.source, self.state.reference(key.slot))
+        }
     }
 }

@@ -4,15 +4,14 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Engine, Frame, OnFault};
-use crate::effect::{InstanceKey, Raised};
-use crate::event::{Detail, Limit};
-use crate::handle::EntityRef;
-use crate::ids::{AbilityIx, EffectIx, VitalIx};
-use crate::limits;
+use super::{Emptied, Engine, OnFault, Raised};
+use crate::api::{Detail, Limit};
+use crate::base::handle::EntityRef;
+use crate::base::ids::{AbilityIx, EffectIx, VitalIx};
+use crate::base::limits;
+use crate::query::Frame;
 use crate::rules::{Action, Book};
-use crate::store::Slot;
-use crate::vital::Emptied;
+use crate::state::{InstanceKey, Slot};
 
 pub(crate) struct Job {
     slot: Slot,

@@ -1,16 +1,14 @@
 //! Spawning and despawning.
 
-use super::{Engine, Frame, OnFault, Owner};
-use crate::command::With;
-use crate::effect::Values;
-use crate::error::{Error, ErrorKind};
-use crate::event::{Detail, RemovalCause};
-use crate::handle::{Entity, EntityRef};
-use crate::hold::HoldKind;
-use crate::ids::{CueIx, KitId};
-use crate::limits;
+use super::{Engine, OnFault, Values};
+use crate::api::{Detail, RemovalCause, With};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::{CueIx, KitId};
+use crate::base::limits;
+use crate::query::Frame;
 use crate::rules::MarkKind;
-use crate::store::Slot;
+use crate::state::{HoldKind, Owner, Slot};
 
 impl Engine<'_> {
     pub(super) fn spawn(&mut self, kit: Option<&With<KitId>>) -> Result<Entity, Error> {
@@ -78,7 +76,7 @@ impl Engine<'_> {
         }
         // One transaction each keeps the scratch space small, however many there are.
         for &follower in &followers {
-            let is_bound = |instance: &crate::effect::Instance| {
+            let is_bound = |instance: &crate::state::Instance| {
                 instance.source == entity.reference()
                     && self.book.effects[instance.effect].is_bound_to_source()
             };

@@ -5,35 +5,44 @@
 //! **Settle** follows their consequences until nothing moves, and then reports the net change. Until the resulting
 //! attributes are known to be finite, every write is journaled, and a failure puts all of it back.
 
+mod ability;
 mod actions;
+mod attribute;
+mod bulk;
+mod calculation;
+mod commands;
+mod damage;
+mod effect;
 mod evaluate;
-mod frame;
+mod hold;
 mod jobs;
 mod lifecycle;
-mod orders;
-mod pace;
-mod reader;
 mod retry;
 mod schedule;
 mod settle;
+mod tag;
 mod tick;
+mod time_scale;
 mod timers;
-mod touch;
+mod vital;
 mod work;
 
-pub(crate) use frame::{Captured, Frame, FrameEnv, Owner, Spot};
-pub(crate) use jobs::{Rank, Routine, Task};
-pub(crate) use reader::{Host, Reader};
+use crate::api::{Detail, EventKind, EventLog, Limit};
+use crate::base::error::Error;
+use crate::base::handle::{Entity, EntityRef};
+use crate::query::{Host, Reader};
+use crate::rules::{Action, Book};
+use crate::state::{Slot, State};
+pub(crate) use damage::Blow;
+pub(crate) use effect::apply::{ParamValues, Values};
+pub(crate) use effect::trigger::Raised;
+pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
 pub(crate) use retry::Retry;
 pub(crate) use schedule::Overrun;
-pub(crate) use touch::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark};
+pub(crate) use vital::change::{Move, PoolChange};
+pub(crate) use vital::death::Emptied;
+pub(crate) use vital::fit::Woken;
 pub(crate) use work::{RunningTurn, Work};
-
-use crate::error::Error;
-use crate::event::{Detail, EventKind, EventLog, Limit};
-use crate::handle::{Entity, EntityRef};
-use crate::rules::{Action, Book};
-use crate::store::{Slot, State};
 
 /// A world while it changes. Each domain adds its own operations to it.
 pub(crate) struct Engine<'a> {

@@ -4,12 +4,10 @@
 //! change when its cause goes, as when a suspended effect is removed. So such an entity is flagged, and after each
 //! command that changes it, the stopped parts get another try. A try that loops again leaves no trace.
 
-use super::{Engine, OnFault, Reader, TouchIx};
-use crate::effect::{InstanceFlag, InstanceRef};
-use crate::error::{Error, ErrorKind};
-use crate::store::{Flag, Slot};
-use crate::vital::{Pool, PoolFlag};
-use crate::{limits, number};
+use super::{Engine, OnFault};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::limits;
+use crate::state::{Flag, InstanceRef, Pool, PoolFlag, Slot, TouchIx};
 
 /// How much to try again. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,33 +18,6 @@ pub(crate) enum Retry {
     Effects,
     /// Pools that rest on the edge of a band. Only time shows whether those still turn round, so the try is visible.
     Bands,
-}
-
-impl Reader<'_> {
-    /// Whether a cut-off has left anything on the entity out of line with the rules.
-    pub(crate) fn is_unsettled(self, slot: Slot) -> bool {
-        self.has_stopped_effects(slot) || self.state.pools(slot).any(|pool| self.is_out_of_line(slot, &pool))
-    }
-
-    /// A formula that fails keeps its last value, which is no reason to try again.
-    fn is_out_of_line(self, slot: Slot, pool: &Pool) -> bool {
-        let vital = &self.book.vitals[pool.vital];
-        let max = self.own(Some(slot), &vital.max, 0.0);
-        let rate = self.own(Some(slot), &vital.regen, 0.0);
-        (max.is_finite() && number::max(max, 0.0) != pool.max) || (rate.is_finite() && rate != pool.rate)
-    }
-
-    fn has_stopped_effects(self, slot: Slot) -> bool {
-        let is_stopped = |reference: &InstanceRef| {
-            let instance = self.state.instance(reference.at);
-            let effect = &self.book.effects[reference.effect];
-            let should_suspend = || self.suspension(slot, effect).is_some() || self.is_unmet(slot, effect);
-            !instance.is(InstanceFlag::Spent)
-                && (instance.is(InstanceFlag::Suspended) && !should_suspend()
-                    || instance.is(InstanceFlag::Dormant) && self.dormancy(slot, effect).is_none())
-        };
-        self.state.list(slot).iter().any(is_stopped) || self.lacks_cross_affect(slot)
-    }
 }
 
 impl Engine<'_> {

@@ -1,13 +1,11 @@
 //! Moving the world's clock on, and running what comes due.
 
-use super::{Engine, OnFault, RunningTurn};
-use crate::effect::InstanceKey;
-use crate::event::{Detail, Limit};
-use crate::ids::{AbilityIx, CooldownIx, VitalIx};
-use crate::limits;
-use crate::store::{BLOCK, Phase, Timer};
-use crate::time::{END_OF_TIME, Nanos, SECOND};
-use crate::vital::Woken;
+use super::{Engine, OnFault, RunningTurn, Woken};
+use crate::api::{Detail, Limit};
+use crate::base::ids::{AbilityIx, CooldownIx, VitalIx};
+use crate::base::limits;
+use crate::base::time::{END_OF_TIME, Nanos, SECOND};
+use crate::state::{BLOCK, InstanceKey, Phase, Timer};
 
 /// Timers between two rounds of fetching, which take about as long as a read from memory.
 const FETCH_AHEAD: usize = 8;

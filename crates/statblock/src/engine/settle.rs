@@ -1,12 +1,10 @@
 //! Following a transaction's consequences until nothing moves, and reporting the net change.
 
-use super::{Deferred, Engine, OnFault, TouchIx};
-use crate::effect::InstanceRef;
-use crate::error::Error;
-use crate::event::{Detail, Limit};
-use crate::hold::Held;
-use crate::limits;
-use crate::store::Slot;
+use super::{Engine, OnFault};
+use crate::api::{Detail, Limit};
+use crate::base::error::Error;
+use crate::base::limits;
+use crate::state::{Deferred, Held, InstanceRef, Slot, TouchIx};
 
 impl Engine<'_> {
     #[inline]

@@ -1,11 +1,11 @@
 //! Named clocks, which move only when the host ticks them.
 
 use super::{Engine, RunningTurn};
-use crate::error::Error;
-use crate::handle::Entity;
-use crate::ids::ClockId;
+use crate::base::error::Error;
+use crate::base::handle::Entity;
+use crate::base::ids::ClockId;
 use crate::rules::Clock;
-use crate::store::{Phase, Timer, Turn};
+use crate::state::{Phase, Timer, Turn};
 
 impl Engine<'_> {
     pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {

@@ -1,11 +1,8 @@
 //! Setting timers, and telling which still hold.
 
 use super::Engine;
-use crate::bulk::Run;
-use crate::effect::{InstanceKey, InstanceRef};
-use crate::ids::{AbilityIx, CooldownIx, VitalIx};
-use crate::store::{Note, Phase, Slot, Timer};
-use crate::vital::Pool;
+use crate::base::ids::{AbilityIx, CooldownIx, VitalIx};
+use crate::state::{InstanceKey, InstanceRef, Note, Phase, Pool, Run, Slot, Timer};
 
 impl Engine<'_> {
     /// Whether its subject would set the same timer now.

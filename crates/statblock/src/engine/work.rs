@@ -1,18 +1,12 @@
 //! Scratch space for the running command. It is empty between commands, and keeps its capacity.
 
-use super::frame::Cells;
-use super::jobs::{Cause, Job};
-use super::retry::Retry;
-use super::touch::Touches;
-use crate::ability::ParamCells;
-use crate::damage::Happening;
-use crate::effect::{InstanceKey, Raised};
-use crate::error::Place;
-use crate::handle::EntityRef;
-use crate::ids::EffectIx;
-use crate::store::{Slot, Turn};
-use crate::time::Nanos;
-use crate::vital::{Emptied, PoolChange, Woken};
+use super::{Cause, Emptied, Job, PoolChange, Raised, Retry, Woken};
+use crate::base::error::Place;
+use crate::base::handle::EntityRef;
+use crate::base::ids::EffectIx;
+use crate::base::time::Nanos;
+use crate::query::{Cells, Happening, ParamCells};
+use crate::state::{InstanceKey, Slot, Touches, Turn};
 
 #[derive(Default)]
 pub(crate) struct Work {

@@ -2,7 +2,7 @@
 
 use super::code::{Code, Combine};
 use super::syntax::Binary;
-use crate::number::{self, at_least, at_most, equal};
+use crate::base::number::{self, at_least, at_most, equal};
 
 /// Each function with how it is called.
 pub(super) const FUNCTIONS: [(&str, &str); 12] = [

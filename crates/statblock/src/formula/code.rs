@@ -8,8 +8,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Curve, Env, Function, Query, Var, Who};
-use crate::ids::AttributeIx;
-use crate::number;
+use crate::base::ids::AttributeIx;
+use crate::base::number;
 
 #[derive(Clone, Debug)]
 pub(super) struct Code {

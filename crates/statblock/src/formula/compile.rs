@@ -9,9 +9,9 @@ use super::syntax::{Binary, Node, Syntax, Word, too_deep};
 use super::{
     Curve, EventField, EventScope, Formula, Function, Params, Problem, Query, Scope, Var, Who, Whose,
 };
-use crate::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
-use crate::limits;
-use crate::names::{NameList, Names, did_you_mean, nearest};
+use crate::base::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
+use crate::base::limits;
+use crate::base::names::{NameList, Names, did_you_mean, nearest};
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
 #[derive(Clone, Copy)]

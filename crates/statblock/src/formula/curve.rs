@@ -13,7 +13,7 @@ impl Curve {
         if x.is_nan() {
             return x;
         }
-        let passed = self.points.partition_point(|&(from, _)| crate::number::at_least(x, from));
+        let passed = self.points.partition_point(|&(from, _)| crate::base::number::at_least(x, from));
         let Some(&(x0, y0)) = self.points.get(passed.saturating_sub(1)) else { return f64::NAN };
         match self.points.get(passed) {
             Some(&(x1, y1)) if !self.stepped && passed > 0 && x > x0 => y0 + (y1 - y0) * (x - x0) / (x1 - x0),

@@ -1,6 +1,6 @@
 //! What a formula can ask of the world around it.
 
-use crate::ids::{AttributeIx, EffectIx, ParamIx, TagIx, VitalIx};
+use crate::base::ids::{AttributeIx, EffectIx, ParamIx, TagIx, VitalIx};
 
 /// The entity that a query is put to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

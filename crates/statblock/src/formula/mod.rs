@@ -35,7 +35,7 @@ pub(crate) struct Formula {
 
 impl Formula {
     pub(crate) fn constant(value: f64) -> Self {
-        let value = crate::number::tidy(value);
+        let value = crate::base::number::tidy(value);
         Self {
             constant: Some(value),
             code: Code::number(value),

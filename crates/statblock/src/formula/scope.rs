@@ -1,6 +1,6 @@
 //! What a formula may name, which depends on where it stands.
 
-use crate::ids::ParamIx;
+use crate::base::ids::ParamIx;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {

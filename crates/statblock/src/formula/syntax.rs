@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Problem;
 use super::lexer::{Token, tokens};
-use crate::limits;
+use crate::base::limits;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Syntax<'a> {

@@ -7,8 +7,8 @@ use super::keys::VERBS;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
 use super::tree::{Fields, Node, Place, Value};
-use crate::limits;
-use crate::names::{Name, did_you_mean, nearest};
+use crate::base::limits;
+use crate::base::names::{Name, did_you_mean, nearest};
 
 /// The names that exist by being mentioned.
 #[derive(Default)]

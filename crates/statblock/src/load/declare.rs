@@ -6,11 +6,11 @@ use super::code::Code;
 use super::conform::{Mentions, check_name};
 use super::report::Report;
 use super::tree::{Node, Place};
+use crate::base::hash::StableHasher;
+use crate::base::ids::{Ix, Table, TagIx};
+use crate::base::limits;
+use crate::base::names::{Name, NameList, Names, did_you_mean};
 use crate::formula::{is_identifier, is_reserved};
-use crate::hash::StableHasher;
-use crate::ids::{Ix, Table, TagIx};
-use crate::limits;
-use crate::names::{Name, NameList, Names, did_you_mean};
 use crate::rules::{Followers, Tag};
 
 pub(super) const DEAD: &str = "State.Dead";
@@ -185,7 +185,7 @@ fn tags(mentioned: &[(Name, Place)], damage_types: &Node, report: &mut Report) -
     // After an error, the tag may be missing only because its definition could not be read.
     for (tag, against, place) in idle.take(if report.has_errors() { 0 } else { limits::DIAGNOSTICS }) {
         let others = tags.texts().filter(|known| !known.starts_with(IMMUNE));
-        let help = did_you_mean(crate::names::nearest(against, others).and_then(twin).as_deref())
+        let help = did_you_mean(crate::base::names::nearest(against, others).and_then(twin).as_deref())
             .unwrap_or_else(|| format!("give an effect the status or tag `{against}`"));
         report.warning(
             Code::IdleImmunity,

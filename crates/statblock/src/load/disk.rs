@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::diagnostic::Diagnostic;
 use super::file::{Kind, Refusal, refusal};
 use super::stray;
-use crate::limits;
+use crate::base::limits;
 
 /// Calls `visit` with the name and the bytes of `root`, or of each file below it that `is_wanted` or that may be a
 /// stray table. Gives an error for each wanted file and each folder that cannot be read.

@@ -8,8 +8,8 @@ use super::diagnostic::{Diagnostic, Level};
 use super::report::{Report, Source};
 use super::text::{self, Legacy};
 use super::tree::Place;
-use crate::limits;
-use crate::names::Name;
+use crate::base::limits;
+use crate::base::names::Name;
 
 /// Why a whole file cannot be read.
 pub(super) type Refusal = Box<Diagnostic>;

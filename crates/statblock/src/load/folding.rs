@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::code::Code;
 use super::diagnostic::Level;
 use super::tree::Place;
-use crate::limits;
+use crate::base::limits;
 
 /// By their help, which is the same for all of a kind.
 #[derive(Default)]

@@ -10,8 +10,8 @@ use super::stray::{self, Skipped};
 use super::table::{self, Attributes, Definitions};
 use super::tree::{Fields, Node, Place, Value};
 use super::{conform, disk, merge, parse};
-use crate::limits;
-use crate::names::{did_you_mean, nearest};
+use crate::base::limits;
+use crate::base::names::{did_you_mean, nearest};
 
 pub(super) const PACKS: [(&str, &str); 3] = [
     ("adventure", include_str!("../../packs/adventure.toml")),

@@ -5,6 +5,7 @@
 //! past a mistake, so that one pass finds them all.
 
 mod allowance;
+pub mod build;
 mod code;
 mod conform;
 mod declare;

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::report::{Report, Source};
 use super::tree::{Node, Place, Value};
 use super::{conform, recover, size};
-use crate::limits;
+use crate::base::limits;
 
 pub(super) fn parse(file: &Source, report: &mut Report) -> Node {
     let text = file.text.as_deref().unwrap_or_default();

@@ -8,7 +8,8 @@ impl Node {
     /// One file that loads to the same rules: a table for each section, and a line for each definition.
     pub(super) fn to_toml(&self) -> String {
         let is_section = |(_, node): &(_, &Node)| matches!(node.value, Value::Table(_));
-        let line = |(key, node): (&crate::names::Name, &Node)| format!("{} = {}\n", Key(key), Inline(node));
+        let line =
+            |(key, node): (&crate::base::names::Name, &Node)| format!("{} = {}\n", Key(key), Inline(node));
         let loose = self.fields().filter(|field| !is_section(field)).map(line);
         let sections = self.fields().filter(is_section);
         let sections = sections.flat_map(|(key, section)| {

@@ -10,9 +10,9 @@ use super::diagnostic::{Diagnostic, Level};
 use super::folding::{Folding, Summary};
 use super::printout::line_around;
 use super::tree::{Node, Place};
+use crate::base::limits;
+use crate::base::names::{Name, did_you_mean, nearest};
 use crate::formula::Problem;
-use crate::limits;
-use crate::names::{Name, did_you_mean, nearest};
 
 /// Where rules came from.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Refuses TOML that would take gigabytes to parse, before the parser sees it.
 
 use super::recover::string_end;
-use crate::limits;
+use crate::base::limits;
 
 /// Which limit the text passes, if any.
 pub(super) fn excess(text: &str) -> Option<String> {

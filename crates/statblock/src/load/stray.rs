@@ -9,7 +9,7 @@ use super::report::{Report, Source};
 use super::text::{self, Legacy};
 use super::tree::Place;
 use super::{disk, parse, table};
-use crate::limits;
+use crate::base::limits;
 
 const SPREADSHEET_ENDINGS: [&str; 11] =
     ["fods", "gnumeric", "gsheet", "numbers", "ods", "ots", "xls", "xlsb", "xlt", "xltm", "xltx"];

@@ -1,11 +1,11 @@
 //! What the loader works out that the public interface does not show.
 
 use super::schema::{Form, Shape};
-use crate::Rules;
+use crate::base::ids::{AttributeIx, Ix};
+use crate::base::names::NameList;
 use crate::formula::Query;
-use crate::ids::{AttributeIx, Ix};
-use crate::names::NameList;
 use crate::rules::Book;
+use crate::rules::Rules;
 
 fn load(text: &str) -> Rules {
     Rules::from_toml(text).unwrap()

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::hash::StableHasher;
-use crate::names::Name;
-use crate::number;
+use crate::base::hash::StableHasher;
+use crate::base::names::Name;
+use crate::base::number;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

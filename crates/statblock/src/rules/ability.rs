@@ -1,9 +1,10 @@
 //! Abilities, with the gates and scorers that an AI chooses them by.
 
+use super::Mark;
 use super::{Action, Clock, Hold, Params, Role};
+use crate::base::ids::{CooldownIx, CueIx, TagIx, VitalIx};
+use crate::base::names::Name;
 use crate::formula::{Formula, Query};
-use crate::ids::{CooldownIx, CueIx, TagIx, VitalIx};
-use crate::names::Name;
 
 #[derive(Debug)]
 pub(crate) struct Ability {
@@ -74,4 +75,11 @@ pub(crate) struct Scorer {
     /// Zero, best from, best to, zero: never falling.
     pub range: Option<[f64; 4]>,
     pub exponent: f64,
+}
+
+impl Ability {
+    /// What it adds to its user while it runs.
+    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
+        self.grants.iter().copied().map(Mark::tag).chain(self.cue.map(Mark::cue))
+    }
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::base::ids::{
+    AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx,
+};
+use crate::base::names::Name;
 use crate::formula::{Formula, Query, Who};
-use crate::ids::{AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx};
-use crate::names::Name;
 
 #[derive(Debug)]
 pub(crate) struct Action {

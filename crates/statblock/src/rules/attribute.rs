@@ -1,8 +1,11 @@
 //! Attributes, and the modifiers that act on them.
 
+use super::Book;
 use super::Followers;
+use crate::base::ids::KitIx;
+use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
+use crate::base::number;
 use crate::formula::Formula;
-use crate::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
 
 #[derive(Debug)]
 pub(crate) struct Attribute {
@@ -81,4 +84,37 @@ pub(crate) struct Modifier {
 #[derive(Debug)]
 pub(crate) struct Group {
     pub weights: Vec<f64>,
+}
+
+impl Book {
+    /// An attribute's value on an entity that has this kit and nothing else.
+    #[inline(always)]
+    pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
+        let values = kit.map_or(&[][..], |kit| &self.kits[kit].values);
+        match values.binary_search_by_key(&attribute, |&(known, _)| known) {
+            Ok(position) => values[position].1,
+            Err(_) => self.attributes[attribute].default,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
+        let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
+        match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
+            Ok(position) => &bases[position].1,
+            Err(_) => &self.attributes[attribute].base,
+        }
+    }
+}
+
+impl Attribute {
+    pub(crate) fn constant_bounds(&self) -> Option<(f64, f64)> {
+        self.min.as_constant().zip(self.max.as_constant())
+    }
+
+    /// Its value while it is leased, and so has nothing but a base.
+    pub(crate) fn leased_value(&self, change: f64, base: f64) -> f64 {
+        let (min, max) = self.constant_bounds().unwrap_or_default();
+        number::tidy(number::clamp(base + change, min, max))
+    }
 }

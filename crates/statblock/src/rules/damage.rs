@@ -1,8 +1,8 @@
 //! The funnel for damage and healing.
 
 use super::Params;
+use crate::base::ids::{TagIx, VitalIx};
 use crate::formula::Formula;
-use crate::ids::{TagIx, VitalIx};
 
 /// `[damage]` and `[healing]`.
 #[derive(Debug)]

@@ -1,10 +1,11 @@
 //! Effects: every outside influence on an entity.
 
 use super::{Action, Book, Followers, Grant, Mark, Modifier, Params};
+use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
+use crate::base::limits;
+use crate::base::names::Name;
+use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Formula, Query};
-use crate::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
-use crate::names::Name;
-use crate::time::{self, NEVER, Nanos};
 
 #[derive(Debug)]
 pub(crate) struct Effect {
@@ -331,5 +332,49 @@ impl Effect {
 impl Modifier {
     pub(crate) fn follows(&self) -> bool {
         self.live && !self.value.reads.is_empty()
+    }
+}
+
+impl Effect {
+    /// A magnitude of which resistance lets this share through.
+    pub(crate) fn resisted(&self, magnitude: f64, share: f64) -> f64 {
+        if share == 1.0 { magnitude } else { self.neutral + (magnitude - self.neutral) * share }
+    }
+
+    /// Whether it ends when its source despawns.
+    #[inline]
+    pub(crate) fn is_bound_to_source(&self) -> bool {
+        self.ends_with_source || self.on_source_clock
+    }
+
+    /// Ticks are run one pulse at a time, with no limit on the work to stop them.
+    #[inline]
+    pub(crate) fn shortest_period(&self) -> Nanos {
+        if let Clock::Named(_) = self.clock { time::SECOND / limits::PULSES_PER_TICK } else { 1 }
+    }
+
+    /// The period of an instance with these cells; [`NEVER`] if it has none.
+    #[inline]
+    pub(crate) fn period_in(&self, cells: &[u64]) -> Nanos {
+        self.layout
+            .period
+            .map_or(self.layout.fixed_period, |offset| cells[offset].max(self.shortest_period()))
+    }
+}
+
+impl Effect {
+    /// How far an instance is from doing nothing; for a shield, how much it can absorb.
+    #[inline]
+    pub(crate) fn strength(&self, magnitude: f64, shield: f64) -> f64 {
+        if self.absorb.is_some() { shield } else { (magnitude - self.neutral).abs() }
+    }
+}
+
+impl Trigger {
+    pub(crate) fn answers(&self, book: &Book, occasion: Occasion) -> bool {
+        match (self.on, occasion) {
+            (Occasion::Event(wanted), Occasion::Event(tag)) => book.is_under(tag, wanted),
+            (wanted, occasion) => wanted == occasion,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! Kits, items, areas, surfaces and cross-affects: the sources that hold effects on an entity.
 
 use super::{Entry, Mark};
+use crate::base::ids::{AbilityIx, AttributeIx, ParamIx, TagIx, VitalIx};
 use crate::formula::Formula;
-use crate::ids::{AbilityIx, AttributeIx, ParamIx, TagIx, VitalIx};
 
 /// What every kind of hold contains.
 #[derive(Clone, Debug, Default)]

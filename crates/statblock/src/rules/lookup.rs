@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Book, Method, Role};
-use crate::ids::*;
-use crate::names::{Name, NameList, Names};
+use crate::base::ids::*;
+use crate::base::names::{Name, NameList, Names};
 
 /// A compiled ruleset. It never changes, and a clone shares it.
 ///

@@ -5,6 +5,7 @@
 mod ability;
 mod action;
 mod attribute;
+mod bulk;
 mod damage;
 mod effect;
 mod hold;
@@ -21,6 +22,7 @@ pub(crate) use ability::{Ability, Gate, Gauge, Scorer};
 pub(crate) use action::{Action, ActionKind, Calculation, Change, Entry, Method};
 pub use attribute::Operation;
 pub(crate) use attribute::{Attribute, Group, Modifier};
+pub(crate) use bulk::{BulkStep, Lane, Program};
 pub(crate) use damage::{DamageType, Funnel};
 pub(crate) use effect::{
     Absorb, Clock, Diminishing, Effect, Layout, Mode, Occasion, OnResume, Stacking, Trigger,
@@ -34,9 +36,9 @@ pub(crate) use visibility::{Audience, Visibility};
 pub use vital::Role;
 pub(crate) use vital::{Band, OnMaxChange, Vital};
 
+use crate::base::ids::*;
+use crate::base::names::{Name, Names};
 use crate::formula::{Curve, Function, Vocabulary};
-use crate::ids::*;
-use crate::names::{Name, Names};
 
 /// Every definition of a ruleset. Each table is in the order of its list in `names`.
 #[derive(Debug)]

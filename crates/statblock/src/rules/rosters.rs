@@ -1,7 +1,7 @@
 //! Short lists that let the world pass over a mechanic at no cost where the rules do not use it.
 
 use super::{Book, Effect};
-use crate::ids::{DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use crate::base::ids::{DiminishingIx, EffectIx, Table, TagIx, VitalIx};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]

@@ -1,7 +1,7 @@
 //! Tags, and the other things that are counted per entity.
 
 use super::Followers;
-use crate::ids::{AbilityIx, CrossAffectIx, CueIx, EffectIx, TagIx};
+use crate::base::ids::{AbilityIx, CrossAffectIx, CueIx, EffectIx, TagIx};
 
 /// Tags are numbered so that each is followed at once by those below it.
 #[derive(Debug)]

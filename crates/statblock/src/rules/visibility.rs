@@ -1,6 +1,6 @@
 //! Who may learn of each thing in a networked game.
 
-use crate::ids::{AbilityIx, AttributeIx, CooldownIx, CueIx, EffectIx, Table, TagIx, VitalIx};
+use crate::base::ids::{AbilityIx, AttributeIx, CooldownIx, CueIx, EffectIx, Table, TagIx, VitalIx};
 
 /// From the widest to the narrowest, so an audience sees what is marked with its own level or a lower one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,8 +1,9 @@
 //! Vitals: pools that move on their own between changes.
 
 use super::Action;
+use super::{Mark, MarkKind};
+use crate::base::ids::TagIx;
 use crate::formula::Formula;
-use crate::ids::TagIx;
 
 #[derive(Debug)]
 pub(crate) struct Vital {
@@ -48,4 +49,17 @@ pub enum Role {
     Health,
     /// Pays for effort.
     Stamina,
+}
+
+impl Vital {
+    pub(crate) fn has_delay(&self) -> bool {
+        self.regen_delay.as_constant() != Some(0.0)
+    }
+
+    /// What holding one of its tags adds.
+    pub(crate) fn marks(&self, tag: TagIx) -> impl Iterator<Item = Mark> + use<> {
+        [Some(Mark::tag(tag)), (!self.cross_affects).then(|| Mark::of_tag(MarkKind::Quiet, tag))]
+            .into_iter()
+            .flatten()
+    }
 }

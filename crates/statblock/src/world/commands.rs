@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::bulk::BulkEffect;
-use crate::command::{
-    Activation, Aim, BatchError, Command, CommandQueue, CustomHold, Hit, Order, Outcome, With,
+use crate::api::{
+    Activation, Aim, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Hit, HitResult, Order,
+    Outcome, With,
 };
-use crate::damage::HitResult;
-use crate::error::Error;
-use crate::handle::{BulkId, Entity, HoldId, InstanceId};
-use crate::ids::*;
+use crate::base::error::Error;
+use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
+use crate::base::ids::*;
 
 impl World {
     /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects.

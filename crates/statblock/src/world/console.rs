@@ -4,12 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use super::World;
+use crate::base::handle::Entity;
+use crate::base::ids::{AttributeId, Id};
+use crate::base::number;
 use crate::formula::{self, Binary, Console, Env, Node, Problem, Query, Scope, Syntax, Var, Who, Whose};
-use crate::handle::Entity;
-use crate::ids::{AttributeId, Id};
-use crate::number;
 use crate::rules::Listed;
-use crate::store::Slot;
+use crate::state::Slot;
 
 /// The entities that a typed formula can name, and any queries of the host's own.
 pub trait Bindings {
@@ -198,7 +198,7 @@ impl<'a> Session<'a> {
 
     fn ask_of_ability(&self, entity: Entity, query: &str, arguments: &[&str]) -> Result<f64, String> {
         let &[name] = arguments else {
-            return Err(format!("`{query}` takes the name of one {}", crate::ids::AbilityId::KIND));
+            return Err(format!("`{query}` takes the name of one {}", crate::base::ids::AbilityId::KIND));
         };
         let (world, ability) =
             (self.world, self.world.rules.ability(name).map_err(|error| error.to_string())?);

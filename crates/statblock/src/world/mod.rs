@@ -8,6 +8,11 @@ mod reads;
 mod recorder;
 mod reload;
 #[cfg(feature = "save")]
+mod replay;
+#[cfg(feature = "replica")]
+#[doc(hidden)]
+pub mod replica;
+#[cfg(feature = "save")]
 mod saving;
 
 use std::fmt;
@@ -17,14 +22,16 @@ use std::time::Duration;
 pub use console::{Bindings, Comparison, Evaluation, EvaluationError};
 pub use preview::Preview;
 pub use reload::Snapshot;
+#[cfg(feature = "save")]
+pub use replay::{Replay, ReplayError};
 
-use crate::calculation::NativeCalculation;
-use crate::engine::{Engine, Host, Overrun, Reader, Work};
-use crate::error::{Error, ErrorKind};
-use crate::event::{Event, EventKind, EventLog};
+use crate::api::{Event, EventKind, EventLog};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::time;
+use crate::engine::{Engine, Overrun, Work};
+use crate::query::{Host, NativeCalculation, Reader};
 use crate::rules::Rules;
-use crate::store::State;
-use crate::time;
+use crate::state::State;
 
 /// Every entity's stat block, on one clock.
 ///
@@ -48,6 +55,7 @@ pub struct World {
     pub(crate) state: State,
     pub(crate) events: EventLog,
     pub(crate) work: Work,
+    #[cfg(feature = "save")]
     recorder: Option<Box<recorder::Recorder>>,
 }
 
@@ -65,6 +73,7 @@ impl World {
             state: State::new(seed),
             events: EventLog::default(),
             work: Work::default(),
+            #[cfg(feature = "save")]
             recorder: None,
         }
     }

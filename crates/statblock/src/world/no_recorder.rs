@@ -3,11 +3,8 @@
 use std::time::Duration;
 
 use super::World;
-use crate::command::{Command, Outcome};
-use crate::error::Error;
-
-#[derive(Clone)]
-pub(super) enum Recorder {}
+use crate::api::{Command, Outcome};
+use crate::base::error::Error;
 
 impl World {
     pub(super) fn note_command(&mut self, _: &Command, _: &Result<Outcome, Error>) {}

@@ -3,16 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::World;
-use crate::command::{BatchError, Command, Outcome};
-use crate::effect::{Instance, InstanceFlag, InstanceKey, InstanceRef};
+use crate::api::{BatchError, Command, Event, EventLog, Outcome};
+use crate::base::error::{Error, Place};
+use crate::base::handle::EntityRef;
 use crate::engine::{Engine, Work};
-use crate::error::{Error, Place};
-use crate::event::{Event, EventLog};
-use crate::handle::EntityRef;
-use crate::hold::Held;
 use crate::rules::{Clock, Effect, OnResume};
-use crate::store::{Note, Slot, State};
-use crate::vital::Pool;
+use crate::state::{Held, Instance, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, Slot, State};
 
 /// What a command would do.
 ///

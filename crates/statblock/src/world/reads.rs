@@ -3,17 +3,14 @@
 use std::time::Duration;
 
 use super::World;
-use crate::attribute::Explanation;
-use crate::command::Aim;
-use crate::effect::InstanceView;
-use crate::error::{self, Error};
+use crate::api::{Aim, Anchor, Reading};
+use crate::base::error::{self, Error};
+use crate::base::handle::Entity;
+use crate::base::ids::*;
+use crate::base::time;
 use crate::formula::Query;
-use crate::handle::Entity;
-use crate::hold::HoldView;
-use crate::ids::*;
+use crate::query::{Explanation, HoldView, InstanceView};
 use crate::rules::{MarkKind, Role};
-use crate::time;
-use crate::vital::{Anchor, Reading};
 
 /// Entities.
 impl World {

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::World;
-use crate::command::{Command, Outcome};
-use crate::error::{Error, ErrorKind};
-use crate::record::{Call, Checks, Recording, Step};
+use crate::api::{Command, Outcome};
+use crate::base::error::{Error, ErrorKind};
+use crate::persist::record::{Call, Checks, Recording, Step};
 
 #[derive(Clone)]
 pub(super) struct Recorder {
@@ -28,12 +28,12 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn start_recording(&mut self, checks: Checks) {
-        self.recorder = Some(Box::new(Recorder { recording: Recording::from_here(self), checks }));
+        self.recorder = Some(Box::new(Recorder { recording: Recording::from_here(self.reader()), checks }));
     }
 
     /// Ends the recording, if one was running, and gives it.
     pub fn stop_recording(&mut self) -> Option<Recording> {
-        self.recorder.take().map(|recorder| recorder.recording.ending_in(self))
+        self.recorder.take().map(|recorder| recorder.recording.ending_in(self.reader()))
     }
 
     /// Call after the step has been made.
@@ -49,7 +49,7 @@ impl World {
         if let Some(step) = step(self)
             && let Some(mut recorder) = self.recorder.take()
         {
-            recorder.recording.push(step, (recorder.checks == Checks::EveryStep).then_some(self));
+            recorder.recording.push(step, (recorder.checks == Checks::EveryStep).then(|| self.reader()));
             self.recorder = Some(recorder);
         }
     }
@@ -57,19 +57,21 @@ impl World {
     #[inline]
     pub(super) fn note_command(&mut self, command: &Command, result: &Result<Outcome, Error>) {
         self.note(|world| {
-            is_replayable(result.as_ref().err()).then(|| Call::of(world, &command.0).map(Step::Run))?
+            is_replayable(result.as_ref().err())
+                .then(|| Call::of(world.reader(), &command.0).map(Step::Run))?
         });
     }
 
     pub(super) fn note_batch(&mut self, commands: &[Command], error: Option<&Error>) {
-        let calls =
-            |world: &Self| commands.iter().map(|command| Call::of(world, &command.0)).collect::<Option<_>>();
+        let calls = |world: &Self| {
+            commands.iter().map(|command| Call::of(world.reader(), &command.0)).collect::<Option<_>>()
+        };
         self.note(|world| is_replayable(error).then(|| calls(world).map(Step::Batch))?);
     }
 
     #[inline]
     pub(super) fn note_advance(&mut self, span: Duration) {
-        self.note(|_| Some(Step::Advance(crate::time::from_duration(span))));
+        self.note(|_| Some(Step::Advance(crate::base::time::from_duration(span))));
     }
 
     pub(super) fn note_reseed(&mut self, seed: u64) {

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use super::World;
-use crate::effect::{InstanceKey, InstanceRef};
-use crate::error::{Error, ErrorKind};
-use crate::event::{Detail, RemovalCause};
-use crate::handle::{Entity, WorldMark};
-use crate::ids::*;
+use crate::api::{Detail, RemovalCause};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::{Entity, WorldMark};
+use crate::base::ids::*;
+use crate::persist::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
 use crate::rules::{Book, MarkKind, Rules};
-use crate::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::store::{Slot, State};
+use crate::state::{InstanceKey, InstanceRef, Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
 ///
@@ -124,7 +123,9 @@ impl World {
     }
 
     pub(super) fn check_loadable(&self) -> Result<(), SaveError> {
-        self.host.check_authority().map_err(|error| SaveError::new(crate::SaveErrorKind::NotAuthority, error))
+        self.host
+            .check_authority()
+            .map_err(|error| SaveError::new(crate::persist::save::SaveErrorKind::NotAuthority, error))
     }
 
     /// An image leaves out what stands at its baseline, so events need these to say what the value was.

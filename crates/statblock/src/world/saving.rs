@@ -1,14 +1,14 @@
 //! Saves of the whole world, of one entity and of an activation.
 
 use super::World;
-use crate::command::Activation;
-use crate::error::Error;
-use crate::handle::Entity;
-use crate::limits;
-use crate::record::Step;
-use crate::save::file::{self, Kind};
-use crate::save::image::{Image, Version};
-use crate::save::{Capturer, Changes, Placer, Resolver, SaveError, SaveErrorKind, Spelling, image};
+use crate::api::Activation;
+use crate::base::error::Error;
+use crate::base::handle::Entity;
+use crate::base::limits;
+use crate::persist::record::Step;
+use crate::persist::save::file::{self, Kind};
+use crate::persist::save::image::Image;
+use crate::persist::save::{Capturer, Changes, Placer, SaveError, SaveErrorKind, Spelling, image};
 
 impl World {
     /// The whole state, in a compact format that every later release opens. It holds names, not the rules.
@@ -29,13 +29,7 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save(&self) -> Vec<u8> {
-        self.save_up_to(image::LATEST)
-    }
-
-    /// A save without the extensions that came after a version.
-    pub(crate) fn save_up_to(&self, version: Version) -> Vec<u8> {
-        let mut capturer = Capturer::<u32>::up_to(self.reader(), version);
-        file::encode_image(Kind::World, &capturer.world(), &capturer.speller.list)
+        self.reader().save(image::LATEST)
     }
 
     /// The same as [`World::save`], as JSON for people and tools. [`World::load`] opens both.
@@ -98,15 +92,12 @@ impl World {
 
     /// An activation, to store with a projectile that is in flight when the game is saved.
     pub fn save_activation(&self, activation: &Activation) -> Result<Vec<u8>, Error> {
-        let (contents, names) = self.reader().activation_image::<u32>(activation)?;
-        let image = Image { contents, extensions: Vec::new() };
-        Ok(file::encode_image(Kind::Activation, &image, &names))
+        self.reader().save_activation(activation)
     }
 
     /// Opens what [`World::save_activation`] gave, under this world's rules.
     pub fn load_activation(&self, bytes: &[u8]) -> Result<Activation, SaveError> {
-        let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
-        self.reader().activation_from(&image.contents, &mut Resolver::new(self.rules.book(), &names))
+        self.reader().load_activation(bytes)
     }
 
     fn take_up<N: Spelling>(

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::ids::{AttributeIx, EffectIx, Ix, KitIx, Table};
+use crate::base::{limits, number};
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::ids::{AttributeIx, EffectIx, Ix, KitIx, Table};
 use crate::load::graph::{Graph, spell};
 use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
 use crate::rules::{Book, Followers, Modifier};
-use crate::{limits, number};
 
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     let Some(order) = order(book, rules, report) else { return };

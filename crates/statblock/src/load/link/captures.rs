@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::ids::{CalculationIx, EffectIx, Ix};
+use crate::base::limits;
 use crate::formula::{Formula, Query, Var, Who};
-use crate::ids::{CalculationIx, EffectIx, Ix};
-use crate::limits;
 use crate::load::graph::Graph;
 use crate::load::report::Report;
 use crate::load::tree::Node;

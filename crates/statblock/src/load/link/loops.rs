@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::ids::{CrossAffectIx, EffectIx, Ix, TagIx};
+use crate::base::ids::{CrossAffectIx, EffectIx, Ix, TagIx};
 use crate::load::graph::{Graph, spell};
 use crate::load::report::Report;
 use crate::load::tree::Node;

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use super::read::sorted;
 use super::report::Report;
 use super::tree::Node;
-use crate::ids::{DiminishingIx, Table, TagIx};
+use crate::base::ids::{DiminishingIx, Table, TagIx};
 use crate::rules::{Book, Rosters};
 
 /// `rules` is the tree that `book` was read from, which knows the places.

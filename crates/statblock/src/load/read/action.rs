@@ -2,8 +2,8 @@
 
 use super::Reader;
 use super::number::Wanted;
+use crate::base::ids::ParamIx;
 use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
-use crate::ids::ParamIx;
 use crate::load::schema::{self, Form};
 use crate::load::tree::Node;
 use crate::rules::{Action, ActionKind, Change, Entry};

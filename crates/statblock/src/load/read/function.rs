@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::number::{Wanted, faulty};
 use super::{Reader, sorted};
+use crate::base::ids::{CalculationIx, FunctionIx, Ix};
 use crate::formula::{self, Curve, EventScope, Formula, Function, Params, Query, Scope, Var, Whose};
-use crate::ids::{CalculationIx, FunctionIx, Ix};
 use crate::load::code::Code;
 use crate::load::declare::check_word;
 use crate::load::graph::{Graph, spell};

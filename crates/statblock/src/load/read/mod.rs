@@ -19,10 +19,10 @@ use super::conform::alternatives;
 use super::declare::{self, BLOCKED_CUE, DAMAGE, DEAD, WORLD_CLOCK};
 use super::report::Report;
 use super::tree::{Node, Place};
+use crate::base::ids::*;
+use crate::base::limits;
+use crate::base::names::{Name, NameList, Names};
 use crate::formula::{Curve, Function};
-use crate::ids::*;
-use crate::limits;
-use crate::names::{Name, NameList, Names};
 use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
 use number::Wanted;
 

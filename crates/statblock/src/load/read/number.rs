@@ -1,10 +1,10 @@
 //! Numbers and formulas, and the range that each key allows.
 
 use super::Reader;
+use crate::base::number;
 use crate::formula::{self, Formula, Scope, Vocabulary, Whose};
 use crate::load::code::Code;
 use crate::load::tree::{Node, Value};
-use crate::number;
 
 /// What a key accepts. Only constants can be held to it before the game runs.
 #[derive(Clone, Copy)]

@@ -3,9 +3,9 @@
 use super::Reader;
 use super::action::Site;
 use super::number::{Wanted, faulty};
+use crate::base::ids::VitalIx;
+use crate::base::limits;
 use crate::formula::{EventScope, Formula, Scope, Whose};
-use crate::ids::VitalIx;
-use crate::limits;
 use crate::load::code::Code;
 use crate::load::declare;
 use crate::load::tree::Node;

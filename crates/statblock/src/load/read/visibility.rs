@@ -1,8 +1,8 @@
 //! The `[visibility]` table.
 
 use super::Reader;
-use crate::ids::{Ix, Table};
-use crate::names::NameList;
+use crate::base::ids::{Ix, Table};
+use crate::base::names::NameList;
 use crate::rules::{Audience, Book, Visibility};
 
 /// The marks as they are written, by kind.

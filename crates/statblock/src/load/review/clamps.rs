@@ -1,10 +1,10 @@
 //! Modifiers that an attribute's bounds cut short on every kind of entity.
 
 use super::{Review, shown};
-use crate::ids::{AttributeIx, Table};
+use crate::base::ids::{AttributeIx, Table};
+use crate::base::number;
 use crate::load::code::Code;
 use crate::load::tree::{Place, Value};
-use crate::number;
 use crate::rules::{Modifier, Operation};
 
 /// Modifiers of one effect that are tried with each magnitude that it is given.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{PAIRS, Review, shown};
+use crate::base::ids::{AbilityIx, AttributeIx, Table, VitalIx};
+use crate::base::number;
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::ids::{AbilityIx, AttributeIx, Table, VitalIx};
 use crate::load::code::Code;
-use crate::number;
 use crate::rules::{Book, Kit, Modifier, Operation};
 
 /// What can happen to an attribute in play.

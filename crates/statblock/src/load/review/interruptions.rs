@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{PAIRS, Review};
+use crate::base::ids::{EffectIx, TagIx};
 use crate::formula::Who;
-use crate::ids::{EffectIx, TagIx};
 use crate::load::code::Code;
 use crate::rules::{Ability, Action, ActionKind, Book, Effect};
 

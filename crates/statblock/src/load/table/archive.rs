@@ -10,7 +10,7 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
-use crate::limits;
+use crate::base::limits;
 use crate::load::file::{COMPOUND_FILE_MARK, Refusal, refusal};
 use crate::load::text::{self, Legacy};
 

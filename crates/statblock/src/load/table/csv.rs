@@ -2,9 +2,9 @@
 
 use super::FindCorner;
 use super::sheet::{Cell, Content, Row, Sheet, Usage, address};
-use crate::limits;
+use crate::base::limits;
+use crate::base::names::Name;
 use crate::load::file::{Refusal, refusal};
-use crate::names::Name;
 
 pub(in crate::load) const SEPARATORS: [char; 4] = [',', ';', '\t', '|'];
 

@@ -7,13 +7,13 @@ use super::Headed;
 use super::layout::{Corner, Entry, Record, SKIP, Table, fold, is_notes};
 use super::number::false_friend;
 use super::sheet::{Cell, Sheet};
+use crate::base::names::{Name, did_you_mean, nearest};
 use crate::load::conform::alternatives;
 use crate::load::file::{Refusal, refusal};
 use crate::load::merge;
 use crate::load::report::{Grid, Report};
 use crate::load::schema::{Form, Shape};
 use crate::load::tree::{Fields, Node, Value};
-use crate::names::{Name, did_you_mean, nearest};
 
 /// The heading of the names, the section that the rows go to, and their form.
 const SUBJECTS: [(&str, &str, Form); 3] = [

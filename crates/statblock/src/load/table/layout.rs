@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::csv::SEPARATORS;
 use super::number::{self, Decimal, Reading, is_digits};
 use super::sheet::{Cell, Content, Row, Sheet, address};
-use crate::limits;
+use crate::base::limits;
 use crate::load::code::Code;
 use crate::load::report::Report;
 

@@ -1,11 +1,11 @@
 //! A grid of cells, whichever kind of file it came from.
 
-use crate::limits;
+use crate::base::limits;
+use crate::base::names::Name;
 use crate::load::diagnostic::Diagnostic;
 use crate::load::file::{Refusal, refusal};
 use crate::load::report::Grid;
 use crate::load::tree::Place;
-use crate::names::Name;
 
 /// Cells on each side of a place, and bytes of each, that are more than a diagnostic shows of a row.
 const SHOWN_CELLS: usize = 32;

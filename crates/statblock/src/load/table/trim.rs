@@ -11,7 +11,7 @@ use quick_xml::name::LocalName;
 use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use super::archive::{Archive, attribute, damaged, opened};
-use crate::limits;
+use crate::base::limits;
 use crate::load::file::{Refusal, refusal};
 
 /// What is kept of one kind of part.

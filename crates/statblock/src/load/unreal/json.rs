@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::limits;
+use crate::base::limits;
 use crate::load::diagnostic::Diagnostic;
 use crate::load::file::{Refusal, TextFile, refusal};
 use crate::load::report::{Grid, Report};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{comment, section};
-use crate::limits;
+use crate::base::limits;
 use crate::load::code::Code;
 use crate::load::conform::check_name;
 use crate::load::print::{Key, Quoted};

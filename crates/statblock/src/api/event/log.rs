@@ -1,0 +1,160 @@
+//! The buffer that events wait in.
+
+use std::mem::ManuallyDrop;
+use std::sync::Weak;
+
+use super::trim::Trim;
+use super::{Detail, Event, EventKind, Limit};
+use crate::base::handle::Entity;
+use crate::base::limits;
+use crate::base::time::Nanos;
+
+#[derive(Clone, Debug)]
+pub(crate) struct EventLog {
+    events: Vec<Event>,
+    /// One bit for each kind that is recorded.
+    recorded: u64,
+    limit: usize,
+    trim: Trim,
+    tap: Tap,
+}
+
+/// A server's copy of the events, so that it does not matter when the host drains them.
+#[derive(Debug, Default)]
+struct Tap {
+    /// It stops once the server is dropped.
+    server: Option<Weak<()>>,
+    kept: Vec<Event>,
+    #[cfg(feature = "replica")]
+    trim: Trim,
+    /// How many of the waiting events it has had.
+    seen: usize,
+}
+
+/// A copy of a world is not served.
+impl Clone for Tap {
+    fn clone(&self) -> Self {
+        Self { seen: self.seen, ..Self::default() }
+    }
+}
+
+impl Default for EventLog {
+    fn default() -> Self {
+        Self {
+            events: Vec::new(),
+            recorded: u64::MAX,
+            limit: limits::UNDRAINED_EVENTS,
+            trim: Trim::default(),
+            tap: Tap::default(),
+        }
+    }
+}
+
+impl EventLog {
+    #[inline(always)]
+    pub(crate) fn records(&self, kind: EventKind) -> bool {
+        self.recorded & 1 << kind as u32 != 0
+    }
+
+    pub(crate) fn record_only(&mut self, kinds: &[EventKind]) {
+        self.recorded = kinds.iter().fold(0, |bits, &kind| bits | 1 << kind as u32);
+    }
+
+    /// Gives what [`Self::unmute`] needs.
+    pub(crate) fn mute(&mut self, kinds: &[EventKind]) -> u64 {
+        let recorded = self.recorded;
+        kinds.iter().for_each(|&kind| self.recorded &= !(1 << kind as u32));
+        recorded
+    }
+
+    pub(crate) fn unmute(&mut self, recorded: u64) {
+        self.recorded = recorded;
+    }
+
+    pub(crate) fn set_limit(&mut self, limit: usize) {
+        self.limit = limit;
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, time: Nanos, entity: Entity, detail: Detail) {
+        if !self.records(detail.kind()) {
+            return;
+        }
+        if self.events.len() < self.limit {
+            self.events.push(Event { time, entity, detail });
+        } else {
+            self.overflow(time, entity);
+        }
+    }
+
+    /// The same for hot paths: the event is built where it will lie, not beside it and then copied.
+    /// It must own no memory.
+    #[inline(always)]
+    pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
+        // Only the kind is used, so the compiler builds nothing here.
+        if !self.records(ManuallyDrop::new(detail()).kind()) {
+            return;
+        }
+        // Unlike `push`, this is compiled for each caller, and so is inlined and needs no copy to hand over.
+        if self.events.len() < self.events.capacity() && self.events.len() < self.limit {
+            self.events.extend(std::iter::once_with(|| Event { time, entity, detail: detail() }));
+        } else {
+            self.push_rarely(time, entity, detail());
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_rarely(&mut self, time: Nanos, entity: Entity, detail: Detail) {
+        self.push(time, entity, detail);
+    }
+
+    #[cold]
+    fn overflow(&mut self, time: Nanos, entity: Entity) {
+        let detail = Detail::LimitReached { limit: Limit::Events };
+        if self.events.last().is_none_or(|last| last.detail != detail) {
+            self.events.push(Event { time, entity, detail });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.events.truncate(len);
+        self.tap.seen = self.tap.seen.min(len);
+    }
+
+    #[inline]
+    pub(crate) fn drain(&mut self, now: Nanos) -> std::vec::Drain<'_, Event> {
+        if cfg!(feature = "replica") && self.tap.server.is_some() {
+            self.fill_tap();
+        }
+        self.tap.seen = 0;
+        self.trim.before_drain(&mut self.events, now);
+        self.events.drain(..)
+    }
+
+    #[cold]
+    fn fill_tap(&mut self) {
+        let tap = &mut self.tap;
+        if tap.server.as_ref().is_some_and(|server| server.strong_count() > 0) {
+            let room = limits::UNDRAINED_EVENTS.saturating_sub(tap.kept.len());
+            tap.kept.extend(self.events[tap.seen..].iter().take(room).cloned());
+            tap.seen = self.events.len();
+        } else {
+            *tap = Tap::default();
+        }
+    }
+
+    /// The events since this server last asked, drained or not.
+    #[cfg(feature = "replica")]
+    pub(crate) fn tapped(&mut self, server: &std::sync::Arc<()>, now: Nanos) -> std::vec::Drain<'_, Event> {
+        self.tap.server = Some(std::sync::Arc::downgrade(server));
+        self.fill_tap();
+        self.tap.trim.before_drain(&mut self.tap.kept, now);
+        self.tap.kept.drain(..)
+    }
+}

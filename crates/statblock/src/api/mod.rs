@@ -1,0 +1,18 @@
+//! What the host gives and gets: commands, their arguments and outcomes, events and readings.
+
+mod bulk;
+mod command;
+mod event;
+mod readings;
+
+pub use bulk::BulkEffect;
+pub(crate) use command::Order;
+pub use command::arguments::{Activation, Aim, CustomHold, Hit, HitData, With};
+pub(crate) use command::arguments::{Given, Scene};
+pub use command::queue::{CommandQueue, Ticket};
+pub use command::{BatchError, Command, Outcome};
+pub use event::Event;
+pub use event::fields::{Field, NamedEvent};
+pub(crate) use event::log::EventLog;
+pub use event::{Detail, EventKind, Limit, RemovalCause, SourceKind};
+pub use readings::{Anchor, HitResult, Reading};

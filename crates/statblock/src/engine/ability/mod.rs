@@ -1,0 +1,221 @@
+//! Abilities: activating them, running them, and the hits that come of them later.
+
+pub(super) mod cooldown;
+
+use smallvec::SmallVec;
+
+use crate::api::{Activation, Aim, Detail};
+use crate::base::error::Error;
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::AbilityIx;
+use crate::base::time::Nanos;
+use crate::engine::{Engine, Move, Rank, Routine, Task, Values};
+use crate::formula::Who;
+use crate::query::{Captured, Frame, Happening, Reader, Targets};
+use crate::rules::{Ability, Effect, Occasion};
+use crate::state::{Held, HoldKind, Note, NoteKey, Owner, Running, Slot, Tell};
+
+impl Engine<'_> {
+    pub(crate) fn activate_aimed(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
+        let (slot, index, targets) = self.reader().aimed(user, aim)?;
+        let scene = self.scene(aim.scene.as_deref())?;
+        let params = self.activate(slot, index, &targets, scene)?;
+        let ability = &self.book.abilities[index];
+        let mut values = SmallVec::new();
+        if !ability.on_hit.is_empty() {
+            values.extend((0..ability.params.len()).map(|position| self.work.cells.number(params, position)));
+            values.extend(ability.captures.iter().map(|&query| self.reader().kept_answer(Some(slot), query)));
+        }
+        Ok(Activation {
+            ability: self.book.id(index),
+            user,
+            rules: self.book.fingerprint,
+            values,
+            scene: aim.scene.clone(),
+        })
+    }
+
+    /// Without targets, the user is the target. Gives where its params start in the cells.
+    pub(crate) fn activate(
+        &mut self,
+        slot: Slot,
+        index: AbilityIx,
+        targets: &[EntityRef],
+        scene: Option<u32>,
+    ) -> Result<u32, Error> {
+        let (book, user) = (self.book, self.state.reference(slot));
+        let (ability, targets) = (&book.abilities[index], if targets.is_empty() { &[user] } else { targets });
+        let in_batch = self.work.batch_params.pop();
+        let checked = self.reader().check_ability(slot, index, targets, in_batch)?;
+        let params = self.work.cells.add(checked.params);
+        let frame = Frame { scene, ..Frame::of_ability(index, user, targets[0], params) };
+
+        self.record(slot, Detail::Activated { ability: book.id(index), target: self.handle(targets[0]) });
+        let happening = self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
+        self.raise(user, Occasion::Activated, targets[0], Some(happening));
+        for (&(vital, _), cost) in ability.costs.iter().zip(checked.costs) {
+            self.stage_move(slot, vital, Move::Spend(cost), user);
+        }
+        self.spend_charge(slot, ability, &frame)?;
+        if !ability.cancels.is_empty() {
+            self.cancel_where(slot, |_, _, running| book.any_under(&running.tags, &ability.cancels));
+        }
+        if let Some(active) = &ability.active {
+            let duration = self.seconds(active, &frame, frame.owner.key("active"))?;
+            self.start_running(slot, index, &frame, targets, duration)?;
+            self.take_ability_hold(HoldKind::User(index), &frame, &[user])?;
+            self.take_ability_hold(HoldKind::Target(index), &frame, targets)?;
+        } else if let Some(cue) = ability.cue {
+            self.play_cue(slot, cue, Tell { source: user, magnitude: 0.0 });
+        }
+        self.run_actions_on(&ability.actions, &frame, targets, "do")?;
+        Ok(params)
+    }
+
+    fn start_running(
+        &mut self,
+        slot: Slot,
+        index: AbilityIx,
+        frame: &Frame,
+        targets: &[EntityRef],
+        duration: Nanos,
+    ) -> Result<(), Error> {
+        let (ability, cells) = (&self.book.abilities[index], &mut self.work.cells);
+        let start = cells.end() as usize;
+        cells.0.extend_from_within(frame.params as usize..frame.params as usize + ability.params.len());
+        if let Some(scene) = frame.scene {
+            cells.0.extend_from_within(scene as usize..scene as usize + Effect::CONTEXT_CELLS);
+        }
+        cells.add(targets.iter().map(|target| target.to_bits()));
+        let running = Running {
+            ability: index,
+            has_scene: frame.scene.is_some(),
+            serial: self.state.next_serial()?,
+            ends: self.state.own_now(slot).saturating_add(duration),
+            cells: self.state.add(&cells.0[start..]),
+        };
+        self.state.set_note(slot, Note::Running(running));
+        self.defer_marks(slot, ability.marks(), true, Tell { source: frame.source, magnitude: 0.0 });
+        if duration == 0 {
+            self.follow_up(slot, Rank::Then, Task::Finish(index));
+        } else {
+            self.set_timer(self.reader().running_timer(slot, index));
+        }
+        Ok(())
+    }
+
+    fn take_ability_hold(
+        &mut self,
+        kind: HoldKind,
+        frame: &Frame,
+        holders: &[EntityRef],
+    ) -> Result<(), Error> {
+        for &target in holders.iter().filter(|_| kind.effects(self.book).next().is_some()) {
+            if let Some(slot) = self.state.find_local(target) {
+                self.take_hold(slot, kind, &Values::default(), &Frame { target, ..*frame })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Rules that were reloaded meanwhile may have emptied the hold, so it is looked for whatever they say.
+    pub(crate) fn release_ability_hold(&mut self, kind: HoldKind, user: EntityRef, holder: EntityRef) {
+        let Some(slot) = self.state.find_local(holder) else { return };
+        if let Some(position) =
+            self.state.list::<Held>(slot).iter().rposition(|held| held.kind == kind && held.source == user)
+        {
+            self.release_hold(slot, position);
+        }
+    }
+
+    /// Ends a running ability, and gives the frame and targets for its last actions.
+    fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (Frame, Targets) {
+        let (ability, user) = (&self.book.abilities[running.ability], self.state.reference(slot));
+        let targets: Targets =
+            running.targets(ability, self.state).iter().copied().map(EntityRef::from_bits).collect();
+        let params = self.work.cells.add(self.state.items(running.cells).iter().copied());
+        let scene = running.has_scene.then_some(params + ability.params.len() as u32);
+        let frame =
+            Frame::of_ability(running.ability, user, targets.first().copied().unwrap_or(user), params);
+        self.state.release(running.cells);
+        self.state.remove_note(slot, NoteKey::Running(running.ability));
+        self.defer_marks(slot, ability.marks(), false, Tell { source: user, magnitude: 0.0 });
+        self.record(slot, Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled });
+        self.release_ability_hold(HoldKind::User(running.ability), user, user);
+        targets
+            .iter()
+            .for_each(|&target| self.release_ability_hold(HoldKind::Target(running.ability), user, target));
+        (Frame { scene, ..frame }, targets)
+    }
+
+    /// Its time is up.
+    pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
+        if let Some(running) = self.state.running(slot, index) {
+            self.end_with_actions(slot, &self.book.abilities[index].on_end, |engine, actions| {
+                let (frame, targets) = engine.stop_running(slot, running, false);
+                engine.run_actions_on(actions, &frame, &targets, "on_end")
+            });
+        }
+    }
+
+    /// Says whether it was running.
+    pub(crate) fn cancel_ability(&mut self, slot: Slot, index: AbilityIx) -> bool {
+        let Some(running) = self.state.running(slot, index) else { return false };
+        let (frame, targets) = self.stop_running(slot, running, true);
+        if !self.book.abilities[index].on_cancel.is_empty() {
+            let start = self.work.cells.add(targets.iter().map(|target| target.to_bits()));
+            let routine = Routine::Cancel { ability: index, targets: (start, targets.len() as u32) };
+            self.follow_up(slot, Rank::Effect, Task::Actions(routine, frame));
+        }
+        true
+    }
+
+    pub(crate) fn cancel_where(
+        &mut self,
+        slot: Slot,
+        matches: impl Fn(Reader<'_>, AbilityIx, &Ability) -> bool,
+    ) {
+        let mut next = AbilityIx(0);
+        loop {
+            let Some(Running { ability, .. }) = self.state.running_from(slot, next).next() else { return };
+            if matches(self.reader(), ability, &self.book.abilities[ability]) {
+                self.cancel_ability(slot, ability);
+            }
+            next = AbilityIx(ability.0 + 1);
+        }
+    }
+
+    /// Ends the running abilities of an entity that is despawning. Nobody is left for `on_cancel` to act as.
+    /// Gives the holds that they may have on their targets.
+    pub(crate) fn discard_running(&mut self, slot: Slot) -> SmallVec<[(HoldKind, EntityRef); 8]> {
+        let mut holds = SmallVec::new();
+        loop {
+            let Some(running) = self.state.running_abilities(slot).next() else { return holds };
+            let targets = running.targets(&self.book.abilities[running.ability], self.state).iter();
+            holds
+                .extend(targets.map(|&bits| (HoldKind::Target(running.ability), EntityRef::from_bits(bits))));
+            self.record(
+                slot,
+                Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled: true },
+            );
+            self.state.release(running.cells);
+            self.state.remove_note(slot, NoteKey::Running(running.ability));
+        }
+    }
+
+    pub(crate) fn land_hit(&mut self, activation: &Activation, target: Entity) -> Result<(), Error> {
+        let reader = self.reader();
+        reader.check_mark(activation.user.world)?;
+        reader.slot(target)?;
+        let index = reader.index(activation.ability)?;
+        let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation)?);
+        let params = self.work.cells.add_numbers(values);
+        let at = params + ability.params.len() as u32;
+        let frame = Frame {
+            captured: Some(Captured { owner: Owner::Ability(index), who: Who::Source, at, last_seen: at }),
+            scene: self.scene(activation.scene.as_deref())?,
+            ..Frame::of_ability(index, activation.user.reference(), target.reference(), params)
+        };
+        self.run_actions(&ability.on_hit, &frame, "on_hit")
+    }
+}

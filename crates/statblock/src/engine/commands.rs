@@ -1,0 +1,349 @@
+//! Checking the host's commands and handing each to its domain.
+
+use smallvec::SmallVec;
+
+use super::{Blow, Engine, Move, OnFault, ParamValues, Values};
+use crate::api::{BatchError, Command, Given, Hit, Order, Outcome, RemovalCause, Scene, With};
+use crate::base::error::{Error, ErrorKind, finite, non_negative};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::{ParamId, ParamIx, TagIx, VitalId};
+use crate::query::Frame;
+use crate::rules::{Change, Listed};
+use crate::state::{Held, HoldKind, Owner, Slot};
+
+/// An outcome, or where to find it once the pools have changed.
+enum Staged {
+    Ready(Outcome),
+    Drained(usize),
+    Hit(u32),
+}
+
+impl Engine<'_> {
+    pub(crate) fn run(&mut self, order: &Order) -> Result<Outcome, Error> {
+        let outcome = match *order {
+            Order::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),
+            Order::Despawn(entity) => self.despawn(entity).map(|()| Outcome::Done),
+            Order::Tick(entity, clock) => self.tick(entity, clock).map(|()| Outcome::Done),
+            Order::SetTimeScale(entity, scale) => self.set_time_scale(entity, scale).map(|()| Outcome::Done),
+            Order::SetCrossAffects(on) => {
+                self.switch_cross_affects(on);
+                Ok(Outcome::Done)
+            }
+            Order::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
+            Order::ApplyBulk(ref effect, ref targets) => {
+                self.apply_bulk(effect, targets.as_ref()).map(Outcome::AppliedBulk)
+            }
+            Order::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
+            _ => self.run_transaction(order),
+        };
+        self.finish_command();
+        outcome
+    }
+
+    fn run_transaction(&mut self, order: &Order) -> Result<Outcome, Error> {
+        // An immunity is a refusal that shows: its events are kept and its triggers run.
+        let staged = self.transact(on_fault(order), |engine| match engine.stage(order) {
+            Err(error) if error.kind() == ErrorKind::Immune => Ok(Err(error)),
+            staged => staged.map(Ok),
+        });
+        Ok(self.outcome(staged??))
+    }
+
+    pub(crate) fn run_batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
+        let (mut index, mut first_changes) = (None, Vec::with_capacity(commands.len()));
+        let only_ends = commands.iter().all(|command| on_fault(&command.0) == OnFault::Report);
+        self.work.is_batch = true;
+        for command in commands.iter().rev() {
+            if let Order::Activate(user, aim) = &command.0 {
+                self.work.batch_params.push(self.reader().params_for(*user, aim));
+            }
+        }
+        let staged = self.transact(if only_ends { OnFault::Report } else { OnFault::Refuse }, |engine| {
+            let mut staged = Vec::with_capacity(commands.len());
+            for (position, command) in commands.iter().enumerate() {
+                index = Some(position);
+                first_changes.push(engine.work.pool_changes.len());
+                staged.push(engine.stage(&command.0)?);
+            }
+            index = None;
+            Ok(staged)
+        });
+        self.work.is_batch = false;
+        self.work.batch_params.clear();
+        let outcomes = match staged {
+            Ok(staged) => Ok(staged.into_iter().map(|staged| self.outcome(staged)).collect()),
+            Err(error) => {
+                let unpaid = self.work.pool_changes.iter().position(|change| change.is_unpaid);
+                let payer = unpaid.map(|change| first_changes.partition_point(|&first| first <= change) - 1);
+                Err(BatchError { index: index.or(payer), error })
+            }
+        };
+        self.finish_command();
+        outcomes
+    }
+
+    #[inline]
+    fn outcome(&self, staged: Staged) -> Outcome {
+        match staged {
+            Staged::Ready(outcome) => outcome,
+            Staged::Drained(change) => Outcome::Drained(self.work.pool_changes[change].moved.abs()),
+            Staged::Hit(happening) => Outcome::Hit(self.work.happenings[happening as usize].result),
+        }
+    }
+
+    fn stage(&mut self, order: &Order) -> Result<Staged, Error> {
+        let reader = self.reader();
+        let outcome = match *order {
+            Order::Apply(entity, ref effect) => {
+                let (slot, index) = (reader.slot(entity)?, reader.index(effect.what)?);
+                let (values, frame) = self.given(slot, &effect.given, HoldKind::Effect(index))?;
+                let instance = self.apply(slot, index, &values, &frame)?;
+                Outcome::Applied(instance.map(|instance| self.reader().instance_id(instance)))
+            }
+            Order::Remove(handle) => {
+                let instance = reader.find_instance(handle)?;
+                if self.state.instance(instance.at).hold().is_some() {
+                    return Err(Error::text(
+                        ErrorKind::Denied,
+                        "a held instance ends when its hold is released",
+                    ));
+                }
+                self.end_instance(instance, RemovalCause::Removed);
+                Outcome::Done
+            }
+            Order::Cleanse(entity, tag, count) => {
+                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                Outcome::Cleansed(self.cleanse(slot, tag, count))
+            }
+            Order::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
+            Order::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
+            Order::Equip(entity, ref item) => self.take(entity, item, HoldKind::Item)?,
+            Order::Enter(entity, ref area) => self.take(entity, area, HoldKind::Area)?,
+            Order::Stand(entity, ref surface) => self.take(entity, surface, HoldKind::Surface)?,
+            Order::HoldCustom(entity, ref hold) => {
+                let slot = reader.slot(entity)?;
+                let serial = self.take_custom_hold(slot, hold)?;
+                Outcome::Held(self.reader().hold_id(slot, serial))
+            }
+            Order::Release(handle) => {
+                let (slot, position) = reader.find_hold(handle)?;
+                if let HoldKind::CrossAffect(_) | HoldKind::User(_) | HoldKind::Target(_) =
+                    self.state.list::<Held>(slot)[position].kind
+                {
+                    return Err(Error::text(ErrorKind::Denied, "this hold ends with its tag or its ability"));
+                }
+                self.release_hold(slot, position);
+                Outcome::Done
+            }
+            Order::Unequip(entity, item) => {
+                let (slot, kind) = (reader.slot(entity)?, HoldKind::Item(reader.index(item)?));
+                Outcome::Found(self.release_newest(slot, |held| held == kind))
+            }
+            Order::Leave(entity, area) => {
+                let (slot, kind) = (reader.slot(entity)?, HoldKind::Area(reader.index(area)?));
+                Outcome::Found(self.release_newest(slot, |held| held == kind))
+            }
+            Order::StepOff(entity) => {
+                let slot = reader.slot(entity)?;
+                Outcome::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
+            }
+            Order::Tag(entity, tag) => {
+                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                self.add_loose_tag(slot, tag);
+                Outcome::Done
+            }
+            Order::Untag(entity, tag) => {
+                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                Outcome::Found(self.take_loose_tag(slot, tag))
+            }
+            Order::Emit(entity, tag, other, magnitude) => {
+                let (slot, tag, other) = (reader.slot(entity)?, reader.index(tag)?, reader.party(other)?);
+                self.emit(slot, tag, other, finite("a magnitude", magnitude)?);
+                Outcome::Done
+            }
+            Order::Modify(entity, vital, delta) => match finite("a change to a vital", delta)? {
+                loss if loss < 0.0 => self.move_vital(entity, vital, Move::Spend(-loss))?,
+                gain => self.move_vital(entity, vital, Move::Change(Change::Add, gain))?,
+            },
+            Order::Drain(entity, vital, amount) => {
+                self.move_vital(entity, vital, Move::Change(Change::Add, -non_negative("a drain", amount)?))?;
+                return Ok(Staged::Drained(self.work.pool_changes.len() - 1));
+            }
+            Order::Set(entity, vital, value) => {
+                self.move_vital(entity, vital, Move::Change(Change::Set, finite("a vital's value", value)?))?
+            }
+            Order::Fill(entity, vital) => {
+                self.move_vital(entity, vital, Move::Change(Change::Add, f64::INFINITY))?
+            }
+            Order::Damage(entity, ref hit) => return self.stage_hit(entity, hit, false).map(Staged::Hit),
+            Order::Heal(entity, ref hit) => return self.stage_hit(entity, hit, true).map(Staged::Hit),
+            Order::Kill(entity, killer) => {
+                let (slot, killer) = (reader.slot(entity)?, reader.party(killer)?);
+                self.stage_kill(slot, killer)?;
+                Outcome::Done
+            }
+            Order::Revive(entity, fraction) => {
+                let slot = reader.slot(entity)?;
+                self.stage_revival(slot, fraction)?;
+                Outcome::Done
+            }
+            Order::Activate(entity, ref aim) => Outcome::Activated(self.activate_aimed(entity, aim)?),
+            Order::Cancel(entity, ability) => {
+                let (slot, ability) = (reader.slot(entity)?, reader.index(ability)?);
+                Outcome::Found(self.cancel_ability(slot, ability))
+            }
+            Order::ReportHit(ref activation, target) => {
+                self.land_hit(activation, target)?;
+                Outcome::Done
+            }
+            Order::Spawn(_)
+            | Order::Despawn(_)
+            | Order::Tick(..)
+            | Order::SetTimeScale(..)
+            | Order::SetCrossAffects(_)
+            | Order::SetBulk(..)
+            | Order::ApplyBulk(..)
+            | Order::StopBulk(_) => {
+                return Err(Error::invalid(
+                    "this command is not a single transaction, so it cannot be part of a batch",
+                ));
+            }
+        };
+        Ok(Staged::Ready(outcome))
+    }
+
+    fn take<I: Listed>(
+        &mut self,
+        entity: Entity,
+        what: &With<I>,
+        kind: fn(I::Ix) -> HoldKind,
+    ) -> Result<Outcome, Error> {
+        let (slot, kind) = (self.reader().slot(entity)?, kind(self.reader().index(what.what)?));
+        let (values, frame) = self.given(slot, &what.given, kind)?;
+        let serial = self.take_hold(slot, kind, &values, &frame)?;
+        Ok(Outcome::Held(self.reader().hold_id(slot, serial)))
+    }
+
+    fn move_vital(&mut self, entity: Entity, vital: VitalId, change: Move) -> Result<Outcome, Error> {
+        let reader = self.reader();
+        let (slot, vital) = (reader.slot(entity)?, reader.index(vital)?);
+        reader.check_pool(slot, vital)?;
+        if let Move::Spend(cost) = change
+            && !self.work.is_batch
+        {
+            reader.check_payable(slot, vital, cost)?;
+        }
+        self.stage_move(slot, vital, change, EntityRef::NONE);
+        Ok(Outcome::Done)
+    }
+
+    #[inline]
+    fn stage_hit(&mut self, entity: Entity, hit: &Hit, is_healing: bool) -> Result<u32, Error> {
+        let reader = self.reader();
+        let (slot, source) = (reader.slot(entity)?, reader.party(hit.source)?);
+        let amount = non_negative(if is_healing { "healing" } else { "damage" }, hit.amount)?;
+        let kind = hit.damage_type.map(|kind| reader.index(kind)).transpose()?;
+        if is_healing && kind.is_some() {
+            return Err(Error::invalid("healing has no damage type"));
+        }
+        let mut tags = SmallVec::<[TagIx; 8]>::new();
+        for &tag in &hit.tags {
+            tags.push(reader.index(tag)?);
+        }
+        let params = self
+            .params(&hit.params, "`[damage]`", |param| self.book.funnel.params.position(param).is_some())?;
+        let frame = Frame {
+            scene: self.scene(hit.scene.as_deref())?,
+            ..Frame::new(Owner::Host, source, entity.reference())
+        };
+        let blow = Blow { amount, kind, tags: &tags, params: &params };
+        self.reader().check_alive(slot)?;
+        if is_healing { self.heal(slot, &blow, &frame) } else { self.damage(slot, &blow, &frame) }
+    }
+
+    /// Checks what the host gave with an effect or a hold.
+    #[inline]
+    pub(crate) fn given(
+        &mut self,
+        slot: Slot,
+        given: &Given,
+        taker: HoldKind,
+    ) -> Result<(Values, Frame), Error> {
+        let book = self.book;
+        let declares =
+            |param| taker.effects(book).any(|effect| book.effects[effect].params.position(param).is_some());
+        self.given_to(slot, given, taker, declares)
+    }
+
+    #[inline]
+    pub(crate) fn given_to(
+        &mut self,
+        slot: Slot,
+        given: &Given,
+        taker: HoldKind,
+        declares: impl Fn(ParamIx) -> bool,
+    ) -> Result<(Values, Frame), Error> {
+        if given.stacks == Some(0) {
+            return Err(Error::invalid("an application brings at least 1 stack"));
+        }
+        let values = Values {
+            magnitude: given.magnitude.map(|magnitude| finite("a magnitude", magnitude)).transpose()?,
+            duration: given.duration,
+            stacks: given.stacks,
+            params: self.params(&given.params, "the effect", declares)?,
+            is_fixed: false,
+            calculation: None,
+        };
+        let frame = Frame {
+            source_kind: given.source_kind.unwrap_or(taker.source_kind()),
+            scene: self.scene(given.scene.as_deref())?,
+            ..Frame::new(Owner::Hold(taker), self.reader().party(given.source)?, self.state.reference(slot))
+        };
+        Ok((values, frame))
+    }
+
+    #[inline]
+    pub(crate) fn params(
+        &self,
+        given: &[(ParamId, f64)],
+        taker: &str,
+        declares: impl Fn(ParamIx) -> bool,
+    ) -> Result<ParamValues, Error> {
+        let mut values = ParamValues::new();
+        for &(param, value) in given {
+            let param = self.reader().index(param)?;
+            if !declares(param) {
+                return Err(Error::invalid(format_args!(
+                    "{taker} has no param `{}`",
+                    self.book.names.params[param]
+                )));
+            }
+            values.retain(|(earlier, _)| *earlier != param);
+            values.push((param, finite("a param", value)?));
+        }
+        Ok(values)
+    }
+
+    /// Checks the host's origin and hit data, and gives their place in the cells.
+    #[inline]
+    pub(crate) fn scene(&mut self, scene: Option<&Scene>) -> Result<Option<u32>, Error> {
+        let Some(scene) = scene else { return Ok(None) };
+        let vectors = scene
+            .origin
+            .into_iter()
+            .chain(scene.hit_data.into_iter().flat_map(|hit| [hit.position, hit.normal]));
+        vectors.flatten().try_for_each(|coordinate| finite("a coordinate", coordinate).map(drop))?;
+        Ok(Some(self.work.cells.add(scene.to_cells())))
+    }
+}
+
+/// A command that only ends something must not be refused for what that leads to.
+#[inline]
+fn on_fault(order: &Order) -> OnFault {
+    use Order::*;
+    match order {
+        Remove(_) | Cleanse(..) | Release(_) | Unequip(..) | Leave(..) | StepOff(_) | Untag(..)
+        | Cancel(..) => OnFault::Report,
+        _ => OnFault::Refuse,
+    }
+}

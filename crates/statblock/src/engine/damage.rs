@@ -1,0 +1,206 @@
+//! The funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
+
+use super::{Engine, Move};
+use crate::api::{Detail, HitResult, RemovalCause};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::EntityRef;
+use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
+use crate::base::number;
+use crate::formula::Formula;
+use crate::query::{Frame, Happening};
+use crate::rules::Occasion;
+use crate::state::{Among, Flag, InstanceFlag, InstanceKey, Owner, Slot, Spot, Tell};
+
+/// Damage or healing as its caller describes it.
+pub(crate) struct Blow<'a> {
+    pub amount: f64,
+    pub kind: Option<DamageTypeIx>,
+    pub tags: &'a [TagIx],
+    pub params: &'a [(ParamIx, f64)],
+}
+
+impl Engine<'_> {
+    #[inline]
+    pub(crate) fn add_happening(&mut self, happening: Happening) -> u32 {
+        self.work.happenings.push(happening);
+        self.work.happenings.len() as u32 - 1
+    }
+
+    /// Gives the happening that will have the result once the pools have changed.
+    #[inline]
+    pub(crate) fn damage(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
+        let book = self.book;
+        let kind = blow.kind.map(|kind| &book.damage_types[kind]);
+        let (happening, frame) = self.begin_hit(slot, blow, from, true);
+        if self.state.flag(slot, Flag::Immune) {
+            self.check_damage_immunity(slot, happening, from.source)?;
+        }
+        let vital = self.hit_pool(slot, kind.map_or(book.health, |kind| kind.vital))?;
+        let (owner, outgoing) =
+            (Owner::Damage(blow.kind), kind.map_or(&book.funnel.outgoing, |kind| &kind.outgoing));
+        let mut amount = self.funnel_step(outgoing, blow.amount, &frame, owner.key("outgoing"))?;
+        if let Some(kind) = kind {
+            amount = self.funnel_step(&kind.mitigation, amount, &frame, owner.key("mitigation"))?;
+        }
+        let meets_shields = !book.rosters.shields.is_empty() && kind.is_none_or(|kind| kind.shields);
+        let left = if meets_shields { self.absorb(slot, blow.kind, amount) } else { amount };
+        let result = &mut self.work.happenings[happening as usize].result;
+        (result.after_mitigation, result.absorbed) = (amount, amount - left);
+        self.stage_move(slot, vital, Move::Hit(-left, happening), from.source);
+        Ok(happening)
+    }
+
+    pub(crate) fn heal(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
+        let vital = self.hit_pool(slot, self.book.health)?;
+        let (happening, frame) = self.begin_hit(slot, blow, from, false);
+        let amount =
+            self.funnel_step(&self.book.funnel.healing, blow.amount, &frame, Owner::Healing.key("formula"))?;
+        self.work.happenings[happening as usize].result.after_mitigation = amount;
+        self.stage_move(slot, vital, Move::Hit(amount, happening), from.source);
+        Ok(happening)
+    }
+
+    #[inline]
+    fn begin_hit(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame, is_damage: bool) -> (u32, Frame) {
+        let target = self.state.reference(slot);
+        let mut happening = Happening {
+            result: HitResult { requested: blow.amount, ..HitResult::default() },
+            magnitude: blow.amount,
+            is_damage,
+            kind: blow.kind,
+            effect: from.owner.effect(),
+            ability: from.ability,
+            scene: from.scene,
+            ..Happening::new(target)
+        };
+        if !blow.tags.is_empty() {
+            happening.tags =
+                (self.work.cells.add(blow.tags.iter().map(|tag| tag.0.into())), blow.tags.len() as u32);
+        }
+        if !blow.params.is_empty() {
+            let value = |&(param, default): &(ParamIx, f64)| {
+                blow.params.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
+            };
+            happening.params = Some(self.work.cells.add_numbers(self.book.funnel.params.0.iter().map(value)));
+        }
+        let happening = self.add_happening(happening);
+        (happening, Frame { target, event: Some(happening), ..*from })
+    }
+
+    #[inline]
+    fn hit_pool(&self, slot: Slot, vital: Option<VitalIx>) -> Result<VitalIx, Error> {
+        let vital = vital.ok_or_else(|| Error::text(ErrorKind::NoVital, "no vital has the health role"))?;
+        self.reader().check_pool(slot, vital).map(|()| vital)
+    }
+
+    #[inline]
+    fn funnel_step(
+        &mut self,
+        formula: &Option<Formula>,
+        amount: f64,
+        frame: &Frame,
+        spot: Spot,
+    ) -> Result<f64, Error> {
+        let Some(formula) = formula else { return Ok(amount) };
+        Ok(number::max(self.number_of(formula, frame, amount, spot)?, 0.0))
+    }
+
+    #[inline(never)]
+    fn check_damage_immunity(&mut self, slot: Slot, index: u32, source: EntityRef) -> Result<(), Error> {
+        let (book, happening) = (self.book, self.work.happenings[index as usize]);
+        // Immunity to a status leaves one that is already there its pulses, so only `Damage.` tags are inherited.
+        let inherited = happening.inherited_tags(book).filter(|&tag| book.is_under(tag, book.builtin.damage));
+        let tags =
+            happening.own_tags(book, &self.work.cells.0).chain(inherited).flat_map(|tag| book.lineage(tag));
+        let Some(immunity) = self.reader().immunity(slot, tags.filter_map(|tag| book.tags[tag].immunity))
+        else {
+            return Ok(());
+        };
+        let detail = Detail::DamageBlocked {
+            damage_type: happening.kind.map(|kind| book.id(kind)),
+            result: happening.result,
+            source: self.handle(source),
+            immunity: book.id(immunity),
+        };
+        self.record(slot, detail);
+        self.play_cue(slot, book.builtin.blocked_cue, Tell { source, magnitude: 0.0 });
+        self.raise(happening.target, Occasion::DamageBlocked, source, Some(index));
+        Err(Error::named(ErrorKind::Immune, &book.names.tags[immunity]))
+    }
+
+    /// Spends shields on an amount, and gives what is left of it.
+    #[inline(never)]
+    fn absorb(&mut self, slot: Slot, kind: Option<DamageTypeIx>, mut amount: f64) -> f64 {
+        let book = self.book;
+        // A shield from earlier in this transaction has not been reviewed yet.
+        if let Some(touch) = self.work.touches.find(self.state, slot) {
+            let mut shields = Among::new(&book.rosters.shields);
+            while let Some(effect) = shields.next_effect(self.state, slot) {
+                if self.work.touches[touch].find_effect(effect).is_ok() {
+                    self.decide_which_count(slot, effect, self.state.positions(slot, effect), false);
+                }
+            }
+        }
+        while amount > 0.0
+            && let Some((key, offset)) = self.next_shield(slot, kind)
+        {
+            let instance = *self.state.instance(key.at);
+            let shield = f64::from_bits(self.state.cell(&instance, offset));
+            let is_used_up = number::at_least(amount, shield);
+            self.touch_effect(slot, instance.effect);
+            self.state.set_cell(key.at, offset, if is_used_up { 0.0 } else { shield - amount }.to_bits());
+            amount = if number::at_most(amount, shield) { 0.0 } else { amount - shield };
+            if is_used_up && instance.hold().is_none() {
+                self.end_instance(key, RemovalCause::Spent);
+            }
+        }
+        amount
+    }
+
+    /// The shield that is spent next, and which of its cells has the amount.
+    fn next_shield(&self, slot: Slot, kind: Option<DamageTypeIx>) -> Option<(InstanceKey, usize)> {
+        let candidates = self.state.among(slot, &self.book.rosters.shields).filter_map(|reference| {
+            let (effect, instance) =
+                (&self.book.effects[reference.effect], self.state.instance(reference.at));
+            let (absorb, offset) = effect.absorb.as_ref().zip(effect.layout.shield)?;
+            let takes_type = absorb.types.is_empty() || kind.is_some_and(|kind| absorb.types.contains(&kind));
+            let is_spent = instance.hold().is_some() && self.state.shield(effect, instance) == 0.0;
+            let key = InstanceKey { slot, at: reference.at, serial: instance.serial };
+            (takes_type && !is_spent && instance.is(InstanceFlag::Counts)).then_some((
+                std::cmp::Reverse(absorb.priority),
+                key,
+                offset,
+            ))
+        });
+        candidates.min().map(|(_, key, offset)| (key, offset))
+    }
+
+    /// Completes a hit's result, now that its pool has taken `dealt` of what was `offered`.
+    #[inline]
+    pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
+        let (book, source) = (self.book, self.handle(by));
+        let happening = &mut self.work.happenings[index as usize];
+        happening.result.dealt = dealt;
+        happening.result.overkill = if number::at_most(offered, dealt) { 0.0 } else { offered - dealt };
+        let Happening { result, target, kind, is_damage, effect, ability, .. } = *happening;
+        let (effect, ability) =
+            (effect.map(|effect| book.id(effect)), ability.map(|ability| book.id(ability)));
+        if is_damage {
+            self.record(
+                slot,
+                Detail::Damaged {
+                    damage_type: kind.map(|kind| book.id(kind)),
+                    result,
+                    source,
+                    effect,
+                    ability,
+                },
+            );
+            self.raise(target, Occasion::Damaged, by, Some(index));
+            self.raise(by, Occasion::DealtDamage, target, Some(index));
+        } else {
+            self.record(slot, Detail::Healed { result, source, effect, ability });
+            self.raise(target, Occasion::Healed, by, Some(index));
+        }
+    }
+}

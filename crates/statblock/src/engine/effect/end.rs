@@ -1,0 +1,183 @@
+//! Ending instances and taking stacks from them.
+
+use crate::api::RemovalCause;
+use crate::base::error::Error;
+use crate::base::ids::{EffectIx, TagIx};
+use crate::base::{limits, time};
+use crate::engine::{Engine, OnFault};
+use crate::formula::Var;
+use crate::rules::Mode;
+use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Owner, Slot, Tell};
+
+impl Engine<'_> {
+    #[inline]
+    pub(crate) fn end_instance(&mut self, key: InstanceKey, cause: RemovalCause) {
+        let (book, instance) = (self.book, *self.state.instance(key.at));
+        let effect = &book.effects[instance.effect];
+        self.touch_instance(instance.effect, key, instance.magnitude);
+        if instance.is(InstanceFlag::Granting) {
+            let by = Tell { source: instance.source, magnitude: instance.magnitude };
+            self.defer_marks(key.slot, effect.layout.marks.iter().copied(), false, by);
+        }
+        self.announce_end(key, cause);
+        if instance.hold().is_some() && cause != RemovalCause::Released {
+            let flags = InstanceFlag::Held as u16 | InstanceFlag::Spent as u16;
+            *self.state.instance_mut(key.at) = Instance { flags, stacks: 0, ..instance };
+        } else {
+            self.state.remove_instance(effect, key);
+        }
+        for &table in effect.diminishing.iter().filter(|_| instance.hold().is_none()) {
+            if let Some(Note::Diminished { count, .. }) =
+                self.state.note(key.slot, NoteKey::Diminished(table))
+            {
+                let resets = self
+                    .state
+                    .own_now(key.slot)
+                    .saturating_add(time::from_seconds(book.diminishing[table].reset));
+                self.state.set_note(key.slot, Note::Diminished { table, count, resets });
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
+        if let Some(detail) = self.reader().end_of(key, cause) {
+            self.record(key.slot, detail);
+        }
+    }
+
+    /// Frees the instances of an entity that is despawning. Nothing on it needs to settle.
+    pub(crate) fn discard_instances(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let key = self.state.key_at(slot, position);
+            self.announce_end(key, RemovalCause::Despawned);
+            self.state.free_instance(&self.book.effects[self.state.instance(key.at).effect], key.at);
+        }
+    }
+
+    /// Ends those of an effect's instances that match, oldest first.
+    pub(crate) fn end_where(
+        &mut self,
+        slot: Slot,
+        effect: EffectIx,
+        cause: RemovalCause,
+        matches: impl Fn(&Instance) -> bool,
+    ) {
+        let mut positions = self.state.positions(slot, effect);
+        while !positions.is_empty() {
+            let (key, before) =
+                (self.state.key_at(slot, positions.start), self.state.list::<InstanceRef>(slot).len());
+            if matches(self.state.instance(key.at)) {
+                self.end_instance(key, cause);
+            }
+            if self.state.list::<InstanceRef>(slot).len() < before {
+                positions.end -= 1;
+            } else {
+                positions.start += 1;
+            }
+        }
+    }
+
+    pub(crate) fn end_unheld(&mut self, slot: Slot, effect: EffectIx, cause: RemovalCause) {
+        self.end_where(slot, effect, cause, |instance| instance.hold().is_none());
+    }
+
+    /// Says how many effects it removed.
+    pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>) -> u32 {
+        let (book, mut found) = (self.book, std::mem::take(&mut self.work.applied));
+        found.clear();
+        for reference in self.state.list::<InstanceRef>(slot) {
+            let (effect, instance) = (&book.effects[reference.effect], self.state.instance(reference.at));
+            if instance.hold().is_none() && book.any_under(&effect.tags, &[tag]) {
+                let applied = self.state.last_applied(effect, instance);
+                match found.last_mut() {
+                    Some((latest, same)) if *same == reference.effect => *latest = applied.max(*latest),
+                    _ => found.push((applied, reference.effect)),
+                }
+            }
+        }
+        found.sort_unstable_by(|a, b| b.cmp(a));
+        found.truncate(count.map_or(usize::MAX, |count| count as usize));
+        found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, RemovalCause::Cleansed));
+        let removed = found.len() as u32;
+        self.work.applied = found;
+        removed
+    }
+
+    /// Takes stacks from the oldest instances first, or without a number all of them.
+    pub(crate) fn remove_stacks(
+        &mut self,
+        slot: Slot,
+        effect: EffectIx,
+        stacks: Option<u32>,
+    ) -> Result<(), Error> {
+        let Some(mut left) = stacks else {
+            self.end_unheld(slot, effect, RemovalCause::Removed);
+            return Ok(());
+        };
+        while left > 0 {
+            let oldest =
+                self.state.instances_of(slot, effect).find(|(_, instance)| instance.hold().is_none());
+            let Some((key, &Instance { stacks, .. })) = oldest else { break };
+            if stacks > left {
+                return self.restack(key, stacks - left, OnFault::Refuse);
+            }
+            left -= stacks;
+            self.end_instance(key, RemovalCause::Removed);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn change_stacks(&mut self, key: InstanceKey, change: i64) -> Result<(), Error> {
+        let Some(&instance) = self.state.live_instance(key) else { return Ok(()) };
+        let effect = &self.book.effects[instance.effect];
+        let mut stacks = i64::from(instance.stacks).saturating_add(change).clamp(0, u32::MAX.into()) as u32;
+        if change > 0 && effect.stacking.mode == Mode::Count {
+            let frame = self.instance_frame(key);
+            stacks =
+                stacks.min(self.stack_limit(effect, &self.viewed(&frame, effect.live))?).max(instance.stacks);
+        }
+        if stacks == 0 {
+            self.end_instance(key, RemovalCause::Spent);
+        } else if stacks != instance.stacks {
+            self.restack(key, stacks, OnFault::Refuse)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if magnitude × stacks, summed over the effect's instances, could overflow now that this one has changed.
+    #[inline]
+    pub(super) fn check_total(&self, key: InstanceKey) -> Result<(), Error> {
+        let &Instance { effect, magnitude, .. } = self.state.instance(key.at);
+        if magnitude.abs() < limits::SAFE_MAGNITUDE {
+            return Ok(());
+        }
+        let sizes = self
+            .state
+            .instances_of(key.slot, effect)
+            .map(|(_, known)| known.magnitude.abs() * f64::from(known.stacks));
+        Owner::Effect(effect).key("magnitude").check(self.book, sizes.sum()).map(drop)
+    }
+
+    /// Sets the count, and evaluates the modifiers that name it again.
+    pub(super) fn restack(&mut self, key: InstanceKey, stacks: u32, on_fault: OnFault) -> Result<(), Error> {
+        let index = self.state.instance(key.at).effect;
+        let effect = &self.book.effects[index];
+        self.touch_instance(index, key, self.state.instance(key.at).magnitude);
+        if std::mem::replace(&mut self.state.instance_mut(key.at).stacks, stacks) < stacks {
+            self.check_total(key)?;
+        }
+        for (position, modifier) in effect.modifiers.iter().enumerate() {
+            if let Some(offset) =
+                effect.layout.modifiers[position].filter(|_| modifier.value.names(Var::Stacks))
+            {
+                let frame = self.instance_frame(key);
+                let resolved = self.resolve_modifier(effect, position, &frame);
+                if let Some(value) = self.tolerate(key.slot, resolved, on_fault)? {
+                    self.state.set_cell(key.at, offset, value.to_bits());
+                }
+            }
+        }
+        Ok(())
+    }
+}

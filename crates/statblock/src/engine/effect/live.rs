@@ -1,0 +1,133 @@
+//! Live capture: instances that keep reading their source and their holder.
+
+use crate::base::error::Error;
+use crate::base::ids::EffectIx;
+use crate::engine::Engine;
+use crate::state::{Among, InstanceFlag, InstanceKey, Slot, TouchIx};
+
+impl Engine<'_> {
+    /// Lets an instance's source find it. A holder needs no such link to its own instances.
+    pub(crate) fn follow_source(&mut self, key: InstanceKey) {
+        let Some(source) =
+            self.state.find(self.state.instance(key.at).source).filter(|&source| source != key.slot)
+        else {
+            return;
+        };
+        // Links are not removed when an instance ends, but weeded out when their list is full.
+        if self.state.is_full::<InstanceKey>(source) {
+            let mut followers = self.take_followers(source);
+            followers.retain(|follower| *follower != key);
+            self.state.replace(source, &followers);
+            self.state.reserve::<InstanceKey>(source, followers.len(), key);
+            self.work.keys = followers;
+        }
+        self.state.push(source, key);
+    }
+
+    /// The instances elsewhere that are tied to this source, oldest first. Hand the list back to `work.keys`.
+    pub(crate) fn take_followers(&mut self, slot: Slot) -> Vec<InstanceKey> {
+        let (source, mut followers) = (self.state.reference(slot), std::mem::take(&mut self.work.keys));
+        let still_follows = |key: &&InstanceKey| {
+            self.state.live_instance(**key).is_some_and(|instance| instance.source == source)
+        };
+        followers.clear();
+        followers.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
+        followers.sort_unstable();
+        followers.dedup();
+        if followers.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
+            self.state.replace(slot, &followers);
+        }
+        followers
+    }
+
+    pub(crate) fn tell_followers(&mut self, slot: Slot) {
+        let followers = self.take_followers(slot);
+        for follower in &followers {
+            if self.book.effects[self.state.instance(follower.at).effect].layout.follows {
+                let touch = self.touch(follower.slot);
+                let touch = &mut self.work.touches[touch];
+                touch.has_stale_live = !touch.is_cut_off;
+            }
+        }
+        self.work.keys = followers;
+    }
+
+    /// Stores a source as it is now, before it despawns.
+    pub(crate) fn remember_source(&mut self, source: Slot, key: InstanceKey) {
+        let effect = &self.book.effects[self.state.instance(key.at).effect];
+        if effect.layout.last_seen != effect.layout.captures {
+            for (position, &query) in effect.captures.iter().enumerate() {
+                let answer = self.reader().kept_answer(Some(source), query);
+                self.state.set_cell(key.at, effect.layout.last_seen + position, answer.to_bits());
+            }
+        }
+    }
+
+    /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
+    pub(crate) fn follow_live(&mut self, touch: TouchIx) {
+        let slot = self.work.touches[touch].slot;
+        let mut following = Among::new(&self.book.rosters.following);
+        while let Some(effect) = following.next_effect(self.state, slot) {
+            let definition = &self.book.effects[effect];
+            if definition.active_if.is_some() {
+                self.set_unmet(slot, effect, self.reader().is_unmet(slot, definition));
+            }
+            for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
+                let (key, cells) = (self.state.key_at(slot, position), self.work.cells.end());
+                let Some(was_failing) =
+                    self.state.live_instance(key).map(|instance| instance.is(InstanceFlag::Failing))
+                else {
+                    continue;
+                };
+                let followed = self.follow(key);
+                self.work.cells.0.truncate(cells as usize);
+                if followed.is_err() != was_failing {
+                    self.state.instance_mut(key.at).set(InstanceFlag::Failing, !was_failing);
+                    followed.unwrap_or_else(|error| self.report_fault(slot, &error));
+                }
+            }
+        }
+    }
+
+    fn set_unmet(&mut self, slot: Slot, effect: EffectIx, is_unmet: bool) {
+        for position in self.state.positions(slot, effect) {
+            let at = self.state.key_at(slot, position).at;
+            if self.state.instance(at).is(InstanceFlag::Unmet) != is_unmet {
+                self.touch_effect(slot, effect);
+                self.state.instance_mut(at).set(InstanceFlag::Unmet, is_unmet);
+            }
+        }
+    }
+
+    /// A formula that fails keeps its last value, and the others go on.
+    fn follow(&mut self, key: InstanceKey) -> Result<(), Error> {
+        let instance = *self.state.instance(key.at);
+        let (effect, mut frame) = (&self.book.effects[instance.effect], self.instance_frame(key));
+        let mut result = Ok(());
+        if effect.magnitude_follows() && !instance.is(InstanceFlag::GivenMagnitude) {
+            let share =
+                effect.layout.resistance.map_or(1.0, |offset| self.work.cells.number(frame.params, offset));
+            let spot = frame.owner.key("magnitude");
+            let magnitude = self.number(&effect.magnitude, &self.viewed(&frame, true), spot);
+            match magnitude.and_then(|magnitude| spot.check(self.book, effect.resisted(magnitude, share))) {
+                Ok(magnitude) if magnitude != instance.magnitude => {
+                    self.touch_effect(key.slot, instance.effect);
+                    self.state.instance_mut(key.at).magnitude = magnitude;
+                    frame.magnitude = magnitude;
+                }
+                unchanged => result = unchanged.map(drop),
+            }
+        }
+        for (index, modifier) in effect.modifiers.iter().enumerate() {
+            let Some(offset) = effect.layout.modifiers[index].filter(|_| modifier.live) else { continue };
+            match self.resolve_modifier(effect, index, &frame) {
+                Ok(value) if value.to_bits() != self.state.cell(&instance, offset) => {
+                    self.touch_effect(key.slot, instance.effect);
+                    self.state.set_cell(key.at, offset, value.to_bits());
+                }
+                unchanged => result = result.and(unchanged.map(drop)),
+            }
+        }
+        result
+    }
+}

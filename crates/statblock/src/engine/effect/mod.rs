@@ -1,0 +1,9 @@
+//! Effects on entities: applying, stacking, suspending, pulsing, triggering and ending.
+
+pub(super) mod apply;
+pub(super) mod end;
+pub(super) mod live;
+pub(super) mod review;
+pub(super) mod stacking;
+pub(super) mod timing;
+pub(super) mod trigger;

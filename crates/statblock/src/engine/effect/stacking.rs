@@ -1,0 +1,193 @@
+//! What a second application does: the eight stacking modes.
+
+use super::apply::Application;
+use crate::api::RemovalCause;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::number;
+use crate::base::time::{self, NEVER, Nanos};
+use crate::engine::Engine;
+use crate::query::{Frame, Reader};
+use crate::rules::{Effect, Mode};
+use crate::state::{Instance, InstanceFlag, InstanceKey};
+
+/// Where an application will land.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Landing {
+    existing: Option<InstanceKey>,
+    pub overflows: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// The instances that an application stacks with, oldest first. Held ones are never among them.
+    #[inline]
+    fn set_of(
+        self,
+        application: &Application<'_>,
+    ) -> impl Iterator<Item = (InstanceKey, &'a Instance)> + use<'a> {
+        let source = application.effect.stacking.per_source.then_some(application.frame.source);
+        let instances = self.state.instances_of(application.slot, application.index);
+        instances.filter(move |(_, instance)| {
+            instance.hold().is_none() && source.is_none_or(|source| instance.source == source)
+        })
+    }
+}
+
+impl Engine<'_> {
+    /// Decides what can be known before any number is resolved, and sets `stacks` to the count afterwards.
+    #[inline]
+    pub(super) fn plan_landing(&mut self, application: &mut Application<'_>) -> Result<Landing, Error> {
+        let stacking = &application.effect.stacking;
+        if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.frame.stacks == 0 {
+            return Ok(Landing::default());
+        }
+        let limit = self.stack_limit(application.effect, &application.frame)?;
+        let mut set = self.reader().set_of(application);
+        let existing = set.find(|(_, instance)| stacking.mode != Mode::Merge || instance.ends() != NEVER);
+        let (stacks, before) = (&mut application.frame.stacks, existing.map(|(_, instance)| instance.stacks));
+        *stacks = match stacking.mode {
+            Mode::Count => stacks.saturating_add(before.unwrap_or(0)),
+            Mode::Extend => before.unwrap_or(*stacks),
+            _ => *stacks,
+        };
+        let overflows = *stacks > limit;
+        if (overflows && stacking.deny) || (stacking.mode == Mode::Ignore && existing.is_some()) {
+            return Err(Error::named(ErrorKind::Denied, &self.book.names.effects[application.index]));
+        }
+        *stacks = limit.min(*stacks);
+        Ok(Landing { existing: existing.map(|(key, _)| key), overflows })
+    }
+
+    /// The most stacks that one instance can have.
+    pub(crate) fn stack_limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
+        if effect.stacking.mode == Mode::Count { self.limit(effect, frame) } else { Ok(u32::MAX) }
+    }
+
+    fn limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
+        let limit = self.optional(&effect.stacking.limit, frame, frame.owner.key("stacking.limit"))?;
+        Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
+    }
+
+    #[inline]
+    pub(super) fn land(
+        &mut self,
+        application: &mut Application<'_>,
+        landing: Landing,
+        duration: Nanos,
+    ) -> Result<InstanceKey, Error> {
+        let (effect, mode) = (application.effect, application.effect.stacking.mode);
+        let existing = landing.existing.filter(|_| mode != Mode::Merge || duration != NEVER);
+        if existing.is_none() || mode != Mode::Extend {
+            self.resolve_lasting(application, duration)?;
+        }
+        match existing {
+            Some(old) if mode == Mode::Replace => self.end_instance(old, RemovalCause::Replaced),
+            Some(key) => {
+                self.reapply(application, key, duration)?;
+                self.announce(key);
+                return Ok(key);
+            }
+            None => {}
+        }
+        let ends = self.state.clock_now(application.slot, effect.clock).saturating_add(duration);
+        let key = self.create_instance(application, ends, InstanceFlag::Started as u16)?;
+        self.announce(key);
+        if effect.stacking.limit.is_some() && matches!(mode, Mode::Independent | Mode::Strongest) {
+            self.keep_within_limit(application)?;
+        }
+        Ok(key)
+    }
+
+    fn reapply(
+        &mut self,
+        application: &mut Application<'_>,
+        key: InstanceKey,
+        duration: Nanos,
+    ) -> Result<(), Error> {
+        let (effect, frame, stacking) = (application.effect, application.frame, &application.effect.stacking);
+        let (old, now) = (*self.state.instance(key.at), self.state.clock_now(key.slot, effect.clock));
+        let left = time::until(old.ends(), now);
+        let (adopts, remaining) = match stacking.mode {
+            Mode::Merge => {
+                let shield =
+                    effect.layout.shield.map_or(0.0, |offset| self.work.cells.number(frame.params, offset));
+                let strength = effect.strength(frame.magnitude, shield);
+                (number::at_least(strength, self.state.strength(effect, &old)), left.max(duration))
+            }
+            Mode::Refresh => {
+                let share =
+                    self.optional(&stacking.carry_over, &frame, frame.owner.key("stacking.carry_over"))?;
+                (
+                    true,
+                    duration.saturating_add(share.map_or(0, |share| left.min(time::scale(duration, share)))),
+                )
+            }
+            Mode::Extend => {
+                let spot = frame.owner.key("stacking.max_duration");
+                let longest = stacking
+                    .max_duration
+                    .as_ref()
+                    .map_or(Ok(NEVER), |longest| self.seconds(longest, &frame, spot))?;
+                (false, left.saturating_add(duration).min(longest).max(left))
+            }
+            _ => (true, if stacking.restart { duration } else { left }),
+        };
+
+        self.touch_effect(key.slot, application.index);
+        // A fast clock may be just past an end that has yet to have its turn.
+        let term = if remaining == left { old.term } else { now.saturating_add(remaining) };
+        let mut instance = Instance { term, ..old };
+        instance.set(InstanceFlag::Retimed, true);
+        // The beats that it has sat out were those of its old period.
+        if effect.period.is_some() && !old.is(InstanceFlag::WasCounting) {
+            instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &old);
+        }
+        if adopts {
+            for offset in 0..effect.layout.values {
+                self.state.set_cell(key.at, offset, self.work.cells.0[frame.params as usize + offset]);
+            }
+            for index in (0..effect.modifiers.len()).filter(|_| old.is(InstanceFlag::Pinned)) {
+                self.state.set_cell(key.at, effect.layout.len + index, f64::NAN.to_bits());
+            }
+            let replaced = InstanceFlag::GivenMagnitude as u16
+                | InstanceFlag::FixedMagnitude as u16
+                | InstanceFlag::Failing as u16;
+            instance.flags = instance.flags & !replaced | application.flags;
+            (instance.magnitude, instance.stacks) = (frame.magnitude, frame.stacks);
+            (instance.source, instance.source_kind) = (frame.source, frame.source_kind);
+        }
+        if stacking.restart_period {
+            instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
+        }
+        *self.state.instance_mut(key.at) = instance;
+        application.frame.stacks = instance.stacks;
+        if let Some(offset) = effect.layout.applied {
+            let serial = self.state.next_serial()?;
+            self.state.set_cell(key.at, offset, serial);
+        }
+        if effect.layout.tied_to_source && instance.source != old.source {
+            self.follow_source(key);
+        }
+        Ok(())
+    }
+
+    fn keep_within_limit(&mut self, application: &Application<'_>) -> Result<(), Error> {
+        let effect = application.effect;
+        let limit = self.limit(effect, &application.frame)? as usize;
+        for _ in limit..self.reader().set_of(application).count() {
+            let set = || self.reader().set_of(application);
+            let evicted = if effect.stacking.mode == Mode::Strongest {
+                let strength = |instance| self.state.strength(effect, instance);
+                let least = set().map(|(_, instance)| strength(instance)).fold(f64::INFINITY, number::min);
+                // Among equally weak ones, the one that would end first is missed least.
+                let weakest = set().filter(|(_, instance)| number::at_most(strength(instance), least));
+                weakest.min_by_key(|(_, instance)| instance.ends())
+            } else {
+                set().next()
+            };
+            if let Some((key, _)) = evicted {
+                self.end_instance(key, RemovalCause::Replaced);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Pulses and expiry.
+
+use crate::api::{Detail, RemovalCause};
+use crate::base::time::Nanos;
+use crate::base::time::one_tick_closer;
+use crate::engine::{Engine, OnFault};
+use crate::rules::Clock;
+use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, Turn};
+
+impl Engine<'_> {
+    pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
+        let instance = self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        let next = instance.next_pulse.saturating_add(effect.period_in(self.state.cells(effect, instance)));
+        self.state.instance_mut(key.at).next_pulse = next;
+        self.set_timer(self.reader().instance_timer(key));
+        self.pulse(key);
+    }
+
+    pub(crate) fn pulse(&mut self, key: InstanceKey) {
+        let Some(instance) =
+            self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))
+        else {
+            return;
+        };
+        let (actions, effect) = (&self.book.effects[instance.effect].on_pulse, self.book.id(instance.effect));
+        let pulsed = self.transact(OnFault::Refuse, |engine| {
+            engine.record(key.slot, Detail::Pulse { effect });
+            let frame = engine.instance_frame(key);
+            engine.run_actions(actions, &frame, "on_pulse")
+        });
+        if let Err(error) = pulsed {
+            match error.failure() {
+                Some(failure) => {
+                    self.record(key.slot, Detail::PulseFailed { effect, failure: Box::new(failure.clone()) })
+                }
+                None => self.report_fault(key.slot, &error),
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn expire(&mut self, key: InstanceKey) {
+        let instance = *self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {
+            self.transact_or_report(key.slot, OnFault::Report, |engine| {
+                engine.restack(key, instance.stacks - 1, OnFault::Report)?;
+                let duration = engine.state.cell(&instance, offset).max(effect.shortest_period());
+                let instance = engine.state.instance_mut(key.at);
+                instance.term = instance.term.saturating_add(duration);
+                instance.set(InstanceFlag::Retimed, true);
+                Ok(())
+            });
+            return;
+        }
+        self.end_with_actions(key.slot, &effect.on_expire, |engine, actions| {
+            let frame = (!actions.is_empty()).then(|| engine.instance_frame(key));
+            engine.end_instance(key, RemovalCause::Expired);
+            frame.map_or(Ok(()), |frame| engine.run_actions(actions, &frame, "on_expire"))
+        });
+    }
+
+    /// Its first pulse that is not yet past, after a time in which it did not count.
+    pub(super) fn next_pulse_in_rhythm(&self, slot: Slot, instance: &Instance) -> Nanos {
+        let effect = &self.book.effects[instance.effect];
+        let is_on_ticks = matches!(effect.clock, Clock::Named(_));
+        let running = self.work.turn.filter(|running| running.in_tick.is_some() == is_on_ticks);
+        let in_tick = running.and_then(|running| running.in_tick);
+        // A pulse due this very instant is still to come if its turn is later than the running one.
+        let has_turn = running.is_some_and(|running| running.turn < Turn::new(Phase::Pulse, instance.serial));
+        let period = effect.period_in(self.state.cells(effect, instance));
+        let earliest = if has_turn {
+            in_tick.unwrap_or_else(|| self.first_of_instant(slot, effect.clock))
+        } else {
+            in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
+        };
+        let missed = earliest.saturating_sub(instance.next_pulse).div_ceil(period);
+        instance.next_pulse.saturating_add(missed.saturating_mul(period))
+    }
+
+    /// Moves everything on an entity's named clock one tick closer, and gives the instances that it times.
+    pub(crate) fn tick_instances(&mut self, slot: Slot, clock: Clock) -> Vec<InstanceKey> {
+        let book = self.book;
+        let mut ticked = self.take_followers(slot);
+        ticked.retain(|key| {
+            let effect = &book.effects[self.state.instance(key.at).effect];
+            effect.clock == clock && effect.on_source_clock
+        });
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let key = self.state.key_at(slot, position);
+            let instance = *self.state.instance(key.at);
+            let effect = &book.effects[instance.effect];
+            let is_sources = effect.on_source_clock
+                && self.state.find(instance.source).is_some_and(|source| source != slot);
+            if effect.clock == clock && !is_sources {
+                ticked.push(key);
+            }
+            for (trigger, offset) in effect.triggers.iter().zip(&effect.layout.triggers) {
+                if let Some(offset) = offset.filter(|_| trigger.clock == clock) {
+                    self.state.set_cell(key.at, offset, one_tick_closer(self.state.cell(&instance, offset)));
+                }
+            }
+        }
+        ticked.sort_unstable();
+        for key in &ticked {
+            let instance = self.state.instance_mut(key.at);
+            instance.next_pulse = one_tick_closer(instance.next_pulse);
+            if instance.hold().is_none() {
+                instance.term = one_tick_closer(instance.term);
+            }
+        }
+        ticked
+    }
+
+    /// Keeps the rhythm of an instance on a named clock that did not count during a tick.
+    pub(crate) fn skip_missed_pulses(&mut self, key: InstanceKey) {
+        if let Some(instance) = self.state.live_instance(key) {
+            self.state.instance_mut(key.at).next_pulse = self.next_pulse_in_rhythm(key.slot, instance);
+        }
+    }
+}

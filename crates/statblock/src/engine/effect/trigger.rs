@@ -1,0 +1,128 @@
+//! Triggers, and the gameplay events that set them and abilities off.
+
+use crate::api::Detail;
+use crate::base::error::Error;
+use crate::base::handle::EntityRef;
+use crate::base::ids::TagIx;
+use crate::engine::{Engine, Rank, Task};
+use crate::formula::Who;
+use crate::query::{Captured, Frame, Happening};
+use crate::rules::Occasion;
+use crate::state::{Among, InstanceFlag, InstanceKey, Slot};
+
+/// Something that happened to an entity in the running transaction, which its triggers may answer.
+#[derive(Clone, Copy)]
+pub(crate) struct Raised {
+    pub slot: Slot,
+    pub occasion: Occasion,
+    pub other: EntityRef,
+    pub happening: Option<u32>,
+}
+
+impl Engine<'_> {
+    /// `holder` may be nobody, or have despawned.
+    #[inline]
+    pub(crate) fn raise(
+        &mut self,
+        holder: EntityRef,
+        occasion: Occasion,
+        other: EntityRef,
+        happening: Option<u32>,
+    ) {
+        if !self.book.rosters.triggered.is_empty()
+            && let Some(slot) = self.state.find_local(holder)
+        {
+            self.work.raised.push(Raised { slot, occasion, other, happening });
+        }
+    }
+
+    pub(crate) fn emit(&mut self, slot: Slot, tag: TagIx, other: EntityRef, magnitude: f64) {
+        let (book, holder) = (self.book, self.state.reference(slot));
+        self.record(slot, Detail::Emitted { tag: book.id(tag), other: self.handle(other), magnitude });
+        let tags = self.work.cells.add([tag.0.into()]);
+        let happening =
+            self.add_happening(Happening { magnitude, tags: (tags, 1), ..Happening::new(holder) });
+        self.raise(holder, Occasion::Event(tag), other, Some(happening));
+        for &ability in book.lineage(tag).flat_map(|tag| &book.tags[tag].activates) {
+            // The grant may still come as this transaction settles, so the activation checks for itself.
+            self.follow_up_at(slot, Rank::Trigger, (happening, u64::MAX), Task::Activate(ability));
+        }
+    }
+
+    /// Turns what was raised into follow-ups, for the triggers that are in force now that all has settled.
+    pub(crate) fn gather_triggers(&mut self) {
+        let book = self.book;
+        for position in 0..self.work.raised.len() {
+            let raised @ Raised { slot, occasion, .. } = self.work.raised[position];
+            let (rank, place, whatever_the_cause) = match occasion {
+                Occasion::Lethal => (Rank::Lethal, position as u32, true),
+                Occasion::Died | Occasion::DealtKill => (Rank::Trigger, u32::MAX, true),
+                _ => (Rank::Trigger, raised.happening.unwrap_or(0), false),
+            };
+            let needs_chain = self.work.cause.is_triggered && !whatever_the_cause;
+            let mut triggered = Among::new(&book.rosters.triggered);
+            while let Some(effect) = triggered.next_effect(self.state, slot) {
+                for (index, trigger) in book.effects[effect].triggers.iter().enumerate() {
+                    if !trigger.answers(book, occasion) || (needs_chain && !trigger.chain) {
+                        continue;
+                    }
+                    for position in self.state.positions(slot, effect) {
+                        let instance = self.state.key_at(slot, position);
+                        if self.state.instance(instance.at).is(InstanceFlag::Counts) {
+                            self.follow_up_at(
+                                slot,
+                                rank,
+                                (place, instance.serial),
+                                Task::Trigger { instance, index, raised },
+                            );
+                        }
+                    }
+                }
+            }
+        }
+        self.work.raised.clear();
+    }
+
+    pub(crate) fn run_trigger(
+        &mut self,
+        key: InstanceKey,
+        index: usize,
+        raised: Raised,
+    ) -> Result<(), Error> {
+        let Some(instance) =
+            self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))
+        else {
+            return Ok(());
+        };
+        let effect = &self.book.effects[instance.effect];
+        let (trigger, ready) = (&effect.triggers[index], effect.layout.triggers[index]);
+        let now = self.state.clock_now(key.slot, trigger.clock);
+        // Once one `lethal` trigger has saved the holder, the others keep their cooldowns.
+        let is_too_late = raised.occasion == Occasion::Lethal && !self.reader().is_dying(key.slot);
+        if is_too_late || ready.is_some_and(|offset| self.state.cell(instance, offset) > now) {
+            return Ok(());
+        }
+        let frame = self.instance_frame(key);
+        let frame = Frame {
+            source: frame.target,
+            applier: frame.source,
+            other: raised.other,
+            captured: frame.captured.map(|captured| Captured { who: Who::Applier, ..captured }),
+            event: raised.happening,
+            scene: raised
+                .happening
+                .and_then(|position| self.work.happenings[position as usize].scene)
+                .or(frame.scene),
+            ..frame
+        };
+        let (seen, spot) = (self.viewed(&frame, effect.live), frame.owner.key("triggers").at(index));
+        if !self.passes(&trigger.condition, &trigger.chance, &seen, spot)? {
+            return Ok(());
+        }
+        if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(ready) {
+            let ready = now.saturating_add(self.seconds(cooldown, &seen, spot)?);
+            self.state.set_cell(key.at, offset, ready);
+        }
+        self.run_actions(&trigger.actions, &frame, "triggers.do")
+    }
+}

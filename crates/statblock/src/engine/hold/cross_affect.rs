@@ -1,0 +1,69 @@
+//! Cross-affects: holds that come and go with a tag.
+
+use crate::base::handle::EntityRef;
+use crate::engine::{Engine, OnFault, Values};
+use crate::query::{Frame, Reader};
+use crate::state::{Held, HoldKind, Owner, Slot, TouchIx};
+
+impl Engine<'_> {
+    /// Takes or releases one cross-affect, in the order of their names. All that are to be taken come first, so
+    /// that a tag which passes from one chain of causes to another is never missing in between.
+    pub(crate) fn review_cross_affects(&mut self, touch: TouchIx) {
+        let (slot, is_cut_off) = (self.work.touches[touch].slot, self.work.touches[touch].is_cut_off);
+        let mut queue = std::mem::take(&mut self.work.touches[touch].cross_affects_to_review);
+        let holds = self.state.list::<Held>(slot);
+        let held = |index| holds.iter().rposition(|held| held.kind == HoldKind::CrossAffect(index));
+        queue.retain(|&index| match self.reader().wants_cross_affect(slot, index) {
+            true => held(index).is_none() && !is_cut_off,
+            false => held(index).is_some(),
+        });
+        let next = queue.iter().map(|&index| (held(index).is_some(), index)).min();
+        queue.retain(|&index| next.is_some_and(|(_, next)| index != next));
+        self.work.touches[touch].cross_affects_to_review = queue;
+        match next.map(|(_, index)| (held(index), index)) {
+            Some((Some(position), _)) => self.release_hold(slot, position),
+            Some((None, index)) => {
+                self.freshen_attributes(touch);
+                self.take_cross_affect(slot, HoldKind::CrossAffect(index));
+            }
+            None => {}
+        }
+    }
+
+    fn take_cross_affect(&mut self, slot: Slot, kind: HoldKind) {
+        let (values, frame) =
+            (Values::default(), Frame::new(Owner::Hold(kind), EntityRef::NONE, self.state.reference(slot)));
+        let serial = self.add_hold(slot, kind, &values, EntityRef::NONE);
+        let taken =
+            serial.and_then(|serial| self.hold_entries(slot, kind, serial, &values, &frame, OnFault::Report));
+        taken.unwrap_or_else(|error| self.report_fault(slot, &error));
+    }
+
+    pub(crate) fn switch_cross_affects(&mut self, on: bool) {
+        if std::mem::replace(&mut self.state.globals.cross_affects, on) == on
+            || self.book.cross_affects.len() == 0
+        {
+            return;
+        }
+        for index in 0..self.state.slot_count() {
+            if let Some(slot) = self.state.find_index(index) {
+                self.transact_or_report(slot, OnFault::Report, |engine| {
+                    engine.queue_cross_affects(slot);
+                    Ok(())
+                });
+                self.finish_command();
+            }
+        }
+    }
+
+    /// Queues for review each cross-affect that the entity has or that one of its tags could set off.
+    pub(crate) fn queue_cross_affects(&mut self, slot: Slot) {
+        let touch = self.touch(slot);
+        let held = self.state.list::<Held>(slot).iter().filter_map(|held| match held.kind {
+            HoldKind::CrossAffect(index) => Some(index),
+            _ => None,
+        });
+        let wanted = Reader::new(self.book, self.host, self.state).cross_affects_of_tags(slot);
+        self.work.touches[touch].cross_affects_to_review.extend(wanted.chain(held));
+    }
+}

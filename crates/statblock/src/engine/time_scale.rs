@@ -1,0 +1,56 @@
+//! How fast an entity's own time runs.
+
+use super::Engine;
+use crate::base::error::{Error, non_negative};
+use crate::base::handle::Entity;
+use crate::base::limits;
+use crate::base::time::{self, Nanos, Pace, SECOND};
+use crate::rules::Clock;
+use crate::state::{Note, Slot};
+
+impl Engine<'_> {
+    pub(super) fn set_time_scale(&mut self, entity: Entity, scale: f64) -> Result<(), Error> {
+        let slot = self.reader().slot(entity)?;
+        if non_negative("a time scale", scale)? > limits::TIME_SCALE {
+            return Err(Error::invalid(format_args!(
+                "a time scale is at most {}, not {scale}",
+                limits::TIME_SCALE
+            )));
+        }
+        self.set_pace(slot, time::from_seconds(scale));
+        Ok(())
+    }
+
+    /// Brings the entity's own time in line with the attribute that `[roles]` names, if it names one.
+    #[inline]
+    pub(super) fn follow_time_scale(&mut self, slot: Slot) {
+        if self.book.time_scale.is_some() {
+            self.set_pace(slot, self.state.pace(slot).map_or(SECOND, |pace| pace.host_rate));
+        }
+    }
+
+    /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
+    pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
+        let now = self.state.now();
+        match self.state.pace(slot).filter(|_| clock == Clock::Own) {
+            Some(pace) if pace.world < now => pace.own_at(now - 1) + 1,
+            Some(pace) => pace.first_due,
+            None => self.state.clock_now(slot, clock),
+        }
+    }
+
+    pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
+        let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
+        let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));
+        if (rate, host_rate)
+            != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
+        {
+            let mut pace = Pace::new(self.state.now(), self.state.own_now(slot), rate, host_rate);
+            if self.work.turn.is_some_and(|turn| turn.in_tick.is_none()) {
+                pace.first_due = self.first_of_instant(slot, Clock::Own);
+            }
+            self.state.set_note(slot, Note::Pace(pace));
+            self.set_all_timers(slot);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Emptied health, death and revival.
+
+use crate::api::Detail;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::EntityRef;
+use crate::base::ids::VitalIx;
+use crate::engine::{Engine, Move, Rank, Task};
+use crate::rules::{Change, Mark, Occasion};
+use crate::state::{Flag, Pool, PoolFlag, Slot, Tell};
+
+/// A pool that has fallen to zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Emptied {
+    pub slot: Slot,
+    pub vital: VitalIx,
+    pub old: f64,
+    pub by: EntityRef,
+    /// The hit that did it.
+    pub happening: Option<u32>,
+}
+
+impl Engine<'_> {
+    /// Lets `lethal` triggers try first where there are any; other emptied health is depleted at once.
+    pub(crate) fn face_emptied(&mut self) {
+        let mut position = 0;
+        while let Some(&emptied) = self.work.emptied.get(position) {
+            position += 1;
+            if !self.work.cause.is_over && self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
+                self.raise(
+                    self.state.reference(emptied.slot),
+                    Occasion::Lethal,
+                    emptied.by,
+                    emptied.happening,
+                );
+                self.follow_up(emptied.slot, Rank::Death, Task::Succumb(emptied));
+            } else {
+                self.succumb(emptied);
+            }
+        }
+        self.work.emptied.clear();
+    }
+
+    pub(crate) fn succumb(&mut self, emptied: Emptied) {
+        let Emptied { slot, vital, by, happening, .. } = emptied;
+        let Ok(position) = self.state.pool_position(slot, vital) else { return };
+        let mut pool = self.state.list::<Pool>(slot)[position];
+        if !pool.is(PoolFlag::Dying) {
+            return;
+        }
+        pool.set(PoolFlag::Dying, false);
+        self.store_pool(slot, position, pool, self.state.own_now(slot));
+        // A death is too much to take back, so a client waits for the server's word.
+        if self.is_predicting() {
+            return;
+        }
+        self.deplete(emptied, pool.max);
+        if self.state.kit(slot).map_or(self.book.auto_death, |kit| self.book.kits[kit].auto_death) {
+            self.die(slot, by, happening);
+        }
+    }
+
+    pub(crate) fn stage_kill(&mut self, slot: Slot, killer: EntityRef) -> Result<(), Error> {
+        self.reader().check_alive(slot)?;
+        self.stage_move(slot, VitalIx::default(), Move::Kill, killer);
+        Ok(())
+    }
+
+    pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
+        if let Some(health) = self.book.health {
+            self.change_pool(slot, health, Change::Set, 0.0, killer, None);
+            if let Some(position) = self.work.emptied.iter().position(|emptied| emptied.slot == slot) {
+                let emptied = self.work.emptied.remove(position);
+                self.succumb(emptied);
+            }
+        }
+        self.die(slot, killer, None);
+    }
+
+    fn die(&mut self, slot: Slot, killer: EntityRef, happening: Option<u32>) {
+        if !self.state.is_dead(slot) {
+            let holder = self.state.reference(slot);
+            self.set_dead(slot, true);
+            self.record(slot, Detail::Died { killer: self.handle(killer) });
+            self.raise(holder, Occasion::Died, killer, happening);
+            self.raise(killer, Occasion::DealtKill, holder, happening);
+        }
+    }
+
+    pub(crate) fn stage_revival(&mut self, slot: Slot, fraction: f64) -> Result<(), Error> {
+        if !(fraction > 0.0 && fraction <= 1.0) {
+            return Err(Error::invalid(format_args!(
+                "a fraction of health is above 0 and at most 1, not {fraction}"
+            )));
+        }
+        let health = self.book.health.and_then(|health| self.reader().reading(slot, health));
+        if !self.state.is_dead(slot) && health.is_none_or(|health| health.value > 0.0) {
+            return Err(Error::text(ErrorKind::Denied, "the entity is neither dead nor out of health"));
+        }
+        self.stage_move(slot, VitalIx::default(), Move::Revive(fraction), EntityRef::NONE);
+        Ok(())
+    }
+
+    pub(super) fn revive(&mut self, slot: Slot, fraction: f64) {
+        if self.state.is_dead(slot) {
+            self.set_dead(slot, false);
+        }
+        self.record(slot, Detail::Revived {});
+        if let Some(Pool { vital, max, .. }) =
+            self.book.health.and_then(|health| self.state.pool(slot, health))
+        {
+            self.change_pool(slot, vital, Change::Set, fraction * max, EntityRef::NONE, None);
+        }
+    }
+
+    /// Stops or restarts every pool where it stands.
+    fn set_dead(&mut self, slot: Slot, is_dead: bool) {
+        let now = self.state.own_now(slot);
+        // One that is due at this very instant must still count as moving when it wakes.
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
+        }
+        self.state.set_flag(slot, Flag::Dead, is_dead);
+        for position in 0..self.state.list::<Pool>(slot).len() {
+            let mut pool = self.state.list::<Pool>(slot)[position];
+            pool.anchor(pool.value_at(now), now);
+            self.store_pool(slot, position, pool, now);
+        }
+        self.defer_marks(slot, [Mark::tag(self.book.builtin.dead)], is_dead, Tell::NONE);
+        // Death cancels running abilities even if `State.Dead` was already there as a loose tag.
+        let touch = self.touch(slot);
+        self.work.touches[touch].has_new_marks = true;
+    }
+}

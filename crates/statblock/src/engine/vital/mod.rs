@@ -1,0 +1,5 @@
+//! Vitals: pools that are stored as an anchor and computed when read.
+
+pub(super) mod change;
+pub(super) mod death;
+pub(super) mod fit;

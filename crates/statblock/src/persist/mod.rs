@@ -1,0 +1,7 @@
+//! The state in other forms: saves, recordings, and what a server sends.
+
+#[cfg(feature = "save")]
+pub(crate) mod record;
+#[cfg(feature = "replica")]
+pub(crate) mod replica;
+pub(crate) mod save;

@@ -1,0 +1,172 @@
+//! Recordings: a starting state and all that the host did to it, to be played again.
+
+mod call;
+mod divergence;
+
+use std::fmt;
+
+pub(crate) use call::Call;
+pub use divergence::Divergence;
+use serde::{Deserialize, Serialize};
+
+use crate::base::time;
+use crate::persist::save::SaveError;
+use crate::persist::save::file::{self, Kind};
+use crate::persist::save::image::{self, Version};
+use crate::query::Reader;
+
+/// When a recording takes the state's hash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Checks {
+    /// After every step, so that a replay can name the first that differs. Each costs as much as a save.
+    EveryStep,
+    /// Only when it stops, which costs a running game next to nothing.
+    AtEnd,
+}
+
+/// The rules, a starting state and every step after it, from [`World::start_recording`](crate::World::start_recording).
+/// It needs nothing else to be played, other than the host's native calculations.
+///
+/// ```
+/// # let rules = statblock::Rules::pack("adventure")?;
+/// # let mut world = statblock::World::new(rules.clone());
+/// # let hero = world.spawn();
+/// world.start_recording(statblock::Checks::AtEnd);
+/// world.damage(hero, 30.0)?;
+/// let bytes = world.stop_recording().unwrap().to_bytes();
+/// assert_eq!(statblock::Recording::from_bytes(&bytes)?.replay()?.state_hash(), world.state_hash());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Recording {
+    pub(crate) contents: Contents,
+    /// The latest version of its first save and of those behind its hashes. A replay's hashes leave out the extensions that came after.
+    pub(crate) version: Version,
+}
+
+/// Version 1 of the format: the order of these fields, and of the variants of what they hold.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Contents {
+    pub rules: String,
+    /// A save.
+    pub start: Vec<u8>,
+    /// Each with the state's hash after it.
+    pub steps: Vec<(Step, Option<u64>)>,
+    pub end: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Step {
+    Run(Call),
+    Batch(Vec<Call>),
+    /// In nanoseconds.
+    Advance(u64),
+    Reseed(u64),
+    Reload(String),
+    Load(Vec<u8>),
+    Import(Vec<u8>),
+}
+
+impl Recording {
+    /// The most bytes that [`Recording::from_bytes`] takes, so that a longer file need not be read.
+    pub const MAX_BYTES: usize = file::MAX_BYTES;
+
+    /// In a format that every later release opens.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode(Kind::Recording, self.version, &self.contents)
+    }
+
+    /// Opens what [`Recording::to_bytes`] gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
+        file::decode(Kind::Recording, bytes).map(|(contents, version)| Self { contents, version })
+    }
+
+    /// Each command, batch, advance, reseed, reload, load and import, in words.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
+        self.contents.steps.iter().map(|(step, _)| step)
+    }
+
+    /// The state's hash when the recording stopped.
+    pub fn state_hash(&self) -> u64 {
+        self.contents.end
+    }
+
+    /// Where two runs part, such as those of two peers that have fallen out of step: the first step that is
+    /// another one, or that leads to another state.
+    pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
+        let (ours, theirs) = (&self.contents, &other.contents);
+        if (&ours.rules, &ours.start) != (&theirs.rules, &theirs.start) {
+            return Some(Divergence::new(None, "the rules or the states differ at the start"));
+        }
+        let bytes = |step: &Step| postcard::to_extend(step, Vec::new()).ok();
+        for (index, ((step, hash), (other_step, other_hash))) in
+            ours.steps.iter().zip(&theirs.steps).enumerate()
+        {
+            if bytes(step) != bytes(other_step) {
+                return Some(Divergence::new(
+                    Some(index),
+                    format_args!("one run has `{step}`, the other `{other_step}`"),
+                ));
+            } else if hash.zip(*other_hash).is_some_and(|(hash, other)| hash != other) {
+                return Some(Divergence::after(index, step));
+            }
+        }
+        let shared = ours.steps.len().min(theirs.steps.len());
+        match ours.steps.get(shared).or(theirs.steps.get(shared)) {
+            Some((step, _)) => {
+                Some(Divergence::new(Some(shared), format_args!("only one run goes on, with `{step}`")))
+            }
+            None => (ours.end != theirs.end).then(Divergence::at_end),
+        }
+    }
+
+    pub(crate) fn from_here(reader: Reader<'_>) -> Self {
+        let start = reader.save(image::LATEST);
+        let version = file::stated_version(&start);
+        let rules = reader.book.text.clone();
+        Self { contents: Contents { rules, start, steps: Vec::new(), end: 0 }, version }
+    }
+
+    /// `after` is the world that the step has led to, if its hash is wanted.
+    pub(crate) fn push(&mut self, step: Step, after: Option<Reader<'_>>) {
+        let hash = after.map(|reader| self.hash_of(reader));
+        self.contents.steps.push((step, hash));
+    }
+
+    pub(crate) fn ending_in(mut self, reader: Reader<'_>) -> Self {
+        self.contents.end = self.hash_of(reader);
+        self
+    }
+
+    fn hash_of(&mut self, reader: Reader<'_>) -> u64 {
+        let save = reader.save(image::LATEST);
+        self.version = self.version.max(file::stated_version(&save));
+        file::stated_checksum(&save)
+    }
+}
+
+impl fmt::Debug for Recording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recording")
+            .field("steps", &self.contents.steps.len())
+            .field("state_hash", &self.contents.end)
+            .finish()
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Run(call) => write!(f, "{call}"),
+            Self::Batch(calls) => {
+                write!(f, "batch: {}", calls.iter().map(Call::to_string).collect::<Vec<_>>().join("; "))
+            }
+            Self::Advance(nanos) => write!(f, "advance {}s", time::to_seconds(*nanos)),
+            Self::Reseed(seed) => write!(f, "reseed {seed}"),
+            Self::Reload(_) => f.write_str("reload"),
+            Self::Load(_) => f.write_str("load"),
+            Self::Import(_) => f.write_str("import"),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Writing an entity's sheet. What an audience may not see is left out here, and so never reaches its bytes.
+
+use smallvec::SmallVec;
+
+use super::records::{self, Body, Hold};
+use super::sheet::{Kind, Row, Sheet};
+use super::wire::Malformed;
+use crate::base::time::NEVER;
+use crate::formula::Query;
+use crate::query::Reader;
+use crate::rules::Operation;
+use crate::rules::{Audience, Effect, Mark, MarkKind};
+use crate::state::{Counted, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot};
+
+pub(crate) const MARK_KINDS: [MarkKind; 6] = {
+    use MarkKind::*;
+    [Tag, Quiet, Loose, Block, Cue, Ability]
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Capturer<'a> {
+    pub reader: Reader<'a>,
+    pub slot: Slot,
+    pub audience: Audience,
+}
+
+impl Capturer<'_> {
+    /// Overwrites `sheet`, to use its memory again.
+    pub(crate) fn fill(self, sheet: &mut Sheet) -> Result<(), Malformed> {
+        let Self { reader: Reader { book, state, .. }, slot, audience } = self;
+        let (visibility, rows, is_owner) = (&book.visibility, &mut sheet.0, audience == Audience::Owner);
+        let body = Body {
+            kit: state.kit(slot),
+            is_dead: state.is_dead(slot),
+            is_bulk: state.swarm_row(slot).is_some(),
+            birth: if is_owner { state.birth(slot) } else { 0 },
+            cross_affects: state.globals.cross_affects || !is_owner,
+        };
+        rows.clear();
+        rows.push(body.row());
+        rows.extend(state.pace(slot).map(records::pace_row));
+        let pools = state.pools(slot).filter(|pool| visibility.vitals[pool.vital] <= audience);
+        rows.extend(pools.map(|pool| records::pool_row(&pool)));
+        let instances = state.list::<InstanceRef>(slot).iter();
+        let instances = instances.filter(|reference| visibility.effects[reference.effect] <= audience);
+        rows.extend(instances.map(|reference| self.instance(state.instance(reference.at))));
+        self.add_marks(sheet)?;
+
+        let rows = &mut sheet.0;
+        for attribute in self.reader.own_attributes(slot) {
+            if visibility.attributes[attribute] <= audience {
+                let (value, change) =
+                    (self.reader.attribute(slot, attribute), self.reader.permanent_change(slot, attribute));
+                let differs = value != book.kit_value(body.kit, attribute);
+                rows.extend(differs.then(|| Row::new(Kind::Attribute, attribute.0, [value.to_bits()])));
+                let words = [change.difference.to_bits(), change.remainder.to_bits()];
+                rows.extend((!change.is_none()).then(|| Row::new(Kind::Base, attribute.0, words)));
+            }
+        }
+        rows.extend(state.list::<Held>(slot).iter().filter(|_| is_owner).filter_map(|held| self.hold(held)));
+        rows.extend(state.list::<Note>(slot).iter().filter_map(|&note| match note {
+            Note::Cooldown(cooldown) if visibility.cooldowns[cooldown.key] <= audience => {
+                Some(records::cooldown_row(cooldown))
+            }
+            Note::Running(running) if visibility.abilities[running.ability] <= audience => {
+                Some(self.running(running))
+            }
+            Note::Diminished { table, count, resets } if is_owner => {
+                Some(Row::new(Kind::Diminished, table.0, [count.into(), resets]))
+            }
+            _ => None,
+        }));
+        rows.sort_unstable_by_key(|row| row.key);
+        Ok(())
+    }
+
+    fn add_marks(self, sheet: &mut Sheet) -> Result<(), Malformed> {
+        let Reader { book, state, .. } = self.reader;
+        let mut marks: SmallVec<[Counted; 16]> = state.list(self.slot).into();
+        sheet.implied_marks(book, state.now(), |mark: Mark| {
+            if let Ok(position) = marks.binary_search_by_key(&mark, |held| held.mark) {
+                marks[position].count = marks[position].count.saturating_sub(1);
+            }
+        })?;
+        marks.retain(|held| held.count > 0 && book.shows_mark(self.audience, held.mark));
+        sheet.0.extend(marks.iter().map(|&Counted { mark, count }| {
+            let index = mark.index() * MARK_KINDS.len() as u32 + mark.kind() as u32;
+            Row::new(Kind::Mark, index, [(count - 1).into()])
+        }));
+        Ok(())
+    }
+
+    /// Others get what a HUD and an explanation need. The owner also gets what it takes to run the instance.
+    fn instance(self, instance: &Instance) -> Row {
+        let Reader { book, state, .. } = self.reader;
+        let (effect, visibility) = (&book.effects[instance.effect], &book.visibility);
+        let (layout, stored) = (&effect.layout, state.cells(effect, instance));
+        let mut cells: SmallVec<[u64; 16]> = stored.into();
+        if self.audience == Audience::Owner {
+            let of_source = self.audience_of(instance.source);
+            for (position, &query) in effect.captures.iter().enumerate() {
+                if self.needed_for(query) > of_source {
+                    let stand_in = self.reader.kept_answer(None, query).to_bits();
+                    (cells[layout.captures + position], cells[layout.last_seen + position]) =
+                        (stand_in, stand_in);
+                }
+            }
+            if let Some((offset, attribute)) = layout.resistance.zip(effect.resisted_by)
+                && visibility.attributes[attribute] == Audience::Server
+            {
+                cells[offset] = (1.0 - book.attributes[attribute].default).to_bits();
+            }
+            layout.context.into_iter().for_each(|offset| cells[offset..][..Effect::CONTEXT_CELLS].fill(0));
+        } else {
+            cells[effect.params.len()..layout.len].fill(0);
+            let shown = layout.modifiers.iter().chain([&layout.shield, &layout.applied]).flatten();
+            shown.for_each(|&offset| cells[offset] = stored[offset]);
+        }
+        for (position, modifier) in effect.modifiers.iter().enumerate() {
+            if visibility.attributes[modifier.attribute] > self.audience {
+                let neutral = f64::from(modifier.operation == Operation::Multiply).to_bits();
+                let pinned = instance.is(InstanceFlag::Pinned).then_some(layout.len + position);
+                layout.modifiers[position].or(pinned).into_iter().for_each(|offset| cells[offset] = neutral);
+            }
+        }
+        let mut instance = *instance;
+        if self.audience == Audience::Public {
+            instance.next_pulse = NEVER;
+            instance.set(InstanceFlag::GivenMagnitude, false);
+            instance.set(InstanceFlag::FixedMagnitude, false);
+        }
+        records::instance_row(&instance, &cells)
+    }
+
+    /// Owning this entity gives no right to the secrets of another.
+    fn audience_of(self, entity: crate::base::handle::EntityRef) -> Audience {
+        if entity == self.reader.state.reference(self.slot) { self.audience } else { Audience::Public }
+    }
+
+    fn needed_for(self, query: Query) -> Audience {
+        let (book, visibility) = (self.reader.book, &self.reader.book.visibility);
+        match query {
+            Query::Attribute(attribute) | Query::Base(attribute) => visibility.attributes[attribute],
+            Query::Vital(vital) | Query::Max(vital) | Query::Fraction(vital) => visibility.vitals[vital],
+            Query::Stacks(effect)
+            | Query::Total(effect)
+            | Query::Remaining(effect)
+            | Query::Shield(effect) => visibility.effects[effect],
+            Query::Has(tag) => {
+                let below = &visibility.tags.rows()[tag.0 as usize..book.tags[tag].end.0 as usize];
+                below.iter().copied().max().unwrap_or_default()
+            }
+        }
+    }
+
+    fn hold(self, held: &Held) -> Option<Row> {
+        let Reader { book, state, .. } = self.reader;
+        let visibility = &book.visibility;
+        let is_shown = match held.kind {
+            HoldKind::User(ability) | HoldKind::Target(ability) => {
+                visibility.abilities[ability] <= self.audience_of(held.source)
+            }
+            HoldKind::Effect(effect) => visibility.effects[effect] <= self.audience,
+            HoldKind::CrossAffect(index) => visibility.tags[book.cross_affects[index].when] <= self.audience,
+            _ => true,
+        };
+        let needed = |part: &Part| match *part {
+            Part::Magnitude(_) | Part::Param(..) => {
+                held.kind.effects(book).map(|effect| visibility.effects[effect]).min().unwrap_or_default()
+            }
+            Part::Effect(effect) => visibility.effects[effect],
+            Part::Modifier { attribute, .. } => visibility.attributes[attribute],
+            Part::Tag(tag) => visibility.tags[tag],
+            Part::Ability(ability) | Part::AbilityParam(ability, ..) => visibility.abilities[ability],
+        };
+        is_shown.then(|| {
+            let parts = state.items(held.parts).iter().filter(|part| needed(part) <= self.audience);
+            let (parts, label) = (parts.copied().collect(), state.items(held.label).to_vec());
+            Hold { kind: held.kind, source: held.source, parts, label }.row(held.serial)
+        })
+    }
+
+    /// The host's scene stays on the server.
+    fn running(self, running: Running) -> Row {
+        let ability = &self.reader.book.abilities[running.ability];
+        let params = &self.reader.state.items(running.cells)[..ability.params.len()];
+        let targets = running.targets(ability, self.reader.state);
+        let head = [records::deadline(running.ends), running.serial, targets.len() as u64];
+        Row::new(Kind::Running, running.ability.0, head.iter().chain(params).chain(targets).copied())
+    }
+}

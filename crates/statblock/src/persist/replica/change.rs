@@ -1,0 +1,237 @@
+//! One entity's change over one round, as bytes: the moment, the edits to its sheet, and its events.
+//!
+//! The first byte holds how the moment is written, two flags, and the number of edits. The server leaves out
+//! whatever a client will work out: it runs the client's steps itself, and compares.
+
+use std::ops::Range;
+
+use super::anchors::Timed;
+use super::happening::{self, FORWARDED, Listener, is_of_vital};
+use super::records;
+use super::sheet::{Kind, Sheet};
+use super::wire::{Input, Malformed, Output, Words, write_words};
+use crate::api::{Detail, Event, EventKind, EventLog, RemovalCause};
+use crate::base::handle::InstanceId;
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::time::{NEVER, Nanos};
+use crate::query::Reader;
+use crate::rules::{Audience, Book};
+
+/// The moment is written out, and is none of [`Span::moments`].
+const OTHER_MOMENT: u8 = 3;
+/// The vitals' events are listed, since the anchors would give others.
+const LISTS_VITALS: u8 = 1 << 2;
+const HAS_EVENTS: u8 = 1 << 3;
+const EDITS_SHIFT: u8 = 4;
+/// From this many edits on, the rest of their number follows.
+const MANY_EDITS: u64 = 15;
+/// An abridged change keeps this many events of each kind from its start, and as many from its end.
+const ABRIDGED_EVENTS: usize = 8;
+
+/// The time that a round covers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Span {
+    pub end: Nanos,
+    pub length: Nanos,
+}
+
+impl Span {
+    /// When most changes happen: as the host's commands before or after its `advance`, or as an expiry.
+    fn moments(self, book: &Book, sheet: &Sheet) -> [Nanos; OTHER_MOMENT as usize] {
+        let ends =
+            sheet.of(Kind::Instance).iter().filter_map(|row| Some(records::instance(book, row).ok()?.ends()));
+        [self.end, self.end.saturating_sub(self.length), ends.min().unwrap_or(NEVER)]
+    }
+}
+
+/// A hit or a healing with its cause, which its source's owner gets in place of the public version.
+#[derive(Debug)]
+pub(crate) struct Aside {
+    pub source: Entity,
+    /// Where the public version's words are in the round's bytes.
+    pub replaces: Range<usize>,
+    pub bytes: Vec<u8>,
+}
+
+/// The server's side.
+pub(crate) struct Writer<'a> {
+    pub book: &'a Book,
+    pub audience: Audience,
+    /// The end of the last round. Events may be older, if the host has rolled back and played on.
+    pub start: Nanos,
+    pub span: Span,
+    /// Tells which kinds of event the host records.
+    pub log: &'a EventLog,
+    /// Whether to leave out the middle of a long run of events.
+    pub abridges: bool,
+}
+
+impl Writer<'_> {
+    /// Writes nothing if a client that has `old` comes to `new` and to these events by itself. An entity that has
+    /// despawned has no `new`, and is always written, so that a client runs its pools to their last moment.
+    pub(crate) fn write(
+        &self,
+        old: &Sheet,
+        new: Option<&Sheet>,
+        events: &[Event],
+        out: &mut Vec<u8>,
+        asides: &mut Vec<Aside>,
+    ) -> Result<(), Malformed> {
+        let Self { book, span, .. } = *self;
+        let listener = Listener::of(self.audience);
+        let mut shown: Vec<(&Event, Words)> = (events.iter())
+            .filter_map(|event| Some((event, happening::words(book, listener, &event.detail)?)))
+            .collect();
+        if self.abridges {
+            abridge(&mut shown);
+        }
+        let agrees = |derived: &[Timed]| {
+            let real = shown.iter().map(|(event, _)| *event).filter(|event| is_of_vital(event.kind()));
+            let derived = derived.iter().filter(|(_, detail)| self.log.records(detail.kind()));
+            real.map(|event| (event.time, &event.detail)).eq(derived.map(|(time, detail)| (*time, detail)))
+        };
+        let run_to = |moment| {
+            let (mut sheet, mut derived) = (old.clone(), Vec::new());
+            sheet.run_to(book, moment, &mut derived).map(|()| (sheet, derived))
+        };
+        // An owner needs every event of a status, to hold its predictions against.
+        let is_implied =
+            |event: &Event| self.audience == Audience::Public && follows_from_rows(book, old, event);
+        let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
+        let (untouched, derived) = run_to(span.end)?;
+        if Some(&untouched) == new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
+            return Ok(());
+        }
+
+        let moment = shown.last().map_or(span.end, |(event, _)| event.time.clamp(self.start, span.end));
+        let (base, mut derived) = run_to(moment)?;
+        let (arrivals, new) = (derived.len(), new.unwrap_or(&base));
+        base.step_to(book, new, moment, &mut derived)?;
+        let lists_vitals = !agrees(&derived);
+        let listed: Vec<_> = shown
+            .iter()
+            .filter(|(event, _)| is_news(event) || (lists_vitals && is_of_vital(event.kind())))
+            .collect();
+
+        let mut edits = Vec::new();
+        let count = base.write_edits(new, moment, &mut edits);
+        let known = span.moments(book, old).iter().position(|&known| known == moment);
+        out.push(
+            known.map_or(OTHER_MOMENT, |known| known as u8)
+                | if lists_vitals { LISTS_VITALS } else { 0 }
+                | if listed.is_empty() { 0 } else { HAS_EVENTS }
+                | (count.min(MANY_EDITS) as u8) << EDITS_SHIFT,
+        );
+        if known.is_none() {
+            out.word(moment, span.end);
+        }
+        if lists_vitals {
+            out.number(arrivals as u64);
+        }
+        if count >= MANY_EDITS {
+            out.number(count - MANY_EDITS);
+        }
+        out.extend(edits);
+        for (position, (event, words)) in listed.iter().enumerate() {
+            let kind = FORWARDED.iter().position(|&kind| kind == event.kind()).unwrap_or_default() as u8;
+            out.push(kind << 2 | u8::from(event.time != moment) << 1 | u8::from(position + 1 < listed.len()));
+            if event.time != moment {
+                out.word(event.time, moment);
+            }
+            let start = out.len();
+            write_words(out, &[], words, moment);
+            if self.audience == Audience::Public
+                && let Some(source) = happening::causer(&event.detail)
+                && let Some(with_cause) = happening::words(book, Listener::SOURCE, &event.detail)
+                && with_cause != *words
+            {
+                let mut bytes = Vec::new();
+                write_words(&mut bytes, &[], &with_cause, moment);
+                asides.push(Aside { source, replaces: start..out.len(), bytes });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Counts by kind, so that a death is not lost among a night of pulses.
+fn abridge(events: &mut Vec<(&Event, Words)>) {
+    let mut totals = [0; EventKind::ALL.len()];
+    events.iter().for_each(|(event, _)| totals[event.kind() as usize] += 1);
+    let mut counts = [0; EventKind::ALL.len()];
+    events.retain(|(event, _)| {
+        let kind = event.kind() as usize;
+        counts[kind] += 1;
+        counts[kind] <= ABRIDGED_EVENTS || totals[kind] - counts[kind] < ABRIDGED_EVENTS
+    });
+}
+
+/// A client sees for itself that an instance is new or gone, and takes it that its time or its hold ran out.
+fn follows_from_rows(book: &Book, old: &Sheet, event: &Event) -> bool {
+    let known = |handle: InstanceId| {
+        let row = old.of(Kind::Instance).iter().find(|row| row.key.serial as u32 == handle.serial)?;
+        records::instance(book, row).ok().filter(|instance| instance.is(crate::state::InstanceFlag::Started))
+    };
+    match event.detail {
+        Detail::StatusApplied { instance, .. } => known(instance).is_none(),
+        Detail::StatusRemoved { instance, cause, .. } => {
+            known(instance).is_none_or(|instance| cause == usual_cause(instance.hold().is_some()))
+        }
+        _ => false,
+    }
+}
+
+pub(crate) fn usual_cause(is_held: bool) -> RemovalCause {
+    if is_held { RemovalCause::Released } else { RemovalCause::Expired }
+}
+
+/// The client's side: changes the sheet, and adds the entity's events in order.
+pub(crate) fn read(
+    reader: Reader<'_>,
+    (entity, sheet): (EntityRef, &mut Sheet),
+    span: Span,
+    input: &mut Input<'_>,
+    events: &mut Vec<Timed>,
+) -> Result<(), Malformed> {
+    let (book, head, first) = (reader.book, input.byte()?, events.len());
+    let moment = match span.moments(book, sheet).get(usize::from(head & OTHER_MOMENT)) {
+        Some(&known) => known,
+        None => input.word(span.end)?,
+    };
+    let mut derived = Vec::new();
+    sheet.run_to(book, moment, &mut derived)?;
+    if head & LISTS_VITALS != 0 {
+        // Those of earlier rounds stand.
+        let replaced = usize::try_from(input.number()?).unwrap_or(usize::MAX);
+        derived.truncate(derived.len().saturating_sub(replaced));
+    }
+    let count = match u64::from(head >> EDITS_SHIFT) {
+        MANY_EDITS => input.number()?.saturating_add(MANY_EDITS),
+        count => count,
+    };
+    let new = sheet.edited(count, moment, input)?;
+    if head & LISTS_VITALS == 0 {
+        sheet.step_to(book, &new, moment, &mut derived)?;
+    }
+    *sheet = new;
+
+    // Listed ones are this round's, so they follow the others. Derived ones come after their hit and before a death.
+    if head & LISTS_VITALS != 0 {
+        events.append(&mut derived);
+    }
+    let mut has_more = head & HAS_EVENTS != 0;
+    while has_more {
+        let (code, mut words) = (input.byte()?, Words::new());
+        let kind = records::choice(&FORWARDED, (code >> 2).into())?;
+        let time = if code & 2 != 0 { input.word(moment)? } else { moment };
+        input.words(&mut words, moment)?;
+        if kind == EventKind::Died {
+            events.append(&mut derived);
+        }
+        events.push((time, happening::detail(reader, entity, kind, &words)?));
+        has_more = code & 1 != 0;
+    }
+    events.append(&mut derived);
+    events[first..].sort_by_key(|&(time, _)| time);
+    Ok(())
+}

@@ -1,0 +1,283 @@
+//! The events that travel, because no comparison of two states would show them.
+
+use std::time::Duration;
+
+use smallvec::smallvec;
+
+use super::records::{choice, deadline, float, index, optional, optional_word, party, party_words};
+use super::wire::{Malformed, Words, word_at};
+use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
+use crate::base::handle::{Entity, EntityRef, InstanceId};
+use crate::base::ids::{AbilityId, EffectId, TagId};
+use crate::base::ids::{DamageTypeId, Table};
+use crate::base::time::{self, NEVER};
+use crate::query::Reader;
+use crate::rules::{Audience, Book, Listed};
+
+/// A kind's number on the wire is its position here. Gameplay events and faults stay on the server.
+pub(crate) const FORWARDED: [EventKind; 15] = {
+    use EventKind::*;
+    [
+        VitalChanged,
+        VitalDepleted,
+        VitalFull,
+        Damaged,
+        DamageBlocked,
+        Healed,
+        Died,
+        Revived,
+        Activated,
+        AbilityEnded,
+        CuePlayed,
+        Pulse,
+        StatusBlocked,
+        StatusApplied,
+        StatusRemoved,
+    ]
+};
+
+/// The kinds that would travel but that the server's world does not record: a bit for each position in `FORWARDED`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Unrecorded(pub u64);
+
+impl Unrecorded {
+    pub(crate) fn of(log: &EventLog) -> Self {
+        Self(FORWARDED.iter().rfold(0, |bits, &kind| bits << 1 | u64::from(!log.records(kind))))
+    }
+
+    pub(crate) fn contains(self, kind: EventKind) -> bool {
+        FORWARDED.iter().position(|&known| known == kind).is_some_and(|position| self.0 >> position & 1 == 1)
+    }
+}
+
+/// Who an event is written for.
+#[derive(Clone, Copy)]
+pub(crate) struct Listener {
+    /// Of the entity that it happened to.
+    audience: Audience,
+    /// Of the effect and the ability behind a hit or a healing. The owners of both parties count as their owners.
+    of_cause: Audience,
+}
+
+impl Listener {
+    pub(crate) fn of(audience: Audience) -> Self {
+        Self { audience, of_cause: audience }
+    }
+
+    /// The owner of a hit's source, who only watches its target.
+    pub(crate) const SOURCE: Self = Self { audience: Audience::Public, of_cause: Audience::Owner };
+}
+
+/// The source of an event that names its cause.
+pub(crate) fn causer(detail: &Detail) -> Option<Entity> {
+    match *detail {
+        Detail::Damaged { source, .. } | Detail::Healed { source, .. } => source,
+        _ => None,
+    }
+}
+
+pub(crate) fn is_of_vital(kind: EventKind) -> bool {
+    matches!(kind, EventKind::VitalChanged | EventKind::VitalDepleted | EventKind::VitalFull)
+}
+
+/// `None` if the listener is not to know of it. An effect or ability that it may not see is left blank.
+pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<Words> {
+    let Listener { audience, of_cause } = listener;
+    let visibility = &book.visibility;
+    let effect = |id| shown::<EffectId>(book, &visibility.effects, audience, id);
+    let ability = |id| shown::<AbilityId>(book, &visibility.abilities, audience, id);
+    let tag = |id| shown::<TagId>(book, &visibility.tags, audience, id);
+    let with_party = |entity: Option<Entity>, rest: &[u64]| {
+        let party = party_words(entity.map_or(EntityRef::NONE, Entity::reference));
+        party.iter().chain(rest).copied().collect::<Words>()
+    };
+    // The amounts of a hit are written as their differences from the one before, which are mostly none.
+    let hit = |kind: Option<DamageTypeId>, result: HitResult, source, by: [u64; 2]| {
+        let kind = kind.and_then(|kind| book.index(kind));
+        let vital = kind.map_or(book.health, |kind| book.damage_types[kind].vital);
+        let [requested, mitigated, dealt] =
+            [result.requested, result.after_mitigation, result.dealt].map(f64::to_bits);
+        let (absorbed, overkill) = (result.absorbed.to_bits(), result.overkill.to_bits());
+        let amounts =
+            [requested, unless_same(mitigated, requested), unless_same(dealt, mitigated), absorbed, overkill];
+        let rest = [&amounts[..], &[optional_word(kind)], &by].concat();
+        vital.is_none_or(|vital| visibility.vitals[vital] <= audience).then(|| with_party(source, &rest))
+    };
+    let behind = |effect_id: Option<EffectId>, ability_id: Option<AbilityId>| {
+        let ability = ability_id.and_then(|id| shown(book, &visibility.abilities, of_cause, id));
+        let effect = effect_id.and_then(|id| shown(book, &visibility.effects, of_cause, id));
+        [optional_word(effect), optional_word(ability)]
+    };
+    Some(match *detail {
+        Detail::VitalChanged { vital, old, new, max }
+        | Detail::VitalDepleted { vital, old, new, max }
+        | Detail::VitalFull { vital, old, new, max } => {
+            let vital = shown(book, &visibility.vitals, audience, vital)?;
+            smallvec![vital.0.into(), old.to_bits(), new.to_bits(), max.to_bits()]
+        }
+        Detail::Damaged { damage_type, result, source, effect, ability } => {
+            hit(damage_type, result, source, behind(effect, ability))?
+        }
+        Detail::DamageBlocked { damage_type, result, source, immunity } => {
+            hit(damage_type, result, source, [tag(immunity)?.0.into(), 0])?
+        }
+        Detail::Healed { result, source, effect, ability } => {
+            hit(None, result, source, behind(effect, ability))?
+        }
+        Detail::Died { killer } => with_party(killer, &[]),
+        Detail::Revived {} => Words::new(),
+        Detail::Activated { ability: id, target } => with_party(target, &[ability(id)?.0.into()]),
+        Detail::AbilityEnded { ability: id, cancelled } => smallvec![ability(id)?.0.into(), cancelled.into()],
+        Detail::CuePlayed { cue, source, magnitude } => {
+            with_party(source, &[shown(book, &visibility.cues, audience, cue)?.0.into(), magnitude.to_bits()])
+        }
+        Detail::Pulse { effect: id } => smallvec![effect(id)?.0.into()],
+        Detail::StatusBlocked { effect: id, immunity, source, source_kind, .. } => {
+            let immunity = if let Some(immunity) = immunity { Some(tag(immunity)?) } else { None };
+            with_party(source, &[effect(id)?.0.into(), optional_word(immunity), source_kind as u64])
+        }
+        Detail::StatusApplied { effect: id, instance, magnitude, duration, source, source_kind, .. } => {
+            let duration = deadline(duration.map_or(NEVER, time::from_duration));
+            let rest = [
+                effect(id)?.0.into(),
+                instance.serial.into(),
+                magnitude.to_bits(),
+                duration,
+                source_kind as u64,
+            ];
+            with_party(source, &rest)
+        }
+        Detail::StatusRemoved { effect: id, instance, cause, .. } => {
+            smallvec![effect(id)?.0.into(), instance.serial.into(), cause as u64]
+        }
+        _ => return None,
+    })
+}
+
+/// An event may be from before a reload, and have an id of other rules.
+fn shown<I: Listed>(
+    book: &Book,
+    levels: &Table<I::Ix, Audience>,
+    audience: Audience,
+    id: I,
+) -> Option<I::Ix> {
+    book.index(id).filter(|&index| levels[index] <= audience)
+}
+
+/// Swaps 0 and `usual`, so it is its own inverse.
+fn unless_same(word: u64, usual: u64) -> u64 {
+    if word == usual || word == 0 { word ^ usual } else { word }
+}
+
+/// What a client's own world knows better is left blank: a status's time active, and its holder's kit.
+pub(crate) fn detail(
+    reader: Reader<'_>,
+    entity: EntityRef,
+    kind: EventKind,
+    words: &[u64],
+) -> Result<Detail, Malformed> {
+    let (book, word) = (reader.book, |index| word_at(words, index));
+    let source = reader.handle(party(word(0), word(1)));
+    let vital =
+        || Ok((book.id(index(&book.vitals, word(0))?), float(word(1))?, float(word(2))?, float(word(3))?));
+    let hit = || {
+        let mitigated = unless_same(word(3), word(2));
+        let result = HitResult {
+            requested: float(word(2))?,
+            after_mitigation: float(mitigated)?,
+            dealt: float(unless_same(word(4), mitigated))?,
+            absorbed: float(word(5))?,
+            overkill: float(word(6))?,
+        };
+        Ok((optional(&book.damage_types, word(7))?.map(|kind| book.id(kind)), result))
+    };
+    let behind = || {
+        let (effect, ability) = (optional(&book.effects, word(8))?, optional(&book.abilities, word(9))?);
+        Ok((effect.map(|effect| book.id(effect)), ability.map(|ability| book.id(ability))))
+    };
+    let effect = |at| {
+        let effect = index(&book.effects, word(at))?;
+        Ok((book.id(effect), book.effects[effect].status.map(|tag| book.id(tag))))
+    };
+    let instance = |at| InstanceId { index: entity.index, serial: word(at) as u32, world: reader.host.mark };
+    Ok(match kind {
+        EventKind::VitalChanged => {
+            vital().map(|(vital, old, new, max)| Detail::VitalChanged { vital, old, new, max })?
+        }
+        EventKind::VitalDepleted => {
+            vital().map(|(vital, old, new, max)| Detail::VitalDepleted { vital, old, new, max })?
+        }
+        EventKind::VitalFull => {
+            vital().map(|(vital, old, new, max)| Detail::VitalFull { vital, old, new, max })?
+        }
+        EventKind::Damaged => {
+            let ((damage_type, result), (effect, ability)) = (hit()?, behind()?);
+            Detail::Damaged { damage_type, result, source, effect, ability }
+        }
+        EventKind::DamageBlocked => {
+            let (damage_type, result) = hit()?;
+            Detail::DamageBlocked {
+                damage_type,
+                result,
+                source,
+                immunity: book.id(index(&book.tags, word(8))?),
+            }
+        }
+        EventKind::Healed => {
+            let (effect, ability) = behind()?;
+            Detail::Healed { result: hit()?.1, source, effect, ability }
+        }
+        EventKind::Died => Detail::Died { killer: source },
+        EventKind::Revived => Detail::Revived {},
+        EventKind::Activated => {
+            Detail::Activated { ability: book.id(index(&book.abilities, word(2))?), target: source }
+        }
+        EventKind::AbilityEnded => Detail::AbilityEnded {
+            ability: book.id(index(&book.abilities, word(0))?),
+            cancelled: word(1) != 0,
+        },
+        EventKind::CuePlayed => Detail::CuePlayed {
+            cue: book.id(index(&book.names.cues, word(2))?),
+            source,
+            magnitude: float(word(3))?,
+        },
+        EventKind::Pulse => Detail::Pulse { effect: effect(0)?.0 },
+        EventKind::StatusBlocked => {
+            let ((effect, status), immunity) =
+                (effect(2)?, optional(&book.tags, word(3))?.map(|tag| book.id(tag)));
+            Detail::StatusBlocked {
+                effect,
+                status,
+                immunity,
+                source,
+                source_kind: choice(SourceKind::ALL, word(4))?,
+            }
+        }
+        EventKind::StatusApplied => {
+            let ((effect, status), magnitude) = (effect(2)?, float(word(4))?);
+            let (duration, source_kind) =
+                (time::to_duration(deadline(word(5))), choice(SourceKind::ALL, word(6))?);
+            let instance = instance(3);
+            Detail::StatusApplied {
+                effect,
+                status,
+                instance,
+                magnitude,
+                duration,
+                source,
+                source_kind,
+                target_kind: None,
+            }
+        }
+        _ => {
+            let ((effect, status), cause) = (effect(0)?, choice(RemovalCause::ALL, word(2))?);
+            Detail::StatusRemoved {
+                effect,
+                status,
+                instance: instance(1),
+                cause,
+                time_active: Duration::ZERO,
+            }
+        }
+    })
+}

@@ -1,0 +1,151 @@
+//! Making an entity in a client's world from its sheet.
+
+use super::anchors::Anchors;
+use super::capture::MARK_KINDS;
+use super::records::{self, Body, Hold, ensure, float, index};
+use super::sheet::{Kind, Row, Sheet};
+use super::wire::Malformed;
+use crate::base::handle::EntityRef;
+use crate::base::ids::{AbilityIx, TagIx};
+use crate::base::time::{NEVER, Nanos};
+use crate::engine::Engine;
+use crate::rules::{Audience, Mark, MarkKind};
+use crate::state::{BaseChange, Flag, Held, InstanceFlag, InstanceRef, Note, Part, Running, Slot};
+
+impl Engine<'_> {
+    /// Frees whatever has this place, without an event.
+    pub(crate) fn clear_place(&mut self, index: u32) {
+        let Some(slot) = self.state.find_index(index) else { return };
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let InstanceRef { effect, at, .. } = self.state.list(slot)[position];
+            self.state.free_instance(&self.book.effects[effect], at);
+        }
+        self.discard_holds(slot);
+        for position in 0..self.state.list::<Note>(slot).len() {
+            if let Note::Running(running) = self.state.list(slot)[position] {
+                self.state.release(running.cells);
+            }
+        }
+        self.state.vacate(slot);
+    }
+
+    /// Places it as it stands at the world's present time, and gives the time at which its pools next change that.
+    /// After an error it is incomplete, but can be read.
+    pub(crate) fn place(
+        &mut self,
+        entity: EntityRef,
+        sheet: &Sheet,
+        audience: Audience,
+    ) -> Result<Nanos, Malformed> {
+        let (book, now) = (self.book, self.state.now());
+        let (body, anchors) = (Body::of(book, sheet)?, Anchors::of(book, sheet)?);
+        self.clear_place(entity.index);
+        let slot = self.state.occupy(entity);
+        self.state.set_kit(slot, body.kit);
+        self.state.set_birth(slot, body.birth);
+        self.state.set_flag(slot, Flag::Dead, body.is_dead);
+        self.state.set_flag(slot, Flag::Remote, audience == Audience::Public);
+        if body.is_bulk {
+            self.state.join_swarm(slot);
+        }
+        if audience == Audience::Owner {
+            self.state.globals.cross_affects = body.cross_affects;
+        }
+        records::pace(sheet)?.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
+        let mut changes = NEVER;
+        for pool in anchors.pools_at(sheet, now) {
+            let pool = pool?;
+            changes = changes.min(anchors.world_at(pool.wake));
+            self.state.push(slot, pool);
+        }
+        sheet.0.iter().try_for_each(|row| self.place_row(slot, row))?;
+        sheet.implied_marks(book, now, |mark| {
+            if book.shows_mark(audience, mark) {
+                self.state.add_count(slot, mark, 1);
+            }
+        })?;
+        let is_immune = book.rosters.immune.is_some_and(|immune| self.reader().has(slot, immune));
+        self.state.set_flag(slot, Flag::Immune, is_immune);
+        self.state.tidy_values();
+        Ok(changes)
+    }
+
+    fn place_row(&mut self, slot: Slot, row: &Row) -> Result<(), Malformed> {
+        let (book, state) = (self.book, &mut *self.state);
+        match row.key.kind {
+            Kind::Body | Kind::Pace | Kind::Pool => {}
+            Kind::Instance => {
+                let mut instance = records::instance(book, row)?;
+                // Pulses from long ago would all run in one instant, which no limit interrupts.
+                if instance.is(InstanceFlag::Counts) {
+                    let now = state.clock_now(slot, book.effects[instance.effect].clock);
+                    instance.next_pulse = instance.next_pulse.max(now + 1);
+                }
+                state.add_instance(slot, instance, &records::cells(book, &instance, row));
+            }
+            Kind::Attribute => {
+                state.set_cached(slot, index(&book.attributes, row.key.index)?, Some(float(row.word(0))?));
+            }
+            Kind::Base => {
+                let change = BaseChange { difference: float(row.word(0))?, remainder: float(row.word(1))? };
+                state.set_base_change(slot, index(&book.attributes, row.key.index)?, change);
+            }
+            Kind::Mark => {
+                let kinds = MARK_KINDS.len() as u32;
+                let (which, kind) = (row.key.index / kinds, MARK_KINDS[(row.key.index % kinds) as usize]);
+                let known = match kind {
+                    MarkKind::Cue => book.names.cues.len(),
+                    MarkKind::Ability => book.abilities.len(),
+                    _ => book.tags.len(),
+                };
+                ensure((which as usize) < known)?;
+                state.add_count(
+                    slot,
+                    Mark::of_tag(kind, TagIx(which)),
+                    records::count(row.word(0))?.saturating_add(1),
+                );
+            }
+            Kind::Hold => {
+                let (Hold { kind, source, parts, label }, serial) =
+                    (Hold::of(book, row)?, records::serial(row.key.serial)?);
+                if parts.iter().any(|part| matches!(part, Part::Modifier { .. })) {
+                    state.set_flag(slot, Flag::CustomModifiers, true);
+                }
+                let held = Held { serial, kind, source, parts: state.add(&parts), label: state.add(&label) };
+                state.push(slot, held);
+            }
+            Kind::Cooldown => state.set_note(slot, Note::Cooldown(records::cooldown(book, row)?)),
+            Kind::Running => {
+                let (ability, serial): (AbilityIx, _) =
+                    (index(&book.abilities, row.key.index)?, records::serial(row.word(1))?);
+                ensure((1..=row.words.len() as u64).contains(&row.word(2)))?;
+                let len = book.abilities[ability].params.len() + row.word(2) as usize;
+                let cells = state.add(&(0..len).map(|offset| row.word(3 + offset)).collect::<Vec<_>>());
+                let ends = records::deadline(row.word(0));
+                state.set_note(
+                    slot,
+                    Note::Running(Running { ability, has_scene: false, serial, ends, cells }),
+                );
+            }
+            Kind::Diminished => {
+                let (table, count) = (index(&book.diminishing, row.key.index)?, records::count(row.word(0))?);
+                state.set_note(slot, Note::Diminished { table, count, resets: row.word(1) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets an owned entity run on by itself. Call it once all of those are placed.
+    pub(crate) fn start_placed(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let key = self.state.key_at(slot, position);
+            let instance = self.state.instance(key.at);
+            if self.book.effects[instance.effect].layout.tied_to_source
+                && self.state.find_local(instance.source).is_some()
+            {
+                self.follow_source(key);
+            }
+        }
+        self.set_all_timers(slot);
+    }
+}

@@ -1,0 +1,298 @@
+//! Each record of an entity as a row, and back. The usual value of a word is 0, which costs no byte.
+//!
+//! Reading checks all that the world relies on, since the words come from the network.
+
+use super::sheet::{Kind, Row, Sheet};
+use super::wire::{Malformed, word_at};
+use crate::api::SourceKind;
+use crate::base::handle::EntityRef;
+use crate::base::ids::{Ix, KitIx, Table};
+use crate::base::limits;
+use crate::base::time::{self, NEVER, Nanos, Pace};
+use crate::rules::{Book, Clock, Operation};
+use crate::state::{Cooldown, HoldKind, Instance, InstanceFlag, Part, Pool};
+
+/// The server's serials are below this, and a client's predictions take those above.
+pub(crate) const FIRST_PREDICTED: u64 = 1 << 59 | 1 << 31;
+
+const OUT_OF_RANGE: Malformed = Malformed("a number is out of range");
+
+pub(crate) fn ensure(holds: bool) -> Result<(), Malformed> {
+    if holds { Ok(()) } else { Err(OUT_OF_RANGE) }
+}
+
+pub(crate) fn index<I: Ix, T>(table: &Table<I, T>, word: impl Into<u64>) -> Result<I, Malformed> {
+    let word = word.into();
+    ensure(word < table.len() as u64).map(|()| I::new(word as usize))
+}
+
+pub(crate) fn optional_word(index: Option<impl Ix>) -> u64 {
+    index.map_or(0, |index| index.get() as u64 + 1)
+}
+
+pub(crate) fn optional<I: Ix, T>(table: &Table<I, T>, word: u64) -> Result<Option<I>, Malformed> {
+    word.checked_sub(1).map(|word| index(table, word)).transpose()
+}
+
+pub(crate) fn choice<T: Copy>(all: &[T], word: u64) -> Result<T, Malformed> {
+    usize::try_from(word).ok().and_then(|position| all.get(position)).copied().ok_or(OUT_OF_RANGE)
+}
+
+pub(crate) fn float(word: u64) -> Result<f64, Malformed> {
+    Some(f64::from_bits(word)).filter(|value| value.is_finite()).ok_or(OUT_OF_RANGE)
+}
+
+pub(crate) fn count(word: u64) -> Result<u32, Malformed> {
+    word.try_into().map_err(|_| OUT_OF_RANGE)
+}
+
+pub(crate) fn serial(word: u64) -> Result<u64, Malformed> {
+    ensure((1..FIRST_PREDICTED).contains(&word)).map(|()| word)
+}
+
+/// Swaps 0 and [`NEVER`], so it is its own inverse.
+pub(crate) fn deadline(time: Nanos) -> u64 {
+    if time == 0 || time == NEVER { !time } else { time }
+}
+
+pub(crate) fn party_words(entity: EntityRef) -> [u64; 2] {
+    if entity.is_none() { [0, 0] } else { [u64::from(entity.index) + 1, (entity.generation / 2).into()] }
+}
+
+pub(crate) fn party(place: u64, age: u64) -> EntityRef {
+    match place.checked_sub(1) {
+        Some(index) => EntityRef { index: index as u32, generation: (age as u32) << 1 | 1 },
+        None => EntityRef::NONE,
+    }
+}
+
+/// An entity's fixed fields, and the one switch of the world that its predictions depend on.
+#[derive(Clone, Copy)]
+pub(crate) struct Body {
+    pub kit: Option<KitIx>,
+    pub is_dead: bool,
+    pub is_bulk: bool,
+    pub birth: u64,
+    pub cross_affects: bool,
+}
+
+impl Body {
+    pub(crate) fn row(self) -> Row {
+        let Self { kit, is_dead, is_bulk, birth, cross_affects } = self;
+        let words = [optional_word(kit), is_dead.into(), is_bulk.into(), birth, (!cross_affects).into()];
+        Row::new(Kind::Body, 0_u32, words)
+    }
+
+    pub(crate) fn of(book: &Book, sheet: &Sheet) -> Result<Self, Malformed> {
+        let row = sheet.of(Kind::Body).first().ok_or(Malformed("an entity has no body"))?;
+        ensure(row.word(3) < FIRST_PREDICTED)?;
+        Ok(Self {
+            kit: optional(&book.kits, row.word(0))?,
+            is_dead: row.word(1) != 0,
+            is_bulk: row.word(2) != 0,
+            birth: row.word(3),
+            cross_affects: row.word(4) == 0,
+        })
+    }
+}
+
+pub(crate) fn pace_row(Pace { world, own, rate, host_rate, first_due: _ }: Pace) -> Row {
+    Row::new(Kind::Pace, 0_u32, [world, own, rate, host_rate])
+}
+
+pub(crate) fn pace(sheet: &Sheet) -> Result<Option<Pace>, Malformed> {
+    let Some(row) = sheet.of(Kind::Pace).first() else { return Ok(None) };
+    let [world, own, rate, host_rate] = [0, 1, 2, 3].map(|index| row.word(index));
+    ensure(own < NEVER && rate.max(host_rate) <= time::from_seconds(limits::TIME_SCALE))?;
+    Ok(Some(Pace::new(world, own, rate, host_rate)))
+}
+
+/// Only the anchor: the rest follows from that and the time.
+pub(crate) fn pool_row(pool: &Pool) -> Row {
+    Row::new(
+        Kind::Pool,
+        pool.vital.0,
+        [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits()],
+    )
+}
+
+pub(crate) fn pool(book: &Book, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
+    let (value, rate, max) = (float(row.word(0))?, float(row.word(2))?, float(row.word(3))?);
+    ensure(max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value))?;
+    let vital = index(&book.vitals, row.key.index)?;
+    let mut pool = Pool { value, since: row.word(1), rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
+    pool.update_motion(&book.vitals[vital], is_dead);
+    Ok(pool)
+}
+
+const USUAL_FLAGS: u16 = InstanceFlag::Started as u16
+    | InstanceFlag::Counts as u16
+    | InstanceFlag::Granting as u16
+    | InstanceFlag::WasCounting as u16;
+/// Where an instance's cells start in its row.
+const CELLS: usize = 9;
+
+pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
+    let [place, age] = party_words(instance.source);
+    let words: [u64; CELLS] = [
+        instance.magnitude.to_bits(),
+        deadline(instance.term),
+        instance.began,
+        (instance.flags ^ USUAL_FLAGS).into(),
+        place,
+        age,
+        instance.source_kind as u64,
+        (instance.stacks ^ 1).into(),
+        deadline(instance.next_pulse),
+    ];
+    Row::new(Kind::Instance, instance.effect.0, words.iter().chain(cells).copied())
+        .with_serial(instance.serial)
+}
+
+pub(crate) fn instance(book: &Book, row: &Row) -> Result<Instance, Malformed> {
+    let transient = InstanceFlag::New as u16 | InstanceFlag::Retimed as u16;
+    Ok(Instance {
+        serial: serial(row.key.serial)?,
+        magnitude: float(row.word(0))?,
+        term: deadline(row.word(1)),
+        began: row.word(2),
+        flags: (row.word(3) as u16 ^ USUAL_FLAGS) & !transient,
+        source: party(row.word(4), row.word(5)),
+        source_kind: choice(SourceKind::ALL, row.word(6))?,
+        stacks: count(row.word(7))? ^ 1,
+        next_pulse: deadline(row.word(8)),
+        cells: 0,
+        effect: index(&book.effects, row.key.index)?,
+    })
+}
+
+pub(crate) fn cells(book: &Book, instance: &Instance, row: &Row) -> Vec<u64> {
+    let effect = &book.effects[instance.effect];
+    let pinned = if instance.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 };
+    (0..effect.layout.len + pinned).map(|offset| row.word(CELLS + offset)).collect()
+}
+
+pub(crate) fn cooldown_row(Cooldown { key, clock, missing, ready, length, serial }: Cooldown) -> Row {
+    let clock = match clock {
+        Clock::Own => 0,
+        Clock::World => 1,
+        Clock::Named(clock) => u64::from(clock.0) + 2,
+    };
+    Row::new(Kind::Cooldown, key.0, [missing.into(), ready, length, serial, clock])
+}
+
+pub(crate) fn cooldown(book: &Book, row: &Row) -> Result<Cooldown, Malformed> {
+    ensure(row.word(2) > 0)?;
+    Ok(Cooldown {
+        key: index(&book.names.cooldowns, row.key.index)?,
+        missing: count(row.word(0))?,
+        ready: row.word(1),
+        length: row.word(2),
+        serial: serial(row.word(3))?,
+        clock: match row.word(4) {
+            0 => Clock::Own,
+            1 => Clock::World,
+            named => Clock::Named(index(&book.names.clocks, named - 2)?),
+        },
+    })
+}
+
+/// A hold without its serial, which is in its key.
+pub(crate) struct Hold {
+    pub kind: HoldKind,
+    pub source: EntityRef,
+    pub parts: Vec<Part>,
+    pub label: Vec<u8>,
+}
+
+/// The words of a hold before its parts, and of each part.
+const HOLD_HEAD: usize = 6;
+const PART: usize = 4;
+
+impl Hold {
+    pub(crate) fn row(&self, serial: u64) -> Row {
+        let (kind, which) = match self.kind {
+            HoldKind::Kit(kit) => (0, kit.0),
+            HoldKind::Item(item) => (1, item.0),
+            HoldKind::Area(area) => (2, area.0),
+            HoldKind::Surface(surface) => (3, surface.0),
+            HoldKind::CrossAffect(cross_affect) => (4, cross_affect.0),
+            HoldKind::User(ability) => (5, ability.0),
+            HoldKind::Target(ability) => (6, ability.0),
+            HoldKind::Effect(effect) => (7, effect.0),
+            HoldKind::Custom(_) | HoldKind::Innate => (8, self.kind.source_kind() as u16),
+        };
+        let [place, age] = party_words(self.source);
+        let head: [u64; HOLD_HEAD] =
+            [kind, which.into(), place, age, self.parts.len() as u64, self.label.len() as u64];
+        let parts = self.parts.iter().flat_map(|&part| -> [u64; PART] {
+            match part {
+                Part::Magnitude(value) => [0, 0, 0, value.to_bits()],
+                Part::Param(param, value) => [1, param.0.into(), 0, value.to_bits()],
+                Part::Effect(effect) => [2, effect.0.into(), 0, 0],
+                Part::Modifier { attribute, operation, value } => {
+                    [3, attribute.0.into(), operation as u64, value.to_bits()]
+                }
+                Part::Tag(tag) => [4, tag.0.into(), 0, 0],
+                Part::Ability(ability) => [5, ability.0.into(), 0, 0],
+                Part::AbilityParam(ability, param, value) => {
+                    [6, ability.0.into(), param.0.into(), value.to_bits()]
+                }
+            }
+        });
+        let label = self
+            .label
+            .chunks(8)
+            .map(|bytes| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
+        Row::new(Kind::Hold, 0_u32, head.into_iter().chain(parts).chain(label)).with_serial(serial)
+    }
+
+    pub(crate) fn of(book: &Book, row: &Row) -> Result<Self, Malformed> {
+        let [kind, which, place, age, parts, label] = std::array::from_fn(|index| row.word(index));
+        ensure(
+            row.key.index == 0 && parts <= limits::CUSTOM_PARTS as u64 && label <= limits::LABEL_BYTES as u64,
+        )?;
+        let kind = match kind {
+            0 => HoldKind::Kit(index(&book.kits, which)?),
+            1 => HoldKind::Item(index(&book.items, which)?),
+            2 => HoldKind::Area(index(&book.areas, which)?),
+            3 => HoldKind::Surface(index(&book.surfaces, which)?),
+            4 => HoldKind::CrossAffect(index(&book.cross_affects, which)?),
+            5 => HoldKind::User(index(&book.abilities, which)?),
+            6 => HoldKind::Target(index(&book.abilities, which)?),
+            7 => HoldKind::Effect(index(&book.effects, which)?),
+            _ => HoldKind::Custom(choice(SourceKind::ALL, which)?),
+        };
+        let label_start = HOLD_HEAD + parts as usize * PART;
+        let part = |start: usize| {
+            let [kind, which, detail, value] =
+                std::array::from_fn(|index| word_at(&row.words, start + index));
+            let value = float(value)?;
+            Ok(match kind {
+                0 => Part::Magnitude(value),
+                1 => Part::Param(index(&book.names.params, which)?, value),
+                2 => Part::Effect(index(&book.effects, which)?),
+                3 => {
+                    let (attribute, operation) =
+                        (index(&book.attributes, which)?, choice(&Operation::ALL, detail)?);
+                    Part::Modifier { attribute, operation, value }
+                }
+                4 => Part::Tag(index(&book.tags, which)?),
+                5 => Part::Ability(index(&book.abilities, which)?),
+                _ => Part::AbilityParam(
+                    index(&book.abilities, which)?,
+                    index(&book.names.params, detail)?,
+                    value,
+                ),
+            })
+        };
+        Ok(Self {
+            kind,
+            source: party(place, age),
+            parts: (HOLD_HEAD..label_start).step_by(PART).map(part).collect::<Result<_, _>>()?,
+            label: (0..label as usize)
+                .map(|at| (row.word(label_start + at / 8) >> (at % 8 * 8)) as u8)
+                .collect(),
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Numbers as few bytes.
+
+use smallvec::SmallVec;
+
+use crate::base::time::Nanos;
+
+/// Bytes that this protocol never writes, and what is wrong with them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Malformed(pub &'static str);
+
+/// Numbers of any meaning: counts, times, the bits of a float. Those past the end are 0.
+pub(crate) type Words = SmallVec<[u64; 8]>;
+
+/// A word's lowest two bits on the wire say which of these ways it is written in. The shortest is chosen.
+const COUNT: u64 = 0;
+const TIME: u64 = 1;
+const DECIMAL: u64 = 2;
+const RAW: u64 = 3;
+const ALL_ONES: u64 = 1 << 2 | RAW;
+
+const TIME_UNITS: [i64; 4] = [1, 1_000, 1_000_000, 1_000_000_000];
+const DECIMAL_UNITS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+/// Numbers below this leave room for the bits that say how they are written.
+const ROOMY: u64 = 1 << 48;
+
+pub trait Output {
+    /// Seven bits to a byte, lowest first.
+    fn number(&mut self, number: u64);
+    fn fixed(&mut self, number: u64);
+    fn text(&mut self, text: &str);
+    /// Any 64 bits. Small numbers, short decimals and round spans from `around` take a byte or two.
+    fn word(&mut self, word: u64, around: Nanos);
+}
+
+impl Output for Vec<u8> {
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.push(number as u8);
+    }
+
+    fn fixed(&mut self, number: u64) {
+        self.extend(number.to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.number(text.len() as u64);
+        self.extend(text.as_bytes());
+    }
+
+    fn word(&mut self, word: u64, around: Nanos) {
+        let count = (word < ROOMY).then_some(word << 2 | COUNT);
+        let ways = [count, as_time(word, around), as_decimal(word), (word == u64::MAX).then_some(ALL_ONES)];
+        match ways.into_iter().flatten().min() {
+            Some(code) => self.number(code),
+            None => {
+                self.number(RAW);
+                self.fixed(word);
+            }
+        }
+    }
+}
+
+fn as_time(word: u64, around: Nanos) -> Option<u64> {
+    let span = word.wrapping_sub(around) as i64;
+    let unit = TIME_UNITS.iter().rposition(|unit| span % unit == 0)?;
+    let count = fold_sign(span / TIME_UNITS[unit]);
+    (count < ROOMY).then_some((count << 2 | unit as u64) << 2 | TIME)
+}
+
+fn as_decimal(word: u64) -> Option<u64> {
+    (0..).zip(DECIMAL_UNITS).find_map(|(places, unit)| {
+        let digits = libm::round(f64::from_bits(word) * unit) as i64;
+        let is_exact = (digits as f64 / unit).to_bits() == word && fold_sign(digits) < ROOMY;
+        is_exact.then_some((fold_sign(digits) << 3 | places) << 2 | DECIMAL)
+    })
+}
+
+/// 0, -1, 1, -2 become 0, 1, 2, 3.
+fn fold_sign(number: i64) -> u64 {
+    (number << 1 ^ number >> 63) as u64
+}
+
+fn unfold_sign(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
+}
+
+/// The words that differ, in runs of seven. Each run starts with a byte that tells which, and if more follow.
+pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: Nanos) {
+    let differs = |index: &usize| word_at(old, *index) != word_at(new, *index);
+    let runs = (0..old.len().max(new.len())).rfind(differs).unwrap_or(0) / 7 + 1;
+    for run in 0..runs {
+        let changed = (run * 7..run * 7 + 7).filter(differs);
+        out.push(changed.clone().fold(u8::from(run + 1 < runs) << 7, |mask, index| mask | 1 << (index % 7)));
+        changed.for_each(|index| out.word(word_at(new, index), around));
+    }
+}
+
+pub(crate) fn word_at(words: &[u64], index: usize) -> u64 {
+    words.get(index).copied().unwrap_or(0)
+}
+
+/// So that equal words compare equal.
+pub(crate) fn trim(words: &mut Words) {
+    words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
+}
+
+/// The bytes that are still to be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a>(pub &'a [u8]);
+
+impl<'a> Input<'a> {
+    pub fn bytes(&mut self, count: usize) -> Result<&'a [u8], Malformed> {
+        self.0.split_off(..count).ok_or(Malformed("it ends too soon"))
+    }
+
+    pub fn byte(&mut self) -> Result<u8, Malformed> {
+        Ok(self.bytes(1)?[0])
+    }
+
+    pub fn number(&mut self) -> Result<u64, Malformed> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.byte()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        Err(Malformed("a number is too long"))
+    }
+
+    pub fn fixed(&mut self) -> Result<u64, Malformed> {
+        Ok(self.bytes(8)?.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    }
+
+    pub fn text(&mut self) -> Result<&'a str, Malformed> {
+        let len = usize::try_from(self.number()?).unwrap_or(usize::MAX);
+        str::from_utf8(self.bytes(len)?).map_err(|_| Malformed("text is not UTF-8"))
+    }
+
+    pub fn word(&mut self, around: Nanos) -> Result<u64, Malformed> {
+        let code = self.number()?;
+        let rest = code >> 2;
+        Ok(match code & 3 {
+            COUNT => rest,
+            TIME => {
+                around.wrapping_add_signed(unfold_sign(rest >> 2).wrapping_mul(TIME_UNITS[rest as usize & 3]))
+            }
+            DECIMAL => (unfold_sign(rest >> 3) as f64 / DECIMAL_UNITS[rest as usize & 7]).to_bits(),
+            _ if code == ALL_ONES => u64::MAX,
+            _ => self.fixed()?,
+        })
+    }
+
+    /// Reads what [`write_words`] wrote, over the old words.
+    pub(crate) fn words(&mut self, words: &mut Words, around: Nanos) -> Result<(), Malformed> {
+        for start in (0..).step_by(7) {
+            let mask = self.byte()?;
+            for index in (start..start + 7).filter(|index| mask >> (index % 7) & 1 == 1) {
+                words.resize(words.len().max(index + 1), 0);
+                words[index] = self.word(around)?;
+            }
+            if mask < 0x80 {
+                break;
+            }
+        }
+        trim(words);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_word_comes_back_and_the_usual_ones_are_short() {
+        let around = 123_456_789_012;
+        let floats = [0.7, -0.0, 1e300, -12.5, f64::NAN, 0.1 + 0.2, f64::MIN_POSITIVE].map(f64::to_bits);
+        let edges = (0..64).flat_map(|bit| [1 << bit, (1 << bit) - 1, !(1 << bit)]);
+        for word in edges.chain(floats).chain([u64::MAX, around - 1]) {
+            let mut out = Vec::new();
+            out.word(word, around);
+            assert_eq!(Input(&out).word(around), Ok(word));
+        }
+        for word in [0.7_f64.to_bits(), 100_f64.to_bits(), around + 5_000_000_000, 31, u64::MAX] {
+            let mut out = Vec::new();
+            out.word(word, around);
+            assert!(out.len() <= 2, "{word}");
+        }
+    }
+}

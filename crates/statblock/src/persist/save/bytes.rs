@@ -1,0 +1,26 @@
+//! Worlds and activations in the binary format.
+
+use super::file::{self, Kind};
+use super::image::{self, Image, Version};
+use super::{Capturer, Resolver, SaveError};
+use crate::api::Activation;
+use crate::base::error::Error;
+use crate::query::Reader;
+
+impl Reader<'_> {
+    /// A save without the extensions that came after `version`.
+    pub(crate) fn save(self, version: Version) -> Vec<u8> {
+        let mut capturer = Capturer::<u32>::up_to(self, version);
+        file::encode_image(Kind::World, &capturer.world(), &capturer.speller.list)
+    }
+
+    pub(crate) fn save_activation(self, activation: &Activation) -> Result<Vec<u8>, Error> {
+        let (contents, names) = self.activation_image::<u32>(activation)?;
+        Ok(file::encode_image(Kind::Activation, &Image { contents, extensions: Vec::new() }, &names))
+    }
+
+    pub(crate) fn load_activation(self, bytes: &[u8]) -> Result<Activation, SaveError> {
+        let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
+        self.activation_from(&image.contents, &mut Resolver::new(self.book, &names))
+    }
+}

@@ -1,0 +1,335 @@
+//! Taking an image of the state.
+
+use super::image::{self, Extension, Flag, HoldOf, Image, Value, Version};
+use super::resolve::{Speller, Spelling, end};
+use crate::api::Scene;
+use crate::base::handle::{Entity, EntityRef, WorldMark};
+use crate::base::ids::*;
+use crate::query::Reader;
+use crate::rules::{Effect, MarkKind};
+use crate::state::{
+    BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot,
+};
+
+/// Each stored flag with the one in memory. The others follow from these between commands.
+pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
+    (Flag::Started, InstanceFlag::Started),
+    (Flag::Counting, InstanceFlag::Counts),
+    (Flag::Suspended, InstanceFlag::Suspended),
+    (Flag::Dormant, InstanceFlag::Dormant),
+    (Flag::Spent, InstanceFlag::Spent),
+    (Flag::GivenMagnitude, InstanceFlag::GivenMagnitude),
+    (Flag::FixedMagnitude, InstanceFlag::FixedMagnitude),
+    (Flag::Failing, InstanceFlag::Failing),
+    (Flag::Unmet, InstanceFlag::Unmet),
+];
+
+/// Equal states give equal images, wherever their lists lie in memory.
+pub(crate) struct Capturer<'a, N: Spelling> {
+    reader: Reader<'a>,
+    pub speller: Speller<'a, N>,
+    /// An entity that leaves the world takes a last look at its sources.
+    is_leaving: bool,
+    /// Extensions of later versions are left out.
+    version: Version,
+    extensions: Vec<Extension<N>>,
+}
+
+pub(super) fn handle(entity: EntityRef) -> u64 {
+    Entity::new(entity, WorldMark::NONE).to_bits()
+}
+
+fn party(entity: EntityRef) -> Option<u64> {
+    (!entity.is_none()).then(|| handle(entity))
+}
+
+impl<'a, N: Spelling> Capturer<'a, N> {
+    pub(crate) fn new(reader: Reader<'a>) -> Self {
+        Self::up_to(reader, image::LATEST)
+    }
+
+    /// One that takes the image which a release of an earlier version would have.
+    pub(crate) fn up_to(reader: Reader<'a>, version: Version) -> Self {
+        Self {
+            reader,
+            speller: Speller::new(reader.book),
+            is_leaving: false,
+            version,
+            extensions: Vec::new(),
+        }
+    }
+
+    /// `make` may spell names, which must not enter the list for an extension that is left out.
+    fn extend(&mut self, make: impl Fn(&mut Speller<'a, N>) -> Extension<N>) {
+        if make(&mut Speller::new(self.reader.book)).version() <= self.version {
+            self.extensions.push(make(&mut self.speller));
+        }
+    }
+
+    fn finish<T>(&mut self, contents: T) -> Image<T, N> {
+        Image { contents, extensions: std::mem::take(&mut self.extensions) }
+    }
+
+    pub(crate) fn world(&mut self) -> Image<image::World<N>, N> {
+        let Reader { book, state, .. } = self.reader;
+        let crate::state::Globals { now, serial, generator, cross_affects } = state.globals;
+        let world = image::World {
+            rules: book.fingerprint,
+            now,
+            serial,
+            generator: generator.0,
+            cross_affects,
+            unused: state.unused().map(handle).collect(),
+            entities: state.slots().map(|slot| self.body(slot)).collect(),
+            bulk_runs: state.swarm.runs().iter().map(|run| self.bulk_run(run)).collect(),
+        };
+        self.finish(world)
+    }
+
+    #[cfg(feature = "save")]
+    pub(crate) fn traveller(&mut self, slot: Slot) -> Image<image::Traveller<N>, N> {
+        self.is_leaving = true;
+        let traveller = image::Traveller {
+            rules: self.reader.book.fingerprint,
+            now: self.reader.state.now(),
+            entity: self.body(slot),
+        };
+        self.finish(traveller)
+    }
+
+    fn body(&mut self, slot: Slot) -> image::Body<N> {
+        let Reader { book, state, .. } = self.reader;
+        let speller = &mut self.speller;
+        let own = self.reader.own_attributes(slot);
+        let changes = own.iter().map(|&attribute| (attribute, self.reader.permanent_change(slot, attribute)));
+        let values = own.iter().map(|&attribute| (attribute, self.reader.attribute(slot, attribute)));
+        let values = values.filter(|&(attribute, value)| value != book.kit_value(state.kit(slot), attribute));
+        let marks = |kind| state.marks_of(slot, kind).iter().map(|held| (held.mark.index(), held.count));
+        let mut body = image::Body {
+            handle: handle(state.reference(slot)),
+            birth: state.birth(slot),
+            dead: state.is_dead(slot),
+            bulk: state.swarm_row(slot).is_some(),
+            pace: state.pace(slot).map(|pace| image::Pace {
+                world: pace.world,
+                own: pace.own,
+                rate: pace.rate,
+                host_rate: pace.host_rate,
+            }),
+            bases: changes
+                .filter(|(_, change)| !change.is_none())
+                .map(|(known, change)| (speller.name::<AttributeId>(known), change.difference))
+                .collect(),
+            attributes: values.map(|(known, value)| (speller.name::<AttributeId>(known), value)).collect(),
+            vitals: (state.pools(slot))
+                .map(|pool| image::Pool {
+                    vital: speller.name::<VitalId>(pool.vital),
+                    value: pool.value,
+                    since: pool.since,
+                    rate: pool.rate,
+                    max: pool.max,
+                })
+                .collect(),
+            loose_tags: marks(MarkKind::Loose)
+                .map(|(tag, count)| (speller.name::<TagId>(TagIx(tag)), count))
+                .collect(),
+            tags: marks(MarkKind::Tag).map(|(tag, _)| speller.name::<TagId>(TagIx(tag))).collect(),
+            cues: marks(MarkKind::Cue).map(|(cue, _)| speller.name::<CueId>(CueIx(cue))).collect(),
+            holds: state.list::<Held>(slot).iter().map(|held| self.hold(held)).collect(),
+            instances: state
+                .list::<InstanceRef>(slot)
+                .iter()
+                .map(|known| self.instance(slot, state.instance(known.at)))
+                .collect(),
+            cooldowns: Vec::new(),
+            running: Vec::new(),
+            diminished: Vec::new(),
+        };
+        for &note in state.list::<Note>(slot) {
+            let speller = &mut self.speller;
+            match note {
+                Note::Base(attribute, BaseChange { remainder, .. }) if remainder != 0.0 => {
+                    self.extend(|speller| Extension::BaseRemainder {
+                        entity: body.handle,
+                        attribute: speller.name::<AttributeId>(attribute),
+                        remainder,
+                    });
+                }
+                Note::Pace(_) | Note::Base(..) => {}
+                Note::Cooldown(cooldown) => body.cooldowns.push(image::Cooldown {
+                    key: speller.text(&book.names.cooldowns[cooldown.key]),
+                    serial: cooldown.serial,
+                    missing: cooldown.missing,
+                    clock: speller.clock(cooldown.clock),
+                    ready: cooldown.ready,
+                    length: cooldown.length,
+                }),
+                Note::Running(running) => body.running.push(self.running(running)),
+                Note::Diminished { table, count, resets } => {
+                    body.diminished.push(image::Diminished {
+                        table: speller.text(&book.names.diminishing[table]),
+                        count,
+                        resets,
+                    });
+                }
+            }
+        }
+        body
+    }
+
+    fn hold(&mut self, held: &Held) -> image::Hold<N> {
+        let (label, speller) = (self.reader.label(held), &mut self.speller);
+        let of = match held.kind {
+            HoldKind::Kit(_) => HoldOf::Kit(speller.text(label)),
+            HoldKind::Item(_) => HoldOf::Item(speller.text(label)),
+            HoldKind::Area(_) => HoldOf::Area(speller.text(label)),
+            HoldKind::Surface(_) => HoldOf::Surface(speller.text(label)),
+            HoldKind::CrossAffect(_) => HoldOf::CrossAffect(speller.text(label)),
+            HoldKind::User(_) => HoldOf::User(speller.text(label)),
+            HoldKind::Target(_) => HoldOf::Target(speller.text(label)),
+            HoldKind::Effect(_) => HoldOf::Effect(speller.text(label)),
+            kind => HoldOf::Custom { label: label.to_owned(), kind: speller.text(kind.source_kind().name()) },
+        };
+        let parts = self.reader.state.items(held.parts).iter().map(|&part| match part {
+            Part::Magnitude(magnitude) => image::Part::Magnitude(magnitude),
+            Part::Param(param, value) => image::Part::Param(speller.name::<ParamId>(param), value),
+            Part::Effect(effect) => image::Part::Effect(speller.name::<EffectId>(effect)),
+            Part::Modifier { attribute, operation, value } => image::Part::Modifier(
+                speller.name::<AttributeId>(attribute),
+                speller.text(operation.name()),
+                value,
+            ),
+            Part::Tag(tag) => image::Part::Tag(speller.name::<TagId>(tag)),
+            Part::Ability(ability) => image::Part::Ability(speller.name::<AbilityId>(ability)),
+            Part::AbilityParam(ability, param, value) => image::Part::AbilityParam(
+                speller.name::<AbilityId>(ability),
+                speller.name::<ParamId>(param),
+                value,
+            ),
+        });
+        image::Hold { serial: held.serial, of, source: party(held.source), parts: parts.collect() }
+    }
+
+    fn instance(&mut self, slot: Slot, instance: &Instance) -> image::Instance<N> {
+        let (effect, is_spent) =
+            (&self.reader.book.effects[instance.effect], instance.is(InstanceFlag::Spent));
+        let flags = FLAGS
+            .iter()
+            .filter(|(stored, flag)| if is_spent { *stored == Flag::Spent } else { instance.is(*flag) });
+        image::Instance {
+            effect: self.speller.name::<EffectId>(instance.effect),
+            serial: instance.serial,
+            hold: instance.hold(),
+            source: party(instance.source),
+            source_kind: self.speller.text(instance.source_kind.name()),
+            magnitude: instance.magnitude,
+            stacks: instance.stacks,
+            is: flags.map(|&(stored, _)| stored).collect(),
+            began: instance.began,
+            clock: self.speller.clock(effect.clock),
+            ends: end(instance.ends()),
+            next_pulse: end(instance.next_pulse).filter(|_| !is_spent),
+            values: if is_spent { Vec::new() } else { self.values(slot, effect, instance) },
+        }
+    }
+
+    fn values(&mut self, slot: Slot, effect: &Effect, instance: &Instance) -> Vec<Value<N>> {
+        let (reader, speller, layout) = (self.reader, &mut self.speller, &effect.layout);
+        let (cells, mut values) = (reader.state.cells(effect, instance), Vec::new());
+        let number = |offset: usize| f64::from_bits(cells[offset]);
+        let given = layout.given_params.map_or(0, |offset| cells[offset]);
+        for (position, &(param, _)) in effect.params.0.iter().enumerate() {
+            let (name, given) = (speller.name::<ParamId>(param), given >> position & 1 == 1);
+            values.push(Value::Param { name, value: number(position), given });
+        }
+        for (index, modifier) in effect.modifiers.iter().enumerate() {
+            let Some(value) = reader.state.kept_modifier(effect, instance, index) else { continue };
+            let (attribute, operation) =
+                (speller.name::<AttributeId>(modifier.attribute), speller.text(modifier.operation.name()));
+            let is_resolved = modifier.value.is_circumstantial()
+                || modifier.calculation.is_some()
+                || effect.magnitude_follows();
+            let fixed = (is_resolved && !modifier.live) || layout.modifiers[index].is_none();
+            values.push(Value::Modifier { attribute, operation, value, fixed });
+        }
+        let stays_behind =
+            reader.state.find(instance.source).filter(|&source| self.is_leaving && source != slot);
+        for (position, &query) in effect.captures.iter().enumerate() {
+            let last_seen = match stays_behind.filter(|_| layout.last_seen != layout.captures) {
+                Some(source) => reader.kept_answer(Some(source), query),
+                None => number(layout.last_seen + position),
+            };
+            let snapshot = number(layout.captures + position);
+            if effect.limit_captures.contains(&query) {
+                self.extend(|speller| Extension::LimitCapture {
+                    entity: handle(reader.state.reference(slot)),
+                    instance: instance.serial,
+                    capture: speller.capture(query, snapshot, last_seen),
+                });
+            } else {
+                values.push(Value::Capture(self.speller.capture(query, snapshot, last_seen)));
+            }
+        }
+        let speller = &mut self.speller;
+        values.extend(layout.period.map(|offset| Value::Period(cells[offset])));
+        values.extend(layout.duration.map(|offset| Value::Duration(cells[offset])));
+        values.extend(layout.shield.map(|offset| Value::Shield(number(offset))));
+        values.extend(layout.resistance.map(number).filter(|&share| share != 1.0).map(Value::Resistance));
+        let scene = layout
+            .context
+            .map(|offset| Scene::from_cells(&cells[offset..]))
+            .filter(|scene| *scene != Scene::default());
+        values.extend(scene.map(|scene| Value::Scene(scene.into())));
+        values.extend(
+            layout.applied.map(|offset| cells[offset]).filter(|&serial| serial > 0).map(Value::Applied),
+        );
+        for (index, (trigger, offset)) in effect.triggers.iter().zip(&layout.triggers).enumerate() {
+            let ready = offset
+                .map(|offset| cells[offset])
+                .filter(|&time| time > reader.state.clock_now(slot, trigger.clock));
+            let nth =
+                effect.triggers[..index].iter().filter(|earlier| earlier.on == trigger.on).count() as u32;
+            values.extend(ready.map(|time| Value::TriggerReady {
+                on: speller.text(trigger.on.name(reader.book)),
+                nth,
+                clock: speller.clock(trigger.clock),
+                time,
+            }));
+        }
+        values
+    }
+
+    fn running(&mut self, running: Running) -> image::Running<N> {
+        let Reader { book, state, .. } = self.reader;
+        let (ability, cells) = (&book.abilities[running.ability], state.items(running.cells));
+        image::Running {
+            ability: self.speller.name::<AbilityId>(running.ability),
+            serial: running.serial,
+            ends: end(running.ends),
+            params: self.speller.params(
+                ability.params.0.iter().zip(cells).map(|(&(param, _), &bits)| (param, f64::from_bits(bits))),
+            ),
+            scene: running.has_scene.then(|| Scene::from_cells(&cells[ability.params.len()..]).into()),
+            targets: running
+                .targets(ability, state)
+                .iter()
+                .map(|&bits| handle(EntityRef::from_bits(bits)))
+                .collect(),
+        }
+    }
+
+    fn bulk_run(&mut self, run: &crate::state::Run) -> image::BulkRun<N> {
+        image::BulkRun {
+            effect: self.speller.name::<EffectId>(run.program.effect),
+            serial: run.serial,
+            magnitude: run.program.magnitude,
+            params: self.speller.params(run.program.params.iter().copied()),
+            next_pulse: run.next_pulse,
+            ends: end(run.ends),
+            targets: run
+                .targets
+                .as_ref()
+                .map(|targets| targets.iter().map(|target| target.to_bits()).collect()),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Placing cooldowns and running abilities.
+
+use super::Placer;
+use crate::base::ids::AbilityId;
+use crate::base::time::NEVER;
+use crate::persist::save::adapt::orphaned_holds;
+use crate::persist::save::error::ensure;
+use crate::persist::save::resolve::Spelling;
+use crate::persist::save::{SaveError, image};
+use crate::rules::Clock;
+use crate::state::{Cooldown, Held, Note, NoteKey, Running, Slot};
+
+impl<N: Spelling> Placer<'_, N> {
+    pub(super) fn cooldowns(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
+        let (book, has_new_rules) = (self.book, self.arrival.has_new_rules);
+        for stored in &body.cooldowns {
+            let Some(key) = self.resolver.cooldown(&stored.key)? else { continue };
+            if self.cooldown_clocks.is_empty() {
+                let timed = book.abilities.rows().iter().filter(|ability| ability.cooldown.is_some());
+                self.cooldown_clocks = book
+                    .abilities
+                    .rows()
+                    .iter()
+                    .chain(timed)
+                    .map(|ability| (ability.cooldown_key, ability.clock))
+                    .collect();
+            }
+            let clock = self.cooldown_clocks.get(&key).copied().unwrap_or(Clock::Own);
+            let (ready, serial) = (
+                self.retime(slot, Some(stored.ready), &stored.clock, clock)?,
+                self.new_serial(stored.serial)?,
+            );
+            let is_new = self.state.note(slot, NoteKey::Cooldown(key)).is_none();
+            let is_sound =
+                stored.missing > 0 && stored.length > 0 && ready > self.state.clock_now(slot, clock);
+            ensure!(
+                is_sound && (is_new || has_new_rules),
+                "the cooldown `{}` is over or repeated",
+                book.names.cooldowns[key]
+            );
+            self.state.set_note(
+                slot,
+                Note::Cooldown(Cooldown {
+                    key,
+                    clock,
+                    missing: stored.missing,
+                    ready,
+                    length: stored.length,
+                    serial,
+                }),
+            );
+        }
+        Ok(())
+    }
+
+    /// A user that did not travel, or two abilities that renames have merged, can leave such a hold; adapting
+    /// releases it then.
+    pub(super) fn check_ability_holds(&self) -> Result<(), SaveError> {
+        for &(slot, _) in self.arrival.entities.iter().filter(|_| !self.arrival.has_new_rules) {
+            if let Some(&position) = orphaned_holds(self.book, self.state, slot).first() {
+                let serial = self.state.list::<Held>(slot)[position].serial;
+                let message = format_args!("hold {serial} is of an ability, but no such ability is running");
+                return Err(SaveError::contradiction(message));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn running(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
+        let (book, has_new_rules) = (self.book, self.arrival.has_new_rules);
+        for stored in &body.running {
+            let Some(index) = self.resolver.find::<AbilityId>(&stored.ability)? else { continue };
+            let (ability, ends) = (&book.abilities[index], stored.ends.unwrap_or(NEVER));
+            let is_new = self.state.note(slot, NoteKey::Running(index)).is_none();
+            let is_sound =
+                ends > self.state.own_now(slot) && !stored.targets.is_empty() && (is_new || has_new_rules);
+            ensure!(
+                is_sound,
+                "the running ability `{}` is over, repeated or has no target",
+                book.names.abilities[index]
+            );
+            if !is_new {
+                continue;
+            }
+            let mut cells: Vec<u64> = self
+                .resolver
+                .params(&ability.params, &stored.params)?
+                .into_iter()
+                .map(f64::to_bits)
+                .collect();
+            cells.extend(
+                stored
+                    .scene
+                    .as_ref()
+                    .map(image::Scene::checked)
+                    .transpose()?
+                    .into_iter()
+                    .flat_map(|scene| scene.to_cells()),
+            );
+            for &target in &stored.targets {
+                cells.push(self.party(Some(target))?.to_bits());
+            }
+            let (has_scene, serial) = (stored.scene.is_some(), self.new_serial(stored.serial)?);
+            let running = Running { ability: index, has_scene, serial, ends, cells: self.state.add(&cells) };
+            self.state.set_note(slot, Note::Running(running));
+            self.add_marks(slot, ability.marks());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,293 @@
+//! Placing one entity: its time, stats, holds and tags.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Placer;
+use crate::base::ids::*;
+use crate::base::limits;
+use crate::base::time::{self, NEVER, Pace, SECOND};
+use crate::persist::save::SaveError;
+use crate::persist::save::error::ensure;
+use crate::persist::save::image::{self, Extension, HoldOf, Value};
+use crate::persist::save::resolve::{Spelling, finite};
+use crate::rules::{Mark, MarkKind};
+use crate::state::{BaseChange, Flag, Held, HoldKind, Note, NoteKey, Part, Pool, PoolFlag, Slot};
+
+impl<N: Spelling> Placer<'_, N> {
+    pub(super) fn body(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
+        ensure!(
+            body.instances.len() <= limits::INSTANCES && body.holds.len() <= limits::HOLDS,
+            "it has too many instances or holds"
+        );
+        let birth = self.new_serial(body.birth)?;
+        self.state.set_birth(slot, birth);
+        self.state.set_flag(slot, Flag::Dead, body.dead);
+        self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
+        self.pace(slot, body.pace.as_ref())?;
+        self.stats(slot, body)?;
+        let mut later_values = self.extensions(slot, body)?;
+        let mut dropped_holds = BTreeSet::new();
+        for hold in &body.holds {
+            if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
+                dropped_holds.insert(hold.serial);
+            }
+        }
+        let mut instances: Vec<_> = body
+            .instances
+            .iter()
+            .filter(|known| known.hold.is_none_or(|hold| !dropped_holds.contains(&hold)))
+            .collect();
+        instances.sort_by_key(|instance| instance.serial);
+        for instance in instances {
+            let later_values = later_values.remove(&instance.serial).unwrap_or_default();
+            self.instance(slot, instance, &later_values)
+                .map_err(|error| error.within(format_args!("instance {}", instance.serial)))?;
+        }
+        self.cooldowns(slot, body)?;
+        self.running(slot, body)?;
+        for stored in &body.diminished {
+            if let Some(table) =
+                self.resolver.find_in("diminishing", &self.book.names.diminishing, &stored.table)?
+            {
+                self.state
+                    .set_note(slot, Note::Diminished { table, count: stored.count, resets: stored.resets });
+            }
+        }
+        self.tags(slot, body)?;
+        if body.bulk {
+            self.arrival.members.push(slot);
+        }
+        Ok(())
+    }
+
+    /// Places the extensions of the entity itself, and gives those of its instances as more values, by serial.
+    fn extensions(
+        &mut self,
+        slot: Slot,
+        body: &image::Body<N>,
+    ) -> Result<BTreeMap<u64, Vec<Value<N>>>, SaveError> {
+        let mut values: BTreeMap<u64, Vec<_>> = BTreeMap::new();
+        for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
+            match extension {
+                Extension::BaseRemainder { attribute, remainder, .. } => {
+                    let Some(attribute) = self.resolver.find::<AttributeId>(attribute)? else { continue };
+                    let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) else {
+                        return Err(SaveError::contradiction(
+                            "a base has a remainder but no permanent change",
+                        ));
+                    };
+                    self.state.set_base_change(
+                        slot,
+                        attribute,
+                        BaseChange { remainder: finite(*remainder)?, ..change },
+                    );
+                }
+                Extension::LimitCapture { instance, capture, .. } => {
+                    values.entry(*instance).or_default().push(Value::Capture(capture.clone()));
+                }
+            }
+        }
+        let known = body.instances.iter().filter(|instance| values.contains_key(&instance.serial)).count();
+        ensure!(known >= values.len(), "an extension is about an instance that is missing");
+        Ok(values)
+    }
+
+    /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.
+    fn pace(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
+        let mut pace =
+            stored.map(|&image::Pace { world, own, rate, host_rate }| Pace::new(world, own, rate, host_rate));
+        let is_sound = |pace: Pace| {
+            pace.world <= self.then
+                && pace.own < NEVER
+                && pace.rate.max(pace.host_rate) <= time::from_seconds(limits::TIME_SCALE)
+        };
+        ensure!(pace.is_none_or(is_sound), "its time scale is out of range");
+        if self.then != self.state.now() || (self.arrival.is_import && pace.is_some()) {
+            let old = pace.unwrap_or(Pace::new(0, 0, SECOND, SECOND));
+            pace = Some(Pace::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
+        }
+        pace.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
+        Ok(())
+    }
+
+    /// Where renames have merged two names, the first stands.
+    fn stats(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
+        let (has_new_rules, now) = (self.arrival.has_new_rules, self.state.own_now(slot));
+        for (name, change) in body.bases.iter().rev() {
+            if let Some(attribute) = self.resolver.find::<AttributeId>(name)? {
+                ensure!(
+                    has_new_rules || self.state.note(slot, NoteKey::Base(attribute)).is_none(),
+                    "a base is listed twice"
+                );
+                self.state.set_note(slot, Note::Base(attribute, BaseChange::by(finite(*change)?)));
+            }
+        }
+        for (name, value) in body.attributes.iter().rev() {
+            if let Some(attribute) = self.resolver.find::<AttributeId>(name)? {
+                self.state.set_cached(slot, attribute, Some(finite(*value)?));
+            }
+        }
+        for stored in &body.vitals {
+            let Some(vital) = self.resolver.find::<VitalId>(&stored.vital)? else { continue };
+            let (value, rate, max, name) = (
+                finite(stored.value)?,
+                finite(stored.rate)?,
+                finite(stored.max)?,
+                &self.book.names.vitals[vital],
+            );
+            ensure!(
+                max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value),
+                "`{name}` is {value} of {max}"
+            );
+            let Err(position) = self.state.pool_position(slot, vital) else {
+                ensure!(has_new_rules, "`{name}` is listed twice");
+                continue;
+            };
+            let definition = &self.book.vitals[vital];
+            let mut pool =
+                Pool { value, since: stored.since, rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
+            pool.update_motion(definition, body.dead);
+            let standing = pool.standing(definition, now);
+            ensure!(has_new_rules || standing.changes > now, "`{name}` has moved past its bound");
+            (pool.bands, pool.wake) = (standing.bands, standing.changes);
+            pool.set(PoolFlag::Tagged, standing.is_depleted);
+            let bands = definition
+                .bands
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| pool.bands >> index & 1 == 1)
+                .map(|(_, band)| band.tag);
+            let tags = bands.chain(definition.depleted_tag.filter(|_| standing.is_depleted));
+            self.add_marks(slot, tags.flat_map(|tag| definition.marks(tag)));
+            self.state.insert(slot, position, pool);
+        }
+        Ok(())
+    }
+
+    /// Says whether the rules still define it.
+    fn hold(&mut self, slot: Slot, stored: &image::Hold<N>) -> Result<bool, SaveError> {
+        let (book, resolver, mut label) = (self.book, &mut self.resolver, "");
+        let kind = match &stored.of {
+            HoldOf::Kit(name) => resolver.find::<KitId>(name)?.map(HoldKind::Kit),
+            HoldOf::Item(name) => resolver.find::<ItemId>(name)?.map(HoldKind::Item),
+            HoldOf::Area(name) => resolver.find::<AreaId>(name)?.map(HoldKind::Area),
+            HoldOf::Surface(name) => resolver.find::<SurfaceId>(name)?.map(HoldKind::Surface),
+            HoldOf::CrossAffect(name) => {
+                resolver.find_in("cross_affects", &book.names.cross_affects, name)?.map(HoldKind::CrossAffect)
+            }
+            HoldOf::User(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::User),
+            HoldOf::Target(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::Target),
+            HoldOf::Effect(name) => resolver.find::<EffectId>(name)?.map(HoldKind::Effect),
+            HoldOf::Custom { label: text, kind } => {
+                label = text;
+                Some(HoldKind::Custom(resolver.source_kind(kind)?))
+            }
+        };
+        let Some(kind) = kind else { return Ok(false) };
+        ensure!(
+            stored.parts.len() <= limits::CUSTOM_PARTS && label.len() <= limits::LABEL_BYTES,
+            "it is too large"
+        );
+        let parts = stored
+            .parts
+            .iter()
+            .filter_map(|part| self.part(part).transpose())
+            .collect::<Result<Vec<_>, _>>()?;
+        let (serial, source) = (self.new_serial(stored.serial)?, self.party(stored.source)?);
+        let holds = self.state.list::<Held>(slot);
+        ensure!(holds.last().is_none_or(|last| last.serial < serial), "it is out of order");
+        if let HoldKind::Kit(_) | HoldKind::Surface(_) = kind {
+            let is_alike = |held: &Held| std::mem::discriminant(&held.kind) == std::mem::discriminant(&kind);
+            ensure!(!holds.iter().any(is_alike), "it is a second kit or surface");
+        }
+        if let HoldKind::Kit(kit) = kind {
+            self.state.set_kit(slot, Some(kit));
+        }
+        if parts.iter().any(|part| matches!(part, Part::Modifier { .. })) {
+            self.state.set_flag(slot, Flag::CustomModifiers, true);
+        }
+        self.add_marks(
+            slot,
+            kind.contents(book)
+                .into_iter()
+                .flat_map(|hold| hold.marks())
+                .chain(parts.iter().filter_map(|part| part.mark())),
+        );
+        let held = Held {
+            serial,
+            kind,
+            source,
+            parts: self.state.add(&parts),
+            label: self.state.add(label.as_bytes()),
+        };
+        self.state.push(slot, held);
+        Ok(true)
+    }
+
+    fn part(&mut self, stored: &image::Part<N>) -> Result<Option<Part>, SaveError> {
+        let resolver = &mut self.resolver;
+        Ok(match stored {
+            image::Part::Magnitude(magnitude) => Some(Part::Magnitude(finite(*magnitude)?)),
+            image::Part::Param(param, value) => {
+                let value = finite(*value)?;
+                resolver.find::<ParamId>(param)?.map(|param| Part::Param(param, value))
+            }
+            image::Part::Effect(effect) => resolver.find::<EffectId>(effect)?.map(Part::Effect),
+            image::Part::Modifier(attribute, operation, value) => {
+                let (operation, value) = (resolver.operation(operation)?, finite(*value)?);
+                resolver.find::<AttributeId>(attribute)?.map(|attribute| Part::Modifier {
+                    attribute,
+                    operation,
+                    value,
+                })
+            }
+            image::Part::Tag(tag) => resolver.find::<TagId>(tag)?.map(Part::Tag),
+            image::Part::Ability(ability) => resolver.find::<AbilityId>(ability)?.map(Part::Ability),
+            image::Part::AbilityParam(ability, param, value) => {
+                let (value, both) = (
+                    finite(*value)?,
+                    resolver.find::<AbilityId>(ability)?.zip(resolver.find::<ParamId>(param)?),
+                );
+                both.map(|(ability, param)| Part::AbilityParam(ability, param, value))
+            }
+        })
+    }
+
+    /// Adds the loose tags, and holds all that the entity has come to have against what the image says it had.
+    fn tags(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
+        for (name, count) in &body.loose_tags {
+            ensure!(*count > 0, "a loose tag has no count");
+            if let Some(tag) = self.resolver.find::<TagId>(name)? {
+                self.state.add_count(slot, Mark::tag(tag), *count);
+                self.state.add_count(slot, Mark::of_tag(MarkKind::Loose, tag), *count);
+            }
+        }
+        let immune =
+            self.book.rosters.immune.map(|immune| Mark::tag(immune)..Mark::tag(self.book.tags[immune].end));
+        self.state.set_flag(
+            slot,
+            Flag::Immune,
+            immune.is_some_and(|range| !self.state.marks_in(slot, range).is_empty()),
+        );
+        let mut stored = Vec::new();
+        for tag in &body.tags {
+            stored.extend(self.resolver.find::<TagId>(tag)?.map(Mark::tag));
+        }
+        for cue in &body.cues {
+            stored.extend(self.resolver.find::<CueId>(cue)?.map(Mark::cue));
+        }
+        stored.sort_unstable();
+        stored.dedup();
+        let held =
+            [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(slot, kind));
+        let agree = held.map(|held| held.mark).eq(stored.iter().copied());
+        ensure!(
+            agree || self.arrival.has_new_rules,
+            "its tags or cues are not those that its effects, holds and vitals give"
+        );
+        self.arrival
+            .entities
+            .push((slot, if agree && !self.arrival.is_import { None } else { Some(stored) }));
+        Ok(())
+    }
+}

@@ -1,0 +1,242 @@
+//! Building state from an image, and refusing one that contradicts itself.
+
+mod abilities;
+mod body;
+mod instances;
+
+use std::collections::BTreeMap;
+
+use super::adapt::Arrival;
+use super::error::ensure;
+use super::image::{Extension, Image};
+use super::resolve::{Resolver, Spelling, finite};
+use super::{Changes, SaveError, SaveErrorKind, image};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::*;
+use crate::base::limits;
+use crate::base::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
+use crate::rules::Program;
+use crate::rules::{Book, Clock, Mark};
+use crate::state::{Globals, Run, Slot, State};
+
+pub(crate) struct Placer<'a, N: Spelling> {
+    book: &'a Book,
+    state: &'a mut State,
+    resolver: Resolver<'a, N>,
+    arrival: Arrival,
+    /// The world's time in the image.
+    then: Nanos,
+    /// For an entity from another world: what its serials and the handles in it are here.
+    foreign: Option<Foreign>,
+    serials: Vec<u64>,
+    /// Those that have yet to be placed, by the handle of their entity.
+    extensions: BTreeMap<u64, Vec<&'a Extension<N>>>,
+    /// The clock of each cooldown, once one is needed.
+    cooldown_clocks: BTreeMap<CooldownIx, Clock>,
+}
+
+struct Foreign {
+    serials: BTreeMap<u64, u64>,
+    handles: BTreeMap<u64, EntityRef>,
+}
+
+impl<'a, N: Spelling> Placer<'a, N> {
+    pub(crate) fn new(book: &'a Book, state: &'a mut State, names: &'a N::List) -> Self {
+        let (resolver, arrival) = (Resolver::new(book, names), Arrival::default());
+        Self {
+            book,
+            state,
+            resolver,
+            arrival,
+            then: 0,
+            foreign: None,
+            serials: Vec::new(),
+            extensions: BTreeMap::new(),
+            cooldown_clocks: BTreeMap::new(),
+        }
+    }
+
+    /// Fills an empty state.
+    pub(crate) fn world(
+        mut self,
+        image: &'a Image<image::World<N>, N>,
+    ) -> Result<(Arrival, Changes), SaveError> {
+        let image = self.open(image);
+        ensure!(
+            image.now <= END_OF_TIME && image.serial <= limits::SERIALS,
+            "its clock or its serial is out of range"
+        );
+        let generator = crate::base::random::Generator(image.generator);
+        self.state.globals =
+            Globals { now: image.now, serial: image.serial, generator, cross_affects: image.cross_affects };
+        (self.then, self.arrival.has_new_rules) = (image.now, image.rules != self.book.fingerprint);
+        self.lay_out_slots(image)?;
+        for body in &image.entities {
+            let entity = Entity::from_bits(body.handle);
+            self.body(Slot(entity.index), body).map_err(|error| error.within(format_args!("{entity:?}")))?;
+        }
+        self.check_ability_holds()?;
+        image
+            .bulk_runs
+            .iter()
+            .try_for_each(|run| self.bulk_run(run).map_err(|error| error.within("a bulk effect")))?;
+        self.finish()
+    }
+
+    /// Fills a slot that has just been made.
+    #[cfg(feature = "save")]
+    pub(crate) fn traveller(
+        mut self,
+        slot: Slot,
+        image: &'a Image<image::Traveller<N>, N>,
+    ) -> Result<(Arrival, Changes), SaveError> {
+        let image = self.open(image);
+        let body = &image.entity;
+        ensure!(image.now <= END_OF_TIME, "its clock is out of range");
+        let applied = body.instances.iter().flat_map(|instance| &instance.values);
+        let old_serials = (body.holds.iter().map(|hold| hold.serial))
+            .chain(body.instances.iter().map(|instance| instance.serial))
+            .chain(applied.filter_map(|value| {
+                if let image::Value::Applied(serial) = value { Some(*serial) } else { None }
+            }))
+            .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
+            .chain(body.running.iter().map(|running| running.serial))
+            .chain([body.birth]);
+        let old_serials: std::collections::BTreeSet<u64> = old_serials.filter(|&old| old > 0).collect();
+        let serials = old_serials.into_iter().map(|old| self.state.next_serial().map(|new| (old, new)));
+        let serials = serials
+            .collect::<Result<_, _>>()
+            .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
+        self.foreign =
+            Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
+        (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
+            (image.now, image.rules != self.book.fingerprint, true);
+        self.body(slot, body)?;
+        self.finish()
+    }
+
+    /// Sorts the extensions by entity, and gives the rest.
+    fn open<T>(&mut self, image: &'a Image<T, N>) -> &'a T {
+        for extension in &image.extensions {
+            self.extensions.entry(extension.entity()).or_default().push(extension);
+        }
+        &image.contents
+    }
+
+    fn finish(mut self) -> Result<(Arrival, Changes), SaveError> {
+        ensure!(self.extensions.is_empty(), "an extension is about an entity that is missing");
+        self.serials.sort_unstable();
+        if let Some(pair) = self.serials.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));
+        }
+        if let Some(change) = self.resolver.changes.iter().next().filter(|_| !self.arrival.has_new_rules) {
+            let (old, section) = (change.old, change.section);
+            return Err(SaveError::contradiction(format_args!(
+                "`{old}` is not among the {section} of the rules that it was saved under"
+            )));
+        }
+        Ok((self.arrival, self.resolver.changes))
+    }
+
+    fn lay_out_slots(&mut self, image: &image::World<N>) -> Result<(), SaveError> {
+        let count = image.entities.len() + image.unused.len();
+        if count > limits::ENTITIES {
+            return Err(SaveError::new(
+                SaveErrorKind::TooLarge,
+                format_args!("a world holds {} entities", limits::ENTITIES),
+            ));
+        }
+        let mut generations = vec![None; count];
+        let living = image.entities.iter().map(|body| (body.handle, true));
+        for (bits, is_alive) in living.chain(image.unused.iter().map(|&bits| (bits, false))) {
+            let entity = Entity::from_bits(bits);
+            let place = generations
+                .get_mut(entity.index as usize)
+                .filter(|known| known.is_none() && entity.generation % 2 == 1);
+            let place = place.ok_or_else(|| {
+                SaveError::contradiction(format_args!("the handle {bits} is repeated or out of range"))
+            })?;
+            *place = Some(entity.generation - u32::from(!is_alive));
+        }
+        let unused = image.unused.iter().map(|&bits| Entity::from_bits(bits).index);
+        self.state.lay_out(generations.into_iter().flatten(), unused.collect());
+        Ok(())
+    }
+
+    fn bulk_run(&mut self, stored: &image::BulkRun<N>) -> Result<(), SaveError> {
+        let Some(effect) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
+        let mut params = Vec::new();
+        for (name, value) in &stored.params {
+            params.extend(self.resolver.find::<ParamId>(name)?.zip(Some(finite(*value)?)));
+        }
+        let program =
+            Program::compile(self.book, effect, stored.magnitude.map(finite).transpose()?, params, None);
+        let Some(program) = program.ok().filter(|program| program.period.is_some()) else {
+            self.resolver
+                .changes
+                .names
+                .insert(("bulk effects", self.book.names.effects[effect].to_string()), None);
+            return Ok(());
+        };
+        let (serial, next_pulse, ends) =
+            (self.new_serial(stored.serial)?, stored.next_pulse, stored.ends.unwrap_or(NEVER));
+        let is_in_order = self.state.swarm.runs().last().is_none_or(|last| last.serial < serial);
+        ensure!(is_in_order && self.then < next_pulse && next_pulse <= ends, "it is over or out of order");
+        let targets = stored
+            .targets
+            .as_ref()
+            .map(|targets| targets.iter().map(|&bits| Entity::from_bits(bits)).collect());
+        self.state.start_run(Run { serial, program: program.into(), next_pulse, ends, targets });
+        Ok(())
+    }
+
+    fn add_marks(&mut self, slot: Slot, marks: impl IntoIterator<Item = Mark>) {
+        marks.into_iter().for_each(|mark| self.state.add_count(slot, mark, 1));
+    }
+
+    fn serial(&self, stored: u64) -> Result<u64, SaveError> {
+        let serial = self
+            .foreign
+            .as_ref()
+            .map_or(stored, |foreign| foreign.serials.get(&stored).copied().unwrap_or(0));
+        ensure!((1..=self.state.globals.serial).contains(&serial), "the serial {stored} was never given out");
+        Ok(serial)
+    }
+
+    /// The serial of something's creation, which nothing else may have.
+    fn new_serial(&mut self, stored: u64) -> Result<u64, SaveError> {
+        self.serial(stored).inspect(|&serial| self.serials.push(serial))
+    }
+
+    /// Whoever did not travel becomes a handle that is stale here, one for each, so that their sets stay apart.
+    fn party(&mut self, stored: Option<u64>) -> Result<EntityRef, SaveError> {
+        let Some(bits) = stored else { return Ok(EntityRef::NONE) };
+        let entity = Entity::from_bits(bits).reference();
+        ensure!(!entity.is_none(), "{bits} is not the handle of an entity");
+        let Some(Foreign { handles, .. }) = &mut self.foreign else { return Ok(entity) };
+        let absent = EntityRef { index: limits::ENTITIES as u32 + handles.len() as u32, generation: 1 };
+        Ok(*handles.entry(bits).or_insert(absent))
+    }
+
+    /// Moves a time to a clock here, as far from now as it was in the image.
+    fn retime(
+        &mut self,
+        slot: Slot,
+        time: Option<u64>,
+        from: &image::Clock<N>,
+        to: Clock,
+    ) -> Result<Nanos, SaveError> {
+        let Some(time) = time.filter(|&time| time != NEVER) else { return Ok(NEVER) };
+        Ok((i128::from(time) + self.shift(slot, from, to)?).clamp(0, NEVER.into()) as Nanos)
+    }
+
+    /// How far a clock here is ahead of one in the image.
+    fn shift(&mut self, slot: Slot, from: &image::Clock<N>, to: Clock) -> Result<i128, SaveError> {
+        let then = match from {
+            image::Clock::Own => self.state.own_now(slot),
+            image::Clock::World => self.then,
+            image::Clock::Named(name) => self.resolver.find::<ClockId>(name).map(|_| TICK_NOW)?,
+        };
+        Ok(i128::from(self.state.clock_now(slot, to)) - i128::from(then))
+    }
+}

@@ -1,0 +1,246 @@
+//! From indices to stored names, and from stored names to the indices of whatever rules are in force.
+
+use std::collections::BTreeMap;
+
+use super::error::ensure;
+use super::{Changes, SaveError, image};
+use crate::api::{HitData, Scene, SourceKind};
+use crate::base::ids::*;
+use crate::base::limits;
+use crate::base::names::{Name, NameList};
+use crate::base::time::{NEVER, Nanos};
+use crate::formula::Query;
+use crate::rules::{Book, Clock, Listed, Operation, Params};
+
+/// How an image writes a name.
+pub(crate) trait Spelling: Clone {
+    /// What the names of one image share.
+    type List: Default;
+
+    fn spell(name: &str, list: &mut Self::List) -> Self;
+    fn text<'a>(&'a self, list: &'a Self::List) -> Option<&'a str>;
+}
+
+impl Spelling for String {
+    type List = ();
+
+    fn spell(name: &str, (): &mut ()) -> Self {
+        name.to_owned()
+    }
+
+    fn text<'a>(&'a self, (): &()) -> Option<&'a str> {
+        Some(self)
+    }
+}
+
+/// Each name once, in the order of first use.
+#[derive(Default)]
+pub(crate) struct NameTable {
+    pub names: Vec<String>,
+    positions: BTreeMap<String, u32>,
+}
+
+impl From<Vec<String>> for NameTable {
+    fn from(names: Vec<String>) -> Self {
+        Self { names, ..Self::default() }
+    }
+}
+
+impl Spelling for u32 {
+    type List = NameTable;
+
+    fn spell(name: &str, list: &mut NameTable) -> Self {
+        list.positions.get(name).copied().unwrap_or_else(|| {
+            list.positions.insert(name.to_owned(), list.names.len() as u32);
+            list.names.push(name.to_owned());
+            list.names.len() as u32 - 1
+        })
+    }
+
+    fn text<'a>(&'a self, list: &'a NameTable) -> Option<&'a str> {
+        list.names.get(*self as usize).map(String::as_str)
+    }
+}
+
+pub(crate) struct Speller<'a, N: Spelling> {
+    pub book: &'a Book,
+    pub list: N::List,
+}
+
+impl<'a, N: Spelling> Speller<'a, N> {
+    pub(crate) fn new(book: &'a Book) -> Self {
+        Self { book, list: N::List::default() }
+    }
+
+    pub(crate) fn text(&mut self, name: &str) -> N {
+        N::spell(name, &mut self.list)
+    }
+
+    pub(crate) fn name<I: Listed>(&mut self, index: I::Ix) -> N {
+        self.text(&I::list(&self.book.names)[index])
+    }
+
+    pub(super) fn clock(&mut self, clock: Clock) -> image::Clock<N> {
+        match clock {
+            Clock::Own => image::Clock::Own,
+            Clock::World => image::Clock::World,
+            Clock::Named(clock) => image::Clock::Named(self.name::<ClockId>(clock)),
+        }
+    }
+
+    pub(crate) fn params(&mut self, params: impl IntoIterator<Item = (ParamIx, f64)>) -> Vec<(N, f64)> {
+        params.into_iter().map(|(param, value)| (self.name::<ParamId>(param), value)).collect()
+    }
+
+    pub(super) fn capture(&mut self, query: Query, snapshot: f64, last_seen: f64) -> image::Capture<N> {
+        let query = match query {
+            Query::Attribute(index) => image::Query::Attribute(self.name::<AttributeId>(index)),
+            Query::Base(index) => image::Query::Base(self.name::<AttributeId>(index)),
+            Query::Has(index) => image::Query::Has(self.name::<TagId>(index)),
+            Query::Vital(index) => image::Query::Vital(self.name::<VitalId>(index)),
+            Query::Max(index) => image::Query::Max(self.name::<VitalId>(index)),
+            Query::Fraction(index) => image::Query::Fraction(self.name::<VitalId>(index)),
+            Query::Stacks(index) => image::Query::Stacks(self.name::<EffectId>(index)),
+            Query::Total(index) => image::Query::Total(self.name::<EffectId>(index)),
+            Query::Remaining(index) => image::Query::Remaining(self.name::<EffectId>(index)),
+            Query::Shield(index) => image::Query::Shield(self.name::<EffectId>(index)),
+        };
+        let [snapshot, last_seen] = [snapshot, last_seen].map(|answer| answer.is_finite().then_some(answer));
+        image::Capture { query, snapshot, last_seen }
+    }
+}
+
+pub(crate) struct Resolver<'a, N: Spelling> {
+    pub book: &'a Book,
+    list: &'a N::List,
+    pub changes: Changes,
+}
+
+impl<'a, N: Spelling> Resolver<'a, N> {
+    pub(crate) fn new(book: &'a Book, list: &'a N::List) -> Self {
+        Self { book, list, changes: Changes::default() }
+    }
+
+    pub(crate) fn text<'n>(&self, name: &'n N) -> Result<&'n str, SaveError>
+    where
+        'a: 'n,
+    {
+        let text = name
+            .text(self.list)
+            .ok_or_else(|| SaveError::contradiction("a name is not in the list of names"))?;
+        // Each use of a name costs its length, and takes only a byte.
+        ensure!(text.len() <= limits::STORED_NAME_BYTES, "a name is {} bytes long", text.len());
+        Ok(text)
+    }
+
+    /// `None` if it no longer exists. That, or a new name, goes into the report.
+    pub(crate) fn find<I: Listed>(&mut self, name: &N) -> Result<Option<I::Ix>, SaveError> {
+        self.find_in(I::SECTION, I::list(&self.book.names), name)
+    }
+
+    pub(super) fn find_in<I: Ix>(
+        &mut self,
+        section: &'static str,
+        list: &NameList<I>,
+        name: &N,
+    ) -> Result<Option<I>, SaveError> {
+        let name = self.text(name)?;
+        let found = self.book.find_in(section, list, name);
+        self.report(section, name, found.map(|index| &list[index]));
+        Ok(found)
+    }
+
+    /// A cooldown goes with its ability when that is renamed or joins a group.
+    pub(super) fn cooldown(&mut self, key: &N) -> Result<Option<CooldownIx>, SaveError> {
+        let (book, key) = (self.book, self.text(key)?);
+        let found = match key.strip_prefix("ability:") {
+            Some(ability) => {
+                book.find_renamed::<AbilityId>(ability).map(|ability| book.abilities[ability].cooldown_key)
+            }
+            None => book.find_in("cooldowns", &book.names.cooldowns, key),
+        };
+        self.report("cooldowns", key, found.map(|index| &book.names.cooldowns[index]));
+        Ok(found)
+    }
+
+    fn report(&mut self, section: &'static str, old: &str, new: Option<&Name>) {
+        if new.is_none_or(|new| **new != *old) {
+            self.changes.names.insert((section, old.to_owned()), new.map(|new| new.to_string()));
+        }
+    }
+
+    pub(crate) fn source_kind(&self, name: &N) -> Result<SourceKind, SaveError> {
+        self.word(name, "source kind", SourceKind::ALL, SourceKind::name)
+    }
+
+    pub(crate) fn operation(&self, name: &N) -> Result<Operation, SaveError> {
+        self.word(name, "operation", &Operation::ALL, Operation::name)
+    }
+
+    fn word<T: Copy>(
+        &self,
+        name: &N,
+        kind: &str,
+        all: &[T],
+        spell: fn(T) -> &'static str,
+    ) -> Result<T, SaveError> {
+        let name = self.text(name)?;
+        let found = all.iter().copied().find(|&known| spell(known) == name);
+        found.ok_or_else(|| SaveError::contradiction(format_args!("`{name}` is no {kind}")))
+    }
+
+    pub(super) fn query(&mut self, query: &image::Query<N>) -> Result<Option<Query>, SaveError> {
+        Ok(match query {
+            image::Query::Attribute(name) => self.find::<AttributeId>(name)?.map(Query::Attribute),
+            image::Query::Base(name) => self.find::<AttributeId>(name)?.map(Query::Base),
+            image::Query::Has(name) => self.find::<TagId>(name)?.map(Query::Has),
+            image::Query::Vital(name) => self.find::<VitalId>(name)?.map(Query::Vital),
+            image::Query::Max(name) => self.find::<VitalId>(name)?.map(Query::Max),
+            image::Query::Fraction(name) => self.find::<VitalId>(name)?.map(Query::Fraction),
+            image::Query::Stacks(name) => self.find::<EffectId>(name)?.map(Query::Stacks),
+            image::Query::Total(name) => self.find::<EffectId>(name)?.map(Query::Total),
+            image::Query::Remaining(name) => self.find::<EffectId>(name)?.map(Query::Remaining),
+            image::Query::Shield(name) => self.find::<EffectId>(name)?.map(Query::Shield),
+        })
+    }
+
+    /// The values of the declared params: the stored ones, and defaults for the rest.
+    pub(super) fn params(&mut self, declared: &Params, stored: &[(N, f64)]) -> Result<Vec<f64>, SaveError> {
+        let mut values: Vec<f64> = declared.0.iter().map(|&(_, default)| default).collect();
+        for (name, value) in stored {
+            if let Some(position) = self.find::<ParamId>(name)?.and_then(|param| declared.position(param)) {
+                values[position] = finite(*value)?;
+            }
+        }
+        Ok(values)
+    }
+}
+
+pub(crate) fn finite(value: f64) -> Result<f64, SaveError> {
+    ensure!(value.is_finite(), "a number is {value}");
+    Ok(crate::base::number::tidy(value))
+}
+
+pub(crate) fn end(time: Nanos) -> Option<u64> {
+    (time != NEVER).then_some(time)
+}
+
+impl From<Scene> for image::Scene {
+    fn from(Scene { origin, hit_data }: Scene) -> Self {
+        Self { origin, hit: hit_data.map(|hit| (hit.position, hit.normal, hit.part)) }
+    }
+}
+
+impl image::Scene {
+    pub(super) fn checked(&self) -> Result<Scene, SaveError> {
+        let vectors = self
+            .origin
+            .into_iter()
+            .chain(self.hit.into_iter().flat_map(|(position, normal, _)| [position, normal]));
+        vectors.flatten().try_for_each(|coordinate| finite(coordinate).map(drop))?;
+        Ok(Scene {
+            origin: self.origin,
+            hit_data: self.hit.map(|(position, normal, part)| HitData::new(position, normal, part)),
+        })
+    }
+}

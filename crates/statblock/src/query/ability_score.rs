@@ -1,0 +1,36 @@
+//! How much an AI should want an ability.
+
+use super::{Frame, Reader};
+use crate::api::Aim;
+use crate::base::error::Error;
+use crate::base::handle::Entity;
+use crate::base::number;
+use crate::rules::Scorer;
+
+impl Reader<'_> {
+    pub(crate) fn score(self, user: Entity, aim: &Aim) -> Result<f64, Error> {
+        let (slot, index, targets) = self.aimed(user, aim)?;
+        let Ok(checked) = self.check_ability(slot, index, &targets, None) else { return Ok(0.0) };
+        let (ability, frame) =
+            (&self.book.abilities[index], Frame::of_ability(index, user.reference(), targets[0], 0));
+        let weight = self.number(&ability.weight, &frame, &checked.params, "weight").unwrap_or(0.0);
+        let scores = ability
+            .scorers
+            .iter()
+            .filter_map(|scorer| Some(scorer.at(self.gauge(slot, scorer.gauge, scorer.fraction)?)));
+        Ok(number::tidy(scores.fold(weight, |score, factor| score * factor)))
+    }
+}
+
+impl Scorer {
+    fn at(&self, level: f64) -> f64 {
+        let Some([low, best_from, best_to, high]) = self.range else { return 1.0 };
+        let ramp = match (number::at_least(level, best_from), number::at_most(level, best_to)) {
+            (true, true) => return 1.0,
+            _ if number::at_most(level, low) || number::at_least(level, high) => return 0.0,
+            (false, _) => (level - low) / (best_from - low),
+            (true, false) => (high - level) / (high - best_to),
+        };
+        libm::pow(ramp, self.exponent)
+    }
+}

@@ -1,0 +1,78 @@
+//! Reading attributes and their bases.
+
+use super::Reader;
+use crate::base::ids::AttributeIx;
+use crate::rules::Lane;
+use crate::state::{BaseChange, Flag, Note, NoteKey, Slot};
+
+impl Reader<'_> {
+    #[inline(always)]
+    pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
+        self.state
+            .in_dense_column(slot, attribute)
+            .unwrap_or_else(|| self.attribute_elsewhere(slot, attribute))
+    }
+
+    #[inline]
+    fn attribute_elsewhere(self, slot: Slot, attribute: AttributeIx) -> f64 {
+        let leased =
+            self.state.flag(slot, Flag::Leased).then(|| self.leased_attribute(slot, attribute)).flatten();
+        let own = leased.or_else(|| self.state.in_own_list(slot, attribute));
+        own.unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
+    }
+
+    /// The attributes that the entity stores a value or a permanent change for. Sorted.
+    pub(crate) fn own_attributes(self, slot: Slot) -> Vec<AttributeIx> {
+        let notes = self
+            .state
+            .list::<Note>(slot)
+            .iter()
+            .filter_map(|note| if let Note::Base(attribute, _) = note { Some(*attribute) } else { None });
+        let leases = self
+            .state
+            .leases(slot)
+            .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
+        let mut attributes: Vec<_> =
+            self.state.all_cached(slot).map(|cached| cached.attribute).chain(notes).chain(leases).collect();
+        attributes.sort_unstable();
+        attributes.dedup();
+        attributes
+    }
+
+    #[inline(always)]
+    pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
+        let change = slot.map(|slot| self.permanent_change(slot, attribute)).unwrap_or_default();
+        change.applied_to(self.rules_base(slot, attribute))
+    }
+
+    #[inline(always)]
+    pub(crate) fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
+        self.own(slot, self.book.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
+        if let Some((difference, _)) = self.state.leased(slot, Lane::Base(attribute)) {
+            return BaseChange::by(difference);
+        }
+        if let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) {
+            change
+        } else {
+            BaseChange::default()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
+        let definition = &self.book.attributes[attribute];
+        (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
+    }
+}
+
+impl Reader<'_> {
+    #[inline(never)]
+    pub(crate) fn leased_attribute(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
+        let (change, base) = self.state.leased(slot, Lane::Base(attribute))?;
+        Some(self.book.attributes[attribute].leased_value(change, base))
+    }
+}

@@ -1,0 +1,202 @@
+//! The occasion that a formula is evaluated on: who is involved, and which numbers came with it.
+
+use super::{Happening, Reader};
+use crate::api::{HitData, Scene, SourceKind};
+use crate::base::handle::EntityRef;
+use crate::base::ids::*;
+use crate::base::random::Dice;
+use crate::formula::{Env, Query, Var, Who};
+use crate::rules::{Book, Effect};
+use crate::state::{InstanceKey, Owner};
+
+/// Answers of the source that were stored earlier.
+#[derive(Clone, Copy)]
+pub(crate) struct Captured {
+    /// Whose list of captures they answer.
+    pub owner: Owner,
+    /// `Source`, or in a trigger `Applier`.
+    pub who: Who,
+    /// Where they start in the cells.
+    pub at: u32,
+    /// Where those start that a live formula reads once the source has despawned.
+    pub last_seen: u32,
+}
+
+/// Positions are in the command's cells and happenings.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub owner: Owner,
+    pub source: EntityRef,
+    pub target: EntityRef,
+    pub other: EntityRef,
+    pub applier: EntityRef,
+    pub source_kind: SourceKind,
+    pub magnitude: f64,
+    pub stacks: u32,
+    /// Where the owner's params start.
+    pub params: u32,
+    pub captured: Option<Captured>,
+    pub scene: Option<u32>,
+    pub event: Option<u32>,
+    /// The instance whose actions these are.
+    pub instance: Option<InstanceKey>,
+    /// The ability that set all this off.
+    pub ability: Option<AbilityIx>,
+}
+
+impl Frame {
+    #[inline]
+    pub(crate) fn new(owner: Owner, source: EntityRef, target: EntityRef) -> Self {
+        Self {
+            owner,
+            source,
+            target,
+            other: EntityRef::NONE,
+            applier: EntityRef::NONE,
+            source_kind: SourceKind::World,
+            magnitude: 0.0,
+            stacks: 1,
+            params: 0,
+            captured: None,
+            scene: None,
+            event: None,
+            instance: None,
+            ability: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn party(&self, who: Who) -> EntityRef {
+        match who {
+            Who::Source => self.source,
+            Who::Other => self.other,
+            Who::Applier => self.applier,
+            Who::Target | Who::This | Who::Named(_) => self.target,
+        }
+    }
+
+    pub(crate) fn param(&self, book: &Book, cells: &[u64], param: ParamIx) -> Option<f64> {
+        let position = self.owner.params(book)?.position(param)?;
+        Some(f64::from_bits(cells[self.params as usize + position]))
+    }
+}
+
+/// Numbers of any type, as bits. An instance's own cells have the same layout, so they copy over as they are.
+#[derive(Default)]
+pub(crate) struct Cells(pub Vec<u64>);
+
+impl Cells {
+    #[inline]
+    pub(crate) fn end(&self) -> u32 {
+        self.0.len() as u32
+    }
+
+    /// Adds these, and gives where they start.
+    #[inline]
+    pub(crate) fn add(&mut self, cells: impl IntoIterator<Item = u64>) -> u32 {
+        let start = self.end();
+        self.0.extend(cells);
+        start
+    }
+
+    pub(crate) fn add_numbers(&mut self, numbers: impl IntoIterator<Item = f64>) -> u32 {
+        self.add(numbers.into_iter().map(f64::to_bits))
+    }
+
+    #[inline]
+    pub(crate) fn slice(&self, start: u32, len: usize) -> &[u64] {
+        &self.0[start as usize..][..len]
+    }
+
+    #[inline]
+    pub(crate) fn number(&self, start: u32, offset: usize) -> f64 {
+        f64::from_bits(self.0[start as usize + offset])
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, start: u32, offset: usize, bits: u64) {
+        self.0[start as usize + offset] = bits;
+    }
+}
+
+impl Scene {
+    pub(crate) fn to_cells(self) -> [u64; Effect::CONTEXT_CELLS] {
+        let present = u64::from(self.origin.is_some()) | u64::from(self.hit_data.is_some()) << 1;
+        let (origin, hit) = (self.origin.unwrap_or_default(), self.hit_data.unwrap_or_default());
+        let mut cells = [present; Effect::CONTEXT_CELLS];
+        let numbers = origin.into_iter().chain(hit.position).chain(hit.normal).map(f64::to_bits);
+        cells[1..].iter_mut().zip(numbers.chain([hit.part])).for_each(|(cell, bits)| *cell = bits);
+        cells
+    }
+
+    pub(crate) fn from_cells(cells: &[u64]) -> Self {
+        let vector = |start: usize| [0, 1, 2].map(|axis| f64::from_bits(cells[start + axis]));
+        Self {
+            origin: (cells[0] & 1 != 0).then(|| vector(1)),
+            hit_data: (cells[0] & 2 != 0).then(|| HitData::new(vector(4), vector(7), cells[10])),
+        }
+    }
+}
+
+/// Answers a formula's questions from a frame.
+pub(crate) struct FrameEnv<'a> {
+    pub reader: Reader<'a>,
+    pub frame: &'a Frame,
+    pub cells: &'a [u64],
+    pub happenings: &'a [Happening],
+    pub input: f64,
+    pub dice: Dice,
+}
+
+impl FrameEnv<'_> {
+    #[inline(never)]
+    fn captured(&self, captured: Captured, query: Query) -> Option<f64> {
+        let position = captured.owner.captures(self.reader.book).binary_search(&query).ok()?;
+        Some(f64::from_bits(self.cells[captured.at as usize + position]))
+    }
+
+    #[inline(never)]
+    fn rare_var(&self, var: Var) -> f64 {
+        let book = self.reader.book;
+        let event = self.frame.event.map(|position| &self.happenings[position as usize]);
+        match var {
+            Var::Input => self.input,
+            Var::Magnitude => self.frame.magnitude,
+            Var::Stacks => self.frame.stacks.into(),
+            Var::Param(param) => self.frame.param(book, self.cells, param).unwrap_or(f64::NAN),
+            Var::Event(field) => event.map_or(0.0, |event| event.field(field)),
+            Var::EventHas(tag) => event.is_some_and(|event| event.has(book, self.cells, tag)).into(),
+            Var::EventParam(param) => Happening::param(event, book, self.cells, param),
+        }
+    }
+}
+
+impl Env for FrameEnv<'_> {
+    #[inline]
+    fn read(&self, who: Who, query: Query) -> f64 {
+        if let Some(captured) = self.frame.captured
+            && captured.who == who
+            && let Some(value) = self.captured(captured, query)
+        {
+            return value;
+        }
+        self.reader.answer(self.reader.state.find(self.frame.party(who)), query)
+    }
+
+    #[inline]
+    fn var(&self, var: Var) -> f64 {
+        if var == Var::Input { self.input } else { self.rare_var(var) }
+    }
+
+    fn roll(&mut self, low: f64, high: f64) -> f64 {
+        self.dice.roll(low, high)
+    }
+}
+
+impl Frame {
+    /// `params` is where the ability's params start in the cells.
+    pub(crate) fn of_ability(ability: AbilityIx, user: EntityRef, target: EntityRef, params: u32) -> Self {
+        let frame = Self::new(Owner::Ability(ability), user, target);
+        Self { source_kind: SourceKind::Ability, ability: Some(ability), params, ..frame }
+    }
+}

@@ -1,0 +1,173 @@
+//! Reading effects: their sums, why an instance does not count, and what is due next.
+
+use super::{Inactive, Reader};
+use crate::api::{Detail, RemovalCause};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::InstanceId;
+use crate::base::ids::{DiminishingIx, EffectIx, TagIx};
+use crate::base::number;
+use crate::base::time::{NEVER, Nanos, TICK_NOW};
+use crate::rules::{Effect, Occasion};
+use crate::state::{
+    Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Phase, Slot, Summary, Timer, Turn,
+};
+use std::time::Duration;
+
+impl Reader<'_> {
+    #[inline]
+    pub(crate) fn instance_id(self, key: InstanceKey) -> InstanceId {
+        InstanceId {
+            index: self.state.reference(key.slot).index,
+            serial: key.serial as u32,
+            world: self.host.mark,
+        }
+    }
+
+    pub(crate) fn find_instance(self, handle: InstanceId) -> Result<InstanceKey, Error> {
+        self.check_mark(handle.world)?;
+        let found = self.state.find_index(handle.index).and_then(|slot| {
+            let candidates = self
+                .state
+                .list::<InstanceRef>(slot)
+                .iter()
+                .filter(|known| known.hint == handle.serial as u16);
+            let mut keys = candidates.map(|&InstanceRef { at, .. }| InstanceKey {
+                slot,
+                at,
+                serial: self.state.instance(at).serial,
+            });
+            keys.find(|&key| key.serial as u32 == handle.serial && self.state.live_instance(key).is_some())
+        });
+        found.ok_or_else(|| Error::plain(ErrorKind::Stale))
+    }
+
+    /// While a transaction is staged, it tells of the instances as they were before.
+    pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
+        let before = self.before.and_then(|touches| {
+            let touch = &touches[touches.find(self.state, slot)?];
+            touch.effects[touch.find_effect(effect).ok()?].before
+        });
+        before.unwrap_or_else(|| self.current_summary(slot, effect))
+    }
+
+    /// Magnitude × stacks over the instances that count.
+    pub(crate) fn current_total(self, slot: Slot, effect: EffectIx) -> f64 {
+        let counting =
+            self.state.instances_of(slot, effect).filter(|(_, instance)| instance.is(InstanceFlag::Counts));
+        counting.fold(0.0, |total, (_, instance)| total + instance.magnitude * f64::from(instance.stacks))
+    }
+
+    #[inline]
+    pub(crate) fn current_summary(self, slot: Slot, effect: EffectIx) -> Summary {
+        let (definition, mut summary, mut last_end) = (&self.book.effects[effect], Summary::default(), 0);
+        for (_, instance) in self.state.instances_of(slot, effect) {
+            summary.stacks += u64::from(instance.stacks);
+            if instance.ends() != NEVER {
+                last_end = last_end.max(instance.ends());
+            }
+            if instance.is(InstanceFlag::Counts) {
+                summary.total += instance.magnitude * f64::from(instance.stacks);
+                summary.shield += self.state.shield(definition, instance);
+            }
+        }
+        Summary {
+            remaining: last_end.saturating_sub(self.state.clock_now(slot, definition.clock)),
+            ..summary
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// How many effects of a `[diminishing]` table have landed in a row.
+    pub(crate) fn diminished(self, slot: Slot, table: DiminishingIx) -> usize {
+        let Some(Note::Diminished { count, resets, .. }) = self.state.note(slot, NoteKey::Diminished(table))
+        else {
+            return 0;
+        };
+        let mut members = self.state.among(slot, &self.book.rosters.diminished[table]);
+        let goes_on = self.state.own_now(slot) < resets
+            || members.any(|member| self.state.instance(member.at).hold().is_none());
+        if goes_on { count as usize } else { 0 }
+    }
+}
+
+impl Reader<'_> {
+    /// The event of an instance's end, unless its start was never told.
+    #[inline(always)]
+    pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
+        let (book, instance) = (self.book, self.state.instance(key.at));
+        instance.is(InstanceFlag::Started).then(|| Detail::StatusRemoved {
+            effect: book.id(instance.effect),
+            status: book.effects[instance.effect].status.map(|tag| book.id(tag)),
+            instance: self.instance_id(key),
+            cause,
+            time_active: Duration::from_nanos(self.state.now().saturating_sub(instance.began)),
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// The tag whose presence or absence suspends the effect.
+    #[inline]
+    pub(crate) fn suspension(self, slot: Slot, effect: &Effect) -> Option<TagIx> {
+        self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
+    }
+
+    /// Whether it has an `active_if` that does not hold.
+    pub(crate) fn is_unmet(self, slot: Slot, effect: &Effect) -> bool {
+        let value = effect.active_if.as_ref().map(|condition| self.own(Some(slot), condition, 0.0));
+        value.is_some_and(|value| value.is_nan() || number::equal(value, 0.0))
+    }
+
+    /// Why the effect lies dormant if it is held.
+    #[inline]
+    pub(crate) fn dormancy(self, slot: Slot, effect: &Effect) -> Option<(Inactive, TagIx)> {
+        let unmet = || {
+            self.first_missing(slot, &effect.requires).or_else(|| self.first_held(slot, &effect.blocked_by))
+        };
+        let immunity = self.immunity(slot, effect.immunities.iter().copied());
+        immunity
+            .map(|tag| (Inactive::Immune, tag))
+            .or_else(|| unmet().map(|tag| (Inactive::Requirements, tag)))
+    }
+
+    /// Why an instance does not count, with the tag that is to blame.
+    pub(crate) fn why_inactive(self, slot: Slot, instance: &Instance) -> Option<(Inactive, Option<TagIx>)> {
+        let effect = &self.book.effects[instance.effect];
+        if instance.is(InstanceFlag::Counts) {
+            None
+        } else if instance.is(InstanceFlag::Dormant) {
+            let (why, tag) = self.dormancy(slot, effect).unzip();
+            Some((why.unwrap_or(Inactive::Requirements), tag))
+        } else if instance.is(InstanceFlag::Suspended) {
+            Some((Inactive::Suspended, self.suspension(slot, effect)))
+        } else {
+            Some((Inactive::Weaker, None))
+        }
+    }
+}
+
+impl Reader<'_> {
+    #[inline(always)]
+    pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
+        let instance = self.state.live_instance(key)?;
+        let (due, phase) = instance.due();
+        let time = self.state.world_time(key.slot, self.book.effects[instance.effect].clock, due);
+        Some(Timer { time, turn: Turn::new(phase, key.serial), slot: key.slot, subject: key.at })
+    }
+
+    /// What an instance on a named clock has still to do in the running tick.
+    pub(crate) fn due_on_tick(self, key: InstanceKey) -> Option<(Nanos, Phase)> {
+        Some(self.state.live_instance(key)?.due()).filter(|&(due, _)| due <= TICK_NOW)
+    }
+}
+
+impl Reader<'_> {
+    pub(crate) fn has_trigger(self, slot: Slot, occasion: Occasion) -> bool {
+        self.state.among(slot, &self.book.rosters.triggered).any(|reference| {
+            let mut triggers = self.book.effects[reference.effect].triggers.iter();
+            self.state.instance(reference.at).is(InstanceFlag::Counts)
+                && triggers.any(|trigger| trigger.answers(self.book, occasion))
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! What the host has told a world, apart from its state.
+
+use std::collections::BTreeMap;
+
+use super::Natives;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::WorldMark;
+use crate::rules::Rules;
+
+/// What the host has told a world, apart from its state. It survives loading and restoring.
+#[derive(Clone)]
+pub(crate) struct Host {
+    pub mark: WorldMark,
+    /// A loaded save is meant to be used with handles that another world issued.
+    pub accepts_any_mark: bool,
+    pub natives: Natives,
+    /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
+    pub earlier: Vec<Rules>,
+    /// In a client's world: by serial, the handle that an instance had while it was only predicted.
+    pub replica: Option<Box<Aliases>>,
+}
+
+pub(crate) type Aliases = BTreeMap<u64, u32>;
+
+impl Host {
+    /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
+    pub(crate) fn retire(&mut self, rules: Rules) {
+        const RECENT: usize = 16;
+        self.earlier.push(rules);
+        if let Some(position) = self.earlier.len().checked_sub(RECENT + 1) {
+            let ruleset = self.earlier[position].book().ruleset;
+            if self.earlier[position + 1..].iter().any(|later| later.book().ruleset == ruleset) {
+                self.earlier.remove(position);
+            }
+        }
+    }
+
+    pub(crate) fn new() -> Self {
+        Self {
+            mark: WorldMark::unique(),
+            accepts_any_mark: false,
+            natives: Natives::default(),
+            earlier: Vec::new(),
+            replica: None,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_replica(&self) -> bool {
+        cfg!(feature = "replica") && self.replica.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn check_authority(&self) -> Result<(), Error> {
+        if self.is_replica() { Err(Error::plain(ErrorKind::NotAuthority)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,34 @@
+//! Reads that change nothing, shared by the host, by formulas and by the engine.
+
+mod ability_check;
+mod ability_score;
+mod aggregate;
+mod attribute;
+mod calculation_context;
+mod context;
+mod effect;
+mod explain;
+mod hold;
+mod host;
+mod instance_view;
+
+mod native;
+mod payload;
+mod reader;
+mod tag;
+mod unsettled;
+mod vital;
+
+pub(crate) use ability_check::{ParamCells, Targets};
+pub(crate) use aggregate::{Origin, Recorder, Term};
+pub use calculation_context::{CalculationContext, WorldView};
+pub(crate) use context::{Captured, Cells, Frame, FrameEnv};
+pub use explain::{Contribution, Contributor, Explanation};
+pub use hold::{HoldSource, HoldView};
+pub(crate) use host::Host;
+pub use instance_view::{Inactive, InstanceView};
+
+pub use native::NativeCalculation;
+pub(crate) use native::{Feeds, Natives};
+pub(crate) use payload::Happening;
+pub(crate) use reader::Reader;

@@ -1,0 +1,64 @@
+//! Reading tags, immunities and cues.
+
+use super::Reader;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::ids::{CueIx, TagIx};
+use crate::rules::Mark;
+use crate::state::{Flag, InstanceFlag, InstanceRef, Slot, Tell};
+
+impl Reader<'_> {
+    /// Whether the entity holds the tag or one below it.
+    #[inline]
+    pub(crate) fn has(self, slot: Slot, tag: TagIx) -> bool {
+        !self.state.marks_in(slot, Mark::tag(tag)..Mark::tag(self.book.tags[tag].end)).is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn first_held(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
+        tags.iter().copied().find(|&tag| self.has(slot, tag))
+    }
+
+    #[inline]
+    pub(crate) fn first_missing(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
+        tags.iter().copied().find(|&tag| !self.has(slot, tag))
+    }
+
+    #[inline]
+    pub(crate) fn check_tags(
+        self,
+        slot: Slot,
+        requires: &[TagIx],
+        blocked_by: &[TagIx],
+    ) -> Result<(), Error> {
+        let names = &self.book.names.tags;
+        if let Some(tag) = self.first_missing(slot, requires) {
+            return Err(Error::missing(&names[tag]));
+        }
+        self.first_held(slot, blocked_by)
+            .map_or(Ok(()), |tag| Err(Error::named(ErrorKind::Requirements, &names[tag])))
+    }
+
+    /// The oldest instance that keeps a cue on, or else the user of the ability that does. Whichever switched it
+    /// on may have gone again while the transaction settled.
+    pub(crate) fn behind_cue(self, slot: Slot, cue: CueIx) -> Tell {
+        let references = self.state.list::<InstanceRef>(slot).iter();
+        let oldest = references
+            .filter(|reference| self.book.effects[reference.effect].cue == Some(cue))
+            .map(|reference| self.state.instance(reference.at))
+            .filter(|instance| instance.is(InstanceFlag::Counts))
+            .min_by_key(|instance| instance.serial);
+        oldest.map_or(Tell { source: self.state.reference(slot), magnitude: 0.0 }, |instance| Tell {
+            source: instance.source,
+            magnitude: instance.magnitude,
+        })
+    }
+
+    /// The first of these `Immune.` tags that the entity holds itself; one below it does not count.
+    #[inline]
+    pub(crate) fn immunity(self, slot: Slot, immunities: impl IntoIterator<Item = TagIx>) -> Option<TagIx> {
+        if !self.state.flag(slot, Flag::Immune) {
+            return None;
+        }
+        immunities.into_iter().find(|&tag| self.state.count(slot, Mark::tag(tag)) > 0)
+    }
+}

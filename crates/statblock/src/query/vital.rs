@@ -1,0 +1,113 @@
+//! Reading pools.
+
+use super::Reader;
+use crate::api::{Anchor, Reading};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::ids::VitalIx;
+use crate::base::number;
+use crate::base::time;
+use crate::rules::{Clock, Role};
+use crate::state::{Phase, Pool, PoolFlag, Slot, Timer, Turn};
+use std::time::Duration;
+
+impl Reader<'_> {
+    #[inline]
+    pub(crate) fn reading(self, slot: Slot, vital: VitalIx) -> Option<Reading> {
+        self.state
+            .pool(slot, vital)
+            .map(|pool| Reading { value: pool.value_at(self.state.own_now(slot)), max: pool.max })
+    }
+
+    pub(crate) fn role_reading(self, slot: Slot, role: Role) -> Reading {
+        self.book
+            .role(role)
+            .and_then(|vital| self.reading(slot, vital))
+            .unwrap_or(Reading { value: 100.0, max: 100.0 })
+    }
+
+    /// The pool as an entity without a kit would start with it.
+    pub(crate) fn fresh_reading(self, vital: VitalIx) -> Option<Reading> {
+        let max = number::max(self.own(None, &self.book.vitals[vital].max, 0.0), 0.0);
+        Some(Reading { value: self.start(None, vital, max), max })
+    }
+
+    /// What its `regen` gives now. A pool that was brought to rest at a band has a rate of 0 instead.
+    #[inline]
+    pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
+        let rate = self.own(Some(slot), &self.book.vitals[vital].regen, 0.0);
+        if rate.is_finite() { number::tidy(rate) } else { 0.0 }
+    }
+
+    /// A change lets a pool that rested at a band move again.
+    #[inline]
+    pub(crate) fn with_wanted_rate(self, slot: Slot, pool: Pool) -> Pool {
+        if pool.rate == 0.0 { Pool { rate: self.wanted_rate(slot, pool.vital), ..pool } } else { pool }
+    }
+
+    pub(crate) fn start(self, slot: Option<Slot>, vital: VitalIx, max: f64) -> f64 {
+        self.book.vitals[vital]
+            .start
+            .as_ref()
+            .map_or(max, |start| number::clamp(self.own(slot, start, 0.0), 0.0, max))
+    }
+
+    pub(crate) fn anchor(self, slot: Slot, vital: VitalIx) -> Option<Anchor> {
+        let pool = self.state.pool(slot, vital)?;
+        let pace = self.state.pace(slot);
+        // Before the time scale last changed, the pool moved at another rate in the world's time.
+        let since = pace.map_or(pool.since, |pace| pool.since.max(pace.own));
+        let rate = if pool.is(PoolFlag::Still) {
+            0.0
+        } else {
+            pool.rate * pace.map_or(1.0, |pace| time::to_seconds(pace.rate))
+        };
+        Some(Anchor {
+            value: pool.value_at(since),
+            since: Duration::from_nanos(self.state.world_time(slot, Clock::Own, since)),
+            rate: number::tidy(rate),
+            max: pool.max,
+        })
+    }
+
+    pub(crate) fn pool_timer(self, slot: Slot, vital: VitalIx) -> Option<Timer> {
+        let time = self.state.world_time(slot, Clock::Own, self.state.pool(slot, vital)?.wake);
+        Some(Timer {
+            time,
+            turn: Turn::new(Phase::Vital, self.state.birth(slot)),
+            slot,
+            subject: vital.0.into(),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn check_alive(self, slot: Slot) -> Result<(), Error> {
+        if self.state.is_dead(slot) { Err(Error::plain(ErrorKind::Dead)) } else { Ok(()) }
+    }
+
+    /// Whether the pool can be changed.
+    #[inline]
+    pub(crate) fn check_pool(self, slot: Slot, vital: VitalIx) -> Result<(), Error> {
+        self.check_alive(slot)?;
+        match self.state.pool_position(slot, vital) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(Error::named(ErrorKind::NoVital, &self.book.names.vitals[vital])),
+        }
+    }
+
+    pub(crate) fn check_payable(self, slot: Slot, vital: VitalIx, cost: f64) -> Result<(), Error> {
+        match self.reading(slot, vital) {
+            Some(reading) if number::at_least(reading.value, cost) => Ok(()),
+            _ => Err(Error::named(ErrorKind::Unpaid, &self.book.names.vitals[vital])),
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Whether its health has been emptied, and nothing has come of that yet.
+    pub(crate) fn is_dying(self, slot: Slot) -> bool {
+        self.book
+            .health
+            .and_then(|health| self.state.pool(slot, health))
+            .is_some_and(|pool| pool.is(PoolFlag::Dying))
+    }
+}

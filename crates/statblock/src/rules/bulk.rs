@@ -1,0 +1,223 @@
+//! Compiling an effect for the bulk path, or saying why it does not fit.
+
+use crate::base::error::{Error, finite};
+use crate::base::ids::{AttributeIx, EffectIx, ParamIx, VitalIx};
+use crate::base::limits;
+use crate::base::time::{self, NEVER, Nanos};
+use crate::formula::{Env, Formula, Query, Var, Who};
+use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode};
+
+/// What a column holds for each member.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lane {
+    /// The pool's value, beside its maximum.
+    Vital(VitalIx),
+    /// The permanent change, beside the rules' base.
+    Base(AttributeIx),
+}
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    /// The fingerprint of the rules that it was compiled for.
+    pub rules: u64,
+    pub effect: EffectIx,
+    /// As the caller gave these two.
+    pub magnitude: Option<f64>,
+    pub params: Vec<(ParamIx, f64)>,
+    pub period: Option<Nanos>,
+    pub duration: Nanos,
+    /// In the order written.
+    pub(crate) steps: Vec<BulkStep>,
+    /// The lanes that the steps change. Sorted, without repeats.
+    pub(crate) lanes: Vec<Lane>,
+}
+
+#[derive(Debug)]
+pub(crate) struct BulkStep {
+    pub lane: Lane,
+    /// Its lane's position in `lanes`.
+    pub column: usize,
+    pub change: Change,
+    pub amount: f64,
+    /// A vital's band bounds, as fractions.
+    pub thresholds: Vec<f64>,
+    /// An attribute's bounds.
+    pub bounds: (f64, f64),
+}
+
+impl Program {
+    pub(crate) fn compile(
+        book: &Book,
+        index: EffectIx,
+        magnitude: Option<f64>,
+        params: Vec<(ParamIx, f64)>,
+        duration: Option<Nanos>,
+    ) -> Result<Self, Error> {
+        let effect = &book.effects[index];
+        let mut program = Self {
+            rules: book.fingerprint,
+            effect: index,
+            magnitude,
+            params,
+            period: None,
+            duration: NEVER,
+            steps: Vec::new(),
+            lanes: Vec::new(),
+        };
+        let compiled = program.fill(book, effect, duration);
+        compiled.map_err(|reason| {
+            Error::invalid(format_args!("`{}` cannot be a bulk effect: {reason}", book.names.effects[index]))
+        })?;
+        Ok(program)
+    }
+
+    fn fill(&mut self, book: &Book, effect: &Effect, duration: Option<Nanos>) -> Result<(), String> {
+        if let Some(key) = unfit_key(effect, duration.is_some()) {
+            return Err(format!("it has {key}"));
+        }
+        let mut numbers = Numbers { effect, params: &self.params, magnitude: 0.0 };
+        numbers.magnitude = self.magnitude.map_or_else(|| numbers.of(&effect.magnitude, "magnitude"), Ok)?;
+        self.period = effect
+            .period
+            .as_ref()
+            .map(|period| numbers.of(period, "period").map(time::period_from_seconds))
+            .transpose()?;
+        if self.period == Some(0) {
+            return Err("its period is under a nanosecond".to_owned());
+        }
+        self.duration = match (duration, &effect.duration) {
+            (None, Some(formula)) if formula.as_constant() != Some(f64::INFINITY) => {
+                time::from_seconds(numbers.of(formula, "duration")?)
+            }
+            _ => duration.unwrap_or(NEVER),
+        };
+        let (key, actions) = if self.period.is_some() {
+            ("on_pulse", &effect.on_pulse)
+        } else {
+            ("on_apply", &effect.on_apply)
+        };
+        for (position, action) in actions.iter().enumerate() {
+            self.steps.push(step(book, action, &mut numbers, &format!("{key}[{position}]"))?);
+        }
+        self.lanes = self.steps.iter().map(|step| step.lane).collect();
+        self.lanes.sort_unstable();
+        self.lanes.dedup();
+        if self.lanes.len() > limits::BULK_LANES {
+            return Err(format!("it changes more than {} vitals and bases", limits::BULK_LANES));
+        }
+        self.steps
+            .iter_mut()
+            .for_each(|step| step.column = self.lanes.partition_point(|&lane| lane < step.lane));
+        Ok(())
+    }
+}
+
+/// The first key that needs an instance on each entity, or a look at the entity.
+fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
+    let is_periodic = effect.period.is_some();
+    let keys = [
+        ("a `status`", effect.status.is_some()),
+        ("`grants`", !effect.grants.is_empty()),
+        ("`modifiers`", !effect.modifiers.is_empty()),
+        ("`blocks`", !effect.blocks.is_empty()),
+        ("`abilities`", !effect.abilities.is_empty()),
+        ("`triggers`", !effect.triggers.is_empty()),
+        ("`absorb`", effect.absorb.is_some()),
+        ("a `cue`", effect.cue.is_some()),
+        ("`requires` or `blocked_by`", !effect.requires.is_empty() || !effect.blocked_by.is_empty()),
+        ("an `if`", effect.condition.is_some()),
+        (
+            "`resisted_by` or `duration_resisted_by`",
+            effect.resisted_by.or(effect.duration_resisted_by).is_some(),
+        ),
+        (
+            "`suspended_by` or `active_while`",
+            !effect.suspended_by.is_empty() || !effect.active_while.is_empty(),
+        ),
+        ("an `active_if`", effect.active_if.is_some()),
+        ("`removed_by`", !effect.removed_by.is_empty()),
+        ("`on_expire`", !effect.on_expire.is_empty()),
+        ("`stacking`", effect.stacking.mode != Mode::Independent || effect.stacking.limit.is_some()),
+        ("a named `clock`", matches!(effect.clock, Clock::Named(_))),
+        ("diminishing returns", is_periodic && !effect.diminishing.is_empty()),
+        ("`on_apply` beside its pulses", is_periodic && !effect.on_apply.is_empty()),
+        ("a duration but no `period`", !is_periodic && (is_given_duration || effect.duration.is_some())),
+    ];
+    keys.into_iter().find(|&(_, is_there)| is_there).map(|(key, _)| key)
+}
+
+fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) -> Result<BulkStep, String> {
+    let (lane, change, amount) = match &action.kind {
+        ActionKind::Vital { vital, change, amount } => (Lane::Vital(*vital), *change, amount),
+        ActionKind::Base { attribute, change, amount } => (Lane::Base(*attribute), *change, amount),
+        _ => return Err(format!("`{place}` is not a `vital` or a `base` action")),
+    };
+    let extras = [
+        ("a calculation", action.calculation.is_some()),
+        ("an `if`", action.condition.is_some()),
+        ("a `chance`", action.chance.is_some()),
+        ("a `to`", action.to != Who::Target),
+    ];
+    if let Some((extra, _)) = extras.into_iter().find(|&(_, is_there)| is_there) {
+        return Err(format!("`{place}` has {extra}"));
+    }
+    let mut step = BulkStep {
+        lane,
+        column: 0,
+        change,
+        amount: numbers.of(amount, place)?,
+        thresholds: Vec::new(),
+        bounds: (0.0, 0.0),
+    };
+    match lane {
+        Lane::Vital(vital) => {
+            step.thresholds = book.vitals[vital]
+                .bands
+                .iter()
+                .flat_map(|band| [band.at_least, band.at_most])
+                .flatten()
+                .collect()
+        }
+        // An attribute whose bounds are formulas is never leased, so these stand in unused.
+        Lane::Base(attribute) => {
+            step.bounds = book.attributes[attribute].constant_bounds().unwrap_or_default()
+        }
+    }
+    Ok(step)
+}
+
+/// Evaluates the formulas that depend on nothing but the effect's own numbers.
+struct Numbers<'a> {
+    effect: &'a Effect,
+    params: &'a [(ParamIx, f64)],
+    magnitude: f64,
+}
+
+impl Numbers<'_> {
+    fn of(&mut self, formula: &Formula, place: &str) -> Result<f64, String> {
+        match formula.reads.first() {
+            Some((Who::Source, _)) => Err(format!("`{place}` reads the source")),
+            Some(_) => Err(format!("`{place}` reads the target")),
+            None if formula.rolls => Err(format!("`{place}` rolls")),
+            None => finite("it", formula.evaluate(self)).map_err(|_| format!("`{place}` is not finite")),
+        }
+    }
+}
+
+impl Env for Numbers<'_> {
+    fn read(&self, _: Who, _: Query) -> f64 {
+        f64::NAN
+    }
+
+    fn var(&self, var: Var) -> f64 {
+        match var {
+            Var::Magnitude => self.magnitude,
+            Var::Stacks => 1.0,
+            Var::Param(wanted) => {
+                let mut values = self.params.iter().rev().chain(&self.effect.params.0);
+                values.find(|(param, _)| *param == wanted).map_or(f64::NAN, |&(_, value)| value)
+            }
+            _ => f64::NAN,
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! What a transaction has done to each entity: what is left to settle, and what things were before it.
+
+use std::collections::VecDeque;
+
+use super::{InstanceKey, Slot, Spot, State, Summary};
+use crate::base::handle::EntityRef;
+use crate::base::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
+use crate::rules::{Book, Change, Followers, Mark};
+
+/// A change that formulas could see, and so waits until all of them have been evaluated.
+#[derive(Clone, Copy)]
+pub(crate) enum Deferred {
+    Mark { mark: Mark, add: bool, by: Tell },
+    Base { attribute: AttributeIx, change: Change, amount: f64, spot: Spot },
+    Kit(Option<KitIx>),
+}
+
+/// What a cue's event says of the instance behind it.
+#[derive(Clone, Copy)]
+pub(crate) struct Tell {
+    pub source: EntityRef,
+    pub magnitude: f64,
+}
+
+impl Tell {
+    pub(crate) const NONE: Self = Self { source: EntityRef::NONE, magnitude: 0.0 };
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TouchedMark {
+    pub mark: Mark,
+    pub was_held: bool,
+    /// Whether `removed_by` and `cancelled_by` have seen it gained.
+    pub is_noticed: bool,
+    pub by: Tell,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TouchedEffect {
+    pub effect: EffectIx,
+    /// `None` while nothing could ask for it and the total has not changed, since it takes a look at every instance.
+    pub before: Option<Summary>,
+    pub focus: Focus,
+    pub is_queued: bool,
+}
+
+/// Which of an effect's instances a transaction may have changed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Focus {
+    /// Only this one, which may have ended, of instances that have no bearing on each other.
+    One(InstanceKey),
+    All,
+}
+
+#[derive(Default)]
+pub(crate) struct Touch {
+    pub slot: Slot,
+    pub is_spawning: bool,
+
+    /// Sorted by effect.
+    pub effects: Vec<TouchedEffect>,
+    /// Sorted by mark.
+    pub marks: Vec<TouchedMark>,
+    /// Each with its value before the transaction. Sorted.
+    pub attributes: Vec<(AttributeIx, f64)>,
+
+    pub deferred: Vec<Deferred>,
+    pub effects_to_review: VecDeque<EffectIx>,
+    pub cross_affects_to_review: Vec<CrossAffectIx>,
+    /// By falling rank, so that the last depends on none of the others.
+    pub stale_attributes: Vec<(u32, AttributeIx)>,
+    /// Sorted.
+    pub stale_vitals: Vec<VitalIx>,
+    pub has_new_marks: bool,
+    /// Something that live effects read has changed, on it or on one of their sources.
+    pub has_stale_live: bool,
+    /// Something that live effects read has changed on it, and it may be their source.
+    pub must_tell_followers: bool,
+
+    /// Steps of settling so far. Past the limit, things may still stop but no longer start, which must come to an end.
+    pub steps: usize,
+    pub is_cut_off: bool,
+    /// Settling has gone on as long again since the cut-off, so maxima no longer follow their formulas.
+    pub has_frozen_maxima: bool,
+    pub has_rested_pool: bool,
+    /// Each time that a new rate has started to refill an empty pool.
+    pub refills: Vec<VitalIx>,
+    is_queued: bool,
+}
+
+impl Touch {
+    #[inline]
+    pub(crate) fn stale_attribute(&mut self, book: &Book, attribute: AttributeIx) {
+        let key = (book.attributes[attribute].rank, attribute);
+        if let Err(position) = self.stale_attributes.binary_search_by(|known| key.cmp(known)) {
+            self.stale_attributes.insert(position, key);
+        }
+    }
+
+    pub(crate) fn stale_vital(&mut self, vital: VitalIx) {
+        if let Err(position) = self.stale_vitals.binary_search(&vital) {
+            self.stale_vitals.insert(position, vital);
+        }
+    }
+
+    /// Notes that what these follow has changed.
+    #[inline(always)]
+    pub(crate) fn tell(&mut self, book: &Book, followers: &Followers) {
+        if !followers.is_empty() {
+            self.tell_each(book, followers);
+        }
+    }
+
+    fn tell_each(&mut self, book: &Book, followers: &Followers) {
+        followers.attributes.iter().for_each(|&attribute| self.stale_attribute(book, attribute));
+        followers.vitals.iter().for_each(|&vital| self.stale_vital(vital));
+        if followers.live && !self.is_cut_off {
+            (self.has_stale_live, self.must_tell_followers) = (true, true);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn find_effect(&self, effect: EffectIx) -> Result<usize, usize> {
+        self.effects.binary_search_by_key(&effect, |touched| touched.effect)
+    }
+
+    #[inline]
+    fn reset(&mut self, slot: Slot) {
+        self.effects.clear();
+        self.marks.clear();
+        self.attributes.clear();
+        self.deferred.clear();
+        self.effects_to_review.clear();
+        self.cross_affects_to_review.clear();
+        self.stale_attributes.clear();
+        self.stale_vitals.clear();
+        self.refills.clear();
+        (self.has_frozen_maxima, self.has_rested_pool) = (false, false);
+        (self.slot, self.steps, self.is_cut_off, self.is_queued, self.is_spawning) =
+            (slot, 0, false, false, false);
+        (self.has_new_marks, self.has_stale_live, self.must_tell_followers) = (false, false, false);
+    }
+}
+
+/// A position in [`Touches`].
+#[derive(Clone, Copy)]
+pub(crate) struct TouchIx(usize);
+
+/// The entities that the running transaction has touched, in that order.
+#[derive(Default)]
+pub(crate) struct Touches {
+    /// Those past `len` are kept for their capacity.
+    all: Vec<Touch>,
+    len: usize,
+    unsettled: VecDeque<TouchIx>,
+}
+
+impl Touches {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub(crate) fn indices(&self) -> impl Iterator<Item = TouchIx> + use<> {
+        (0..self.len).map(TouchIx)
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, state: &State, slot: Slot) -> Option<TouchIx> {
+        let hint = state.touch_hint(slot);
+        (hint < self.len && self.all[hint].slot == slot).then_some(TouchIx(hint))
+    }
+
+    /// The entity's record, queued to be settled.
+    #[inline]
+    pub(crate) fn touch(&mut self, state: &mut State, slot: Slot) -> TouchIx {
+        let index = self.find(state, slot).unwrap_or_else(|| {
+            if self.len == self.all.len() {
+                self.all.push(Touch::default());
+            }
+            self.all[self.len].reset(slot);
+            state.set_touch_hint(slot, self.len);
+            self.len += 1;
+            TouchIx(self.len - 1)
+        });
+        if !std::mem::replace(&mut self[index].is_queued, true) {
+            self.unsettled.push_back(index);
+        }
+        index
+    }
+
+    /// It stays queued until [`Self::settled`], so that settling it does not queue it again.
+    #[inline]
+    pub(crate) fn next_unsettled(&mut self) -> Option<TouchIx> {
+        self.unsettled.pop_front()
+    }
+
+    #[inline]
+    pub(crate) fn settled(&mut self, index: TouchIx) {
+        self[index].is_queued = false;
+    }
+
+    #[inline]
+    pub(crate) fn are_settled(&self) -> bool {
+        self.unsettled.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+        self.unsettled.clear();
+    }
+}
+
+impl std::ops::Index<TouchIx> for Touches {
+    type Output = Touch;
+
+    #[inline]
+    fn index(&self, index: TouchIx) -> &Touch {
+        &self.all[index.0]
+    }
+}
+
+impl std::ops::IndexMut<TouchIx> for Touches {
+    #[inline]
+    fn index_mut(&mut self, index: TouchIx) -> &mut Touch {
+        &mut self.all[index.0]
+    }
+}

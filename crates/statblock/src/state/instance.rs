@@ -1,0 +1,328 @@
+//! The record of one lasting application, and ways to find it.
+
+use std::ops::Range;
+
+use super::{Phase, Slot, Span, State};
+use crate::api::SourceKind;
+use crate::base::handle::EntityRef;
+use crate::base::ids::EffectIx;
+use crate::base::time::{NEVER, Nanos};
+use crate::rules::Effect;
+
+/// Times are on the effect's clock, except `began`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Instance {
+    /// 0 once its place is free.
+    pub serial: u64,
+    pub magnitude: f64,
+    pub source: EntityRef,
+    /// When it ends, or for a held one the serial of its hold.
+    pub term: u64,
+    /// In the world's time.
+    pub began: Nanos,
+    pub next_pulse: Nanos,
+    /// Where its cells start; the effect's layout says what is in them.
+    pub cells: u32,
+    pub stacks: u32,
+    pub effect: EffectIx,
+    pub flags: u16,
+    pub source_kind: SourceKind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum InstanceFlag {
+    Held = 1,
+    /// A held instance that has ended. It stays, empty, so that a reload does not bring it back.
+    Spent = 1 << 1,
+    /// `status_applied` has been raised and `on_apply` run.
+    Started = 1 << 2,
+    Suspended = 1 << 3,
+    Dormant = 1 << 4,
+    Counts = 1 << 5,
+    /// Its marks are on its holder.
+    Granting = 1 << 6,
+    /// The caller or a hold gave the magnitude.
+    GivenMagnitude = 1 << 7,
+    /// The magnitude came from an entity, a roll or a calculation, so new rules leave it alone.
+    FixedMagnitude = 1 << 8,
+    /// A live formula has failed and said so.
+    Failing = 1 << 9,
+    /// These two are as the last transaction left them, so that only net changes move its pulses.
+    WasCounting = 1 << 10,
+    WasPaused = 1 << 11,
+    /// These two last only until the end of the transaction.
+    New = 1 << 12,
+    Retimed = 1 << 13,
+    /// Its `active_if` was false when last looked at, or has not been looked at yet.
+    Unmet = 1 << 14,
+    /// New rules have made a constant of a modifier that it resolved from an entity. So that this stands, it has
+    /// one more cell for each modifier, with the value or NaN.
+    Pinned = 1 << 15,
+}
+
+impl Instance {
+    #[inline]
+    pub(crate) fn is(&self, flag: InstanceFlag) -> bool {
+        self.flags & flag as u16 != 0
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, flag: InstanceFlag, on: bool) {
+        self.flags = self.flags & !(flag as u16) | if on { flag as u16 } else { 0 };
+    }
+
+    #[inline]
+    pub(crate) fn is_paused(&self) -> bool {
+        self.is(InstanceFlag::Suspended) || self.is(InstanceFlag::Dormant)
+    }
+
+    #[inline]
+    pub(crate) fn hold(&self) -> Option<u64> {
+        self.is(InstanceFlag::Held).then_some(self.term)
+    }
+
+    #[inline]
+    fn cell_span(&self, effect: &Effect) -> Span<u64> {
+        Span::at(
+            self.cells,
+            effect.layout.len + if self.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 },
+        )
+    }
+
+    #[inline]
+    pub(crate) fn ends(&self) -> Nanos {
+        if self.is(InstanceFlag::Held) { NEVER } else { self.term }
+    }
+}
+
+/// An entry in an entity's list of instances.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InstanceRef {
+    pub effect: EffectIx,
+    /// The low bits of the serial, so that finding a handle looks at few instances.
+    pub hint: u16,
+    /// Its place, which does not change while it lasts.
+    pub at: u32,
+}
+
+/// Names an instance that may have ended since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct InstanceKey {
+    pub serial: u64,
+    pub slot: Slot,
+    pub at: u32,
+}
+
+/// What formulas can ask about one effect on one entity.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Summary {
+    pub stacks: u64,
+    pub total: f64,
+    pub remaining: Nanos,
+    pub shield: f64,
+}
+
+/// Walks the effects of a sorted roster that an entity has, while its instances may come and go.
+pub(crate) struct Among<'a>(&'a [EffectIx]);
+
+impl<'a> Among<'a> {
+    #[inline]
+    pub(crate) fn new(roster: &'a [EffectIx]) -> Self {
+        Self(roster)
+    }
+
+    #[inline]
+    pub(crate) fn next_effect(&mut self, state: &State, slot: Slot) -> Option<EffectIx> {
+        if self.0.is_empty() {
+            return None;
+        }
+        let effect = align(&mut state.list(slot), &mut self.0)?.effect;
+        self.0 = &self.0[1..];
+        Some(effect)
+    }
+}
+
+/// Skips ahead in two sorted lists until they start with the same effect. It costs by the shorter of them.
+#[inline(always)]
+fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<InstanceRef> {
+    loop {
+        let (reference, wanted) = (*references.first()?, *roster.first()?);
+        if reference.effect == wanted {
+            return Some(reference);
+        } else if reference.effect < wanted {
+            *references = &references[leading(references, |known| known.effect < wanted)..];
+        } else {
+            *roster = &roster[leading(roster, |&known| known < reference.effect)..];
+        }
+    }
+}
+
+/// As `partition_point`, for answers that are usually small.
+#[inline(always)]
+fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
+    const NEAR: usize = 4;
+    let near = items.iter().take(NEAR).take_while(|item| matches(item)).count();
+    if near < NEAR { near } else { NEAR + items[NEAR..].partition_point(matches) }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn instance(&self, at: u32) -> &Instance {
+        self.item(at)
+    }
+
+    #[inline]
+    pub(crate) fn instance_mut(&mut self, at: u32) -> &mut Instance {
+        self.item_mut(at)
+    }
+
+    #[inline]
+    pub(crate) fn live_instance(&self, key: InstanceKey) -> Option<&Instance> {
+        Some(self.instance(key.at))
+            .filter(|instance| instance.serial == key.serial && !instance.is(InstanceFlag::Spent))
+    }
+
+    #[inline]
+    pub(crate) fn key_at(&self, slot: Slot, position: usize) -> InstanceKey {
+        let at = self.list::<InstanceRef>(slot)[position].at;
+        InstanceKey { slot, at, serial: self.instance(at).serial }
+    }
+
+    /// The positions of an effect's instances in the entity's list.
+    #[inline]
+    pub(crate) fn positions(&self, slot: Slot, effect: EffectIx) -> Range<usize> {
+        let references = self.list::<InstanceRef>(slot);
+        let start = leading(references, |known| known.effect < effect);
+        start..start + leading(&references[start..], |known| known.effect == effect)
+    }
+
+    /// Where an instance of this effect is in its entity's list, or would be.
+    #[inline]
+    pub(crate) fn position(&self, effect: EffectIx, key: InstanceKey) -> usize {
+        let is_before = |known: &InstanceRef| {
+            known.effect < effect || (known.effect == effect && self.instance(known.at).serial < key.serial)
+        };
+        leading(self.list(key.slot), is_before)
+    }
+
+    /// An effect's instances, oldest first.
+    #[inline]
+    pub(crate) fn instances_of(
+        &self,
+        slot: Slot,
+        effect: EffectIx,
+    ) -> impl Iterator<Item = (InstanceKey, &Instance)> {
+        self.list::<InstanceRef>(slot)[self.positions(slot, effect)].iter().map(
+            move |&InstanceRef { at, .. }| {
+                let instance = self.instance(at);
+                (InstanceKey { slot, at, serial: instance.serial }, instance)
+            },
+        )
+    }
+
+    /// The entity's instances of the effects in a sorted roster.
+    #[inline]
+    pub(crate) fn among<'a>(
+        &'a self,
+        slot: Slot,
+        roster: &'a [EffectIx],
+    ) -> impl Iterator<Item = InstanceRef> {
+        self.groups_among(slot, roster).flat_map(|(_, references)| references).copied()
+    }
+
+    /// The same, one effect at a time.
+    #[inline(always)]
+    pub(crate) fn groups_among<'a>(
+        &'a self,
+        slot: Slot,
+        mut roster: &'a [EffectIx],
+    ) -> impl Iterator<Item = (EffectIx, &'a [InstanceRef])> {
+        let mut references = self.list::<InstanceRef>(slot);
+        std::iter::from_fn(move || {
+            let effect = align(&mut references, &mut roster)?.effect;
+            let group;
+            (group, references) = references.split_at(leading(references, |known| known.effect == effect));
+            roster = &roster[1..];
+            Some((effect, group))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, instance: &Instance, offset: usize) -> u64 {
+        *self.item(instance.cells + offset as u32)
+    }
+
+    #[inline]
+    pub(crate) fn set_cell(&mut self, at: u32, offset: usize, bits: u64) {
+        *self.item_mut(self.instance(at).cells + offset as u32) = bits;
+    }
+
+    #[inline]
+    pub(crate) fn cells(&self, effect: &Effect, instance: &Instance) -> &[u64] {
+        self.items(instance.cell_span(effect))
+    }
+
+    /// The value that it keeps for a modifier, unless the rules or its magnitude give that.
+    #[inline(always)]
+    pub(crate) fn kept_modifier(&self, effect: &Effect, instance: &Instance, index: usize) -> Option<f64> {
+        let pinned = instance.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
+        Some(f64::from_bits(self.cell(instance, effect.layout.modifiers[index].or(pinned)?)))
+            .filter(|value| !value.is_nan())
+    }
+
+    /// What its shield can still absorb.
+    #[inline]
+    pub(crate) fn shield(&self, effect: &Effect, instance: &Instance) -> f64 {
+        effect.layout.shield.map_or(0.0, |offset| f64::from_bits(self.cell(instance, offset)))
+    }
+
+    /// The serial of its latest application.
+    pub(crate) fn last_applied(&self, effect: &Effect, instance: &Instance) -> u64 {
+        effect.layout.applied.map_or(0, |offset| self.cell(instance, offset)).max(instance.serial)
+    }
+
+    /// Stores an instance as the newest of its effect.
+    #[inline]
+    pub(crate) fn add_instance(&mut self, slot: Slot, instance: Instance, cells: &[u64]) -> InstanceKey {
+        let Instance { effect, serial, .. } = instance;
+        let cells = self.add(cells).start();
+        let at = self.add(&[Instance { cells, ..instance }]).start();
+        let position = leading(self.list::<InstanceRef>(slot), |known| known.effect <= effect);
+        self.insert(slot, position, InstanceRef { effect, hint: serial as u16, at });
+        InstanceKey { slot, at, serial }
+    }
+
+    /// Frees an instance without taking it out of its entity's list.
+    #[inline]
+    pub(crate) fn free_instance(&mut self, effect: &Effect, at: u32) {
+        self.release(self.instance(at).cell_span(effect));
+        self.instance_mut(at).serial = 0;
+        self.release(Span::<Instance>::at(at, 1));
+    }
+
+    #[inline]
+    pub(crate) fn remove_instance(&mut self, effect: &Effect, key: InstanceKey) {
+        let position = self.position(self.instance(key.at).effect, key);
+        self.remove::<InstanceRef>(key.slot, position);
+        self.free_instance(effect, key.at);
+    }
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn strength(&self, effect: &Effect, instance: &Instance) -> f64 {
+        effect.strength(instance.magnitude, self.shield(effect, instance))
+    }
+}
+
+impl Instance {
+    /// What it does next. One that does not count has no pulses to wake for.
+    #[inline]
+    pub(crate) fn due(&self) -> (Nanos, Phase) {
+        if self.is(InstanceFlag::Counts) && self.next_pulse <= self.ends() {
+            (self.next_pulse, Phase::Pulse)
+        } else {
+            (self.ends(), Phase::Expiry)
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What a transaction has overwritten, so that a failure can put all of it back.
+
+use super::arena::Arena;
+use super::attributes::Cached;
+use super::entity::{Cold, Counted, Hot, Note};
+use super::{Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
+
+/// One change to an arena, with what undoes it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ArenaUndo<T> {
+    Wrote(u32, T),
+    MovedLastFirst(u32, u32),
+    MovedFirstLast(u32, u32),
+    /// A block's class and start.
+    Took(u32, u32),
+    Released(u32),
+}
+
+/// Empty and closed between transactions.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    is_open: bool,
+    entries: Vec<Undo>,
+}
+
+impl Journal {
+    #[inline(always)]
+    pub(super) fn note<T: Journaled>(&mut self, step: impl FnOnce() -> ArenaUndo<T>) {
+        self.push(|| T::entry(step()));
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, entry: impl FnOnce() -> Undo) {
+        if self.is_open {
+            self.entries.push(entry());
+        }
+    }
+}
+
+/// A kind of record that has an arena in the state.
+pub(crate) trait Journaled: Copy {
+    fn entry(step: ArenaUndo<Self>) -> Undo;
+    fn arena(arenas: &Arenas) -> &Arena<Self>;
+    fn arena_mut(arenas: &mut Arenas) -> &mut Arena<Self>;
+}
+
+macro_rules! arenas {
+    ($($field:ident: $variant:ident($type:ty),)*) => {
+        #[derive(Debug, Default)]
+        pub(crate) struct Arenas {
+            $($field: Arena<$type>,)*
+        }
+
+        impl Clone for Arenas {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone(),)* }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)*
+            }
+        }
+
+        impl Arenas {
+            pub(super) fn bytes(&self) -> usize {
+                0 $(+ self.$field.bytes())*
+            }
+        }
+
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum Undo {
+            Hot(Slot, Hot),
+            Value { column: u32, slot: Slot, value: f64 },
+            Cold(Slot, Cold),
+            EndOfLease { column: u32, row: u32, value: f64 },
+            $($variant(ArenaUndo<$type>),)*
+        }
+
+        $(impl Journaled for $type {
+            #[inline(always)]
+            fn entry(step: ArenaUndo<Self>) -> Undo {
+                Undo::$variant(step)
+            }
+
+            #[inline(always)]
+            fn arena(arenas: &Arenas) -> &Arena<Self> {
+                &arenas.$field
+            }
+
+            #[inline(always)]
+            fn arena_mut(arenas: &mut Arenas) -> &mut Arena<Self> {
+                &mut arenas.$field
+            }
+        })*
+
+        impl State {
+            fn undo(&mut self, entry: Undo) {
+                match entry {
+                    Undo::Hot(slot, old) => self.hot[slot.get()] = old,
+                    Undo::Value { column, slot, value } => self.values.undo(column, slot, value),
+                    Undo::Cold(slot, old) => self.cold[slot.get()].0 = old,
+                    Undo::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
+                    $(Undo::$variant(step) => self.arenas.$field.undo(step),)*
+                }
+            }
+        }
+    };
+}
+
+arenas! {
+    cached: Cached(Cached),
+    pools: Pool(Pool),
+    marks: Mark(Counted),
+    instance_refs: InstanceRef(InstanceRef),
+    instances: Instance(Instance),
+    cells: Cell(u64),
+    followers: Follower(InstanceKey),
+    holds: Held(Held),
+    parts: Part(Part),
+    labels: Label(u8),
+    notes: Note(Note),
+}
+
+impl State {
+    #[inline]
+    pub(crate) fn open_journal(&mut self) {
+        self.journal.is_open = true;
+    }
+
+    /// From here on nothing can be taken back.
+    #[inline]
+    pub(crate) fn close_journal(&mut self) {
+        self.journal.is_open = false;
+        self.journal.entries.clear();
+    }
+
+    /// Undoes every change to an entity since the journal was opened, and closes it.
+    pub(crate) fn roll_back(&mut self) {
+        while let Some(entry) = self.journal.entries.pop() {
+            self.undo(entry);
+        }
+        self.close_journal();
+    }
+}

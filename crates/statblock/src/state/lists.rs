@@ -1,0 +1,218 @@
+//! Reading and changing an entity's lists. Every change is journaled.
+
+use std::ops::Range;
+
+use super::arena::Span;
+use super::attributes::Cached;
+use super::entity::{BaseChange, Counted, Note, NoteKey};
+use super::journal::Journaled;
+use super::{Flag, Held, InstanceKey, InstanceRef, Pool, Slot, State};
+use crate::base::ids::AttributeIx;
+use crate::base::time::Pace;
+use crate::rules::{Mark, MarkKind};
+
+/// A kind of record that each entity has a list of.
+pub(crate) trait PerEntity: Journaled {
+    fn span(state: &State, slot: Slot) -> Span<Self>;
+    fn set_span(state: &mut State, slot: Slot, span: Span<Self>);
+}
+
+macro_rules! per_entity {
+    ($($type:ty => $half:ident / $half_mut:ident . $field:ident,)*) => {$(
+        impl PerEntity for $type {
+            #[inline(always)]
+            fn span(state: &State, slot: Slot) -> Span<Self> {
+                state.$half[slot.get()].$field
+            }
+
+            #[inline(always)]
+            fn set_span(state: &mut State, slot: Slot, span: Span<Self>) {
+                state.$half_mut(slot).$field = span;
+            }
+        }
+    )*};
+}
+
+per_entity! {
+    Cached => cold / cold_mut.cached,
+    Pool => hot / hot_mut.pools,
+    InstanceRef => cold / cold_mut.instances,
+    Counted => cold / cold_mut.marks,
+    Held => cold / cold_mut.holds,
+    Note => cold / cold_mut.notes,
+    InstanceKey => cold / cold_mut.followers,
+}
+
+/// Any entity's list.
+impl State {
+    #[inline(always)]
+    pub(crate) fn list<T: PerEntity>(&self, slot: Slot) -> &[T] {
+        self.items(T::span(self, slot))
+    }
+
+    #[inline(always)]
+    pub(crate) fn entry_mut<T: PerEntity>(&mut self, slot: Slot, position: usize) -> &mut T {
+        self.item_mut(T::span(self, slot).start() + position as u32)
+    }
+
+    #[inline]
+    pub(crate) fn insert<T: PerEntity>(&mut self, slot: Slot, position: usize, item: T) {
+        let span = T::span(self, slot);
+        let span = T::arena_mut(&mut self.arenas).insert(span, position, item, &mut self.journal);
+        T::set_span(self, slot, span);
+    }
+
+    pub(crate) fn push<T: PerEntity>(&mut self, slot: Slot, item: T) {
+        self.insert(slot, T::span(self, slot).len(), item);
+    }
+
+    #[inline]
+    pub(crate) fn remove<T: PerEntity>(&mut self, slot: Slot, position: usize) {
+        let span = T::span(self, slot);
+        let span = T::arena_mut(&mut self.arenas).remove(span, position, &mut self.journal);
+        T::set_span(self, slot, span);
+    }
+
+    /// Whether one more item would move a list that is no longer tiny.
+    pub(crate) fn is_full<T: PerEntity>(&self, slot: Slot) -> bool {
+        let span = T::span(self, slot);
+        span.len() >= 8 && span.room() == 0
+    }
+
+    /// Makes room for at least `more` items.
+    pub(crate) fn reserve<T: PerEntity>(&mut self, slot: Slot, more: usize, filler: T) {
+        let mut span = T::span(self, slot);
+        while span.room() < more {
+            span = T::arena_mut(&mut self.arenas).grow(span, filler, &mut self.journal);
+        }
+        T::set_span(self, slot, span);
+    }
+
+    pub(crate) fn replace<T: PerEntity>(&mut self, slot: Slot, items: &[T]) {
+        self.release(T::span(self, slot));
+        let span = self.add(items);
+        T::set_span(self, slot, span);
+    }
+}
+
+/// Lists that belong to an instance, a hold or a running ability, whose owner releases them.
+impl State {
+    #[inline(always)]
+    pub(crate) fn items<T: Journaled>(&self, span: Span<T>) -> &[T] {
+        T::arena(&self.arenas).list(span)
+    }
+
+    #[inline(always)]
+    pub(crate) fn item<T: Journaled>(&self, at: u32) -> &T {
+        T::arena(&self.arenas).get(at)
+    }
+
+    #[inline(always)]
+    pub(crate) fn item_mut<T: Journaled>(&mut self, at: u32) -> &mut T {
+        T::arena_mut(&mut self.arenas).get_mut(at, &mut self.journal)
+    }
+
+    #[inline]
+    pub(crate) fn add<T: Journaled>(&mut self, items: &[T]) -> Span<T> {
+        T::arena_mut(&mut self.arenas).add(items, &mut self.journal)
+    }
+
+    #[inline]
+    pub(crate) fn release<T: Journaled>(&mut self, span: Span<T>) {
+        T::arena_mut(&mut self.arenas).release(span, &mut self.journal);
+    }
+}
+
+/// Counted marks.
+impl State {
+    #[inline]
+    pub(crate) fn marks_in(&self, slot: Slot, range: Range<Mark>) -> &[Counted] {
+        let marks = self.list::<Counted>(slot);
+        let from_start = &marks[marks.partition_point(|held| held.mark < range.start)..];
+        &from_start[..from_start.partition_point(|held| held.mark < range.end)]
+    }
+
+    pub(crate) fn marks_of(&self, slot: Slot, kind: MarkKind) -> &[Counted] {
+        self.marks_in(slot, Mark::all(kind))
+    }
+
+    #[inline]
+    pub(crate) fn count(&self, slot: Slot, mark: Mark) -> u32 {
+        let marks = self.list::<Counted>(slot);
+        marks.binary_search_by_key(&mark, |held| held.mark).map_or(0, |position| marks[position].count)
+    }
+
+    pub(crate) fn add_count(&mut self, slot: Slot, mark: Mark, more: u32) {
+        self.update_count(slot, mark, |count| count.saturating_add(more));
+    }
+
+    /// Adds or takes one count, and gives the count before.
+    pub(crate) fn change_count(&mut self, slot: Slot, mark: Mark, add: bool) -> u32 {
+        self.update_count(
+            slot,
+            mark,
+            |count| if add { count.saturating_add(1) } else { count.saturating_sub(1) },
+        )
+    }
+
+    fn update_count(&mut self, slot: Slot, mark: Mark, update: impl FnOnce(u32) -> u32) -> u32 {
+        let marks = self.list::<Counted>(slot);
+        let found = marks.binary_search_by_key(&mark, |held| held.mark);
+        let before = found.map_or(0, |position| marks[position].count);
+        match (found, update(before)) {
+            (Ok(position), 0) => self.remove::<Counted>(slot, position),
+            (Ok(position), count) => self.entry_mut::<Counted>(slot, position).count = count,
+            (Err(_), 0) => {}
+            (Err(position), count) => self.insert(slot, position, Counted { mark, count }),
+        }
+        before
+    }
+}
+
+/// Notes.
+impl State {
+    #[inline(always)]
+    pub(crate) fn note(&self, slot: Slot, key: NoteKey) -> Option<Note> {
+        let notes = self.list::<Note>(slot);
+        notes.binary_search_by_key(&key, Note::key).ok().map(|position| notes[position])
+    }
+
+    /// The notes from `key` on.
+    pub(crate) fn notes_from(&self, slot: Slot, key: NoteKey) -> &[Note] {
+        let notes = self.list::<Note>(slot);
+        &notes[notes.partition_point(|note| note.key() < key)..]
+    }
+
+    pub(crate) fn set_note(&mut self, slot: Slot, note: Note) {
+        match self.list::<Note>(slot).binary_search_by_key(&note.key(), Note::key) {
+            Ok(position) => *self.entry_mut(slot, position) = note,
+            Err(position) => self.insert(slot, position, note),
+        }
+        if let Note::Pace(_) = note {
+            self.set_flag(slot, Flag::Paced, true);
+        }
+    }
+
+    pub(crate) fn remove_note(&mut self, slot: Slot, key: NoteKey) {
+        if let Ok(position) = self.list::<Note>(slot).binary_search_by_key(&key, Note::key) {
+            self.remove::<Note>(slot, position);
+        }
+    }
+
+    pub(crate) fn set_base_change(&mut self, slot: Slot, attribute: AttributeIx, change: BaseChange) {
+        if change.is_none() {
+            self.remove_note(slot, NoteKey::Base(attribute));
+        } else {
+            self.set_note(slot, Note::Base(attribute, change));
+        }
+    }
+
+    /// `None` for an entity whose time scale was never changed.
+    #[inline(always)]
+    pub(crate) fn pace(&self, slot: Slot) -> Option<Pace> {
+        match self.flag(slot, Flag::Paced).then(|| self.list::<Note>(slot).first())? {
+            Some(&Note::Pace(pace)) => Some(pace),
+            _ => None,
+        }
+    }
+}

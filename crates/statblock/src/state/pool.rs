@@ -1,0 +1,220 @@
+//! The arithmetic of one pool: its value at any time, and when it next crosses a bound or a band.
+
+use super::{Slot, State};
+use crate::base::ids::Ix;
+use crate::base::ids::VitalIx;
+use crate::base::number::{self, at_least, at_most};
+use crate::base::time::{self, NEVER, Nanos, SECOND};
+use crate::rules::Lane;
+use crate::rules::Vital;
+
+/// Times are in the entity's own time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pool {
+    /// The value up to `since`. While `max` is 0, the fraction to come back with instead.
+    pub value: f64,
+    pub since: Nanos,
+    /// Per second, whether or not it can move.
+    pub rate: f64,
+    pub max: f64,
+    /// When its timer is set for. That may be earlier than needed, which saves setting one at every hit.
+    pub wake: Nanos,
+    /// One bit for each band whose tag it holds.
+    pub bands: u32,
+    pub vital: VitalIx,
+    pub flags: u16,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum PoolFlag {
+    /// Its holder is dead, or it is empty and does not regenerate from there.
+    Still = 1,
+    /// It is on its way to a bound, or will be from `since`.
+    Moving = 1 << 1,
+    /// It holds its `depleted_tag`.
+    Tagged = 1 << 2,
+    /// Health has been emptied, and `lethal` triggers may still restore it.
+    Dying = 1 << 3,
+    /// It is new, and starts again from `start` if its maximum changes.
+    Fresh = 1 << 4,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Empty,
+    Full,
+}
+
+/// What a pool should hold now, and when that next changes.
+pub(crate) struct Standing {
+    pub bands: u32,
+    pub is_depleted: bool,
+    pub changes: Nanos,
+}
+
+impl Pool {
+    #[inline]
+    pub(crate) fn is(&self, flag: PoolFlag) -> bool {
+        self.flags & flag as u16 != 0
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, flag: PoolFlag, on: bool) {
+        self.flags = self.flags & !(flag as u16) | if on { flag as u16 } else { 0 };
+    }
+
+    #[inline]
+    pub(crate) fn value_at(&self, now: Nanos) -> f64 {
+        if self.is(PoolFlag::Moving) && now > self.since {
+            let moved = self.value + self.rate * time::to_seconds(now - self.since);
+            if moved < 0.0 {
+                0.0
+            } else if moved < self.max {
+                moved
+            } else {
+                self.max
+            }
+        } else if self.max > 0.0 {
+            self.value
+        } else {
+            0.0
+        }
+    }
+
+    /// Its value at its anchor.
+    #[inline]
+    pub(crate) fn anchored(&self) -> f64 {
+        if self.max > 0.0 { self.value } else { 0.0 }
+    }
+
+    /// What it has come to by being anchored anew at another value. Servers and clients both go by this.
+    #[inline]
+    pub(crate) fn bound_reached(&self, old: f64, old_max: f64) -> Option<Bound> {
+        let is_filled = self.value == self.max && self.max > old && (old < old_max || old_max == 0.0);
+        if self.anchored() == 0.0 { Some(Bound::Empty) } else { is_filled.then_some(Bound::Full) }
+    }
+
+    /// Where a change from `old` to `wanted` ends up: clamped, and without dust beside a bound.
+    #[inline]
+    pub(crate) fn bounded(&self, old: f64, wanted: f64) -> f64 {
+        if wanted <= number::dust(old) {
+            0.0
+        } else if at_least(wanted, self.max) {
+            self.max
+        } else {
+            wanted
+        }
+    }
+
+    /// Anchors it at `value` from `now`, or from the end of a delay that is still running.
+    #[inline]
+    pub(crate) fn anchor(&mut self, value: f64, now: Nanos) {
+        if self.max > 0.0 {
+            self.value = value;
+        }
+        self.since = self.since.max(now);
+    }
+
+    /// Sets `Still` and `Moving` from the anchor.
+    #[inline]
+    pub(crate) fn update_motion(&mut self, vital: &Vital, is_dead: bool) {
+        let is_still = is_dead || self.max == 0.0 || (self.value == 0.0 && !vital.regen_from_empty);
+        let has_room = (self.rate > 0.0 && self.value < self.max) || (self.rate < 0.0 && self.value > 0.0);
+        self.set(PoolFlag::Still, is_still);
+        self.set(PoolFlag::Moving, has_room && !is_still);
+    }
+
+    /// The bound that it is moving to, and when it gets there.
+    #[inline]
+    pub(crate) fn arrival(&self) -> Option<(f64, Nanos)> {
+        let bound = if self.rate > 0.0 { self.max } else { 0.0 };
+        self.is(PoolFlag::Moving).then(|| (bound, self.crossing(bound, false)))
+    }
+
+    #[inline]
+    pub(crate) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
+        let mut changes = self.arrival().map_or(NEVER, |(_, time)| time);
+        let mut is_depleted = false;
+        if vital.depleted_tag.is_some() && (self.value == 0.0 || self.max == 0.0) && !self.is(PoolFlag::Dying)
+        {
+            is_depleted = !self.is(PoolFlag::Moving) || now < self.since;
+            if is_depleted && self.is(PoolFlag::Moving) {
+                changes = self.since;
+            }
+        }
+        let mut bands = 0;
+        for (index, band) in vital.bands.iter().enumerate() {
+            let sides = [
+                band.at_least.map(|fraction| (fraction, true)),
+                band.at_most.map(|fraction| (fraction, false)),
+            ];
+            let mut is_inside = true;
+            for (fraction, is_lower) in sides.into_iter().flatten() {
+                let (holds_at_first, flips) = self.side(fraction, is_lower);
+                is_inside &= holds_at_first != (now >= flips);
+                changes = changes.min(if flips > now { flips } else { NEVER });
+            }
+            bands |= u32::from(is_inside) << index;
+        }
+        Standing { bands, is_depleted, changes }
+    }
+
+    /// Whether the anchor is on the inner side of a band's bound, and when moving changes that.
+    ///
+    /// Deciding by time rather than by value makes the tag and its timer agree to the nanosecond.
+    fn side(&self, fraction: f64, is_lower: bool) -> (bool, Nanos) {
+        let (value, threshold) =
+            if self.max > 0.0 { (self.value, fraction * self.max) } else { (0.0, fraction) };
+        let holds = if is_lower { at_least(value, threshold) } else { at_most(value, threshold) };
+        let moves_inward = (self.rate > 0.0) == is_lower;
+        (
+            holds,
+            if self.is(PoolFlag::Moving) && holds != moves_inward {
+                self.crossing(threshold, holds)
+            } else {
+                NEVER
+            },
+        )
+    }
+
+    /// The first nanosecond at which it is at `threshold`, or with `beyond` the first at which it is past it.
+    #[inline]
+    fn crossing(&self, threshold: f64, beyond: bool) -> Nanos {
+        /// The error of the few operations behind a value, as a share of the maximum.
+        const NOISE: f64 = 1e-14;
+        let nanos_per_unit = SECOND as f64 / self.rate;
+        let exact = (threshold - self.value) * nanos_per_unit;
+        let noise = number::min(self.max * NOISE * nanos_per_unit.abs(), 0.5);
+        let whole = (exact + noise) as Nanos;
+        let is_between_nanos = exact - noise > whole as f64;
+        self.since.saturating_add(whole.saturating_add(Nanos::from(beyond || is_between_nanos)).max(1))
+    }
+}
+
+impl State {
+    #[inline(always)]
+    pub(crate) fn pool_position(&self, slot: Slot, vital: VitalIx) -> Result<usize, usize> {
+        match self.list::<Pool>(slot) {
+            // Most entities have every vital, and then each is at its own index.
+            pools if pools.get(vital.get()).is_some_and(|pool| pool.vital == vital) => Ok(vital.get()),
+            pools => pools.binary_search_by_key(&vital, |pool| pool.vital),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn pool(&self, slot: Slot, vital: VitalIx) -> Option<Pool> {
+        self.pool_position(slot, vital).ok().map(|position| self.up_to_date(slot, &self.list(slot)[position]))
+    }
+
+    pub(crate) fn pools(&self, slot: Slot) -> impl Iterator<Item = Pool> {
+        self.list(slot).iter().map(move |pool| self.up_to_date(slot, pool))
+    }
+
+    #[inline]
+    fn up_to_date(&self, slot: Slot, pool: &Pool) -> Pool {
+        Pool {
+            value: self.leased(slot, Lane::Vital(pool.vital)).map_or(pool.value, |(value, _)| value),
+            ..*pool
+        }
+    }
+}

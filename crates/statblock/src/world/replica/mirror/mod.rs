@@ -1,0 +1,235 @@
+//! A client's side: the server's last word on each entity, and the world that is made of it for the present.
+//!
+//! Others' entities are placed as they stand now, and never run. Owned ones are placed as they stood at the
+//! server's last frame, and the engine itself runs them on from there, with the requests that are unanswered.
+
+mod predict;
+mod present;
+mod verdict;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use verdict::Cooldowns;
+
+use super::played::Played;
+use super::publisher::{CHANGE, ENTER_OWNED, LEAVE};
+use super::shown::Shown;
+use crate::api::{Detail, EventLog, RemovalCause};
+use crate::base::handle::{Entity, EntityRef, WorldMark};
+use crate::base::ids::AbilityId;
+use crate::base::limits;
+use crate::base::time::{END_OF_TIME, Nanos};
+use crate::persist::replica::change::{self, Span};
+use crate::persist::replica::records::{FIRST_PREDICTED, ensure, party};
+use crate::persist::replica::sheet::Sheet;
+use crate::persist::replica::wire::{Input, Malformed};
+use crate::rules::Rules;
+use crate::state::State;
+use crate::world::World;
+
+#[derive(Debug)]
+pub struct Mirror {
+    world: World,
+    /// These two tell whether the host has put another world in its place.
+    rules: Rules,
+    mark: WorldMark,
+    /// By index.
+    copies: BTreeMap<u32, Copy>,
+    /// Entities that have left since the host was last told.
+    departed: BTreeMap<EntityRef, Shown>,
+    /// The time of the server's last frame.
+    confirmed: Nanos,
+    /// The time that the host was last shown.
+    presented: Nanos,
+    /// The server's events, and those of predictions, until the host is told.
+    heard: Vec<(Nanos, EntityRef, Detail)>,
+    predicted: EventLog,
+    played: Played,
+    /// The server's `status_applied` where a prediction had other numbers, until the instance has its handle.
+    corrections: Vec<(Nanos, EntityRef, Detail)>,
+    /// The abilities whose cooldowns rest on an activation that the server has not confirmed.
+    predicted_cooldowns: BTreeSet<(EntityRef, AbilityId)>,
+}
+
+#[derive(Debug)]
+struct Copy {
+    entity: EntityRef,
+    is_owned: bool,
+    sheet: Sheet,
+    /// When a pool of the sheet next arrives at a bound.
+    arrives: Nanos,
+    /// When the world's entity, if it is someone else's, must be placed anew; 0 is at once.
+    expires: Nanos,
+    shown: Option<Shown>,
+    /// Whether the world's entity may differ from `shown`.
+    has_news: bool,
+    causes: Vec<(u32, RemovalCause)>,
+}
+
+impl Copy {
+    fn new(entity: EntityRef, is_owned: bool, sheet: Sheet) -> Self {
+        Self {
+            entity,
+            is_owned,
+            sheet,
+            arrives: 0,
+            expires: 0,
+            shown: None,
+            has_news: true,
+            causes: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Presence {
+    Appeared(Entity),
+    Vanished(Entity),
+}
+
+/// Taking in the server's frames.
+impl Mirror {
+    pub fn new(rules: Rules) -> Self {
+        let mut world = World::new(rules);
+        empty(&mut world, FIRST_PREDICTED);
+        Self::around(world)
+    }
+
+    fn around(world: World) -> Self {
+        Self {
+            mark: world.host.mark,
+            rules: world.rules.clone(),
+            world,
+            copies: BTreeMap::new(),
+            departed: BTreeMap::new(),
+            confirmed: 0,
+            presented: 0,
+            heard: Vec::new(),
+            predicted: EventLog::default(),
+            played: Played::default(),
+            corrections: Vec::new(),
+            predicted_cooldowns: BTreeSet::new(),
+        }
+    }
+
+    /// Another mirror of the same frames, to be run to another time. It must be rewound first.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::around(self.world.clone());
+        fork.rules = self.rules.clone();
+        fork.confirmed = self.confirmed;
+        fork.copies = (self.copies.iter())
+            .map(|(&index, copy)| (index, Copy::new(copy.entity, copy.is_owned, copy.sheet.clone())))
+            .collect();
+        fork.repair();
+        fork
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    pub fn confirmed_time(&self) -> Nanos {
+        self.confirmed
+    }
+
+    /// `None` for an entity that the client does not have.
+    pub fn owns(&self, entity: Entity) -> Option<bool> {
+        self.copies
+            .get(&entity.index)
+            .filter(|copy| copy.entity == entity.reference())
+            .map(|copy| copy.is_owned)
+    }
+
+    pub fn owns_any(&self) -> bool {
+        self.copies.values().any(|copy| copy.is_owned)
+    }
+
+    /// Says whether the world had to be made again, because the host had overwritten it.
+    pub fn repair(&mut self) -> bool {
+        let world = &mut self.world;
+        let is_ours = world.host.is_replica() && world.host.mark == self.mark;
+        if is_ours && world.rules.fingerprint() == self.rules.fingerprint() {
+            return false;
+        }
+        *world = World::new(self.rules.clone());
+        world.host.mark = self.mark;
+        empty(world, FIRST_PREDICTED);
+        self.copies.values_mut().for_each(|copy| copy.expires = 0);
+        true
+    }
+
+    /// Drops every entity, for a frame that brings them all again, perhaps under new rules.
+    pub fn restart(&mut self, rules: Option<Rules>) {
+        for (_, Copy { entity, shown, .. }) in std::mem::take(&mut self.copies) {
+            self.departed.extend(shown.map(|shown| (entity, shown)));
+        }
+        let world = &mut self.world;
+        if let Some(rules) = rules {
+            self.rules = rules.clone();
+            world.host.retire(std::mem::replace(&mut world.rules, rules));
+            world.host.natives.bind(world.rules.book());
+            self.heard.clear();
+            self.played.renew(world.reader());
+        }
+        empty(world, world.state.globals.serial);
+        self.predicted_cooldowns.clear();
+    }
+
+    /// Takes the steps of a frame for the round that ended at `end`.
+    pub fn apply(&mut self, (end, length): (Nanos, Nanos), mut input: Input<'_>) -> Result<(), Malformed> {
+        ensure(end <= END_OF_TIME)?;
+        self.confirmed = end;
+        let mut events = Vec::new();
+        while !input.0.is_empty() {
+            let code = input.number()?;
+            ensure(code >> 2 < limits::REPLICA_SLOTS.into())?;
+            let (index, unknown) =
+                ((code >> 2) as u32, Malformed("it names an entity that the client lacks"));
+            match code & 3 {
+                CHANGE => {
+                    let copy = self.copies.get_mut(&index).ok_or(unknown)?;
+                    let (reader, span) = (self.world.reader(), Span { end, length });
+                    change::read(reader, (copy.entity, &mut copy.sheet), span, &mut input, &mut events)?;
+                    self.heard.extend(events.drain(..).map(|(time, detail)| (time, copy.entity, detail)));
+                    (copy.arrives, copy.expires) = (0, 0);
+                }
+                LEAVE => {
+                    let Copy { entity, shown, is_owned, .. } = self.copies.remove(&index).ok_or(unknown)?;
+                    if is_owned {
+                        // Checking them runs the world on before it is rewound, which needs every owned entity.
+                        self.predicted_cooldowns.clear();
+                    }
+                    self.departed.extend(shown.map(|shown| (entity, shown)));
+                    self.engine().clear_place(index);
+                }
+                step => {
+                    ensure(!self.copies.contains_key(&index))?;
+                    let (entity, count) = (party(u64::from(index) + 1, input.number()?), input.number()?);
+                    let sheet = Sheet::default().edited(count, end, &mut input)?;
+                    let mut copy = Copy::new(entity, step == ENTER_OWNED, sheet);
+                    copy.shown = self.departed.remove(&entity);
+                    self.copies.insert(index, copy);
+                }
+            }
+        }
+        let book = self.rules.book();
+        for copy in self.copies.values_mut().filter(|copy| copy.arrives <= end) {
+            copy.sheet.run_to(book, end, &mut events)?;
+            self.heard.extend(events.drain(..).map(|(time, detail)| (time, copy.entity, detail)));
+            copy.arrives = copy.sheet.next_arrival(book)?;
+        }
+        Ok(())
+    }
+}
+
+fn empty(world: &mut World, serial: u64) {
+    world.state = State::new(0);
+    world.state.globals.serial = serial;
+    world.host.replica = Some(Box::default());
+    // The server's handles are its own, also where both worlds are in one process.
+    world.host.accepts_any_mark = true;
+}

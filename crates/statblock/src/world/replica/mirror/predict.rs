@@ -1,0 +1,90 @@
+//! Running owned entities ahead of the server.
+
+use super::Mirror;
+use crate::api::{Command, Detail, EventLog};
+use crate::base::error::Error;
+use crate::base::time::{END_OF_TIME, Nanos};
+use crate::engine::Engine;
+use crate::persist::replica::happening::{self, Listener};
+use crate::rules::Audience;
+use crate::state::{Slot, Timers};
+use crate::world::World;
+use crate::world::replica::{Malformed, audience};
+
+impl Mirror {
+    pub(super) fn engine(&mut self) -> Engine<'_> {
+        engine(&mut self.world, &mut self.predicted)
+    }
+
+    /// Goes back to the server's last frame.
+    pub fn rewind(&mut self) -> Result<(), Malformed> {
+        self.played.rewind();
+        let mut engine = engine(&mut self.world, &mut self.predicted);
+        (engine.state.globals.now, engine.state.timers) = (self.confirmed, Timers::default());
+        for copy in self.copies.values_mut().filter(|copy| copy.is_owned || copy.expires == 0) {
+            copy.expires = engine.place(copy.entity, &copy.sheet, audience(copy.is_owned))?;
+            copy.has_news = true;
+        }
+        let owned = self.copies.values().filter(|copy| copy.is_owned);
+        owned.for_each(|copy| engine.start_placed(Slot(copy.entity.index)));
+        Ok(())
+    }
+
+    pub fn run_to(&mut self, time: Nanos) {
+        let time = time.clamp(self.world.state.now(), END_OF_TIME);
+        // Rules that run away are left where they got to.
+        if !self.engine().advance(time, crate::engine::Overrun::Stop) {
+            (self.world.state.globals.now, self.world.state.timers) = (time, Timers::default());
+        }
+        self.take_predicted(None);
+    }
+
+    /// Runs a command now. Only a request's first run is given its `request`.
+    pub fn predict(&mut self, command: &Command, request: Option<u64>) -> Result<(), Error> {
+        let result = self.engine().run(&command.0).map(drop);
+        self.take_predicted(request);
+        result
+    }
+
+    fn take_predicted(&mut self, request: Option<u64>) {
+        let book = self.rules.book();
+        for event in self.predicted.drain(self.world.state.now()) {
+            let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned) else {
+                continue;
+            };
+            copy.has_news = true;
+            let mut detail = event.detail;
+            let is_new = happening::words(book, Listener::of(Audience::Owner), &detail).is_some()
+                && self.played.predict(copy.entity, event.time, &detail, request);
+            match &mut detail {
+                Detail::Activated { ability, .. } if is_new => {
+                    self.predicted_cooldowns.insert((copy.entity, *ability));
+                }
+                // The end of an instance is told as state.
+                Detail::StatusRemoved { instance, cause, .. } => {
+                    copy.causes.push((instance.serial, *cause));
+                    continue;
+                }
+                // So is a new instance; this is for one that is applied again.
+                Detail::StatusApplied { instance, .. } => {
+                    match copy.shown.as_ref().and_then(|shown| shown.handle_of(*instance)) {
+                        Some(handle) => *instance = handle,
+                        None => continue,
+                    }
+                }
+                // The host gets the server's.
+                Detail::VitalChanged { .. } => continue,
+                _ => {}
+            }
+            if is_new {
+                self.world.events.push(event.time, event.entity, detail);
+            }
+        }
+    }
+}
+
+pub(super) fn engine<'a>(world: &'a mut World, events: &'a mut EventLog) -> Engine<'a> {
+    // The server's generator is its secret, so chances go as in a preview.
+    world.work.chances.get_or_insert_default().clear();
+    Engine::new(world.rules.book(), &world.host, &mut world.state, &mut world.work, events)
+}

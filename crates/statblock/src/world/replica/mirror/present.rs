@@ -1,0 +1,111 @@
+//! Telling the host what has changed.
+
+use super::predict::engine;
+use super::{Mirror, Presence};
+use crate::api::{Detail, RemovalCause};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::time::{Nanos, SECOND};
+use crate::query::Reader;
+use crate::rules::Audience;
+use crate::world::World;
+use crate::world::replica::played::Verdict;
+use crate::world::replica::shown::{Shown, Telling};
+use crate::world::replica::{Malformed, audience};
+
+/// A one-off cue that is older than this when it arrives, as after an outage, is not played.
+const STALE_CUE: Nanos = SECOND;
+
+impl Mirror {
+    /// Raises the server's events. Call it after the frames and before predicting, which they may make needless.
+    pub fn raise_heard(&mut self, now: Nanos) {
+        self.heard.sort_by_key(|&(time, ..)| time);
+        for (time, entity, detail) in std::mem::take(&mut self.heard) {
+            match (&detail, self.played.confirm(entity, &detail)) {
+                // The end of an instance is told as state.
+                (&Detail::StatusRemoved { instance, cause, .. }, _) => {
+                    let copy = self.copies.get_mut(&entity.index).filter(|copy| copy.entity == entity);
+                    copy.into_iter().for_each(|copy| copy.causes.push((instance.serial, cause)));
+                }
+                (Detail::CuePlayed { .. }, _) if now.saturating_sub(time) > STALE_CUE => {}
+                (Detail::StatusApplied { .. }, Verdict::OtherOutcome) => {
+                    self.corrections.push((time, entity, detail));
+                }
+                (Detail::AbilityEnded { .. }, Verdict::OtherOutcome)
+                | (Detail::VitalChanged { .. }, _)
+                | (_, Verdict::NotPredicted) => self.raise(time, entity, detail),
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves out the application of an instance that the host does not know yet, which is told as state.
+    fn raise(&mut self, time: Nanos, entity: EntityRef, mut detail: Detail) {
+        let holder = Entity::new(entity, self.mark);
+        if let Detail::StatusApplied { instance, target_kind, .. } = &mut detail {
+            let copy = self.copies.get(&entity.index).filter(|copy| copy.entity == entity);
+            let Some(handle) = copy.and_then(|copy| copy.shown.as_ref()?.handle_of(*instance)) else {
+                return;
+            };
+            *instance = handle;
+            *target_kind = self.world.kit(holder).ok().flatten();
+        }
+        self.world.events.push(time, holder, detail);
+    }
+
+    /// Brings others' entities to the world's time, and raises the events of all that has changed.
+    pub fn present(&mut self, mut presence: impl FnMut(Presence)) -> Result<(), Malformed> {
+        let now = self.world.state.now();
+        let has_gone_back = now < std::mem::replace(&mut self.presented, now);
+        for (entity, shown) in std::mem::take(&mut self.departed) {
+            tell(&mut self.world, entity, &[], Some(&shown), None);
+            presence(Presence::Vanished(Entity::new(entity, self.mark)));
+        }
+        for copy in self.copies.values_mut() {
+            if !copy.is_owned && (copy.expires <= now || has_gone_back) {
+                copy.expires = engine(&mut self.world, &mut self.predicted).place(
+                    copy.entity,
+                    &copy.sheet,
+                    Audience::Public,
+                )?;
+                copy.has_news = true;
+            }
+            if let Some(slot) =
+                self.world.state.find(copy.entity).filter(|_| std::mem::take(&mut copy.has_news))
+            {
+                let mut shown = Shown::of(self.world.reader(), slot, audience(copy.is_owned));
+                tell(&mut self.world, copy.entity, &copy.causes, copy.shown.as_ref(), Some(&mut shown));
+                if copy.shown.replace(shown).is_none() {
+                    presence(Presence::Appeared(Entity::new(copy.entity, self.mark)));
+                }
+                copy.causes.clear();
+            }
+        }
+        for (time, entity, detail) in std::mem::take(&mut self.corrections) {
+            self.raise(time, entity, detail);
+        }
+        Ok(())
+    }
+}
+
+fn tell(
+    world: &mut World,
+    entity: EntityRef,
+    causes: &[(u32, RemovalCause)],
+    old: Option<&Shown>,
+    mut new: Option<&mut Shown>,
+) {
+    let World { rules, host, state, events, .. } = world;
+    let (reader, handle) = (Reader::new(rules.book(), host, state), Entity::new(entity, host.mark));
+    let mut telling =
+        Telling { reader, entity, causes, tell: |detail| events.push(state.now(), handle, detail) };
+    match (old, &mut new) {
+        (old, Some(new)) => new.tell(old, &mut telling),
+        (old, None) => old.into_iter().for_each(|old| old.tell_farewell(&mut telling)),
+    }
+    if let Some(aliases) = &mut host.replica {
+        for (serial, _) in old.into_iter().flat_map(Shown::aliases) {
+            aliases.remove(&serial);
+        }
+        aliases.extend(new.iter().flat_map(|new| new.aliases()));
+    }
+}

@@ -1,0 +1,91 @@
+//! Finding out which predictions were wrong.
+
+use super::Mirror;
+use crate::api::Detail;
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::AbilityId;
+use crate::base::time::{Nanos, SECOND};
+use crate::persist::replica::happening::Unrecorded;
+use crate::state::{Note, NoteKey};
+use crate::world::replica::played::Topic;
+
+/// An outdated prediction is run on for at most this long, only to see what its cooldowns would have come to.
+const LOOK_AHEAD: Nanos = SECOND;
+
+/// Predicted cooldowns, each with the time on its own clock until all charges are back.
+#[derive(Debug, Default)]
+pub struct Cooldowns(Vec<(EntityRef, AbilityId, Nanos)>);
+
+/// Where a function takes `settled`, the server has sent all events up to that time and answered all requests.
+impl Mirror {
+    /// The server has run a request.
+    pub fn accept(&mut self, request: u64) {
+        self.played.accept(request);
+    }
+
+    /// Ends what a refused request seemed to start. The rest is undone by the next [`Self::rewind`].
+    pub fn refuse(&mut self, request: u64) {
+        self.played.refuse(request);
+        self.cancel_undone();
+    }
+
+    /// For a frame that restarts, since that has no events to hold predictions against.
+    pub fn forget_predictions(&mut self, settled: Nanos) {
+        self.played.forget(settled, |_| true);
+    }
+
+    /// Call it before a replay, which would take these predictions for those of later events.
+    pub fn forget_unrecorded(&mut self, settled: Nanos, unrecorded: Unrecorded) {
+        self.played.forget(settled, |kind| unrecorded.contains(kind));
+    }
+
+    /// What the predicted cooldowns would be at `now` without the latest frames. A cooldown has no events, so it is
+    /// checked as state. A [`Self::rewind`] must follow.
+    pub fn expected_cooldowns(&mut self, now: Nanos) -> Cooldowns {
+        let is_near = now.checked_sub(self.world.state.now()).is_some_and(|span| span <= LOOK_AHEAD);
+        if self.predicted_cooldowns.is_empty() || !is_near {
+            return Cooldowns::default();
+        }
+        self.engine().advance(now, crate::engine::Overrun::Stop);
+        self.predicted.truncate(0);
+        let expect = |&(entity, ability)| Some((entity, ability, self.recharge_time(entity, ability)?));
+        Cooldowns(self.predicted_cooldowns.iter().filter_map(expect).collect())
+    }
+
+    /// Call it after a replay. `report` is given each prediction that has turned out wrong.
+    pub fn judge(&mut self, settled: Nanos, expected: Cooldowns, mut report: impl FnMut(Entity, Topic)) {
+        self.played.reject_overdue(settled);
+        self.cancel_undone();
+        for (entity, ability, time) in expected.0 {
+            if self.recharge_time(entity, ability).is_some_and(|real| real != time) {
+                self.predicted_cooldowns.remove(&(entity, ability));
+                self.played.wrong.push((entity, Topic::Cooldown(ability)));
+            }
+        }
+        self.predicted_cooldowns.retain(|&(entity, ability)| self.played.awaits(entity, ability));
+        for (entity, topic) in self.played.wrong.drain(..) {
+            report(Entity::new(entity, self.mark), topic);
+        }
+    }
+
+    /// `None` if the world lacks the entity or the ability.
+    fn recharge_time(&self, entity: EntityRef, ability: AbilityId) -> Option<Nanos> {
+        let (book, state) = (self.rules.book(), &self.world.state);
+        let slot = state.find_local(entity)?;
+        let key = book.abilities[book.index(ability)?].cooldown_key;
+        let Some(Note::Cooldown(cooldown)) = state.note(slot, NoteKey::Cooldown(key)) else { return Some(0) };
+        let next_charge = cooldown.ready.saturating_sub(state.clock_now(slot, cooldown.clock));
+        let later_charges = cooldown.length.saturating_mul(cooldown.missing.saturating_sub(1).into());
+        Some(next_charge.saturating_add(later_charges))
+    }
+
+    fn cancel_undone(&mut self) {
+        let (book, now) = (self.rules.book(), self.world.state.now());
+        for (entity, ability) in self.played.undone.drain(..) {
+            if book.index(ability).is_some_and(|index| book.abilities[index].active.is_some()) {
+                let detail = Detail::AbilityEnded { ability, cancelled: true };
+                self.world.events.push(now, Entity::new(entity, self.mark), detail);
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The half of replication that needs the world's own records. It is there for `statblock-net`, which pins this
+//! crate's exact version, and is no part of the public interface.
+//!
+//! An entity, as one audience may see it, is a *sheet* of rows. The server's [`Publisher`] keeps the sheet that
+//! its clients have, moves that on by the code that they use, and sends only what still differs. A client's
+//! [`Mirror`] keeps the sheets as the server's last word, and makes a world of them for the present moment.
+
+mod compare;
+mod mirror;
+mod played;
+mod publisher;
+mod shown;
+
+pub use crate::persist::replica::happening::Unrecorded;
+pub use crate::persist::replica::wire::{Input, Malformed, Output};
+pub use compare::difference;
+pub use mirror::{Cooldowns, Mirror, Presence};
+pub use played::Topic;
+pub use publisher::{Publisher, Round, Viewer};
+
+use crate::api::{Aim, HitData};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::Entity;
+use crate::base::ids::AbilityId;
+use crate::rules::Audience;
+use crate::world::World;
+
+/// An aim's ability, targets, origin and hit data.
+pub fn aim_parts(aim: &Aim) -> (AbilityId, &[Entity], Option<[f64; 3]>, Option<HitData>) {
+    let scene = aim.scene.as_deref().copied().unwrap_or_default();
+    (aim.ability, &aim.targets, scene.origin, scene.hit_data)
+}
+
+pub fn error(kind: ErrorKind, text: &str) -> Error {
+    Error::text(kind, text)
+}
+
+/// Whether the rules keep the ability from every client.
+pub fn is_server_only(world: &World, ability: AbilityId) -> bool {
+    let reader = world.reader();
+    reader.index(ability).is_ok_and(|index| reader.book.visibility.abilities[index] == Audience::Server)
+}
+
+fn audience(is_owner: bool) -> Audience {
+    if is_owner { Audience::Owner } else { Audience::Public }
+}
