@@ -8,7 +8,7 @@ fn the_scene_raises_every_kind_of_event_and_has_the_pinned_hashes() {
     let played = play(None).unwrap();
     let missing: Vec<_> = EventKind::ALL.iter().filter(|kind| !played.kinds.contains(kind)).collect();
     assert!(missing.is_empty(), "the scene lacks {missing:?}");
-    assert_eq!(Vec::from_iter(played.causes), RemovalCause::ALL);
+    assert_eq!(Vec::from_iter(played.causes.iter().copied()), RemovalCause::ALL);
     assert_eq!(
         play(Some(&played.save)).unwrap().hashes(),
         played.hashes(),

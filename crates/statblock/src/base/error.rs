@@ -34,8 +34,24 @@ enum Cause {
     /// A tag that was required.
     Missing(Name),
     Text(Box<str>),
+    /// The rest are put into words only when printed, so that a refusal allocates nothing.
+    Fixed(&'static str),
+    /// The effect or ability whose `if` is false.
+    FalseIf(Name),
+    UnknownParam(ParamTaker, Name),
+    /// What to call a number from the host, and the number.
+    NotFinite(&'static str, f64),
+    NotAnAmount(&'static str, f64),
     Wait(Duration),
     Failure(Box<Failure>),
+}
+
+/// What the host gave a param to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ParamTaker {
+    Effect,
+    Ability,
+    Hit,
 }
 
 /// The kinds of [`Error`].
@@ -177,15 +193,32 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn fixed(kind: ErrorKind, text: &'static str) -> Self {
+        Self::new(kind, Cause::Fixed(text))
+    }
+
+    #[cold]
+    pub(crate) fn false_if(definition: &Name) -> Self {
+        Self::new(ErrorKind::Requirements, Cause::FalseIf(definition.clone()))
+    }
+
+    #[cold]
+    pub(crate) fn unknown_param(taker: ParamTaker, param: &Name) -> Self {
+        Self::new(ErrorKind::Invalid, Cause::UnknownParam(taker, param.clone()))
+    }
+
+    #[cold]
     pub(crate) fn invalid(text: impl fmt::Display) -> Self {
         Self::text(ErrorKind::Invalid, text)
     }
 
+    #[inline]
     pub(crate) fn cooldown(wait: Duration) -> Self {
         Self::new(ErrorKind::Cooldown, Cause::Wait(wait))
     }
 
     /// Whether an action that meets it is skipped, while the rest of its transaction goes on.
+    #[inline]
     pub(crate) fn is_refusal(&self) -> bool {
         !matches!(self.0.kind, ErrorKind::CalculationFailed | ErrorKind::LimitReached)
     }
@@ -206,6 +239,20 @@ impl fmt::Display for Error {
             Cause::Named(subject) => write!(f, "{name}: {words} `{subject}`"),
             Cause::Missing(tag) => write!(f, "{name}: needs `{tag}`"),
             Cause::Text(text) => write!(f, "{name}: {text}"),
+            Cause::Fixed(text) => write!(f, "{name}: {text}"),
+            Cause::FalseIf(definition) => write!(f, "{name}: the `if` of `{definition}` is false"),
+            Cause::UnknownParam(taker, param) => {
+                let taker = match taker {
+                    ParamTaker::Effect => "the effect",
+                    ParamTaker::Ability => "the ability",
+                    ParamTaker::Hit => "`[damage]`",
+                };
+                write!(f, "{name}: {taker} has no param `{param}`")
+            }
+            Cause::NotFinite(what, value) => write!(f, "{name}: {what} must be a finite number, not {value}"),
+            Cause::NotAnAmount(what, value) => {
+                write!(f, "{name}: {what} must be a finite number of at least 0, not {value}")
+            }
             Cause::Wait(wait) => write!(f, "{name}: {words} {} s (or ticks)", wait.as_secs_f64()),
             Cause::Failure(failure) => write!(f, "{name}: {failure}"),
         }
@@ -333,20 +380,20 @@ impl fmt::Display for Reason {
 
 /// Checks a number from the host.
 #[inline]
-pub(crate) fn finite(what: &str, value: f64) -> Result<f64, Error> {
+pub(crate) fn finite(name: &'static str, value: f64) -> Result<f64, Error> {
     if value.is_finite() {
         Ok(crate::base::number::tidy(value))
     } else {
-        Err(Error::invalid(format_args!("{what} must be a finite number, not {value}")))
+        Err(Error::new(ErrorKind::Invalid, Cause::NotFinite(name, value)))
     }
 }
 
 /// Checks an amount from the host.
 #[inline]
-pub(crate) fn non_negative(what: &str, value: f64) -> Result<f64, Error> {
+pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error> {
     if (0.0..f64::INFINITY).contains(&value) {
         Ok(crate::base::number::tidy(value))
     } else {
-        Err(Error::invalid(format_args!("{what} must be a finite number of at least 0, not {value}")))
+        Err(Error::new(ErrorKind::Invalid, Cause::NotAnAmount(name, value)))
     }
 }

@@ -81,6 +81,9 @@ pub(crate) const SETTLING_STEPS_PER_EFFORT: usize = 4;
 /// Steps in settling one entity, besides `SETTLING_STEPS_EACH` for each effect, hold and tag involved.
 pub(crate) const SETTLING_STEPS: usize = 256;
 pub(crate) const SETTLING_STEPS_EACH: usize = 16;
+/// More instances than this that end on one entity at one instant, with no action, end in one transaction.
+/// One each would sum their attribute afresh every time.
+pub(crate) const SEPARATE_ENDINGS: usize = 64;
 pub(crate) const TIME_SCALE: f64 = 1_000.0;
 /// Pulses of one instance in one tick of a named clock.
 pub(crate) const PULSES_PER_TICK: u64 = 1_000;
@@ -91,7 +94,7 @@ pub(crate) const UNDRAINED_EVENTS: usize = 4_000_000;
 pub(crate) const CHATTER_NANOS: u64 = 1_000;
 /// Times in one transaction that a new rate may start to refill the same empty pool.
 pub(crate) const REFILLS: usize = 4;
-/// Things that one world ever creates: entities, instances, holds, cooldowns. A timer has 61 bits for the serial.
+/// Things that one world ever creates: entities, instances, holds, cooldowns. A timer has 60 bits for the serial.
 pub(crate) const SERIALS: u64 = (1 << 60) - 1;
 /// Timers that one `catch_up` may run.
 pub(crate) const CATCH_UP_STEPS: u64 = 1_000_000_000;

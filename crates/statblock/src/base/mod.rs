@@ -8,4 +8,5 @@ pub(crate) mod limits;
 pub(crate) mod names;
 pub(crate) mod number;
 pub(crate) mod random;
+pub(crate) mod sorted;
 pub(crate) mod time;

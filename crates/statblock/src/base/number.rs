@@ -56,11 +56,23 @@ pub(crate) fn keepable(value: f64) -> f64 {
     if value.is_finite() { tidy(value) } else { f64::NAN }
 }
 
+/// Whether it is a whole number of ordinary size, as most that are rounded already are.
+#[inline]
+fn is_small_whole(value: f64) -> bool {
+    value == f64::from(value as i32)
+}
+
+#[inline]
 pub(crate) fn floor(value: f64) -> f64 {
+    if is_small_whole(value) { value } else { floor_of_fraction(value) }
+}
+
+fn floor_of_fraction(value: f64) -> f64 {
     let nearest = libm::round(value);
     if equal(value, nearest) { nearest } else { libm::floor(value) }
 }
 
+#[inline]
 pub(crate) fn ceil(value: f64) -> f64 {
     -floor(-value)
 }
@@ -77,8 +89,9 @@ pub(crate) fn modulo(value: f64, divisor: f64) -> f64 {
 }
 
 /// A count from a game number: rounded, and never below zero.
+#[inline]
 pub(crate) fn count(value: f64) -> u32 {
-    round(value) as u32
+    (if is_small_whole(value) { value } else { round(value) }) as u32
 }
 
 #[cfg(test)]

@@ -13,10 +13,17 @@ pub(crate) const END_OF_TIME: Nanos = i64::MAX as Nanos;
 /// So no entity needs a count of its ticks.
 pub(crate) const TICK_NOW: Nanos = SECOND;
 
+const SIGNED_RANGE: f64 = i64::MAX as f64;
+
 /// To the nearest nanosecond. Negative is 0, and too long for the clock is [`NEVER`].
 #[inline]
 pub(crate) fn from_seconds(seconds: f64) -> Nanos {
     let exact = seconds * SECOND as f64;
+    // Processors convert signed numbers in one step, and unsigned ones in a dozen.
+    if (0.0..SIGNED_RANGE).contains(&exact) {
+        let whole = exact as i64;
+        return whole as Nanos + Nanos::from(exact - whole as f64 >= 0.5);
+    }
     let whole = exact as Nanos;
     whole.saturating_add(Nanos::from(exact - whole as f64 >= 0.5))
 }
@@ -33,6 +40,7 @@ pub(crate) fn to_seconds(nanos: Nanos) -> f64 {
     nanos as f64 / SECOND as f64
 }
 
+#[inline]
 pub(crate) fn from_duration(duration: Duration) -> Nanos {
     duration.as_nanos().try_into().unwrap_or(NEVER)
 }
@@ -49,6 +57,7 @@ pub(crate) fn until(end: Nanos, now: Nanos) -> Nanos {
     if end == NEVER { NEVER } else { end.saturating_sub(now) }
 }
 
+#[inline]
 pub(crate) fn scale(nanos: Nanos, factor: f64) -> Nanos {
     if nanos == NEVER || factor == 1.0 { nanos } else { from_seconds(to_seconds(nanos) * factor) }
 }

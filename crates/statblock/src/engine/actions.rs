@@ -1,5 +1,6 @@
 //! Staging the actions of effects, abilities, triggers and vitals.
 
+use super::ParamValues;
 use super::{Blow, Engine, Move, Rank, Task, Values};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
@@ -11,21 +12,21 @@ use crate::rules::{Action, ActionKind, Entry};
 use crate::state::{Deferred, Slot, Spot};
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_actions(
         &mut self,
         actions: &[Action],
         frame: &Frame,
         key: &'static str,
     ) -> Result<(), Error> {
-        let spot = frame.owner.key(key);
-        actions
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, action)| self.run_action(action, frame, spot.at(index), false))
+        for (index, action) in actions.iter().enumerate() {
+            self.run_action(action, frame, frame.owner.key(key).at(index), false)?;
+        }
+        Ok(())
     }
 
     /// Runs each action that is aimed at the target once for each of them, and the others once.
+    #[inline]
     pub(crate) fn run_actions_on(
         &mut self,
         actions: &[Action],
@@ -33,6 +34,11 @@ impl Engine<'_> {
         targets: &[EntityRef],
         key: &'static str,
     ) -> Result<(), Error> {
+        if let [only] = targets
+            && *only == frame.target
+        {
+            return self.run_actions(actions, frame, key);
+        }
         for (index, action) in actions.iter().enumerate() {
             let count = if action.to == Who::Target { targets.len() } else { 1 };
             for &target in targets.iter().take(count) {
@@ -54,10 +60,9 @@ impl Engine<'_> {
         spot: Spot,
         for_each: bool,
     ) -> Result<(), Error> {
-        self.work.actions += 1;
-        if self.work.actions > limits::ACTIONS {
-            let text = format_args!("one transaction ran over {} actions", limits::ACTIONS);
-            return Err(Error::text(ErrorKind::LimitReached, text));
+        self.transaction.actions += 1;
+        if self.transaction.actions > limits::ACTIONS {
+            return Err(too_many_actions());
         }
         let viewed;
         let seen = if action.live {
@@ -73,7 +78,7 @@ impl Engine<'_> {
             if let Some(slot) = slot.or_else(|| self.state.find_local(frame.source))
                 && self.passes(&action.condition, &action.chance, seen, spot)?
             {
-                let frame = Frame { target: recipient, ..*frame };
+                let frame = self.keep_frame(Frame { target: recipient, ..*frame });
                 self.follow_up(slot, Rank::Then, Task::Then { actions: actions.clone(), frame, for_each });
             }
             return Ok(());
@@ -90,9 +95,8 @@ impl Engine<'_> {
 
     #[inline]
     fn stage_action(&mut self, action: &Action, slot: Slot, frame: &Frame, spot: Spot) -> Result<(), Error> {
-        let resolve = |engine: &mut Self, formula: &Formula, feeds: Feeds| {
-            let input = engine.number(formula, frame, spot)?;
-            engine.calculate(action.calculation, input, frame, spot, feeds)
+        let resolve = |engine: &mut Self, formula: &Formula, feeds| {
+            engine.action_number(action, formula, frame, spot, feeds)
         };
         let optional = |engine: &mut Self, formula: &Option<Formula>| {
             formula.as_ref().map(|formula| resolve(engine, formula, Feeds::Instant)).transpose()
@@ -105,33 +109,38 @@ impl Engine<'_> {
             }
             ActionKind::Damage { amount, kind, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let amount = number::max(resolve(self, amount, Feeds::Instant)?, 0.0);
-                let params = self.resolve_params(params, frame, spot)?;
-                self.damage(slot, &Blow { amount, kind: *kind, tags, params: &params }, frame)?;
+                let amount =
+                    number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
+                let mut values = ParamValues::new();
+                self.resolve_params(params, frame, spot, &mut values)?;
+                self.damage(slot, &Blow { amount, kind: *kind, tags, params: &values }, frame)?;
             }
             ActionKind::Heal { amount, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let amount = number::max(resolve(self, amount, Feeds::Instant)?, 0.0);
-                let params = self.resolve_params(params, frame, spot)?;
-                self.heal(slot, &Blow { amount, kind: None, tags, params: &params }, frame)?;
+                let amount =
+                    number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
+                let mut values = ParamValues::new();
+                self.resolve_params(params, frame, spot, &mut values)?;
+                self.heal(slot, &Blow { amount, kind: None, tags, params: &values }, frame)?;
             }
             &ActionKind::Base { attribute, change, ref amount } => {
                 let amount = resolve(self, amount, Feeds::Base(attribute))?;
                 self.defer(slot, Deferred::Base { attribute, change, amount, spot });
             }
             ActionKind::Apply(entry) => {
-                let values = Values {
+                let mut values = Values {
                     calculation: action.calculation.map(|index| (index, spot)),
-                    ..self.resolve_entry(entry, frame, spot)?
+                    ..Values::default()
                 };
-                self.work.nesting += 1;
-                if self.work.nesting > limits::NESTED_EFFECTS {
+                self.resolve_entry(entry, frame, spot, &mut values)?;
+                self.transaction.nesting += 1;
+                if self.transaction.nesting > limits::NESTED_EFFECTS {
                     let text =
                         format_args!("effects applied each other over {} deep", limits::NESTED_EFFECTS);
                     return Err(Error::text(ErrorKind::LimitReached, text));
                 }
                 let applied = self.apply(slot, entry.effect, &values, frame);
-                self.work.nesting -= 1;
+                self.transaction.nesting -= 1;
                 applied?;
             }
             ActionKind::Remove { effect, stacks } => {
@@ -164,38 +173,53 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// One of an action's numbers, after its calculation.
+    #[inline(always)]
+    fn action_number(
+        &mut self,
+        action: &Action,
+        formula: &Formula,
+        frame: &Frame,
+        spot: Spot,
+        feeds: Feeds,
+    ) -> Result<f64, Error> {
+        let input = self.number(formula, frame, spot)?;
+        self.calculate(action.calculation, input, frame, spot, feeds)
+    }
+
     /// Evaluates what an `apply` action or a hold gives its effect.
+    #[inline(always)]
     pub(crate) fn resolve_entry(
         &mut self,
         entry: &Entry,
         frame: &Frame,
         spot: Spot,
-    ) -> Result<Values, Error> {
-        Ok(Values {
-            magnitude: self.optional(&entry.magnitude, frame, spot)?,
-            duration: entry
-                .duration
-                .as_ref()
-                .map(|duration| self.seconds(duration, frame, spot))
-                .transpose()?,
-            stacks: self.optional(&entry.stacks, frame, spot)?.map(number::count),
-            params: self.resolve_params(&entry.params, frame, spot)?,
-            is_fixed: false,
-            calculation: None,
-        })
+        values: &mut Values,
+    ) -> Result<(), Error> {
+        values.magnitude = self.optional(&entry.magnitude, frame, spot)?;
+        if let Some(duration) = &entry.duration {
+            values.duration = Some(self.seconds(duration, frame, spot)?);
+        }
+        values.stacks = self.optional(&entry.stacks, frame, spot)?.map(number::count);
+        self.resolve_params(&entry.params, frame, spot, &mut values.params)
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve_params(
         &mut self,
         params: &[(ParamIx, Formula)],
         frame: &Frame,
         spot: Spot,
-    ) -> Result<crate::engine::ParamValues, Error> {
-        let mut values = crate::engine::ParamValues::new();
+        values: &mut ParamValues,
+    ) -> Result<(), Error> {
         for (param, formula) in params {
             values.push((*param, self.number(formula, frame, spot)?));
         }
-        Ok(values)
+        Ok(())
     }
+}
+
+#[cold]
+fn too_many_actions() -> Error {
+    Error::text(ErrorKind::LimitReached, format_args!("one transaction ran over {} actions", limits::ACTIONS))
 }

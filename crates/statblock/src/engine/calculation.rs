@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Engine;
+use super::RunMode;
 use crate::base::error::{Error, Reason};
 use crate::base::ids::*;
 use crate::base::number;
@@ -25,7 +26,7 @@ thread_local! {
 
 impl Engine<'_> {
     /// Passes `input` through a calculation, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn calculate(
         &mut self,
         calculation: Option<CalculationIx>,
@@ -73,7 +74,12 @@ impl Engine<'_> {
                     .get(index.get())
                     .and_then(Option::as_ref)
                     .ok_or(Reason::NotRegistered)?;
-                let context = CalculationContext { env, outer: self.outer, index: spot.index, feeds };
+                let context = CalculationContext {
+                    env,
+                    outer: if let RunMode::Preview { real } = self.mode { Some(real) } else { None },
+                    index: spot.index,
+                    feeds,
+                };
                 NESTING.set(Nesting::Running);
                 // Unwinding through a staged transaction would leave the world half changed.
                 let result = catch_unwind(AssertUnwindSafe(|| native.calculate(&context)));

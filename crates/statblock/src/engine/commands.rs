@@ -2,20 +2,40 @@
 
 use smallvec::SmallVec;
 
+use super::StagedActivation;
 use super::{Blow, Engine, Move, OnFault, ParamValues, Values};
 use crate::api::{BatchError, Command, Given, Hit, Order, Outcome, RemovalCause, Scene, With};
+use crate::base::error::ParamTaker;
 use crate::base::error::{Error, ErrorKind, finite, non_negative};
 use crate::base::handle::{Entity, EntityRef};
+use crate::base::handle::{HoldId, InstanceId};
+use crate::base::ids::EffectId;
 use crate::base::ids::{ParamId, ParamIx, TagIx, VitalId};
 use crate::query::Frame;
+use crate::query::ParamCells;
 use crate::rules::{Change, Listed};
 use crate::state::{Held, HoldKind, Owner, Slot};
 
 /// An outcome, or where to find it once the pools have changed.
+#[derive(Clone, Copy)]
 enum Staged {
-    Ready(Outcome),
+    Done,
+    Applied(Option<InstanceId>),
+    Held(HoldId),
+    Found(bool),
+    Cleansed(u32),
+    /// The position of the pool change.
     Drained(usize),
+    /// The position of the happening.
     Hit(u32),
+    Activated(StagedActivation),
+}
+
+/// What a command needs to know of the batch that it is part of.
+#[derive(Clone, Copy)]
+pub(crate) struct InBatch<'a> {
+    /// For an activation: the ability's params from before the batch, which may change its grant.
+    pub params: &'a [u64],
 }
 
 impl Engine<'_> {
@@ -40,40 +60,45 @@ impl Engine<'_> {
         outcome
     }
 
+    #[inline(always)]
     fn run_transaction(&mut self, order: &Order) -> Result<Outcome, Error> {
         // An immunity is a refusal that shows: its events are kept and its triggers run.
-        let staged = self.transact(on_fault(order), |engine| match engine.stage(order) {
-            Err(error) if error.kind() == ErrorKind::Immune => Ok(Err(error)),
-            staged => staged.map(Ok),
-        });
-        Ok(self.outcome(staged??))
+        let mut immunity = None;
+        let staged = self.transact(on_fault(order), |engine| match engine.stage(order, None) {
+            Err(error) if error.kind() == ErrorKind::Immune => {
+                immunity = Some(error);
+                Ok(Staged::Done)
+            }
+            staged => staged,
+        })?;
+        immunity.map_or_else(|| Ok(self.outcome(staged)), Err)
     }
 
     pub(crate) fn run_batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
         let (mut index, mut first_changes) = (None, Vec::with_capacity(commands.len()));
         let only_ends = commands.iter().all(|command| on_fault(&command.0) == OnFault::Report);
-        self.work.is_batch = true;
-        for command in commands.iter().rev() {
-            if let Order::Activate(user, aim) = &command.0 {
-                self.work.batch_params.push(self.reader().params_for(*user, aim));
-            }
-        }
+        let params: Vec<ParamCells> = commands
+            .iter()
+            .map(|command| match &command.0 {
+                Order::Activate(user, aim) => self.reader().params_for(*user, aim),
+                _ => ParamCells::new(),
+            })
+            .collect();
         let staged = self.transact(if only_ends { OnFault::Report } else { OnFault::Refuse }, |engine| {
             let mut staged = Vec::with_capacity(commands.len());
             for (position, command) in commands.iter().enumerate() {
                 index = Some(position);
-                first_changes.push(engine.work.pool_changes.len());
-                staged.push(engine.stage(&command.0)?);
+                first_changes.push(engine.transaction.pool_changes.len());
+                staged.push(engine.stage(&command.0, Some(InBatch { params: &params[position] }))?);
             }
             index = None;
             Ok(staged)
         });
-        self.work.is_batch = false;
-        self.work.batch_params.clear();
+
         let outcomes = match staged {
             Ok(staged) => Ok(staged.into_iter().map(|staged| self.outcome(staged)).collect()),
             Err(error) => {
-                let unpaid = self.work.pool_changes.iter().position(|change| change.is_unpaid);
+                let unpaid = self.transaction.pool_changes.iter().position(|change| change.is_unpaid);
                 let payer = unpaid.map(|change| first_changes.partition_point(|&first| first <= change) - 1);
                 Err(BatchError { index: index.or(payer), error })
             }
@@ -82,24 +107,38 @@ impl Engine<'_> {
         outcomes
     }
 
-    #[inline]
+    #[inline(always)]
     fn outcome(&self, staged: Staged) -> Outcome {
         match staged {
-            Staged::Ready(outcome) => outcome,
-            Staged::Drained(change) => Outcome::Drained(self.work.pool_changes[change].moved.abs()),
-            Staged::Hit(happening) => Outcome::Hit(self.work.happenings[happening as usize].result),
+            Staged::Done => Outcome::Done,
+            Staged::Applied(instance) => Outcome::Applied(instance),
+            Staged::Held(hold) => Outcome::Held(hold),
+            Staged::Found(is_found) => Outcome::Found(is_found),
+            Staged::Cleansed(count) => Outcome::Cleansed(count),
+            Staged::Activated(staged) => Outcome::Activated(self.activation(staged)),
+            Staged::Drained(change) => Outcome::Drained(self.transaction.pool_changes[change].moved.abs()),
+            Staged::Hit(happening) => Outcome::Hit(self.command.happenings[happening as usize].result),
         }
     }
 
-    fn stage(&mut self, order: &Order) -> Result<Staged, Error> {
-        let reader = self.reader();
-        let outcome = match *order {
-            Order::Apply(entity, ref effect) => {
-                let (slot, index) = (reader.slot(entity)?, reader.index(effect.what)?);
-                let (values, frame) = self.given(slot, &effect.given, HoldKind::Effect(index))?;
-                let instance = self.apply(slot, index, &values, &frame)?;
-                Outcome::Applied(instance.map(|instance| self.reader().instance_id(instance)))
+    /// The commands of a fight are told apart first, so that they do not pay for the size of the others.
+    #[inline(always)]
+    fn stage(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
+        match *order {
+            Order::Activate(entity, ref aim) => {
+                self.activate_aimed(entity, aim, batch).map(Staged::Activated)
             }
+            Order::Damage(entity, ref hit) => self.stage_hit(entity, hit, false).map(Staged::Hit),
+            Order::Apply(entity, ref effect) => self.stage_apply(entity, effect).map(Staged::Applied),
+            _ => self.stage_any(order, batch),
+        }
+    }
+
+    #[inline(never)]
+    fn stage_any(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
+        let reader = self.reader();
+        let staged = match *order {
+            Order::Apply(entity, ref effect) => Staged::Applied(self.stage_apply(entity, effect)?),
             Order::Remove(handle) => {
                 let instance = reader.find_instance(handle)?;
                 if self.state.instance(instance.at).hold().is_some() {
@@ -109,11 +148,11 @@ impl Engine<'_> {
                     ));
                 }
                 self.end_instance(instance, RemovalCause::Removed);
-                Outcome::Done
+                Staged::Done
             }
             Order::Cleanse(entity, tag, count) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
-                Outcome::Cleansed(self.cleanse(slot, tag, count))
+                Staged::Cleansed(self.cleanse(slot, tag, count))
             }
             Order::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
             Order::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
@@ -123,7 +162,7 @@ impl Engine<'_> {
             Order::HoldCustom(entity, ref hold) => {
                 let slot = reader.slot(entity)?;
                 let serial = self.take_custom_hold(slot, hold)?;
-                Outcome::Held(self.reader().hold_id(slot, serial))
+                Staged::Held(self.reader().hold_id(slot, serial))
             }
             Order::Release(handle) => {
                 let (slot, position) = reader.find_hold(handle)?;
@@ -133,41 +172,41 @@ impl Engine<'_> {
                     return Err(Error::text(ErrorKind::Denied, "this hold ends with its tag or its ability"));
                 }
                 self.release_hold(slot, position);
-                Outcome::Done
+                Staged::Done
             }
             Order::Unequip(entity, item) => {
                 let (slot, kind) = (reader.slot(entity)?, HoldKind::Item(reader.index(item)?));
-                Outcome::Found(self.release_newest(slot, |held| held == kind))
+                Staged::Found(self.release_newest(slot, |held| held == kind))
             }
             Order::Leave(entity, area) => {
                 let (slot, kind) = (reader.slot(entity)?, HoldKind::Area(reader.index(area)?));
-                Outcome::Found(self.release_newest(slot, |held| held == kind))
+                Staged::Found(self.release_newest(slot, |held| held == kind))
             }
             Order::StepOff(entity) => {
                 let slot = reader.slot(entity)?;
-                Outcome::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
+                Staged::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
             }
             Order::Tag(entity, tag) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
                 self.add_loose_tag(slot, tag);
-                Outcome::Done
+                Staged::Done
             }
             Order::Untag(entity, tag) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
-                Outcome::Found(self.take_loose_tag(slot, tag))
+                Staged::Found(self.take_loose_tag(slot, tag))
             }
             Order::Emit(entity, tag, other, magnitude) => {
                 let (slot, tag, other) = (reader.slot(entity)?, reader.index(tag)?, reader.party(other)?);
                 self.emit(slot, tag, other, finite("a magnitude", magnitude)?);
-                Outcome::Done
+                Staged::Done
             }
             Order::Modify(entity, vital, delta) => match finite("a change to a vital", delta)? {
-                loss if loss < 0.0 => self.move_vital(entity, vital, Move::Spend(-loss))?,
+                loss if loss < 0.0 => self.spend(entity, vital, -loss, batch)?,
                 gain => self.move_vital(entity, vital, Move::Change(Change::Add, gain))?,
             },
             Order::Drain(entity, vital, amount) => {
                 self.move_vital(entity, vital, Move::Change(Change::Add, -non_negative("a drain", amount)?))?;
-                return Ok(Staged::Drained(self.work.pool_changes.len() - 1));
+                return Ok(Staged::Drained(self.transaction.pool_changes.len() - 1));
             }
             Order::Set(entity, vital, value) => {
                 self.move_vital(entity, vital, Move::Change(Change::Set, finite("a vital's value", value)?))?
@@ -180,21 +219,21 @@ impl Engine<'_> {
             Order::Kill(entity, killer) => {
                 let (slot, killer) = (reader.slot(entity)?, reader.party(killer)?);
                 self.stage_kill(slot, killer)?;
-                Outcome::Done
+                Staged::Done
             }
             Order::Revive(entity, fraction) => {
                 let slot = reader.slot(entity)?;
                 self.stage_revival(slot, fraction)?;
-                Outcome::Done
+                Staged::Done
             }
-            Order::Activate(entity, ref aim) => Outcome::Activated(self.activate_aimed(entity, aim)?),
+            Order::Activate(entity, ref aim) => Staged::Activated(self.activate_aimed(entity, aim, batch)?),
             Order::Cancel(entity, ability) => {
                 let (slot, ability) = (reader.slot(entity)?, reader.index(ability)?);
-                Outcome::Found(self.cancel_ability(slot, ability))
+                Staged::Found(self.cancel_ability(slot, ability))
             }
             Order::ReportHit(ref activation, target) => {
                 self.land_hit(activation, target)?;
-                Outcome::Done
+                Staged::Done
             }
             Order::Spawn(_)
             | Order::Despawn(_)
@@ -209,7 +248,7 @@ impl Engine<'_> {
                 ));
             }
         };
-        Ok(Staged::Ready(outcome))
+        Ok(staged)
     }
 
     fn take<I: Listed>(
@@ -217,28 +256,53 @@ impl Engine<'_> {
         entity: Entity,
         what: &With<I>,
         kind: fn(I::Ix) -> HoldKind,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Staged, Error> {
         let (slot, kind) = (self.reader().slot(entity)?, kind(self.reader().index(what.what)?));
         let (values, frame) = self.given(slot, &what.given, kind)?;
         let serial = self.take_hold(slot, kind, &values, &frame)?;
-        Ok(Outcome::Held(self.reader().hold_id(slot, serial)))
+        Ok(Staged::Held(self.reader().hold_id(slot, serial)))
     }
 
-    fn move_vital(&mut self, entity: Entity, vital: VitalId, change: Move) -> Result<Outcome, Error> {
+    fn move_vital(&mut self, entity: Entity, vital: VitalId, change: Move) -> Result<Staged, Error> {
         let reader = self.reader();
         let (slot, vital) = (reader.slot(entity)?, reader.index(vital)?);
         reader.check_pool(slot, vital)?;
-        if let Move::Spend(cost) = change
-            && !self.work.is_batch
-        {
-            reader.check_payable(slot, vital, cost)?;
-        }
         self.stage_move(slot, vital, change, EntityRef::NONE);
-        Ok(Outcome::Done)
+        Ok(Staged::Done)
     }
 
-    #[inline]
+    fn spend(
+        &mut self,
+        entity: Entity,
+        vital: VitalId,
+        cost: f64,
+        batch: Option<InBatch<'_>>,
+    ) -> Result<Staged, Error> {
+        self.move_vital(entity, vital, Move::spend(cost, batch))?;
+        if batch.is_none() {
+            let reader = self.reader();
+            reader.check_payable(reader.slot(entity)?, reader.index(vital)?, cost)?;
+        }
+        Ok(Staged::Done)
+    }
+
+    #[inline(never)]
+    fn stage_apply(&mut self, entity: Entity, effect: &With<EffectId>) -> Result<Option<InstanceId>, Error> {
+        if self.state.needs_prefetch() {
+            self.prefetch_for_effect(Slot(entity.index), effect.what);
+        }
+        let slot = self.reader().slot(entity)?;
+        let index = self.reader().index(effect.what)?;
+        let (values, frame) = self.given(slot, &effect.given, HoldKind::Effect(index))?;
+        let instance = self.apply(slot, index, &values, &frame)?;
+        Ok(instance.map(|instance| self.reader().instance_id(instance)))
+    }
+
+    #[inline(never)]
     fn stage_hit(&mut self, entity: Entity, hit: &Hit, is_healing: bool) -> Result<u32, Error> {
+        if self.state.needs_prefetch() {
+            self.prefetch_for_hit(Slot(entity.index), hit);
+        }
         let reader = self.reader();
         let (slot, source) = (reader.slot(entity)?, reader.party(hit.source)?);
         let amount = non_negative(if is_healing { "healing" } else { "damage" }, hit.amount)?;
@@ -250,8 +314,13 @@ impl Engine<'_> {
         for &tag in &hit.tags {
             tags.push(reader.index(tag)?);
         }
-        let params = self
-            .params(&hit.params, "`[damage]`", |param| self.book.funnel.params.position(param).is_some())?;
+        let mut params = ParamValues::new();
+        self.check_params(
+            &hit.params,
+            ParamTaker::Hit,
+            |param| self.book.funnel.params.position(param).is_some(),
+            &mut params,
+        )?;
         let frame = Frame {
             scene: self.scene(hit.scene.as_deref())?,
             ..Frame::new(Owner::Host, source, entity.reference())
@@ -262,7 +331,7 @@ impl Engine<'_> {
     }
 
     /// Checks what the host gave with an effect or a hold.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn given(
         &mut self,
         slot: Slot,
@@ -275,7 +344,7 @@ impl Engine<'_> {
         self.given_to(slot, given, taker, declares)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn given_to(
         &mut self,
         slot: Slot,
@@ -284,16 +353,15 @@ impl Engine<'_> {
         declares: impl Fn(ParamIx) -> bool,
     ) -> Result<(Values, Frame), Error> {
         if given.stacks == Some(0) {
-            return Err(Error::invalid("an application brings at least 1 stack"));
+            return Err(Error::fixed(ErrorKind::Invalid, "an application brings at least 1 stack"));
         }
-        let values = Values {
+        let mut values = Values {
             magnitude: given.magnitude.map(|magnitude| finite("a magnitude", magnitude)).transpose()?,
             duration: given.duration,
             stacks: given.stacks,
-            params: self.params(&given.params, "the effect", declares)?,
-            is_fixed: false,
-            calculation: None,
+            ..Values::default()
         };
+        self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
         let frame = Frame {
             source_kind: given.source_kind.unwrap_or(taker.source_kind()),
             scene: self.scene(given.scene.as_deref())?,
@@ -302,38 +370,39 @@ impl Engine<'_> {
         Ok((values, frame))
     }
 
-    #[inline]
-    pub(crate) fn params(
+    /// Checks the host's params, and adds them to `values`.
+    #[inline(always)]
+    pub(crate) fn check_params(
         &self,
         given: &[(ParamId, f64)],
-        taker: &str,
+        taker: ParamTaker,
         declares: impl Fn(ParamIx) -> bool,
-    ) -> Result<ParamValues, Error> {
-        let mut values = ParamValues::new();
+        values: &mut ParamValues,
+    ) -> Result<(), Error> {
         for &(param, value) in given {
             let param = self.reader().index(param)?;
             if !declares(param) {
-                return Err(Error::invalid(format_args!(
-                    "{taker} has no param `{}`",
-                    self.book.names.params[param]
-                )));
+                return Err(Error::unknown_param(taker, &self.book.names.params[param]));
             }
             values.retain(|(earlier, _)| *earlier != param);
             values.push((param, finite("a param", value)?));
         }
-        Ok(values)
+        Ok(())
     }
 
     /// Checks the host's origin and hit data, and gives their place in the cells.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scene(&mut self, scene: Option<&Scene>) -> Result<Option<u32>, Error> {
-        let Some(scene) = scene else { return Ok(None) };
+        scene.map(|scene| self.store_scene(scene)).transpose()
+    }
+
+    fn store_scene(&mut self, scene: &Scene) -> Result<u32, Error> {
         let vectors = scene
             .origin
             .into_iter()
             .chain(scene.hit_data.into_iter().flat_map(|hit| [hit.position, hit.normal]));
         vectors.flatten().try_for_each(|coordinate| finite("a coordinate", coordinate).map(drop))?;
-        Ok(Some(self.work.cells.add(scene.to_cells())))
+        Ok(self.command.cells.add(scene.to_cells()))
     }
 }
 

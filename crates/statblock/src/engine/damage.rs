@@ -8,8 +8,9 @@ use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
 use crate::base::number;
 use crate::formula::Formula;
 use crate::query::{Frame, Happening};
+use crate::rules::Listens;
 use crate::rules::Occasion;
-use crate::state::{Among, Flag, InstanceFlag, InstanceKey, Owner, Slot, Spot, Tell};
+use crate::state::{Among, Flags, InstanceFlag, InstanceKey, Owner, Slot, Spot, Tell};
 
 /// Damage or healing as its caller describes it.
 pub(crate) struct Blow<'a> {
@@ -20,10 +21,10 @@ pub(crate) struct Blow<'a> {
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_happening(&mut self, happening: Happening) -> u32 {
-        self.work.happenings.push(happening);
-        self.work.happenings.len() as u32 - 1
+        self.command.happenings.push(happening);
+        self.command.happenings.len() as u32 - 1
     }
 
     /// Gives the happening that will have the result once the pools have changed.
@@ -32,7 +33,7 @@ impl Engine<'_> {
         let book = self.book;
         let kind = blow.kind.map(|kind| &book.damage_types[kind]);
         let (happening, frame) = self.begin_hit(slot, blow, from, true);
-        if self.state.flag(slot, Flag::Immune) {
+        if self.state.flag(slot, Flags::IMMUNE) {
             self.check_damage_immunity(slot, happening, from.source)?;
         }
         let vital = self.hit_pool(slot, kind.map_or(book.health, |kind| kind.vital))?;
@@ -42,9 +43,9 @@ impl Engine<'_> {
         if let Some(kind) = kind {
             amount = self.funnel_step(&kind.mitigation, amount, &frame, owner.key("mitigation"))?;
         }
-        let meets_shields = !book.rosters.shields.is_empty() && kind.is_none_or(|kind| kind.shields);
+        let meets_shields = self.state.listens(slot, Listens::SHIELD) && kind.is_none_or(|kind| kind.shields);
         let left = if meets_shields { self.absorb(slot, blow.kind, amount) } else { amount };
-        let result = &mut self.work.happenings[happening as usize].result;
+        let result = &mut self.command.happenings[happening as usize].result;
         (result.after_mitigation, result.absorbed) = (amount, amount - left);
         self.stage_move(slot, vital, Move::Hit(-left, happening), from.source);
         Ok(happening)
@@ -55,12 +56,12 @@ impl Engine<'_> {
         let (happening, frame) = self.begin_hit(slot, blow, from, false);
         let amount =
             self.funnel_step(&self.book.funnel.healing, blow.amount, &frame, Owner::Healing.key("formula"))?;
-        self.work.happenings[happening as usize].result.after_mitigation = amount;
+        self.command.happenings[happening as usize].result.after_mitigation = amount;
         self.stage_move(slot, vital, Move::Hit(amount, happening), from.source);
         Ok(happening)
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_hit(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame, is_damage: bool) -> (u32, Frame) {
         let target = self.state.reference(slot);
         let mut happening = Happening {
@@ -75,25 +76,26 @@ impl Engine<'_> {
         };
         if !blow.tags.is_empty() {
             happening.tags =
-                (self.work.cells.add(blow.tags.iter().map(|tag| tag.0.into())), blow.tags.len() as u32);
+                (self.command.cells.add(blow.tags.iter().map(|tag| tag.0.into())), blow.tags.len() as u32);
         }
         if !blow.params.is_empty() {
             let value = |&(param, default): &(ParamIx, f64)| {
                 blow.params.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
             };
-            happening.params = Some(self.work.cells.add_numbers(self.book.funnel.params.0.iter().map(value)));
+            happening.params =
+                Some(self.command.cells.add_numbers(self.book.funnel.params.0.iter().map(value)));
         }
         let happening = self.add_happening(happening);
         (happening, Frame { target, event: Some(happening), ..*from })
     }
 
-    #[inline]
+    #[inline(always)]
     fn hit_pool(&self, slot: Slot, vital: Option<VitalIx>) -> Result<VitalIx, Error> {
-        let vital = vital.ok_or_else(|| Error::text(ErrorKind::NoVital, "no vital has the health role"))?;
+        let vital = vital.ok_or_else(|| Error::fixed(ErrorKind::NoVital, "no vital has the health role"))?;
         self.reader().check_pool(slot, vital).map(|()| vital)
     }
 
-    #[inline]
+    #[inline(always)]
     fn funnel_step(
         &mut self,
         formula: &Option<Formula>,
@@ -107,11 +109,13 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn check_damage_immunity(&mut self, slot: Slot, index: u32, source: EntityRef) -> Result<(), Error> {
-        let (book, happening) = (self.book, self.work.happenings[index as usize]);
+        let (book, happening) = (self.book, self.command.happenings[index as usize]);
         // Immunity to a status leaves one that is already there its pulses, so only `Damage.` tags are inherited.
         let inherited = happening.inherited_tags(book).filter(|&tag| book.is_under(tag, book.builtin.damage));
-        let tags =
-            happening.own_tags(book, &self.work.cells.0).chain(inherited).flat_map(|tag| book.lineage(tag));
+        let tags = happening
+            .own_tags(book, &self.command.cells.0)
+            .chain(inherited)
+            .flat_map(|tag| book.lineage(tag));
         let Some(immunity) = self.reader().immunity(slot, tags.filter_map(|tag| book.tags[tag].immunity))
         else {
             return Ok(());
@@ -133,10 +137,10 @@ impl Engine<'_> {
     fn absorb(&mut self, slot: Slot, kind: Option<DamageTypeIx>, mut amount: f64) -> f64 {
         let book = self.book;
         // A shield from earlier in this transaction has not been reviewed yet.
-        if let Some(touch) = self.work.touches.find(self.state, slot) {
-            let mut shields = Among::new(&book.rosters.shields);
+        if let Some(touch) = self.transaction.touches.find(self.state, slot) {
+            let mut shields = Among::new(book.rosters.listeners(Listens::SHIELD));
             while let Some(effect) = shields.next_effect(self.state, slot) {
-                if self.work.touches[touch].find_effect(effect).is_ok() {
+                if self.transaction.touches[touch].find_effect(effect).is_ok() {
                     self.decide_which_count(slot, effect, self.state.positions(slot, effect), false);
                 }
             }
@@ -159,47 +163,46 @@ impl Engine<'_> {
 
     /// The shield that is spent next, and which of its cells has the amount.
     fn next_shield(&self, slot: Slot, kind: Option<DamageTypeIx>) -> Option<(InstanceKey, usize)> {
-        let candidates = self.state.among(slot, &self.book.rosters.shields).filter_map(|reference| {
-            let (effect, instance) =
-                (&self.book.effects[reference.effect], self.state.instance(reference.at));
-            let (absorb, offset) = effect.absorb.as_ref().zip(effect.layout.shield)?;
-            let takes_type = absorb.types.is_empty() || kind.is_some_and(|kind| absorb.types.contains(&kind));
-            let is_spent = instance.hold().is_some() && self.state.shield(effect, instance) == 0.0;
-            let key = InstanceKey { slot, at: reference.at, serial: instance.serial };
-            (takes_type && !is_spent && instance.is(InstanceFlag::Counts)).then_some((
-                std::cmp::Reverse(absorb.priority),
-                key,
-                offset,
-            ))
-        });
+        let candidates =
+            self.state.among(slot, self.book.rosters.listeners(Listens::SHIELD)).filter_map(|reference| {
+                let (effect, instance) =
+                    (&self.book.effects[reference.effect], self.state.instance(reference.at));
+                let (absorb, offset) = effect.absorb.as_ref().zip(effect.layout.shield)?;
+                let takes_type =
+                    absorb.types.is_empty() || kind.is_some_and(|kind| absorb.types.contains(&kind));
+                let is_spent = instance.hold().is_some() && self.state.shield(effect, instance) == 0.0;
+                let key = InstanceKey { slot, at: reference.at, serial: instance.serial };
+                (takes_type && !is_spent && instance.is(InstanceFlag::Counts)).then_some((
+                    std::cmp::Reverse(absorb.priority),
+                    key,
+                    offset,
+                ))
+            });
         candidates.min().map(|(_, key, offset)| (key, offset))
     }
 
     /// Completes a hit's result, now that its pool has taken `dealt` of what was `offered`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
         let (book, source) = (self.book, self.handle(by));
-        let happening = &mut self.work.happenings[index as usize];
+        let happening = &mut self.command.happenings[index as usize];
         happening.result.dealt = dealt;
         happening.result.overkill = if number::at_most(offered, dealt) { 0.0 } else { offered - dealt };
         let Happening { result, target, kind, is_damage, effect, ability, .. } = *happening;
         let (effect, ability) =
             (effect.map(|effect| book.id(effect)), ability.map(|ability| book.id(ability)));
         if is_damage {
-            self.record(
-                slot,
-                Detail::Damaged {
-                    damage_type: kind.map(|kind| book.id(kind)),
-                    result,
-                    source,
-                    effect,
-                    ability,
-                },
-            );
+            self.record_in_place(slot, || Detail::Damaged {
+                damage_type: kind.map(|kind| book.id(kind)),
+                result,
+                source,
+                effect,
+                ability,
+            });
             self.raise(target, Occasion::Damaged, by, Some(index));
             self.raise(by, Occasion::DealtDamage, target, Some(index));
         } else {
-            self.record(slot, Detail::Healed { result, source, effect, ability });
+            self.record_in_place(slot, || Detail::Healed { result, source, effect, ability });
             self.raise(target, Occasion::Healed, by, Some(index));
         }
     }

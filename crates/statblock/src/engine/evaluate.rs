@@ -1,6 +1,7 @@
 //! Evaluating formulas inside a transaction, with its dice.
 
 use super::Engine;
+use super::RunMode;
 use crate::base::error::Error;
 use crate::base::random::Dice;
 use crate::base::time::{self, NEVER, Nanos};
@@ -11,13 +12,13 @@ use crate::state::{InstanceKey, Owner, Spot};
 
 impl Engine<'_> {
     /// A finite number, or the failure that names `spot`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<f64, Error> {
         self.number_of(formula, frame, 0.0, spot)
     }
 
     /// As [`Self::number`], with the running `amount` or `input`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number_of(
         &mut self,
         formula: &Formula,
@@ -27,18 +28,13 @@ impl Engine<'_> {
     ) -> Result<f64, Error> {
         let value = match formula.as_constant() {
             Some(value) => value,
-            None if formula.rolls => self.with_dice(spot, |engine, dice| {
-                let mut env = FrameEnv { dice: *dice, ..engine.env(frame, input) };
-                let value = formula.evaluate(&mut env);
-                *dice = env.dice;
-                value
-            }),
-            None => formula.evaluate(&mut self.env(frame, input)),
+            None if formula.rolls => self.evaluate_with_dice(formula, frame, input, spot),
+            None => self.evaluate(formula, frame, input),
         };
         spot.check(self.book, value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn optional(
         &mut self,
         formula: &Option<Formula>,
@@ -49,7 +45,7 @@ impl Engine<'_> {
     }
 
     /// Only a written `inf` is endless; a formula that overflows has failed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn seconds(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<Nanos, Error> {
         match formula.as_constant() {
             Some(f64::INFINITY) => Ok(NEVER),
@@ -58,7 +54,7 @@ impl Engine<'_> {
     }
 
     /// Whether an `if` holds and then a `chance` comes up; either may be absent.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn passes(
         &mut self,
         condition: &Option<Formula>,
@@ -71,16 +67,20 @@ impl Engine<'_> {
             return Ok(false);
         }
         let chance = self.optional(chance, frame, spot)?;
-        Ok(chance.is_none_or(|chance| self.with_dice(spot, |_, dice| dice.happens(chance))))
+        Ok(chance.is_none_or(|chance| self.happens(chance, spot)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn env<'e>(&'e self, frame: &'e Frame, input: f64) -> FrameEnv<'e> {
-        FrameEnv { happenings: &self.work.happenings, input, ..self.reader().env(frame, &self.work.cells.0) }
+        FrameEnv {
+            happenings: &self.command.happenings,
+            input,
+            ..self.reader().env(frame, &self.command.cells.0)
+        }
     }
 
     /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn viewed(&self, frame: &Frame, live: bool) -> Frame {
         let Some(captured) = frame.captured.filter(|_| live) else { return *frame };
         let is_gone = self.state.find(frame.party(captured.who)).is_none();
@@ -88,28 +88,53 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn with_dice<T>(&mut self, spot: Spot, draw: impl FnOnce(&Self, &mut Dice) -> T) -> T {
-        let generator = self.work.chances.is_none().then_some(self.state.globals.generator);
-        let mut dice = Dice { generator, drew: false };
-        let result = draw(self, &mut dice);
+    fn evaluate(&self, formula: &Formula, frame: &Frame, input: f64) -> f64 {
+        formula.evaluate(&mut self.env(frame, input))
+    }
+
+    #[inline(never)]
+    fn evaluate_with_dice(&mut self, formula: &Formula, frame: &Frame, input: f64, spot: Spot) -> f64 {
+        let mut env = FrameEnv { dice: self.take_dice(), ..self.env(frame, input) };
+        let value = formula.evaluate(&mut env);
+        self.return_dice(env.dice, spot);
+        value
+    }
+
+    #[inline(never)]
+    fn happens(&mut self, chance: f64, spot: Spot) -> bool {
+        let mut dice = self.take_dice();
+        let happens = dice.happens(chance);
+        self.return_dice(dice, spot);
+        happens
+    }
+
+    #[inline(always)]
+    fn take_dice(&self) -> Dice {
+        Dice {
+            generator: matches!(self.mode, RunMode::Live).then_some(self.state.globals.generator),
+            drew: false,
+        }
+    }
+
+    #[inline(always)]
+    fn return_dice(&mut self, dice: Dice, spot: Spot) {
         if let Some(generator) = dice.generator {
             self.state.globals.generator = generator;
-        } else if let Some(chances) = self.work.chances.as_mut().filter(|_| dice.drew) {
-            chances.push(spot.place(self.book));
+        } else if dice.drew && matches!(self.mode, RunMode::Preview { .. }) {
+            self.command.chances.push(spot.place(self.book));
         }
-        result
     }
 }
 
 impl Engine<'_> {
     /// The frame for an instance's later formulas, over a copy of its cells.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn instance_frame(&mut self, key: InstanceKey) -> Frame {
         let instance = self.state.instance(key.at);
         let (owner, effect) = (Owner::Effect(instance.effect), &self.book.effects[instance.effect]);
-        let (layout, start) = (&effect.layout, self.work.cells.end());
+        let (layout, start) = (&effect.layout, self.command.cells.end());
         if layout.len > 0 {
-            self.work.cells.0.extend_from_slice(self.state.cells(effect, instance));
+            self.command.cells.0.extend_from_slice(self.state.cells(effect, instance));
         }
         let place = |offset: usize| start + offset as u32;
         let captured = Captured {

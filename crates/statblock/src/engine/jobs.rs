@@ -1,5 +1,6 @@
 //! Follow-ups: what a transaction sets off, each to run as a transaction of its own.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
@@ -43,11 +44,12 @@ pub(crate) struct Cause {
 }
 
 pub(crate) enum Task {
-    Actions(Routine, Frame),
+    /// The frame is a position in the command's frames, here and below.
+    Actions(Routine, u32),
     /// `for_each` is set when an ability ran it for each of several targets.
     Then {
         actions: Arc<[Action]>,
-        frame: Frame,
+        frame: u32,
         for_each: bool,
     },
     Trigger {
@@ -91,41 +93,54 @@ impl Engine<'_> {
         self.follow_up_at(slot, rank, (0, 0), task);
     }
 
-    /// Within its rank it runs in the order of `place`, and then in the order of the calls.
-    pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
-        let is_triggered = self.work.cause.is_triggered || matches!(task, Task::Trigger { .. });
-        let cause = Cause { depth: self.work.cause.depth + 1, is_triggered, is_over: false };
-        let order = (rank, place.0, place.1, self.work.follow_ups.len() as u32);
-        self.work.follow_ups.push(Job { slot, task, order, cause });
+    /// Keeps a frame until the command ends, for a follow-up.
+    pub(crate) fn keep_frame(&mut self, frame: Frame) -> u32 {
+        self.command.frames.push(frame);
+        self.command.frames.len() as u32 - 1
     }
 
+    pub(crate) fn follow_up_with(&mut self, slot: Slot, rank: Rank, routine: Routine, frame: Frame) {
+        let frame = self.keep_frame(frame);
+        self.follow_up(slot, rank, Task::Actions(routine, frame));
+    }
+
+    /// Within its rank it runs in the order of `place`, and then in the order of the calls.
+    pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
+        let is_triggered = self.command.cause.is_triggered || matches!(task, Task::Trigger { .. });
+        let cause = Cause { depth: self.command.cause.depth + 1, is_triggered, is_over: false };
+        let order = (rank, place.0, place.1, self.transaction.follow_ups.len() as u32);
+        self.transaction.follow_ups.push(Job { slot, task, order, cause });
+    }
+
+    #[inline(never)]
     pub(super) fn queue_follow_ups(&mut self, first_happening: usize) {
-        self.gather_triggers();
-        let work = &mut *self.work;
-        for job in &mut work.follow_ups {
-            if let Task::Then { frame, for_each, .. } = &mut job.task {
-                let mut hits = (first_happening..work.happenings.len()).rev().filter(|&position| {
-                    let happening = &work.happenings[position];
-                    happening.is_damage && (!*for_each || happening.target == frame.target)
+        let follow_ups = &mut self.transaction.follow_ups;
+        for job in &*follow_ups {
+            if let Task::Then { frame, for_each, .. } = job.task {
+                let frame = &mut self.command.frames[frame as usize];
+                let happenings = &self.command.happenings[first_happening..];
+                let last_hit = happenings.iter().rposition(|happening| {
+                    happening.is_damage && (!for_each || happening.target == frame.target)
                 });
-                frame.event = hits.next().map(|position| position as u32).or(frame.event);
+                frame.event = last_hit.map(|position| (first_happening + position) as u32).or(frame.event);
             }
         }
-        work.follow_ups.sort_unstable_by(|a, b| b.order.cmp(&a.order));
-        work.jobs.append(&mut work.follow_ups);
+        follow_ups.sort_unstable_by_key(|job| Reverse(job.order));
+        self.command.jobs.append(follow_ups);
     }
 
     /// Runs the follow-ups of a command or a timer, and then forgets all that they could refer to.
     #[inline(always)]
     pub(crate) fn finish_command(&mut self) {
-        if !self.work.jobs.is_empty() {
+        if !self.command.jobs.is_empty() {
             self.run_jobs();
         }
-        if !self.work.retries.is_empty() {
+        if !self.command.retries.is_empty() {
             self.run_retries();
         }
-        self.work.cells.0.clear();
-        self.work.happenings.clear();
+        self.command.cells.0.clear();
+        self.command.happenings.clear();
+        self.command.frames.clear();
         self.tidy_up();
     }
 
@@ -138,33 +153,35 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn run_jobs(&mut self) {
-        let mut allowed = limits::FOLLOW_UPS + limits::CHAIN_DEPTH as usize * self.work.jobs.len();
+        let mut allowed = limits::FOLLOW_UPS + limits::CHAIN_DEPTH as usize * self.command.jobs.len();
         let mut is_reported = false;
-        while let Some(job) = self.work.jobs.pop() {
+        while let Some(job) = self.command.jobs.pop() {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
             // These two end something that has begun, so leaving them out would leave the entity stuck.
             if !is_over || matches!(job.task, Task::Succumb(_) | Task::Finish(_)) {
-                self.work.cause = Cause { is_over, ..job.cause };
-                let effort = self.work.effort;
+                self.command.cause = Cause { is_over, ..job.cause };
+                let effort = self.command.effort;
                 self.run_job(job.slot, job.task);
                 allowed = allowed
-                    .saturating_sub(((self.work.effort - effort) / limits::EFFORT_PER_FOLLOW_UP) as usize);
+                    .saturating_sub(((self.command.effort - effort) / limits::EFFORT_PER_FOLLOW_UP) as usize);
             } else if !std::mem::replace(&mut is_reported, true) {
                 self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
             }
         }
-        self.work.cause = Cause::default();
+        self.command.cause = Cause::default();
     }
 
     fn run_job(&mut self, slot: Slot, task: Task) {
         match task {
             Task::Actions(routine, frame) => {
+                let frame = self.command.frames[frame as usize];
                 let (key, actions) = routine.actions(self.book);
                 let targets: SmallVec<[EntityRef; 8]> = match routine {
                     Routine::Cancel { targets: (start, count), .. } => self
-                        .work
+                        .command
                         .cells
                         .slice(start, count as usize)
                         .iter()
@@ -178,6 +195,7 @@ impl Engine<'_> {
                 });
             }
             Task::Then { actions, frame, .. } => {
+                let frame = self.command.frames[frame as usize];
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
                     engine.run_actions(&actions, &frame, "then")
                 });
@@ -188,15 +206,10 @@ impl Engine<'_> {
                 });
             }
             Task::Pulse(instance) => self.pulse(instance),
-            Task::Succumb(emptied) => {
-                self.transact_or_report(slot, OnFault::Report, |engine| {
-                    engine.succumb(emptied);
-                    Ok(())
-                });
-            }
+            Task::Succumb(emptied) => self.transact_surely(|engine| engine.succumb(emptied)),
             Task::Activate(ability) => {
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.activate(slot, ability, &[], None).map(drop)
+                    engine.activate(slot, ability, &[engine.state.reference(slot)], None, None).map(drop)
                 });
             }
             Task::Finish(ability) => self.finish_ability(slot, ability),

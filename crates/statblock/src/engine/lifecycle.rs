@@ -7,7 +7,9 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{CueIx, KitId};
 use crate::base::limits;
 use crate::query::Frame;
+use crate::query::Reader;
 use crate::rules::MarkKind;
+use crate::state::InstanceKey;
 use crate::state::{HoldKind, Owner, Slot};
 
 impl Engine<'_> {
@@ -30,7 +32,7 @@ impl Engine<'_> {
         let birth = self.state.next_serial()?;
         self.state.set_birth(slot, birth);
         let touch = self.touch(slot);
-        self.work.touches[touch].is_spawning = true;
+        self.transaction.touches[touch].is_spawning = true;
         let index = kit.map(|kit| self.reader().index(kit.what)).transpose()?;
         self.state.set_kit(slot, index);
         self.fit_pools_to_kit(touch);
@@ -55,8 +57,19 @@ impl Engine<'_> {
 
     pub(super) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
-        let followers = self.take_followers(slot);
-        followers.iter().for_each(|&follower| self.remember_source(slot, follower));
+        self.with_followers(slot, |engine, followers| {
+            for &follower in &*followers {
+                engine.remember_source(slot, follower);
+            }
+            engine.discard(slot);
+            engine.end_bound_to(entity.reference(), followers);
+        });
+        Ok(())
+    }
+
+    /// Frees an entity with all that is on it, and releases its abilities' holds on others.
+    fn discard(&mut self, slot: Slot) {
+        let user = self.state.reference(slot);
         self.discard_instances(slot);
         self.discard_holds(slot);
         let aimed = self.discard_running(slot);
@@ -66,29 +79,25 @@ impl Engine<'_> {
         }
         self.state.free(slot);
         for (kind, target) in aimed {
-            if let Some(slot) = self.state.find(target) {
-                self.transact_or_report(slot, OnFault::Report, |engine| {
-                    engine.release_ability_hold(kind, entity.reference(), target);
-                    Ok(())
-                });
+            if self.state.find(target).is_some() {
+                self.transact_surely(|engine| engine.release_ability_hold(kind, user, target));
                 self.finish_command();
             }
         }
-        // One transaction each keeps the scratch space small, however many there are.
-        for &follower in &followers {
-            let is_bound = |instance: &crate::state::Instance| {
-                instance.source == entity.reference()
-                    && self.book.effects[instance.effect].is_bound_to_source()
-            };
-            if self.state.live_instance(follower).is_some_and(is_bound) {
-                self.transact_or_report(follower.slot, OnFault::Report, |engine| {
-                    engine.end_instance(follower, RemovalCause::Despawned);
-                    Ok(())
-                });
+    }
+
+    /// One transaction each keeps the scratch space small, however many there are.
+    fn end_bound_to(&mut self, source: EntityRef, followers: &[InstanceKey]) {
+        let is_bound = |reader: Reader<'_>, key| {
+            reader.state.live_instance(key).is_some_and(|instance| {
+                instance.source == source && reader.book.effects[instance.effect].is_bound_to_source()
+            })
+        };
+        for &follower in followers {
+            if is_bound(self.reader(), follower) {
+                self.end_without_actions(follower, RemovalCause::Despawned, is_bound);
                 self.finish_command();
             }
         }
-        self.work.keys = followers;
-        Ok(())
     }
 }

@@ -7,7 +7,7 @@
 use super::{Engine, OnFault};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits;
-use crate::state::{Flag, InstanceRef, Pool, PoolFlag, Slot, TouchIx};
+use crate::state::{Flags, InstanceRef, Pool, PoolFlag, Slot, TouchIx};
 
 /// How much to try again. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,28 +24,28 @@ impl Engine<'_> {
     /// Call when a transaction has settled an entity.
     #[inline]
     pub(super) fn note_cut_off(&mut self, touch: TouchIx) {
-        let touch = &self.work.touches[touch];
+        let touch = &self.transaction.touches[touch];
         let slot = touch.slot;
-        if self.state.flag(slot, Flag::Unsettled) {
+        if self.state.flag(slot, Flags::UNSETTLED) {
             // A pool's turn at a band must not restart a resting pool, whose turn would restart the first.
-            let is_turning = self.work.turn.is_some_and(|turn| turn.has_turned_pool);
-            self.work.retries.push((slot, if is_turning { Retry::Effects } else { Retry::Bands }));
+            let is_turning = self.command.has_turned_pool;
+            self.command.retries.push((slot, if is_turning { Retry::Effects } else { Retry::Bands }));
         } else if touch.is_cut_off || touch.has_rested_pool {
-            self.state.set_flag(slot, Flag::Unsettled, self.reader().is_unsettled(slot));
+            self.state.set_flag(slot, Flags::UNSETTLED, self.reader().is_unsettled(slot));
         }
     }
 
     /// Runs the tries that the command has earned. What those set off earns none, so that this ends.
     #[cold]
     pub(super) fn run_retries(&mut self) {
-        self.work.retries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
-        self.work.retries.dedup_by_key(|&mut (slot, _)| slot);
-        for position in 0..self.work.retries.len() {
-            let (slot, retry) = self.work.retries[position];
+        self.command.retries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        self.command.retries.dedup_by_key(|&mut (slot, _)| slot);
+        for position in 0..self.command.retries.len() {
+            let (slot, retry) = self.command.retries[position];
             self.retry(slot, retry);
         }
         self.run_jobs();
-        self.work.retries.clear();
+        self.command.retries.clear();
     }
 
     fn retry(&mut self, slot: Slot, retry: Retry) {
@@ -55,7 +55,7 @@ impl Engine<'_> {
                     engine.touch_effect(slot, engine.state.list::<InstanceRef>(slot)[position].effect);
                 }
                 engine.queue_cross_affects(slot);
-                engine.work.touches[touch].has_stale_live = true;
+                engine.transaction.touches[touch].has_stale_live = true;
             });
         }
         for position in 0..self.state.list::<Pool>(slot).len() {
@@ -64,24 +64,26 @@ impl Engine<'_> {
                 && !pool.is(PoolFlag::Tagged)
                 && !self.book.vitals[pool.vital].bands.is_empty();
             if (retry == Retry::Bands || !rests_at_band) && self.reader().is_out_of_line(slot, &pool) {
-                self.try_to_settle(slot, |engine, touch| engine.work.touches[touch].stale_vital(pool.vital));
+                self.try_to_settle(slot, |engine, touch| {
+                    engine.transaction.touches[touch].stale_vital(pool.vital)
+                });
             }
         }
-        self.state.set_flag(slot, Flag::Unsettled, self.reader().is_unsettled(slot));
+        self.state.set_flag(slot, Flags::UNSETTLED, self.reader().is_unsettled(slot));
     }
 
     /// Settles what `restart` queues, in a transaction that is taken back if it has to be cut off.
     fn try_to_settle(&mut self, slot: Slot, restart: impl FnOnce(&mut Self, TouchIx)) {
         self.transact_or_report(slot, OnFault::Report, |engine| {
-            engine.work.is_staging = false;
+            engine.transaction.is_staging = false;
             let touch = engine.touch(slot);
             restart(engine, touch);
-            while !engine.work.touches.are_settled() {
+            while !engine.transaction.touches.are_settled() {
                 engine.settle(OnFault::Report)?;
             }
-            let touch = &engine.work.touches[touch];
+            let touch = &engine.transaction.touches[touch];
             if touch.is_cut_off || touch.has_rested_pool {
-                engine.work.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+                engine.command.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
                 return Err(Error::plain(ErrorKind::Denied));
             }
             Ok(())

@@ -3,8 +3,9 @@
 use super::Engine;
 use crate::api::{Detail, RemovalCause};
 use crate::base::ids::{CueIx, TagIx};
+use crate::base::sorted;
 use crate::rules::{Mark, MarkKind};
-use crate::state::{Among, Deferred, Flag, Slot, Tell, TouchIx, TouchedMark};
+use crate::state::{Among, Deferred, Flags, Slot, Tell, TouchIx, TouchedMark};
 
 impl Engine<'_> {
     #[inline]
@@ -15,7 +16,15 @@ impl Engine<'_> {
         add: bool,
         by: Tell,
     ) {
-        marks.into_iter().for_each(|mark| self.defer(slot, Deferred::Mark { mark, add, by }));
+        let mut marks = marks.into_iter().peekable();
+        if marks.peek().is_some() {
+            let touch = self.touch(slot);
+            self.transaction.touches[touch].deferred.extend(marks.map(|mark| Deferred::Mark {
+                mark,
+                add,
+                by,
+            }));
+        }
     }
 
     pub(crate) fn add_loose_tag(&mut self, slot: Slot, tag: TagIx) {
@@ -32,38 +41,44 @@ impl Engine<'_> {
 
     pub(crate) fn change_mark(&mut self, index: TouchIx, mark: Mark, add: bool, by: Tell) {
         let book = self.book;
-        let slot = self.work.touches[index].slot;
+        let slot = self.transaction.touches[index].slot;
         let before = self.state.change_count(slot, mark, add);
         let (kind, tag) = (mark.kind(), TagIx(mark.index()));
-        let touch = &mut self.work.touches[index];
+        let touch = &mut self.transaction.touches[index];
         // A cross-affect ignores quiet counts, so any count can be the one that starts or ends it.
-        if matches!(kind, MarkKind::Tag | MarkKind::Quiet) && book.cross_affects.len() > 0 {
+        let is_watched = matches!(kind, MarkKind::Tag | MarkKind::Quiet) && book.rosters.is_watched[tag];
+        if is_watched && book.cross_affects.len() > 0 {
             let cross_affects = book.lineage(tag).flat_map(|tag| &book.tags[tag].cross_affects);
             touch.cross_affects_to_review.extend(cross_affects);
         }
         if before != u32::from(!add) || kind == MarkKind::Quiet {
             return;
         }
-        match touch.marks.binary_search_by_key(&mark, |touched| touched.mark) {
-            Ok(position) => touch.marks[position].by = by,
+        match sorted::search(&touch.marks, mark, |touched| touched.mark) {
+            Ok(position) => {
+                touch.marks[position].is_held = add;
+                touch.marks[position].by = by;
+            }
             Err(position) => {
-                touch.marks.insert(position, TouchedMark { mark, was_held: !add, is_noticed: false, by })
+                let touched = TouchedMark { mark, was_held: !add, is_held: add, is_noticed: false, by };
+                sorted::insert(&mut touch.marks, position, touched);
             }
         }
         touch.has_new_marks = true;
-        if kind == MarkKind::Tag {
+        if is_watched {
             self.tag_flipped(index, tag);
         }
     }
 
+    #[inline(never)]
     fn tag_flipped(&mut self, index: TouchIx, flipped: TagIx) {
         let book = self.book;
-        let slot = self.work.touches[index].slot;
+        let slot = self.transaction.touches[index].slot;
         if let Some(immune) = book.rosters.immune.filter(|&immune| book.is_under(flipped, immune)) {
-            self.state.set_flag(slot, Flag::Immune, self.reader().has(slot, immune));
+            self.state.set_flag(slot, Flags::IMMUNE, self.reader().has(slot, immune));
         }
         for tag in book.lineage(flipped).map(|tag| &book.tags[tag]) {
-            self.work.touches[index].tell(book, &tag.followers);
+            self.transaction.touches[index].tell(book, &tag.followers);
             let mut conditional = Among::new(&tag.conditions);
             while let Some(effect) = conditional.next_effect(self.state, slot) {
                 self.touch_effect(slot, effect);
@@ -74,17 +89,15 @@ impl Engine<'_> {
     /// Ends what the marks of this transaction end: effects that a new tag removes, and running abilities.
     pub(crate) fn notice_marks(&mut self, index: TouchIx) {
         let book = self.book;
-        let slot = self.work.touches[index].slot;
-        for position in 0..self.work.touches[index].marks.len() {
-            let touched = &mut self.work.touches[index].marks[position];
-            let is_gained = !touched.was_held
-                && touched.mark.kind() == MarkKind::Tag
-                && self.state.count(slot, touched.mark) > 0;
+        let slot = self.transaction.touches[index].slot;
+        for position in 0..self.transaction.touches[index].marks.len() {
+            let touched = &mut self.transaction.touches[index].marks[position];
+            let is_gained = !touched.was_held && touched.is_held && touched.mark.is(MarkKind::Tag);
             if !is_gained || std::mem::replace(&mut touched.is_noticed, true) {
                 continue;
             }
             let gained = TagIx(touched.mark.index());
-            for tag in book.lineage(gained) {
+            for tag in book.lineage(gained).take_while(|&tag| book.rosters.is_watched[tag]) {
                 let mut removed = Among::new(&book.tags[tag].removes);
                 while let Some(effect) = removed.next_effect(self.state, slot) {
                     self.end_unheld(slot, effect, RemovalCause::Removed);
@@ -96,10 +109,11 @@ impl Engine<'_> {
     }
 
     pub(crate) fn report_marks(&mut self, index: TouchIx) {
-        let slot = self.work.touches[index].slot;
-        for position in 0..self.work.touches[index].marks.len() {
-            let TouchedMark { mark, was_held, by, .. } = self.work.touches[index].marks[position];
-            if was_held != (self.state.count(slot, mark) > 0) {
+        let slot = self.transaction.touches[index].slot;
+        for position in 0..self.transaction.touches[index].marks.len() {
+            let TouchedMark { mark, was_held, is_held, by, .. } =
+                self.transaction.touches[index].marks[position];
+            if was_held != is_held {
                 let starts_cue = !was_held && mark.kind() == MarkKind::Cue;
                 let by = if starts_cue { self.reader().behind_cue(slot, CueIx(mark.index())) } else { by };
                 self.report_mark(slot, mark, !was_held, by);
@@ -107,14 +121,19 @@ impl Engine<'_> {
         }
     }
 
-    pub(crate) fn report_mark(&mut self, slot: Slot, mark: Mark, is_gained: bool, by: Tell) {
+    #[inline(always)]
+    fn report_mark(&mut self, slot: Slot, mark: Mark, is_gained: bool, by: Tell) {
         let (tag, cue) = (self.book.id(TagIx(mark.index())), self.book.id(CueIx(mark.index())));
         let (source, magnitude) = (self.handle(by.source), by.magnitude);
         match (mark.kind(), is_gained) {
-            (MarkKind::Tag, true) => self.record(slot, Detail::TagGained { tag }),
-            (MarkKind::Tag, false) => self.record(slot, Detail::TagLost { tag }),
-            (MarkKind::Cue, true) => self.record(slot, Detail::CueStarted { cue, source, magnitude }),
-            (MarkKind::Cue, false) => self.record(slot, Detail::CueStopped { cue, source, magnitude }),
+            (MarkKind::Tag, true) => self.record_in_place(slot, || Detail::TagGained { tag }),
+            (MarkKind::Tag, false) => self.record_in_place(slot, || Detail::TagLost { tag }),
+            (MarkKind::Cue, true) => {
+                self.record_in_place(slot, || Detail::CueStarted { cue, source, magnitude })
+            }
+            (MarkKind::Cue, false) => {
+                self.record_in_place(slot, || Detail::CueStopped { cue, source, magnitude })
+            }
             _ => {}
         }
     }

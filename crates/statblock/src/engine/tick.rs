@@ -1,40 +1,46 @@
 //! Named clocks, which move only when the host ticks them.
 
-use super::{Engine, RunningTurn};
+use super::Engine;
 use crate::base::error::Error;
 use crate::base::handle::Entity;
 use crate::base::ids::ClockId;
 use crate::rules::Clock;
+use crate::state::{InstanceKey, RunningTimer};
 use crate::state::{Phase, Timer, Turn};
 
 impl Engine<'_> {
     pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {
-        let (slot, clock) = (self.reader().slot(entity)?, Clock::Named(self.reader().index(clock)?));
-        let instances = self.tick_instances(slot, clock);
-        self.tick_cooldowns(slot, clock);
+        let slot = self.reader().slot(entity)?;
+        let clock = Clock::Named(self.reader().index(clock)?);
+        self.with_followers(slot, |engine, instances| {
+            engine.tick_instances(slot, clock, instances);
+            engine.tick_cooldowns(slot, clock);
+            engine.run_ticked(instances);
+        });
+        self.return_ticked_charges(slot, clock);
+        Ok(())
+    }
+
+    fn run_ticked(&mut self, instances: &[InstanceKey]) {
         // Each pass runs what is due first, so several pulses in one tick come in the order of their times.
-        while let Some(first) = instances
-            .iter()
-            .filter_map(|&instance| self.reader().due_on_tick(instance))
-            .map(|due| due.0)
-            .min()
+        while let Some((time, _)) =
+            instances.iter().filter_map(|&instance| self.reader().due_on_tick(instance)).min()
         {
             for phase in [Phase::Pulse, Phase::Expiry] {
-                for &instance in &instances {
-                    if self.reader().due_on_tick(instance) == Some((first, phase)) {
+                for &instance in instances {
+                    if self.reader().due_on_tick(instance) == Some((time, phase)) {
                         let turn = Turn::new(phase, instance.serial);
-                        self.work.turn =
-                            Some(RunningTurn { turn, in_tick: Some(first), has_turned_pool: false });
-                        self.fire(Timer { time: first, turn, slot: instance.slot, subject: instance.at });
+                        let timer = Timer { time, turn, slot: instance.slot, subject: instance.at };
+                        self.state.running_timer = Some(RunningTimer { timer, is_tick: true });
+                        self.fire(timer);
                         self.finish_command();
                     }
                 }
             }
         }
-        self.work.turn = None;
-        instances.iter().for_each(|&instance| self.skip_missed_pulses(instance));
-        self.work.keys = instances;
-        self.return_ticked_charges(slot, clock);
-        Ok(())
+        self.state.running_timer = None;
+        for &instance in instances {
+            self.skip_missed_pulses(instance);
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::Engine;
 use crate::base::error::{Error, non_negative};
 use crate::base::handle::Entity;
 use crate::base::limits;
-use crate::base::time::{self, Nanos, Pace, SECOND};
+use crate::base::time::{self, Pace, SECOND};
 use crate::rules::Clock;
 use crate::state::{Note, Slot};
 
@@ -29,16 +29,6 @@ impl Engine<'_> {
         }
     }
 
-    /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
-    pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
-        let now = self.state.now();
-        match self.state.pace(slot).filter(|_| clock == Clock::Own) {
-            Some(pace) if pace.world < now => pace.own_at(now - 1) + 1,
-            Some(pace) => pace.first_due,
-            None => self.state.clock_now(slot, clock),
-        }
-    }
-
     pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
         let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
         let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));
@@ -46,8 +36,8 @@ impl Engine<'_> {
             != self.state.pace(slot).map_or((SECOND, SECOND), |pace| (pace.rate, pace.host_rate))
         {
             let mut pace = Pace::new(self.state.now(), self.state.own_now(slot), rate, host_rate);
-            if self.work.turn.is_some_and(|turn| turn.in_tick.is_none()) {
-                pace.first_due = self.first_of_instant(slot, Clock::Own);
+            if self.state.running_timer.is_some_and(|running| !running.is_tick) {
+                pace.first_due = self.state.first_of_instant(slot, Clock::Own);
             }
             self.state.set_note(slot, Note::Pace(pace));
             self.set_all_timers(slot);

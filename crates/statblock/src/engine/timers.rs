@@ -1,7 +1,7 @@
 //! Setting timers, and telling which still hold.
 
 use super::Engine;
-use crate::base::ids::{AbilityIx, CooldownIx, VitalIx};
+use crate::base::ids::{AbilityIx, VitalIx};
 use crate::state::{InstanceKey, InstanceRef, Note, Phase, Pool, Run, Slot, Timer};
 
 impl Engine<'_> {
@@ -16,7 +16,6 @@ impl Engine<'_> {
             // A refused spawn takes its slot back, and may leave a timer behind.
             _ if slot.0 >= self.state.slot_count() => None,
             Phase::Vital => reader.pool_timer(slot, VitalIx(subject as u16)),
-            Phase::Charge => reader.charge_timer(slot, CooldownIx(subject as u16)),
             Phase::AbilityEnd => reader.running_timer(slot, AbilityIx(subject as u16)),
         };
         current.as_ref() == Some(timer)
@@ -41,6 +40,20 @@ impl Engine<'_> {
         self.state.timers = timers;
     }
 
+    /// Lets an entity that a load or a server has placed run on by itself. Call it once all entities are in place.
+    pub(crate) fn start_entity(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let key = self.state.key_at(slot, position);
+            let instance = self.state.instance(key.at);
+            if self.book.effects[instance.effect].layout.tied_to_source
+                && self.state.find_local(instance.source).is_some()
+            {
+                self.follow_source(key);
+            }
+        }
+        self.set_all_timers(slot);
+    }
+
     /// Sets a timer for everything on the entity that is waiting for its time.
     pub(crate) fn set_all_timers(&mut self, slot: Slot) {
         for position in 0..self.state.list::<Pool>(slot).len() {
@@ -52,11 +65,9 @@ impl Engine<'_> {
             self.set_timer(self.reader().instance_timer(instance));
         }
         for position in 0..self.state.list::<Note>(slot).len() {
-            self.set_timer(match self.state.list::<Note>(slot)[position] {
-                Note::Cooldown(cooldown) => self.reader().charge_timer(slot, cooldown.key),
-                Note::Running(running) => self.reader().running_timer(slot, running.ability),
-                _ => None,
-            });
+            if let Note::Running(running) = self.state.list::<Note>(slot)[position] {
+                self.set_timer(self.reader().running_timer(slot, running.ability));
+            }
         }
     }
 }

@@ -1,49 +1,62 @@
-//! Scratch space for the running command. It is empty between commands, and keeps its capacity.
+//! What the engine keeps while it works. All of it is empty between commands, and keeps its capacity.
 
-use super::{Cause, Emptied, Job, PoolChange, Raised, Retry, Woken};
+use super::{Cause, Emptied, Job, PoolChange, Raised, Retry};
 use crate::base::error::Place;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
-use crate::base::time::Nanos;
-use crate::query::{Cells, Happening, ParamCells};
-use crate::state::{InstanceKey, Slot, Touches, Turn};
+use crate::query::{Cells, Frame, Happening};
+use crate::state::{InstanceKey, Slot, Touches};
 
 #[derive(Default)]
 pub(crate) struct Work {
-    /// The numbers that frames point to, until the command ends.
-    pub cells: Cells,
-    /// Hits and events that formulas can read as `event`, until the command ends.
-    pub happenings: Vec<Happening>,
-    /// Follow-ups waiting their turn; the last runs next.
-    pub jobs: Vec<Job>,
-    /// The entities that a cut-off had left unsettled, and that this command has changed.
-    pub retries: Vec<(Slot, Retry)>,
-    /// What led to the running transaction.
-    pub cause: Cause,
+    pub transaction: Transaction,
+    pub command: CommandState,
+    pub scratch: Scratch,
+}
 
-    /// Whether formulas must still see the state from before the transaction.
+/// What lasts for one transaction.
+#[derive(Default)]
+pub(crate) struct Transaction {
+    /// While true, formulas see an effect's instances as they were before the transaction.
     pub is_staging: bool,
-    /// In a batch, whether a spend can be paid is known only once the earlier ones are made.
-    pub is_batch: bool,
-    /// For each activation that a batch has yet to make, last first.
-    pub batch_params: Vec<ParamCells>,
     pub touches: Touches,
     pub pool_changes: Vec<PoolChange>,
     pub emptied: Vec<Emptied>,
     pub raised: Vec<Raised>,
     pub follow_ups: Vec<Job>,
-    /// Actions run in this transaction.
+    /// How many actions have run.
     pub actions: u32,
+    /// How many effects are being applied by each other's actions.
+    pub nesting: u32,
+}
+
+/// What lasts for one command or timer, with all of its follow-ups.
+#[derive(Default)]
+pub(crate) struct CommandState {
+    /// The numbers that frames point to.
+    pub cells: Cells,
+    /// Hits and events that formulas can read as `event`.
+    pub happenings: Vec<Happening>,
+    /// The frames of waiting follow-ups.
+    pub frames: Vec<Frame>,
+    /// Follow-ups waiting their turn; the last runs next.
+    pub jobs: Vec<Job>,
+    /// What led to the running transaction.
+    pub cause: Cause,
+    /// The entities that a cut-off had left unsettled, and that the command has changed.
+    pub retries: Vec<(Slot, Retry)>,
+    /// Whether a band has reversed the rate of the pool whose timer this is.
+    pub has_turned_pool: bool,
     /// Transactions and their actions so far. Only differences have a meaning.
     pub effort: u64,
-    /// Effects being applied by each other's actions.
-    pub nesting: u32,
+    /// In a preview: the rolls and chances met so far.
+    pub chances: Vec<Place>,
+}
 
-    /// The timer or tick being run, which says whether a pulse due this instant is still to come.
-    pub turn: Option<RunningTurn>,
-    /// The pool whose timer the running transaction is.
-    pub woken: Option<Woken>,
-    /// A list of instances for whoever takes it, to hand back when done.
+/// Buffers whose contents mean nothing outside the function that uses them.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    /// For [`Engine::with_followers`].
     pub keys: Vec<InstanceKey>,
     /// For a cleanse: each effect with the serial of its latest application.
     pub applied: Vec<(u64, EffectIx)>,
@@ -52,17 +65,6 @@ pub(crate) struct Work {
     /// For a bulk effect: a bit for each row that the kernel left alone, and those that take the ordinary path.
     pub loud_rows: Vec<u64>,
     pub loud_slots: Vec<Slot>,
-    /// In a preview: the rolls and chances met so far.
-    pub chances: Option<Vec<Place>>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct RunningTurn {
-    pub turn: Turn,
-    /// In a tick of a named clock, the moment of it that is being run.
-    pub in_tick: Option<Nanos>,
-    /// Whether it is the timer of a pool whose band has reversed the pool's rate.
-    pub has_turned_pool: bool,
 }
 
 impl Clone for Work {

@@ -3,5 +3,6 @@
 #[cfg(feature = "save")]
 pub(crate) mod record;
 #[cfg(feature = "replica")]
+#[doc(hidden)]
 pub(crate) mod replica;
 pub(crate) mod save;

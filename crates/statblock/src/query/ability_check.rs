@@ -8,7 +8,6 @@ use super::{Frame, Reader};
 use crate::api::Aim;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
-use crate::base::ids::CooldownIx;
 use crate::base::ids::{AbilityIx, ParamIx, TagIx};
 use crate::base::number;
 use crate::base::time;
@@ -16,106 +15,149 @@ use crate::formula::Formula;
 use crate::rules::Clock;
 use crate::rules::{Ability, Gauge, Grant, Mark, MarkKind};
 use crate::state::{Cooldown, Held, InstanceFlag, Part, Phase, Running, Slot, Timer, Turn};
+use crate::state::{Flags, InstanceRef, Owner};
 
 pub(crate) type Targets = SmallVec<[EntityRef; 8]>;
 pub(crate) type ParamCells = SmallVec<[u64; 8]>;
 
 /// The numbers that the checks worked out on their way.
+#[derive(Default)]
 pub(crate) struct Checked {
     pub params: ParamCells,
     /// In the order of the ability's `costs`.
     pub costs: SmallVec<[f64; 4]>,
 }
 
+/// What the formulas of an ability's checks can see.
+pub(crate) struct AbilityUse<'a> {
+    pub ability: AbilityIx,
+    pub user: Slot,
+    pub target: EntityRef,
+    pub params: &'a [u64],
+}
+
 impl Reader<'_> {
     pub(crate) fn can_activate(self, user: Entity, aim: &Aim) -> Result<(), Error> {
-        let (slot, index, targets) = self.aimed(user, aim)?;
-        self.check_ability(slot, index, &targets, None).map(drop)
+        let mut targets = Targets::new();
+        let (slot, index) = self.aimed(user, aim, &mut targets)?;
+        self.check_ability(slot, index, &targets, None, &mut Checked::default())
     }
 
-    /// The targets are never empty: with none named, the user is the target.
-    pub(crate) fn aimed(self, user: Entity, aim: &Aim) -> Result<(Slot, AbilityIx, Targets), Error> {
-        let (slot, index) = (self.slot(user)?, self.index(aim.ability)?);
-        let named = if aim.targets.is_empty() { &[user][..] } else { &aim.targets };
-        Ok((slot, index, named.iter().map(|&target| self.party(Some(target))).collect::<Result<_, _>>()?))
+    /// Checks the handles, and fills in the targets. Those are never empty: with none named, the user is the target.
+    #[inline(always)]
+    pub(crate) fn aimed(
+        self,
+        user: Entity,
+        aim: &Aim,
+        targets: &mut Targets,
+    ) -> Result<(Slot, AbilityIx), Error> {
+        let slot = self.slot(user)?;
+        let index = self.index(aim.ability)?;
+        for &target in &aim.targets {
+            targets.push(self.party(Some(target))?);
+        }
+        if targets.is_empty() {
+            targets.push(user.reference());
+        }
+        Ok((slot, index))
     }
 
     /// The checks that a running ability must keep passing.
+    #[inline(always)]
     pub(crate) fn check_usable(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
         let book = self.book;
         if self.state.count(slot, Mark::ability(index)) == 0 {
             return Err(Error::named(ErrorKind::NotGranted, &book.names.abilities[index]));
         }
         self.check_alive(slot)?;
+        if self.state.flag(slot, Flags::BLOCKED) { self.check_blocks(slot, index) } else { Ok(()) }
+    }
+
+    fn check_blocks(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
+        let book = self.book;
         let mut blocks =
             self.state.marks_of(slot, MarkKind::Block).iter().map(|held| TagIx(held.mark.index()));
         let Some(block) = blocks.find(|&block| book.any_under(&book.abilities[index].tags, &[block])) else {
             return Ok(());
         };
-        let mut instances = self.instance_views(slot).filter(|instance| instance.inactive().is_none());
-        let blocker = instances.find_map(|instance| {
-            book.index(instance.effect()).filter(|&effect| book.effects[effect].blocks.contains(&block))
+        let blocker = self.state.list::<InstanceRef>(slot).iter().find(|reference| {
+            book.effects[reference.effect].blocks.contains(&block)
+                && self.state.instance(reference.at).is(InstanceFlag::Counts)
         });
         Err(Error::named(
             ErrorKind::Requirements,
-            blocker.map_or(&book.names.tags[block], |effect| &book.names.effects[effect]),
+            blocker.map_or(&book.names.tags[block], |reference| &book.names.effects[reference.effect]),
         ))
     }
 
     /// A batch gives the params from before it began, and leaves the costs to the commit, where its earlier
     /// commands have had their effect.
+    #[inline(always)]
     pub(crate) fn check_ability(
         self,
         slot: Slot,
         index: AbilityIx,
         targets: &[EntityRef],
-        in_batch: Option<ParamCells>,
-    ) -> Result<Checked, Error> {
-        let (book, user) = (self.book, self.state.reference(slot));
+        batch_params: Option<&[u64]>,
+        checked: &mut Checked,
+    ) -> Result<(), Error> {
+        let book = self.book;
         let ability = &book.abilities[index];
         self.check_usable(slot, index)?;
         self.check_tags(slot, &ability.requires, &ability.blocked_by)?;
-        let check_costs = in_batch.is_none();
-        let params = in_batch.unwrap_or_else(|| self.granted_params(slot, index));
-        let frame = |target| Frame::of_ability(index, user, target, 0);
-        for &target in targets {
-            self.state
-                .find(target)
-                .map_or(Ok(()), |slot| self.check_tags(slot, &ability.target_requires, &[]))?;
-            if let Some(condition) = &ability.condition
-                && number::equal(self.number(condition, &frame(target), &params, "if")?, 0.0)
-            {
-                return Err(Error::text(
-                    ErrorKind::Requirements,
-                    format_args!("the `if` of `{}` is false", book.names.abilities[index]),
-                ));
+        if ability.params.len() > 0 {
+            checked.params =
+                batch_params.map_or_else(|| self.granted_params(slot, index), ParamCells::from_slice);
+        }
+        let use_on = |target| AbilityUse { ability: index, user: slot, target, params: &checked.params };
+        if !ability.target_requires.is_empty() || ability.condition.is_some() {
+            for &target in targets {
+                self.check_target(ability, &use_on(target))?;
             }
         }
         let blocks_it = |running: AbilityIx| {
             running == index || book.any_under(&ability.tags, &book.abilities[running].blocks)
         };
-        if let Some(running) = self.state.running_abilities(slot).find(|running| blocks_it(running.ability)) {
+        if self.state.flag(slot, Flags::RUNNING)
+            && let Some(running) =
+                self.state.running_abilities(slot).find(|running| blocks_it(running.ability))
+        {
             return Err(Error::named(ErrorKind::Busy, &book.names.abilities[running.ability]));
         }
-        let frame = frame(targets[0]);
-        self.check_gates(slot, ability, &frame, &params)?;
-        if self.ready_charges(slot, ability, &frame, &params)? == 0 {
-            return Err(Error::cooldown(self.cooldown(slot, index)));
+        let first = use_on(targets[0]);
+        if !ability.gates.is_empty() {
+            self.check_gates(ability, &first)?;
         }
-        let mut costs = SmallVec::new();
+        let most = number::count(self.ability_number(&ability.charges, &first, "charges")?);
+        let cooldown = self.state.cooldown(slot, ability.cooldown_key);
+        if most <= cooldown.map_or(0, |cooldown| cooldown.missing) {
+            return Err(Error::cooldown(self.wait_for(slot, cooldown)));
+        }
         for (vital, cost) in &ability.costs {
-            let cost = number::max(self.number(cost, &frame, &params, "costs")?, 0.0);
-            self.check_payable(slot, *vital, if check_costs { cost } else { 0.0 })?;
-            costs.push(cost);
+            let cost = number::max(self.ability_number(cost, &first, "costs")?, 0.0);
+            self.check_payable(slot, *vital, if batch_params.is_none() { cost } else { 0.0 })?;
+            checked.costs.push(cost);
         }
-        Ok(Checked { params, costs })
+        Ok(())
     }
 
-    fn check_gates(self, slot: Slot, ability: &Ability, frame: &Frame, params: &[u64]) -> Result<(), Error> {
+    fn check_target(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<(), Error> {
+        if let Some(target) = self.state.find(usage.target) {
+            self.check_tags(target, &ability.target_requires, &[])?;
+        }
+        match &ability.condition {
+            Some(condition) if number::equal(self.ability_number(condition, usage, "if")?, 0.0) => {
+                Err(Error::false_if(&self.book.names.abilities[usage.ability]))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_gates(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<(), Error> {
         for gate in &ability.gates {
-            let Some(level) = self.gauge(slot, gate.gauge, gate.fraction) else { continue };
+            let Some(level) = self.gauge(usage.user, gate.gauge, gate.fraction) else { continue };
             let bound = |bound: &Option<Formula>| {
-                bound.as_ref().map(|bound| self.number(bound, frame, params, "gates")).transpose()
+                bound.as_ref().map(|bound| self.ability_number(bound, usage, "gates")).transpose()
             };
             let is_open = bound(&gate.min)?.is_none_or(|min| number::at_least(level, min))
                 && bound(&gate.max)?.is_none_or(|max| number::at_most(level, max));
@@ -126,7 +168,7 @@ impl Reader<'_> {
                 };
                 return Err(match vital {
                     Some(vital) => Error::named(ErrorKind::Gated, &self.book.names.vitals[vital]),
-                    None => Error::text(ErrorKind::Gated, "a gate is shut on a role that no vital has"),
+                    None => Error::fixed(ErrorKind::Gated, "a gate is shut on a role that no vital has"),
                 });
             }
         }
@@ -143,30 +185,23 @@ impl Reader<'_> {
     }
 
     pub(crate) fn charges(self, slot: Slot, index: AbilityIx) -> Result<u32, Error> {
-        let user = self.state.reference(slot);
-        self.ready_charges(
-            slot,
-            &self.book.abilities[index],
-            &Frame::of_ability(index, user, user, 0),
-            &self.granted_params(slot, index),
-        )
-    }
-
-    fn ready_charges(
-        self,
-        slot: Slot,
-        ability: &Ability,
-        frame: &Frame,
-        params: &[u64],
-    ) -> Result<u32, Error> {
-        let most = number::count(self.number(&ability.charges, frame, params, "charges")?);
+        let ability = &self.book.abilities[index];
+        let params = self.granted_params(slot, index);
+        let usage =
+            AbilityUse { ability: index, user: slot, target: self.state.reference(slot), params: &params };
+        let most = number::count(self.ability_number(&ability.charges, &usage, "charges")?);
         Ok(most.saturating_sub(
             self.state.cooldown(slot, ability.cooldown_key).map_or(0, |cooldown| cooldown.missing),
         ))
     }
 
     pub(crate) fn cooldown(self, slot: Slot, index: AbilityIx) -> Duration {
-        let cooldown = self.state.cooldown(slot, self.book.abilities[index].cooldown_key);
+        self.wait_for(slot, self.state.cooldown(slot, self.book.abilities[index].cooldown_key))
+    }
+
+    /// The time until the next charge returns.
+    #[inline(always)]
+    fn wait_for(self, slot: Slot, cooldown: Option<Cooldown>) -> Duration {
         Duration::from_nanos(
             cooldown.map_or(0, |cooldown| {
                 cooldown.ready.saturating_sub(self.state.clock_now(slot, cooldown.clock))
@@ -174,17 +209,18 @@ impl Reader<'_> {
         )
     }
 
-    pub(crate) fn number(
+    #[inline(always)]
+    pub(crate) fn ability_number(
         self,
         formula: &Formula,
-        frame: &Frame,
-        params: &[u64],
+        usage: &AbilityUse<'_>,
         key: &'static str,
     ) -> Result<f64, Error> {
-        frame.owner.key(key).check(
-            self.book,
-            formula.as_constant().unwrap_or_else(|| formula.evaluate(&mut self.env(frame, params))),
-        )
+        let value = formula.as_constant().unwrap_or_else(|| {
+            let frame = Frame::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
+            formula.evaluate(&mut self.env(&frame, usage.params))
+        });
+        Owner::Ability(usage.ability).key(key).check(self.book, value)
     }
 
     /// Empty if the activation will be refused for its handles.
@@ -256,10 +292,4 @@ impl Reader<'_> {
     }
 }
 
-impl Reader<'_> {
-    pub(crate) fn charge_timer(self, slot: Slot, key: CooldownIx) -> Option<Timer> {
-        let Cooldown { clock, ready, serial, .. } = self.state.cooldown(slot, key)?;
-        let time = self.state.world_time(slot, clock, ready);
-        Some(Timer { time, turn: Turn::new(Phase::Charge, serial), slot, subject: key.0.into() })
-    }
-}
+impl Reader<'_> {}

@@ -1,6 +1,7 @@
 //! How much an AI should want an ability.
 
-use super::{Frame, Reader};
+use super::Reader;
+use super::{AbilityUse, Checked, Targets};
 use crate::api::Aim;
 use crate::base::error::Error;
 use crate::base::handle::Entity;
@@ -9,11 +10,15 @@ use crate::rules::Scorer;
 
 impl Reader<'_> {
     pub(crate) fn score(self, user: Entity, aim: &Aim) -> Result<f64, Error> {
-        let (slot, index, targets) = self.aimed(user, aim)?;
-        let Ok(checked) = self.check_ability(slot, index, &targets, None) else { return Ok(0.0) };
-        let (ability, frame) =
-            (&self.book.abilities[index], Frame::of_ability(index, user.reference(), targets[0], 0));
-        let weight = self.number(&ability.weight, &frame, &checked.params, "weight").unwrap_or(0.0);
+        let mut targets = Targets::new();
+        let (slot, index) = self.aimed(user, aim, &mut targets)?;
+        let mut checked = Checked::default();
+        if self.check_ability(slot, index, &targets, None, &mut checked).is_err() {
+            return Ok(0.0);
+        }
+        let ability = &self.book.abilities[index];
+        let usage = AbilityUse { ability: index, user: slot, target: targets[0], params: &checked.params };
+        let weight = self.ability_number(&ability.weight, &usage, "weight").unwrap_or(0.0);
         let scores = ability
             .scorers
             .iter()

@@ -5,9 +5,12 @@ use smallvec::SmallVec;
 use super::Reader;
 use crate::base::ids::{AttributeIx, GroupIx};
 use crate::base::number;
+use crate::base::sorted;
 use crate::formula::Var;
 use crate::rules::Operation;
-use crate::state::{Flag, Held, InstanceFlag, Part, Slot};
+use crate::rules::{SumTerm, TermValue};
+use crate::state::{Flags, Held, InstanceFlag, Part, Slot};
+use crate::state::{Instance, InstanceRef};
 
 /// One modifier on one entity, with its stacks worked in.
 #[derive(Clone, Copy)]
@@ -64,6 +67,7 @@ impl Sums {
         (base + self.add) * (1.0 + self.increase) * self.multiply + self.add_final
     }
 
+    #[inline(always)]
     fn include(&mut self, term: &Term, value: f64) {
         if term.operation == Operation::Override {
             self.winner = self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
@@ -104,24 +108,28 @@ impl Reader<'_> {
         let definition = &self.book.attributes[attribute];
         let mut sums = Sums::NONE;
         let mut grouped: Option<SmallVec<[(GroupIx, Term); 16]>> = None;
-        for (effect, references) in self.state.groups_among(slot, &definition.modified_by) {
-            let effect = &self.book.effects[effect];
-            for (index, modifier) in
-                effect.modifiers.iter().enumerate().filter(|(_, modifier)| modifier.attribute == attribute)
-            {
-                let constant = modifier.value.as_constant();
-                let is_plain =
-                    !R::IS_LISTENING && modifier.group.is_none() && modifier.operation != Operation::Override;
-                for reference in references {
+        // Both lists are sorted by effect, so one pass over the two finds every pair.
+        let mut references = self.state.list::<InstanceRef>(slot);
+        let mut terms = &self.book.rosters.sums[attribute].terms[..];
+        while let (Some(reference), Some(term)) = (references.first(), terms.first()) {
+            if reference.effect < term.effect {
+                references = &references[sorted::leading(references, |known| known.effect < term.effect)..];
+            } else if reference.effect > term.effect {
+                terms = &terms[sorted::leading(terms, |known| known.effect < reference.effect)..];
+            } else {
+                for reference in references.iter().take_while(|known| known.effect == term.effect) {
                     let instance = self.state.instance(reference.at);
-                    let counts = instance.is(InstanceFlag::Counts);
-                    let stored = self.state.kept_modifier(effect, instance, index);
-                    let single = stored.or(constant).unwrap_or(instance.magnitude);
-                    if is_plain && counts && instance.stacks == 1 {
-                        sums.add_up(modifier.operation, single);
-                    } else if counts || R::IS_LISTENING {
-                        let term = self.term(reference.at, index, single);
-                        match modifier.group.filter(|_| counts && term.operation != Operation::Override) {
+                    if !R::IS_LISTENING && !instance.is(InstanceFlag::Counts) {
+                        continue;
+                    }
+                    let single = self.single_value(term, instance);
+                    if !R::IS_LISTENING && term.is_plain && instance.stacks == 1 {
+                        sums.add_up(term.operation, single);
+                    } else {
+                        let counts = instance.is(InstanceFlag::Counts);
+                        let group = self.book.effects[term.effect].modifiers[usize::from(term.index)].group;
+                        let term = self.term(reference.at, term.index.into(), single);
+                        match group.filter(|_| counts && term.operation != Operation::Override) {
                             Some(group) => grouped.get_or_insert_default().push((group, term)),
                             None => {
                                 recorder.term(&term, None);
@@ -132,9 +140,10 @@ impl Reader<'_> {
                         }
                     }
                 }
+                terms = &terms[1..];
             }
         }
-        if self.state.flag(slot, Flag::CustomModifiers) {
+        if self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
             self.include_custom(slot, attribute, &mut sums, recorder);
         }
         if let Some(grouped) = &mut grouped {
@@ -166,8 +175,20 @@ impl Reader<'_> {
         }
     }
 
+    /// A modifier's number for one stack.
+    #[inline(always)]
+    fn single_value(self, term: &SumTerm, instance: &Instance) -> f64 {
+        let kept = || self.state.kept_modifier(&self.book.effects[term.effect], instance, term.index.into());
+        let stated = match term.value {
+            TermValue::Constant(value) => value,
+            TermValue::Magnitude => instance.magnitude,
+            TermValue::Cell => return kept().unwrap_or(instance.magnitude),
+        };
+        if instance.is(InstanceFlag::Pinned) { kept().unwrap_or(stated) } else { stated }
+    }
+
     /// `single` is the modifier's number for one stack.
-    #[inline(never)]
+    #[inline(always)]
     fn term(self, at: u32, index: usize, single: f64) -> Term {
         let instance = self.state.instance(at);
         let effect = &self.book.effects[instance.effect];

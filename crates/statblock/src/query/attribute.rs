@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::base::ids::AttributeIx;
 use crate::rules::Lane;
-use crate::state::{BaseChange, Flag, Note, NoteKey, Slot};
+use crate::state::{BaseChange, Flags, Note, NoteKey, Slot};
 
 impl Reader<'_> {
     #[inline(always)]
@@ -15,10 +15,13 @@ impl Reader<'_> {
 
     #[inline]
     fn attribute_elsewhere(self, slot: Slot, attribute: AttributeIx) -> f64 {
-        let leased =
-            self.state.flag(slot, Flag::Leased).then(|| self.leased_attribute(slot, attribute)).flatten();
-        let own = leased.or_else(|| self.state.in_own_list(slot, attribute));
-        own.unwrap_or_else(|| self.book.kit_value(self.state.kit(slot), attribute))
+        if self.state.flag(slot, Flags::LEASED | Flags::LISTS_VALUES)
+            && let Some(value) =
+                self.leased_attribute(slot, attribute).or_else(|| self.state.in_own_list(slot, attribute))
+        {
+            return value;
+        }
+        self.book.kit_value(self.state.kit(slot), attribute)
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
@@ -52,6 +55,9 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
+        if !self.state.flag(slot, Flags::LEASED | Flags::CHANGED_BASE) {
+            return BaseChange::default();
+        }
         if let Some((difference, _)) = self.state.leased(slot, Lane::Base(attribute)) {
             return BaseChange::by(difference);
         }
@@ -70,8 +76,8 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    #[inline(never)]
-    pub(crate) fn leased_attribute(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
+    #[inline]
+    fn leased_attribute(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         let (change, base) = self.state.leased(slot, Lane::Base(attribute))?;
         Some(self.book.attributes[attribute].leased_value(change, base))
     }

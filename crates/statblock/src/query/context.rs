@@ -151,7 +151,7 @@ pub(crate) struct FrameEnv<'a> {
 impl FrameEnv<'_> {
     #[inline(never)]
     fn captured(&self, captured: Captured, query: Query) -> Option<f64> {
-        let position = captured.owner.captures(self.reader.book).binary_search(&query).ok()?;
+        let position = captured.owner.captures(self.reader.book).iter().position(|&known| known == query)?;
         Some(f64::from_bits(self.cells[captured.at as usize + position]))
     }
 
@@ -172,7 +172,7 @@ impl FrameEnv<'_> {
 }
 
 impl Env for FrameEnv<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&self, who: Who, query: Query) -> f64 {
         if let Some(captured) = self.frame.captured
             && captured.who == who
@@ -183,7 +183,7 @@ impl Env for FrameEnv<'_> {
         self.reader.answer(self.reader.state.find(self.frame.party(who)), query)
     }
 
-    #[inline]
+    #[inline(always)]
     fn var(&self, var: Var) -> f64 {
         if var == Var::Input { self.input } else { self.rare_var(var) }
     }

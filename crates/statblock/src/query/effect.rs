@@ -7,11 +7,11 @@ use crate::base::handle::InstanceId;
 use crate::base::ids::{DiminishingIx, EffectIx, TagIx};
 use crate::base::number;
 use crate::base::time::{NEVER, Nanos, TICK_NOW};
+use crate::rules::Listens;
 use crate::rules::{Effect, Occasion};
 use crate::state::{
     Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Phase, Slot, Summary, Timer, Turn,
 };
-use std::time::Duration;
 
 impl Reader<'_> {
     #[inline]
@@ -48,6 +48,16 @@ impl Reader<'_> {
             touch.effects[touch.find_effect(effect).ok()?].before
         });
         before.unwrap_or_else(|| self.current_summary(slot, effect))
+    }
+
+    /// As [`Self::current_summary`], with only the total unless something may ask for the rest.
+    #[inline]
+    pub(crate) fn summary_to_keep(self, slot: Slot, effect: EffectIx) -> Summary {
+        if self.book.effects[effect].is_queried {
+            self.current_summary(slot, effect)
+        } else {
+            Summary { total: self.current_total(slot, effect), ..Summary::default() }
+        }
     }
 
     /// Magnitude × stacks over the instances that count.
@@ -93,16 +103,12 @@ impl Reader<'_> {
 
 impl Reader<'_> {
     /// The event of an instance's end, unless its start was never told.
-    #[inline(always)]
     pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
-        let (book, instance) = (self.book, self.state.instance(key.at));
-        instance.is(InstanceFlag::Started).then(|| Detail::StatusRemoved {
-            effect: book.id(instance.effect),
-            status: book.effects[instance.effect].status.map(|tag| book.id(tag)),
-            instance: self.instance_id(key),
-            cause,
-            time_active: Duration::from_nanos(self.state.now().saturating_sub(instance.began)),
-        })
+        let instance = self.state.instance(key.at);
+        let handle = self.instance_id(key);
+        instance
+            .is(InstanceFlag::Started)
+            .then(|| instance.end_event(self.book, handle, cause, self.state.now()))
     }
 }
 
@@ -156,6 +162,16 @@ impl Reader<'_> {
         Some(Timer { time, turn: Turn::new(phase, key.serial), slot: key.slot, subject: key.at })
     }
 
+    /// Whether the instance's time is up at this instant, with nothing to do but end.
+    pub(crate) fn expires_plainly_now(self, key: InstanceKey) -> bool {
+        let instance = self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        let is_due = |timer: Timer| timer.time <= self.state.now() && timer.turn.phase() == Phase::Expiry;
+        effect.on_expire.is_empty()
+            && !(effect.stacking.expire_one && instance.stacks > 1)
+            && self.instance_timer(key).is_some_and(is_due)
+    }
+
     /// What an instance on a named clock has still to do in the running tick.
     pub(crate) fn due_on_tick(self, key: InstanceKey) -> Option<(Nanos, Phase)> {
         Some(self.state.live_instance(key)?.due()).filter(|&(due, _)| due <= TICK_NOW)
@@ -164,7 +180,7 @@ impl Reader<'_> {
 
 impl Reader<'_> {
     pub(crate) fn has_trigger(self, slot: Slot, occasion: Occasion) -> bool {
-        self.state.among(slot, &self.book.rosters.triggered).any(|reference| {
+        self.state.among(slot, self.book.rosters.listeners(Listens::for_trigger(occasion))).any(|reference| {
             let mut triggers = self.book.effects[reference.effect].triggers.iter();
             self.state.instance(reference.at).is(InstanceFlag::Counts)
                 && triggers.any(|trigger| trigger.answers(self.book, occasion))

@@ -17,6 +17,8 @@ mod payload;
 mod reader;
 mod tag;
 mod unsettled;
+#[cfg(feature = "validate")]
+mod validate;
 mod vital;
 
 pub(crate) use ability_check::{ParamCells, Targets};
@@ -28,6 +30,7 @@ pub use hold::{HoldSource, HoldView};
 pub(crate) use host::Host;
 pub use instance_view::{Inactive, InstanceView};
 
+pub(crate) use ability_check::{AbilityUse, Checked};
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
 pub(crate) use payload::Happening;

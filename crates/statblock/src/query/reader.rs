@@ -30,24 +30,24 @@ impl<'a> Reader<'a> {
         mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_mark(self, mark: WorldMark) -> Result<(), Error> {
         if self.accepts(mark) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot(self, entity: Entity) -> Result<Slot, Error> {
         self.check_mark(entity.world)?;
         self.state.find(entity.reference()).ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
     /// Checks an optional party that the host named.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn party(self, entity: Option<Entity>) -> Result<EntityRef, Error> {
         entity.map_or(Ok(EntityRef::NONE), |entity| self.slot(entity).map(|_| entity.reference()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn index<I: Listed>(self, id: I) -> Result<I::Ix, Error> {
         self.book.index(id).or_else(|| self.earlier_index(id)).ok_or_else(|| Error::plain(ErrorKind::Foreign))
     }
@@ -58,12 +58,12 @@ impl<'a> Reader<'a> {
         self.book.find_renamed::<I>(name)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entity(self, slot: Slot) -> Entity {
         Entity::new(self.state.reference(slot), self.host.mark)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn handle(self, entity: EntityRef) -> Option<Entity> {
         (!entity.is_none()).then(|| Entity::new(entity, self.host.mark))
     }
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Without an entity, it answers as a newly spawned one without a kit would.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn answer(self, slot: Option<Slot>, query: Query) -> f64 {
         match (slot, query) {
             (Some(slot), Query::Attribute(attribute)) => self.attribute(slot, attribute),
@@ -147,7 +147,7 @@ struct OwnEnv<'a> {
 }
 
 impl Env for OwnEnv<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&self, _: Who, query: Query) -> f64 {
         self.reader.answer(self.slot, query)
     }

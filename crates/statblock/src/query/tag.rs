@@ -4,26 +4,26 @@ use super::Reader;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::ids::{CueIx, TagIx};
 use crate::rules::Mark;
-use crate::state::{Flag, InstanceFlag, InstanceRef, Slot, Tell};
+use crate::state::{Flags, InstanceFlag, InstanceRef, Slot, Tell};
 
 impl Reader<'_> {
     /// Whether the entity holds the tag or one below it.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn has(self, slot: Slot, tag: TagIx) -> bool {
-        !self.state.marks_in(slot, Mark::tag(tag)..Mark::tag(self.book.tags[tag].end)).is_empty()
+        self.state.has_tag(self.book, slot, tag)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_held(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
         tags.iter().copied().find(|&tag| self.has(slot, tag))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first_missing(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
         tags.iter().copied().find(|&tag| !self.has(slot, tag))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_tags(
         self,
         slot: Slot,
@@ -54,9 +54,9 @@ impl Reader<'_> {
     }
 
     /// The first of these `Immune.` tags that the entity holds itself; one below it does not count.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn immunity(self, slot: Slot, immunities: impl IntoIterator<Item = TagIx>) -> Option<TagIx> {
-        if !self.state.flag(slot, Flag::Immune) {
+        if !self.state.flag(slot, Flags::IMMUNE) {
             return None;
         }
         immunities.into_iter().find(|&tag| self.state.count(slot, Mark::tag(tag)) > 0)

@@ -7,11 +7,11 @@ use crate::base::ids::VitalIx;
 use crate::base::number;
 use crate::base::time;
 use crate::rules::{Clock, Role};
-use crate::state::{Phase, Pool, PoolFlag, Slot, Timer, Turn};
+use crate::state::{Phase, PoolFlag, Slot, Timer, Turn};
 use std::time::Duration;
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reading(self, slot: Slot, vital: VitalIx) -> Option<Reading> {
         self.state
             .pool(slot, vital)
@@ -32,16 +32,10 @@ impl Reader<'_> {
     }
 
     /// What its `regen` gives now. A pool that was brought to rest at a band has a rate of 0 instead.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
         let rate = self.own(Some(slot), &self.book.vitals[vital].regen, 0.0);
         if rate.is_finite() { number::tidy(rate) } else { 0.0 }
-    }
-
-    /// A change lets a pool that rested at a band move again.
-    #[inline]
-    pub(crate) fn with_wanted_rate(self, slot: Slot, pool: Pool) -> Pool {
-        if pool.rate == 0.0 { Pool { rate: self.wanted_rate(slot, pool.vital), ..pool } } else { pool }
     }
 
     pub(crate) fn start(self, slot: Option<Slot>, vital: VitalIx, max: f64) -> f64 {
@@ -69,6 +63,7 @@ impl Reader<'_> {
         })
     }
 
+    #[inline]
     pub(crate) fn pool_timer(self, slot: Slot, vital: VitalIx) -> Option<Timer> {
         let time = self.state.world_time(slot, Clock::Own, self.state.pool(slot, vital)?.wake);
         Some(Timer {
@@ -79,13 +74,13 @@ impl Reader<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_alive(self, slot: Slot) -> Result<(), Error> {
         if self.state.is_dead(slot) { Err(Error::plain(ErrorKind::Dead)) } else { Ok(()) }
     }
 
     /// Whether the pool can be changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_pool(self, slot: Slot, vital: VitalIx) -> Result<(), Error> {
         self.check_alive(slot)?;
         match self.state.pool_position(slot, vital) {

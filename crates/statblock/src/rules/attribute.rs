@@ -5,6 +5,7 @@ use super::Followers;
 use crate::base::ids::KitIx;
 use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
 use crate::base::number;
+use crate::base::sorted;
 use crate::formula::Formula;
 
 #[derive(Debug)]
@@ -90,20 +91,24 @@ impl Book {
     /// An attribute's value on an entity that has this kit and nothing else.
     #[inline(always)]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
-        let values = kit.map_or(&[][..], |kit| &self.kits[kit].values);
-        match values.binary_search_by_key(&attribute, |&(known, _)| known) {
-            Ok(position) => values[position].1,
-            Err(_) => self.attributes[attribute].default,
+        if let Some(kit) = kit.filter(|_| self.rosters.sums[attribute].has_kit_values) {
+            let values = &self.kits[kit].values;
+            if let Ok(position) = sorted::search(values, attribute, |&(known, _)| known) {
+                return values[position].1;
+            }
         }
+        self.attributes[attribute].default
     }
 
     #[inline(always)]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
-        let bases = kit.map_or(&[][..], |kit| &self.kits[kit].bases);
-        match bases.binary_search_by_key(&attribute, |&(known, _)| known) {
-            Ok(position) => &bases[position].1,
-            Err(_) => &self.attributes[attribute].base,
+        if let Some(kit) = kit.filter(|_| self.rosters.sums[attribute].has_kit_bases) {
+            let bases = &self.kits[kit].bases;
+            if let Ok(position) = sorted::search(bases, attribute, |&(known, _)| known) {
+                return &bases[position].1;
+            }
         }
+        &self.attributes[attribute].base
     }
 }
 

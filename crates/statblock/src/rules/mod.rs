@@ -30,7 +30,7 @@ pub(crate) use effect::{
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
-pub(crate) use rosters::Rosters;
+pub(crate) use rosters::{Listens, Rosters, SumTerm, TermValue};
 pub(crate) use tag::{Mark, MarkKind, Tag};
 pub(crate) use visibility::{Audience, Visibility};
 pub use vital::Role;

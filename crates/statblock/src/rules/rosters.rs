@@ -1,7 +1,11 @@
-//! Short lists that let the world pass over a mechanic at no cost where the rules do not use it.
+//! What the loader works out so that the engine need not search: which definitions have a mechanic, and what
+//! follows from each tag and goes into each attribute.
 
-use super::{Book, Effect};
-use crate::base::ids::{DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use bitflags::bitflags;
+
+use super::{Book, DamageType, Effect, Occasion, Operation};
+use crate::base::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
+use crate::formula::{Query, Who};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
@@ -10,35 +14,184 @@ pub(crate) struct Rosters {
     pub immune: Option<TagIx>,
     /// What a kit without a list has: all but those whose constant maximum is 0 or less.
     pub vitals: Vec<VitalIx>,
-    pub triggered: Vec<EffectIx>,
-    pub shields: Vec<EffectIx>,
-    /// Effects with a live magnitude, a live modifier or an `active_if`.
-    pub following: Vec<EffectIx>,
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
     pub diminished: Table<DiminishingIx, Vec<EffectIx>>,
+    pub listens: Table<EffectIx, Listens>,
+    /// What any effect listens for.
+    pub all_listens: Listens,
+    /// By the position of each bit of [`Listens`]: the effects that have it.
+    listeners: [Vec<EffectIx>; u16::BITS as usize],
+    /// Whether gaining or losing the tag can set anything off, other than cancelling a running ability.
+    pub is_watched: Table<TagIx, bool>,
+    pub sums: Table<AttributeIx, Sum>,
+    /// The attributes that a damage type's formulas read.
+    pub funnel_reads: Table<DamageTypeIx, Vec<(Who, AttributeIx)>>,
+}
+
+bitflags! {
+    /// What an effect, or any of an entity's instances, has to be told of.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Listens: u16 {
+        const DAMAGED = 1;
+        const DAMAGE_BLOCKED = 1 << 1;
+        const DEALT_DAMAGE = 1 << 2;
+        const HEALED = 1 << 3;
+        const DEALT_KILL = 1 << 4;
+        const DIED = 1 << 5;
+        const ACTIVATED = 1 << 6;
+        const LETHAL = 1 << 7;
+        const EVENT = 1 << 8;
+        /// A hit on its way to the pool.
+        const SHIELD = 1 << 9;
+        /// A change to what a live magnitude, a live modifier or an `active_if` reads.
+        const LIVE = 1 << 10;
+    }
+}
+
+/// What goes into an attribute's value.
+#[derive(Debug, Default)]
+pub(crate) struct Sum {
+    /// Every modifier of the attribute, by effect and then as written.
+    pub terms: Vec<SumTerm>,
+    /// Whether any kit gives it another base.
+    pub has_kit_bases: bool,
+    /// Whether any kit gives it another value.
+    pub has_kit_values: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct SumTerm {
+    pub effect: EffectIx,
+    /// The modifier's position in its effect.
+    pub index: u16,
+    pub operation: Operation,
+    /// Whether it just adds or multiplies: it is in no group, and no override.
+    pub is_plain: bool,
+    pub value: TermValue,
+}
+
+/// Where a modifier's number for one stack is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TermValue {
+    Constant(f64),
+    Magnitude,
+    Cell,
+}
+
+impl Listens {
+    #[inline]
+    pub(crate) fn for_trigger(kind: Occasion) -> Self {
+        match kind {
+            Occasion::Damaged => Self::DAMAGED,
+            Occasion::DamageBlocked => Self::DAMAGE_BLOCKED,
+            Occasion::DealtDamage => Self::DEALT_DAMAGE,
+            Occasion::Healed => Self::HEALED,
+            Occasion::DealtKill => Self::DEALT_KILL,
+            Occasion::Died => Self::DIED,
+            Occasion::Activated => Self::ACTIVATED,
+            Occasion::Lethal => Self::LETHAL,
+            Occasion::Event(_) => Self::EVENT,
+        }
+    }
+
+    fn of(effect: &Effect) -> Self {
+        let mut listens: Self = effect.triggers.iter().map(|trigger| Self::for_trigger(trigger.on)).collect();
+        listens.set(Self::SHIELD, effect.absorb.is_some());
+        listens.set(Self::LIVE, effect.layout.follows || effect.active_if.is_some());
+        listens
+    }
+
+    #[inline]
+    fn position(self) -> usize {
+        self.bits().trailing_zeros() as usize
+    }
 }
 
 impl Rosters {
     pub(crate) fn of(book: &Book) -> Self {
-        let effects = |matches: fn(&Effect) -> bool| {
-            book.effects.iter().filter(|(_, effect)| matches(effect)).map(|(index, _)| index).collect()
-        };
-        let mut diminished: Table<_, Vec<_>> = book.diminishing.indices().map(|_| Vec::new()).collect();
-        for (index, effect) in book.effects.iter() {
-            effect.diminishing.iter().for_each(|&table| diminished[table].push(index));
-        }
         let vitals =
             book.vitals.iter().filter(|(_, vital)| vital.max.as_constant().is_none_or(|max| max > 0.0));
         let immune = book.names.tags.find("Immune");
-        Self {
+        let mut rosters = Self {
             immune,
             vitals: vitals.map(|(index, _)| index).collect(),
-            triggered: effects(|effect| !effect.triggers.is_empty()),
-            shields: effects(|effect| effect.absorb.is_some()),
-            following: effects(|effect| effect.layout.follows || effect.active_if.is_some()),
-            granting: effects(|effect| !effect.abilities.is_empty()),
-            diminished,
+            diminished: book.diminishing.indices().map(|_| Vec::new()).collect(),
+            listens: book.effects.rows().iter().map(Listens::of).collect(),
+            is_watched: watched_tags(book, immune),
+            sums: sums(book),
+            funnel_reads: book.damage_types.rows().iter().map(funnel_reads).collect(),
+            ..Self::default()
+        };
+        for (index, effect) in book.effects.iter() {
+            for &table in &effect.diminishing {
+                rosters.diminished[table].push(index);
+            }
+            for bit in rosters.listens[index] {
+                rosters.listeners[bit.position()].push(index);
+                rosters.all_listens |= bit;
+            }
+            if !effect.abilities.is_empty() {
+                rosters.granting.push(index);
+            }
+        }
+        rosters
+    }
+
+    /// The effects that have this one bit.
+    #[inline]
+    pub(crate) fn listeners(&self, bit: Listens) -> &[EffectIx] {
+        &self.listeners[bit.position()]
+    }
+}
+
+fn watched_tags(book: &Book, immune: Option<TagIx>) -> Table<TagIx, bool> {
+    let mut is_watched: Table<TagIx, bool> = book.tags.indices().map(|_| false).collect();
+    // A parent comes before its children.
+    for (index, tag) in book.tags.iter() {
+        is_watched[index] = tag.parent.is_some_and(|parent| is_watched[parent])
+            || Some(index) == immune
+            || !tag.conditions.is_empty()
+            || !tag.removes.is_empty()
+            || !tag.cross_affects.is_empty()
+            || !tag.followers.is_empty();
+    }
+    is_watched
+}
+
+fn sums(book: &Book) -> Table<AttributeIx, Sum> {
+    let mut sums: Table<AttributeIx, Sum> = book.attributes.indices().map(|_| Sum::default()).collect();
+    for kit in book.kits.rows() {
+        for &(attribute, _) in &kit.bases {
+            sums[attribute].has_kit_bases = true;
+        }
+        for &(attribute, _) in &kit.values {
+            sums[attribute].has_kit_values = true;
         }
     }
+    for (effect, definition) in book.effects.iter() {
+        for (index, modifier) in definition.modifiers.iter().enumerate() {
+            let value = match (definition.layout.modifiers[index], modifier.value.as_constant()) {
+                (Some(_), _) => TermValue::Cell,
+                (None, Some(constant)) => TermValue::Constant(constant),
+                (None, None) => TermValue::Magnitude,
+            };
+            let is_plain = modifier.group.is_none() && modifier.operation != Operation::Override;
+            let term =
+                SumTerm { effect, index: index as u16, operation: modifier.operation, is_plain, value };
+            sums[modifier.attribute].terms.push(term);
+        }
+    }
+    sums
+}
+
+fn funnel_reads(kind: &DamageType) -> Vec<(Who, AttributeIx)> {
+    let reads = kind.outgoing.iter().chain(&kind.mitigation).flat_map(|formula| &formula.reads);
+    reads
+        .filter_map(
+            |&(who, query)| {
+                if let Query::Attribute(attribute) = query { Some((who, attribute)) } else { None }
+            },
+        )
+        .collect()
 }

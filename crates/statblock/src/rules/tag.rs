@@ -42,6 +42,11 @@ pub(crate) enum MarkKind {
     Ability,
 }
 
+impl MarkKind {
+    /// In the order declared. A kind that is missing here fails at its first use.
+    const ALL: [Self; 6] = [Self::Tag, Self::Quiet, Self::Loose, Self::Block, Self::Cue, Self::Ability];
+}
+
 impl Mark {
     const INDEX_BITS: u32 = 28;
 
@@ -70,8 +75,12 @@ impl Mark {
 
     #[inline]
     pub(crate) fn kind(self) -> MarkKind {
-        use MarkKind::*;
-        [Tag, Quiet, Loose, Block, Cue, Ability, Ability, Ability][(self.0 >> Self::INDEX_BITS) as usize & 7]
+        MarkKind::ALL[(self.0 >> Self::INDEX_BITS) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn is(self, kind: MarkKind) -> bool {
+        self.0 >> Self::INDEX_BITS == kind as u32
     }
 
     /// The tag, cue or ability, by its kind.

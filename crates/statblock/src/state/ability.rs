@@ -1,11 +1,14 @@
 //! The records of cooldowns and running abilities.
 
+use super::Phase;
 use super::{Note, NoteKey, Slot, Span, State};
 use crate::base::ids::{AbilityIx, CooldownIx};
+use crate::base::sorted;
+use crate::base::time::NEVER;
 use crate::base::time::Nanos;
 use crate::rules::{Ability, Clock, Effect};
 
-/// It exists while at least one charge is away.
+/// Charges return without a timer, so a stored one may be out of date: [`State::cooldown`] gives it as it stands.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cooldown {
     pub key: CooldownIx,
@@ -19,12 +22,42 @@ pub(crate) struct Cooldown {
 }
 
 impl State {
+    /// `None` unless a charge is away.
+    #[inline]
     pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
-        if let Note::Cooldown(cooldown) = self.note(slot, NoteKey::Cooldown(key))? {
-            Some(cooldown)
-        } else {
-            None
+        let stored = self.list::<Cooldown>(slot);
+        self.recharged(slot, &stored[sorted::search(stored, key, |cooldown| cooldown.key).ok()?])
+    }
+
+    /// Those with a charge away, by key.
+    pub(crate) fn cooldowns(&self, slot: Slot) -> impl Iterator<Item = Cooldown> {
+        self.list(slot).iter().filter_map(move |stored| self.recharged(slot, stored))
+    }
+
+    #[inline]
+    pub(crate) fn set_cooldown(&mut self, slot: Slot, cooldown: Cooldown) {
+        match sorted::search(self.list::<Cooldown>(slot), cooldown.key, |known| known.key) {
+            Ok(position) => *self.entry_mut(slot, position) = cooldown,
+            Err(position) => self.insert(slot, position, cooldown),
         }
+    }
+
+    #[inline(always)]
+    fn recharged(&self, slot: Slot, stored: &Cooldown) -> Option<Cooldown> {
+        let now = match stored.clock {
+            // A tick returns its charges itself, after its pulses and expiries.
+            Clock::Named(_) => return Some(*stored).filter(|stored| stored.missing > 0),
+            clock
+                if self.running_timer.is_some_and(|running| {
+                    !running.is_tick && running.timer.turn.phase() < Phase::AbilityEnd
+                }) =>
+            {
+                // The charges of this instant return after its pulses and expiries, and before abilities end.
+                self.first_of_instant(slot, clock).saturating_sub(1)
+            }
+            clock => self.clock_now(slot, clock),
+        };
+        Some(stored.after(now, 0)).filter(|cooldown| cooldown.missing > 0)
     }
 }
 
@@ -60,5 +93,32 @@ impl State {
 
     pub(crate) fn running(&self, slot: Slot, ability: AbilityIx) -> Option<Running> {
         self.running_from(slot, ability).next().filter(|running| running.ability == ability)
+    }
+}
+
+impl Cooldown {
+    /// With the charges returned that are due at `now`, once all of them come `sooner`.
+    #[inline(always)]
+    pub(crate) fn after(&self, now: Nanos, sooner: Nanos) -> Self {
+        if sooner == 0 && now < self.ready {
+            *self
+        } else if sooner == 0 && self.missing <= 1 {
+            Self { missing: 0, ..*self }
+        } else {
+            self.after_several(now, sooner)
+        }
+    }
+
+    fn after_several(&self, now: Nanos, sooner: Nanos) -> Self {
+        let sooner = u128::from(sooner);
+        let ready = u128::from(self.ready);
+        let length = u128::from(self.length);
+        let returned =
+            (u128::from(now) + sooner).checked_sub(ready).map_or(0, |overdue| overdue / length + 1);
+        Self {
+            missing: self.missing.saturating_sub(returned.try_into().unwrap_or(u32::MAX)),
+            ready: (ready + returned * length - sooner).try_into().unwrap_or(NEVER),
+            ..*self
+        }
     }
 }

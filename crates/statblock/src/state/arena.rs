@@ -44,6 +44,11 @@ impl<T> Span<T> {
         (self.shape >> Self::CLASS_BITS) as usize
     }
 
+    #[inline]
+    pub(super) fn capacity(&self) -> usize {
+        capacity(self.class())
+    }
+
     /// How many more items its block can take.
     #[inline]
     pub(super) fn room(&self) -> usize {
@@ -128,12 +133,20 @@ impl<T: Journaled> Arena<T> {
         item
     }
 
+    /// Whatever lies there, in use or not.
+    #[inline(always)]
+    pub(super) fn peek(&self, at: usize) -> Option<&T> {
+        self.items.get(at)
+    }
+
     /// Stores a list that will not grow.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, items: &[T], journal: &mut Journal) -> Span<T> {
-        let Some(&filler) = items.first() else { return Span::default() };
+        let Some(filler) = items.first() else { return Span::default() };
         let start = self.take_block(class_for(items.len()), filler, journal);
-        (start..).zip(items).for_each(|(at, item)| *self.get_mut(at, journal) = *item);
+        for (offset, item) in items.iter().enumerate() {
+            *self.get_mut(start + offset as u32, journal) = *item;
+        }
         Span::at(start, items.len())
     }
 
@@ -146,7 +159,7 @@ impl<T: Journaled> Arena<T> {
     }
 
     #[must_use]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(
         &mut self,
         mut span: Span<T>,
@@ -157,35 +170,55 @@ impl<T: Journaled> Arena<T> {
         if span.room() == 0 {
             span = self.grow(span, item, journal);
         }
-        let (at, end) = (span.start + position as u32, span.start + span.len() as u32);
-        *self.get_mut(end, journal) = item;
-        if at < end {
-            self.move_last_first(at..end + 1);
-            journal.note(|| ArenaUndo::<T>::MovedLastFirst(at, end + 1));
+        let len = span.len();
+        let items = &mut self.items[span.start as usize..][..=len];
+        let end = span.start + len as u32;
+        journal.note(|| ArenaUndo::Wrote(end, items[len]));
+        if position < len {
+            items.copy_within(position..len, position + 1);
+            journal.note(|| {
+                ArenaUndo::<T>::Rotated(span.start + position as u32, end + 1, (len - position) as u32)
+            });
         }
-        Span::new(span.start, span.len() + 1, span.class())
+        items[position] = item;
+        Span::new(span.start, len + 1, span.class())
     }
 
     #[must_use]
-    #[inline]
-    pub(crate) fn remove(&mut self, span: Span<T>, position: usize, journal: &mut Journal) -> Span<T> {
-        if span.len() == 1 {
+    #[inline(always)]
+    pub(crate) fn remove(
+        &mut self,
+        span: Span<T>,
+        positions: Range<usize>,
+        journal: &mut Journal,
+    ) -> Span<T> {
+        let count = positions.end - positions.start;
+        if span.len() == count {
             self.release(span, journal);
             return Span::default();
         }
-        let (at, end) = (span.start + position as u32, span.start + span.len() as u32);
-        if at + 1 < end {
-            self.move_first_last(at..end);
-            journal.note(|| ArenaUndo::<T>::MovedFirstLast(at, end));
+        if positions.end < span.len() {
+            // The removed items go behind the others, where a rollback finds them.
+            let moved = span.start + positions.start as u32..span.start + span.len() as u32;
+            let items = &mut self.items[moved.start as usize..moved.end as usize];
+            if count == 1 {
+                let removed = items[0];
+                items.copy_within(1.., 0);
+                items[items.len() - 1] = removed;
+            } else {
+                items.rotate_left(count);
+            }
+            journal.note(|| ArenaUndo::<T>::Rotated(moved.start, moved.end, count as u32));
         }
-        Span::new(span.start, span.len() - 1, span.class())
+        Span::new(span.start, span.len() - count, span.class())
     }
 
     pub(super) fn undo(&mut self, step: ArenaUndo<T>) {
         match step {
             ArenaUndo::Wrote(at, old) => self.items[at as usize] = old,
-            ArenaUndo::MovedLastFirst(start, end) => self.move_first_last(start..end),
-            ArenaUndo::MovedFirstLast(start, end) => self.move_last_first(start..end),
+            ArenaUndo::Rotated(start, end, places) => {
+                self.items[start as usize..end as usize].rotate_right(places as usize)
+            }
             ArenaUndo::Took(class, start) => self.free[class as usize].push(start),
             ArenaUndo::Released(class) => drop(self.free[class as usize].pop()),
         }
@@ -195,9 +228,10 @@ impl<T: Journaled> Arena<T> {
         size_of_val(&self.items[..]) + self.free.iter().map(|free| size_of_val(&free[..])).sum::<usize>()
     }
 
+    #[inline(never)]
     pub(super) fn grow(&mut self, span: Span<T>, filler: T, journal: &mut Journal) -> Span<T> {
         let class = (span.class() + 1).max(Self::FIRST_CLASS);
-        let start = self.take_block(class, filler, journal);
+        let start = self.take_block(class, &filler, journal);
         for (to, from) in (start..).zip(span.range()) {
             *self.get_mut(to, journal) = self.items[from];
         }
@@ -205,15 +239,16 @@ impl<T: Journaled> Arena<T> {
         Span::new(start, span.len(), class)
     }
 
-    #[inline]
-    fn take_block(&mut self, class: u32, filler: T, journal: &mut Journal) -> u32 {
+    #[inline(always)]
+    fn take_block(&mut self, class: u32, filler: &T, journal: &mut Journal) -> u32 {
         let reused = self.free.get_mut(class as usize).and_then(Vec::pop);
         let start = reused.unwrap_or_else(|| self.new_block(class, filler));
         journal.note(|| ArenaUndo::<T>::Took(class, start));
         start
     }
 
-    fn new_block(&mut self, class: u32, filler: T) -> u32 {
+    #[cold]
+    fn new_block(&mut self, class: u32, filler: &T) -> u32 {
         if self.free.len() <= class as usize {
             self.free.resize_with(class as usize + 1, Vec::new);
         }
@@ -221,23 +256,7 @@ impl<T: Journaled> Arena<T> {
         if self.items.capacity() < start + size {
             self.items.reserve_exact(growth(start).max(size));
         }
-        self.items.resize(start + size, filler);
+        self.items.resize(start + size, *filler);
         start as u32
-    }
-
-    #[inline]
-    fn move_last_first(&mut self, range: Range<u32>) {
-        let items = &mut self.items[range.start as usize..range.end as usize];
-        let last = items[items.len() - 1];
-        items.copy_within(..items.len() - 1, 1);
-        items[0] = last;
-    }
-
-    #[inline]
-    fn move_first_last(&mut self, range: Range<u32>) {
-        let items = &mut self.items[range.start as usize..range.end as usize];
-        let first = items[0];
-        items.copy_within(1.., 0);
-        items[items.len() - 1] = first;
     }
 }

@@ -6,9 +6,10 @@
 
 use super::arena::growth;
 use super::journal::Undo;
-use super::{Flag, Slot, State};
+use super::{Flags, Slot, State};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AttributeIx, Ix};
+use crate::base::sorted;
 
 /// A column has a value for at least one in this many of its rows when it is made or lengthened.
 const SPARSEST: usize = 8;
@@ -24,58 +25,29 @@ pub(crate) struct Cached {
 #[derive(Debug, Default)]
 pub(super) struct AttributeStore {
     /// By attribute, as far as any has had a value.
-    usage: Vec<Usage>,
     columns: Vec<Column>,
+    /// The attributes whose columns are not empty.
+    dense: Vec<AttributeIx>,
     /// An attribute that has earned a longer column, which must wait until no transaction is open.
     crowded: Option<AttributeIx>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Usage {
-    /// Past the end of the columns if it has none.
-    column: u32,
-    /// About how many entities have it in their lists.
-    listed: u32,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Column {
-    attribute: AttributeIx,
-    /// NaN where the entity has none, or has it in its list.
+    /// By slot. NaN where the entity has none, or has it in its list.
     values: Vec<f64>,
+    /// About how many entities have the attribute in their lists.
+    listed: u32,
 }
 
 impl Clone for Column {
     fn clone(&self) -> Self {
-        Self { attribute: self.attribute, values: self.values.clone() }
+        Self { values: self.values.clone(), listed: self.listed }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.attribute = source.attribute;
         self.values.clone_from(&source.values);
-    }
-}
-
-impl AttributeStore {
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.usage.clone_from(&source.usage);
-        self.columns.clone_from(&source.columns);
-        self.crowded = source.crowded;
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        size_of_val(&self.usage[..])
-            + self.columns.iter().map(|column| size_of_val(&column.values[..])).sum::<usize>()
-    }
-
-    pub(super) fn undo(&mut self, column: u32, slot: Slot, value: f64) {
-        self.columns[column as usize].values[slot.get()] = value;
-    }
-
-    #[inline(always)]
-    fn column(&self, attribute: AttributeIx) -> Option<(usize, &[f64])> {
-        let column = self.usage.get(attribute.get())?.column as usize;
-        Some((column, &self.columns.get(column)?.values))
+        self.listed = source.listed;
     }
 }
 
@@ -88,11 +60,38 @@ impl Column {
     }
 }
 
+impl AttributeStore {
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.columns.clone_from(&source.columns);
+        self.dense.clone_from(&source.dense);
+        self.crowded = source.crowded;
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.columns[..])
+            + self.columns.iter().map(|column| size_of_val(&column.values[..])).sum::<usize>()
+    }
+
+    pub(super) fn undo(&mut self, attribute: AttributeIx, slot: Slot, value: f64) {
+        self.columns[attribute.get()].values[slot.get()] = value;
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, slot: Slot, attribute: AttributeIx) -> Option<&f64> {
+        self.columns.get(attribute.get())?.values.get(slot.get())
+    }
+
+    #[inline(always)]
+    pub(super) fn dense(&self) -> &[AttributeIx] {
+        &self.dense
+    }
+}
+
 impl State {
     /// The quick half of reading an attribute; `None` says nothing.
     #[inline(always)]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        self.column_cell(slot, attribute).copied().filter(|value| !value.is_nan())
+        self.values.cell(slot, attribute).copied().filter(|value| !value.is_nan())
     }
 
     #[inline(always)]
@@ -101,67 +100,59 @@ impl State {
         self.in_dense_column(Slot(entity.index), attribute).filter(|_| is_current)
     }
 
-    #[inline(always)]
-    pub(super) fn column_cell(&self, slot: Slot, attribute: AttributeIx) -> Option<&f64> {
-        self.values.column(attribute)?.1.get(slot.get())
-    }
-
     #[inline]
     pub(crate) fn in_own_list(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         let position =
-            self.flag(slot, Flag::ListsValues).then(|| self.find_listed(slot, attribute).ok())??;
+            self.flag(slot, Flags::LISTS_VALUES).then(|| self.find_listed(slot, attribute).ok())??;
         Some(self.list::<Cached>(slot)[position].value)
     }
 
     pub(crate) fn all_cached(&self, slot: Slot) -> impl Iterator<Item = Cached> {
-        let dense = self.values.columns.iter().filter_map(move |&Column { attribute, .. }| {
+        let dense = self.values.dense.iter().filter_map(move |&attribute| {
             Some(Cached { attribute, value: self.in_dense_column(slot, attribute)? })
         });
         dense.chain(self.list(slot).iter().copied())
     }
 
-    /// As [`Self::set_cached`] where only a column can have the value, and gives what that had. Otherwise `None`.
+    /// `None` stands for the kit's value. Gives what was stored before.
     #[inline(always)]
-    pub(crate) fn swap_in_column(
+    pub(crate) fn set_cached(
         &mut self,
         slot: Slot,
         attribute: AttributeIx,
         value: Option<f64>,
-    ) -> Option<Option<f64>> {
-        if self.has_any_flag(slot, Flag::ListsValues as u16 | Flag::Leased as u16) {
-            return None;
-        }
-        let column = self.values.usage.get(attribute.get())?.column;
-        let cell = self.values.columns.get_mut(column as usize)?.values.get_mut(slot.get())?;
+    ) -> Option<f64> {
+        let column = self.values.columns.get_mut(attribute.get());
+        let Some(cell) = column.and_then(|column| column.values.get_mut(slot.get())) else {
+            return self.set_beyond_column(slot, attribute, value);
+        };
         let old = std::mem::replace(cell, value.unwrap_or(f64::NAN));
-        self.journal.push(|| Undo::Value { column, slot, value: old });
-        Some(Some(old).filter(|old| !old.is_nan()))
-    }
-
-    #[inline]
-    pub(crate) fn set_cached(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) {
-        match self.values.column(attribute) {
-            Some((column, values)) if slot.get() < values.len() => {
-                let old = std::mem::replace(
-                    &mut self.values.columns[column].values[slot.get()],
-                    value.unwrap_or(f64::NAN),
-                );
-                self.journal.push(|| Undo::Value { column: column as u32, slot, value: old });
-                if self.flag(slot, Flag::ListsValues) {
-                    self.set_listed(slot, attribute, None);
-                }
-            }
-            Some((column, values)) if value.is_some() && slot.get() < values.len() + SPARSEST => {
-                self.values.columns[column].lengthen(slot.get() + 1);
-                self.set_cached(slot, attribute, value);
-            }
-            _ => self.set_listed(slot, attribute, value),
+        self.journal.push(|| Undo::Value { attribute, slot, value: old });
+        if !old.is_nan() {
+            Some(old)
+        } else if self.flag(slot, Flags::LISTS_VALUES) {
+            self.set_listed(slot, attribute, None)
+        } else {
+            None
         }
     }
 
     #[inline(never)]
-    fn set_listed(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) {
-        match (self.find_listed(slot, attribute), value) {
+    fn set_beyond_column(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) -> Option<f64> {
+        let rows = self.values.columns.get(attribute.get()).map_or(0, |column| column.values.len());
+        if rows > 0 && value.is_some() && slot.get() < rows + SPARSEST {
+            self.values.columns[attribute.get()].lengthen(slot.get() + 1);
+            self.set_cached(slot, attribute, value)
+        } else {
+            self.set_listed(slot, attribute, value)
+        }
+    }
+
+    #[inline(never)]
+    fn set_listed(&mut self, slot: Slot, attribute: AttributeIx, value: Option<f64>) -> Option<f64> {
+        let found = self.find_listed(slot, attribute);
+        let old = found.ok().map(|position| self.list::<Cached>(slot)[position].value);
+        match (found, value) {
             (Ok(position), Some(value)) => self.entry_mut::<Cached>(slot, position).value = value,
             (Ok(position), None) => {
                 self.remove::<Cached>(slot, position);
@@ -173,32 +164,30 @@ impl State {
             }
             (Err(_), None) => {}
         }
-        self.set_flag(slot, Flag::ListsValues, !self.list::<Cached>(slot).is_empty());
+        self.set_flag(slot, Flags::LISTS_VALUES, !self.list::<Cached>(slot).is_empty());
+        old
     }
 
+    #[inline]
     fn find_listed(&self, slot: Slot, attribute: AttributeIx) -> Result<usize, usize> {
-        self.list::<Cached>(slot).binary_search_by_key(&attribute, |cached| cached.attribute)
+        sorted::search(self.list::<Cached>(slot), attribute, |cached| cached.attribute)
     }
 
     fn count_listed(&mut self, attribute: AttributeIx, change: i32) {
-        // A sandbox lasts for one command, and this list can be as long as the rules' attributes.
-        if !self.borrowed.is_empty() {
+        // A sandbox lasts for one command, and the list of columns can be as long as the rules' attributes.
+        if self.is_sandbox() {
             return;
         }
-        let (slots, values) = (self.generations.len(), &mut self.values);
-        if values.usage.len() <= attribute.get() {
-            values.usage.resize(attribute.get() + 1, Usage { column: u32::MAX, listed: 0 });
+        let store = &mut self.values;
+        if store.columns.len() <= attribute.get() {
+            store.columns.resize_with(attribute.get() + 1, Column::default);
         }
-        let listed = values.usage[attribute.get()].listed.saturating_add_signed(change);
-        values.usage[attribute.get()].listed = listed;
-        let rows = values.column(attribute).map(|(_, values)| values.len());
-        let uncovered = slots.saturating_sub(rows.unwrap_or(0));
-        if change > 0
-            && uncovered > 0
-            && listed as usize * SPARSEST >= uncovered
-            && (rows.is_some() || values.columns.len() < MOST_COLUMNS)
-        {
-            values.crowded = Some(attribute);
+        let column = &mut store.columns[attribute.get()];
+        column.listed = column.listed.saturating_add_signed(change);
+        let uncovered = self.generations.len().saturating_sub(column.values.len());
+        let is_crowded = change > 0 && uncovered > 0 && column.listed as usize * SPARSEST >= uncovered;
+        if is_crowded && (!column.values.is_empty() || store.dense.len() < MOST_COLUMNS) {
+            store.crowded = Some(attribute);
         }
     }
 
@@ -212,25 +201,26 @@ impl State {
 
     #[cold]
     fn move_to_column(&mut self, attribute: AttributeIx) {
-        let values = &mut self.values;
-        let column = values.column(attribute).map_or(values.columns.len(), |(column, _)| column);
-        if column == values.columns.len() {
-            values.columns.push(Column { attribute, values: Vec::new() });
+        let column = &mut self.values.columns[attribute.get()];
+        let first = column.values.len() as u32;
+        column.lengthen(self.generations.len());
+        if first == 0 && !column.values.is_empty() {
+            self.values.dense.push(attribute);
         }
-        let first = values.columns[column].values.len() as u32;
-        values.columns[column].lengthen(self.generations.len());
-        values.usage[attribute.get()].column = column as u32;
         for slot in (first..self.slot_count()).map(Slot) {
             if let Some(value) = self.in_own_list(slot, attribute) {
                 self.set_cached(slot, attribute, Some(value));
             }
         }
-        (self.values.usage[attribute.get()].listed, self.values.crowded) = (0, None);
+        self.values.columns[attribute.get()].listed = 0;
+        self.values.crowded = None;
     }
 
     pub(super) fn clear_values(&mut self, slot: Slot) {
-        for column in &mut self.values.columns {
-            column.values.get_mut(slot.get()).into_iter().for_each(|value| *value = f64::NAN);
+        for attribute in &self.values.dense {
+            if let Some(value) = self.values.columns[attribute.get()].values.get_mut(slot.get()) {
+                *value = f64::NAN;
+            }
         }
         while let Some(&Cached { attribute, .. }) = self.list(slot).last() {
             self.set_listed(slot, attribute, None);

@@ -1,10 +1,12 @@
 //! What a transaction has done to each entity: what is left to settle, and what things were before it.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use super::{InstanceKey, Slot, Spot, State, Summary};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
+use crate::base::sorted;
 use crate::rules::{Book, Change, Followers, Mark};
 
 /// A change that formulas could see, and so waits until all of them have been evaluated.
@@ -30,6 +32,7 @@ impl Tell {
 pub(crate) struct TouchedMark {
     pub mark: Mark,
     pub was_held: bool,
+    pub is_held: bool,
     /// Whether `removed_by` and `cancelled_by` have seen it gained.
     pub is_noticed: bool,
     pub by: Tell,
@@ -83,6 +86,8 @@ pub(crate) struct Touch {
     /// Settling has gone on as long again since the cut-off, so maxima no longer follow their formulas.
     pub has_frozen_maxima: bool,
     pub has_rested_pool: bool,
+    /// Whether the pool whose timer this is has been brought to rest on the edge of a band.
+    pub has_rested_at_band: bool,
     /// Each time that a new rate has started to refill an empty pool.
     pub refills: Vec<VitalIx>,
     is_queued: bool,
@@ -92,8 +97,10 @@ impl Touch {
     #[inline]
     pub(crate) fn stale_attribute(&mut self, book: &Book, attribute: AttributeIx) {
         let key = (book.attributes[attribute].rank, attribute);
-        if let Err(position) = self.stale_attributes.binary_search_by(|known| key.cmp(known)) {
-            self.stale_attributes.insert(position, key);
+        if let Err(position) =
+            sorted::search(&self.stale_attributes, Reverse(key.0), |&(rank, _)| Reverse(rank))
+        {
+            sorted::insert(&mut self.stale_attributes, position, key);
         }
     }
 
@@ -121,7 +128,7 @@ impl Touch {
 
     #[inline]
     pub(crate) fn find_effect(&self, effect: EffectIx) -> Result<usize, usize> {
-        self.effects.binary_search_by_key(&effect, |touched| touched.effect)
+        sorted::search(&self.effects, effect, |touched| touched.effect)
     }
 
     #[inline]
@@ -135,10 +142,17 @@ impl Touch {
         self.stale_attributes.clear();
         self.stale_vitals.clear();
         self.refills.clear();
-        (self.has_frozen_maxima, self.has_rested_pool) = (false, false);
-        (self.slot, self.steps, self.is_cut_off, self.is_queued, self.is_spawning) =
-            (slot, 0, false, false, false);
-        (self.has_new_marks, self.has_stale_live, self.must_tell_followers) = (false, false, false);
+        self.slot = slot;
+        self.steps = 0;
+        self.is_spawning = false;
+        self.has_new_marks = false;
+        self.has_stale_live = false;
+        self.must_tell_followers = false;
+        self.is_cut_off = false;
+        self.has_frozen_maxima = false;
+        self.has_rested_pool = false;
+        self.has_rested_at_band = false;
+        self.is_queued = false;
     }
 }
 
@@ -177,7 +191,7 @@ impl Touches {
     pub(crate) fn touch(&mut self, state: &mut State, slot: Slot) -> TouchIx {
         let index = self.find(state, slot).unwrap_or_else(|| {
             if self.len == self.all.len() {
-                self.all.push(Touch::default());
+                self.grow();
             }
             self.all[self.len].reset(slot);
             state.set_touch_hint(slot, self.len);
@@ -188,6 +202,11 @@ impl Touches {
             self.unsettled.push_back(index);
         }
         index
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.all.push(Touch::default());
     }
 
     /// It stays queued until [`Self::settled`], so that settling it does not queue it again.

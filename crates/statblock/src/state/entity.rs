@@ -1,69 +1,83 @@
 //! The two fixed-size records that each entity has, and the small ones in its lists.
 
-use std::ops::Deref;
+use bitflags::bitflags;
 
 use super::arena::Span;
 use super::attributes::Cached;
 use super::{Cooldown, Held, InstanceKey, InstanceRef, Pool, Running};
-use crate::base::ids::{AbilityIx, AttributeIx, CooldownIx, DiminishingIx};
+use crate::base::handle::EntityRef;
+use crate::base::ids::{AbilityIx, AttributeIx, DiminishingIx};
 use crate::base::number;
 use crate::base::time::{Nanos, Pace};
+use crate::rules::Listens;
 use crate::rules::Mark;
 
 /// What a hit needs of an entity. It is small, so that those of many entities stay in the cache.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Hot {
-    /// [`NO_INDEX`] without one.
-    pub(super) kit: u16,
-    pub(super) flags: u16,
+    /// [`EntityRef::NONE`] while the slot is unused.
+    pub(super) id: EntityRef,
     /// Sorted by vital.
     pub(super) pools: Span<Pool>,
+    /// [`NO_INDEX`] without one.
+    pub(super) kit: u16,
+    pub(super) flags: Flags,
+    /// Derived: what its instances listen for, whether or not they count.
+    pub(super) listens: Listens,
+    /// Scratch: its place among the entities that the running transaction has touched, if it is one.
+    pub(super) touch: u32,
+    /// One more than its row in the swarm; 0 unless it has opted in.
+    pub(super) swarm_row: u32,
 }
 
 impl Default for Hot {
     fn default() -> Self {
-        Self { kit: NO_INDEX, flags: 0, pools: Span::default() }
+        Self {
+            id: EntityRef::NONE,
+            pools: Span::default(),
+            kit: NO_INDEX,
+            flags: Flags::empty(),
+            listens: Listens::empty(),
+            touch: 0,
+            swarm_row: 0,
+        }
     }
 }
 
 pub(super) const NO_INDEX: u16 = u16::MAX;
 
-/// Facts about an entity that spare a look into its lists.
-#[derive(Clone, Copy)]
-pub(crate) enum Flag {
-    Dead = 1,
-    /// It has a [`Note::Pace`].
-    Paced = 2,
-    /// It has, or has had, a custom hold with modifiers.
-    CustomModifiers = 4,
-    /// It holds a tag under `Immune`.
-    Immune = 8,
-    /// A column may have a newer value than its own records.
-    Leased = 16,
-    /// Its own list of attribute values is not empty.
-    ListsValues = 32,
-    /// In a client's world: it is someone else's, so predictions read it and leave it alone.
-    Remote = 64,
-    /// A cut-off has left an effect stopped or a pool at rest.
-    Unsettled = 128,
-}
-
-/// Keeps each [`Cold`] in one cache line.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(64))]
-pub(super) struct Line(pub Cold);
-
-impl Deref for Line {
-    type Target = Cold;
-
-    #[inline]
-    fn deref(&self) -> &Cold {
-        &self.0
+bitflags! {
+    /// Facts about an entity. All but `DEAD` and `REMOTE` are derived, and spare a look into its lists.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flags: u16 {
+        const DEAD = 1;
+        /// In a client's world: the entity is someone else's, so predictions read it and leave it alone.
+        const REMOTE = 1 << 1;
+        /// It has a [`Note::Pace`].
+        const PACED = 1 << 2;
+        /// It has a [`Note::Base`].
+        const CHANGED_BASE = 1 << 3;
+        /// It has a [`Note::Running`].
+        const RUNNING = 1 << 4;
+        /// It has, or has had, a custom hold with modifiers.
+        const CUSTOM_MODIFIERS = 1 << 5;
+        /// It holds a tag under `Immune`.
+        const IMMUNE = 1 << 6;
+        /// An effect blocks some of its abilities.
+        const BLOCKED = 1 << 7;
+        /// A bulk column may have a newer value than its own records.
+        const LEASED = 1 << 8;
+        /// Its own list of attribute values is not empty.
+        const LISTS_VALUES = 1 << 9;
+        /// A cut-off has left an effect stopped or a pool at rest.
+        const UNSETTLED = 1 << 10;
     }
 }
 
 /// The rest of an entity, which only changes to its effects, tags and holds need.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
 pub(crate) struct Cold {
     /// Sorted by effect, then by age.
     pub(super) instances: Span<InstanceRef>,
@@ -75,14 +89,12 @@ pub(crate) struct Cold {
     pub(super) holds: Span<Held>,
     /// Sorted by key.
     pub(super) notes: Span<Note>,
+    /// Sorted by key.
+    pub(super) cooldowns: Span<Cooldown>,
     /// Instances elsewhere that are tied to this entity as their source. Some may have ended.
     pub(super) followers: Span<InstanceKey>,
     /// The serial of its spawning, which orders its vitals among those due at one instant.
     pub(super) birth: u64,
-    /// Scratch: its place among the entities that the running transaction has touched, if it is one.
-    pub(super) touch: u32,
-    /// One more than its row in the swarm; 0 unless it has opted in.
-    pub(super) swarm_row: u32,
 }
 
 /// A mark with its count, which is never 0.
@@ -97,7 +109,7 @@ pub(crate) struct Counted {
 pub(crate) enum Note {
     Pace(Pace),
     Base(AttributeIx, BaseChange),
-    Cooldown(Cooldown),
+
     Running(Running),
     /// How many effects have landed in a row, and the own time at which that resets if none is left.
     Diminished {
@@ -111,9 +123,22 @@ pub(crate) enum Note {
 pub(crate) enum NoteKey {
     Pace,
     Base(AttributeIx),
-    Cooldown(CooldownIx),
+
     Running(AbilityIx),
     Diminished(DiminishingIx),
+}
+
+impl NoteKey {
+    /// The flag that says whether an entity has any note of this kind.
+    #[inline]
+    pub(super) fn flag(self) -> Flags {
+        match self {
+            Self::Pace => Flags::PACED,
+            Self::Base(_) => Flags::CHANGED_BASE,
+            Self::Running(_) => Flags::RUNNING,
+            Self::Diminished(_) => Flags::empty(),
+        }
+    }
 }
 
 impl Note {
@@ -122,7 +147,7 @@ impl Note {
         match *self {
             Self::Pace(_) => NoteKey::Pace,
             Self::Base(attribute, _) => NoteKey::Base(attribute),
-            Self::Cooldown(cooldown) => NoteKey::Cooldown(cooldown.key),
+
             Self::Running(running) => NoteKey::Running(running.ability),
             Self::Diminished { table, .. } => NoteKey::Diminished(table),
         }

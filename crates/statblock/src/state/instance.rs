@@ -4,10 +4,15 @@ use std::ops::Range;
 
 use super::{Phase, Slot, Span, State};
 use crate::api::SourceKind;
+use crate::api::{Detail, RemovalCause};
 use crate::base::handle::EntityRef;
+use crate::base::handle::InstanceId;
 use crate::base::ids::EffectIx;
+use crate::base::sorted::leading;
 use crate::base::time::{NEVER, Nanos};
+use crate::rules::Book;
 use crate::rules::Effect;
+use std::time::Duration;
 
 /// Times are on the effect's clock, except `began`.
 #[derive(Clone, Copy, Debug)]
@@ -89,6 +94,23 @@ impl Instance {
         )
     }
 
+    #[inline(always)]
+    pub(crate) fn end_event(
+        &self,
+        book: &Book,
+        handle: InstanceId,
+        cause: RemovalCause,
+        now: Nanos,
+    ) -> Detail {
+        Detail::StatusRemoved {
+            effect: book.id(self.effect),
+            status: book.effects[self.effect].status.map(|tag| book.id(tag)),
+            instance: handle,
+            cause,
+            time_active: Duration::from_nanos(now.saturating_sub(self.began)),
+        }
+    }
+
     #[inline]
     pub(crate) fn ends(&self) -> Nanos {
         if self.is(InstanceFlag::Held) { NEVER } else { self.term }
@@ -157,14 +179,6 @@ fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<In
     }
 }
 
-/// As `partition_point`, for answers that are usually small.
-#[inline(always)]
-fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
-    const NEAR: usize = 4;
-    let near = items.iter().take(NEAR).take_while(|item| matches(item)).count();
-    if near < NEAR { near } else { NEAR + items[NEAR..].partition_point(matches) }
-}
-
 impl State {
     #[inline]
     pub(crate) fn instance(&self, at: u32) -> &Instance {
@@ -189,7 +203,7 @@ impl State {
     }
 
     /// The positions of an effect's instances in the entity's list.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn positions(&self, slot: Slot, effect: EffectIx) -> Range<usize> {
         let references = self.list::<InstanceRef>(slot);
         let start = leading(references, |known| known.effect < effect);
@@ -282,7 +296,7 @@ impl State {
     }
 
     /// Stores an instance as the newest of its effect.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add_instance(&mut self, slot: Slot, instance: Instance, cells: &[u64]) -> InstanceKey {
         let Instance { effect, serial, .. } = instance;
         let cells = self.add(cells).start();
@@ -300,11 +314,17 @@ impl State {
         self.release(Span::<Instance>::at(at, 1));
     }
 
-    #[inline]
-    pub(crate) fn remove_instance(&mut self, effect: &Effect, key: InstanceKey) {
-        let position = self.position(self.instance(key.at).effect, key);
-        self.remove::<InstanceRef>(key.slot, position);
-        self.free_instance(effect, key.at);
+    /// Takes the freed instances at these positions out of the entity's list.
+    pub(crate) fn unlist_freed(&mut self, slot: Slot, positions: Range<usize>) {
+        let mut kept = positions.start;
+        for position in positions.clone() {
+            let reference = self.list::<InstanceRef>(slot)[position];
+            if self.instance(reference.at).serial != 0 {
+                *self.entry_mut(slot, kept) = reference;
+                kept += 1;
+            }
+        }
+        self.remove_range::<InstanceRef>(slot, kept..positions.end);
     }
 }
 

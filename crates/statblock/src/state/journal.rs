@@ -1,16 +1,18 @@
 //! What a transaction has overwritten, so that a failure can put all of it back.
 
+use super::Cooldown;
 use super::arena::Arena;
 use super::attributes::Cached;
 use super::entity::{Cold, Counted, Hot, Note};
 use super::{Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
+use crate::base::ids::AttributeIx;
 
 /// One change to an arena, with what undoes it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ArenaUndo<T> {
     Wrote(u32, T),
-    MovedLastFirst(u32, u32),
-    MovedFirstLast(u32, u32),
+    /// The start and end of some items, and by how many places they were rotated to the left.
+    Rotated(u32, u32, u32),
     /// A block's class and start.
     Took(u32, u32),
     Released(u32),
@@ -32,7 +34,8 @@ impl Journal {
     #[inline(always)]
     pub(super) fn push(&mut self, entry: impl FnOnce() -> Undo) {
         if self.is_open {
-            self.entries.push(entry());
+            // Unlike `push`, this builds the entry where it will lie.
+            self.entries.extend(std::iter::once_with(entry));
         }
     }
 }
@@ -70,7 +73,7 @@ macro_rules! arenas {
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum Undo {
             Hot(Slot, Hot),
-            Value { column: u32, slot: Slot, value: f64 },
+            Value { attribute: AttributeIx, slot: Slot, value: f64 },
             Cold(Slot, Cold),
             EndOfLease { column: u32, row: u32, value: f64 },
             $($variant(ArenaUndo<$type>),)*
@@ -97,8 +100,8 @@ macro_rules! arenas {
             fn undo(&mut self, entry: Undo) {
                 match entry {
                     Undo::Hot(slot, old) => self.hot[slot.get()] = old,
-                    Undo::Value { column, slot, value } => self.values.undo(column, slot, value),
-                    Undo::Cold(slot, old) => self.cold[slot.get()].0 = old,
+                    Undo::Value { attribute, slot, value } => self.values.undo(attribute, slot, value),
+                    Undo::Cold(slot, old) => self.cold[slot.get()] = old,
                     Undo::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
                     $(Undo::$variant(step) => self.arenas.$field.undo(step),)*
                 }
@@ -119,6 +122,7 @@ arenas! {
     parts: Part(Part),
     labels: Label(u8),
     notes: Note(Note),
+    cooldowns: Cooldown(Cooldown),
 }
 
 impl State {
@@ -135,10 +139,18 @@ impl State {
     }
 
     /// Undoes every change to an entity since the journal was opened, and closes it.
+    #[inline]
     pub(crate) fn roll_back(&mut self) {
+        if !self.journal.entries.is_empty() {
+            self.undo_all();
+        }
+        self.close_journal();
+    }
+
+    #[inline(never)]
+    fn undo_all(&mut self) {
         while let Some(entry) = self.journal.entries.pop() {
             self.undo(entry);
         }
-        self.close_journal();
     }
 }

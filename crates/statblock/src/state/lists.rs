@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use super::Cooldown;
 use super::arena::Span;
 use super::attributes::Cached;
 use super::entity::{BaseChange, Counted, Note, NoteKey};
 use super::journal::Journaled;
-use super::{Flag, Held, InstanceKey, InstanceRef, Pool, Slot, State};
+use super::{Flags, Held, InstanceKey, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
+use crate::base::sorted;
+use crate::base::sorted::leading;
 use crate::base::time::Pace;
 use crate::rules::{Mark, MarkKind};
 
@@ -41,6 +44,7 @@ per_entity! {
     Held => cold / cold_mut.holds,
     Note => cold / cold_mut.notes,
     InstanceKey => cold / cold_mut.followers,
+    Cooldown => cold / cold_mut.cooldowns,
 }
 
 /// Any entity's list.
@@ -55,7 +59,7 @@ impl State {
         self.item_mut(T::span(self, slot).start() + position as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert<T: PerEntity>(&mut self, slot: Slot, position: usize, item: T) {
         let span = T::span(self, slot);
         let span = T::arena_mut(&mut self.arenas).insert(span, position, item, &mut self.journal);
@@ -66,10 +70,15 @@ impl State {
         self.insert(slot, T::span(self, slot).len(), item);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove<T: PerEntity>(&mut self, slot: Slot, position: usize) {
+        self.remove_range::<T>(slot, position..position + 1);
+    }
+
+    #[inline(always)]
+    pub(crate) fn remove_range<T: PerEntity>(&mut self, slot: Slot, positions: Range<usize>) {
         let span = T::span(self, slot);
-        let span = T::arena_mut(&mut self.arenas).remove(span, position, &mut self.journal);
+        let span = T::arena_mut(&mut self.arenas).remove(span, positions, &mut self.journal);
         T::set_span(self, slot, span);
     }
 
@@ -112,7 +121,7 @@ impl State {
         T::arena_mut(&mut self.arenas).get_mut(at, &mut self.journal)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add<T: Journaled>(&mut self, items: &[T]) -> Span<T> {
         T::arena_mut(&mut self.arenas).add(items, &mut self.journal)
     }
@@ -128,8 +137,14 @@ impl State {
     #[inline]
     pub(crate) fn marks_in(&self, slot: Slot, range: Range<Mark>) -> &[Counted] {
         let marks = self.list::<Counted>(slot);
-        let from_start = &marks[marks.partition_point(|held| held.mark < range.start)..];
-        &from_start[..from_start.partition_point(|held| held.mark < range.end)]
+        let from_start = &marks[leading(marks, |held| held.mark < range.start)..];
+        &from_start[..leading(from_start, |held| held.mark < range.end)]
+    }
+
+    #[inline]
+    pub(crate) fn has_mark_in(&self, slot: Slot, range: Range<Mark>) -> bool {
+        let marks = self.list::<Counted>(slot);
+        marks.get(leading(marks, |held| held.mark < range.start)).is_some_and(|held| held.mark < range.end)
     }
 
     pub(crate) fn marks_of(&self, slot: Slot, kind: MarkKind) -> &[Counted] {
@@ -139,7 +154,7 @@ impl State {
     #[inline]
     pub(crate) fn count(&self, slot: Slot, mark: Mark) -> u32 {
         let marks = self.list::<Counted>(slot);
-        marks.binary_search_by_key(&mark, |held| held.mark).map_or(0, |position| marks[position].count)
+        sorted::search(marks, mark, |held| held.mark).map_or(0, |position| marks[position].count)
     }
 
     pub(crate) fn add_count(&mut self, slot: Slot, mark: Mark, more: u32) {
@@ -147,6 +162,7 @@ impl State {
     }
 
     /// Adds or takes one count, and gives the count before.
+    #[inline]
     pub(crate) fn change_count(&mut self, slot: Slot, mark: Mark, add: bool) -> u32 {
         self.update_count(
             slot,
@@ -155,15 +171,19 @@ impl State {
         )
     }
 
+    #[inline(always)]
     fn update_count(&mut self, slot: Slot, mark: Mark, update: impl FnOnce(u32) -> u32) -> u32 {
         let marks = self.list::<Counted>(slot);
-        let found = marks.binary_search_by_key(&mark, |held| held.mark);
+        let found = sorted::search(marks, mark, |held| held.mark);
         let before = found.map_or(0, |position| marks[position].count);
         match (found, update(before)) {
             (Ok(position), 0) => self.remove::<Counted>(slot, position),
             (Ok(position), count) => self.entry_mut::<Counted>(slot, position).count = count,
             (Err(_), 0) => {}
             (Err(position), count) => self.insert(slot, position, Counted { mark, count }),
+        }
+        if mark.is(MarkKind::Block) {
+            self.set_flag(slot, Flags::BLOCKED, self.has_mark_in(slot, Mark::all(MarkKind::Block)));
         }
         before
     }
@@ -173,29 +193,32 @@ impl State {
 impl State {
     #[inline(always)]
     pub(crate) fn note(&self, slot: Slot, key: NoteKey) -> Option<Note> {
+        if !self.flags(slot).contains(key.flag()) {
+            return None;
+        }
         let notes = self.list::<Note>(slot);
-        notes.binary_search_by_key(&key, Note::key).ok().map(|position| notes[position])
+        sorted::search(notes, key, Note::key).ok().map(|position| notes[position])
     }
 
     /// The notes from `key` on.
     pub(crate) fn notes_from(&self, slot: Slot, key: NoteKey) -> &[Note] {
         let notes = self.list::<Note>(slot);
-        &notes[notes.partition_point(|note| note.key() < key)..]
+        &notes[leading(notes, |note| note.key() < key)..]
     }
 
     pub(crate) fn set_note(&mut self, slot: Slot, note: Note) {
-        match self.list::<Note>(slot).binary_search_by_key(&note.key(), Note::key) {
+        match sorted::search(self.list::<Note>(slot), note.key(), Note::key) {
             Ok(position) => *self.entry_mut(slot, position) = note,
             Err(position) => self.insert(slot, position, note),
         }
-        if let Note::Pace(_) = note {
-            self.set_flag(slot, Flag::Paced, true);
-        }
+        self.set_flag(slot, note.key().flag(), true);
     }
 
     pub(crate) fn remove_note(&mut self, slot: Slot, key: NoteKey) {
-        if let Ok(position) = self.list::<Note>(slot).binary_search_by_key(&key, Note::key) {
+        if let Ok(position) = sorted::search(self.list::<Note>(slot), key, Note::key) {
             self.remove::<Note>(slot, position);
+            let has_more = self.list::<Note>(slot).iter().any(|note| note.key().flag() == key.flag());
+            self.set_flag(slot, key.flag(), has_more);
         }
     }
 
@@ -210,7 +233,7 @@ impl State {
     /// `None` for an entity whose time scale was never changed.
     #[inline(always)]
     pub(crate) fn pace(&self, slot: Slot) -> Option<Pace> {
-        match self.flag(slot, Flag::Paced).then(|| self.list::<Note>(slot).first())? {
+        match self.flag(slot, Flags::PACED).then(|| self.list::<Note>(slot).first())? {
             Some(&Note::Pace(pace)) => Some(pace),
             _ => None,
         }

@@ -83,7 +83,7 @@ impl Spot {
         Failure { place: self.place(book), calculation, reason }.into()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(self, book: &Book, value: f64) -> Result<f64, Error> {
         if value.is_finite() {
             Ok(crate::base::number::tidy(value))

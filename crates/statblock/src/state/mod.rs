@@ -3,6 +3,8 @@
 mod ability;
 mod arena;
 mod attributes;
+mod clock;
+mod derived;
 mod dirty;
 mod entity;
 mod hold;
@@ -17,7 +19,7 @@ mod swarm;
 mod timers;
 
 use self::attributes::AttributeStore;
-use self::entity::{Cold, Hot, Line, NO_INDEX};
+use self::entity::{Cold, Hot, NO_INDEX};
 use self::journal::{Arenas, Journal, Undo};
 use self::swarm::Swarm;
 use crate::base::error::{Error, ErrorKind};
@@ -25,12 +27,15 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::KitIx;
 use crate::base::limits;
 use crate::base::random::Generator;
-use crate::base::time::{Nanos, TICK_NOW};
-use crate::rules::Clock;
+use crate::base::time::Nanos;
+use crate::rules::Listens;
+
 pub(crate) use ability::{Cooldown, Running};
 pub(crate) use arena::Span;
+pub(crate) use attributes::Cached;
+pub(crate) use clock::RunningTimer;
 pub(crate) use dirty::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark, Touches};
-pub(crate) use entity::{BaseChange, Counted, Flag, Note, NoteKey};
+pub(crate) use entity::{BaseChange, Counted, Flags, Note, NoteKey};
 pub(crate) use hold::{Held, HoldKind, Part};
 pub(crate) use instance::{Among, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
 pub(crate) use location::{Owner, Spot};
@@ -63,11 +68,13 @@ pub(crate) struct Globals {
 pub(crate) struct State {
     pub globals: Globals,
     pub timers: Timers,
+    /// While a timer or a tick runs: how far the present instant has come.
+    pub running_timer: Option<RunningTimer>,
     pub swarm: Swarm,
-    /// By slot, as are the next two. Odd while the entity lives.
+    /// By slot, as are the next two. Odd while the entity lives. Reads check a handle here, in the fewest bytes.
     generations: Vec<u32>,
     hot: Vec<Hot>,
-    cold: Vec<Line>,
+    cold: Vec<Cold>,
     values: AttributeStore,
     /// Unused slots; the last is the next to be used.
     free: Vec<u32>,
@@ -88,7 +95,7 @@ impl Clone for State {
 
     fn clone_from(&mut self, source: &Self) {
         self.globals = source.globals;
-        self.timers.clone_from(&source.timers);
+        self.timers.copy_from(&source.timers);
         self.swarm.copy_from(&source.swarm);
         self.generations.clone_from(&source.generations);
         self.values.copy_from(&source.values);
@@ -106,6 +113,7 @@ impl State {
         Self {
             globals: Globals { now: 0, serial: 0, generator: Generator(seed), cross_affects: true },
             timers: Timers::default(),
+            running_timer: None,
             swarm: Swarm::default(),
             generations: Vec::new(),
             values: AttributeStore::default(),
@@ -119,40 +127,11 @@ impl State {
         }
     }
 
-    #[inline]
-    pub(crate) fn now(&self) -> Nanos {
-        self.globals.now
-    }
-
-    #[inline]
-    pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
-        self.pace(slot).map_or(self.now(), |pace| pace.own_at(self.now()))
-    }
-
-    #[inline]
-    pub(crate) fn clock_now(&self, slot: Slot, clock: Clock) -> Nanos {
-        match clock {
-            Clock::Own => self.own_now(slot),
-            Clock::World => self.now(),
-            Clock::Named(_) => TICK_NOW,
-        }
-    }
-
-    /// The world's time at which a clock will read `time`. A named clock never gets there by itself.
-    #[inline]
-    pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
-        match clock {
-            Clock::Own => self.pace(slot).map_or(time, |pace| pace.world_at(time)),
-            Clock::World => time,
-            Clock::Named(_) => crate::base::time::NEVER,
-        }
-    }
-
     /// A save with a later serial would not load, so the world refuses to give one out.
     #[inline]
     pub(crate) fn next_serial(&mut self) -> Result<u64, Error> {
         if self.globals.serial >= limits::SERIALS {
-            return Err(Error::text(ErrorKind::LimitReached, "the world has used up its serial numbers"));
+            return Err(Error::fixed(ErrorKind::LimitReached, "the world has used up its serial numbers"));
         }
         self.globals.serial += 1;
         Ok(self.globals.serial)
@@ -172,27 +151,21 @@ impl State {
 
 /// Finding entities.
 impl State {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, entity: EntityRef) -> Option<Slot> {
-        match self.find_own(entity) {
-            None if !self.borrowed.is_empty() => {
-                self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity)
-            }
-            found => found,
+        if self.hot.get(entity.index as usize).is_some_and(|hot| hot.id.to_bits() == entity.to_bits()) {
+            Some(Slot(entity.index))
+        } else if !self.is_sandbox() {
+            None
+        } else {
+            self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity)
         }
     }
 
-    /// As [`Self::find`], but in a sandbox it finds nothing.
-    #[inline(always)]
-    pub(crate) fn find_own(&self, entity: EntityRef) -> Option<Slot> {
-        let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
-        (is_current && entity.generation % 2 == 1).then_some(Slot(entity.index))
-    }
-
     /// As [`Self::find`], for an entity that is about to be changed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_local(&self, entity: EntityRef) -> Option<Slot> {
-        self.find(entity).filter(|&slot| !(cfg!(feature = "replica") && self.flag(slot, Flag::Remote)))
+        self.find(entity).filter(|&slot| !(cfg!(feature = "replica") && self.flag(slot, Flags::REMOTE)))
     }
 
     /// The living entity whose handles have this index.
@@ -209,16 +182,18 @@ impl State {
         Some(Slot(position as u32)).filter(|&slot| !self.reference(slot).is_none())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reference(&self, slot: Slot) -> EntityRef {
-        match self.borrowed.get(slot.get()) {
-            Some(&entity) => entity,
-            None => EntityRef { index: slot.0, generation: self.generations[slot.get()] },
-        }
+        self.hot[slot.get()].id
     }
 
     pub(crate) fn slots(&self) -> impl Iterator<Item = Slot> {
         (0..self.slot_count()).filter_map(|index| self.find_index(index))
+    }
+
+    #[inline]
+    pub(crate) fn is_sandbox(&self) -> bool {
+        !self.borrowed.is_empty()
     }
 
     /// Used and unused.
@@ -242,25 +217,32 @@ impl State {
         self.hot_mut(slot).kit = kit.map_or(NO_INDEX, |kit| kit.0);
     }
 
-    #[inline]
-    pub(crate) fn flag(&self, slot: Slot, flag: Flag) -> bool {
-        self.hot[slot.get()].flags & flag as u16 != 0
+    #[inline(always)]
+    pub(crate) fn flags(&self, slot: Slot) -> Flags {
+        self.hot[slot.get()].flags
+    }
+
+    /// Whether any of these flags is set.
+    #[inline(always)]
+    pub(crate) fn flag(&self, slot: Slot, flags: Flags) -> bool {
+        self.flags(slot).intersects(flags)
     }
 
     #[inline(always)]
-    pub(crate) fn has_any_flag(&self, slot: Slot, flags: u16) -> bool {
-        self.hot[slot.get()].flags & flags != 0
+    pub(crate) fn listens(&self, slot: Slot, wanted: Listens) -> bool {
+        self.hot[slot.get()].listens.intersects(wanted)
     }
 
-    pub(crate) fn set_flag(&mut self, slot: Slot, flag: Flag, on: bool) {
+    #[inline]
+    pub(crate) fn set_flag(&mut self, slot: Slot, flag: Flags, on: bool) {
         if self.flag(slot, flag) != on {
-            self.hot_mut(slot).flags ^= flag as u16;
+            self.hot_mut(slot).flags ^= flag;
         }
     }
 
     #[inline]
     pub(crate) fn is_dead(&self, slot: Slot) -> bool {
-        self.flag(slot, Flag::Dead)
+        self.flag(slot, Flags::DEAD)
     }
 
     pub(crate) fn birth(&self, slot: Slot) -> u64 {
@@ -270,12 +252,12 @@ impl State {
     /// A guess that the transaction must check, since it is never cleared.
     #[inline]
     pub(crate) fn touch_hint(&self, slot: Slot) -> usize {
-        self.cold[slot.get()].touch as usize
+        self.hot[slot.get()].touch as usize
     }
 
     #[inline]
     pub(crate) fn set_touch_hint(&mut self, slot: Slot, position: usize) {
-        self.cold[slot.get()].0.touch = position as u32;
+        self.hot[slot.get()].touch = position as u32;
     }
 
     #[inline]
@@ -287,7 +269,7 @@ impl State {
 
     #[inline]
     fn cold_mut(&mut self, slot: Slot) -> &mut Cold {
-        let cold = &mut self.cold[slot.get()].0;
+        let cold = &mut self.cold[slot.get()];
         self.journal.push(|| Undo::Cold(slot, *cold));
         cold
     }

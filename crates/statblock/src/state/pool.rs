@@ -4,9 +4,11 @@ use super::{Slot, State};
 use crate::base::ids::Ix;
 use crate::base::ids::VitalIx;
 use crate::base::number::{self, at_least, at_most};
+use crate::base::sorted;
 use crate::base::time::{self, NEVER, Nanos, SECOND};
 use crate::rules::Lane;
 use crate::rules::Vital;
+use std::ops::Range;
 
 /// Times are in the entity's own time.
 #[derive(Clone, Copy, Debug)]
@@ -124,6 +126,35 @@ impl Pool {
         self.set(PoolFlag::Moving, has_room && !is_still);
     }
 
+    /// Whether the flags, the tags and the timer that the pool had as `earlier`, at the value `old`, still do for
+    /// its new anchor. That is so if it stays between the same thresholds and comes to none of them sooner.
+    #[inline(always)]
+    pub(crate) fn is_on_schedule_of(&self, earlier: &Self, old: f64, vital: &Vital) -> bool {
+        let new = self.value;
+        let is_set_back = || (old - new) * self.rate.signum() > self.margin() && self.since >= earlier.since;
+        let is_no_sooner = self.rate == earlier.rate && (self.rate == 0.0 || is_set_back());
+        let stays_inside = old > 0.0 && new > 0.0 && (self.rate == 0.0 || (old < self.max && new < self.max));
+        is_no_sooner && stays_inside && self.stays_between_edges(vital, old, new)
+    }
+
+    #[inline(always)]
+    fn stays_between_edges(&self, vital: &Vital, old: f64, new: f64) -> bool {
+        vital.bands.iter().all(|band| {
+            let is_clear = |fraction: f64| {
+                let edge = fraction * self.max;
+                let margin = self.margin();
+                (old > edge + margin && new > edge + margin) || (old < edge - margin && new < edge - margin)
+            };
+            band.at_least.is_none_or(is_clear) && band.at_most.is_none_or(is_clear)
+        })
+    }
+
+    /// More than the dust and the rounding of any value in the pool.
+    #[inline]
+    fn margin(&self) -> f64 {
+        2.0 * (self.max * number::RELATIVE_DUST + number::DUST)
+    }
+
     /// The bound that it is moving to, and when it gets there.
     #[inline]
     pub(crate) fn arrival(&self) -> Option<(f64, Nanos)> {
@@ -131,7 +162,7 @@ impl Pool {
         self.is(PoolFlag::Moving).then(|| (bound, self.crossing(bound, false)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
         let mut changes = self.arrival().map_or(NEVER, |(_, time)| time);
         let mut is_depleted = false;
@@ -144,15 +175,17 @@ impl Pool {
         }
         let mut bands = 0;
         for (index, band) in vital.bands.iter().enumerate() {
-            let sides = [
-                band.at_least.map(|fraction| (fraction, true)),
-                band.at_most.map(|fraction| (fraction, false)),
-            ];
             let mut is_inside = true;
-            for (fraction, is_lower) in sides.into_iter().flatten() {
+            let mut test_side = |fraction, is_lower| {
                 let (holds_at_first, flips) = self.side(fraction, is_lower);
                 is_inside &= holds_at_first != (now >= flips);
                 changes = changes.min(if flips > now { flips } else { NEVER });
+            };
+            if let Some(fraction) = band.at_least {
+                test_side(fraction, true);
+            }
+            if let Some(fraction) = band.at_most {
+                test_side(fraction, false);
             }
             bands |= u32::from(is_inside) << index;
         }
@@ -162,6 +195,7 @@ impl Pool {
     /// Whether the anchor is on the inner side of a band's bound, and when moving changes that.
     ///
     /// Deciding by time rather than by value makes the tag and its timer agree to the nanosecond.
+    #[inline(always)]
     fn side(&self, fraction: f64, is_lower: bool) -> (bool, Nanos) {
         let (value, threshold) =
             if self.max > 0.0 { (self.value, fraction * self.max) } else { (0.0, fraction) };
@@ -178,7 +212,7 @@ impl Pool {
     }
 
     /// The first nanosecond at which it is at `threshold`, or with `beyond` the first at which it is past it.
-    #[inline]
+    #[inline(always)]
     fn crossing(&self, threshold: f64, beyond: bool) -> Nanos {
         /// The error of the few operations behind a value, as a share of the maximum.
         const NOISE: f64 = 1e-14;
@@ -197,11 +231,22 @@ impl State {
         match self.list::<Pool>(slot) {
             // Most entities have every vital, and then each is at its own index.
             pools if pools.get(vital.get()).is_some_and(|pool| pool.vital == vital) => Ok(vital.get()),
-            pools => pools.binary_search_by_key(&vital, |pool| pool.vital),
+            pools => sorted::search(pools, vital, |pool| pool.vital),
         }
     }
 
-    #[inline]
+    pub(crate) fn pool_places(&self, slot: Slot) -> Range<u32> {
+        let pools = self.hot[slot.get()].pools;
+        pools.start()..pools.start() + pools.len() as u32
+    }
+
+    /// Where the pool lies. That holds until the entity's kit changes.
+    #[inline(always)]
+    pub(crate) fn pool_place(&self, slot: Slot, vital: VitalIx) -> Option<u32> {
+        Some(self.hot[slot.get()].pools.start() + self.pool_position(slot, vital).ok()? as u32)
+    }
+
+    #[inline(always)]
     pub(crate) fn pool(&self, slot: Slot, vital: VitalIx) -> Option<Pool> {
         self.pool_position(slot, vital).ok().map(|position| self.up_to_date(slot, &self.list(slot)[position]))
     }

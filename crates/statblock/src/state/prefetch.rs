@@ -1,71 +1,120 @@
 //! Fetching ahead. A change needs several records that lie far apart, and meets them hundreds of instructions
 //! apart, so each miss of the cache would be waited for by itself. Asking for them early overlaps the waits.
 
+use super::Instance;
+use super::journal::Journaled;
+use super::lists::PerEntity;
 use super::{InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 
-/// Starts loading a place into the cache, without waiting for it.
+/// Starts loading an address into the cache, without waiting for it.
 #[inline(always)]
 #[allow(unsafe_code, unused_variables, reason = "a prefetch has no safe form, and some targets have none")]
-fn prefetch<T>(place: Option<&T>) {
-    let Some(place) = place.map(std::ptr::from_ref) else { return };
-    // SAFETY: it is only a hint, and every x86-64 has the instruction.
+fn prefetch_address(address: *const u8) {
+    // SAFETY: a prefetch is only a hint, whatever the address, and every x86-64 has the instruction.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(place.cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
     // SAFETY: likewise.
     #[cfg(all(target_arch = "aarch64", not(miri)))]
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) place, options(nostack, preserves_flags, readonly));
-    }
-}
-
-impl State {
-    #[inline(always)]
-    pub(crate) fn fetch_entity(&self, slot: Slot) {
-        prefetch(self.generations.get(slot.get()));
-        prefetch(self.hot.get(slot.get()));
-    }
-
-    #[inline(always)]
-    pub(crate) fn fetch_lists(&self, slot: Slot) {
-        prefetch(self.cold.get(slot.get()));
-    }
-
-    #[inline(always)]
-    pub(crate) fn fetch_attribute(&self, slot: Slot, attribute: AttributeIx) {
-        prefetch(self.column_cell(slot, attribute));
-    }
-
-    /// Both ends, as it may lie across two cache lines.
-    #[inline(always)]
-    pub(crate) fn fetch_instance(&self, at: u32) {
-        prefetch(Some(&self.instance(at).source));
-        prefetch(Some(&self.instance(at).flags));
-    }
-
-    /// The rest are found through the records above, so they belong in a second round.
-    #[inline(always)]
-    pub(crate) fn fetch_first_pool(&self, slot: Slot) {
-        fetch_pool(self.list::<Pool>(slot).first());
-    }
-
-    #[inline(always)]
-    pub(crate) fn fetch_instance_list(&self, slot: Slot) {
-        prefetch(self.list::<InstanceRef>(slot).first());
-        prefetch(self.list::<InstanceRef>(slot).last());
-    }
-
-    /// A third round, for as many as most entities have.
-    #[inline(always)]
-    pub(crate) fn fetch_instances(&self, slot: Slot) {
-        self.list::<InstanceRef>(slot).iter().take(6).for_each(|known| self.fetch_instance(known.at));
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
     }
 }
 
 #[inline(always)]
-fn fetch_pool(pool: Option<&Pool>) {
-    prefetch(pool.map(|pool| &pool.value));
-    prefetch(pool.map(|pool| &pool.flags));
+fn prefetch<T>(record: Option<&T>) {
+    if let Some(record) = record {
+        prefetch_address(std::ptr::from_ref(record).cast());
+    }
+}
+
+/// The first and the last byte.
+#[inline(always)]
+fn prefetch_ends<T>(records: &[T]) {
+    if !records.is_empty() {
+        let bytes = records.as_ptr_range();
+        prefetch_address(bytes.start.cast());
+        prefetch_address(bytes.end.cast::<u8>().wrapping_sub(1));
+    }
+}
+
+/// Up to about this many entities stay in the cache, and asking for them would only cost time.
+const CACHED_ENTITIES: usize = 4_096;
+
+/// Each round finds its records through those of the round before. A slot need not be in use.
+impl State {
+    #[inline(always)]
+    pub(crate) fn needs_prefetch(&self) -> bool {
+        self.hot.len() > CACHED_ENTITIES
+    }
+
+    /// Round 1.
+    #[inline(always)]
+    pub(crate) fn prefetch_hot(&self, slot: Slot) {
+        prefetch(self.hot.get(slot.get()));
+    }
+
+    /// Round 1.
+    #[inline(always)]
+    pub(crate) fn prefetch_entity(&self, slot: Slot) {
+        self.prefetch_hot(slot);
+        prefetch(self.cold.get(slot.get()));
+    }
+
+    /// Round 1.
+    #[inline(always)]
+    pub(crate) fn prefetch_attribute(&self, slot: Slot, attribute: AttributeIx) {
+        prefetch(self.values.cell(slot, attribute));
+    }
+
+    /// Round 1.
+    #[inline]
+    pub(crate) fn prefetch_attributes(&self, slot: Slot) {
+        for &attribute in self.values.dense() {
+            self.prefetch_attribute(slot, attribute);
+        }
+    }
+
+    /// Round 1. Both ends, as an instance may lie across two cache lines.
+    #[inline(always)]
+    pub(crate) fn prefetch_instance(&self, at: u32) {
+        if let Some(instance) = Instance::arena(&self.arenas).peek(at as usize) {
+            prefetch_ends(std::slice::from_ref(instance));
+        }
+    }
+
+    /// Round 1: where the entity's first pool lies if all entities have as many.
+    #[inline(always)]
+    pub(crate) fn prefetch_likely_pool(&self, slot: Slot) {
+        let stride = self.hot.first().map_or(0, |first| first.pools.capacity());
+        if let Some(pool) = Pool::arena(&self.arenas).peek(slot.get().wrapping_mul(stride)) {
+            prefetch_ends(std::slice::from_ref(pool));
+        }
+    }
+
+    /// Round 2.
+    #[inline(always)]
+    pub(crate) fn prefetch_list<T: PerEntity>(&self, slot: Slot) {
+        if slot.get() < self.hot.len() {
+            prefetch_ends(self.list::<T>(slot));
+        }
+    }
+
+    /// Round 2.
+    #[inline(always)]
+    pub(crate) fn prefetch_cells(&self, instance: &Instance) {
+        prefetch(u64::arena(&self.arenas).peek(instance.cells as usize));
+    }
+
+    /// Round 3, for as many instances as most entities have.
+    #[inline]
+    pub(crate) fn prefetch_instances(&self, slot: Slot) {
+        if slot.get() < self.hot.len() {
+            for reference in self.list::<InstanceRef>(slot).iter().take(8) {
+                self.prefetch_instance(reference.at);
+            }
+        }
+    }
 }

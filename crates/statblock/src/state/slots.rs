@@ -1,8 +1,9 @@
 //! Making and freeing entities.
 
-use super::arena::{self, Span};
-use super::entity::{Cold, Hot, Line};
-use super::{Counted, Flag, Held, InstanceKey, InstanceRef, Note, Pool, Slot, State};
+use super::Cooldown;
+use super::arena::{self};
+use super::entity::{Cold, Hot};
+use super::{Counted, Flags, Held, InstanceKey, InstanceRef, Note, Pool, Slot, State};
 use crate::base::handle::EntityRef;
 use crate::base::limits;
 
@@ -14,7 +15,7 @@ impl State {
             self.push_slot();
         }
         let slot = Slot(self.free.pop()?);
-        self.generations[slot.get()] += 1;
+        self.set_generation(slot, self.generations[slot.get()] + 1);
         Some(slot)
     }
 
@@ -27,7 +28,10 @@ impl State {
     pub(crate) fn lay_out(&mut self, generations: impl Iterator<Item = u32>, unused: Vec<u32>) {
         self.generations = generations.collect();
         self.hot = vec![Hot::default(); self.generations.len()];
-        self.cold = vec![Line::default(); self.generations.len()];
+        self.cold = vec![Cold::default(); self.generations.len()];
+        for slot in (0..self.slot_count()).map(Slot) {
+            self.set_generation(slot, self.generations[slot.get()]);
+        }
         self.free = unused;
     }
 
@@ -37,7 +41,7 @@ impl State {
 
     /// Undoes the latest [`Self::make`], so that a refused spawn does not change the next handle.
     pub(crate) fn unmake(&mut self, slot: Slot) {
-        self.generations[slot.get()] -= 1;
+        self.set_generation(slot, self.generations[slot.get()] - 1);
         if self.generations[slot.get()] == 0 && slot.0 + 1 == self.slot_count() {
             self.generations.pop();
             self.hot.pop();
@@ -57,11 +61,11 @@ impl State {
         self.replace::<Held>(slot, &[]);
         self.replace::<Note>(slot, &[]);
         self.replace::<InstanceKey>(slot, &[]);
-        (self.hot[slot.get()], self.cold[slot.get()]) = Default::default();
-        if let Some(entity) = self.borrowed.get_mut(slot.get()) {
-            entity.generation = 0;
-        } else {
-            self.generations[slot.get()] = self.generations[slot.get()].wrapping_add(1);
+        self.replace::<Cooldown>(slot, &[]);
+        self.hot[slot.get()] = Hot::default();
+        self.cold[slot.get()] = Cold::default();
+        if !self.is_sandbox() {
+            self.set_generation(slot, self.generations[slot.get()].wrapping_add(1));
             self.free.push(slot.0);
         }
     }
@@ -74,7 +78,7 @@ impl State {
             self.vacant += 1;
         }
         self.vacant -= 1;
-        self.generations[entity.index as usize] = entity.generation;
+        self.set_generation(Slot(entity.index), entity.generation);
         Slot(entity.index)
     }
 
@@ -90,17 +94,26 @@ impl State {
     pub(crate) fn sandbox(&self, slots: &[Slot]) -> Self {
         let mut sandbox = Self { globals: self.globals, ..Self::new(0) };
         for (copy, &slot) in (0..).map(Slot).zip(slots) {
-            let Hot { kit, flags, .. } = self.hot[slot.get()];
-            let flags = flags & !(Flag::Leased as u16 | Flag::ListsValues as u16 | Flag::Remote as u16);
+            let real = self.hot[slot.get()];
+            let flags = real.flags & (Flags::DEAD | Flags::UNSETTLED);
             sandbox.generations.push(0);
-            sandbox.hot.push(Hot { kit, flags, pools: Span::default() });
-            sandbox.cold.push(Line(Cold { birth: self.birth(slot), ..Cold::default() }));
+            sandbox.hot.push(Hot { id: real.id, kit: real.kit, flags, ..Hot::default() });
+            sandbox.cold.push(Cold { birth: self.birth(slot), ..Cold::default() });
             sandbox.borrowed.push(self.reference(slot));
-            self.all_cached(slot)
-                .for_each(|cached| sandbox.set_cached(copy, cached.attribute, Some(cached.value)));
+            for cached in self.all_cached(slot) {
+                sandbox.set_cached(copy, cached.attribute, Some(cached.value));
+            }
             sandbox.replace::<Counted>(copy, self.list(slot));
+            sandbox.replace::<Cooldown>(copy, self.list(slot));
         }
         sandbox
+    }
+
+    fn set_generation(&mut self, slot: Slot, generation: u32) {
+        self.generations[slot.get()] = generation;
+        let is_alive = generation % 2 == 1;
+        self.hot[slot.get()].id =
+            if is_alive { EntityRef { index: slot.0, generation } } else { EntityRef::NONE };
     }
 
     fn push_slot(&mut self) {
@@ -112,6 +125,6 @@ impl State {
         }
         self.generations.push(0);
         self.hot.push(Hot::default());
-        self.cold.push(Line::default());
+        self.cold.push(Cold::default());
     }
 }

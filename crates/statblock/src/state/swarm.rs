@@ -1,7 +1,7 @@
 //! The entities that have opted in to bulk effects, and the columns that hold some of their numbers.
 
 use super::journal::Undo;
-use super::{BaseChange, Flag, Phase, Pool, Slot, State, Timer, Turn};
+use super::{BaseChange, Flags, Phase, Pool, Slot, State, Timer, Turn};
 use crate::base::handle::Entity;
 use crate::base::time::NEVER;
 use crate::base::time::Nanos;
@@ -139,13 +139,13 @@ impl Swarm {
 impl State {
     #[inline]
     pub(crate) fn swarm_row(&self, slot: Slot) -> Option<usize> {
-        (self.cold[slot.get()].swarm_row as usize).checked_sub(1)
+        (self.hot[slot.get()].swarm_row as usize).checked_sub(1)
     }
 
     pub(crate) fn join_swarm(&mut self, slot: Slot) {
         if self.swarm_row(slot).is_none() {
             self.swarm.members.push(slot);
-            self.cold[slot.get()].0.swarm_row = self.swarm.members.len() as u32;
+            self.hot[slot.get()].swarm_row = self.swarm.members.len() as u32;
             self.fit_columns();
         }
     }
@@ -162,8 +162,8 @@ impl State {
         }
         swarm.set_guarded(row, swarm.guarded[last / BLOCK] >> (last % BLOCK) & 1 == 1);
         swarm.set_guarded(last, false);
-        self.cold[moved.get()].0.swarm_row = row as u32 + 1;
-        self.cold[slot.get()].0.swarm_row = 0;
+        self.hot[moved.get()].swarm_row = row as u32 + 1;
+        self.hot[slot.get()].swarm_row = 0;
         self.fit_columns();
     }
 
@@ -176,7 +176,7 @@ impl State {
     /// The value and the limit in a column, if the entity's own records are out of date.
     #[inline]
     pub(crate) fn leased(&self, slot: Slot, lane: Lane) -> Option<(f64, f64)> {
-        if !self.flag(slot, Flag::Leased) {
+        if !self.flag(slot, Flags::LEASED) {
             return None;
         }
         self.in_column(slot, self.swarm.find(lane).ok()?).map(|(_, numbers)| numbers)
@@ -195,8 +195,8 @@ impl State {
     pub(crate) fn lease(&mut self, slot: Slot, lane: Lane, numbers: (f64, f64)) {
         if let Some((row, column)) = self.swarm_row(slot).zip(self.swarm.find(lane).ok()) {
             self.swarm.columns[column].set(row, numbers);
-            self.swarm.set_guarded(row, self.flag(slot, Flag::Immune));
-            self.set_flag(slot, Flag::Leased, true);
+            self.swarm.set_guarded(row, self.flag(slot, Flags::IMMUNE));
+            self.set_flag(slot, Flags::LEASED, true);
             // A read that finds a value looks no further.
             if let Lane::Base(attribute) = lane {
                 self.set_cached(slot, attribute, None);

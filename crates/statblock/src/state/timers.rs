@@ -1,13 +1,14 @@
 //! What is due when.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use super::Slot;
 use super::arena::growth;
 use crate::base::time::{NEVER, Nanos};
 
-/// Things due at one instant run in this order.
+/// Things due at one instant run in this order. Charges return before `AbilityEnd`, and need no timer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
     Vital,
@@ -15,8 +16,12 @@ pub(crate) enum Phase {
     /// The pulse of a bulk effect.
     Bulk,
     Expiry,
-    Charge,
     AbilityEnd,
+}
+
+impl Phase {
+    /// In the order declared. A phase that is missing here fails at its first use.
+    const ALL: [Self; 5] = [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::AbilityEnd];
 }
 
 /// A phase, then the serial of the thing's creation.
@@ -24,7 +29,7 @@ pub(crate) enum Phase {
 pub(crate) struct Turn(u64);
 
 impl Turn {
-    const SERIAL_BITS: u32 = 61;
+    const SERIAL_BITS: u32 = 60;
 
     #[inline]
     pub(crate) fn new(phase: Phase, serial: u64) -> Self {
@@ -33,14 +38,7 @@ impl Turn {
 
     #[inline]
     pub(crate) fn phase(self) -> Phase {
-        match self.0 >> Self::SERIAL_BITS {
-            0 => Phase::Vital,
-            1 => Phase::Pulse,
-            2 => Phase::Bulk,
-            3 => Phase::Expiry,
-            4 => Phase::Charge,
-            _ => Phase::AbilityEnd,
-        }
+        Phase::ALL[(self.0 >> Self::SERIAL_BITS) as usize]
     }
 
     #[inline]
@@ -50,86 +48,171 @@ impl Turn {
 }
 
 /// A timer is never cancelled: when it comes up, it is dropped unless its subject is still due then.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Timer {
     /// In the world's time.
     pub time: Nanos,
     pub turn: Turn,
     pub slot: Slot,
-    /// By phase: the vital, the instance's place, the cooldown or the ability.
+    /// By phase: the vital, the instance's place or the ability.
     pub subject: u32,
 }
 
-impl Timer {
-    /// Orders timers, except those of one entity's vitals at one instant. It is never 0.
-    #[inline(always)]
-    fn key(&self) -> u128 {
-        u128::from(self.time) << 64 | u128::from(self.turn.0)
-    }
+/// Orders timers, except those of one entity's vitals at one instant.
+type Key = u128;
 
+impl Timer {
     #[inline(always)]
-    fn precedes(&self, other: &Self) -> bool {
-        self.key() < other.key() || (self.key() == other.key() && self.subject < other.subject)
+    fn key(&self) -> Key {
+        Key::from(self.time) << 64 | Key::from(self.turn.0)
     }
 }
+
+impl Ord for Timer {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.key(), self.subject, self.slot).cmp(&(other.key(), other.subject, other.slot))
+    }
+}
+
+impl PartialOrd for Timer {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+const LANES: usize = 8;
+/// Timers that are taken out together, so that their records can be fetched together.
+const BATCH: usize = 32;
+/// A sweep starts once the queue has doubled, or grown by this many.
+const LEAST_GROWTH: isize = 1024;
+/// While a sweep is on, it looks at this many timers for each that is set, and pauses for `SWEEP_PAUSE` of those.
+const SWEEP_SPEED: usize = 4;
+const SWEEP_PAUSE: usize = 8;
 
 /// A priority queue that is usually constant time.
 ///
 /// Games use few distinct durations, and timers of one duration are set in the order in which they are due.
 /// So each timer joins the end of a sorted lane if one fits, and only the rest go to a heap.
+///
+/// Timers that no longer hold are swept out a few at a time, so that refreshing a long effect neither fills
+/// memory nor makes one frame long.
 #[derive(Debug)]
 pub(crate) struct Timers {
-    lanes: Vec<VecDeque<Timer>>,
-    /// The key of each lane's last timer, or 0 if it is empty.
-    lasts: [u128; LANES],
-    /// The lane that the latest timer was taken from.
-    current: usize,
+    /// The next timers, latest first. None in the lanes or the heaps is earlier.
+    batch: Vec<Timer>,
+    /// By falling `last`, so the first that fits keeps the others open for shorter durations.
+    lanes: Vec<Lane>,
     heap: BinaryHeap<Reverse<Timer>>,
+    /// What the running sweep has yet to look at of the heap.
+    unswept: BinaryHeap<Reverse<Timer>>,
     /// No timer is due before this.
     not_before: Nanos,
-    /// How many more may be set before it is worth sweeping out those that no longer hold.
-    credit: isize,
+    /// The lane that is being swept; after the last lane comes the heap.
+    sweeping: Option<usize>,
+    /// How many more timers may be set than taken before the next bit of sweeping.
+    until_sweep: isize,
 }
 
-const LANES: usize = 8;
-const LEAST_CREDIT: isize = 1024;
+#[derive(Debug, Default)]
+struct Lane {
+    timers: VecDeque<Timer>,
+    /// The key of the latest timer that has joined.
+    last: Key,
+    /// During a sweep: the unused places between the timers kept and those still to be looked at.
+    /// A gap never starts at the front.
+    gap: Range<usize>,
+}
+
+impl Clone for Lane {
+    fn clone(&self) -> Self {
+        Self { timers: self.timers.clone(), last: self.last, gap: self.gap.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let (front, back) = source.timers.as_slices();
+        self.timers.clear();
+        self.timers.extend(front);
+        self.timers.extend(back);
+        self.last = source.last;
+        self.gap = source.gap.clone();
+    }
+}
+
+impl Lane {
+    #[inline(always)]
+    fn pop(&mut self) {
+        self.timers.pop_front();
+        if self.gap.start > 0 {
+            self.shift_gap();
+        }
+    }
+
+    #[inline(never)]
+    fn shift_gap(&mut self) {
+        self.gap = self.gap.start - 1..self.gap.end - 1;
+        if self.gap.start == 0 {
+            self.timers.drain(..self.gap.end);
+            self.gap = 0..0;
+        }
+    }
+
+    /// Looks at one more timer, and says whether the lane is done.
+    fn sweep_one(&mut self, holds: impl Fn(&Timer) -> bool) -> bool {
+        if let Some(&timer) = self.timers.get(self.gap.end) {
+            let is_repeat = self.gap.start > 0 && self.timers[self.gap.start - 1] == timer;
+            if !is_repeat && holds(&timer) {
+                self.timers[self.gap.start] = timer;
+                self.gap = self.gap.start + 1..self.gap.end + 1;
+            } else if self.gap.start == 0 {
+                self.timers.pop_front();
+            } else {
+                self.gap.end += 1;
+            }
+        }
+        let is_done = self.gap.end == self.timers.len();
+        if is_done {
+            self.timers.truncate(self.gap.start);
+            self.gap = 0..0;
+            self.last = self.timers.back().map_or(0, Timer::key);
+        }
+        is_done
+    }
+}
 
 impl Default for Timers {
     fn default() -> Self {
         Self {
+            batch: Vec::new(),
             lanes: Vec::new(),
-            lasts: [0; LANES],
-            current: 0,
             heap: BinaryHeap::new(),
+            unswept: BinaryHeap::new(),
             not_before: NEVER,
-            credit: LEAST_CREDIT,
+            sweeping: None,
+            until_sweep: LEAST_GROWTH,
         }
-    }
-}
-
-impl Clone for Timers {
-    fn clone(&self) -> Self {
-        Self { lanes: self.lanes.clone(), heap: self.heap.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        if self.lanes.len() < source.lanes.len() {
-            self.lanes.resize_with(source.lanes.len(), VecDeque::new);
-        }
-        for (index, lane) in self.lanes.iter_mut().enumerate() {
-            lane.clear();
-            if let Some((front, back)) = source.lanes.get(index).map(VecDeque::as_slices) {
-                lane.extend(front);
-                lane.extend(back);
-            }
-        }
-        self.heap.clone_from(&source.heap);
-        (self.lasts, self.current) = (source.lasts, source.current);
-        (self.not_before, self.credit) = (source.not_before, source.credit);
     }
 }
 
 impl Timers {
+    /// Keeps every buffer, so that restoring a snapshot allocates nothing.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        if self.lanes.len() < source.lanes.len() {
+            self.lanes.resize_with(source.lanes.len(), Lane::default);
+        }
+        let empty = Lane::default();
+        for (index, lane) in self.lanes.iter_mut().enumerate() {
+            lane.clone_from(source.lanes.get(index).unwrap_or(&empty));
+        }
+        self.batch.clone_from(&source.batch);
+        self.heap.clone_from(&source.heap);
+        self.unswept.clone_from(&source.unswept);
+        self.not_before = source.not_before;
+        self.sweeping = source.sweeping;
+        self.until_sweep = source.until_sweep;
+    }
+
     #[inline]
     pub(crate) fn may_be_due(&self, time: Nanos) -> bool {
         self.not_before <= time
@@ -141,119 +224,242 @@ impl Timers {
             return;
         }
         self.not_before = self.not_before.min(timer.time);
-        self.credit -= 1;
-        // The lane that ends latest, which keeps the others open for shorter durations.
-        let (key, mut fit, mut latest) = (timer.key(), LANES, 0);
-        for (index, &last) in self.lasts.iter().enumerate().take(self.lanes.len()) {
-            if latest <= last && last <= key {
-                (fit, latest) = (index, last);
-            }
+        self.until_sweep -= 1;
+        let key = timer.key();
+        if self.batch.first().is_some_and(|latest| timer.time <= latest.time) {
+            return self.set_within_batch(timer);
         }
-        match self.lanes.get_mut(fit) {
-            Some(lane) if latest < key && lane.len() < lane.capacity() => {
-                lane.push_back(timer);
-                self.lasts[fit] = key;
-            }
-            _ => self.set_rarely(timer, fit),
+        // A pool's timer has no usual duration, and would only close a lane to others.
+        if timer.turn >= Turn::new(Phase::Pulse, 0)
+            && let Some(lane) = self.lanes.iter_mut().find(|lane| lane.last < key)
+            && lane.timers.len() < lane.timers.capacity()
+        {
+            lane.timers.push_back(timer);
+            lane.last = key;
+        } else {
+            self.set_slowly(timer);
         }
     }
 
     #[inline(never)]
-    fn set_rarely(&mut self, timer: Timer, mut fit: usize) {
-        if fit == LANES && self.lanes.len() < LANES {
-            fit = self.lanes.len();
-            self.lanes.push(VecDeque::new());
+    fn set_slowly(&mut self, timer: Timer) {
+        let fit = self.lanes.iter().position(|lane| lane.last < timer.key()).unwrap_or(self.lanes.len());
+        if timer.turn.phase() == Phase::Vital || fit == LANES {
+            return self.heap.push(Reverse(timer));
         }
-        match self.lanes.get_mut(fit) {
-            Some(lane) if lane.back() == Some(&timer) => self.credit += 1,
-            Some(lane) if lane.back().is_none_or(|last| last.precedes(&timer)) => {
-                if lane.len() == lane.capacity() {
-                    lane.reserve_exact(growth(lane.len()));
-                }
-                lane.push_back(timer);
-                self.lasts[fit] = timer.key();
-            }
-            _ => self.heap.push(Reverse(timer)),
+        if fit == self.lanes.len() {
+            self.lanes.push(Lane::default());
         }
+        let lane = &mut self.lanes[fit];
+        if lane.timers.len() == lane.timers.capacity() {
+            lane.timers.reserve_exact(growth(lane.timers.len()));
+        }
+        lane.timers.push_back(timer);
+        lane.last = timer.key();
     }
 
-    /// Takes the first timer, if it is due by `time`.
+    /// The latest of the batch makes room, so the batch stays short.
+    #[cold]
+    fn set_within_batch(&mut self, timer: Timer) {
+        self.batch.insert(self.batch.partition_point(|later| *later > timer), timer);
+        let latest = self.batch.remove(0);
+        self.set_slowly(latest);
+    }
+
+    /// Takes the next timer of the batch, if it is due by `time`.
     #[inline(always)]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
-        let (mut first, mut index) = (self.heap.peek().map(|Reverse(timer)| timer), LANES);
-        for (position, lane) in self.lanes.iter().enumerate() {
-            if let Some(timer) = lane.front()
-                && first.is_none_or(|first| timer.precedes(first))
-            {
-                (first, index) = (Some(timer), position);
-            }
-        }
-        let Some(&timer) = first.filter(|timer| timer.time <= time) else {
-            self.not_before = first.map_or(NEVER, |timer| timer.time);
-            return None;
-        };
-        (self.credit, self.current) = (self.credit + 1, index);
-        match self.lanes.get_mut(index) {
-            Some(lane) => {
-                lane.pop_front();
-                if lane.is_empty() {
-                    self.lasts[index] = 0;
-                }
-            }
-            None => drop(self.heap.pop()),
-        }
-        Some(timer)
+        self.batch.pop_if(|next| next.time <= time)
     }
 
-    /// The timer so many places on in the lane of the one just taken.
-    #[inline(always)]
-    pub(crate) fn upcoming(&self, places: usize) -> Option<&Timer> {
-        self.lanes.get(self.current)?.get(places)
+    /// Latest first.
+    pub(crate) fn batch(&self) -> &[Timer] {
+        &self.batch
+    }
+
+    /// Gathers the next timers that are due by `time`, if the last batch is used up.
+    pub(crate) fn gather_batch(&mut self, time: Nanos) {
+        if let Some(next) = self.batch.last() {
+            self.not_before = next.time;
+            return;
+        }
+        let end = (Key::from(time) + 1) << 64;
+        while self.batch.len() < BATCH {
+            let in_heap =
+                |heap: &BinaryHeap<Reverse<Timer>>| heap.peek().map_or(Key::MAX, |first| first.0.key());
+            let mut first = in_heap(&self.heap).min(in_heap(&self.unswept));
+            let mut first_lane = None;
+            let mut second = end;
+            for lane in &mut self.lanes {
+                let Some(key) = lane.timers.front().map(Timer::key) else { continue };
+                if key < first {
+                    second = second.min(first);
+                    first = key;
+                    first_lane = Some(lane);
+                } else {
+                    second = second.min(key);
+                }
+            }
+            if first >= end {
+                // Only while the batch is empty does the queue hold the earliest timer.
+                self.not_before = self.batch.first().map_or((first >> 64) as Nanos, |next| next.time);
+                break;
+            }
+            match first_lane {
+                Some(lane) => {
+                    while let Some(&timer) = lane.timers.front()
+                        && (timer.key() < second || timer.key() == first)
+                        && self.batch.len() < BATCH
+                    {
+                        self.batch.push(timer);
+                        lane.pop();
+                    }
+                }
+                None => {
+                    let heap = if self.unswept.peek() > self.heap.peek() {
+                        &mut self.unswept
+                    } else {
+                        &mut self.heap
+                    };
+                    self.batch.extend(heap.pop().map(|first| first.0));
+                }
+            }
+        }
+        self.until_sweep += self.batch.len() as isize;
+        self.batch.reverse();
     }
 
     #[inline]
     pub(crate) fn needs_sweep(&self) -> bool {
-        self.credit < 0
+        self.until_sweep < 0
     }
 
-    /// Drops repeats and the timers that no longer hold, so that refreshing a long effect cannot fill memory.
+    /// Drops some of the repeats and of the timers that no longer hold, in proportion to how many were set.
     pub(crate) fn sweep(&mut self, holds: impl Fn(&Timer) -> bool) {
-        for (lane, last) in self.lanes.iter_mut().zip(&mut self.lasts) {
-            lane.retain(&holds);
-            *last = lane.back().map_or(0, Timer::key);
+        let mut part = self.sweeping.unwrap_or(0);
+        for _ in 0..SWEEP_SPEED * (SWEEP_PAUSE + self.until_sweep.unsigned_abs()) {
+            if part < LANES {
+                if self.lanes.get_mut(part).is_none_or(|lane| lane.sweep_one(&holds)) {
+                    part += 1;
+                }
+                if part == LANES {
+                    std::mem::swap(&mut self.heap, &mut self.unswept);
+                }
+            } else if let Some(first) = self.unswept.pop() {
+                if self.unswept.peek() != Some(&first) && holds(&first.0) {
+                    self.heap.push(first);
+                }
+            } else {
+                self.lanes.sort_unstable_by_key(|lane| Reverse(lane.last));
+                self.sweeping = None;
+                self.until_sweep = (self.len() as isize).max(LEAST_GROWTH);
+                return;
+            }
         }
-        let mut rest = std::mem::take(&mut self.heap).into_vec();
-        rest.retain(|Reverse(timer)| holds(timer));
-        rest.sort_unstable();
-        rest.dedup();
-        self.heap = rest.into();
-        self.credit = (self.len() as isize).max(LEAST_CREDIT);
+        self.sweeping = Some(part);
+        self.until_sweep = SWEEP_PAUSE as isize;
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.heap.len() + self.lanes.iter().map(VecDeque::len).sum::<usize>()
+        let in_lanes: usize = self.lanes.iter().map(|lane| lane.timers.len() - lane.gap.len()).sum();
+        self.batch.len() + in_lanes + self.heap.len() + self.unswept.len()
+    }
+
+    #[cfg(feature = "validate")]
+    pub(crate) fn contains(&self, timer: &Timer) -> bool {
+        let in_lane = |lane: &Lane| {
+            lane.timers
+                .range(..lane.gap.start)
+                .chain(lane.timers.range(lane.gap.end..))
+                .any(|known| known == timer)
+        };
+        self.batch.contains(timer)
+            || self.lanes.iter().any(in_lane)
+            || self.heap.iter().chain(&self.unswept).any(|known| known.0 == *timer)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use crate::base::random::{Dice, Generator};
 
+    fn take(timers: &mut Timers, time: Nanos) -> Option<Timer> {
+        timers.take_due(time).or_else(|| {
+            timers.gather_batch(time);
+            timers.take_due(time)
+        })
+    }
+
+    /// Timers of usual and of random durations, some set from within a batch, while most of them stop holding.
     #[test]
-    fn timers_come_up_in_order_however_they_were_set() {
+    fn timers_come_up_in_order_however_they_were_set_and_swept() {
         let mut dice = Dice { generator: Some(Generator(7)), drew: false };
-        let (mut timers, mut expected, mut taken) = (Timers::default(), Vec::new(), Vec::new());
-        for now in 0..2000 {
-            let time = now + dice.roll(1.0, 300.0) as u64;
-            let timer = Timer { time, turn: Turn::new(Phase::Expiry, now), slot: Slot(0), subject: 0 };
+        let mut timers = Timers::default();
+        let mut waiting = BTreeSet::new();
+        let mut serial = 0;
+        let mut sweeps = 0;
+        let holds = |timer: &Timer| timer.turn.serial().is_multiple_of(4);
+        let mut set = |timers: &mut Timers, waiting: &mut BTreeSet<Timer>, now: Nanos, longest: f64| {
+            serial += 1;
+            let phase = Phase::ALL[dice.roll(0.0, 4.0) as usize];
+            let duration =
+                if serial % 3 == 0 { dice.roll(1.0, longest) } else { longest / dice.roll(1.0, 2.0) };
+            let timer = Timer {
+                time: now + duration as Nanos,
+                turn: Turn::new(phase, serial),
+                slot: Slot(0),
+                subject: 0,
+            };
             timers.set(timer);
-            expected.push(timer);
-            taken.extend(std::iter::from_fn(|| timers.take_due(now)));
+            waiting.extend(Some(timer).filter(holds));
+        };
+        for now in (0..40_000).step_by(20) {
+            for _ in 0..if now < 20_000 { 20 } else { 0 } {
+                set(&mut timers, &mut waiting, now, 10_000.0);
+            }
+            if timers.needs_sweep() {
+                timers.sweep(holds);
+                sweeps += 1;
+            }
+            while let Some(timer) = timers.may_be_due(now + 20).then(|| take(&mut timers, now + 20)).flatten()
+            {
+                if holds(&timer) {
+                    assert_eq!(Some(timer), waiting.pop_first());
+                    set(&mut timers, &mut waiting, timer.time, 10.0);
+                }
+            }
+            assert!(waiting.first().is_none_or(|next| next.time > now + 20));
         }
-        assert!(!timers.heap.is_empty(), "the lanes must have overflowed for this to test the heap");
-        taken.extend(std::iter::from_fn(|| timers.take_due(NEVER)));
-        expected.sort();
-        assert_eq!(taken, expected);
+        assert!(sweeps > 100, "{sweeps} bits of sweeping");
+        assert_eq!((timers.len(), waiting.len()), (0, 0));
+    }
+
+    #[test]
+    fn repeats_and_stale_timers_do_not_pile_up() {
+        let mut timers = Timers::default();
+        let mut most_looks = 0;
+        for serial in 0..200_000 {
+            let timer = |serial| Timer {
+                time: 1 << 40,
+                turn: Turn::new(Phase::Expiry, serial),
+                slot: Slot(0),
+                subject: 0,
+            };
+            timers.set(timer(1));
+            timers.set(timer(serial + 2));
+            if timers.needs_sweep() {
+                let looks = std::cell::Cell::new(0);
+                timers.sweep(|timer| {
+                    looks.set(looks.get() + 1);
+                    timer.turn.serial() == 1
+                });
+                most_looks = looks.get().max(most_looks);
+            }
+            assert!(timers.len() < 3_000);
+        }
+        assert!((1..50).contains(&most_looks), "{most_looks}");
     }
 }

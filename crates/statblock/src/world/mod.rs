@@ -28,7 +28,7 @@ pub use replay::{Replay, ReplayError};
 use crate::api::{Event, EventKind, EventLog};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::time;
-use crate::engine::{Engine, Overrun, Work};
+use crate::engine::{Engine, Overrun, RunMode, Work};
 use crate::query::{Host, NativeCalculation, Reader};
 use crate::rules::Rules;
 use crate::state::State;
@@ -174,7 +174,14 @@ impl World {
 
     #[inline]
     pub(crate) fn engine(&mut self) -> Engine<'_> {
-        Engine::new(self.rules.book(), &self.host, &mut self.state, &mut self.work, &mut self.events)
+        Engine::new(
+            self.rules.book(),
+            &self.host,
+            &mut self.state,
+            &mut self.work,
+            &mut self.events,
+            RunMode::Live,
+        )
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::World;
 use crate::api::{BatchError, Command, Event, EventLog, Outcome};
 use crate::base::error::{Error, Place};
 use crate::base::handle::EntityRef;
-use crate::engine::{Engine, Work};
+use crate::engine::{Engine, RunMode, Work};
 use crate::rules::{Clock, Effect, OnResume};
 use crate::state::{Held, Instance, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, Slot, State};
 
@@ -76,12 +76,12 @@ impl World {
     fn rehearse<R>(&self, commands: &[Command], run: impl FnOnce(&mut Engine<'_>) -> R) -> Preview<R> {
         let needs_everyone = commands.iter().any(|command| command.0.is_global());
         let mut state = if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) };
-        let (mut work, mut events) =
-            (Work { chances: Some(Vec::new()), ..Work::default() }, EventLog::default());
-        let mut engine = Engine::new(self.rules.book(), &self.host, &mut state, &mut work, &mut events);
-        engine.outer = Some(&self.state);
+        let mut work = Work::default();
+        let mut events = EventLog::default();
+        let mode = RunMode::Preview { real: &self.state };
+        let mut engine = Engine::new(self.rules.book(), &self.host, &mut state, &mut work, &mut events, mode);
         let result = run(&mut engine);
-        Preview { result, events: events.drain(0).collect(), chances: work.chances.unwrap_or_default() }
+        Preview { result, events: events.drain(0).collect(), chances: work.command.chances }
     }
 
     /// The entities that the commands name, and all that those could involve without time passing. Sorted.
@@ -150,6 +150,7 @@ impl World {
                 sandbox.push(copy, note);
             }
             real.leases(slot).for_each(|(lane, numbers)| sandbox.write_back(book, copy, lane, numbers));
+            sandbox.rebuild_derived(book, copy);
         }
         sandbox
     }

@@ -231,6 +231,7 @@ pub struct Aim {
 
 impl AbilityId {
     /// Aims the ability at a target.
+    #[inline]
     pub fn at(self, target: Entity) -> Aim {
         Aim::from(self).at(target)
     }
@@ -238,6 +239,7 @@ impl AbilityId {
 
 impl Aim {
     /// Adds a target. The cost is paid once, and each action aimed at the target runs for each.
+    #[inline]
     pub fn at(mut self, target: Entity) -> Self {
         self.targets.push(target);
         self
@@ -247,6 +249,7 @@ impl Aim {
 }
 
 impl From<AbilityId> for Aim {
+    #[inline]
     fn from(ability: AbilityId) -> Self {
         Self { ability, targets: SmallVec::new(), scene: None }
     }

@@ -122,6 +122,7 @@ impl EventLog {
         &self.events
     }
 
+    #[inline(never)]
     pub(crate) fn truncate(&mut self, len: usize) {
         self.events.truncate(len);
         self.tap.seen = self.tap.seen.min(len);

@@ -4,72 +4,137 @@ pub(super) mod cooldown;
 
 use smallvec::SmallVec;
 
+use crate::api::Scene;
 use crate::api::{Activation, Aim, Detail};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::AbilityIx;
 use crate::base::time::Nanos;
 use crate::engine::{Engine, Move, Rank, Routine, Task, Values};
+use crate::engine::{InBatch, OnFault};
 use crate::formula::Who;
+use crate::query::Checked;
 use crate::query::{Captured, Frame, Happening, Reader, Targets};
 use crate::rules::{Ability, Effect, Occasion};
+use crate::state::Flags;
 use crate::state::{Held, HoldKind, Note, NoteKey, Owner, Running, Slot, Tell};
 
+/// An [`Activation`] whose numbers are still in the command's cells.
+#[derive(Clone, Copy)]
+pub(crate) struct StagedActivation {
+    ability: AbilityIx,
+    user: Entity,
+    /// Where its params and captures start, if the ability has an `on_hit`.
+    values: u32,
+    scene: Option<u32>,
+}
+
 impl Engine<'_> {
-    pub(crate) fn activate_aimed(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
-        let (slot, index, targets) = self.reader().aimed(user, aim)?;
-        let scene = self.scene(aim.scene.as_deref())?;
-        let params = self.activate(slot, index, &targets, scene)?;
-        let ability = &self.book.abilities[index];
-        let mut values = SmallVec::new();
-        if !ability.on_hit.is_empty() {
-            values.extend((0..ability.params.len()).map(|position| self.work.cells.number(params, position)));
-            values.extend(ability.captures.iter().map(|&query| self.reader().kept_answer(Some(slot), query)));
+    #[inline(never)]
+    pub(crate) fn activate_aimed(
+        &mut self,
+        user: Entity,
+        aim: &Aim,
+        batch: Option<InBatch<'_>>,
+    ) -> Result<StagedActivation, Error> {
+        if self.state.needs_prefetch() {
+            self.prefetch_for_checks(Slot(user.index), Slot(aim.targets.first().unwrap_or(&user).index));
         }
-        Ok(Activation {
-            ability: self.book.id(index),
-            user,
-            rules: self.book.fingerprint,
-            values,
-            scene: aim.scene.clone(),
-        })
+        let mut targets = Targets::new();
+        let (slot, index) = self.reader().aimed(user, aim, &mut targets)?;
+        let scene = self.scene(aim.scene.as_deref())?;
+        let params = self.activate(slot, index, &targets, scene, batch)?;
+        let ability = &self.book.abilities[index];
+        let values = self.command.cells.end();
+        if !ability.on_hit.is_empty() {
+            self.command.cells.0.extend_from_within(params as usize..params as usize + ability.params.len());
+            for &query in &ability.captures {
+                let answer = self.reader().kept_answer(Some(slot), query);
+                self.command.cells.0.push(answer.to_bits());
+            }
+        }
+        Ok(StagedActivation { ability: index, user, values, scene })
     }
 
-    /// Without targets, the user is the target. Gives where its params start in the cells.
+    #[inline(always)]
+    pub(crate) fn activation(&self, staged: StagedActivation) -> Activation {
+        let ability = &self.book.abilities[staged.ability];
+        let cells = &self.command.cells;
+        let mut values = SmallVec::new();
+        if !ability.on_hit.is_empty() {
+            values.extend(
+                (0..ability.params.len() + ability.captures.len())
+                    .map(|position| cells.number(staged.values, position)),
+            );
+        }
+        let scene =
+            staged.scene.map(|start| Box::new(Scene::from_cells(cells.slice(start, Effect::CONTEXT_CELLS))));
+        Activation {
+            ability: self.book.id(staged.ability),
+            user: staged.user,
+            rules: self.book.fingerprint,
+            values,
+            scene,
+        }
+    }
+
+    /// Gives where the ability's params start in the cells.
+    #[inline(always)]
     pub(crate) fn activate(
         &mut self,
         slot: Slot,
         index: AbilityIx,
         targets: &[EntityRef],
         scene: Option<u32>,
+        batch: Option<InBatch<'_>>,
     ) -> Result<u32, Error> {
-        let (book, user) = (self.book, self.state.reference(slot));
-        let (ability, targets) = (&book.abilities[index], if targets.is_empty() { &[user] } else { targets });
-        let in_batch = self.work.batch_params.pop();
-        let checked = self.reader().check_ability(slot, index, targets, in_batch)?;
-        let params = self.work.cells.add(checked.params);
-        let frame = Frame { scene, ..Frame::of_ability(index, user, targets[0], params) };
+        let mut checked = Checked::default();
+        self.reader().check_ability(slot, index, targets, batch.map(|batch| batch.params), &mut checked)?;
+        let params = self.command.cells.end();
+        if !checked.params.is_empty() {
+            self.command.cells.0.extend_from_slice(&checked.params);
+        }
+        let frame =
+            Frame { scene, ..Frame::of_ability(index, self.state.reference(slot), targets[0], params) };
+        for (&(vital, _), &cost) in self.book.abilities[index].costs.iter().zip(&checked.costs) {
+            self.stage_move(slot, vital, Move::spend(cost, batch), frame.source);
+        }
+        self.use_ability(slot, index, targets, &frame).map(|()| params)
+    }
 
-        self.record(slot, Detail::Activated { ability: book.id(index), target: self.handle(targets[0]) });
+    /// All that follows once the checks have passed and the costs are staged.
+    #[inline(never)]
+    fn use_ability(
+        &mut self,
+        slot: Slot,
+        index: AbilityIx,
+        targets: &[EntityRef],
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        if self.state.needs_prefetch() {
+            self.prefetch_for_actions(slot, Slot(targets[0].index));
+        }
+        let book = self.book;
+        let ability = &book.abilities[index];
+        let user = frame.source;
+        let target = self.handle(targets[0]);
+        self.record_in_place(slot, || Detail::Activated { ability: book.id(index), target });
         let happening = self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
         self.raise(user, Occasion::Activated, targets[0], Some(happening));
-        for (&(vital, _), cost) in ability.costs.iter().zip(checked.costs) {
-            self.stage_move(slot, vital, Move::Spend(cost), user);
-        }
-        self.spend_charge(slot, ability, &frame)?;
+
+        self.spend_charge(slot, ability, frame)?;
         if !ability.cancels.is_empty() {
             self.cancel_where(slot, |_, _, running| book.any_under(&running.tags, &ability.cancels));
         }
         if let Some(active) = &ability.active {
-            let duration = self.seconds(active, &frame, frame.owner.key("active"))?;
-            self.start_running(slot, index, &frame, targets, duration)?;
-            self.take_ability_hold(HoldKind::User(index), &frame, &[user])?;
-            self.take_ability_hold(HoldKind::Target(index), &frame, targets)?;
+            let duration = self.seconds(active, frame, frame.owner.key("active"))?;
+            self.start_running(slot, index, frame, targets, duration)?;
+            self.take_ability_hold(HoldKind::User(index), frame, &[user])?;
+            self.take_ability_hold(HoldKind::Target(index), frame, targets)?;
         } else if let Some(cue) = ability.cue {
             self.play_cue(slot, cue, Tell { source: user, magnitude: 0.0 });
         }
-        self.run_actions_on(&ability.actions, &frame, targets, "do")?;
-        Ok(params)
+        self.run_actions_on(&ability.actions, frame, targets, "do")
     }
 
     fn start_running(
@@ -80,7 +145,7 @@ impl Engine<'_> {
         targets: &[EntityRef],
         duration: Nanos,
     ) -> Result<(), Error> {
-        let (ability, cells) = (&self.book.abilities[index], &mut self.work.cells);
+        let (ability, cells) = (&self.book.abilities[index], &mut self.command.cells);
         let start = cells.end() as usize;
         cells.0.extend_from_within(frame.params as usize..frame.params as usize + ability.params.len());
         if let Some(scene) = frame.scene {
@@ -133,7 +198,7 @@ impl Engine<'_> {
         let (ability, user) = (&self.book.abilities[running.ability], self.state.reference(slot));
         let targets: Targets =
             running.targets(ability, self.state).iter().copied().map(EntityRef::from_bits).collect();
-        let params = self.work.cells.add(self.state.items(running.cells).iter().copied());
+        let params = self.command.cells.add(self.state.items(running.cells).iter().copied());
         let scene = running.has_scene.then_some(params + ability.params.len() as u32);
         let frame =
             Frame::of_ability(running.ability, user, targets.first().copied().unwrap_or(user), params);
@@ -150,11 +215,16 @@ impl Engine<'_> {
 
     /// Its time is up.
     pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
-        if let Some(running) = self.state.running(slot, index) {
-            self.end_with_actions(slot, &self.book.abilities[index].on_end, |engine, actions| {
+        let Some(running) = self.state.running(slot, index) else { return };
+        let actions = &self.book.abilities[index].on_end;
+        let has_acted = !actions.is_empty()
+            && self.transact_or_report(slot, OnFault::Report, |engine| {
                 let (frame, targets) = engine.stop_running(slot, running, false);
                 engine.run_actions_on(actions, &frame, &targets, "on_end")
             });
+        // If its last actions fail, the ability ends without them.
+        if !has_acted {
+            self.transact_surely(|engine| drop(engine.stop_running(slot, running, false)));
         }
     }
 
@@ -163,20 +233,21 @@ impl Engine<'_> {
         let Some(running) = self.state.running(slot, index) else { return false };
         let (frame, targets) = self.stop_running(slot, running, true);
         if !self.book.abilities[index].on_cancel.is_empty() {
-            let start = self.work.cells.add(targets.iter().map(|target| target.to_bits()));
+            let start = self.command.cells.add(targets.iter().map(|target| target.to_bits()));
             let routine = Routine::Cancel { ability: index, targets: (start, targets.len() as u32) };
-            self.follow_up(slot, Rank::Effect, Task::Actions(routine, frame));
+            self.follow_up_with(slot, Rank::Effect, routine, frame);
         }
         true
     }
 
+    #[inline]
     pub(crate) fn cancel_where(
         &mut self,
         slot: Slot,
         matches: impl Fn(Reader<'_>, AbilityIx, &Ability) -> bool,
     ) {
         let mut next = AbilityIx(0);
-        loop {
+        while self.state.flag(slot, Flags::RUNNING) {
             let Some(Running { ability, .. }) = self.state.running_from(slot, next).next() else { return };
             if matches(self.reader(), ability, &self.book.abilities[ability]) {
                 self.cancel_ability(slot, ability);
@@ -209,7 +280,7 @@ impl Engine<'_> {
         reader.slot(target)?;
         let index = reader.index(activation.ability)?;
         let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation)?);
-        let params = self.work.cells.add_numbers(values);
+        let params = self.command.cells.add_numbers(values);
         let at = params + ability.params.len() as u32;
         let frame = Frame {
             captured: Some(Captured { owner: Owner::Ability(index), who: Who::Source, at, last_seen: at }),

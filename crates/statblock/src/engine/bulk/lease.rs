@@ -5,13 +5,13 @@ use crate::base::ids::{AttributeIx, VitalIx};
 use crate::engine::Engine;
 use crate::query::Reader;
 use crate::rules::Lane;
-use crate::state::{Flag, Slot};
+use crate::state::{Flags, Slot};
 use crate::state::{Held, Part};
 
 impl Engine<'_> {
     /// Leases all of these lanes, whose columns exist, and says whether it could.
     pub(super) fn lease(&mut self, slot: Slot, lanes: &[Lane]) -> bool {
-        !self.state.flag(slot, Flag::Unsettled)
+        !self.state.flag(slot, Flags::UNSETTLED)
             && lanes.iter().all(|&lane| {
                 self.state.leased(slot, lane).is_some()
                     || self
@@ -25,7 +25,7 @@ impl Engine<'_> {
     /// Call before changing an entity in the ordinary way.
     #[inline]
     pub(crate) fn take_leases_back(&mut self, slot: Slot) {
-        if self.state.flag(slot, Flag::Leased) {
+        if self.state.flag(slot, Flags::LEASED) {
             self.end_leases(slot);
         }
     }
@@ -37,7 +37,7 @@ impl Engine<'_> {
                 self.state.write_back(self.book, slot, lane, numbers);
             }
         }
-        self.state.set_flag(slot, Flag::Leased, false);
+        self.state.set_flag(slot, Flags::LEASED, false);
     }
 }
 

@@ -109,7 +109,7 @@ impl Engine<'_> {
             }
         }
         let (mut loud, mut others) =
-            (std::mem::take(&mut self.work.loud_rows), std::mem::take(&mut self.work.loud_slots));
+            (std::mem::take(&mut self.scratch.loud_rows), std::mem::take(&mut self.scratch.loud_slots));
         let members = self.state.swarm.members().len();
         loud.resize(members.div_ceil(BLOCK), 0);
         kernel::sweep(program, Rows { loud: &mut loud, ..rows(self.state, program) });
@@ -128,7 +128,7 @@ impl Engine<'_> {
             // Now, while its records are in the cache, rather than at the next application.
             self.lease(slot, &program.lanes);
         }
-        (self.work.loud_rows, self.work.loud_slots) = (loud, others);
+        (self.scratch.loud_rows, self.scratch.loud_slots) = (loud, others);
     }
 
     /// Reads the records of scattered members in tight loops, where the cache misses overlap.

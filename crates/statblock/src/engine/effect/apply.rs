@@ -59,10 +59,7 @@ impl<'a> Engine<'a> {
         let mut application = self.begin_application(slot, index, values, from);
         let landing = self.plan_landing(&mut application)?;
         if !self.resolve_magnitude(&mut application, values)? {
-            return Err(Error::text(
-                ErrorKind::Requirements,
-                format_args!("the `if` of `{}` is false", self.book.names.effects[index]),
-            ));
+            return Err(Error::false_if(&self.book.names.effects[index]));
         }
         let duration = self.resolve_duration(&application, values)?;
         if let Some(duration) = duration.filter(|&duration| duration > 0) {
@@ -140,7 +137,7 @@ impl<'a> Engine<'a> {
         self.play_cue(slot, book.builtin.blocked_cue, Tell { source: from.source, magnitude: 0.0 });
         match immunity {
             Some(tag) => Error::named(ErrorKind::Immune, &book.names.tags[tag]),
-            None => Error::text(ErrorKind::Immune, "its returns have diminished to nothing"),
+            None => Error::fixed(ErrorKind::Immune, "its returns have diminished to nothing"),
         }
     }
 
@@ -155,7 +152,7 @@ impl<'a> Engine<'a> {
         let handle = reader.instance_id(key);
         let source = reader.handle(instance.source);
         let kit = self.state.kit(key.slot);
-        self.record_in_place(reader.entity(key.slot), || Detail::StatusApplied {
+        self.record_in_place(key.slot, || Detail::StatusApplied {
             effect: book.id(instance.effect),
             status: effect.status.map(|tag| book.id(tag)),
             instance: handle,
@@ -167,7 +164,7 @@ impl<'a> Engine<'a> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_application(
         &mut self,
         slot: Slot,
@@ -176,7 +173,7 @@ impl<'a> Engine<'a> {
         from: &Frame,
     ) -> Application<'a> {
         let effect = &self.book.effects[index];
-        let start = self.work.cells.end();
+        let start = self.command.cells.end();
         if effect.layout.len > 0 {
             self.fill_params(effect, values);
         }
@@ -195,7 +192,7 @@ impl<'a> Engine<'a> {
     }
 
     fn fill_params(&mut self, effect: &Effect, values: &Values) {
-        let cells = &mut self.work.cells;
+        let cells = &mut self.command.cells;
         let start = cells.add_numbers(effect.params.0.iter().map(|&(_, default)| default));
         cells.0.resize(start as usize + effect.layout.len, 0);
         let mut given = 0;
@@ -211,7 +208,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Gives `false` if the effect's `if` does not hold.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve_magnitude(
         &mut self,
         application: &mut Application<'_>,
@@ -240,7 +237,7 @@ impl<'a> Engine<'a> {
             let share = 1.0 - self.reader().attribute(*slot, attribute);
             magnitude = frame.owner.key("resisted_by").check(self.book, effect.resisted(magnitude, share))?;
             if let Some(offset) = effect.layout.resistance {
-                self.work.cells.set(frame.params, offset, share.to_bits());
+                self.command.cells.set(frame.params, offset, share.to_bits());
             }
         }
         frame.magnitude = magnitude;
@@ -251,7 +248,7 @@ impl<'a> Engine<'a> {
     }
 
     /// `None` for an instant effect.
-    #[inline]
+    #[inline(always)]
     fn resolve_duration(
         &mut self,
         application: &Application<'_>,
@@ -291,7 +288,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Fills the cells that an instance keeps.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve_lasting(
         &mut self,
         application: &Application<'_>,
@@ -302,7 +299,7 @@ impl<'a> Engine<'a> {
             match effect.layout.modifiers[index] {
                 Some(offset) => {
                     let value = self.resolve_modifier(effect, index, frame)?;
-                    self.work.cells.set(frame.params, offset, value.to_bits());
+                    self.command.cells.set(frame.params, offset, value.to_bits());
                 }
                 None => {
                     let value = modifier.value.as_constant().unwrap_or(0.0);
@@ -351,15 +348,15 @@ impl<'a> Engine<'a> {
         for (offset, bits) in
             [(layout.period, period), (layout.duration, duration), (layout.shield, shield.to_bits())]
         {
-            offset.into_iter().for_each(|offset| self.work.cells.set(start, offset, bits));
+            offset.into_iter().for_each(|offset| self.command.cells.set(start, offset, bits));
         }
         for (position, &query) in effect.captures.iter().enumerate() {
             let answer = number::keepable(self.env(frame, 0.0).read(Who::Source, query)).to_bits();
-            self.work.cells.set(start, layout.captures + position, answer);
-            self.work.cells.set(start, layout.last_seen + position, answer);
+            self.command.cells.set(start, layout.captures + position, answer);
+            self.command.cells.set(start, layout.last_seen + position, answer);
         }
         if let Some((offset, scene)) = layout.context.zip(frame.scene) {
-            self.work
+            self.command
                 .cells
                 .0
                 .copy_within(scene as usize..scene as usize + Effect::CONTEXT_CELLS, start as usize + offset);
@@ -368,7 +365,7 @@ impl<'a> Engine<'a> {
     }
 
     /// `term` is when it ends, or the serial of its hold.
-    #[inline]
+    #[inline(always)]
     pub(super) fn create_instance(
         &mut self,
         application: &Application<'_>,
@@ -384,7 +381,7 @@ impl<'a> Engine<'a> {
         }
         let serial = self.state.next_serial()?;
         self.touch_instance(index, InstanceKey { serial, slot, at: 0 }, frame.magnitude);
-        let cells = self.work.cells.slice(frame.params, effect.layout.len);
+        let cells = self.command.cells.slice(frame.params, effect.layout.len);
         let mut instance = Instance {
             serial,
             magnitude: frame.magnitude,
@@ -404,6 +401,7 @@ impl<'a> Engine<'a> {
             && (self.reader().summary(slot, index).stacks == 0 || self.reader().is_unmet(slot, effect));
         instance.set(InstanceFlag::Unmet, is_unmet);
         let key = self.state.add_instance(slot, instance, cells);
+        self.state.start_listening(self.book, slot, index);
         if effect.layout.tied_to_source {
             self.follow_source(key);
         }

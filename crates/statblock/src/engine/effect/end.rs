@@ -6,13 +6,86 @@ use crate::base::ids::{EffectIx, TagIx};
 use crate::base::{limits, time};
 use crate::engine::{Engine, OnFault};
 use crate::formula::Var;
+use crate::query::Reader;
+use crate::rules::Listens;
 use crate::rules::Mode;
 use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Owner, Slot, Tell};
+use std::ops::Range;
 
 impl Engine<'_> {
     #[inline]
     pub(crate) fn end_instance(&mut self, key: InstanceKey, cause: RemovalCause) {
-        let (book, instance) = (self.book, *self.state.instance(key.at));
+        let effect = self.state.instance(key.at).effect;
+        let position = self.state.position(effect, key);
+        if self.retire(key, cause) {
+            self.state.remove::<InstanceRef>(key.slot, position);
+            self.state.stop_listening(self.book, key.slot, effect);
+        }
+    }
+
+    /// Ends an instance in a transaction of its own, or a pile of them in one: all on its holder that end `alike`.
+    #[inline(always)]
+    pub(crate) fn end_without_actions(
+        &mut self,
+        key: InstanceKey,
+        cause: RemovalCause,
+        alike: impl Fn(Reader<'_>, InstanceKey) -> bool,
+    ) {
+        let slot = key.slot;
+        let count = self.state.list::<InstanceRef>(slot).len();
+        let is_pile = count > limits::SEPARATE_ENDINGS && self.is_pile(key, &alike);
+        self.transact_surely(|engine| {
+            if is_pile {
+                engine.end_at(slot, 0..count, cause, &alike)
+            } else {
+                engine.end_instance(key, cause)
+            }
+        });
+    }
+
+    /// Only an instance that is part of a sum is worth the search: its own end has to visit the others anyway.
+    #[cold]
+    fn is_pile(&self, key: InstanceKey, alike: impl Fn(Reader<'_>, InstanceKey) -> bool) -> bool {
+        let instance = self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        let is_summed = !effect.modifiers.is_empty() || instance.magnitude != 0.0 || effect.is_queried;
+        let positions = 0..self.state.list::<InstanceRef>(key.slot).len();
+        let mut ending =
+            positions.filter(|&position| alike(self.reader(), self.state.key_at(key.slot, position)));
+        is_summed && ending.nth(limits::SEPARATE_ENDINGS).is_some()
+    }
+
+    /// Ends the matching instances at these positions of the entity's list, in that order.
+    fn end_at(
+        &mut self,
+        slot: Slot,
+        positions: Range<usize>,
+        cause: RemovalCause,
+        matches: impl Fn(Reader<'_>, InstanceKey) -> bool,
+    ) {
+        let mut listened = Listens::empty();
+        let mut has_freed = false;
+        for position in positions.clone() {
+            let key = self.state.key_at(slot, position);
+            if matches(self.reader(), key) && self.retire(key, cause) {
+                has_freed = true;
+                listened |= self.book.rosters.listens[self.state.instance(key.at).effect];
+            }
+        }
+        if has_freed {
+            self.state.unlist_freed(slot, positions);
+        }
+        if !listened.is_empty() {
+            self.state.rebuild_listens(self.book, slot);
+        }
+    }
+
+    /// All of an instance's end but taking it out of its entity's list. Says whether it was freed: a held one
+    /// stays, spent, until its hold is released.
+    #[inline(always)]
+    fn retire(&mut self, key: InstanceKey, cause: RemovalCause) -> bool {
+        let book = self.book;
+        let instance = *self.state.instance(key.at);
         let effect = &book.effects[instance.effect];
         self.touch_instance(instance.effect, key, instance.magnitude);
         if instance.is(InstanceFlag::Granting) {
@@ -20,11 +93,12 @@ impl Engine<'_> {
             self.defer_marks(key.slot, effect.layout.marks.iter().copied(), false, by);
         }
         self.announce_end(key, cause);
-        if instance.hold().is_some() && cause != RemovalCause::Released {
+        let stays = instance.hold().is_some() && cause != RemovalCause::Released;
+        if stays {
             let flags = InstanceFlag::Held as u16 | InstanceFlag::Spent as u16;
             *self.state.instance_mut(key.at) = Instance { flags, stacks: 0, ..instance };
         } else {
-            self.state.remove_instance(effect, key);
+            self.state.free_instance(effect, key.at);
         }
         for &table in effect.diminishing.iter().filter(|_| instance.hold().is_none()) {
             if let Some(Note::Diminished { count, .. }) =
@@ -37,12 +111,17 @@ impl Engine<'_> {
                 self.state.set_note(key.slot, Note::Diminished { table, count, resets });
             }
         }
+        !stays
     }
 
     #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
-        if let Some(detail) = self.reader().end_of(key, cause) {
-            self.record(key.slot, detail);
+        let book = self.book;
+        let instance = *self.state.instance(key.at);
+        if instance.is(InstanceFlag::Started) {
+            let handle = self.reader().instance_id(key);
+            let now = self.state.now();
+            self.record_in_place(key.slot, || instance.end_event(book, handle, cause, now));
         }
     }
 
@@ -63,19 +142,8 @@ impl Engine<'_> {
         cause: RemovalCause,
         matches: impl Fn(&Instance) -> bool,
     ) {
-        let mut positions = self.state.positions(slot, effect);
-        while !positions.is_empty() {
-            let (key, before) =
-                (self.state.key_at(slot, positions.start), self.state.list::<InstanceRef>(slot).len());
-            if matches(self.state.instance(key.at)) {
-                self.end_instance(key, cause);
-            }
-            if self.state.list::<InstanceRef>(slot).len() < before {
-                positions.end -= 1;
-            } else {
-                positions.start += 1;
-            }
-        }
+        let positions = self.state.positions(slot, effect);
+        self.end_at(slot, positions, cause, |reader, key| matches(reader.state.instance(key.at)));
     }
 
     pub(crate) fn end_unheld(&mut self, slot: Slot, effect: EffectIx, cause: RemovalCause) {
@@ -84,7 +152,7 @@ impl Engine<'_> {
 
     /// Says how many effects it removed.
     pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>) -> u32 {
-        let (book, mut found) = (self.book, std::mem::take(&mut self.work.applied));
+        let (book, mut found) = (self.book, std::mem::take(&mut self.scratch.applied));
         found.clear();
         for reference in self.state.list::<InstanceRef>(slot) {
             let (effect, instance) = (&book.effects[reference.effect], self.state.instance(reference.at));
@@ -100,7 +168,7 @@ impl Engine<'_> {
         found.truncate(count.map_or(usize::MAX, |count| count as usize));
         found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, RemovalCause::Cleansed));
         let removed = found.len() as u32;
-        self.work.applied = found;
+        self.scratch.applied = found;
         removed
     }
 

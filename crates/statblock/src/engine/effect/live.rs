@@ -3,6 +3,7 @@
 use crate::base::error::Error;
 use crate::base::ids::EffectIx;
 use crate::engine::Engine;
+use crate::rules::Listens;
 use crate::state::{Among, InstanceFlag, InstanceKey, Slot, TouchIx};
 
 impl Engine<'_> {
@@ -15,18 +16,22 @@ impl Engine<'_> {
         };
         // Links are not removed when an instance ends, but weeded out when their list is full.
         if self.state.is_full::<InstanceKey>(source) {
-            let mut followers = self.take_followers(source);
-            followers.retain(|follower| *follower != key);
-            self.state.replace(source, &followers);
-            self.state.reserve::<InstanceKey>(source, followers.len(), key);
-            self.work.keys = followers;
+            self.with_followers(source, |engine, followers| {
+                followers.retain(|follower| *follower != key);
+                engine.state.replace(source, followers);
+                engine.state.reserve::<InstanceKey>(source, followers.len(), key);
+            });
         }
         self.state.push(source, key);
     }
 
-    /// The instances elsewhere that are tied to this source, oldest first. Hand the list back to `work.keys`.
-    pub(crate) fn take_followers(&mut self, slot: Slot) -> Vec<InstanceKey> {
-        let (source, mut followers) = (self.state.reference(slot), std::mem::take(&mut self.work.keys));
+    /// Lends `visit` a list of the instances elsewhere that are tied to this source, oldest first.
+    pub(crate) fn with_followers(
+        &mut self,
+        slot: Slot,
+        visit: impl FnOnce(&mut Self, &mut Vec<InstanceKey>),
+    ) {
+        let (source, mut followers) = (self.state.reference(slot), std::mem::take(&mut self.scratch.keys));
         let still_follows = |key: &&InstanceKey| {
             self.state.live_instance(**key).is_some_and(|instance| instance.source == source)
         };
@@ -37,19 +42,20 @@ impl Engine<'_> {
         if followers.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
             self.state.replace(slot, &followers);
         }
-        followers
+        visit(self, &mut followers);
+        self.scratch.keys = followers;
     }
 
     pub(crate) fn tell_followers(&mut self, slot: Slot) {
-        let followers = self.take_followers(slot);
-        for follower in &followers {
-            if self.book.effects[self.state.instance(follower.at).effect].layout.follows {
-                let touch = self.touch(follower.slot);
-                let touch = &mut self.work.touches[touch];
-                touch.has_stale_live = !touch.is_cut_off;
+        self.with_followers(slot, |engine, followers| {
+            for follower in &*followers {
+                if engine.book.effects[engine.state.instance(follower.at).effect].layout.follows {
+                    let touch = engine.touch(follower.slot);
+                    let touch = &mut engine.transaction.touches[touch];
+                    touch.has_stale_live = !touch.is_cut_off;
+                }
             }
-        }
-        self.work.keys = followers;
+        });
     }
 
     /// Stores a source as it is now, before it despawns.
@@ -65,22 +71,25 @@ impl Engine<'_> {
 
     /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
     pub(crate) fn follow_live(&mut self, touch: TouchIx) {
-        let slot = self.work.touches[touch].slot;
-        let mut following = Among::new(&self.book.rosters.following);
+        let slot = self.transaction.touches[touch].slot;
+        if !self.state.listens(slot, Listens::LIVE) {
+            return;
+        }
+        let mut following = Among::new(self.book.rosters.listeners(Listens::LIVE));
         while let Some(effect) = following.next_effect(self.state, slot) {
             let definition = &self.book.effects[effect];
             if definition.active_if.is_some() {
                 self.set_unmet(slot, effect, self.reader().is_unmet(slot, definition));
             }
             for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
-                let (key, cells) = (self.state.key_at(slot, position), self.work.cells.end());
+                let (key, cells) = (self.state.key_at(slot, position), self.command.cells.end());
                 let Some(was_failing) =
                     self.state.live_instance(key).map(|instance| instance.is(InstanceFlag::Failing))
                 else {
                     continue;
                 };
                 let followed = self.follow(key);
-                self.work.cells.0.truncate(cells as usize);
+                self.command.cells.0.truncate(cells as usize);
                 if followed.is_err() != was_failing {
                     self.state.instance_mut(key.at).set(InstanceFlag::Failing, !was_failing);
                     followed.unwrap_or_else(|error| self.report_fault(slot, &error));
@@ -105,8 +114,10 @@ impl Engine<'_> {
         let (effect, mut frame) = (&self.book.effects[instance.effect], self.instance_frame(key));
         let mut result = Ok(());
         if effect.magnitude_follows() && !instance.is(InstanceFlag::GivenMagnitude) {
-            let share =
-                effect.layout.resistance.map_or(1.0, |offset| self.work.cells.number(frame.params, offset));
+            let share = effect
+                .layout
+                .resistance
+                .map_or(1.0, |offset| self.command.cells.number(frame.params, offset));
             let spot = frame.owner.key("magnitude");
             let magnitude = self.number(&effect.magnitude, &self.viewed(&frame, true), spot);
             match magnitude.and_then(|magnitude| spot.check(self.book, effect.resisted(magnitude, share))) {

@@ -6,7 +6,9 @@ use crate::api::Detail;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
 use crate::base::number;
+use crate::base::sorted;
 use crate::engine::{Engine, Rank, Routine, Task};
+use crate::query::Reader;
 use crate::rules::{Effect, OnResume};
 use crate::state::{Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, Tell, TouchIx, TouchedEffect};
 
@@ -44,23 +46,27 @@ impl Engine<'_> {
                 + usize::from(found.is_some_and(|known| self.state.instance(known.at).serial == key.serial))
     }
 
+    #[inline(always)]
     fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
         let index = self.touch(slot);
-        let position = self.work.touches[index].find_effect(effect).unwrap_or_else(|position| {
-            self.work.touches[index]
-                .effects
-                .insert(position, TouchedEffect { effect, before: None, focus, is_queued: false });
+        let touch = &mut self.transaction.touches[index];
+        let position = touch.find_effect(effect).unwrap_or_else(|position| {
+            sorted::insert(
+                &mut touch.effects,
+                position,
+                TouchedEffect { effect, before: None, focus, is_queued: false },
+            );
             position
         });
-        if needs_before && self.work.touches[index].effects[position].before.is_none() {
-            self.work.touches[index].effects[position].before =
-                Some(self.reader().current_summary(slot, effect));
+        let touched = &mut touch.effects[position];
+        if needs_before && touched.before.is_none() {
+            touched.before =
+                Some(Reader::new(self.book, self.host, self.state).summary_to_keep(slot, effect));
         }
-        let touch = &mut self.work.touches[index];
-        if touch.effects[position].focus != focus {
-            touch.effects[position].focus = Focus::All;
+        if touched.focus != focus {
+            touched.focus = Focus::All;
         }
-        if !std::mem::replace(&mut touch.effects[position].is_queued, true) {
+        if !std::mem::replace(&mut touched.is_queued, true) {
             touch.effects_to_review.push_back(effect);
         }
     }
@@ -68,7 +74,7 @@ impl Engine<'_> {
     /// Brings an effect's marks in line with which of its instances count, and marks what they modify as stale.
     #[inline]
     pub(crate) fn review_effect(&mut self, index: TouchIx, effect: EffectIx) {
-        let (book, touch) = (self.book, &mut self.work.touches[index]);
+        let (book, touch) = (self.book, &mut self.transaction.touches[index]);
         let (definition, slot) = (&book.effects[effect], touch.slot);
         let focus = touch.find_effect(effect).map_or(Focus::All, |position| {
             touch.effects[position].is_queued = false;
@@ -91,12 +97,14 @@ impl Engine<'_> {
             if counts != instance.is(InstanceFlag::Granting) {
                 self.state.instance_mut(at).set(InstanceFlag::Granting, counts);
                 let by = Tell { source: instance.source, magnitude: instance.magnitude };
-                self.defer_marks(slot, definition.layout.marks.iter().copied(), counts, by);
+                for &mark in &definition.layout.marks {
+                    self.change_mark(index, mark, counts, by);
+                }
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decide_which_count(
         &mut self,
         slot: Slot,
@@ -108,7 +116,7 @@ impl Engine<'_> {
         let is_suspended = self.reader().suspension(slot, effect).is_some();
         let competes = effect.stacking.mode.competes() && positions.len() > 1;
         let mut is_dormant = None;
-        self.work.rivals.clear();
+        self.scratch.rivals.clear();
         for position in positions {
             let at = self.state.list::<InstanceRef>(slot)[position].at;
             let mut instance = *self.state.instance(at);
@@ -124,7 +132,7 @@ impl Engine<'_> {
             instance.set(InstanceFlag::Dormant, is_dormant);
             if competes && may_count {
                 let set = if effect.stacking.per_source { instance.source } else { EntityRef::NONE };
-                self.work.rivals.push((set, instance.serial, at));
+                self.scratch.rivals.push((set, instance.serial, at));
             } else {
                 instance.set(InstanceFlag::Counts, may_count);
             }
@@ -136,7 +144,7 @@ impl Engine<'_> {
     }
 
     fn choose_strongest(&mut self, effect: &Effect) {
-        let mut rivals = std::mem::take(&mut self.work.rivals);
+        let mut rivals = std::mem::take(&mut self.scratch.rivals);
         rivals.sort_unstable();
         for set in rivals.chunk_by(|a, b| a.0 == b.0) {
             let strength = |at| self.state.strength(effect, self.state.instance(at));
@@ -150,7 +158,7 @@ impl Engine<'_> {
                 self.set_flags(at, instance.flags);
             }
         }
-        self.work.rivals = rivals;
+        self.scratch.rivals = rivals;
     }
 
     #[inline]
@@ -163,9 +171,10 @@ impl Engine<'_> {
     /// Acts on the net change to each touched effect, now that everything has settled.
     #[inline]
     pub(crate) fn report_effects(&mut self, index: TouchIx) {
-        let slot = self.work.touches[index].slot;
-        for touched in 0..self.work.touches[index].effects.len() {
-            let TouchedEffect { effect, before, focus, .. } = self.work.touches[index].effects[touched];
+        let slot = self.transaction.touches[index].slot;
+        for touched in 0..self.transaction.touches[index].effects.len() {
+            let TouchedEffect { effect, before, focus, .. } =
+                self.transaction.touches[index].effects[touched];
             for position in self.focused(slot, effect, focus) {
                 let key = self.state.key_at(slot, position);
                 let instance = self.state.instance(key.at);
@@ -180,7 +189,8 @@ impl Engine<'_> {
             }
             let totals = before.map(|before| (before.total, self.reader().current_total(slot, effect)));
             if let Some((_, total)) = totals.filter(|(old, new)| old != new) {
-                self.record(slot, Detail::TotalChanged { effect: self.book.id(effect), total });
+                let effect = self.book.id(effect);
+                self.record_in_place(slot, || Detail::TotalChanged { effect, total });
             }
         }
     }
@@ -196,7 +206,7 @@ impl Engine<'_> {
             self.announce(key);
             if !effect.on_apply.is_empty() {
                 let frame = self.instance_frame(key);
-                self.follow_up(key.slot, Rank::Effect, Task::Actions(Routine::Apply(instance.effect), frame));
+                self.follow_up_with(key.slot, Rank::Effect, Routine::Apply(instance.effect), frame);
             }
         }
         if effect.period.is_some() {

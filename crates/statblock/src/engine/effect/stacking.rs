@@ -8,6 +8,7 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
 use crate::query::{Frame, Reader};
 use crate::rules::{Effect, Mode};
+use crate::state::InstanceRef;
 use crate::state::{Instance, InstanceFlag, InstanceKey};
 
 /// Where an application will land.
@@ -34,7 +35,7 @@ impl<'a> Reader<'a> {
 
 impl Engine<'_> {
     /// Decides what can be known before any number is resolved, and sets `stacks` to the count afterwards.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plan_landing(&mut self, application: &mut Application<'_>) -> Result<Landing, Error> {
         let stacking = &application.effect.stacking;
         if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.frame.stacks == 0 {
@@ -67,7 +68,7 @@ impl Engine<'_> {
         Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn land(
         &mut self,
         application: &mut Application<'_>,
@@ -108,8 +109,10 @@ impl Engine<'_> {
         let left = time::until(old.ends(), now);
         let (adopts, remaining) = match stacking.mode {
             Mode::Merge => {
-                let shield =
-                    effect.layout.shield.map_or(0.0, |offset| self.work.cells.number(frame.params, offset));
+                let shield = effect
+                    .layout
+                    .shield
+                    .map_or(0.0, |offset| self.command.cells.number(frame.params, offset));
                 let strength = effect.strength(frame.magnitude, shield);
                 (number::at_least(strength, self.state.strength(effect, &old)), left.max(duration))
             }
@@ -143,7 +146,7 @@ impl Engine<'_> {
         }
         if adopts {
             for offset in 0..effect.layout.values {
-                self.state.set_cell(key.at, offset, self.work.cells.0[frame.params as usize + offset]);
+                self.state.set_cell(key.at, offset, self.command.cells.0[frame.params as usize + offset]);
             }
             for index in (0..effect.modifiers.len()).filter(|_| old.is(InstanceFlag::Pinned)) {
                 self.state.set_cell(key.at, effect.layout.len + index, f64::NAN.to_bits());
@@ -173,6 +176,9 @@ impl Engine<'_> {
     fn keep_within_limit(&mut self, application: &Application<'_>) -> Result<(), Error> {
         let effect = application.effect;
         let limit = self.limit(effect, &application.frame)? as usize;
+        if self.state.list::<InstanceRef>(application.slot).len() <= limit {
+            return Ok(());
+        }
         for _ in limit..self.reader().set_of(application).count() {
             let set = || self.reader().set_of(application);
             let evicted = if effect.stacking.mode == Mode::Strongest {

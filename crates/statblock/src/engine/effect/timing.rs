@@ -8,6 +8,7 @@ use crate::rules::Clock;
 use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, Turn};
 
 impl Engine<'_> {
+    #[inline(always)]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
@@ -25,7 +26,7 @@ impl Engine<'_> {
         };
         let (actions, effect) = (&self.book.effects[instance.effect].on_pulse, self.book.id(instance.effect));
         let pulsed = self.transact(OnFault::Refuse, |engine| {
-            engine.record(key.slot, Detail::Pulse { effect });
+            engine.record_in_place(key.slot, || Detail::Pulse { effect });
             let frame = engine.instance_frame(key);
             engine.run_actions(actions, &frame, "on_pulse")
         });
@@ -54,24 +55,32 @@ impl Engine<'_> {
             });
             return;
         }
-        self.end_with_actions(key.slot, &effect.on_expire, |engine, actions| {
-            let frame = (!actions.is_empty()).then(|| engine.instance_frame(key));
-            engine.end_instance(key, RemovalCause::Expired);
-            frame.map_or(Ok(()), |frame| engine.run_actions(actions, &frame, "on_expire"))
-        });
+        let has_acted = !effect.on_expire.is_empty()
+            && self.transact_or_report(key.slot, OnFault::Report, |engine| {
+                let frame = engine.instance_frame(key);
+                engine.end_instance(key, RemovalCause::Expired);
+                engine.run_actions(&effect.on_expire, &frame, "on_expire")
+            });
+        // If its last actions fail, the instance ends without them.
+        if !has_acted {
+            self.end_without_actions(key, RemovalCause::Expired, |reader, other| {
+                other == key || reader.expires_plainly_now(other)
+            });
+        }
     }
 
     /// Its first pulse that is not yet past, after a time in which it did not count.
     pub(super) fn next_pulse_in_rhythm(&self, slot: Slot, instance: &Instance) -> Nanos {
         let effect = &self.book.effects[instance.effect];
         let is_on_ticks = matches!(effect.clock, Clock::Named(_));
-        let running = self.work.turn.filter(|running| running.in_tick.is_some() == is_on_ticks);
-        let in_tick = running.and_then(|running| running.in_tick);
+        let running = self.state.running_timer.filter(|running| running.is_tick == is_on_ticks);
+        let in_tick = running.filter(|running| running.is_tick).map(|running| running.timer.time);
         // A pulse due this very instant is still to come if its turn is later than the running one.
-        let has_turn = running.is_some_and(|running| running.turn < Turn::new(Phase::Pulse, instance.serial));
+        let has_turn =
+            running.is_some_and(|running| running.timer.turn < Turn::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
         let earliest = if has_turn {
-            in_tick.unwrap_or_else(|| self.first_of_instant(slot, effect.clock))
+            in_tick.unwrap_or_else(|| self.state.first_of_instant(slot, effect.clock))
         } else {
             in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
         };
@@ -79,10 +88,10 @@ impl Engine<'_> {
         instance.next_pulse.saturating_add(missed.saturating_mul(period))
     }
 
-    /// Moves everything on an entity's named clock one tick closer, and gives the instances that it times.
-    pub(crate) fn tick_instances(&mut self, slot: Slot, clock: Clock) -> Vec<InstanceKey> {
+    /// Moves everything on an entity's named clock one tick closer, and turns the list of its followers into
+    /// that of the instances which the clock times.
+    pub(crate) fn tick_instances(&mut self, slot: Slot, clock: Clock, ticked: &mut Vec<InstanceKey>) {
         let book = self.book;
-        let mut ticked = self.take_followers(slot);
         ticked.retain(|key| {
             let effect = &book.effects[self.state.instance(key.at).effect];
             effect.clock == clock && effect.on_source_clock
@@ -103,14 +112,13 @@ impl Engine<'_> {
             }
         }
         ticked.sort_unstable();
-        for key in &ticked {
+        for key in ticked {
             let instance = self.state.instance_mut(key.at);
             instance.next_pulse = one_tick_closer(instance.next_pulse);
             if instance.hold().is_none() {
                 instance.term = one_tick_closer(instance.term);
             }
         }
-        ticked
     }
 
     /// Keeps the rhythm of an instance on a named clock that did not count during a tick.

@@ -7,6 +7,7 @@ use crate::base::ids::TagIx;
 use crate::engine::{Engine, Rank, Task};
 use crate::formula::Who;
 use crate::query::{Captured, Frame, Happening};
+use crate::rules::Listens;
 use crate::rules::Occasion;
 use crate::state::{Among, InstanceFlag, InstanceKey, Slot};
 
@@ -21,7 +22,7 @@ pub(crate) struct Raised {
 
 impl Engine<'_> {
     /// `holder` may be nobody, or have despawned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raise(
         &mut self,
         holder: EntityRef,
@@ -29,17 +30,17 @@ impl Engine<'_> {
         other: EntityRef,
         happening: Option<u32>,
     ) {
-        if !self.book.rosters.triggered.is_empty()
+        if self.book.rosters.all_listens.intersects(Listens::for_trigger(occasion))
             && let Some(slot) = self.state.find_local(holder)
         {
-            self.work.raised.push(Raised { slot, occasion, other, happening });
+            self.transaction.raised.push(Raised { slot, occasion, other, happening });
         }
     }
 
     pub(crate) fn emit(&mut self, slot: Slot, tag: TagIx, other: EntityRef, magnitude: f64) {
         let (book, holder) = (self.book, self.state.reference(slot));
         self.record(slot, Detail::Emitted { tag: book.id(tag), other: self.handle(other), magnitude });
-        let tags = self.work.cells.add([tag.0.into()]);
+        let tags = self.command.cells.add([tag.0.into()]);
         let happening =
             self.add_happening(Happening { magnitude, tags: (tags, 1), ..Happening::new(holder) });
         self.raise(holder, Occasion::Event(tag), other, Some(happening));
@@ -50,17 +51,22 @@ impl Engine<'_> {
     }
 
     /// Turns what was raised into follow-ups, for the triggers that are in force now that all has settled.
+    #[inline(never)]
     pub(crate) fn gather_triggers(&mut self) {
         let book = self.book;
-        for position in 0..self.work.raised.len() {
-            let raised @ Raised { slot, occasion, .. } = self.work.raised[position];
+        for position in 0..self.transaction.raised.len() {
+            let raised @ Raised { slot, occasion, .. } = self.transaction.raised[position];
+            let listens = Listens::for_trigger(occasion);
+            if !self.state.listens(slot, listens) {
+                continue;
+            }
             let (rank, place, whatever_the_cause) = match occasion {
                 Occasion::Lethal => (Rank::Lethal, position as u32, true),
                 Occasion::Died | Occasion::DealtKill => (Rank::Trigger, u32::MAX, true),
                 _ => (Rank::Trigger, raised.happening.unwrap_or(0), false),
             };
-            let needs_chain = self.work.cause.is_triggered && !whatever_the_cause;
-            let mut triggered = Among::new(&book.rosters.triggered);
+            let needs_chain = self.command.cause.is_triggered && !whatever_the_cause;
+            let mut triggered = Among::new(book.rosters.listeners(listens));
             while let Some(effect) = triggered.next_effect(self.state, slot) {
                 for (index, trigger) in book.effects[effect].triggers.iter().enumerate() {
                     if !trigger.answers(book, occasion) || (needs_chain && !trigger.chain) {
@@ -80,7 +86,7 @@ impl Engine<'_> {
                 }
             }
         }
-        self.work.raised.clear();
+        self.transaction.raised.clear();
     }
 
     pub(crate) fn run_trigger(
@@ -111,7 +117,7 @@ impl Engine<'_> {
             event: raised.happening,
             scene: raised
                 .happening
-                .and_then(|position| self.work.happenings[position as usize].scene)
+                .and_then(|position| self.command.happenings[position as usize].scene)
                 .or(frame.scene),
             ..frame
         };

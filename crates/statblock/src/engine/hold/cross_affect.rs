@@ -9,8 +9,9 @@ impl Engine<'_> {
     /// Takes or releases one cross-affect, in the order of their names. All that are to be taken come first, so
     /// that a tag which passes from one chain of causes to another is never missing in between.
     pub(crate) fn review_cross_affects(&mut self, touch: TouchIx) {
-        let (slot, is_cut_off) = (self.work.touches[touch].slot, self.work.touches[touch].is_cut_off);
-        let mut queue = std::mem::take(&mut self.work.touches[touch].cross_affects_to_review);
+        let (slot, is_cut_off) =
+            (self.transaction.touches[touch].slot, self.transaction.touches[touch].is_cut_off);
+        let mut queue = std::mem::take(&mut self.transaction.touches[touch].cross_affects_to_review);
         let holds = self.state.list::<Held>(slot);
         let held = |index| holds.iter().rposition(|held| held.kind == HoldKind::CrossAffect(index));
         queue.retain(|&index| match self.reader().wants_cross_affect(slot, index) {
@@ -19,7 +20,7 @@ impl Engine<'_> {
         });
         let next = queue.iter().map(|&index| (held(index).is_some(), index)).min();
         queue.retain(|&index| next.is_some_and(|(_, next)| index != next));
-        self.work.touches[touch].cross_affects_to_review = queue;
+        self.transaction.touches[touch].cross_affects_to_review = queue;
         match next.map(|(_, index)| (held(index), index)) {
             Some((Some(position), _)) => self.release_hold(slot, position),
             Some((None, index)) => {
@@ -47,10 +48,7 @@ impl Engine<'_> {
         }
         for index in 0..self.state.slot_count() {
             if let Some(slot) = self.state.find_index(index) {
-                self.transact_or_report(slot, OnFault::Report, |engine| {
-                    engine.queue_cross_affects(slot);
-                    Ok(())
-                });
+                self.transact_surely(|engine| engine.queue_cross_affects(slot));
                 self.finish_command();
             }
         }
@@ -64,6 +62,6 @@ impl Engine<'_> {
             _ => None,
         });
         let wanted = Reader::new(self.book, self.host, self.state).cross_affects_of_tags(slot);
-        self.work.touches[touch].cross_affects_to_review.extend(wanted.chain(held));
+        self.transaction.touches[touch].cross_affects_to_review.extend(wanted.chain(held));
     }
 }

@@ -1,10 +1,12 @@
 //! Holds that the host builds at run time.
 
 use crate::api::{CustomHold, With};
+use crate::base::error::ParamTaker;
 use crate::base::error::{Error, ErrorKind, finite};
 use crate::base::ids::EffectIx;
 use crate::base::limits;
 use crate::engine::Engine;
+use crate::engine::ParamValues;
 use crate::query::Frame;
 use crate::state::{HoldKind, Part, Slot};
 
@@ -54,11 +56,11 @@ impl Engine<'_> {
         }
         for (ability, params) in &hold.abilities {
             let ability = reader.index(*ability)?;
-            let params = self.params(params, "the ability", |param| {
-                book.abilities[ability].params.position(param).is_some()
-            })?;
+            let declares = |param| book.abilities[ability].params.position(param).is_some();
+            let mut values = ParamValues::new();
+            self.check_params(params, ParamTaker::Ability, declares, &mut values)?;
             parts.push(Part::Ability(ability));
-            parts.extend(params.into_iter().map(|(param, value)| Part::AbilityParam(ability, param, value)));
+            parts.extend(values.into_iter().map(|(param, value)| Part::AbilityParam(ability, param, value)));
         }
         if parts.len() > limits::CUSTOM_PARTS || hold.label.len() > limits::LABEL_BYTES {
             let (parts, bytes) = (limits::CUSTOM_PARTS, limits::LABEL_BYTES);

@@ -111,9 +111,9 @@ impl Engine<'_> {
             let part = self.state.items(held.parts)[position];
             self.defer_marks(slot, part.mark(), add, Tell::NONE);
             if let Part::Modifier { attribute, .. } = part {
-                self.state.set_flag(slot, crate::state::Flag::CustomModifiers, true);
+                self.state.set_flag(slot, crate::state::Flags::CUSTOM_MODIFIERS, true);
                 let touch = self.touch(slot);
-                self.work.touches[touch].stale_attribute(book, attribute);
+                self.transaction.touches[touch].stale_attribute(book, attribute);
             }
         }
     }
@@ -150,7 +150,8 @@ impl Engine<'_> {
         given: &Values,
         from: &Frame,
     ) -> Result<Values, Error> {
-        let mut values = self.resolve_entry(entry, from, from.owner.key("effects").at(index))?;
+        let mut values = Values::default();
+        self.resolve_entry(entry, from, from.owner.key("effects").at(index), &mut values)?;
         values.is_fixed = given.magnitude.is_none()
             && entry.magnitude.as_ref().is_some_and(|formula| formula.as_constant().is_none());
         values.magnitude = given.magnitude.or(values.magnitude);

@@ -5,10 +5,11 @@ use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::base::time::{self, NEVER, Nanos};
-use crate::engine::{Emptied, Engine, Rank, Retry, Routine, Task};
+use crate::engine::InBatch;
+use crate::engine::{Emptied, Engine, Rank, Retry, Routine};
 use crate::query::Frame;
 use crate::rules::Change;
-use crate::state::{Bound, Flag, Owner, Pool, PoolFlag, Slot, Tell};
+use crate::state::{Bound, Flags, Owner, Pool, PoolFlag, Slot, Tell};
 
 /// A staged change to a pool. All are made in order, once the maxima have settled.
 #[derive(Clone, Copy)]
@@ -27,12 +28,20 @@ pub(crate) struct PoolChange {
 #[derive(Clone, Copy)]
 pub(crate) enum Move {
     Change(Change, f64),
-    /// All or nothing.
-    Spend(f64),
+    /// In a batch, whether a spend can be paid is known only once the earlier changes are made.
+    UncheckedSpend(f64),
     /// What is left of damage (negative) or healing after the funnel, and its happening.
     Hit(f64, u32),
     Kill,
     Revive(f64),
+}
+
+impl Move {
+    /// Outside a batch, the caller has checked that the pool can pay.
+    #[inline]
+    pub(crate) fn spend(cost: f64, batch: Option<InBatch<'_>>) -> Self {
+        if batch.is_some() { Self::UncheckedSpend(cost) } else { Self::Change(Change::Add, -cost) }
+    }
 }
 
 /// Where a change began, and who made it.
@@ -45,25 +54,39 @@ pub(super) struct Before {
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stage_move(&mut self, slot: Slot, vital: VitalIx, change: Move, by: EntityRef) {
-        self.work.pool_changes.push(PoolChange { slot, vital, change, by, moved: 0.0, is_unpaid: false });
+        self.transaction.pool_changes.push(PoolChange {
+            slot,
+            vital,
+            change,
+            by,
+            moved: 0.0,
+            is_unpaid: false,
+        });
     }
 
-    /// Only a batch can fail here.
-    #[inline]
+    /// Closes the journal as soon as nothing can fail any more: only a spend in a batch can.
+    #[inline(always)]
     pub(crate) fn change_pools(&mut self) -> Result<(), Error> {
-        for index in 0..self.work.pool_changes.len() {
-            let PoolChange { slot, vital, change, by, .. } = self.work.pool_changes[index];
+        if !self
+            .transaction
+            .pool_changes
+            .iter()
+            .any(|change| matches!(change.change, Move::UncheckedSpend(_)))
+        {
+            self.state.close_journal();
+        }
+        for index in 0..self.transaction.pool_changes.len() {
+            let PoolChange { slot, vital, change, by, .. } = self.transaction.pool_changes[index];
             let (change, amount, happening) = match change {
                 Move::Change(change, amount) => (change, amount, None),
                 Move::Hit(amount, happening) => (Change::Add, amount, Some(happening)),
-                Move::Spend(cost) => {
-                    if self.work.is_batch {
-                        let payable = self.reader().check_payable(slot, vital, cost);
-                        self.work.pool_changes[index].is_unpaid = payable.is_err();
-                        payable?;
-                    }
+                Move::UncheckedSpend(cost) => {
+                    let payable = self.reader().check_payable(slot, vital, cost);
+                    self.transaction.pool_changes[index].is_unpaid = payable.is_err();
+                    payable?;
+
                     (Change::Add, -cost, None)
                 }
                 Move::Kill => {
@@ -76,10 +99,11 @@ impl Engine<'_> {
                 }
             };
             if !self.state.is_dead(slot) {
-                self.work.pool_changes[index].moved =
+                self.transaction.pool_changes[index].moved =
                     self.change_pool(slot, vital, change, amount, by, happening);
             }
         }
+        self.state.close_journal();
         Ok(())
     }
 
@@ -95,8 +119,10 @@ impl Engine<'_> {
         happening: Option<u32>,
     ) -> f64 {
         let now = self.state.own_now(slot);
-        let Some((position, mut pool)) = self.current_pool(slot, vital, now) else { return 0.0 };
-        let (definition, old) = (&self.book.vitals[vital], pool.value_at(now));
+        let Some(at) = self.current_pool(slot, vital, now) else { return 0.0 };
+        let definition = &self.book.vitals[vital];
+        let pool = self.state.item::<Pool>(at);
+        let old = pool.value_at(now);
         let wanted = change.apply(old, amount);
         let new = pool.bounded(old, wanted);
         // The amount itself where it fitted, since the difference of the two values has rounding in it.
@@ -104,24 +130,35 @@ impl Engine<'_> {
         if let Some(happening) = happening {
             self.report_hit(slot, happening, by, amount.abs(), moved.abs());
         }
-        if new != old || change == Change::Set {
-            pool.anchor(new, now);
-            pool.set(PoolFlag::Fresh, false);
-            pool = self.reader().with_wanted_rate(slot, pool);
-            // Without a delay to restart, one that earlier rules began runs out, as it does on the short cuts.
-            if definition.has_delay() && (new < old || !definition.delay_on_loss_only) {
-                pool.since = now.saturating_add(self.regen_delay(slot, vital));
-            }
-            let before = Before { value: old, max: pool.max, by, happening };
-            self.finish_change(slot, position, pool, before, now);
-            if self.state.flag(slot, Flag::Unsettled) {
-                self.work.retries.push((slot, Retry::Effects));
-            }
+        if new == old && change != Change::Set {
+            return moved;
+        }
+
+        // A pool without a delay of its own lets one run out that earlier rules began.
+        let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
+        let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
+        let old_pool = *self.state.item::<Pool>(at);
+        // A change lets a pool that rested on an edge move again.
+        let rate = if old_pool.rate == 0.0 { self.reader().wanted_rate(slot, vital) } else { old_pool.rate };
+        let pool = self.state.item_mut::<Pool>(at);
+        pool.anchor(new, now);
+        pool.set(PoolFlag::Fresh, false);
+        pool.rate = rate;
+        if let Some(delay) = delay {
+            pool.since = now.saturating_add(delay);
+        }
+        let is_on_schedule = pool.is_on_schedule_of(&old_pool, old, definition);
+        self.report_change(slot, at, Before { value: old, max: old_pool.max, by, happening });
+        if !is_on_schedule {
+            self.reschedule_pool(slot, at, now);
+        }
+        if self.state.flag(slot, Flags::UNSETTLED) {
+            self.command.retries.push((slot, Retry::Effects));
         }
         moved
     }
 
-    #[inline]
+    #[inline(always)]
     fn regen_delay(&mut self, slot: Slot, vital: VitalIx) -> Nanos {
         let delay = self.reader().own(Some(slot), &self.book.vitals[vital].regen_delay, 0.0);
         if delay == 0.0 {
@@ -131,63 +168,64 @@ impl Engine<'_> {
         time::from_seconds(delay.map_err(|error| self.report_fault(slot, &error)).unwrap_or(0.0))
     }
 
-    /// The pool and its position, after whatever was due for it this instant.
-    #[inline]
-    pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<(usize, Pool)> {
+    /// Where the pool lies, after whatever was due for it this instant.
+    #[inline(always)]
+    pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<u32> {
         self.take_leases_back(slot);
-        let position = self.state.pool_position(slot, vital).ok()?;
-        if self.state.list::<Pool>(slot)[position].wake <= now {
-            self.wake_pool(slot, vital);
+        let at = self.state.pool_place(slot, vital)?;
+        if self.state.item::<Pool>(at).wake <= now {
+            self.wake_pool(slot, at, now);
         }
-        Some((position, self.state.list::<Pool>(slot)[position]))
+        Some(at)
     }
 
-    /// Its timer has come: it may have arrived at a bound, crossed a band or begun to rise.
     #[inline(never)]
-    pub(crate) fn wake_pool(&mut self, slot: Slot, vital: VitalIx) {
-        self.take_leases_back(slot);
-        let Ok(position) = self.state.pool_position(slot, vital) else { return };
-        let (mut pool, now) =
-            (Pool { wake: NEVER, ..self.state.list::<Pool>(slot)[position] }, self.state.own_now(slot));
-        match pool.arrival() {
-            Some((bound, time)) if time <= now => {
-                let before =
-                    Before { value: pool.value, max: pool.max, by: EntityRef::NONE, happening: None };
-                pool.anchor(bound, now);
-                self.finish_change(slot, position, pool, before, now);
-            }
-            _ => self.store_pool(slot, position, pool, now),
-        }
+    pub(crate) fn run_pool_timer(&mut self, slot: Slot, vital: VitalIx) {
+        self.transact_surely(|engine| {
+            engine.current_pool(slot, vital, engine.state.own_now(slot));
+        });
+        self.finish_command();
+        self.command.has_turned_pool = false;
     }
 
-    /// Raises the events of a pool that has been anchored anew, and stores it.
-    #[inline]
-    pub(super) fn finish_change(
-        &mut self,
-        slot: Slot,
-        position: usize,
-        mut pool: Pool,
-        before: Before,
-        now: Nanos,
-    ) {
+    /// The pool's timer has come: it may have arrived at a bound, crossed a band or begun to rise.
+    #[inline(never)]
+    fn wake_pool(&mut self, slot: Slot, at: u32, now: Nanos) {
+        let pool = self.state.item_mut::<Pool>(at);
+        pool.wake = NEVER;
+        if let Some((bound, time)) = pool.arrival()
+            && time <= now
+        {
+            let before = Before { value: pool.value, max: pool.max, by: EntityRef::NONE, happening: None };
+            pool.anchor(bound, now);
+            self.report_change(slot, at, before);
+        }
+        self.reschedule_pool(slot, at, now);
+    }
+
+    /// Raises the events of a pool that has been anchored anew.
+    #[inline(always)]
+    pub(super) fn report_change(&mut self, slot: Slot, at: u32, before: Before) {
+        let pool = self.state.item_mut::<Pool>(at);
         let (old, new, max) = (before.value, pool.anchored(), pool.max);
         if new != old {
-            self.record(slot, Detail::VitalChanged { vital: self.book.id(pool.vital), old, new, max });
             pool.set(PoolFlag::Dying, false);
+            let vital = self.book.id(pool.vital);
+            self.record_in_place(slot, || Detail::VitalChanged { vital, old, new, max });
             if new == 0.0 || new == max {
-                self.reach_bound(slot, &mut pool, before);
+                self.reach_bound(slot, at, before);
             }
         }
-        self.store_pool(slot, position, pool, now);
     }
 
     #[inline(never)]
     fn reach_bound(
         &mut self,
         slot: Slot,
-        pool: &mut Pool,
+        at: u32,
         Before { value: old, max: old_max, by, happening }: Before,
     ) {
+        let pool = self.state.item_mut::<Pool>(at);
         let (vital, max) = (pool.vital, pool.max);
         let bound = pool.bound_reached(old, old_max);
         if bound == Some(Bound::Empty) {
@@ -195,8 +233,8 @@ impl Engine<'_> {
             if self.book.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
                 // Health that was restored since then owes nothing to an earlier hit.
-                self.work.emptied.retain(|earlier| earlier.slot != slot);
-                self.work.emptied.push(emptied);
+                self.transaction.emptied.retain(|earlier| earlier.slot != slot);
+                self.transaction.emptied.push(emptied);
             } else {
                 self.deplete(emptied, max);
             }
@@ -221,32 +259,31 @@ impl Engine<'_> {
 
     fn run_next(&mut self, slot: Slot, vital: VitalIx, routine: Routine) {
         let holder = self.state.reference(slot);
-        self.follow_up(
-            slot,
-            Rank::Vital,
-            Task::Actions(routine, Frame::new(Owner::Vital(vital), holder, holder)),
-        );
+        self.follow_up_with(slot, Rank::Vital, routine, Frame::new(Owner::Vital(vital), holder, holder));
     }
 
-    /// Stores a pool, with its tags and its timer brought in line with its anchor.
-    #[inline]
-    pub(crate) fn store_pool(&mut self, slot: Slot, position: usize, mut pool: Pool, now: Nanos) {
-        let definition = &self.book.vitals[pool.vital];
-        pool.update_motion(definition, self.state.is_dead(slot));
+    /// Brings a pool's tags and timer in line with its anchor.
+    #[inline(never)]
+    pub(super) fn reschedule_pool(&mut self, slot: Slot, at: u32, now: Nanos) {
+        let is_dead = self.state.is_dead(slot);
+        let pool = self.state.item_mut::<Pool>(at);
+        let vital = pool.vital;
+        let definition = &self.book.vitals[vital];
+        pool.update_motion(definition, is_dead);
         let standing = pool.standing(definition, now);
-        if standing.bands != pool.bands || standing.is_depleted != pool.is(PoolFlag::Tagged) {
-            self.retag(slot, &mut pool, standing.bands, standing.is_depleted);
-        }
         let wakes_sooner = standing.changes < pool.wake;
         pool.wake = pool.wake.min(standing.changes);
-        *self.state.entry_mut(slot, position) = pool;
+        if standing.bands != pool.bands || standing.is_depleted != pool.is(PoolFlag::Tagged) {
+            self.retag(slot, at, standing.bands, standing.is_depleted);
+        }
         if wakes_sooner {
-            self.set_pool_timer(slot, pool.vital);
+            self.set_pool_timer(slot, vital);
         }
     }
 
     #[inline(never)]
-    pub(super) fn retag(&mut self, slot: Slot, pool: &mut Pool, bands: u32, is_depleted: bool) {
+    pub(super) fn retag(&mut self, slot: Slot, at: u32, bands: u32, is_depleted: bool) {
+        let pool = *self.state.item::<Pool>(at);
         let definition = &self.book.vitals[pool.vital];
         let changed =
             definition.bands.iter().enumerate().filter(|&(index, _)| (bands ^ pool.bands) >> index & 1 == 1);
@@ -255,6 +292,7 @@ impl Engine<'_> {
         for (tag, add) in changed.chain(depletion.map(|tag| (tag, is_depleted))) {
             self.defer_marks(slot, definition.marks(tag), add, Tell::NONE);
         }
+        let pool = self.state.item_mut::<Pool>(at);
         pool.bands = bands;
         pool.set(PoolFlag::Tagged, is_depleted);
     }

@@ -6,7 +6,7 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::engine::{Engine, Move, Rank, Task};
 use crate::rules::{Change, Mark, Occasion};
-use crate::state::{Flag, Pool, PoolFlag, Slot, Tell};
+use crate::state::{Flags, Pool, PoolFlag, Slot, Tell};
 
 /// A pool that has fallen to zero.
 #[derive(Clone, Copy)]
@@ -23,9 +23,9 @@ impl Engine<'_> {
     /// Lets `lethal` triggers try first where there are any; other emptied health is depleted at once.
     pub(crate) fn face_emptied(&mut self) {
         let mut position = 0;
-        while let Some(&emptied) = self.work.emptied.get(position) {
+        while let Some(&emptied) = self.transaction.emptied.get(position) {
             position += 1;
-            if !self.work.cause.is_over && self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
+            if !self.command.cause.is_over && self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
                 self.raise(
                     self.state.reference(emptied.slot),
                     Occasion::Lethal,
@@ -37,18 +37,18 @@ impl Engine<'_> {
                 self.succumb(emptied);
             }
         }
-        self.work.emptied.clear();
+        self.transaction.emptied.clear();
     }
 
     pub(crate) fn succumb(&mut self, emptied: Emptied) {
         let Emptied { slot, vital, by, happening, .. } = emptied;
-        let Ok(position) = self.state.pool_position(slot, vital) else { return };
-        let mut pool = self.state.list::<Pool>(slot)[position];
+        let Some(at) = self.state.pool_place(slot, vital) else { return };
+        let pool = *self.state.item::<Pool>(at);
         if !pool.is(PoolFlag::Dying) {
             return;
         }
-        pool.set(PoolFlag::Dying, false);
-        self.store_pool(slot, position, pool, self.state.own_now(slot));
+        self.state.item_mut::<Pool>(at).set(PoolFlag::Dying, false);
+        self.reschedule_pool(slot, at, self.state.own_now(slot));
         // A death is too much to take back, so a client waits for the server's word.
         if self.is_predicting() {
             return;
@@ -68,8 +68,8 @@ impl Engine<'_> {
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
         if let Some(health) = self.book.health {
             self.change_pool(slot, health, Change::Set, 0.0, killer, None);
-            if let Some(position) = self.work.emptied.iter().position(|emptied| emptied.slot == slot) {
-                let emptied = self.work.emptied.remove(position);
+            if let Some(position) = self.transaction.emptied.iter().position(|emptied| emptied.slot == slot) {
+                let emptied = self.transaction.emptied.remove(position);
                 self.succumb(emptied);
             }
         }
@@ -119,15 +119,15 @@ impl Engine<'_> {
         for position in 0..self.state.list::<Pool>(slot).len() {
             self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
         }
-        self.state.set_flag(slot, Flag::Dead, is_dead);
-        for position in 0..self.state.list::<Pool>(slot).len() {
-            let mut pool = self.state.list::<Pool>(slot)[position];
+        self.state.set_flag(slot, Flags::DEAD, is_dead);
+        for at in self.state.pool_places(slot) {
+            let pool = self.state.item_mut::<Pool>(at);
             pool.anchor(pool.value_at(now), now);
-            self.store_pool(slot, position, pool, now);
+            self.reschedule_pool(slot, at, now);
         }
         self.defer_marks(slot, [Mark::tag(self.book.builtin.dead)], is_dead, Tell::NONE);
         // Death cancels running abilities even if `State.Dead` was already there as a loose tag.
         let touch = self.touch(slot);
-        self.work.touches[touch].has_new_marks = true;
+        self.transaction.touches[touch].has_new_marks = true;
     }
 }

@@ -58,10 +58,10 @@ impl Capturer<'_> {
             }
         }
         rows.extend(state.list::<Held>(slot).iter().filter(|_| is_owner).filter_map(|held| self.hold(held)));
+        let cooldowns =
+            state.cooldowns(slot).filter(|cooldown| visibility.cooldowns[cooldown.key] <= audience);
+        rows.extend(cooldowns.map(records::cooldown_row));
         rows.extend(state.list::<Note>(slot).iter().filter_map(|&note| match note {
-            Note::Cooldown(cooldown) if visibility.cooldowns[cooldown.key] <= audience => {
-                Some(records::cooldown_row(cooldown))
-            }
             Note::Running(running) if visibility.abilities[running.ability] <= audience => {
                 Some(self.running(running))
             }

@@ -10,7 +10,7 @@ use crate::base::ids::{AbilityIx, TagIx};
 use crate::base::time::{NEVER, Nanos};
 use crate::engine::Engine;
 use crate::rules::{Audience, Mark, MarkKind};
-use crate::state::{BaseChange, Flag, Held, InstanceFlag, InstanceRef, Note, Part, Running, Slot};
+use crate::state::{BaseChange, Flags, Held, InstanceFlag, InstanceRef, Note, Running, Slot};
 
 impl Engine<'_> {
     /// Frees whatever has this place, without an event.
@@ -43,8 +43,8 @@ impl Engine<'_> {
         let slot = self.state.occupy(entity);
         self.state.set_kit(slot, body.kit);
         self.state.set_birth(slot, body.birth);
-        self.state.set_flag(slot, Flag::Dead, body.is_dead);
-        self.state.set_flag(slot, Flag::Remote, audience == Audience::Public);
+        self.state.set_flag(slot, Flags::DEAD, body.is_dead);
+        self.state.set_flag(slot, Flags::REMOTE, audience == Audience::Public);
         if body.is_bulk {
             self.state.join_swarm(slot);
         }
@@ -64,8 +64,7 @@ impl Engine<'_> {
                 self.state.add_count(slot, mark, 1);
             }
         })?;
-        let is_immune = book.rosters.immune.is_some_and(|immune| self.reader().has(slot, immune));
-        self.state.set_flag(slot, Flag::Immune, is_immune);
+        self.state.rebuild_derived(book, slot);
         self.state.tidy_values();
         Ok(changes)
     }
@@ -108,13 +107,11 @@ impl Engine<'_> {
             Kind::Hold => {
                 let (Hold { kind, source, parts, label }, serial) =
                     (Hold::of(book, row)?, records::serial(row.key.serial)?);
-                if parts.iter().any(|part| matches!(part, Part::Modifier { .. })) {
-                    state.set_flag(slot, Flag::CustomModifiers, true);
-                }
+
                 let held = Held { serial, kind, source, parts: state.add(&parts), label: state.add(&label) };
                 state.push(slot, held);
             }
-            Kind::Cooldown => state.set_note(slot, Note::Cooldown(records::cooldown(book, row)?)),
+            Kind::Cooldown => state.set_cooldown(slot, records::cooldown(book, row)?),
             Kind::Running => {
                 let (ability, serial): (AbilityIx, _) =
                     (index(&book.abilities, row.key.index)?, records::serial(row.word(1))?);
@@ -133,19 +130,5 @@ impl Engine<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Lets an owned entity run on by itself. Call it once all of those are placed.
-    pub(crate) fn start_placed(&mut self, slot: Slot) {
-        for position in 0..self.state.list::<InstanceRef>(slot).len() {
-            let key = self.state.key_at(slot, position);
-            let instance = self.state.instance(key.at);
-            if self.book.effects[instance.effect].layout.tied_to_source
-                && self.state.find_local(instance.source).is_some()
-            {
-                self.follow_source(key);
-            }
-        }
-        self.set_all_timers(slot);
     }
 }

@@ -85,23 +85,17 @@ impl Engine<'_> {
                 .entry((key.slot, effect))
                 .or_insert_with(|| self.reader().current_summary(key.slot, effect).total);
             self.fill_gaps(*key, gaps, arrival.has_new_rules);
-            self.work.cells.0.clear();
+            self.command.cells.0.clear();
         }
         for &(slot, _) in &arrival.entities {
-            for position in 0..self.state.list::<InstanceRef>(slot).len() {
-                let key = self.state.key_at(slot, position);
-                if self.book.effects[self.state.instance(key.at).effect].layout.tied_to_source {
-                    self.follow_source(key);
-                }
-            }
-            self.set_all_timers(slot);
+            self.start_entity(slot);
         }
         for (slot, stored_marks) in &arrival.entities {
             self.transact_or_report(*slot, OnFault::Report, |engine| {
                 let touch = engine.touch(*slot);
-                engine.work.touches[touch].is_spawning = arrival.is_import;
+                engine.transaction.touches[touch].is_spawning = arrival.is_import;
                 engine.doubt_attributes(touch);
-                engine.work.touches[touch]
+                engine.transaction.touches[touch]
                     .attributes
                     .extend(arrival.moved_baselines.get(slot).into_iter().flatten());
                 if arrival.has_new_rules || arrival.is_import {
@@ -114,7 +108,7 @@ impl Engine<'_> {
         }
         for &(slot, _) in &arrival.entities {
             if self.reader().is_unsettled(slot) {
-                self.work.retries.push((slot, Retry::Pools));
+                self.command.retries.push((slot, Retry::Pools));
                 self.finish_command();
             }
         }
@@ -267,7 +261,7 @@ impl<'a> Engine<'a> {
 
     /// Marks as stale every attribute that may differ from the kit's. The stored values are only a fallback.
     fn doubt_attributes(&mut self, index: TouchIx) {
-        let (book, slot) = (self.book, self.work.touches[index].slot);
+        let (book, slot) = (self.book, self.transaction.touches[index].slot);
         let mut doubted: Vec<AttributeIx> = self.reader().own_attributes(slot);
         let mut followers: Vec<_> = doubted
             .iter()
@@ -289,7 +283,7 @@ impl<'a> Engine<'a> {
             .flat_map(|held| book.lineage(TagIx(held.mark.index())));
         followers.extend(tags.map(|tag| &book.tags[tag].followers));
         for &attribute in doubted.iter().chain(followers.iter().flat_map(|followers| &followers.attributes)) {
-            self.work.touches[index].stale_attribute(book, attribute);
+            self.transaction.touches[index].stale_attribute(book, attribute);
         }
     }
 
@@ -297,12 +291,20 @@ impl<'a> Engine<'a> {
     /// To an importing world all are news, though not to the entity's own `removed_by`.
     fn tell_of_marks(&mut self, index: TouchIx, stored: Option<&[Mark]>, is_import: bool) {
         let Some(stored) = stored else { return };
-        let touch = &mut self.work.touches[index];
+        let touch = &mut self.transaction.touches[index];
+        let slot = touch.slot;
         let held =
-            [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(touch.slot, kind));
+            [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(slot, kind));
         touch.marks.extend(held.map(|held| held.mark).chain(stored.iter().copied()).map(|mark| {
             let was_stored = stored.binary_search(&mark).is_ok();
-            TouchedMark { mark, was_held: was_stored && !is_import, is_noticed: was_stored, by: Tell::NONE }
+            let is_held = self.state.count(slot, mark) > 0;
+            TouchedMark {
+                mark,
+                is_held,
+                was_held: was_stored && !is_import,
+                is_noticed: was_stored,
+                by: Tell::NONE,
+            }
         }));
         touch.marks.sort_unstable_by(|a, b| a.mark.cmp(&b.mark));
         touch.marks.dedup_by_key(|touched| touched.mark);
@@ -310,7 +312,7 @@ impl<'a> Engine<'a> {
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
     fn doubt_all(&mut self, index: TouchIx, totals: &BTreeMap<(Slot, EffectIx), f64>) {
-        let slot = self.work.touches[index].slot;
+        let slot = self.transaction.touches[index].slot;
         let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
             .collect();
@@ -331,7 +333,7 @@ impl<'a> Engine<'a> {
                 self.end_instance(key, RemovalCause::Despawned);
             }
         }
-        for touched in &mut self.work.touches[index].effects {
+        for touched in &mut self.transaction.touches[index].effects {
             if let Some((before, &total)) = touched.before.as_mut().zip(totals.get(&(slot, touched.effect))) {
                 before.total = total;
             }
@@ -347,7 +349,7 @@ impl<'a> Engine<'a> {
         }
         self.fit_pools_to_kit(index);
         self.queue_cross_affects(slot);
-        let touch = &mut self.work.touches[index];
+        let touch = &mut self.transaction.touches[index];
         self.state.pools(slot).for_each(|pool| touch.stale_vital(pool.vital));
         (touch.has_stale_live, touch.has_new_marks) = (true, true);
     }

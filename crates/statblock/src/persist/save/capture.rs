@@ -145,6 +145,17 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             running: Vec::new(),
             diminished: Vec::new(),
         };
+        for cooldown in state.cooldowns(slot) {
+            let speller = &mut self.speller;
+            body.cooldowns.push(image::Cooldown {
+                key: speller.text(&book.names.cooldowns[cooldown.key]),
+                serial: cooldown.serial,
+                missing: cooldown.missing,
+                clock: speller.clock(cooldown.clock),
+                ready: cooldown.ready,
+                length: cooldown.length,
+            });
+        }
         for &note in state.list::<Note>(slot) {
             let speller = &mut self.speller;
             match note {
@@ -156,14 +167,6 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                     });
                 }
                 Note::Pace(_) | Note::Base(..) => {}
-                Note::Cooldown(cooldown) => body.cooldowns.push(image::Cooldown {
-                    key: speller.text(&book.names.cooldowns[cooldown.key]),
-                    serial: cooldown.serial,
-                    missing: cooldown.missing,
-                    clock: speller.clock(cooldown.clock),
-                    ready: cooldown.ready,
-                    length: cooldown.length,
-                }),
                 Note::Running(running) => body.running.push(self.running(running)),
                 Note::Diminished { table, count, resets } => {
                     body.diminished.push(image::Diminished {

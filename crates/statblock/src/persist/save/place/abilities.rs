@@ -30,7 +30,7 @@ impl<N: Spelling> Placer<'_, N> {
                 self.retime(slot, Some(stored.ready), &stored.clock, clock)?,
                 self.new_serial(stored.serial)?,
             );
-            let is_new = self.state.note(slot, NoteKey::Cooldown(key)).is_none();
+            let is_new = self.state.cooldown(slot, key).is_none();
             let is_sound =
                 stored.missing > 0 && stored.length > 0 && ready > self.state.clock_now(slot, clock);
             ensure!(
@@ -38,16 +38,9 @@ impl<N: Spelling> Placer<'_, N> {
                 "the cooldown `{}` is over or repeated",
                 book.names.cooldowns[key]
             );
-            self.state.set_note(
+            self.state.set_cooldown(
                 slot,
-                Note::Cooldown(Cooldown {
-                    key,
-                    clock,
-                    missing: stored.missing,
-                    ready,
-                    length: stored.length,
-                    serial,
-                }),
+                Cooldown { key, clock, missing: stored.missing, ready, length: stored.length, serial },
             );
         }
         Ok(())

@@ -11,7 +11,7 @@ use crate::persist::save::error::ensure;
 use crate::persist::save::image::{self, Extension, HoldOf, Value};
 use crate::persist::save::resolve::{Spelling, finite};
 use crate::rules::{Mark, MarkKind};
-use crate::state::{BaseChange, Flag, Held, HoldKind, Note, NoteKey, Part, Pool, PoolFlag, Slot};
+use crate::state::{BaseChange, Flags, Held, HoldKind, Note, NoteKey, Part, Pool, PoolFlag, Slot};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn body(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
@@ -21,7 +21,7 @@ impl<N: Spelling> Placer<'_, N> {
         );
         let birth = self.new_serial(body.birth)?;
         self.state.set_birth(slot, birth);
-        self.state.set_flag(slot, Flag::Dead, body.dead);
+        self.state.set_flag(slot, Flags::DEAD, body.dead);
         self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
@@ -203,9 +203,7 @@ impl<N: Spelling> Placer<'_, N> {
         if let HoldKind::Kit(kit) = kind {
             self.state.set_kit(slot, Some(kit));
         }
-        if parts.iter().any(|part| matches!(part, Part::Modifier { .. })) {
-            self.state.set_flag(slot, Flag::CustomModifiers, true);
-        }
+
         self.add_marks(
             slot,
             kind.contents(book)
@@ -262,13 +260,7 @@ impl<N: Spelling> Placer<'_, N> {
                 self.state.add_count(slot, Mark::of_tag(MarkKind::Loose, tag), *count);
             }
         }
-        let immune =
-            self.book.rosters.immune.map(|immune| Mark::tag(immune)..Mark::tag(self.book.tags[immune].end));
-        self.state.set_flag(
-            slot,
-            Flag::Immune,
-            immune.is_some_and(|range| !self.state.marks_in(slot, range).is_empty()),
-        );
+        self.state.rebuild_derived(self.book, slot);
         let mut stored = Vec::new();
         for tag in &body.tags {
             stored.extend(self.resolver.find::<TagId>(tag)?.map(Mark::tag));

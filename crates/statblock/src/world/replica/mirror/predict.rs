@@ -4,7 +4,7 @@ use super::Mirror;
 use crate::api::{Command, Detail, EventLog};
 use crate::base::error::Error;
 use crate::base::time::{END_OF_TIME, Nanos};
-use crate::engine::Engine;
+use crate::engine::{Engine, RunMode};
 use crate::persist::replica::happening::{self, Listener};
 use crate::rules::Audience;
 use crate::state::{Slot, Timers};
@@ -26,7 +26,7 @@ impl Mirror {
             copy.has_news = true;
         }
         let owned = self.copies.values().filter(|copy| copy.is_owned);
-        owned.for_each(|copy| engine.start_placed(Slot(copy.entity.index)));
+        owned.for_each(|copy| engine.start_entity(Slot(copy.entity.index)));
         Ok(())
     }
 
@@ -84,7 +84,5 @@ impl Mirror {
 }
 
 pub(super) fn engine<'a>(world: &'a mut World, events: &'a mut EventLog) -> Engine<'a> {
-    // The server's generator is its secret, so chances go as in a preview.
-    world.work.chances.get_or_insert_default().clear();
-    Engine::new(world.rules.book(), &world.host, &mut world.state, &mut world.work, events)
+    Engine::new(world.rules.book(), &world.host, &mut world.state, &mut world.work, events, RunMode::Predict)
 }

@@ -6,7 +6,6 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::AbilityId;
 use crate::base::time::{Nanos, SECOND};
 use crate::persist::replica::happening::Unrecorded;
-use crate::state::{Note, NoteKey};
 use crate::world::replica::played::Topic;
 
 /// An outdated prediction is run on for at most this long, only to see what its cooldowns would have come to.
@@ -73,7 +72,7 @@ impl Mirror {
         let (book, state) = (self.rules.book(), &self.world.state);
         let slot = state.find_local(entity)?;
         let key = book.abilities[book.index(ability)?].cooldown_key;
-        let Some(Note::Cooldown(cooldown)) = state.note(slot, NoteKey::Cooldown(key)) else { return Some(0) };
+        let Some(cooldown) = state.cooldown(slot, key) else { return Some(0) };
         let next_charge = cooldown.ready.saturating_sub(state.clock_now(slot, cooldown.clock));
         let later_charges = cooldown.length.saturating_mul(cooldown.missing.saturating_sub(1).into());
         Some(next_charge.saturating_add(later_charges))

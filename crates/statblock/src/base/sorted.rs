@@ -1,0 +1,30 @@
+//! Searching sorted lists that are nearly always short, where a plain scan beats a binary search.
+
+const SHORT: usize = 12;
+
+/// As `partition_point`.
+#[inline(always)]
+pub(crate) fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
+    if items.len() > SHORT {
+        return leading_of_long(items, matches);
+    }
+    items.iter().position(|item| !matches(item)).unwrap_or(items.len())
+}
+
+#[inline(never)]
+fn leading_of_long<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
+    items.partition_point(matches)
+}
+
+/// As `binary_search_by_key`.
+#[inline(always)]
+pub(crate) fn search<T, K: Ord>(items: &[T], wanted: K, key: impl Fn(&T) -> K) -> Result<usize, usize> {
+    let position = leading(items, |item| key(item) < wanted);
+    if items.get(position).is_some_and(|item| key(item) == wanted) { Ok(position) } else { Err(position) }
+}
+
+/// As `Vec::insert`, which is slow for the usual place: the end.
+#[inline(always)]
+pub(crate) fn insert<T>(items: &mut Vec<T>, position: usize, item: T) {
+    if position == items.len() { items.push(item) } else { items.insert(position, item) }
+}

@@ -1,0 +1,118 @@
+//! Asking early for the records that a command or a timer will need, in a world too large for the cache.
+
+use super::Engine;
+use crate::api::Hit;
+use crate::base::ids::EffectId;
+use crate::formula::Who;
+use crate::rules::Effect;
+use crate::state::{Cooldown, Counted, InstanceRef, Note, Phase, Pool, Slot, Timer};
+
+impl Engine<'_> {
+    /// `target` may be any slot, here and below: the handles have not been checked yet.
+    #[inline]
+    pub(super) fn prefetch_for_hit(&self, target: Slot, hit: &Hit) {
+        let source = hit.source.map_or(target, |source| Slot(source.index));
+        self.state.prefetch_likely_pool(target);
+        self.state.prefetch_hot(target);
+        self.state.prefetch_hot(source);
+        let Some(kind) = hit.damage_type.and_then(|kind| self.book.index(kind)) else { return };
+        for &(who, attribute) in &self.book.rosters.funnel_reads[kind] {
+            self.state.prefetch_attribute(if who == Who::Source { source } else { target }, attribute);
+        }
+    }
+
+    #[inline]
+    pub(super) fn prefetch_for_effect(&self, target: Slot, effect: EffectId) {
+        self.state.prefetch_entity(target);
+        let Some(effect) = self.book.index(effect).map(|effect| &self.book.effects[effect]) else { return };
+        self.prefetch_modified(target, effect);
+        self.state.prefetch_instances(target);
+    }
+
+    /// What the checks of an activation need, and the first round of what its actions do.
+    #[inline]
+    pub(super) fn prefetch_for_checks(&self, user: Slot, target: Slot) {
+        self.state.prefetch_entity(user);
+        self.state.prefetch_entity(target);
+        self.state.prefetch_list::<Counted>(user);
+        self.state.prefetch_list::<Cooldown>(user);
+    }
+
+    /// An ability's actions can need almost anything of either party.
+    #[inline(never)]
+    pub(super) fn prefetch_for_actions(&self, user: Slot, target: Slot) {
+        for slot in [user, target] {
+            self.state.prefetch_list::<Pool>(slot);
+            self.state.prefetch_list::<InstanceRef>(slot);
+        }
+        self.state.prefetch_list::<Counted>(target);
+        self.state.prefetch_attributes(user);
+        self.state.prefetch_attributes(target);
+        self.state.prefetch_instances(target);
+        self.state.prefetch_instances(user);
+    }
+
+    /// In rounds over the whole batch, since each round tells where the next one's records are.
+    #[inline(never)]
+    pub(super) fn prefetch_for_timers(&self, batch: &[Timer]) {
+        let state = &*self.state;
+        for timer in batch.iter().rev() {
+            match timer.turn.phase() {
+                Phase::Pulse => {
+                    state.prefetch_instance(timer.subject);
+                    state.prefetch_hot(timer.slot);
+                    state.prefetch_likely_pool(timer.slot);
+                }
+                Phase::Expiry => {
+                    state.prefetch_instance(timer.subject);
+                    state.prefetch_entity(timer.slot);
+                }
+                Phase::Vital | Phase::AbilityEnd => state.prefetch_entity(timer.slot),
+                Phase::Bulk => {}
+            }
+        }
+        let mut has_third_round = false;
+        for timer in batch.iter().rev() {
+            match timer.turn.phase() {
+                Phase::Pulse => {
+                    let instance = state.instance(timer.subject);
+                    if !instance.source.is_none() {
+                        state.prefetch_cells(instance);
+                        state.prefetch_hot(Slot(instance.source.index));
+                        state.prefetch_attributes(timer.slot);
+                    }
+                }
+                Phase::Expiry => {
+                    state.prefetch_list::<InstanceRef>(timer.slot);
+                    self.prefetch_modified(
+                        timer.slot,
+                        &self.book.effects[state.instance(timer.subject).effect],
+                    );
+                    has_third_round = true;
+                }
+                Phase::Vital => state.prefetch_list::<Pool>(timer.slot),
+                Phase::AbilityEnd => {
+                    state.prefetch_list::<Note>(timer.slot);
+                    state.prefetch_attributes(timer.slot);
+                }
+                Phase::Bulk => {}
+            }
+        }
+        if has_third_round {
+            for timer in batch.iter().rev().filter(|timer| timer.turn.phase() == Phase::Expiry) {
+                state.prefetch_instances(timer.slot);
+            }
+        }
+    }
+
+    /// What an effect changes on its holder as it comes or goes.
+    #[inline(always)]
+    fn prefetch_modified(&self, slot: Slot, effect: &Effect) {
+        for modifier in effect.modifiers.iter().take(4) {
+            self.state.prefetch_attribute(slot, modifier.attribute);
+        }
+        if !effect.layout.marks.is_empty() {
+            self.state.prefetch_list::<Counted>(slot);
+        }
+    }
+}

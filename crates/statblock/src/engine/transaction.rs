@@ -1,0 +1,124 @@
+//! Beginning, committing and abandoning a transaction.
+
+use super::Engine;
+use crate::base::error::Error;
+use crate::base::random::Generator;
+use crate::state::Slot;
+
+/// What becomes of an attribute or a maximum that would not be finite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnFault {
+    /// The transaction fails.
+    Refuse,
+    /// It keeps its last value and raises `formula_failed`, because an expiry or a release cannot be refused.
+    Report,
+}
+
+/// What a failure puts back, besides the journal.
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    serial: u64,
+    generator: Generator,
+    events: usize,
+    happenings: usize,
+}
+
+impl Engine<'_> {
+    /// Runs `stage` and commits what it staged, or on failure leaves the state and the events as they were.
+    /// Its follow-ups are left waiting.
+    #[inline(always)]
+    pub(crate) fn transact<T>(
+        &mut self,
+        on_fault: OnFault,
+        stage: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let checkpoint = self.begin();
+        self.state.open_journal();
+        let staged = stage(self);
+        self.command.effort += 1 + u64::from(self.transaction.actions);
+        match staged.and_then(|value| self.commit(on_fault, checkpoint.happenings).map(|()| value)) {
+            Ok(value) => Ok(value),
+            Err(error) => {
+                self.abandon(checkpoint);
+                Err(error)
+            }
+        }
+    }
+
+    /// Runs a transaction that nobody can be told the failure of, other than by an event.
+    #[inline(always)]
+    pub(crate) fn transact_or_report(
+        &mut self,
+        slot: Slot,
+        on_fault: OnFault,
+        stage: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> bool {
+        self.transact(on_fault, stage).map_err(|error| self.report_fault(slot, &error)).is_ok()
+    }
+
+    /// Runs a transaction that cannot fail, and so needs no journal.
+    #[inline(always)]
+    pub(crate) fn transact_surely(&mut self, stage: impl FnOnce(&mut Self)) {
+        let checkpoint = self.begin();
+        stage(self);
+        self.command.effort += 1;
+        let committed = self.commit(OnFault::Report, checkpoint.happenings);
+        debug_assert!(committed.is_ok(), "faults are reported, not returned");
+    }
+
+    #[inline(always)]
+    fn begin(&mut self) -> Checkpoint {
+        self.transaction.pool_changes.clear();
+        self.transaction.is_staging = true;
+        self.transaction.actions = 0;
+        self.transaction.nesting = 0;
+        Checkpoint {
+            serial: self.state.globals.serial,
+            generator: self.state.globals.generator,
+            events: self.events.events().len(),
+            happenings: self.command.happenings.len(),
+        }
+    }
+
+    #[inline(always)]
+    fn abandon(&mut self, checkpoint: Checkpoint) {
+        self.state.roll_back();
+        self.state.globals.serial = checkpoint.serial;
+        self.state.globals.generator = checkpoint.generator;
+        if self.events.events().len() > checkpoint.events {
+            self.events.truncate(checkpoint.events);
+        }
+        self.command.happenings.truncate(checkpoint.happenings);
+        self.transaction.is_staging = false;
+        self.transaction.touches.clear();
+        self.transaction.emptied.clear();
+        self.transaction.raised.clear();
+        if !self.transaction.follow_ups.is_empty() {
+            self.transaction.follow_ups.clear();
+        }
+    }
+
+    #[inline(never)]
+    fn commit(&mut self, on_fault: OnFault, first_happening: usize) -> Result<(), Error> {
+        self.transaction.is_staging = false;
+        // Maxima settle first, so that a pool can rise with its maximum in one transaction.
+        if !self.transaction.touches.is_empty() {
+            self.settle(on_fault)?;
+        }
+        self.change_pools()?;
+        if !self.transaction.touches.is_empty() || !self.transaction.emptied.is_empty() {
+            self.conclude();
+        }
+        #[cfg(feature = "validate")]
+        for change in &self.transaction.pool_changes {
+            self.reader().validate(change.slot);
+        }
+        if !self.transaction.raised.is_empty() {
+            self.gather_triggers();
+        }
+        if !self.transaction.follow_ups.is_empty() {
+            self.queue_follow_ups(first_happening);
+        }
+        Ok(())
+    }
+}

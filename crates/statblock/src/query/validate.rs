@@ -1,0 +1,189 @@
+//! Checking all derived state against the records that it follows from. Tests run this after every transaction.
+//!
+//! It allocates nothing, so the tests that count allocations can have it on too.
+
+use super::Reader;
+use crate::base::ids::TagIx;
+use crate::base::time::NEVER;
+use crate::rules::{Listens, Mark, MarkKind};
+use crate::state::{
+    Cooldown, Counted, Flags, Held, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, PoolFlag, Slot,
+    State, Timer,
+};
+
+/// An entity with more records, or a world with more timers, is only partly checked: tests of limits and of growth
+/// would take too long.
+const MOST_RECORDS: usize = 100;
+const MOST_TIMERS: usize = 300;
+
+impl Reader<'_> {
+    /// # Panics
+    /// If anything that the entity stores to spare a search or a sum is wrong.
+    pub(crate) fn validate(self, slot: Slot) {
+        let state = self.state;
+        let size = state.list::<InstanceRef>(slot).len()
+            + state.list::<Counted>(slot).len()
+            + state.list::<Held>(slot).len();
+        if size > MOST_RECORDS {
+            return;
+        }
+        self.validate_flags(slot);
+        self.validate_order(slot);
+        // A client is not shown all that its values follow from.
+        if !self.host.is_replica() {
+            self.validate_marks(slot);
+            self.validate_attributes(slot);
+            self.validate_pools(slot);
+            self.validate_instances(slot);
+        }
+    }
+
+    fn validate_flags(self, slot: Slot) {
+        let derived = self.state.derived_flags(self.book, slot);
+        let may_linger = Flags::CUSTOM_MODIFIERS.difference(derived);
+        assert_eq!(self.state.flags(slot).intersection(State::DERIVED_FLAGS).difference(may_linger), derived);
+        let listens = self.state.derived_listens(self.book, slot);
+        assert!(
+            Listens::all().iter().all(|bit| self.state.listens(slot, bit) == listens.contains(bit)),
+            "{listens:?}"
+        );
+        assert!(self.state.flag(slot, Flags::LEASED) || self.state.leases(slot).next().is_none());
+    }
+
+    fn validate_order(self, slot: Slot) {
+        let state = self.state;
+        let instances = state.list::<InstanceRef>(slot);
+        assert!(instances.is_sorted_by_key(|known| (known.effect, state.instance(known.at).serial)));
+        assert!(state.list::<Counted>(slot).is_sorted_by(|a, b| a.mark < b.mark));
+        assert!(state.list::<Note>(slot).is_sorted_by(|a, b| a.key() < b.key()));
+        assert!(state.list::<Cooldown>(slot).is_sorted_by(|a, b| a.key < b.key));
+        assert!(state.list::<Pool>(slot).is_sorted_by(|a, b| a.vital < b.vital));
+        for reference in instances {
+            let instance = state.instance(reference.at);
+            assert!(
+                instance.serial != 0
+                    && (reference.effect, reference.hint) == (instance.effect, instance.serial as u16)
+            );
+        }
+    }
+
+    /// Visits each mark once for each cause that the entity has it for, apart from loose tags.
+    fn visit_mark_causes(self, slot: Slot, visit: &mut dyn FnMut(Mark)) {
+        let (book, state) = (self.book, self.state);
+        for reference in state.list::<InstanceRef>(slot) {
+            if state.instance(reference.at).is(InstanceFlag::Counts) {
+                book.effects[reference.effect].layout.marks.iter().copied().for_each(&mut *visit);
+            }
+        }
+        for held in state.list::<Held>(slot) {
+            held.kind.contents(book).into_iter().flat_map(|hold| hold.marks()).for_each(&mut *visit);
+            state.items(held.parts).iter().filter_map(|part| part.mark()).for_each(&mut *visit);
+        }
+        for running in state.running_abilities(slot) {
+            book.abilities[running.ability].marks().for_each(&mut *visit);
+        }
+        for pool in state.pools(slot) {
+            let vital = &book.vitals[pool.vital];
+            let bands = vital.bands.iter().enumerate().filter(|(index, _)| pool.bands >> index & 1 == 1);
+            let tags = bands
+                .map(|(_, band)| band.tag)
+                .chain(vital.depleted_tag.filter(|_| pool.is(PoolFlag::Tagged)));
+            tags.flat_map(|tag| vital.marks(tag)).for_each(&mut *visit);
+        }
+        if state.is_dead(slot) {
+            visit(Mark::tag(book.builtin.dead));
+        }
+    }
+
+    fn validate_marks(self, slot: Slot) {
+        self.visit_mark_causes(slot, &mut |mark| {
+            assert!(self.state.count(slot, mark) > 0, "{mark:?} is missing")
+        });
+        for held in self.state.list::<Counted>(slot).iter().filter(|held| !held.mark.is(MarkKind::Loose)) {
+            let loose = Mark::of_tag(MarkKind::Loose, TagIx(held.mark.index()));
+            let mut causes =
+                if held.mark.is(MarkKind::Tag) { u64::from(self.state.count(slot, loose)) } else { 0 };
+            self.visit_mark_causes(slot, &mut |mark| causes += u64::from(mark == held.mark));
+            // Only a forged save comes near the top of a count, where it saturates.
+            assert!(u64::from(held.count) == causes || causes > 1 << 31, "{held:?} has {causes} causes");
+        }
+    }
+
+    fn validate_attributes(self, slot: Slot) {
+        for attribute in self.book.attributes.indices().take(MOST_RECORDS) {
+            // One that has no value just now keeps its last.
+            if let Ok(value) = self.aggregate(slot, attribute, &mut ()) {
+                assert_eq!(
+                    self.attribute(slot, attribute),
+                    value,
+                    "{}",
+                    self.book.names.attributes[attribute]
+                );
+            }
+        }
+    }
+
+    fn validate_pools(self, slot: Slot) {
+        let now = self.state.own_now(slot);
+        for pool in self.state.pools(slot) {
+            let vital = &self.book.vitals[pool.vital];
+            let mut fresh = pool;
+            fresh.update_motion(vital, self.state.is_dead(slot));
+            assert_eq!(pool.flags, fresh.flags, "{pool:?}");
+            // One that is due at this instant has yet to be looked at.
+            if pool.wake > now {
+                let standing = pool.standing(vital, now);
+                assert_eq!(
+                    (pool.bands, pool.is(PoolFlag::Tagged)),
+                    (standing.bands, standing.is_depleted),
+                    "{pool:?}"
+                );
+                assert!(pool.wake <= standing.changes, "{pool:?} wakes too late");
+                self.validate_timer(self.pool_timer(slot, pool.vital));
+            }
+            assert!(self.state.flag(slot, Flags::UNSETTLED) || !self.is_out_of_line(slot, &pool), "{pool:?}");
+        }
+    }
+
+    fn validate_instances(self, slot: Slot) {
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            let key = self.state.key_at(slot, position);
+            let Some(instance) = self.state.live_instance(key) else { continue };
+            let effect = &self.book.effects[instance.effect];
+            let counts = instance.is(InstanceFlag::Counts);
+            assert!(!counts || !instance.is_paused(), "{instance:?}");
+            assert!(counts || instance.is_paused() || effect.stacking.mode.competes(), "{instance:?}");
+            assert!(
+                instance.is(InstanceFlag::Suspended) || self.suspension(slot, effect).is_none(),
+                "{instance:?}"
+            );
+            assert!(!instance.is(InstanceFlag::New) && !instance.is(InstanceFlag::Retimed), "{instance:?}");
+            if let Some(source) = self
+                .state
+                .find(instance.source)
+                .filter(|&source| effect.layout.tied_to_source && source != slot)
+            {
+                let links = self.state.list::<InstanceKey>(source);
+                assert!(
+                    links.len() > MOST_RECORDS || links.contains(&key),
+                    "its source cannot find {instance:?}"
+                );
+            }
+            self.validate_timer(self.instance_timer(key));
+        }
+        for running in self.state.running_abilities(slot) {
+            self.validate_timer(self.running_timer(slot, running.ability));
+        }
+    }
+
+    /// Whatever is due later has a timer, except in a preview, where no time passes.
+    fn validate_timer(self, timer: Option<Timer>) {
+        let timers = &self.state.timers;
+        if let Some(timer) = timer.filter(|timer| timer.time > self.state.now() && timer.time != NEVER)
+            && !self.state.is_sandbox()
+            && timers.len() <= MOST_TIMERS
+        {
+            assert!(timers.contains(&timer), "{timer:?} is not set");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What each clock reads.
+
+use super::{Slot, State, Timer};
+use crate::base::time::{Nanos, TICK_NOW};
+use crate::rules::Clock;
+
+/// The timer or tick being run. Things due at the same instant are still to come if their turn is later.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RunningTimer {
+    pub timer: Timer,
+    /// Whether it belongs to a tick of a named clock, and so has a time on that clock.
+    pub is_tick: bool,
+}
+
+impl State {
+    #[inline(always)]
+    pub(crate) fn now(&self) -> Nanos {
+        self.globals.now
+    }
+
+    #[inline(always)]
+    pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
+        self.pace(slot).map_or(self.now(), |pace| pace.own_at(self.now()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn clock_now(&self, slot: Slot, clock: Clock) -> Nanos {
+        match clock {
+            Clock::Own => self.own_now(slot),
+            Clock::World => self.now(),
+            Clock::Named(_) => TICK_NOW,
+        }
+    }
+
+    /// The world's time at which a clock will read `time`. A named clock never gets there by itself.
+    #[inline(always)]
+    pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
+        match clock {
+            Clock::Own => self.pace(slot).map_or(time, |pace| pace.world_at(time)),
+            Clock::World => time,
+            Clock::Named(_) => crate::base::time::NEVER,
+        }
+    }
+
+    /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
+    pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
+        let now = self.now();
+        match self.pace(slot).filter(|_| clock == Clock::Own) {
+            Some(pace) if pace.world < now => pace.own_at(now - 1) + 1,
+            Some(pace) => pace.first_due,
+            None => self.clock_now(slot, clock),
+        }
+    }
+}
