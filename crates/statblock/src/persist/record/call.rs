@@ -11,6 +11,7 @@ use crate::api::{
 };
 use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
 use crate::base::ids::EffectId;
+use crate::persist::save::image::Version;
 use crate::persist::save::{SaveError, SaveErrorKind};
 use crate::query::Reader;
 use crate::rules::{Definition, Operation};
@@ -19,8 +20,12 @@ use crate::rules::{Definition, Operation};
 pub(crate) struct Call {
     verb: String,
     arguments: Vec<Token>,
+    /// The earliest version of a recording that can hold the call. Known only while recording.
+    #[serde(skip)]
+    pub(super) version: Version,
 }
 
+/// Add variants at the end and never change one, since a recording stores a variant's position.
 #[derive(Clone, Serialize, Deserialize)]
 enum Token {
     /// How many items follow; for something optional, 0 or 1.
@@ -30,16 +35,42 @@ enum Token {
     Entity(u64),
     Text(String),
     Bytes(Vec<u8>),
+    /// The name of an optional argument, whose tokens follow. An argument that is not set has no token.
+    Field(String),
 }
 
 struct Writer<'a> {
     reader: Reader<'a>,
     tokens: Vec<Token>,
+    /// The latest version among the optional arguments so far.
+    version: Version,
 }
 
 struct Parser<'a> {
     reader: Reader<'a>,
     tokens: std::slice::Iter<'a, Token>,
+}
+
+impl Writer<'_> {
+    #[allow(dead_code, reason = "no command has an optional argument yet")]
+    fn field(&mut self, name: &str, since: Version, value: &Option<impl Argument>) -> Option<()> {
+        let Some(value) = value else { return Some(()) };
+        self.version = self.version.max(since);
+        self.tokens.push(Token::Field(name.to_owned()));
+        value.write(self)
+    }
+}
+
+impl Parser<'_> {
+    /// Gives `Some(None)` if the argument was not set.
+    #[allow(dead_code, reason = "no command has an optional argument yet")]
+    fn field<T: Argument>(&mut self, name: &str) -> Option<Option<T>> {
+        if !matches!(self.tokens.as_slice(), [Token::Field(next), ..] if next == name) {
+            return Some(None);
+        }
+        self.tokens.next();
+        T::parse(self).map(Some)
+    }
 }
 
 /// Both directions give `None` for what does not fit the world's rules.
@@ -52,14 +83,14 @@ macro_rules! verbs {
     ($($verb:literal $variant:ident($($argument:ident),*),)*) => {
         impl Call {
             pub(crate) fn of(reader: Reader<'_>, order: &Order) -> Option<Self> {
-                let mut writer = Writer { reader, tokens: Vec::new() };
+                let mut writer = Writer { reader, tokens: Vec::new(), version: 1 };
                 let verb = match order {$(
                     Order::$variant($($argument),*) => {
                         $($argument.write(&mut writer)?;)*
                         $verb
                     }
                 )*};
-                Some(Self { verb: verb.to_owned(), arguments: writer.tokens })
+                Some(Self { verb: verb.to_owned(), arguments: writer.tokens, version: writer.version })
             }
 
             fn order(&self, parser: &mut Parser<'_>) -> Option<Order> {
@@ -136,6 +167,7 @@ impl fmt::Display for Call {
             Token::Whole(number) => write!(f, " {number}"),
             Token::Entity(bits) => write!(f, " {:?}", Entity::from_bits(*bits)),
             Token::Text(text) => write!(f, " {}", text.escape_debug()),
+            Token::Field(name) => write!(f, " {}:", name.escape_debug()),
         })
     }
 }
@@ -194,16 +226,22 @@ impl Argument for BulkEffect {
     }
 }
 
+/// A field that came after version 1 is an `Option`, and follows the others as `; field "name" since version`.
+/// Its name must differ from those of all other optional arguments, since records nest with no token between them.
 macro_rules! records {
-    ($([$($generic:ident),*] $type:ty { $($field:tt),* } => $make:expr;)*) => {$(
+    ($([$($generic:ident),*] $type:ty { $($field:tt),* $(; $optional:ident $name:literal since $since:literal)* } => $make:expr;)*) => {$(
         impl<$($generic: Argument),*> Argument for $type {
             fn write(&self, writer: &mut Writer<'_>) -> Option<()> {
                 $(self.$field.write(writer)?;)*
+                $(
+                    const { assert!($since > 1 && $since <= crate::persist::save::image::LATEST) };
+                    writer.field($name, $since, &self.$optional)?;
+                )*
                 Some(())
             }
 
             fn parse(parser: &mut Parser<'_>) -> Option<Self> {
-                Some($make($(records!(@next parser $field)),*))
+                Some($make($(records!(@next parser $field),)* $(parser.field($name)?,)*))
             }
         }
     )*};
@@ -252,4 +290,64 @@ lists! {
     [] [f64; 3]: |list| list, |items| Vec::<f64>::try_into(items).ok();
     [] Box<Scene>: |list| std::slice::from_ref(&**list), |items| items.into_iter().next().map(Box::new);
     [] Box<With<CustomHold>>: |list| std::slice::from_ref(&**list), |items| items.into_iter().next().map(Box::new);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::persist::record::{Recording, Step};
+    use crate::persist::save::file;
+    use crate::{Rules, World};
+
+    /// A record that had only `amount` in version 1.
+    #[derive(Debug, PartialEq)]
+    struct Cast {
+        amount: f64,
+        level: Option<u32>,
+        rank: Option<u32>,
+    }
+
+    records! {
+        [] Cast { amount; level "level" since 2; rank "rank" since 2 } => |amount, level, rank| Cast { amount, level, rank };
+    }
+
+    fn recorded(world: &World, argument: &impl Argument) -> Vec<u8> {
+        let mut writer = Writer { reader: world.reader(), tokens: Vec::new(), version: 1 };
+        argument.write(&mut writer).unwrap();
+        let call = Call { verb: "cast".to_owned(), arguments: writer.tokens, version: writer.version };
+        let mut recording = Recording::from_here(world.reader());
+        recording.push(Step::Batch(vec![call]), None);
+        recording.ending_in(world.reader()).to_bytes()
+    }
+
+    #[test]
+    fn an_optional_argument_is_recorded_by_name_and_only_when_set() {
+        let world = World::new(Rules::from_toml("").unwrap());
+        assert_eq!(recorded(&world, &Cast { amount: 5.0, level: None, rank: None }), recorded(&world, &5.0));
+        for (level, rank, version, words) in [
+            (None, None, 1, "cast 5"),
+            (Some(3), None, 2, "cast 5 level: 3"),
+            (None, Some(4), 2, "cast 5 rank: 4"),
+            (Some(3), Some(4), 2, "cast 5 level: 3 rank: 4"),
+        ] {
+            let cast = Cast { amount: 5.0, level, rank };
+            let bytes = recorded(&world, &cast);
+            assert_eq!(file::stated_version(&bytes), version);
+            let recording = Recording::from_bytes(&bytes).unwrap();
+            let Step::Batch(calls) = &recording.contents.steps[0].0 else { panic!("not a batch") };
+            assert_eq!(calls[0].to_string(), words);
+            let mut parser = Parser { reader: world.reader(), tokens: calls[0].arguments.iter() };
+            assert_eq!(Cast::parse(&mut parser), Some(cast));
+            assert_eq!(parser.tokens.len(), 0);
+        }
+    }
+
+    #[test]
+    fn an_unknown_optional_argument_is_refused() {
+        let world = World::new(Rules::from_toml("").unwrap());
+        let mut call = Call::of(world.reader(), &Order::SetCrossAffects(true)).unwrap();
+        assert!(call.command(world.reader()).is_ok());
+        call.arguments.extend([Token::Field("level".to_owned()), Token::Whole(3)]);
+        assert_eq!(call.command(world.reader()).unwrap_err().kind(), SaveErrorKind::Incompatible);
+    }
 }

@@ -41,7 +41,8 @@ pub enum Checks {
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) contents: Contents,
-    /// The latest version of its first save and of those behind its hashes. A replay's hashes leave out the extensions that came after.
+    /// The latest version among its first save, the saves behind its hashes, and its optional arguments. A replay's
+    /// hashes leave out the extensions of later versions.
     pub(crate) version: Version,
 }
 
@@ -68,6 +69,17 @@ pub(crate) enum Step {
     Import(Vec<u8>),
 }
 
+impl Step {
+    /// The earliest version of a recording that can hold the step. A save within a step states its own version.
+    fn version(&self) -> Version {
+        match self {
+            Self::Run(call) => call.version,
+            Self::Batch(calls) => calls.iter().map(|call| call.version).max().unwrap_or(1),
+            Self::Advance(_) | Self::Reseed(_) | Self::Reload(_) | Self::Load(_) | Self::Import(_) => 1,
+        }
+    }
+}
+
 impl Recording {
     /// The most bytes that [`Recording::from_bytes`] takes, so that a longer file need not be read.
     pub const MAX_BYTES: usize = file::MAX_BYTES;
@@ -92,8 +104,8 @@ impl Recording {
         self.contents.end
     }
 
-    /// Where two runs part, such as those of two peers that have fallen out of step: the first step that is
-    /// another one, or that leads to another state.
+    /// Where two runs part, such as those of two peers that have fallen out of step: the first step that
+    /// differs, or that leads to different states.
     pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
         let (ours, theirs) = (&self.contents, &other.contents);
         if (&ours.rules, &ours.start) != (&theirs.rules, &theirs.start) {
@@ -130,6 +142,7 @@ impl Recording {
 
     /// `after` is the world that the step has led to, if its hash is wanted.
     pub(crate) fn push(&mut self, step: Step, after: Option<Reader<'_>>) {
+        self.version = self.version.max(step.version());
         let hash = after.map(|reader| self.hash_of(reader));
         self.contents.steps.push((step, hash));
     }
