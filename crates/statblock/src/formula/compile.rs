@@ -9,7 +9,7 @@ use super::syntax::{Binary, Node, Syntax, Word, too_deep};
 use super::{
     Curve, EventField, EventScope, Formula, Function, Params, Problem, Query, Scope, Var, Who, Whose,
 };
-use crate::base::ids::{CurveIx, FunctionIx, Ix, ParamIx, Table};
+use crate::base::ids::{AttributeIx, CurveIx, EffectIx, FunctionIx, Ix, ParamIx, Table, TagIx, VitalIx};
 use crate::base::limits;
 use crate::base::names::{NameList, Names, did_you_mean, nearest};
 
@@ -21,7 +21,25 @@ pub(crate) struct Vocabulary<'a> {
     pub functions: &'a Table<FunctionIx, Option<Arc<Function>>>,
 }
 
-const QUERIES: [&str; 8] = ["has", "base", "max", "fraction", "stacks", "remaining", "total", "shield"];
+/// What the quoted name in a query names, and how to make the query from that definition.
+#[derive(Clone, Copy)]
+enum QueryOf {
+    Tag(fn(TagIx) -> Query),
+    Attribute(fn(AttributeIx) -> Query),
+    Vital(fn(VitalIx) -> Query),
+    Effect(fn(EffectIx) -> Query),
+}
+
+const QUERIES: [(&str, QueryOf); 8] = [
+    ("has", QueryOf::Tag(Query::Has)),
+    ("base", QueryOf::Attribute(Query::Base)),
+    ("max", QueryOf::Vital(Query::Max)),
+    ("fraction", QueryOf::Vital(Query::Fraction)),
+    ("stacks", QueryOf::Effect(Query::Stacks)),
+    ("remaining", QueryOf::Effect(Query::Remaining)),
+    ("total", QueryOf::Effect(Query::Total)),
+    ("shield", QueryOf::Effect(Query::Shield)),
+];
 const PARTIES: [(&str, Who); 4] =
     [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
 const EVENT_FIELDS: [(&str, EventField); 6] = [
@@ -33,10 +51,15 @@ const EVENT_FIELDS: [(&str, EventField); 6] = [
     ("magnitude", EventField::Magnitude),
 ];
 
+fn query_named(word: &str) -> Option<QueryOf> {
+    QUERIES.iter().find(|(name, _)| *name == word).map(|&(_, query)| query)
+}
+
 /// Whether a curve or function of this name could never be called, because formulas already use the word.
+/// No word may join these, since rules that define it would stop loading.
 pub(crate) fn is_reserved(name: &str) -> bool {
     matches!(name, "and" | "or" | "not" | "true" | "false")
-        || QUERIES.contains(&name)
+        || query_named(name).is_some()
         || FUNCTIONS.iter().any(|(function, _)| *function == name)
 }
 
@@ -188,7 +211,7 @@ impl Compiler<'_> {
         Problem::new(entity.span.clone(), format!("there is no entity `{}` here", entity.text)).help(help)
     }
 
-    /// Whose a bare name is, where the scope says.
+    /// The entity that a bare name belongs to, if the scope has one.
     fn own(&self) -> Option<Who> {
         match self.scope.whose {
             Whose::Own => Some(Who::Target),
@@ -271,7 +294,7 @@ impl Compiler<'_> {
         span: Range<usize>,
     ) -> Result<Code, Problem> {
         let builtin = FUNCTIONS.iter().find(|(name, _)| *name == word.text);
-        if QUERIES.contains(&word.text) && (builtin.is_none() || quoted(arguments).is_some()) {
+        if query_named(word.text).is_some() && (builtin.is_none() || quoted(arguments).is_some()) {
             let who = self.own().ok_or_else(|| self.say_whose(word, "(...)"))?;
             return self.method(who, word, arguments, span);
         }
@@ -306,7 +329,7 @@ impl Compiler<'_> {
         arguments: &[Syntax<'_>],
         span: Range<usize>,
     ) -> Result<Code, Problem> {
-        if !QUERIES.contains(&word.text) {
+        let Some(query_of) = query_named(word.text) else {
             let texts: Option<Vec<&str>> = arguments.iter().map(|argument| Some(text(argument)?.0)).collect();
             if let (Whose::Console(console), Who::Named(entity), Some(texts)) = (self.scope.whose, who, texts)
                 && let Some(answer) = console.query(entity.into(), word.text, &texts)
@@ -314,19 +337,15 @@ impl Compiler<'_> {
                 return answer.map(Code::number).map_err(|message| Problem::new(span, message));
             }
             return self.named_function(Some(who), word, arguments, span);
-        }
+        };
         let (name, place) = quoted(arguments)
             .ok_or_else(|| wrong_arguments(word, span.clone(), &format!("{}('Name')", word.text)))?;
         let names = self.vocabulary.names;
-        let query = match word.text {
-            "has" => Query::Has(find(&names.tags, "tag", name, place)?),
-            "base" => Query::Base(find(&names.attributes, "attribute", name, place)?),
-            "max" => Query::Max(find(&names.vitals, "vital", name, place)?),
-            "fraction" => Query::Fraction(find(&names.vitals, "vital", name, place)?),
-            "stacks" => Query::Stacks(find(&names.effects, "effect", name, place)?),
-            "remaining" => Query::Remaining(find(&names.effects, "effect", name, place)?),
-            "total" => Query::Total(find(&names.effects, "effect", name, place)?),
-            _ => Query::Shield(find(&names.effects, "effect", name, place)?),
+        let query = match query_of {
+            QueryOf::Tag(query) => query(find(&names.tags, "tag", name, place)?),
+            QueryOf::Attribute(query) => query(find(&names.attributes, "attribute", name, place)?),
+            QueryOf::Vital(query) => query(find(&names.vitals, "vital", name, place)?),
+            QueryOf::Effect(query) => query(find(&names.effects, "effect", name, place)?),
         };
         self.read(who, query, span)
     }
@@ -340,7 +359,7 @@ impl Compiler<'_> {
     ) -> Result<Code, Problem> {
         let names = self.vocabulary.names;
         let index = names.functions.find(word.text).ok_or_else(|| {
-            let known = names.functions.texts().chain(QUERIES);
+            let known = names.functions.texts().chain(QUERIES.map(|(name, _)| name));
             let bare_only =
                 names.curves.texts().chain(FUNCTIONS.map(|(name, _)| name)).filter(|_| who.is_none());
             let help = did_you_mean(nearest(word.text, known.chain(bare_only)));
@@ -475,4 +494,19 @@ fn unknown(kind: &str, name: &str, span: Range<usize>, help: Option<String>) -> 
 
 fn wrong_arguments(word: &Word<'_>, span: Range<usize>, usage: &str) -> Problem {
     Problem::new(span, format!("wrong arguments for `{}`", word.text)).help(format!("write `{usage}`"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A user's definition must shadow any later word, as `docs/compatibility.md` promises.
+    #[test]
+    fn only_the_words_of_the_first_release_are_reserved() {
+        let words = QUERIES.map(|(name, _)| name).into_iter().chain(FUNCTIONS.map(|(name, _)| name));
+        let reserved: Vec<&str> = words.filter(|word| is_reserved(word)).collect();
+        let queries = "has base max fraction stacks remaining total shield";
+        let functions = "if min max clamp abs floor ceil round sqrt exp ln roll";
+        assert_eq!(reserved.join(" "), format!("{queries} {functions}"));
+    }
 }

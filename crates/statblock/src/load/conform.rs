@@ -3,7 +3,7 @@
 //! Afterwards every value has its key's shape or is broken, short forms are tables, and inline params are
 //! under `params`. So the readers look at meaning alone, and equal rules have equal digests.
 
-use super::keys::VERBS;
+use super::keys::Verb;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
 use super::tree::{Fields, Node, Place, Value};
@@ -146,8 +146,8 @@ impl Checker<'_> {
             let help = format!("add `{}`: {}", key.name, key.reminder);
             self.report.error(node.key, format!("this {} has no `{}`", outline.noun, key.name), help);
         }
-        if form == Form::Action && VERBS.iter().all(|(verb, _)| node.lacks(verb)) {
-            let help = format!("add {}", alternatives(VERBS.map(|(verb, _)| verb)));
+        if form == Form::Action && Verb::ALL.iter().all(|verb| node.lacks(verb.name())) {
+            let help = format!("add {}", alternatives(Verb::ALL.iter().map(|verb| verb.name())));
             self.report.error(node.place, "this action does not say what to do", help);
         }
     }
@@ -162,14 +162,14 @@ impl Checker<'_> {
         }
     }
 
-    fn stray(&mut self, key: &str, node: &Node, form: Form, verb: Option<&str>, known: &[&str]) {
+    fn stray(&mut self, key: &str, node: &Node, form: Form, verb: Option<Verb>, known: &[&str]) {
         // Suggestions are slow, and would not be shown.
         if self.report.is_full() {
             return;
         }
         let offer = || format!("here a key is {}", alternatives(known.iter().copied()));
-        let (message, help) = match verb {
-            Some(verb) if VERBS.iter().any(|(other, _)| *other == key) => (
+        let (message, help) = match verb.map(Verb::name) {
+            Some(verb) if Verb::ALL.iter().any(|other| other.name() == key) => (
                 format!("this action has both `{verb}` and `{key}`"),
                 "an action does one thing; give each a table of its own".to_owned(),
             ),

@@ -5,7 +5,7 @@
 
 use std::fmt::{self, Write};
 
-use super::keys::VERBS;
+use super::keys::Verb;
 use super::merge::FORMAT;
 use super::schema::{self, Form, Key, Shape};
 
@@ -55,8 +55,9 @@ struct Writer {
 impl Writer {
     fn definition(&mut self, form: Form, role: Role) -> Members {
         if form == Form::Action {
-            let verbs = VERBS.map(|(verb, _)| Json::Object(self.table(form, role, Some(verb), Vec::new())));
-            return vec![("anyOf", Json::List(verbs.into()))];
+            let verbs =
+                Verb::ALL.iter().map(|&verb| Json::Object(self.table(form, role, Some(verb), Vec::new())));
+            return vec![("anyOf", Json::List(verbs.collect()))];
         }
         let delete = (role == Role::Definition).then(|| {
             let description = Json::Text("Drops the definition that a lower layer has.");
@@ -69,13 +70,7 @@ impl Writer {
         }
     }
 
-    fn table(
-        &mut self,
-        form: Form,
-        role: Role,
-        verb: Option<&'static str>,
-        mut properties: Members,
-    ) -> Members {
+    fn table(&mut self, form: Form, role: Role, verb: Option<Verb>, mut properties: Members) -> Members {
         let outline = form.outline();
         let keys = form
             .described_keys()
@@ -89,7 +84,8 @@ impl Writer {
         };
         let mut table =
             vec![kind("object"), ("properties", Json::Object(properties)), ("additionalProperties", others)];
-        let needs: Vec<_> = outline.needs.iter().copied().chain(verb).map(Json::Text).collect();
+        let needs: Vec<_> =
+            outline.needs.iter().copied().chain(verb.map(Verb::name)).map(Json::Text).collect();
         if role == Role::Item && !needs.is_empty() {
             table.push(("required", Json::List(needs)));
         }

@@ -404,22 +404,50 @@ macro_rules! key_name {
 
 pub(crate) use {key_name, with_forms};
 
-/// Each action's verb, with the keys that are its arguments. Where a table has several, the first is its verb.
-pub(crate) const VERBS: [(&str, &[&str]); 13] = [
-    ("apply", &["magnitude", "duration", "stacks", "params", "calculation"]),
-    ("damage", &["type", "tags", "params", "calculation"]),
-    ("heal", &["tags", "params", "calculation"]),
-    ("vital", &["add", "set", "multiply", "calculation"]),
-    ("base", &["add", "set", "multiply", "calculation"]),
-    ("remove", &["stacks", "calculation"]),
-    ("cooldown", &["add", "calculation"]),
-    ("then", &[]),
-    ("cleanse", &["count", "calculation"]),
-    ("tag", &[]),
-    ("untag", &[]),
-    ("emit", &["magnitude", "calculation"]),
-    ("stacks", &["calculation"]),
-];
+macro_rules! verbs {
+    ($($verb:ident $name:literal $arguments:tt;)*) => {
+        /// What an action does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Verb {
+            $($verb),*
+        }
+
+        impl Verb {
+            pub(crate) const ALL: &[Self] = &[$(Self::$verb),*];
+
+            /// Its key in an action.
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$verb => $name),*
+                }
+            }
+
+            /// The other keys that it takes, apart from [`ANY_VERB`].
+            pub(crate) fn arguments(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$verb => &$arguments),*
+                }
+            }
+        }
+    };
+}
+
+// If an action has the keys of several verbs, the first in this list is its verb.
+verbs! {
+    Apply "apply" ["magnitude", "duration", "stacks", "params", "calculation"];
+    Damage "damage" ["type", "tags", "params", "calculation"];
+    Heal "heal" ["tags", "params", "calculation"];
+    Vital "vital" ["add", "set", "multiply", "calculation"];
+    Base "base" ["add", "set", "multiply", "calculation"];
+    Remove "remove" ["stacks", "calculation"];
+    Cooldown "cooldown" ["add", "calculation"];
+    Then "then" [];
+    Cleanse "cleanse" ["count", "calculation"];
+    Tag "tag" [];
+    Untag "untag" [];
+    Emit "emit" ["magnitude", "calculation"];
+    Stacks "stacks" ["calculation"];
+}
 
 /// The keys that go with any verb.
 pub(crate) const ANY_VERB: [&str; 4] = ["to", "if", "chance", "capture"];

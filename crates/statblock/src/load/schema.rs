@@ -1,6 +1,6 @@
 //! The table of keys as data that can be walked.
 
-use super::keys::{ANY_VERB, VERBS, key_name, with_forms};
+use super::keys::{ANY_VERB, Verb, key_name, with_forms};
 use super::tree::Node;
 
 /// What a key takes.
@@ -135,18 +135,16 @@ impl Shape {
 }
 
 /// The verb of an action.
-pub(crate) fn verb(action: &Node) -> Option<&'static str> {
-    VERBS.iter().map(|(verb, _)| *verb).find(|verb| action.has(verb))
+pub(crate) fn verb(action: &Node) -> Option<Verb> {
+    Verb::ALL.iter().copied().find(|verb| action.has(verb.name()))
 }
 
 /// Whether keys that the table does not know are params, as `weight` is in `{ apply = "Load", weight = 2 }`.
-pub(crate) fn has_inline_params(form: Form, verb: Option<&str>) -> bool {
-    matches!(form, Form::HeldEffect | Form::Grant) || verb == Some("apply")
+pub(crate) fn has_inline_params(form: Form, verb: Option<Verb>) -> bool {
+    matches!(form, Form::HeldEffect | Form::Grant) || verb == Some(Verb::Apply)
 }
 
 /// Whether `key` has a meaning in an action with that verb.
-pub(crate) fn goes_with(verb: &str, key: &str) -> bool {
-    key == verb
-        || ANY_VERB.contains(&key)
-        || VERBS.iter().any(|(known, arguments)| *known == verb && arguments.contains(&key))
+pub(crate) fn goes_with(verb: Verb, key: &str) -> bool {
+    key == verb.name() || ANY_VERB.contains(&key) || verb.arguments().contains(&key)
 }

@@ -4,6 +4,7 @@ use super::Reader;
 use super::number::Wanted;
 use crate::base::ids::ParamIx;
 use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
+use crate::load::keys::Verb;
 use crate::load::schema::{self, Form};
 use crate::load::tree::Node;
 use crate::rules::{Action, ActionKind, Change, Entry};
@@ -69,25 +70,25 @@ impl Reader<'_> {
     fn action_kind(&mut self, node: &Node, site: Site<'_>) -> Option<ActionKind> {
         let (names, scope) = (self.names, site.scope);
         let verb = schema::verb(node)?;
-        let object = node.at(verb);
+        let object = node.at(verb.name());
         Some(match verb {
-            "damage" => ActionKind::Damage {
+            Verb::Damage => ActionKind::Damage {
                 kind: self.find(node.at("type"), &names.damage_types, "damage type"),
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),
                 amount: self.formula(object, scope, NOT_NEGATIVE)?,
             },
-            "heal" => ActionKind::Heal {
+            Verb::Heal => ActionKind::Heal {
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),
                 amount: self.formula(object, scope, NOT_NEGATIVE)?,
             },
-            "vital" => {
+            Verb::Vital => {
                 let vital = self.find(object, &names.vitals, "vital");
                 let (change, amount) = self.change(node, scope)?;
                 ActionKind::Vital { vital: vital?, change, amount }
             }
-            "base" => {
+            Verb::Base => {
                 let change = self.change(node, scope);
                 let attribute = self.find(object, &names.attributes, "attribute")?;
                 let reads = &self.attributes[attribute].base.reads;
@@ -99,37 +100,37 @@ impl Reader<'_> {
                 let (change, amount) = change?;
                 ActionKind::Base { attribute, change, amount }
             }
-            "apply" => ActionKind::Apply(Box::new(self.entry(node, verb, scope)?)),
-            "remove" => ActionKind::Remove {
+            Verb::Apply => ActionKind::Apply(Box::new(self.entry(node, verb.name(), scope)?)),
+            Verb::Remove => ActionKind::Remove {
                 stacks: self.formula(node.at("stacks"), scope, NOT_NEGATIVE),
                 effect: self.find(object, &names.effects, "effect")?,
             },
-            "cooldown" => {
+            Verb::Cooldown => {
                 self.need_any(node, "action", &["add"]);
                 let ability = self.find(object, &names.abilities, "ability");
                 ActionKind::Cooldown { add: self.formula(node.at("add"), scope, ANY)?, ability: ability? }
             }
-            "then" => {
+            Verb::Then => {
                 let scope = Scope { event: EventScope::Result(self.hit_params), ..scope };
                 ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
             }
-            "cleanse" => ActionKind::Cleanse {
+            Verb::Cleanse => ActionKind::Cleanse {
                 count: self.formula(node.at("count"), scope, NOT_NEGATIVE),
                 tag: self.tag(object)?,
             },
-            "tag" => {
+            Verb::Tag => {
                 self.check_dead_tag(object);
                 ActionKind::Tag(self.tag(object)?)
             }
-            "untag" => {
+            Verb::Untag => {
                 self.check_dead_untag(object);
                 ActionKind::Untag(self.tag(object)?)
             }
-            "emit" => ActionKind::Emit {
+            Verb::Emit => ActionKind::Emit {
                 magnitude: self.formula(node.at("magnitude"), scope, ANY),
                 tag: self.tag(object)?,
             },
-            _ => {
+            Verb::Stacks => {
                 if !scope.stacks && !node.incomplete {
                     let help =
                         "to change an effect's count, write `{ apply = \"Effect\", stacks = 1 }` or `remove`";
@@ -151,7 +152,7 @@ impl Reader<'_> {
         self.arguments(node, self.rules.at("damage"), &[], |reader, value| reader.formula(value, scope, ANY))
     }
 
-    /// The effect that `node` names under `key`, with the values that it gives it.
+    /// The effect that `node` names under `key`, with the values that `node` gives the effect.
     pub(super) fn entry(&mut self, node: &Node, key: &str, scope: Scope<'_>) -> Option<Entry> {
         let magnitude = self.formula(node.at("magnitude"), Scope { roll: true, ..scope }, ANY);
         let duration = self.formula(node.at("duration"), scope, Wanted::DURATION.or_failing());

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::anchors::Timed;
-use super::happening::{self, FORWARDED, Listener, is_of_vital};
+use super::happening::{self, Forwarded, Listener, is_of_vital};
 use super::records;
 use super::sheet::{Kind, Sheet};
 use super::wire::{Input, Malformed, Output, Words, write_words};
@@ -133,7 +133,8 @@ impl Writer<'_> {
         }
         out.extend(edits);
         for (position, (event, words)) in listed.iter().enumerate() {
-            let kind = FORWARDED.iter().position(|&kind| kind == event.kind()).unwrap_or_default() as u8;
+            let kind =
+                Forwarded::of(event.kind()).ok_or(Malformed("an event has no number on the wire"))? as u8;
             out.push(kind << 2 | u8::from(event.time != moment) << 1 | u8::from(position + 1 < listed.len()));
             if event.time != moment {
                 out.word(event.time, moment);
@@ -222,10 +223,10 @@ pub(crate) fn read(
     let mut has_more = head & HAS_EVENTS != 0;
     while has_more {
         let (code, mut words) = (input.byte()?, Words::new());
-        let kind = records::choice(&FORWARDED, (code >> 2).into())?;
+        let kind = records::choice(Forwarded::ALL, (code >> 2).into())?;
         let time = if code & 2 != 0 { input.word(moment)? } else { moment };
         input.words(&mut words, moment)?;
-        if kind == EventKind::Died {
+        if kind == Forwarded::Died {
             events.append(&mut derived);
         }
         events.push((time, happening::detail(reader, entity, kind, &words)?));

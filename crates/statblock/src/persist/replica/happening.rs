@@ -14,48 +14,70 @@ use crate::base::time::{self, NEVER};
 use crate::query::Reader;
 use crate::rules::{Audience, Book, Listed};
 
-/// A kind's number on the wire is its position here. Gameplay events and faults stay on the server.
-pub(crate) const FORWARDED: [EventKind; 15] = {
-    use EventKind::*;
-    [
-        VitalChanged,
-        VitalDepleted,
-        VitalFull,
-        Damaged,
-        DamageBlocked,
-        Healed,
-        Died,
-        Revived,
-        Activated,
-        AbilityEnded,
-        CuePlayed,
-        Pulse,
-        StatusBlocked,
-        StatusApplied,
-        StatusRemoved,
-    ]
-};
+macro_rules! forwarded {
+    ($($kind:ident,)*) => {
+        /// The kinds of event that travel. The discriminant is the kind's number on the wire.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub(crate) enum Forwarded {
+            $($kind,)*
+        }
 
-/// The kinds that would travel but that the server's world does not record: a bit for each position in `FORWARDED`.
+        impl Forwarded {
+            pub(crate) const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            pub(crate) fn kind(self) -> EventKind {
+                match self {
+                    $(Self::$kind => EventKind::$kind,)*
+                }
+            }
+        }
+    };
+}
+
+forwarded! {
+    VitalChanged,
+    VitalDepleted,
+    VitalFull,
+    Damaged,
+    DamageBlocked,
+    Healed,
+    Died,
+    Revived,
+    Activated,
+    AbilityEnded,
+    CuePlayed,
+    Pulse,
+    StatusBlocked,
+    StatusApplied,
+    StatusRemoved,
+}
+
+impl Forwarded {
+    pub(crate) fn of(kind: EventKind) -> Option<Self> {
+        Self::ALL.iter().copied().find(|known| known.kind() == kind)
+    }
+}
+
+/// The kinds that would travel but that the server's world does not record: a bit for each number on the wire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Unrecorded(pub u64);
 
 impl Unrecorded {
     pub(crate) fn of(log: &EventLog) -> Self {
-        Self(FORWARDED.iter().rfold(0, |bits, &kind| bits << 1 | u64::from(!log.records(kind))))
+        Self(Forwarded::ALL.iter().rfold(0, |bits, known| bits << 1 | u64::from(!log.records(known.kind()))))
     }
 
     pub(crate) fn contains(self, kind: EventKind) -> bool {
-        FORWARDED.iter().position(|&known| known == kind).is_some_and(|position| self.0 >> position & 1 == 1)
+        Forwarded::of(kind).is_some_and(|known| self.0 >> known as u8 & 1 == 1)
     }
 }
 
 /// Who an event is written for.
 #[derive(Clone, Copy)]
 pub(crate) struct Listener {
-    /// Of the entity that it happened to.
+    /// The listener's audience for the entity that the event happened to.
     audience: Audience,
-    /// Of the effect and the ability behind a hit or a healing. The owners of both parties count as their owners.
+    /// Its audience for the effect and the ability behind a hit or a healing: `Owner` if it owns either party.
     of_cause: Audience,
 }
 
@@ -91,7 +113,7 @@ pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<
         let party = party_words(entity.map_or(EntityRef::NONE, Entity::reference));
         party.iter().chain(rest).copied().collect::<Words>()
     };
-    // The amounts of a hit are written as their differences from the one before, which are mostly none.
+    // An amount that equals the one before it, as most do, is written as 0, which takes the fewest bytes.
     let hit = |kind: Option<DamageTypeId>, result: HitResult, source, by: [u64; 2]| {
         let kind = kind.and_then(|kind| book.index(kind));
         let vital = kind.map_or(book.health, |kind| book.damage_types[kind].vital);
@@ -150,7 +172,18 @@ pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<
         Detail::StatusRemoved { effect: id, instance, cause, .. } => {
             smallvec![effect(id)?.0.into(), instance.serial.into(), cause as u64]
         }
-        _ => return None,
+        // A client works these out by comparing states.
+        Detail::TotalChanged { .. }
+        | Detail::AttributeChanged { .. }
+        | Detail::TagGained { .. }
+        | Detail::TagLost { .. }
+        | Detail::CueStarted { .. }
+        | Detail::CueStopped { .. } => return None,
+        // Gameplay events and faults stay on the server.
+        Detail::Emitted { .. }
+        | Detail::PulseFailed { .. }
+        | Detail::LimitReached { .. }
+        | Detail::FormulaFailed { .. } => return None,
     })
 }
 
@@ -169,11 +202,12 @@ fn unless_same(word: u64, usual: u64) -> u64 {
     if word == usual || word == 0 { word ^ usual } else { word }
 }
 
-/// What a client's own world knows better is left blank: a status's time active, and its holder's kit.
+/// Reads what [`words`] wrote. A status's time active and its holder's kit are left blank, since the client fills
+/// those in from its own world.
 pub(crate) fn detail(
     reader: Reader<'_>,
     entity: EntityRef,
-    kind: EventKind,
+    kind: Forwarded,
     words: &[u64],
 ) -> Result<Detail, Malformed> {
     let (book, word) = (reader.book, |index| word_at(words, index));
@@ -201,20 +235,20 @@ pub(crate) fn detail(
     };
     let instance = |at| InstanceId { index: entity.index, serial: word(at) as u32, world: reader.host.mark };
     Ok(match kind {
-        EventKind::VitalChanged => {
+        Forwarded::VitalChanged => {
             vital().map(|(vital, old, new, max)| Detail::VitalChanged { vital, old, new, max })?
         }
-        EventKind::VitalDepleted => {
+        Forwarded::VitalDepleted => {
             vital().map(|(vital, old, new, max)| Detail::VitalDepleted { vital, old, new, max })?
         }
-        EventKind::VitalFull => {
+        Forwarded::VitalFull => {
             vital().map(|(vital, old, new, max)| Detail::VitalFull { vital, old, new, max })?
         }
-        EventKind::Damaged => {
+        Forwarded::Damaged => {
             let ((damage_type, result), (effect, ability)) = (hit()?, behind()?);
             Detail::Damaged { damage_type, result, source, effect, ability }
         }
-        EventKind::DamageBlocked => {
+        Forwarded::DamageBlocked => {
             let (damage_type, result) = hit()?;
             Detail::DamageBlocked {
                 damage_type,
@@ -223,26 +257,26 @@ pub(crate) fn detail(
                 immunity: book.id(index(&book.tags, word(8))?),
             }
         }
-        EventKind::Healed => {
+        Forwarded::Healed => {
             let (effect, ability) = behind()?;
             Detail::Healed { result: hit()?.1, source, effect, ability }
         }
-        EventKind::Died => Detail::Died { killer: source },
-        EventKind::Revived => Detail::Revived {},
-        EventKind::Activated => {
+        Forwarded::Died => Detail::Died { killer: source },
+        Forwarded::Revived => Detail::Revived {},
+        Forwarded::Activated => {
             Detail::Activated { ability: book.id(index(&book.abilities, word(2))?), target: source }
         }
-        EventKind::AbilityEnded => Detail::AbilityEnded {
+        Forwarded::AbilityEnded => Detail::AbilityEnded {
             ability: book.id(index(&book.abilities, word(0))?),
             cancelled: word(1) != 0,
         },
-        EventKind::CuePlayed => Detail::CuePlayed {
+        Forwarded::CuePlayed => Detail::CuePlayed {
             cue: book.id(index(&book.names.cues, word(2))?),
             source,
             magnitude: float(word(3))?,
         },
-        EventKind::Pulse => Detail::Pulse { effect: effect(0)?.0 },
-        EventKind::StatusBlocked => {
+        Forwarded::Pulse => Detail::Pulse { effect: effect(0)?.0 },
+        Forwarded::StatusBlocked => {
             let ((effect, status), immunity) =
                 (effect(2)?, optional(&book.tags, word(3))?.map(|tag| book.id(tag)));
             Detail::StatusBlocked {
@@ -253,7 +287,7 @@ pub(crate) fn detail(
                 source_kind: choice(SourceKind::ALL, word(4))?,
             }
         }
-        EventKind::StatusApplied => {
+        Forwarded::StatusApplied => {
             let ((effect, status), magnitude) = (effect(2)?, float(word(4))?);
             let (duration, source_kind) =
                 (time::to_duration(deadline(word(5))), choice(SourceKind::ALL, word(6))?);
@@ -269,7 +303,7 @@ pub(crate) fn detail(
                 target_kind: None,
             }
         }
-        _ => {
+        Forwarded::StatusRemoved => {
             let ((effect, status), cause) = (effect(0)?, choice(RemovalCause::ALL, word(2))?);
             Detail::StatusRemoved {
                 effect,
