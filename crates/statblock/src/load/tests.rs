@@ -1,11 +1,13 @@
 //! What the loader works out that the public interface does not show.
 
+use std::collections::BTreeSet;
+
+use super::keys::Verb;
 use super::schema::{Form, Shape};
 use crate::base::ids::{AttributeIx, Ix};
 use crate::base::names::NameList;
-use crate::formula::Query;
-use crate::rules::Book;
-use crate::rules::Rules;
+use crate::formula::{Query, Who};
+use crate::rules::{Book, Moment, Rules};
 
 fn load(text: &str) -> Rules {
     Rules::from_toml(text).unwrap()
@@ -111,6 +113,110 @@ fn an_instance_keeps_only_what_it_asks_later() {
     assert_eq!(inner.captures, [query("Native")]);
     assert_eq!(outer.captures, ["Applied", "Applier", "Funnel", "Native", "Pulse"].map(query));
     assert!(outer.uses_native);
+}
+
+#[test]
+fn limit_captures_are_those_that_only_a_reread_limit_needs() {
+    let both = &["Both", "Limit"][..];
+    for (keys, captures, limit_captures) in [
+        ("stacking.mode = 'count'", &[][..], &[][..]),
+        ("stacking.mode = 'count'\non_apply = [{ then = [{ stacks = 1 }] }]", both, both),
+        ("stacking.mode = 'count'\non_pulse = [{ stacks = 'source.Both' }]", both, &["Limit"]),
+        ("stacking.mode = 'count'\ntriggers = [{ on = 'died', do = [{ stacks = 1 }] }]", both, both),
+        ("stacking.mode = 'count'\nstacking.on_overflow = [{ stacks = 'source.Both' }]", both, both),
+        ("stacking.mode = 'count'\non_expire = [{ stacks = 1 }]", &[], &[]),
+        ("on_pulse = [{ stacks = 1 }]", &[], &[]),
+    ] {
+        let rules = load(&format!(
+            "attributes = {{ Both = 1, Limit = 1 }}
+             [effects.E]
+             period = 1
+             stacking.limit = 'source.Both + source.Limit'
+             {keys}"
+        ));
+        let book = rules.book();
+        let queries = |names: &[&str]| -> Vec<_> {
+            names.iter().map(|name| Query::Attribute(attribute(book, name))).collect()
+        };
+        assert_eq!(book.effects.rows()[0].captures, queries(captures), "{keys}");
+        assert_eq!(book.effects.rows()[0].limit_captures, queries(limit_captures), "{keys}");
+    }
+}
+
+/// Between them, these effects have each key at each moment that it can have.
+const EVERY_MOMENT: &str = "attributes.A = 1
+    effects.Live = { capture = 'live', modifiers = [{ attribute = 'A', add = 1 }] }
+    [effects.Snapshot]
+    stacking = 'count'
+    modifiers = [{ attribute = 'A', add = 1 }, { attribute = 'A', add = 'stacks' }]
+    triggers = [{ on = 'died', do = [{ stacks = 1 }] }]";
+
+/// The dotted keys under `form` that take a formula or a list of actions.
+fn evaluated_paths(form: Form) -> Vec<String> {
+    let paths = form.outline().keys.iter().flat_map(|key| match key.shape {
+        Shape::Formula | Shape::List(Shape::Table(Form::Action)) => vec![key.name.to_owned()],
+        Shape::Table(inner) | Shape::List(&Shape::Table(inner)) => {
+            evaluated_paths(inner).iter().map(|path| format!("{}.{path}", key.name)).collect()
+        }
+        _ => Vec::new(),
+    });
+    paths.collect()
+}
+
+#[test]
+fn the_visitor_has_every_key_of_an_effect_that_is_evaluated() {
+    let rules = load(EVERY_MOMENT);
+    let keys = rules.book().effects.rows()[1].evaluated_keys();
+    let paths = evaluated_paths(Form::Effect);
+    assert!(paths.contains(&"triggers.do".to_owned()));
+    for path in paths {
+        let is_visited =
+            keys.iter().any(|key| path == key.name || path.starts_with(&format!("{}.", key.name)));
+        assert!(is_visited, "`{path}` is not visited");
+    }
+}
+
+#[test]
+fn the_manual_says_when_each_key_of_an_effect_is_read() {
+    let rules = load(EVERY_MOMENT);
+    let mut visited = BTreeSet::new();
+    for key in rules.book().effects.rows().iter().flat_map(|effect| effect.evaluated_keys()) {
+        let moment = match key.moment {
+            Moment::Application => "On application",
+            Moment::Start => "On application, or when a dormant held effect first wakes",
+            Moment::StacksChange => "On application, and when its stacks change",
+            Moment::Followed => "On application, and whenever what it reads changes",
+            Moment::Pulse => "At each pulse",
+            Moment::Trigger => "At each occasion",
+            Moment::Expiry => "When its time is up",
+        };
+        let source = match key.source {
+            Some(Who::Source) => "`source`",
+            Some(Who::Applier) => "`applier`",
+            None => "Not readable",
+            Some(other) => panic!("the manual has no word for {other:?}"),
+        };
+        visited.insert((key.name, moment, source));
+    }
+
+    let page = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/rules/effects.md");
+    let page = std::fs::read_to_string(page).unwrap();
+    let section = page.lines().skip_while(|line| *line != "## When formulas are read");
+    let table = section.skip_while(|line| !line.starts_with('|')).take_while(|line| line.starts_with('|'));
+    let mut documented = BTreeSet::new();
+    for row in table.skip(2) {
+        let columns: Vec<&str> = row.split('|').map(str::trim).collect();
+        let ["", keys, _condition, moment, source, ""] = columns[..] else { panic!("{row}") };
+        documented.extend(keys.split(", ").map(|key| (key.trim_matches('`'), moment, source)));
+    }
+    assert_eq!(documented, visited);
+}
+
+#[test]
+fn the_verbs_are_the_keys_that_an_action_describes_as_verbs() {
+    let described = Form::Action.described_keys().filter(|(_, text)| text.to_lowercase().contains("verb:"));
+    let described: BTreeSet<&str> = described.map(|(key, _)| key.name).collect();
+    assert_eq!(described, Verb::ALL.iter().map(|verb| verb.name()).collect());
 }
 
 #[test]

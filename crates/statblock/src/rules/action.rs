@@ -99,19 +99,6 @@ pub(crate) struct Entry {
     pub params: Vec<(ParamIx, Formula)>,
 }
 
-impl Action {
-    pub(super) fn changes_stacks(&self) -> bool {
-        match &self.kind {
-            ActionKind::Then(actions) => actions.iter().any(Self::changes_stacks),
-            kind => matches!(kind, ActionKind::Stacks(_)),
-        }
-    }
-
-    pub(super) fn reads_live(&self) -> bool {
-        self.live || matches!(&self.kind, ActionKind::Then(actions) if actions.iter().any(Self::reads_live))
-    }
-}
-
 /// A `[calculations.Name]` definition.
 #[derive(Debug)]
 pub(crate) struct Calculation {

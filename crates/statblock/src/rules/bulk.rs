@@ -5,7 +5,7 @@ use crate::base::ids::{AttributeIx, EffectIx, ParamIx, VitalIx};
 use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode};
+use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode, Stacking};
 
 /// What a column holds for each member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +21,7 @@ pub(crate) struct Program {
     /// The fingerprint of the rules that it was compiled for.
     pub rules: u64,
     pub effect: EffectIx,
-    /// As the caller gave these two.
+    /// The magnitude and the params that the caller gave.
     pub magnitude: Option<f64>,
     pub params: Vec<(ParamIx, f64)>,
     pub period: Option<Nanos>,
@@ -113,50 +113,111 @@ impl Program {
 }
 
 /// The first key that needs an instance on each entity, or a look at the entity.
+///
+/// The patterns have no `..`, so a new field does not compile until it is allowed or refused here.
 fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
-    let is_periodic = effect.period.is_some();
+    let Effect {
+        // Allowed: the bulk path runs these.
+        magnitude: _,
+        neutral: _,
+        params: _,
+        pulse_on_apply: _,
+        on_pulse: _,
+        tags: _,
+        immunities: _,
+        // Allowed: these matter only with a source, which a bulk effect never has, or with a refused key.
+        ends_with_source: _,
+        on_source_clock: _,
+        live: _,
+        on_resume: _,
+        // Allowed: text, and what is linked from the other keys.
+        label: _,
+        description: _,
+        icon: _,
+        followers: _,
+        captures: _,
+        limit_captures: _,
+        uses_native: _,
+        is_queried: _,
+        layout: _,
+        // Checked below.
+        status,
+        grants,
+        modifiers,
+        blocks,
+        abilities,
+        triggers,
+        absorb,
+        cue,
+        requires,
+        blocked_by,
+        condition,
+        resisted_by,
+        duration_resisted_by,
+        suspended_by,
+        active_while,
+        active_if,
+        removed_by,
+        on_expire,
+        stacking,
+        clock,
+        diminishing,
+        on_apply,
+        period,
+        duration,
+    } = effect;
+    let Stacking {
+        mode,
+        limit,
+        // Allowed: these matter only with another mode or with a limit.
+        per_source: _,
+        restart_period: _,
+        carry_over: _,
+        max_duration: _,
+        restart: _,
+        deny: _,
+        expire_one: _,
+        on_overflow: _,
+    } = stacking;
+    let is_periodic = period.is_some();
     let keys = [
-        ("a `status`", effect.status.is_some()),
-        ("`grants`", !effect.grants.is_empty()),
-        ("`modifiers`", !effect.modifiers.is_empty()),
-        ("`blocks`", !effect.blocks.is_empty()),
-        ("`abilities`", !effect.abilities.is_empty()),
-        ("`triggers`", !effect.triggers.is_empty()),
-        ("`absorb`", effect.absorb.is_some()),
-        ("a `cue`", effect.cue.is_some()),
-        ("`requires` or `blocked_by`", !effect.requires.is_empty() || !effect.blocked_by.is_empty()),
-        ("an `if`", effect.condition.is_some()),
-        (
-            "`resisted_by` or `duration_resisted_by`",
-            effect.resisted_by.or(effect.duration_resisted_by).is_some(),
-        ),
-        (
-            "`suspended_by` or `active_while`",
-            !effect.suspended_by.is_empty() || !effect.active_while.is_empty(),
-        ),
-        ("an `active_if`", effect.active_if.is_some()),
-        ("`removed_by`", !effect.removed_by.is_empty()),
-        ("`on_expire`", !effect.on_expire.is_empty()),
-        ("`stacking`", effect.stacking.mode != Mode::Independent || effect.stacking.limit.is_some()),
-        ("a named `clock`", matches!(effect.clock, Clock::Named(_))),
-        ("diminishing returns", is_periodic && !effect.diminishing.is_empty()),
-        ("`on_apply` beside its pulses", is_periodic && !effect.on_apply.is_empty()),
-        ("a duration but no `period`", !is_periodic && (is_given_duration || effect.duration.is_some())),
+        ("a `status`", status.is_some()),
+        ("`grants`", !grants.is_empty()),
+        ("`modifiers`", !modifiers.is_empty()),
+        ("`blocks`", !blocks.is_empty()),
+        ("`abilities`", !abilities.is_empty()),
+        ("`triggers`", !triggers.is_empty()),
+        ("`absorb`", absorb.is_some()),
+        ("a `cue`", cue.is_some()),
+        ("`requires` or `blocked_by`", !requires.is_empty() || !blocked_by.is_empty()),
+        ("an `if`", condition.is_some()),
+        ("`resisted_by` or `duration_resisted_by`", resisted_by.is_some() || duration_resisted_by.is_some()),
+        ("`suspended_by` or `active_while`", !suspended_by.is_empty() || !active_while.is_empty()),
+        ("an `active_if`", active_if.is_some()),
+        ("`removed_by`", !removed_by.is_empty()),
+        ("`on_expire`", !on_expire.is_empty()),
+        ("`stacking`", *mode != Mode::Independent || limit.is_some()),
+        ("a named `clock`", matches!(clock, Clock::Named(_))),
+        ("diminishing returns", is_periodic && !diminishing.is_empty()),
+        ("`on_apply` beside its pulses", is_periodic && !on_apply.is_empty()),
+        ("a duration but no `period`", !is_periodic && (is_given_duration || duration.is_some())),
     ];
     keys.into_iter().find(|&(_, is_there)| is_there).map(|(key, _)| key)
 }
 
 fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) -> Result<BulkStep, String> {
-    let (lane, change, amount) = match &action.kind {
+    // `live` is allowed, since no formula of a bulk effect reads an entity.
+    let Action { kind, to, condition, chance, calculation, live: _ } = action;
+    let (lane, change, amount) = match kind {
         ActionKind::Vital { vital, change, amount } => (Lane::Vital(*vital), *change, amount),
         ActionKind::Base { attribute, change, amount } => (Lane::Base(*attribute), *change, amount),
         _ => return Err(format!("`{place}` is not a `vital` or a `base` action")),
     };
     let extras = [
-        ("a calculation", action.calculation.is_some()),
-        ("an `if`", action.condition.is_some()),
-        ("a `chance`", action.chance.is_some()),
-        ("a `to`", action.to != Who::Target),
+        ("a calculation", calculation.is_some()),
+        ("an `if`", condition.is_some()),
+        ("a `chance`", chance.is_some()),
+        ("a `to`", *to != Who::Target),
     ];
     if let Some((extra, _)) = extras.into_iter().find(|&(_, is_there)| is_there) {
         return Err(format!("`{place}` has {extra}"));
@@ -178,7 +239,7 @@ fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) ->
                 .flatten()
                 .collect()
         }
-        // An attribute whose bounds are formulas is never leased, so these stand in unused.
+        // An attribute whose bounds are formulas is never leased, so the default is never used.
         Lane::Base(attribute) => {
             step.bounds = book.attributes[attribute].constant_bounds().unwrap_or_default()
         }

@@ -1,11 +1,11 @@
 //! Effects: every outside influence on an entity.
 
-use super::{Action, Book, Followers, Grant, Mark, Modifier, Params};
+use super::{Action, Book, Element, EvaluatedKey, Followers, Grant, Layout, Modifier, Moment, Params};
 use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::base::limits;
 use crate::base::names::Name;
-use crate::base::time::{self, NEVER, Nanos};
-use crate::formula::{Formula, Query};
+use crate::base::time::{self, Nanos};
+use crate::formula::{Formula, Query, Var, Who};
 
 #[derive(Debug)]
 pub(crate) struct Effect {
@@ -63,11 +63,8 @@ pub(crate) struct Effect {
     pub followers: Followers,
     /// Linked: the source's answers that an instance keeps. Sorted, without repeats.
     ///
-    /// That is every query to `source` made later than the application: by `on_pulse`, `on_expire`, a live
-    /// magnitude, a live modifier or one that names `stacks`, and by `on_apply` (a held effect runs it when it
-    /// wakes). It covers their `then`, their calculations, the funnel's formulas for their damage and healing,
-    /// and all that the effects which they `apply` ask of `source` in turn. Queries to `applier` in triggers
-    /// belong here too.
+    /// That is every query to the source by a key that can be read after the application, including the queries
+    /// of its calculations, of the funnel, and of the effects that it applies.
     pub captures: Vec<Query>,
     /// Linked: those of `captures` that only `stacking.limit` needs. Version 1 of a save has no place for these.
     pub limit_captures: Vec<Query>,
@@ -203,124 +200,117 @@ pub(crate) struct Diminishing {
     pub reset: f64,
 }
 
-/// Where an instance keeps the numbers that its definition cannot hold for it. Its params come first.
-/// A simple effect needs none.
-#[derive(Debug, Default)]
-pub(crate) struct Layout {
-    /// One bit for each param that the caller gave.
-    pub given_params: Option<usize>,
-    /// For each modifier, unless it is a constant or the magnitude.
-    pub modifiers: Vec<Option<usize>>,
-    pub captures: usize,
-    /// The source as it was when it despawned, for live formulas. Without any, the same cells as `captures`.
-    pub last_seen: usize,
-    /// In nanoseconds, unless it is a constant.
-    pub period: Option<usize>,
-    /// In nanoseconds, for `expire = "one"`.
-    pub duration: Option<usize>,
-    pub shield: Option<usize>,
-    /// The share of the magnitude that resistance let through.
-    pub resistance: Option<usize>,
-    /// The host's origin and hit data, for native calculations.
-    pub context: Option<usize>,
-    /// The cells before this one are an application's values, which a reapplication may replace.
-    pub values: usize,
-    /// The serial of the latest application.
-    pub applied: Option<usize>,
-    /// For each trigger with a cooldown: when it is ready again.
-    pub triggers: Vec<Option<usize>>,
-    pub len: usize,
-
-    /// What an instance that counts adds to its holder.
-    pub marks: Vec<Mark>,
-    /// Whether its magnitude or a modifier follows what it reads.
-    pub follows: bool,
-    /// Its period, unless that is in a cell.
-    pub fixed_period: Nanos,
-    /// Whether its source must be able to find it.
-    pub tied_to_source: bool,
-}
-
 impl Effect {
-    /// The cells that the host's origin and hit data take.
-    pub(crate) const CONTEXT_CELLS: usize = 11;
-
-    /// Fills in `layout`, once everything else is linked.
-    pub(crate) fn lay_out(&mut self) {
-        let follows = self.magnitude_follows() || self.modifiers.iter().any(Modifier::follows);
-        let later = [&self.on_apply, &self.on_pulse, &self.on_expire].into_iter().flatten();
-        let mut later = later.chain(self.triggers.iter().flat_map(|trigger| &trigger.actions));
-        let reads_again =
-            !self.captures.is_empty() && (self.live || follows || later.any(Action::reads_live));
-
-        let mut len = self.params.len();
-        let mut take = |cells: usize| {
-            len += cells;
-            len - cells
-        };
-        let mut take_if = |needed: bool| needed.then(|| take(1));
-        let given_params = take_if(self.params.len() > 0);
-        let is_plain = |modifier: &Modifier| {
-            let is_magnitude = modifier.value.is_magnitude() && (modifier.live || !self.magnitude_follows());
-            modifier.calculation.is_none() && (modifier.value.as_constant().is_some() || is_magnitude)
-        };
-        let modifiers = self.modifiers.iter().map(|modifier| take_if(!is_plain(modifier))).collect();
-        let period = take_if(self.period.as_ref().is_some_and(|period| period.as_constant().is_none()));
-        let duration = take_if(self.stacking.expire_one);
-        let shield = take_if(self.absorb.is_some());
-        let resistance = take_if(self.resisted_by.is_some());
-        let captures = take(self.captures.len());
-        let last_seen = if reads_again { take(self.captures.len()) } else { captures };
-        let context = self.uses_native.then(|| take(Self::CONTEXT_CELLS));
-        let values = take(0);
-        let applied = self.stacking.mode.reapplies().then(|| take(1));
-        let triggers =
-            self.triggers.iter().map(|trigger| trigger.cooldown.as_ref().map(|_| take(1))).collect();
-
-        let marks = (self.grants.iter().copied().map(Mark::tag))
-            .chain(self.blocks.iter().map(|&tag| Mark::of_tag(super::MarkKind::Block, tag)))
-            .chain(self.abilities.iter().map(|grant| Mark::ability(grant.ability)))
-            .chain(self.cue.map(Mark::cue))
-            .collect();
-        let tied_to_source = self.ends_with_source || self.on_source_clock || reads_again;
-        self.layout = Layout {
-            given_params,
-            modifiers,
-            captures,
-            last_seen,
-            period,
+    /// Every key that holds a formula or actions, with the moment at which it is read.
+    pub(crate) fn evaluated_keys(&self) -> Vec<EvaluatedKey<'_>> {
+        let Self {
             duration,
-            shield,
-            resistance,
-            context,
-            values,
-            applied,
+            magnitude,
+            modifiers,
             triggers,
-            len,
-            marks,
-            follows,
-            fixed_period: self
-                .period
-                .as_ref()
-                .and_then(Formula::as_constant)
-                .map_or(NEVER, time::period_from_seconds)
-                .max(self.shortest_period()),
-            tied_to_source,
-        };
-    }
+            absorb,
+            period,
+            on_apply,
+            on_pulse,
+            on_expire,
+            condition,
+            active_if,
+            live,
+            stacking,
+            // These hold no formula and no action.
+            status: _,
+            tags: _,
+            grants: _,
+            blocks: _,
+            neutral: _,
+            params: _,
+            resisted_by: _,
+            duration_resisted_by: _,
+            abilities: _,
+            pulse_on_apply: _,
+            requires: _,
+            blocked_by: _,
+            suspended_by: _,
+            active_while: _,
+            on_resume: _,
+            removed_by: _,
+            ends_with_source: _,
+            clock: _,
+            on_source_clock: _,
+            cue: _,
+            label: _,
+            description: _,
+            icon: _,
+            // These are linked.
+            immunities: _,
+            diminishing: _,
+            followers: _,
+            captures: _,
+            limit_captures: _,
+            uses_native: _,
+            is_queried: _,
+            layout: _,
+        } = self;
+        let Stacking {
+            mode,
+            limit,
+            carry_over,
+            max_duration,
+            on_overflow,
+            per_source: _,
+            restart_period: _,
+            restart: _,
+            deny: _,
+            expire_one: _,
+        } = stacking;
+        let shield = absorb.as_ref().map(|Absorb { amount, types: _, priority: _ }| amount);
 
-    /// Whether one of its own actions changes its stacks.
-    pub(crate) fn counts_itself(&self) -> bool {
-        let lists = [&self.on_apply, &self.on_pulse]
-            .into_iter()
-            .chain(self.triggers.iter().map(|trigger| &trigger.actions));
-        lists.flatten().any(Action::changes_stacks)
-    }
-
-    /// Whether `stacking.limit` is read after the application.
-    pub(crate) fn rereads_limit(&self) -> bool {
-        let overflows = self.stacking.on_overflow.iter().any(Action::changes_stacks);
-        self.stacking.mode == Mode::Count && (self.counts_itself() || overflows)
+        let key = |name, moment, elements| EvaluatedKey { name, moment, source: Some(Who::Source), elements };
+        let magnitude_moment = if *live { Moment::Followed } else { Moment::Application };
+        let mut keys = vec![
+            key("if", Moment::Application, Element::of_formulas(condition)),
+            key("magnitude", magnitude_moment, Element::of_formulas([magnitude])),
+            key("duration", Moment::Application, Element::of_formulas(duration)),
+            key("period", Moment::Application, Element::of_formulas(period)),
+            key("absorb", Moment::Application, Element::of_formulas(shield)),
+            key("stacking.carry_over", Moment::Application, Element::of_formulas(carry_over)),
+            key("stacking.max_duration", Moment::Application, Element::of_formulas(max_duration)),
+            key("stacking.on_overflow", Moment::Application, Element::of_actions(on_overflow)),
+            key("on_apply", Moment::Start, Element::of_actions(on_apply)),
+            key("on_pulse", Moment::Pulse, Element::of_actions(on_pulse)),
+            key("on_expire", Moment::Expiry, Element::of_actions(on_expire)),
+            EvaluatedKey {
+                source: None,
+                ..key("active_if", Moment::Followed, Element::of_formulas(active_if))
+            },
+        ];
+        for Modifier { value, calculation, live, attribute: _, operation: _, priority: _, group: _ } in
+            modifiers
+        {
+            let moment = if *live {
+                Moment::Followed
+            } else if value.names(Var::Stacks) {
+                Moment::StacksChange
+            } else {
+                Moment::Application
+            };
+            let mut elements = Element::of_formulas([value]);
+            elements.extend(calculation.map(Element::Calculation));
+            keys.push(key("modifiers", moment, elements));
+        }
+        for Trigger { condition, chance, cooldown, actions, on: _, clock: _, chain: _ } in triggers {
+            let mut elements = Element::of_actions(actions);
+            elements.extend(condition.iter().chain(chance).chain(cooldown).map(Element::Formula));
+            // In a trigger, `source` is the holder.
+            keys.push(EvaluatedKey {
+                source: Some(Who::Applier),
+                ..key("triggers", Moment::Trigger, elements)
+            });
+        }
+        let rereads_limit = *mode == Mode::Count && keys.iter().any(EvaluatedKey::changes_stacks);
+        let limit_moment = if rereads_limit { Moment::StacksChange } else { Moment::Application };
+        keys.push(key(EvaluatedKey::STACK_LIMIT, limit_moment, Element::of_formulas(limit)));
+        keys
     }
 
     /// Whether its magnitude is worked out again when what it reads changes. A roll is made only once.
@@ -336,7 +326,7 @@ impl Modifier {
 }
 
 impl Effect {
-    /// A magnitude of which resistance lets this share through.
+    /// The magnitude after resistance. `share` is how much of its distance from `neutral` remains.
     pub(crate) fn resisted(&self, magnitude: f64, share: f64) -> f64 {
         if share == 1.0 { magnitude } else { self.neutral + (magnitude - self.neutral) * share }
     }
@@ -347,22 +337,20 @@ impl Effect {
         self.ends_with_source || self.on_source_clock
     }
 
-    /// Ticks are run one pulse at a time, with no limit on the work to stop them.
+    /// A named clock has a least period, because a tick runs all its pulses and no limit on work stops them.
     #[inline]
     pub(crate) fn shortest_period(&self) -> Nanos {
         if let Clock::Named(_) = self.clock { time::SECOND / limits::PULSES_PER_TICK } else { 1 }
     }
 
-    /// The period of an instance with these cells; [`NEVER`] if it has none.
+    /// The period of an instance with these cells; [`time::NEVER`] if it has none.
     #[inline]
     pub(crate) fn period_in(&self, cells: &[u64]) -> Nanos {
         self.layout
             .period
             .map_or(self.layout.fixed_period, |offset| cells[offset].max(self.shortest_period()))
     }
-}
 
-impl Effect {
     /// How far an instance is from doing nothing; for a shield, how much it can absorb.
     #[inline]
     pub(crate) fn strength(&self, magnitude: f64, shield: f64) -> f64 {

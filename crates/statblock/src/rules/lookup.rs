@@ -233,3 +233,11 @@ impl fmt::Debug for UnknownName {
 }
 
 impl std::error::Error for UnknownName {}
+
+#[cfg(test)]
+impl Rules {
+    /// Panics if the rules are shared.
+    pub(crate) fn book_mut(&mut self) -> &mut Book {
+        Arc::get_mut(&mut self.book).unwrap()
+    }
+}

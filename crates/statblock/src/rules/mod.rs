@@ -9,10 +9,12 @@ mod bulk;
 mod damage;
 mod effect;
 mod hold;
+mod layout;
 mod lookup;
 mod rosters;
 mod tag;
 mod visibility;
+mod visit;
 mod vital;
 
 use std::collections::BTreeMap;
@@ -24,15 +26,15 @@ pub use attribute::Operation;
 pub(crate) use attribute::{Attribute, Group, Modifier};
 pub(crate) use bulk::{BulkStep, Lane, Program};
 pub(crate) use damage::{DamageType, Funnel};
-pub(crate) use effect::{
-    Absorb, Clock, Diminishing, Effect, Layout, Mode, Occasion, OnResume, Stacking, Trigger,
-};
+pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, Occasion, OnResume, Stacking, Trigger};
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
+pub(crate) use layout::{Cell, CellRole, Layout, OnReload};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
 pub(crate) use rosters::Rosters;
 pub(crate) use tag::{Mark, MarkKind, Tag};
 pub(crate) use visibility::{Audience, Visibility};
+pub(crate) use visit::{Element, EvaluatedKey, Moment};
 pub use vital::Role;
 pub(crate) use vital::{Band, OnMaxChange, Vital};
 

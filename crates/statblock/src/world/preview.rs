@@ -7,7 +7,7 @@ use crate::api::{BatchError, Command, Event, EventLog, Outcome};
 use crate::base::error::{Error, Place};
 use crate::base::handle::EntityRef;
 use crate::engine::{Engine, Work};
-use crate::rules::{Clock, Effect, OnResume};
+use crate::rules::Effect;
 use crate::state::{Held, Instance, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, Slot, State};
 
 /// What a command would do.
@@ -157,10 +157,5 @@ impl World {
 
 /// Whether a command could make the instance read its source or act on it.
 fn may_act_now(effect: &Effect, instance: &Instance) -> bool {
-    effect.layout.tied_to_source
-        || !effect.triggers.is_empty()
-        || !instance.is(InstanceFlag::Started)
-        || effect.on_resume == OnResume::Pulse
-        || matches!(effect.clock, Clock::Named(_))
-        || effect.uses_native
+    effect.layout.commands_reach_source || !instance.is(InstanceFlag::Started)
 }

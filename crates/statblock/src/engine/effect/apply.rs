@@ -358,6 +358,10 @@ impl<'a> Engine<'a> {
             self.work.cells.set(start, layout.captures + position, answer);
             self.work.cells.set(start, layout.last_seen + position, answer);
         }
+        for cell in &layout.named {
+            let value = self.number(&cell.start, frame, frame.owner.key(cell.name))?;
+            self.work.cells.set(start, cell.offset, value.to_bits());
+        }
         if let Some((offset, scene)) = layout.context.zip(frame.scene) {
             self.work
                 .cells

@@ -9,7 +9,7 @@ use crate::load::graph::{Graph, spell};
 use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
-use crate::rules::{Book, Followers, Modifier};
+use crate::rules::{Book, Effect, Followers, Modifier, Moment};
 
 pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     let Some(order) = order(book, rules, report) else { return };
@@ -220,13 +220,9 @@ fn add_followers(book: &mut Book, behind: &Table<AttributeIx, Vec<Query>>) {
             followers(book, query).into_iter().for_each(|followers| followers.vitals.push(vital));
         }
     }
-    let live = book.effects.rows().iter().flat_map(|effect| {
-        let modifiers = effect.modifiers.iter().filter(|modifier| modifier.live);
-        modifiers
-            .map(|modifier| &modifier.value)
-            .chain(effect.live.then_some(&effect.magnitude))
-            .chain(&effect.active_if)
-    });
+    let keys = book.effects.rows().iter().flat_map(Effect::evaluated_keys);
+    let followed_keys = keys.filter(|key| key.moment == Moment::Followed);
+    let live = followed_keys.flat_map(|key| key.formulas().collect::<Vec<_>>());
     for query in all_reads(live, behind) {
         followers(book, query).into_iter().for_each(|followers| followers.live = true);
     }

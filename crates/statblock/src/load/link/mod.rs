@@ -24,8 +24,9 @@ pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
     attributes::link(book, rules, report);
     captures::link(book, rules, report);
     loops::check(book, rules, report);
-    for effect in book.effects.indices() {
-        book.effects[effect].lay_out();
+    for index in book.effects.indices() {
+        let effect = &mut book.effects[index];
+        effect.lay_out(effect.cell_table());
     }
     // After an error, indices may point at nothing.
     if !report.has_errors() {

@@ -8,8 +8,7 @@ use super::wire::Malformed;
 use crate::base::time::NEVER;
 use crate::formula::Query;
 use crate::query::Reader;
-use crate::rules::Operation;
-use crate::rules::{Audience, Effect, Mark, MarkKind};
+use crate::rules::{Audience, CellRole, Effect, Mark, MarkKind};
 use crate::state::{Counted, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot};
 
 pub(crate) const MARK_KINDS: [MarkKind; 6] = {
@@ -90,37 +89,17 @@ impl Capturer<'_> {
         Ok(())
     }
 
-    /// Others get what a HUD and an explanation need. The owner also gets what it takes to run the instance.
+    /// The public gets what a HUD and an explanation need. The owner also gets what it takes to run the instance.
     fn instance(self, instance: &Instance) -> Row {
-        let Reader { book, state, .. } = self.reader;
-        let (effect, visibility) = (&book.effects[instance.effect], &book.visibility);
-        let (layout, stored) = (&effect.layout, state.cells(effect, instance));
-        let mut cells: SmallVec<[u64; 16]> = stored.into();
-        if self.audience == Audience::Owner {
-            let of_source = self.audience_of(instance.source);
-            for (position, &query) in effect.captures.iter().enumerate() {
-                if self.needed_for(query) > of_source {
-                    let stand_in = self.reader.kept_answer(None, query).to_bits();
-                    (cells[layout.captures + position], cells[layout.last_seen + position]) =
-                        (stand_in, stand_in);
-                }
-            }
-            if let Some((offset, attribute)) = layout.resistance.zip(effect.resisted_by)
-                && visibility.attributes[attribute] == Audience::Server
-            {
-                cells[offset] = (1.0 - book.attributes[attribute].default).to_bits();
-            }
-            layout.context.into_iter().for_each(|offset| cells[offset..][..Effect::CONTEXT_CELLS].fill(0));
-        } else {
-            cells[effect.params.len()..layout.len].fill(0);
-            let shown = layout.modifiers.iter().chain([&layout.shield, &layout.applied]).flatten();
-            shown.for_each(|&offset| cells[offset] = stored[offset]);
-        }
-        for (position, modifier) in effect.modifiers.iter().enumerate() {
-            if visibility.attributes[modifier.attribute] > self.audience {
-                let neutral = f64::from(modifier.operation == Operation::Multiply).to_bits();
-                let pinned = instance.is(InstanceFlag::Pinned).then_some(layout.len + position);
-                layout.modifiers[position].or(pinned).into_iter().for_each(|offset| cells[offset] = neutral);
+        let effect = &self.reader.book.effects[instance.effect];
+        let mut cells: SmallVec<[u64; 16]> = self.reader.state.cells(effect, instance).into();
+        for cell in &effect.layout.cells {
+            // Only a pinned instance has cells past the layout's length.
+            let Some(words) = cells.get_mut(cell.range()) else { continue };
+            if cell.audience > self.audience {
+                words.fill(0);
+            } else if let Some(stand_in) = self.stand_in(effect, instance, cell.role) {
+                words.fill(stand_in.to_bits());
             }
         }
         let mut instance = *instance;
@@ -132,11 +111,42 @@ impl Capturer<'_> {
         records::instance_row(&instance, &cells)
     }
 
-    /// Owning this entity gives no right to the secrets of another.
+    /// What to send in place of a cell whose value would give away something that `[visibility]` hides.
+    fn stand_in(self, effect: &Effect, instance: &Instance, role: CellRole) -> Option<f64> {
+        let book = self.reader.book;
+        let is_hidden = |attribute| book.visibility.attributes[attribute] > self.audience;
+        match role {
+            CellRole::Modifier(index) | CellRole::PinnedModifier(index) => {
+                let modifier = &effect.modifiers[index];
+                is_hidden(modifier.attribute).then(|| modifier.neutral())
+            }
+            CellRole::Capture(position) | CellRole::LastSeen(position) => {
+                let query = effect.captures[position];
+                let is_secret = self.needed_for(query) > self.audience_of(instance.source);
+                is_secret.then(|| self.reader.kept_answer(None, query))
+            }
+            CellRole::Resistance => {
+                let hidden = effect.resisted_by.filter(|&attribute| is_hidden(attribute));
+                hidden.map(|attribute| 1.0 - book.attributes[attribute].default)
+            }
+            CellRole::Param(_)
+            | CellRole::GivenParams
+            | CellRole::Period
+            | CellRole::Duration
+            | CellRole::Shield
+            | CellRole::Scene
+            | CellRole::Applied
+            | CellRole::TriggerReady(_)
+            | CellRole::Named(_) => None,
+        }
+    }
+
+    /// The client's audience for `entity`. The owner of this sheet's entity is only the public for any other.
     fn audience_of(self, entity: crate::base::handle::EntityRef) -> Audience {
         if entity == self.reader.state.reference(self.slot) { self.audience } else { Audience::Public }
     }
 
+    /// The widest audience that may know the answer.
     fn needed_for(self, query: Query) -> Audience {
         let (book, visibility) = (self.reader.book, &self.reader.book.visibility);
         match query {

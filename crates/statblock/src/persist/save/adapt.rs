@@ -10,7 +10,7 @@ use crate::base::time::{self, NEVER};
 use crate::engine::{Engine, OnFault, Retry, Values};
 use crate::formula::{Formula, Who};
 use crate::query::Frame;
-use crate::rules::{Book, Effect, Entry, Mark, MarkKind, Operation};
+use crate::rules::{Book, Cell, CellRole, Effect, Entry, Mark, MarkKind};
 use crate::state::{
     Held, HoldKind, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Owner, Part, Slot, State, Tell,
     TouchIx, TouchedMark,
@@ -23,55 +23,12 @@ pub(crate) struct Arrival {
     pub is_import: bool,
     /// For a reload: the attributes that stood at a baseline which has moved, each with its old value.
     pub moved_baselines: BTreeMap<Slot, Vec<(AttributeIx, f64)>>,
-    /// Each with the tags and cues that it had in the image, sorted, unless the host has nothing to learn of them.
+    /// Each entity with the sorted tags and cues that it had in the image. `None` if no event need report them.
     pub(super) entities: Vec<(Slot, Option<Vec<Mark>>)>,
-    /// Those that have opted in to bulk effects.
+    /// The entities that have opted in to bulk effects.
     pub(super) members: Vec<Slot>,
-    pub(super) gaps: Vec<(InstanceKey, Gaps)>,
-}
-
-/// The cells of an instance that must be worked out.
-pub(super) struct Gaps {
-    pub modifiers: Vec<usize>,
-    pub captures: Vec<usize>,
-    pub period: bool,
-    pub duration: bool,
-    pub shield: bool,
-}
-
-impl Gaps {
-    /// Cells that do nothing, and the gaps that they are.
-    pub(super) fn for_blank_cells(effect: &Effect) -> (Vec<u64>, Self) {
-        let layout = &effect.layout;
-        let mut cells: Vec<u64> = effect.params.0.iter().map(|(_, default)| default.to_bits()).collect();
-        cells.resize(layout.len, 0);
-        let factors = effect
-            .modifiers
-            .iter()
-            .zip(&layout.modifiers)
-            .filter(|(modifier, _)| modifier.operation == Operation::Multiply);
-        factors
-            .filter_map(|(_, offset)| *offset)
-            .chain(layout.resistance)
-            .for_each(|offset| cells[offset] = 1f64.to_bits());
-        layout.period.into_iter().for_each(|offset| cells[offset] = NEVER);
-        let gaps = Self {
-            modifiers: (0..effect.modifiers.len())
-                .filter(|&index| layout.modifiers[index].is_some())
-                .collect(),
-            captures: (0..effect.captures.len()).collect(),
-            period: layout.period.is_some(),
-            duration: layout.duration.is_some(),
-            shield: layout.shield.is_some(),
-        };
-        (cells, gaps)
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.modifiers.is_empty()
-            && self.captures.is_empty()
-            && !(self.period || self.duration || self.shield)
-    }
+    /// Instances to adapt, each with the cells that must be worked out.
+    pub(super) gaps: Vec<(InstanceKey, Vec<Cell>)>,
 }
 
 impl Engine<'_> {
@@ -120,44 +77,55 @@ impl Engine<'_> {
         }
     }
 
-    fn fill_gaps(&mut self, key: InstanceKey, gaps: &Gaps, has_new_rules: bool) {
+    fn fill_gaps(&mut self, key: InstanceKey, gaps: &[Cell], has_new_rules: bool) {
         let instance = *self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
-        let (layout, now) = (&effect.layout, self.state.clock_now(key.slot, effect.clock));
-        for &position in &gaps.captures {
-            let answer = self
-                .reader()
-                .kept_answer(self.state.find(instance.source), effect.captures[position])
-                .to_bits();
-            self.state.set_cell(key.at, layout.captures + position, answer);
-            self.state.set_cell(key.at, layout.last_seen + position, answer);
+        let now = self.state.clock_now(key.slot, effect.clock);
+        // The captures come first, since the formulas of the magnitude and of the other cells read them.
+        for cell in gaps {
+            if let CellRole::Capture(position) | CellRole::LastSeen(position) = cell.role {
+                let answer =
+                    self.reader().kept_answer(self.state.find(instance.source), effect.captures[position]);
+                self.state.set_cell(key.at, cell.offset, answer.to_bits());
+            }
         }
         if has_new_rules {
             self.renew_values(key).unwrap_or_else(|error| self.report_fault(key.slot, &error));
         }
         let frame = self.instance_frame(key);
-        let fill = |engine: &mut Self, offset: Option<usize>, bits: Result<u64, Error>| match (offset, bits) {
-            (Some(offset), Ok(bits)) => engine.state.set_cell(key.at, offset, bits),
-            (_, bits) => bits.map(drop).unwrap_or_else(|error| engine.report_fault(key.slot, &error)),
-        };
-        for &index in &gaps.modifiers {
-            let value = self.resolve_modifier(effect, index, &frame);
-            fill(self, layout.modifiers[index], value.map(f64::to_bits));
-        }
-        if gaps.period {
-            let period = self.resolve_period(effect, &frame);
-            fill(self, layout.period, period);
-        }
-        if gaps.shield {
-            let amount = self.resolve_shield(effect, &frame);
-            fill(self, layout.shield, amount.map(f64::to_bits));
-        }
-        if gaps.duration {
-            let stated = effect.duration.as_ref().and_then(Formula::as_constant).map(time::from_seconds);
-            fill(self, layout.duration, Ok(stated.unwrap_or(time::until(instance.ends(), now)).max(1)));
+        for cell in gaps {
+            let resolved = match cell.role {
+                CellRole::Modifier(index) => self.resolve_modifier(effect, index, &frame).map(f64::to_bits),
+                CellRole::Period => self.resolve_period(effect, &frame),
+                CellRole::Shield => self.resolve_shield(effect, &frame).map(f64::to_bits),
+                CellRole::Duration => {
+                    let stated =
+                        effect.duration.as_ref().and_then(Formula::as_constant).map(time::from_seconds);
+                    Ok(stated.unwrap_or(time::until(instance.ends(), now)).max(1))
+                }
+                CellRole::Named(name) => {
+                    let Some(named) = effect.layout.named.iter().find(|named| named.name == name) else {
+                        continue;
+                    };
+                    self.number(&named.start, &frame, frame.owner.key(name)).map(f64::to_bits)
+                }
+                CellRole::Capture(_) | CellRole::LastSeen(_) => continue,
+                // No formula gives these, so they keep their defaults.
+                CellRole::Param(_)
+                | CellRole::GivenParams
+                | CellRole::PinnedModifier(_)
+                | CellRole::Resistance
+                | CellRole::Scene
+                | CellRole::Applied
+                | CellRole::TriggerReady(_) => continue,
+            };
+            match resolved {
+                Ok(bits) => self.state.set_cell(key.at, cell.offset, bits),
+                Err(error) => self.report_fault(key.slot, &error),
+            }
         }
         // A new or shorter period must not wait out the old one.
-        if instance.next_pulse == NEVER || layout.period.is_none() {
+        if instance.next_pulse == NEVER || effect.layout.period.is_none() {
             let period = effect.period_in(self.state.cells(effect, &instance));
             self.state.instance_mut(key.at).next_pulse = instance.next_pulse.min(now.saturating_add(period));
         }
@@ -180,7 +148,7 @@ impl Engine<'_> {
                 .stacks
                 .as_ref()
                 .map_or(Some(1.0), Formula::as_constant)
-                .filter(|_| !effect.counts_itself())
+                .filter(|_| !effect.layout.counts_itself)
             {
                 let frame = self.instance_frame(key);
                 let mut limit = self.stack_limit(effect, &frame)?;
@@ -193,7 +161,8 @@ impl Engine<'_> {
         }
         let share =
             effect.layout.resistance.map_or(1.0, |offset| f64::from_bits(self.state.cell(&instance, offset)));
-        // Resistance is one of the entity's values, so a timed instance stands; a hold follows its rules regardless.
+        // A resisted magnitude depended on the target, so a timed instance keeps it. A held instance takes the new
+        // magnitude, resisted by the same share.
         let stands = instance.is(InstanceFlag::FixedMagnitude) || (share != 1.0 && instance.hold().is_none());
         *self.state.instance_mut(key.at) = instance;
         if let Some(formula) = formula.filter(|_| !stands) {
@@ -251,7 +220,8 @@ impl Engine<'_> {
 }
 
 impl<'a> Engine<'a> {
-    /// The entry in the rules that a held instance stands for: a hold's nth of an effect is its nth entry of that.
+    /// The entry in the rules that a held instance stands for. A hold's nth instance of an effect belongs to the
+    /// hold's nth entry for that effect.
     fn entry_of(&self, key: InstanceKey) -> Option<(&'a Entry, Values, Frame)> {
         let instance = self.state.instance(key.at);
         let (kind, given, frame) = self.taken_with(key.slot, instance.hold()?);
@@ -294,7 +264,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Makes the transaction report the difference between the image's tags and cues and those that there are now.
-    /// To an importing world all are news, though not to the entity's own `removed_by`.
+    /// An import reports every tag and cue as gained, but those that the image had do not set off `removed_by`.
     fn tell_of_marks(&mut self, index: TouchIx, stored: Option<&[Mark]>, is_import: bool) {
         let Some(stored) = stored else { return };
         let touch = &mut self.work.touches[index];
@@ -382,7 +352,7 @@ pub(super) fn orphaned_holds(book: &Book, state: &State, slot: Slot) -> Vec<usiz
     let mut is_orphan = |held: &Held| {
         let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
         let is_on_target = held.kind == HoldKind::Target(ability);
-        // A target that was named twice has two.
+        // A target that was named twice has two holds.
         let left = unclaimed.entry((ability, is_on_target, held.source)).or_insert_with(|| {
             match state.find(held.source).and_then(|user| state.note(user, NoteKey::Running(ability))) {
                 Some(Note::Running(running)) if is_on_target => {

@@ -1,17 +1,17 @@
 //! Taking an image of the state.
 
-use super::image::{self, Extension, Flag, HoldOf, Image, Value, Version};
+use super::image::{self, Extension, Flag, HoldOf, Image, Version};
 use super::resolve::{Speller, Spelling, end};
 use crate::api::Scene;
 use crate::base::handle::{Entity, EntityRef, WorldMark};
 use crate::base::ids::*;
 use crate::query::Reader;
-use crate::rules::{Effect, MarkKind};
+use crate::rules::MarkKind;
 use crate::state::{
     BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot,
 };
 
-/// Each stored flag with the one in memory. The others follow from these between commands.
+/// Each stored flag with the one in memory. Between commands, the flags that are not stored follow from these.
 pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
     (Flag::Started, InstanceFlag::Started),
     (Flag::Counting, InstanceFlag::Counts),
@@ -26,10 +26,10 @@ pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
 
 /// Equal states give equal images, wherever their lists lie in memory.
 pub(crate) struct Capturer<'a, N: Spelling> {
-    reader: Reader<'a>,
+    pub(super) reader: Reader<'a>,
     pub speller: Speller<'a, N>,
-    /// An entity that leaves the world takes a last look at its sources.
-    is_leaving: bool,
+    /// Whether the image is of an exported entity, whose sources stay behind.
+    pub(super) is_leaving: bool,
     /// Extensions of later versions are left out.
     version: Version,
     extensions: Vec<Extension<N>>,
@@ -48,7 +48,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         Self::up_to(reader, image::LATEST)
     }
 
-    /// One that takes the image which a release of an earlier version would have.
+    /// A capturer that leaves out the extensions after `version`, as a release of that version would.
     pub(crate) fn up_to(reader: Reader<'a>, version: Version) -> Self {
         Self {
             reader,
@@ -59,8 +59,9 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         }
     }
 
-    /// `make` may spell names, which must not enter the list for an extension that is left out.
-    fn extend(&mut self, make: impl Fn(&mut Speller<'a, N>) -> Extension<N>) {
+    /// Adds an extension, unless its version is too late. A trial run of `make` on a spare list of names finds the
+    /// version, so that an extension which is left out adds no names to the image.
+    pub(super) fn extend(&mut self, make: impl Fn(&mut Speller<'a, N>) -> Extension<N>) {
         if make(&mut Speller::new(self.reader.book)).version() <= self.version {
             self.extensions.push(make(&mut self.speller));
         }
@@ -229,74 +230,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             clock: self.speller.clock(effect.clock),
             ends: end(instance.ends()),
             next_pulse: end(instance.next_pulse).filter(|_| !is_spent),
-            values: if is_spent { Vec::new() } else { self.values(slot, effect, instance) },
+            values: if is_spent { Vec::new() } else { self.cells(slot, effect, instance) },
         }
-    }
-
-    fn values(&mut self, slot: Slot, effect: &Effect, instance: &Instance) -> Vec<Value<N>> {
-        let (reader, speller, layout) = (self.reader, &mut self.speller, &effect.layout);
-        let (cells, mut values) = (reader.state.cells(effect, instance), Vec::new());
-        let number = |offset: usize| f64::from_bits(cells[offset]);
-        let given = layout.given_params.map_or(0, |offset| cells[offset]);
-        for (position, &(param, _)) in effect.params.0.iter().enumerate() {
-            let (name, given) = (speller.name::<ParamId>(param), given >> position & 1 == 1);
-            values.push(Value::Param { name, value: number(position), given });
-        }
-        for (index, modifier) in effect.modifiers.iter().enumerate() {
-            let Some(value) = reader.state.kept_modifier(effect, instance, index) else { continue };
-            let (attribute, operation) =
-                (speller.name::<AttributeId>(modifier.attribute), speller.text(modifier.operation.name()));
-            let is_resolved = modifier.value.is_circumstantial()
-                || modifier.calculation.is_some()
-                || effect.magnitude_follows();
-            let fixed = (is_resolved && !modifier.live) || layout.modifiers[index].is_none();
-            values.push(Value::Modifier { attribute, operation, value, fixed });
-        }
-        let stays_behind =
-            reader.state.find(instance.source).filter(|&source| self.is_leaving && source != slot);
-        for (position, &query) in effect.captures.iter().enumerate() {
-            let last_seen = match stays_behind.filter(|_| layout.last_seen != layout.captures) {
-                Some(source) => reader.kept_answer(Some(source), query),
-                None => number(layout.last_seen + position),
-            };
-            let snapshot = number(layout.captures + position);
-            if effect.limit_captures.contains(&query) {
-                self.extend(|speller| Extension::LimitCapture {
-                    entity: handle(reader.state.reference(slot)),
-                    instance: instance.serial,
-                    capture: speller.capture(query, snapshot, last_seen),
-                });
-            } else {
-                values.push(Value::Capture(self.speller.capture(query, snapshot, last_seen)));
-            }
-        }
-        let speller = &mut self.speller;
-        values.extend(layout.period.map(|offset| Value::Period(cells[offset])));
-        values.extend(layout.duration.map(|offset| Value::Duration(cells[offset])));
-        values.extend(layout.shield.map(|offset| Value::Shield(number(offset))));
-        values.extend(layout.resistance.map(number).filter(|&share| share != 1.0).map(Value::Resistance));
-        let scene = layout
-            .context
-            .map(|offset| Scene::from_cells(&cells[offset..]))
-            .filter(|scene| *scene != Scene::default());
-        values.extend(scene.map(|scene| Value::Scene(scene.into())));
-        values.extend(
-            layout.applied.map(|offset| cells[offset]).filter(|&serial| serial > 0).map(Value::Applied),
-        );
-        for (index, (trigger, offset)) in effect.triggers.iter().zip(&layout.triggers).enumerate() {
-            let ready = offset
-                .map(|offset| cells[offset])
-                .filter(|&time| time > reader.state.clock_now(slot, trigger.clock));
-            let nth =
-                effect.triggers[..index].iter().filter(|earlier| earlier.on == trigger.on).count() as u32;
-            values.extend(ready.map(|time| Value::TriggerReady {
-                on: speller.text(trigger.on.name(reader.book)),
-                nth,
-                clock: speller.clock(trigger.clock),
-                time,
-            }));
-        }
-        values
     }
 
     fn running(&mut self, running: Running) -> image::Running<N> {

@@ -8,6 +8,7 @@ mod adapt;
 #[cfg(feature = "save")]
 mod bytes;
 mod capture;
+mod cells;
 mod changes;
 mod error;
 #[cfg(feature = "save")]

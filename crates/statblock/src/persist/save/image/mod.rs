@@ -29,26 +29,30 @@ stored! {
         BaseRemainder { entity: u64, attribute: N, remainder: f64 },
         /// An answer of the source that only `stacking.limit` asks for.
         LimitCapture { entity: u64, instance: u64, capture: Capture<N> },
+        /// The number in a [`CellRole::Named`](crate::rules::CellRole::Named). `role` is the cell's name.
+        Cell { entity: u64, instance: u64, role: N, value: f64 },
     }
 }
 
 /// The version of a stored format.
 pub(crate) type Version = u32;
 
-/// The version that the latest kind of extension came with.
+/// The latest version: that of the newest kind of extension, or of the newest optional argument in a recording.
 pub(crate) const LATEST: Version = 2;
 
 impl<N> Extension<N> {
     /// The first version that has this kind, so that an earlier release can say that a save is too new.
     pub(crate) fn version(&self) -> Version {
         match self {
-            Self::BaseRemainder { .. } | Self::LimitCapture { .. } => 2,
+            Self::BaseRemainder { .. } | Self::LimitCapture { .. } | Self::Cell { .. } => 2,
         }
     }
 
     pub(crate) fn entity(&self) -> u64 {
         match *self {
-            Self::BaseRemainder { entity, .. } | Self::LimitCapture { entity, .. } => entity,
+            Self::BaseRemainder { entity, .. }
+            | Self::LimitCapture { entity, .. }
+            | Self::Cell { entity, .. } => entity,
         }
     }
 }

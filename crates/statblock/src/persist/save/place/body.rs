@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Placer;
+use super::cells::InstanceExtensions;
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::time::{self, NEVER, Pace, SECOND};
@@ -25,7 +26,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
-        let mut later_values = self.extensions(slot, body)?;
+        let mut extensions = self.extensions(slot, body)?;
         let mut dropped_holds = BTreeSet::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
@@ -39,8 +40,8 @@ impl<N: Spelling> Placer<'_, N> {
             .collect();
         instances.sort_by_key(|instance| instance.serial);
         for instance in instances {
-            let later_values = later_values.remove(&instance.serial).unwrap_or_default();
-            self.instance(slot, instance, &later_values)
+            let extensions = extensions.remove(&instance.serial).unwrap_or_default();
+            self.instance(slot, instance, &extensions)
                 .map_err(|error| error.within(format_args!("instance {}", instance.serial)))?;
         }
         self.cooldowns(slot, body)?;
@@ -60,13 +61,13 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(())
     }
 
-    /// Places the extensions of the entity itself, and gives those of its instances as more values, by serial.
+    /// Places the extensions of the entity itself, and gives those of its instances by serial.
     fn extensions(
         &mut self,
         slot: Slot,
         body: &image::Body<N>,
-    ) -> Result<BTreeMap<u64, Vec<Value<N>>>, SaveError> {
-        let mut values: BTreeMap<u64, Vec<_>> = BTreeMap::new();
+    ) -> Result<BTreeMap<u64, InstanceExtensions<N>>, SaveError> {
+        let mut by_instance: BTreeMap<u64, InstanceExtensions<N>> = BTreeMap::new();
         for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
             match extension {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
@@ -83,13 +84,17 @@ impl<N: Spelling> Placer<'_, N> {
                     );
                 }
                 Extension::LimitCapture { instance, capture, .. } => {
-                    values.entry(*instance).or_default().push(Value::Capture(capture.clone()));
+                    by_instance.entry(*instance).or_default().values.push(Value::Capture(capture.clone()));
+                }
+                Extension::Cell { instance, role, value, .. } => {
+                    by_instance.entry(*instance).or_default().named_cells.push((role.clone(), *value));
                 }
             }
         }
-        let known = body.instances.iter().filter(|instance| values.contains_key(&instance.serial)).count();
-        ensure!(known >= values.len(), "an extension is about an instance that is missing");
-        Ok(values)
+        let known =
+            body.instances.iter().filter(|instance| by_instance.contains_key(&instance.serial)).count();
+        ensure!(known >= by_instance.len(), "an extension is about an instance that is missing");
+        Ok(by_instance)
     }
 
     /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.

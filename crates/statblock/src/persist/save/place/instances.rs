@@ -1,15 +1,15 @@
-//! Placing an instance and the numbers that it keeps.
+//! Placing an instance.
 
 use super::Placer;
+use super::cells::{InstanceExtensions, LoadedCells};
 use crate::base::ids::*;
 use crate::base::time::NEVER;
 use crate::persist::save::SaveError;
-use crate::persist::save::adapt::Gaps;
 use crate::persist::save::capture::FLAGS;
 use crate::persist::save::error::ensure;
-use crate::persist::save::image::{self, Value};
+use crate::persist::save::image;
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::rules::{Clock, Effect, Occasion};
+use crate::rules::Clock;
 use crate::state::{HoldKind, Instance, InstanceFlag, Part, Slot};
 
 impl<N: Spelling> Placer<'_, N> {
@@ -17,7 +17,7 @@ impl<N: Spelling> Placer<'_, N> {
         &mut self,
         slot: Slot,
         stored: &image::Instance<N>,
-        later_values: &[Value<N>],
+        extensions: &InstanceExtensions<N>,
     ) -> Result<(), SaveError> {
         let Some(index) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
         let effect = &self.book.effects[index];
@@ -65,9 +65,10 @@ impl<N: Spelling> Placer<'_, N> {
         instance.set(InstanceFlag::WasCounting, counts);
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
         self.add_marks(slot, effect.layout.marks.iter().copied().filter(|_| counts));
-        let (cells, gaps) = self.cells(slot, effect, stored.values.iter().chain(later_values))?;
+        let LoadedCells { cells, gaps, .. } = self.cells(slot, effect, &stored.values, extensions)?;
         instance.set(InstanceFlag::Pinned, cells.len() > effect.layout.len);
-        // The last beat of one that does not count may lie before this clock began; a later one keeps the rhythm.
+        // An instance that does not count may have a pulse due before this clock's time 0. Moving that pulse on by
+        // whole periods keeps the rhythm.
         if let Some(beat) = stored.next_pulse.filter(|_| instance.next_pulse == 0) {
             let beat = i128::from(beat) + self.shift(slot, &stored.clock, effect.clock)?;
             instance.next_pulse = beat.rem_euclid(effect.period_in(&cells).max(1).into()) as u64;
@@ -102,102 +103,5 @@ impl<N: Spelling> Placer<'_, N> {
             "its hold does not have this effect"
         );
         Ok(serial)
-    }
-
-    /// Lays an instance's numbers out as its effect now wants them, and notes those that are missing or outdated.
-    fn cells<'v>(
-        &mut self,
-        slot: Slot,
-        effect: &Effect,
-        values: impl Iterator<Item = &'v Value<N>>,
-    ) -> Result<(Vec<u64>, Gaps), SaveError>
-    where
-        N: 'v,
-    {
-        let (layout, has_new_rules) = (&effect.layout, self.arrival.has_new_rules);
-        let (mut cells, mut gaps) = Gaps::for_blank_cells(effect);
-        let mut matched = vec![false; effect.modifiers.len()];
-        for value in values {
-            let (offset, bits) = match value {
-                Value::Param { name, value, given } => {
-                    let position =
-                        self.resolver.find::<ParamId>(name)?.and_then(|param| effect.params.position(param));
-                    if let Some((position, mask)) = position.zip(layout.given_params) {
-                        cells[mask] |= u64::from(*given) << position;
-                    }
-                    (position.filter(|_| *given || !has_new_rules), finite(*value)?.to_bits())
-                }
-                Value::Modifier { attribute, operation, value, fixed } => {
-                    let wanted =
-                        (self.resolver.find::<AttributeId>(attribute)?, self.resolver.operation(operation)?);
-                    let candidates = effect.modifiers.iter().enumerate().filter(|&(index, modifier)| {
-                        !matched[index] && (Some(modifier.attribute), modifier.operation) == wanted
-                    });
-                    let index = candidates
-                        .map(|(index, _)| index)
-                        .min_by_key(|&index| layout.modifiers[index].is_none());
-                    let Some(index) = index.filter(|&index| *fixed || layout.modifiers[index].is_some())
-                    else {
-                        continue;
-                    };
-                    matched[index] = true;
-                    if layout.modifiers[index].is_none() {
-                        cells.resize(layout.len + effect.modifiers.len(), f64::NAN.to_bits());
-                    }
-                    if !has_new_rules || *fixed || effect.modifiers[index].follows() {
-                        gaps.modifiers.retain(|&gap| gap != index);
-                    }
-                    (layout.modifiers[index].or(Some(layout.len + index)), finite(*value)?.to_bits())
-                }
-                Value::Capture(capture) => {
-                    let Some(position) = self
-                        .resolver
-                        .query(&capture.query)?
-                        .and_then(|query| effect.captures.binary_search(&query).ok())
-                    else {
-                        continue;
-                    };
-                    gaps.captures.retain(|&gap| gap != position);
-                    let bits = |answer: Option<f64>| answer.map_or(Ok(f64::NAN), finite).map(f64::to_bits);
-                    cells[layout.last_seen + position] = bits(capture.last_seen)?;
-                    (Some(layout.captures + position), bits(capture.snapshot)?)
-                }
-                Value::Period(period) => {
-                    ensure!(*period > 0, "its period is 0");
-                    gaps.period = false;
-                    (layout.period, *period)
-                }
-                Value::Duration(duration) => {
-                    ensure!(*duration > 0, "its duration is 0");
-                    gaps.duration = false;
-                    (layout.duration, *duration)
-                }
-                Value::Shield(amount) => {
-                    ensure!(*amount >= 0.0, "its shield is {amount}");
-                    gaps.shield = false;
-                    (layout.shield, finite(*amount)?.to_bits())
-                }
-                Value::Resistance(share) => (layout.resistance, finite(*share)?.to_bits()),
-                Value::Applied(serial) => (layout.applied, self.serial(*serial)?),
-                Value::Scene(scene) => {
-                    if let Some(offset) = layout.context {
-                        cells[offset..][..Effect::CONTEXT_CELLS]
-                            .copy_from_slice(&scene.checked()?.to_cells());
-                    }
-                    continue;
-                }
-                Value::TriggerReady { on, nth, clock, time } => {
-                    let on = self.resolver.text(on)?;
-                    let tag = self.book.find_renamed::<TagId>(on).map(Occasion::Event);
-                    let triggers = effect.triggers.iter().zip(&layout.triggers);
-                    let mut alike = triggers
-                        .filter(|(trigger, _)| trigger.on.name(self.book) == on || Some(trigger.on) == tag);
-                    let Some((trigger, offset)) = alike.nth(*nth as usize) else { continue };
-                    (*offset, self.retime(slot, Some(*time), clock, trigger.clock)?)
-                }
-            };
-            offset.into_iter().for_each(|offset| cells[offset] = bits);
-        }
-        Ok((cells, gaps))
     }
 }

@@ -2,6 +2,7 @@
 
 mod abilities;
 mod body;
+mod cells;
 mod instances;
 
 use std::collections::BTreeMap;
@@ -208,7 +209,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
         self.serial(stored).inspect(|&serial| self.serials.push(serial))
     }
 
-    /// Whoever did not travel becomes a handle that is stale here, one for each, so that their sets stay apart.
+    /// In an import, each entity that stayed behind becomes a stale handle of its own, so that instances which
+    /// stack by source stay apart.
     fn party(&mut self, stored: Option<u64>) -> Result<EntityRef, SaveError> {
         let Some(bits) = stored else { return Ok(EntityRef::NONE) };
         let entity = Entity::from_bits(bits).reference();

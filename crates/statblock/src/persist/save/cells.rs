@@ -1,0 +1,122 @@
+//! Saving the cells of an instance, by the table in its effect's layout.
+
+use super::capture::{Capturer, handle};
+use super::image::{Extension, Value};
+use super::resolve::Spelling;
+use crate::api::Scene;
+use crate::base::ids::{AttributeId, ParamId};
+use crate::rules::{CellRole, Effect, OnReload};
+use crate::state::{Instance, Slot};
+
+impl<N: Spelling> Capturer<'_, N> {
+    /// Gives the values that version 1 has a place for, and adds the others to the extensions.
+    pub(super) fn cells(&mut self, slot: Slot, effect: &Effect, instance: &Instance) -> Vec<Value<N>> {
+        let reader = self.reader;
+        let layout = &effect.layout;
+        let cells = reader.state.cells(effect, instance);
+        let entity = handle(reader.state.reference(slot));
+        let mut values = Vec::new();
+        for cell in &layout.cells {
+            // Only a pinned instance has cells past the layout's length.
+            let Some(&bits) = cells.get(cell.offset) else { continue };
+            let number = f64::from_bits(bits);
+            let is_default = bits == cell.default;
+            values.push(match cell.role {
+                CellRole::Param(position) => Value::Param {
+                    name: self.speller.name::<ParamId>(effect.params.0[position].0),
+                    value: number,
+                    given: layout.given_params.is_some_and(|offset| cells[offset] >> position & 1 == 1),
+                },
+                // These two are saved with their params and their captures.
+                CellRole::GivenParams | CellRole::LastSeen(_) => continue,
+                CellRole::Modifier(_) | CellRole::PinnedModifier(_) if number.is_nan() => continue,
+                CellRole::Modifier(index) | CellRole::PinnedModifier(index) => {
+                    self.modifier(effect, index, number)
+                }
+                CellRole::Capture(position) => {
+                    let query = effect.captures[position];
+                    let last_seen = self.last_seen(slot, effect, instance, position);
+                    if effect.limit_captures.contains(&query) {
+                        self.extend(|speller| Extension::LimitCapture {
+                            entity,
+                            instance: instance.serial,
+                            capture: speller.capture(query, number, last_seen),
+                        });
+                        continue;
+                    }
+                    Value::Capture(self.speller.capture(query, number, last_seen))
+                }
+                CellRole::Period => Value::Period(bits),
+                CellRole::Duration => Value::Duration(bits),
+                CellRole::Shield => Value::Shield(number),
+                CellRole::Resistance | CellRole::Applied if is_default => continue,
+                CellRole::Resistance => Value::Resistance(number),
+                CellRole::Applied => Value::Applied(bits),
+                CellRole::Scene => {
+                    let scene = Scene::from_cells(&cells[cell.range()]);
+                    if scene == Scene::default() {
+                        continue;
+                    }
+                    Value::Scene(scene.into())
+                }
+                CellRole::TriggerReady(index) => {
+                    let trigger = &effect.triggers[index];
+                    if bits <= reader.state.clock_now(slot, trigger.clock) {
+                        continue;
+                    }
+                    let earlier = effect.triggers[..index].iter().filter(|earlier| earlier.on == trigger.on);
+                    Value::TriggerReady {
+                        on: self.speller.text(trigger.on.name(reader.book)),
+                        nth: earlier.count() as u32,
+                        clock: self.speller.clock(trigger.clock),
+                        time: bits,
+                    }
+                }
+                // Loading restores the default, so the world keeps the bytes of version 1.
+                CellRole::Named(_) if is_default && cell.on_reload == OnReload::Keep => continue,
+                CellRole::Named(name) => {
+                    self.extend(|speller| Extension::Cell {
+                        entity,
+                        instance: instance.serial,
+                        role: speller.text(name),
+                        value: number,
+                    });
+                    continue;
+                }
+            });
+        }
+        // Version 1 lists the captures straight after the modifiers, and the state's hash depends on that order.
+        values.sort_by_key(|value| {
+            !matches!(value, Value::Param { .. } | Value::Modifier { .. } | Value::Capture(_))
+        });
+        values
+    }
+
+    fn modifier(&mut self, effect: &Effect, index: usize, value: f64) -> Value<N> {
+        let modifier = &effect.modifiers[index];
+        let is_resolved = modifier.value.is_circumstantial()
+            || modifier.calculation.is_some()
+            || effect.magnitude_follows();
+        let is_pinned = effect.layout.modifiers[index].is_none();
+        Value::Modifier {
+            attribute: self.speller.name::<AttributeId>(modifier.attribute),
+            operation: self.speller.text(modifier.operation.name()),
+            value,
+            fixed: (is_resolved && !modifier.live) || is_pinned,
+        }
+    }
+
+    /// The source's answer for live formulas to use once the source is gone.
+    fn last_seen(&self, slot: Slot, effect: &Effect, instance: &Instance, position: usize) -> f64 {
+        let state = self.reader.state;
+        let layout = &effect.layout;
+        let reads_live = layout.last_seen != layout.captures;
+        match state.find(instance.source) {
+            // An exported entity leaves its source behind, as if the source had despawned now.
+            Some(source) if self.is_leaving && source != slot && reads_live => {
+                self.reader.kept_answer(Some(source), effect.captures[position])
+            }
+            _ => f64::from_bits(state.cell(instance, layout.last_seen + position)),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Loading the cells of an instance, by the table in its effect's layout.
+
+use super::Placer;
+use crate::base::ids::{AttributeId, ParamId, TagId};
+use crate::persist::save::SaveError;
+use crate::persist::save::error::ensure;
+use crate::persist::save::image::Value;
+use crate::persist::save::resolve::{Spelling, finite};
+use crate::rules::{Cell, CellRole, Effect, Layout, Occasion, OnReload};
+use crate::state::Slot;
+
+/// What the extensions of an image hold about one instance.
+pub(super) struct InstanceExtensions<N> {
+    pub values: Vec<Value<N>>,
+    pub named_cells: Vec<(N, f64)>,
+}
+
+impl<N> Default for InstanceExtensions<N> {
+    fn default() -> Self {
+        Self { values: Vec::new(), named_cells: Vec::new() }
+    }
+}
+
+/// An instance's cells under the rules in force.
+pub(super) struct LoadedCells<'a> {
+    pub cells: Vec<u64>,
+    /// The cells that adapting must work out, because the image has no value for them or an outdated one.
+    pub gaps: Vec<Cell>,
+    layout: &'a Layout,
+    has_new_rules: bool,
+}
+
+impl<'a> LoadedCells<'a> {
+    fn defaults(layout: &'a Layout, has_new_rules: bool) -> Self {
+        let mut cells = vec![0; layout.len];
+        let mut gaps = Vec::new();
+        for cell in layout.cells.iter().filter(|cell| cell.offset < layout.len) {
+            cells[cell.range()].fill(cell.default);
+            match cell.on_reload {
+                OnReload::KeepOrResolve | OnReload::Resolve => gaps.push(*cell),
+                OnReload::Keep | OnReload::Reset => {}
+            }
+        }
+        Self { cells, gaps, layout, has_new_rules }
+    }
+
+    /// Passes over a role that the effect does not have. A value that `is_fixed` did not come from the old rules.
+    fn store(&mut self, role: CellRole, bits: u64, is_fixed: bool) {
+        let Some(cell) = self.layout.cell(role) else { return };
+        let is_outdated = self.has_new_rules && !is_fixed;
+        match cell.on_reload {
+            OnReload::Reset if is_outdated => {}
+            // The old value stands only if the new formula fails.
+            OnReload::Resolve if is_outdated => self.cells[cell.offset] = bits,
+            OnReload::Keep | OnReload::KeepOrResolve | OnReload::Reset | OnReload::Resolve => {
+                self.cells[cell.offset] = bits;
+                self.gaps.retain(|gap| gap.role != role);
+            }
+        }
+    }
+}
+
+impl<N: Spelling> Placer<'_, N> {
+    pub(super) fn cells<'e>(
+        &mut self,
+        slot: Slot,
+        effect: &'e Effect,
+        values: &[Value<N>],
+        extensions: &InstanceExtensions<N>,
+    ) -> Result<LoadedCells<'e>, SaveError> {
+        let mut loaded = LoadedCells::defaults(&effect.layout, self.arrival.has_new_rules);
+        let mut matched_modifiers = vec![false; effect.modifiers.len()];
+        for value in values.iter().chain(&extensions.values) {
+            self.value(slot, effect, value, &mut matched_modifiers, &mut loaded)?;
+        }
+        for (name, value) in &extensions.named_cells {
+            let name = self.resolver.text(name)?;
+            match effect.layout.named.iter().find(|cell| cell.name == name) {
+                Some(cell) => loaded.store(CellRole::Named(cell.name), finite(*value)?.to_bits(), false),
+                None => {
+                    ensure!(self.arrival.has_new_rules, "its effect has no cell `{}`", name.escape_debug())
+                }
+            }
+        }
+        Ok(loaded)
+    }
+
+    fn value(
+        &mut self,
+        slot: Slot,
+        effect: &Effect,
+        value: &Value<N>,
+        matched_modifiers: &mut [bool],
+        loaded: &mut LoadedCells<'_>,
+    ) -> Result<(), SaveError> {
+        let layout = &effect.layout;
+        match value {
+            Value::Param { name, value, given } => {
+                let param = self.resolver.find::<ParamId>(name)?;
+                let bits = finite(*value)?.to_bits();
+                let position = param.and_then(|param| effect.params.position(param));
+                if let Some((position, mask)) = position.zip(layout.given_params) {
+                    loaded.cells[mask] |= u64::from(*given) << position;
+                    loaded.store(CellRole::Param(position), bits, *given);
+                }
+            }
+            Value::Modifier { attribute, operation, value, fixed } => {
+                let attribute = self.resolver.find::<AttributeId>(attribute)?;
+                let operation = self.resolver.operation(operation)?;
+                let candidates = (0..effect.modifiers.len()).filter(|&index| {
+                    let modifier = &effect.modifiers[index];
+                    !matched_modifiers[index]
+                        && Some(modifier.attribute) == attribute
+                        && modifier.operation == operation
+                });
+                let has_cell = |index: usize| layout.modifiers[index].is_some();
+                let best = candidates.min_by_key(|&index| !has_cell(index));
+                let Some(index) = best.filter(|&index| *fixed || has_cell(index)) else { return Ok(()) };
+                matched_modifiers[index] = true;
+                let bits = finite(*value)?.to_bits();
+                if has_cell(index) {
+                    // Settling evaluates a live modifier anyway.
+                    loaded.store(
+                        CellRole::Modifier(index),
+                        bits,
+                        *fixed || effect.modifiers[index].follows(),
+                    );
+                } else {
+                    loaded.cells.resize(layout.len + effect.modifiers.len(), f64::NAN.to_bits());
+                    loaded.store(CellRole::PinnedModifier(index), bits, true);
+                }
+            }
+            Value::Capture(capture) => {
+                let query = self.resolver.query(&capture.query)?;
+                if let Some(position) = query.and_then(|query| effect.captures.binary_search(&query).ok()) {
+                    let bits = |answer: Option<f64>| answer.map_or(Ok(f64::NAN), finite).map(f64::to_bits);
+                    loaded.store(CellRole::LastSeen(position), bits(capture.last_seen)?, true);
+                    loaded.store(CellRole::Capture(position), bits(capture.snapshot)?, true);
+                }
+            }
+            Value::Period(period) => {
+                ensure!(*period > 0, "its period is 0");
+                loaded.store(CellRole::Period, *period, false);
+            }
+            Value::Duration(duration) => {
+                ensure!(*duration > 0, "its duration is 0");
+                loaded.store(CellRole::Duration, *duration, false);
+            }
+            Value::Shield(amount) => {
+                ensure!(*amount >= 0.0, "its shield is {amount}");
+                loaded.store(CellRole::Shield, finite(*amount)?.to_bits(), false);
+            }
+            Value::Resistance(share) => loaded.store(CellRole::Resistance, finite(*share)?.to_bits(), true),
+            Value::Applied(serial) => loaded.store(CellRole::Applied, self.serial(*serial)?, true),
+            Value::Scene(scene) => {
+                if let Some(cell) = layout.cell(CellRole::Scene) {
+                    loaded.cells[cell.range()].copy_from_slice(&scene.checked()?.to_cells());
+                }
+            }
+            Value::TriggerReady { on, nth, clock, time } => {
+                let on = self.resolver.text(on)?;
+                let tag = self.book.find_renamed::<TagId>(on).map(Occasion::Event);
+                let mut alike = (effect.triggers.iter().enumerate())
+                    .filter(|(_, trigger)| trigger.on.name(self.book) == on || Some(trigger.on) == tag);
+                if let Some((index, trigger)) = alike.nth(*nth as usize) {
+                    let ready = self.retime(slot, Some(*time), clock, trigger.clock)?;
+                    loaded.store(CellRole::TriggerReady(index), ready, true);
+                }
+            }
+        }
+        Ok(())
+    }
+}
