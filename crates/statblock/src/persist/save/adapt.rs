@@ -274,7 +274,7 @@ impl<'a> Engine<'a> {
             let was_stored = stored.binary_search(&mark).is_ok();
             TouchedMark { mark, was_held: was_stored && !is_import, is_noticed: was_stored, by: Tell::NONE }
         }));
-        touch.marks.sort_unstable_by(|a, b| a.mark.cmp(&b.mark));
+        touch.marks.sort_unstable_by_key(|touched| touched.mark);
         touch.marks.dedup_by_key(|touched| touched.mark);
     }
 
