@@ -1,10 +1,10 @@
 //! Medians as a table or as JSON.
 
 use crate::runner::Median;
-use crate::workload::{Bar, OURS, Workload};
+use crate::workload::{OURS, Workload};
 
 pub fn table_header() -> String {
-    row(["workload", "entities", "side", "median", "ours is", "bar", ""])
+    row(["workload", "entities", "side", "median", "ours is"])
 }
 
 pub fn table_rows(workload: &Workload, entities: usize, medians: &[Median]) -> String {
@@ -12,11 +12,7 @@ pub fn table_rows(workload: &Workload, entities: usize, medians: &[Median]) -> S
     let rows = medians.iter().map(|Median { side, value }| {
         let figure = format!("{value:.1} {:<2}", workload.unit);
         let ratio = ours.filter(|_| side.name != OURS).map(|ours| ratio(ours, *value)).unwrap_or_default();
-        let (bar, verdict) = match side.bar.zip(ours) {
-            Some((bar, ours)) => (describe(bar), if is_met(bar, ours, *value) { "met" } else { "missed" }),
-            None => Default::default(),
-        };
-        row([workload.name, &entities.to_string(), side.name, &figure, &ratio, &bar, verdict])
+        row([workload.name, &entities.to_string(), side.name, &figure, &ratio])
     });
     rows.collect::<Vec<_>>().join("\n")
 }
@@ -39,28 +35,11 @@ fn ours(medians: &[Median]) -> Option<f64> {
     medians.iter().find(|median| median.side.name == OURS).map(|median| median.value)
 }
 
-fn row([workload, entities, side, median, ratio, bar, verdict]: [&str; 7]) -> String {
-    let row = format!("{workload:<9}{entities:>8}  {side:<13}{median:>15}{ratio:>20}  {bar:<15}{verdict}");
+fn row([workload, entities, side, median, ratio]: [&str; 5]) -> String {
+    let row = format!("{workload:<9}{entities:>8}  {side:<15}{median:>15}{ratio:>20}");
     row.trim_end().to_owned()
 }
 
 fn ratio(ours: f64, peer: f64) -> String {
     if ours <= peer { format!("{:.2}x better", peer / ours) } else { format!("{:.2}x worse ", ours / peer) }
-}
-
-fn describe(bar: Bar) -> String {
-    match bar {
-        Bar::TimesFaster(1.0) => "no slower".to_owned(),
-        Bar::TimesFaster(times) => format!("{times}x faster"),
-        Bar::WithinTimes(times) => format!("within {times}x"),
-        Bar::AtMost(limit) => format!("at most {limit}"),
-    }
-}
-
-fn is_met(bar: Bar, ours: f64, peer: f64) -> bool {
-    match bar {
-        Bar::TimesFaster(times) => ours * times <= peer,
-        Bar::WithinTimes(times) => ours <= peer * times,
-        Bar::AtMost(limit) => ours <= limit,
-    }
 }

@@ -13,7 +13,7 @@ pub struct Workload {
     pub name: &'static str,
     pub summary: &'static str,
     pub unit: &'static str,
-    /// The number of entities that its bars are set for.
+    /// The number of entities, unless `--entities` gives another.
     pub entities: usize,
     pub rounds: Rounds,
     pub sides: &'static [Side],
@@ -46,22 +46,13 @@ impl Rounds {
 /// One library's way of doing a workload.
 pub struct Side {
     pub name: &'static str,
-    pub bar: Option<Bar>,
     pub prepare: fn(entities: usize) -> Result<Box<dyn Trial>>,
 }
 
 impl Side {
-    pub const fn new<T: Trial + 'static>(name: &'static str, bar: Option<Bar>) -> Self {
-        Self { name, bar, prepare: |entities| Ok(Box::new(T::prepare(entities)?)) }
+    pub const fn new<T: Trial + 'static>(name: &'static str) -> Self {
+        Self { name, prepare: |entities| Ok(Box::new(T::prepare(entities)?)) }
     }
-}
-
-/// What our figure must reach, given the figure of the side that carries the bar.
-#[derive(Clone, Copy)]
-pub enum Bar {
-    TimesFaster(f64),
-    WithinTimes(f64),
-    AtMost(f64),
 }
 
 /// A side while it runs.

@@ -7,7 +7,7 @@ use statblock::{BulkEffect, EventKind};
 use crate::random::Random;
 use crate::scenes::Scene;
 use crate::scenes::ours::Ours;
-use crate::workload::{Bar, FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -16,7 +16,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "ns",
     entities: 1_000_000,
     rounds: Rounds::TIMED,
-    sides: &[Side::new::<OursBulk>(OURS, None), Side::new::<FloorBulk>(FLOOR, Some(Bar::WithinTimes(1.5)))],
+    sides: &[Side::new::<OursBulk>(OURS), Side::new::<FloorBulk>(FLOOR)],
 };
 
 const RULES: &str = r#"

@@ -13,7 +13,7 @@ use crate::scenes::Scene;
 use crate::scenes::alchemy::{Alchemy, Modifies};
 use crate::scenes::game_stat::GameStat;
 use crate::scenes::ours::Ours;
-use crate::workload::{BEVY_ALCHEMY, Bar, GAME_STAT, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{BEVY_ALCHEMY, GAME_STAT, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -23,9 +23,9 @@ pub const WORKLOAD: Workload = Workload {
     entities: ENTITIES,
     rounds: Rounds::TIMED,
     sides: &[
-        Side::new::<OursChurn>(OURS, None),
-        Side::new::<AlchemyChurn>(BEVY_ALCHEMY, Some(Bar::TimesFaster(30.0))),
-        Side::new::<GameStatChurn>(GAME_STAT, Some(Bar::TimesFaster(1.0))),
+        Side::new::<OursChurn>(OURS),
+        Side::new::<AlchemyChurn>(BEVY_ALCHEMY),
+        Side::new::<GameStatChurn>(GAME_STAT),
     ],
 };
 

@@ -10,7 +10,7 @@ use crate::workload::{Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check, heap};
 
 macro_rules! sides {
-    ($($index:literal),*) => { &[$(Side::new::<Case<$index>>(CASES[$index].0, None)),*] };
+    ($($index:literal),*) => { &[$(Side::new::<Case<$index>>(CASES[$index].0)),*] };
 }
 
 pub const WORKLOAD: Workload = Workload {
@@ -19,7 +19,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "x",
     entities: MILLION,
     rounds: Rounds { warm_up: 0, measured: 5 },
-    sides: sides![0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+    sides: sides![0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18],
 };
 
 /// As a size, it stands for the workload's number of entities.
@@ -29,7 +29,7 @@ const MILLION: usize = 1_000_000;
 type Measure = fn(usize) -> Result<f64>;
 
 /// Each has a name, a unit, and a small and a large size.
-const CASES: [(&str, &str, [usize; 2], Measure); 16] = [
+const CASES: [(&str, &str, [usize; 2], Measure); 19] = [
     ("world-apply", "ns", [1_000, MILLION], apply_in_a_crowd),
     ("world-frame", "ns", [1_000, MILLION], idle_frame),
     ("distinct", "ns", [10, 1_000], |held| apply_among(held, |n| format!("Buff{n}"), "Buff0")),
@@ -44,6 +44,9 @@ const CASES: [(&str, &str, [usize; 2], Measure); 16] = [
     ("piled-expiry", "ns", [1_000, 100_000], |effects| end_together(effects, 100, expire)),
     ("source-gone", "ns", [1_000, 100_000], |effects| end_together(effects, effects, despawn)),
     ("piled-source", "ns", [1_000, 100_000], |effects| end_together(effects, 100, despawn)),
+    ("summed-expiry", "ns", [100, 1_000], |instances| end_on_one_attribute(instances, Ending::Expiry)),
+    ("summed-cleanse", "ns", [100, 1_000], |instances| end_on_one_attribute(instances, Ending::Cleanse)),
+    ("summed-source", "ns", [100, 1_000], |instances| end_on_one_attribute(instances, Ending::SourceGone)),
     ("idle-hours", "ns", [1, 365 * 24], skip_hours),
     ("unused-rules", "B", [10, 10_000], bytes_per_entity),
 ];
@@ -71,7 +74,7 @@ impl<const INDEX: usize> Trial for Case<INDEX> {
         let ((name, unit, ..), [few, many], mut costs) = (CASES[INDEX], self.sizes, self.costs.clone());
         costs.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
         let [small, large] = costs[costs.len() / 2];
-        eprintln!("{name:<14}{small:>10.1} {unit:<2} at {few:<6}{large:>10.1} {unit:<2} at {many}");
+        eprintln!("{name:<15}{small:>10.1} {unit:<2} at {few:<6}{large:>10.1} {unit:<2} at {many}");
         Ok(())
     }
 }
@@ -85,6 +88,13 @@ attributes.Power = 10
 vitals.Health = { max = 1e6, regen = 1 }
 effects.Poison = { period = 1e9, on_pulse = [{ damage = 1 }] }
 effects.Link = { duration = 1, ends_with_source = true, grants = ["Linked"] }
+
+[effects.Rally]
+status = "Status.Rally"
+duration = 1
+magnitude = 1
+ends_with_source = true
+modifiers = [{ attribute = "Power", add = "magnitude" }]
 "#;
 
 /// A world with this many each of attributes, items, tags, buffs of their own attribute and buffs of `Power`.
@@ -98,7 +108,7 @@ fn world(definitions: usize) -> Result<World> {
             effects.Might{n}.modifiers = [{{ attribute = "Power", add = 1 }}]"#
         )
     };
-    let text = (0..definitions).map(definition).fold(COMMON_RULES.to_owned(), |text, more| text + &more);
+    let text = (0..definitions).map(definition).collect::<String>() + COMMON_RULES;
     Ok(World::new(Rules::from_toml(&text)?))
 }
 
@@ -233,6 +243,39 @@ fn expire(world: &mut World, _: Entity) -> Result<()> {
 
 fn despawn(world: &mut World, source: Entity) -> Result<()> {
     Ok(world.despawn(source)?)
+}
+
+enum Ending {
+    Expiry,
+    Cleanse,
+    SourceGone,
+}
+
+/// Per instance, of instances with different magnitudes that all modify one attribute of one entity.
+fn end_on_one_attribute(instances: usize, ending: Ending) -> Result<f64> {
+    let mut world = world(2)?;
+    let rally = world.rules().effect("Rally")?;
+    let status = world.rules().tag("Status.Rally")?;
+    let power = world.rules().attribute("Power")?;
+    let source = world.spawn();
+    let holder = world.spawn();
+    let base = world.value(holder, power)?;
+    for magnitude in 1..=instances {
+        world.apply(holder, rally.with().source(source).magnitude(magnitude as f64))?;
+    }
+    let bonus = (instances * (instances + 1) / 2) as f64;
+    check::value("Power with the instances", world.value(holder, power)?, base + bonus)?;
+    world.drain_events().for_each(drop);
+    let cost = time_per(instances, || {
+        match ending {
+            Ending::Expiry => expire(&mut world, source)?,
+            Ending::Cleanse => world.cleanse(holder, status, None).map(drop)?,
+            Ending::SourceGone => despawn(&mut world, source)?,
+        }
+        check::count("removals", drain(&mut world, EventKind::StatusRemoved), instances)
+    })?;
+    check::value("Power after their end", world.value(holder, power)?, base)?;
+    Ok(cost)
 }
 
 /// Per entity. As much happens in the first hour as in a year: each pool fills.

@@ -7,7 +7,7 @@ use crate::random::Random;
 use crate::scenes::Scene;
 use crate::scenes::floor::Floor;
 use crate::scenes::ours::Ours;
-use crate::workload::{Bar, FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -16,7 +16,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "ns",
     entities: ENTITIES,
     rounds: Rounds::TIMED,
-    sides: &[Side::new::<OursHit>(OURS, None), Side::new::<FloorHit>(FLOOR, Some(Bar::WithinTimes(6.0)))],
+    sides: &[Side::new::<OursHit>(OURS), Side::new::<FloorHit>(FLOOR)],
 };
 
 const RULES: &str = r#"

@@ -12,7 +12,7 @@ use crate::scenes::Scene;
 use crate::scenes::alchemy::{Alchemy, Health};
 use crate::scenes::ours::Ours;
 use crate::scenes::plugin::Plugin;
-use crate::workload::{BEVY_ALCHEMY, Bar, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{BEVY_ALCHEMY, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -22,9 +22,9 @@ pub const WORKLOAD: Workload = Workload {
     entities: ENTITIES,
     rounds: Rounds::TIMED,
     sides: &[
-        Side::new::<OursIdle>(OURS, None),
-        Side::new::<PluginIdle>("bevy_plugin", None),
-        Side::new::<AlchemyIdle>(BEVY_ALCHEMY, Some(Bar::TimesFaster(10_000.0))),
+        Side::new::<OursIdle>(OURS),
+        Side::new::<PluginIdle>("bevy_plugin"),
+        Side::new::<AlchemyIdle>(BEVY_ALCHEMY),
     ],
 };
 

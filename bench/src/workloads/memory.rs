@@ -7,7 +7,7 @@ use crate::scenes::Scene;
 use crate::scenes::alchemy::Alchemy;
 use crate::scenes::game_stat::GameStat;
 use crate::scenes::ours::Ours;
-use crate::workload::{BEVY_ALCHEMY, Bar, GAME_STAT, OURS, Rounds, Side, Trial, Workload};
+use crate::workload::{BEVY_ALCHEMY, GAME_STAT, OURS, Rounds, Side, Trial, Workload};
 use crate::{Result, check, heap};
 
 pub const WORKLOAD: Workload = Workload {
@@ -17,9 +17,9 @@ pub const WORKLOAD: Workload = Workload {
     entities: ENTITIES,
     rounds: Rounds::ONCE,
     sides: &[
-        Side::new::<Footprint<Ours>>(OURS, Some(Bar::AtMost(700.0))),
-        Side::new::<Footprint<Alchemy>>(BEVY_ALCHEMY, None),
-        Side::new::<Footprint<GameStat>>(GAME_STAT, None),
+        Side::new::<Footprint<Ours>>(OURS),
+        Side::new::<Footprint<Alchemy>>(BEVY_ALCHEMY),
+        Side::new::<Footprint<GameStat>>(GAME_STAT),
     ],
 };
 

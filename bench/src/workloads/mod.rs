@@ -1,5 +1,6 @@
-//! One file per workload.
+//! One module per workload.
 
+mod battle;
 mod bulk;
 mod churn;
 mod growth;
@@ -8,15 +9,18 @@ mod idle;
 mod memory;
 mod pulse;
 mod read;
+mod refresh;
 mod snapshot;
 mod wire;
 
 use crate::workload::Workload;
 
 pub const ALL: &[&Workload] = &[
+    &battle::WORKLOAD,
     &idle::WORKLOAD,
     &churn::WORKLOAD,
     &pulse::WORKLOAD,
+    &refresh::WORKLOAD,
     &read::WORKLOAD,
     &hit::WORKLOAD,
     &memory::WORKLOAD,

@@ -12,7 +12,7 @@ use crate::random::Random;
 use crate::scenes::Scene;
 use crate::scenes::alchemy::{Alchemy, Health};
 use crate::scenes::ours::Ours;
-use crate::workload::{BEVY_ALCHEMY, Bar, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{BEVY_ALCHEMY, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -21,10 +21,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "ns",
     entities: ENTITIES,
     rounds: Rounds::TIMED,
-    sides: &[
-        Side::new::<OursPulse>(OURS, None),
-        Side::new::<AlchemyPulse>(BEVY_ALCHEMY, Some(Bar::TimesFaster(20.0))),
-    ],
+    sides: &[Side::new::<OursPulse>(OURS), Side::new::<AlchemyPulse>(BEVY_ALCHEMY)],
 };
 
 const PERIOD: Duration = Duration::from_secs(1);

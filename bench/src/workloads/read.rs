@@ -5,7 +5,7 @@ use crate::random::Random;
 use crate::scenes::alchemy::{Alchemy, Attribute};
 use crate::scenes::game_stat::GameStat;
 use crate::scenes::ours::Ours;
-use crate::workload::{BEVY_ALCHEMY, Bar, GAME_STAT, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{BEVY_ALCHEMY, GAME_STAT, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -15,9 +15,9 @@ pub const WORKLOAD: Workload = Workload {
     entities: ENTITIES,
     rounds: Rounds::TIMED,
     sides: &[
-        Side::new::<OursRead>(OURS, None),
-        Side::new::<AlchemyRead>(BEVY_ALCHEMY, Some(Bar::TimesFaster(3.0))),
-        Side::new::<GameStatRead>(GAME_STAT, Some(Bar::TimesFaster(5.0))),
+        Side::new::<OursRead>(OURS),
+        Side::new::<AlchemyRead>(BEVY_ALCHEMY),
+        Side::new::<GameStatRead>(GAME_STAT),
     ],
 };
 

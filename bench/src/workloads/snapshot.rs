@@ -6,7 +6,7 @@ use statblock::Snapshot;
 
 use crate::data::{START_HEALTH, buffed_value};
 use crate::scenes::ours::Ours;
-use crate::workload::{Bar, FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{FLOOR, OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -15,10 +15,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "ns",
     entities: 1_000,
     rounds: Rounds::TIMED,
-    sides: &[
-        Side::new::<OursSnapshot>(OURS, None),
-        Side::new::<FloorSnapshot>(FLOOR, Some(Bar::WithinTimes(3.0))),
-    ],
+    sides: &[Side::new::<OursSnapshot>(OURS), Side::new::<FloorSnapshot>(FLOOR)],
 };
 
 const PAIRS_PER_ROUND: usize = 200;

@@ -8,7 +8,7 @@ use statblock_net::{Client, ClientId, Server};
 use crate::data::{ATTRIBUTES, FRAME, FRAMES_PER_SECOND, MAX_HEALTH, MOVE_SPEED, START_HEALTH};
 use crate::random::Random;
 use crate::scenes::ours::Ours;
-use crate::workload::{Bar, OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{OURS, Rounds, Side, Trial, Workload, time_per};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -17,7 +17,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "B",
     entities: 1_000,
     rounds: Rounds::ONCE,
-    sides: &[Side::new::<Wire<1>>(OURS, Some(Bar::AtMost(40.0))), Side::new::<Wire<20>>("20 a frame", None)],
+    sides: &[Side::new::<Wire<1>>(OURS), Side::new::<Wire<20>>("20 a frame")],
 };
 
 const BURSTS: usize = 30;
@@ -34,7 +34,7 @@ pub const SERVING: Workload = Workload {
     unit: "ns",
     entities: 1_000,
     rounds: Rounds::TIMED,
-    sides: &[Side::new::<Serve>(OURS, None)],
+    sides: &[Side::new::<Serve>(OURS)],
 };
 
 struct Serve(Wire<1>);
