@@ -1,6 +1,6 @@
 //! From the stat world's buffer to messages and observers.
 
-use bevy_ecs::prelude::{Event, Local, Message, World};
+use bevy_ecs::prelude::{Event, Message, World};
 
 use crate::StatWorld;
 use crate::block::Backlog;
@@ -19,15 +19,11 @@ pub(crate) enum News {
     Client(crate::net::StatClientEvent),
 }
 
-pub(crate) fn publish(world: &mut World, mut batch: Local<Vec<News>>) {
+pub(crate) fn publish(world: &mut World) {
     Backlog::clear(world.into());
     for _ in 0..ROUNDS {
-        if let Some(mut stats) = world.get_resource_mut::<StatWorld>() {
-            stats.take_news(&mut batch);
-        }
-        if batch.is_empty() {
-            break;
-        }
+        let stats = world.get_resource_mut::<StatWorld>();
+        let Some(mut batch) = stats.and_then(|mut stats| stats.take_news()) else { break };
         for news in batch.drain(..) {
             match news {
                 News::Event(event) => event.publish(world),
@@ -37,6 +33,9 @@ pub(crate) fn publish(world: &mut World, mut batch: Local<Vec<News>>) {
                 #[cfg(feature = "net")]
                 News::Client(event) => announce(world, event),
             }
+        }
+        if let Some(mut stats) = world.get_resource_mut::<StatWorld>() {
+            stats.reuse_buffer(batch);
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use statblock::Detail;
+use statblock::{Detail, Trim};
 
 use crate::command::SourceKind;
 use crate::error::{Fault, Result, Status, guard};
@@ -196,7 +196,7 @@ pub extern "C" fn statblock_world_drain_events(
     capacity: usize,
     count: Out<usize>,
 ) -> Status {
-    guard(|| world.tend(|hosted| hosted.inbox.drain(|| hosted.world.drain_events(), events, capacity, count)))
+    guard(|| world.tend(|hosted| hosted.inbox.drain(hosted.world, events, capacity, count)))
 }
 
 /// An event of the last drain, counted from 0, as a line for a log.
@@ -249,26 +249,33 @@ pub extern "C" fn statblock_world_set_event_limit(world: World, limit: usize) ->
 pub(crate) struct Inbox {
     events: VecDeque<statblock::Event>,
     drained: usize,
+    trim: Trim,
 }
 
 impl Inbox {
-    pub(crate) fn drain<I: Iterator<Item = statblock::Event>>(
+    pub(crate) fn drain(
         &mut self,
-        more: impl FnOnce() -> I,
+        world: &mut statblock::World,
         events: OutList<Event>,
         capacity: usize,
         count: Out<usize>,
     ) -> Result {
         let (room, count) = (events.open(capacity, "events")?, count.open("count")?);
-        self.events.drain(..self.drained);
-        // Otherwise they stay in the world, where its limit counts them.
-        if self.events.len() < capacity {
-            self.events.extend(more());
-        }
-        self.drained = self.events.len().min(capacity);
+        self.next_batch(world, capacity);
         self.events.range(..self.drained).enumerate().for_each(|(index, event)| room.put(index, event));
         count.set(self.drained);
         Ok(())
+    }
+
+    /// Drops the events of the last drain, and marks up to `capacity` of the next as drained.
+    fn next_batch(&mut self, world: &mut statblock::World, capacity: usize) {
+        self.events.drain(..self.drained);
+        // While the inbox can fill a batch, newer events stay in the world, where the event limit counts them.
+        if self.events.len() < capacity {
+            self.events.extend(world.drain_events());
+            self.trim.before_drain(&mut self.events, world.now().as_nanos() as u64);
+        }
+        self.drained = self.events.len().min(capacity);
     }
 
     pub(crate) fn text(&self, index: usize, rules: &statblock::Rules) -> Result<String> {
@@ -349,5 +356,38 @@ mod tests {
             statblock::RemovalCause::ALL.iter().all(|&cause| RemovalCause::from(cause) != RemovalCause::None)
         );
         assert!(statblock::Limit::ALL.iter().all(|&limit| Limit::from(limit) != Limit::None));
+    }
+
+    #[test]
+    fn the_inbox_gives_back_the_memory_of_each_long_absence() {
+        use std::time::Duration;
+
+        const BATCH: usize = 256;
+        const PULSES: usize = 50_000;
+        let rules = "vitals.Health = 1e9\neffects.Poison = { period = 1, on_pulse = [{ damage = 1 }] }";
+        let mut world = statblock::World::new(statblock::Rules::from_toml(rules).unwrap());
+        let entity = world.spawn();
+        world.apply(entity, world.rules().effect("Poison").unwrap()).unwrap();
+        world.set_recorded_events(&[statblock::EventKind::Pulse]);
+        world.drain_events().for_each(drop);
+        let mut inbox = Inbox::default();
+        let mut play = |inbox: &mut Inbox, span: Duration| {
+            assert_eq!(world.advance(span), Duration::ZERO);
+            let mut events = 0;
+            loop {
+                inbox.next_batch(&mut world, BATCH);
+                events += inbox.drained;
+                if inbox.drained < BATCH {
+                    return events;
+                }
+            }
+        };
+        for _ in 0..2 {
+            assert_eq!(play(&mut inbox, Duration::from_secs(PULSES as u64)), PULSES);
+            assert!(inbox.events.capacity() >= PULSES);
+            let pulses: usize = (0..100).map(|_| play(&mut inbox, Duration::from_millis(100))).sum();
+            assert_eq!(pulses, 10);
+            assert!(inbox.events.capacity() < PULSES / 4, "{}", inbox.events.capacity());
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use statblock::Trim;
 use statblock::replica::{Input, Malformed, Output};
 
 use crate::limits::{MILLISECOND, SECOND};
@@ -48,6 +49,17 @@ pub(crate) struct Link {
     last_heard: Nanos,
     /// Whether a packet has arrived since the last [`Link::count_arrivals`].
     has_heard: bool,
+
+    unsent_usage: Usage,
+    arrived_usage: Usage,
+}
+
+/// How much of a byte buffer has been needed lately.
+#[derive(Debug, Default)]
+struct Usage {
+    /// The bytes of whole messages since the last [`Link::trim`].
+    bytes: usize,
+    trim: Trim,
 }
 
 #[derive(Debug)]
@@ -74,6 +86,8 @@ impl Link {
             owes_acknowledgement: false,
             last_heard: now,
             has_heard: false,
+            unsent_usage: Usage::default(),
+            arrived_usage: Usage::default(),
         }
     }
 
@@ -82,7 +96,18 @@ impl Link {
         let mut head = Vec::new();
         head.number(message.len() as u64);
         self.unsent.extend(head.iter().chain(message));
-        head.len() + message.len()
+        let bytes = head.len() + message.len();
+        self.unsent_usage.bytes += bytes;
+        bytes
+    }
+
+    /// Gives back the memory that a jump of the world's time has left in the buffers. Call it once an update.
+    pub(crate) fn trim(&mut self, world_time: Nanos) {
+        let Usage { bytes, trim } = &mut self.unsent_usage;
+        trim.record_use(&mut self.unsent, std::mem::take(bytes), world_time);
+        self.arrived.drain(..std::mem::take(&mut self.taken));
+        let Usage { bytes, trim } = &mut self.arrived_usage;
+        trim.record_use(&mut self.arrived, std::mem::take(bytes), world_time);
     }
 
     /// The bytes that the other side has not acknowledged.
@@ -207,7 +232,42 @@ impl Link {
         };
         let Ok(message) = input.bytes(len) else { return Ok(None) };
         let message = message.to_vec();
+        self.arrived_usage.bytes += message.len();
         self.taken = self.arrived.len() - input.0.len();
         Ok(Some(message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_give_back_the_memory_of_each_jump() {
+        const BURST: usize = 500_000;
+        const STEP: Nanos = 100 * MILLISECOND;
+        let mut sender = Link::new(Resend::WhenOverdue, BURST, 0);
+        let mut receiver = Link::new(Resend::Eagerly, BURST, 0);
+        let mut now = 0;
+        for jumps in 1..=2 {
+            let jumped = jumps * 3600 * SECOND;
+            sender.send(&vec![7; BURST]);
+            let mut received = Vec::new();
+            for _ in 0..100 {
+                now += STEP;
+                sender.trim(jumped + now);
+                while let Some(packet) = sender.poll(now, false) {
+                    receiver.receive(now, &packet).unwrap();
+                }
+                received.extend(receiver.message().unwrap());
+                // A client learns of the jump from the message.
+                let known_jumps = if received.is_empty() { jumps - 1 } else { jumps };
+                receiver.trim(known_jumps * 3600 * SECOND + now);
+                sender.receive(now, &receiver.poll(now, true).unwrap()).unwrap();
+            }
+            assert!(received == [vec![7; BURST]]);
+            assert!(sender.unsent.capacity() < BURST / 10, "{}", sender.unsent.capacity());
+            assert!(receiver.arrived.capacity() < BURST / 10, "{}", receiver.arrived.capacity());
+        }
     }
 }

@@ -10,6 +10,9 @@ mod persist;
 mod query;
 mod rules;
 mod state;
+#[allow(clippy::duplicate_mod, reason = "`api` keeps its own copy private")]
+#[path = "api/event/trim.rs"]
+mod trim;
 mod world;
 
 pub use api::{
@@ -39,6 +42,8 @@ pub use world::{Replay, ReplayError};
 // For the project's other crates alone.
 #[doc(hidden)]
 pub use load::{printout, text};
+#[doc(hidden)]
+pub use trim::Trim;
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;

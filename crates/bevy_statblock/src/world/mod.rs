@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy_ecs::prelude::{Entity, Resource};
-use statblock::{CalculationContext, Changes, Command, NativeCalculation, Outcome, Rules, World};
+use statblock::{CalculationContext, Changes, Command, NativeCalculation, Outcome, Rules, Trim, World};
 
 #[cfg(feature = "net")]
 pub(crate) use self::network::Passing;
@@ -33,6 +33,7 @@ pub struct StatWorld {
     links: Links,
     /// Taken from the world's buffer, and not yet published.
     news: Vec<News>,
+    trim: Trim,
     /// Time that runaway rules kept an advance from covering.
     owed: Duration,
     setup: Setup,
@@ -101,6 +102,7 @@ impl StatWorld {
             world: Role::alone(World::with_seed(rules, setup.seed)),
             links: Links::default(),
             news: Vec::new(),
+            trim: Trim::default(),
             owed: Duration::ZERO,
             setup: setup.clone(),
         };
@@ -140,21 +142,30 @@ impl StatWorld {
         }
     }
 
-    /// Trades what waits for an empty buffer.
-    pub(crate) fn take_news(&mut self, empty: &mut Vec<News>) {
+    /// Takes all that waits to be published, if anything does. Give the buffer back to [`Self::reuse_buffer`].
+    pub(crate) fn take_news(&mut self) -> Option<Vec<News>> {
         #[cfg(feature = "net")]
         self.collect_network_events();
-        // What else waits goes first, since its observers may give blocks their entities.
+        // Messages about rules and the network go before the world's events, since their observers may link
+        // blocks to entities.
         if self.news.is_empty() {
             self.collect_events();
         }
-        std::mem::swap(&mut self.news, empty);
+        (!self.news.is_empty()).then(|| std::mem::take(&mut self.news))
+    }
+
+    /// Keeps the emptied buffer, unless observers have begun to fill another.
+    pub(crate) fn reuse_buffer(&mut self, emptied: Vec<News>) {
+        if self.news.is_empty() {
+            self.news = emptied;
+        }
     }
 
     /// Addresses the events while the links still say whose they are.
     fn collect_events(&mut self) {
         self.news
             .extend(self.world.drain_events().map(|event| News::Event(StatEvent::new(event, &self.links))));
+        self.trim.before_drain(&mut self.news, self.world.now().as_nanos() as u64);
         self.links.forget_parted();
     }
 

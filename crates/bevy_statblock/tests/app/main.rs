@@ -3,6 +3,7 @@
 mod assets;
 mod blocks;
 mod events;
+mod memory;
 mod network;
 mod runtime;
 mod saving;

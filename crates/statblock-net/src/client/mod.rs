@@ -12,7 +12,7 @@ use std::time::Duration;
 pub use options::ClientOptions;
 pub use prediction::Prediction;
 use statblock::replica::{self, Cooldowns, Input, Malformed, Mirror, Presence};
-use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, World};
+use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, Trim, World};
 
 use self::connection::Connection;
 use self::guesses::Guesses;
@@ -110,6 +110,7 @@ pub struct Client {
     /// The server's farewell, until the frames before it have been shown.
     farewell: Option<Disconnect>,
     events: VecDeque<ClientEvent>,
+    events_trim: Trim,
 }
 
 /// The connection.
@@ -130,6 +131,7 @@ impl Client {
             last_request: 0,
             farewell: None,
             events: VecDeque::new(),
+            events_trim: Trim::default(),
         }
     }
 
@@ -248,6 +250,9 @@ impl Client {
         } else if self.connection.silence() > self.options.timeout {
             self.end(Disconnect::TimedOut, true);
         }
+        let world_time = nanos(self.world().now());
+        self.connection.link.trim(world_time);
+        self.events_trim.before_drain(&mut self.events, world_time);
     }
 
     fn catch_up(&mut self, span: Nanos) -> Result<(), Malformed> {

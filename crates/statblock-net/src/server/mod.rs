@@ -13,7 +13,7 @@ pub use options::ServerOptions;
 pub use peer::Traffic;
 pub use sight::View;
 use statblock::replica::{Publisher, Round};
-use statblock::{Activation, Entity, World};
+use statblock::{Activation, Entity, Trim, World};
 
 use self::inbox::Arrival;
 use self::lateness::Lateness;
@@ -111,6 +111,7 @@ pub struct Server {
     polled: ClientId,
     farewells: VecDeque<(ClientId, Vec<u8>)>,
     events: VecDeque<ServerEvent>,
+    events_trim: Trim,
 }
 
 impl Default for Server {
@@ -141,6 +142,7 @@ impl Server {
             polled: ClientId(0),
             farewells: VecDeque::new(),
             events: VecDeque::new(),
+            events_trim: Trim::default(),
         }
     }
 
@@ -324,7 +326,10 @@ impl Server {
             }
             ended.extend(told.err().map(|reason| (client, reason)));
         }
-        ended.into_iter().for_each(|(client, reason)| self.end(client, reason));
+        for (client, reason) in ended {
+            self.end(client, reason);
+        }
+        self.events_trim.before_drain(&mut self.events, nanos(world.now()));
     }
 
     fn find_spawned(&mut self, world: &World) -> Vec<Entity> {

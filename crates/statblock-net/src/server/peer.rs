@@ -165,6 +165,7 @@ impl Peer {
             self.traffic.payload += if has_news { bytes as u64 } else { 0 };
             self.told = Some((head.beat, now));
         }
+        self.link.trim(time);
         if self.link.backlog() > options.backlog { Err(Disconnect::TooSlow) } else { Ok(()) }
     }
 }
