@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 import { build } from "esbuild";
 
-import { buildWasm, withoutNames } from "../../crates/statblock-web/scripts/wasm.mjs";
+import { buildWasm } from "../../crates/statblock-web/scripts/wasm.mjs";
 import { examples } from "./examples.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
@@ -28,5 +28,5 @@ await build({
   minify: true,
   logLevel: "warning",
 });
-writeFileSync("dist/statblock.wasm", withoutNames(library));
-writeFileSync("dist/engine.wasm", withoutNames(engine));
+writeFileSync("dist/statblock.wasm", library);
+writeFileSync("dist/engine.wasm", engine);

@@ -5,6 +5,7 @@ import { exceptionOf, type Fault } from "./errors.js";
 
 interface Exports {
   memory: WebAssembly.Memory;
+  start(): void;
   request(length: number): number;
   call(): number;
   ask(context: number): number;
@@ -25,6 +26,7 @@ let wasm: Exports | undefined;
 let reader: Reader | undefined;
 let calculator: Calculator | undefined;
 let crash: unknown;
+let panicMessage: string | undefined;
 
 /**
  * Loads the WebAssembly module. Await it once before anything else; later calls do nothing.
@@ -76,9 +78,10 @@ export function isRunning(): boolean {
 }
 
 function unavailable(): Error {
-  return crash
-    ? new Error("statblock has stopped, most likely for lack of memory", { cause: crash })
-    : new Error("statblock is not loaded yet: `await init()` first");
+  if (!crash) return new Error("statblock is not loaded yet: `await init()` first");
+  // Running out of memory aborts without a panic.
+  const reason = panicMessage ? `: it ${panicMessage}` : ", most likely for lack of memory";
+  return new Error(`statblock has stopped${reason}`, { cause: crash });
 }
 
 function memoryOf(exports: Exports): Reader {
@@ -111,10 +114,15 @@ function calculate(address: number, context: number): void {
   put(exports, writer.encode(result));
 }
 
+function panicked(address: number, length: number): void {
+  panicMessage = new TextDecoder().decode(new Uint8Array(wasm!.memory.buffer, address >>> 0, length));
+}
+
 async function instantiate(source: ModuleSource): Promise<void> {
   const module = source instanceof WebAssembly.Module ? source : await WebAssembly.compile(await bytesOf(source));
-  const instance = await WebAssembly.instantiate(module, { host: { calculate } });
+  const instance = await WebAssembly.instantiate(module, { host: { calculate, panicked } });
   wasm = instance.exports as unknown as Exports;
+  wasm.start();
 }
 
 async function bytesOf(source: ModuleSource): Promise<BufferSource> {

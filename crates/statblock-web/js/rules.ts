@@ -3,7 +3,7 @@ import { type Diagnostic, RulesError } from "./errors.js";
 import { Owned } from "./owned.js";
 import type { Label, Role } from "./types.js";
 
-/** One level of a ruleset: a bundled pack, or the text of files by their names. A higher layer changes a lower. */
+/** One level of a ruleset: a bundled pack, or TOML, CSV and TSV text by file name. A higher layer changes a lower. */
 export type Layer = { readonly pack: string } | { readonly files: Readonly<Record<string, string>> };
 
 /** The kinds of thing that rules name. */

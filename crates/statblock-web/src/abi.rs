@@ -1,4 +1,4 @@
-//! The module's exports and its one import. `js/bridge.ts` is the other end.
+//! The module's exports and imports. `js/bridge.ts` is the other end.
 #![expect(unsafe_code, reason = "exports need `no_mangle`, and a calculation's context crosses as a pointer")]
 
 use std::cell::RefCell;
@@ -17,6 +17,31 @@ thread_local! {
     static REQUEST: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static ANSWER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
     static OBJECTS: RefCell<Objects> = RefCell::default();
+}
+
+#[cfg(target_family = "wasm")]
+mod host {
+    #[link(wasm_import_module = "host")]
+    unsafe extern "C" {
+        pub(super) safe fn calculate(occasion: *const u8, context: *const u8);
+        pub(super) safe fn panicked(message: *const u8, length: usize);
+    }
+}
+
+/// Other targets only lint and test this crate.
+#[cfg(not(target_family = "wasm"))]
+mod host {
+    pub(super) fn calculate(_: *const u8, _: *const u8) {}
+    pub(super) fn panicked(_: *const u8, _: usize) {}
+}
+
+/// Has a panic hand its message to JavaScript, which otherwise sees only the trap that follows.
+#[unsafe(no_mangle)]
+extern "C" fn start() {
+    std::panic::set_hook(Box::new(|panic| {
+        let message = panic.to_string();
+        host::panicked(message.as_ptr(), message.len());
+    }));
 }
 
 /// Makes room for a request of this length, and tells where to write it.
@@ -52,16 +77,7 @@ unsafe extern "C" fn ask(context: *const CalculationContext<'_>) -> *const u8 {
 
 /// Hands a calculation to JavaScript, which leaves its result as the request.
 pub(crate) fn ask_host(occasion: &Value, context: &CalculationContext<'_>) -> Value {
-    #[cfg(target_family = "wasm")]
-    #[link(wasm_import_module = "host")]
-    unsafe extern "C" {
-        safe fn calculate(occasion: *const u8, context: *const u8);
-    }
-    // Other targets only lint and test this crate.
-    #[cfg(not(target_family = "wasm"))]
-    fn calculate(_: *const u8, _: *const u8) {}
-
-    calculate(put_answer(true, occasion), std::ptr::from_ref(context).cast());
+    host::calculate(put_answer(true, occasion), std::ptr::from_ref(context).cast());
     take_request()
 }
 

@@ -10,7 +10,8 @@ use crate::{calculation, commands, describe, reads, rules};
 #[derive(Clone)]
 pub(crate) struct HostedWorld {
     pub world: World,
-    /// Undrained events that were put into words at a reload, while the rules that name them were at hand.
+    /// Undrained events that a reload converted early, while the rules that name their ids still existed.
+    /// Each drain takes the whole buffer, so a burst of events leaves no memory here.
     named_events: Vec<Value>,
 }
 
@@ -120,7 +121,7 @@ impl HostedWorld {
     }
 }
 
-/// The reader of JSON saves would be an eighth of the download.
+/// JSON saves are refused, which keeps their reader out of the download.
 fn compact_save(arguments: &mut Arguments) -> Result<Vec<u8>, Fault> {
     let save: Vec<u8> = arguments.next("save")?;
     if save.trim_ascii_start().starts_with(b"{") {

@@ -29,11 +29,11 @@ test("rules describe themselves", () => {
   assert.notEqual(Rules.pack("squad").fingerprint(), rules.fingerprint());
 });
 
-test("a spreadsheet is refused, with what to do", () => {
-  assert.throws(
-    () => Rules.fromLayers([{ files: { "kits.csv": "kit,Power\nOgre,3" } }]),
-    /kits.csv.*spreadsheets.*TOML/s,
-  );
+test("a CSV table loads beside TOML, and a mistake in it names the cell", () => {
+  const load = (table: string) => Rules.fromLayers([{ files: { "a.toml": "attributes.Power = 1", "kits.csv": table } }]);
+  const world = new World(load("Kit,Power\nOgre,3"));
+  assert.equal(world.value(world.spawn("Ogre"), "Power"), 3);
+  assert.throws(() => load("Kit,Power\nOgre,3 +"), /kits\.csv:B2/);
 });
 
 test("the deepest rules fit the module's stack", () => {

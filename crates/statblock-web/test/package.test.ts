@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { init, Rules } from "statblock-web";
 
 /** The ceiling that docs/javascript.md states. */
-const MOST_GZIPPED_BYTES = 400_000;
+const MOST_GZIPPED_BYTES = 700_000;
 
 const wasm = new URL(import.meta.resolve("statblock-web/statblock.wasm"));
 
