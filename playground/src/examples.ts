@@ -1,6 +1,6 @@
 import { html } from "./dom.js";
 import type { Texts } from "./engine/api.js";
-import type { Sheet } from "./link.js";
+import type { EditorContents } from "./link.js";
 
 export interface Example extends Texts {
   id: string;
@@ -18,7 +18,7 @@ export function findExample(id: string): Example | undefined {
   return EXAMPLES.find((example) => example.id === id);
 }
 
-export function sheetOf({ id, rules, scenario }: Example): Sheet {
+export function contentsOf({ id, rules, scenario }: Example): EditorContents {
   return { example: id, view: id === FIRST.id ? "gym" : "timeline", rules, scenario };
 }
 

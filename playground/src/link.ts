@@ -4,7 +4,7 @@ import type { Texts } from "./engine/api.js";
 
 export type View = "gym" | "timeline";
 
-export interface Sheet extends Texts {
+export interface EditorContents extends Texts {
   /** The example that it began as. */
   example: string;
   view: View;
@@ -18,7 +18,7 @@ export function isEncoded(hash: string): boolean {
   return /^v\d+\./.test(hash);
 }
 
-export async function encode(sheet: Sheet): Promise<string> {
+export async function encode(sheet: EditorContents): Promise<string> {
   const json = new Blob([JSON.stringify(sheet)]);
   if (json.size > MOST_BYTES)
     throw new Error("A link holds at most 1 MB of text, so these edits are not in the address.");
@@ -27,7 +27,7 @@ export async function encode(sheet: Sheet): Promise<string> {
   return VERSION + base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-export async function decode(hash: string): Promise<Sheet> {
+export async function decode(hash: string): Promise<EditorContents> {
   if (!hash.startsWith(VERSION)) throw new Error("This link is from a later version of the playground.");
   let size = 0;
   const limited = new TransformStream<Uint8Array, Uint8Array>({

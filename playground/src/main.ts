@@ -5,10 +5,10 @@ import { Editor } from "./editor/editor.js";
 import { rulesLanguage } from "./editor/rules.js";
 import { scenarioLanguage } from "./editor/scenario.js";
 import type { Engine, Problem, Ruleset } from "./engine/api.js";
-import { findExample, FIRST, menuGroups, sheetOf } from "./examples.js";
+import { findExample, FIRST, menuGroups, contentsOf } from "./examples.js";
 import { Gym } from "./gym/gym.js";
 import { NAMES } from "./gym/room.js";
-import { decode, encode, isEncoded, type Sheet, type View } from "./link.js";
+import { decode, encode, isEncoded, type EditorContents, type View } from "./link.js";
 import { messageOf, Thread, TooSlow } from "./thread.js";
 import { Timeline } from "./timeline.js";
 
@@ -21,7 +21,7 @@ const menu = find<HTMLSelectElement>("#examples");
 const timeline = new Timeline();
 const gym = new Gym();
 
-let sheet = sheetOf(FIRST);
+let sheet = contentsOf(FIRST);
 /** The last that loaded: while a name is half typed, the rules do not. */
 let ruleset: Ruleset | null = null;
 /** Counts changes, so that the answers to earlier ones are dropped. */
@@ -45,7 +45,7 @@ const editors = {
   ),
 };
 
-function edit(change: Partial<Sheet>): void {
+function edit(change: Partial<EditorContents>): void {
   sheet = { ...sheet, ...change };
   revision++;
   document.body.ariaBusy = "true";
@@ -96,7 +96,7 @@ function isEdited(): boolean {
 /** The address always holds the edits, so a reload keeps them and Back returns to them. */
 async function writeAddress(): Promise<boolean> {
   const written = sheet;
-  const isPlain = !isEdited() && sheet.view === sheetOf(findExample(sheet.example) ?? FIRST).view;
+  const isPlain = !isEdited() && sheet.view === contentsOf(findExample(sheet.example) ?? FIRST).view;
   try {
     const hash = isPlain ? sheet.example : await encode(sheet);
     if (written === sheet) history.replaceState(null, "", `#${hash}`);
@@ -113,15 +113,15 @@ async function readAddress(): Promise<void> {
   try {
     const example = findExample(hash || FIRST.id);
     if (!example && !isEncoded(hash)) throw new Error("This link names no example that the playground has.");
-    const found = example ? sheetOf(example) : await decode(hash);
+    const found = example ? contentsOf(example) : await decode(hash);
     if (hash === location.hash.slice(1)) open(found);
   } catch (error) {
-    open(sheetOf(FIRST));
+    open(contentsOf(FIRST));
     notify(`${messageOf(error)} Here is the gym instead.`);
   }
 }
 
-function open(opened: Sheet): void {
+function open(opened: EditorContents): void {
   sheet = opened;
   ruleset = null;
   menu.value = (findExample(sheet.example) ?? FIRST).id;

@@ -5,7 +5,7 @@ type Reply = { value: unknown } | { error: string };
 
 /** The page stopped the call. */
 export class Stopped extends Error {}
-/** The call outlasted the patience, and its worker was ended. */
+/** The call outlasted the timeout, and its worker was ended. */
 export class TooSlow extends Error {}
 
 /** One call at a time. The worker starts when it is first needed, and again after a stop. */
@@ -18,7 +18,7 @@ export class Thread<Api extends Methods> {
 
   constructor(
     private readonly script: string,
-    private readonly patienceSeconds: number,
+    private readonly timeoutSeconds: number,
   ) {}
 
   get isBusy(): boolean {
@@ -42,10 +42,10 @@ export class Thread<Api extends Methods> {
 
   async #send(message: unknown): Promise<unknown> {
     const { handle, ready } = (this.#worker ??= this.#start());
-    // A slow download is no fault of the rules, so the patience starts after it.
+    // A slow download is no fault of the rules, so the timeout starts after it.
     await ready;
     if (this.#worker?.handle !== handle) throw new Stopped();
-    const timer = setTimeout(() => this.#end(new TooSlow()), this.patienceSeconds * 1000);
+    const timer = setTimeout(() => this.#end(new TooSlow()), this.timeoutSeconds * 1000);
     handle.postMessage(message);
     return this.#nextReply().finally(() => clearTimeout(timer));
   }

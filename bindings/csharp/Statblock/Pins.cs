@@ -49,11 +49,11 @@ namespace Statblock
     }
 
     /// <summary>Commands in the C interface's form, until it is disposed.</summary>
-    internal readonly unsafe ref struct Orders
+    internal readonly unsafe ref struct NativeCommands
     {
         private readonly NativeCommand[] _rented;
 
-        internal Orders(ReadOnlySpan<Command> commands, Span<Outcome> outcomes, Pins pins)
+        internal NativeCommands(ReadOnlySpan<Command> commands, Span<Outcome> outcomes, Pins pins)
         {
             if (!outcomes.IsEmpty && outcomes.Length < commands.Length)
             {

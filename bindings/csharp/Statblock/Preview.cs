@@ -30,7 +30,7 @@ namespace Statblock
         {
             using var pins = Pins.Open();
             var (native, outcome) = (command.ToNative(pins), default(Outcome));
-            return Rehearse(&native, 1, &outcome, buffer);
+            return RunPreview(&native, 1, &outcome, buffer);
         }
 
         /// <summary>The same for a batch. The outcomes are empty, or have room for one of each command.</summary>
@@ -38,14 +38,14 @@ namespace Statblock
             ReadOnlySpan<Command> commands, Span<Outcome> outcomes, Span<WorldEvent> buffer = default)
         {
             using var pins = Pins.Open();
-            using var orders = new Orders(commands, outcomes, pins);
+            using var converted = new NativeCommands(commands, outcomes, pins);
             fixed (Outcome* first = outcomes)
             {
-                return Rehearse(orders.First, commands.Length, first, buffer);
+                return RunPreview(converted.First, commands.Length, first, buffer);
             }
         }
 
-        private Preview Rehearse(NativeCommand* commands, int length, Outcome* outcomes, Span<WorldEvent> buffer)
+        private Preview RunPreview(NativeCommand* commands, int length, Outcome* outcomes, Span<WorldEvent> buffer)
         {
             while (true)
             {

@@ -34,11 +34,11 @@ namespace Statblock
         public Result Batch(ReadOnlySpan<Command> commands, Span<Outcome> outcomes = default)
         {
             using var pins = Pins.Open();
-            using var orders = new Orders(commands, outcomes, pins);
+            using var converted = new NativeCommands(commands, outcomes, pins);
             fixed (Outcome* first = outcomes)
             {
                 return new(Allow(
-                    Native.statblock_world_batch(Bits, orders.First, (nuint)commands.Length, Native.Sized(first))));
+                    Native.statblock_world_batch(Bits, converted.First, (nuint)commands.Length, Native.Sized(first))));
             }
         }
 

@@ -11,7 +11,7 @@ pub(crate) struct Links {
     /// The reverse, and also the blocks in `parted`.
     owners: HashMap<StatHandle, Entity>,
     /// Blocks that have lost their entity, but whose last events have yet to be addressed to it.
-    parted: Vec<StatHandle>,
+    unlinked: Vec<StatHandle>,
     /// Entities that have the component and no block.
     failures: EntityHashMap<Failure>,
     /// How many have failed so far.
@@ -52,20 +52,20 @@ impl Links {
     /// Gives the block that the entity had.
     pub(crate) fn unlink(&mut self, entity: Entity) -> Option<StatHandle> {
         self.failures.remove(&entity);
-        self.handles.remove(&entity).inspect(|&handle| self.parted.push(handle))
+        self.handles.remove(&entity).inspect(|&handle| self.unlinked.push(handle))
     }
 
     /// After a jump to another state, in which a handle may come to mean another block.
     pub(crate) fn keep_only(&mut self, is_kept: impl Fn(StatHandle) -> bool) {
         for (entity, handle) in self.handles.extract_if(|_, handle| !is_kept(*handle)) {
-            self.parted.push(handle);
+            self.unlinked.push(handle);
             self.failures.insert(entity, Failure { error: StatError::Unlinked(entity), retry: None });
         }
-        self.forget_parted();
+        self.forget_unlinked();
     }
 
-    pub(crate) fn forget_parted(&mut self) {
-        while let Some(handle) = self.parted.pop() {
+    pub(crate) fn forget_unlinked(&mut self) {
+        while let Some(handle) = self.unlinked.pop() {
             if self.owner(handle).is_none() {
                 self.owners.remove(&handle);
             }

@@ -11,7 +11,7 @@ use bevy_time::{Real, Time};
 pub use statblock_net::*;
 
 use crate::links::Links;
-use crate::world::Passing;
+use crate::world::ServerTick;
 use crate::{StatWorld, StatblockSystems, StatsMut};
 
 /// How long a server goes without a fixed step before its connections are kept alive by real time.
@@ -26,7 +26,7 @@ pub struct StatServerEvent(pub ServerEvent);
 #[derive(Message, Event, Clone, Debug, PartialEq)]
 pub struct StatClientEvent(pub ClientEvent);
 
-/// A client's wish to use an ability, with Bevy's entities.
+/// A client's request to use an ability, with Bevy's entities.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AbilityRequest {
@@ -90,7 +90,7 @@ pub(crate) fn register(app: &mut App) {
 /// Makes a server's fixed step, and says whether there was a server.
 pub(crate) fn step_server(world: &mut World, span: Duration) -> bool {
     world.resource_mut::<SinceStep>().0 = None;
-    serve(world, Passing::Step(span))
+    serve(world, ServerTick::Step(span))
 }
 
 fn advance_client(time: Option<Res<Time<Real>>>, mut stats: StatsMut) {
@@ -105,11 +105,11 @@ fn keep_server_alive(world: &mut World) {
     if *since_step.insert(since_step.map_or(Duration::ZERO, |before| before.saturating_add(frame)))
         >= STANDSTILL
     {
-        serve(world, Passing::Standstill(frame));
+        serve(world, ServerTick::Standstill(frame));
     }
 }
 
-fn serve(world: &mut World, passing: Passing) -> bool {
+fn serve(world: &mut World, passing: ServerTick) -> bool {
     if world.get_resource::<StatWorld>().and_then(StatWorld::server).is_none() {
         return false;
     }

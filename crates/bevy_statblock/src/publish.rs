@@ -10,7 +10,7 @@ use crate::events::{RulesLoaded, StatEvent};
 const ROUNDS: usize = 64;
 
 /// Something that waits to be published.
-pub(crate) enum News {
+pub(crate) enum PendingMessage {
     Event(StatEvent),
     Rules(RulesLoaded),
     #[cfg(feature = "net")]
@@ -23,15 +23,15 @@ pub(crate) fn publish(world: &mut World) {
     Backlog::clear(world.into());
     for _ in 0..ROUNDS {
         let stats = world.get_resource_mut::<StatWorld>();
-        let Some(mut batch) = stats.and_then(|mut stats| stats.take_news()) else { break };
-        for news in batch.drain(..) {
-            match news {
-                News::Event(event) => event.publish(world),
-                News::Rules(loaded) => announce(world, loaded),
+        let Some(mut batch) = stats.and_then(|mut stats| stats.take_pending()) else { break };
+        for pending in batch.drain(..) {
+            match pending {
+                PendingMessage::Event(event) => event.publish(world),
+                PendingMessage::Rules(loaded) => announce(world, loaded),
                 #[cfg(feature = "net")]
-                News::Server(event) => announce(world, event),
+                PendingMessage::Server(event) => announce(world, event),
                 #[cfg(feature = "net")]
-                News::Client(event) => announce(world, event),
+                PendingMessage::Client(event) => announce(world, event),
             }
         }
         if let Some(mut stats) = world.get_resource_mut::<StatWorld>() {

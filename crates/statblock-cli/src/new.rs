@@ -85,7 +85,7 @@ fn write(folder: &Path, files: &[(PathBuf, String)], terminal: &mut Terminal) ->
             .map_err(|error| format!("error: cannot make {}: {error}", parent.display()))?;
         disk::write(&path, text.as_bytes())?;
     }
-    // Only now, so that a reader who has left cannot leave half a project.
+    // Printing comes after all writing, so that a closed pipe cannot leave half a project.
     files.iter().for_each(|(name, _)| {
         terminal.line(&[(GOOD, "wrote "), (PLAIN, &folder.join(name).to_string_lossy())])
     });

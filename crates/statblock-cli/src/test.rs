@@ -42,7 +42,7 @@ pub fn test(Arguments { paths, step, roundtrip, replicate }: &Arguments, termina
     for case in cases(paths) {
         let is_pass = match case {
             Ok(case) => run(&case, options, terminal),
-            // What could not be read may have held anything, so it must not let the run pass.
+            // An unreadable file may hold failing cases, so it fails the run.
             Err(error) => {
                 terminal.complain(error);
                 false

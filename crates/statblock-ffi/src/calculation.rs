@@ -9,7 +9,7 @@ use std::ffi::c_void;
 
 use statblock::{CalculationContext, NativeCalculation, Reason};
 
-use crate::callback::{self, Sight};
+use crate::callback::{self, CallbackView};
 use crate::command::{HitData, Vector};
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
@@ -76,7 +76,7 @@ pub extern "C" fn statblock_world_register(
 ) -> Status {
     guard(|| {
         let callback = Callback::new(calculate, user_data, release)?;
-        world.tend(|hosted| Ok(hosted.world.register(name.read("name")?, callback)?))
+        world.with_world_mut(|parts| Ok(parts.world.register(name.read("name")?, callback)?))
     })
 }
 
@@ -108,8 +108,10 @@ pub extern "C" fn statblock_context_captured(world: World, id: Id, value: Out<f6
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status {
     guard(|| {
-        callback::look(world, |sight| {
-            let Sight::Calculation { rejection, .. } = sight else { return Err(no_calculation()) };
+        callback::with_view(world, |callback_view| {
+            let CallbackView::Calculation { rejection, .. } = callback_view else {
+                return Err(no_calculation());
+            };
             rejection.replace(Some(reason.read("reason")?.to_owned()));
             Ok(())
         })
@@ -117,9 +119,9 @@ pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status
 }
 
 fn view<R>(world: World, read: impl FnOnce(&CalculationContext<'_>) -> Result<R>) -> Result<R> {
-    callback::look(world, |sight| match sight {
-        Sight::Calculation { context, .. } => read(context),
-        Sight::World(_) => Err(no_calculation()),
+    callback::with_view(world, |callback_view| match callback_view {
+        CallbackView::Calculation { context, .. } => read(context),
+        CallbackView::World(_) => Err(no_calculation()),
     })
 }
 
@@ -142,7 +144,7 @@ unsafe impl Sync for UserData {}
 impl Drop for UserData {
     fn drop(&mut self) {
         if let Some(release) = self.1 {
-            callback::blind(|| release(self.0));
+            callback::without_view(|| release(self.0));
         }
     }
 }
@@ -157,7 +159,7 @@ impl Callback {
 impl NativeCalculation for Callback {
     fn calculate(&self, context: &CalculationContext<'_>) -> std::result::Result<f64, Reason> {
         let (rejection, mut result) = (RefCell::new(None), context.input());
-        let status = callback::lend(Sight::Calculation { context, rejection: &rejection }, |world| {
+        let status = callback::lend(CallbackView::Calculation { context, rejection: &rejection }, |world| {
             (self.calculate)(self.user_data.0, &Context::new(context, world), &mut result)
         });
         match (rejection.into_inner(), status.get()) {

@@ -8,24 +8,24 @@ use statblock::CalculationContext;
 
 use crate::error::{Fault, Result, Status};
 use crate::handles::World;
-use crate::table::Family;
+use crate::table::HandleKind;
 
 /// What a callback may look at.
 #[derive(Clone, Copy)]
-pub(crate) enum Sight<'a> {
+pub(crate) enum CallbackView<'a> {
     Calculation { context: &'a CalculationContext<'a>, rejection: &'a RefCell<Option<String>> },
     World(&'a statblock::World),
 }
 
 #[derive(Clone, Copy)]
-struct Nesting {
+struct CallbackState {
     /// The thread may hold a lock, so asking for one could wait for ever.
     is_in_callback: bool,
-    lent: Option<(World, NonNull<Sight<'static>>)>,
+    lent: Option<(World, NonNull<CallbackView<'static>>)>,
 }
 
 thread_local! {
-    static NESTING: Cell<Nesting> = const { Cell::new(Nesting { is_in_callback: false, lent: None }) };
+    static NESTING: Cell<CallbackState> = const { Cell::new(CallbackState { is_in_callback: false, lent: None }) };
 }
 
 pub(crate) fn outside_callbacks() -> Result {
@@ -40,19 +40,19 @@ pub(crate) fn reentrant() -> Fault {
 }
 
 /// Runs the host's code with a world handle that is good only on this thread, and only until it returns.
-pub(crate) fn lend<R>(sight: Sight<'_>, call: impl FnOnce(World) -> R) -> R {
+pub(crate) fn lend<R>(callback_view: CallbackView<'_>, call: impl FnOnce(World) -> R) -> R {
     static LOANS: AtomicU64 = AtomicU64::new(0);
-    let handle = World(Family::View.mark(LOANS.fetch_add(1, Ordering::Relaxed)));
-    enter(Some((handle, NonNull::from(&sight).cast())), || call(handle))
+    let handle = World(HandleKind::View.mark(LOANS.fetch_add(1, Ordering::Relaxed)));
+    enter(Some((handle, NonNull::from(&callback_view).cast())), || call(handle))
 }
 
-/// Runs the host's code with nothing to look at.
-pub(crate) fn blind(call: impl FnOnce()) {
+/// Runs the host's code without lending it a view of a world.
+pub(crate) fn without_view(call: impl FnOnce()) {
     enter(None, call);
 }
 
-/// Looks at what `lend` gave this handle for.
-pub(crate) fn look<R>(world: World, read: impl FnOnce(Sight<'_>) -> Result<R>) -> Result<R> {
+/// Reads the view that `lend` made this handle for.
+pub(crate) fn with_view<R>(world: World, read: impl FnOnce(CallbackView<'_>) -> Result<R>) -> Result<R> {
     let lent = NESTING.get().lent.filter(|&(handle, _)| handle == world);
     let ended = || {
         Fault::new(
@@ -65,8 +65,8 @@ pub(crate) fn look<R>(world: World, read: impl FnOnce(Sight<'_>) -> Result<R>) -
 }
 
 /// The host's code cannot unwind, so the state is always put back.
-fn enter<R>(lent: Option<(World, NonNull<Sight<'static>>)>, call: impl FnOnce() -> R) -> R {
-    let outer = NESTING.replace(Nesting { is_in_callback: true, lent });
+fn enter<R>(lent: Option<(World, NonNull<CallbackView<'static>>)>, call: impl FnOnce() -> R) -> R {
+    let outer = NESTING.replace(CallbackState { is_in_callback: true, lent });
     let result = call();
     NESTING.set(outer);
     result

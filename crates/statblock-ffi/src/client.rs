@@ -2,12 +2,12 @@
 
 use statblock_net as net;
 
-use crate::command::{Command, Wish};
+use crate::command::{ClientCommand, Command};
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{In, List, Out, OutList, OutText};
 use crate::server::Disconnect;
-use crate::world::Keeper;
+use crate::world::WorldOwner;
 
 objects! {
     /// A connection to a server, and a world that only the server changes. Pass it as the world to read it,
@@ -160,9 +160,11 @@ pub extern "C" fn statblock_client_new(
             given.timeout.unless_zero("timeout")?.into_iter().fold(options, net::ClientOptions::timeout);
         let options =
             given.margin.unless_zero("margin")?.into_iter().fold(options, net::ClientOptions::margin);
-        let joining =
-            Joining { client: net::Client::with_options(rules.get()?, options), farewell: String::new() };
-        out.set(Client(Keeper::Client(Box::new(joining)).host()?.0));
+        let state = ClientState {
+            client: net::Client::with_options(rules.get()?, options),
+            disconnect_reason: String::new(),
+        };
+        out.set(Client(WorldOwner::Client(Box::new(state)).host()?.0));
         Ok(())
     })
 }
@@ -170,13 +172,13 @@ pub extern "C" fn statblock_client_new(
 /// Takes a packet from the server. One that is refused as a bad packet has done no harm.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_client_handle_packet(client: Client, bytes: List<u8>, length: usize) -> Status {
-    guard(|| client.with(|joining| Ok(joining.client.handle_packet(bytes.bytes(length, "bytes")?)?)))
+    guard(|| client.with(|state| Ok(state.client.handle_packet(bytes.bytes(length, "bytes")?)?)))
 }
 
 /// Takes in what the server has sent, and moves the world on. Call it each frame with the time that has passed.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_client_advance(client: Client, span: Time) -> Status {
-    guard(|| client.with(|joining| span.get("span").map(|span| joining.client.advance(span))))
+    guard(|| client.with(|state| span.get("span").map(|span| state.client.advance(span))))
 }
 
 /// Makes a change to an owned entity at once. A command that activates or cancels goes to the server, which confirms
@@ -188,11 +190,12 @@ pub extern "C" fn statblock_client_predict(
     request: Out<RequestId>,
 ) -> Status {
     guard(|| {
-        let ((entity, wish), out) = (command.read("command")?.wish()?, request.optional("request")?);
-        let request = client.with(|Joining { client, .. }| match wish {
-            Wish::Activate(aim) => Ok(client.activate(entity, aim)?.to_bits()),
-            Wish::Cancel(ability) => Ok(client.cancel(entity, ability)?.to_bits()),
-            Wish::Stand(surface) => Ok(client.predict_surface(entity, surface).map(|()| 0)?),
+        let ((entity, client_command), out) =
+            (command.read("command")?.client_command()?, request.optional("request")?);
+        let request = client.with(|ClientState { client, .. }| match client_command {
+            ClientCommand::Activate(aim) => Ok(client.activate(entity, aim)?.to_bits()),
+            ClientCommand::Cancel(ability) => Ok(client.cancel(entity, ability)?.to_bits()),
+            ClientCommand::Stand(surface) => Ok(client.predict_surface(entity, surface).map(|()| 0)?),
         })?;
         out.set(RequestId(request));
         Ok(())
@@ -207,11 +210,12 @@ pub extern "C" fn statblock_client_request(
     request: Out<RequestId>,
 ) -> Status {
     guard(|| {
-        let ((entity, wish), out) = (command.read("command")?.wish()?, request.optional("request")?);
-        let Wish::Activate(aim) = wish else {
+        let ((entity, client_command), out) =
+            (command.read("command")?.client_command()?, request.optional("request")?);
+        let ClientCommand::Activate(aim) = client_command else {
             return Err(Fault::invalid("only an activation can be requested"));
         };
-        out.set(RequestId(client.with(|joining| Ok(joining.client.request(entity, aim)?))?.to_bits()));
+        out.set(RequestId(client.with(|state| Ok(state.client.request(entity, aim)?))?.to_bits()));
         Ok(())
     })
 }
@@ -225,7 +229,7 @@ pub extern "C" fn statblock_client_poll_packet(
     capacity: usize,
     length: Out<usize>,
 ) -> Status {
-    let take = || client.with(|joining| Ok(joining.client.poll_packet().unwrap_or_default()));
+    let take = || client.with(|state| Ok(state.client.poll_packet().unwrap_or_default()));
     guard(|| buffer.write_taken(capacity, length, net::MAX_PACKET, take))
 }
 
@@ -234,8 +238,8 @@ pub extern "C" fn statblock_client_poll_packet(
 pub extern "C" fn statblock_client_poll_event(client: Client, event: Out<ClientEvent>) -> Status {
     guard(|| {
         let out = event.open("event")?;
-        let next = client.with(|Joining { client, farewell }| {
-            Ok(std::iter::from_fn(|| client.poll_event()).find_map(|event| flatten(event, farewell)))
+        let next = client.with(|ClientState { client, disconnect_reason }| {
+            Ok(std::iter::from_fn(|| client.poll_event()).find_map(|event| flatten(event, disconnect_reason)))
         })?;
         out.set(next.unwrap_or_default());
         Ok(())
@@ -250,13 +254,13 @@ pub extern "C" fn statblock_client_reason(
     capacity: usize,
     length: Out<usize>,
 ) -> Status {
-    guard(|| client.with(|joining| buffer.write(capacity, length, &joining.farewell)))
+    guard(|| client.with(|state| buffer.write(capacity, length, &state.disconnect_reason)))
 }
 
 /// Whether it is connected, and the server's time.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_client_connection(client: Client, info: Out<ClientInfo>) -> Status {
-    let describe = |Joining { client, .. }: &mut Joining| {
+    let describe = |ClientState { client, .. }: &mut ClientState| {
         let (server_time, round_trip) = (client.server_time().into(), client.round_trip().into());
         Ok(ClientInfo { size: 0, is_connected: client.is_connected().into(), server_time, round_trip })
     };
@@ -266,42 +270,42 @@ pub extern "C" fn statblock_client_connection(client: Client, info: Out<ClientIn
 /// Whether the server has made the client the entity's owner.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_client_owns(client: Client, entity: Entity, owns: Out<Bool>) -> Status {
-    guard(|| client.with(|joining| owns.write("owns", joining.client.owns(entity.get()))))
+    guard(|| client.with(|state| owns.write("owns", state.client.owns(entity.get()))))
 }
 
 /// Leaves. Poll for packets once more, so that the server is told.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_client_disconnect(client: Client) -> Status {
     guard(|| {
-        client.with(|joining| {
-            joining.client.disconnect();
+        client.with(|state| {
+            state.client.disconnect();
             Ok(())
         })
     })
 }
 
-pub(crate) struct Joining {
+pub(crate) struct ClientState {
     pub(crate) client: net::Client,
-    farewell: String,
+    disconnect_reason: String,
 }
 
 impl Client {
-    fn with<R>(self, call: impl FnOnce(&mut Joining) -> Result<R>) -> Result<R> {
-        World(self.0).lock(|entry| match &mut entry.keeper {
-            Keeper::Client(joining) => call(joining),
-            Keeper::Host(_) => Err(Fault::new(Status::BadHandle, "this world is not a client")),
+    fn with<R>(self, call: impl FnOnce(&mut ClientState) -> Result<R>) -> Result<R> {
+        World(self.0).lock(|entry| match &mut entry.owner {
+            WorldOwner::Client(state) => call(state),
+            WorldOwner::Host(_) => Err(Fault::new(Status::BadHandle, "this world is not a client")),
         })
     }
 }
 
 /// `None` for a kind that this interface does not know.
-fn flatten(event: net::ClientEvent, farewell: &mut String) -> Option<ClientEvent> {
+fn flatten(event: net::ClientEvent, disconnect_reason: &mut String) -> Option<ClientEvent> {
     use ClientEventKind::*;
     let of = |kind| ClientEvent { kind, ..Default::default() };
     Some(match event {
         net::ClientEvent::Joined => of(Joined),
         net::ClientEvent::Left { reason, .. } => {
-            *farewell = reason.to_string();
+            *disconnect_reason = reason.to_string();
             ClientEvent { disconnect: (&reason).into(), ..of(Left) }
         }
         net::ClientEvent::Appeared { entity, .. } => ClientEvent { entity: entity.into(), ..of(Appeared) },

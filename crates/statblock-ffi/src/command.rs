@@ -11,7 +11,7 @@ use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{In, List, Out, Raw, Text};
 use crate::run::ACTIVATIONS;
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 enums! {
     /// What a command does. Each acts on `entity` unless it says otherwise. "With values" stands for `source`,
@@ -281,10 +281,10 @@ pub extern "C" fn statblock_rules_compile_bulk(
     })
 }
 
-pub(crate) static BULK_EFFECTS: Table<statblock::BulkEffect> = Table::new(Family::BulkEffect);
+pub(crate) static BULK_EFFECTS: HandleTable<statblock::BulkEffect> = HandleTable::new(HandleKind::BulkEffect);
 
 /// What a client can predict.
-pub(crate) enum Wish {
+pub(crate) enum ClientCommand {
     Activate(Aim),
     Cancel(statblock::AbilityId),
     Stand(Option<statblock::SurfaceId>),
@@ -362,15 +362,15 @@ impl Command {
         self.is_spent(format_args!("the command {kind:?}")).map(|()| order)
     }
 
-    pub(crate) fn wish(mut self) -> Result<(statblock::Entity, Wish)> {
-        let wish = match self.kind.get()? {
-            CommandKind::Activate if !self.keeps_activation() => Wish::Activate(self.aim()?),
+    pub(crate) fn client_command(mut self) -> Result<(statblock::Entity, ClientCommand)> {
+        let client_command = match self.kind.get()? {
+            CommandKind::Activate if !self.keeps_activation() => ClientCommand::Activate(self.aim()?),
             CommandKind::Activate => {
                 return Err(Fault::invalid("only the server gets a request's activation"));
             }
-            CommandKind::Cancel => Wish::Cancel(self.id()?),
-            CommandKind::Stand => Wish::Stand(Some(self.id()?)),
-            CommandKind::StepOff => Wish::Stand(None),
+            CommandKind::Cancel => ClientCommand::Cancel(self.id()?),
+            CommandKind::Stand => ClientCommand::Stand(Some(self.id()?)),
+            CommandKind::StepOff => ClientCommand::Stand(None),
             kind => {
                 return Err(Fault::new(
                     Status::NotAuthority,
@@ -379,7 +379,7 @@ impl Command {
             }
         };
         let entity = self.entity();
-        self.is_spent("a client's command").map(|()| (entity, wish))
+        self.is_spent("a client's command").map(|()| (entity, client_command))
     }
 
     fn is_spent(&self, what: impl std::fmt::Display) -> Result {

@@ -140,14 +140,14 @@ pub(crate) fn guard(body: impl FnOnce() -> Result) -> Status {
 }
 
 #[derive(Default)]
-struct Last {
+struct LastError {
     info: ErrorInfo,
     /// What `info` points into: the message and the subject, each with a zero.
     text: String,
 }
 
 thread_local! {
-    static LAST: RefCell<Option<Last>> = const { RefCell::new(None) };
+    static LAST: RefCell<Option<LastError>> = const { RefCell::new(None) };
 }
 
 /// A thread that is ending has no last error, but still gets its status.
@@ -159,7 +159,7 @@ fn record(fault: &Fault) -> Status {
     };
     _ = LAST.try_with(|last| {
         let mut last = last.borrow_mut();
-        let Last { info, text } = last.get_or_insert_default();
+        let LastError { info, text } = last.get_or_insert_default();
         text.clear();
         _ = write!(text, "{fault}\0");
         let subject_start = text.len();

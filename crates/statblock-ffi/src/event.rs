@@ -179,11 +179,8 @@ growable!(Event);
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_event_count(world: World, count: Out<usize>) -> Status {
     guard(|| {
-        world.tend(|hosted| {
-            count.write(
-                "count",
-                hosted.inbox.events.len() - hosted.inbox.drained + hosted.world.events().len(),
-            )
+        world.with_world_mut(|parts| {
+            count.write("count", parts.inbox.events.len() - parts.inbox.drained + parts.world.events().len())
         })
     })
 }
@@ -196,7 +193,7 @@ pub extern "C" fn statblock_world_drain_events(
     capacity: usize,
     count: Out<usize>,
 ) -> Status {
-    guard(|| world.tend(|hosted| hosted.inbox.drain(hosted.world, events, capacity, count)))
+    guard(|| world.with_world_mut(|parts| parts.inbox.drain(parts.world, events, capacity, count)))
 }
 
 /// An event of the last drain, counted from 0, as a line for a log.
@@ -209,7 +206,7 @@ pub extern "C" fn statblock_world_event_text(
     length: Out<usize>,
 ) -> Status {
     guard(|| {
-        let text = world.tend(|hosted| hosted.inbox.text(index, hosted.world.rules()))?;
+        let text = world.with_world_mut(|parts| parts.inbox.text(index, parts.world.rules()))?;
         buffer.write(capacity, length, &text)
     })
 }
@@ -226,8 +223,8 @@ pub extern "C" fn statblock_world_set_recorded_events(
         for kind in kinds.each(count, "kinds")? {
             recorded.extend(Option::<statblock::EventKind>::from(kind?.get()?));
         }
-        world.tend(|hosted| {
-            hosted.world.set_recorded_events(&recorded);
+        world.with_world_mut(|parts| {
+            parts.world.set_recorded_events(&recorded);
             Ok(())
         })
     })
@@ -237,8 +234,8 @@ pub extern "C" fn statblock_world_set_recorded_events(
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_set_event_limit(world: World, limit: usize) -> Status {
     guard(|| {
-        world.tend(|hosted| {
-            hosted.world.set_event_limit(limit);
+        world.with_world_mut(|parts| {
+            parts.world.set_event_limit(limit);
             Ok(())
         })
     })

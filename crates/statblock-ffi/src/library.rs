@@ -7,7 +7,7 @@ use crate::rules::RULES;
 use crate::run::ACTIVATIONS;
 use crate::save::SNAPSHOTS;
 use crate::server::SERVERS;
-use crate::table::{self, Family};
+use crate::table::{self, HandleKind};
 use crate::world::WORLDS;
 
 /// The library's release, as major * 1000000 + minor * 1000 + patch. Any from `STATBLOCK_VERSION` on will do.
@@ -23,12 +23,12 @@ pub extern "C" fn statblock_version() -> u32 {
 pub extern "C" fn statblock_free(object: u64) -> Status {
     guard(|| match object {
         0 => Ok(()),
-        _ if Family::Rules.has(object) => RULES.remove(object),
-        _ if Family::World.has(object) => outside_callbacks().and_then(|()| WORLDS.remove(object)),
-        _ if Family::Server.has(object) => outside_callbacks().and_then(|()| SERVERS.remove(object)),
-        _ if Family::Snapshot.has(object) => SNAPSHOTS.remove(object),
-        _ if Family::Activation.has(object) => ACTIVATIONS.remove(object),
-        _ if Family::BulkEffect.has(object) => BULK_EFFECTS.remove(object),
+        _ if HandleKind::Rules.has(object) => RULES.remove(object),
+        _ if HandleKind::World.has(object) => outside_callbacks().and_then(|()| WORLDS.remove(object)),
+        _ if HandleKind::Server.has(object) => outside_callbacks().and_then(|()| SERVERS.remove(object)),
+        _ if HandleKind::Snapshot.has(object) => SNAPSHOTS.remove(object),
+        _ if HandleKind::Activation.has(object) => ACTIVATIONS.remove(object),
+        _ if HandleKind::BulkEffect.has(object) => BULK_EFFECTS.remove(object),
         _ => Err(Fault::new(Status::BadHandle, "this handle is not of an object that you own")),
     })
 }

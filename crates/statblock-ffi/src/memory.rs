@@ -109,19 +109,19 @@ pub(crate) struct OutList<T>(*mut T);
 pub(crate) struct OutText(*mut c_char);
 
 /// Room for results that has been checked, so that a change is never made and then found to have no place to report to.
-pub(crate) struct Room<T> {
+pub(crate) struct OutBuffer<T> {
     start: *mut T,
     stride: usize,
     capacity: usize,
 }
 
 impl<T: Value> Out<T> {
-    pub(crate) fn open(self, name: &'static str) -> Result<Room<T>> {
+    pub(crate) fn open(self, name: &'static str) -> Result<OutBuffer<T>> {
         OutList(self.0).open(1, name)
     }
 
     /// A null pointer gives no room.
-    pub(crate) fn optional(self, name: &'static str) -> Result<Room<T>> {
+    pub(crate) fn optional(self, name: &'static str) -> Result<OutBuffer<T>> {
         OutList(self.0).optional(1, name)
     }
 
@@ -131,11 +131,11 @@ impl<T: Value> Out<T> {
 }
 
 impl<T: Value> OutList<T> {
-    pub(crate) fn open(self, capacity: usize, name: &'static str) -> Result<Room<T>> {
-        Ok(Room { start: self.0, stride: stride(self.0, capacity, name)?, capacity })
+    pub(crate) fn open(self, capacity: usize, name: &'static str) -> Result<OutBuffer<T>> {
+        Ok(OutBuffer { start: self.0, stride: stride(self.0, capacity, name)?, capacity })
     }
 
-    pub(crate) fn optional(self, capacity: usize, name: &'static str) -> Result<Room<T>> {
+    pub(crate) fn optional(self, capacity: usize, name: &'static str) -> Result<OutBuffer<T>> {
         let capacity = if self.0.is_null() { 0 } else { capacity };
         self.open(capacity, name)
     }
@@ -192,7 +192,7 @@ impl OutText {
     }
 }
 
-impl<T: Value> Room<T> {
+impl<T: Value> OutBuffer<T> {
     pub(crate) fn is_wanted(&self) -> bool {
         self.capacity > 0
     }
@@ -220,7 +220,7 @@ impl<T: Value> Room<T> {
     }
 }
 
-impl Room<u8> {
+impl OutBuffer<u8> {
     fn copy(&self, bytes: &[u8]) {
         assert!(bytes.len() <= self.capacity);
         // SAFETY: the caller promises the capacity, and a copy of nothing may go to null.

@@ -2,13 +2,13 @@
 
 use statblock::{Aim, HoldSource};
 
-use crate::callback::{self, Sight};
+use crate::callback::{self, CallbackView};
 use crate::command::SourceKind;
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{List, Out, OutList, OutText, Raw};
 use crate::rules::Role;
-use crate::table::Family;
+use crate::table::HandleKind;
 
 mirrored_enums! {
     /// Why an instance or a modifier does not count; none if it does.
@@ -184,13 +184,13 @@ growable!(EntityInfo, Anchor, EffectInfo, InstanceInfo, HoldInfo, AbilityInfo);
 /// Asks a world, or the one in a calculation's context, which has the same methods.
 macro_rules! ask {
     ($world:ident, $answer:expr) => {
-        if Family::View.has($world.0) {
-            callback::look($world, |sight| match sight {
-                Sight::Calculation { context, .. } => {
+        if HandleKind::View.has($world.0) {
+            callback::with_view($world, |callback_view| match callback_view {
+                CallbackView::Calculation { context, .. } => {
                     let $world = context.world();
                     Ok($answer)
                 }
-                Sight::World($world) => Ok($answer),
+                CallbackView::World($world) => Ok($answer),
             })
         } else {
             $world.read(|$world| Ok($answer))

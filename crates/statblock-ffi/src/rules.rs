@@ -8,7 +8,7 @@ use statblock::Layer;
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::{Bool, Id, IdKind, Rules, VitalId};
 use crate::memory::{List, Out, OutList, OutText, Raw, Text};
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 enums! {
     /// Where rules are read from.
@@ -158,16 +158,16 @@ pub extern "C" fn statblock_rules_role(rules: Rules, role: Raw<Role>, vital: Out
     })
 }
 
-pub(crate) static RULES: Table<Loaded> = Table::new(Family::Rules);
+pub(crate) static RULES: HandleTable<LoadedRules> = HandleTable::new(HandleKind::Rules);
 
-pub(crate) struct Loaded {
+pub(crate) struct LoadedRules {
     rules: statblock::Rules,
     warnings: String,
 }
 
 impl Rules {
     pub(crate) fn new(rules: statblock::Rules, warnings: String) -> Result<Self> {
-        RULES.insert(Loaded { rules, warnings }).map(Self)
+        RULES.insert(LoadedRules { rules, warnings }).map(Self)
     }
 
     pub(crate) fn get(self) -> Result<statblock::Rules> {

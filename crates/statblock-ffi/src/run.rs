@@ -5,7 +5,7 @@ use crate::error::{Fault, Result, Status, guard};
 use crate::event::{Event, HitResult};
 use crate::handles::*;
 use crate::memory::{In, List, Out, OutList};
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 /// What a command gave back. Its kind says which field counts.
 #[derive(Clone, Copy, Default)]
@@ -39,8 +39,8 @@ growable!(Outcome);
 pub extern "C" fn statblock_world_run(world: World, command: In<Command>, outcome: Out<Outcome>) -> Status {
     guard(|| {
         let (command, out) = (command.read("command")?, outcome.optional("outcome")?);
-        let order = command.convert()?;
-        let outcome = world.change(|hosted| Ok(hosted.world.run(&order)?))?;
+        let only = command.convert()?;
+        let outcome = world.change(|parts| Ok(parts.world.run(&only)?))?;
         out.set(Outcome::new(outcome, out.is_wanted() && command.keeps_activation())?);
         Ok(())
     })
@@ -57,8 +57,8 @@ pub extern "C" fn statblock_world_batch(
     outcomes: OutList<Outcome>,
 ) -> Status {
     guard(|| {
-        let (out, orders) = (outcomes.optional(count, "outcomes")?, convert_all(commands, count)?);
-        let outcomes = world.change(|hosted| Ok(hosted.world.batch(&orders)?))?;
+        let (out, converted) = (outcomes.optional(count, "outcomes")?, convert_all(commands, count)?);
+        let outcomes = world.change(|parts| Ok(parts.world.batch(&converted)?))?;
         for (index, (outcome, command)) in
             outcomes.into_iter().zip(commands.each(count, "commands")?).enumerate()
         {
@@ -86,17 +86,17 @@ pub extern "C" fn statblock_world_preview(
 ) -> Status {
     guard(|| {
         let (out, chances) = (outcomes.optional(command_count, "outcomes")?, chances.optional("chances")?);
-        let orders = convert_all(commands, command_count)?;
+        let converted = convert_all(commands, command_count)?;
         let report = |raised: &[statblock::Event], met: usize| {
             chances.set(met);
             events.write("events", capacity, count, raised)
         };
-        let outcomes = if let [order] = &orders[..] {
-            let preview = world.read(|world| Ok(world.preview(order)))?;
+        let outcomes = if let [only] = &converted[..] {
+            let preview = world.read(|world| Ok(world.preview(only)))?;
             report(preview.events(), preview.chances().len())?;
             vec![preview.result().clone()?]
         } else {
-            let preview = world.read(|world| Ok(world.preview_batch(&orders)))?;
+            let preview = world.read(|world| Ok(world.preview_batch(&converted)))?;
             report(preview.events(), preview.chances().len())?;
             preview.result().clone()?
         };
@@ -124,7 +124,7 @@ pub extern "C" fn statblock_activation_info(
     })
 }
 
-pub(crate) static ACTIVATIONS: Table<statblock::Activation> = Table::new(Family::Activation);
+pub(crate) static ACTIVATIONS: HandleTable<statblock::Activation> = HandleTable::new(HandleKind::Activation);
 
 fn convert_all(commands: List<Command>, count: usize) -> Result<Vec<statblock::Command>> {
     let convert = |(index, command): (usize, Result<Command>)| {

@@ -6,7 +6,7 @@ use crate::error::{Status, guard};
 use crate::handles::*;
 use crate::memory::{List, Out, OutList, OutText, Raw};
 use crate::run::ACTIVATIONS;
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 enums! {
     /// How a save is written. Every later release opens both.
@@ -40,9 +40,9 @@ pub extern "C" fn statblock_world_save(
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_load(world: World, bytes: List<u8>, length: usize) -> Status {
     guard(|| {
-        world.change(|hosted| {
-            *hosted.changes = hosted.world.load(bytes.bytes(length, "bytes")?)?;
-            hosted.inbox.clear();
+        world.change(|parts| {
+            *parts.changes = parts.world.load(bytes.bytes(length, "bytes")?)?;
+            parts.inbox.clear();
             Ok(())
         })
     })
@@ -83,9 +83,9 @@ pub extern "C" fn statblock_world_import(
 ) -> Status {
     guard(|| {
         let out = entity.open("entity")?;
-        world.change(|hosted| {
-            let (entity, changes) = hosted.world.import(bytes.bytes(length, "bytes")?)?;
-            *hosted.changes = changes;
+        world.change(|parts| {
+            let (entity, changes) = parts.world.import(bytes.bytes(length, "bytes")?)?;
+            *parts.changes = changes;
             out.set(entity);
             Ok(())
         })
@@ -130,8 +130,8 @@ pub extern "C" fn statblock_world_load_activation(
 pub extern "C" fn statblock_world_reload(world: World, rules: Rules) -> Status {
     guard(|| {
         let rules = rules.get()?;
-        world.change(|hosted| {
-            *hosted.changes = hosted.world.reload(rules)?;
+        world.change(|parts| {
+            *parts.changes = parts.world.reload(rules)?;
             Ok(())
         })
     })
@@ -145,7 +145,7 @@ pub extern "C" fn statblock_world_changes(
     capacity: usize,
     length: Out<usize>,
 ) -> Status {
-    guard(|| world.tend(|hosted| buffer.write(capacity, length, &hosted.changes.to_string())))
+    guard(|| world.with_world_mut(|parts| buffer.write(capacity, length, &parts.changes.to_string())))
 }
 
 /// Copies the state, for this process and these rules only. Free the result.
@@ -175,13 +175,13 @@ pub extern "C" fn statblock_world_snapshot_into(world: World, snapshot: Snapshot
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_restore(world: World, snapshot: Snapshot) -> Status {
     guard(|| {
-        world.change(|hosted| {
-            SNAPSHOTS.read(snapshot.0, |snapshot| Ok(hosted.world.restore(snapshot)?))?;
-            hosted.inbox.clear();
+        world.change(|parts| {
+            SNAPSHOTS.read(snapshot.0, |snapshot| Ok(parts.world.restore(snapshot)?))?;
+            parts.inbox.clear();
             Ok(())
         })
     })
 }
 
 /// Locked only after a world, never before one, so that no two calls wait for each other.
-pub(crate) static SNAPSHOTS: Table<statblock::Snapshot> = Table::new(Family::Snapshot);
+pub(crate) static SNAPSHOTS: HandleTable<statblock::Snapshot> = HandleTable::new(HandleKind::Snapshot);

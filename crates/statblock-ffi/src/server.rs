@@ -7,13 +7,13 @@ use std::ffi::c_void;
 
 use statblock_net as net;
 
-use crate::callback::{self, Sight, outside_callbacks};
+use crate::callback::{self, CallbackView, outside_callbacks};
 use crate::command::{HitData, Vector};
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{In, List, Out, OutList, OutText, Raw, Text};
 use crate::run::ACTIVATIONS;
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 objects! {
     /// The connections of a host to its clients.
@@ -149,7 +149,7 @@ pub extern "C" fn statblock_server_new(options: In<ServerOptions>, server: Out<S
         let options =
             given.timeout.unless_zero("timeout")?.into_iter().fold(options, net::ServerOptions::timeout);
         out.set(Server(
-            SERVERS.insert(Serving { server: net::Server::with_options(options), polled: None })?,
+            SERVERS.insert(ServerState { server: net::Server::with_options(options), polled: None })?,
         ));
         Ok(())
     })
@@ -160,7 +160,7 @@ pub extern "C" fn statblock_server_new(options: In<ServerOptions>, server: Out<S
 pub extern "C" fn statblock_server_connect(server: Server, client: Out<ClientId>) -> Status {
     guard(|| {
         let out = client.open("client")?;
-        server.tell(|server| out.set(server.connect()))
+        server.update_server(|server| out.set(server.connect()))
     })
 }
 
@@ -168,7 +168,9 @@ pub extern "C" fn statblock_server_connect(server: Server, client: Out<ClientId>
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_server_disconnect(server: Server, client: ClientId, reason: Text) -> Status {
     guard(|| {
-        reason.read("reason").and_then(|reason| server.tell(|server| server.disconnect(client.get(), reason)))
+        reason
+            .read("reason")
+            .and_then(|reason| server.update_server(|server| server.disconnect(client.get(), reason)))
     })
 }
 
@@ -186,14 +188,14 @@ pub extern "C" fn statblock_server_set_view(
             View::Public => net::View::Public,
             View::Owner => net::View::Owner,
         };
-        server.tell(|server| server.set_view(client.get(), entity.get(), view))
+        server.update_server(|server| server.set_view(client.get(), entity.get(), view))
     })
 }
 
 /// Makes a client's view of every entity that has not been given one public, or else hidden.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_server_show_all(server: Server, client: ClientId, on: Bool) -> Status {
-    guard(|| server.tell(|server| server.show_all(client.get(), on.get())))
+    guard(|| server.update_server(|server| server.show_all(client.get(), on.get())))
 }
 
 /// Takes a packet from a client. One that is refused as a bad packet has done no harm.
@@ -205,8 +207,7 @@ pub extern "C" fn statblock_server_handle_packet(
     length: usize,
 ) -> Status {
     guard(|| {
-        server
-            .with(|serving| Ok(serving.server.handle_packet(client.get(), bytes.bytes(length, "bytes")?)?))
+        server.with(|state| Ok(state.server.handle_packet(client.get(), bytes.bytes(length, "bytes")?)?))
     })
 }
 
@@ -258,7 +259,7 @@ pub extern "C" fn statblock_server_poll_packet(
     guard(|| {
         let to = client.open("client")?;
         buffer.write_taken(capacity, length, net::MAX_PACKET, || {
-            let next = server.with(|serving| Ok(serving.server.poll_packet()))?;
+            let next = server.with(|state| Ok(state.server.poll_packet()))?;
             to.set(next.as_ref().map_or_else(ClientId::default, |&(client, _)| client.into()));
             Ok(next.map(|(_, packet)| packet).unwrap_or_default())
         })
@@ -270,11 +271,11 @@ pub extern "C" fn statblock_server_poll_packet(
 pub extern "C" fn statblock_server_poll_event(server: Server, event: Out<ServerEvent>) -> Status {
     guard(|| {
         let out = event.open("event")?;
-        server.with(|serving| {
-            let next = std::iter::from_fn(|| serving.server.poll_event())
+        server.with(|state| {
+            let next = std::iter::from_fn(|| state.server.poll_event())
                 .find_map(|event| Some((flatten(&event)?, event)));
             out.set(next.as_ref().map(|&(flat, _)| flat).unwrap_or_default());
-            serving.polled = next.map(|(_, event)| event);
+            state.polled = next.map(|(_, event)| event);
             Ok(())
         })
     })
@@ -289,7 +290,7 @@ pub extern "C" fn statblock_server_event_reason(
     length: Out<usize>,
 ) -> Status {
     guard(|| {
-        server.with(|serving| match &serving.polled {
+        server.with(|state| match &state.polled {
             Some(net::ServerEvent::Left { reason, .. }) => {
                 buffer.write(capacity, length, &reason.to_string())
             }
@@ -308,8 +309,8 @@ pub extern "C" fn statblock_server_event_request(
     count: Out<usize>,
 ) -> Status {
     guard(|| {
-        server.with(|serving| {
-            let (_, asked) = serving.activated()?;
+        server.with(|state| {
+            let (_, asked) = state.activated()?;
             request.write("request", asked)?;
             targets.write("targets", capacity, count, asked.targets().iter().copied())
         })
@@ -321,20 +322,20 @@ pub extern "C" fn statblock_server_event_request(
 pub extern "C" fn statblock_server_event_activation(server: Server, activation: Out<Activation>) -> Status {
     guard(|| {
         let out = activation.open("activation")?;
-        out.set(Activation(ACTIVATIONS.insert(server.with(|serving| Ok(serving.activated()?.0.clone()))?)?));
+        out.set(Activation(ACTIVATIONS.insert(server.with(|state| Ok(state.activated()?.0.clone()))?)?));
         Ok(())
     })
 }
 
 /// Locked only before a world, never after one, so that no two calls wait for each other.
-pub(crate) static SERVERS: Table<Serving> = Table::new(Family::Server);
+pub(crate) static SERVERS: HandleTable<ServerState> = HandleTable::new(HandleKind::Server);
 
-pub(crate) struct Serving {
+pub(crate) struct ServerState {
     server: net::Server,
     polled: Option<net::ServerEvent>,
 }
 
-impl Serving {
+impl ServerState {
     fn activated(&self) -> Result<(&statblock::Activation, &net::Request)> {
         match &self.polled {
             Some(net::ServerEvent::Activated { activation, request, .. }) => Ok((activation, request)),
@@ -344,14 +345,14 @@ impl Serving {
 }
 
 impl Server {
-    fn with<R>(self, call: impl FnOnce(&mut Serving) -> Result<R>) -> Result<R> {
+    fn with<R>(self, call: impl FnOnce(&mut ServerState) -> Result<R>) -> Result<R> {
         outside_callbacks()?;
         SERVERS.write(self.0, call)
     }
 
-    fn tell(self, call: impl FnOnce(&mut net::Server)) -> Result {
-        self.with(|serving| {
-            call(&mut serving.server);
+    fn update_server(self, call: impl FnOnce(&mut net::Server)) -> Result {
+        self.with(|state| {
+            call(&mut state.server);
             Ok(())
         })
     }
@@ -361,7 +362,7 @@ impl Server {
         world: World,
         call: impl FnOnce(&mut net::Server, &mut statblock::World) -> R,
     ) -> Result<R> {
-        self.with(|serving| world.change(|hosted| Ok(call(&mut serving.server, hosted.world))))
+        self.with(|state| world.change(|parts| Ok(call(&mut state.server, parts.world))))
     }
 }
 
@@ -371,7 +372,7 @@ fn check(allow: Allow, user_data: *mut c_void) -> impl FnMut(&statblock::World, 
         let targets: smallvec::SmallVec<[Entity; 8]> =
             request.targets().iter().map(|&target| target.into()).collect();
         let request = Request::from(request);
-        callback::lend(Sight::World(world), |world| {
+        callback::lend(CallbackView::World(world), |world| {
             allow(user_data, world, &request, targets.as_ptr(), targets.len())
         })
         .get()

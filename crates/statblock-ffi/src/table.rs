@@ -14,7 +14,7 @@ static LIVE: AtomicUsize = AtomicUsize::new(0);
 /// What a handle stands for. The numbers are far from those at the top of an entity or a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub(crate) enum Family {
+pub(crate) enum HandleKind {
     Rules = 0xa1,
     World,
     View,
@@ -24,7 +24,7 @@ pub(crate) enum Family {
     Server,
 }
 
-impl Family {
+impl HandleKind {
     pub(crate) fn has(self, handle: u64) -> bool {
         handle >> FAMILY_SHIFT == self as u64
     }
@@ -50,11 +50,11 @@ pub(crate) fn live() -> usize {
 }
 
 /// Each object has its own lock, so threads that use different ones never meet.
-pub(crate) struct Table<T> {
-    family: Family,
+pub(crate) struct HandleTable<T> {
+    handle_kind: HandleKind,
     /// Each is twice as long as the one before, and never moves.
     chunks: [OnceLock<Chunk<T>>; INDEX_BITS as usize],
-    spare: Mutex<Spare>,
+    free_list: Mutex<FreeList>,
 }
 
 type Chunk<T> = Box<[RwLock<Slot<T>>]>;
@@ -65,18 +65,18 @@ struct Slot<T> {
     object: Option<T>,
 }
 
-struct Spare {
+struct FreeList {
     freed: Vec<u32>,
     /// Indices start at 1, so that the logarithm of one is its chunk.
     next: u32,
 }
 
-impl<T> Table<T> {
-    pub(crate) const fn new(family: Family) -> Self {
+impl<T> HandleTable<T> {
+    pub(crate) const fn new(handle_kind: HandleKind) -> Self {
         Self {
-            family,
+            handle_kind,
             chunks: [const { OnceLock::new() }; INDEX_BITS as usize],
-            spare: Mutex::new(Spare { freed: Vec::new(), next: 1 }),
+            free_list: Mutex::new(FreeList { freed: Vec::new(), next: 1 }),
         }
     }
 
@@ -87,7 +87,7 @@ impl<T> Table<T> {
         let chunk =
             self.chunks[index.ilog2() as usize].get_or_init(|| (length..2 * length).map(empty).collect());
         let mut slot = chunk[(index - length) as usize].write().unwrap_or_else(PoisonError::into_inner);
-        *slot = Slot { handle: self.family.mark(slot.handle + (1 << INDEX_BITS)), object: Some(object) };
+        *slot = Slot { handle: self.handle_kind.mark(slot.handle + (1 << INDEX_BITS)), object: Some(object) };
         LIVE.fetch_add(1, Ordering::Relaxed);
         Ok(slot.handle)
     }
@@ -98,7 +98,7 @@ impl<T> Table<T> {
             slot.object
                 .as_ref()
                 .filter(|_| slot.handle == handle)
-                .ok_or_else(|| self.family.refuse(handle))?,
+                .ok_or_else(|| self.handle_kind.refuse(handle))?,
         )
     }
 
@@ -108,7 +108,7 @@ impl<T> Table<T> {
             slot.object
                 .as_mut()
                 .filter(|_| slot.handle == handle)
-                .ok_or_else(|| self.family.refuse(handle))?,
+                .ok_or_else(|| self.handle_kind.refuse(handle))?,
         )
     }
 
@@ -117,37 +117,37 @@ impl<T> Table<T> {
         let lock = self.lock(handle)?;
         let mut slot = lock.write().unwrap_or_else(PoisonError::into_inner);
         let is_current = slot.handle == handle;
-        let object = slot.object.take_if(|_| is_current).ok_or_else(|| self.family.refuse(handle))?;
+        let object = slot.object.take_if(|_| is_current).ok_or_else(|| self.handle_kind.refuse(handle))?;
         lock.clear_poison();
         drop(slot);
-        self.spare.lock().unwrap_or_else(PoisonError::into_inner).freed.push(index(handle));
+        self.free_list.lock().unwrap_or_else(PoisonError::into_inner).freed.push(index(handle));
         LIVE.fetch_sub(1, Ordering::Relaxed);
         drop(object);
         Ok(())
     }
 
     fn claim(&self) -> Result<u32> {
-        let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(index) = spare.freed.pop() {
+        let mut free_list = self.free_list.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(index) = free_list.freed.pop() {
             return Ok(index);
         }
-        if spare.next == 1 << INDEX_BITS {
-            let (family, count) = (self.family, spare.next - 1);
+        if free_list.next == 1 << INDEX_BITS {
+            let (handle_kind, count) = (self.handle_kind, free_list.next - 1);
             return Err(Fault::new(
                 Status::LimitReached,
-                format_args!("{count} {family:?} handles are not freed"),
+                format_args!("{count} {handle_kind:?} handles are not freed"),
             ));
         }
-        spare.next += 1;
-        Ok(spare.next - 1)
+        free_list.next += 1;
+        Ok(free_list.next - 1)
     }
 
     fn lock(&self, handle: u64) -> Result<&RwLock<Slot<T>>> {
         let index = index(handle);
-        let chunk = index.checked_ilog2().filter(|_| self.family.has(handle));
+        let chunk = index.checked_ilog2().filter(|_| self.handle_kind.has(handle));
         chunk
             .and_then(|chunk| self.chunks[chunk as usize].get()?.get((index - (1 << chunk)) as usize))
-            .ok_or_else(|| self.family.refuse(handle))
+            .ok_or_else(|| self.handle_kind.refuse(handle))
     }
 }
 
@@ -169,7 +169,7 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_status_and_spoils_only_its_object() {
-        let table = Table::new(Family::World);
+        let table = HandleTable::new(HandleKind::World);
         let (spoilt, sound) = (table.insert(1).ok().unwrap(), table.insert(2).ok().unwrap());
         assert_eq!(guard(|| table.write(spoilt, |_| panic!("a bug"))), Status::Panicked);
         assert_eq!(guard(|| table.read(spoilt, |_| Ok(()))), Status::Panicked);
@@ -184,7 +184,7 @@ mod tests {
 
     #[test]
     fn objects_are_found_across_chunks() {
-        let table = Table::new(Family::Activation);
+        let table = HandleTable::new(HandleKind::Activation);
         let handles: Vec<_> = (0..1000).map(|number| table.insert(number).ok().unwrap()).collect();
         for (number, handle) in handles.into_iter().enumerate() {
             assert_eq!(table.read(handle, |stored| Ok(*stored)).ok(), Some(number));

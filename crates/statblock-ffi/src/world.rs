@@ -4,20 +4,20 @@
 
 use statblock::Changes;
 
-use crate::callback::{self, Sight, outside_callbacks};
-use crate::client::Joining;
+use crate::callback::{self, CallbackView, outside_callbacks};
+use crate::client::ClientState;
 use crate::error::{Fault, Result, Status, guard};
 use crate::event::Inbox;
 use crate::handles::{Rules, Time, World};
 use crate::memory::Out;
-use crate::table::{Family, Table};
+use crate::table::{HandleKind, HandleTable};
 
 /// Makes an empty world at time 0, whose rolls follow from the seed. Free the result.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_new(rules: Rules, seed: u64, world: Out<World>) -> Status {
     guard(|| {
         let (out, world) = (world.open("world")?, statblock::World::with_seed(rules.get()?, seed));
-        out.set(Keeper::Host(Box::new(world)).host()?);
+        out.set(WorldOwner::Host(Box::new(world)).host()?);
         Ok(())
     })
 }
@@ -36,8 +36,8 @@ pub extern "C" fn statblock_world_rules(world: World, rules: Out<Rules>) -> Stat
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_reseed(world: World, seed: u64) -> Status {
     guard(|| {
-        world.change(|hosted| {
-            hosted.world.reseed(seed);
+        world.change(|parts| {
+            parts.world.reseed(seed);
             Ok(())
         })
     })
@@ -49,73 +49,78 @@ pub extern "C" fn statblock_world_reseed(world: World, seed: u64) -> Status {
 pub extern "C" fn statblock_world_advance(world: World, span: Time, left: Out<Time>) -> Status {
     guard(|| {
         let (span, left) = (span.get("span")?, left.optional("left")?);
-        world.change(|hosted| Ok(hosted.world.advance(span))).map(|rest| left.set(rest))
+        world.change(|parts| Ok(parts.world.advance(span))).map(|rest| left.set(rest))
     })
 }
 
-pub(crate) static WORLDS: Table<Entry> = Table::new(Family::World);
+pub(crate) static WORLDS: HandleTable<WorldEntry> = HandleTable::new(HandleKind::World);
 
-pub(crate) struct Entry {
-    pub(crate) keeper: Keeper,
+pub(crate) struct WorldEntry {
+    pub(crate) owner: WorldOwner,
     inbox: Inbox,
     changes: Changes,
 }
 
-pub(crate) enum Keeper {
+pub(crate) enum WorldOwner {
     Host(Box<statblock::World>),
-    Client(Box<Joining>),
+    Client(Box<ClientState>),
 }
 
-/// The parts of an entry, whoever keeps its world.
-pub(crate) struct Hosted<'a> {
+/// The parts of an entry, whether the host or a client owns its world.
+pub(crate) struct WorldParts<'a> {
     pub(crate) world: &'a mut statblock::World,
     pub(crate) inbox: &'a mut Inbox,
     /// The report of the last load, import or reload.
     pub(crate) changes: &'a mut Changes,
 }
 
-impl Keeper {
+impl WorldOwner {
     pub(crate) fn host(self) -> Result<World> {
-        WORLDS.insert(Entry { keeper: self, inbox: Inbox::default(), changes: Changes::default() }).map(World)
+        WORLDS
+            .insert(WorldEntry { owner: self, inbox: Inbox::default(), changes: Changes::default() })
+            .map(World)
     }
 }
 
 impl World {
     pub(crate) fn read<R>(self, read: impl FnOnce(&statblock::World) -> Result<R>) -> Result<R> {
-        if Family::View.has(self.0) {
-            return callback::look(self, |sight| match sight {
-                Sight::World(world) => read(world),
-                Sight::Calculation { .. } => Err(callback::reentrant()),
+        if HandleKind::View.has(self.0) {
+            return callback::with_view(self, |callback_view| match callback_view {
+                CallbackView::World(world) => read(world),
+                CallbackView::Calculation { .. } => Err(callback::reentrant()),
             });
         }
         outside_callbacks()?;
-        WORLDS.read(self.0, |entry| match &entry.keeper {
-            Keeper::Host(world) => read(world),
-            Keeper::Client(joining) => read(joining.client.world()),
+        WORLDS.read(self.0, |entry| match &entry.owner {
+            WorldOwner::Host(world) => read(world),
+            WorldOwner::Client(state) => read(state.client.world()),
         })
     }
 
-    pub(crate) fn change<R>(self, change: impl FnOnce(Hosted<'_>) -> Result<R>) -> Result<R> {
-        self.lock(|Entry { keeper, inbox, changes }| match keeper {
-            Keeper::Host(world) => change(Hosted { world, inbox, changes }),
-            Keeper::Client(_) => {
+    pub(crate) fn change<R>(self, change: impl FnOnce(WorldParts<'_>) -> Result<R>) -> Result<R> {
+        self.lock(|WorldEntry { owner, inbox, changes }| match owner {
+            WorldOwner::Host(world) => change(WorldParts { world, inbox, changes }),
+            WorldOwner::Client(_) => {
                 Err(Fault::new(Status::NotAuthority, "only the server changes a client's world"))
             }
         })
     }
 
-    /// For what a client may do to its world too.
-    pub(crate) fn tend<R>(self, tend: impl FnOnce(Hosted<'_>) -> Result<R>) -> Result<R> {
-        self.lock(|Entry { keeper, inbox, changes }| {
-            let world = match keeper {
-                Keeper::Host(world) => world,
-                Keeper::Client(joining) => joining.client.world_mut(),
+    /// Unlike `change`, this accepts a client's world too. It is for calls such as draining events.
+    pub(crate) fn with_world_mut<R>(
+        self,
+        with_world_mut: impl FnOnce(WorldParts<'_>) -> Result<R>,
+    ) -> Result<R> {
+        self.lock(|WorldEntry { owner, inbox, changes }| {
+            let world = match owner {
+                WorldOwner::Host(world) => world,
+                WorldOwner::Client(state) => state.client.world_mut(),
             };
-            tend(Hosted { world, inbox, changes })
+            with_world_mut(WorldParts { world, inbox, changes })
         })
     }
 
-    pub(crate) fn lock<R>(self, call: impl FnOnce(&mut Entry) -> Result<R>) -> Result<R> {
+    pub(crate) fn lock<R>(self, call: impl FnOnce(&mut WorldEntry) -> Result<R>) -> Result<R> {
         outside_callbacks()?;
         WORLDS.write(self.0, call)
     }

@@ -22,7 +22,7 @@ pub(crate) type Answer = (RequestId, Result<(), Refusal>);
 
 /// What both sides remember of the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Beat {
+pub(crate) struct FrameClock {
     pub time: Nanos,
     /// Of the server's round.
     pub length: Nanos,
@@ -31,8 +31,8 @@ pub(crate) struct Beat {
 }
 
 #[derive(Debug)]
-pub(crate) struct Head<'a> {
-    pub beat: Beat,
+pub(crate) struct FrameHeader<'a> {
+    pub frame_clock: FrameClock,
     /// Whether every entity is dropped before the changes.
     pub restarts: bool,
     /// New rules, as one file.
@@ -40,9 +40,9 @@ pub(crate) struct Head<'a> {
     pub answers: Vec<Answer>,
 }
 
-impl<'a> Head<'a> {
-    pub(crate) fn write(&self, last: Beat, out: &mut Vec<u8>) {
-        let Beat { time, length, is_paused, unrecorded } = self.beat;
+impl<'a> FrameHeader<'a> {
+    pub(crate) fn write(&self, last: FrameClock, out: &mut Vec<u8>) {
+        let FrameClock { time, length, is_paused, unrecorded } = self.frame_clock;
         let has_settings = length != last.length || unrecorded != last.unrecorded;
         let passed = time.checked_sub(last.time);
         let rounds =
@@ -82,7 +82,7 @@ impl<'a> Head<'a> {
         }
     }
 
-    pub(crate) fn read(last: Beat, input: &mut Input<'a>) -> Result<Self, Malformed> {
+    pub(crate) fn read(last: FrameClock, input: &mut Input<'a>) -> Result<Self, Malformed> {
         let flags = input.byte()?;
         let has_settings = flags & HAS_SETTINGS != 0;
         let length = if has_settings { input.word(0)? } else { last.length };
@@ -101,7 +101,7 @@ impl<'a> Head<'a> {
                 code.map(|code| Refusal::all().nth(code.into()).ok_or(Malformed("an answer is unknown")));
             answers.push((request, refusal.transpose()?.map_or(Ok(()), Err)));
         }
-        let beat = Beat { time, length, is_paused: flags & IS_PAUSED != 0, unrecorded };
-        Ok(Self { beat, restarts: flags & (RESTARTS | HAS_RULES) != 0, rules, answers })
+        let frame_clock = FrameClock { time, length, is_paused: flags & IS_PAUSED != 0, unrecorded };
+        Ok(Self { frame_clock, restarts: flags & (RESTARTS | HAS_RULES) != 0, rules, answers })
     }
 }

@@ -27,12 +27,12 @@ pub(crate) const HEARTBEAT: Nanos = 250 * MILLISECOND;
 /// A step of the game's time that is longer than this is a jump, such as a night's sleep, and not a frame.
 pub(crate) const JUMP: Nanos = SECOND;
 /// How long after its time a request may wait for a cooldown, a cost or a running ability.
-pub(crate) const PATIENCE: Nanos = 250 * MILLISECOND;
+pub(crate) const REQUEST_GRACE: Nanos = 250 * MILLISECOND;
 /// How far ahead of the server a request's time may be.
 pub(crate) const EARLIEST: Nanos = SECOND;
 /// How far behind it may be.
 pub(crate) const LATEST: Nanos = 2 * SECOND;
-/// How long a predicted surface stands against a server that says otherwise.
-pub(crate) const SURFACE_DOUBT: Nanos = 500 * MILLISECOND;
+/// How long a client keeps a predicted surface that the server has not confirmed.
+pub(crate) const SURFACE_TIMEOUT: Nanos = 500 * MILLISECOND;
 /// How far a client's world runs past the server's last frame.
 pub(crate) const EXTRAPOLATION: Nanos = 10 * SECOND;

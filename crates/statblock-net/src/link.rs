@@ -34,7 +34,7 @@ pub(crate) struct Link {
     resend: Resend,
     unsent: VecDeque<u8>,
     /// From the chunk numbered `first` on.
-    flying: VecDeque<Chunk>,
+    in_flight: VecDeque<Chunk>,
     first: u64,
     round_trip: Option<Nanos>,
 
@@ -75,7 +75,7 @@ impl Link {
         Self {
             resend,
             unsent: VecDeque::new(),
-            flying: VecDeque::new(),
+            in_flight: VecDeque::new(),
             first: 0,
             round_trip: None,
             expected: 0,
@@ -93,10 +93,10 @@ impl Link {
 
     /// Gives the bytes that it takes in the stream.
     pub(crate) fn send(&mut self, message: &[u8]) -> usize {
-        let mut head = Vec::new();
-        head.number(message.len() as u64);
-        self.unsent.extend(head.iter().chain(message));
-        let bytes = head.len() + message.len();
+        let mut header = Vec::new();
+        header.number(message.len() as u64);
+        self.unsent.extend(header.iter().chain(message));
+        let bytes = header.len() + message.len();
         self.unsent_usage.bytes += bytes;
         bytes
     }
@@ -112,7 +112,7 @@ impl Link {
 
     /// The bytes that the other side has not acknowledged.
     pub(crate) fn backlog(&self) -> usize {
-        self.unsent.len() + self.flying.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
+        self.unsent.len() + self.in_flight.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
     }
 
     /// Call it when time has moved on. Packets that the host handed in before may have arrived at any moment of
@@ -132,27 +132,27 @@ impl Link {
         let mut out = Vec::new();
         out.number(self.expected);
         out.number(self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.expected - 1)));
-        let head = out.len();
-        let room = |out: &Vec<u8>| (CHUNK_BYTES + head).saturating_sub(out.len());
+        let header = out.len();
+        let room = |out: &Vec<u8>| (CHUNK_BYTES + header).saturating_sub(out.len());
         let write = |out: &mut Vec<u8>, number: u64, bytes: &[u8]| {
             out.number(number);
             out.number(bytes.len() as u64);
             out.extend(bytes);
         };
         let wait = self.wait(now);
-        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+        for (number, chunk) in (self.first..).zip(&mut self.in_flight) {
             if (1..=room(&out)).contains(&chunk.bytes.len()) && now.saturating_sub(chunk.last_sent) >= wait {
                 write(&mut out, number, &chunk.bytes);
                 chunk.last_sent = now;
             }
         }
         let len = self.unsent.len().min(room(&out));
-        if self.flying.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
+        if self.in_flight.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
             let bytes: Vec<u8> = self.unsent.drain(..len).collect();
-            write(&mut out, self.first + self.flying.len() as u64, &bytes);
-            self.flying.push_back(Chunk { bytes, first_sent: now, last_sent: now });
+            write(&mut out, self.first + self.in_flight.len() as u64, &bytes);
+            self.in_flight.push_back(Chunk { bytes, first_sent: now, last_sent: now });
         }
-        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > head).then_some(out)
+        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > header).then_some(out)
     }
 
     /// The longer the other side says nothing, the less is sent into the void.
@@ -170,7 +170,7 @@ impl Link {
     pub(crate) fn receive(&mut self, now: Nanos, bytes: &[u8]) -> Result<(), Malformed> {
         let mut input = Input(bytes);
         let (acknowledged, bits, mut chunks) = (input.number()?, input.number()?, Vec::new());
-        if acknowledged > self.first + self.flying.len() as u64 {
+        if acknowledged > self.first + self.in_flight.len() as u64 {
             return Err(Malformed("it acknowledges what was never sent"));
         }
         while !input.0.is_empty() {
@@ -204,7 +204,7 @@ impl Link {
                 || (number - below).checked_sub(1).is_some_and(|bit| bit < 64 && bits >> bit & 1 == 1)
         };
         let mut newest = None;
-        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+        for (number, chunk) in (self.first..).zip(&mut self.in_flight) {
             if has_arrived(number) && !std::mem::take(&mut chunk.bytes).is_empty() {
                 newest = Some((now - chunk.first_sent, chunk.last_sent == chunk.first_sent));
             }
@@ -216,8 +216,8 @@ impl Link {
             let time = time.min(known.saturating_mul(2).saturating_add(100 * MILLISECOND));
             self.round_trip = Some((known - known / weight + time / weight).min(SECOND));
         }
-        // Only the count moves the window, so that the other side's is never behind it.
-        while self.first < below && self.flying.pop_front().is_some() {
+        // Only the cumulative acknowledgement moves the send window, so it never runs ahead of the receive window.
+        while self.first < below && self.in_flight.pop_front().is_some() {
             self.first += 1;
         }
     }

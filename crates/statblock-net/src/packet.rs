@@ -9,8 +9,8 @@ use crate::{MAX_PACKET, Nanos};
 
 /// Raise it with any change to what packets, frames or requests hold.
 pub(crate) const PROTOCOL_VERSION: u64 = 2;
-/// A farewell is not acknowledged, so it is sent this often.
-pub(crate) const FAREWELLS: usize = 4;
+/// A goodbye packet is not acknowledged, so it is sent this often.
+pub(crate) const GOODBYE_REPEATS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hello {

@@ -18,12 +18,12 @@ impl RequestId {
     }
 }
 
-/// A client's wish to use an ability. All that it holds is the client's claim, but the client does own the user
+/// A client's request to use an ability. All that it holds is the client's claim, but the client does own the user
 /// and see the targets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub(crate) client: ClientId,
-    pub(crate) wish: Wish,
+    pub(crate) wire_request: WireRequest,
 }
 
 impl Request {
@@ -34,33 +34,33 @@ impl Request {
 
     /// The entity that is to use the ability.
     pub fn user(&self) -> Entity {
-        self.wish.user
+        self.wire_request.user
     }
 
     /// The ability.
     pub fn ability(&self) -> AbilityId {
-        replica::aim_parts(&self.wish.aim).0
+        replica::aim_parts(&self.wire_request.aim).0
     }
 
     /// Its targets; with none, the user is the target.
     pub fn targets(&self) -> &[Entity] {
-        replica::aim_parts(&self.wish.aim).1
+        replica::aim_parts(&self.wire_request.aim).1
     }
 
     /// Where the client says that it comes from. Every coordinate is finite.
     pub fn origin(&self) -> Option<[f64; 3]> {
-        replica::aim_parts(&self.wish.aim).2
+        replica::aim_parts(&self.wire_request.aim).2
     }
 
     /// What the client says that it hit. Every coordinate is finite.
     pub fn hit_data(&self) -> Option<HitData> {
-        replica::aim_parts(&self.wish.aim).3
+        replica::aim_parts(&self.wire_request.aim).3
     }
 }
 
 /// A request as it travels.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Wish {
+pub(crate) struct WireRequest {
     pub id: RequestId,
     /// The world's time at which the client's prediction ran it.
     pub time: Nanos,
@@ -73,7 +73,7 @@ const CANCEL: u8 = 1;
 const ORIGIN: u8 = 1 << 1;
 const HIT_DATA: u8 = 1 << 2;
 
-impl Wish {
+impl WireRequest {
     pub(crate) fn command(&self) -> Command {
         match self.is_cancel {
             true => Command::cancel(self.user, replica::aim_parts(&self.aim).0),
@@ -139,5 +139,5 @@ pub(crate) fn retry_time(error: &Error, time: Nanos, now: Nanos) -> Option<Nanos
         ErrorKind::Busy | ErrorKind::Unpaid | ErrorKind::Gated => POLL,
         _ => return None,
     };
-    Some(now.saturating_add(wait)).filter(|&retry| retry <= time.saturating_add(limits::PATIENCE))
+    Some(now.saturating_add(wait)).filter(|&retry| retry <= time.saturating_add(limits::REQUEST_GRACE))
 }

@@ -3,14 +3,14 @@
 //!
 //! It is apart from `statblock-web`, so that games do not download the scenario runner.
 
-mod sheet;
+mod document;
 
 use std::cell::RefCell;
 
 use serde_json::{Value, json};
 use statblock::Rules;
 
-use sheet::Sheet;
+use document::Document;
 
 thread_local! {
     /// Holds a request, and then its answer.
@@ -47,10 +47,12 @@ mod exports {
 
 fn serve(request: &Value) -> Value {
     let text = |key: &str| request[key].as_str().unwrap_or_default();
-    let sheet = || Sheet::new(text("rules"), text("scenario"));
+    let document = || Document::new(text("rules"), text("scenario"));
     match text("method") {
-        "check" => sheet().check(request["used"].as_array().into_iter().flatten().filter_map(Value::as_str)),
-        "run" => sheet().run(),
+        "check" => {
+            document().check(request["used"].as_array().into_iter().flatten().filter_map(Value::as_str))
+        }
+        "run" => document().run(),
         "complete" => {
             let found =
                 statblock_scenario::complete(text("before"), Rules::from_toml(text("toml")).ok().as_ref());

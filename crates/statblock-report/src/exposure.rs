@@ -6,8 +6,8 @@ use std::time::Duration;
 use statblock::{Entity, SourceKind, World};
 use statblock_scenario::format_time;
 
-use crate::body::status_tone;
 use crate::markup::{breakable, escape};
+use crate::track::status_tone;
 
 /// A status, a kit, and a kind of source or `None` for any.
 type Key = (String, String, Option<SourceKind>);
@@ -15,8 +15,8 @@ type Key = (String, String, Option<SourceKind>);
 /// Times are summed over entities. Instances that overlap on one entity count once.
 #[derive(Debug, Default)]
 pub(crate) struct Exposure {
-    last_look: Duration,
-    /// Each entity's kit and what it is under, since the last look.
+    last_sample: Duration,
+    /// Each entity's kit and its statuses, since the last sample.
     current: Vec<(String, BTreeSet<Key>)>,
     under: BTreeMap<Key, Duration>,
     /// By kit.
@@ -24,7 +24,7 @@ pub(crate) struct Exposure {
 }
 
 impl Exposure {
-    pub(crate) fn look(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
+    pub(crate) fn sample(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
         self.count_up_to(world.now());
         let rules = world.rules();
         for entity in entities {
@@ -39,7 +39,7 @@ impl Exposure {
     }
 
     fn count_up_to(&mut self, now: Duration) {
-        let span = now.saturating_sub(std::mem::replace(&mut self.last_look, now));
+        let span = now.saturating_sub(std::mem::replace(&mut self.last_sample, now));
         for (kit, keys) in self.current.drain(..).filter(|_| !span.is_zero()) {
             *self.present.entry(kit).or_default() += span;
             keys.into_iter().for_each(|key| *self.under.entry(key).or_default() += span);

@@ -1,13 +1,13 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
-mod body;
 mod exposure;
 mod log;
 mod markup;
 mod plot;
 mod recorder;
 mod row;
-mod take;
+mod segment;
+mod track;
 
 // For `statblock-sim`, which pins the exact version.
 #[doc(hidden)]

@@ -57,7 +57,7 @@ impl Log {
             RowKind::Command => ("sb-command", &*row.text),
             RowKind::Met => ("sb-met", &*row.text),
             RowKind::Output => ("sb-output", &*row.text),
-            // All of it stands above the charts.
+            // The first line is enough, since the whole failure is shown above the charts.
             RowKind::Failure => ("sb-unmet", row.text.lines().next().unwrap_or_default()),
             _ => ("sb-event", &*row.text),
         };

@@ -50,7 +50,7 @@ impl Axis {
     fn spans<'a>(&'a self, row: &'a Row) -> impl Iterator<Item = Span<'a>> {
         row.spans(self.end).enumerate().map(move |(position, (step, end))| {
             // A run that takes no time still shows how it ended.
-            let right = if position + 1 == row.steps.len() { WIDTH } else { self.x(end) };
+            let right = if position + 1 == row.keyframes.len() { WIDTH } else { self.x(end) };
             Span { level: &step.level, start: step.time, end, left: self.x(step.time), right }
         })
     }
@@ -65,8 +65,9 @@ struct Span<'a> {
 }
 
 pub(crate) fn draw(kind: Kind, row: &Row, axis: &Axis) -> String {
-    let first = &row.steps[0];
-    let is_flat = row.steps.len() == 1 && first.level.value_at(first.time) == first.level.value_at(axis.end);
+    let first = &row.keyframes[0];
+    let is_flat =
+        row.keyframes.len() == 1 && first.level.value_at(first.time) == first.level.value_at(axis.end);
     let (class, (shapes, scale)) = match kind {
         Kind::Vital if is_flat => ("sb-lane", (chart(row, axis).0, String::new())),
         Kind::Vital | Kind::Attribute => ("sb-chart", chart(row, axis)),
@@ -81,7 +82,7 @@ pub(crate) fn draw(kind: Kind, row: &Row, axis: &Axis) -> String {
 
 /// The shapes, and the labels of their scale.
 fn chart(row: &Row, axis: &Axis) -> (String, String) {
-    let extents = row.steps.iter().filter_map(|step| match step.level {
+    let extents = row.keyframes.iter().filter_map(|step| match step.level {
         Level::Number(value) => Some(value),
         Level::Pool(anchor) => Some(anchor.max),
         _ => None,

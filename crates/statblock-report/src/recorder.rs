@@ -8,11 +8,11 @@ use statblock_scenario::{Entry, Happenings, State, format_time};
 
 use crate::log::Log;
 use crate::markup::escape;
-use crate::take::Take;
+use crate::segment::Segment;
 
 const MOMENTS: usize = 20_000;
 /// Over all rows. Each is some tens of bytes of the page.
-const STEPS: usize = 200_000;
+const KEYFRAMES: usize = 200_000;
 const TAKES: usize = 50;
 const LOG_ROWS: usize = 5_000;
 
@@ -28,22 +28,22 @@ const LOG_ROWS: usize = 5_000;
 #[derive(Debug)]
 pub struct Recorder {
     title: String,
-    take: Take,
+    segment: Segment,
     /// Those that a `load` has ended.
-    earlier: Vec<Take>,
+    earlier: Vec<Segment>,
     /// A wait tells of its events when they are over. This copy of the world follows behind, from one to the next.
     shadow: Option<World>,
     names: BTreeMap<Entity, String>,
-    /// Whether a command has run since the last look.
+    /// Whether a command has run since the last sample.
     is_stale: bool,
     moments: usize,
-    steps: usize,
+    keyframes: usize,
     /// Where the page was full.
     cut: Option<Duration>,
     met: usize,
     failed: usize,
     /// Failures and warnings, as HTML.
-    complaints: Vec<String>,
+    problems: Vec<String>,
 }
 
 impl Recorder {
@@ -51,17 +51,17 @@ impl Recorder {
     pub fn new(title: &str) -> Self {
         Self {
             title: title.to_owned(),
-            take: Take::new(Duration::ZERO, Log::new(LOG_ROWS)),
+            segment: Segment::new(Duration::ZERO, Log::new(LOG_ROWS)),
             earlier: Vec::new(),
             shadow: None,
             names: BTreeMap::new(),
             is_stale: false,
             moments: 0,
-            steps: 0,
+            keyframes: 0,
             cut: None,
             met: 0,
             failed: 0,
-            complaints: Vec::new(),
+            problems: Vec::new(),
         }
     }
 
@@ -69,10 +69,10 @@ impl Recorder {
     pub fn record(&mut self, entry: Entry<'_>) {
         match entry {
             Entry::Met { .. } => self.met += 1,
-            Entry::Warning(warning) => self.complain("sb-warning", warning),
+            Entry::Warning(warning) => self.add_problem("sb-warning", warning),
             Entry::Failure(failure) => {
                 self.failed += 1;
-                self.complain("sb-failure", failure);
+                self.add_problem("sb-failure", failure);
             }
             _ if self.cut.is_some() => {}
             Entry::Command { time, text, .. } => self.begin_command(time, text),
@@ -81,7 +81,7 @@ impl Recorder {
             _ => {}
         }
         if self.cut.is_none() {
-            self.take.log.record(entry);
+            self.segment.log.record(entry);
         }
     }
 
@@ -98,42 +98,41 @@ impl Recorder {
             (1, _) => "<p class=\"sb-failed\">✗ 1 failure</p>\n".to_owned(),
             (failed, _) => format!("<p class=\"sb-failed\">✗ {failed} failures</p>\n"),
         };
-        html.extend(self.complaints);
+        html.extend(self.problems);
         if let Some(time) = self.cut {
             let time = format_time(time);
             html += &format!("<p class=\"sb-warning\">The page is full at {time}. The run went on.</p>\n");
         }
         if self.shadow.is_some() {
-            for (position, take) in self.earlier.into_iter().chain([self.take]).enumerate() {
+            for (position, segment) in self.earlier.into_iter().chain([self.segment]).enumerate() {
                 if position > 0 {
-                    html += &format!("<h3>Loaded a save from {}</h3>\n", format_time(take.start));
+                    html += &format!("<h3>Loaded a save from {}</h3>\n", format_time(segment.start));
                 }
-                html += &take.into_html();
+                html += &segment.into_html();
             }
         }
         html + "</div>\n"
     }
 
-    fn complain(&mut self, class: &str, complaint: &dyn std::fmt::Display) {
+    fn add_problem(&mut self, class: &str, problem: &dyn std::fmt::Display) {
         /// The heading still counts the rest.
         const SHOWN: usize = 100;
-        if self.complaints.len() < SHOWN {
-            self.complaints
-                .push(format!("<pre class=\"{class}\">{}</pre>\n", escape(&complaint.to_string())));
+        if self.problems.len() < SHOWN {
+            self.problems.push(format!("<pre class=\"{class}\">{}</pre>\n", escape(&problem.to_string())));
         }
     }
 
     fn begin_command(&mut self, time: Duration, text: &str) {
         // Only a `load` moves the clock without a wait.
-        if time != self.take.end {
+        if time != self.segment.end {
             if self.earlier.len() + 1 == TAKES {
-                self.cut = Some(self.take.end);
+                self.cut = Some(self.segment.end);
                 return;
             }
-            let next = Take::new(time, Log::new(self.take.log.close()));
-            self.earlier.push(std::mem::replace(&mut self.take, next));
+            let next = Segment::new(time, Log::new(self.segment.log.close()));
+            self.earlier.push(std::mem::replace(&mut self.segment, next));
         }
-        self.take.note_command(text);
+        self.segment.note_command(text);
         self.is_stale = true;
     }
 
@@ -141,20 +140,20 @@ impl Recorder {
         let Some(mut shadow) = self.shadow.take() else { return };
         let mut events = events.iter().peekable();
         while let Some(happening) = events.next().filter(|_| self.cut.is_none()) {
-            self.take.note_event(happening);
+            self.segment.note_event(happening);
             let time = happening.event().time();
             let is_last_of_moment = events.peek().is_none_or(|next| next.event().time() != time);
             // The events of a command wait for the state that ends its line.
             if is_last_of_moment && !self.is_stale {
                 shadow.advance(time.saturating_sub(shadow.now()));
-                self.look(&shadow);
+                self.sample(&shadow);
             }
         }
         self.shadow = Some(shadow);
     }
 
     fn catch_up(&mut self, state: State<'_>) {
-        self.take.end = state.world().now();
+        self.segment.end = state.world().now();
         if !std::mem::take(&mut self.is_stale) && self.shadow.is_some() {
             return;
         }
@@ -162,19 +161,19 @@ impl Recorder {
             if self.names.get(&entity).is_none_or(|known| known != name) {
                 self.names.insert(entity, name.to_owned());
             }
-            self.take.admit(entity, name);
+            self.segment.add_entity(entity, name);
         }
-        self.look(state.world());
+        self.sample(state.world());
         let mut shadow = state.world().clone();
         shadow.set_recorded_events(&[]);
         drop(shadow.stop_recording());
         self.shadow = Some(shadow);
     }
 
-    fn look(&mut self, world: &World) {
-        self.steps += self.take.look(world, &self.names);
+    fn sample(&mut self, world: &World) {
+        self.keyframes += self.segment.sample(world, &self.names);
         self.moments += 1;
-        if self.moments >= MOMENTS || self.steps >= STEPS {
+        if self.moments >= MOMENTS || self.keyframes >= KEYFRAMES {
             self.cut = Some(world.now());
         }
     }

@@ -33,7 +33,7 @@ pub(crate) enum Level {
 
 /// It holds until the next.
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub(crate) struct Keyframe {
     pub time: Duration,
     pub level: Level,
     /// Its explanation, among the [`Notes`].
@@ -45,7 +45,7 @@ pub(crate) struct Row {
     /// The class that gives it its colour.
     pub tone: &'static str,
     /// Never empty.
-    pub steps: Vec<Step>,
+    pub keyframes: Vec<Keyframe>,
 }
 
 /// Explanations, each kept once.
@@ -79,18 +79,18 @@ impl Level {
 }
 
 impl Row {
-    pub(crate) fn last(&self) -> &Step {
-        &self.steps[self.steps.len() - 1]
+    pub(crate) fn last(&self) -> &Keyframe {
+        &self.keyframes[self.keyframes.len() - 1]
     }
 
     /// Each step with the time at which it ends.
-    pub(crate) fn spans(&self, end: Duration) -> impl Iterator<Item = (&Step, Duration)> {
-        self.steps.iter().zip(self.steps.iter().skip(1).map(|next| next.time).chain([end]))
+    pub(crate) fn spans(&self, end: Duration) -> impl Iterator<Item = (&Keyframe, Duration)> {
+        self.keyframes.iter().zip(self.keyframes.iter().skip(1).map(|next| next.time).chain([end]))
     }
 
     /// For the script: `[time, note, label]`, or for a pool `[time, note, value, max, rate, since]`.
     pub(crate) fn to_json(&self) -> String {
-        let steps = self.steps.iter().map(|Step { time, level, note }| {
+        let keyframes = self.keyframes.iter().map(|Keyframe { time, level, note }| {
             let rest = match level {
                 Level::Pool(Anchor { value, since, rate, max, .. }) => {
                     format!("{value:?},{max:?},{rate:?},{}", since.as_secs_f64())
@@ -99,7 +99,7 @@ impl Row {
             };
             format!("[{},{note},{rest}]", time.as_secs_f64())
         });
-        format!("[{}]", steps.collect::<Vec<_>>().join(","))
+        format!("[{}]", keyframes.collect::<Vec<_>>().join(","))
     }
 }
 

@@ -34,7 +34,7 @@ impl Wait {
     pub(crate) fn advance(&mut self, world: &mut World) -> Result<(), String> {
         let (start, span) = (world.now(), self.stride.min(self.end - world.now()));
         if span > SHORTEST_STRIDE {
-            // A quiet stretch says nothing of the next, so a long stride is only ever an attempt.
+            // A stride with few events may be followed by one with too many, so a long stride must be undoable.
             let before = world.clone();
             if !attempt(world, span, EVENTS_PER_STRIDE) {
                 (*world, self.stride) = (before, SHORTEST_STRIDE);

@@ -6,50 +6,50 @@ use statblock::{
     Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, Rules, UnknownName, With, World,
 };
 
-use crate::cast::{Cast, Handle};
 use crate::failure::Problem;
 use crate::grammar::Verb;
 use crate::line::Word;
 use crate::number;
+use crate::roster::{Handle, Roster};
 use crate::statement::Call;
 use crate::text::{did_you_mean, suggest};
 
 /// Why a call did not go through.
-pub(crate) enum Setback {
+pub(crate) enum CommandError {
     /// `=>` can expect it.
     Refused(ErrorKind, String),
     Failed(Problem),
 }
 
-impl From<Problem> for Setback {
+impl From<Problem> for CommandError {
     fn from(problem: Problem) -> Self {
         Self::Failed(problem)
     }
 }
 
-impl From<statblock::Error> for Setback {
+impl From<statblock::Error> for CommandError {
     fn from(error: statblock::Error) -> Self {
         Self::Refused(error.kind(), error.to_string())
     }
 }
 
-pub(crate) fn build(call: &Call<'_>, world: &World, cast: &Cast) -> Result<Command, Setback> {
-    Builder { call, world, rules: world.rules(), cast }.command()
+pub(crate) fn build(call: &Call<'_>, world: &World, roster: &Roster) -> Result<Command, CommandError> {
+    Builder { call, world, rules: world.rules(), roster }.command()
 }
 
 struct Builder<'a> {
     call: &'a Call<'a>,
     world: &'a World,
     rules: &'a Rules,
-    cast: &'a Cast,
+    roster: &'a Roster,
 }
 
 type Lookup<I> = fn(&Rules, &str) -> Result<I, UnknownName>;
 
 impl Builder<'_> {
-    fn command(&self) -> Result<Command, Setback> {
+    fn command(&self) -> Result<Command, CommandError> {
         let (call, words) = (self.call, &self.call.arguments);
-        let entity = || self.cast.entity(&words[0]);
+        let entity = || self.roster.entity(&words[0]);
         Ok(match call.form.verb {
             Verb::Spawn => self.spawn()?,
             Verb::Kit => Command::set_kit(entity()?, self.give(self.subject(Rules::kit)?.with())?),
@@ -114,7 +114,7 @@ impl Builder<'_> {
                 .problem(format!("a formula could not name an entity `{}`", name.text))
                 .help(help));
         }
-        if self.cast.find(name.text).is_some_and(|entity| self.world.contains(entity)) {
+        if self.roster.find(name.text).is_some_and(|entity| self.world.contains(entity)) {
             let help = "choose another name, or despawn that one first";
             return Err(name.problem(format!("there is already an entity `{}`", name.text)).help(help));
         }
@@ -126,7 +126,7 @@ impl Builder<'_> {
     }
 
     fn remove(&self, name: &Word<'_>) -> Result<Command, Problem> {
-        match self.cast.handle(name)? {
+        match self.roster.handle(name)? {
             Handle::Instance(instance) => Ok(Command::remove(*instance)),
             Handle::Hold(hold) => Ok(Command::release(*hold)),
             Handle::Activation(_) => Err(name
@@ -136,14 +136,14 @@ impl Builder<'_> {
     }
 
     fn report_hit(&self, name: &Word<'_>, target: &Word<'_>) -> Result<Command, Problem> {
-        let Handle::Activation(activation) = self.cast.handle(name)? else {
+        let Handle::Activation(activation) = self.roster.handle(name)? else {
             let help = format!("name one with `activate ENTITY ABILITY as {}`", name.text);
             return Err(name.problem(format!("`{}` is not an activation", name.text)).help(help));
         };
-        Ok(Command::report_hit(activation, self.cast.entity(target)?))
+        Ok(Command::report_hit(activation, self.roster.entity(target)?))
     }
 
-    fn effect(&self) -> Result<With<EffectId>, Setback> {
+    fn effect(&self) -> Result<With<EffectId>, CommandError> {
         let mut effect = self.give(self.subject(Rules::effect)?.with())?;
         if let Some(word) = self.call.value("duration") {
             effect = effect.duration(duration(word)?);
@@ -175,11 +175,11 @@ impl Builder<'_> {
         self.call
             .values("target")
             .iter()
-            .try_fold(ability, |aim, target| Ok(aim.at(self.cast.entity(target)?)))
+            .try_fold(ability, |aim, target| Ok(aim.at(self.roster.entity(target)?)))
     }
 
     fn source(&self) -> Result<Option<Entity>, Problem> {
-        self.call.value("from").map(|word| self.cast.entity(word)).transpose()
+        self.call.value("from").map(|word| self.roster.entity(word)).transpose()
     }
 
     fn params(&self) -> Result<Vec<(ParamId, f64)>, Problem> {
@@ -205,7 +205,7 @@ impl Builder<'_> {
     }
 
     /// The library's type cannot hold the others, so they are refused here in its manner.
-    fn whole_number(&self, key: &str) -> Result<Option<u32>, Setback> {
+    fn whole_number(&self, key: &str) -> Result<Option<u32>, CommandError> {
         match self.number(key)? {
             Some(value) if f64::from(value as u32) != value => {
                 Err(invalid(format!("{key} must be a whole number from 0 to {}, not {value}", u32::MAX)))
@@ -248,7 +248,7 @@ fn number(word: &Word<'_>) -> Result<f64, Problem> {
     })
 }
 
-fn duration(word: &Word<'_>) -> Result<Duration, Setback> {
+fn duration(word: &Word<'_>) -> Result<Duration, CommandError> {
     let seconds = number(word)?;
     number::parse_seconds(word.text)
         .ok_or_else(|| invalid(format!("duration must be at least 0, not {seconds}")))
@@ -261,6 +261,6 @@ fn switch(word: &Word<'_>) -> Result<bool, Problem> {
     }
 }
 
-pub(crate) fn invalid(reason: String) -> Setback {
-    Setback::Refused(ErrorKind::Invalid, format!("{}: {reason}", ErrorKind::Invalid.name()))
+pub(crate) fn invalid(reason: String) -> CommandError {
+    CommandError::Refused(ErrorKind::Invalid, format!("{}: {reason}", ErrorKind::Invalid.name()))
 }

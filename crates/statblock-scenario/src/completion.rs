@@ -7,7 +7,7 @@ use statblock::{
     FunctionId, ItemId, KitId, ParamId, Rules, SurfaceId, TagId, VitalId,
 };
 
-use crate::grammar::{FORMS, Form, Gives, PARAMS, Verb};
+use crate::grammar::{FORMS, Form, PARAMS, ResultKind, Verb};
 use crate::line::Cursor;
 use crate::statement::Statement;
 
@@ -58,7 +58,7 @@ pub fn complete(text: &str, rules: Option<&Rules>) -> Completions {
 }
 
 /// Where a word begins in its line, and all that could stand there.
-type Offer = (usize, Vec<String>);
+type Suggestions = (usize, Vec<String>);
 
 struct Names<'a> {
     rules: Option<&'a Rules>,
@@ -88,7 +88,7 @@ impl<'a> Names<'a> {
         Self { rules, given }
     }
 
-    fn line(&self, line: &str) -> Option<Offer> {
+    fn line(&self, line: &str) -> Option<Suggestions> {
         let start = match open_quote(line)? {
             Some(quote) => quote,
             None => line.trim_end_matches(|c: char| !c.is_whitespace() && !"=,>".contains(c)).len(),
@@ -142,17 +142,17 @@ impl<'a> Names<'a> {
             Some(usage) => self.words(usage.trim_matches(['[', ']'])),
             None => Vec::new(),
         };
-        // A spawn's keys are its kit's.
+        // The keys that `spawn` takes depend on the kit.
         if position >= if form.verb == Verb::Spawn { 2 } else { form.required_arguments() } {
             let params = if form.keys.contains(&PARAMS) { self.defined::<ParamId>() } else { Vec::new() };
             let free = params.into_iter().chain(form.key_names().map(|key| -> &str { key }));
             words.extend(free.filter(|key| !keys.contains(key)).map(|key| format!("{key}=")));
-            words.extend((form.gives == Gives::Handle).then(|| "as".to_owned()));
+            words.extend((form.gives == ResultKind::Handle).then(|| "as".to_owned()));
         }
         Some(words)
     }
 
-    fn formula(&self, line: &str, verb: Verb) -> Option<Offer> {
+    fn formula(&self, line: &str, verb: Verb) -> Option<Suggestions> {
         let before_word = |text| str::trim_end_matches(text, |c: char| c.is_alphanumeric() || c == '_');
         let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect::<Vec<_>>();
         let quote = open_quote(line)?;
@@ -228,7 +228,7 @@ fn open_quote(line: &str) -> Option<Option<usize>> {
     for (at, c) in line.char_indices() {
         match open {
             Some((_, mark)) if c == mark => open = None,
-            // An apostrophe inside a word opens nothing.
+            // An apostrophe inside a word does not start a quotation.
             None if "\"'".contains(c) && !line[..at].ends_with(char::is_alphanumeric) => open = Some((at, c)),
             None if c == '#' => return None,
             _ => {}

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use statblock::{Diagnostic, Entity, Event, Field, InstanceId, Rules, World};
 
-use crate::cast::Cast;
 use crate::failure::Failure;
 use crate::line::Line;
-use crate::stage::Stage;
+use crate::roster::Roster;
+use crate::runner::Runner;
 
 /// Is told of everything in a run, in order. What it ignores costs next to nothing.
 pub type Observer<'a> = dyn FnMut(Entry<'_>) + 'a;
@@ -62,7 +62,7 @@ pub enum Entry<'a> {
 #[derive(Clone, Copy, Debug)]
 pub struct State<'a> {
     world: &'a World,
-    cast: &'a Cast,
+    roster: &'a Roster,
 }
 
 impl<'a> State<'a> {
@@ -73,19 +73,19 @@ impl<'a> State<'a> {
 
     /// The entities that have not despawned, with their names, in the order of [`World::entities`].
     pub fn entities(&self) -> impl Iterator<Item = (&'a str, Entity)> + use<'a> {
-        let cast = self.cast;
-        self.world.entities().map(move |entity| (cast.name(entity), entity))
+        let roster = self.roster;
+        self.world.entities().map(move |entity| (roster.name(entity), entity))
     }
 
     /// The scenario's name for an entity, even one that has despawned.
     pub fn name(&self, entity: Entity) -> &'a str {
-        self.cast.name(entity)
+        self.roster.name(entity)
     }
 }
 
-impl Stage {
+impl Runner {
     pub(crate) fn state(&self) -> Entry<'_> {
-        Entry::State(State { world: &self.world, cast: &self.cast })
+        Entry::State(State { world: &self.world, roster: &self.roster })
     }
 }
 
@@ -94,7 +94,7 @@ impl Stage {
 pub struct Happenings<'a> {
     pub(crate) events: &'a [Event],
     pub(crate) rules: &'a Rules,
-    pub(crate) cast: &'a Cast,
+    pub(crate) roster: &'a Roster,
     /// The instances that an entity has just spawned with, and that do not count yet.
     pub(crate) dormant: &'a [InstanceId],
 }
@@ -142,6 +142,6 @@ impl<'a> Happening<'a> {
     }
 
     pub(crate) fn name(&self, entity: Entity) -> &'a str {
-        self.among.cast.name(entity)
+        self.among.roster.name(entity)
     }
 }

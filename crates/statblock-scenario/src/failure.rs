@@ -84,10 +84,10 @@ impl std::error::Error for Failure {}
 
 /// A failure that does not know its line yet.
 #[derive(Clone, Debug)]
-pub(crate) struct Problem(Box<Parts>);
+pub(crate) struct Problem(Box<ProblemDetails>);
 
 #[derive(Clone, Debug, Default)]
-struct Parts {
+struct ProblemDetails {
     span: Range<usize>,
     message: String,
     notes: Vec<String>,
@@ -98,7 +98,12 @@ struct Parts {
 
 impl Problem {
     pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { span, message: message.into(), is_fatal: true, ..Parts::default() }))
+        Self(Box::new(ProblemDetails {
+            span,
+            message: message.into(),
+            is_fatal: true,
+            ..ProblemDetails::default()
+        }))
     }
 
     pub(crate) fn help(mut self, help: impl Into<String>) -> Self {

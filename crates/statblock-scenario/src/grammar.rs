@@ -9,12 +9,12 @@ pub(crate) struct Form {
     pub arguments: &'static [&'static str],
     /// Each as `key=VALUE`. [`PARAMS`] admits any param of the rules.
     pub keys: &'static [&'static str],
-    pub gives: Gives,
+    pub gives: ResultKind,
 }
 
 /// What `as` and `=>` can do with a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Gives {
+pub(crate) enum ResultKind {
     /// It cannot even be refused.
     Setup,
     Nothing,
@@ -35,7 +35,7 @@ macro_rules! forms {
         pub(crate) enum Verb { $($verb,)* }
 
         pub(crate) const FORMS: &[Form] = &[$(
-            Form { verb: Verb::$verb, name: $name, arguments: &[$($argument),*], keys: $keys, gives: Gives::$gives },
+            Form { verb: Verb::$verb, name: $name, arguments: &[$($argument),*], keys: $keys, gives: ResultKind::$gives },
         )*];
     };
 }
@@ -101,7 +101,7 @@ impl Form {
     fn synopsis(&self) -> String {
         let arguments = self.arguments.iter().map(|argument| format!(" {argument}"));
         let keys = self.keys.iter().map(|key| format!(" [{key}]"));
-        let handle = if self.gives == Gives::Handle { " [as NAME]" } else { "" };
+        let handle = if self.gives == ResultKind::Handle { " [as NAME]" } else { "" };
         format!("{}{}{handle}", self.name, arguments.chain(keys).collect::<String>())
     }
 

@@ -15,7 +15,6 @@
 //! ```
 
 mod case;
-mod cast;
 mod checkpoint;
 mod clock;
 mod command;
@@ -31,12 +30,13 @@ mod number;
 mod query;
 #[cfg_attr(not(feature = "replicate"), path = "no_replica.rs")]
 mod replica;
+mod roster;
+mod runner;
 mod session;
-mod stage;
+mod shadow;
 mod statement;
 mod text;
 mod timeline;
-mod twin;
 
 pub use case::{Case, Report};
 pub use completion::{Completions, complete};
@@ -45,8 +45,8 @@ pub use failure::Failure;
 pub use files::{Disk, Files};
 pub use line::Line;
 pub use session::{Console, Options, Session};
+pub use shadow::{Step, StepError};
 pub use timeline::{Row, RowKind, Timeline};
-pub use twin::{Step, StepError};
 // For the program and the reports, which pin the exact version.
 #[doc(hidden)]
 pub use {

@@ -2,7 +2,7 @@
 
 use statblock::World;
 
-use crate::cast::Cast;
+use crate::roster::Roster;
 
 pub(crate) enum Replicas {}
 
@@ -15,7 +15,7 @@ impl Replicas {
         match *self {}
     }
 
-    pub(crate) fn compare(&mut self, _: &mut World, _: &Cast) -> Result<(), String> {
+    pub(crate) fn compare(&mut self, _: &mut World, _: &Roster) -> Result<(), String> {
         match *self {}
     }
 }

@@ -4,24 +4,24 @@ use std::ops::Range;
 
 use statblock::{AttributeId, Bindings, Comparison, Entity, ErrorKind, Evaluation, VitalId, World};
 
-use crate::cast::Cast;
-use crate::command::Setback;
+use crate::command::CommandError;
 use crate::failure::Problem;
 use crate::line::Word;
 use crate::number::{brief, format_time, precise};
+use crate::roster::Roster;
 use crate::text::suggest;
 
 /// A world, seen by the names that a scenario gave.
 pub(crate) struct Inspector<'a> {
     pub world: &'a World,
-    pub cast: &'a Cast,
+    pub roster: &'a Roster,
 }
 
 impl Inspector<'_> {
-    pub(crate) fn evaluate(&self, formula: &Word<'_>) -> Result<Evaluation, Setback> {
+    pub(crate) fn evaluate(&self, formula: &Word<'_>) -> Result<Evaluation, CommandError> {
         self.world.evaluate(formula.text, self).map_err(|error| {
             if error.stale {
-                return Setback::Refused(ErrorKind::Stale, error.message);
+                return CommandError::Refused(ErrorKind::Stale, error.message);
             }
             // The answer to a query is one text, with its help after a semicolon.
             let (message, help) = match (&error.help, error.message.split_once("; ")) {
@@ -33,7 +33,7 @@ impl Inspector<'_> {
         })
     }
 
-    pub(crate) fn expect(&self, formula: &Word<'_>) -> Result<(), Setback> {
+    pub(crate) fn expect(&self, formula: &Word<'_>) -> Result<(), CommandError> {
         let evaluation = self.evaluate(formula)?;
         if evaluation.holds {
             return Ok(());
@@ -52,14 +52,14 @@ impl Inspector<'_> {
         Err(Problem::new(span, message).notes(notes).harmless().into())
     }
 
-    pub(crate) fn explain(&self, path: &Word<'_>) -> Result<String, Setback> {
+    pub(crate) fn explain(&self, path: &Word<'_>) -> Result<String, CommandError> {
         let Some((owner, name)) = path.text.split_once('.') else {
             let help = "write `explain ENTITY.NAME`, with an attribute or a vital";
             return Err(path.problem("`explain` needs an entity and a name").help(help).harmless().into());
         };
         let span = within(path, &(0..owner.len()));
         let entity =
-            self.cast.entity(&Word { text: owner, span, is_quoted: false }).map_err(Problem::harmless)?;
+            self.roster.entity(&Word { text: owner, span, is_quoted: false }).map_err(Problem::harmless)?;
         let rules = self.world.rules();
         if let Ok(attribute) = rules.attribute(name) {
             return Ok(self.explain_attribute(entity, attribute)?);
@@ -80,7 +80,7 @@ impl Inspector<'_> {
         let paths = formula[unmet.span.clone()].split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
         let others = paths.filter_map(|path| {
             let (owner, name) = path.split_once('.')?;
-            let entity = self.cast.find(owner)?;
+            let entity = self.roster.find(owner)?;
             Some(match name {
                 "has" => self.explain_tags(entity),
                 _ => self.explain_vital(entity, self.world.rules().vital(name).ok()?),
@@ -91,19 +91,19 @@ impl Inspector<'_> {
 
     fn explain_attribute(&self, entity: Entity, attribute: AttributeId) -> Result<String, statblock::Error> {
         let explanation = self.world.explain(entity, attribute)?;
-        let text = explanation.display_with(|source| self.cast.name(source).to_owned()).to_string();
-        Ok(format!("{}.{}", self.cast.name(entity), text.trim_end()))
+        let text = explanation.display_with(|source| self.roster.name(source).to_owned()).to_string();
+        Ok(format!("{}.{}", self.roster.name(entity), text.trim_end()))
     }
 
     fn explain_tags(&self, entity: Entity) -> Result<String, statblock::Error> {
         let tags: Vec<_> =
             self.world.tags(entity)?.filter_map(|(tag, _)| self.world.rules().name(tag)).collect();
         let tags = if tags.is_empty() { "no tags".to_owned() } else { tags.join(", ") };
-        Ok(format!("{} has {tags}", self.cast.name(entity)))
+        Ok(format!("{} has {tags}", self.roster.name(entity)))
     }
 
     fn explain_vital(&self, entity: Entity, vital: VitalId) -> Result<String, statblock::Error> {
-        let (owner, name) = (self.cast.name(entity), self.world.rules().name(vital).unwrap_or_default());
+        let (owner, name) = (self.roster.name(entity), self.world.rules().name(vital).unwrap_or_default());
         let Some(anchor) = self.world.anchor(entity, vital)? else {
             return Ok(format!("{owner}.{name} = 0, since {owner} has no {name}"));
         };
@@ -121,15 +121,15 @@ impl Inspector<'_> {
 
 impl Bindings for Inspector<'_> {
     fn entity(&self, name: &str) -> Option<Entity> {
-        self.cast.find(name)
+        self.roster.find(name)
     }
 
     fn names(&self) -> Vec<&str> {
-        self.cast.names().collect()
+        self.roster.names().collect()
     }
 
     fn query(&self, entity: Entity, query: &str, arguments: &[&str]) -> Option<Result<f64, String>> {
-        (query == "count").then(|| self.cast.count(entity, arguments, self.world.rules()))
+        (query == "count").then(|| self.roster.count(entity, arguments, self.world.rules()))
     }
 }
 

@@ -6,8 +6,8 @@ use std::time::Duration;
 use statblock::{Detail, Event, VitalId, World};
 use statblock_net::{Client, ClientEvent, ClientId, ClientOptions, Server, ServerOptions, View};
 
-use crate::cast::Cast;
 use crate::number::exact_seconds;
+use crate::roster::Roster;
 
 /// Long enough for the server to take its world as paused, which puts the clients at exactly its time.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -67,14 +67,14 @@ impl Replicas {
     }
 
     /// Sends what has changed, and says how a client differs afterwards.
-    pub(crate) fn compare(&mut self, world: &mut World, cast: &Cast) -> Result<(), String> {
+    pub(crate) fn compare(&mut self, world: &mut World, roster: &Roster) -> Result<(), String> {
         self.exchange(world);
         let expected = self.expected.replace(Vec::new());
         self.clients.iter_mut().try_for_each(|(_, client, view)| {
             let found: Vec<_> =
                 client.world_mut().drain_events().filter(|event| vital_of(event).is_some()).collect();
             let role = if *view == View::Owner { "owns every entity" } else { "only watches" };
-            compare(client, world, (expected.as_deref(), &found), cast)
+            compare(client, world, (expected.as_deref(), &found), roster)
                 .map_err(|difference| format!("with a client that {role}, {difference}"))
         })
     }
@@ -84,7 +84,7 @@ fn compare(
     client: &mut Client,
     world: &World,
     (expected, found): (Option<&[Event]>, &[Event]),
-    cast: &Cast,
+    roster: &Roster,
 ) -> Result<(), String> {
     let mut appeared = Vec::new();
     while let Some(event) = client.poll_event() {
@@ -99,7 +99,7 @@ fn compare(
         return Err(format!("there is {copy:?}, but on the server {world:?}"));
     }
     if let Some((entity, difference)) = client.find_difference(world) {
-        return Err(format!("{} differs: {difference}", cast.name(entity)));
+        return Err(format!("{} differs: {difference}", roster.name(entity)));
     }
     let Some(expected) = expected else { return Ok(()) };
     let [expected, found] = [expected, found].map(|events| {
@@ -113,11 +113,14 @@ fn compare(
         events.sort_by_key(|event| event.entity());
         events
     });
-    let Some(index) = crate::twin::first_difference(&expected, &found) else { return Ok(()) };
+    let Some(index) = crate::shadow::first_difference(&expected, &found) else { return Ok(()) };
     let describe = |events: &[&Event]| {
         events.get(index).map_or("nothing".to_owned(), |event| {
-            let (name, time, fields) =
-                (cast.name(event.entity()), exact_seconds(event.time()), event.named(world.rules()).fields());
+            let (name, time, fields) = (
+                roster.name(event.entity()),
+                exact_seconds(event.time()),
+                event.named(world.rules()).fields(),
+            );
             format!("{} on {name} at {time}s {fields:?}", event.kind().name())
         })
     };

@@ -10,17 +10,17 @@ use statblock::{Changes, Checks, Layer, Rules, Severity, World};
 
 use crate::case::Case;
 use crate::checkpoint::Checkpoint;
-use crate::command::{Setback, invalid};
+use crate::command::{CommandError, invalid};
 use crate::entry::{Entry, Observer};
 use crate::failure::{Failure, Problem};
 use crate::files::Files;
-use crate::grammar::{Gives, Verb};
+use crate::grammar::{ResultKind, Verb};
 use crate::line::{Line, Word};
 use crate::number::{self, precise};
-use crate::stage::Stage;
+use crate::runner::Runner;
+use crate::shadow::{ShadowWorld, Step};
 use crate::statement::{Call, Expected, Statement};
 use crate::text::{did_you_mean, suggest};
-use crate::twin::{Step, Twin};
 
 /// The checks that a run makes beyond those written in it. By default there are none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,8 +62,8 @@ impl Options {
         self
     }
 
-    fn stage(self, mut world: World) -> Stage {
-        let twin = (self.step.is_some() || self.roundtrip).then(|| Twin {
+    fn runner(self, mut world: World) -> Runner {
+        let shadow = (self.step.is_some() || self.roundtrip).then(|| ShadowWorld {
             world: world.clone(),
             step: self.step,
             roundtrip: self.roundtrip,
@@ -75,7 +75,7 @@ impl Options {
         let replicas = self.replicate.then(|| crate::replica::Replicas::new(&mut world));
         #[cfg(not(feature = "replicate"))]
         let replicas = None;
-        Stage::new(world, twin, replicas)
+        Runner::new(world, shadow, replicas)
     }
 }
 
@@ -98,7 +98,7 @@ pub struct Session<'a> {
     /// From `use`, lowest first.
     layers: Vec<Layer>,
     seed: u64,
-    stage: Option<Stage>,
+    runner: Option<Runner>,
     checkpoints: BTreeMap<String, Checkpoint>,
     /// They wait for the line that they speak of.
     comments: Vec<String>,
@@ -113,7 +113,7 @@ impl<'a> Session<'a> {
             case: None,
             layers: Vec::new(),
             seed: 0,
-            stage: None,
+            runner: None,
             checkpoints: BTreeMap::new(),
             comments: Vec::new(),
         }
@@ -126,43 +126,44 @@ impl<'a> Session<'a> {
 
     /// The world, once it has started.
     pub fn world(&self) -> Option<&World> {
-        self.stage.as_ref().map(|stage| &stage.world)
+        self.runner.as_ref().map(|runner| &runner.world)
     }
 
     pub(crate) fn into_world(self) -> Option<World> {
-        self.stage.map(|stage| stage.world)
+        self.runner.map(|runner| runner.world)
     }
 
     /// Runs a line. The observer is told of a failure too, and the session can go on after one.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
         let result = self.run_line(line, observer);
-        self.stage.iter().for_each(|stage| observer(stage.state()));
-        let agreement = self.stage.as_mut().map_or(Ok(()), Stage::end_line);
+        self.runner.iter().for_each(|runner| observer(runner.state()));
+        let agreement = self.runner.as_mut().map_or(Ok(()), Runner::end_line);
         result
             .and(agreement.map_err(|message| Problem::new(line.span(), message)))
             .map_err(|problem| announce(problem, line, observer))
     }
 
-    /// Loads the rules if no line needed them, and makes the last comparison with the twin.
+    /// Loads the rules if no line needed them, and makes the last comparison with the shadow world.
     pub(crate) fn finish(&mut self, start: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
         self.publish_comments(observer);
-        let compare =
-            |stage: &mut Stage| stage.compare_state().map_err(|message| Problem::new(start.span(), message));
-        self.stage(start, observer).and_then(compare).map_err(|problem| announce(problem, start, observer))
+        let compare = |runner: &mut Runner| {
+            runner.compare_state().map_err(|message| Problem::new(start.span(), message))
+        };
+        self.runner(start, observer).and_then(compare).map_err(|problem| announce(problem, start, observer))
     }
 
     fn run_line(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Problem> {
         let Statement { at, call, comment } = Statement::parse(&line.text)?;
         self.comments.extend(comment.map(str::to_owned));
         if let Some((time, word)) = at {
-            // Above a command, a comment speaks of the command; otherwise of what the wait brings.
+            // A comment above a command is shown with the command. Any other is shown before the wait's events.
             if call.as_ref().is_none_or(|call| call.form.verb.is_query()) {
                 self.publish_comments(observer);
             }
-            if !time.is_zero() || self.stage.is_some() {
-                let stage = self.stage(line, observer)?;
-                stage.advance(time, &word, observer)?;
-                observer(stage.state());
+            if !time.is_zero() || self.runner.is_some() {
+                let runner = self.runner(line, observer)?;
+                runner.advance(time, &word, observer)?;
+                observer(runner.state());
             }
         }
         let Some(call) = call else { return Ok(()) };
@@ -171,21 +172,21 @@ impl<'a> Session<'a> {
             Verb::Use => self.add_layer(line, &call)?,
             Verb::Seed => self.reseed(&call.arguments[0])?,
             Verb::Save => {
-                let stage = self.stage(line, observer)?;
-                let checkpoint = Checkpoint::take(&stage.world, &stage.cast);
+                let runner = self.runner(line, observer)?;
+                let checkpoint = Checkpoint::take(&runner.world, &runner.roster);
                 self.checkpoints.insert(call.arguments[0].text.to_owned(), checkpoint);
             }
             Verb::Load => return self.load(line, &call, observer),
             Verb::Reload => return self.reload(line, &call, observer),
-            verb if verb.is_query() => return ask(self.stage(line, observer)?, line, &call, observer),
-            _ => return act(self.stage(line, observer)?, line, &call, observer),
+            verb if verb.is_query() => return ask(self.runner(line, observer)?, line, &call, observer),
+            _ => return act(self.runner(line, observer)?, line, &call, observer),
         }
         echo(self.world().map_or(Duration::ZERO, World::now), line, &call, &Ok(None), observer);
         Ok(())
     }
 
     fn add_layer(&mut self, line: &Line, call: &Call<'_>) -> Result<(), Problem> {
-        if self.stage.is_some() {
+        if self.runner.is_some() {
             let problem = Problem::new(call.span.clone(), "`use` comes too late: the world has started");
             return Err(problem.help("move it above every other command"));
         }
@@ -198,19 +199,19 @@ impl<'a> Session<'a> {
             word.problem(format!("`{}` is not a seed", word.text))
                 .help("write a whole number, at least 0 and below 2^64")
         })?;
-        self.stage.iter_mut().for_each(|stage| stage.reseed(self.seed));
+        self.runner.iter_mut().for_each(|runner| runner.reseed(self.seed));
         Ok(())
     }
 
     fn load(&mut self, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
         let name = &call.arguments[0];
-        let Some((stage, checkpoint)) = self.stage.as_mut().zip(self.checkpoints.get(name.text)) else {
+        let Some((runner, checkpoint)) = self.runner.as_mut().zip(self.checkpoints.get(name.text)) else {
             let help = did_you_mean(name.text, self.checkpoints.keys().map(String::as_str))
                 .unwrap_or_else(|| format!("make one on an earlier line with `save {}`", name.text));
             return Err(name.problem(format!("there is no save `{}`", name.text)).help(help));
         };
-        let changes = stage.load(checkpoint).map_err(|error| invalid(error.to_string()));
-        report_changes(stage, line, call, changes, observer)
+        let changes = runner.load(checkpoint).map_err(|error| invalid(error.to_string()));
+        report_changes(runner, line, call, changes, observer)
     }
 
     fn reload(&mut self, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
@@ -218,19 +219,19 @@ impl<'a> Session<'a> {
         let has_block = self.case.is_some_and(|case| case.block(None).is_some());
         let kept = self.layers.len().saturating_sub(usize::from(!has_block));
         let (rules, diagnostics) = Rules::check(self.layers[..kept].iter().cloned().chain([top]));
-        let stage = self.stage(line, observer)?;
+        let runner = self.runner(line, observer)?;
         let of = |severity| diagnostics.iter().filter(move |found| found.severity() == severity);
         let changes = match rules {
             Some(rules) => {
                 of(Severity::Warning).for_each(|warning| observer(Entry::Warning(warning)));
-                stage.reload(rules).map_err(|error| error.to_string())
+                runner.reload(rules).map_err(|error| error.to_string())
             }
             None => {
                 let first = of(Severity::Error).next().map(ToString::to_string).unwrap_or_default();
                 Err(first.lines().next().unwrap_or_default().replacen("error: ", "", 1))
             }
         };
-        report_changes(stage, line, call, changes.map_err(invalid), observer)
+        report_changes(runner, line, call, changes.map_err(invalid), observer)
     }
 
     /// The argument of `reload`: a named block, or what `use` takes.
@@ -247,9 +248,9 @@ impl<'a> Session<'a> {
     }
 
     /// Starts the world if this is the first line to need it.
-    fn stage(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<&mut Stage, Problem> {
-        if let Some(stage) = self.stage.take() {
-            return Ok(self.stage.insert(stage));
+    fn runner(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<&mut Runner, Problem> {
+        if let Some(runner) = self.runner.take() {
+            return Ok(self.runner.insert(runner));
         }
         let layers = self.layers.iter().chain(self.case.and_then(|case| case.block(None)));
         let (rules, diagnostics) = match self.case.and_then(|case| case.rules.clone()) {
@@ -261,7 +262,7 @@ impl<'a> Session<'a> {
         };
         let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
         warnings.for_each(|warning| observer(Entry::Warning(warning)));
-        Ok(self.stage.insert(self.options.stage(World::with_seed(rules, self.seed))))
+        Ok(self.runner.insert(self.options.runner(World::with_seed(rules, self.seed))))
     }
 
     fn publish_comments(&mut self, observer: &mut Observer<'_>) {
@@ -292,44 +293,49 @@ fn announce(problem: Problem, line: &Line, observer: &mut Observer<'_>) -> Failu
 }
 
 /// What a call came to: its number, if it gives one.
-type Answer = Result<Option<f64>, Setback>;
+type Answer = Result<Option<f64>, CommandError>;
 
-fn act(stage: &mut Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
-    let answer = stage.perform(call);
-    echo(stage.world.now(), line, call, &answer, observer);
-    conclude(stage, call, answer, observer)
+fn act(
+    runner: &mut Runner,
+    line: &Line,
+    call: &Call<'_>,
+    observer: &mut Observer<'_>,
+) -> Result<(), Problem> {
+    let answer = runner.perform(call);
+    echo(runner.world.now(), line, call, &answer, observer);
+    conclude(runner, call, answer, observer)
 }
 
 /// Ends a `load` or a `reload`.
 fn report_changes(
-    stage: &mut Stage,
+    runner: &mut Runner,
     line: &Line,
     call: &Call<'_>,
-    changes: Result<Changes, Setback>,
+    changes: Result<Changes, CommandError>,
     observer: &mut Observer<'_>,
 ) -> Result<(), Problem> {
-    let (time, report) = (stage.world.now(), changes.as_ref().map(Changes::to_string).unwrap_or_default());
+    let (time, report) = (runner.world.now(), changes.as_ref().map(Changes::to_string).unwrap_or_default());
     let answer = changes.map(|_| None);
     echo(time, line, call, &answer, observer);
     if !report.is_empty() {
         observer(Entry::Output { time, text: report.trim_end() });
     }
-    conclude(stage, call, answer, observer)
+    conclude(runner, call, answer, observer)
 }
 
 fn conclude(
-    stage: &mut Stage,
+    runner: &mut Runner,
     call: &Call<'_>,
     answer: Answer,
     observer: &mut Observer<'_>,
 ) -> Result<(), Problem> {
-    let agreement = stage.publish(observer);
+    let agreement = runner.publish(observer);
     judge(call, answer)?;
     agreement.map_err(|message| Problem::new(call.span.clone(), message))
 }
 
-fn ask(stage: &Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
-    let (inspector, time, formula) = (stage.inspector(), stage.world.now(), &call.arguments[0]);
+fn ask(runner: &Runner, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+    let (inspector, time, formula) = (runner.inspector(), runner.world.now(), &call.arguments[0]);
     let answer = match call.form.verb {
         Verb::Expect => inspector.expect(formula).map(|()| {
             observer(Entry::Met { time, formula: formula.text });
@@ -355,10 +361,10 @@ fn ask(stage: &Stage, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>)
 
 fn echo(time: Duration, line: &Line, call: &Call<'_>, answer: &Answer, observer: &mut Observer<'_>) {
     let (number, refusal) = match answer {
-        Ok(number) if call.form.gives == Gives::Number => (*number, None),
-        Ok(number) => (number.filter(|&found| call.form.gives == Gives::Found && found == 0.0), None),
-        Err(Setback::Refused(_, reason)) => (None, Some(reason.as_str())),
-        Err(Setback::Failed(_)) => return,
+        Ok(number) if call.form.gives == ResultKind::Number => (*number, None),
+        Ok(number) => (number.filter(|&found| call.form.gives == ResultKind::Found && found == 0.0), None),
+        Err(CommandError::Refused(_, reason)) => (None, Some(reason.as_str())),
+        Err(CommandError::Failed(_)) => return,
     };
     observer(Entry::Command { time, line, text: &line.text[call.span.clone()], number, refusal });
 }
@@ -367,20 +373,22 @@ fn echo(time: Duration, line: &Line, call: &Call<'_>, answer: &Answer, observer:
 fn judge(call: &Call<'_>, answer: Answer) -> Result<(), Problem> {
     let name = call.form.name;
     match (answer, &call.expected) {
-        (Err(Setback::Failed(problem)), _) => Err(problem),
+        (Err(CommandError::Failed(problem)), _) => Err(problem),
         (Ok(_), None) => Ok(()),
         (Ok(Some(number)), Some((Expected::Number(wanted), _))) if number::equal(number, *wanted) => Ok(()),
-        (Err(Setback::Refused(kind, _)), Some((Expected::Refusal(wanted), _))) if kind == *wanted => Ok(()),
+        (Err(CommandError::Refused(kind, _)), Some((Expected::Refusal(wanted), _))) if kind == *wanted => {
+            Ok(())
+        }
         (Ok(Some(number)), Some((Expected::Number(_), word))) => Err(word
             .problem(format!("expected `{name}` to give {}, but it gave {}", word.text, precise(number)))
             .harmless()),
         (Ok(_), Some((_, word))) => {
             Err(word.problem(format!("expected `{}`, but `{name}` succeeded", word.text)))
         }
-        (Err(Setback::Refused(_, reason)), Some((_, word))) => {
+        (Err(CommandError::Refused(_, reason)), Some((_, word))) => {
             Err(word.problem(format!("expected `{}`, but `{name}` was refused ({reason})", word.text)))
         }
-        (Err(Setback::Refused(kind, reason)), None) => {
+        (Err(CommandError::Refused(kind, reason)), None) => {
             let problem = Problem::new(call.span.clone(), format!("`{name}` was refused ({reason})"));
             Err(problem.help(format!("if that is intended, end the line with `=> {}`", kind.name())))
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use statblock::ErrorKind;
 
 use crate::failure::Problem;
-use crate::grammar::{FORMS, Form, Gives, PARAMS};
+use crate::grammar::{FORMS, Form, PARAMS, ResultKind};
 use crate::line::{Cursor, Word};
 use crate::number;
 use crate::text::{did_you_mean, suggest};
@@ -117,7 +117,7 @@ impl<'a> Call<'a> {
                 && self.arguments.len() >= form.required_arguments()
                 && self.handle.is_none()
             {
-                if form.gives != Gives::Handle {
+                if form.gives != ResultKind::Handle {
                     return Err(word
                         .problem(format!("`{}` gives no handle to name", form.name))
                         .help(form.usage()));
@@ -162,11 +162,11 @@ impl<'a> Call<'a> {
         let word = cursor.word()?.ok_or_else(|| cursor.expected("an outcome").help(missing))?;
         let refusal = ErrorKind::ALL.iter().find(|kind| kind.name() == word.text);
         let expected = match (refusal, number::parse(word.text), self.form.gives) {
-            (_, _, Gives::Setup) => {
+            (_, _, ResultKind::Setup) => {
                 return Err(word.problem(format!("`{name}` has no outcome")).help(self.form.usage()));
             }
             (Some(&kind), ..) => Expected::Refusal(kind),
-            (None, Some(number), Gives::Number | Gives::Found) => Expected::Number(number),
+            (None, Some(number), ResultKind::Number | ResultKind::Found) => Expected::Number(number),
             (None, Some(_), _) => {
                 let help = if self.form.verb.is_query() {
                     "`=>` names an outcome; compare with `==` or `>=`"

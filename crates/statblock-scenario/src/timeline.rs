@@ -77,12 +77,12 @@ struct Fold {
     since: Duration,
     count: u64,
     order: u64,
-    last: Last,
+    last: LastEvent,
 }
 
 /// Only the last event of a fold is put into words, which keeps a year of pulses fast.
 #[derive(Debug)]
-enum Last {
+enum LastEvent {
     InThisBatch(usize),
     Written(Row),
 }
@@ -165,7 +165,7 @@ impl Timeline {
                 since,
                 count: count + 1,
                 order: self.folded,
-                last: Last::InThisBatch(happening.index),
+                last: LastEvent::InThisBatch(happening.index),
             });
         }
         repeat.fold.is_some()
@@ -173,8 +173,8 @@ impl Timeline {
 
     fn write_folds(&mut self, among: Happenings<'_>) {
         for fold in self.repeats.iter_mut().filter_map(|repeat| repeat.fold.as_mut()) {
-            if let Last::InThisBatch(index) = fold.last {
-                fold.last = Last::Written(row(Happening { among, index }));
+            if let LastEvent::InThisBatch(index) = fold.last {
+                fold.last = LastEvent::Written(row(Happening { among, index }));
             }
         }
     }
@@ -183,7 +183,7 @@ impl Timeline {
         let mut folds: Vec<Fold> = self.repeats.iter_mut().filter_map(|repeat| repeat.fold.take()).collect();
         folds.sort_by_key(|fold| fold.order);
         for Fold { since, count, last, .. } in folds {
-            let Last::Written(mut row) = last else { continue };
+            let LastEvent::Written(mut row) = last else { continue };
             if count > 1 {
                 row.text += &format!("  (last of {count} since {})", format_time(since));
             }

@@ -56,7 +56,7 @@ impl fmt::Display for AimedAt {
 
 /// What an ability does to its target. The last that applies decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Lean {
+enum Intent {
     Nothing,
     Unclear,
     Helps,
@@ -69,7 +69,8 @@ pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<AimedAt> {
     if field(ability, "on_event").is_some() {
         return Some(AimedAt::Nobody);
     }
-    let mut reading = Reading { rules, seen: BTreeSet::new(), waiting: Vec::new(), lean: Lean::Nothing };
+    let mut reading =
+        IntentScan { rules, seen: BTreeSet::new(), waiting: Vec::new(), intent: Intent::Nothing };
     ["do", "on_end", "on_hit"].into_iter().for_each(|key| reading.waiting.extend(items(ability, key)));
     for held in items(ability, "target_effects") {
         reading.effect(field(held, "effect").unwrap_or(held));
@@ -77,22 +78,22 @@ pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<AimedAt> {
     while let Some(action) = reading.waiting.pop() {
         reading.action(action);
     }
-    match reading.lean {
-        Lean::Nothing | Lean::Harms => Some(AimedAt::Enemy),
-        Lean::Helps => Some(AimedAt::Ally),
-        Lean::Unclear => None,
+    match reading.intent {
+        Intent::Nothing | Intent::Harms => Some(AimedAt::Enemy),
+        Intent::Helps => Some(AimedAt::Ally),
+        Intent::Unclear => None,
     }
 }
 
-struct Reading<'a> {
+struct IntentScan<'a> {
     rules: &'a DeTable<'a>,
     /// Effects may apply each other in a circle.
     seen: BTreeSet<&'a str>,
     waiting: Vec<&'a DeValue<'a>>,
-    lean: Lean,
+    intent: Intent,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> IntentScan<'a> {
     fn action(&mut self, action: &'a DeValue<'a>) {
         let (has, text) = (|key| field(action, key).is_some(), |key| field(action, key)?.as_str());
         if text("to") == Some("source") {
@@ -101,28 +102,29 @@ impl<'a> Reading<'a> {
         if let Some(effect) = field(action, "apply") {
             return self.effect(effect);
         }
-        let lean = if has("then") {
+        let intent = if has("then") {
             return self.waiting.extend(items(action, "then"));
         } else if has("damage") {
-            Lean::Harms
+            Intent::Harms
         } else if has("heal") {
-            Lean::Helps
+            Intent::Helps
         } else if let Some(tag) = text("cleanse") {
-            by_name(tag)
-                .map_or(Lean::Unclear, |lean| if lean == Lean::Harms { Lean::Helps } else { Lean::Harms })
+            by_name(tag).map_or(Intent::Unclear, |intent| {
+                if intent == Intent::Harms { Intent::Helps } else { Intent::Harms }
+            })
         } else if let Some((vital, amount)) = text("vital").zip(field(action, "add")) {
             // A pool that does not start full may be a build-up, of which more is worse.
             let starts_full =
                 definition(self.rules, "vitals", vital).and_then(|it| field(it, "start")).is_none();
             match (starts_full, is_negative(amount)) {
-                (true, true) => Lean::Harms,
-                (true, false) => Lean::Helps,
-                (false, _) => Lean::Unclear,
+                (true, true) => Intent::Harms,
+                (true, false) => Intent::Helps,
+                (false, _) => Intent::Unclear,
             }
         } else {
-            Lean::Unclear
+            Intent::Unclear
         };
-        self.lean = self.lean.max(lean);
+        self.intent = self.intent.max(intent);
     }
 
     fn effect(&mut self, name: &'a DeValue<'a>) {
@@ -130,18 +132,18 @@ impl<'a> Reading<'a> {
         let Some(effect) = name.and_then(|name| definition(self.rules, "effects", name)) else { return };
         let mut tags = field(effect, "status").into_iter().chain(items(effect, "tags"));
         let named = tags.find_map(|tag| by_name(tag.as_str()?));
-        let lean = named.or(field(effect, "absorb").map(|_| Lean::Helps)).unwrap_or_else(|| {
+        let intent = named.or(field(effect, "absorb").map(|_| Intent::Helps)).unwrap_or_else(|| {
             ["on_apply", "on_pulse"].into_iter().for_each(|key| self.waiting.extend(items(effect, key)));
-            Lean::Unclear
+            Intent::Unclear
         });
-        self.lean = self.lean.max(lean);
+        self.intent = self.intent.max(intent);
     }
 }
 
-fn by_name(tag: &str) -> Option<Lean> {
+fn by_name(tag: &str) -> Option<Intent> {
     tag.split('.').find_map(|part| match part {
-        "Buff" => Some(Lean::Helps),
-        "Debuff" => Some(Lean::Harms),
+        "Buff" => Some(Intent::Helps),
+        "Debuff" => Some(Intent::Harms),
         _ => None,
     })
 }

@@ -17,14 +17,14 @@ use crate::plan::Plan;
 use crate::window::Window;
 
 /// What a scenario ends with.
-pub(crate) struct Start {
+pub(crate) struct StartState {
     pub world: World,
     pub cast: Vec<(String, Entity)>,
     /// Those of the rules.
     pub warnings: Vec<String>,
 }
 
-impl Start {
+impl StartState {
     /// Plays the scenario as it is written.
     pub(crate) fn original(case: &Case, files: &dyn Files) -> Result<Self, Error> {
         Self::play(case, files, true)
@@ -66,14 +66,14 @@ impl Start {
 pub(crate) struct Arena {
     pub world: World,
     pub start: Snapshot,
-    pub ground: Ground,
+    pub setup: FightSetup,
 }
 
 /// What stays the same from fight to fight.
-pub(crate) struct Ground {
+pub(crate) struct FightSetup {
     pub fighters: Vec<Fighter>,
     /// In the order of their ids.
-    habits: Vec<(AbilityId, Habit)>,
+    usages: Vec<(AbilityId, AbilityUsage)>,
     /// The tags whose uptime is measured.
     pub statuses: BTreeSet<TagId>,
     pub health: Option<VitalId>,
@@ -92,7 +92,7 @@ pub(crate) struct Fighter {
 }
 
 /// How an ability is used.
-pub(crate) struct Habit {
+pub(crate) struct AbilityUsage {
     pub aim: AimedAt,
     /// Whether it waits for the game to report a hit.
     pub needs_hit: bool,
@@ -103,18 +103,18 @@ pub(crate) struct Habit {
     pub windows: Vec<Window>,
 }
 
-impl Ground {
+impl FightSetup {
     pub(crate) fn position(&self, entity: Entity) -> Option<usize> {
         self.fighters.iter().position(|fighter| fighter.entity == entity)
     }
 
-    pub(crate) fn habit(&self, ability: AbilityId) -> &Habit {
-        &self.habits[self.habits.partition_point(|&(known, _)| known < ability)].1
+    pub(crate) fn usage(&self, ability: AbilityId) -> &AbilityUsage {
+        &self.usages[self.usages.partition_point(|&(known, _)| known < ability)].1
     }
 }
 
 impl Arena {
-    pub(crate) fn new(Start { mut world, cast, .. }: Start, plan: &Plan) -> Result<Self, Error> {
+    pub(crate) fn new(StartState { mut world, cast, .. }: StartState, plan: &Plan) -> Result<Self, Error> {
         use EventKind::*;
         let rules = world.rules().clone();
         let outline = numbers::outline(&rules);
@@ -137,25 +137,25 @@ impl Arena {
         let cooldowns_keep_time = !outline.values().any(|section| moves_cooldowns(section.get_ref()))
             && definition(&outline, "roles", "time_scale").is_none()
             && fighters.iter().all(|fighter| world.time_scale(fighter.entity) == Ok(1.0));
-        let habits = rules.all::<AbilityId>().map(|ability| {
+        let usages = rules.all::<AbilityId>().map(|ability| {
             let name = rules.name(ability).unwrap_or_default();
             let written = definition(&outline, "abilities", name);
             let lists = |key| written.is_some_and(|written| items(written, key).next().is_some());
             let lacks = |key| written.is_some_and(|written| field(written, key).is_none());
-            let habit = Habit {
+            let usage = AbilityUsage {
                 aim: plan.aims.get(name).copied().unwrap_or(AimedAt::Enemy),
                 needs_hit: lists("on_hit"),
                 blocks: lists("blocks"),
                 has_plain_cooldown: cooldowns_keep_time && lacks("charges") && lacks("clock"),
                 windows: written.map(|written| Window::all_of(written, &rules)).unwrap_or_default(),
             };
-            (ability, habit)
+            (ability, usage)
         });
-        let mut habits: Vec<_> = habits.collect();
-        habits.sort_by_key(|&(ability, _)| ability);
-        let ground = Ground {
+        let mut usages: Vec<_> = usages.collect();
+        usages.sort_by_key(|&(ability, _)| ability);
+        let setup = FightSetup {
             fighters,
-            habits,
+            usages,
             statuses,
             health,
             began: world.now(),
@@ -168,7 +168,7 @@ impl Arena {
         world.set_recorded_events(
             &[&fates[..], &measures, &[PulseFailed, FormulaFailed, LimitReached]].concat(),
         );
-        Ok(Self { start: world.snapshot(), world, ground })
+        Ok(Self { start: world.snapshot(), world, setup })
     }
 }
 

@@ -6,9 +6,9 @@ use std::time::Duration;
 use statblock::{AbilityId, Entity, ErrorKind, Role, World};
 
 use crate::aim::AimedAt;
-use crate::arena::{Arena, Ground};
+use crate::arena::{Arena, FightSetup};
 use crate::error::{Error, refuse};
-use crate::ledger::Ledger;
+use crate::scoreboard::Scoreboard;
 
 /// How long a fighter keeps up an endless ability that blocks others, such as a raised shield.
 const HELD: Duration = Duration::from_secs(1);
@@ -23,32 +23,32 @@ impl Arena {
     pub(crate) fn fight(
         &mut self,
         seed: u64,
-        witness: &mut dyn FnMut(Duration, Move<'_>),
-    ) -> Result<Ledger<'_>, Error> {
+        observer: &mut dyn FnMut(Duration, Move<'_>),
+    ) -> Result<Scoreboard<'_>, Error> {
         self.world.restore(&self.start)?;
         self.world.reseed(seed);
         let mut fight = Fight {
             world: &mut self.world,
-            ground: &self.ground,
-            ledger: Ledger::new(&self.ground),
+            setup: &self.setup,
+            scoreboard: Scoreboard::new(&self.setup),
             dice: Dice::new(seed),
-            witness,
+            observer,
             options: Vec::new(),
             targets: Vec::new(),
             held: Vec::new(),
-            resting: vec![Vec::new(); self.ground.fighters.len()],
+            resting: vec![Vec::new(); self.setup.fighters.len()],
         };
         fight.run().map_err(|error| Error(format!("in the fight with seed {seed}, {error}")))?;
-        Ok(fight.ledger)
+        Ok(fight.scoreboard)
     }
 }
 
 struct Fight<'a, 'w> {
     world: &'a mut World,
-    ground: &'a Ground,
-    ledger: Ledger<'a>,
+    setup: &'a FightSetup,
+    scoreboard: Scoreboard<'a>,
     dice: Dice,
-    witness: &'w mut dyn FnMut(Duration, Move<'_>),
+    observer: &'w mut dyn FnMut(Duration, Move<'_>),
     /// Of the decision at hand.
     options: Vec<Choice>,
     targets: Vec<Entity>,
@@ -68,22 +68,23 @@ struct Choice {
 
 impl Fight<'_, '_> {
     fn run(&mut self) -> Result<(), Error> {
-        let Ground { began, reaction, time_limit, ref fighters, .. } = *self.ground;
-        // These and the turns are nanoseconds since the fight began.
+        let FightSetup { began, reaction, time_limit, ref fighters, .. } = *self.setup;
+        // All times here are nanoseconds, and `now` and `turns` count from the start of the fight.
         let (limit, reaction, mut now) = (time_limit.as_nanos() as u64, reaction.as_nanos() as u64, 0);
         // Random times, so that being first in the scenario is no advantage.
         let mut turns: Vec<_> = fighters.iter().map(|_| self.dice.below(reaction)).collect();
-        while !self.ledger.is_over() {
-            let standing = turns.iter().zip(0..).filter(|&(_, position)| self.ledger.is_standing(position));
+        while !self.scoreboard.is_over() {
+            let standing =
+                turns.iter().zip(0..).filter(|&(_, position)| self.scoreboard.is_standing(position));
             let Some((&turn, position)) = standing.min_by_key(|&(&turn, _)| turn) else { break };
             self.world.advance(Duration::from_nanos(turn.min(limit) - now));
             now = turn;
-            self.ledger.read(self.world)?;
+            self.scoreboard.read(self.world)?;
             if now >= limit {
-                self.ledger.close(began + time_limit);
-            } else if !self.ledger.is_over() && self.ledger.is_standing(position) {
+                self.scoreboard.close(began + time_limit);
+            } else if !self.scoreboard.is_over() && self.scoreboard.is_standing(position) {
                 self.decide(position)?;
-                self.ledger.read(self.world)?;
+                self.scoreboard.read(self.world)?;
             }
             turns[position] += reaction / 2 + self.dice.below(reaction);
         }
@@ -91,19 +92,19 @@ impl Fight<'_, '_> {
     }
 
     fn decide(&mut self, position: usize) -> Result<(), Error> {
-        let (user, now) = (self.ground.fighters[position].entity, self.world.now());
+        let (user, now) = (self.setup.fighters[position].entity, self.world.now());
         for (_, ability, _) in
             self.held.extract_if(.., |&mut (holder, _, until)| holder == user && until <= now)
         {
             self.world.cancel(user, ability)?;
-            (self.witness)(now, Move::Cancel { user, ability });
+            (self.observer)(now, Move::Cancel { user, ability });
         }
         self.weigh(position, now)?;
         let Some(Choice { ability, target, .. }) = self.choose() else { return Ok(()) };
-        let habit = self.ground.habit(ability);
+        let usage = self.setup.usage(ability);
         self.targets.clear();
-        if matches!(habit.aim, AimedAt::Enemies | AimedAt::Allies) {
-            for other in candidates(self.ground, &self.ledger, position, habit.aim) {
+        if matches!(usage.aim, AimedAt::Enemies | AimedAt::Allies) {
+            for other in candidates(self.setup, &self.scoreboard, position, usage.aim) {
                 if self.world.score(user, ability.at(other))? > 0.0 {
                     self.targets.push(other);
                 }
@@ -114,27 +115,27 @@ impl Fight<'_, '_> {
         let aim = self.targets.iter().fold(statblock::Aim::from(ability), |aim, &target| aim.at(target));
         let activation = match self.world.activate(user, aim) {
             Ok(activation) => activation,
-            Err(error) => return self.excuse(position, ability, &error),
+            Err(error) => return self.ignore_refusal(position, ability, &error),
         };
-        for &target in self.targets.iter().filter(|_| habit.needs_hit) {
+        for &target in self.targets.iter().filter(|_| usage.needs_hit) {
             if let Err(error) = self.world.report_hit(&activation, target) {
-                self.excuse(position, ability, &error)?;
+                self.ignore_refusal(position, ability, &error)?;
             }
         }
-        if habit.has_plain_cooldown {
+        if usage.has_plain_cooldown {
             self.resting[position].push((ability, now + self.world.cooldown(user, ability)?));
         }
-        if habit.blocks && self.world.running(user, ability)? == Some(Duration::MAX) {
+        if usage.blocks && self.world.running(user, ability)? == Some(Duration::MAX) {
             self.held.retain(|&(holder, held, _)| (holder, held) != (user, ability));
             self.held.push((user, ability, now + HELD));
         }
-        (self.witness)(now, Move::Activate { user, ability, targets: &self.targets, hits: habit.needs_hit });
+        (self.observer)(now, Move::Activate { user, ability, targets: &self.targets, hits: usage.needs_hit });
         Ok(())
     }
 
     /// Finds the best target for each ability that can be used.
     fn weigh(&mut self, position: usize, now: Duration) -> Result<(), Error> {
-        let (world, user) = (&*self.world, self.ground.fighters[position].entity);
+        let (world, user) = (&*self.world, self.setup.fighters[position].entity);
         let health = |entity| world.vital_by_role(entity, Role::Health).map(|reading| reading.fraction());
         let resting = &mut self.resting[position];
         resting.retain(|&(_, until)| now < until);
@@ -143,12 +144,12 @@ impl Fight<'_, '_> {
             if resting.iter().any(|&(known, _)| known == ability) {
                 continue;
             }
-            let habit = self.ground.habit(ability);
-            if habit.windows.iter().any(|window| window.is_shut(world, user)) {
+            let usage = self.setup.usage(ability);
+            if usage.windows.iter().any(|window| window.is_shut(world, user)) {
                 continue;
             }
             let (mut best, mut ties) = (Choice { ability, target: user, score: 0.0 }, 0);
-            for target in candidates(self.ground, &self.ledger, position, habit.aim) {
+            for target in candidates(self.setup, &self.scoreboard, position, usage.aim) {
                 let score = world.score(user, ability.at(target))?;
                 if score <= 0.0 || score < best.score {
                     continue;
@@ -172,7 +173,7 @@ impl Fight<'_, '_> {
     }
 
     fn choose(&mut self) -> Option<Choice> {
-        if self.ground.takes_best {
+        if self.setup.takes_best {
             // As `World::best_ability`, the first by name wins a tie.
             return self
                 .options
@@ -190,10 +191,15 @@ impl Fight<'_, '_> {
     }
 
     /// A refusal only wastes the moment, but broken rules would make every figure wrong.
-    fn excuse(&self, position: usize, ability: AbilityId, error: &statblock::Error) -> Result<(), Error> {
+    fn ignore_refusal(
+        &self,
+        position: usize,
+        ability: AbilityId,
+        error: &statblock::Error,
+    ) -> Result<(), Error> {
         if matches!(error.kind(), ErrorKind::CalculationFailed | ErrorKind::LimitReached | ErrorKind::Invalid)
         {
-            let (user, ability) = (&self.ground.fighters[position].name, self.world.rules().name(ability));
+            let (user, ability) = (&self.setup.fighters[position].name, self.world.rules().name(ability));
             refuse!("{user}'s `{}` failed: {error}", ability.unwrap_or_default());
         }
         Ok(())
@@ -202,20 +208,20 @@ impl Fight<'_, '_> {
 
 /// Those standing at whom an ability may be aimed.
 fn candidates(
-    ground: &Ground,
-    ledger: &Ledger<'_>,
+    setup: &FightSetup,
+    scoreboard: &Scoreboard<'_>,
     user: usize,
     aim: AimedAt,
 ) -> impl Iterator<Item = Entity> {
-    let side = ground.fighters[user].side;
-    ground.fighters.iter().enumerate().filter_map(move |(position, fighter)| {
+    let side = setup.fighters[user].side;
+    setup.fighters.iter().enumerate().filter_map(move |(position, fighter)| {
         let fits = match aim {
             AimedAt::Enemy | AimedAt::Enemies => fighter.side != side,
             AimedAt::Ally | AimedAt::Allies => fighter.side == side,
             AimedAt::User => position == user,
             AimedAt::Nobody => false,
         };
-        (fits && ledger.is_standing(position)).then_some(fighter.entity)
+        (fits && scoreboard.is_standing(position)).then_some(fighter.entity)
     })
 }
 

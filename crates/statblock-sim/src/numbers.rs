@@ -55,7 +55,7 @@ impl Slot {
                 Error(format!("`{path}` is not a number{help}"))
             });
         }
-        // A key that is left at its default may be set, but a slip must not make a new definition.
+        // A key that is left at its default may be set, but a misspelt name must not make a new definition.
         let rest = |node: &Node| dotted.strip_prefix(&node.path)?.strip_prefix('.');
         let parent = nodes.iter().rfind(|node| node.is_definition && rest(node).is_some());
         match parent.and_then(|node| node.key.as_ref().zip(rest(node))) {
@@ -94,7 +94,7 @@ pub(crate) fn rewrite(rules: &Rules, slots: &[Slot], values: &[f64]) -> Result<R
     splices.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
     splices.into_iter().for_each(|(span, number)| text.replace_range(span.clone(), &number));
     Rules::from_layers([text, above].map(|text| Layer::new().file("sweep", text))).map_err(|error| {
-        // Their places are in text that the user has never seen.
+        // Positions are left out: the diagnostics point into generated TOML that the user has never seen.
         let errors = error.diagnostics().iter().find(|found| found.severity() == statblock::Severity::Error);
         let words = errors.into_iter().flat_map(|found| [Some(found.message()), found.help()]).flatten();
         Error(words.collect::<Vec<_>>().join("; "))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use statblock::{AbilityId, Entity, TagId};
 
 use crate::aim::{self, AimedAt};
-use crate::arena::Start;
+use crate::arena::StartState;
 use crate::error::{Error, hint, refuse};
 use crate::numbers;
 use crate::settings::{POINTS, SWEEPS, Settings, Sweep};
@@ -45,7 +45,7 @@ pub(crate) struct Side {
 
 impl Plan {
     /// One without its `starts` yet.
-    pub(crate) fn new(start: &Start, settings: &Settings) -> Result<Self, Error> {
+    pub(crate) fn new(start: &StartState, settings: &Settings) -> Result<Self, Error> {
         let nanos = |what: &str, time: Duration| {
             if !(SHORTEST..=LONGEST).contains(&time) {
                 refuse!(
@@ -142,7 +142,7 @@ impl Plan {
     }
 }
 
-fn sides(start: &Start, named: &[Vec<String>]) -> Result<Vec<Side>, Error> {
+fn sides(start: &StartState, named: &[Vec<String>]) -> Result<Vec<Side>, Error> {
     let mut sides: Vec<Side> = Vec::new();
     for words in named {
         let members = words.iter().map(|word| members(start, word)).collect::<Result<Vec<_>, _>>()?.concat();
@@ -165,13 +165,13 @@ fn sides(start: &Start, named: &[Vec<String>]) -> Result<Vec<Side>, Error> {
     Ok(sides)
 }
 
-fn team(start: &Start, entity: Entity) -> Result<Option<&str>, Error> {
+fn team(start: &StartState, entity: Entity) -> Result<Option<&str>, Error> {
     let mut tags = start.world.tags(entity)?.filter_map(|(tag, _)| start.world.rules().name(tag));
     Ok(tags.find(|tag| tag.starts_with("Team.")))
 }
 
 /// The entity of that name, or those with that tag.
-fn members(start: &Start, word: &str) -> Result<Vec<String>, Error> {
+fn members(start: &StartState, word: &str) -> Result<Vec<String>, Error> {
     let (rules, names) = (start.world.rules(), start.cast.iter().map(|(name, _)| name.as_str()));
     if names.clone().any(|name| name == word) {
         return Ok(vec![word.to_owned()]);
@@ -184,7 +184,7 @@ fn members(start: &Start, word: &str) -> Result<Vec<String>, Error> {
     Ok(tagged.map(|(name, _)| name.clone()).collect())
 }
 
-fn aims(start: &Start, stated: &[(String, AimedAt)]) -> Result<BTreeMap<String, AimedAt>, Error> {
+fn aims(start: &StartState, stated: &[(String, AimedAt)]) -> Result<BTreeMap<String, AimedAt>, Error> {
     let rules = start.world.rules();
     let outline = numbers::outline(rules);
     let names = rules.all::<AbilityId>().filter_map(|ability| rules.name(ability));

@@ -11,13 +11,13 @@ use statblock::{ClockId, Entity, Rules};
 use statblock_scenario::{Case, Files};
 
 use crate::aim::{self, AimedAt};
-use crate::arena::{Arena, Start};
+use crate::arena::{Arena, StartState};
 use crate::error::{Error, refuse};
 use crate::fight::Move;
-use crate::ledger::Measure;
 use crate::numbers::{self, Slot};
 use crate::plan::Plan;
 use crate::results::{Results, Tally};
+use crate::scoreboard::Measure;
 use crate::settings::{Seeds, Settings};
 use crate::sums::Sums;
 
@@ -51,7 +51,7 @@ pub struct Simulation {
 impl Simulation {
     /// Plays the scenario, and checks that a fight can start with every value of the sweeps.
     pub fn new(case: &Case, files: &dyn Files, settings: &Settings) -> Result<Self, Error> {
-        let start = Start::original(case, files)?;
+        let start = StartState::original(case, files)?;
         let (plan, rules) = (Plan::new(&start, settings)?, start.world.rules().clone());
         let mut slots: Vec<Slot> = Vec::new();
         for sweep in &plan.sweeps {
@@ -135,13 +135,13 @@ impl Simulation {
             refuse!("a scenario cannot hold a sweep; put the value in the rules to see a fight with it");
         }
         let mut arena = self.arena(0)?;
-        let (rules, began) = (arena.world.rules().clone(), arena.ground.began);
+        let (rules, began) = (arena.world.rules().clone(), arena.setup.began);
         let names: BTreeMap<Entity, String> =
-            arena.ground.fighters.iter().map(|fighter| (fighter.entity, fighter.name.clone())).collect();
+            arena.setup.fighters.iter().map(|fighter| (fighter.entity, fighter.name.clone())).collect();
         let at = |time: Duration| format!("at {}.{:09}", time.as_secs(), time.subsec_nanos());
         let word = |ability| word(rules.name(ability).unwrap_or_default());
         let mut lines = format!("# The fight with seed {seed}.\nseed {seed}\n");
-        let ledger = arena.fight(seed, &mut |time, action| match action {
+        let scoreboard = arena.fight(seed, &mut |time, action| match action {
             Move::Cancel { user, ability } => {
                 lines += &format!("{} cancel {} {}\n", at(time), names[&user], word(ability))
             }
@@ -161,15 +161,15 @@ impl Simulation {
                 lines.push('\n');
             }
         })?;
-        let outcome = ledger
+        let outcome = scoreboard
             .winner()
             .map_or("It is a draw".to_owned(), |side| format!("{} wins", self.plan.sides[side].name));
-        Ok(format!("{lines}{}\n# {outcome}.\n", at(began + ledger.length())))
+        Ok(format!("{lines}{}\n# {outcome}.\n", at(began + scoreboard.length())))
     }
 
     fn arena(&self, point: usize) -> Result<Arena, Error> {
         numbers::rewrite(&self.rules, &self.slots, &self.plan.values(point))
-            .and_then(|rules| Arena::new(Start::under(&self.case, rules)?, &self.plan))
+            .and_then(|rules| Arena::new(StartState::under(&self.case, rules)?, &self.plan))
             .map_err(|error| self.plan.blame(point, error))
     }
 
@@ -186,15 +186,16 @@ impl Simulation {
         };
         let (mut tally, mut measures) = (Tally::default(), BTreeMap::<_, Sums>::new());
         for seed in seeds.first..=seeds.last {
-            let ledger = arena.fight(seed, &mut |_, _| {}).map_err(|error| self.plan.blame(point, error))?;
-            if let Some(side) = ledger.winner() {
+            let scoreboard =
+                arena.fight(seed, &mut |_, _| {}).map_err(|error| self.plan.blame(point, error))?;
+            if let Some(side) = scoreboard.winner() {
                 tally
                     .wins
                     .entry(self.plan.sides[side].name.clone())
                     .or_default()
-                    .add(ledger.length().as_secs_f64());
+                    .add(scoreboard.length().as_secs_f64());
             }
-            for (position, measure, amount) in ledger.amounts() {
+            for (position, measure, amount) in scoreboard.amounts() {
                 measures.entry((position, measure)).or_default().add(amount);
             }
         }
@@ -211,7 +212,7 @@ impl Simulation {
                 Measure::Uses(ability) => (&mut tally.uses, name(rules.name(ability))),
                 Measure::Uptime(tag) => (&mut tally.uptime, name(rules.name(tag))),
             };
-            let who = arena.ground.fighters.get(position).map_or(WORLD, |fighter| &fighter.name);
+            let who = arena.setup.fighters.get(position).map_or(WORLD, |fighter| &fighter.name);
             table.entry(who.to_owned()).or_default().entry(what).or_default().merge(&sums);
         }
         Ok(tally)
@@ -227,7 +228,7 @@ fn word(name: &str) -> String {
     }
 }
 
-fn warnings(start: &Start, plan: &Plan, settings: &Settings) -> Result<Vec<String>, Error> {
+fn warnings(start: &StartState, plan: &Plan, settings: &Settings) -> Result<Vec<String>, Error> {
     let (world, rules) = (&start.world, start.world.rules());
     let (outline, mut warnings, mut unclear) =
         (numbers::outline(rules), start.warnings.clone(), BTreeSet::new());

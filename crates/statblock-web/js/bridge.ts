@@ -15,7 +15,7 @@ interface Exports {
 export type Answer = { ok: true; value: unknown } | { ok: false; value: Fault };
 
 /** Runs the calculation of this name, and gives its number or why there is none. It must not throw. */
-export type Calculator = (name: string, occasion: unknown, ask: (...request: unknown[]) => unknown) => number | string;
+export type Calculator = (name: string, input: unknown, ask: (...request: unknown[]) => unknown) => number | string;
 
 /** What `init` can make the module from: its address, its bytes, a response with them, or the compiled module. */
 export type ModuleSource = string | URL | Uint8Array | ArrayBuffer | Response | WebAssembly.Module;
@@ -103,9 +103,9 @@ function answerAt(exports: Exports, address: number): Answer {
 
 function calculate(address: number, context: number): void {
   const exports = wasm!;
-  const [name, occasion] = answerAt(exports, address).value as [string, unknown];
+  const [name, input] = answerAt(exports, address).value as [string, unknown];
   let isOpen = true;
-  const result = calculator?.(name, occasion, (...request) => {
+  const result = calculator?.(name, input, (...request) => {
     if (!isOpen) throw new TypeError("a calculation's context cannot be used after it has returned");
     put(exports, writer.encode(request));
     return unwrap(answerAt(exports, exports.ask(context)));

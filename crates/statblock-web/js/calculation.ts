@@ -42,11 +42,11 @@ const WORLD_READS = ["value", "base", "hasTag", "vital", "stacks", "remaining", 
 
 /** @internal */
 export function calculatorOf(calculations: ReadonlyMap<string, Calculation>): Calculator {
-  return (name, occasion, ask) => {
+  return (name, input, ask) => {
     const methods = (names: string[]): object =>
       Object.fromEntries(names.map((method) => [method, ask.bind(null, method)]));
     try {
-      const context = { ...(occasion as object), ...methods(OWN_READS), world: methods(WORLD_READS) };
+      const context = { ...(input as object), ...methods(OWN_READS), world: methods(WORLD_READS) };
       const result: unknown = calculations.get(name)?.(context as CalculationContext);
       return typeof result === "number" ? result : `it gave ${typeof result}, not a number`;
     } catch (error) {

@@ -7,31 +7,31 @@ export type RemovalCause = "expired" | "cleansed" | "released" | "removed" | "re
 /** What a `limit_reached` event cut off. */
 export type Limit = "chain" | "settling" | "transaction" | "advance" | "events";
 
-interface OfStatus {
+interface StatusFields {
   effect: string;
   status: string | null;
 }
 
-interface OfPool {
+interface PoolFields {
   vital: string;
   old: number;
   new: number;
   max: number;
 }
 
-interface OfHit extends HitResult {
+interface HitFields extends HitResult {
   source: Entity | null;
   effect: string | null;
   ability: string | null;
 }
 
-interface OfCue {
+interface CueFields {
   cue: string;
   source: Entity | null;
   magnitude: number;
 }
 
-interface OfFailure {
+interface FailureFields {
   /** In the rules, such as `effects.Finish.on_apply[1]`. */
   place: string;
   calculation: string | null;
@@ -40,7 +40,7 @@ interface OfFailure {
 
 interface Details {
   /** A lasting effect was applied, anew or again. */
-  status_applied: OfStatus & {
+  status_applied: StatusFields & {
     instance: InstanceId;
     magnitude: number;
     duration: number | null;
@@ -50,30 +50,30 @@ interface Details {
     targetKind: string | null;
   };
   /** An effect met an immunity, or diminishing returns if `immunity` is `null`. */
-  status_blocked: OfStatus & { immunity: string | null; source: Entity | null; sourceKind: SourceKind };
-  status_removed: OfStatus & { instance: InstanceId; cause: RemovalCause; timeActive: number };
+  status_blocked: StatusFields & { immunity: string | null; source: Entity | null; sourceKind: SourceKind };
+  status_removed: StatusFields & { instance: InstanceId; cause: RemovalCause; timeActive: number };
   total_changed: { effect: string; total: number };
   pulse: { effect: string };
-  pulse_failed: { effect: string } & OfFailure;
+  pulse_failed: { effect: string } & FailureFields;
   attribute_changed: { attribute: string; old: number; new: number };
   tag_gained: { tag: string };
   tag_lost: { tag: string };
-  vital_changed: OfPool;
-  vital_depleted: OfPool;
-  vital_full: OfPool;
-  damaged: OfHit & { damageType: string | null };
+  vital_changed: PoolFields;
+  vital_depleted: PoolFields;
+  vital_full: PoolFields;
+  damaged: HitFields & { damageType: string | null };
   damage_blocked: HitResult & { damageType: string | null; source: Entity | null; immunity: string };
-  healed: OfHit;
+  healed: HitFields;
   died: { killer: Entity | null };
   revived: unknown;
   activated: { ability: string; target: Entity | null };
   ability_ended: { ability: string; cancelled: boolean };
-  cue_started: OfCue;
-  cue_stopped: OfCue;
-  cue_played: OfCue;
+  cue_started: CueFields;
+  cue_stopped: CueFields;
+  cue_played: CueFields;
   emitted: { tag: string; other: Entity | null; magnitude: number };
   limit_reached: { limit: Limit };
-  formula_failed: OfFailure;
+  formula_failed: FailureFields;
 }
 
 /** Later releases may add more. */

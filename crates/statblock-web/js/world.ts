@@ -31,7 +31,7 @@ export class Snapshot extends Owned {
 }
 
 /** Lets `clone` hand the constructor a world that exists already. */
-class Copy {
+class ClonedWorld {
   constructor(readonly id: number) {}
 }
 
@@ -45,7 +45,10 @@ export class World extends Commands {
 
   /** An empty world at time 0. Its rolls and chances follow from `seed`, by default 0. */
   constructor(rules: Rules, options?: { seed?: number | bigint | undefined }) {
-    super("World", options instanceof Copy ? options.id : call(["newWorld", Owned.idOf(rules, "Rules"), options]));
+    super(
+      "World",
+      options instanceof ClonedWorld ? options.id : call(["newWorld", Owned.idOf(rules, "Rules"), options]),
+    );
     this.#rules = rules;
     this.calculator = calculatorOf(this.#calculations);
   }
@@ -170,7 +173,7 @@ export class World extends Commands {
 
   /** An independent world that accepts the same handles. */
   clone(): World {
-    const copy = new World(this.#rules, new Copy(this.send("clone")) as object);
+    const copy = new World(this.#rules, new ClonedWorld(this.send("clone")) as object);
     for (const [name, calculation] of this.#calculations) copy.#calculations.set(name, calculation);
     return copy;
   }
@@ -186,8 +189,8 @@ export class World extends Commands {
   }
 
   #preview<T>(method: string, commands: unknown): Preview<T> {
-    type Seen = { ok: boolean; result: unknown; events: WorldEvent[]; chances: string[] };
-    const { ok, result, events, chances } = this.send<Seen>(method, commands);
+    type RawPreview = { ok: boolean; result: unknown; events: WorldEvent[]; chances: string[] };
+    const { ok, result, events, chances } = this.send<RawPreview>(method, commands);
     return { ...attemptOf<T>({ ok, value: result } as Answer), events, chances };
   }
 }

@@ -23,7 +23,7 @@ thread_local! {
 mod host {
     #[link(wasm_import_module = "host")]
     unsafe extern "C" {
-        pub(super) safe fn calculate(occasion: *const u8, context: *const u8);
+        pub(super) safe fn calculate(calculation_input: *const u8, context: *const u8);
         pub(super) safe fn panicked(message: *const u8, length: usize);
     }
 }
@@ -76,8 +76,8 @@ unsafe extern "C" fn ask(context: *const CalculationContext<'_>) -> *const u8 {
 }
 
 /// Hands a calculation to JavaScript, which leaves its result as the request.
-pub(crate) fn ask_host(occasion: &Value, context: &CalculationContext<'_>) -> Value {
-    host::calculate(put_answer(true, occasion), std::ptr::from_ref(context).cast());
+pub(crate) fn ask_host(calculation_input: &Value, context: &CalculationContext<'_>) -> Value {
+    host::calculate(put_answer(true, calculation_input), std::ptr::from_ref(context).cast());
     take_request()
 }
 

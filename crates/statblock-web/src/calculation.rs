@@ -15,12 +15,15 @@ thread_local! {
 }
 
 /// By the name that JavaScript keeps the function under.
-pub(crate) struct Hosted(pub String);
+pub(crate) struct JsCalculation(pub String);
 
-impl NativeCalculation for Hosted {
+impl NativeCalculation for JsCalculation {
     fn calculate(&self, context: &CalculationContext<'_>) -> Result<f64, Reason> {
         let rules = RULES.with_borrow(Clone::clone).ok_or(Reason::NotRegistered)?;
-        match abi::ask_host(&Value::List(vec![self.0.as_str().into(), occasion(context, &rules)]), context) {
+        match abi::ask_host(
+            &Value::List(vec![self.0.as_str().into(), calculation_input(context, &rules)]),
+            context,
+        ) {
             Value::Number(number) => Ok(number),
             Value::Text(reason) => Err(Reason::Rejected(reason)),
             _ => Err(Reason::NotRegistered),
@@ -57,7 +60,7 @@ pub(crate) fn answer(context: &CalculationContext<'_>, arguments: &mut Arguments
     })
 }
 
-fn occasion(context: &CalculationContext<'_>, rules: &Rules) -> Value {
+fn calculation_input(context: &CalculationContext<'_>, rules: &Rules) -> Value {
     object! {
         "input": context.input(),
         "now": context.world().now(),

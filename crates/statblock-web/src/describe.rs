@@ -21,7 +21,7 @@ pub(crate) fn outcome(world: &World, outcome: Outcome) -> Result<Value, Fault> {
             "dealt": hit.dealt,
             "overkill": hit.overkill,
         },
-        // As its save, a projectile's activation needs no freeing and outlasts a reload.
+        // An activation crosses as its saved bytes, which need no freeing and stay valid after a reload.
         Outcome::Activated(activation) => object! {
             "ability": world.rules().name(activation.ability()),
             "user": activation.user(),

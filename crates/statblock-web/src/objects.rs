@@ -10,9 +10,9 @@ use crate::world::HostedWorld;
 
 #[derive(Default)]
 pub(crate) struct Objects {
-    rules: Shelf<Rules>,
-    worlds: Shelf<Box<HostedWorld>>,
-    snapshots: Shelf<Box<Snapshot>>,
+    rules: HandleTable<Rules>,
+    worlds: HandleTable<Box<HostedWorld>>,
+    snapshots: HandleTable<Box<Snapshot>>,
 }
 
 impl Objects {
@@ -52,36 +52,36 @@ impl Objects {
     }
 }
 
-/// Numbers are used again; JavaScript forgets one when it frees it.
-struct Shelf<T> {
-    places: Vec<Option<T>>,
-    vacant: Vec<usize>,
+/// Objects by id. A freed id is reused, which is safe because JavaScript forgets the id when it frees the object.
+struct HandleTable<T> {
+    slots: Vec<Option<T>>,
+    free_slots: Vec<usize>,
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for HandleTable<T> {
     fn default() -> Self {
-        Self { places: Vec::new(), vacant: Vec::new() }
+        Self { slots: Vec::new(), free_slots: Vec::new() }
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> HandleTable<T> {
     fn add(&mut self, object: T) -> Value {
-        let id = self.vacant.pop().unwrap_or_else(|| {
-            self.places.push(None);
-            self.places.len() - 1
+        let id = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
         });
-        self.places[id] = Some(object);
+        self.slots[id] = Some(object);
         id.into()
     }
 
     fn get(&mut self, arguments: &mut Arguments) -> Result<&mut T, Fault> {
-        self.places.get_mut(arguments.next::<u32>("id")? as usize).and_then(Option::as_mut).ok_or_else(freed)
+        self.slots.get_mut(arguments.next::<u32>("id")? as usize).and_then(Option::as_mut).ok_or_else(freed)
     }
 
     fn free(&mut self, arguments: &mut Arguments) -> Result<Value, Fault> {
         let id = arguments.next::<u32>("id")? as usize;
-        self.places.get_mut(id).and_then(Option::take).ok_or_else(freed)?;
-        self.vacant.push(id);
+        self.slots.get_mut(id).and_then(Option::take).ok_or_else(freed)?;
+        self.free_slots.push(id);
         Ok(Value::Null)
     }
 }

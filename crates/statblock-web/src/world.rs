@@ -64,7 +64,7 @@ impl HostedWorld {
             }
             "register" => {
                 let name = arguments.text("name")?;
-                world.register(&name, calculation::Hosted(name.clone()))?.into()
+                world.register(&name, calculation::JsCalculation(name.clone()))?.into()
             }
             "setRecordedEvents" => {
                 let names = each::<String>("kinds", arguments.next("kinds")?)?;
@@ -149,15 +149,15 @@ fn preview<R>(world: &World, seen: &Preview<R>, result: Result<Value, Fault>) ->
 
 fn evaluate(world: &World, arguments: &mut Arguments) -> Result<Value, Fault> {
     let (formula, entities) = (arguments.text("formula")?, arguments.next::<Options>("entities")?);
-    match world.evaluate(&formula, &Named(entities.into_table()?)) {
+    match world.evaluate(&formula, &NamedEntities(entities.into_table()?)) {
         Ok(evaluation) => Ok(evaluation.value.into()),
         Err(error) => Err(Fault::refusal(if error.stale { "stale" } else { "invalid" }, error.to_string())),
     }
 }
 
-struct Named(Vec<(Key, Entity)>);
+struct NamedEntities(Vec<(Key, Entity)>);
 
-impl Bindings for Named {
+impl Bindings for NamedEntities {
     fn entity(&self, name: &str) -> Option<Entity> {
         self.0.iter().find(|(known, _)| known == name).map(|&(_, entity)| entity)
     }

@@ -30,7 +30,8 @@ test("rules describe themselves", () => {
 });
 
 test("a CSV table loads beside TOML, and a mistake in it names the cell", () => {
-  const load = (table: string) => Rules.fromLayers([{ files: { "a.toml": "attributes.Power = 1", "kits.csv": table } }]);
+  const load = (table: string) =>
+    Rules.fromLayers([{ files: { "a.toml": "attributes.Power = 1", "kits.csv": table } }]);
   const world = new World(load("Kit,Power\nOgre,3"));
   assert.equal(world.value(world.spawn("Ogre"), "Power"), 3);
   assert.throws(() => load("Kit,Power\nOgre,3 +"), /kits\.csv:B2/);

@@ -41,7 +41,7 @@ export interface Action {
   wait: number;
 }
 
-export interface Flash {
+export interface FloatingText {
   over: BodyName;
   tone: "harm" | "help" | "immune" | "refusal" | "act";
   text: string;
@@ -51,7 +51,7 @@ export interface Frame {
   bodies: BodyFrame[];
   boots: Point & { isWorn: boolean };
   actions: Action[];
-  flashes: Flash[];
+  flashes: FloatingText[];
   /** Something that the rules got wrong, though the game goes on. */
   complaint: string | null;
 }

@@ -15,13 +15,13 @@ import {
   type Action,
   type BodyFrame,
   type BodyName,
-  type Flash,
+  type FloatingText,
   type Frame,
   type Halt,
   type Input,
   USE,
 } from "./api.js";
-import { abilityActions, flashOf, readBody, wordsFor } from "./readout.js";
+import { abilityActions, floatingTextOf, readBody, wordsFor } from "./readout.js";
 import {
   AREAS,
   ARRIVED,
@@ -72,7 +72,7 @@ export class Game {
   readonly #world: World;
   readonly #bodies: Record<BodyName, Body>;
   #boots: Point = STARTS.boots;
-  #flashes: Flash[] = [];
+  #flashes: FloatingText[] = [];
   #complaint: string | null = null;
   #strikesAt: number | null = null;
   #truceUntil = 0;
@@ -273,7 +273,7 @@ export class Game {
       if (event.kind === "formula_failed" || event.kind === "pulse_failed")
         this.#complaint = `${event.place}: ${event.reason}`;
       const over = Object.values(this.#bodies).find((body) => body.entity === event.entity)?.name;
-      const flash = flashOf(event, this.#world.rules);
+      const flash = floatingTextOf(event, this.#world.rules);
       if (over && flash) this.#flashes.push({ over, ...flash });
     }
     return "read";

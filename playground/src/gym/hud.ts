@@ -2,7 +2,7 @@ import type { Instance } from "statblock-web";
 
 import { find, html, KeyedList, setText } from "../dom.js";
 import type { BodyFrame, BodyName, Frame } from "./api.js";
-import { iconOf, lookOf } from "./icons.js";
+import { iconOf, iconStyleOf } from "./icons.js";
 import { brief, timeLeft } from "./numbers.js";
 
 type Vital = BodyFrame["vitals"][number];
@@ -59,7 +59,7 @@ function makeBar({ name }: Vital): { element: Element; update: (vital: Vital) =>
 function makeChip(status: Instance): { element: Element; update: (status: Instance) => void } {
   const left = html("small");
   const attributes = {
-    style: `color:${lookOf(status).colour}`,
+    style: `color:${iconStyleOf(status).colour}`,
     title: [status.name, status.description ?? []].flat().join(": "),
   };
   const element = html("li", attributes, iconOf(status.icon), html("span", {}, status.name), " ", left);

@@ -5,7 +5,7 @@ import type { Instance } from "statblock-web";
 
 import { svg } from "../dom.js";
 
-export interface Look {
+export interface IconStyle {
   /** Strokes on a square of 24. */
   path: string;
   colour: string;
@@ -15,7 +15,7 @@ export interface Look {
 const SHIELD = "M12 3l8 3v6c0 4-3 7-8 9-5-2-8-5-8-9V6z";
 const PLAIN = "M12 3l2.5 6.5L21 12l-6.5 2.5L12 21l-2.5-6.5L3 12l6.5-2.5z";
 
-const TABLE: [icon: string, colour: string, motion: Look["motion"], path: string][] = [
+const TABLE: [icon: string, colour: string, motion: IconStyle["motion"], path: string][] = [
   ["haste", "#ffe066", "orbit", "M4 5l7 7-7 7M13 5l7 7-7 7"],
   ["fortified", "#a9c4e8", "orbit", SHIELD],
   ["empowered", "#ff9f5a", "rise", "M12 21V4M5 11l7-7 7 7"],
@@ -46,9 +46,9 @@ const TABLE: [icon: string, colour: string, motion: Look["motion"], path: string
 const LOOKS = new Map(TABLE.map(([name, colour, motion, path]) => [name, { colour, motion, path }]));
 
 /** A status of the user's own gets a plain look, by whether it is a debuff. */
-export function lookOf({ icon, status }: Pick<Instance, "icon" | "status">): Look {
+export function iconStyleOf({ icon, status }: Pick<Instance, "icon" | "status">): IconStyle {
   const isDebuff = status?.split(".").includes("Debuff");
-  const plain: Look = isDebuff
+  const plain: IconStyle = isDebuff
     ? { path: PLAIN, colour: "#ff8fc7", motion: "sink" }
     : { path: PLAIN, colour: "#8ff0d8", motion: "rise" };
   return LOOKS.get(icon ?? "") ?? plain;
@@ -58,6 +58,6 @@ export function iconOf(icon: string | null): SVGElement {
   return svg(
     "svg",
     { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
-    svg("path", { d: lookOf({ icon, status: null }).path }),
+    svg("path", { d: iconStyleOf({ icon, status: null }).path }),
   );
 }

@@ -2,7 +2,7 @@
 
 import type { Contribution, Entity, Refusal, Rules, World, WorldEvent } from "statblock-web";
 
-import type { Action, BodyFrame, Flash } from "./api.js";
+import type { Action, BodyFrame, FloatingText } from "./api.js";
 import { brief } from "./numbers.js";
 import { NAMES } from "./room.js";
 
@@ -36,7 +36,7 @@ export function abilityActions(world: World, user: Entity, targetOf: (ability: s
   });
 }
 
-export function flashOf(event: WorldEvent, rules: Rules): Omit<Flash, "over"> | undefined {
+export function floatingTextOf(event: WorldEvent, rules: Rules): Omit<FloatingText, "over"> | undefined {
   switch (event.kind) {
     case "damaged":
       return event.dealt > 0 ? { tone: "harm", text: `−${brief(event.dealt)}` } : undefined;

@@ -3,8 +3,8 @@
 import type { Instance } from "statblock-web";
 
 import { KeyedList, svg } from "../dom.js";
-import type { BodyFrame, BodyName, Flash, Frame } from "./api.js";
-import { lookOf } from "./icons.js";
+import type { BodyFrame, BodyName, FloatingText, Frame } from "./api.js";
+import { iconStyleOf } from "./icons.js";
 import { AREAS, BODY_RADIUS, HEIGHT, NAMES, type Point, SURFACES, WIDTH } from "./room.js";
 
 const MOST_FLASHES = 12;
@@ -44,7 +44,7 @@ export class Scene {
     }
   }
 
-  #flash({ over, tone, text }: Flash, { x, y }: Point): void {
+  #flash({ over, tone, text }: FloatingText, { x, y }: Point): void {
     const [last, time] = [this.#lines.get(over), performance.now()];
     const line = last && time - last.time < FLASH_MILLISECONDS ? (last.line + 1) % 3 : 0;
     this.#lines.set(over, { line, time });
@@ -64,7 +64,7 @@ function place(element: Element, { x, y }: Point): void {
 }
 
 function boot(x: number): SVGElement {
-  return svg("path", { d: lookOf({ icon: "boots", status: null }).path, transform: `translate(${x} -12)` });
+  return svg("path", { d: iconStyleOf({ icon: "boots", status: null }).path, transform: `translate(${x} -12)` });
 }
 
 function ground(): SVGElement[] {
@@ -98,7 +98,7 @@ function ground(): SVGElement[] {
 }
 
 function flakes(radius: number): SVGElement[] {
-  const d = lookOf({ icon: "frost_bolt", status: null }).path;
+  const d = iconStyleOf({ icon: "frost_bolt", status: null }).path;
   return [
     [-0.6, -0.15],
     [0, -0.3],
@@ -160,7 +160,7 @@ function figureOf(name: BodyName): SVGElement[] {
 }
 
 function makeTell(status: Instance): { element: Element } {
-  const { path, colour, motion } = lookOf(status);
+  const { path, colour, motion } = iconStyleOf(status);
   const motes = [0, 1, 2].map((nth) =>
     svg(
       "g",

@@ -249,16 +249,16 @@ class Command {
     /// For the C interface. It points into this command and into `parts`.
     [[nodiscard]] statblock_command to_c(std::vector<statblock_part> &parts) const {
         statblock_command raw = with_.raw_;
-        raw.params = detail::twin(with_.params_.data());
+        raw.params = detail::as_native(with_.params_.data());
         raw.param_count = with_.params_.size();
-        raw.tags = detail::twin(with_.tags_.data());
+        raw.tags = detail::as_native(with_.tags_.data());
         raw.tag_count = with_.tags_.size();
-        raw.targets = detail::twin(with_.targets_.data());
+        raw.targets = detail::as_native(with_.targets_.data());
         raw.target_count = with_.targets_.size();
         if (hold_) {
             parts = hold_->parts_;
             for (std::size_t index = 0; index < parts.size(); index++) {
-                parts[index].params = detail::twin(hold_->params_[index].data());
+                parts[index].params = detail::as_native(hold_->params_[index].data());
             }
             raw.parts = parts.data();
             raw.part_count = parts.size();
@@ -299,8 +299,8 @@ class Command {
 namespace detail {
 
 /// Commands in the C interface's form. They point into those that they were made from.
-struct Orders {
-    explicit Orders(Span<Command> commands) : parts(commands.size()) {
+struct NativeCommands {
+    explicit NativeCommands(Span<Command> commands) : parts(commands.size()) {
         raw.reserve(commands.size());
         for (const Command &command : commands) {
             raw.push_back(command.to_c(parts[raw.size()]));

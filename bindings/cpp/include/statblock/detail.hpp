@@ -55,7 +55,7 @@ namespace detail {
 template <class E> constexpr auto raw(E value) { return static_cast<std::underlying_type_t<E>>(value); }
 
 /// Passes one of our types where the library takes the C type of the same layout.
-template <class T> struct Twin {
+template <class T> struct AsNative {
     T *pointer;
 
     template <class C> operator C *() const {
@@ -64,14 +64,14 @@ template <class T> struct Twin {
     }
 };
 
-template <class T> Twin<T> twin(T *pointer) { return {pointer}; }
+template <class T> AsNative<T> as_native(T *pointer) { return {pointer}; }
 
 inline Result<> result(statblock_status status) { return status == STATBLOCK_OK ? Result<>() : Error::last(); }
 
 /// Calls a function whose last parameter is its result.
 template <class T, class F, class... A> Result<T> get(F function, A... arguments) {
     std::conditional_t<std::is_same_v<T, bool>, statblock_bool, T> value{};
-    if (function(arguments..., twin(&value)) != STATBLOCK_OK) {
+    if (function(arguments..., as_native(&value)) != STATBLOCK_OK) {
         return Error::last();
     }
     return static_cast<T>(value);
@@ -87,7 +87,7 @@ template <class C, class F, class... A> Result<C> fill(C items, F function, A...
         if constexpr (std::is_same_v<C, Bytes>) {
             status = function(arguments..., items.data(), items.size(), &count);
         } else {
-            status = function(arguments..., twin(items.data()), items.size(), &count);
+            status = function(arguments..., as_native(items.data()), items.size(), &count);
         }
         if (status == STATBLOCK_OK) {
             items.resize(count);

@@ -134,7 +134,7 @@ class Server : public detail::Object {
     [[nodiscard]] Result<Activated> event_activated() const {
         Request request;
         auto targets =
-            detail::fill(std::vector<Entity>(), statblock_server_event_request, handle(), detail::twin(&request));
+            detail::fill(std::vector<Entity>(), statblock_server_event_request, handle(), detail::as_native(&request));
         auto activation = detail::make<Activation>(statblock_server_event_activation, handle());
         if (!targets || !activation) {
             return Error::last();

@@ -102,7 +102,7 @@ class Rules : public detail::Object {
     [[nodiscard]] Result<BulkEffect> compile_bulk(EffectId effect, const With &with = {}) const {
         const Command command = Command::apply(Entity::None, effect, with);
         return detail::make<BulkEffect>(statblock_rules_compile_bulk, handle(),
-                                        detail::Orders({&command, 1}).raw.data());
+                                        detail::NativeCommands({&command, 1}).raw.data());
     }
 
   private:

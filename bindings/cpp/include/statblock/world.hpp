@@ -40,7 +40,7 @@ class OwnedWorld : public WorldView {
             return Error::last();
         }
         events_.resize(count);
-        if (statblock_world_drain_events(handle(), detail::twin(events_.data()), count, &count) != STATBLOCK_OK) {
+        if (statblock_world_drain_events(handle(), detail::as_native(events_.data()), count, &count) != STATBLOCK_OK) {
             return Error::last();
         }
         return Span<Event>(events_.data(), count);
@@ -53,7 +53,8 @@ class OwnedWorld : public WorldView {
 
     /// Records only these kinds of event from now on; at first all are recorded.
     Result<> set_recorded_events(Span<EventKind> kinds) {
-        return detail::result(statblock_world_set_recorded_events(handle(), detail::twin(kinds.data()), kinds.size()));
+        return detail::result(
+            statblock_world_set_recorded_events(handle(), detail::as_native(kinds.data()), kinds.size()));
     }
 
     /// Sets how many events may wait undrained before later ones are dropped.
@@ -97,10 +98,10 @@ class World : public OwnedWorld {
 
     /// Runs commands as one transaction: all read the state from before it, and if one is refused, nothing changes.
     Result<std::vector<Outcome>> batch(Span<Command> commands) {
-        const detail::Orders orders(commands);
+        const detail::NativeCommands converted(commands);
         std::vector<Outcome> outcomes(commands.size());
-        if (statblock_world_batch(handle(), orders.raw.data(), commands.size(), detail::twin(outcomes.data())) !=
-            STATBLOCK_OK) {
+        if (statblock_world_batch(handle(), converted.raw.data(), commands.size(),
+                                  detail::as_native(outcomes.data())) != STATBLOCK_OK) {
             return Error::last();
         }
         return outcomes;

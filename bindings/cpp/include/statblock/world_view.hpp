@@ -139,12 +139,12 @@ class WorldView {
     /// The refusal that activating would meet in its checks. It allocates nothing; `Error::last` has the details.
     [[nodiscard]] Status can_activate(Entity entity, AbilityId ability, Span<Entity> targets = {}) const {
         return static_cast<Status>(statblock_world_can_activate(handle_, detail::raw(entity), detail::raw(ability),
-                                                                detail::twin(targets.data()), targets.size()));
+                                                                detail::as_native(targets.data()), targets.size()));
     }
     /// How much an AI should want to use the ability now; 0 if it cannot.
     [[nodiscard]] Result<double> score(Entity entity, AbilityId ability, Span<Entity> targets = {}) const {
         return detail::get<double>(statblock_world_score, handle_, detail::raw(entity), detail::raw(ability),
-                                   detail::twin(targets.data()), targets.size());
+                                   detail::as_native(targets.data()), targets.size());
     }
     /// The granted ability with the highest score, if any scores.
     [[nodiscard]] Result<AbilityId> best_ability(Entity entity, Entity target = Entity::None) const {
@@ -156,7 +156,7 @@ class WorldView {
     [[nodiscard]] Result<Breakdown> explain(Entity entity, AttributeId attribute) const {
         Explanation steps;
         auto contributions = detail::fill(std::vector<Contribution>(), statblock_world_explain, handle_,
-                                          detail::raw(entity), detail::raw(attribute), detail::twin(&steps));
+                                          detail::raw(entity), detail::raw(attribute), detail::as_native(&steps));
         return contributions ? Result<Breakdown>({steps, *std::move(contributions)}) : contributions.error();
     }
     /// The same as a small table.
@@ -169,15 +169,15 @@ class WorldView {
     /// The same for a batch.
     [[nodiscard]] Preview preview(Span<Command> commands) const {
         constexpr std::size_t usual = 32;
-        const detail::Orders orders(commands);
+        const detail::NativeCommands converted(commands);
         std::vector<Outcome> outcomes(commands.size());
         std::vector<Event> events(usual);
         for (;;) {
             std::size_t chances = 0;
             std::size_t count = 0;
-            const statblock_status status =
-                statblock_world_preview(handle_, orders.raw.data(), commands.size(), detail::twin(outcomes.data()),
-                                        &chances, detail::twin(events.data()), events.size(), &count);
+            const statblock_status status = statblock_world_preview(
+                handle_, converted.raw.data(), commands.size(), detail::as_native(outcomes.data()), &chances,
+                detail::as_native(events.data()), events.size(), &count);
             events.resize(count);
             if (status == STATBLOCK_OK) {
                 return {std::move(outcomes), std::move(events), chances > 0};
@@ -201,8 +201,8 @@ class WorldView {
     template <class F, class I, class T>
     Result<std::vector<T>> each(F function, Span<Entity> entities, I id, std::vector<T> results) const {
         results.resize(entities.size());
-        if (function(handle_, detail::twin(entities.data()), entities.size(), detail::raw(id),
-                     detail::twin(results.data())) != STATBLOCK_OK) {
+        if (function(handle_, detail::as_native(entities.data()), entities.size(), detail::raw(id),
+                     detail::as_native(results.data())) != STATBLOCK_OK) {
             return Error::last();
         }
         return results;

@@ -23,7 +23,7 @@ const MOST_ENTRIES: usize = 10_000;
 /// Bytes at the start of a file that are enough to tell whether it looks like a table.
 const START_BYTES: u64 = 16 << 10;
 
-type Trouble = Box<dyn Error + Send + Sync>;
+type BoxedError = Box<dyn Error + Send + Sync>;
 type Listing = Result<Files, String>;
 
 /// In the order of their paths.
@@ -93,7 +93,7 @@ async fn note_stray_tables(server: AssetServer, root: AssetPath<'static>, files:
 fn reader<'a>(
     server: &'a AssetServer,
     root: &AssetPath<'static>,
-) -> Result<&'a dyn ErasedAssetReader, Trouble> {
+) -> Result<&'a dyn ErasedAssetReader, BoxedError> {
     let source = server.get_source(root.source().clone_owned())?;
     Ok(match server.mode() {
         AssetServerMode::Unprocessed => source.reader(),
@@ -101,7 +101,7 @@ fn reader<'a>(
     })
 }
 
-async fn list(server: &AssetServer, root: &AssetPath<'static>) -> Result<Files, Trouble> {
+async fn list(server: &AssetServer, root: &AssetPath<'static>) -> Result<Files, BoxedError> {
     let reader = reader(server, root)?;
     let mut folders = vec![root.path().to_owned()];
     let mut files = Files::default();

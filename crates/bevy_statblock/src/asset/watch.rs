@@ -98,7 +98,7 @@ impl Watch {
     }
 
     fn compile(&self, files: &[Vec<RuleFile>]) -> Result<Rules, RulesRejected> {
-        // An editor empties a file before it writes it. Taking that for an edit would end all that the file defined.
+        // An editor empties a file before it writes it. Taking that for an edit would drop every definition in the file.
         if let Some(RuleFile { name, .. }) = files.iter().flatten().find(|file| self.was_emptied(file)) {
             return Err(rejection(format!(
                 "{name}: this file is now empty; if that is meant, put a comment in it"

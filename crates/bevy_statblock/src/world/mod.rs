@@ -15,12 +15,12 @@ use bevy_ecs::prelude::{Entity, Resource};
 use statblock::{CalculationContext, Changes, Command, NativeCalculation, Outcome, Rules, Trim, World};
 
 #[cfg(feature = "net")]
-pub(crate) use self::network::Passing;
+pub(crate) use self::network::ServerTick;
 use self::role::Role;
 use crate::block::{Backlog, Origin};
 use crate::events::{RulesLoaded, StatEvent};
 use crate::links::Links;
-use crate::publish::News;
+use crate::publish::PendingMessage;
 use crate::{StatArg, StatBlock, StatError, StatHandle};
 
 /// Every entity's stats. Systems reach it through [`Stats`](crate::Stats) and [`StatsMut`](crate::StatsMut).
@@ -32,7 +32,7 @@ pub struct StatWorld {
     world: Role,
     links: Links,
     /// Taken from the world's buffer, and not yet published.
-    news: Vec<News>,
+    pending: Vec<PendingMessage>,
     trim: Trim,
     /// Time that runaway rules kept an advance from covering.
     owed: Duration,
@@ -93,7 +93,7 @@ impl StatWorld {
     pub fn reload(&mut self, rules: Rules) -> Result<Changes, StatError> {
         self.collect_events();
         let changes = self.world_mut().reload(rules)?;
-        self.welcome_rules(changes.clone());
+        self.on_rules_loaded(changes.clone());
         Ok(changes)
     }
 
@@ -101,12 +101,12 @@ impl StatWorld {
         let mut stats = Self {
             world: Role::alone(World::with_seed(rules, setup.seed)),
             links: Links::default(),
-            news: Vec::new(),
+            pending: Vec::new(),
             trim: Trim::default(),
             owed: Duration::ZERO,
             setup: setup.clone(),
         };
-        stats.welcome_rules(Changes::default());
+        stats.on_rules_loaded(Changes::default());
         ecs.insert_resource(stats);
         Backlog::clear(ecs.into());
     }
@@ -143,30 +143,31 @@ impl StatWorld {
     }
 
     /// Takes all that waits to be published, if anything does. Give the buffer back to [`Self::reuse_buffer`].
-    pub(crate) fn take_news(&mut self) -> Option<Vec<News>> {
+    pub(crate) fn take_pending(&mut self) -> Option<Vec<PendingMessage>> {
         #[cfg(feature = "net")]
         self.collect_network_events();
         // Messages about rules and the network go before the world's events, since their observers may link
         // blocks to entities.
-        if self.news.is_empty() {
+        if self.pending.is_empty() {
             self.collect_events();
         }
-        (!self.news.is_empty()).then(|| std::mem::take(&mut self.news))
+        (!self.pending.is_empty()).then(|| std::mem::take(&mut self.pending))
     }
 
     /// Keeps the emptied buffer, unless observers have begun to fill another.
-    pub(crate) fn reuse_buffer(&mut self, emptied: Vec<News>) {
-        if self.news.is_empty() {
-            self.news = emptied;
+    pub(crate) fn reuse_buffer(&mut self, emptied: Vec<PendingMessage>) {
+        if self.pending.is_empty() {
+            self.pending = emptied;
         }
     }
 
     /// Addresses the events while the links still say whose they are.
     fn collect_events(&mut self) {
-        self.news
-            .extend(self.world.drain_events().map(|event| News::Event(StatEvent::new(event, &self.links))));
-        self.trim.before_drain(&mut self.news, self.world.now().as_nanos() as u64);
-        self.links.forget_parted();
+        self.pending.extend(
+            self.world.drain_events().map(|event| PendingMessage::Event(StatEvent::new(event, &self.links))),
+        );
+        self.trim.before_drain(&mut self.pending, self.world.now().as_nanos() as u64);
+        self.links.forget_unlinked();
     }
 
     fn provide(&mut self, origin: &Origin) -> Result<StatHandle, StatError> {
@@ -191,8 +192,8 @@ impl StatWorld {
         self.entity(handle).map_or(Ok(handle), |owner| Err(StatError::Taken(owner)))
     }
 
-    fn welcome_rules(&mut self, changes: Changes) {
-        self.news.push(News::Rules(RulesLoaded { changes }));
+    fn on_rules_loaded(&mut self, changes: Changes) {
+        self.pending.push(PendingMessage::Rules(RulesLoaded { changes }));
         for (name, calculation) in &self.setup.calculations {
             let calculation = calculation.clone();
             let code = move |context: &CalculationContext<'_>| calculation.calculate(context);

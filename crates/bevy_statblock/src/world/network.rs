@@ -6,14 +6,14 @@ use bevy_ecs::entity::Entity;
 use statblock::{AbilityId, Aim, Changes, SurfaceId, World};
 use statblock_net::{Client, ClientEvent, ClientId, Request, RequestId, Server, View};
 
-use super::role::End;
+use super::role::Endpoint;
 use crate::net::{AbilityRequest, StatClientEvent, StatServerEvent};
-use crate::publish::News;
+use crate::publish::PendingMessage;
 use crate::{StatArg, StatError, StatWorld};
 
 /// How a server's time moves on.
 #[derive(Clone, Copy)]
-pub(crate) enum Passing {
+pub(crate) enum ServerTick {
     /// For the world and the connections.
     Step(Duration),
     /// For the connections alone.
@@ -25,7 +25,7 @@ impl StatWorld {
     /// Makes the world a server's, with all that is in it. Any earlier server or client is dropped.
     pub fn start_server(&mut self, server: Server) {
         self.stop_networking();
-        self.world.end = Some(End::Server(Box::new(server)));
+        self.world.end = Some(Endpoint::Server(Box::new(server)));
     }
 
     /// Replaces the world with a client's. Every entity loses its block, as in a [load](Self::load).
@@ -34,35 +34,35 @@ impl StatWorld {
     /// takes any of the server's handles, in view or not.
     pub fn start_client(&mut self, client: Client) {
         self.world.own = World::with_seed(self.world.own.rules().clone(), self.setup.seed);
-        self.world.end = Some(End::Client(Box::new(client)));
-        self.begin_anew();
+        self.world.end = Some(Endpoint::Client(Box::new(client)));
+        self.reset_for_new_world();
     }
 
     /// Drops the server or the client without a word to its peers. A server keeps its world; a client gets an empty one.
     pub fn stop_networking(&mut self) {
-        if let Some(End::Client(_)) = self.world.end.take() {
-            self.begin_anew();
+        if let Some(Endpoint::Client(_)) = self.world.end.take() {
+            self.reset_for_new_world();
         }
     }
 
     /// The server, if the world is a server's.
     pub fn server(&self) -> Option<&Server> {
-        if let Some(End::Server(server)) = &self.world.end { Some(server) } else { None }
+        if let Some(Endpoint::Server(server)) = &self.world.end { Some(server) } else { None }
     }
 
     /// The server, for connections and packets. The plugin gives it its time and takes its events.
     pub fn server_mut(&mut self) -> Option<&mut Server> {
-        if let Some(End::Server(server)) = &mut self.world.end { Some(server) } else { None }
+        if let Some(Endpoint::Server(server)) = &mut self.world.end { Some(server) } else { None }
     }
 
     /// The client, if the world is a client's.
     pub fn client(&self) -> Option<&Client> {
-        if let Some(End::Client(client)) = &self.world.end { Some(client) } else { None }
+        if let Some(Endpoint::Client(client)) = &self.world.end { Some(client) } else { None }
     }
 
     /// The client, for packets. The plugin gives it its time and takes its events.
     pub fn client_mut(&mut self) -> Option<&mut Client> {
-        if let Some(End::Client(client)) = &mut self.world.end { Some(client) } else { None }
+        if let Some(Endpoint::Client(client)) = &mut self.world.end { Some(client) } else { None }
     }
 
     /// As [`Server::set_view`].
@@ -107,32 +107,36 @@ impl StatWorld {
 
     /// Runs the requests that are due, and prepares what clients must be told. `allows` is given `None` for a
     /// request about a block that has no entity.
-    pub(crate) fn serve(&mut self, passing: Passing, mut allows: impl FnMut(Option<AbilityRequest>) -> bool) {
-        let Some(End::Server(server)) = &mut self.world.end else { return };
+    pub(crate) fn serve(
+        &mut self,
+        passing: ServerTick,
+        mut allows: impl FnMut(Option<AbilityRequest>) -> bool,
+    ) {
+        let Some(Endpoint::Server(server)) = &mut self.world.end else { return };
         let allows = |_: &World, request: &Request| allows(AbilityRequest::new(request, &self.links));
         match passing {
-            Passing::Step(span) => {
+            ServerTick::Step(span) => {
                 self.owed = server.advance_with(&mut self.world.own, self.owed.saturating_add(span), allows);
             }
-            Passing::Standstill(span) => server.update_with(&mut self.world.own, span, allows),
+            ServerTick::Standstill(span) => server.update_with(&mut self.world.own, span, allows),
         }
     }
 
     pub(super) fn collect_network_events(&mut self) {
         while let Some(event) = self.server_mut().and_then(Server::poll_event) {
-            self.news.push(News::Server(StatServerEvent(event)));
+            self.pending.push(PendingMessage::Server(StatServerEvent(event)));
         }
         while let Some(event) = self.client_mut().and_then(Client::poll_event) {
             if event == ClientEvent::Reloaded {
-                self.welcome_rules(Changes::default());
+                self.on_rules_loaded(Changes::default());
             }
-            self.news.push(News::Client(StatClientEvent(event)));
+            self.pending.push(PendingMessage::Client(StatClientEvent(event)));
         }
     }
 
-    fn begin_anew(&mut self) {
+    fn reset_for_new_world(&mut self) {
         self.links.keep_only(|_| false);
-        self.forget_the_past();
-        self.welcome_rules(Changes::default());
+        self.discard_pending_events();
+        self.on_rules_loaded(Changes::default());
     }
 }

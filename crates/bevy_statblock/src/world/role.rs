@@ -11,12 +11,12 @@ pub(crate) struct Role {
     /// Empty while the app is a client, but for the rules that it goes back to.
     pub own: World,
     #[cfg(feature = "net")]
-    pub end: Option<End>,
+    pub end: Option<Endpoint>,
 }
 
 /// The app's end of a connection.
 #[cfg(feature = "net")]
-pub(crate) enum End {
+pub(crate) enum Endpoint {
     Server(Box<Server>),
     Client(Box<Client>),
 }
@@ -32,7 +32,7 @@ impl Role {
 
     pub(crate) fn is_client(&self) -> bool {
         #[cfg(feature = "net")]
-        if let Some(End::Client(_)) = self.end {
+        if let Some(Endpoint::Client(_)) = self.end {
             return true;
         }
         false
@@ -45,7 +45,7 @@ impl Deref for Role {
     #[inline]
     fn deref(&self) -> &World {
         #[cfg(feature = "net")]
-        if let Some(End::Client(client)) = &self.end {
+        if let Some(Endpoint::Client(client)) = &self.end {
             return client.world();
         }
         &self.own
@@ -56,7 +56,7 @@ impl DerefMut for Role {
     #[inline]
     fn deref_mut(&mut self) -> &mut World {
         #[cfg(feature = "net")]
-        if let Some(End::Client(client)) = &mut self.end {
+        if let Some(Endpoint::Client(client)) = &mut self.end {
             return client.world_mut();
         }
         &mut self.own

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_ecs::entity::Entity;
 use statblock::{Changes, Snapshot};
 
-use crate::publish::News;
+use crate::publish::PendingMessage;
 use crate::{StatBlock, StatError, StatWorld};
 
 /// Saves and rollback.
@@ -20,7 +20,7 @@ impl StatWorld {
     pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, StatError> {
         let changes = self.world_mut().load(bytes)?;
         self.links.keep_only(|_| false);
-        self.forget_the_past();
+        self.discard_pending_events();
         Ok(changes)
     }
 
@@ -45,12 +45,12 @@ impl StatWorld {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), StatError> {
         self.world_mut().restore(snapshot)?;
         self.links.keep_only(|handle| self.world.contains(handle));
-        self.forget_the_past();
+        self.discard_pending_events();
         Ok(())
     }
 
-    pub(super) fn forget_the_past(&mut self) {
-        self.news.retain(|news| !matches!(news, News::Event(_)));
+    pub(super) fn discard_pending_events(&mut self) {
+        self.pending.retain(|pending| !matches!(pending, PendingMessage::Event(_)));
         self.owed = Duration::ZERO;
     }
 }

@@ -9,7 +9,7 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context};
 
-use super::desk::Desk;
+use super::state::ReplState;
 
 const HISTORY_LINES: usize = 1000;
 
@@ -19,11 +19,11 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(desk: &'a RefCell<Desk>) -> Result<Self, String> {
+    pub fn new(state: &'a RefCell<ReplState>) -> Result<Self, String> {
         let config = Config::builder().max_history_size(HISTORY_LINES).map_err(broken)?;
         let config = config.completion_type(CompletionType::List).auto_add_history(true).build();
         let mut editor = rustyline::Editor::with_config(config).map_err(broken)?;
-        editor.set_helper(Some(Helper(desk)));
+        editor.set_helper(Some(Helper(state)));
         let history = history_file();
         // History is a convenience: the first time there is none, and a read-only home is no reason to stop.
         let _ = history.as_ref().map(|file| editor.load_history(file));
@@ -56,7 +56,7 @@ fn history_file() -> Option<PathBuf> {
     fs::create_dir_all(&folder).ok().map(|()| folder.join("history"))
 }
 
-struct Helper<'a>(&'a RefCell<Desk>);
+struct Helper<'a>(&'a RefCell<ReplState>);
 
 impl Completer for Helper<'_> {
     type Candidate = String;
@@ -68,7 +68,7 @@ impl Completer for Helper<'_> {
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let (start, mut candidates) = self.0.borrow_mut().complete(&line[..cursor]);
-        // The editor prints them as they are, and a tag or a name may come from anyone's file.
+        // The editor prints candidates unescaped, and a tag or a name may come from anyone's file.
         candidates.retain(|word| statblock_scenario::printable(word) == *word);
         if let [only] = &mut candidates[..]
             && only.ends_with(char::is_alphanumeric)

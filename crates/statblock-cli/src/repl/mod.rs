@@ -1,7 +1,7 @@
 //! `statblock repl`.
 
-mod desk;
 mod editor;
+mod state;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal, Read};
@@ -11,8 +11,8 @@ use statblock_scenario::{decode, format_time};
 
 use crate::sources::SCENARIO_BYTES;
 use crate::terminal::{FAINT, Terminal};
-use desk::{Desk, Next};
 use editor::Editor;
+use state::{Next, ReplState};
 
 /// Type scenario commands one at a time, with history and completion
 #[derive(clap::Args)]
@@ -31,31 +31,31 @@ pub struct Arguments {
 }
 
 pub fn repl(Arguments { paths }: &Arguments, terminal: &mut Terminal) -> bool {
-    let mut desk = Desk::new();
-    let result = desk.open(paths, terminal).and_then(|()| {
-        if io::stdin().is_terminal() { converse(desk, terminal) } else { follow(desk, terminal) }
+    let mut state = ReplState::new();
+    let result = state.open(paths, terminal).and_then(|()| {
+        if io::stdin().is_terminal() { run_interactive(state, terminal) } else { follow(state, terminal) }
     });
     result.map_err(|error| terminal.complain(error)).unwrap_or(false)
 }
 
 /// With someone at the keyboard, a failed line is no failure of the program.
-fn converse(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
-    desk.omit_echoes();
-    let desk = RefCell::new(desk);
-    let mut editor = Editor::new(&desk)?;
+fn run_interactive(mut state: ReplState, terminal: &mut Terminal) -> Result<bool, String> {
+    state.omit_echoes();
+    let state = RefCell::new(state);
+    let mut editor = Editor::new(&state)?;
     terminal.line(&[(FAINT, "Tab completes, `:help` helps, Ctrl-D leaves.")]);
     loop {
         terminal.flush();
-        let prompt = format!("{}> ", format_time(desk.borrow().now()));
+        let prompt = format!("{}> ", format_time(state.borrow().now()));
         let Some(text) = editor.read(&prompt)? else { return Ok(true) };
         // A paste may hold several lines.
-        if text.split(['\n', '\r']).any(|line| desk.borrow_mut().take(line, terminal) == Next::Quit) {
+        if text.split(['\n', '\r']).any(|line| state.borrow_mut().take(line, terminal) == Next::Quit) {
             return Ok(true);
         }
     }
 }
 
-fn follow(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
+fn follow(mut state: ReplState, terminal: &mut Terminal) -> Result<bool, String> {
     let unreadable = |reason: &dyn std::fmt::Display| format!("error: cannot read the input: {reason}");
     for number in 1.. {
         terminal.flush();
@@ -66,9 +66,9 @@ fn follow(mut desk: Desk, terminal: &mut Terminal) -> Result<bool, String> {
         }
         let text = decode(&bytes).map_err(|_| unreadable(&format!("line {number} is not UTF-8 text")))?;
         let line = text.trim_end();
-        if bytes.is_empty() || desk.take(line, terminal) == Next::Quit {
+        if bytes.is_empty() || state.take(line, terminal) == Next::Quit {
             break;
         }
     }
-    Ok(!desk.has_failed())
+    Ok(!state.has_failed())
 }

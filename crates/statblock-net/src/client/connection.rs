@@ -1,9 +1,9 @@
-//! A client's packets: the handshake, the link and the farewell.
+//! A client's packets: the handshake, the link and the goodbye.
 
 use super::clock::Clock;
 use crate::limits::{self, MILLISECOND};
 use crate::link::{Link, Resend};
-use crate::packet::{self, FAREWELLS, Hello, PROTOCOL_VERSION, Packet, Ping};
+use crate::packet::{self, GOODBYE_REPEATS, Hello, PROTOCOL_VERSION, Packet, Ping};
 use crate::reasons::{Disconnect, PacketError};
 use crate::{Nanos, connection_time};
 
@@ -11,7 +11,7 @@ const HELLO_EVERY: Nanos = 100 * MILLISECOND;
 
 #[derive(Debug)]
 pub(super) struct Connection {
-    stage: Stage,
+    state: ConnectionState,
     /// The connection's time, which does not follow jumps.
     now: Nanos,
     pub link: Link,
@@ -23,17 +23,17 @@ pub(super) struct Connection {
 }
 
 #[derive(Debug)]
-enum Stage {
-    Greeting { hello: Hello, next: Nanos },
+enum ConnectionState {
+    Connecting { hello: Hello, next: Nanos },
     Open { token: u32 },
-    Closed { farewells: Vec<Vec<u8>> },
+    Closed { goodbyes: Vec<Vec<u8>> },
 }
 
 impl Connection {
     pub(super) fn new(fingerprint: u64) -> Self {
         let hello = Hello { version: PROTOCOL_VERSION, fingerprint, nonce: packet::unique() };
         Self {
-            stage: Stage::Greeting { hello, next: 0 },
+            state: ConnectionState::Connecting { hello, next: 0 },
             now: 0,
             link: Link::new(Resend::Eagerly, limits::FRAME_BYTES, 0),
             clock: Clock::default(),
@@ -43,18 +43,18 @@ impl Connection {
     }
 
     pub(super) fn is_closed(&self) -> bool {
-        matches!(self.stage, Stage::Closed { .. })
+        matches!(self.state, ConnectionState::Closed { .. })
     }
 
     /// `reason` is for the server, unless that has ended the connection itself.
     pub(super) fn close(&mut self, reason: Option<Disconnect>) {
-        let farewells = match (&self.stage, reason) {
-            (&Stage::Open { token }, Some(reason)) => {
-                vec![Packet::Bye { key: token.into(), reason }.to_bytes(); FAREWELLS]
+        let goodbyes = match (&self.state, reason) {
+            (&ConnectionState::Open { token }, Some(reason)) => {
+                vec![Packet::Bye { key: token.into(), reason }.to_bytes(); GOODBYE_REPEATS]
             }
             _ => Vec::new(),
         };
-        self.stage = Stage::Closed { farewells };
+        self.state = ConnectionState::Closed { goodbyes };
     }
 
     pub(super) fn advance(&mut self, span: Nanos) {
@@ -75,19 +75,23 @@ impl Connection {
     /// Gives the reason if the packet ends the connection.
     pub(super) fn receive(&mut self, bytes: &[u8]) -> Result<Option<Disconnect>, PacketError> {
         const MOST_PINGS: usize = 16;
-        match (Packet::read(bytes).map_err(PacketError::malformed)?, &self.stage) {
-            (Packet::Welcome { nonce, token }, Stage::Greeting { hello, .. }) if nonce == hello.nonce => {
-                self.stage = Stage::Open { token };
+        match (Packet::read(bytes).map_err(PacketError::malformed)?, &self.state) {
+            (Packet::Welcome { nonce, token }, ConnectionState::Connecting { hello, .. })
+                if nonce == hello.nonce =>
+            {
+                self.state = ConnectionState::Open { token };
                 self.handshake = self.now.min(limits::HEARTBEAT);
             }
-            (Packet::Welcome { token, .. }, &Stage::Open { token: own }) if token == own => {}
-            (Packet::Bye { key, reason }, Stage::Greeting { hello, .. }) if key == hello.nonce => {
+            (Packet::Welcome { token, .. }, &ConnectionState::Open { token: own }) if token == own => {}
+            (Packet::Bye { key, reason }, ConnectionState::Connecting { hello, .. })
+                if key == hello.nonce =>
+            {
                 return Ok(Some(reason));
             }
-            (Packet::Bye { key, reason }, &Stage::Open { token }) if key == u64::from(token) => {
+            (Packet::Bye { key, reason }, &ConnectionState::Open { token }) if key == u64::from(token) => {
                 return Ok(Some(reason));
             }
-            (Packet::Data { token, ping, rest }, &Stage::Open { token: own }) if token == own => {
+            (Packet::Data { token, ping, rest }, &ConnectionState::Open { token: own }) if token == own => {
                 self.link.receive(self.now, rest).map_err(PacketError::malformed)?;
                 self.returned.extend(ping.filter(|_| self.returned.len() < MOST_PINGS));
             }
@@ -98,19 +102,19 @@ impl Connection {
 
     pub(super) fn poll(&mut self) -> Option<Vec<u8>> {
         let now = self.now;
-        match &mut self.stage {
-            Stage::Greeting { hello, next } => (now >= *next).then(|| {
+        match &mut self.state {
+            ConnectionState::Connecting { hello, next } => (now >= *next).then(|| {
                 *next = now.saturating_add(HELLO_EVERY);
                 Packet::Hello(*hello).to_bytes()
             }),
-            Stage::Open { token } => {
+            ConnectionState::Open { token } => {
                 let ping = self.clock.take_ping();
                 Some(
                     Packet::Data { token: *token, ping, rest: &self.link.poll(now, ping.is_some())? }
                         .to_bytes(),
                 )
             }
-            Stage::Closed { farewells } => farewells.pop(),
+            ConnectionState::Closed { goodbyes } => goodbyes.pop(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 mod clock;
 mod connection;
-mod guesses;
+mod inputs;
 mod options;
 mod prediction;
 
@@ -15,10 +15,10 @@ use statblock::replica::{self, Cooldowns, Input, Malformed, Mirror, Presence};
 use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, Trim, World};
 
 use self::connection::Connection;
-use self::guesses::Guesses;
-use crate::frame::{Beat, Head};
+use self::inputs::PredictedInputs;
+use crate::frame::{FrameClock, FrameHeader};
 use crate::reasons::{Disconnect, PacketError, Refusal};
-use crate::request::{RequestId, Wish};
+use crate::request::{RequestId, WireRequest};
 use crate::{Nanos, enqueue, limits, nanos};
 
 /// What a [`Client`] tells its host. What happens to entities is told by the events of its world.
@@ -104,11 +104,11 @@ pub struct Client {
     connection: Connection,
     mirror: Mirror,
     /// `None` until the first frame.
-    beat: Option<Beat>,
-    guesses: Guesses,
+    frame_clock: Option<FrameClock>,
+    inputs: PredictedInputs,
     last_request: u64,
-    /// The server's farewell, until the frames before it have been shown.
-    farewell: Option<Disconnect>,
+    /// The server's reason for disconnecting, held until the frames before its goodbye have been shown.
+    goodbye: Option<Disconnect>,
     events: VecDeque<ClientEvent>,
     events_trim: Trim,
 }
@@ -126,10 +126,10 @@ impl Client {
             options,
             connection: Connection::new(rules.fingerprint()),
             mirror: Mirror::new(rules),
-            beat: None,
-            guesses: Guesses::default(),
+            frame_clock: None,
+            inputs: PredictedInputs::default(),
             last_request: 0,
-            farewell: None,
+            goodbye: None,
             events: VecDeque::new(),
             events_trim: Trim::default(),
         }
@@ -137,7 +137,7 @@ impl Client {
 
     /// Takes a packet from the server. The world changes at the next [`Client::advance`].
     pub fn handle_packet(&mut self, packet: &[u8]) -> Result<(), PacketError> {
-        self.farewell = self.connection.receive(packet)?.or(self.farewell.take());
+        self.goodbye = self.connection.receive(packet)?.or(self.goodbye.take());
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl Client {
 
     /// Whether it has joined and not left.
     pub fn is_connected(&self) -> bool {
-        self.beat.is_some() && !self.connection.is_closed()
+        self.frame_clock.is_some() && !self.connection.is_closed()
     }
 
     /// Leaves. Poll once more, so that the server is told.
@@ -165,7 +165,7 @@ impl Client {
     /// by the time that a request takes to get there.
     pub fn server_time(&self) -> Duration {
         let confirmed = self.mirror.confirmed_time();
-        let is_running = self.beat.is_some_and(|beat| !beat.is_paused);
+        let is_running = self.frame_clock.is_some_and(|frame_clock| !frame_clock.is_paused);
         Duration::from_nanos(if is_running {
             self.connection.clock.server_time().max(confirmed)
         } else {
@@ -183,15 +183,15 @@ impl Client {
             return;
         }
         self.connection.close(tells_server.then(|| reason.clone()));
-        for request in self.guesses.requests().collect::<Vec<_>>() {
+        for request in self.inputs.requests().collect::<Vec<_>>() {
             self.answer(request, Err(Refusal::Disconnected));
         }
-        self.guesses = Guesses::default();
+        self.inputs = PredictedInputs::default();
         self.mirror.repair();
-        // What a malformed frame has left is shown as far as it can be.
+        // A malformed frame may be half applied. Errors in showing that state are ignored: the connection is over.
         let now = nanos(self.world().now()).max(self.mirror.confirmed_time());
         let expected = self.mirror.expected_cooldowns(now);
-        let _ = self.guesses.replay(&mut self.mirror, now).and_then(|()| self.present());
+        let _ = self.inputs.replay(&mut self.mirror, now).and_then(|()| self.present());
         self.judge(Nanos::MAX, expected);
         enqueue(&mut self.events, ClientEvent::Left { reason });
     }
@@ -222,7 +222,7 @@ impl Client {
     /// still on its way to the client is a difference.
     pub fn find_difference(&self, server: &World) -> Option<(Entity, String)> {
         let time = nanos(server.now()).max(self.mirror.confirmed_time());
-        let is_comparable = server.now() == self.world().now() && self.guesses.is_empty();
+        let is_comparable = server.now() == self.world().now() && self.inputs.is_empty();
         let moved = if is_comparable { None } else { self.mirror_at(time).ok() };
         let world = moved.as_ref().unwrap_or(&self.mirror).world();
         (world.entities())
@@ -231,7 +231,7 @@ impl Client {
 
     fn mirror_at(&self, time: Nanos) -> Result<Mirror, Malformed> {
         let mut mirror = self.mirror.fork();
-        self.guesses.requests_until(time).replay(&mut mirror, time)?;
+        self.inputs.requests_until(time).replay(&mut mirror, time)?;
         mirror.present(|_| {})?;
         Ok(mirror)
     }
@@ -245,7 +245,7 @@ impl Client {
         self.connection.advance(nanos(span));
         if let Err(cause) = self.catch_up(nanos(span)) {
             self.end(Disconnect::malformed(cause), true);
-        } else if let Some(reason) = self.farewell.take() {
+        } else if let Some(reason) = self.goodbye.take() {
             self.end(reason, false);
         } else if self.connection.silence() > self.options.timeout {
             self.end(Disconnect::TimedOut, true);
@@ -263,11 +263,11 @@ impl Client {
             is_outdated = true;
         }
         self.connection.take_pings();
-        let Some(beat) = self.beat else { return Ok(()) };
+        let Some(frame_clock) = self.frame_clock else { return Ok(()) };
         let clock = &mut self.connection.clock;
         if has_jumped {
-            clock.set(beat.time, self.connection.handshake);
-        } else if !beat.is_paused {
+            clock.set(frame_clock.time, self.connection.handshake);
+        } else if !frame_clock.is_paused {
             self.connection.handshake = clock.round_trip();
         }
         let wanted = match self.mirror.owns_any() {
@@ -275,17 +275,20 @@ impl Client {
             false => clock.server_time(),
         };
         let now = if has_jumped { wanted } else { clock::steer(shown, span, wanted) };
-        let now = now.clamp(beat.time, beat.time + if beat.is_paused { 0 } else { limits::EXTRAPOLATION });
+        let now = now.clamp(
+            frame_clock.time,
+            frame_clock.time + if frame_clock.is_paused { 0 } else { limits::EXTRAPOLATION },
+        );
 
         self.mirror.raise_heard(now);
-        self.mirror.forget_unrecorded(self.guesses.settled(beat.time), beat.unrecorded);
+        self.mirror.forget_unrecorded(self.inputs.settled(frame_clock.time), frame_clock.unrecorded);
         let expected = if is_outdated { self.mirror.expected_cooldowns(now) } else { Cooldowns::default() };
-        if is_outdated || now < shown || !self.guesses.is_empty() {
-            self.guesses.replay(&mut self.mirror, now)?;
+        if is_outdated || now < shown || !self.inputs.is_empty() {
+            self.inputs.replay(&mut self.mirror, now)?;
         } else {
             self.mirror.run_to(now);
         }
-        self.judge(self.guesses.settled(beat.time), expected);
+        self.judge(self.inputs.settled(frame_clock.time), expected);
         self.present()
     }
 
@@ -298,10 +301,11 @@ impl Client {
         });
     }
 
-    /// Says whether the server's clock has broken with what went before.
+    /// Applies a frame. Gives whether the server's time has started, gone back or jumped ahead.
     fn take_frame(&mut self, frame: &[u8]) -> Result<bool, Malformed> {
-        let (mut input, last) = (Input(frame), self.beat);
-        let Head { beat, restarts, rules, answers } = Head::read(last.unwrap_or_default(), &mut input)?;
+        let (mut input, last) = (Input(frame), self.frame_clock);
+        let FrameHeader { frame_clock, restarts, rules, answers } =
+            FrameHeader::read(last.unwrap_or_default(), &mut input)?;
         if restarts {
             let rules = rules
                 .map(Rules::from_toml)
@@ -310,25 +314,25 @@ impl Client {
             rules.iter().for_each(|_| enqueue(&mut self.events, ClientEvent::Reloaded));
             self.mirror.restart(rules);
         }
-        self.mirror.apply((beat.time, beat.length), input)?;
-        if self.beat.replace(beat).is_none() {
+        self.mirror.apply((frame_clock.time, frame_clock.length), input)?;
+        if self.frame_clock.replace(frame_clock).is_none() {
             enqueue(&mut self.events, ClientEvent::Joined);
         }
         answers.into_iter().for_each(|(request, outcome)| self.answer(request, outcome));
-        let has_gone_back = last.is_some_and(|last| beat.time < last.time);
+        let has_gone_back = last.is_some_and(|last| frame_clock.time < last.time);
         if restarts {
             self.mirror.forget_predictions(if has_gone_back {
                 Nanos::MAX
             } else {
-                self.guesses.settled(beat.time)
+                self.inputs.settled(frame_clock.time)
             });
         }
-        let has_started = last.is_none_or(|last| last.is_paused && !beat.is_paused);
-        Ok(has_started || has_gone_back || self.connection.clock.is_overtaken_by(beat.time))
+        let has_started = last.is_none_or(|last| last.is_paused && !frame_clock.is_paused);
+        Ok(has_started || has_gone_back || self.connection.clock.is_overtaken_by(frame_clock.time))
     }
 
     fn answer(&mut self, request: RequestId, outcome: Result<(), Refusal>) {
-        if !self.guesses.close(request) {
+        if !self.inputs.close(request) {
             return;
         }
         let event = match outcome {
@@ -349,7 +353,7 @@ impl Client {
             let event = match presence {
                 Presence::Appeared(entity) => ClientEvent::Appeared { entity },
                 Presence::Vanished(entity) => {
-                    self.guesses.forget(entity);
+                    self.inputs.forget(entity);
                     ClientEvent::Vanished { entity }
                 }
             };
@@ -381,19 +385,19 @@ impl Client {
     /// every frame. The server is not told: its host reports surfaces too, and wins if it differs for 0.5 s.
     pub fn predict_surface(&mut self, entity: Entity, surface: Option<SurfaceId>) -> Result<(), Error> {
         self.check_owner(entity)?;
-        if self.guesses.is_new_surface(entity, surface) {
+        if self.inputs.is_new_surface(entity, surface) {
             let command =
                 surface.map_or(Command::step_off(entity), |surface| Command::stand(entity, surface));
             self.mirror.predict(&command, None)?;
-            self.guesses.add_surface(entity, surface, nanos(self.world().now()), command);
-            self.show_guess();
+            self.inputs.add_surface(entity, surface, nanos(self.world().now()), command);
+            self.show_prediction();
         }
         Ok(())
     }
 
     fn check_owner(&mut self, entity: Entity) -> Result<(), Error> {
         if self.mirror.repair() && self.is_connected() {
-            let _ = self.guesses.replay(&mut self.mirror, self.connection.clock.arrival_time());
+            let _ = self.inputs.replay(&mut self.mirror, self.connection.clock.arrival_time());
         }
         match (self.is_connected(), self.owns(entity)) {
             (true, true) => Ok(()),
@@ -406,37 +410,37 @@ impl Client {
 
     fn ask(&mut self, user: Entity, aim: Aim, is_cancel: bool, predicts: bool) -> Result<RequestId, Error> {
         self.check_owner(user)?;
-        let wish = Wish {
+        let wire_request = WireRequest {
             id: RequestId(self.last_request + 1),
             time: nanos(self.world().now()),
             user,
             aim,
             is_cancel,
         };
-        let bytes = wish.to_bytes();
-        // What the server would drop the connection for is the caller's mistake.
-        Wish::read(&bytes).map_err(|Malformed(cause)| replica::error(ErrorKind::Invalid, cause))?;
-        if self.guesses.requests().count() >= limits::OPEN_REQUESTS {
+        let bytes = wire_request.to_bytes();
+        // The server would drop the connection for a malformed request, so the caller gets an error instead.
+        WireRequest::read(&bytes).map_err(|Malformed(cause)| replica::error(ErrorKind::Invalid, cause))?;
+        if self.inputs.requests().count() >= limits::OPEN_REQUESTS {
             return Err(replica::error(
                 ErrorKind::LimitReached,
                 "too many requests are waiting for the server",
             ));
         }
-        let mut command = predicts.then(|| wish.command());
-        match command.as_ref().map(|command| self.mirror.predict(command, Some(wish.id.0))) {
+        let mut command = predicts.then(|| wire_request.command());
+        match command.as_ref().map(|command| self.mirror.predict(command, Some(wire_request.id.0))) {
             // The server may have a native calculation that the client lacks.
             Some(Err(error)) if error.kind() == ErrorKind::CalculationFailed => command = None,
             Some(Err(error)) => return Err(error),
             _ => {}
         }
-        self.last_request = wish.id.0;
+        self.last_request = wire_request.id.0;
         self.connection.link.send(&bytes);
-        self.guesses.add_request(wish.id, wish.time, command);
-        self.show_guess();
-        Ok(wish.id)
+        self.inputs.add_request(wire_request.id, wire_request.time, command);
+        self.show_prediction();
+        Ok(wire_request.id)
     }
 
-    fn show_guess(&mut self) {
+    fn show_prediction(&mut self) {
         if let Err(cause) = self.present() {
             self.end(Disconnect::malformed(cause), true);
         }

@@ -6,17 +6,17 @@ use statblock::replica::{self, Malformed};
 use statblock::{Activation, ErrorKind, Outcome, World};
 
 use super::ClientId;
-use super::sight::{Sight, View};
+use super::visibility::{View, Visibility};
 use crate::frame::Answer;
 use crate::limits::{self, SECOND};
 use crate::reasons::{Disconnect, Refusal};
-use crate::request::{Request, Wish, retry_time};
+use crate::request::{Request, WireRequest, retry_time};
 use crate::{Nanos, nanos};
 
 #[derive(Debug)]
 pub(super) struct Inbox {
     /// They run in the order in which they were made.
-    waiting: VecDeque<Waiting>,
+    waiting: VecDeque<PendingRequest>,
     pub answers: Vec<Answer>,
     last_id: u64,
     /// The time that each request uses up, and until when the allowance is used up.
@@ -35,8 +35,8 @@ pub(super) struct Arrival {
 }
 
 #[derive(Debug)]
-struct Waiting {
-    wish: Wish,
+struct PendingRequest {
+    wire_request: WireRequest,
     /// In the world's time.
     due: Nanos,
     /// In the connection's time.
@@ -51,8 +51,8 @@ impl Inbox {
 
     pub(super) fn receive(&mut self, message: &[u8], arrival: Arrival) -> Result<(), Disconnect> {
         let Arrival { now, world_time, cutoff } = arrival;
-        let mut wish = Wish::read(message).map_err(Disconnect::malformed)?;
-        if wish.id.0 <= std::mem::replace(&mut self.last_id, wish.id.0) {
+        let mut wire_request = WireRequest::read(message).map_err(Disconnect::malformed)?;
+        if wire_request.id.0 <= std::mem::replace(&mut self.last_id, wire_request.id.0) {
             return Err(Disconnect::malformed(Malformed("a request is repeated")));
         }
         if self.answers.len() >= limits::FLOOD {
@@ -60,13 +60,13 @@ impl Inbox {
         }
         let spent_until = self.spent_until.max(now).saturating_add(self.cost);
         if spent_until - now > SECOND || self.waiting.len() >= limits::OPEN_REQUESTS {
-            self.answers.push((wish.id, Err(Refusal::TooFrequent)));
-        } else if wish.time < cutoff {
-            self.answers.push((wish.id, Err(Refusal::TooLate)));
+            self.answers.push((wire_request.id, Err(Refusal::TooFrequent)));
+        } else if wire_request.time < cutoff {
+            self.answers.push((wire_request.id, Err(Refusal::TooLate)));
         } else {
             self.spent_until = spent_until;
-            wish.time = wish.time.min(world_time.saturating_add(limits::EARLIEST));
-            self.waiting.push_back(Waiting { due: wish.time, wish, arrived: now });
+            wire_request.time = wire_request.time.min(world_time.saturating_add(limits::EARLIEST));
+            self.waiting.push_back(PendingRequest { due: wire_request.time, wire_request, arrived: now });
         }
         Ok(())
     }
@@ -81,17 +81,23 @@ impl Inbox {
         &mut self,
         client: ClientId,
         world: &mut World,
-        sight: &Sight,
+        visibility: &Visibility,
         may_wait: bool,
         allows: &mut dyn FnMut(&World, &Request) -> bool,
     ) -> Option<(Activation, Request)> {
-        let Waiting { wish, arrived, .. } = self.waiting.pop_front()?;
-        let request = Request { client, wish };
-        let (wish, mut verdict) = (&request.wish, check_rights(world, sight, &request));
-        if verdict.is_ok() && !wish.is_cancel {
-            if let Err(error) = world.can_activate(wish.user, wish.aim.clone()) {
-                if let Some(due) = retry_time(&error, wish.time, nanos(world.now())).filter(|_| may_wait) {
-                    self.waiting.push_front(Waiting { wish: request.wish, due, arrived });
+        let PendingRequest { wire_request, arrived, .. } = self.waiting.pop_front()?;
+        let request = Request { client, wire_request };
+        let (wire_request, mut verdict) = (&request.wire_request, check_rights(world, visibility, &request));
+        if verdict.is_ok() && !wire_request.is_cancel {
+            if let Err(error) = world.can_activate(wire_request.user, wire_request.aim.clone()) {
+                if let Some(due) =
+                    retry_time(&error, wire_request.time, nanos(world.now())).filter(|_| may_wait)
+                {
+                    self.waiting.push_front(PendingRequest {
+                        wire_request: request.wire_request,
+                        due,
+                        arrived,
+                    });
                     return None;
                 }
                 verdict = Err(Refusal::Rules(error.kind()));
@@ -99,23 +105,23 @@ impl Inbox {
                 verdict = Err(Refusal::Target);
             }
         }
-        let outcome =
-            verdict.and_then(|()| world.run(&wish.command()).map_err(|error| Refusal::Rules(error.kind())));
-        self.answers.push((wish.id, outcome.as_ref().map(drop).map_err(|&refusal| refusal)));
+        let outcome = verdict
+            .and_then(|()| world.run(&wire_request.command()).map_err(|error| Refusal::Rules(error.kind())));
+        self.answers.push((wire_request.id, outcome.as_ref().map(drop).map_err(|&refusal| refusal)));
         if let Ok(Outcome::Activated(activation)) = outcome { Some((activation, request)) } else { None }
     }
 }
 
 /// These come before the world is asked, whose refusals would tell of what the client may not see.
-fn check_rights(world: &World, sight: &Sight, request: &Request) -> Result<(), Refusal> {
-    if sight.view(request.user()) != View::Owner {
+fn check_rights(world: &World, visibility: &Visibility, request: &Request) -> Result<(), Refusal> {
+    if visibility.view(request.user()) != View::Owner {
         Err(Refusal::NotOwner)
     } else if replica::is_server_only(world, request.ability()) {
         Err(Refusal::Rules(ErrorKind::NotGranted))
     } else if request
         .targets()
         .iter()
-        .any(|&target| sight.view(target) == View::Hidden || !world.contains(target))
+        .any(|&target| visibility.view(target) == View::Hidden || !world.contains(target))
     {
         Err(Refusal::Target)
     } else {

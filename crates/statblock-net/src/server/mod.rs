@@ -4,21 +4,21 @@ mod inbox;
 mod lateness;
 mod options;
 mod peer;
-mod sight;
+mod visibility;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 pub use options::ServerOptions;
 pub use peer::Traffic;
-pub use sight::View;
 use statblock::replica::{Publisher, Round};
 use statblock::{Activation, Entity, Trim, World};
+pub use visibility::View;
 
 use self::inbox::Arrival;
 use self::lateness::Lateness;
-use self::peer::{Peer, Tidings};
-use crate::packet::{self, FAREWELLS, Packet};
+use self::peer::{Peer, ServerUpdate};
+use crate::packet::{self, GOODBYE_REPEATS, Packet};
 use crate::reasons::{Disconnect, PacketError, printable};
 use crate::request::Request;
 use crate::{Nanos, connection_time, enqueue, limits, nanos};
@@ -109,7 +109,7 @@ pub struct Server {
     lateness: Lateness,
     /// The client that was polled last, so that a poll need not start from the first.
     polled: ClientId,
-    farewells: VecDeque<(ClientId, Vec<u8>)>,
+    goodbyes: VecDeque<(ClientId, Vec<u8>)>,
     events: VecDeque<ServerEvent>,
     events_trim: Trim,
 }
@@ -140,7 +140,7 @@ impl Server {
             standstill: 0,
             lateness: Lateness::default(),
             polled: ClientId(0),
-            farewells: VecDeque::new(),
+            goodbyes: VecDeque::new(),
             events: VecDeque::new(),
             events_trim: Trim::default(),
         }
@@ -162,22 +162,22 @@ impl Server {
 
     fn end(&mut self, client: ClientId, reason: Disconnect) {
         let Some(mut peer) = self.peers.remove(&client) else { return };
-        self.publisher.forget(&mut peer.sight.viewer);
+        self.publisher.forget(&mut peer.visibility.viewer);
         if reason != Disconnect::Left {
-            let farewell = Packet::Bye { key: peer.key(), reason: reason.clone() }.to_bytes();
-            (0..FAREWELLS).for_each(|_| enqueue(&mut self.farewells, (client, farewell.clone())));
+            let goodbye = Packet::Bye { key: peer.key(), reason: reason.clone() }.to_bytes();
+            (0..GOODBYE_REPEATS).for_each(|_| enqueue(&mut self.goodbyes, (client, goodbye.clone())));
         }
         enqueue(&mut self.events, ServerEvent::Left { client, reason });
     }
 
     /// Sets what a client gets of an entity, from the next update on and until the entity despawns.
     pub fn set_view(&mut self, client: ClientId, entity: Entity, view: View) {
-        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.sight.set(entity, view));
+        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.visibility.set(entity, view));
     }
 
     /// Makes [`View::Public`] a client's view of every entity that has not been given one, or else [`View::Hidden`].
     pub fn show_all(&mut self, client: ClientId, on: bool) {
-        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.sight.show_all(on));
+        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.visibility.show_all(on));
     }
 
     /// Takes a packet from a client. Its requests wait for the next update.
@@ -195,8 +195,8 @@ impl Server {
     /// The next packet to send, and to whom. Poll until there is none after each update, which gives at most
     /// 58,000 bytes for each client.
     pub fn poll_packet(&mut self) -> Option<(ClientId, Vec<u8>)> {
-        if let Some(farewell) = self.farewells.pop_front() {
-            return Some(farewell);
+        if let Some(goodbye) = self.goodbyes.pop_front() {
+            return Some(goodbye);
         }
         let (now, world_time) = (self.now, self.publisher.span().0);
         let poll = |(&client, peer): (&ClientId, &mut Peer)| Some((client, peer.poll(now, world_time)?));
@@ -271,7 +271,7 @@ impl Server {
         let is_paused = self.standstill >= limits::HEARTBEAT && end == self.publisher.span().0;
         // A request that waits for a world which stands still, or has gone back, would wait for ever.
         let is_overdue =
-            |arrived: Nanos| is_paused || self.now - arrived > limits::EARLIEST + limits::PATIENCE;
+            |arrived: Nanos| is_paused || self.now - arrived > limits::EARLIEST + limits::REQUEST_GRACE;
         loop {
             let waiting = self.peers.iter_mut().filter_map(|(&client, peer)| {
                 let (time, arrived) = peer.inbox.next()?;
@@ -288,7 +288,7 @@ impl Server {
             // At the end of the world's clock, a later time never comes.
             let may_wait = !is_overdue(arrived) && nanos(world.now()) >= time;
             if let Some((activation, request)) =
-                peer.inbox.run_next(client, world, &peer.sight, may_wait, allows)
+                peer.inbox.run_next(client, world, &peer.visibility, may_wait, allows)
             {
                 enqueue(
                     &mut self.events,
@@ -308,7 +308,7 @@ impl Server {
         self.lateness.note(self.now, self.publisher.span().0);
         self.standstill = if has_moved { 0 } else { self.standstill.saturating_add(elapsed) };
         let spawned = self.find_spawned(world);
-        let tidings = Tidings {
+        let update = ServerUpdate {
             world,
             round: round.unwrap_or(Round::Rewound),
             spawned: &spawned,
@@ -319,12 +319,13 @@ impl Server {
         let mut ended = Vec::new();
         for (&client, peer) in &mut self.peers {
             let had_joined = peer.has_joined();
-            let told =
-                round.map_err(Disconnect::malformed).and_then(|_| peer.tell(&tidings, &mut self.publisher));
+            let queued = round
+                .map_err(Disconnect::malformed)
+                .and_then(|_| peer.queue_frame(&update, &mut self.publisher));
             if peer.has_joined() && !had_joined {
                 enqueue(&mut self.events, ServerEvent::Joined { client });
             }
-            ended.extend(told.err().map(|reason| (client, reason)));
+            ended.extend(queued.err().map(|reason| (client, reason)));
         }
         for (client, reason) in ended {
             self.end(client, reason);
@@ -333,7 +334,7 @@ impl Server {
     }
 
     fn find_spawned(&mut self, world: &World) -> Vec<Entity> {
-        if !self.peers.values().any(|peer| peer.sight.shows_all()) {
+        if !self.peers.values().any(|peer| peer.visibility.shows_all()) {
             self.known = Vec::new();
         } else if !world.entities().eq(self.known.iter().copied()) {
             let before = std::mem::replace(&mut self.known, world.entities().collect());

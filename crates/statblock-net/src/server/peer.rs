@@ -5,8 +5,8 @@ use statblock::{Entity, World};
 
 use super::ServerOptions;
 use super::inbox::{Arrival, Inbox};
-use super::sight::Sight;
-use crate::frame::{Beat, Head};
+use super::visibility::Visibility;
+use crate::frame::{FrameClock, FrameHeader};
 use crate::link::{Link, Resend};
 use crate::packet::{Hello, PROTOCOL_VERSION, Packet, Ping};
 use crate::reasons::{Disconnect, PacketError};
@@ -22,8 +22,8 @@ pub struct Traffic {
     pub total: u64,
 }
 
-/// One round, as it concerns every client.
-pub(super) struct Tidings<'a> {
+/// The parts of one server update that are the same for every client.
+pub(super) struct ServerUpdate<'a> {
     pub world: &'a World,
     pub round: Round,
     pub spawned: &'a [Entity],
@@ -35,13 +35,13 @@ pub(super) struct Tidings<'a> {
 #[derive(Debug)]
 pub(super) struct Peer {
     token: u32,
-    /// The latest, until it has been answered.
+    /// The client's latest hello, until the server has answered it.
     hello: Option<Hello>,
     /// The last frame, and when it was sent. `None` until the client has joined.
-    told: Option<(Beat, Nanos)>,
+    last_frame: Option<(FrameClock, Nanos)>,
     ping: Option<Ping>,
     link: Link,
-    pub sight: Sight,
+    pub visibility: Visibility,
     pub inbox: Inbox,
     pub traffic: Traffic,
 }
@@ -51,20 +51,20 @@ impl Peer {
         Self {
             token,
             hello: None,
-            told: None,
+            last_frame: None,
             ping: None,
             link: Link::new(Resend::WhenOverdue, limits::REQUEST_BYTES, now),
-            sight: Sight::default(),
+            visibility: Visibility::default(),
             inbox: Inbox::new(options.requests_per_second),
             traffic: Traffic::default(),
         }
     }
 
     pub(super) fn has_joined(&self) -> bool {
-        self.told.is_some()
+        self.last_frame.is_some()
     }
 
-    /// What its client will know a farewell by.
+    /// The key of a goodbye packet: the client's nonce until the client has joined, and then its token.
     pub(super) fn key(&self) -> u64 {
         self.hello.filter(|_| !self.has_joined()).map_or(self.token.into(), |hello| hello.nonce)
     }
@@ -78,7 +78,7 @@ impl Peer {
         match packet {
             Packet::Hello(hello) => self.hello = Some(hello),
             Packet::Bye { key, reason } if key == u64::from(self.token) => {
-                // A client has no say in the reasons that are the server's to give.
+                // A client may only report a protocol error. Any other reason that it claims counts as leaving.
                 return Ok(Some(if let Disconnect::Protocol(_) = reason {
                     reason
                 } else {
@@ -103,7 +103,7 @@ impl Peer {
     }
 
     pub(super) fn poll(&mut self, now: Nanos, world_time: Nanos) -> Option<Vec<u8>> {
-        self.told?;
+        self.last_frame?;
         let packet = if let Some(Hello { nonce, .. }) = self.hello.take() {
             Packet::Welcome { nonce, token: self.token }.to_bytes()
         } else {
@@ -116,54 +116,54 @@ impl Peer {
     }
 
     /// Queues this round's frame, if there is anything to tell or a heartbeat is due.
-    pub(super) fn tell(
+    pub(super) fn queue_frame(
         &mut self,
-        tidings: &Tidings<'_>,
+        update: &ServerUpdate<'_>,
         publisher: &mut Publisher,
     ) -> Result<(), Disconnect> {
-        let Tidings { world, now, is_paused, options, .. } = *tidings;
+        let ServerUpdate { world, now, is_paused, options, .. } = *update;
         self.link.count_arrivals(now);
         if self.link.silence(now) > options.timeout {
             return Err(Disconnect::TimedOut);
         }
-        let (last, round) = match (self.told, self.hello) {
-            (Some((last, _)), _) => (last, tidings.round),
+        let (last, round) = match (self.last_frame, self.hello) {
+            (Some((last, _)), _) => (last, update.round),
             (None, None) => return Ok(()),
             (None, Some(hello)) if hello.version != PROTOCOL_VERSION => return Err(Disconnect::Version),
             (None, Some(hello)) if hello.fingerprint != world.rules().fingerprint() => {
                 return Err(Disconnect::Rules);
             }
             (None, Some(_)) => {
-                self.sight.unsettle_all();
-                (Beat::default(), Round::Continued)
+                self.visibility.mark_all_dirty();
+                (FrameClock::default(), Round::Continued)
             }
         };
         let room = limits::ENTRY_BACKLOG.min(options.backlog / 2).saturating_sub(self.link.backlog());
         let mut steps = Vec::new();
-        self.sight
-            .write(publisher, (world, round, tidings.spawned), room, &mut steps)
+        self.visibility
+            .write(publisher, (world, round, update.spawned), room, &mut steps)
             .map_err(Disconnect::malformed)?;
 
-        let has_news = !steps.is_empty() || !self.inbox.answers.is_empty() || round != Round::Continued;
+        let has_changes = !steps.is_empty() || !self.inbox.answers.is_empty() || round != Round::Continued;
         let (time, length) = publisher.span();
-        if has_news
+        if has_changes
             || time.saturating_sub(last.time) > limits::JUMP
             || is_paused != last.is_paused
-            || self.told.is_none_or(|(_, at)| now - at >= limits::HEARTBEAT)
+            || self.last_frame.is_none_or(|(_, at)| now - at >= limits::HEARTBEAT)
         {
             let length = if steps.is_empty() { last.length } else { length };
-            let head = Head {
-                beat: Beat { time, length, is_paused, unrecorded: publisher.unrecorded() },
+            let header = FrameHeader {
+                frame_clock: FrameClock { time, length, is_paused, unrecorded: publisher.unrecorded() },
                 restarts: round != Round::Continued,
                 rules: (round == Round::Reloaded).then(|| world.rules().to_toml()),
                 answers: std::mem::take(&mut self.inbox.answers),
             };
             let mut frame = Vec::with_capacity(steps.len() + 8);
-            head.write(last, &mut frame);
+            header.write(last, &mut frame);
             frame.extend(steps);
             let bytes = self.link.send(&frame);
-            self.traffic.payload += if has_news { bytes as u64 } else { 0 };
-            self.told = Some((head.beat, now));
+            self.traffic.payload += if has_changes { bytes as u64 } else { 0 };
+            self.last_frame = Some((header.frame_clock, now));
         }
         self.link.trim(time);
         if self.link.backlog() > options.backlog { Err(Disconnect::TooSlow) } else { Ok(()) }

@@ -82,8 +82,8 @@ impl<'a> Console<'a> {
         if result.is_ok() || !kept.is_empty() {
             self.transcript.push(Line { text: kept, ..line.clone() });
         } else if before.is_none() {
-            // It started the world for nothing, and its mistake may be that a `use` is missing.
-            self.session.stage = None;
+            // The failed line started the world. Undo that, so that a missing `use` can still be typed.
+            self.session.runner = None;
         }
         result
     }
@@ -152,14 +152,14 @@ impl<'a> Console<'a> {
             return Err(problem("the rules have errors".into()).diagnostics(diagnostics).on(top));
         };
         // A world that has yet to start gives the warnings when it does.
-        let Some(stage) = &mut self.session.stage else { return Ok(()) };
+        let Some(runner) = &mut self.session.runner else { return Ok(()) };
         let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
         warnings.for_each(|warning| observer(Entry::Warning(warning)));
-        let changes = stage.reload(rules).map_err(|error| problem(error.to_string()).on(top))?;
+        let changes = runner.reload(rules).map_err(|error| problem(error.to_string()).on(top))?;
         if !changes.is_empty() {
-            observer(Entry::Output { time: stage.world.now(), text: changes.to_string().trim_end() });
+            observer(Entry::Output { time: runner.world.now(), text: changes.to_string().trim_end() });
         }
-        stage.publish(observer).map_err(|message| problem(message).on(top))
+        runner.publish(observer).map_err(|message| problem(message).on(top))
     }
 
     fn read(&self, line: &Line) -> Option<Result<Layer, Failure>> {

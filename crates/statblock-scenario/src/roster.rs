@@ -10,11 +10,11 @@ use crate::text::{did_you_mean, suggest};
 
 /// All that a scenario remembers beside its world. It holds no ids, so it outlives a change of rules.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cast {
+pub(crate) struct Roster {
     entities: BTreeMap<String, Entity>,
     handles: BTreeMap<String, Handle>,
     /// The despawned stay, for their names and counts.
-    members: BTreeMap<Entity, Member>,
+    members: BTreeMap<Entity, RosterEntry>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub(crate) enum Handle {
 }
 
 #[derive(Clone, Debug)]
-struct Member {
+struct RosterEntry {
     name: String,
     tallies: Vec<Tally>,
 }
@@ -37,10 +37,10 @@ struct Tally {
     count: u64,
 }
 
-impl Cast {
+impl Roster {
     pub(crate) fn add_entity(&mut self, name: &str, entity: Entity) {
         self.entities.insert(name.to_owned(), entity);
-        self.members.insert(entity, Member { name: name.to_owned(), tallies: Vec::new() });
+        self.members.insert(entity, RosterEntry { name: name.to_owned(), tallies: Vec::new() });
     }
 
     pub(crate) fn add_handle(&mut self, name: &str, handle: Handle) {
@@ -93,7 +93,7 @@ impl Cast {
 
     pub(crate) fn tally(&mut self, events: &[Event], rules: &Rules) {
         for event in events {
-            let Some(Member { tallies, .. }) = self.members.get_mut(&event.entity()) else { continue };
+            let Some(RosterEntry { tallies, .. }) = self.members.get_mut(&event.entity()) else { continue };
             let (kind, subject) = (event.kind(), event.named(rules).subject());
             match tallies.iter_mut().find(|tally| tally.kind == kind && tally.subject.as_deref() == subject) {
                 Some(tally) => tally.count += 1,

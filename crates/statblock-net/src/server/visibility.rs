@@ -19,26 +19,26 @@ pub enum View {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Sight {
+pub(super) struct Visibility {
     /// What the client has.
     pub viewer: Viewer,
     /// What the host wants it to have.
     views: BTreeMap<Entity, View>,
     otherwise: View,
     /// The entities for which the two may differ.
-    unsettled: BTreeSet<Entity>,
-    is_all_unsettled: bool,
+    dirty: BTreeSet<Entity>,
+    is_all_dirty: bool,
 }
 
-impl Sight {
+impl Visibility {
     pub(super) fn set(&mut self, entity: Entity, view: View) {
         if self.views.insert(entity, view) != Some(view) {
-            self.unsettled.insert(entity);
+            self.dirty.insert(entity);
         }
     }
 
     pub(super) fn show_all(&mut self, on: bool) {
-        self.is_all_unsettled |= on != self.shows_all();
+        self.is_all_dirty |= on != self.shows_all();
         self.otherwise = if on { View::Public } else { View::Hidden };
     }
 
@@ -51,8 +51,8 @@ impl Sight {
     }
 
     /// For a client that is joining: it has missed who spawned.
-    pub(super) fn unsettle_all(&mut self) {
-        self.is_all_unsettled = true;
+    pub(super) fn mark_all_dirty(&mut self) {
+        self.is_all_dirty = true;
     }
 
     /// Writes who leaves, what changes and who enters. Newcomers wait once `out` is `room` long, but those that the
@@ -67,16 +67,16 @@ impl Sight {
         let mut returning = Vec::new();
         if round != Round::Continued {
             returning.extend(std::mem::take(&mut self.viewer).entities());
-            self.is_all_unsettled = true;
+            self.is_all_dirty = true;
         }
-        if std::mem::take(&mut self.is_all_unsettled) {
-            self.unsettled.extend(self.views.keys().copied().chain(self.viewer.entities()));
-            self.unsettled.extend(self.shows_all().then(|| world.entities()).into_iter().flatten());
+        if std::mem::take(&mut self.is_all_dirty) {
+            self.dirty.extend(self.views.keys().copied().chain(self.viewer.entities()));
+            self.dirty.extend(self.shows_all().then(|| world.entities()).into_iter().flatten());
         } else if self.shows_all() {
-            self.unsettled.extend(spawned);
+            self.dirty.extend(spawned);
         }
-        for &entity in &self.unsettled {
-            if self.viewer.owns(entity).is_some_and(|is_owned| Some(is_owned) != self.wish(entity)) {
+        for &entity in &self.dirty {
+            if self.viewer.owns(entity).is_some_and(|is_owned| Some(is_owned) != self.wire_request(entity)) {
                 publisher.leave(&mut self.viewer, entity, out);
                 returning.push(entity);
             }
@@ -86,7 +86,7 @@ impl Sight {
         });
         returning.into_iter().try_for_each(|entity| self.settle(publisher, world, entity, out))?;
         while out.len() < room
-            && let Some(entity) = self.unsettled.pop_first()
+            && let Some(entity) = self.dirty.pop_first()
         {
             self.settle(publisher, world, entity, out)?;
         }
@@ -97,7 +97,7 @@ impl Sight {
     }
 
     /// Whether the client should own the entity; `None` if it should not have it.
-    fn wish(&self, entity: Entity) -> Option<bool> {
+    fn wire_request(&self, entity: Entity) -> Option<bool> {
         Some(self.view(entity)).filter(|&view| view != View::Hidden).map(|view| view == View::Owner)
     }
 
@@ -108,7 +108,7 @@ impl Sight {
         entity: Entity,
         out: &mut Vec<u8>,
     ) -> Result<(), Malformed> {
-        match self.wish(entity).filter(|_| self.viewer.owns(entity).is_none()) {
+        match self.wire_request(entity).filter(|_| self.viewer.owns(entity).is_none()) {
             Some(is_owned) => publisher.enter(world, &mut self.viewer, (entity, is_owned), out),
             None => Ok(()),
         }

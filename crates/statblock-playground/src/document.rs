@@ -9,13 +9,13 @@ use statblock_scenario::{Case, Failure, Files, Options};
 
 const RULES_FILE: &str = "rules.toml";
 
-pub(crate) struct Sheet {
+pub(crate) struct Document {
     top: Layer,
     /// A blank scenario has none.
     case: Option<Case>,
 }
 
-impl Sheet {
+impl Document {
     pub(crate) fn new(rules: &str, scenario: &str) -> Self {
         Self { top: Layer::new().file(RULES_FILE, rules), case: Case::parse("scenario", scenario).pop() }
     }

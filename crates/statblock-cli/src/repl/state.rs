@@ -32,7 +32,7 @@ pub enum Next {
     Quit,
 }
 
-pub struct Desk {
+pub struct ReplState {
     console: Console<'static>,
     rule_files: Listing,
     /// A reload that Tab set off, to be told of when the terminal is free.
@@ -50,7 +50,7 @@ struct Reload {
     succeeded: bool,
 }
 
-impl Desk {
+impl ReplState {
     pub fn new() -> Self {
         Self {
             console: Console::new(&TidyDisk),
@@ -222,7 +222,7 @@ impl Desk {
         }
         disk::write(&file, text.as_bytes())?;
         terminal.line(&[(GOOD, "wrote "), (PLAIN, &file.to_string_lossy())]);
-        // A scenario plays under one set of rules, which the typed lines need not have done.
+        // The rules may have been reloaded between the typed lines, so check that the saved scenario still passes.
         for case in Case::parse(&file, &text) {
             if let [failure, ..] = case.run(&Disk, Options::default(), &mut |_| {}).failures() {
                 terminal.complain(format!(

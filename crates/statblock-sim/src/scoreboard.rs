@@ -5,7 +5,7 @@ use std::time::Duration;
 use statblock::{AbilityId, Detail, EffectId, Event, TagId, World};
 use statblock_scenario::format_time;
 
-use crate::arena::Ground;
+use crate::arena::FightSetup;
 use crate::error::{Error, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,10 +17,10 @@ pub(crate) enum Measure {
     Uptime(TagId),
 }
 
-pub(crate) struct Ledger<'a> {
-    ground: &'a Ground,
+pub(crate) struct Scoreboard<'a> {
+    setup: &'a FightSetup,
     /// One for each fighter, and a last for damage that none of them dealt.
-    accounts: Vec<Account>,
+    by_fighter: Vec<FighterStats>,
     /// A moment at which somebody may have fallen. That is judged when all of it has happened, since a
     /// trigger may yet save them.
     in_doubt: Option<Duration>,
@@ -28,7 +28,7 @@ pub(crate) struct Ledger<'a> {
 }
 
 #[derive(Default)]
-struct Account {
+struct FighterStats {
     is_dead: bool,
     is_empty: bool,
     is_out: bool,
@@ -37,14 +37,14 @@ struct Account {
     amounts: Vec<(Measure, f64)>,
 }
 
-impl<'a> Ledger<'a> {
-    pub(crate) fn new(ground: &'a Ground) -> Self {
-        let fighters = ground.fighters.iter().map(|fighter| Account {
-            statuses: fighter.statuses.iter().map(|&tag| (tag, ground.began)).collect(),
-            ..Account::default()
+impl<'a> Scoreboard<'a> {
+    pub(crate) fn new(setup: &'a FightSetup) -> Self {
+        let fighters = setup.fighters.iter().map(|fighter| FighterStats {
+            statuses: fighter.statuses.iter().map(|&tag| (tag, setup.began)).collect(),
+            ..FighterStats::default()
         });
-        let world = Account { is_out: true, ..Account::default() };
-        Self { ground, accounts: fighters.chain([world]).collect(), in_doubt: None, end: None }
+        let world = FighterStats { is_out: true, ..FighterStats::default() };
+        Self { setup, by_fighter: fighters.chain([world]).collect(), in_doubt: None, end: None }
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -52,12 +52,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub(crate) fn is_standing(&self, position: usize) -> bool {
-        !self.accounts[position].is_out
+        !self.by_fighter[position].is_out
     }
 
     /// How long the fight took.
     pub(crate) fn length(&self) -> Duration {
-        self.end.unwrap_or_default().saturating_sub(self.ground.began)
+        self.end.unwrap_or_default().saturating_sub(self.setup.began)
     }
 
     /// The only side with somebody standing.
@@ -68,8 +68,8 @@ impl<'a> Ledger<'a> {
 
     /// With the position of the fighter that each belongs to.
     pub(crate) fn amounts(&self) -> impl Iterator<Item = (usize, Measure, f64)> {
-        self.accounts.iter().enumerate().flat_map(|(position, account)| {
-            account.amounts.iter().map(move |&(measure, amount)| (position, measure, amount))
+        self.by_fighter.iter().enumerate().flat_map(|(position, fighter_stats)| {
+            fighter_stats.amounts.iter().map(move |&(measure, amount)| (position, measure, amount))
         })
     }
 
@@ -96,14 +96,14 @@ impl<'a> Ledger<'a> {
     pub(crate) fn close(&mut self, time: Duration) {
         if self.end.is_none() {
             self.end = Some(time);
-            let standing = self.accounts.iter_mut().filter(|account| !account.is_out);
-            standing.for_each(|account| account.settle(self.ground.began, time));
+            let standing = self.by_fighter.iter_mut().filter(|fighter_stats| !fighter_stats.is_out);
+            standing.for_each(|fighter_stats| fighter_stats.settle(self.setup.began, time));
         }
     }
 
     fn enter(&mut self, event: &Event, world: &World) -> Result<(), Error> {
-        let (ground, time) = (self.ground, event.time());
-        let at = || format_time(time.saturating_sub(ground.began));
+        let (setup, time) = (self.setup, event.time());
+        let at = || format_time(time.saturating_sub(setup.began));
         match event.detail() {
             Detail::PulseFailed { failure, .. } | Detail::FormulaFailed { failure, .. } => {
                 refuse!("a formula failed after {}: {failure}", at());
@@ -113,30 +113,32 @@ impl<'a> Ledger<'a> {
             }
             _ => {}
         }
-        let position = ground.position(event.entity()).filter(|&position| self.is_standing(position));
-        let Some(account) = position.map(|position| &mut self.accounts[position]) else { return Ok(()) };
+        let position = setup.position(event.entity()).filter(|&position| self.is_standing(position));
+        let Some(fighter_stats) = position.map(|position| &mut self.by_fighter[position]) else {
+            return Ok(());
+        };
         match *event.detail() {
             Detail::Damaged { result, source, ability, effect, .. } => {
-                let dealer = source.and_then(|source| ground.position(source));
+                let dealer = source.and_then(|source| setup.position(source));
                 let measure = Measure::Damage(ability, effect.filter(|_| ability.is_none()));
-                self.accounts[dealer.unwrap_or(ground.fighters.len())].add(measure, result.dealt);
+                self.by_fighter[dealer.unwrap_or(setup.fighters.len())].add(measure, result.dealt);
                 return Ok(());
             }
-            Detail::Activated { ability, .. } => account.add(Measure::Uses(ability), 1.0),
-            Detail::TagGained { tag, .. } if ground.statuses.contains(&tag) => {
-                account.statuses.push((tag, time))
+            Detail::Activated { ability, .. } => fighter_stats.add(Measure::Uses(ability), 1.0),
+            Detail::TagGained { tag, .. } if setup.statuses.contains(&tag) => {
+                fighter_stats.statuses.push((tag, time))
             }
-            Detail::TagLost { tag, .. } => account.end_status(tag, time),
+            Detail::TagLost { tag, .. } => fighter_stats.end_status(tag, time),
             Detail::VitalChanged { vital, new, .. } | Detail::VitalDepleted { vital, new, .. }
-                if Some(vital) == ground.health =>
+                if Some(vital) == setup.health =>
             {
-                account.is_empty = new == 0.0;
+                fighter_stats.is_empty = new == 0.0;
             }
-            Detail::Died { .. } => account.is_dead = true,
-            Detail::Revived { .. } => account.is_dead = false,
+            Detail::Died { .. } => fighter_stats.is_dead = true,
+            Detail::Revived { .. } => fighter_stats.is_dead = false,
             _ => {}
         }
-        if account.is_dead || account.is_empty {
+        if fighter_stats.is_dead || fighter_stats.is_empty {
             self.in_doubt = Some(time);
         }
         Ok(())
@@ -144,10 +146,10 @@ impl<'a> Ledger<'a> {
 
     fn judge(&mut self) {
         let Some(time) = self.in_doubt.take() else { return };
-        for account in &mut self.accounts {
-            if !account.is_out && (account.is_dead || account.is_empty) {
-                account.is_out = true;
-                account.settle(self.ground.began, time);
+        for fighter_stats in &mut self.by_fighter {
+            if !fighter_stats.is_out && (fighter_stats.is_dead || fighter_stats.is_empty) {
+                fighter_stats.is_out = true;
+                fighter_stats.settle(self.setup.began, time);
             }
         }
         if self.winner().is_some() || self.standing_sides().next().is_none() {
@@ -156,12 +158,12 @@ impl<'a> Ledger<'a> {
     }
 
     fn standing_sides(&self) -> impl Iterator<Item = usize> {
-        let fighters = self.ground.fighters.iter().zip(&self.accounts);
-        fighters.filter(|(_, account)| !account.is_out).map(|(fighter, _)| fighter.side)
+        let fighters = self.setup.fighters.iter().zip(&self.by_fighter);
+        fighters.filter(|(_, fighter_stats)| !fighter_stats.is_out).map(|(fighter, _)| fighter.side)
     }
 }
 
-impl Account {
+impl FighterStats {
     fn add(&mut self, measure: Measure, amount: f64) {
         match self.amounts.iter_mut().find(|(known, _)| *known == measure) {
             Some((_, sum)) => *sum += amount,

@@ -1,13 +1,12 @@
-//! A running world, with the scenario's names for it and the twin that checks it.
+//! A running world, with the scenario's names for it and the shadow world that checks it.
 
 use std::time::Duration;
 
 use statblock::{Changes, Command, ErrorKind, EventKind, InstanceId, Outcome, Rules, SaveError, World};
 
-use crate::cast::{Cast, Handle};
 use crate::checkpoint::Checkpoint;
 use crate::clock::Wait;
-use crate::command::{self, Setback};
+use crate::command::{self, CommandError};
 use crate::entry::{Entry, Happenings, Observer};
 use crate::failure::Problem;
 use crate::grammar::Verb;
@@ -15,37 +14,38 @@ use crate::line::Word;
 use crate::number::exact_seconds;
 use crate::query::Inspector;
 use crate::replica::Replicas;
+use crate::roster::{Handle, Roster};
+use crate::shadow::ShadowWorld;
 use crate::statement::Call;
-use crate::twin::Twin;
 
-pub(crate) struct Stage {
+pub(crate) struct Runner {
     pub world: World,
-    pub cast: Cast,
-    twin: Option<Twin>,
+    pub roster: Roster,
+    shadow: Option<ShadowWorld>,
     replicas: Option<Replicas>,
     /// For the [`Happenings`] of a spawn.
     dormant: Vec<InstanceId>,
 }
 
-impl Stage {
-    pub(crate) fn new(world: World, twin: Option<Twin>, replicas: Option<Replicas>) -> Self {
-        Self { world, cast: Cast::default(), twin, replicas, dormant: Vec::new() }
+impl Runner {
+    pub(crate) fn new(world: World, shadow: Option<ShadowWorld>, replicas: Option<Replicas>) -> Self {
+        Self { world, roster: Roster::default(), shadow, replicas, dormant: Vec::new() }
     }
 
     pub(crate) fn inspector(&self) -> Inspector<'_> {
-        Inspector { world: &self.world, cast: &self.cast }
+        Inspector { world: &self.world, roster: &self.roster }
     }
 
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.world.reseed(seed);
-        self.twin.iter_mut().for_each(|twin| twin.world.reseed(seed));
+        self.shadow.iter_mut().for_each(|shadow| shadow.world.reseed(seed));
     }
 
     /// Its events wait for [`Self::publish`].
     pub(crate) fn load(&mut self, checkpoint: &Checkpoint) -> Result<Changes, SaveError> {
         let changes = checkpoint.load_into(&mut self.world)?;
-        self.cast = checkpoint.cast(&self.world);
-        self.twin.iter_mut().try_for_each(|twin| checkpoint.load_into(&mut twin.world).map(drop))?;
+        self.roster = checkpoint.roster(&self.world);
+        self.shadow.iter_mut().try_for_each(|shadow| checkpoint.load_into(&mut shadow.world).map(drop))?;
         self.replicas.iter_mut().for_each(Replicas::note_jump);
         Ok(changes)
     }
@@ -53,17 +53,17 @@ impl Stage {
     /// Its events wait for [`Self::publish`].
     pub(crate) fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
         let changes = self.world.reload(rules.clone())?;
-        self.twin.iter_mut().try_for_each(|twin| twin.world.reload(rules.clone()).map(drop))?;
+        self.shadow.iter_mut().try_for_each(|shadow| shadow.world.reload(rules.clone()).map(drop))?;
         self.replicas.iter_mut().for_each(Replicas::note_jump);
         Ok(changes)
     }
 
-    /// Sends the twin through a save, if it is that kind, and says how it or a client differs afterwards.
+    /// Saves and loads the shadow world if the options ask for that. Reports how it or a client then differs.
     pub(crate) fn end_line(&mut self) -> Result<(), String> {
         self.compare_replicas()?;
-        let Some(twin) = self.twin.as_mut().filter(|twin| twin.roundtrip) else { return Ok(()) };
-        twin.reopen()?;
-        twin.follow(&self.world, &self.cast)?;
+        let Some(shadow) = self.shadow.as_mut().filter(|shadow| shadow.roundtrip) else { return Ok(()) };
+        shadow.reopen()?;
+        shadow.follow(&self.world, &self.roster)?;
         self.compare_state()
     }
 
@@ -80,8 +80,8 @@ impl Stage {
                 .problem(message)
                 .help("`at` counts seconds from the start, not from the last line"));
         }
-        if let Some(twin) = &self.twin {
-            twin.can_reach(time).map_err(|message| word.problem(message).help("choose a longer step"))?;
+        if let Some(shadow) = &self.shadow {
+            shadow.can_reach(time).map_err(|message| word.problem(message).help("choose a longer step"))?;
         }
         let mut wait = Wait::until(time);
         while self.world.now() < time {
@@ -100,11 +100,11 @@ impl Stage {
     }
 
     /// Runs a command of the library, and gives its number if it has one. Its events wait for [`Self::publish`].
-    pub(crate) fn perform(&mut self, call: &Call<'_>) -> Result<Option<f64>, Setback> {
+    pub(crate) fn perform(&mut self, call: &Call<'_>) -> Result<Option<f64>, CommandError> {
         let outcome =
-            command::build(call, &self.world, &self.cast).and_then(|command| self.run(&command, call));
+            command::build(call, &self.world, &self.roster).and_then(|command| self.run(&command, call));
         if let Some(name) = &call.handle
-            && !matches!(outcome, Err(Setback::Failed(_)))
+            && !matches!(outcome, Err(CommandError::Failed(_)))
         {
             let handle = match &outcome {
                 Ok(Outcome::Applied(Some(instance))) => Handle::Instance(*instance),
@@ -113,11 +113,11 @@ impl Stage {
                 // An instant or refused effect leaves nothing to remove, as if it had already ended.
                 _ => Handle::Instance(InstanceId::from_bits(0)),
             };
-            self.cast.add_handle(name.text, handle);
+            self.roster.add_handle(name.text, handle);
         }
         Ok(match outcome? {
             Outcome::Spawned(entity) => {
-                self.cast.add_entity(call.arguments[0].text, entity);
+                self.roster.add_entity(call.arguments[0].text, entity);
                 let dormant = self.world.instances(entity)?.filter(|instance| instance.inactive().is_some());
                 self.dormant = dormant.map(|instance| instance.id()).collect();
                 None
@@ -130,54 +130,55 @@ impl Stage {
         })
     }
 
-    /// Counts and reports the events that wait, and says how the twin's differ.
+    /// Counts and reports the events that wait, and says how the shadow world's events differ.
     pub(crate) fn publish(&mut self, observer: &mut Observer<'_>) -> Result<(), String> {
         let (events, rules) = (self.world.events(), self.world.rules());
         let dormant = std::mem::take(&mut self.dormant);
         if !events.is_empty() {
-            self.cast.tally(events, rules);
-            observer(Entry::Events(Happenings { events, rules, cast: &self.cast, dormant: &dormant }));
+            self.roster.tally(events, rules);
+            observer(Entry::Events(Happenings { events, rules, roster: &self.roster, dormant: &dormant }));
         }
-        let agreement = self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&self.world, &self.cast));
+        let agreement =
+            self.shadow.as_mut().map_or(Ok(()), |shadow| shadow.follow(&self.world, &self.roster));
         self.replicas.iter_mut().for_each(|replicas| replicas.note(&self.world));
         drop(self.world.drain_events());
         agreement
     }
 
     fn compare_replicas(&mut self) -> Result<(), String> {
-        self.replicas.as_mut().map_or(Ok(()), |replicas| replicas.compare(&mut self.world, &self.cast))
+        self.replicas.as_mut().map_or(Ok(()), |replicas| replicas.compare(&mut self.world, &self.roster))
     }
 
     pub(crate) fn compare_state(&self) -> Result<(), String> {
-        self.twin.as_ref().map_or(Ok(()), |twin| twin.compare_state(&self.world, &self.cast))
+        self.shadow.as_ref().map_or(Ok(()), |shadow| shadow.compare_state(&self.world, &self.roster))
     }
 
     /// The likeliest cause of a flood of events.
     fn last_pulse(&self) -> Option<String> {
         let pulse = self.world.events().iter().rfind(|event| event.kind() == EventKind::Pulse)?;
         let effect = pulse.named(self.world.rules()).subject()?;
-        Some(format!("the last pulse was of `{effect}` on {}", self.cast.name(pulse.entity())))
+        Some(format!("the last pulse was of `{effect}` on {}", self.roster.name(pulse.entity())))
     }
 
-    /// For a twin that goes through saves, a `hit` whose activation has gone through one too.
+    /// For a shadow world that is saved and loaded: the same `hit`, with its activation saved and loaded too.
     fn carried_hit(&self, call: &Call<'_>) -> Option<Command> {
-        let twin = self.twin.as_ref().filter(|twin| twin.roundtrip && call.form.verb == Verb::Hit)?;
-        let Ok(Handle::Activation(activation)) = self.cast.handle(&call.arguments[0]) else { return None };
-        let activation = twin.world.load_activation(&self.world.save_activation(activation).ok()?).ok()?;
-        Some(Command::report_hit(&activation, self.cast.find(call.arguments[1].text)?))
+        let shadow = self.shadow.as_ref().filter(|shadow| shadow.roundtrip && call.form.verb == Verb::Hit)?;
+        let Ok(Handle::Activation(activation)) = self.roster.handle(&call.arguments[0]) else { return None };
+        let activation = shadow.world.load_activation(&self.world.save_activation(activation).ok()?).ok()?;
+        Some(Command::report_hit(&activation, self.roster.find(call.arguments[1].text)?))
     }
 
-    fn run(&mut self, command: &Command, call: &Call<'_>) -> Result<Outcome, Setback> {
+    fn run(&mut self, command: &Command, call: &Call<'_>) -> Result<Outcome, CommandError> {
         let carried = self.carried_hit(call);
         let outcome = self.world.run(command);
-        if let Some(twin) = &mut self.twin {
-            let echo = twin.world.run(carried.as_ref().unwrap_or(command));
+        if let Some(shadow) = &mut self.shadow {
+            let echo = shadow.world.run(carried.as_ref().unwrap_or(command));
             // A new world has never seen the earlier rules, so it cannot say what has gone from them.
             let are_foreign = [&echo, &outcome]
                 .iter()
                 .all(|result| matches!(result, Err(error) if error.kind() == ErrorKind::Foreign));
             if echo != outcome && !are_foreign {
-                let message = twin.complain(format!("{outcome:?}"), format!("{echo:?}"));
+                let message = shadow.complain(format!("{outcome:?}"), format!("{echo:?}"));
                 return Err(Problem::new(call.span.clone(), message).into());
             }
         }

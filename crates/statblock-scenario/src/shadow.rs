@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use statblock::{AttributeId, Entity, Event, VitalId, World};
 
-use crate::cast::Cast;
 use crate::entry::{Happening, Happenings};
 use crate::number::{self, exact_seconds};
+use crate::roster::Roster;
 
 const SHORTEST_STEP: Duration = Duration::from_micros(1);
 /// A year at 60 frames a second just fits.
@@ -54,13 +54,13 @@ impl fmt::Display for Step {
 }
 
 /// Running in lockstep keeps no history, and finds a difference on the line where it arises.
-pub(crate) struct Twin {
+pub(crate) struct ShadowWorld {
     pub world: World,
     pub step: Option<Step>,
     pub roundtrip: bool,
 }
 
-impl Twin {
+impl ShadowWorld {
     pub(crate) fn can_reach(&self, time: Duration) -> Result<(), String> {
         let Some(step) = self.step else { return Ok(()) };
         match time.as_nanos() / step.0.as_nanos() {
@@ -82,7 +82,7 @@ impl Twin {
     }
 
     /// Catches up with the original, and compares the events that wait in both.
-    pub(crate) fn follow(&mut self, original: &World, cast: &Cast) -> Result<(), String> {
+    pub(crate) fn follow(&mut self, original: &World, roster: &Roster) -> Result<(), String> {
         let step = self.step.map_or(Duration::MAX, |step| step.0);
         while self.world.now() < original.now() {
             if !self.world.advance(step.min(original.now() - self.world.now())).is_zero() {
@@ -92,7 +92,7 @@ impl Twin {
         let (expected, found) = (original.events(), self.world.events());
         let describe = |events: &[Event], index: usize| {
             let happening = Happening {
-                among: Happenings { events, rules: original.rules(), cast, dormant: &[] },
+                among: Happenings { events, rules: original.rules(), roster, dormant: &[] },
                 index,
             };
             events.get(index).map_or("nothing".to_owned(), |event| {
@@ -108,7 +108,7 @@ impl Twin {
     }
 
     /// Compares every entity's attributes, vitals, tags and instances to the bit, and then all that a save holds.
-    pub(crate) fn compare_state(&self, original: &World, cast: &Cast) -> Result<(), String> {
+    pub(crate) fn compare_state(&self, original: &World, roster: &Roster) -> Result<(), String> {
         for entity in original.entities() {
             let [expected, found] =
                 [original, &self.world].map(|world| facts(world, entity).unwrap_or_default());
@@ -116,7 +116,7 @@ impl Twin {
                 let describe = |facts: &[Fact<'_>]| {
                     facts
                         .get(index)
-                        .map_or("nothing".to_owned(), |fact| format!("{}'s {fact}", cast.name(entity)))
+                        .map_or("nothing".to_owned(), |fact| format!("{}'s {fact}", roster.name(entity)))
                 };
                 return Err(self.complain(describe(&expected), describe(&found)));
             }
@@ -213,20 +213,21 @@ mod tests {
     #[test]
     fn a_twin_that_strays_is_named_by_event_and_by_state() {
         let rules = Rules::pack("adventure").unwrap();
-        let (mut world, mut cast) = (World::new(rules.clone()), Cast::default());
+        let (mut world, mut roster) = (World::new(rules.clone()), Roster::default());
         let (hero, stamina) = (world.spawn(), rules.vital("Stamina").unwrap());
-        cast.add_entity("hero", hero);
-        let mut twin = Twin { world: world.clone(), step: "0.5".parse().ok(), roundtrip: false };
-        assert_eq!(twin.compare_state(&world, &cast), Ok(()));
+        roster.add_entity("hero", hero);
+        let mut shadow = ShadowWorld { world: world.clone(), step: "0.5".parse().ok(), roundtrip: false };
+        assert_eq!(shadow.compare_state(&world, &roster), Ok(()));
 
-        twin.world.reseed(7);
-        assert!(twin.compare_state(&world, &cast).unwrap_err().contains(r#"`"generator": 7,`"#));
+        shadow.world.reseed(7);
+        assert!(shadow.compare_state(&world, &roster).unwrap_err().contains(r#"`"generator": 7,`"#));
 
         world.set(hero, stamina, 50.0).unwrap();
-        twin.world.set(hero, stamina, 50.0_f64.next_up()).unwrap();
-        assert!(twin.follow(&world, &cast).unwrap_err().contains("vital_changed on hero at 0s"));
+        shadow.world.set(hero, stamina, 50.0_f64.next_up()).unwrap();
+        assert!(shadow.follow(&world, &roster).unwrap_err().contains("vital_changed on hero at 0s"));
         assert!(
-            twin.compare_state(&world, &cast)
+            shadow
+                .compare_state(&world, &roster)
                 .unwrap_err()
                 .contains("hero's Stamina with value 50.00000000000001")
         );
