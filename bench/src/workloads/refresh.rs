@@ -60,7 +60,9 @@ impl Refresh {
                 expiries += advance(&mut scene, FRAME);
                 Ok(())
             })?;
-            *least_time = least_time.min(time);
+            if time < *least_time {
+                *least_time = time;
+            }
         }
         check::count("expiries while refreshing", expiries, 0)?;
         check::attributes(&scene, |_, attribute| {

@@ -1,4 +1,5 @@
 //! The battle written by hand: `rules.toml` as plain Rust, with no data and no events.
+#![expect(clippy::disallowed_methods, reason = "the floor is plain Rust, and no NaN can arise in it")]
 
 mod fighter;
 
