@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use statblock::Trim;
 use statblock::replica::{Input, Malformed, Output};
 
 use crate::limits::{MILLISECOND, SECOND};
@@ -33,7 +34,7 @@ pub(crate) struct Link {
     resend: Resend,
     unsent: VecDeque<u8>,
     /// From the chunk numbered `first` on.
-    flying: VecDeque<Chunk>,
+    in_flight: VecDeque<Chunk>,
     first: u64,
     round_trip: Option<Nanos>,
 
@@ -48,6 +49,17 @@ pub(crate) struct Link {
     last_heard: Nanos,
     /// Whether a packet has arrived since the last [`Link::count_arrivals`].
     has_heard: bool,
+
+    unsent_usage: Usage,
+    arrived_usage: Usage,
+}
+
+/// How much of a byte buffer has been needed lately.
+#[derive(Debug, Default)]
+struct Usage {
+    /// The bytes of whole messages since the last [`Link::trim`].
+    bytes: usize,
+    trim: Trim,
 }
 
 #[derive(Debug)]
@@ -63,7 +75,7 @@ impl Link {
         Self {
             resend,
             unsent: VecDeque::new(),
-            flying: VecDeque::new(),
+            in_flight: VecDeque::new(),
             first: 0,
             round_trip: None,
             expected: 0,
@@ -74,20 +86,33 @@ impl Link {
             owes_acknowledgement: false,
             last_heard: now,
             has_heard: false,
+            unsent_usage: Usage::default(),
+            arrived_usage: Usage::default(),
         }
     }
 
     /// Gives the bytes that it takes in the stream.
     pub(crate) fn send(&mut self, message: &[u8]) -> usize {
-        let mut head = Vec::new();
-        head.number(message.len() as u64);
-        self.unsent.extend(head.iter().chain(message));
-        head.len() + message.len()
+        let mut header = Vec::new();
+        header.number(message.len() as u64);
+        self.unsent.extend(header.iter().chain(message));
+        let bytes = header.len() + message.len();
+        self.unsent_usage.bytes += bytes;
+        bytes
+    }
+
+    /// Gives back the memory that a jump of the world's time has left in the buffers. Call it once an update.
+    pub(crate) fn trim(&mut self, world_time: Nanos) {
+        let Usage { bytes, trim } = &mut self.unsent_usage;
+        trim.record_use(&mut self.unsent, std::mem::take(bytes), world_time);
+        self.arrived.drain(..std::mem::take(&mut self.taken));
+        let Usage { bytes, trim } = &mut self.arrived_usage;
+        trim.record_use(&mut self.arrived, std::mem::take(bytes), world_time);
     }
 
     /// The bytes that the other side has not acknowledged.
     pub(crate) fn backlog(&self) -> usize {
-        self.unsent.len() + self.flying.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
+        self.unsent.len() + self.in_flight.iter().map(|chunk| chunk.bytes.len()).sum::<usize>()
     }
 
     /// Call it when time has moved on. Packets that the host handed in before may have arrived at any moment of
@@ -107,27 +132,27 @@ impl Link {
         let mut out = Vec::new();
         out.number(self.expected);
         out.number(self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.expected - 1)));
-        let head = out.len();
-        let room = |out: &Vec<u8>| (CHUNK_BYTES + head).saturating_sub(out.len());
+        let header = out.len();
+        let room = |out: &Vec<u8>| (CHUNK_BYTES + header).saturating_sub(out.len());
         let write = |out: &mut Vec<u8>, number: u64, bytes: &[u8]| {
             out.number(number);
             out.number(bytes.len() as u64);
             out.extend(bytes);
         };
         let wait = self.wait(now);
-        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+        for (number, chunk) in (self.first..).zip(&mut self.in_flight) {
             if (1..=room(&out)).contains(&chunk.bytes.len()) && now.saturating_sub(chunk.last_sent) >= wait {
                 write(&mut out, number, &chunk.bytes);
                 chunk.last_sent = now;
             }
         }
         let len = self.unsent.len().min(room(&out));
-        if self.flying.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
+        if self.in_flight.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
             let bytes: Vec<u8> = self.unsent.drain(..len).collect();
-            write(&mut out, self.first + self.flying.len() as u64, &bytes);
-            self.flying.push_back(Chunk { bytes, first_sent: now, last_sent: now });
+            write(&mut out, self.first + self.in_flight.len() as u64, &bytes);
+            self.in_flight.push_back(Chunk { bytes, first_sent: now, last_sent: now });
         }
-        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > head).then_some(out)
+        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > header).then_some(out)
     }
 
     /// The longer the other side says nothing, the less is sent into the void.
@@ -145,7 +170,7 @@ impl Link {
     pub(crate) fn receive(&mut self, now: Nanos, bytes: &[u8]) -> Result<(), Malformed> {
         let mut input = Input(bytes);
         let (acknowledged, bits, mut chunks) = (input.number()?, input.number()?, Vec::new());
-        if acknowledged > self.first + self.flying.len() as u64 {
+        if acknowledged > self.first + self.in_flight.len() as u64 {
             return Err(Malformed("it acknowledges what was never sent"));
         }
         while !input.0.is_empty() {
@@ -179,7 +204,7 @@ impl Link {
                 || (number - below).checked_sub(1).is_some_and(|bit| bit < 64 && bits >> bit & 1 == 1)
         };
         let mut newest = None;
-        for (number, chunk) in (self.first..).zip(&mut self.flying) {
+        for (number, chunk) in (self.first..).zip(&mut self.in_flight) {
             if has_arrived(number) && !std::mem::take(&mut chunk.bytes).is_empty() {
                 newest = Some((now - chunk.first_sent, chunk.last_sent == chunk.first_sent));
             }
@@ -191,8 +216,8 @@ impl Link {
             let time = time.min(known.saturating_mul(2).saturating_add(100 * MILLISECOND));
             self.round_trip = Some((known - known / weight + time / weight).min(SECOND));
         }
-        // Only the count moves the window, so that the other side's is never behind it.
-        while self.first < below && self.flying.pop_front().is_some() {
+        // Only the cumulative acknowledgement moves the send window, so it never runs ahead of the receive window.
+        while self.first < below && self.in_flight.pop_front().is_some() {
             self.first += 1;
         }
     }
@@ -207,7 +232,42 @@ impl Link {
         };
         let Ok(message) = input.bytes(len) else { return Ok(None) };
         let message = message.to_vec();
+        self.arrived_usage.bytes += message.len();
         self.taken = self.arrived.len() - input.0.len();
         Ok(Some(message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_ends_give_back_the_memory_of_each_jump() {
+        const BURST: usize = 500_000;
+        const STEP: Nanos = 100 * MILLISECOND;
+        let mut sender = Link::new(Resend::WhenOverdue, BURST, 0);
+        let mut receiver = Link::new(Resend::Eagerly, BURST, 0);
+        let mut now = 0;
+        for jumps in 1..=2 {
+            let jumped = jumps * 3600 * SECOND;
+            sender.send(&vec![7; BURST]);
+            let mut received = Vec::new();
+            for _ in 0..100 {
+                now += STEP;
+                sender.trim(jumped + now);
+                while let Some(packet) = sender.poll(now, false) {
+                    receiver.receive(now, &packet).unwrap();
+                }
+                received.extend(receiver.message().unwrap());
+                // A client learns of the jump from the message.
+                let known_jumps = if received.is_empty() { jumps - 1 } else { jumps };
+                receiver.trim(known_jumps * 3600 * SECOND + now);
+                sender.receive(now, &receiver.poll(now, true).unwrap()).unwrap();
+            }
+            assert!(received == [vec![7; BURST]]);
+            assert!(sender.unsent.capacity() < BURST / 10, "{}", sender.unsent.capacity());
+            assert!(receiver.arrived.capacity() < BURST / 10, "{}", receiver.arrived.capacity());
+        }
     }
 }

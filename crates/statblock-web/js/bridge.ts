@@ -5,6 +5,7 @@ import { exceptionOf, type Fault } from "./errors.js";
 
 interface Exports {
   memory: WebAssembly.Memory;
+  start(): void;
   request(length: number): number;
   call(): number;
   ask(context: number): number;
@@ -14,7 +15,7 @@ interface Exports {
 export type Answer = { ok: true; value: unknown } | { ok: false; value: Fault };
 
 /** Runs the calculation of this name, and gives its number or why there is none. It must not throw. */
-export type Calculator = (name: string, occasion: unknown, ask: (...request: unknown[]) => unknown) => number | string;
+export type Calculator = (name: string, input: unknown, ask: (...request: unknown[]) => unknown) => number | string;
 
 /** What `init` can make the module from: its address, its bytes, a response with them, or the compiled module. */
 export type ModuleSource = string | URL | Uint8Array | ArrayBuffer | Response | WebAssembly.Module;
@@ -25,6 +26,7 @@ let wasm: Exports | undefined;
 let reader: Reader | undefined;
 let calculator: Calculator | undefined;
 let crash: unknown;
+let panicMessage: string | undefined;
 
 /**
  * Loads the WebAssembly module. Await it once before anything else; later calls do nothing.
@@ -76,9 +78,10 @@ export function isRunning(): boolean {
 }
 
 function unavailable(): Error {
-  return crash
-    ? new Error("statblock has stopped, most likely for lack of memory", { cause: crash })
-    : new Error("statblock is not loaded yet: `await init()` first");
+  if (!crash) return new Error("statblock is not loaded yet: `await init()` first");
+  // Running out of memory aborts without a panic.
+  const reason = panicMessage ? `: it ${panicMessage}` : ", most likely for lack of memory";
+  return new Error(`statblock has stopped${reason}`, { cause: crash });
 }
 
 function memoryOf(exports: Exports): Reader {
@@ -100,9 +103,9 @@ function answerAt(exports: Exports, address: number): Answer {
 
 function calculate(address: number, context: number): void {
   const exports = wasm!;
-  const [name, occasion] = answerAt(exports, address).value as [string, unknown];
+  const [name, input] = answerAt(exports, address).value as [string, unknown];
   let isOpen = true;
-  const result = calculator?.(name, occasion, (...request) => {
+  const result = calculator?.(name, input, (...request) => {
     if (!isOpen) throw new TypeError("a calculation's context cannot be used after it has returned");
     put(exports, writer.encode(request));
     return unwrap(answerAt(exports, exports.ask(context)));
@@ -111,10 +114,15 @@ function calculate(address: number, context: number): void {
   put(exports, writer.encode(result));
 }
 
+function panicked(address: number, length: number): void {
+  panicMessage = new TextDecoder().decode(new Uint8Array(wasm!.memory.buffer, address >>> 0, length));
+}
+
 async function instantiate(source: ModuleSource): Promise<void> {
   const module = source instanceof WebAssembly.Module ? source : await WebAssembly.compile(await bytesOf(source));
-  const instance = await WebAssembly.instantiate(module, { host: { calculate } });
+  const instance = await WebAssembly.instantiate(module, { host: { calculate, panicked } });
   wasm = instance.exports as unknown as Exports;
+  wasm.start();
 }
 
 async function bytesOf(source: ModuleSource): Promise<BufferSource> {

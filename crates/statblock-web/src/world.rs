@@ -10,7 +10,8 @@ use crate::{calculation, commands, describe, reads, rules};
 #[derive(Clone)]
 pub(crate) struct HostedWorld {
     pub world: World,
-    /// Undrained events that were put into words at a reload, while the rules that name them were at hand.
+    /// Undrained events that a reload converted early, while the rules that name their ids still existed.
+    /// Each drain takes the whole buffer, so a burst of events leaves no memory here.
     named_events: Vec<Value>,
 }
 
@@ -63,7 +64,7 @@ impl HostedWorld {
             }
             "register" => {
                 let name = arguments.text("name")?;
-                world.register(&name, calculation::Hosted(name.clone()))?.into()
+                world.register(&name, calculation::JsCalculation(name.clone()))?.into()
             }
             "setRecordedEvents" => {
                 let names = each::<String>("kinds", arguments.next("kinds")?)?;
@@ -120,7 +121,7 @@ impl HostedWorld {
     }
 }
 
-/// The reader of JSON saves would be an eighth of the download.
+/// JSON saves are refused, which keeps their reader out of the download.
 fn compact_save(arguments: &mut Arguments) -> Result<Vec<u8>, Fault> {
     let save: Vec<u8> = arguments.next("save")?;
     if save.trim_ascii_start().starts_with(b"{") {
@@ -148,15 +149,15 @@ fn preview<R>(world: &World, seen: &Preview<R>, result: Result<Value, Fault>) ->
 
 fn evaluate(world: &World, arguments: &mut Arguments) -> Result<Value, Fault> {
     let (formula, entities) = (arguments.text("formula")?, arguments.next::<Options>("entities")?);
-    match world.evaluate(&formula, &Named(entities.into_table()?)) {
+    match world.evaluate(&formula, &NamedEntities(entities.into_table()?)) {
         Ok(evaluation) => Ok(evaluation.value.into()),
         Err(error) => Err(Fault::refusal(if error.stale { "stale" } else { "invalid" }, error.to_string())),
     }
 }
 
-struct Named(Vec<(Key, Entity)>);
+struct NamedEntities(Vec<(Key, Entity)>);
 
-impl Bindings for Named {
+impl Bindings for NamedEntities {
     fn entity(&self, name: &str) -> Option<Entity> {
         self.0.iter().find(|(known, _)| known == name).map(|&(_, entity)| entity)
     }
