@@ -10,9 +10,6 @@ mod persist;
 mod query;
 mod rules;
 mod state;
-#[allow(clippy::duplicate_mod, reason = "`api` keeps its own copy private")]
-#[path = "api/event/trim.rs"]
-mod trim;
 mod world;
 
 pub use api::{
@@ -41,9 +38,9 @@ pub use world::{Replay, ReplayError};
 
 // For the project's other crates alone.
 #[doc(hidden)]
-pub use load::{printout, text};
+pub use api::Trim;
 #[doc(hidden)]
-pub use trim::Trim;
+pub use load::{printout, text};
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;

@@ -14,5 +14,6 @@ pub use command::{BatchError, Command, Outcome};
 pub use event::Event;
 pub use event::fields::{Field, NamedEvent};
 pub(crate) use event::log::EventLog;
+pub use event::trim::Trim;
 pub use event::{Detail, EventKind, Limit, RemovalCause, SourceKind};
 pub use readings::{Anchor, HitResult, Reading};

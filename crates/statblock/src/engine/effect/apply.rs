@@ -357,7 +357,7 @@ impl<'a> Engine<'a> {
         }
         for cell in &layout.named {
             let value = self.number(&cell.start, frame, frame.owner.key(cell.name))?;
-            self.work.cells.set(start, cell.offset, value.to_bits());
+            self.command.cells.set(start, cell.offset, value.to_bits());
         }
         if let Some((offset, scene)) = layout.context.zip(frame.scene) {
             self.command
