@@ -12,6 +12,13 @@ pub(crate) fn dust(size: f64) -> f64 {
     if relative > DUST && relative.is_finite() { relative } else { DUST }
 }
 
+/// As [`dust`], in fewer steps, for a size that is finite and not negative.
+#[inline(always)]
+pub(crate) fn dust_of_amount(size: f64) -> f64 {
+    let relative = size * RELATIVE_DUST;
+    if relative > DUST { relative } else { DUST }
+}
+
 #[inline]
 pub(crate) fn equal(a: f64, b: f64) -> bool {
     a == b || (a - b).abs() <= dust(b)

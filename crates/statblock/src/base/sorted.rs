@@ -28,3 +28,9 @@ pub(crate) fn search<T, K: Ord>(items: &[T], wanted: K, key: impl Fn(&T) -> K) -
 pub(crate) fn insert<T>(items: &mut Vec<T>, position: usize, item: T) {
     if position == items.len() { items.push(item) } else { items.insert(position, item) }
 }
+
+/// Drops the first item, which matches. Of a long list it drops all leading items that match.
+#[inline(always)]
+pub(crate) fn skip<T>(items: &[T], matches: impl Fn(&T) -> bool) -> &[T] {
+    if items.len() > SHORT { &items[leading_of_long(items, matches)..] } else { &items[1..] }
+}

@@ -19,13 +19,21 @@ const SIGNED_RANGE: f64 = i64::MAX as f64;
 #[inline]
 pub(crate) fn from_seconds(seconds: f64) -> Nanos {
     let exact = seconds * SECOND as f64;
+    let (whole, floor) = truncate(exact);
+    whole.saturating_add(Nanos::from(exact - floor >= 0.5))
+}
+
+/// The whole nanoseconds, from 0 to [`NEVER`], as an integer and as a float.
+#[inline(always)]
+pub(crate) fn truncate(nanos: f64) -> (Nanos, f64) {
     // Processors convert signed numbers in one step, and unsigned ones in a dozen.
-    if (0.0..SIGNED_RANGE).contains(&exact) {
-        let whole = exact as i64;
-        return whole as Nanos + Nanos::from(exact - whole as f64 >= 0.5);
+    if (0.0..SIGNED_RANGE).contains(&nanos) {
+        let whole = nanos as i64;
+        (whole as Nanos, whole as f64)
+    } else {
+        let whole = nanos as Nanos;
+        (whole, whole as f64)
     }
-    let whole = exact as Nanos;
-    whole.saturating_add(Nanos::from(exact - whole as f64 >= 0.5))
 }
 
 /// Rounded down, so that the last of three pulses every 2/3 s is not a nanosecond too late for 2 s.
@@ -81,6 +89,7 @@ impl Pace {
         Self { world, own, rate, host_rate, first_due: own }
     }
 
+    #[inline(never)]
     pub(crate) fn own_at(self, world: Nanos) -> Nanos {
         let passed =
             u128::from(world.saturating_sub(self.world)) * u128::from(self.rate) / u128::from(SECOND);
@@ -88,6 +97,7 @@ impl Pace {
     }
 
     /// The first world time at which its own clock reads at least `own`.
+    #[inline(never)]
     pub(crate) fn world_at(self, own: Nanos) -> Nanos {
         if own <= self.own {
             return self.world;

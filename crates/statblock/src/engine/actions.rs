@@ -10,6 +10,7 @@ use crate::formula::{Formula, Who};
 use crate::query::{Feeds, Frame};
 use crate::rules::{Action, ActionKind, Entry};
 use crate::state::{Deferred, Slot, Spot};
+use std::sync::Arc;
 
 impl Engine<'_> {
     #[inline(always)]
@@ -26,7 +27,7 @@ impl Engine<'_> {
     }
 
     /// Runs each action that is aimed at the target once for each of them, and the others once.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_actions_on(
         &mut self,
         actions: &[Action],
@@ -39,6 +40,17 @@ impl Engine<'_> {
         {
             return self.run_actions(actions, frame, key);
         }
+        self.run_actions_on_each(actions, frame, targets, key)
+    }
+
+    #[inline(never)]
+    fn run_actions_on_each(
+        &mut self,
+        actions: &[Action],
+        frame: &Frame,
+        targets: &[EntityRef],
+        key: &'static str,
+    ) -> Result<(), Error> {
         for (index, action) in actions.iter().enumerate() {
             let count = if action.to == Who::Target { targets.len() } else { 1 };
             for &target in targets.iter().take(count) {
@@ -53,6 +65,7 @@ impl Engine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn run_action(
         &mut self,
         action: &Action,
@@ -61,36 +74,49 @@ impl Engine<'_> {
         for_each: bool,
     ) -> Result<(), Error> {
         self.transaction.actions += 1;
+        self.command.effort += 1;
         if self.transaction.actions > limits::ACTIONS {
             return Err(too_many_actions());
         }
         let viewed;
         let seen = if action.live {
             viewed = self.viewed(frame, true);
-            &viewed
+            &*viewed
         } else {
             frame
         };
-        let recipient = frame.party(action.to);
-        let slot = self.state.find_local(recipient);
         if let ActionKind::Then(actions) = &action.kind {
-            // It goes on without its target, since its own actions may be aimed elsewhere.
-            if let Some(slot) = slot.or_else(|| self.state.find_local(frame.source))
-                && self.passes(&action.condition, &action.chance, seen, spot)?
-            {
-                let frame = self.keep_frame(Frame { target: recipient, ..*frame });
-                self.follow_up(slot, Rank::Then, Task::Then { actions: actions.clone(), frame, for_each });
-            }
-            return Ok(());
+            return self.stage_then(action, actions, frame, spot, for_each);
         }
-        let Some(slot) = slot else { return Ok(()) };
+        let recipient = if action.to == Who::Target { frame.target } else { frame.party(action.to) };
+        let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, spot)? {
             return Ok(());
         }
         match self.stage_action(action, slot, seen, spot) {
-            Err(error) if error.is_refusal() => Ok(()),
-            result => result,
+            Err(error) if !error.is_refusal() => Err(error),
+            _ => Ok(()),
         }
+    }
+
+    #[inline(never)]
+    fn stage_then(
+        &mut self,
+        action: &Action,
+        actions: &Arc<[Action]>,
+        frame: &Frame,
+        spot: Spot,
+        for_each: bool,
+    ) -> Result<(), Error> {
+        let target = frame.party(action.to);
+        // A `then` goes on without its target, since its own actions may be aimed elsewhere.
+        if let Some(slot) = self.state.find_local(target).or_else(|| self.state.find_local(frame.source))
+            && self.passes(&action.condition, &action.chance, &self.viewed(frame, action.live), spot)?
+        {
+            let frame = self.keep_frame(Frame { target, ..*frame });
+            self.follow_up(slot, Rank::Then, Task::Then { actions: actions.clone(), frame, for_each });
+        }
+        Ok(())
     }
 
     #[inline]
@@ -111,17 +137,15 @@ impl Engine<'_> {
                 self.reader().check_alive(slot)?;
                 let amount =
                     number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
-                let mut values = ParamValues::new();
-                self.resolve_params(params, frame, spot, &mut values)?;
-                self.damage(slot, &Blow { amount, kind: *kind, tags, params: &values }, frame)?;
+                let params = self.resolve_hit_params(params, frame, spot)?;
+                self.damage(slot, &Blow { amount, kind: *kind, tags, params }, frame)?;
             }
             ActionKind::Heal { amount, tags, params } => {
                 self.reader().check_alive(slot)?;
                 let amount =
                     number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
-                let mut values = ParamValues::new();
-                self.resolve_params(params, frame, spot, &mut values)?;
-                self.heal(slot, &Blow { amount, kind: None, tags, params: &values }, frame)?;
+                let params = self.resolve_hit_params(params, frame, spot)?;
+                self.heal(slot, &Blow { amount, kind: None, tags, params }, frame)?;
             }
             &ActionKind::Base { attribute, change, ref amount } => {
                 let amount = resolve(self, amount, Feeds::Base(attribute))?;
@@ -185,6 +209,21 @@ impl Engine<'_> {
     ) -> Result<f64, Error> {
         let input = self.number(formula, frame, spot)?;
         self.calculate(action.calculation, input, frame, spot, feeds)
+    }
+
+    #[inline(always)]
+    fn resolve_hit_params(
+        &mut self,
+        params: &[(ParamIx, Formula)],
+        frame: &Frame,
+        spot: Spot,
+    ) -> Result<Option<u32>, Error> {
+        if params.is_empty() {
+            return Ok(None);
+        }
+        let mut values = ParamValues::new();
+        self.resolve_params(params, frame, spot, &mut values)?;
+        Ok(Some(self.store_hit_params(&values)))
     }
 
     /// Evaluates what an `apply` action or a hold gives its effect.

@@ -7,11 +7,13 @@ use crate::base::error::Reason;
 use crate::base::ids::{AttributeIx, KitIx};
 use crate::base::number;
 use crate::base::sorted;
+use crate::query::Reader;
 use crate::rules::Change;
+use crate::state::TouchedAttribute;
 use crate::state::{BaseChange, Owner, Spot, TouchIx};
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn recompute(
         &mut self,
         index: TouchIx,
@@ -32,8 +34,11 @@ impl Engine<'_> {
         let old = self.state.set_cached(slot, attribute, (new != of_kit).then_some(new)).unwrap_or(of_kit);
         if new != old {
             let touch = &mut self.transaction.touches[index];
-            if let Err(position) = sorted::search(&touch.attributes, attribute, |&(known, _)| known) {
-                sorted::insert(&mut touch.attributes, position, (attribute, old));
+            match sorted::search(&touch.attributes, attribute, |touched| touched.attribute) {
+                Ok(position) => touch.attributes[position].new = new,
+                Err(position) => {
+                    sorted::insert(&mut touch.attributes, position, TouchedAttribute { attribute, old, new })
+                }
             }
             touch.tell(book, &book.attributes[attribute].followers);
         }
@@ -79,16 +84,19 @@ impl Engine<'_> {
         self.fit_pools_to_kit(index);
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn report_attributes(&mut self, index: TouchIx) {
         let touch = &self.transaction.touches[index];
-        let slot = touch.slot;
-        for position in 0..if touch.is_spawning { 0 } else { touch.attributes.len() } {
-            let (attribute, old) = self.transaction.touches[index].attributes[position];
-            let new = self.reader().attribute(slot, attribute);
+        let reader = Reader::new(self.book, self.host, self.state);
+        let entity = reader.entity(touch.slot);
+        for &TouchedAttribute { attribute, old, new } in &touch.attributes {
             if new != old {
                 let attribute = self.book.id(attribute);
-                self.record_in_place(slot, || Detail::AttributeChanged { attribute, old, new });
+                self.events.push_in_place(self.state.now(), entity, || Detail::AttributeChanged {
+                    attribute,
+                    old,
+                    new,
+                });
             }
         }
     }

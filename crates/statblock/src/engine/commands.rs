@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
+use super::CheckedActivation;
 use super::StagedActivation;
 use super::{Blow, Engine, Move, OnFault, ParamValues, Values};
+use crate::api::{Activation, Aim, HitResult};
 use crate::api::{BatchError, Command, Given, Hit, Order, Outcome, RemovalCause, Scene, With};
 use crate::base::error::ParamTaker;
 use crate::base::error::{Error, ErrorKind, finite, non_negative};
@@ -60,18 +62,72 @@ impl Engine<'_> {
         outcome
     }
 
-    #[inline(always)]
     fn run_transaction(&mut self, order: &Order) -> Result<Outcome, Error> {
-        // An immunity is a refusal that shows: its events are kept and its triggers run.
-        let mut immunity = None;
-        let staged = self.transact(on_fault(order), |engine| match engine.stage(order, None) {
-            Err(error) if error.kind() == ErrorKind::Immune => {
-                immunity = Some(error);
-                Ok(Staged::Done)
+        let staged = self.transact_for_host(on_fault(order), |engine| engine.stage(order, None))?;
+        Ok(self.outcome(staged))
+    }
+
+    /// As [`Self::run`] for an `apply`. The commands of a fight have an entry each, which spares packing them up.
+    #[inline(always)]
+    pub(crate) fn run_apply(
+        &mut self,
+        entity: Entity,
+        effect: &With<EffectId>,
+    ) -> Result<Option<InstanceId>, Error> {
+        let result = self.transact_for_host(OnFault::Refuse, |engine| engine.stage_apply(entity, effect));
+        self.finish_command();
+        result
+    }
+
+    #[inline(always)]
+    pub(crate) fn run_hit(
+        &mut self,
+        entity: Entity,
+        hit: &Hit,
+        is_healing: bool,
+    ) -> Result<HitResult, Error> {
+        let staged =
+            self.transact_for_host(OnFault::Refuse, |engine| engine.stage_hit(entity, hit, is_healing));
+        let result = staged.map(|happening| self.command.happenings[happening as usize].result);
+        self.finish_command();
+        result
+    }
+
+    /// Most are refused by checks that only read, and so need no transaction.
+    #[inline(always)]
+    pub(crate) fn run_activate(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
+        match self.check_activation(user, aim, None) {
+            Ok(checked) => self.run_checked(checked, aim),
+            Err(error) => {
+                self.command.cells.0.clear();
+                Err(error)
             }
-            staged => staged,
-        })?;
-        immunity.map_or_else(|| Ok(self.outcome(staged)), Err)
+        }
+    }
+
+    #[inline(never)]
+    fn run_checked(&mut self, checked: CheckedActivation, aim: &Aim) -> Result<Activation, Error> {
+        let staged = self.transact(OnFault::Refuse, |engine| engine.stage_activation(&checked, aim, None));
+        let result = staged.map(|staged| self.activation(staged));
+        self.finish_command();
+        result
+    }
+
+    /// An immunity is a refusal that shows: its events are kept and its triggers run.
+    #[inline(always)]
+    fn transact_for_host<T>(
+        &mut self,
+        on_fault: OnFault,
+        stage: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let checkpoint = self.begin(true);
+        match stage(self) {
+            Ok(value) => self.finish(&checkpoint, on_fault).map(|()| value),
+            Err(error) if error.kind() == ErrorKind::Immune => {
+                self.finish(&checkpoint, on_fault).and(Err(error))
+            }
+            Err(error) => Err(self.abandon(&checkpoint, error)),
+        }
     }
 
     pub(crate) fn run_batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
@@ -121,21 +177,8 @@ impl Engine<'_> {
         }
     }
 
-    /// The commands of a fight are told apart first, so that they do not pay for the size of the others.
-    #[inline(always)]
-    fn stage(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
-        match *order {
-            Order::Activate(entity, ref aim) => {
-                self.activate_aimed(entity, aim, batch).map(Staged::Activated)
-            }
-            Order::Damage(entity, ref hit) => self.stage_hit(entity, hit, false).map(Staged::Hit),
-            Order::Apply(entity, ref effect) => self.stage_apply(entity, effect).map(Staged::Applied),
-            _ => self.stage_any(order, batch),
-        }
-    }
-
     #[inline(never)]
-    fn stage_any(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
+    fn stage(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
         let reader = self.reader();
         let staged = match *order {
             Order::Apply(entity, ref effect) => Staged::Applied(self.stage_apply(entity, effect)?),
@@ -226,7 +269,10 @@ impl Engine<'_> {
                 self.stage_revival(slot, fraction)?;
                 Staged::Done
             }
-            Order::Activate(entity, ref aim) => Staged::Activated(self.activate_aimed(entity, aim, batch)?),
+            Order::Activate(entity, ref aim) => {
+                let checked = self.check_activation(entity, aim, batch)?;
+                Staged::Activated(self.stage_activation(&checked, aim, batch)?)
+            }
             Order::Cancel(entity, ability) => {
                 let (slot, ability) = (reader.slot(entity)?, reader.index(ability)?);
                 Staged::Found(self.cancel_ability(slot, ability))
@@ -293,7 +339,11 @@ impl Engine<'_> {
         }
         let slot = self.reader().slot(entity)?;
         let index = self.reader().index(effect.what)?;
-        let (values, frame) = self.given(slot, &effect.given, HoldKind::Effect(index))?;
+        let mut values = Values::default();
+        let mut frame = Frame::new(Owner::Hold(HoldKind::Effect(index)), EntityRef::NONE, entity.reference());
+        let book = self.book;
+        let declares = |param| book.effects[index].params.position(param).is_some();
+        self.check_given(&effect.given, declares, &mut values, &mut frame)?;
         let instance = self.apply(slot, index, &values, &frame)?;
         Ok(instance.map(|instance| self.reader().instance_id(instance)))
     }
@@ -310,28 +360,29 @@ impl Engine<'_> {
         if is_healing && kind.is_some() {
             return Err(Error::invalid("healing has no damage type"));
         }
-        let mut tags = SmallVec::<[TagIx; 8]>::new();
-        for &tag in &hit.tags {
-            tags.push(reader.index(tag)?);
+        let mut frame = Frame::new(Owner::Host, source, entity.reference());
+        let mut blow = Blow { amount, kind, tags: &[], params: None };
+        let tags;
+        if !hit.tags.is_empty() || !hit.params.is_empty() {
+            (tags, blow.params) = self.check_hit_extras(hit)?;
+            blow.tags = &tags;
         }
-        let mut params = ParamValues::new();
-        self.check_params(
-            &hit.params,
-            ParamTaker::Hit,
-            |param| self.book.funnel.params.position(param).is_some(),
-            &mut params,
-        )?;
-        let frame = Frame {
-            scene: self.scene(hit.scene.as_deref())?,
-            ..Frame::new(Owner::Host, source, entity.reference())
-        };
-        let blow = Blow { amount, kind, tags: &tags, params: &params };
+        frame.scene = self.scene(hit.scene.as_deref())?;
         self.reader().check_alive(slot)?;
         if is_healing { self.heal(slot, &blow, &frame) } else { self.damage(slot, &blow, &frame) }
     }
 
+    /// Gives a hit's tags, and where its params start in the cells.
+    #[inline(never)]
+    fn check_hit_extras(&mut self, hit: &Hit) -> Result<(SmallVec<[TagIx; 8]>, Option<u32>), Error> {
+        let tags = hit.tags.iter().map(|&tag| self.reader().index(tag)).collect::<Result<_, _>>()?;
+        let mut params = ParamValues::new();
+        let declares = |param| self.book.funnel.params.position(param).is_some();
+        self.check_params(&hit.params, ParamTaker::Hit, declares, &mut params)?;
+        Ok((tags, (!params.is_empty()).then(|| self.store_hit_params(&params))))
+    }
+
     /// Checks what the host gave with an effect or a hold.
-    #[inline(always)]
     pub(crate) fn given(
         &mut self,
         slot: Slot,
@@ -344,7 +395,6 @@ impl Engine<'_> {
         self.given_to(slot, given, taker, declares)
     }
 
-    #[inline(always)]
     pub(crate) fn given_to(
         &mut self,
         slot: Slot,
@@ -352,26 +402,40 @@ impl Engine<'_> {
         taker: HoldKind,
         declares: impl Fn(ParamIx) -> bool,
     ) -> Result<(Values, Frame), Error> {
-        if given.stacks == Some(0) {
-            return Err(Error::fixed(ErrorKind::Invalid, "an application brings at least 1 stack"));
-        }
-        let mut values = Values {
-            magnitude: given.magnitude.map(|magnitude| finite("a magnitude", magnitude)).transpose()?,
-            duration: given.duration,
-            stacks: given.stacks,
-            ..Values::default()
-        };
-        self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
-        let frame = Frame {
-            source_kind: given.source_kind.unwrap_or(taker.source_kind()),
-            scene: self.scene(given.scene.as_deref())?,
-            ..Frame::new(Owner::Hold(taker), self.reader().party(given.source)?, self.state.reference(slot))
-        };
+        let mut values = Values::default();
+        let mut frame = Frame::new(Owner::Hold(taker), EntityRef::NONE, self.state.reference(slot));
+        frame.source_kind = taker.source_kind();
+        self.check_given(given, declares, &mut values, &mut frame)?;
         Ok((values, frame))
     }
 
-    /// Checks the host's params, and adds them to `values`.
     #[inline(always)]
+    fn check_given(
+        &mut self,
+        given: &Given,
+        declares: impl Fn(ParamIx) -> bool,
+        values: &mut Values,
+        frame: &mut Frame,
+    ) -> Result<(), Error> {
+        if given.stacks == Some(0) {
+            return Err(Error::fixed(ErrorKind::Invalid, "an application brings at least 1 stack"));
+        }
+        if let Some(magnitude) = given.magnitude {
+            values.magnitude = Some(finite("a magnitude", magnitude)?);
+        }
+        values.duration = given.duration;
+        values.stacks = given.stacks;
+        if !given.params.is_empty() {
+            self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
+        }
+        frame.source_kind = given.source_kind.unwrap_or(frame.source_kind);
+        frame.scene = self.scene(given.scene.as_deref())?;
+        frame.source = self.reader().party(given.source)?;
+        Ok(())
+    }
+
+    /// Checks the host's params, and adds them to `values`.
+    #[inline(never)]
     pub(crate) fn check_params(
         &self,
         given: &[(ParamId, f64)],

@@ -1,8 +1,10 @@
 //! The funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
 
+use super::Focused;
 use super::{Engine, Move};
 use crate::api::{Detail, HitResult, RemovalCause};
 use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::Entity;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
 use crate::base::number;
@@ -17,7 +19,8 @@ pub(crate) struct Blow<'a> {
     pub amount: f64,
     pub kind: Option<DamageTypeIx>,
     pub tags: &'a [TagIx],
-    pub params: &'a [(ParamIx, f64)],
+    /// From [`Engine::store_hit_params`], unless all have their defaults.
+    pub params: Option<u32>,
 }
 
 impl Engine<'_> {
@@ -28,65 +31,96 @@ impl Engine<'_> {
     }
 
     /// Gives the happening that will have the result once the pools have changed.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn damage(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
         let book = self.book;
-        let kind = blow.kind.map(|kind| &book.damage_types[kind]);
-        let (happening, frame) = self.begin_hit(slot, blow, from, true);
+        let happening = self.begin_hit(slot, blow, from, true);
         if self.state.flag(slot, Flags::IMMUNE) {
             self.check_damage_immunity(slot, happening, from.source)?;
         }
-        let vital = self.hit_pool(slot, kind.map_or(book.health, |kind| kind.vital))?;
-        let (owner, outgoing) =
-            (Owner::Damage(blow.kind), kind.map_or(&book.funnel.outgoing, |kind| &kind.outgoing));
-        let mut amount = self.funnel_step(outgoing, blow.amount, &frame, owner.key("outgoing"))?;
-        if let Some(kind) = kind {
-            amount = self.funnel_step(&kind.mitigation, amount, &frame, owner.key("mitigation"))?;
-        }
-        let meets_shields = self.state.listens(slot, Listens::SHIELD) && kind.is_none_or(|kind| kind.shields);
-        let left = if meets_shields { self.absorb(slot, blow.kind, amount) } else { amount };
+        let owner = Owner::Damage(blow.kind);
+        let (vital, amount, meets_shields) = match blow.kind.map(|kind| &book.damage_types[kind]) {
+            Some(kind) => {
+                let vital = self.hit_pool(slot, kind.vital)?;
+                let sent = self.funnel_step(
+                    &kind.outgoing,
+                    blow.amount,
+                    from,
+                    happening,
+                    slot,
+                    owner.key("outgoing"),
+                )?;
+                let amount =
+                    self.funnel_step(&kind.mitigation, sent, from, happening, slot, owner.key("mitigation"))?;
+                (vital, amount, kind.shields)
+            }
+            None => {
+                let vital = self.hit_pool(slot, book.health)?;
+                let amount = self.funnel_step(
+                    &book.funnel.outgoing,
+                    blow.amount,
+                    from,
+                    happening,
+                    slot,
+                    owner.key("outgoing"),
+                )?;
+                (vital, amount, true)
+            }
+        };
+        let is_shielded = meets_shields && self.state.listens(slot, Listens::SHIELD);
+        let left = if is_shielded { self.absorb(slot, blow.kind, amount) } else { amount };
         let result = &mut self.command.happenings[happening as usize].result;
-        (result.after_mitigation, result.absorbed) = (amount, amount - left);
+        result.after_mitigation = amount;
+        result.absorbed = amount - left;
         self.stage_move(slot, vital, Move::Hit(-left, happening), from.source);
         Ok(happening)
     }
 
     pub(crate) fn heal(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
         let vital = self.hit_pool(slot, self.book.health)?;
-        let (happening, frame) = self.begin_hit(slot, blow, from, false);
-        let amount =
-            self.funnel_step(&self.book.funnel.healing, blow.amount, &frame, Owner::Healing.key("formula"))?;
+        let happening = self.begin_hit(slot, blow, from, false);
+        let amount = self.funnel_step(
+            &self.book.funnel.healing,
+            blow.amount,
+            from,
+            happening,
+            slot,
+            Owner::Healing.key("formula"),
+        )?;
         self.command.happenings[happening as usize].result.after_mitigation = amount;
         self.stage_move(slot, vital, Move::Hit(amount, happening), from.source);
         Ok(happening)
     }
 
     #[inline(always)]
-    fn begin_hit(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame, is_damage: bool) -> (u32, Frame) {
-        let target = self.state.reference(slot);
-        let mut happening = Happening {
+    fn begin_hit(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame, is_damage: bool) -> u32 {
+        let tags = if blow.tags.is_empty() { (0, 0) } else { self.store_hit_tags(blow.tags) };
+        self.add_happening(Happening {
+            target: self.state.reference(slot),
             result: HitResult { requested: blow.amount, ..HitResult::default() },
             magnitude: blow.amount,
             is_damage,
             kind: blow.kind,
             effect: from.owner.effect(),
             ability: from.ability,
+            tags,
+            params: blow.params,
             scene: from.scene,
-            ..Happening::new(target)
+        })
+    }
+
+    #[inline(never)]
+    fn store_hit_tags(&mut self, tags: &[TagIx]) -> (u32, u32) {
+        (self.command.cells.add(tags.iter().map(|tag| tag.0.into())), tags.len() as u32)
+    }
+
+    /// Puts all `[damage]` params into the cells, these with their given values, and gives where they start.
+    #[inline(never)]
+    pub(super) fn store_hit_params(&mut self, given: &[(ParamIx, f64)]) -> u32 {
+        let value = |&(param, default): &(ParamIx, f64)| {
+            given.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
         };
-        if !blow.tags.is_empty() {
-            happening.tags =
-                (self.command.cells.add(blow.tags.iter().map(|tag| tag.0.into())), blow.tags.len() as u32);
-        }
-        if !blow.params.is_empty() {
-            let value = |&(param, default): &(ParamIx, f64)| {
-                blow.params.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
-            };
-            happening.params =
-                Some(self.command.cells.add_numbers(self.book.funnel.params.0.iter().map(value)));
-        }
-        let happening = self.add_happening(happening);
-        (happening, Frame { target, event: Some(happening), ..*from })
+        self.command.cells.add_numbers(self.book.funnel.params.0.iter().map(value))
     }
 
     #[inline(always)]
@@ -97,14 +131,17 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn funnel_step(
-        &mut self,
+        &self,
         formula: &Option<Formula>,
         amount: f64,
-        frame: &Frame,
+        from: &Frame,
+        happening: u32,
+        target: Slot,
         spot: Spot,
     ) -> Result<f64, Error> {
         let Some(formula) = formula else { return Ok(amount) };
-        Ok(number::max(self.number_of(formula, frame, amount, spot)?, 0.0))
+        let value = self.evaluate_for_hit(formula, from, happening, self.state.reference(target), amount);
+        Ok(number::max(spot.check(self.book, value)?, 0.0))
     }
 
     #[inline(never)]
@@ -141,7 +178,12 @@ impl Engine<'_> {
             let mut shields = Among::new(book.rosters.listeners(Listens::SHIELD));
             while let Some(effect) = shields.next_effect(self.state, slot) {
                 if self.transaction.touches[touch].find_effect(effect).is_ok() {
-                    self.decide_which_count(slot, effect, self.state.positions(slot, effect), false);
+                    self.decide_which_count(
+                        slot,
+                        effect,
+                        Focused::Listed(self.state.positions(slot, effect)),
+                        false,
+                    );
                 }
             }
         }
@@ -182,28 +224,41 @@ impl Engine<'_> {
     }
 
     /// Completes a hit's result, now that its pool has taken `dealt` of what was `offered`.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
-        let (book, source) = (self.book, self.handle(by));
+        let book = self.book;
         let happening = &mut self.command.happenings[index as usize];
         happening.result.dealt = dealt;
-        happening.result.overkill = if number::at_most(offered, dealt) { 0.0 } else { offered - dealt };
-        let Happening { result, target, kind, is_damage, effect, ability, .. } = *happening;
-        let (effect, ability) =
-            (effect.map(|effect| book.id(effect)), ability.map(|ability| book.id(ability)));
-        if is_damage {
-            self.record_in_place(slot, || Detail::Damaged {
-                damage_type: kind.map(|kind| book.id(kind)),
-                result,
-                source,
-                effect,
-                ability,
+        happening.result.overkill =
+            if offered <= dealt + number::dust_of_amount(dealt) { 0.0 } else { offered - dealt };
+        let happening = &*happening;
+        let target = happening.target;
+        let entity = Entity::new(target, self.host.mark);
+        let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
+        let effect = || happening.effect.map(|effect| book.id(effect));
+        let ability = || happening.ability.map(|ability| book.id(ability));
+        if happening.is_damage {
+            self.events.push_in_place(self.state.now(), entity, || Detail::Damaged {
+                damage_type: happening.kind.map(|kind| book.id(kind)),
+                result: happening.result,
+                source: source(),
+                effect: effect(),
+                ability: ability(),
             });
-            self.raise(target, Occasion::Damaged, by, Some(index));
-            self.raise(by, Occasion::DealtDamage, target, Some(index));
+            if book.rosters.all_listens.intersects(Listens::DAMAGED | Listens::DEALT_DAMAGE) {
+                self.raise_after_staging(slot, Occasion::Damaged, by, index);
+                if let Some(dealer) = self.state.find(by) {
+                    self.raise_after_staging(dealer, Occasion::DealtDamage, target, index);
+                }
+            }
         } else {
-            self.record_in_place(slot, || Detail::Healed { result, source, effect, ability });
-            self.raise(target, Occasion::Healed, by, Some(index));
+            self.events.push_in_place(self.state.now(), entity, || Detail::Healed {
+                result: happening.result,
+                source: source(),
+                effect: effect(),
+                ability: ability(),
+            });
+            self.raise_after_staging(slot, Occasion::Healed, by, index);
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Evaluating formulas inside a transaction, with its dice.
 
+use std::borrow::Cow;
+
 use super::Engine;
 use super::RunMode;
 use crate::base::error::Error;
+use crate::base::handle::EntityRef;
 use crate::base::random::Dice;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
@@ -28,7 +31,11 @@ impl Engine<'_> {
     ) -> Result<f64, Error> {
         let value = match formula.as_constant() {
             Some(value) => value,
-            None if formula.rolls => self.evaluate_with_dice(formula, frame, input, spot),
+            None if formula.rolls => {
+                let (value, drew) = self.evaluate_with_dice(formula, frame, input);
+                self.note_draw(drew, spot);
+                value
+            }
             None => self.evaluate(formula, frame, input),
         };
         spot.check(self.book, value)
@@ -67,7 +74,10 @@ impl Engine<'_> {
             return Ok(false);
         }
         let chance = self.optional(chance, frame, spot)?;
-        Ok(chance.is_none_or(|chance| self.happens(chance, spot)))
+        let Some(chance) = chance else { return Ok(true) };
+        let (happens, drew) = self.happens(chance);
+        self.note_draw(drew, spot);
+        Ok(happens)
     }
 
     #[inline(always)]
@@ -81,10 +91,22 @@ impl Engine<'_> {
 
     /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
     #[inline(always)]
-    pub(crate) fn viewed(&self, frame: &Frame, live: bool) -> Frame {
-        let Some(captured) = frame.captured.filter(|_| live) else { return *frame };
-        let is_gone = self.state.find(frame.party(captured.who)).is_none();
-        Frame { captured: is_gone.then_some(Captured { at: captured.last_seen, ..captured }), ..*frame }
+    pub(crate) fn viewed<'f>(&self, frame: &'f Frame, live: bool) -> Cow<'f, Frame> {
+        if live && frame.captured.is_some() {
+            Cow::Owned(self.live_frame(frame))
+        } else {
+            Cow::Borrowed(frame)
+        }
+    }
+
+    #[inline(never)]
+    fn live_frame(&self, frame: &Frame) -> Frame {
+        let of_gone_source =
+            frame.captured.filter(|captured| self.state.find(frame.party(captured.who)).is_none());
+        Frame {
+            captured: of_gone_source.map(|captured| Captured { at: captured.last_seen, ..captured }),
+            ..*frame
+        }
     }
 
     #[inline(never)]
@@ -92,20 +114,36 @@ impl Engine<'_> {
         formula.evaluate(&mut self.env(frame, input))
     }
 
+    /// Also says whether it drew a number, as does [`Self::happens`].
     #[inline(never)]
-    fn evaluate_with_dice(&mut self, formula: &Formula, frame: &Frame, input: f64, spot: Spot) -> f64 {
-        let mut env = FrameEnv { dice: self.take_dice(), ..self.env(frame, input) };
+    fn evaluate_with_dice(&mut self, formula: &Formula, frame: &Frame, input: f64) -> (f64, bool) {
+        let mut env = self.env(frame, input);
+        env.dice = self.take_dice();
         let value = formula.evaluate(&mut env);
-        self.return_dice(env.dice, spot);
-        value
+        (value, self.return_dice(env.dice))
+    }
+
+    /// One of the funnel's formulas, which cannot roll.
+    #[inline(never)]
+    pub(super) fn evaluate_for_hit(
+        &self,
+        formula: &Formula,
+        from: &Frame,
+        happening: u32,
+        target: EntityRef,
+        amount: f64,
+    ) -> f64 {
+        let mut env = self.env(from, amount);
+        env.target = target;
+        env.event = Some(happening);
+        formula.evaluate(&mut env)
     }
 
     #[inline(never)]
-    fn happens(&mut self, chance: f64, spot: Spot) -> bool {
+    fn happens(&mut self, chance: f64) -> (bool, bool) {
         let mut dice = self.take_dice();
         let happens = dice.happens(chance);
-        self.return_dice(dice, spot);
-        happens
+        (happens, self.return_dice(dice))
     }
 
     #[inline(always)]
@@ -117,18 +155,30 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    fn return_dice(&mut self, dice: Dice, spot: Spot) {
+    fn return_dice(&mut self, dice: Dice) -> bool {
         if let Some(generator) = dice.generator {
             self.state.globals.generator = generator;
-        } else if dice.drew && matches!(self.mode, RunMode::Preview { .. }) {
-            self.command.chances.push(spot.place(self.book));
         }
+        dice.drew
+    }
+
+    /// A preview lists the places where the real command may go another way.
+    #[inline(always)]
+    fn note_draw(&mut self, drew: bool, spot: Spot) {
+        if drew && matches!(self.mode, RunMode::Preview { .. }) {
+            self.list_chance(spot);
+        }
+    }
+
+    #[cold]
+    fn list_chance(&mut self, spot: Spot) {
+        self.command.chances.push(spot.place(self.book));
     }
 }
 
 impl Engine<'_> {
     /// The frame for an instance's later formulas, over a copy of its cells.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn instance_frame(&mut self, key: InstanceKey) -> Frame {
         let instance = self.state.instance(key.at);
         let (owner, effect) = (Owner::Effect(instance.effect), &self.book.effects[instance.effect]);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Transaction;
 use super::{Emptied, Engine, OnFault, Raised};
 use crate::api::{Detail, Limit};
 use crate::base::handle::EntityRef;
@@ -88,6 +89,24 @@ impl Routine {
     }
 }
 
+impl Transaction {
+    /// `earlier` is what led to this transaction.
+    #[inline(always)]
+    pub(super) fn follow_up(
+        &mut self,
+        earlier: Cause,
+        slot: Slot,
+        rank: Rank,
+        place: (u32, u64),
+        task: Task,
+    ) {
+        let is_triggered = earlier.is_triggered || matches!(task, Task::Trigger { .. });
+        let cause = Cause { depth: earlier.depth + 1, is_triggered, is_over: false };
+        let order = (rank, place.0, place.1, self.follow_ups.len() as u32);
+        self.follow_ups.push(Job { slot, task, order, cause });
+    }
+}
+
 impl Engine<'_> {
     pub(crate) fn follow_up(&mut self, slot: Slot, rank: Rank, task: Task) {
         self.follow_up_at(slot, rank, (0, 0), task);
@@ -106,10 +125,7 @@ impl Engine<'_> {
 
     /// Within its rank it runs in the order of `place`, and then in the order of the calls.
     pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
-        let is_triggered = self.command.cause.is_triggered || matches!(task, Task::Trigger { .. });
-        let cause = Cause { depth: self.command.cause.depth + 1, is_triggered, is_over: false };
-        let order = (rank, place.0, place.1, self.transaction.follow_ups.len() as u32);
-        self.transaction.follow_ups.push(Job { slot, task, order, cause });
+        self.transaction.follow_up(self.command.cause, slot, rank, place, task);
     }
 
     #[inline(never)]
@@ -209,7 +225,7 @@ impl Engine<'_> {
             Task::Succumb(emptied) => self.transact_surely(|engine| engine.succumb(emptied)),
             Task::Activate(ability) => {
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.activate(slot, ability, &[engine.state.reference(slot)], None, None).map(drop)
+                    engine.activate_by_event(slot, ability)
                 });
             }
             Task::Finish(ability) => self.finish_ability(slot, ability),

@@ -44,8 +44,10 @@ pub(crate) use schedule::Overrun;
 pub(crate) use vital::change::{Move, PoolChange};
 pub(crate) use vital::death::Emptied;
 
+pub(crate) use ability::CheckedActivation;
 pub(crate) use ability::StagedActivation;
 pub(crate) use commands::InBatch;
+pub(crate) use effect::review::Focused;
 pub(crate) use transaction::OnFault;
 pub(crate) use work::Work;
 pub(crate) use work::{CommandState, Scratch, Transaction};
@@ -71,6 +73,7 @@ pub(crate) enum RunMode<'a> {
         real: &'a State,
     },
     /// A client's guess at what the server will do, without dice.
+    #[cfg_attr(not(feature = "replica"), expect(dead_code, reason = "only clients predict"))]
     Predict,
 }
 

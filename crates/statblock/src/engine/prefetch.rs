@@ -5,7 +5,7 @@ use crate::api::Hit;
 use crate::base::ids::EffectId;
 use crate::formula::Who;
 use crate::rules::Effect;
-use crate::state::{Cooldown, Counted, InstanceRef, Note, Phase, Pool, Slot, Timer};
+use crate::state::{Cooldown, Counted, InstanceRef, Note, Phase, Pool, Slot};
 
 impl Engine<'_> {
     /// `target` may be any slot, here and below: the handles have not been checked yet.
@@ -52,10 +52,13 @@ impl Engine<'_> {
         self.state.prefetch_instances(user);
     }
 
-    /// In rounds over the whole batch, since each round tells where the next one's records are.
+    /// For the next few timers, and says how many. It goes over them in rounds, since each round tells where the
+    /// records of the next are.
     #[inline(never)]
-    pub(super) fn prefetch_for_timers(&self, batch: &[Timer]) {
+    pub(super) fn prefetch_for_timers(&self) -> usize {
+        const GROUP: usize = 32;
         let state = &*self.state;
+        let batch = state.timers.batch().rchunks(GROUP).next().unwrap_or_default();
         for timer in batch.iter().rev() {
             match timer.turn.phase() {
                 Phase::Pulse => {
@@ -103,6 +106,7 @@ impl Engine<'_> {
                 state.prefetch_instances(timer.slot);
             }
         }
+        batch.len()
     }
 
     /// What an effect changes on its holder as it comes or goes.

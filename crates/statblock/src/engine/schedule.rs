@@ -34,7 +34,12 @@ impl Engine<'_> {
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
         let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
 
-        while let Some(timer) = self.next_timer(to) {
+        // How many more timers have had their records asked for.
+        let mut prefetched = 0;
+        while let Some(timer) = self.state.timers.take_due(to) {
+            if self.state.needs_prefetch() {
+                prefetched = if prefetched > 1 { prefetched - 1 } else { self.prefetch_for_timers() };
+            }
             // An instant is always finished, so the host never sees half of one.
             if steps >= allowed && timer.time > self.state.now() {
                 allowed = limits::advance_steps(waiting, (timer.time - start) / SECOND);
@@ -57,17 +62,6 @@ impl Engine<'_> {
         }
         self.state.running_timer = None;
         true
-    }
-
-    #[inline(always)]
-    fn next_timer(&mut self, to: Nanos) -> Option<Timer> {
-        self.state.timers.take_due(to).or_else(|| {
-            self.state.timers.gather_batch(to);
-            if self.state.needs_prefetch() {
-                self.prefetch_for_timers(self.state.timers.batch());
-            }
-            self.state.timers.take_due(to)
-        })
     }
 
     /// Gives how many steps that counts as.

@@ -4,6 +4,7 @@ use super::{Engine, OnFault};
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::state::Flags;
 use crate::state::{Deferred, Held, InstanceRef, Slot, TouchIx};
 
 impl Engine<'_> {
@@ -48,16 +49,23 @@ impl Engine<'_> {
             let settled = self.settle(OnFault::Report);
             debug_assert!(settled.is_ok(), "faults are reported, not returned");
         }
-        for touch in self.transaction.touches.indices() {
-            self.command.effort +=
-                (self.transaction.touches[touch].steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
-            self.note_cut_off(touch);
-            self.follow_time_scale(self.transaction.touches[touch].slot);
-            self.report_effects(touch);
-            self.report_marks(touch);
-            self.report_attributes(touch);
-            if self.transaction.touches[touch].is_spawning {
-                self.finish_fresh_pools(self.transaction.touches[touch].slot);
+        for index in self.transaction.touches.indices() {
+            self.note_cut_off(index);
+            let touch = &self.transaction.touches[index];
+            let slot = touch.slot;
+            let is_spawning = touch.is_spawning;
+            let has_marks = !touch.marks.is_empty();
+            let has_attributes = !touch.attributes.is_empty();
+            self.command.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+            self.follow_time_scale(slot);
+            self.report_effects(index);
+            if has_marks {
+                self.report_marks(index);
+            }
+            if is_spawning {
+                self.finish_fresh_pools(slot);
+            } else if has_attributes {
+                self.report_attributes(index);
             }
         }
         #[cfg(feature = "validate")]
@@ -71,32 +79,38 @@ impl Engine<'_> {
     ///
     /// Whatever adds comes before whatever ends, and values come last. So a tag that one cause hands to another
     /// ends nothing on the way, and an attribute is computed once.
-    #[inline]
-    fn settle_step(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<bool, Error> {
-        if !self.transaction.touches[touch].deferred.is_empty() {
-            self.commit_deferred(touch, on_fault)?;
+    #[inline(always)]
+    fn settle_step(&mut self, index: TouchIx, on_fault: OnFault) -> Result<bool, Error> {
+        let mut touch = &mut self.transaction.touches[index];
+        if !touch.deferred.is_empty() {
+            self.commit_deferred(index, on_fault)?;
+            touch = &mut self.transaction.touches[index];
         }
-        if let Some(effect) = self.transaction.touches[touch].effects_to_review.pop_front() {
-            self.review_effect(touch, effect);
+        if let Some(effect) = touch.effects_to_review.pop_front() {
+            self.review_effect(index, effect);
             return Ok(true);
         }
-        if !self.transaction.touches[touch].cross_affects_to_review.is_empty() {
-            self.review_cross_affects(touch);
+        if !touch.cross_affects_to_review.is_empty() {
+            self.review_cross_affects(index);
             return Ok(true);
         }
-        if std::mem::take(&mut self.transaction.touches[touch].has_new_marks) {
-            self.notice_marks(touch);
+        if std::mem::take(&mut touch.has_new_marks) {
+            if touch.has_watched_marks || self.state.flag(touch.slot, Flags::RUNNING) {
+                self.notice_marks(index);
+            }
             return Ok(true);
         }
-        while let Some((_, attribute)) = self.transaction.touches[touch].stale_attributes.pop() {
-            self.recompute(touch, attribute, on_fault)?;
+        while let Some((_, attribute)) = touch.stale_attributes.pop() {
+            self.recompute(index, attribute, on_fault)?;
+            touch = &mut self.transaction.touches[index];
         }
-        if std::mem::take(&mut self.transaction.touches[touch].has_stale_live) {
-            self.follow_live(touch);
+        if std::mem::take(&mut touch.has_stale_live) {
+            self.follow_live(index);
             return Ok(true);
         }
-        if std::mem::take(&mut self.transaction.touches[touch].must_tell_followers) {
-            self.tell_followers(self.transaction.touches[touch].slot);
+        if std::mem::take(&mut touch.must_tell_followers) {
+            let slot = touch.slot;
+            self.tell_followers(slot);
         }
         Ok(false)
     }
@@ -113,6 +127,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn commit_deferred(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
         let mut position = 0;
         while let Some(&change) = self.transaction.touches[touch].deferred.get(position) {

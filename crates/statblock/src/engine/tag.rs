@@ -4,6 +4,7 @@ use super::Engine;
 use crate::api::{Detail, RemovalCause};
 use crate::base::ids::{CueIx, TagIx};
 use crate::base::sorted;
+use crate::query::Reader;
 use crate::rules::{Mark, MarkKind};
 use crate::state::{Among, Deferred, Flags, Slot, Tell, TouchIx, TouchedMark};
 
@@ -39,6 +40,7 @@ impl Engine<'_> {
         had_one
     }
 
+    #[inline(never)]
     pub(crate) fn change_mark(&mut self, index: TouchIx, mark: Mark, add: bool, by: Tell) {
         let book = self.book;
         let slot = self.transaction.touches[index].slot;
@@ -65,6 +67,7 @@ impl Engine<'_> {
             }
         }
         touch.has_new_marks = true;
+        touch.has_watched_marks |= is_watched;
         if is_watched {
             self.tag_flipped(index, tag);
         }
@@ -87,6 +90,7 @@ impl Engine<'_> {
     }
 
     /// Ends what the marks of this transaction end: effects that a new tag removes, and running abilities.
+    #[inline(never)]
     pub(crate) fn notice_marks(&mut self, index: TouchIx) {
         let book = self.book;
         let slot = self.transaction.touches[index].slot;
@@ -108,33 +112,32 @@ impl Engine<'_> {
         self.cancel_where(slot, |reader, index, _| reader.check_usable(slot, index).is_err());
     }
 
+    #[inline(never)]
     pub(crate) fn report_marks(&mut self, index: TouchIx) {
-        let slot = self.transaction.touches[index].slot;
-        for position in 0..self.transaction.touches[index].marks.len() {
-            let TouchedMark { mark, was_held, is_held, by, .. } =
-                self.transaction.touches[index].marks[position];
-            if was_held != is_held {
-                let starts_cue = !was_held && mark.kind() == MarkKind::Cue;
-                let by = if starts_cue { self.reader().behind_cue(slot, CueIx(mark.index())) } else { by };
-                self.report_mark(slot, mark, !was_held, by);
+        let touch = &self.transaction.touches[index];
+        let reader = Reader::new(self.book, self.host, self.state);
+        let entity = reader.entity(touch.slot);
+        let now = self.state.now();
+        for touched in touch.marks.iter().filter(|touched| touched.was_held != touched.is_held) {
+            if touched.mark.is(MarkKind::Tag) {
+                let tag = self.book.id(TagIx(touched.mark.index()));
+                if touched.is_held {
+                    self.events.push_in_place(now, entity, || Detail::TagGained { tag });
+                } else {
+                    self.events.push_in_place(now, entity, || Detail::TagLost { tag });
+                }
+            } else if touched.mark.is(MarkKind::Cue) {
+                let index = CueIx(touched.mark.index());
+                let cue = self.book.id(index);
+                let Tell { source, magnitude } =
+                    if touched.is_held { reader.behind_cue(touch.slot, index) } else { touched.by };
+                let source = reader.handle(source);
+                if touched.is_held {
+                    self.events.push_in_place(now, entity, || Detail::CueStarted { cue, source, magnitude });
+                } else {
+                    self.events.push_in_place(now, entity, || Detail::CueStopped { cue, source, magnitude });
+                }
             }
-        }
-    }
-
-    #[inline(always)]
-    fn report_mark(&mut self, slot: Slot, mark: Mark, is_gained: bool, by: Tell) {
-        let (tag, cue) = (self.book.id(TagIx(mark.index())), self.book.id(CueIx(mark.index())));
-        let (source, magnitude) = (self.handle(by.source), by.magnitude);
-        match (mark.kind(), is_gained) {
-            (MarkKind::Tag, true) => self.record_in_place(slot, || Detail::TagGained { tag }),
-            (MarkKind::Tag, false) => self.record_in_place(slot, || Detail::TagLost { tag }),
-            (MarkKind::Cue, true) => {
-                self.record_in_place(slot, || Detail::CueStarted { cue, source, magnitude })
-            }
-            (MarkKind::Cue, false) => {
-                self.record_in_place(slot, || Detail::CueStopped { cue, source, magnitude })
-            }
-            _ => {}
         }
     }
 

@@ -29,6 +29,7 @@ impl Engine<'_> {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn set_pace(&mut self, slot: Slot, host_rate: u64) {
         let factor = self.book.time_scale.map_or(1.0, |attribute| self.reader().attribute(slot, attribute));
         let rate = time::scale(host_rate, factor).min(time::from_seconds(limits::TIME_SCALE));

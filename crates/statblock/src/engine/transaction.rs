@@ -16,7 +16,7 @@ pub(crate) enum OnFault {
 
 /// What a failure puts back, besides the journal.
 #[derive(Clone, Copy)]
-struct Checkpoint {
+pub(super) struct Checkpoint {
     serial: u64,
     generator: Generator,
     events: usize,
@@ -32,17 +32,17 @@ impl Engine<'_> {
         on_fault: OnFault,
         stage: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let checkpoint = self.begin();
-        self.state.open_journal();
-        let staged = stage(self);
-        self.command.effort += 1 + u64::from(self.transaction.actions);
-        match staged.and_then(|value| self.commit(on_fault, checkpoint.happenings).map(|()| value)) {
-            Ok(value) => Ok(value),
-            Err(error) => {
-                self.abandon(checkpoint);
-                Err(error)
-            }
+        let checkpoint = self.begin(true);
+        match stage(self) {
+            Ok(value) => self.finish(&checkpoint, on_fault).map(|()| value),
+            Err(error) => Err(self.abandon(&checkpoint, error)),
         }
+    }
+
+    /// Commits what has been staged, or else abandons it.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, checkpoint: &Checkpoint, on_fault: OnFault) -> Result<(), Error> {
+        self.commit(on_fault, checkpoint.happenings).map_err(|error| self.abandon(checkpoint, error))
     }
 
     /// Runs a transaction that nobody can be told the failure of, other than by an event.
@@ -59,16 +59,20 @@ impl Engine<'_> {
     /// Runs a transaction that cannot fail, and so needs no journal.
     #[inline(always)]
     pub(crate) fn transact_surely(&mut self, stage: impl FnOnce(&mut Self)) {
-        let checkpoint = self.begin();
+        let checkpoint = self.begin(false);
         stage(self);
-        self.command.effort += 1;
         let committed = self.commit(OnFault::Report, checkpoint.happenings);
         debug_assert!(committed.is_ok(), "faults are reported, not returned");
     }
 
     #[inline(always)]
-    fn begin(&mut self) -> Checkpoint {
+    pub(super) fn begin(&mut self, may_fail: bool) -> Checkpoint {
+        if may_fail {
+            self.state.open_journal();
+        }
+        self.command.effort += 1;
         self.transaction.pool_changes.clear();
+        self.transaction.has_unchecked_spend = false;
         self.transaction.is_staging = true;
         self.transaction.actions = 0;
         self.transaction.nesting = 0;
@@ -80,22 +84,20 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
-    fn abandon(&mut self, checkpoint: Checkpoint) {
+    /// Passes the error on.
+    #[cold]
+    pub(super) fn abandon(&mut self, checkpoint: &Checkpoint, error: Error) -> Error {
         self.state.roll_back();
         self.state.globals.serial = checkpoint.serial;
         self.state.globals.generator = checkpoint.generator;
-        if self.events.events().len() > checkpoint.events {
-            self.events.truncate(checkpoint.events);
-        }
+        self.events.truncate(checkpoint.events);
         self.command.happenings.truncate(checkpoint.happenings);
         self.transaction.is_staging = false;
         self.transaction.touches.clear();
         self.transaction.emptied.clear();
         self.transaction.raised.clear();
-        if !self.transaction.follow_ups.is_empty() {
-            self.transaction.follow_ups.clear();
-        }
+        self.transaction.follow_ups.clear();
+        error
     }
 
     #[inline(never)]

@@ -21,6 +21,8 @@ pub(crate) struct Transaction {
     pub is_staging: bool,
     pub touches: Touches,
     pub pool_changes: Vec<PoolChange>,
+    /// Whether one of those can still fail.
+    pub has_unchecked_spend: bool,
     pub emptied: Vec<Emptied>,
     pub raised: Vec<Raised>,
     pub follow_ups: Vec<Job>,

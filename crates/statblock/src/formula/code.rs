@@ -17,6 +17,8 @@ pub(super) struct Code {
     instructions: Vec<Instruction>,
     /// Whether the result depends on no entity, variable, argument or roll.
     is_constant: bool,
+    /// The most values that are on the stack at once.
+    stack_size: usize,
     pub size: Size,
 }
 
@@ -38,28 +40,33 @@ struct Instruction {
 #[repr(u8)] // A tag of its own is quicker to dispatch on than one folded into the fields.
 enum Operand {
     Number(f64),
-    /// The commonest [`Self::Read`].
-    Attribute(Who, AttributeIx),
-    /// The commonest [`Self::Var`].
+    SourceAttribute(AttributeIx),
+    TargetAttribute(AttributeIx),
     Input,
-    Read(Who, Query),
-    Var(Var),
-    /// An argument of the enclosing named function.
-    Argument(usize),
     /// The running value becomes the right side, and the top of the stack the left.
     Pop,
-    Unary(fn(f64) -> f64),
-    Curve(Arc<Curve>),
-    /// From the top of the stack to the running value.
-    Roll,
-    /// The last argument is the running value, and the others are on the stack.
-    Call(Arc<Function>, Who),
     /// Skips so many instructions if the running value is false, or if it is NaN, which then is the result.
     Branch {
         if_false: u32,
         if_nan: u32,
     },
     Skip(u32),
+    Rare(RareOperand),
+}
+
+/// The operands that take a call, and so are kept out of the evaluator's loop.
+#[derive(Clone, Debug)]
+enum RareOperand {
+    Read(Who, Query),
+    Var(Var),
+    /// An argument of the enclosing named function.
+    Argument(usize),
+    Unary(fn(f64) -> f64),
+    Curve(Arc<Curve>),
+    /// From the top of the stack to the running value.
+    Roll,
+    /// The last argument is the running value, and the others are on the stack.
+    Call(Arc<Function>, Who),
 }
 
 /// What an instruction does with the running value (left) and its operand (right).
@@ -82,26 +89,27 @@ impl Code {
     }
 
     pub(super) fn read(who: Who, query: Query) -> Self {
-        Self::leaf(match query {
-            Query::Attribute(attribute) => Operand::Attribute(who, attribute),
-            _ => Operand::Read(who, query),
+        Self::leaf(match (who, query) {
+            (Who::Source, Query::Attribute(attribute)) => Operand::SourceAttribute(attribute),
+            (Who::Target, Query::Attribute(attribute)) => Operand::TargetAttribute(attribute),
+            _ => Operand::Rare(RareOperand::Read(who, query)),
         })
     }
 
     pub(super) fn var(var: Var) -> Self {
-        Self::leaf(if var == Var::Input { Operand::Input } else { Operand::Var(var) })
+        Self::leaf(if var == Var::Input { Operand::Input } else { Operand::Rare(RareOperand::Var(var)) })
     }
 
     pub(super) fn argument(position: usize) -> Self {
-        Self::leaf(Operand::Argument(position))
+        Self::leaf(Operand::Rare(RareOperand::Argument(position)))
     }
 
     pub(super) fn unary(self, function: fn(f64) -> f64) -> Self {
-        self.wrap(Operand::Unary(function))
+        self.wrap(Operand::Rare(RareOperand::Unary(function)))
     }
 
     pub(super) fn curve(self, curve: Arc<Curve>) -> Self {
-        self.wrap(Operand::Curve(curve))
+        self.wrap(Operand::Rare(RareOperand::Curve(curve)))
     }
 
     pub(super) fn binary(mut self, combine: Combine, right: Self) -> Self {
@@ -116,7 +124,7 @@ impl Code {
 
     pub(super) fn roll(mut low: Self, high: Self) -> Self {
         low.append(high, Combine::Push);
-        Self { is_constant: false, ..low.wrap(Operand::Roll) }
+        Self { is_constant: false, ..low.wrap(Operand::Rare(RareOperand::Roll)) }
     }
 
     /// Only the chosen side is evaluated.
@@ -132,7 +140,7 @@ impl Code {
     }
 
     pub(super) fn call(function: &Arc<Function>, who: Who, arguments: Vec<Self>) -> Self {
-        let call = Operand::Call(function.clone(), who);
+        let call = Operand::Rare(RareOperand::Call(function.clone(), who));
         let arguments = arguments.into_iter().reduce(|mut earlier, argument| {
             earlier.append(argument, Combine::Push);
             earlier
@@ -141,6 +149,7 @@ impl Code {
             Some(arguments) => arguments.wrap(call),
             None => Self { is_constant: true, ..Self::leaf(call) },
         };
+        code.stack_size = code.stack_size.max(function.arity);
         code.is_constant &= function.body.reads.is_empty();
         code.size.depth = code.size.depth.max(function.body.code.size.depth + 1);
         code.size.steps = code.size.steps.saturating_add(function.body.code.size.steps);
@@ -158,16 +167,12 @@ impl Code {
                 f64::NAN
             }
         }
-        if self.is_constant {
-            Self::number(number::tidy(self.run(&mut Nothing, Who::Target, &[])))
-        } else {
-            self
-        }
+        if self.is_constant { Self::number(number::tidy(self.run(&mut Nothing, &Call::NONE))) } else { self }
     }
 
     fn leaf(operand: Operand) -> Self {
         let instructions = vec![Instruction { operand, combine: Combine::Load }];
-        Self { instructions, is_constant: false, size: Size { depth: 1, steps: 1 } }
+        Self { instructions, is_constant: false, stack_size: 0, size: Size { depth: 1, steps: 1 } }
     }
 
     fn load(&mut self, operand: Operand) {
@@ -186,6 +191,7 @@ impl Code {
         later.instructions[0].combine = first;
         self.instructions.append(&mut later.instructions);
         self.is_constant &= later.is_constant;
+        self.stack_size = self.stack_size.max(later.stack_size + usize::from(matches!(first, Combine::Push)));
         self.size.depth = self.size.depth.max(later.size.depth + 1);
         self.size.steps = self.size.steps.saturating_add(later.size.steps);
     }
@@ -198,19 +204,28 @@ impl Code {
     }
 
     pub(super) fn is_var(&self, var: Var) -> bool {
-        matches!(self.only_operand(), Some(&Operand::Var(only)) if only == var)
+        matches!(self.only_operand(), Some(&Operand::Rare(RareOperand::Var(only))) if only == var)
     }
 
     pub(super) fn is_read(&self) -> bool {
-        matches!(self.only_operand(), Some(Operand::Attribute(..) | Operand::Read(..)))
+        matches!(
+            self.only_operand(),
+            Some(
+                Operand::SourceAttribute(_)
+                    | Operand::TargetAttribute(_)
+                    | Operand::Rare(RareOperand::Read(..))
+            )
+        )
     }
 
     pub(super) fn visit_reads(&self, visit: &mut impl FnMut(Query)) {
         for instruction in &self.instructions {
             match &instruction.operand {
-                Operand::Attribute(_, attribute) => visit(Query::Attribute(*attribute)),
-                Operand::Read(_, query) => visit(*query),
-                Operand::Call(function, _) => function.body.code.visit_reads(visit),
+                Operand::SourceAttribute(attribute) | Operand::TargetAttribute(attribute) => {
+                    visit(Query::Attribute(*attribute))
+                }
+                Operand::Rare(RareOperand::Read(_, query)) => visit(*query),
+                Operand::Rare(RareOperand::Call(function, _)) => function.body.code.visit_reads(visit),
                 _ => {}
             }
         }
@@ -221,50 +236,75 @@ impl Code {
     }
 }
 
+/// The named function whose body is being evaluated.
+pub(super) struct Call<'a> {
+    /// Whom it was called on.
+    pub this: Who,
+    pub arguments: &'a [f64],
+}
+
+impl Call<'_> {
+    pub(super) const NONE: Self = Self { this: Who::Target, arguments: &[] };
+
+    fn party(&self, who: Who) -> Who {
+        if who == Who::This { self.this } else { who }
+    }
+}
+
 impl Code {
-    /// `this` and `arguments` belong to the named function whose body this is.
-    pub(super) fn run(&self, env: &mut impl Env, this: Who, arguments: &[f64]) -> f64 {
-        let party = |who: Who| if who == Who::This { this } else { who };
-        let mut stack = SmallVec::<[f64; 16]>::new();
+    #[inline(always)]
+    pub(super) fn run(&self, env: &mut impl Env, call: &Call<'_>) -> f64 {
+        const SHALLOW: usize = 4;
+        if self.stack_size <= SHALLOW {
+            self.run_on(&mut [0.0; SHALLOW], env, call)
+        } else {
+            self.run_deep(env, call)
+        }
+    }
+
+    #[cold]
+    fn run_deep(&self, env: &mut impl Env, call: &Call<'_>) -> f64 {
+        self.run_on(&mut SmallVec::<[f64; 64]>::from_elem(0.0, self.stack_size), env, call)
+    }
+
+    #[inline(never)]
+    fn run_on(&self, stack: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
         let mut value = 0.0;
-        let mut instructions = self.instructions.iter();
-        while let Some(Instruction { operand, combine }) = instructions.next() {
-            let mut skip = |count: u32| instructions = instructions.as_slice()[count as usize..].iter();
+        let mut height = 0;
+        let mut rest = &self.instructions[..];
+        while let [Instruction { operand, combine }, later @ ..] = rest {
+            rest = later;
             let right = match *operand {
                 Operand::Number(number) => number,
-                Operand::Attribute(who, attribute) => env.read(party(who), Query::Attribute(attribute)),
+                Operand::SourceAttribute(attribute) => env.read(Who::Source, Query::Attribute(attribute)),
+                Operand::TargetAttribute(attribute) => env.read(Who::Target, Query::Attribute(attribute)),
                 Operand::Input => env.var(Var::Input),
-                Operand::Read(who, query) => env.read(party(who), query),
-                Operand::Var(var) => env.var(var),
-                Operand::Argument(position) => arguments.get(position).copied().unwrap_or(f64::NAN),
-                Operand::Pop => std::mem::replace(&mut value, stack.pop().unwrap_or(f64::NAN)),
-                Operand::Unary(function) => function(value),
-                Operand::Curve(ref curve) => curve.at(value),
-                Operand::Roll => env.roll(stack.pop().unwrap_or(f64::NAN), value),
-                Operand::Call(ref function, who) => {
-                    let depth = stack.len() - function.arity.saturating_sub(1);
-                    stack.push(value);
-                    let result = function.body.code.run(env, party(who), &stack[depth..]);
-                    stack.truncate(depth);
-                    result
+                Operand::Pop => {
+                    height -= 1;
+                    std::mem::replace(&mut value, stack[height])
                 }
                 Operand::Branch { if_false, if_nan } => {
                     if value.is_nan() {
-                        skip(if_nan);
+                        rest = &rest[if_nan as usize..];
                     } else if number::equal(value, 0.0) {
-                        skip(if_false);
+                        rest = &rest[if_false as usize..];
                     }
                     continue;
                 }
                 Operand::Skip(count) => {
-                    skip(count);
+                    rest = &rest[count as usize..];
                     continue;
+                }
+                Operand::Rare(ref operand) => {
+                    height -= operand.stacked_inputs();
+                    operand.fetch(value, &mut stack[height..], env, call)
                 }
             };
             value = match *combine {
                 Combine::Load => right,
                 Combine::Push => {
-                    stack.push(value);
+                    stack[height] = value;
+                    height += 1;
                     right
                 }
                 Combine::Add => value + right,
@@ -275,5 +315,37 @@ impl Code {
             };
         }
         value
+    }
+}
+
+impl RareOperand {
+    /// How many values it takes off the stack.
+    #[inline]
+    fn stacked_inputs(&self) -> usize {
+        match self {
+            Self::Roll => 1,
+            Self::Call(function, _) => function.arity.saturating_sub(1),
+            Self::Read(..) | Self::Var(_) | Self::Argument(_) | Self::Unary(_) | Self::Curve(_) => 0,
+        }
+    }
+
+    /// `inputs` starts with what it has taken off the stack.
+    #[inline(never)]
+    fn fetch(&self, value: f64, inputs: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
+        match *self {
+            Self::Read(who, query) => env.read(call.party(who), query),
+            Self::Var(var) => env.var(var),
+            Self::Argument(position) => call.arguments.get(position).copied().unwrap_or(f64::NAN),
+            Self::Unary(function) => function(value),
+            Self::Curve(ref curve) => curve.at(value),
+            Self::Roll => env.roll(inputs[0], value),
+            Self::Call(ref function, who) => {
+                let arguments = &mut inputs[..function.arity];
+                if let Some(last) = arguments.last_mut() {
+                    *last = value;
+                }
+                function.body.code.run(env, &Call { this: call.party(who), arguments })
+            }
+        }
     }
 }

@@ -11,7 +11,7 @@ mod syntax;
 
 use std::ops::Range;
 
-use code::Code;
+use code::{Call, Code};
 
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
@@ -88,7 +88,7 @@ impl Formula {
     /// The result may be infinite or NaN; the caller decides what that means.
     #[inline(always)]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
-        self.code.run(env, Who::Target, &[])
+        self.code.run(env, &Call::NONE)
     }
 }
 
@@ -106,7 +106,7 @@ impl Function {
 
     /// Evaluates the body on the target.
     pub(crate) fn call(&self, env: &mut impl Env, arguments: &[f64]) -> f64 {
-        self.body.code.run(env, Who::Target, arguments)
+        self.body.code.run(env, &Call { arguments, ..Call::NONE })
     }
 }
 

@@ -20,14 +20,6 @@ use crate::state::{Flags, InstanceRef, Owner};
 pub(crate) type Targets = SmallVec<[EntityRef; 8]>;
 pub(crate) type ParamCells = SmallVec<[u64; 8]>;
 
-/// The numbers that the checks worked out on their way.
-#[derive(Default)]
-pub(crate) struct Checked {
-    pub params: ParamCells,
-    /// In the order of the ability's `costs`.
-    pub costs: SmallVec<[f64; 4]>,
-}
-
 /// What the formulas of an ability's checks can see.
 pub(crate) struct AbilityUse<'a> {
     pub ability: AbilityIx,
@@ -38,26 +30,34 @@ pub(crate) struct AbilityUse<'a> {
 
 impl Reader<'_> {
     pub(crate) fn can_activate(self, user: Entity, aim: &Aim) -> Result<(), Error> {
-        let mut targets = Targets::new();
-        let (slot, index) = self.aimed(user, aim, &mut targets)?;
-        self.check_ability(slot, index, &targets, None, &mut Checked::default())
+        let (slot, ability) = self.aimed(user, aim)?;
+        let params = self.granted_params(slot, ability);
+        self.check_ability(
+            &AbilityUse { ability, user: slot, target: aim.first_target(user).reference(), params: &params },
+            aim,
+        )
     }
 
-    /// Checks the handles, and fills in the targets. Those are never empty: with none named, the user is the target.
+    pub(crate) fn check_ability(self, usage: &AbilityUse<'_>, aim: &Aim) -> Result<(), Error> {
+        self.check_ready(usage, aim.other_targets())?;
+        let costs = &self.book.abilities[usage.ability].costs;
+        costs
+            .iter()
+            .try_for_each(|(vital, cost)| self.check_payable(usage.user, *vital, self.cost(cost, usage)?))
+    }
+
     #[inline(always)]
-    pub(crate) fn aimed(
-        self,
-        user: Entity,
-        aim: &Aim,
-        targets: &mut Targets,
-    ) -> Result<(Slot, AbilityIx), Error> {
+    pub(crate) fn cost(self, formula: &Formula, usage: &AbilityUse<'_>) -> Result<f64, Error> {
+        Ok(number::max(self.ability_number(formula, usage, "costs")?, 0.0))
+    }
+
+    /// Checks the handles.
+    #[inline(always)]
+    pub(crate) fn aimed(self, user: Entity, aim: &Aim) -> Result<(Slot, AbilityIx), Error> {
         let slot = self.slot(user)?;
         let index = self.index(aim.ability)?;
         for &target in &aim.targets {
-            targets.push(self.party(Some(target))?);
-        }
-        if targets.is_empty() {
-            targets.push(user.reference());
+            self.slot(target)?;
         }
         Ok((slot, index))
     }
@@ -73,6 +73,7 @@ impl Reader<'_> {
         if self.state.flag(slot, Flags::BLOCKED) { self.check_blocks(slot, index) } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn check_blocks(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
         let book = self.book;
         let mut blocks =
@@ -90,55 +91,57 @@ impl Reader<'_> {
         ))
     }
 
-    /// A batch gives the params from before it began, and leaves the costs to the commit, where its earlier
-    /// commands have had their effect.
+    /// Every check but the costs, which come last.
     #[inline(always)]
-    pub(crate) fn check_ability(
-        self,
-        slot: Slot,
-        index: AbilityIx,
-        targets: &[EntityRef],
-        batch_params: Option<&[u64]>,
-        checked: &mut Checked,
-    ) -> Result<(), Error> {
-        let book = self.book;
-        let ability = &book.abilities[index];
-        self.check_usable(slot, index)?;
-        self.check_tags(slot, &ability.requires, &ability.blocked_by)?;
-        if ability.params.len() > 0 {
-            checked.params =
-                batch_params.map_or_else(|| self.granted_params(slot, index), ParamCells::from_slice);
+    pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, other_targets: &[Entity]) -> Result<(), Error> {
+        let slot = usage.user;
+        let ability = &self.book.abilities[usage.ability];
+        self.check_usable(slot, usage.ability)?;
+        let has_requirements = !ability.requires.is_empty()
+            || !ability.blocked_by.is_empty()
+            || !ability.target_requires.is_empty()
+            || ability.condition.is_some();
+        if has_requirements {
+            self.check_requirements(ability, usage, other_targets)?;
         }
-        let use_on = |target| AbilityUse { ability: index, user: slot, target, params: &checked.params };
-        if !ability.target_requires.is_empty() || ability.condition.is_some() {
-            for &target in targets {
-                self.check_target(ability, &use_on(target))?;
-            }
+        if self.state.flag(slot, Flags::RUNNING) {
+            self.check_not_busy(slot, usage.ability)?;
         }
-        let blocks_it = |running: AbilityIx| {
-            running == index || book.any_under(&ability.tags, &book.abilities[running].blocks)
-        };
-        if self.state.flag(slot, Flags::RUNNING)
-            && let Some(running) =
-                self.state.running_abilities(slot).find(|running| blocks_it(running.ability))
-        {
-            return Err(Error::named(ErrorKind::Busy, &book.names.abilities[running.ability]));
-        }
-        let first = use_on(targets[0]);
         if !ability.gates.is_empty() {
-            self.check_gates(ability, &first)?;
+            self.check_gates(ability, usage)?;
         }
-        let most = number::count(self.ability_number(&ability.charges, &first, "charges")?);
+        let most = number::count(self.ability_number(&ability.charges, usage, "charges")?);
         let cooldown = self.state.cooldown(slot, ability.cooldown_key);
         if most <= cooldown.map_or(0, |cooldown| cooldown.missing) {
             return Err(Error::cooldown(self.wait_for(slot, cooldown)));
         }
-        for (vital, cost) in &ability.costs {
-            let cost = number::max(self.ability_number(cost, &first, "costs")?, 0.0);
-            self.check_payable(slot, *vital, if batch_params.is_none() { cost } else { 0.0 })?;
-            checked.costs.push(cost);
-        }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn check_requirements(
+        self,
+        ability: &Ability,
+        usage: &AbilityUse<'_>,
+        other_targets: &[Entity],
+    ) -> Result<(), Error> {
+        self.check_tags(usage.user, &ability.requires, &ability.blocked_by)?;
+        self.check_target(ability, usage)?;
+        other_targets.iter().try_for_each(|target| {
+            self.check_target(ability, &AbilityUse { target: target.reference(), ..*usage })
+        })
+    }
+
+    #[inline(never)]
+    fn check_not_busy(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
+        let book = self.book;
+        let blocks_it = |running: AbilityIx| {
+            running == index || book.any_under(&book.abilities[index].tags, &book.abilities[running].blocks)
+        };
+        match self.state.running_abilities(slot).find(|running| blocks_it(running.ability)) {
+            Some(running) => Err(Error::named(ErrorKind::Busy, &book.names.abilities[running.ability])),
+            None => Ok(()),
+        }
     }
 
     fn check_target(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<(), Error> {
@@ -153,6 +156,7 @@ impl Reader<'_> {
         }
     }
 
+    #[inline(never)]
     fn check_gates(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<(), Error> {
         for gate in &ability.gates {
             let Some(level) = self.gauge(usage.user, gate.gauge, gate.fraction) else { continue };
@@ -216,11 +220,14 @@ impl Reader<'_> {
         usage: &AbilityUse<'_>,
         key: &'static str,
     ) -> Result<f64, Error> {
-        let value = formula.as_constant().unwrap_or_else(|| {
-            let frame = Frame::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
-            formula.evaluate(&mut self.env(&frame, usage.params))
-        });
+        let value = formula.as_constant().unwrap_or_else(|| self.evaluate_for_use(formula, usage));
         Owner::Ability(usage.ability).key(key).check(self.book, value)
+    }
+
+    #[inline(never)]
+    fn evaluate_for_use(self, formula: &Formula, usage: &AbilityUse<'_>) -> f64 {
+        let frame = Frame::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
+        formula.evaluate(&mut self.env(&frame, usage.params))
     }
 
     /// Empty if the activation will be refused for its handles.
@@ -230,7 +237,7 @@ impl Reader<'_> {
     }
 
     /// The ability's params, as its latest grant sets them.
-    fn granted_params(self, slot: Slot, index: AbilityIx) -> ParamCells {
+    pub(crate) fn granted_params(self, slot: Slot, index: AbilityIx) -> ParamCells {
         let (book, declared) = (self.book, &self.book.abilities[index].params);
         let mut cells: ParamCells = declared.0.iter().map(|&(_, default)| default.to_bits()).collect();
         if cells.is_empty() {

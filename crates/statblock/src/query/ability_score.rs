@@ -1,7 +1,7 @@
 //! How much an AI should want an ability.
 
+use super::AbilityUse;
 use super::Reader;
-use super::{AbilityUse, Checked, Targets};
 use crate::api::Aim;
 use crate::base::error::Error;
 use crate::base::handle::Entity;
@@ -10,14 +10,18 @@ use crate::rules::Scorer;
 
 impl Reader<'_> {
     pub(crate) fn score(self, user: Entity, aim: &Aim) -> Result<f64, Error> {
-        let mut targets = Targets::new();
-        let (slot, index) = self.aimed(user, aim, &mut targets)?;
-        let mut checked = Checked::default();
-        if self.check_ability(slot, index, &targets, None, &mut checked).is_err() {
+        let (slot, index) = self.aimed(user, aim)?;
+        let params = self.granted_params(slot, index);
+        let usage = AbilityUse {
+            ability: index,
+            user: slot,
+            target: aim.first_target(user).reference(),
+            params: &params,
+        };
+        if self.check_ability(&usage, aim).is_err() {
             return Ok(0.0);
         }
         let ability = &self.book.abilities[index];
-        let usage = AbilityUse { ability: index, user: slot, target: targets[0], params: &checked.params };
         let weight = self.ability_number(&ability.weight, &usage, "weight").unwrap_or(0.0);
         let scores = ability
             .scorers

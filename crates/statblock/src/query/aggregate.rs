@@ -6,7 +6,6 @@ use super::Reader;
 use crate::base::ids::{AttributeIx, GroupIx};
 use crate::base::number;
 use crate::base::sorted;
-use crate::formula::Var;
 use crate::rules::Operation;
 use crate::rules::{SumTerm, TermValue};
 use crate::state::{Flags, Held, InstanceFlag, Part, Slot};
@@ -50,33 +49,24 @@ impl Recorder for () {
     const IS_LISTENING: bool = false;
 }
 
-pub(crate) struct Sums {
+#[derive(Clone, Copy)]
+struct Sums {
     add: f64,
     increase: f64,
     multiply: f64,
     add_final: f64,
-    winner: Option<Term>,
 }
 
 impl Sums {
-    pub(crate) const NONE: Self =
-        Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0, winner: None };
+    const NONE: Self = Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0 };
 
     #[inline(always)]
-    pub(crate) fn combine(&self, base: f64) -> f64 {
+    fn combine(&self, base: f64) -> f64 {
         (base + self.add) * (1.0 + self.increase) * self.multiply + self.add_final
     }
 
     #[inline(always)]
-    fn include(&mut self, term: &Term, value: f64) {
-        if term.operation == Operation::Override {
-            self.winner = self.winner.filter(|winner| winner.precedence > term.precedence).or(Some(*term));
-        }
-        self.add_up(term.operation, value);
-    }
-
-    #[inline(always)]
-    pub(crate) fn add_up(&mut self, operation: Operation, value: f64) {
+    fn add_up(&mut self, operation: Operation, value: f64) {
         match operation {
             Operation::Add => self.add += value,
             Operation::Increase => self.increase += value,
@@ -98,7 +88,7 @@ impl Reader<'_> {
     /// The attribute's value, or the key of the part that is not finite.
     ///
     /// Terms enter by effect, modifier and age, so the same instances always give the same bits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn aggregate<R: Recorder>(
         self,
         slot: Slot,
@@ -107,50 +97,20 @@ impl Reader<'_> {
     ) -> Result<f64, &'static str> {
         let definition = &self.book.attributes[attribute];
         let mut sums = Sums::NONE;
-        let mut grouped: Option<SmallVec<[(GroupIx, Term); 16]>> = None;
-        // Both lists are sorted by effect, so one pass over the two finds every pair.
-        let mut references = self.state.list::<InstanceRef>(slot);
-        let mut terms = &self.book.rosters.sums[attribute].terms[..];
-        while let (Some(reference), Some(term)) = (references.first(), terms.first()) {
-            if reference.effect < term.effect {
-                references = &references[sorted::leading(references, |known| known.effect < term.effect)..];
-            } else if reference.effect > term.effect {
-                terms = &terms[sorted::leading(terms, |known| known.effect < reference.effect)..];
-            } else {
-                for reference in references.iter().take_while(|known| known.effect == term.effect) {
-                    let instance = self.state.instance(reference.at);
-                    if !R::IS_LISTENING && !instance.is(InstanceFlag::Counts) {
-                        continue;
-                    }
-                    let single = self.single_value(term, instance);
-                    if !R::IS_LISTENING && term.is_plain && instance.stacks == 1 {
-                        sums.add_up(term.operation, single);
-                    } else {
-                        let counts = instance.is(InstanceFlag::Counts);
-                        let group = self.book.effects[term.effect].modifiers[usize::from(term.index)].group;
-                        let term = self.term(reference.at, term.index.into(), single);
-                        match group.filter(|_| counts && term.operation != Operation::Override) {
-                            Some(group) => grouped.get_or_insert_default().push((group, term)),
-                            None => {
-                                recorder.term(&term, None);
-                                if counts {
-                                    sums.include(&term, term.value);
-                                }
-                            }
-                        }
-                    }
-                }
-                terms = &terms[1..];
+        self.visit_terms(slot, attribute, |term, at, instance| {
+            let counts = instance.is(InstanceFlag::Counts);
+            if counts && term.is_plain {
+                sums.add_up(term.operation, self.term_value(term, instance));
             }
+            if R::IS_LISTENING && !(counts && self.group_of(term).is_some()) {
+                recorder.term(&self.term(term, at), None);
+            }
+        });
+        let mut winner = None;
+        if self.book.rosters.sums[attribute].has_rivals || self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
+            (sums, winner) = self.include_rivals(slot, attribute, sums, recorder);
         }
-        if self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
-            self.include_custom(slot, attribute, &mut sums, recorder);
-        }
-        if let Some(grouped) = &mut grouped {
-            self.include_grouped(grouped, &mut sums, recorder);
-        }
-
-        let (combined, finished) = match sums.winner {
+        let (combined, finished) = match winner {
             Some(winner) => (winner.value, None),
             None => {
                 let base = self.base(Some(slot), attribute);
@@ -162,7 +122,7 @@ impl Reader<'_> {
             }
         };
         let (min, max) = self.bounds(slot, attribute);
-        recorder.result(sums.winner.as_ref(), combined, finished, (min, max));
+        recorder.result(winner.as_ref(), combined, finished, (min, max));
         let value = number::clamp(finished.unwrap_or(combined), min, max);
         if !combined.is_finite() {
             Err("value")
@@ -175,37 +135,110 @@ impl Reader<'_> {
         }
     }
 
-    /// A modifier's number for one stack.
+    /// Visits each modifier of the attribute with each instance that has it, and that instance's place.
     #[inline(always)]
-    fn single_value(self, term: &SumTerm, instance: &Instance) -> f64 {
-        let kept = || self.state.kept_modifier(&self.book.effects[term.effect], instance, term.index.into());
-        let stated = match term.value {
-            TermValue::Constant(value) => value,
-            TermValue::Magnitude => instance.magnitude,
-            TermValue::Cell => return kept().unwrap_or(instance.magnitude),
-        };
-        if instance.is(InstanceFlag::Pinned) { kept().unwrap_or(stated) } else { stated }
+    fn visit_terms(
+        self,
+        slot: Slot,
+        attribute: AttributeIx,
+        mut visit: impl FnMut(&SumTerm, u32, &Instance),
+    ) {
+        // Both lists are sorted by effect, so one pass over the two finds every pair.
+        let mut references = self.state.list::<InstanceRef>(slot);
+        let mut terms = &self.book.rosters.sums[attribute].terms[..];
+        while let (Some(reference), Some(term)) = (references.first(), terms.first()) {
+            if reference.effect < term.effect {
+                references = sorted::skip(references, |known| known.effect < term.effect);
+            } else if reference.effect > term.effect {
+                terms = sorted::skip(terms, |known| known.effect < reference.effect);
+            } else {
+                for reference in references.iter().take_while(|known| known.effect == term.effect) {
+                    visit(term, reference.at, self.state.instance(reference.at));
+                }
+                terms = &terms[1..];
+            }
+        }
     }
 
-    /// `single` is the modifier's number for one stack.
+    /// A modifier's number, with the instance's stacks worked in.
     #[inline(always)]
-    fn term(self, at: u32, index: usize, single: f64) -> Term {
-        let instance = self.state.instance(at);
-        let effect = &self.book.effects[instance.effect];
-        let modifier = &effect.modifiers[index];
-        let stacks = f64::from(instance.stacks);
-        let (value, applied) = match modifier.operation {
-            Operation::Override => (single, self.state.last_applied(effect, instance)),
-            _ if instance.stacks == 1 || modifier.value.names(Var::Stacks) => (single, 0),
-            Operation::Multiply => (libm::pow(single, stacks), 0),
-            _ => (single * stacks, 0),
+    fn term_value(self, term: &SumTerm, instance: &Instance) -> f64 {
+        let mut single = if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
+        if matches!(term.value, TermValue::Cell) || instance.is(InstanceFlag::Pinned) {
+            let kept = self.state.kept_modifier(&self.book.effects[term.effect], instance, term.index.into());
+            single = kept.unwrap_or(single);
+        }
+        if instance.stacks == 1 || !term.is_per_stack {
+            single
+        } else if term.operation == Operation::Multiply {
+            libm::pow(single, instance.stacks.into())
+        } else {
+            single * f64::from(instance.stacks)
+        }
+    }
+
+    /// An override ignores its group.
+    fn group_of(self, term: &SumTerm) -> Option<GroupIx> {
+        let group = self.book.effects[term.effect].modifiers[usize::from(term.index)].group;
+        group.filter(|_| term.operation != Operation::Override)
+    }
+
+    /// Adds custom holds and then groups to the sums of the plain terms, and finds the override that wins.
+    #[inline(never)]
+    fn include_rivals(
+        self,
+        slot: Slot,
+        attribute: AttributeIx,
+        mut sums: Sums,
+        recorder: &mut impl Recorder,
+    ) -> (Sums, Option<Term>) {
+        let mut winner: Option<Term> = None;
+        let mut include = |term: Term| {
+            sums.add_up(term.operation, term.value);
+            if term.operation == Operation::Override
+                && winner.is_none_or(|winner| winner.precedence <= term.precedence)
+            {
+                winner = Some(term);
+            }
         };
-        let precedence = (modifier.priority, applied, index as u32);
-        Term { origin: Origin::Instance(at), operation: modifier.operation, value, precedence }
+        let mut grouped = SmallVec::<[(GroupIx, Term); 16]>::new();
+        self.visit_terms(slot, attribute, |term, at, instance| {
+            if instance.is(InstanceFlag::Counts) && !term.is_plain {
+                match self.group_of(term) {
+                    Some(group) => grouped.push((group, self.term(term, at))),
+                    None => include(self.term(term, at)),
+                }
+            }
+        });
+        if self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
+            self.include_custom(slot, attribute, include, recorder);
+        }
+        self.include_grouped(&mut grouped, &mut sums, recorder);
+        (sums, winner)
+    }
+
+    fn term(self, term: &SumTerm, at: u32) -> Term {
+        let instance = self.state.instance(at);
+        let effect = &self.book.effects[term.effect];
+        let priority = effect.modifiers[usize::from(term.index)].priority;
+        let applied =
+            if term.operation == Operation::Override { self.state.last_applied(effect, instance) } else { 0 };
+        Term {
+            origin: Origin::Instance(at),
+            operation: term.operation,
+            value: self.term_value(term, instance),
+            precedence: (priority, applied, term.index.into()),
+        }
     }
 
     #[inline(never)]
-    fn include_custom(self, slot: Slot, wanted: AttributeIx, sums: &mut Sums, recorder: &mut impl Recorder) {
+    fn include_custom(
+        self,
+        slot: Slot,
+        wanted: AttributeIx,
+        mut include: impl FnMut(Term),
+        recorder: &mut impl Recorder,
+    ) {
         for (position, held) in self.state.list::<Held>(slot).iter().enumerate() {
             for (index, part) in (0..).zip(self.state.items(held.parts)) {
                 if let Part::Modifier { attribute, operation, value } = *part
@@ -218,7 +251,7 @@ impl Reader<'_> {
                         precedence: (0, held.serial, index),
                     };
                     recorder.term(&term, None);
-                    sums.include(&term, value);
+                    include(term);
                 }
             }
         }
@@ -235,7 +268,7 @@ impl Reader<'_> {
                 let weight = self.book.groups[*group].weights.get(rank).copied().unwrap_or(0.0);
                 recorder.term(term, Some((*group, weight)));
                 let weighted = term.neutral() + (term.value - term.neutral()) * weight;
-                sums.include(term, if weight == 1.0 { term.value } else { weighted });
+                sums.add_up(term.operation, if weight == 1.0 { term.value } else { weighted });
             }
         }
     }

@@ -2,22 +2,22 @@
 
 use super::Reader;
 use crate::base::ids::AttributeIx;
+use crate::base::number;
 use crate::rules::Lane;
-use crate::state::{BaseChange, Flags, Note, NoteKey, Slot};
+use crate::state::{BaseChange, Flags, Note, Slot};
 
 impl Reader<'_> {
     #[inline(always)]
-    pub(crate) fn attribute(self, slot: Slot, attribute: AttributeIx) -> f64 {
+    pub(crate) fn attribute(&self, slot: Slot, attribute: AttributeIx) -> f64 {
         self.state
             .in_dense_column(slot, attribute)
             .unwrap_or_else(|| self.attribute_elsewhere(slot, attribute))
     }
 
-    #[inline]
-    fn attribute_elsewhere(self, slot: Slot, attribute: AttributeIx) -> f64 {
+    #[inline(never)]
+    fn attribute_elsewhere(&self, slot: Slot, attribute: AttributeIx) -> f64 {
         if self.state.flag(slot, Flags::LEASED | Flags::LISTS_VALUES)
-            && let Some(value) =
-                self.leased_attribute(slot, attribute).or_else(|| self.state.in_own_list(slot, attribute))
+            && let Some(value) = self.attribute_in_records(slot, attribute)
         {
             return value;
         }
@@ -44,7 +44,8 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
-        let change = slot.map(|slot| self.permanent_change(slot, attribute)).unwrap_or_default();
+        let Some(own) = slot else { return number::tidy(self.rules_base(None, attribute)) };
+        let change = self.permanent_change(own, attribute);
         change.applied_to(self.rules_base(slot, attribute))
     }
 
@@ -55,14 +56,8 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
-        if !self.state.flag(slot, Flags::LEASED | Flags::CHANGED_BASE) {
-            return BaseChange::default();
-        }
-        if let Some((difference, _)) = self.state.leased(slot, Lane::Base(attribute)) {
-            return BaseChange::by(difference);
-        }
-        if let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) {
-            change
+        if self.state.flag(slot, Flags::LEASED | Flags::CHANGED_BASE) {
+            self.state.base_change(slot, attribute)
         } else {
             BaseChange::default()
         }
@@ -76,9 +71,11 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    #[inline]
-    fn leased_attribute(self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        let (change, base) = self.state.leased(slot, Lane::Base(attribute))?;
+    #[inline(never)]
+    fn attribute_in_records(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
+        let Some((change, base)) = self.state.leased(slot, Lane::Base(attribute)) else {
+            return self.state.in_own_list(slot, attribute);
+        };
         Some(self.book.attributes[attribute].leased_value(change, base))
     }
 }

@@ -142,6 +142,9 @@ impl Scene {
 pub(crate) struct FrameEnv<'a> {
     pub reader: Reader<'a>,
     pub frame: &'a Frame,
+    /// These two are the frame's, except in the funnel, where they are the hit's.
+    pub target: EntityRef,
+    pub event: Option<u32>,
     pub cells: &'a [u64],
     pub happenings: &'a [Happening],
     pub input: f64,
@@ -150,7 +153,7 @@ pub(crate) struct FrameEnv<'a> {
 
 impl FrameEnv<'_> {
     #[inline(never)]
-    fn captured(&self, captured: Captured, query: Query) -> Option<f64> {
+    fn captured(&self, captured: &Captured, query: Query) -> Option<f64> {
         let position = captured.owner.captures(self.reader.book).iter().position(|&known| known == query)?;
         Some(f64::from_bits(self.cells[captured.at as usize + position]))
     }
@@ -158,7 +161,7 @@ impl FrameEnv<'_> {
     #[inline(never)]
     fn rare_var(&self, var: Var) -> f64 {
         let book = self.reader.book;
-        let event = self.frame.event.map(|position| &self.happenings[position as usize]);
+        let event = self.event.map(|position| &self.happenings[position as usize]);
         match var {
             Var::Input => self.input,
             Var::Magnitude => self.frame.magnitude,
@@ -174,7 +177,10 @@ impl FrameEnv<'_> {
 impl Env for FrameEnv<'_> {
     #[inline(always)]
     fn read(&self, who: Who, query: Query) -> f64 {
-        if let Some(captured) = self.frame.captured
+        if who == Who::Target {
+            return self.reader.answer(self.reader.state.find(self.target), query);
+        }
+        if let Some(captured) = &self.frame.captured
             && captured.who == who
             && let Some(value) = self.captured(captured, query)
         {

@@ -30,7 +30,7 @@ pub use hold::{HoldSource, HoldView};
 pub(crate) use host::Host;
 pub use instance_view::{Inactive, InstanceView};
 
-pub(crate) use ability_check::{AbilityUse, Checked};
+pub(crate) use ability_check::AbilityUse;
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
 pub(crate) use payload::Happening;

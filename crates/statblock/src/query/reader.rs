@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
 
     /// Without an entity, it answers as a newly spawned one without a kit would.
     #[inline(always)]
-    pub(crate) fn answer(self, slot: Option<Slot>, query: Query) -> f64 {
+    pub(crate) fn answer(&self, slot: Option<Slot>, query: Query) -> f64 {
         match (slot, query) {
             (Some(slot), Query::Attribute(attribute)) => self.attribute(slot, attribute),
             _ => self.answer_any(slot, query),
@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn answer_any(self, slot: Option<Slot>, query: Query) -> f64 {
+    fn answer_any(&self, slot: Option<Slot>, query: Query) -> f64 {
         let reading =
             |vital| slot.map_or_else(|| self.fresh_reading(vital), |slot| self.reading(slot, vital));
         let summary = |effect| slot.map(|slot| self.summary(slot, effect)).unwrap_or_default();
@@ -119,8 +119,8 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn evaluate_own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
-        formula.evaluate(&mut OwnEnv { reader: self, slot, input })
+    fn evaluate_own(&self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
+        formula.evaluate(&mut OwnEnv { reader: *self, slot, input })
     }
 
     pub(crate) fn call(self, slot: Slot, function: FunctionIx, arguments: &[f64]) -> Result<f64, Error> {
@@ -136,7 +136,16 @@ impl<'a> Reader<'a> {
 
     /// For formulas outside a transaction, which have no event and cannot roll.
     pub(crate) fn env(self, frame: &'a Frame, cells: &'a [u64]) -> FrameEnv<'a> {
-        FrameEnv { reader: self, frame, cells, happenings: &[], input: 0.0, dice: Dice::default() }
+        FrameEnv {
+            reader: self,
+            frame,
+            target: frame.target,
+            event: frame.event,
+            cells,
+            happenings: &[],
+            input: 0.0,
+            dice: Dice::default(),
+        }
     }
 }
 

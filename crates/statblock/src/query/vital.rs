@@ -7,7 +7,8 @@ use crate::base::ids::VitalIx;
 use crate::base::number;
 use crate::base::time;
 use crate::rules::{Clock, Role};
-use crate::state::{Phase, PoolFlag, Slot, Timer, Turn};
+use crate::state::Pool;
+use crate::state::{PoolFlag, Slot, Timer};
 use std::time::Duration;
 
 impl Reader<'_> {
@@ -65,13 +66,8 @@ impl Reader<'_> {
 
     #[inline]
     pub(crate) fn pool_timer(self, slot: Slot, vital: VitalIx) -> Option<Timer> {
-        let time = self.state.world_time(slot, Clock::Own, self.state.pool(slot, vital)?.wake);
-        Some(Timer {
-            time,
-            turn: Turn::new(Phase::Vital, self.state.birth(slot)),
-            slot,
-            subject: vital.0.into(),
-        })
+        let pool = self.state.item::<Pool>(self.state.pool_place(slot, vital)?);
+        Some(self.state.pool_timer_at(slot, vital, pool.wake))
     }
 
     #[inline(always)]

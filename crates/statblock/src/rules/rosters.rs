@@ -5,7 +5,7 @@ use bitflags::bitflags;
 
 use super::{Book, DamageType, Effect, Occasion, Operation};
 use crate::base::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
-use crate::formula::{Query, Who};
+use crate::formula::{Query, Var, Who};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
@@ -20,6 +20,8 @@ pub(crate) struct Rosters {
     pub listens: Table<EffectIx, Listens>,
     /// What any effect listens for.
     pub all_listens: Listens,
+    /// What the effects of cross-affects listen for.
+    pub cross_affect_listens: Listens,
     /// By the position of each bit of [`Listens`]: the effects that have it.
     listeners: [Vec<EffectIx>; u16::BITS as usize],
     /// Whether gaining or losing the tag can set anything off, other than cancelling a running ability.
@@ -54,6 +56,8 @@ bitflags! {
 pub(crate) struct Sum {
     /// Every modifier of the attribute, by effect and then as written.
     pub terms: Vec<SumTerm>,
+    /// Whether any term is not plain.
+    pub has_rivals: bool,
     /// Whether any kit gives it another base.
     pub has_kit_bases: bool,
     /// Whether any kit gives it another value.
@@ -68,6 +72,8 @@ pub(crate) struct SumTerm {
     pub operation: Operation,
     /// Whether it just adds or multiplies: it is in no group, and no override.
     pub is_plain: bool,
+    /// Whether it counts once for each stack, unlike an override or a formula that names `stacks`.
+    pub is_per_stack: bool,
     pub value: TermValue,
 }
 
@@ -135,6 +141,8 @@ impl Rosters {
                 rosters.granting.push(index);
             }
         }
+        let held = book.cross_affects.rows().iter().flat_map(|cross_affect| &cross_affect.hold.effects);
+        rosters.cross_affect_listens = held.map(|entry| rosters.listens[entry.effect]).collect();
         rosters
     }
 
@@ -177,8 +185,17 @@ fn sums(book: &Book) -> Table<AttributeIx, Sum> {
                 (None, None) => TermValue::Magnitude,
             };
             let is_plain = modifier.group.is_none() && modifier.operation != Operation::Override;
-            let term =
-                SumTerm { effect, index: index as u16, operation: modifier.operation, is_plain, value };
+            let is_per_stack =
+                modifier.operation != Operation::Override && !modifier.value.names(Var::Stacks);
+            let term = SumTerm {
+                effect,
+                index: index as u16,
+                operation: modifier.operation,
+                is_plain,
+                is_per_stack,
+                value,
+            };
+            sums[modifier.attribute].has_rivals |= !is_plain;
             sums[modifier.attribute].terms.push(term);
         }
     }

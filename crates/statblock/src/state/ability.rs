@@ -23,7 +23,7 @@ pub(crate) struct Cooldown {
 
 impl State {
     /// `None` unless a charge is away.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
         let stored = self.list::<Cooldown>(slot);
         self.recharged(slot, &stored[sorted::search(stored, key, |cooldown| cooldown.key).ok()?])
@@ -34,7 +34,7 @@ impl State {
         self.list(slot).iter().filter_map(move |stored| self.recharged(slot, stored))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_cooldown(&mut self, slot: Slot, cooldown: Cooldown) {
         match sorted::search(self.list::<Cooldown>(slot), cooldown.key, |known| known.key) {
             Ok(position) => *self.entry_mut(slot, position) = cooldown,
@@ -109,6 +109,7 @@ impl Cooldown {
         }
     }
 
+    #[cold]
     fn after_several(&self, now: Nanos, sooner: Nanos) -> Self {
         let sooner = u128::from(sooner);
         let ready = u128::from(self.ready);

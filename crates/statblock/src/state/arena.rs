@@ -133,6 +133,20 @@ impl<T: Journaled> Arena<T> {
         item
     }
 
+    #[inline(always)]
+    pub(super) fn get_unjournaled(&mut self, at: u32) -> &mut T {
+        &mut self.items[at as usize]
+    }
+
+    /// Where [`Self::add`] will put the next list of one item.
+    #[inline(always)]
+    pub(super) fn next_single(&self) -> u32 {
+        self.free
+            .get(class_for(1) as usize)
+            .and_then(|free| free.last().copied())
+            .unwrap_or(self.items.len() as u32)
+    }
+
     /// Whatever lies there, in use or not.
     #[inline(always)]
     pub(super) fn peek(&self, at: usize) -> Option<&T> {

@@ -1,5 +1,6 @@
 //! What each clock reads.
 
+use super::Flags;
 use super::{Slot, State, Timer};
 use crate::base::time::{Nanos, TICK_NOW};
 use crate::rules::Clock;
@@ -20,7 +21,17 @@ impl State {
 
     #[inline(always)]
     pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
+        if self.flag(slot, Flags::PACED) { self.paced_now(slot) } else { self.now() }
+    }
+
+    #[inline(never)]
+    fn paced_now(&self, slot: Slot) -> Nanos {
         self.pace(slot).map_or(self.now(), |pace| pace.own_at(self.now()))
+    }
+
+    #[inline(never)]
+    fn paced_world_time(&self, slot: Slot, time: Nanos) -> Nanos {
+        self.pace(slot).map_or(time, |pace| pace.world_at(time))
     }
 
     #[inline(always)]
@@ -36,13 +47,14 @@ impl State {
     #[inline(always)]
     pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
         match clock {
-            Clock::Own => self.pace(slot).map_or(time, |pace| pace.world_at(time)),
-            Clock::World => time,
+            Clock::Own if self.flag(slot, Flags::PACED) => self.paced_world_time(slot, time),
+            Clock::Own | Clock::World => time,
             Clock::Named(_) => crate::base::time::NEVER,
         }
     }
 
     /// The earliest reading of a clock that comes due at this instant. A fast clock passes several at once.
+    #[inline(never)]
     pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
         let now = self.now();
         match self.pace(slot).filter(|_| clock == Clock::Own) {

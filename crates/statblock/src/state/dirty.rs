@@ -1,9 +1,8 @@
 //! What a transaction has done to each entity: what is left to settle, and what things were before it.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 
-use super::{InstanceKey, Slot, Spot, State, Summary};
+use super::{Slot, Spot, State, Summary};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
 use crate::base::sorted;
@@ -47,11 +46,22 @@ pub(crate) struct TouchedEffect {
     pub is_queued: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct TouchedAttribute {
+    pub attribute: AttributeIx,
+    /// Its value before the transaction.
+    pub old: f64,
+    pub new: f64,
+}
+
 /// Which of an effect's instances a transaction may have changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Focus {
     /// Only this one, which may have ended, of instances that have no bearing on each other.
-    One(InstanceKey),
+    One {
+        serial: u64,
+        at: u32,
+    },
     All,
 }
 
@@ -64,17 +74,19 @@ pub(crate) struct Touch {
     pub effects: Vec<TouchedEffect>,
     /// Sorted by mark.
     pub marks: Vec<TouchedMark>,
-    /// Each with its value before the transaction. Sorted.
-    pub attributes: Vec<(AttributeIx, f64)>,
+    /// Sorted by attribute.
+    pub attributes: Vec<TouchedAttribute>,
 
     pub deferred: Vec<Deferred>,
-    pub effects_to_review: VecDeque<EffectIx>,
+    pub effects_to_review: Queue<EffectIx>,
     pub cross_affects_to_review: Vec<CrossAffectIx>,
     /// By falling rank, so that the last depends on none of the others.
     pub stale_attributes: Vec<(u32, AttributeIx)>,
     /// Sorted.
     pub stale_vitals: Vec<VitalIx>,
     pub has_new_marks: bool,
+    /// Whether any of `marks` is a tag that the rules watch.
+    pub has_watched_marks: bool,
     /// Something that live effects read has changed, on it or on one of their sources.
     pub has_stale_live: bool,
     /// Something that live effects read has changed on it, and it may be their source.
@@ -146,6 +158,7 @@ impl Touch {
         self.steps = 0;
         self.is_spawning = false;
         self.has_new_marks = false;
+        self.has_watched_marks = false;
         self.has_stale_live = false;
         self.must_tell_followers = false;
         self.is_cut_off = false;
@@ -166,7 +179,7 @@ pub(crate) struct Touches {
     /// Those past `len` are kept for their capacity.
     all: Vec<Touch>,
     len: usize,
-    unsettled: VecDeque<TouchIx>,
+    unsettled: Queue<TouchIx>,
 }
 
 impl Touches {
@@ -245,5 +258,42 @@ impl std::ops::IndexMut<TouchIx> for Touches {
     #[inline]
     fn index_mut(&mut self, index: TouchIx) -> &mut Touch {
         &mut self.all[index.0]
+    }
+}
+
+/// First in, first out, for what is emptied again and again. That needs no ring.
+pub(crate) struct Queue<T> {
+    items: Vec<T>,
+    next: usize,
+}
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), next: 0 }
+    }
+}
+
+impl<T: Copy> Queue<T> {
+    #[inline(always)]
+    pub(crate) fn push_back(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop_front(&mut self) -> Option<T> {
+        let item = *self.items.get(self.next)?;
+        self.next += 1;
+        Some(item)
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        self.next == self.items.len()
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.items.clear();
+        self.next = 0;
     }
 }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::journal::{Journaled, Undo};
 use super::{Phase, Slot, Span, State};
 use crate::api::SourceKind;
 use crate::api::{Detail, RemovalCause};
 use crate::base::handle::EntityRef;
 use crate::base::handle::InstanceId;
 use crate::base::ids::EffectIx;
+use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::{NEVER, Nanos};
 use crate::rules::Book;
@@ -172,9 +174,9 @@ fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<In
         if reference.effect == wanted {
             return Some(reference);
         } else if reference.effect < wanted {
-            *references = &references[leading(references, |known| known.effect < wanted)..];
+            *references = sorted::skip(references, |known| known.effect < wanted);
         } else {
-            *roster = &roster[leading(roster, |&known| known < reference.effect)..];
+            *roster = sorted::skip(roster, |&known| known < reference.effect);
         }
     }
 }
@@ -188,6 +190,16 @@ impl State {
     #[inline]
     pub(crate) fn instance_mut(&mut self, at: u32) -> &mut Instance {
         self.item_mut(at)
+    }
+
+    /// As a change through [`Self::instance_mut`], with less to journal.
+    #[inline(always)]
+    pub(crate) fn set_instance_flags(&mut self, at: u32, flags: u16) {
+        let instance = Instance::arena_mut(&mut self.arenas).get_unjournaled(at);
+        let old = std::mem::replace(&mut instance.flags, flags);
+        if old != flags {
+            self.journal.push(|| Undo::InstanceFlags { at, flags: old });
+        }
     }
 
     #[inline]
@@ -220,13 +232,15 @@ impl State {
     }
 
     /// An effect's instances, oldest first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn instances_of(
         &self,
         slot: Slot,
         effect: EffectIx,
     ) -> impl Iterator<Item = (InstanceKey, &Instance)> {
-        self.list::<InstanceRef>(slot)[self.positions(slot, effect)].iter().map(
+        let references = self.list::<InstanceRef>(slot);
+        let from_first = &references[leading(references, |known| known.effect < effect)..];
+        from_first.iter().take_while(move |known| known.effect == effect).map(
             move |&InstanceRef { at, .. }| {
                 let instance = self.instance(at);
                 (InstanceKey { slot, at, serial: instance.serial }, instance)
@@ -234,30 +248,18 @@ impl State {
         )
     }
 
-    /// The entity's instances of the effects in a sorted roster.
-    #[inline]
+    /// The entity's instances of the effects in a sorted roster. It costs by the shorter of the two lists.
+    #[inline(always)]
     pub(crate) fn among<'a>(
         &'a self,
         slot: Slot,
-        roster: &'a [EffectIx],
-    ) -> impl Iterator<Item = InstanceRef> {
-        self.groups_among(slot, roster).flat_map(|(_, references)| references).copied()
-    }
-
-    /// The same, one effect at a time.
-    #[inline(always)]
-    pub(crate) fn groups_among<'a>(
-        &'a self,
-        slot: Slot,
         mut roster: &'a [EffectIx],
-    ) -> impl Iterator<Item = (EffectIx, &'a [InstanceRef])> {
+    ) -> impl Iterator<Item = InstanceRef> {
         let mut references = self.list::<InstanceRef>(slot);
         std::iter::from_fn(move || {
-            let effect = align(&mut references, &mut roster)?.effect;
-            let group;
-            (group, references) = references.split_at(leading(references, |known| known.effect == effect));
-            roster = &roster[1..];
-            Some((effect, group))
+            let reference = align(&mut references, &mut roster)?;
+            references = &references[1..];
+            Some(reference)
         })
     }
 
@@ -293,6 +295,12 @@ impl State {
     /// The serial of its latest application.
     pub(crate) fn last_applied(&self, effect: &Effect, instance: &Instance) -> u64 {
         effect.layout.applied.map_or(0, |offset| self.cell(instance, offset)).max(instance.serial)
+    }
+
+    /// The place that [`Self::add_instance`] will use next.
+    #[inline(always)]
+    pub(crate) fn next_instance_place(&self) -> u32 {
+        Instance::arena(&self.arenas).next_single()
     }
 
     /// Stores an instance as the newest of its effect.

@@ -34,8 +34,7 @@ impl Journal {
     #[inline(always)]
     pub(super) fn push(&mut self, entry: impl FnOnce() -> Undo) {
         if self.is_open {
-            // Unlike `push`, this builds the entry where it will lie.
-            self.entries.extend(std::iter::once_with(entry));
+            self.entries.push(entry());
         }
     }
 }
@@ -75,6 +74,7 @@ macro_rules! arenas {
             Hot(Slot, Hot),
             Value { attribute: AttributeIx, slot: Slot, value: f64 },
             Cold(Slot, Cold),
+            InstanceFlags { at: u32, flags: u16 },
             EndOfLease { column: u32, row: u32, value: f64 },
             $($variant(ArenaUndo<$type>),)*
         }
@@ -102,6 +102,7 @@ macro_rules! arenas {
                     Undo::Hot(slot, old) => self.hot[slot.get()] = old,
                     Undo::Value { attribute, slot, value } => self.values.undo(attribute, slot, value),
                     Undo::Cold(slot, old) => self.cold[slot.get()] = old,
+                    Undo::InstanceFlags { at, flags } => self.arenas.instances.get_unjournaled(at).flags = flags,
                     Undo::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
                     $(Undo::$variant(step) => self.arenas.$field.undo(step),)*
                 }

@@ -12,6 +12,7 @@ use crate::base::ids::AttributeIx;
 use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::Pace;
+use crate::rules::Lane;
 use crate::rules::{Mark, MarkKind};
 
 /// A kind of record that each entity has a list of.
@@ -162,7 +163,7 @@ impl State {
     }
 
     /// Adds or takes one count, and gives the count before.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn change_count(&mut self, slot: Slot, mark: Mark, add: bool) -> u32 {
         self.update_count(
             slot,
@@ -219,6 +220,15 @@ impl State {
             self.remove::<Note>(slot, position);
             let has_more = self.list::<Note>(slot).iter().any(|note| note.key().flag() == key.flag());
             self.set_flag(slot, key.flag(), has_more);
+        }
+    }
+
+    #[inline(never)]
+    pub(crate) fn base_change(&self, slot: Slot, attribute: AttributeIx) -> BaseChange {
+        match (self.leased(slot, Lane::Base(attribute)), self.note(slot, NoteKey::Base(attribute))) {
+            (Some((difference, _)), _) => BaseChange::by(difference),
+            (None, Some(Note::Base(_, change))) => change,
+            (None, _) => BaseChange::default(),
         }
     }
 

@@ -34,6 +34,7 @@ pub(crate) use ability::{Cooldown, Running};
 pub(crate) use arena::Span;
 pub(crate) use attributes::Cached;
 pub(crate) use clock::RunningTimer;
+pub(crate) use dirty::TouchedAttribute;
 pub(crate) use dirty::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark, Touches};
 pub(crate) use entity::{BaseChange, Counted, Flags, Note, NoteKey};
 pub(crate) use hold::{Held, HoldKind, Part};
@@ -165,7 +166,12 @@ impl State {
     /// As [`Self::find`], for an entity that is about to be changed.
     #[inline(always)]
     pub(crate) fn find_local(&self, entity: EntityRef) -> Option<Slot> {
-        self.find(entity).filter(|&slot| !(cfg!(feature = "replica") && self.flag(slot, Flags::REMOTE)))
+        self.find(entity).filter(|&slot| !self.is_remote(slot))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_remote(&self, slot: Slot) -> bool {
+        cfg!(feature = "replica") && self.flag(slot, Flags::REMOTE)
     }
 
     /// The living entity whose handles have this index.

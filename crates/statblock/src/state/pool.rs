@@ -1,11 +1,13 @@
 //! The arithmetic of one pool: its value at any time, and when it next crosses a bound or a band.
 
+use super::{Phase, Timer, Turn};
 use super::{Slot, State};
 use crate::base::ids::Ix;
 use crate::base::ids::VitalIx;
-use crate::base::number::{self, at_least, at_most};
+use crate::base::number::{self};
 use crate::base::sorted;
 use crate::base::time::{self, NEVER, Nanos, SECOND};
+use crate::rules::Clock;
 use crate::rules::Lane;
 use crate::rules::Vital;
 use std::ops::Range;
@@ -99,9 +101,9 @@ impl Pool {
     /// Where a change from `old` to `wanted` ends up: clamped, and without dust beside a bound.
     #[inline]
     pub(crate) fn bounded(&self, old: f64, wanted: f64) -> f64 {
-        if wanted <= number::dust(old) {
+        if wanted <= number::dust_of_amount(old) {
             0.0
-        } else if at_least(wanted, self.max) {
+        } else if wanted >= self.max - number::dust_of_amount(self.max) {
             self.max
         } else {
             wanted
@@ -126,15 +128,24 @@ impl Pool {
         self.set(PoolFlag::Moving, has_room && !is_still);
     }
 
-    /// Whether the flags, the tags and the timer that the pool had as `earlier`, at the value `old`, still do for
-    /// its new anchor. That is so if it stays between the same thresholds and comes to none of them sooner.
+    /// Anchors the pool at `new` after a change from `old`, to move on from `since`. Says whether its flags, tags and
+    /// timer still do: that is so if it stays between the same thresholds, and comes to none of them sooner.
     #[inline(always)]
-    pub(crate) fn is_on_schedule_of(&self, earlier: &Self, old: f64, vital: &Vital) -> bool {
-        let new = self.value;
-        let is_set_back = || (old - new) * self.rate.signum() > self.margin() && self.since >= earlier.since;
-        let is_no_sooner = self.rate == earlier.rate && (self.rate == 0.0 || is_set_back());
-        let stays_inside = old > 0.0 && new > 0.0 && (self.rate == 0.0 || (old < self.max && new < self.max));
-        is_no_sooner && stays_inside && self.stays_between_edges(vital, old, new)
+    pub(crate) fn move_to(&mut self, vital: &Vital, old: f64, new: f64, since: Nanos) -> bool {
+        let is_set_back = || {
+            let loss = if self.rate > 0.0 { old - new } else { new - old };
+            loss > self.margin() && since >= self.since && old < self.max && new < self.max
+        };
+        let is_on_schedule = old > 0.0
+            && new > 0.0
+            && (self.rate == 0.0 || is_set_back())
+            && self.stays_between_edges(vital, old, new);
+        if self.max > 0.0 {
+            self.value = new;
+        }
+        self.since = since;
+        self.set(PoolFlag::Fresh, false);
+        is_on_schedule
     }
 
     #[inline(always)]
@@ -199,7 +210,8 @@ impl Pool {
     fn side(&self, fraction: f64, is_lower: bool) -> (bool, Nanos) {
         let (value, threshold) =
             if self.max > 0.0 { (self.value, fraction * self.max) } else { (0.0, fraction) };
-        let holds = if is_lower { at_least(value, threshold) } else { at_most(value, threshold) };
+        let dust = number::dust_of_amount(threshold.abs());
+        let holds = if is_lower { value >= threshold - dust } else { value <= threshold + dust };
         let moves_inward = (self.rate > 0.0) == is_lower;
         (
             holds,
@@ -219,8 +231,8 @@ impl Pool {
         let nanos_per_unit = SECOND as f64 / self.rate;
         let exact = (threshold - self.value) * nanos_per_unit;
         let noise = number::min(self.max * NOISE * nanos_per_unit.abs(), 0.5);
-        let whole = (exact + noise) as Nanos;
-        let is_between_nanos = exact - noise > whole as f64;
+        let (whole, floor) = time::truncate(exact + noise);
+        let is_between_nanos = exact - noise > floor;
         self.since.saturating_add(whole.saturating_add(Nanos::from(beyond || is_between_nanos)).max(1))
     }
 }
@@ -238,6 +250,13 @@ impl State {
     pub(crate) fn pool_places(&self, slot: Slot) -> Range<u32> {
         let pools = self.hot[slot.get()].pools;
         pools.start()..pools.start() + pools.len() as u32
+    }
+
+    /// `wake` is in the entity's own time.
+    #[inline(always)]
+    pub(crate) fn pool_timer_at(&self, slot: Slot, vital: VitalIx, wake: Nanos) -> Timer {
+        let turn = Turn::new(Phase::Vital, self.birth(slot));
+        Timer { time: self.world_time(slot, Clock::Own, wake), turn, slot, subject: vital.0.into() }
     }
 
     /// Where the pool lies. That holds until the entity's kit changes.

@@ -1,6 +1,7 @@
 //! What is due when.
 
 use std::cmp::{Ordering, Reverse};
+use std::collections::binary_heap::PeekMut;
 use std::collections::{BinaryHeap, VecDeque};
 use std::ops::Range;
 
@@ -58,20 +59,18 @@ pub(crate) struct Timer {
     pub subject: u32,
 }
 
-/// Orders timers, except those of one entity's vitals at one instant.
-type Key = u128;
-
 impl Timer {
+    /// The order within an instant.
     #[inline(always)]
-    fn key(&self) -> Key {
-        Key::from(self.time) << 64 | Key::from(self.turn.0)
+    fn rest(&self) -> u128 {
+        u128::from(self.turn.0) << 64 | u128::from(self.subject) << 32 | u128::from(self.slot.0)
     }
 }
 
 impl Ord for Timer {
     #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.key(), self.subject, self.slot).cmp(&(other.key(), other.subject, other.slot))
+        (self.time, self.rest()).cmp(&(other.time, other.rest()))
     }
 }
 
@@ -80,10 +79,21 @@ impl PartialOrd for Timer {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+
+    /// Sorts and heaps use these two, and most timers differ in their times.
+    #[inline(always)]
+    fn lt(&self, other: &Self) -> bool {
+        if self.time == other.time { self.rest() < other.rest() } else { self.time < other.time }
+    }
+
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        !other.lt(self)
+    }
 }
 
 const LANES: usize = 8;
-/// Timers that are taken out together, so that their records can be fetched together.
+/// About how many timers a batch takes from each lane. It always takes whole instants.
 const BATCH: usize = 32;
 /// A sweep starts once the queue has doubled, or grown by this many.
 const LEAST_GROWTH: isize = 1024;
@@ -100,8 +110,12 @@ const SWEEP_PAUSE: usize = 8;
 /// memory nor makes one frame long.
 #[derive(Debug)]
 pub(crate) struct Timers {
-    /// The next timers, latest first. None in the lanes or the heaps is earlier.
+    /// The next timers, latest first: all that were due by `batch_end` when they were gathered.
     batch: Vec<Timer>,
+    /// 0 once the batch is used up.
+    batch_end: Nanos,
+    /// The timers that have been set since, and belong within the batch.
+    latecomers: BinaryHeap<Reverse<Timer>>,
     /// By falling `last`, so the first that fits keeps the others open for shorter durations.
     lanes: Vec<Lane>,
     heap: BinaryHeap<Reverse<Timer>>,
@@ -118,8 +132,8 @@ pub(crate) struct Timers {
 #[derive(Debug, Default)]
 struct Lane {
     timers: VecDeque<Timer>,
-    /// The key of the latest timer that has joined.
-    last: Key,
+    /// The time of the latest timer that has joined. Those of one instant are in any order.
+    last: Nanos,
     /// During a sweep: the unused places between the timers kept and those still to be looked at.
     /// A gap never starts at the front.
     gap: Range<usize>,
@@ -175,7 +189,7 @@ impl Lane {
         if is_done {
             self.timers.truncate(self.gap.start);
             self.gap = 0..0;
-            self.last = self.timers.back().map_or(0, Timer::key);
+            self.last = self.timers.back().map_or(0, |timer| timer.time);
         }
         is_done
     }
@@ -185,6 +199,8 @@ impl Default for Timers {
     fn default() -> Self {
         Self {
             batch: Vec::new(),
+            batch_end: 0,
+            latecomers: BinaryHeap::new(),
             lanes: Vec::new(),
             heap: BinaryHeap::new(),
             unswept: BinaryHeap::new(),
@@ -206,6 +222,8 @@ impl Timers {
             lane.clone_from(source.lanes.get(index).unwrap_or(&empty));
         }
         self.batch.clone_from(&source.batch);
+        self.batch_end = source.batch_end;
+        self.latecomers.clone_from(&source.latecomers);
         self.heap.clone_from(&source.heap);
         self.unswept.clone_from(&source.unswept);
         self.not_before = source.not_before;
@@ -225,17 +243,14 @@ impl Timers {
         }
         self.not_before = self.not_before.min(timer.time);
         self.until_sweep -= 1;
-        let key = timer.key();
-        if self.batch.first().is_some_and(|latest| timer.time <= latest.time) {
-            return self.set_within_batch(timer);
-        }
         // A pool's timer has no usual duration, and would only close a lane to others.
-        if timer.turn >= Turn::new(Phase::Pulse, 0)
-            && let Some(lane) = self.lanes.iter_mut().find(|lane| lane.last < key)
+        if timer.time > self.batch_end
+            && timer.turn >= Turn::new(Phase::Pulse, 0)
+            && let Some(lane) = self.lanes.iter_mut().find(|lane| lane.last <= timer.time)
             && lane.timers.len() < lane.timers.capacity()
         {
             lane.timers.push_back(timer);
-            lane.last = key;
+            lane.last = timer.time;
         } else {
             self.set_slowly(timer);
         }
@@ -243,8 +258,12 @@ impl Timers {
 
     #[inline(never)]
     fn set_slowly(&mut self, timer: Timer) {
-        let fit = self.lanes.iter().position(|lane| lane.last < timer.key()).unwrap_or(self.lanes.len());
-        if timer.turn.phase() == Phase::Vital || fit == LANES {
+        if timer.time <= self.batch_end {
+            return self.latecomers.push(Reverse(timer));
+        }
+        let fit = || self.lanes.iter().position(|lane| lane.last <= timer.time).unwrap_or(self.lanes.len());
+        let fit = if timer.turn < Turn::new(Phase::Pulse, 0) { LANES } else { fit() };
+        if fit == LANES {
             return self.heap.push(Reverse(timer));
         }
         if fit == self.lanes.len() {
@@ -255,78 +274,72 @@ impl Timers {
             lane.timers.reserve_exact(growth(lane.timers.len()));
         }
         lane.timers.push_back(timer);
-        lane.last = timer.key();
+        lane.last = timer.time;
     }
 
-    /// The latest of the batch makes room, so the batch stays short.
-    #[cold]
-    fn set_within_batch(&mut self, timer: Timer) {
-        self.batch.insert(self.batch.partition_point(|later| *later > timer), timer);
-        let latest = self.batch.remove(0);
-        self.set_slowly(latest);
-    }
-
-    /// Takes the next timer of the batch, if it is due by `time`.
+    /// Takes the next timer, if it is due by `time`.
     #[inline(always)]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
-        self.batch.pop_if(|next| next.time <= time)
+        if self.latecomers.is_empty()
+            && let Some(timer) = self.batch.pop_if(|next| next.time <= time)
+        {
+            return Some(timer);
+        }
+        self.take_slowly(time)
     }
 
-    /// Latest first.
+    #[inline(never)]
+    fn take_slowly(&mut self, time: Nanos) -> Option<Timer> {
+        if self.batch.is_empty() && self.latecomers.is_empty() {
+            self.gather_batch(time);
+        }
+        let latecomer = self.latecomers.peek().map(|first| first.0);
+        let Some(next) = self.batch.last().copied().into_iter().chain(latecomer).min() else {
+            let firsts = self.lanes.iter().filter_map(|lane| lane.timers.front());
+            let firsts = firsts.chain(self.heap.peek().max(self.unswept.peek()).map(|first| &first.0));
+            self.not_before = firsts.map(|first| first.time).min().unwrap_or(NEVER);
+            self.batch_end = 0;
+            return None;
+        };
+        if next.time > time {
+            self.not_before = next.time;
+            return None;
+        }
+        if latecomer == Some(next) { self.latecomers.pop().map(|first| first.0) } else { self.batch.pop() }
+    }
+
+    fn gather_batch(&mut self, mut end: Nanos) {
+        for lane in &self.lanes {
+            // The places of a gap hold earlier timers, which only makes the batch shorter.
+            let far = lane.timers.get(BATCH).filter(|far| far.time < end);
+            end = far.map_or(end, |far| far.time.max(lane.timers[0].time));
+        }
+        loop {
+            let heap =
+                if self.unswept.peek() > self.heap.peek() { &mut self.unswept } else { &mut self.heap };
+            let Some(first) = heap.peek_mut().filter(|first| first.0.time <= end) else { break };
+            let Reverse(timer) = PeekMut::pop(first);
+            self.batch.push(timer);
+            if self.batch.len() == BATCH {
+                end = timer.time;
+            }
+        }
+        for lane in &mut self.lanes {
+            while let Some(&timer) = lane.timers.front().filter(|timer| timer.time <= end) {
+                self.batch.push(timer);
+                lane.pop();
+            }
+        }
+        self.batch_end = end;
+        self.until_sweep += self.batch.len() as isize;
+        self.batch.sort_unstable();
+        self.batch.reverse();
+    }
+
+    /// The timers that come next, latest first.
+    #[inline(always)]
     pub(crate) fn batch(&self) -> &[Timer] {
         &self.batch
-    }
-
-    /// Gathers the next timers that are due by `time`, if the last batch is used up.
-    pub(crate) fn gather_batch(&mut self, time: Nanos) {
-        if let Some(next) = self.batch.last() {
-            self.not_before = next.time;
-            return;
-        }
-        let end = (Key::from(time) + 1) << 64;
-        while self.batch.len() < BATCH {
-            let in_heap =
-                |heap: &BinaryHeap<Reverse<Timer>>| heap.peek().map_or(Key::MAX, |first| first.0.key());
-            let mut first = in_heap(&self.heap).min(in_heap(&self.unswept));
-            let mut first_lane = None;
-            let mut second = end;
-            for lane in &mut self.lanes {
-                let Some(key) = lane.timers.front().map(Timer::key) else { continue };
-                if key < first {
-                    second = second.min(first);
-                    first = key;
-                    first_lane = Some(lane);
-                } else {
-                    second = second.min(key);
-                }
-            }
-            if first >= end {
-                // Only while the batch is empty does the queue hold the earliest timer.
-                self.not_before = self.batch.first().map_or((first >> 64) as Nanos, |next| next.time);
-                break;
-            }
-            match first_lane {
-                Some(lane) => {
-                    while let Some(&timer) = lane.timers.front()
-                        && (timer.key() < second || timer.key() == first)
-                        && self.batch.len() < BATCH
-                    {
-                        self.batch.push(timer);
-                        lane.pop();
-                    }
-                }
-                None => {
-                    let heap = if self.unswept.peek() > self.heap.peek() {
-                        &mut self.unswept
-                    } else {
-                        &mut self.heap
-                    };
-                    self.batch.extend(heap.pop().map(|first| first.0));
-                }
-            }
-        }
-        self.until_sweep += self.batch.len() as isize;
-        self.batch.reverse();
     }
 
     #[inline]
@@ -362,7 +375,7 @@ impl Timers {
 
     pub(crate) fn len(&self) -> usize {
         let in_lanes: usize = self.lanes.iter().map(|lane| lane.timers.len() - lane.gap.len()).sum();
-        self.batch.len() + in_lanes + self.heap.len() + self.unswept.len()
+        self.batch.len() + self.latecomers.len() + in_lanes + self.heap.len() + self.unswept.len()
     }
 
     #[cfg(feature = "validate")]
@@ -375,7 +388,7 @@ impl Timers {
         };
         self.batch.contains(timer)
             || self.lanes.iter().any(in_lane)
-            || self.heap.iter().chain(&self.unswept).any(|known| known.0 == *timer)
+            || self.heap.iter().chain(&self.unswept).chain(&self.latecomers).any(|known| known.0 == *timer)
     }
 }
 
@@ -385,13 +398,6 @@ mod tests {
 
     use super::*;
     use crate::base::random::{Dice, Generator};
-
-    fn take(timers: &mut Timers, time: Nanos) -> Option<Timer> {
-        timers.take_due(time).or_else(|| {
-            timers.gather_batch(time);
-            timers.take_due(time)
-        })
-    }
 
     /// Timers of usual and of random durations, some set from within a batch, while most of them stop holding.
     #[test]
@@ -424,8 +430,7 @@ mod tests {
                 timers.sweep(holds);
                 sweeps += 1;
             }
-            while let Some(timer) = timers.may_be_due(now + 20).then(|| take(&mut timers, now + 20)).flatten()
-            {
+            while let Some(timer) = timers.may_be_due(now + 20).then(|| timers.take_due(now + 20)).flatten() {
                 if holds(&timer) {
                     assert_eq!(Some(timer), waiting.pop_first());
                     set(&mut timers, &mut waiting, timer.time, 10.0);
@@ -448,7 +453,7 @@ mod tests {
                 slot: Slot(0),
                 subject: 0,
             };
-            timers.set(timer(1));
+            timers.set(Timer { turn: Turn::new(Phase::Vital, 1), ..timer(1) });
             timers.set(timer(serial + 2));
             if timers.needs_sweep() {
                 let looks = std::cell::Cell::new(0);

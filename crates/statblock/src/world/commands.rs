@@ -45,11 +45,30 @@ impl World {
     }
 }
 
+/// The commands of a fight, without a [`Command`] around them. Only a recording needs that.
+impl World {
+    fn run_apply(&mut self, entity: Entity, effect: &With<EffectId>) -> Result<Option<InstanceId>, Error> {
+        self.engine().run_apply(entity, effect)
+    }
+
+    fn run_damage(&mut self, entity: Entity, hit: &Hit) -> Result<HitResult, Error> {
+        self.engine().run_hit(entity, hit, false)
+    }
+
+    fn run_heal(&mut self, entity: Entity, hit: &Hit) -> Result<HitResult, Error> {
+        self.engine().run_hit(entity, hit, true)
+    }
+
+    fn run_activate(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
+        self.engine().run_activate(user, aim)
+    }
+}
+
 /// Writes each command twice from one entry, so that the method and the constructor cannot drift apart.
 macro_rules! commands {
     ($(
         $(#[$doc:meta])*
-        fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty as $outcome:ident)? { $order:expr }
+        fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty as $outcome:ident)? { $order:expr } $(directly $direct:ident)?
     )*) => {
         impl Command {$(
             #[doc = concat!("As [`World::", stringify!($name), "`].")]
@@ -63,10 +82,17 @@ macro_rules! commands {
             $(#[$doc])*
             #[inline]
             pub fn $name(&mut self, $($argument: $type),*) -> Result<commands!(@type $($result)?), Error> {
+                commands!(@direct self $($direct)? [$($argument),*]);
                 let outcome = self.run(&Command::$name($($argument),*))?;
                 commands!(@unwrap outcome $($outcome)?)
             }
         )*}
+    };
+    (@direct $world:ident [$($argument:ident),*]) => {};
+    (@direct $world:ident $direct:ident [$entity:ident, $argument:ident]) => {
+        if !$world.is_recording() && !$world.host.is_replica() {
+            return $world.$direct($entity, &$argument.into());
+        }
     };
     (@type) => { () };
     (@type $result:ty) => { $result };
@@ -96,7 +122,7 @@ commands! {
     /// Applies an effect. Gives the instance that it made or landed on, or `None` if it was instant.
     fn apply(entity: Entity, effect: impl Into<With<EffectId>>) -> Option<InstanceId> as Applied {
         Order::Apply(entity, effect.into())
-    }
+    } directly run_apply
 
     /// Ends an instance. A held one is `denied`: release its hold.
     fn remove(instance: InstanceId) { Order::Remove(instance) }
@@ -159,9 +185,11 @@ commands! {
 
     /// Sends damage through the funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
     fn damage(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { Order::Damage(entity, hit.into()) }
+    directly run_damage
 
     /// Sends healing through its formula to the health pool.
     fn heal(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { Order::Heal(entity, hit.into()) }
+    directly run_heal
 
     /// Empties the entity's health and kills it, whatever its `auto_death` and `lethal` triggers say.
     fn kill(entity: Entity, killer: Option<Entity>) { Order::Kill(entity, killer) }
@@ -172,6 +200,7 @@ commands! {
 
     /// Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all.
     fn activate(entity: Entity, ability: impl Into<Aim>) -> Activation as Activated { Order::Activate(entity, ability.into()) }
+    directly run_activate
 
     /// Cancels a running ability, and says whether it was running.
     fn cancel(entity: Entity, ability: AbilityId) -> bool as Found { Order::Cancel(entity, ability) }

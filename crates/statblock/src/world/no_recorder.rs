@@ -7,6 +7,11 @@ use crate::api::{Command, Outcome};
 use crate::base::error::Error;
 
 impl World {
+    #[inline]
+    pub(super) fn is_recording(&self) -> bool {
+        false
+    }
+
     pub(super) fn note_command(&mut self, _: &Command, _: &Result<Outcome, Error>) {}
     pub(super) fn note_batch(&mut self, _: &[Command], _: Option<&Error>) {}
     pub(super) fn note_advance(&mut self, _: Duration) {}

@@ -36,6 +36,11 @@ impl World {
         self.recorder.take().map(|recorder| recorder.recording.ending_in(self.reader()))
     }
 
+    #[inline]
+    pub(super) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
     /// Call after the step has been made.
     #[inline]
     pub(super) fn note(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {

@@ -233,11 +233,22 @@ impl AbilityId {
     /// Aims the ability at a target.
     #[inline]
     pub fn at(self, target: Entity) -> Aim {
-        Aim::from(self).at(target)
+        Aim { ability: self, targets: SmallVec::from_buf_and_len([target; 2], 1), scene: None }
     }
 }
 
 impl Aim {
+    /// With none named, the user is the target.
+    #[inline]
+    pub(crate) fn first_target(&self, user: Entity) -> Entity {
+        self.targets.first().copied().unwrap_or(user)
+    }
+
+    #[inline]
+    pub(crate) fn other_targets(&self) -> &[Entity] {
+        self.targets.get(1..).unwrap_or_default()
+    }
+
     /// Adds a target. The cost is paid once, and each action aimed at the target runs for each.
     #[inline]
     pub fn at(mut self, target: Entity) -> Self {

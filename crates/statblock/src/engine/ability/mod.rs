@@ -8,16 +8,28 @@ use crate::api::Scene;
 use crate::api::{Activation, Aim, Detail};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::AbilityId;
 use crate::base::ids::AbilityIx;
 use crate::base::time::Nanos;
 use crate::engine::{Engine, Move, Rank, Routine, Task, Values};
 use crate::engine::{InBatch, OnFault};
 use crate::formula::Who;
-use crate::query::Checked;
+use crate::query::AbilityUse;
 use crate::query::{Captured, Frame, Happening, Reader, Targets};
+use crate::rules::Listens;
 use crate::rules::{Ability, Effect, Occasion};
 use crate::state::Flags;
 use crate::state::{Held, HoldKind, Note, NoteKey, Owner, Running, Slot, Tell};
+
+/// A request that has passed [`Engine::check_activation`].
+pub(crate) struct CheckedActivation {
+    ability: AbilityIx,
+    user: Entity,
+    slot: Slot,
+    /// Where its params start in the cells.
+    params: u32,
+    scene: Option<u32>,
+}
 
 /// An [`Activation`] whose numbers are still in the command's cells.
 #[derive(Clone, Copy)]
@@ -30,21 +42,81 @@ pub(crate) struct StagedActivation {
 }
 
 impl Engine<'_> {
-    #[inline(never)]
-    pub(crate) fn activate_aimed(
+    /// Every check but the costs. It changes nothing but the command's cells.
+    #[inline(always)]
+    pub(crate) fn check_activation(
         &mut self,
         user: Entity,
         aim: &Aim,
         batch: Option<InBatch<'_>>,
-    ) -> Result<StagedActivation, Error> {
+    ) -> Result<CheckedActivation, Error> {
+        let target = aim.first_target(user).reference();
         if self.state.needs_prefetch() {
-            self.prefetch_for_checks(Slot(user.index), Slot(aim.targets.first().unwrap_or(&user).index));
+            self.prefetch_for_checks(Slot(user.index), Slot(target.index));
         }
-        let mut targets = Targets::new();
-        let (slot, index) = self.reader().aimed(user, aim, &mut targets)?;
+        let (slot, ability) = self.reader().aimed(user, aim)?;
         let scene = self.scene(aim.scene.as_deref())?;
-        let params = self.activate(slot, index, &targets, scene, batch)?;
+        let params = self.command.cells.end();
+        if self.book.abilities[ability].params.len() > 0 {
+            self.store_granted_params(slot, ability, batch);
+        }
+        let usage =
+            AbilityUse { ability, user: slot, target, params: &self.command.cells.0[params as usize..] };
+        self.reader().check_ready(&usage, aim.other_targets())?;
+        Ok(CheckedActivation { ability, user, slot, params, scene })
+    }
+
+    #[inline(never)]
+    fn store_granted_params(&mut self, slot: Slot, ability: AbilityIx, batch: Option<InBatch<'_>>) {
+        let params =
+            batch.map_or_else(|| self.reader().granted_params(slot, ability), |batch| batch.params.into());
+        self.command.cells.add(params);
+    }
+
+    /// For an ability with `on_event`, whose user is its target.
+    pub(crate) fn activate_by_event(&mut self, slot: Slot, ability: AbilityIx) -> Result<(), Error> {
+        let aim = Aim::from(self.book.id::<AbilityId>(ability));
+        let checked = self.check_activation(self.reader().entity(slot), &aim, None)?;
+        self.stage_activation(&checked, &aim, None).map(drop)
+    }
+
+    #[inline(never)]
+    pub(crate) fn stage_activation(
+        &mut self,
+        checked: &CheckedActivation,
+        aim: &Aim,
+        batch: Option<InBatch<'_>>,
+    ) -> Result<StagedActivation, Error> {
+        let &CheckedActivation { ability: index, user, slot, params, scene } = checked;
         let ability = &self.book.abilities[index];
+        let target = aim.first_target(user).reference();
+        if self.state.needs_prefetch() {
+            self.prefetch_for_actions(slot, Slot(target.index));
+        }
+        for (vital, cost) in &ability.costs {
+            let usage = AbilityUse {
+                ability: index,
+                user: slot,
+                target,
+                params: &self.command.cells.0[params as usize..],
+            };
+            let cost = self.reader().cost(cost, &usage)?;
+            // A batch leaves the costs to the commit, where its earlier commands have had their effect.
+            self.reader().check_payable(slot, *vital, if batch.is_some() { 0.0 } else { cost })?;
+            self.stage_move(slot, *vital, Move::spend(cost, batch), user.reference());
+        }
+        let mut frame = Frame::of_ability(index, user.reference(), target, params);
+        frame.scene = scene;
+        if aim.targets.len() <= 1 {
+            self.use_ability(slot, index, &[target], &frame)?;
+        } else {
+            self.use_ability(
+                slot,
+                index,
+                &aim.targets.iter().map(|target| target.reference()).collect::<Targets>(),
+                &frame,
+            )?;
+        }
         let values = self.command.cells.end();
         if !ability.on_hit.is_empty() {
             self.command.cells.0.extend_from_within(params as usize..params as usize + ability.params.len());
@@ -78,30 +150,6 @@ impl Engine<'_> {
         }
     }
 
-    /// Gives where the ability's params start in the cells.
-    #[inline(always)]
-    pub(crate) fn activate(
-        &mut self,
-        slot: Slot,
-        index: AbilityIx,
-        targets: &[EntityRef],
-        scene: Option<u32>,
-        batch: Option<InBatch<'_>>,
-    ) -> Result<u32, Error> {
-        let mut checked = Checked::default();
-        self.reader().check_ability(slot, index, targets, batch.map(|batch| batch.params), &mut checked)?;
-        let params = self.command.cells.end();
-        if !checked.params.is_empty() {
-            self.command.cells.0.extend_from_slice(&checked.params);
-        }
-        let frame =
-            Frame { scene, ..Frame::of_ability(index, self.state.reference(slot), targets[0], params) };
-        for (&(vital, _), &cost) in self.book.abilities[index].costs.iter().zip(&checked.costs) {
-            self.stage_move(slot, vital, Move::spend(cost, batch), frame.source);
-        }
-        self.use_ability(slot, index, targets, &frame).map(|()| params)
-    }
-
     /// All that follows once the checks have passed and the costs are staged.
     #[inline(never)]
     fn use_ability(
@@ -111,16 +159,16 @@ impl Engine<'_> {
         targets: &[EntityRef],
         frame: &Frame,
     ) -> Result<(), Error> {
-        if self.state.needs_prefetch() {
-            self.prefetch_for_actions(slot, Slot(targets[0].index));
-        }
         let book = self.book;
         let ability = &book.abilities[index];
         let user = frame.source;
         let target = self.handle(targets[0]);
         self.record_in_place(slot, || Detail::Activated { ability: book.id(index), target });
-        let happening = self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
-        self.raise(user, Occasion::Activated, targets[0], Some(happening));
+        if book.rosters.all_listens.contains(Listens::ACTIVATED) {
+            let happening =
+                self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
+            self.raise(user, Occasion::Activated, targets[0], Some(happening));
+        }
 
         self.spend_charge(slot, ability, frame)?;
         if !ability.cancels.is_empty() {
@@ -214,6 +262,7 @@ impl Engine<'_> {
     }
 
     /// Its time is up.
+    #[inline(never)]
     pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
         let Some(running) = self.state.running(slot, index) else { return };
         let actions = &self.book.abilities[index].on_end;

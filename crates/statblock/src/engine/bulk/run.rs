@@ -76,6 +76,7 @@ impl Engine<'_> {
     }
 
     /// Gives how many entities it went over.
+    #[inline(never)]
     pub(crate) fn pulse_bulk(&mut self, serial: u64) -> usize {
         let Some(run) = self.state.take_run(serial) else { return 0 };
         let next_pulse = run.next_pulse.saturating_add(run.program.period.unwrap_or(Nanos::MAX));

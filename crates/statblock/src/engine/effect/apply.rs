@@ -142,7 +142,7 @@ impl<'a> Engine<'a> {
     }
 
     /// Raises `status_applied` with what the instance has now.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn announce(&mut self, key: InstanceKey) {
         let book = self.book;
         let reader = self.reader();
@@ -191,6 +191,7 @@ impl<'a> Engine<'a> {
         Application { slot, index, effect, frame, flags: 0 }
     }
 
+    #[inline(never)]
     fn fill_params(&mut self, effect: &Effect, values: &Values) {
         let cells = &mut self.command.cells;
         let start = cells.add_numbers(effect.params.0.iter().map(|&(_, default)| default));
@@ -369,7 +370,7 @@ impl<'a> Engine<'a> {
     }
 
     /// `term` is when it ends, or the serial of its hold.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn create_instance(
         &mut self,
         application: &Application<'_>,
@@ -384,7 +385,9 @@ impl<'a> Engine<'a> {
             ));
         }
         let serial = self.state.next_serial()?;
-        self.touch_instance(index, InstanceKey { serial, slot, at: 0 }, frame.magnitude);
+        // Before the instance is there, so that the touch sees the effect as it was.
+        let key = InstanceKey { serial, slot, at: self.state.next_instance_place() };
+        self.touch_instance(index, key, frame.magnitude);
         let cells = self.command.cells.slice(frame.params, effect.layout.len);
         let mut instance = Instance {
             serial,
@@ -404,7 +407,8 @@ impl<'a> Engine<'a> {
         let is_unmet = effect.active_if.is_some()
             && (self.reader().summary(slot, index).stacks == 0 || self.reader().is_unmet(slot, effect));
         instance.set(InstanceFlag::Unmet, is_unmet);
-        let key = self.state.add_instance(slot, instance, cells);
+        let added = self.state.add_instance(slot, instance, cells);
+        debug_assert_eq!(added, key);
         self.state.start_listening(self.book, slot, index);
         if effect.layout.tied_to_source {
             self.follow_source(key);

@@ -46,6 +46,7 @@ impl Engine<'_> {
         self.scratch.keys = followers;
     }
 
+    #[inline(never)]
     pub(crate) fn tell_followers(&mut self, slot: Slot) {
         self.with_followers(slot, |engine, followers| {
             for follower in &*followers {
@@ -70,6 +71,7 @@ impl Engine<'_> {
     }
 
     /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
+    #[inline(never)]
     pub(crate) fn follow_live(&mut self, touch: TouchIx) {
         let slot = self.transaction.touches[touch].slot;
         if !self.state.listens(slot, Listens::LIVE) {

@@ -10,7 +10,30 @@ use crate::base::sorted;
 use crate::engine::{Engine, Rank, Routine, Task};
 use crate::query::Reader;
 use crate::rules::{Effect, OnResume};
+use crate::state::State;
 use crate::state::{Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, Tell, TouchIx, TouchedEffect};
+
+/// The instances in focus that are still there.
+#[derive(Clone)]
+pub(crate) enum Focused {
+    /// Its place.
+    One(Option<u32>),
+    /// Their positions in the entity's list.
+    Listed(Range<usize>),
+}
+
+impl Focused {
+    /// Gives each one's place.
+    #[inline(always)]
+    fn next(&mut self, state: &State, slot: Slot) -> Option<u32> {
+        match self {
+            Self::One(at) => at.take(),
+            Self::Listed(positions) => {
+                positions.next().map(|position| state.list::<InstanceRef>(slot)[position].at)
+            }
+        }
+    }
+}
 
 impl Engine<'_> {
     /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
@@ -20,33 +43,25 @@ impl Engine<'_> {
     }
 
     /// The same for a change to one instance, which spares looking at a thousand others.
-    /// A new one is touched before it has a place, so the key's `at` is not used.
-    #[inline]
+    #[inline(always)]
     pub(super) fn touch_instance(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
         let definition = &self.book.effects[effect];
-        if definition.stacking.mode.competes() {
-            return self.touch_effect(key.slot, effect);
-        }
-        self.touch_with(
-            key.slot,
-            effect,
-            Focus::One(InstanceKey { at: 0, ..key }),
-            magnitude != 0.0 || definition.is_queried,
-        );
-    }
-
-    /// The positions of the instances in focus.
-    #[inline]
-    fn focused(&self, slot: Slot, effect: EffectIx, focus: Focus) -> Range<usize> {
-        let Focus::One(key) = focus else { return self.state.positions(slot, effect) };
-        let position = self.state.position(effect, key);
-        let found = self.state.list::<InstanceRef>(slot).get(position);
-        position
-            ..position
-                + usize::from(found.is_some_and(|known| self.state.instance(known.at).serial == key.serial))
+        let competes = definition.stacking.mode.competes();
+        let focus = if competes { Focus::All } else { Focus::One { serial: key.serial, at: key.at } };
+        self.touch_with(key.slot, effect, focus, competes || magnitude != 0.0 || definition.is_queried);
     }
 
     #[inline(always)]
+    fn focused(&self, slot: Slot, effect: EffectIx, focus: Focus) -> Focused {
+        match focus {
+            Focus::One { serial, at } => {
+                Focused::One((self.state.instance(at).serial == serial).then_some(at))
+            }
+            Focus::All => Focused::Listed(self.state.positions(slot, effect)),
+        }
+    }
+
+    #[inline(never)]
     fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
         let index = self.touch(slot);
         let touch = &mut self.transaction.touches[index];
@@ -72,7 +87,7 @@ impl Engine<'_> {
     }
 
     /// Brings an effect's marks in line with which of its instances count, and marks what they modify as stale.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn review_effect(&mut self, index: TouchIx, effect: EffectIx) {
         let (book, touch) = (self.book, &mut self.transaction.touches[index]);
         let (definition, slot) = (&book.effects[effect], touch.slot);
@@ -85,17 +100,16 @@ impl Engine<'_> {
         // An `active_if` is decided with the live values, once the attributes that it reads are fresh.
         touch.has_stale_live |= definition.active_if.is_some() && !touch.is_cut_off;
         let is_cut_off = touch.is_cut_off;
-        let positions = self.focused(slot, effect, focus);
-        self.decide_which_count(slot, effect, positions.clone(), is_cut_off);
+        let mut focused = self.focused(slot, effect, focus);
+        self.decide_which_count(slot, effect, focused.clone(), is_cut_off);
         if definition.layout.marks.is_empty() {
             return;
         }
-        for position in positions {
-            let at = self.state.list::<InstanceRef>(slot)[position].at;
+        while let Some(at) = focused.next(self.state, slot) {
             let instance = *self.state.instance(at);
             let counts = instance.is(InstanceFlag::Counts);
             if counts != instance.is(InstanceFlag::Granting) {
-                self.state.instance_mut(at).set(InstanceFlag::Granting, counts);
+                self.state.set_instance_flags(at, instance.flags ^ InstanceFlag::Granting as u16);
                 let by = Tell { source: instance.source, magnitude: instance.magnitude };
                 for &mark in &definition.layout.marks {
                     self.change_mark(index, mark, counts, by);
@@ -109,16 +123,16 @@ impl Engine<'_> {
         &mut self,
         slot: Slot,
         index: EffectIx,
-        positions: Range<usize>,
+        mut focused: Focused,
         stays_paused: bool,
     ) {
         let effect = &self.book.effects[index];
         let is_suspended = self.reader().suspension(slot, effect).is_some();
-        let competes = effect.stacking.mode.competes() && positions.len() > 1;
+        let competes = effect.stacking.mode.competes()
+            && matches!(&focused, Focused::Listed(positions) if positions.len() > 1);
         let mut is_dormant = None;
         self.scratch.rivals.clear();
-        for position in positions {
-            let at = self.state.list::<InstanceRef>(slot)[position].at;
+        while let Some(at) = focused.next(self.state, slot) {
             let mut instance = *self.state.instance(at);
             let is_held = instance.hold().is_some();
             let is_dormant =
@@ -136,13 +150,14 @@ impl Engine<'_> {
             } else {
                 instance.set(InstanceFlag::Counts, may_count);
             }
-            self.set_flags(at, instance.flags);
+            self.state.set_instance_flags(at, instance.flags);
         }
         if competes {
             self.choose_strongest(effect);
         }
     }
 
+    #[inline(never)]
     fn choose_strongest(&mut self, effect: &Effect) {
         let mut rivals = std::mem::take(&mut self.scratch.rivals);
         rivals.sort_unstable();
@@ -155,29 +170,24 @@ impl Engine<'_> {
             for at in places {
                 let mut instance = *self.state.instance(at);
                 instance.set(InstanceFlag::Counts, Some(at) == strongest);
-                self.set_flags(at, instance.flags);
+                self.state.set_instance_flags(at, instance.flags);
             }
         }
         self.scratch.rivals = rivals;
     }
 
-    #[inline]
-    fn set_flags(&mut self, at: u32, flags: u16) {
-        if self.state.instance(at).flags != flags {
-            self.state.instance_mut(at).flags = flags;
-        }
-    }
-
     /// Acts on the net change to each touched effect, now that everything has settled.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn report_effects(&mut self, index: TouchIx) {
         let slot = self.transaction.touches[index].slot;
         for touched in 0..self.transaction.touches[index].effects.len() {
-            let TouchedEffect { effect, before, focus, .. } =
-                self.transaction.touches[index].effects[touched];
-            for position in self.focused(slot, effect, focus) {
-                let key = self.state.key_at(slot, position);
-                let instance = self.state.instance(key.at);
+            let touched = &self.transaction.touches[index].effects[touched];
+            let TouchedEffect { effect, focus, .. } = *touched;
+            let old_total = touched.before.as_ref().map(|before| before.total);
+            let mut focused = self.focused(slot, effect, focus);
+            while let Some(at) = focused.next(self.state, slot) {
+                let instance = self.state.instance(at);
+                let key = InstanceKey { slot, at, serial: instance.serial };
                 let counts = instance.is(InstanceFlag::Counts);
                 let is_unchanged = counts == instance.is(InstanceFlag::WasCounting)
                     && instance.is_paused() == instance.is(InstanceFlag::WasPaused)
@@ -187,7 +197,7 @@ impl Engine<'_> {
                     self.conclude_instance(key);
                 }
             }
-            let totals = before.map(|before| (before.total, self.reader().current_total(slot, effect)));
+            let totals = old_total.map(|old| (old, self.reader().current_total(slot, effect)));
             if let Some((_, total)) = totals.filter(|(old, new)| old != new) {
                 let effect = self.book.id(effect);
                 self.record_in_place(slot, || Detail::TotalChanged { effect, total });
@@ -195,43 +205,59 @@ impl Engine<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn conclude_instance(&mut self, key: InstanceKey) {
-        let mut instance = *self.state.instance(key.at);
+        let instance = self.state.instance(key.at);
         let effect = &self.book.effects[instance.effect];
-        let counts = instance.is(InstanceFlag::Counts);
         let wakes = !instance.is(InstanceFlag::Started) && !instance.is(InstanceFlag::Dormant);
+        let mut needs_timer = instance.is(InstanceFlag::Retimed);
         if wakes {
-            instance.set(InstanceFlag::Started, true);
-            self.announce(key);
-            if !effect.on_apply.is_empty() {
-                let frame = self.instance_frame(key);
-                self.follow_up_with(key.slot, Rank::Effect, Routine::Apply(instance.effect), frame);
-            }
+            self.wake_instance(key);
         }
         if effect.period.is_some() {
-            let resumes = instance.is(InstanceFlag::WasPaused) && !instance.is_paused();
-            if resumes && effect.on_resume != OnResume::Keep {
-                let period = effect.period_in(self.state.cells(effect, &instance));
-                instance.next_pulse = self.state.clock_now(key.slot, effect.clock).saturating_add(period);
-            } else if counts && !instance.is(InstanceFlag::WasCounting) {
-                instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &instance);
-            }
-            let is_new = wakes || instance.is(InstanceFlag::New);
-            if counts
-                && ((is_new && effect.pulse_on_apply) || (resumes && effect.on_resume == OnResume::Pulse))
-            {
-                self.follow_up(key.slot, Rank::Effect, Task::Pulse(key));
-            }
+            needs_timer |= self.conclude_pulses(key, wakes);
         }
-        let needs_timer = instance.is(InstanceFlag::Retimed) || effect.period.is_some();
-        instance.set(InstanceFlag::WasCounting, counts);
+        let instance = self.state.instance_mut(key.at);
+        instance.set(InstanceFlag::WasCounting, instance.is(InstanceFlag::Counts));
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
         instance.set(InstanceFlag::New, false);
         instance.set(InstanceFlag::Retimed, false);
-        *self.state.instance_mut(key.at) = instance;
         if needs_timer {
             self.set_timer(self.reader().instance_timer(key));
         }
+    }
+
+    /// Starts a held instance that was dormant, or whose hold could not run actions.
+    #[inline(never)]
+    fn wake_instance(&mut self, key: InstanceKey) {
+        let instance = self.state.instance_mut(key.at);
+        instance.set(InstanceFlag::Started, true);
+        let effect = instance.effect;
+        self.announce(key);
+        if !self.book.effects[effect].on_apply.is_empty() {
+            let frame = self.instance_frame(key);
+            self.follow_up_with(key.slot, Rank::Effect, Routine::Apply(effect), frame);
+        }
+    }
+
+    /// Says whether the instance needs another timer for its pulses.
+    #[inline(never)]
+    fn conclude_pulses(&mut self, key: InstanceKey, wakes: bool) -> bool {
+        let instance = *self.state.instance(key.at);
+        let effect = &self.book.effects[instance.effect];
+        let counts = instance.is(InstanceFlag::Counts);
+        let resumes = instance.is(InstanceFlag::WasPaused) && !instance.is_paused();
+        if resumes && effect.on_resume != OnResume::Keep {
+            let period = effect.period_in(self.state.cells(effect, &instance));
+            self.state.instance_mut(key.at).next_pulse =
+                self.state.clock_now(key.slot, effect.clock).saturating_add(period);
+        } else if counts && !instance.is(InstanceFlag::WasCounting) {
+            self.state.instance_mut(key.at).next_pulse = self.next_pulse_in_rhythm(key.slot, &instance);
+        }
+        let is_new = wakes || instance.is(InstanceFlag::New);
+        if counts && ((is_new && effect.pulse_on_apply) || (resumes && effect.on_resume == OnResume::Pulse)) {
+            self.follow_up(key.slot, Rank::Effect, Task::Pulse(key));
+        }
+        resumes || counts != instance.is(InstanceFlag::WasCounting)
     }
 }

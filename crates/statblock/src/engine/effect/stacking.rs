@@ -98,6 +98,7 @@ impl Engine<'_> {
         Ok(key)
     }
 
+    #[inline(never)]
     fn reapply(
         &mut self,
         application: &mut Application<'_>,
@@ -139,7 +140,7 @@ impl Engine<'_> {
         // A fast clock may be just past an end that has yet to have its turn.
         let term = if remaining == left { old.term } else { now.saturating_add(remaining) };
         let mut instance = Instance { term, ..old };
-        instance.set(InstanceFlag::Retimed, true);
+
         // The beats that it has sat out were those of its old period.
         if effect.period.is_some() && !old.is(InstanceFlag::WasCounting) {
             instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &old);
@@ -160,6 +161,10 @@ impl Engine<'_> {
         }
         if stacking.restart_period {
             instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
+        }
+        // A pulse that keeps its time keeps its timer.
+        if instance.due() != old.due() {
+            instance.set(InstanceFlag::Retimed, true);
         }
         *self.state.instance_mut(key.at) = instance;
         application.frame.stacks = instance.stacks;

@@ -18,6 +18,7 @@ impl Engine<'_> {
         self.pulse(key);
     }
 
+    #[inline(never)]
     pub(crate) fn pulse(&mut self, key: InstanceKey) {
         let Some(instance) =
             self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))

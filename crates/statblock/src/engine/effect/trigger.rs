@@ -6,10 +6,10 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::TagIx;
 use crate::engine::{Engine, Rank, Task};
 use crate::formula::Who;
-use crate::query::{Captured, Frame, Happening};
+use crate::query::Happening;
 use crate::rules::Listens;
 use crate::rules::Occasion;
-use crate::state::{Among, InstanceFlag, InstanceKey, Slot};
+use crate::state::{InstanceFlag, InstanceKey, Slot};
 
 /// Something that happened to an entity in the running transaction, which its triggers may answer.
 #[derive(Clone, Copy)]
@@ -34,6 +34,23 @@ impl Engine<'_> {
             && let Some(slot) = self.state.find_local(holder)
         {
             self.transaction.raised.push(Raised { slot, occasion, other, happening });
+        }
+    }
+
+    /// As [`Self::raise`], for when only a cross-affect can still bring the entity a trigger.
+    #[inline(always)]
+    pub(crate) fn raise_after_staging(
+        &mut self,
+        slot: Slot,
+        occasion: Occasion,
+        other: EntityRef,
+        happening: u32,
+    ) {
+        let listens = Listens::for_trigger(occasion);
+        let may_listen =
+            self.state.listens(slot, listens) || self.book.rosters.cross_affect_listens.intersects(listens);
+        if may_listen && !self.state.is_remote(slot) {
+            self.transaction.raised.push(Raised { slot, occasion, other, happening: Some(happening) });
         }
     }
 
@@ -66,22 +83,16 @@ impl Engine<'_> {
                 _ => (Rank::Trigger, raised.happening.unwrap_or(0), false),
             };
             let needs_chain = self.command.cause.is_triggered && !whatever_the_cause;
-            let mut triggered = Among::new(book.rosters.listeners(listens));
-            while let Some(effect) = triggered.next_effect(self.state, slot) {
-                for (index, trigger) in book.effects[effect].triggers.iter().enumerate() {
-                    if !trigger.answers(book, occasion) || (needs_chain && !trigger.chain) {
-                        continue;
-                    }
-                    for position in self.state.positions(slot, effect) {
-                        let instance = self.state.key_at(slot, position);
-                        if self.state.instance(instance.at).is(InstanceFlag::Counts) {
-                            self.follow_up_at(
-                                slot,
-                                rank,
-                                (place, instance.serial),
-                                Task::Trigger { instance, index, raised },
-                            );
-                        }
+            for reference in self.state.among(slot, book.rosters.listeners(listens)) {
+                let instance = self.state.instance(reference.at);
+                let key = InstanceKey { slot, at: reference.at, serial: instance.serial };
+                for (index, trigger) in book.effects[reference.effect].triggers.iter().enumerate() {
+                    if instance.is(InstanceFlag::Counts)
+                        && trigger.answers(book, occasion)
+                        && (trigger.chain || !needs_chain)
+                    {
+                        let task = Task::Trigger { instance: key, index, raised };
+                        self.transaction.follow_up(self.command.cause, slot, rank, (place, key.serial), task);
                     }
                 }
             }
@@ -89,6 +100,7 @@ impl Engine<'_> {
         self.transaction.raised.clear();
     }
 
+    #[inline(never)]
     pub(crate) fn run_trigger(
         &mut self,
         key: InstanceKey,
@@ -108,25 +120,32 @@ impl Engine<'_> {
         if is_too_late || ready.is_some_and(|offset| self.state.cell(instance, offset) > now) {
             return Ok(());
         }
-        let frame = self.instance_frame(key);
-        let frame = Frame {
-            source: frame.target,
-            applier: frame.source,
-            other: raised.other,
-            captured: frame.captured.map(|captured| Captured { who: Who::Applier, ..captured }),
-            event: raised.happening,
-            scene: raised
-                .happening
-                .and_then(|position| self.command.happenings[position as usize].scene)
-                .or(frame.scene),
-            ..frame
+        let mut frame = self.instance_frame(key);
+        frame.applier = frame.source;
+        frame.source = frame.target;
+        frame.other = raised.other;
+        frame.event = raised.happening;
+        if let Some(captured) = &mut frame.captured {
+            captured.who = Who::Applier;
+        }
+        if let Some(scene) =
+            raised.happening.and_then(|position| self.command.happenings[position as usize].scene)
+        {
+            frame.scene = Some(scene);
+        }
+        let viewed;
+        let seen = if effect.live {
+            viewed = self.viewed(&frame, true);
+            &*viewed
+        } else {
+            &frame
         };
-        let (seen, spot) = (self.viewed(&frame, effect.live), frame.owner.key("triggers").at(index));
-        if !self.passes(&trigger.condition, &trigger.chance, &seen, spot)? {
+        let spot = frame.owner.key("triggers").at(index);
+        if !self.passes(&trigger.condition, &trigger.chance, seen, spot)? {
             return Ok(());
         }
         if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(ready) {
-            let ready = now.saturating_add(self.seconds(cooldown, &seen, spot)?);
+            let ready = now.saturating_add(self.seconds(cooldown, seen, spot)?);
             self.state.set_cell(key.at, offset, ready);
         }
         self.run_actions(&trigger.actions, &frame, "triggers.do")

@@ -8,6 +8,7 @@ use crate::state::{Held, HoldKind, Owner, Slot, TouchIx};
 impl Engine<'_> {
     /// Takes or releases one cross-affect, in the order of their names. All that are to be taken come first, so
     /// that a tag which passes from one chain of causes to another is never missing in between.
+    #[inline(never)]
     pub(crate) fn review_cross_affects(&mut self, touch: TouchIx) {
         let (slot, is_cut_off) =
             (self.transaction.touches[touch].slot, self.transaction.touches[touch].is_cut_off);

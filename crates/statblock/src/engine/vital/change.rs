@@ -44,18 +44,26 @@ impl Move {
     }
 }
 
-/// Where a change began, and who made it.
+/// Who made a change to a pool.
 #[derive(Clone, Copy)]
-pub(super) struct Before {
-    pub value: f64,
-    pub max: f64,
+pub(super) struct ChangeCause {
+    /// Who gets the credit if it empties the pool.
     pub by: EntityRef,
+    /// The hit, if it is one.
     pub happening: Option<u32>,
+}
+
+impl ChangeCause {
+    /// Time passing, or a new maximum.
+    pub(super) const NOBODY: Self = Self { by: EntityRef::NONE, happening: None };
 }
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn stage_move(&mut self, slot: Slot, vital: VitalIx, change: Move, by: EntityRef) {
+        if let Move::UncheckedSpend(_) = change {
+            self.transaction.has_unchecked_spend = true;
+        }
         self.transaction.pool_changes.push(PoolChange {
             slot,
             vital,
@@ -69,12 +77,7 @@ impl Engine<'_> {
     /// Closes the journal as soon as nothing can fail any more: only a spend in a batch can.
     #[inline(always)]
     pub(crate) fn change_pools(&mut self) -> Result<(), Error> {
-        if !self
-            .transaction
-            .pool_changes
-            .iter()
-            .any(|change| matches!(change.change, Move::UncheckedSpend(_)))
-        {
+        if !self.transaction.has_unchecked_spend {
             self.state.close_journal();
         }
         for index in 0..self.transaction.pool_changes.len() {
@@ -100,7 +103,7 @@ impl Engine<'_> {
             };
             if !self.state.is_dead(slot) {
                 self.transaction.pool_changes[index].moved =
-                    self.change_pool(slot, vital, change, amount, by, happening);
+                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, happening });
             }
         }
         self.state.close_journal();
@@ -108,62 +111,62 @@ impl Engine<'_> {
     }
 
     /// Gives what the pool gained.
-    #[inline]
+    #[inline(never)]
     pub(super) fn change_pool(
         &mut self,
         slot: Slot,
         vital: VitalIx,
         change: Change,
         amount: f64,
-        by: EntityRef,
-        happening: Option<u32>,
+        cause: &ChangeCause,
     ) -> f64 {
         let now = self.state.own_now(slot);
         let Some(at) = self.current_pool(slot, vital, now) else { return 0.0 };
-        let definition = &self.book.vitals[vital];
         let pool = self.state.item::<Pool>(at);
         let old = pool.value_at(now);
         let wanted = change.apply(old, amount);
         let new = pool.bounded(old, wanted);
         // The amount itself where it fitted, since the difference of the two values has rounding in it.
         let moved = if change == Change::Add && new == wanted { amount } else { new - old };
-        if let Some(happening) = happening {
-            self.report_hit(slot, happening, by, amount.abs(), moved.abs());
+        if let Some(happening) = cause.happening {
+            self.report_hit(slot, happening, cause.by, amount.abs(), moved.abs());
         }
         if new == old && change != Change::Set {
             return moved;
         }
 
+        let definition = &self.book.vitals[vital];
         // A pool without a delay of its own lets one run out that earlier rules began.
         let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
-        let old_pool = *self.state.item::<Pool>(at);
-        // A change lets a pool that rested on an edge move again.
-        let rate = if old_pool.rate == 0.0 { self.reader().wanted_rate(slot, vital) } else { old_pool.rate };
         let pool = self.state.item_mut::<Pool>(at);
-        pool.anchor(new, now);
-        pool.set(PoolFlag::Fresh, false);
-        pool.rate = rate;
-        if let Some(delay) = delay {
-            pool.since = now.saturating_add(delay);
+        let since = delay.map_or(pool.since.max(now), |delay| now.saturating_add(delay));
+        let max = pool.max;
+        let mut is_on_schedule = pool.move_to(definition, old, new, since);
+        self.report_change(slot, at, old, max, cause);
+        if self.state.flag(slot, Flags::UNSETTLED) {
+            self.end_rest(slot, at);
+            is_on_schedule = false;
         }
-        let is_on_schedule = pool.is_on_schedule_of(&old_pool, old, definition);
-        self.report_change(slot, at, Before { value: old, max: old_pool.max, by, happening });
         if !is_on_schedule {
             self.reschedule_pool(slot, at, now);
         }
-        if self.state.flag(slot, Flags::UNSETTLED) {
-            self.command.retries.push((slot, Retry::Effects));
-        }
         moved
+    }
+
+    /// A change lets a pool that rested on an edge move again.
+    #[cold]
+    fn end_rest(&mut self, slot: Slot, at: u32) {
+        let &Pool { vital, rate, .. } = self.state.item(at);
+        if rate == 0.0 {
+            self.state.item_mut::<Pool>(at).rate = self.reader().wanted_rate(slot, vital);
+        }
+        self.command.retries.push((slot, Retry::Effects));
     }
 
     #[inline(always)]
     fn regen_delay(&mut self, slot: Slot, vital: VitalIx) -> Nanos {
         let delay = self.reader().own(Some(slot), &self.book.vitals[vital].regen_delay, 0.0);
-        if delay == 0.0 {
-            return 0;
-        }
         let delay = Owner::Vital(vital).key("regen_delay").check(self.book, delay);
         time::from_seconds(delay.map_err(|error| self.report_fault(slot, &error)).unwrap_or(0.0))
     }
@@ -196,24 +199,25 @@ impl Engine<'_> {
         if let Some((bound, time)) = pool.arrival()
             && time <= now
         {
-            let before = Before { value: pool.value, max: pool.max, by: EntityRef::NONE, happening: None };
+            let Pool { value, max, .. } = *pool;
             pool.anchor(bound, now);
-            self.report_change(slot, at, before);
+            self.report_change(slot, at, value, max, &ChangeCause::NOBODY);
         }
         self.reschedule_pool(slot, at, now);
     }
 
     /// Raises the events of a pool that has been anchored anew.
     #[inline(always)]
-    pub(super) fn report_change(&mut self, slot: Slot, at: u32, before: Before) {
+    pub(super) fn report_change(&mut self, slot: Slot, at: u32, old: f64, old_max: f64, cause: &ChangeCause) {
         let pool = self.state.item_mut::<Pool>(at);
-        let (old, new, max) = (before.value, pool.anchored(), pool.max);
+        let new = pool.anchored();
+        let max = pool.max;
         if new != old {
             pool.set(PoolFlag::Dying, false);
             let vital = self.book.id(pool.vital);
             self.record_in_place(slot, || Detail::VitalChanged { vital, old, new, max });
             if new == 0.0 || new == max {
-                self.reach_bound(slot, at, before);
+                self.reach_bound(slot, at, old, old_max, *cause);
             }
         }
     }
@@ -223,7 +227,9 @@ impl Engine<'_> {
         &mut self,
         slot: Slot,
         at: u32,
-        Before { value: old, max: old_max, by, happening }: Before,
+        old: f64,
+        old_max: f64,
+        ChangeCause { by, happening }: ChangeCause,
     ) {
         let pool = self.state.item_mut::<Pool>(at);
         let (vital, max) = (pool.vital, pool.max);
@@ -277,7 +283,7 @@ impl Engine<'_> {
             self.retag(slot, at, standing.bands, standing.is_depleted);
         }
         if wakes_sooner {
-            self.set_pool_timer(slot, vital);
+            self.state.timers.set(self.state.pool_timer_at(slot, vital, standing.changes));
         }
     }
 

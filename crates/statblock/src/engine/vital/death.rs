@@ -1,5 +1,6 @@
 //! Emptied health, death and revival.
 
+use super::change::ChangeCause;
 use crate::api::Detail;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
@@ -21,6 +22,7 @@ pub(crate) struct Emptied {
 
 impl Engine<'_> {
     /// Lets `lethal` triggers try first where there are any; other emptied health is depleted at once.
+    #[inline(never)]
     pub(crate) fn face_emptied(&mut self) {
         let mut position = 0;
         while let Some(&emptied) = self.transaction.emptied.get(position) {
@@ -65,9 +67,10 @@ impl Engine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
         if let Some(health) = self.book.health {
-            self.change_pool(slot, health, Change::Set, 0.0, killer, None);
+            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, happening: None });
             if let Some(position) = self.transaction.emptied.iter().position(|emptied| emptied.slot == slot) {
                 let emptied = self.transaction.emptied.remove(position);
                 self.succumb(emptied);
@@ -100,6 +103,7 @@ impl Engine<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn revive(&mut self, slot: Slot, fraction: f64) {
         if self.state.is_dead(slot) {
             self.set_dead(slot, false);
@@ -108,7 +112,7 @@ impl Engine<'_> {
         if let Some(Pool { vital, max, .. }) =
             self.book.health.and_then(|health| self.state.pool(slot, health))
         {
-            self.change_pool(slot, vital, Change::Set, fraction * max, EntityRef::NONE, None);
+            self.change_pool(slot, vital, Change::Set, fraction * max, &ChangeCause::NOBODY);
         }
     }
 

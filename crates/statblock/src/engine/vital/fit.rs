@@ -1,9 +1,8 @@
 //! Keeping an entity's pools in line with its kit, and with the attributes that their maxima and rates follow.
 
-use super::change::Before;
+use super::change::ChangeCause;
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
-use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::base::limits;
 use crate::base::number;
@@ -51,6 +50,7 @@ impl Engine<'_> {
         (pool.max, pool.since) = (max, self.state.own_now(slot));
     }
 
+    #[inline(never)]
     pub(crate) fn refit_pools(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
         for position in 0..self.transaction.touches[touch].stale_vitals.len() {
             self.refit(touch, self.transaction.touches[touch].stale_vitals[position], on_fault)?;
@@ -99,9 +99,9 @@ impl Engine<'_> {
             };
             (pool.value, pool.max, pool.rate) = (fraction, max, rate);
             pool.anchor(pool.bounded(number::min(old, max), wanted), now);
-            let before = Before { value: old, max: old_max, by: EntityRef::NONE, happening: None };
+
             *self.state.item_mut(at) = pool;
-            self.report_change(slot, at, before);
+            self.report_change(slot, at, old, old_max, &ChangeCause::NOBODY);
             self.reschedule_pool(slot, at, now);
         }
         Ok(())
@@ -139,6 +139,7 @@ impl Engine<'_> {
     }
 
     /// A spawn has settled, so its pools have started.
+    #[inline(never)]
     pub(crate) fn finish_fresh_pools(&mut self, slot: Slot) {
         for position in 0..self.state.list::<Pool>(slot).len() {
             self.state.entry_mut::<Pool>(slot, position).set(PoolFlag::Fresh, false);

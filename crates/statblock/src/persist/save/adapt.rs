@@ -13,7 +13,7 @@ use crate::query::Frame;
 use crate::rules::{Book, Cell, CellRole, Effect, Entry, Mark, MarkKind};
 use crate::state::{
     Held, HoldKind, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Owner, Part, Slot, State, Tell,
-    TouchIx, TouchedMark,
+    TouchIx, TouchedAttribute, TouchedMark,
 };
 
 /// What placing an image has left to do.
@@ -52,9 +52,14 @@ impl Engine<'_> {
                 let touch = engine.touch(*slot);
                 engine.transaction.touches[touch].is_spawning = arrival.is_import;
                 engine.doubt_attributes(touch);
-                engine.transaction.touches[touch]
-                    .attributes
-                    .extend(arrival.moved_baselines.get(slot).into_iter().flatten());
+                for &(attribute, old) in arrival.moved_baselines.get(slot).into_iter().flatten() {
+                    let new = engine.reader().attribute(*slot, attribute);
+                    engine.transaction.touches[touch].attributes.push(TouchedAttribute {
+                        attribute,
+                        old,
+                        new,
+                    });
+                }
                 if arrival.has_new_rules || arrival.is_import {
                     engine.tell_of_marks(touch, stored_marks.as_deref(), arrival.is_import);
                     engine.doubt_all(touch, &totals);
@@ -321,7 +326,9 @@ impl<'a> Engine<'a> {
         self.queue_cross_affects(slot);
         let touch = &mut self.transaction.touches[index];
         self.state.pools(slot).for_each(|pool| touch.stale_vital(pool.vital));
-        (touch.has_stale_live, touch.has_new_marks) = (true, true);
+        touch.has_stale_live = true;
+        touch.has_new_marks = true;
+        touch.has_watched_marks = true;
     }
 
     fn hold_new_entries(&mut self, slot: Slot, hold: u64) {
