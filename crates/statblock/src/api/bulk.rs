@@ -3,7 +3,7 @@
 use super::With;
 use crate::base::error::{Error, ErrorKind, finite};
 use crate::base::ids::{EffectId, EffectIx, ParamIx};
-use crate::rules::{Book, Program, Rules};
+use crate::rules::{Program, RuleSet, Rules};
 use std::fmt;
 use std::sync::Arc;
 
@@ -45,16 +45,16 @@ impl Rules {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn compile_bulk(&self, effect: impl Into<With<EffectId>>) -> Result<BulkEffect, Error> {
-        BulkEffect::compile(self.book(), effect.into())
+        BulkEffect::compile(self.compiled(), effect.into())
     }
 }
 
 impl BulkEffect {
-    pub(crate) fn compile(book: &Book, request: With<EffectId>) -> Result<Self, Error> {
+    pub(crate) fn compile(rules: &RuleSet, request: With<EffectId>) -> Result<Self, Error> {
         let foreign = || Error::plain(ErrorKind::Foreign);
         let program =
-            Program::of_request(book, &request, book.index(request.what).ok_or_else(foreign)?, |param| {
-                book.index(param).ok_or_else(foreign)
+            Program::of_request(rules, &request, rules.index(request.what).ok_or_else(foreign)?, |param| {
+                rules.index(param).ok_or_else(foreign)
             })?;
         Ok(Self { program: program.into(), request: request.into() })
     }
@@ -79,14 +79,14 @@ impl fmt::Debug for BulkEffect {
 
 impl Program {
     pub(crate) fn of_request(
-        book: &Book,
+        rules: &RuleSet,
         With { given, .. }: &With<EffectId>,
         effect: EffectIx,
         index: impl Fn(crate::base::ids::ParamId) -> Result<ParamIx, Error>,
     ) -> Result<Self, Error> {
         if given.source.is_some()
             || given.stacks.is_some()
-            || given.scene.is_some()
+            || given.hit_context.is_some()
             || given.source_kind.is_some()
         {
             return Err(Error::invalid("a bulk effect takes only a magnitude, params and a duration"));
@@ -94,16 +94,16 @@ impl Program {
         let mut params = Vec::new();
         for &(param, value) in &given.params {
             let param = index(param)?;
-            if book.effects[effect].params.position(param).is_none() {
+            if rules.effects[effect].params.position(param).is_none() {
                 return Err(Error::invalid(format_args!(
                     "the effect has no param `{}`",
-                    book.names.params[param]
+                    rules.names.params[param]
                 )));
             }
             params.push((param, finite("a param", value)?));
         }
         Self::compile(
-            book,
+            rules,
             effect,
             given.magnitude.map(|magnitude| finite("a magnitude", magnitude)).transpose()?,
             params,

@@ -6,9 +6,9 @@ mod event;
 mod readings;
 
 pub use bulk::BulkEffect;
-pub(crate) use command::Order;
+pub(crate) use command::CommandKind;
 pub use command::arguments::{Activation, Aim, CustomHold, Hit, HitData, With};
-pub(crate) use command::arguments::{Given, Scene};
+pub(crate) use command::arguments::{ApplyArgs, HitContext};
 pub use command::queue::{CommandQueue, Ticket};
 pub use command::{BatchError, Command, Outcome};
 pub use event::Event;

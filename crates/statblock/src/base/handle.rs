@@ -9,9 +9,9 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 
 /// Tells one world and its clones from all others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct WorldMark(u32);
+pub(crate) struct WorldId(u32);
 
-impl WorldMark {
+impl WorldId {
     /// On a handle that was unpacked from bits, which any world accepts.
     pub(crate) const NONE: Self = Self(0);
 
@@ -52,7 +52,7 @@ macro_rules! handles {
             /// The entity's place in the world; for a bulk effect, the high bits of its serial.
             pub(crate) index: u32,
             pub(crate) $stamp: u32,
-            pub(crate) world: WorldMark,
+            pub(crate) world: WorldId,
         }
 
         impl $name {
@@ -65,7 +65,7 @@ macro_rules! handles {
             /// The handle that [`Self::to_bits`] packed. Other numbers give one that is stale.
             /// The bits do not say which world they came from, so no world refuses the result as foreign.
             pub const fn from_bits(bits: u64) -> Self {
-                Self { index: (bits as u32).wrapping_sub(1), $stamp: (bits >> 32) as u32, world: WorldMark::NONE }
+                Self { index: (bits as u32).wrapping_sub(1), $stamp: (bits >> 32) as u32, world: WorldId::NONE }
             }
         }
 
@@ -130,7 +130,7 @@ handles! {
 
 impl Entity {
     #[inline]
-    pub(crate) fn new(entity: EntityRef, world: WorldMark) -> Self {
+    pub(crate) fn new(entity: EntityRef, world: WorldId) -> Self {
         Self { index: entity.index, generation: entity.generation, world }
     }
 
@@ -141,7 +141,7 @@ impl Entity {
 }
 
 impl BulkId {
-    pub(crate) fn new(serial: u64, world: WorldMark) -> Self {
+    pub(crate) fn new(serial: u64, world: WorldId) -> Self {
         Self { index: (serial >> 32) as u32, low_serial: serial as u32, world }
     }
 

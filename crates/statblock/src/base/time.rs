@@ -72,7 +72,7 @@ pub(crate) fn scale(nanos: Nanos, factor: f64) -> Nanos {
 
 /// How an entity's own time follows the world's, since its time scale last changed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pace {
+pub(crate) struct TimeScale {
     pub world: Nanos,
     pub own: Nanos,
     /// Own nanoseconds per second of the world. Whole numbers make the two directions agree exactly.
@@ -84,7 +84,7 @@ pub(crate) struct Pace {
     pub first_due: Nanos,
 }
 
-impl Pace {
+impl TimeScale {
     pub(crate) fn new(world: Nanos, own: Nanos, rate: u64, host_rate: u64) -> Self {
         Self { world, own, rate, host_rate, first_due: own }
     }
@@ -133,11 +133,11 @@ mod tests {
     }
 
     #[test]
-    fn a_pace_finds_the_first_moment() {
-        let pace = Pace::new(100, 40, 333_333_333, 0);
+    fn a_time_scale_finds_the_first_moment() {
+        let time_scale = TimeScale::new(100, 40, 333_333_333, 0);
         for own in 41..200 {
-            let world = pace.world_at(own);
-            assert!(pace.own_at(world) >= own && pace.own_at(world - 1) < own);
+            let world = time_scale.world_at(own);
+            assert!(time_scale.own_at(world) >= own && time_scale.own_at(world - 1) < own);
         }
     }
 }

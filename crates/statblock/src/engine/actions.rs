@@ -1,15 +1,15 @@
 //! Staging the actions of effects, abilities, triggers and vitals.
 
 use super::ParamValues;
-use super::{Blow, Engine, Move, Rank, Task, Values};
+use super::{Engine, HitSpec, Move, Rank, ResolvedArgs, Task};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::ParamIx;
 use crate::base::{limits, number};
 use crate::formula::{Formula, Who};
-use crate::query::{Feeds, Frame};
+use crate::query::{EvalContext, Feeds};
 use crate::rules::{Action, ActionKind, Entry};
-use crate::state::{Deferred, Slot, Spot};
+use crate::state::{Deferred, RuleLocation, Slot};
 use std::sync::Arc;
 
 impl Engine<'_> {
@@ -17,11 +17,11 @@ impl Engine<'_> {
     pub(crate) fn run_actions(
         &mut self,
         actions: &[Action],
-        frame: &Frame,
+        context: &EvalContext,
         key: &'static str,
     ) -> Result<(), Error> {
         for (index, action) in actions.iter().enumerate() {
-            self.run_action(action, frame, frame.owner.key(key).at(index), false)?;
+            self.run_action(action, context, context.owner.key(key).at(index), false)?;
         }
         Ok(())
     }
@@ -31,23 +31,23 @@ impl Engine<'_> {
     pub(crate) fn run_actions_on(
         &mut self,
         actions: &[Action],
-        frame: &Frame,
+        context: &EvalContext,
         targets: &[EntityRef],
         key: &'static str,
     ) -> Result<(), Error> {
         if let [only] = targets
-            && *only == frame.target
+            && *only == context.target
         {
-            return self.run_actions(actions, frame, key);
+            return self.run_actions(actions, context, key);
         }
-        self.run_actions_on_each(actions, frame, targets, key)
+        self.run_actions_on_each(actions, context, targets, key)
     }
 
     #[inline(never)]
     fn run_actions_on_each(
         &mut self,
         actions: &[Action],
-        frame: &Frame,
+        context: &EvalContext,
         targets: &[EntityRef],
         key: &'static str,
     ) -> Result<(), Error> {
@@ -56,8 +56,8 @@ impl Engine<'_> {
             for &target in targets.iter().take(count) {
                 self.run_action(
                     action,
-                    &Frame { target, ..*frame },
-                    frame.owner.key(key).at(index),
+                    &EvalContext { target, ..*context },
+                    context.owner.key(key).at(index),
                     count > 1,
                 )?;
             }
@@ -69,8 +69,8 @@ impl Engine<'_> {
     fn run_action(
         &mut self,
         action: &Action,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
         self.transaction.actions += 1;
@@ -80,20 +80,20 @@ impl Engine<'_> {
         }
         let viewed;
         let seen = if action.live {
-            viewed = self.viewed(frame, true);
+            viewed = self.viewed(context, true);
             &*viewed
         } else {
-            frame
+            context
         };
         if let ActionKind::Then(actions) = &action.kind {
-            return self.stage_then(action, actions, frame, spot, for_each);
+            return self.stage_then(action, actions, context, location, for_each);
         }
-        let recipient = if action.to == Who::Target { frame.target } else { frame.party(action.to) };
+        let recipient = if action.to == Who::Target { context.target } else { context.party(action.to) };
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
-        if !self.passes(&action.condition, &action.chance, seen, spot)? {
+        if !self.passes(&action.condition, &action.chance, seen, location)? {
             return Ok(());
         }
-        match self.stage_action(action, slot, seen, spot) {
+        match self.stage_action(action, slot, seen, location) {
             Err(error) if !error.is_refusal() => Err(error),
             _ => Ok(()),
         }
@@ -104,25 +104,31 @@ impl Engine<'_> {
         &mut self,
         action: &Action,
         actions: &Arc<[Action]>,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
-        let target = frame.party(action.to);
+        let target = context.party(action.to);
         // A `then` goes on without its target, since its own actions may be aimed elsewhere.
-        if let Some(slot) = self.state.find_local(target).or_else(|| self.state.find_local(frame.source))
-            && self.passes(&action.condition, &action.chance, &self.viewed(frame, action.live), spot)?
+        if let Some(slot) = self.state.find_local(target).or_else(|| self.state.find_local(context.source))
+            && self.passes(&action.condition, &action.chance, &self.viewed(context, action.live), location)?
         {
-            let frame = self.keep_frame(Frame { target, ..*frame });
-            self.follow_up(slot, Rank::Then, Task::Then { actions: actions.clone(), frame, for_each });
+            let context = self.keep_context(EvalContext { target, ..*context });
+            self.follow_up(slot, Rank::Then, Task::Then { actions: actions.clone(), context, for_each });
         }
         Ok(())
     }
 
     #[inline]
-    fn stage_action(&mut self, action: &Action, slot: Slot, frame: &Frame, spot: Spot) -> Result<(), Error> {
+    fn stage_action(
+        &mut self,
+        action: &Action,
+        slot: Slot,
+        context: &EvalContext,
+        location: RuleLocation,
+    ) -> Result<(), Error> {
         let resolve = |engine: &mut Self, formula: &Formula, feeds| {
-            engine.action_number(action, formula, frame, spot, feeds)
+            engine.action_number(action, formula, context, location, feeds)
         };
         let optional = |engine: &mut Self, formula: &Option<Formula>| {
             formula.as_ref().map(|formula| resolve(engine, formula, Feeds::Instant)).transpose()
@@ -131,39 +137,39 @@ impl Engine<'_> {
             ActionKind::Vital { vital, change, amount } => {
                 self.reader().check_pool(slot, *vital)?;
                 let amount = resolve(self, amount, Feeds::Vital(*vital))?;
-                self.stage_move(slot, *vital, Move::Change(*change, amount), frame.source);
+                self.stage_move(slot, *vital, Move::Change(*change, amount), context.source);
             }
             ActionKind::Damage { amount, kind, tags, params } => {
                 self.reader().check_alive(slot)?;
                 let amount =
-                    number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
-                let params = self.resolve_hit_params(params, frame, spot)?;
-                self.damage(slot, &Blow { amount, kind: *kind, tags, params }, frame)?;
+                    number::max(self.action_number(action, amount, context, location, Feeds::Instant)?, 0.0);
+                let params = self.resolve_hit_params(params, context, location)?;
+                self.damage(slot, &HitSpec { amount, kind: *kind, tags, params }, context)?;
             }
             ActionKind::Heal { amount, tags, params } => {
                 self.reader().check_alive(slot)?;
                 let amount =
-                    number::max(self.action_number(action, amount, frame, spot, Feeds::Instant)?, 0.0);
-                let params = self.resolve_hit_params(params, frame, spot)?;
-                self.heal(slot, &Blow { amount, kind: None, tags, params }, frame)?;
+                    number::max(self.action_number(action, amount, context, location, Feeds::Instant)?, 0.0);
+                let params = self.resolve_hit_params(params, context, location)?;
+                self.heal(slot, &HitSpec { amount, kind: None, tags, params }, context)?;
             }
             &ActionKind::Base { attribute, change, ref amount } => {
                 let amount = resolve(self, amount, Feeds::Base(attribute))?;
-                self.defer(slot, Deferred::Base { attribute, change, amount, spot });
+                self.defer(slot, Deferred::Base { attribute, change, amount, location });
             }
             ActionKind::Apply(entry) => {
-                let mut values = Values {
-                    calculation: action.calculation.map(|index| (index, spot)),
-                    ..Values::default()
+                let mut values = ResolvedArgs {
+                    calculation: action.calculation.map(|index| (index, location)),
+                    ..ResolvedArgs::default()
                 };
-                self.resolve_entry(entry, frame, spot, &mut values)?;
+                self.resolve_entry(entry, context, location, &mut values)?;
                 self.transaction.nesting += 1;
                 if self.transaction.nesting > limits::NESTED_EFFECTS {
                     let text =
                         format_args!("effects applied each other over {} deep", limits::NESTED_EFFECTS);
                     return Err(Error::text(ErrorKind::LimitReached, text));
                 }
-                let applied = self.apply(slot, entry.effect, &values, frame);
+                let applied = self.apply(slot, entry.effect, &values, context);
                 self.transaction.nesting -= 1;
                 applied?;
             }
@@ -184,11 +190,11 @@ impl Engine<'_> {
             ActionKind::Emit { tag, magnitude } => {
                 let magnitude =
                     resolve(self, magnitude.as_ref().unwrap_or(&Formula::constant(0.0)), Feeds::Instant)?;
-                self.emit(slot, *tag, frame.source, magnitude);
+                self.emit(slot, *tag, context.source, magnitude);
             }
             ActionKind::Stacks(change) => {
                 let change = resolve(self, change, Feeds::Instant)?;
-                if let Some(instance) = frame.instance {
+                if let Some(instance) = context.instance {
                     self.change_stacks(instance, number::round(change) as i64)?;
                 }
             }
@@ -203,26 +209,26 @@ impl Engine<'_> {
         &mut self,
         action: &Action,
         formula: &Formula,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Error> {
-        let input = self.number(formula, frame, spot)?;
-        self.calculate(action.calculation, input, frame, spot, feeds)
+        let input = self.number(formula, context, location)?;
+        self.calculate(action.calculation, input, context, location, feeds)
     }
 
     #[inline(always)]
     fn resolve_hit_params(
         &mut self,
         params: &[(ParamIx, Formula)],
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
     ) -> Result<Option<u32>, Error> {
         if params.is_empty() {
             return Ok(None);
         }
         let mut values = ParamValues::new();
-        self.resolve_params(params, frame, spot, &mut values)?;
+        self.resolve_params(params, context, location, &mut values)?;
         Ok(Some(self.store_hit_params(&values)))
     }
 
@@ -231,28 +237,28 @@ impl Engine<'_> {
     pub(crate) fn resolve_entry(
         &mut self,
         entry: &Entry,
-        frame: &Frame,
-        spot: Spot,
-        values: &mut Values,
+        context: &EvalContext,
+        location: RuleLocation,
+        values: &mut ResolvedArgs,
     ) -> Result<(), Error> {
-        values.magnitude = self.optional(&entry.magnitude, frame, spot)?;
+        values.magnitude = self.optional(&entry.magnitude, context, location)?;
         if let Some(duration) = &entry.duration {
-            values.duration = Some(self.seconds(duration, frame, spot)?);
+            values.duration = Some(self.seconds(duration, context, location)?);
         }
-        values.stacks = self.optional(&entry.stacks, frame, spot)?.map(number::count);
-        self.resolve_params(&entry.params, frame, spot, &mut values.params)
+        values.stacks = self.optional(&entry.stacks, context, location)?.map(number::count);
+        self.resolve_params(&entry.params, context, location, &mut values.params)
     }
 
     #[inline(always)]
     fn resolve_params(
         &mut self,
         params: &[(ParamIx, Formula)],
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         values: &mut ParamValues,
     ) -> Result<(), Error> {
         for (param, formula) in params {
-            values.push((*param, self.number(formula, frame, spot)?));
+            values.push((*param, self.number(formula, context, location)?));
         }
         Ok(())
     }

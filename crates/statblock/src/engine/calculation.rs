@@ -8,9 +8,9 @@ use super::RunMode;
 use crate::base::error::{Error, Reason};
 use crate::base::ids::*;
 use crate::base::number;
-use crate::query::{CalculationContext, Feeds, Frame};
+use crate::query::{CalculationContext, EvalContext, Feeds};
 use crate::rules::Method;
-use crate::state::Spot;
+use crate::state::RuleLocation;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Nesting {
@@ -31,13 +31,13 @@ impl Engine<'_> {
         &mut self,
         calculation: Option<CalculationIx>,
         input: f64,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Error> {
         let Some(index) = calculation else { return Ok(input) };
-        self.run_calculation(index, input, frame, spot, feeds)
-            .map_err(|reason| spot.failed(self.book, calculation, reason))
+        self.run_calculation(index, input, context, location, feeds)
+            .map_err(|reason| location.failed(self.rules, calculation, reason))
     }
 
     #[inline(never)]
@@ -45,8 +45,8 @@ impl Engine<'_> {
         &self,
         index: CalculationIx,
         input: f64,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Reason> {
         if NESTING.get() != Nesting::Idle {
@@ -55,7 +55,7 @@ impl Engine<'_> {
         }
         let finite =
             |value: f64| if value.is_finite() { Ok(number::tidy(value)) } else { Err(Reason::NotFinite) };
-        let (calculation, mut env) = (&self.book.calculations[index], self.env(frame, input));
+        let (calculation, mut env) = (&self.rules.calculations[index], self.env(context, input));
         if let Some(condition) = &calculation.reject_if
             && !number::equal(finite(condition.evaluate(&mut env))?, 0.0)
         {
@@ -77,7 +77,7 @@ impl Engine<'_> {
                 let context = CalculationContext {
                     env,
                     outer: if let RunMode::Preview { real } = self.mode { Some(real) } else { None },
-                    index: spot.index,
+                    index: location.index,
                     feeds,
                 };
                 NESTING.set(Nesting::Running);

@@ -4,16 +4,16 @@ use smallvec::SmallVec;
 
 use super::CheckedActivation;
 use super::StagedActivation;
-use super::{Blow, Engine, Move, OnFault, ParamValues, Values};
+use super::{Engine, HitSpec, Move, OnFault, ParamValues, ResolvedArgs};
 use crate::api::{Activation, Aim, HitResult};
-use crate::api::{BatchError, Command, Given, Hit, Order, Outcome, RemovalCause, Scene, With};
+use crate::api::{ApplyArgs, BatchError, Command, CommandKind, Hit, HitContext, Outcome, RemovalCause, With};
 use crate::base::error::ParamTaker;
 use crate::base::error::{Error, ErrorKind, finite, non_negative};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::handle::{HoldId, InstanceId};
 use crate::base::ids::EffectId;
 use crate::base::ids::{ParamId, ParamIx, TagIx, VitalId};
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::query::ParamCells;
 use crate::rules::{Change, Listed};
 use crate::state::{Held, HoldKind, Owner, Slot};
@@ -41,29 +41,31 @@ pub(crate) struct InBatch<'a> {
 }
 
 impl Engine<'_> {
-    pub(crate) fn run(&mut self, order: &Order) -> Result<Outcome, Error> {
-        let outcome = match *order {
-            Order::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),
-            Order::Despawn(entity) => self.despawn(entity).map(|()| Outcome::Done),
-            Order::Tick(entity, clock) => self.tick(entity, clock).map(|()| Outcome::Done),
-            Order::SetTimeScale(entity, scale) => self.set_time_scale(entity, scale).map(|()| Outcome::Done),
-            Order::SetCrossAffects(on) => {
+    pub(crate) fn run(&mut self, kind: &CommandKind) -> Result<Outcome, Error> {
+        let outcome = match *kind {
+            CommandKind::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),
+            CommandKind::Despawn(entity) => self.despawn(entity).map(|()| Outcome::Done),
+            CommandKind::Tick(entity, clock) => self.tick(entity, clock).map(|()| Outcome::Done),
+            CommandKind::SetTimeScale(entity, scale) => {
+                self.set_time_scale(entity, scale).map(|()| Outcome::Done)
+            }
+            CommandKind::SetCrossAffects(on) => {
                 self.switch_cross_affects(on);
                 Ok(Outcome::Done)
             }
-            Order::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
-            Order::ApplyBulk(ref effect, ref targets) => {
+            CommandKind::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
+            CommandKind::ApplyBulk(ref effect, ref targets) => {
                 self.apply_bulk(effect, targets.as_ref()).map(Outcome::AppliedBulk)
             }
-            Order::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
-            _ => self.run_transaction(order),
+            CommandKind::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
+            _ => self.run_transaction(kind),
         };
         self.finish_command();
         outcome
     }
 
-    fn run_transaction(&mut self, order: &Order) -> Result<Outcome, Error> {
-        let staged = self.transact_for_host(on_fault(order), |engine| engine.stage(order, None))?;
+    fn run_transaction(&mut self, kind: &CommandKind) -> Result<Outcome, Error> {
+        let staged = self.transact_for_host(on_fault(kind), |engine| engine.stage(kind, None))?;
         Ok(self.outcome(staged))
     }
 
@@ -88,7 +90,7 @@ impl Engine<'_> {
     ) -> Result<HitResult, Error> {
         let staged =
             self.transact_for_host(OnFault::Refuse, |engine| engine.stage_hit(entity, hit, is_healing));
-        let result = staged.map(|happening| self.command.happenings[happening as usize].result);
+        let result = staged.map(|payload| self.command.happenings[payload as usize].result);
         self.finish_command();
         result
     }
@@ -136,7 +138,7 @@ impl Engine<'_> {
         let params: Vec<ParamCells> = commands
             .iter()
             .map(|command| match &command.0 {
-                Order::Activate(user, aim) => self.reader().params_for(*user, aim),
+                CommandKind::Activate(user, aim) => self.reader().params_for(*user, aim),
                 _ => ParamCells::new(),
             })
             .collect();
@@ -173,16 +175,16 @@ impl Engine<'_> {
             Staged::Cleansed(count) => Outcome::Cleansed(count),
             Staged::Activated(staged) => Outcome::Activated(self.activation(staged)),
             Staged::Drained(change) => Outcome::Drained(self.transaction.pool_changes[change].moved.abs()),
-            Staged::Hit(happening) => Outcome::Hit(self.command.happenings[happening as usize].result),
+            Staged::Hit(payload) => Outcome::Hit(self.command.happenings[payload as usize].result),
         }
     }
 
     #[inline(never)]
-    fn stage(&mut self, order: &Order, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
+    fn stage(&mut self, kind: &CommandKind, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
         let reader = self.reader();
-        let staged = match *order {
-            Order::Apply(entity, ref effect) => Staged::Applied(self.stage_apply(entity, effect)?),
-            Order::Remove(handle) => {
+        let staged = match *kind {
+            CommandKind::Apply(entity, ref effect) => Staged::Applied(self.stage_apply(entity, effect)?),
+            CommandKind::Remove(handle) => {
                 let instance = reader.find_instance(handle)?;
                 if self.state.instance(instance.at).hold().is_some() {
                     return Err(Error::text(
@@ -193,21 +195,21 @@ impl Engine<'_> {
                 self.end_instance(instance, RemovalCause::Removed);
                 Staged::Done
             }
-            Order::Cleanse(entity, tag, count) => {
+            CommandKind::Cleanse(entity, tag, count) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
                 Staged::Cleansed(self.cleanse(slot, tag, count))
             }
-            Order::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
-            Order::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
-            Order::Equip(entity, ref item) => self.take(entity, item, HoldKind::Item)?,
-            Order::Enter(entity, ref area) => self.take(entity, area, HoldKind::Area)?,
-            Order::Stand(entity, ref surface) => self.take(entity, surface, HoldKind::Surface)?,
-            Order::HoldCustom(entity, ref hold) => {
+            CommandKind::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
+            CommandKind::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
+            CommandKind::Equip(entity, ref item) => self.take(entity, item, HoldKind::Item)?,
+            CommandKind::Enter(entity, ref area) => self.take(entity, area, HoldKind::Area)?,
+            CommandKind::Stand(entity, ref surface) => self.take(entity, surface, HoldKind::Surface)?,
+            CommandKind::HoldCustom(entity, ref hold) => {
                 let slot = reader.slot(entity)?;
                 let serial = self.take_custom_hold(slot, hold)?;
                 Staged::Held(self.reader().hold_id(slot, serial))
             }
-            Order::Release(handle) => {
+            CommandKind::Release(handle) => {
                 let (slot, position) = reader.find_hold(handle)?;
                 if let HoldKind::CrossAffect(_) | HoldKind::User(_) | HoldKind::Target(_) =
                     self.state.list::<Held>(slot)[position].kind
@@ -217,78 +219,80 @@ impl Engine<'_> {
                 self.release_hold(slot, position);
                 Staged::Done
             }
-            Order::Unequip(entity, item) => {
+            CommandKind::Unequip(entity, item) => {
                 let (slot, kind) = (reader.slot(entity)?, HoldKind::Item(reader.index(item)?));
                 Staged::Found(self.release_newest(slot, |held| held == kind))
             }
-            Order::Leave(entity, area) => {
+            CommandKind::Leave(entity, area) => {
                 let (slot, kind) = (reader.slot(entity)?, HoldKind::Area(reader.index(area)?));
                 Staged::Found(self.release_newest(slot, |held| held == kind))
             }
-            Order::StepOff(entity) => {
+            CommandKind::StepOff(entity) => {
                 let slot = reader.slot(entity)?;
                 Staged::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
             }
-            Order::Tag(entity, tag) => {
+            CommandKind::Tag(entity, tag) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
                 self.add_loose_tag(slot, tag);
                 Staged::Done
             }
-            Order::Untag(entity, tag) => {
+            CommandKind::Untag(entity, tag) => {
                 let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
                 Staged::Found(self.take_loose_tag(slot, tag))
             }
-            Order::Emit(entity, tag, other, magnitude) => {
+            CommandKind::Emit(entity, tag, other, magnitude) => {
                 let (slot, tag, other) = (reader.slot(entity)?, reader.index(tag)?, reader.party(other)?);
                 self.emit(slot, tag, other, finite("a magnitude", magnitude)?);
                 Staged::Done
             }
-            Order::Modify(entity, vital, delta) => match finite("a change to a vital", delta)? {
+            CommandKind::Modify(entity, vital, delta) => match finite("a change to a vital", delta)? {
                 loss if loss < 0.0 => self.spend(entity, vital, -loss, batch)?,
                 gain => self.move_vital(entity, vital, Move::Change(Change::Add, gain))?,
             },
-            Order::Drain(entity, vital, amount) => {
+            CommandKind::Drain(entity, vital, amount) => {
                 self.move_vital(entity, vital, Move::Change(Change::Add, -non_negative("a drain", amount)?))?;
                 return Ok(Staged::Drained(self.transaction.pool_changes.len() - 1));
             }
-            Order::Set(entity, vital, value) => {
+            CommandKind::Set(entity, vital, value) => {
                 self.move_vital(entity, vital, Move::Change(Change::Set, finite("a vital's value", value)?))?
             }
-            Order::Fill(entity, vital) => {
+            CommandKind::Fill(entity, vital) => {
                 self.move_vital(entity, vital, Move::Change(Change::Add, f64::INFINITY))?
             }
-            Order::Damage(entity, ref hit) => return self.stage_hit(entity, hit, false).map(Staged::Hit),
-            Order::Heal(entity, ref hit) => return self.stage_hit(entity, hit, true).map(Staged::Hit),
-            Order::Kill(entity, killer) => {
+            CommandKind::Damage(entity, ref hit) => {
+                return self.stage_hit(entity, hit, false).map(Staged::Hit);
+            }
+            CommandKind::Heal(entity, ref hit) => return self.stage_hit(entity, hit, true).map(Staged::Hit),
+            CommandKind::Kill(entity, killer) => {
                 let (slot, killer) = (reader.slot(entity)?, reader.party(killer)?);
                 self.stage_kill(slot, killer)?;
                 Staged::Done
             }
-            Order::Revive(entity, fraction) => {
+            CommandKind::Revive(entity, fraction) => {
                 let slot = reader.slot(entity)?;
                 self.stage_revival(slot, fraction)?;
                 Staged::Done
             }
-            Order::Activate(entity, ref aim) => {
+            CommandKind::Activate(entity, ref aim) => {
                 let checked = self.check_activation(entity, aim, batch)?;
                 Staged::Activated(self.stage_activation(&checked, aim, batch)?)
             }
-            Order::Cancel(entity, ability) => {
+            CommandKind::Cancel(entity, ability) => {
                 let (slot, ability) = (reader.slot(entity)?, reader.index(ability)?);
                 Staged::Found(self.cancel_ability(slot, ability))
             }
-            Order::ReportHit(ref activation, target) => {
+            CommandKind::ReportHit(ref activation, target) => {
                 self.land_hit(activation, target)?;
                 Staged::Done
             }
-            Order::Spawn(_)
-            | Order::Despawn(_)
-            | Order::Tick(..)
-            | Order::SetTimeScale(..)
-            | Order::SetCrossAffects(_)
-            | Order::SetBulk(..)
-            | Order::ApplyBulk(..)
-            | Order::StopBulk(_) => {
+            CommandKind::Spawn(_)
+            | CommandKind::Despawn(_)
+            | CommandKind::Tick(..)
+            | CommandKind::SetTimeScale(..)
+            | CommandKind::SetCrossAffects(_)
+            | CommandKind::SetBulk(..)
+            | CommandKind::ApplyBulk(..)
+            | CommandKind::StopBulk(_) => {
                 return Err(Error::invalid(
                     "this command is not a single transaction, so it cannot be part of a batch",
                 ));
@@ -304,8 +308,8 @@ impl Engine<'_> {
         kind: fn(I::Ix) -> HoldKind,
     ) -> Result<Staged, Error> {
         let (slot, kind) = (self.reader().slot(entity)?, kind(self.reader().index(what.what)?));
-        let (values, frame) = self.given(slot, &what.given, kind)?;
-        let serial = self.take_hold(slot, kind, &values, &frame)?;
+        let (values, context) = self.given(slot, &what.given, kind)?;
+        let serial = self.take_hold(slot, kind, &values, &context)?;
         Ok(Staged::Held(self.reader().hold_id(slot, serial)))
     }
 
@@ -339,12 +343,13 @@ impl Engine<'_> {
         }
         let slot = self.reader().slot(entity)?;
         let index = self.reader().index(effect.what)?;
-        let mut values = Values::default();
-        let mut frame = Frame::new(Owner::Hold(HoldKind::Effect(index)), EntityRef::NONE, entity.reference());
-        let book = self.book;
-        let declares = |param| book.effects[index].params.position(param).is_some();
-        self.check_given(&effect.given, declares, &mut values, &mut frame)?;
-        let instance = self.apply(slot, index, &values, &frame)?;
+        let mut values = ResolvedArgs::default();
+        let mut context =
+            EvalContext::new(Owner::Hold(HoldKind::Effect(index)), EntityRef::NONE, entity.reference());
+        let rules = self.rules;
+        let declares = |param| rules.effects[index].params.position(param).is_some();
+        self.check_given(&effect.given, declares, &mut values, &mut context)?;
+        let instance = self.apply(slot, index, &values, &context)?;
         Ok(instance.map(|instance| self.reader().instance_id(instance)))
     }
 
@@ -360,16 +365,16 @@ impl Engine<'_> {
         if is_healing && kind.is_some() {
             return Err(Error::invalid("healing has no damage type"));
         }
-        let mut frame = Frame::new(Owner::Host, source, entity.reference());
-        let mut blow = Blow { amount, kind, tags: &[], params: None };
+        let mut context = EvalContext::new(Owner::Host, source, entity.reference());
+        let mut spec = HitSpec { amount, kind, tags: &[], params: None };
         let tags;
         if !hit.tags.is_empty() || !hit.params.is_empty() {
-            (tags, blow.params) = self.check_hit_extras(hit)?;
-            blow.tags = &tags;
+            (tags, spec.params) = self.check_hit_extras(hit)?;
+            spec.tags = &tags;
         }
-        frame.scene = self.scene(hit.scene.as_deref())?;
+        context.hit_context = self.hit_context(hit.hit_context.as_deref())?;
         self.reader().check_alive(slot)?;
-        if is_healing { self.heal(slot, &blow, &frame) } else { self.damage(slot, &blow, &frame) }
+        if is_healing { self.heal(slot, &spec, &context) } else { self.damage(slot, &spec, &context) }
     }
 
     /// Gives a hit's tags, and where its params start in the cells.
@@ -377,7 +382,7 @@ impl Engine<'_> {
     fn check_hit_extras(&mut self, hit: &Hit) -> Result<(SmallVec<[TagIx; 8]>, Option<u32>), Error> {
         let tags = hit.tags.iter().map(|&tag| self.reader().index(tag)).collect::<Result<_, _>>()?;
         let mut params = ParamValues::new();
-        let declares = |param| self.book.funnel.params.position(param).is_some();
+        let declares = |param| self.rules.funnel.params.position(param).is_some();
         self.check_params(&hit.params, ParamTaker::Hit, declares, &mut params)?;
         Ok((tags, (!params.is_empty()).then(|| self.store_hit_params(&params))))
     }
@@ -386,36 +391,36 @@ impl Engine<'_> {
     pub(crate) fn given(
         &mut self,
         slot: Slot,
-        given: &Given,
+        given: &ApplyArgs,
         taker: HoldKind,
-    ) -> Result<(Values, Frame), Error> {
-        let book = self.book;
+    ) -> Result<(ResolvedArgs, EvalContext), Error> {
+        let rules = self.rules;
         let declares =
-            |param| taker.effects(book).any(|effect| book.effects[effect].params.position(param).is_some());
+            |param| taker.effects(rules).any(|effect| rules.effects[effect].params.position(param).is_some());
         self.given_to(slot, given, taker, declares)
     }
 
     pub(crate) fn given_to(
         &mut self,
         slot: Slot,
-        given: &Given,
+        given: &ApplyArgs,
         taker: HoldKind,
         declares: impl Fn(ParamIx) -> bool,
-    ) -> Result<(Values, Frame), Error> {
-        let mut values = Values::default();
-        let mut frame = Frame::new(Owner::Hold(taker), EntityRef::NONE, self.state.reference(slot));
-        frame.source_kind = taker.source_kind();
-        self.check_given(given, declares, &mut values, &mut frame)?;
-        Ok((values, frame))
+    ) -> Result<(ResolvedArgs, EvalContext), Error> {
+        let mut values = ResolvedArgs::default();
+        let mut context = EvalContext::new(Owner::Hold(taker), EntityRef::NONE, self.state.reference(slot));
+        context.source_kind = taker.source_kind();
+        self.check_given(given, declares, &mut values, &mut context)?;
+        Ok((values, context))
     }
 
     #[inline(always)]
     fn check_given(
         &mut self,
-        given: &Given,
+        given: &ApplyArgs,
         declares: impl Fn(ParamIx) -> bool,
-        values: &mut Values,
-        frame: &mut Frame,
+        values: &mut ResolvedArgs,
+        context: &mut EvalContext,
     ) -> Result<(), Error> {
         if given.stacks == Some(0) {
             return Err(Error::fixed(ErrorKind::Invalid, "an application brings at least 1 stack"));
@@ -428,9 +433,9 @@ impl Engine<'_> {
         if !given.params.is_empty() {
             self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
         }
-        frame.source_kind = given.source_kind.unwrap_or(frame.source_kind);
-        frame.scene = self.scene(given.scene.as_deref())?;
-        frame.source = self.reader().party(given.source)?;
+        context.source_kind = given.source_kind.unwrap_or(context.source_kind);
+        context.hit_context = self.hit_context(given.hit_context.as_deref())?;
+        context.source = self.reader().party(given.source)?;
         Ok(())
     }
 
@@ -446,7 +451,7 @@ impl Engine<'_> {
         for &(param, value) in given {
             let param = self.reader().index(param)?;
             if !declares(param) {
-                return Err(Error::unknown_param(taker, &self.book.names.params[param]));
+                return Err(Error::unknown_param(taker, &self.rules.names.params[param]));
             }
             values.retain(|(earlier, _)| *earlier != param);
             values.push((param, finite("a param", value)?));
@@ -456,25 +461,25 @@ impl Engine<'_> {
 
     /// Checks the host's origin and hit data, and gives their place in the cells.
     #[inline(always)]
-    pub(crate) fn scene(&mut self, scene: Option<&Scene>) -> Result<Option<u32>, Error> {
-        scene.map(|scene| self.store_scene(scene)).transpose()
+    pub(crate) fn hit_context(&mut self, hit_context: Option<&HitContext>) -> Result<Option<u32>, Error> {
+        hit_context.map(|hit_context| self.store_hit_context(hit_context)).transpose()
     }
 
-    fn store_scene(&mut self, scene: &Scene) -> Result<u32, Error> {
-        let vectors = scene
+    fn store_hit_context(&mut self, hit_context: &HitContext) -> Result<u32, Error> {
+        let vectors = hit_context
             .origin
             .into_iter()
-            .chain(scene.hit_data.into_iter().flat_map(|hit| [hit.position, hit.normal]));
+            .chain(hit_context.hit_data.into_iter().flat_map(|hit| [hit.position, hit.normal]));
         vectors.flatten().try_for_each(|coordinate| finite("a coordinate", coordinate).map(drop))?;
-        Ok(self.command.cells.add(scene.to_cells()))
+        Ok(self.command.cells.add(hit_context.to_cells()))
     }
 }
 
 /// A command that only ends something must not be refused for what that leads to.
 #[inline]
-fn on_fault(order: &Order) -> OnFault {
-    use Order::*;
-    match order {
+fn on_fault(kind: &CommandKind) -> OnFault {
+    use CommandKind::*;
+    match kind {
         Remove(_) | Cleanse(..) | Release(_) | Unequip(..) | Leave(..) | StepOff(_) | Untag(..)
         | Cancel(..) => OnFault::Report,
         _ => OnFault::Refuse,

@@ -9,13 +9,13 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
 use crate::base::number;
 use crate::formula::Formula;
-use crate::query::{Frame, Happening};
+use crate::query::{EvalContext, EventPayload};
 use crate::rules::Listens;
-use crate::rules::Occasion;
-use crate::state::{Among, Flags, InstanceFlag, InstanceKey, Owner, Slot, Spot, Tell};
+use crate::rules::TriggerKind;
+use crate::state::{CueSource, EffectCursor, Flags, InstanceFlag, InstanceKey, Owner, RuleLocation, Slot};
 
 /// Damage or healing as its caller describes it.
-pub(crate) struct Blow<'a> {
+pub(crate) struct HitSpec<'a> {
     pub amount: f64,
     pub kind: Option<DamageTypeIx>,
     pub tags: &'a [TagIx],
@@ -25,42 +25,47 @@ pub(crate) struct Blow<'a> {
 
 impl Engine<'_> {
     #[inline(always)]
-    pub(crate) fn add_happening(&mut self, happening: Happening) -> u32 {
-        self.command.happenings.push(happening);
+    pub(crate) fn add_happening(&mut self, payload: EventPayload) -> u32 {
+        self.command.happenings.push(payload);
         self.command.happenings.len() as u32 - 1
     }
 
     /// Gives the happening that will have the result once the pools have changed.
     #[inline(never)]
-    pub(crate) fn damage(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
-        let book = self.book;
-        let happening = self.begin_hit(slot, blow, from, true);
+    pub(crate) fn damage(
+        &mut self,
+        slot: Slot,
+        spec: &HitSpec<'_>,
+        from: &EvalContext,
+    ) -> Result<u32, Error> {
+        let rules = self.rules;
+        let payload = self.begin_hit(slot, spec, from, true);
         if self.state.flag(slot, Flags::IMMUNE) {
-            self.check_damage_immunity(slot, happening, from.source)?;
+            self.check_damage_immunity(slot, payload, from.source)?;
         }
-        let owner = Owner::Damage(blow.kind);
-        let (vital, amount, meets_shields) = match blow.kind.map(|kind| &book.damage_types[kind]) {
+        let owner = Owner::Damage(spec.kind);
+        let (vital, amount, meets_shields) = match spec.kind.map(|kind| &rules.damage_types[kind]) {
             Some(kind) => {
                 let vital = self.hit_pool(slot, kind.vital)?;
                 let sent = self.funnel_step(
                     &kind.outgoing,
-                    blow.amount,
+                    spec.amount,
                     from,
-                    happening,
+                    payload,
                     slot,
                     owner.key("outgoing"),
                 )?;
                 let amount =
-                    self.funnel_step(&kind.mitigation, sent, from, happening, slot, owner.key("mitigation"))?;
+                    self.funnel_step(&kind.mitigation, sent, from, payload, slot, owner.key("mitigation"))?;
                 (vital, amount, kind.shields)
             }
             None => {
-                let vital = self.hit_pool(slot, book.health)?;
+                let vital = self.hit_pool(slot, rules.health)?;
                 let amount = self.funnel_step(
-                    &book.funnel.outgoing,
-                    blow.amount,
+                    &rules.funnel.outgoing,
+                    spec.amount,
                     from,
-                    happening,
+                    payload,
                     slot,
                     owner.key("outgoing"),
                 )?;
@@ -68,44 +73,44 @@ impl Engine<'_> {
             }
         };
         let is_shielded = meets_shields && self.state.listens(slot, Listens::SHIELD);
-        let left = if is_shielded { self.absorb(slot, blow.kind, amount) } else { amount };
-        let result = &mut self.command.happenings[happening as usize].result;
+        let left = if is_shielded { self.absorb(slot, spec.kind, amount) } else { amount };
+        let result = &mut self.command.happenings[payload as usize].result;
         result.after_mitigation = amount;
         result.absorbed = amount - left;
-        self.stage_move(slot, vital, Move::Hit(-left, happening), from.source);
-        Ok(happening)
+        self.stage_move(slot, vital, Move::Hit(-left, payload), from.source);
+        Ok(payload)
     }
 
-    pub(crate) fn heal(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame) -> Result<u32, Error> {
-        let vital = self.hit_pool(slot, self.book.health)?;
-        let happening = self.begin_hit(slot, blow, from, false);
+    pub(crate) fn heal(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
+        let vital = self.hit_pool(slot, self.rules.health)?;
+        let payload = self.begin_hit(slot, spec, from, false);
         let amount = self.funnel_step(
-            &self.book.funnel.healing,
-            blow.amount,
+            &self.rules.funnel.healing,
+            spec.amount,
             from,
-            happening,
+            payload,
             slot,
             Owner::Healing.key("formula"),
         )?;
-        self.command.happenings[happening as usize].result.after_mitigation = amount;
-        self.stage_move(slot, vital, Move::Hit(amount, happening), from.source);
-        Ok(happening)
+        self.command.happenings[payload as usize].result.after_mitigation = amount;
+        self.stage_move(slot, vital, Move::Hit(amount, payload), from.source);
+        Ok(payload)
     }
 
     #[inline(always)]
-    fn begin_hit(&mut self, slot: Slot, blow: &Blow<'_>, from: &Frame, is_damage: bool) -> u32 {
-        let tags = if blow.tags.is_empty() { (0, 0) } else { self.store_hit_tags(blow.tags) };
-        self.add_happening(Happening {
+    fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
+        let tags = if spec.tags.is_empty() { (0, 0) } else { self.store_hit_tags(spec.tags) };
+        self.add_happening(EventPayload {
             target: self.state.reference(slot),
-            result: HitResult { requested: blow.amount, ..HitResult::default() },
-            magnitude: blow.amount,
+            result: HitResult { requested: spec.amount, ..HitResult::default() },
+            magnitude: spec.amount,
             is_damage,
-            kind: blow.kind,
+            kind: spec.kind,
             effect: from.owner.effect(),
             ability: from.ability,
             tags,
-            params: blow.params,
-            scene: from.scene,
+            params: spec.params,
+            hit_context: from.hit_context,
         })
     }
 
@@ -120,7 +125,7 @@ impl Engine<'_> {
         let value = |&(param, default): &(ParamIx, f64)| {
             given.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
         };
-        self.command.cells.add_numbers(self.book.funnel.params.0.iter().map(value))
+        self.command.cells.add_numbers(self.rules.funnel.params.0.iter().map(value))
     }
 
     #[inline(always)]
@@ -134,50 +139,51 @@ impl Engine<'_> {
         &self,
         formula: &Option<Formula>,
         amount: f64,
-        from: &Frame,
-        happening: u32,
+        from: &EvalContext,
+        payload: u32,
         target: Slot,
-        spot: Spot,
+        location: RuleLocation,
     ) -> Result<f64, Error> {
         let Some(formula) = formula else { return Ok(amount) };
-        let value = self.evaluate_for_hit(formula, from, happening, self.state.reference(target), amount);
-        Ok(number::max(spot.check(self.book, value)?, 0.0))
+        let value = self.evaluate_for_hit(formula, from, payload, self.state.reference(target), amount);
+        Ok(number::max(location.check(self.rules, value)?, 0.0))
     }
 
     #[inline(never)]
     fn check_damage_immunity(&mut self, slot: Slot, index: u32, source: EntityRef) -> Result<(), Error> {
-        let (book, happening) = (self.book, self.command.happenings[index as usize]);
+        let (rules, payload) = (self.rules, self.command.happenings[index as usize]);
         // Immunity to a status leaves one that is already there its pulses, so only `Damage.` tags are inherited.
-        let inherited = happening.inherited_tags(book).filter(|&tag| book.is_under(tag, book.builtin.damage));
-        let tags = happening
-            .own_tags(book, &self.command.cells.0)
+        let inherited =
+            payload.inherited_tags(rules).filter(|&tag| rules.is_under(tag, rules.builtin.damage));
+        let tags = payload
+            .own_tags(rules, &self.command.cells.0)
             .chain(inherited)
-            .flat_map(|tag| book.lineage(tag));
-        let Some(immunity) = self.reader().immunity(slot, tags.filter_map(|tag| book.tags[tag].immunity))
+            .flat_map(|tag| rules.lineage(tag));
+        let Some(immunity) = self.reader().immunity(slot, tags.filter_map(|tag| rules.tags[tag].immunity))
         else {
             return Ok(());
         };
         let detail = Detail::DamageBlocked {
-            damage_type: happening.kind.map(|kind| book.id(kind)),
-            result: happening.result,
+            damage_type: payload.kind.map(|kind| rules.id(kind)),
+            result: payload.result,
             source: self.handle(source),
-            immunity: book.id(immunity),
+            immunity: rules.id(immunity),
         };
         self.record(slot, detail);
-        self.play_cue(slot, book.builtin.blocked_cue, Tell { source, magnitude: 0.0 });
-        self.raise(happening.target, Occasion::DamageBlocked, source, Some(index));
-        Err(Error::named(ErrorKind::Immune, &book.names.tags[immunity]))
+        self.play_cue(slot, rules.builtin.blocked_cue, CueSource { source, magnitude: 0.0 });
+        self.raise(payload.target, TriggerKind::DamageBlocked, source, Some(index));
+        Err(Error::named(ErrorKind::Immune, &rules.names.tags[immunity]))
     }
 
     /// Spends shields on an amount, and gives what is left of it.
     #[inline(never)]
     fn absorb(&mut self, slot: Slot, kind: Option<DamageTypeIx>, mut amount: f64) -> f64 {
-        let book = self.book;
+        let rules = self.rules;
         // A shield from earlier in this transaction has not been reviewed yet.
-        if let Some(touch) = self.transaction.touches.find(self.state, slot) {
-            let mut shields = Among::new(book.rosters.listeners(Listens::SHIELD));
+        if let Some(dirty) = self.transaction.dirty_entities.find(self.state, slot) {
+            let mut shields = EffectCursor::new(rules.effect_index.listeners(Listens::SHIELD));
             while let Some(effect) = shields.next_effect(self.state, slot) {
-                if self.transaction.touches[touch].find_effect(effect).is_ok() {
+                if self.transaction.dirty_entities[dirty].find_effect(effect).is_ok() {
                     self.decide_which_count(
                         slot,
                         effect,
@@ -193,7 +199,7 @@ impl Engine<'_> {
             let instance = *self.state.instance(key.at);
             let shield = f64::from_bits(self.state.cell(&instance, offset));
             let is_used_up = number::at_least(amount, shield);
-            self.touch_effect(slot, instance.effect);
+            self.mark_effect_dirty(slot, instance.effect);
             self.state.set_cell(key.at, offset, if is_used_up { 0.0 } else { shield - amount }.to_bits());
             amount = if number::at_most(amount, shield) { 0.0 } else { amount - shield };
             if is_used_up && instance.hold().is_none() {
@@ -205,10 +211,12 @@ impl Engine<'_> {
 
     /// The shield that is spent next, and which of its cells has the amount.
     fn next_shield(&self, slot: Slot, kind: Option<DamageTypeIx>) -> Option<(InstanceKey, usize)> {
-        let candidates =
-            self.state.among(slot, self.book.rosters.listeners(Listens::SHIELD)).filter_map(|reference| {
+        let candidates = self
+            .state
+            .among(slot, self.rules.effect_index.listeners(Listens::SHIELD))
+            .filter_map(|reference| {
                 let (effect, instance) =
-                    (&self.book.effects[reference.effect], self.state.instance(reference.at));
+                    (&self.rules.effects[reference.effect], self.state.instance(reference.at));
                 let (absorb, offset) = effect.absorb.as_ref().zip(effect.layout.shield)?;
                 let takes_type =
                     absorb.types.is_empty() || kind.is_some_and(|kind| absorb.types.contains(&kind));
@@ -226,39 +234,39 @@ impl Engine<'_> {
     /// Completes a hit's result, now that its pool has taken `dealt` of what was `offered`.
     #[inline(never)]
     pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
-        let book = self.book;
-        let happening = &mut self.command.happenings[index as usize];
-        happening.result.dealt = dealt;
-        happening.result.overkill =
+        let rules = self.rules;
+        let payload = &mut self.command.happenings[index as usize];
+        payload.result.dealt = dealt;
+        payload.result.overkill =
             if offered <= dealt + number::dust_of_amount(dealt) { 0.0 } else { offered - dealt };
-        let happening = &*happening;
-        let target = happening.target;
-        let entity = Entity::new(target, self.host.mark);
+        let payload = &*payload;
+        let target = payload.target;
+        let entity = Entity::new(target, self.host.world_id);
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
-        let effect = || happening.effect.map(|effect| book.id(effect));
-        let ability = || happening.ability.map(|ability| book.id(ability));
-        if happening.is_damage {
+        let effect = || payload.effect.map(|effect| rules.id(effect));
+        let ability = || payload.ability.map(|ability| rules.id(ability));
+        if payload.is_damage {
             self.events.push_in_place(self.state.now(), entity, || Detail::Damaged {
-                damage_type: happening.kind.map(|kind| book.id(kind)),
-                result: happening.result,
+                damage_type: payload.kind.map(|kind| rules.id(kind)),
+                result: payload.result,
                 source: source(),
                 effect: effect(),
                 ability: ability(),
             });
-            if book.rosters.all_listens.intersects(Listens::DAMAGED | Listens::DEALT_DAMAGE) {
-                self.raise_after_staging(slot, Occasion::Damaged, by, index);
+            if rules.effect_index.all_listens.intersects(Listens::DAMAGED | Listens::DEALT_DAMAGE) {
+                self.raise_after_staging(slot, TriggerKind::Damaged, by, index);
                 if let Some(dealer) = self.state.find(by) {
-                    self.raise_after_staging(dealer, Occasion::DealtDamage, target, index);
+                    self.raise_after_staging(dealer, TriggerKind::DealtDamage, target, index);
                 }
             }
         } else {
             self.events.push_in_place(self.state.now(), entity, || Detail::Healed {
-                result: happening.result,
+                result: payload.result,
                 source: source(),
                 effect: effect(),
                 ability: ability(),
             });
-            self.raise_after_staging(slot, Occasion::Healed, by, index);
+            self.raise_after_staging(slot, TriggerKind::Healed, by, index);
         }
     }
 }

@@ -10,14 +10,19 @@ use crate::base::random::Dice;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
 use crate::formula::Who;
-use crate::query::{Captured, Frame, FrameEnv};
-use crate::state::{InstanceKey, Owner, Spot};
+use crate::query::{Captured, ContextEnv, EvalContext};
+use crate::state::{InstanceKey, Owner, RuleLocation};
 
 impl Engine<'_> {
     /// A finite number, or the failure that names `spot`.
     #[inline(always)]
-    pub(crate) fn number(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<f64, Error> {
-        self.number_of(formula, frame, 0.0, spot)
+    pub(crate) fn number(
+        &mut self,
+        formula: &Formula,
+        context: &EvalContext,
+        location: RuleLocation,
+    ) -> Result<f64, Error> {
+        self.number_of(formula, context, 0.0, location)
     }
 
     /// As [`Self::number`], with the running `amount` or `input`.
@@ -25,38 +30,43 @@ impl Engine<'_> {
     pub(crate) fn number_of(
         &mut self,
         formula: &Formula,
-        frame: &Frame,
+        context: &EvalContext,
         input: f64,
-        spot: Spot,
+        location: RuleLocation,
     ) -> Result<f64, Error> {
         let value = match formula.as_constant() {
             Some(value) => value,
             None if formula.rolls => {
-                let (value, drew) = self.evaluate_with_dice(formula, frame, input);
-                self.note_draw(drew, spot);
+                let (value, drew) = self.evaluate_with_dice(formula, context, input);
+                self.note_draw(drew, location);
                 value
             }
-            None => self.evaluate(formula, frame, input),
+            None => self.evaluate(formula, context, input),
         };
-        spot.check(self.book, value)
+        location.check(self.rules, value)
     }
 
     #[inline(always)]
     pub(crate) fn optional(
         &mut self,
         formula: &Option<Formula>,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
     ) -> Result<Option<f64>, Error> {
-        formula.as_ref().map(|formula| self.number(formula, frame, spot)).transpose()
+        formula.as_ref().map(|formula| self.number(formula, context, location)).transpose()
     }
 
     /// Only a written `inf` is endless; a formula that overflows has failed.
     #[inline(always)]
-    pub(crate) fn seconds(&mut self, formula: &Formula, frame: &Frame, spot: Spot) -> Result<Nanos, Error> {
+    pub(crate) fn seconds(
+        &mut self,
+        formula: &Formula,
+        context: &EvalContext,
+        location: RuleLocation,
+    ) -> Result<Nanos, Error> {
         match formula.as_constant() {
             Some(f64::INFINITY) => Ok(NEVER),
-            _ => self.number(formula, frame, spot).map(time::from_seconds),
+            _ => self.number(formula, context, location).map(time::from_seconds),
         }
     }
 
@@ -66,58 +76,60 @@ impl Engine<'_> {
         &mut self,
         condition: &Option<Formula>,
         chance: &Option<Formula>,
-        frame: &Frame,
-        spot: Spot,
+        context: &EvalContext,
+        location: RuleLocation,
     ) -> Result<bool, Error> {
-        if self.optional(condition, frame, spot)?.is_some_and(|value| crate::base::number::equal(value, 0.0))
+        if self
+            .optional(condition, context, location)?
+            .is_some_and(|value| crate::base::number::equal(value, 0.0))
         {
             return Ok(false);
         }
-        let chance = self.optional(chance, frame, spot)?;
+        let chance = self.optional(chance, context, location)?;
         let Some(chance) = chance else { return Ok(true) };
         let (happens, drew) = self.happens(chance);
-        self.note_draw(drew, spot);
+        self.note_draw(drew, location);
         Ok(happens)
     }
 
     #[inline(always)]
-    pub(crate) fn env<'e>(&'e self, frame: &'e Frame, input: f64) -> FrameEnv<'e> {
-        FrameEnv {
+    pub(crate) fn env<'e>(&'e self, context: &'e EvalContext, input: f64) -> ContextEnv<'e> {
+        ContextEnv {
             happenings: &self.command.happenings,
             input,
-            ..self.reader().env(frame, &self.command.cells.0)
+            ..self.reader().env(context, &self.command.cells.0)
         }
     }
 
     /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
     #[inline(always)]
-    pub(crate) fn viewed<'f>(&self, frame: &'f Frame, live: bool) -> Cow<'f, Frame> {
-        if live && frame.captured.is_some() {
-            Cow::Owned(self.live_frame(frame))
+    pub(crate) fn viewed<'f>(&self, context: &'f EvalContext, live: bool) -> Cow<'f, EvalContext> {
+        if live && context.captured.is_some() {
+            Cow::Owned(self.live_context(context))
         } else {
-            Cow::Borrowed(frame)
+            Cow::Borrowed(context)
         }
     }
 
     #[inline(never)]
-    fn live_frame(&self, frame: &Frame) -> Frame {
+    fn live_context(&self, context: &EvalContext) -> EvalContext {
         let of_gone_source =
-            frame.captured.filter(|captured| self.state.find(frame.party(captured.who)).is_none());
-        Frame {
+            context.captured.filter(|captured| self.state.find(context.party(captured.who)).is_none());
+        EvalContext {
             captured: of_gone_source.map(|captured| Captured { at: captured.last_seen, ..captured }),
-            ..*frame
+            ..*context
         }
     }
 
     #[inline(never)]
-    fn evaluate(&self, formula: &Formula, frame: &Frame, input: f64) -> f64 {
-        formula.evaluate(&mut self.env(frame, input))
+    fn evaluate(&self, formula: &Formula, context: &EvalContext, input: f64) -> f64 {
+        formula.evaluate(&mut self.env(context, input))
     }
 
     /// Also says whether it drew a number, as does [`Self::happens`].
     #[inline(never)]
-    fn evaluate_with_dice(&mut self, formula: &Formula, frame: &Frame, input: f64) -> (f64, bool) {
-        let mut env = self.env(frame, input);
+    fn evaluate_with_dice(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> (f64, bool) {
+        let mut env = self.env(context, input);
         env.dice = self.take_dice();
         let value = formula.evaluate(&mut env);
         (value, self.return_dice(env.dice))
@@ -128,14 +140,14 @@ impl Engine<'_> {
     pub(super) fn evaluate_for_hit(
         &self,
         formula: &Formula,
-        from: &Frame,
-        happening: u32,
+        from: &EvalContext,
+        payload: u32,
         target: EntityRef,
         amount: f64,
     ) -> f64 {
         let mut env = self.env(from, amount);
         env.target = target;
-        env.event = Some(happening);
+        env.event = Some(payload);
         formula.evaluate(&mut env)
     }
 
@@ -164,24 +176,24 @@ impl Engine<'_> {
 
     /// A preview lists the places where the real command may go another way.
     #[inline(always)]
-    fn note_draw(&mut self, drew: bool, spot: Spot) {
+    fn note_draw(&mut self, drew: bool, location: RuleLocation) {
         if drew && matches!(self.mode, RunMode::Preview { .. }) {
-            self.list_chance(spot);
+            self.list_chance(location);
         }
     }
 
     #[cold]
-    fn list_chance(&mut self, spot: Spot) {
-        self.command.chances.push(spot.place(self.book));
+    fn list_chance(&mut self, location: RuleLocation) {
+        self.command.chances.push(location.place(self.rules));
     }
 }
 
 impl Engine<'_> {
     /// The frame for an instance's later formulas, over a copy of its cells.
     #[inline(never)]
-    pub(crate) fn instance_frame(&mut self, key: InstanceKey) -> Frame {
+    pub(crate) fn instance_context(&mut self, key: InstanceKey) -> EvalContext {
         let instance = self.state.instance(key.at);
-        let (owner, effect) = (Owner::Effect(instance.effect), &self.book.effects[instance.effect]);
+        let (owner, effect) = (Owner::Effect(instance.effect), &self.rules.effects[instance.effect]);
         let (layout, start) = (&effect.layout, self.command.cells.end());
         if layout.len > 0 {
             self.command.cells.0.extend_from_slice(self.state.cells(effect, instance));
@@ -193,15 +205,15 @@ impl Engine<'_> {
             at: place(layout.captures),
             last_seen: place(layout.last_seen),
         };
-        Frame {
+        EvalContext {
             source_kind: instance.source_kind,
             magnitude: instance.magnitude,
             stacks: instance.stacks,
             params: start,
             captured: (!effect.captures.is_empty()).then_some(captured),
-            scene: layout.context.filter(|&offset| self.state.cell(instance, offset) != 0).map(place),
+            hit_context: layout.context.filter(|&offset| self.state.cell(instance, offset) != 0).map(place),
             instance: Some(key),
-            ..Frame::new(owner, instance.source, self.state.reference(key.slot))
+            ..EvalContext::new(owner, instance.source, self.state.reference(key.slot))
         }
     }
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::Transaction;
-use super::{Emptied, Engine, OnFault, Raised};
+use super::{Emptied, Engine, OnFault, PendingTrigger};
 use crate::api::{Detail, Limit};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, EffectIx, VitalIx};
 use crate::base::limits;
-use crate::query::Frame;
-use crate::rules::{Action, Book};
+use crate::query::EvalContext;
+use crate::rules::{Action, RuleSet};
 use crate::state::{InstanceKey, Slot};
 
 pub(crate) struct Job {
@@ -50,17 +50,17 @@ pub(crate) enum Task {
     /// `for_each` is set when an ability ran it for each of several targets.
     Then {
         actions: Arc<[Action]>,
-        frame: u32,
+        context: u32,
         for_each: bool,
     },
     Trigger {
         instance: InstanceKey,
         index: usize,
-        raised: Raised,
+        raised: PendingTrigger,
     },
     Pulse(InstanceKey),
     /// Health is depleted, unless a `lethal` trigger has restored it.
-    Succumb(Emptied),
+    ResolveDeath(Emptied),
     Activate(AbilityIx),
     Finish(AbilityIx),
 }
@@ -79,12 +79,12 @@ pub(crate) enum Routine {
 }
 
 impl Routine {
-    fn actions(self, book: &Book) -> (&'static str, &[Action]) {
+    fn actions(self, rules: &RuleSet) -> (&'static str, &[Action]) {
         match self {
-            Self::Depleted(vital) => ("on_depleted", &book.vitals[vital].on_depleted),
-            Self::Full(vital) => ("on_full", &book.vitals[vital].on_full),
-            Self::Apply(effect) => ("on_apply", &book.effects[effect].on_apply),
-            Self::Cancel { ability, .. } => ("on_cancel", &book.abilities[ability].on_cancel),
+            Self::Depleted(vital) => ("on_depleted", &rules.vitals[vital].on_depleted),
+            Self::Full(vital) => ("on_full", &rules.vitals[vital].on_full),
+            Self::Apply(effect) => ("on_apply", &rules.effects[effect].on_apply),
+            Self::Cancel { ability, .. } => ("on_cancel", &rules.abilities[ability].on_cancel),
         }
     }
 }
@@ -113,14 +113,14 @@ impl Engine<'_> {
     }
 
     /// Keeps a frame until the command ends, for a follow-up.
-    pub(crate) fn keep_frame(&mut self, frame: Frame) -> u32 {
-        self.command.frames.push(frame);
+    pub(crate) fn keep_context(&mut self, context: EvalContext) -> u32 {
+        self.command.frames.push(context);
         self.command.frames.len() as u32 - 1
     }
 
-    pub(crate) fn follow_up_with(&mut self, slot: Slot, rank: Rank, routine: Routine, frame: Frame) {
-        let frame = self.keep_frame(frame);
-        self.follow_up(slot, rank, Task::Actions(routine, frame));
+    pub(crate) fn follow_up_with(&mut self, slot: Slot, rank: Rank, routine: Routine, context: EvalContext) {
+        let context = self.keep_context(context);
+        self.follow_up(slot, rank, Task::Actions(routine, context));
     }
 
     /// Within its rank it runs in the order of `place`, and then in the order of the calls.
@@ -132,13 +132,14 @@ impl Engine<'_> {
     pub(super) fn queue_follow_ups(&mut self, first_happening: usize) {
         let follow_ups = &mut self.transaction.follow_ups;
         for job in &*follow_ups {
-            if let Task::Then { frame, for_each, .. } = job.task {
-                let frame = &mut self.command.frames[frame as usize];
+            if let Task::Then { context, for_each, .. } = job.task {
+                let context = &mut self.command.frames[context as usize];
                 let happenings = &self.command.happenings[first_happening..];
-                let last_hit = happenings.iter().rposition(|happening| {
-                    happening.is_damage && (!for_each || happening.target == frame.target)
+                let last_hit = happenings.iter().rposition(|payload| {
+                    payload.is_damage && (!for_each || payload.target == context.target)
                 });
-                frame.event = last_hit.map(|position| (first_happening + position) as u32).or(frame.event);
+                context.event =
+                    last_hit.map(|position| (first_happening + position) as u32).or(context.event);
             }
         }
         follow_ups.sort_unstable_by_key(|job| Reverse(job.order));
@@ -177,7 +178,7 @@ impl Engine<'_> {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
             // These two end something that has begun, so leaving them out would leave the entity stuck.
-            if !is_over || matches!(job.task, Task::Succumb(_) | Task::Finish(_)) {
+            if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish(_)) {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
                 self.run_job(job.slot, job.task);
@@ -192,9 +193,9 @@ impl Engine<'_> {
 
     fn run_job(&mut self, slot: Slot, task: Task) {
         match task {
-            Task::Actions(routine, frame) => {
-                let frame = self.command.frames[frame as usize];
-                let (key, actions) = routine.actions(self.book);
+            Task::Actions(routine, context) => {
+                let context = self.command.frames[context as usize];
+                let (key, actions) = routine.actions(self.rules);
                 let targets: SmallVec<[EntityRef; 8]> = match routine {
                     Routine::Cancel { targets: (start, count), .. } => self
                         .command
@@ -204,16 +205,16 @@ impl Engine<'_> {
                         .copied()
                         .map(EntityRef::from_bits)
                         .collect(),
-                    _ => smallvec![frame.target],
+                    _ => smallvec![context.target],
                 };
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.run_actions_on(actions, &frame, &targets, key)
+                    engine.run_actions_on(actions, &context, &targets, key)
                 });
             }
-            Task::Then { actions, frame, .. } => {
-                let frame = self.command.frames[frame as usize];
+            Task::Then { actions, context, .. } => {
+                let context = self.command.frames[context as usize];
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.run_actions(&actions, &frame, "then")
+                    engine.run_actions(&actions, &context, "then")
                 });
             }
             Task::Trigger { instance, index, raised } => {
@@ -222,7 +223,7 @@ impl Engine<'_> {
                 });
             }
             Task::Pulse(instance) => self.pulse(instance),
-            Task::Succumb(emptied) => self.transact_surely(|engine| engine.succumb(emptied)),
+            Task::ResolveDeath(emptied) => self.transact_surely(|engine| engine.resolve_death(emptied)),
             Task::Activate(ability) => {
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
                     engine.activate_by_event(slot, ability)

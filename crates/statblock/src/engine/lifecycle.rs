@@ -1,14 +1,14 @@
 //! Spawning and despawning.
 
-use super::{Engine, OnFault, Values};
+use super::{Engine, OnFault, ResolvedArgs};
 use crate::api::{Detail, RemovalCause, With};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{CueIx, KitId};
 use crate::base::limits;
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::query::Reader;
-use crate::rules::MarkKind;
+use crate::rules::CounterKind;
 use crate::state::InstanceKey;
 use crate::state::{HoldKind, Owner, Slot};
 
@@ -31,38 +31,39 @@ impl Engine<'_> {
     fn stage_spawn(&mut self, slot: Slot, kit: Option<&With<KitId>>) -> Result<(), Error> {
         let birth = self.state.next_serial()?;
         self.state.set_birth(slot, birth);
-        let touch = self.touch(slot);
-        self.transaction.touches[touch].is_spawning = true;
+        let dirty = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty].is_spawning = true;
         let index = kit.map(|kit| self.reader().index(kit.what)).transpose()?;
         self.state.set_kit(slot, index);
-        self.fit_pools_to_kit(touch);
+        self.fit_pools_to_kit(dirty);
         if let Some((kit, index)) = kit.zip(index) {
             let kind = HoldKind::Kit(index);
-            let (values, frame) = self.given(slot, &kit.given, kind)?;
-            let serial = self.add_hold(slot, kind, &values, frame.source)?;
+            let (values, context) = self.given(slot, &kit.given, kind)?;
+            let serial = self.add_hold(slot, kind, &values, context.source)?;
             // There is no state from before a spawn, so the kit's effects see the kit's own tags.
-            self.commit_deferred(touch, OnFault::Refuse)?;
-            self.hold_entries(slot, kind, serial, &values, &frame, OnFault::Refuse)?;
+            self.commit_deferred(dirty, OnFault::Refuse)?;
+            self.hold_entries(slot, kind, serial, &values, &context, OnFault::Refuse)?;
         }
-        let frame = Frame::new(Owner::Hold(HoldKind::Innate), EntityRef::NONE, self.state.reference(slot));
+        let context =
+            EvalContext::new(Owner::Hold(HoldKind::Innate), EntityRef::NONE, self.state.reference(slot));
         self.hold_entries(
             slot,
             HoldKind::Innate,
             HoldKind::INNATE_SERIAL,
-            &Values::default(),
-            &frame,
+            &ResolvedArgs::default(),
+            &context,
             OnFault::Report,
         )
     }
 
     pub(super) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
-        self.with_followers(slot, |engine, followers| {
-            for &follower in &*followers {
-                engine.remember_source(slot, follower);
+        self.with_sourced_instances(slot, |engine, sourced_instances| {
+            for &sourced in &*sourced_instances {
+                engine.remember_source(slot, sourced);
             }
             engine.discard(slot);
-            engine.end_bound_to(entity.reference(), followers);
+            engine.end_bound_to(entity.reference(), sourced_instances);
         });
         Ok(())
     }
@@ -73,8 +74,10 @@ impl Engine<'_> {
         self.discard_instances(slot);
         self.discard_holds(slot);
         let aimed = self.discard_running(slot);
-        for position in 0..self.state.marks_of(slot, MarkKind::Cue).len() {
-            let cue = self.book.id(CueIx(self.state.marks_of(slot, MarkKind::Cue)[position].mark.index()));
+        for position in 0..self.state.counters_of(slot, CounterKind::Cue).len() {
+            let cue = self
+                .rules
+                .id(CueIx(self.state.counters_of(slot, CounterKind::Cue)[position].counter.index()));
             self.record(slot, Detail::CueStopped { cue, source: None, magnitude: 0.0 });
         }
         self.state.free(slot);
@@ -87,15 +90,15 @@ impl Engine<'_> {
     }
 
     /// One transaction each keeps the scratch space small, however many there are.
-    fn end_bound_to(&mut self, source: EntityRef, followers: &[InstanceKey]) {
+    fn end_bound_to(&mut self, source: EntityRef, sourced_instances: &[InstanceKey]) {
         let is_bound = |reader: Reader<'_>, key| {
             reader.state.live_instance(key).is_some_and(|instance| {
-                instance.source == source && reader.book.effects[instance.effect].is_bound_to_source()
+                instance.source == source && reader.rules.effects[instance.effect].is_bound_to_source()
             })
         };
-        for &follower in followers {
-            if is_bound(self.reader(), follower) {
-                self.end_without_actions(follower, RemovalCause::Despawned, is_bound);
+        for &sourced in sourced_instances {
+            if is_bound(self.reader(), sourced) {
+                self.end_without_actions(sourced, RemovalCause::Despawned, is_bound);
                 self.finish_command();
             }
         }

@@ -33,11 +33,11 @@ use crate::api::{Detail, EventKind, EventLog, Limit};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
 use crate::query::{Host, Reader};
-use crate::rules::Book;
+use crate::rules::RuleSet;
 use crate::state::{Slot, State};
-pub(crate) use damage::Blow;
-pub(crate) use effect::apply::{ParamValues, Values};
-pub(crate) use effect::trigger::Raised;
+pub(crate) use damage::HitSpec;
+pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
+pub(crate) use effect::trigger::PendingTrigger;
 pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
 pub(crate) use retry::Retry;
 pub(crate) use schedule::Overrun;
@@ -54,7 +54,7 @@ pub(crate) use work::{CommandState, Scratch, Transaction};
 
 /// A world while it changes. Each domain adds its own operations to it.
 pub(crate) struct Engine<'a> {
-    pub book: &'a Book,
+    pub rules: &'a RuleSet,
     pub host: &'a Host,
     pub state: &'a mut State,
     pub transaction: &'a mut Transaction,
@@ -80,7 +80,7 @@ pub(crate) enum RunMode<'a> {
 impl<'a> Engine<'a> {
     #[inline]
     pub(crate) fn new(
-        book: &'a Book,
+        rules: &'a RuleSet,
         host: &'a Host,
         state: &'a mut State,
         work: &'a mut Work,
@@ -88,13 +88,13 @@ impl<'a> Engine<'a> {
         mode: RunMode<'a>,
     ) -> Self {
         let Work { transaction, command, scratch } = work;
-        Self { book, host, state, transaction, command, scratch, events, mode }
+        Self { rules, host, state, transaction, command, scratch, events, mode }
     }
 
     #[inline(always)]
     pub(crate) fn reader(&self) -> Reader<'_> {
-        let before = self.transaction.is_staging.then_some(&self.transaction.touches);
-        Reader { book: self.book, host: self.host, state: self.state, before }
+        let before = self.transaction.is_staging.then_some(&self.transaction.dirty_entities);
+        Reader { rules: self.rules, host: self.host, state: self.state, before }
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use crate::api::Hit;
 use crate::base::ids::EffectId;
 use crate::formula::Who;
 use crate::rules::Effect;
-use crate::state::{Cooldown, Counted, InstanceRef, Note, Phase, Pool, Slot};
+use crate::state::{Cooldown, Counter, InstanceRef, Phase, Pool, Slot, SparseRecord};
 
 impl Engine<'_> {
     /// `target` may be any slot, here and below: the handles have not been checked yet.
@@ -15,8 +15,8 @@ impl Engine<'_> {
         self.state.prefetch_likely_pool(target);
         self.state.prefetch_hot(target);
         self.state.prefetch_hot(source);
-        let Some(kind) = hit.damage_type.and_then(|kind| self.book.index(kind)) else { return };
-        for &(who, attribute) in &self.book.rosters.funnel_reads[kind] {
+        let Some(kind) = hit.damage_type.and_then(|kind| self.rules.index(kind)) else { return };
+        for &(who, attribute) in &self.rules.effect_index.funnel_reads[kind] {
             self.state.prefetch_attribute(if who == Who::Source { source } else { target }, attribute);
         }
     }
@@ -24,7 +24,7 @@ impl Engine<'_> {
     #[inline]
     pub(super) fn prefetch_for_effect(&self, target: Slot, effect: EffectId) {
         self.state.prefetch_entity(target);
-        let Some(effect) = self.book.index(effect).map(|effect| &self.book.effects[effect]) else { return };
+        let Some(effect) = self.rules.index(effect).map(|effect| &self.rules.effects[effect]) else { return };
         self.prefetch_modified(target, effect);
         self.state.prefetch_instances(target);
     }
@@ -34,7 +34,7 @@ impl Engine<'_> {
     pub(super) fn prefetch_for_checks(&self, user: Slot, target: Slot) {
         self.state.prefetch_entity(user);
         self.state.prefetch_entity(target);
-        self.state.prefetch_list::<Counted>(user);
+        self.state.prefetch_list::<Counter>(user);
         self.state.prefetch_list::<Cooldown>(user);
     }
 
@@ -45,7 +45,7 @@ impl Engine<'_> {
             self.state.prefetch_list::<Pool>(slot);
             self.state.prefetch_list::<InstanceRef>(slot);
         }
-        self.state.prefetch_list::<Counted>(target);
+        self.state.prefetch_list::<Counter>(target);
         self.state.prefetch_attributes(user);
         self.state.prefetch_attributes(target);
         self.state.prefetch_instances(target);
@@ -60,7 +60,7 @@ impl Engine<'_> {
         let state = &*self.state;
         let batch = state.timers.batch().rchunks(GROUP).next().unwrap_or_default();
         for timer in batch.iter().rev() {
-            match timer.turn.phase() {
+            match timer.order.phase() {
                 Phase::Pulse => {
                     state.prefetch_instance(timer.subject);
                     state.prefetch_hot(timer.slot);
@@ -76,7 +76,7 @@ impl Engine<'_> {
         }
         let mut has_third_round = false;
         for timer in batch.iter().rev() {
-            match timer.turn.phase() {
+            match timer.order.phase() {
                 Phase::Pulse => {
                     let instance = state.instance(timer.subject);
                     if !instance.source.is_none() {
@@ -89,20 +89,20 @@ impl Engine<'_> {
                     state.prefetch_list::<InstanceRef>(timer.slot);
                     self.prefetch_modified(
                         timer.slot,
-                        &self.book.effects[state.instance(timer.subject).effect],
+                        &self.rules.effects[state.instance(timer.subject).effect],
                     );
                     has_third_round = true;
                 }
                 Phase::Vital => state.prefetch_list::<Pool>(timer.slot),
                 Phase::AbilityEnd => {
-                    state.prefetch_list::<Note>(timer.slot);
+                    state.prefetch_list::<SparseRecord>(timer.slot);
                     state.prefetch_attributes(timer.slot);
                 }
                 Phase::Bulk => {}
             }
         }
         if has_third_round {
-            for timer in batch.iter().rev().filter(|timer| timer.turn.phase() == Phase::Expiry) {
+            for timer in batch.iter().rev().filter(|timer| timer.order.phase() == Phase::Expiry) {
                 state.prefetch_instances(timer.slot);
             }
         }
@@ -115,8 +115,8 @@ impl Engine<'_> {
         for modifier in effect.modifiers.iter().take(4) {
             self.state.prefetch_attribute(slot, modifier.attribute);
         }
-        if !effect.layout.marks.is_empty() {
-            self.state.prefetch_list::<Counted>(slot);
+        if !effect.layout.counters.is_empty() {
+            self.state.prefetch_list::<Counter>(slot);
         }
     }
 }

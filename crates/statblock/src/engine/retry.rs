@@ -7,7 +7,7 @@
 use super::{Engine, OnFault};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::limits;
-use crate::state::{Flags, InstanceRef, Pool, PoolFlag, Slot, TouchIx};
+use crate::state::{DirtyIx, Flags, InstanceRef, Pool, PoolFlag, Slot};
 
 /// How much to try again. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,14 +23,14 @@ pub(crate) enum Retry {
 impl Engine<'_> {
     /// Call when a transaction has settled an entity.
     #[inline]
-    pub(super) fn note_cut_off(&mut self, touch: TouchIx) {
-        let touch = &self.transaction.touches[touch];
-        let slot = touch.slot;
+    pub(super) fn note_cut_off(&mut self, dirty: DirtyIx) {
+        let dirty = &self.transaction.dirty_entities[dirty];
+        let slot = dirty.slot;
         if self.state.flag(slot, Flags::UNSETTLED) {
             // A pool's turn at a band must not restart a resting pool, whose turn would restart the first.
             let is_turning = self.command.has_turned_pool;
             self.command.retries.push((slot, if is_turning { Retry::Effects } else { Retry::Bands }));
-        } else if touch.is_cut_off || touch.has_rested_pool {
+        } else if dirty.is_cut_off || dirty.has_rested_pool {
             self.state.set_flag(slot, Flags::UNSETTLED, self.reader().is_unsettled(slot));
         }
     }
@@ -50,22 +50,22 @@ impl Engine<'_> {
 
     fn retry(&mut self, slot: Slot, retry: Retry) {
         if retry >= Retry::Effects && self.reader().has_stopped_effects(slot) {
-            self.try_to_settle(slot, |engine, touch| {
+            self.try_to_settle(slot, |engine, dirty| {
                 for position in 0..engine.state.list::<InstanceRef>(slot).len() {
-                    engine.touch_effect(slot, engine.state.list::<InstanceRef>(slot)[position].effect);
+                    engine.mark_effect_dirty(slot, engine.state.list::<InstanceRef>(slot)[position].effect);
                 }
                 engine.queue_cross_affects(slot);
-                engine.transaction.touches[touch].has_stale_live = true;
+                engine.transaction.dirty_entities[dirty].has_stale_live = true;
             });
         }
         for position in 0..self.state.list::<Pool>(slot).len() {
             let pool = self.state.list::<Pool>(slot)[position];
             let rests_at_band = pool.rate == 0.0
                 && !pool.is(PoolFlag::Tagged)
-                && !self.book.vitals[pool.vital].bands.is_empty();
+                && !self.rules.vitals[pool.vital].bands.is_empty();
             if (retry == Retry::Bands || !rests_at_band) && self.reader().is_out_of_line(slot, &pool) {
-                self.try_to_settle(slot, |engine, touch| {
-                    engine.transaction.touches[touch].stale_vital(pool.vital)
+                self.try_to_settle(slot, |engine, dirty| {
+                    engine.transaction.dirty_entities[dirty].stale_vital(pool.vital)
                 });
             }
         }
@@ -73,17 +73,17 @@ impl Engine<'_> {
     }
 
     /// Settles what `restart` queues, in a transaction that is taken back if it has to be cut off.
-    fn try_to_settle(&mut self, slot: Slot, restart: impl FnOnce(&mut Self, TouchIx)) {
+    fn try_to_settle(&mut self, slot: Slot, restart: impl FnOnce(&mut Self, DirtyIx)) {
         self.transact_or_report(slot, OnFault::Report, |engine| {
             engine.transaction.is_staging = false;
-            let touch = engine.touch(slot);
-            restart(engine, touch);
-            while !engine.transaction.touches.are_settled() {
+            let dirty = engine.mark_dirty(slot);
+            restart(engine, dirty);
+            while !engine.transaction.dirty_entities.are_settled() {
                 engine.settle(OnFault::Report)?;
             }
-            let touch = &engine.transaction.touches[touch];
-            if touch.is_cut_off || touch.has_rested_pool {
-                engine.command.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+            let dirty = &engine.transaction.dirty_entities[dirty];
+            if dirty.is_cut_off || dirty.has_rested_pool {
+                engine.command.effort += (dirty.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
                 return Err(Error::plain(ErrorKind::Denied));
             }
             Ok(())

@@ -51,7 +51,7 @@ impl Engine<'_> {
                     self.state.timers.set(timer);
                     self.state.running_timer = None;
                     self.record_about(
-                        Some(timer.slot).filter(|_| timer.turn.phase() != Phase::Bulk),
+                        Some(timer.slot).filter(|_| timer.order.phase() != Phase::Bulk),
                         Detail::LimitReached { limit: Limit::Advance },
                     );
                     return false;
@@ -79,11 +79,11 @@ impl Engine<'_> {
 
     /// Gives how many entities a bulk pulse went over, or else 0.
     #[inline(always)]
-    pub(super) fn fire(&mut self, Timer { turn, slot, subject, .. }: Timer) -> usize {
-        let instance = InstanceKey { slot, at: subject, serial: turn.serial() };
-        match turn.phase() {
+    pub(super) fn fire(&mut self, Timer { order, slot, subject, .. }: Timer) -> usize {
+        let instance = InstanceKey { slot, at: subject, serial: order.serial() };
+        match order.phase() {
             Phase::Pulse => self.pulse_in_rhythm(instance),
-            Phase::Bulk => return self.pulse_bulk(turn.serial()),
+            Phase::Bulk => return self.pulse_bulk(order.serial()),
             Phase::Expiry => self.expire(instance),
             Phase::Vital => self.run_pool_timer(slot, VitalIx(subject as u16)),
             Phase::AbilityEnd => self.finish_ability(slot, AbilityIx(subject as u16)),

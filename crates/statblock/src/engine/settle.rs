@@ -5,34 +5,34 @@ use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::limits;
 use crate::state::Flags;
-use crate::state::{Deferred, Held, InstanceRef, Slot, TouchIx};
+use crate::state::{Deferred, DirtyIx, Held, InstanceRef, Slot};
 
 impl Engine<'_> {
     #[inline(always)]
-    pub(crate) fn touch(&mut self, slot: Slot) -> TouchIx {
+    pub(crate) fn mark_dirty(&mut self, slot: Slot) -> DirtyIx {
         self.take_leases_back(slot);
-        self.transaction.touches.touch(self.state, slot)
+        self.transaction.dirty_entities.mark_dirty(self.state, slot)
     }
 
     #[inline]
     pub(crate) fn defer(&mut self, slot: Slot, change: Deferred) {
-        let touch = self.touch(slot);
-        self.transaction.touches[touch].deferred.push(change);
+        let dirty = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty].deferred.push(change);
     }
 
     /// Settles every touched entity, and then fits their pools to the maxima and rates that result.
     /// That may move a band, which the next call settles.
     #[inline(never)]
     pub(super) fn settle(&mut self, on_fault: OnFault) -> Result<(), Error> {
-        while let Some(touch) = self.transaction.touches.next_unsettled() {
-            while self.settle_step(touch, on_fault)? {
-                self.count_step(touch);
+        while let Some(dirty) = self.transaction.dirty_entities.next_unsettled() {
+            while self.settle_step(dirty, on_fault)? {
+                self.count_step(dirty);
             }
-            self.transaction.touches.settled(touch);
+            self.transaction.dirty_entities.settled(dirty);
         }
-        for touch in self.transaction.touches.indices() {
-            if !self.transaction.touches[touch].stale_vitals.is_empty() {
-                self.refit_pools(touch, on_fault)?;
+        for dirty in self.transaction.dirty_entities.indices() {
+            if !self.transaction.dirty_entities[dirty].stale_vitals.is_empty() {
+                self.refit_pools(dirty, on_fault)?;
             }
         }
         Ok(())
@@ -41,26 +41,26 @@ impl Engine<'_> {
     /// Everything after the point of no return.
     #[inline(never)]
     pub(super) fn conclude(&mut self) {
-        while !self.transaction.touches.are_settled() || !self.transaction.emptied.is_empty() {
+        while !self.transaction.dirty_entities.are_settled() || !self.transaction.emptied.is_empty() {
             // The tags of its bands settle first, since they may bring a `lethal` trigger into force.
-            if self.transaction.touches.are_settled() {
-                self.face_emptied();
+            if self.transaction.dirty_entities.are_settled() {
+                self.resolve_depleted_health();
             }
             let settled = self.settle(OnFault::Report);
             debug_assert!(settled.is_ok(), "faults are reported, not returned");
         }
-        for index in self.transaction.touches.indices() {
+        for index in self.transaction.dirty_entities.indices() {
             self.note_cut_off(index);
-            let touch = &self.transaction.touches[index];
-            let slot = touch.slot;
-            let is_spawning = touch.is_spawning;
-            let has_marks = !touch.marks.is_empty();
-            let has_attributes = !touch.attributes.is_empty();
-            self.command.effort += (touch.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
+            let dirty = &self.transaction.dirty_entities[index];
+            let slot = dirty.slot;
+            let is_spawning = dirty.is_spawning;
+            let has_counters = !dirty.counters.is_empty();
+            let has_attributes = !dirty.attributes.is_empty();
+            self.command.effort += (dirty.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
             self.follow_time_scale(slot);
             self.report_effects(index);
-            if has_marks {
-                self.report_marks(index);
+            if has_counters {
+                self.report_counters(index);
             }
             if is_spawning {
                 self.finish_fresh_pools(slot);
@@ -69,10 +69,10 @@ impl Engine<'_> {
             }
         }
         #[cfg(feature = "validate")]
-        for touch in self.transaction.touches.indices() {
-            self.reader().validate(self.transaction.touches[touch].slot);
+        for dirty in self.transaction.dirty_entities.indices() {
+            self.reader().validate(self.transaction.dirty_entities[dirty].slot);
         }
-        self.transaction.touches.clear();
+        self.transaction.dirty_entities.clear();
     }
 
     /// Does the most urgent thing that is left, and says whether to look again.
@@ -80,68 +80,68 @@ impl Engine<'_> {
     /// Whatever adds comes before whatever ends, and values come last. So a tag that one cause hands to another
     /// ends nothing on the way, and an attribute is computed once.
     #[inline(always)]
-    fn settle_step(&mut self, index: TouchIx, on_fault: OnFault) -> Result<bool, Error> {
-        let mut touch = &mut self.transaction.touches[index];
-        if !touch.deferred.is_empty() {
+    fn settle_step(&mut self, index: DirtyIx, on_fault: OnFault) -> Result<bool, Error> {
+        let mut dirty = &mut self.transaction.dirty_entities[index];
+        if !dirty.deferred.is_empty() {
             self.commit_deferred(index, on_fault)?;
-            touch = &mut self.transaction.touches[index];
+            dirty = &mut self.transaction.dirty_entities[index];
         }
-        if let Some(effect) = touch.effects_to_review.pop_front() {
+        if let Some(effect) = dirty.effects_to_review.pop_front() {
             self.review_effect(index, effect);
             return Ok(true);
         }
-        if !touch.cross_affects_to_review.is_empty() {
+        if !dirty.cross_affects_to_review.is_empty() {
             self.review_cross_affects(index);
             return Ok(true);
         }
-        if std::mem::take(&mut touch.has_new_marks) {
-            if touch.has_watched_marks || self.state.flag(touch.slot, Flags::RUNNING) {
-                self.notice_marks(index);
+        if std::mem::take(&mut dirty.has_new_counters) {
+            if dirty.has_watched_counters || self.state.flag(dirty.slot, Flags::RUNNING) {
+                self.notice_counters(index);
             }
             return Ok(true);
         }
-        while let Some((_, attribute)) = touch.stale_attributes.pop() {
+        while let Some((_, attribute)) = dirty.stale_attributes.pop() {
             self.recompute(index, attribute, on_fault)?;
-            touch = &mut self.transaction.touches[index];
+            dirty = &mut self.transaction.dirty_entities[index];
         }
-        if std::mem::take(&mut touch.has_stale_live) {
+        if std::mem::take(&mut dirty.has_stale_live) {
             self.follow_live(index);
             return Ok(true);
         }
-        if std::mem::take(&mut touch.must_tell_followers) {
-            let slot = touch.slot;
-            self.tell_followers(slot);
+        if std::mem::take(&mut dirty.must_invalidate_sourced) {
+            let slot = dirty.slot;
+            self.invalidate_sourced(slot);
         }
         Ok(false)
     }
 
     /// For formulas that are evaluated in the middle of settling. An attribute that has no value just now stays
     /// stale, since what is left to settle may give it one.
-    pub(crate) fn freshen_attributes(&mut self, touch: TouchIx) {
+    pub(crate) fn freshen_attributes(&mut self, dirty: DirtyIx) {
         let mut failed = Vec::new();
-        while let Some((_, attribute)) = self.transaction.touches[touch].stale_attributes.pop() {
-            failed.extend(self.recompute(touch, attribute, OnFault::Refuse).err().map(|_| attribute));
+        while let Some((_, attribute)) = self.transaction.dirty_entities[dirty].stale_attributes.pop() {
+            failed.extend(self.recompute(dirty, attribute, OnFault::Refuse).err().map(|_| attribute));
         }
         for attribute in failed {
-            self.transaction.touches[touch].stale_attribute(self.book, attribute);
+            self.transaction.dirty_entities[dirty].stale_attribute(self.rules, attribute);
         }
     }
 
     #[inline(never)]
-    pub(crate) fn commit_deferred(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
+    pub(crate) fn commit_deferred(&mut self, dirty: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
         let mut position = 0;
-        while let Some(&change) = self.transaction.touches[touch].deferred.get(position) {
+        while let Some(&change) = self.transaction.dirty_entities[dirty].deferred.get(position) {
             position += 1;
             match change {
-                Deferred::Mark { mark, add, by } => self.change_mark(touch, mark, add, by),
-                Deferred::Kit(kit) => self.change_kit(touch, kit),
-                Deferred::Base { attribute, change, amount, spot } => {
-                    let changed = self.change_base(touch, attribute, change, amount, spot);
-                    self.tolerate(self.transaction.touches[touch].slot, changed, on_fault)?;
+                Deferred::CounterKey { counter, add, by } => self.change_counter(dirty, counter, add, by),
+                Deferred::Kit(kit) => self.change_kit(dirty, kit),
+                Deferred::Base { attribute, change, amount, location } => {
+                    let changed = self.change_base(dirty, attribute, change, amount, location);
+                    self.tolerate(self.transaction.dirty_entities[dirty].slot, changed, on_fault)?;
                 }
             }
         }
-        self.transaction.touches[touch].deferred.clear();
+        self.transaction.dirty_entities[dirty].deferred.clear();
         Ok(())
     }
 
@@ -163,26 +163,26 @@ impl Engine<'_> {
     }
 
     #[inline]
-    fn count_step(&mut self, touch: TouchIx) {
-        self.transaction.touches[touch].steps += 1;
-        if self.transaction.touches[touch].steps > limits::SETTLING_STEPS {
-            self.cut_off_if_endless(touch);
+    fn count_step(&mut self, dirty: DirtyIx) {
+        self.transaction.dirty_entities[dirty].steps += 1;
+        if self.transaction.dirty_entities[dirty].steps > limits::SETTLING_STEPS {
+            self.cut_off_if_endless(dirty);
         }
     }
 
     #[cold]
-    fn cut_off_if_endless(&mut self, touch: TouchIx) {
-        let touch = &mut self.transaction.touches[touch];
-        let slot = touch.slot;
+    fn cut_off_if_endless(&mut self, dirty: DirtyIx) {
+        let dirty = &mut self.transaction.dirty_entities[dirty];
+        let slot = dirty.slot;
         // A large change needs more steps, and is no sign of a loop.
         let size = self.state.list::<InstanceRef>(slot).len()
             + self.state.list::<Held>(slot).len()
-            + touch.effects.len()
-            + touch.marks.len();
+            + dirty.effects.len()
+            + dirty.counters.len();
         let allowed = limits::SETTLING_STEPS + limits::SETTLING_STEPS_EACH * size;
-        touch.has_frozen_maxima |= touch.steps > 2 * allowed;
-        if !touch.is_cut_off && touch.steps > allowed {
-            touch.is_cut_off = true;
+        dirty.has_frozen_maxima |= dirty.steps > 2 * allowed;
+        if !dirty.is_cut_off && dirty.steps > allowed {
+            dirty.is_cut_off = true;
             self.record(slot, Detail::LimitReached { limit: Limit::Settling });
         }
     }

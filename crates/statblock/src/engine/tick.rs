@@ -6,13 +6,13 @@ use crate::base::handle::Entity;
 use crate::base::ids::ClockId;
 use crate::rules::Clock;
 use crate::state::{InstanceKey, RunningTimer};
-use crate::state::{Phase, Timer, Turn};
+use crate::state::{Phase, Timer, TimerOrder};
 
 impl Engine<'_> {
     pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
         let clock = Clock::Named(self.reader().index(clock)?);
-        self.with_followers(slot, |engine, instances| {
+        self.with_sourced_instances(slot, |engine, instances| {
             engine.tick_instances(slot, clock, instances);
             engine.tick_cooldowns(slot, clock);
             engine.run_ticked(instances);
@@ -29,8 +29,8 @@ impl Engine<'_> {
             for phase in [Phase::Pulse, Phase::Expiry] {
                 for &instance in instances {
                     if self.reader().due_on_tick(instance) == Some((time, phase)) {
-                        let turn = Turn::new(phase, instance.serial);
-                        let timer = Timer { time, turn, slot: instance.slot, subject: instance.at };
+                        let order = TimerOrder::new(phase, instance.serial);
+                        let timer = Timer { time, order, slot: instance.slot, subject: instance.at };
                         self.state.running_timer = Some(RunningTimer { timer, is_tick: true });
                         self.fire(timer);
                         self.finish_command();

@@ -2,17 +2,17 @@
 
 use super::Engine;
 use crate::base::ids::{AbilityIx, VitalIx};
-use crate::state::{InstanceKey, InstanceRef, Note, Phase, Pool, Run, Slot, Timer};
+use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Slot, SparseRecord, Timer};
 
 impl Engine<'_> {
     /// Whether its subject would set the same timer now.
     #[inline(always)]
     pub(super) fn timer_holds(&self, timer: &Timer) -> bool {
         let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
-        let instance = InstanceKey { slot, at: subject, serial: timer.turn.serial() };
-        let current = match timer.turn.phase() {
+        let instance = InstanceKey { slot, at: subject, serial: timer.order.serial() };
+        let current = match timer.order.phase() {
             Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
-            Phase::Bulk => self.state.swarm.run(timer.turn.serial()).map(Run::timer),
+            Phase::Bulk => self.state.swarm.run(timer.order.serial()).map(Run::timer),
             // A refused spawn takes its slot back, and may leave a timer behind.
             _ if slot.0 >= self.state.slot_count() => None,
             Phase::Vital => reader.pool_timer(slot, VitalIx(subject as u16)),
@@ -45,7 +45,7 @@ impl Engine<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let key = self.state.key_at(slot, position);
             let instance = self.state.instance(key.at);
-            if self.book.effects[instance.effect].layout.tied_to_source
+            if self.rules.effects[instance.effect].layout.tied_to_source
                 && self.state.find_local(instance.source).is_some()
             {
                 self.follow_source(key);
@@ -64,8 +64,8 @@ impl Engine<'_> {
             let instance = self.state.key_at(slot, position);
             self.set_timer(self.reader().instance_timer(instance));
         }
-        for position in 0..self.state.list::<Note>(slot).len() {
-            if let Note::Running(running) = self.state.list::<Note>(slot)[position] {
+        for position in 0..self.state.list::<SparseRecord>(slot).len() {
+            if let SparseRecord::Running(running) = self.state.list::<SparseRecord>(slot)[position] {
                 self.set_timer(self.reader().running_timer(slot, running.ability));
             }
         }

@@ -93,7 +93,7 @@ impl Engine<'_> {
         self.events.truncate(checkpoint.events);
         self.command.happenings.truncate(checkpoint.happenings);
         self.transaction.is_staging = false;
-        self.transaction.touches.clear();
+        self.transaction.dirty_entities.clear();
         self.transaction.emptied.clear();
         self.transaction.raised.clear();
         self.transaction.follow_ups.clear();
@@ -104,11 +104,11 @@ impl Engine<'_> {
     fn commit(&mut self, on_fault: OnFault, first_happening: usize) -> Result<(), Error> {
         self.transaction.is_staging = false;
         // Maxima settle first, so that a pool can rise with its maximum in one transaction.
-        if !self.transaction.touches.is_empty() {
+        if !self.transaction.dirty_entities.is_empty() {
             self.settle(on_fault)?;
         }
         self.change_pools()?;
-        if !self.transaction.touches.is_empty() || !self.transaction.emptied.is_empty() {
+        if !self.transaction.dirty_entities.is_empty() || !self.transaction.emptied.is_empty() {
             self.conclude();
         }
         #[cfg(feature = "validate")]

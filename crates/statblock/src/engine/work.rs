@@ -1,11 +1,11 @@
 //! What the engine keeps while it works. All of it is empty between commands, and keeps its capacity.
 
-use super::{Cause, Emptied, Job, PoolChange, Raised, Retry};
+use super::{Cause, Emptied, Job, PendingTrigger, PoolChange, Retry};
 use crate::base::error::Place;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
-use crate::query::{Cells, Frame, Happening};
-use crate::state::{InstanceKey, Slot, Touches};
+use crate::query::{Cells, EvalContext, EventPayload};
+use crate::state::{DirtyEntities, InstanceKey, Slot};
 
 #[derive(Default)]
 pub(crate) struct Work {
@@ -19,12 +19,12 @@ pub(crate) struct Work {
 pub(crate) struct Transaction {
     /// While true, formulas see an effect's instances as they were before the transaction.
     pub is_staging: bool,
-    pub touches: Touches,
+    pub dirty_entities: DirtyEntities,
     pub pool_changes: Vec<PoolChange>,
     /// Whether one of those can still fail.
     pub has_unchecked_spend: bool,
     pub emptied: Vec<Emptied>,
-    pub raised: Vec<Raised>,
+    pub raised: Vec<PendingTrigger>,
     pub follow_ups: Vec<Job>,
     /// How many actions have run.
     pub actions: u32,
@@ -38,9 +38,9 @@ pub(crate) struct CommandState {
     /// The numbers that frames point to.
     pub cells: Cells,
     /// Hits and events that formulas can read as `event`.
-    pub happenings: Vec<Happening>,
+    pub happenings: Vec<EventPayload>,
     /// The frames of waiting follow-ups.
-    pub frames: Vec<Frame>,
+    pub frames: Vec<EvalContext>,
     /// Follow-ups waiting their turn; the last runs next.
     pub jobs: Vec<Job>,
     /// What led to the running transaction.
@@ -58,7 +58,7 @@ pub(crate) struct CommandState {
 /// Buffers whose contents mean nothing outside the function that uses them.
 #[derive(Default)]
 pub(crate) struct Scratch {
-    /// For [`Engine::with_followers`].
+    /// For [`Engine::with_sourced_instances`].
     pub keys: Vec<InstanceKey>,
     /// For a cleanse: each effect with the serial of its latest application.
     pub applied: Vec<(u64, EffectIx)>,

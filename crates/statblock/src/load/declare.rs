@@ -11,7 +11,7 @@ use crate::base::ids::{Ix, Table, TagIx};
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names, did_you_mean};
 use crate::formula::{is_identifier, is_reserved};
-use crate::rules::{Followers, Tag};
+use crate::rules::{Dependents, Tag};
 
 pub(super) const DEAD: &str = "State.Dead";
 pub(super) const ABILITY: &str = "Ability";
@@ -107,7 +107,7 @@ pub(super) fn hierarchy(names: &NameList<TagIx>) -> Table<TagIx, Tag> {
         removes: Vec::new(),
         cross_affects: Vec::new(),
         activates: Vec::new(),
-        followers: Followers::default(),
+        dependents: Dependents::default(),
     };
     let mut tags: Table<TagIx, Tag> = names.iter().map(unlinked).collect();
     for index in tags.indices().rev() {

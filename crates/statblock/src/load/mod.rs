@@ -42,7 +42,7 @@ pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use layer::Layer;
 pub use unreal::UnrealImport;
 
-use crate::rules::{Book, Rules};
+use crate::rules::{RuleSet, Rules};
 use report::Report;
 use review::Context;
 use tree::Node;
@@ -106,7 +106,7 @@ impl Rules {
         let lower = layers[..layers.len().saturating_sub(1)].iter().cloned();
         let lower = layer::merged(lower, &mut Report::default());
         let context = Context { lower: &lower, used: used.into_iter().collect() };
-        Self::load(layers, |book, tree, report| review::review(book, tree, &context, report))
+        Self::load(layers, |rules, tree, report| review::review(rules, tree, &context, report))
     }
 
     /// The JSON Schema of a rule file, with a description of every key, for an editor to complete and check by.
@@ -119,7 +119,7 @@ impl Rules {
     /// Rules that do not load get a second try without the files that their layers can do without.
     fn load(
         layers: impl IntoIterator<Item = Layer>,
-        review: impl Fn(&Book, &Node, &mut Report),
+        review: impl Fn(&RuleSet, &Node, &mut Report),
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let layers: Vec<Layer> = layers.into_iter().collect();
         let spare = layers.iter().any(Layer::has_optional_files).then(|| layers.clone());
@@ -137,20 +137,20 @@ impl Rules {
 
     fn load_once(
         layers: Vec<Layer>,
-        review: &impl Fn(&Book, &Node, &mut Report),
+        review: &impl Fn(&RuleSet, &Node, &mut Report),
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
         let mentions = conform::conform(&mut tree, &mut report);
-        let book = declare::names(&tree, mentions, &mut report).map(|names| {
-            let mut book = read::book(&tree, &names, &mut report);
-            link::link(&mut book, &tree, &mut report);
-            book
+        let rules = declare::names(&tree, mentions, &mut report).map(|names| {
+            let mut rules = read::rules(&tree, &names, &mut report);
+            link::link(&mut rules, &tree, &mut report);
+            rules
         });
-        let book = book.filter(|_| !report.has_errors());
-        if let Some(book) = &book {
-            review(book, &tree, &mut report);
+        let rules = rules.filter(|_| !report.has_errors());
+        if let Some(rules) = &rules {
+            review(rules, &tree, &mut report);
         }
-        (book.map(Self::new), report.finish())
+        (rules.map(Self::new), report.finish())
     }
 }

@@ -7,7 +7,7 @@ use super::schema::{Form, Shape};
 use crate::base::ids::{AttributeIx, Ix};
 use crate::base::names::NameList;
 use crate::formula::{Query, Who};
-use crate::rules::{Book, Moment, Rules};
+use crate::rules::{Moment, RuleSet, Rules};
 
 fn load(text: &str) -> Rules {
     Rules::from_toml(text).unwrap()
@@ -17,8 +17,8 @@ fn texts<'a, I: Ix>(names: &'a NameList<I>, indices: &[I]) -> Vec<&'a str> {
     indices.iter().map(|&index| &*names[index]).collect()
 }
 
-fn attribute(book: &Book, name: &str) -> AttributeIx {
-    book.names.attributes.find(name).unwrap()
+fn attribute(compiled: &RuleSet, name: &str) -> AttributeIx {
+    compiled.names.attributes.find(name).unwrap()
 }
 
 #[test]
@@ -52,8 +52,8 @@ fn operators_and_functions_give_the_values_on_paper() {
              curves.Stairs = {{ points = [[1, 10], [3, 30]], interpolation = 'step' }}
              functions.scaled = {{ args = ['by'], formula = 'by * X' }}"
         ));
-        let book = rules.book();
-        assert_eq!(book.attributes[attribute(book, "Result")].default, expected, "{formula}");
+        let compiled = rules.compiled();
+        assert_eq!(compiled.attributes[attribute(compiled, "Result")].default, expected, "{formula}");
     }
 }
 
@@ -68,30 +68,34 @@ fn defaults_and_kit_values_follow_through_derived_attributes() {
          Raw = \"base('Strength')\"
          Strength = { base = 10.5, final = 'floor(value)' }",
     );
-    let book = rules.book();
-    let defaults: Vec<f64> = book.attributes.rows().iter().map(|each| each.default).collect();
+    let compiled = rules.compiled();
+    let defaults: Vec<f64> = compiled.attributes.rows().iter().map(|each| each.default).collect();
     assert_eq!(defaults, [25.0, 50.0, 1.0, 10.5, 10.0]);
     let changed = [("Carry", 70.0), ("Health", 150.0), ("Raw", 30.5), ("Strength", 30.0)];
-    assert_eq!(book.kits.rows()[0].values, changed.map(|(name, value)| (attribute(book, name), value)));
+    assert_eq!(
+        compiled.kits.rows()[0].values,
+        changed.map(|(name, value)| (attribute(compiled, name), value))
+    );
     assert!(
-        ["Strength", "Health", "Carry"].is_sorted_by_key(|name| book.attributes[attribute(book, name)].rank)
+        ["Strength", "Health", "Carry"]
+            .is_sorted_by_key(|name| compiled.attributes[attribute(compiled, name)].rank)
     );
 }
 
 #[test]
-fn followers_see_through_bases_and_kits() {
+fn dependents_see_through_bases_and_kits() {
     let rules = load(
         "attributes = { A = 1, B = 'A', C = \"base('B')\", D = 1, E = 1 }
          kits.K.base.D = 'A'
          vitals.V.max = \"base('B')\"
          effects.F.modifiers = [{ attribute = 'E', add = \"target.base('B')\", capture = 'live' }]",
     );
-    let book = rules.book();
-    let [a, b] = ["A", "B"].map(|name| &book.attributes[attribute(book, name)]);
-    assert_eq!(texts(&book.names.attributes, &a.followers.attributes), ["B", "C", "D"]);
-    assert_eq!(texts(&book.names.attributes, &b.base_followers.attributes), ["C"]);
-    assert!(a.followers.live && a.followers.vitals.len() == 1);
-    assert!(!b.followers.live && b.followers.attributes.is_empty());
+    let compiled = rules.compiled();
+    let [a, b] = ["A", "B"].map(|name| &compiled.attributes[attribute(compiled, name)]);
+    assert_eq!(texts(&compiled.names.attributes, &a.dependents.attributes), ["B", "C", "D"]);
+    assert_eq!(texts(&compiled.names.attributes, &b.base_dependents.attributes), ["C"]);
+    assert!(a.dependents.live && a.dependents.vitals.len() == 1);
+    assert!(!b.dependents.live && b.dependents.attributes.is_empty());
 }
 
 #[test]
@@ -107,9 +111,9 @@ fn an_instance_keeps_only_what_it_asks_later() {
          on_pulse = [{ damage = 'source.Pulse + target.Holder' }, { then = [{ apply = 'Inner' }] }]
          triggers = [{ on = 'damaged', do = [{ heal = 'source.Holder + applier.Applier' }] }]",
     );
-    let book = rules.book();
-    let [inner, outer] = book.effects.rows() else { panic!("two effects") };
-    let query = |name| Query::Attribute(attribute(book, name));
+    let compiled = rules.compiled();
+    let [inner, outer] = compiled.effects.rows() else { panic!("two effects") };
+    let query = |name| Query::Attribute(attribute(compiled, name));
     assert_eq!(inner.captures, [query("Native")]);
     assert_eq!(outer.captures, ["Applied", "Applier", "Funnel", "Native", "Pulse"].map(query));
     assert!(outer.uses_native);
@@ -134,12 +138,12 @@ fn limit_captures_are_those_that_only_a_reread_limit_needs() {
              stacking.limit = 'source.Both + source.Limit'
              {keys}"
         ));
-        let book = rules.book();
+        let compiled = rules.compiled();
         let queries = |names: &[&str]| -> Vec<_> {
-            names.iter().map(|name| Query::Attribute(attribute(book, name))).collect()
+            names.iter().map(|name| Query::Attribute(attribute(compiled, name))).collect()
         };
-        assert_eq!(book.effects.rows()[0].captures, queries(captures), "{keys}");
-        assert_eq!(book.effects.rows()[0].limit_captures, queries(limit_captures), "{keys}");
+        assert_eq!(compiled.effects.rows()[0].captures, queries(captures), "{keys}");
+        assert_eq!(compiled.effects.rows()[0].limit_captures, queries(limit_captures), "{keys}");
     }
 }
 
@@ -166,7 +170,7 @@ fn evaluated_paths(form: Form) -> Vec<String> {
 #[test]
 fn the_visitor_has_every_key_of_an_effect_that_is_evaluated() {
     let rules = load(EVERY_MOMENT);
-    let keys = rules.book().effects.rows()[1].evaluated_keys();
+    let keys = rules.compiled().effects.rows()[1].evaluated_keys();
     let paths = evaluated_paths(Form::Effect);
     assert!(paths.contains(&"triggers.do".to_owned()));
     for path in paths {
@@ -180,7 +184,7 @@ fn the_visitor_has_every_key_of_an_effect_that_is_evaluated() {
 fn the_manual_says_when_each_key_of_an_effect_is_read() {
     let rules = load(EVERY_MOMENT);
     let mut visited = BTreeSet::new();
-    for key in rules.book().effects.rows().iter().flat_map(|effect| effect.evaluated_keys()) {
+    for key in rules.compiled().effects.rows().iter().flat_map(|effect| effect.evaluated_keys()) {
         let moment = match key.moment {
             Moment::Application => "On application",
             Moment::Start => "On application, or when a dormant held effect first wakes",
@@ -226,14 +230,20 @@ fn tags_know_their_family_and_their_effects() {
          diminishing.Any = { tags = ['S'], factors = [1] }
          tags = ['S.Buff', 'Z']",
     );
-    let book = rules.book();
-    let tag = |name| book.names.tags.find(name).unwrap();
-    let slow = &book.effects.rows()[0];
+    let compiled = rules.compiled();
+    let tag = |name| compiled.names.tags.find(name).unwrap();
+    let slow = &compiled.effects.rows()[0];
     let immunities = ["Immune.S.Debuff.Slow", "Immune.S.Debuff", "Immune.Cold", "Immune.S"];
-    assert_eq!(texts(&book.names.tags, &slow.immunities), immunities);
+    assert_eq!(texts(&compiled.names.tags, &slow.immunities), immunities);
     assert_eq!(slow.diminishing.len(), 1);
-    assert!(book.is_under(tag("S.Debuff.Slow"), tag("S")) && !book.is_under(tag("S.Debuff"), tag("S.Buff")));
-    assert_eq!((book.tags[tag("Immune.S")].conditions.len(), book.tags[tag("Z")].removes.len()), (1, 1));
+    assert!(
+        compiled.is_under(tag("S.Debuff.Slow"), tag("S"))
+            && !compiled.is_under(tag("S.Debuff"), tag("S.Buff"))
+    );
+    assert_eq!(
+        (compiled.tags[tag("Immune.S")].conditions.len(), compiled.tags[tag("Z")].removes.len()),
+        (1, 1)
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::{Frame, Reader};
+use super::{EvalContext, Reader};
 use crate::api::Aim;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
@@ -13,8 +13,8 @@ use crate::base::number;
 use crate::base::time;
 use crate::formula::Formula;
 use crate::rules::Clock;
-use crate::rules::{Ability, Gauge, Grant, Mark, MarkKind};
-use crate::state::{Cooldown, Held, InstanceFlag, Part, Phase, Running, Slot, Timer, Turn};
+use crate::rules::{Ability, CounterKey, CounterKind, Gauge, Grant};
+use crate::state::{Cooldown, Held, InstanceFlag, Part, Phase, Running, Slot, Timer, TimerOrder};
 use crate::state::{Flags, InstanceRef, Owner};
 
 pub(crate) type Targets = SmallVec<[EntityRef; 8]>;
@@ -40,7 +40,7 @@ impl Reader<'_> {
 
     pub(crate) fn check_ability(self, usage: &AbilityUse<'_>, aim: &Aim) -> Result<(), Error> {
         self.check_ready(usage, aim.other_targets())?;
-        let costs = &self.book.abilities[usage.ability].costs;
+        let costs = &self.rules.abilities[usage.ability].costs;
         costs
             .iter()
             .try_for_each(|(vital, cost)| self.check_payable(usage.user, *vital, self.cost(cost, usage)?))
@@ -65,9 +65,9 @@ impl Reader<'_> {
     /// The checks that a running ability must keep passing.
     #[inline(always)]
     pub(crate) fn check_usable(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
-        let book = self.book;
-        if self.state.count(slot, Mark::ability(index)) == 0 {
-            return Err(Error::named(ErrorKind::NotGranted, &book.names.abilities[index]));
+        let rules = self.rules;
+        if self.state.count(slot, CounterKey::ability(index)) == 0 {
+            return Err(Error::named(ErrorKind::NotGranted, &rules.names.abilities[index]));
         }
         self.check_alive(slot)?;
         if self.state.flag(slot, Flags::BLOCKED) { self.check_blocks(slot, index) } else { Ok(()) }
@@ -75,19 +75,20 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn check_blocks(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
-        let book = self.book;
+        let rules = self.rules;
         let mut blocks =
-            self.state.marks_of(slot, MarkKind::Block).iter().map(|held| TagIx(held.mark.index()));
-        let Some(block) = blocks.find(|&block| book.any_under(&book.abilities[index].tags, &[block])) else {
+            self.state.counters_of(slot, CounterKind::Block).iter().map(|held| TagIx(held.counter.index()));
+        let Some(block) = blocks.find(|&block| rules.any_under(&rules.abilities[index].tags, &[block]))
+        else {
             return Ok(());
         };
         let blocker = self.state.list::<InstanceRef>(slot).iter().find(|reference| {
-            book.effects[reference.effect].blocks.contains(&block)
+            rules.effects[reference.effect].blocks.contains(&block)
                 && self.state.instance(reference.at).is(InstanceFlag::Counts)
         });
         Err(Error::named(
             ErrorKind::Requirements,
-            blocker.map_or(&book.names.tags[block], |reference| &book.names.effects[reference.effect]),
+            blocker.map_or(&rules.names.tags[block], |reference| &rules.names.effects[reference.effect]),
         ))
     }
 
@@ -95,7 +96,7 @@ impl Reader<'_> {
     #[inline(always)]
     pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, other_targets: &[Entity]) -> Result<(), Error> {
         let slot = usage.user;
-        let ability = &self.book.abilities[usage.ability];
+        let ability = &self.rules.abilities[usage.ability];
         self.check_usable(slot, usage.ability)?;
         let has_requirements = !ability.requires.is_empty()
             || !ability.blocked_by.is_empty()
@@ -134,12 +135,13 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn check_not_busy(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
-        let book = self.book;
+        let rules = self.rules;
         let blocks_it = |running: AbilityIx| {
-            running == index || book.any_under(&book.abilities[index].tags, &book.abilities[running].blocks)
+            running == index
+                || rules.any_under(&rules.abilities[index].tags, &rules.abilities[running].blocks)
         };
         match self.state.running_abilities(slot).find(|running| blocks_it(running.ability)) {
-            Some(running) => Err(Error::named(ErrorKind::Busy, &book.names.abilities[running.ability])),
+            Some(running) => Err(Error::named(ErrorKind::Busy, &rules.names.abilities[running.ability])),
             None => Ok(()),
         }
     }
@@ -150,7 +152,7 @@ impl Reader<'_> {
         }
         match &ability.condition {
             Some(condition) if number::equal(self.ability_number(condition, usage, "if")?, 0.0) => {
-                Err(Error::false_if(&self.book.names.abilities[usage.ability]))
+                Err(Error::false_if(&self.rules.names.abilities[usage.ability]))
             }
             _ => Ok(()),
         }
@@ -168,10 +170,10 @@ impl Reader<'_> {
             if !is_open {
                 let vital = match gate.gauge {
                     Gauge::Vital(vital) => Some(vital),
-                    Gauge::Role(role) => self.book.role(role),
+                    Gauge::Role(role) => self.rules.role(role),
                 };
                 return Err(match vital {
-                    Some(vital) => Error::named(ErrorKind::Gated, &self.book.names.vitals[vital]),
+                    Some(vital) => Error::named(ErrorKind::Gated, &self.rules.names.vitals[vital]),
                     None => Error::fixed(ErrorKind::Gated, "a gate is shut on a role that no vital has"),
                 });
             }
@@ -189,7 +191,7 @@ impl Reader<'_> {
     }
 
     pub(crate) fn charges(self, slot: Slot, index: AbilityIx) -> Result<u32, Error> {
-        let ability = &self.book.abilities[index];
+        let ability = &self.rules.abilities[index];
         let params = self.granted_params(slot, index);
         let usage =
             AbilityUse { ability: index, user: slot, target: self.state.reference(slot), params: &params };
@@ -200,7 +202,7 @@ impl Reader<'_> {
     }
 
     pub(crate) fn cooldown(self, slot: Slot, index: AbilityIx) -> Duration {
-        self.wait_for(slot, self.state.cooldown(slot, self.book.abilities[index].cooldown_key))
+        self.wait_for(slot, self.state.cooldown(slot, self.rules.abilities[index].cooldown_key))
     }
 
     /// The time until the next charge returns.
@@ -221,13 +223,14 @@ impl Reader<'_> {
         key: &'static str,
     ) -> Result<f64, Error> {
         let value = formula.as_constant().unwrap_or_else(|| self.evaluate_for_use(formula, usage));
-        Owner::Ability(usage.ability).key(key).check(self.book, value)
+        Owner::Ability(usage.ability).key(key).check(self.rules, value)
     }
 
     #[inline(never)]
     fn evaluate_for_use(self, formula: &Formula, usage: &AbilityUse<'_>) -> f64 {
-        let frame = Frame::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
-        formula.evaluate(&mut self.env(&frame, usage.params))
+        let context =
+            EvalContext::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
+        formula.evaluate(&mut self.env(&context, usage.params))
     }
 
     /// Empty if the activation will be refused for its handles.
@@ -238,7 +241,7 @@ impl Reader<'_> {
 
     /// The ability's params, as its latest grant sets them.
     pub(crate) fn granted_params(self, slot: Slot, index: AbilityIx) -> ParamCells {
-        let (book, declared) = (self.book, &self.book.abilities[index].params);
+        let (rules, declared) = (self.rules, &self.rules.abilities[index].params);
         let mut cells: ParamCells = declared.0.iter().map(|&(_, default)| default.to_bits()).collect();
         if cells.is_empty() {
             return cells;
@@ -253,19 +256,21 @@ impl Reader<'_> {
                 .iter()
                 .any(|part| matches!(part, Part::Ability(ability) if *ability == index))
         };
-        let by_rules = |held: &Held| held.kind.contents(book).and_then(|hold| find(&hold.abilities));
+        let by_rules = |held: &Held| held.kind.contents(rules).and_then(|hold| find(&hold.abilities));
         let hold = self
             .state
             .list::<Held>(slot)
             .iter()
             .rfind(|held| by_rules(held).is_some() || is_custom_grant(held));
-        let instances =
-            self.state.among(slot, &book.rosters.granting).map(|reference| self.state.instance(reference.at));
+        let instances = self
+            .state
+            .among(slot, &rules.effect_index.granting)
+            .map(|reference| self.state.instance(reference.at));
         let by_effect = instances
             .filter(|instance| {
                 instance.is(InstanceFlag::Counts) && hold.is_none_or(|held| instance.serial > held.serial)
             })
-            .filter_map(|instance| Some((instance.serial, find(&book.effects[instance.effect].abilities)?)))
+            .filter_map(|instance| Some((instance.serial, find(&rules.effects[instance.effect].abilities)?)))
             .max_by_key(|&(serial, _)| serial);
         if let Some(grant) = by_effect.map(|(_, grant)| grant).or_else(|| by_rules(hold?)) {
             grant.params.iter().for_each(|&(param, value)| set(param, value));
@@ -295,7 +300,12 @@ impl Reader<'_> {
     pub(crate) fn running_timer(self, slot: Slot, ability: AbilityIx) -> Option<Timer> {
         let Running { ends, serial, .. } = self.state.running(slot, ability)?;
         let time = self.state.world_time(slot, Clock::Own, ends);
-        Some(Timer { time, turn: Turn::new(Phase::AbilityEnd, serial), slot, subject: ability.0.into() })
+        Some(Timer {
+            time,
+            order: TimerOrder::new(Phase::AbilityEnd, serial),
+            slot,
+            subject: ability.0.into(),
+        })
     }
 }
 

@@ -21,7 +21,7 @@ impl Reader<'_> {
         if self.check_ability(&usage, aim).is_err() {
             return Ok(0.0);
         }
-        let ability = &self.book.abilities[index];
+        let ability = &self.rules.abilities[index];
         let weight = self.ability_number(&ability.weight, &usage, "weight").unwrap_or(0.0);
         let scores = ability
             .scorers

@@ -95,7 +95,7 @@ impl Reader<'_> {
         attribute: AttributeIx,
         recorder: &mut R,
     ) -> Result<f64, &'static str> {
-        let definition = &self.book.attributes[attribute];
+        let definition = &self.rules.attributes[attribute];
         let mut sums = Sums::NONE;
         self.visit_terms(slot, attribute, |term, at, instance| {
             let counts = instance.is(InstanceFlag::Counts);
@@ -107,7 +107,9 @@ impl Reader<'_> {
             }
         });
         let mut winner = None;
-        if self.book.rosters.sums[attribute].has_rivals || self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
+        if self.rules.effect_index.sums[attribute].has_rivals
+            || self.state.flag(slot, Flags::CUSTOM_MODIFIERS)
+        {
             (sums, winner) = self.include_rivals(slot, attribute, sums, recorder);
         }
         let (combined, finished) = match winner {
@@ -145,7 +147,7 @@ impl Reader<'_> {
     ) {
         // Both lists are sorted by effect, so one pass over the two finds every pair.
         let mut references = self.state.list::<InstanceRef>(slot);
-        let mut terms = &self.book.rosters.sums[attribute].terms[..];
+        let mut terms = &self.rules.effect_index.sums[attribute].terms[..];
         while let (Some(reference), Some(term)) = (references.first(), terms.first()) {
             if reference.effect < term.effect {
                 references = sorted::skip(references, |known| known.effect < term.effect);
@@ -165,7 +167,8 @@ impl Reader<'_> {
     fn term_value(self, term: &SumTerm, instance: &Instance) -> f64 {
         let mut single = if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
         if matches!(term.value, TermValue::Cell) || instance.is(InstanceFlag::Pinned) {
-            let kept = self.state.kept_modifier(&self.book.effects[term.effect], instance, term.index.into());
+            let kept =
+                self.state.kept_modifier(&self.rules.effects[term.effect], instance, term.index.into());
             single = kept.unwrap_or(single);
         }
         if instance.stacks == 1 || !term.is_per_stack {
@@ -179,7 +182,7 @@ impl Reader<'_> {
 
     /// An override ignores its group.
     fn group_of(self, term: &SumTerm) -> Option<GroupIx> {
-        let group = self.book.effects[term.effect].modifiers[usize::from(term.index)].group;
+        let group = self.rules.effects[term.effect].modifiers[usize::from(term.index)].group;
         group.filter(|_| term.operation != Operation::Override)
     }
 
@@ -219,7 +222,7 @@ impl Reader<'_> {
 
     fn term(self, term: &SumTerm, at: u32) -> Term {
         let instance = self.state.instance(at);
-        let effect = &self.book.effects[term.effect];
+        let effect = &self.rules.effects[term.effect];
         let priority = effect.modifiers[usize::from(term.index)].priority;
         let applied =
             if term.operation == Operation::Override { self.state.last_applied(effect, instance) } else { 0 };
@@ -265,7 +268,7 @@ impl Reader<'_> {
         terms.sort_unstable_by(|a, b| ranking(a).cmp(&ranking(b)).then(distance(b).total_cmp(&distance(a))));
         for rivals in terms.chunk_by(|a, b| ranking(a) == ranking(b)) {
             for (rank, (group, term)) in rivals.iter().enumerate() {
-                let weight = self.book.groups[*group].weights.get(rank).copied().unwrap_or(0.0);
+                let weight = self.rules.groups[*group].weights.get(rank).copied().unwrap_or(0.0);
                 recorder.term(term, Some((*group, weight)));
                 let weighted = term.neutral() + (term.value - term.neutral()) * weight;
                 sums.add_up(term.operation, if weight == 1.0 { term.value } else { weighted });

@@ -4,7 +4,7 @@ use super::Reader;
 use crate::base::ids::AttributeIx;
 use crate::base::number;
 use crate::rules::Lane;
-use crate::state::{BaseChange, Flags, Note, Slot};
+use crate::state::{BaseChange, Flags, Slot, SparseRecord};
 
 impl Reader<'_> {
     #[inline(always)]
@@ -21,22 +21,25 @@ impl Reader<'_> {
         {
             return value;
         }
-        self.book.kit_value(self.state.kit(slot), attribute)
+        self.rules.kit_value(self.state.kit(slot), attribute)
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
     pub(crate) fn own_attributes(self, slot: Slot) -> Vec<AttributeIx> {
-        let notes = self
-            .state
-            .list::<Note>(slot)
-            .iter()
-            .filter_map(|note| if let Note::Base(attribute, _) = note { Some(*attribute) } else { None });
+        let sparse_records = self.state.list::<SparseRecord>(slot).iter().filter_map(|record| {
+            if let SparseRecord::Base(attribute, _) = record { Some(*attribute) } else { None }
+        });
         let leases = self
             .state
             .leases(slot)
             .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
-        let mut attributes: Vec<_> =
-            self.state.all_cached(slot).map(|cached| cached.attribute).chain(notes).chain(leases).collect();
+        let mut attributes: Vec<_> = self
+            .state
+            .all_cached(slot)
+            .map(|cached| cached.attribute)
+            .chain(sparse_records)
+            .chain(leases)
+            .collect();
         attributes.sort_unstable();
         attributes.dedup();
         attributes
@@ -51,7 +54,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
-        self.own(slot, self.book.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
+        self.own(slot, self.rules.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
     }
 
     #[inline(always)]
@@ -65,7 +68,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     pub(crate) fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
-        let definition = &self.book.attributes[attribute];
+        let definition = &self.rules.attributes[attribute];
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
     }
 }
@@ -76,6 +79,6 @@ impl Reader<'_> {
         let Some((change, base)) = self.state.leased(slot, Lane::Base(attribute)) else {
             return self.state.in_own_list(slot, attribute);
         };
-        Some(self.book.attributes[attribute].leased_value(change, base))
+        Some(self.rules.attributes[attribute].leased_value(change, base))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Feeds, FrameEnv, Reader};
-use crate::api::{HitData, Reading, Scene};
+use super::{ContextEnv, Feeds, Reader};
+use crate::api::{HitContext, HitData, Reading};
 use crate::base::error::Error;
 use crate::base::handle::Entity;
 use crate::base::ids::*;
@@ -14,7 +14,7 @@ use crate::state::State;
 
 /// All that a [`NativeCalculation`](super::NativeCalculation) may look at. The world in it is as it was before the transaction.
 pub struct CalculationContext<'a> {
-    pub(crate) env: FrameEnv<'a>,
+    pub(crate) env: ContextEnv<'a>,
     pub(crate) outer: Option<&'a State>,
     pub(crate) index: Option<u32>,
     pub(crate) feeds: Feeds,
@@ -29,22 +29,22 @@ impl CalculationContext<'_> {
 
     /// Who it comes from. That entity may have despawned; [`Self::captured`] still answers.
     pub fn source(&self) -> Option<Entity> {
-        self.env.reader.handle(self.env.frame.source)
+        self.env.reader.handle(self.env.context.source)
     }
 
     /// Who it is aimed at.
     pub fn target(&self) -> Entity {
-        Entity::new(self.env.frame.target, self.env.reader.host.mark)
+        Entity::new(self.env.context.target, self.env.reader.host.world_id)
     }
 
     /// The effect whose modifier or action it is.
     pub fn effect(&self) -> Option<EffectId> {
-        self.env.frame.owner.effect().map(|effect| self.env.reader.book.id(effect))
+        self.env.context.owner.effect().map(|effect| self.env.reader.rules.id(effect))
     }
 
     /// The ability whose action it is, or that applies the effect in this transaction.
     pub fn ability(&self) -> Option<AbilityId> {
-        self.env.frame.ability.map(|ability| self.env.reader.book.id(ability))
+        self.env.context.ability.map(|ability| self.env.reader.rules.id(ability))
     }
 
     /// Which modifier or action it is, counted from 0.
@@ -55,7 +55,7 @@ impl CalculationContext<'_> {
     /// The attribute of a modifier or a `base` action.
     pub fn attribute(&self) -> Option<AttributeId> {
         if let Feeds::Modifier(attribute) | Feeds::Base(attribute) = self.feeds {
-            Some(self.env.reader.book.id(attribute))
+            Some(self.env.reader.rules.id(attribute))
         } else {
             None
         }
@@ -63,7 +63,7 @@ impl CalculationContext<'_> {
 
     /// The vital of a `vital` action.
     pub fn vital(&self) -> Option<VitalId> {
-        if let Feeds::Vital(vital) = self.feeds { Some(self.env.reader.book.id(vital)) } else { None }
+        if let Feeds::Vital(vital) = self.feeds { Some(self.env.reader.rules.id(vital)) } else { None }
     }
 
     /// Whether it feeds a lasting modifier rather than an instant change.
@@ -73,27 +73,27 @@ impl CalculationContext<'_> {
 
     /// The effect's magnitude.
     pub fn magnitude(&self) -> f64 {
-        self.env.frame.magnitude
+        self.env.context.magnitude
     }
 
     /// The effect's stacks.
     pub fn stacks(&self) -> u32 {
-        self.env.frame.stacks
+        self.env.context.stacks
     }
 
     /// A param of the effect or ability, if it declares it.
     pub fn param(&self, param: ParamId) -> Option<f64> {
-        self.env.frame.param(self.env.reader.book, self.env.cells, self.env.reader.index(param).ok()?)
+        self.env.context.param(self.env.reader.rules, self.env.cells, self.env.reader.index(param).ok()?)
     }
 
     /// The origin that the host gave. A lasting effect keeps it for its pulses, and a trigger gets that of its hit.
     pub fn origin(&self) -> Option<[f64; 3]> {
-        self.scene().origin
+        self.hit_context().origin
     }
 
     /// The hit data that the host gave, kept likewise.
     pub fn hit_data(&self) -> Option<HitData> {
-        self.scene().hit_data
+        self.hit_context().hit_data
     }
 
     /// The source's attribute as `source.X` would read it here. List it in the calculation's `captures` for a
@@ -112,9 +112,9 @@ impl CalculationContext<'_> {
         WorldView { reader: self.env.reader, outer: self.outer }
     }
 
-    fn scene(&self) -> Scene {
+    fn hit_context(&self) -> HitContext {
         let cells = |start: u32| &self.env.cells[start as usize..][..Effect::CONTEXT_CELLS];
-        self.env.frame.scene.map(|start| Scene::from_cells(cells(start))).unwrap_or_default()
+        self.env.context.hit_context.map(|start| HitContext::from_cells(cells(start))).unwrap_or_default()
     }
 }
 
@@ -188,11 +188,11 @@ impl WorldView<'_> {
     }
 
     fn ask<I: Listed>(&self, entity: Entity, id: I, query: fn(I::Ix) -> Query) -> Result<f64, Error> {
-        let Reader { book, host, .. } = self.reader;
+        let Reader { rules, host, .. } = self.reader;
         let answer = self.reader.ask(entity, id, query);
         self.outer
             .filter(|_| answer.is_err())
-            .map_or(answer, |outer| Reader::new(book, host, outer).ask(entity, id, query))
+            .map_or(answer, |outer| Reader::new(rules, host, outer).ask(entity, id, query))
     }
 }
 

@@ -1,12 +1,12 @@
 //! The occasion that a formula is evaluated on: who is involved, and which numbers came with it.
 
-use super::{Happening, Reader};
-use crate::api::{HitData, Scene, SourceKind};
+use super::{EventPayload, Reader};
+use crate::api::{HitContext, HitData, SourceKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::*;
 use crate::base::random::Dice;
 use crate::formula::{Env, Query, Var, Who};
-use crate::rules::{Book, Effect};
+use crate::rules::{Effect, RuleSet};
 use crate::state::{InstanceKey, Owner};
 
 /// Answers of the source that were stored earlier.
@@ -24,7 +24,7 @@ pub(crate) struct Captured {
 
 /// Positions are in the command's cells and happenings.
 #[derive(Clone, Copy)]
-pub(crate) struct Frame {
+pub(crate) struct EvalContext {
     pub owner: Owner,
     pub source: EntityRef,
     pub target: EntityRef,
@@ -36,7 +36,7 @@ pub(crate) struct Frame {
     /// Where the owner's params start.
     pub params: u32,
     pub captured: Option<Captured>,
-    pub scene: Option<u32>,
+    pub hit_context: Option<u32>,
     pub event: Option<u32>,
     /// The instance whose actions these are.
     pub instance: Option<InstanceKey>,
@@ -44,7 +44,7 @@ pub(crate) struct Frame {
     pub ability: Option<AbilityIx>,
 }
 
-impl Frame {
+impl EvalContext {
     #[inline]
     pub(crate) fn new(owner: Owner, source: EntityRef, target: EntityRef) -> Self {
         Self {
@@ -58,7 +58,7 @@ impl Frame {
             stacks: 1,
             params: 0,
             captured: None,
-            scene: None,
+            hit_context: None,
             event: None,
             instance: None,
             ability: None,
@@ -75,8 +75,8 @@ impl Frame {
         }
     }
 
-    pub(crate) fn param(&self, book: &Book, cells: &[u64], param: ParamIx) -> Option<f64> {
-        let position = self.owner.params(book)?.position(param)?;
+    pub(crate) fn param(&self, rules: &RuleSet, cells: &[u64], param: ParamIx) -> Option<f64> {
+        let position = self.owner.params(rules)?.position(param)?;
         Some(f64::from_bits(cells[self.params as usize + position]))
     }
 }
@@ -119,7 +119,7 @@ impl Cells {
     }
 }
 
-impl Scene {
+impl HitContext {
     pub(crate) fn to_cells(self) -> [u64; Effect::CONTEXT_CELLS] {
         let present = u64::from(self.origin.is_some()) | u64::from(self.hit_data.is_some()) << 1;
         let (origin, hit) = (self.origin.unwrap_or_default(), self.hit_data.unwrap_or_default());
@@ -139,54 +139,54 @@ impl Scene {
 }
 
 /// Answers a formula's questions from a frame.
-pub(crate) struct FrameEnv<'a> {
+pub(crate) struct ContextEnv<'a> {
     pub reader: Reader<'a>,
-    pub frame: &'a Frame,
+    pub context: &'a EvalContext,
     /// These two are the frame's, except in the funnel, where they are the hit's.
     pub target: EntityRef,
     pub event: Option<u32>,
     pub cells: &'a [u64],
-    pub happenings: &'a [Happening],
+    pub happenings: &'a [EventPayload],
     pub input: f64,
     pub dice: Dice,
 }
 
-impl FrameEnv<'_> {
+impl ContextEnv<'_> {
     #[inline(never)]
     fn captured(&self, captured: &Captured, query: Query) -> Option<f64> {
-        let position = captured.owner.captures(self.reader.book).iter().position(|&known| known == query)?;
+        let position = captured.owner.captures(self.reader.rules).iter().position(|&known| known == query)?;
         Some(f64::from_bits(self.cells[captured.at as usize + position]))
     }
 
     #[inline(never)]
     fn rare_var(&self, var: Var) -> f64 {
-        let book = self.reader.book;
+        let rules = self.reader.rules;
         let event = self.event.map(|position| &self.happenings[position as usize]);
         match var {
             Var::Input => self.input,
-            Var::Magnitude => self.frame.magnitude,
-            Var::Stacks => self.frame.stacks.into(),
-            Var::Param(param) => self.frame.param(book, self.cells, param).unwrap_or(f64::NAN),
+            Var::Magnitude => self.context.magnitude,
+            Var::Stacks => self.context.stacks.into(),
+            Var::Param(param) => self.context.param(rules, self.cells, param).unwrap_or(f64::NAN),
             Var::Event(field) => event.map_or(0.0, |event| event.field(field)),
-            Var::EventHas(tag) => event.is_some_and(|event| event.has(book, self.cells, tag)).into(),
-            Var::EventParam(param) => Happening::param(event, book, self.cells, param),
+            Var::EventHas(tag) => event.is_some_and(|event| event.has(rules, self.cells, tag)).into(),
+            Var::EventParam(param) => EventPayload::param(event, rules, self.cells, param),
         }
     }
 }
 
-impl Env for FrameEnv<'_> {
+impl Env for ContextEnv<'_> {
     #[inline(always)]
     fn read(&self, who: Who, query: Query) -> f64 {
         if who == Who::Target {
             return self.reader.answer(self.reader.state.find(self.target), query);
         }
-        if let Some(captured) = &self.frame.captured
+        if let Some(captured) = &self.context.captured
             && captured.who == who
             && let Some(value) = self.captured(captured, query)
         {
             return value;
         }
-        self.reader.answer(self.reader.state.find(self.frame.party(who)), query)
+        self.reader.answer(self.reader.state.find(self.context.party(who)), query)
     }
 
     #[inline(always)]
@@ -199,10 +199,10 @@ impl Env for FrameEnv<'_> {
     }
 }
 
-impl Frame {
+impl EvalContext {
     /// `params` is where the ability's params start in the cells.
     pub(crate) fn of_ability(ability: AbilityIx, user: EntityRef, target: EntityRef, params: u32) -> Self {
-        let frame = Self::new(Owner::Ability(ability), user, target);
-        Self { source_kind: SourceKind::Ability, ability: Some(ability), params, ..frame }
+        let context = Self::new(Owner::Ability(ability), user, target);
+        Self { source_kind: SourceKind::Ability, ability: Some(ability), params, ..context }
     }
 }

@@ -8,9 +8,10 @@ use crate::base::ids::{DiminishingIx, EffectIx, TagIx};
 use crate::base::number;
 use crate::base::time::{NEVER, Nanos, TICK_NOW};
 use crate::rules::Listens;
-use crate::rules::{Effect, Occasion};
+use crate::rules::{Effect, TriggerKind};
 use crate::state::{
-    Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Phase, Slot, Summary, Timer, Turn,
+    Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, SparseKey, SparseRecord, Summary, Timer,
+    TimerOrder,
 };
 
 impl Reader<'_> {
@@ -19,12 +20,12 @@ impl Reader<'_> {
         InstanceId {
             index: self.state.reference(key.slot).index,
             serial: key.serial as u32,
-            world: self.host.mark,
+            world: self.host.world_id,
         }
     }
 
     pub(crate) fn find_instance(self, handle: InstanceId) -> Result<InstanceKey, Error> {
-        self.check_mark(handle.world)?;
+        self.check_world(handle.world)?;
         let found = self.state.find_index(handle.index).and_then(|slot| {
             let candidates = self
                 .state
@@ -43,9 +44,9 @@ impl Reader<'_> {
 
     /// While a transaction is staged, it tells of the instances as they were before.
     pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
-        let before = self.before.and_then(|touches| {
-            let touch = &touches[touches.find(self.state, slot)?];
-            touch.effects[touch.find_effect(effect).ok()?].before
+        let before = self.before.and_then(|dirty_entities| {
+            let dirty = &dirty_entities[dirty_entities.find(self.state, slot)?];
+            dirty.effects[dirty.find_effect(effect).ok()?].before
         });
         before.unwrap_or_else(|| self.current_summary(slot, effect))
     }
@@ -53,7 +54,7 @@ impl Reader<'_> {
     /// As [`Self::current_summary`], with only the total unless something may ask for the rest.
     #[inline]
     pub(crate) fn summary_to_keep(self, slot: Slot, effect: EffectIx) -> Summary {
-        if self.book.effects[effect].is_queried {
+        if self.rules.effects[effect].is_queried {
             self.current_summary(slot, effect)
         } else {
             Summary { total: self.current_total(slot, effect), ..Summary::default() }
@@ -69,7 +70,7 @@ impl Reader<'_> {
 
     #[inline]
     pub(crate) fn current_summary(self, slot: Slot, effect: EffectIx) -> Summary {
-        let (definition, mut summary, mut last_end) = (&self.book.effects[effect], Summary::default(), 0);
+        let (definition, mut summary, mut last_end) = (&self.rules.effects[effect], Summary::default(), 0);
         for (_, instance) in self.state.instances_of(slot, effect) {
             summary.stacks += u64::from(instance.stacks);
             if instance.ends() != NEVER {
@@ -90,11 +91,12 @@ impl Reader<'_> {
 impl Reader<'_> {
     /// How many effects of a `[diminishing]` table have landed in a row.
     pub(crate) fn diminished(self, slot: Slot, table: DiminishingIx) -> usize {
-        let Some(Note::Diminished { count, resets, .. }) = self.state.note(slot, NoteKey::Diminished(table))
+        let Some(SparseRecord::Diminished { count, resets, .. }) =
+            self.state.record(slot, SparseKey::Diminished(table))
         else {
             return 0;
         };
-        let mut members = self.state.among(slot, &self.book.rosters.diminished[table]);
+        let mut members = self.state.among(slot, &self.rules.effect_index.diminished[table]);
         let goes_on = self.state.own_now(slot) < resets
             || members.any(|member| self.state.instance(member.at).hold().is_none());
         if goes_on { count as usize } else { 0 }
@@ -108,7 +110,7 @@ impl Reader<'_> {
         let handle = self.instance_id(key);
         instance
             .is(InstanceFlag::Started)
-            .then(|| instance.end_event(self.book, handle, cause, self.state.now()))
+            .then(|| instance.end_event(self.rules, handle, cause, self.state.now()))
     }
 }
 
@@ -139,7 +141,7 @@ impl Reader<'_> {
 
     /// Why an instance does not count, with the tag that is to blame.
     pub(crate) fn why_inactive(self, slot: Slot, instance: &Instance) -> Option<(Inactive, Option<TagIx>)> {
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         if instance.is(InstanceFlag::Counts) {
             None
         } else if instance.is(InstanceFlag::Dormant) {
@@ -158,15 +160,15 @@ impl Reader<'_> {
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
         let (due, phase) = instance.due();
-        let time = self.state.world_time(key.slot, self.book.effects[instance.effect].clock, due);
-        Some(Timer { time, turn: Turn::new(phase, key.serial), slot: key.slot, subject: key.at })
+        let time = self.state.world_time(key.slot, self.rules.effects[instance.effect].clock, due);
+        Some(Timer { time, order: TimerOrder::new(phase, key.serial), slot: key.slot, subject: key.at })
     }
 
     /// Whether the instance's time is up at this instant, with nothing to do but end.
     pub(crate) fn expires_plainly_now(self, key: InstanceKey) -> bool {
         let instance = self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
-        let is_due = |timer: Timer| timer.time <= self.state.now() && timer.turn.phase() == Phase::Expiry;
+        let effect = &self.rules.effects[instance.effect];
+        let is_due = |timer: Timer| timer.time <= self.state.now() && timer.order.phase() == Phase::Expiry;
         effect.on_expire.is_empty()
             && !(effect.stacking.expire_one && instance.stacks > 1)
             && self.instance_timer(key).is_some_and(is_due)
@@ -179,11 +181,13 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    pub(crate) fn has_trigger(self, slot: Slot, occasion: Occasion) -> bool {
-        self.state.among(slot, self.book.rosters.listeners(Listens::for_trigger(occasion))).any(|reference| {
-            let mut triggers = self.book.effects[reference.effect].triggers.iter();
-            self.state.instance(reference.at).is(InstanceFlag::Counts)
-                && triggers.any(|trigger| trigger.answers(self.book, occasion))
-        })
+    pub(crate) fn has_trigger(self, slot: Slot, trigger_kind: TriggerKind) -> bool {
+        self.state.among(slot, self.rules.effect_index.listeners(Listens::for_trigger(trigger_kind))).any(
+            |reference| {
+                let mut triggers = self.rules.effects[reference.effect].triggers.iter();
+                self.state.instance(reference.at).is(InstanceFlag::Counts)
+                    && triggers.any(|trigger| trigger.answers(self.rules, trigger_kind))
+            },
+        )
     }
 }

@@ -95,12 +95,12 @@ struct Explainer<'a> {
 impl Reader<'_> {
     pub(crate) fn explain(self, slot: Slot, attribute: AttributeIx) -> Explanation {
         let change = self.permanent_change(slot, attribute);
-        let gives_base = |&kit: &_| self.book.kits[kit].bases.iter().any(|&(known, _)| known == attribute);
+        let gives_base = |&kit: &_| self.rules.kits[kit].bases.iter().any(|&(known, _)| known == attribute);
         let value = self.attribute(slot, attribute);
         let explanation = Explanation {
-            attribute: self.book.names.attributes[attribute].to_string(),
+            attribute: self.rules.names.attributes[attribute].to_string(),
             base: self.rules_base(Some(slot), attribute),
-            kit: self.state.kit(slot).filter(gives_base).map(|kit| self.book.names.kits[kit].to_string()),
+            kit: self.state.kit(slot).filter(gives_base).map(|kit| self.rules.names.kits[kit].to_string()),
             permanent: change.difference + change.remainder,
             contributions: Vec::new(),
             combined: f64::NAN,
@@ -124,7 +124,7 @@ impl Recorder for Explainer<'_> {
     const IS_LISTENING: bool = true;
 
     fn term(&mut self, term: &Term, weight: Option<(GroupIx, f64)>) {
-        let (reader, slot, names) = (self.reader, self.slot, &self.reader.book.names);
+        let (reader, slot, names) = (self.reader, self.slot, &self.reader.rules.names);
         let (from, inactive, tag) = match term.origin {
             Origin::Instance(at) => {
                 let instance = reader.state.instance(at);
@@ -189,8 +189,8 @@ impl Explanation {
 
     fn write(&self, f: &mut fmt::Formatter<'_>, name: &dyn Fn(Entity) -> String) -> fmt::Result {
         write!(f, "{} = {}", plain(&self.attribute), short(self.value))?;
-        let mut row = |step: &str, value: f64, note: String| {
-            write!(f, "\n{}", format!("  {step:<9} {:<8} {}", short(value), plain(&note)).trim_end())
+        let mut row = |step: &str, value: f64, record: String| {
+            write!(f, "\n{}", format!("  {step:<9} {:<8} {}", short(value), plain(&record)).trim_end())
         };
         row("base", self.base, self.kit.as_ref().map(|kit| format!("kit {kit}")).unwrap_or_default())?;
         if self.permanent != 0.0 {

@@ -5,18 +5,18 @@ use crate::api::SourceKind;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, HoldId};
 use crate::base::ids::{AbilityId, AreaId, CrossAffectIx, EffectId, ItemId, KitId, SurfaceId, TagIx};
-use crate::rules::{Mark, MarkKind};
+use crate::rules::{CounterKey, CounterKind};
 use crate::state::{Held, HoldKind, Slot};
 use std::fmt;
 
 impl<'a> Reader<'a> {
     pub(crate) fn hold_id(self, slot: Slot, serial: u64) -> HoldId {
-        HoldId { index: self.state.reference(slot).index, serial: serial as u32, world: self.host.mark }
+        HoldId { index: self.state.reference(slot).index, serial: serial as u32, world: self.host.world_id }
     }
 
     /// Its entity, and its position in that entity's list.
     pub(crate) fn find_hold(self, handle: HoldId) -> Result<(Slot, usize), Error> {
-        self.check_mark(handle.world)?;
+        self.check_world(handle.world)?;
         let position =
             |slot| self.state.list::<Held>(slot).iter().rposition(|held| held.serial as u32 == handle.serial);
         let found = self.state.find_index(handle.index).and_then(|slot| Some((slot, position(slot)?)));
@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
     /// A custom hold's label, or else the name of its definition.
     pub(crate) fn label(self, held: &Held) -> &'a str {
         let custom = || str::from_utf8(self.state.items(held.label)).unwrap_or_default();
-        held.kind.definition(self.book).1.map(|name| &**name).unwrap_or_else(custom)
+        held.kind.definition(self.rules).1.map(|name| &**name).unwrap_or_else(custom)
     }
 
     pub(crate) fn describe_hold(self, slot: Slot, serial: u64) -> Option<String> {
@@ -86,15 +86,15 @@ impl<'a> HoldView<'a> {
 
     /// What it is.
     pub fn what(&self) -> HoldSource {
-        let book = self.reader.book;
+        let rules = self.reader.rules;
         match self.held.kind {
-            HoldKind::Kit(kit) => HoldSource::Kit(book.id(kit)),
-            HoldKind::Item(item) => HoldSource::Item(book.id(item)),
-            HoldKind::Area(area) => HoldSource::Area(book.id(area)),
-            HoldKind::Surface(surface) => HoldSource::Surface(book.id(surface)),
-            HoldKind::Effect(effect) => HoldSource::Effect(book.id(effect)),
+            HoldKind::Kit(kit) => HoldSource::Kit(rules.id(kit)),
+            HoldKind::Item(item) => HoldSource::Item(rules.id(item)),
+            HoldKind::Area(area) => HoldSource::Area(rules.id(area)),
+            HoldKind::Surface(surface) => HoldSource::Surface(rules.id(surface)),
+            HoldKind::Effect(effect) => HoldSource::Effect(rules.id(effect)),
             HoldKind::CrossAffect(_) => HoldSource::CrossAffect,
-            HoldKind::User(ability) | HoldKind::Target(ability) => HoldSource::Ability(book.id(ability)),
+            HoldKind::User(ability) | HoldKind::Target(ability) => HoldSource::Ability(rules.id(ability)),
             kind @ (HoldKind::Custom(_) | HoldKind::Innate) => HoldSource::Custom(kind.source_kind()),
         }
     }
@@ -128,20 +128,23 @@ impl Reader<'_> {
 
     /// Those that the entity's tags could set off, with repeats.
     pub(crate) fn cross_affects_of_tags(self, slot: Slot) -> impl Iterator<Item = CrossAffectIx> {
-        let held = self.state.marks_of(slot, MarkKind::Tag).iter();
-        let tags = held.flat_map(|held| self.book.lineage(TagIx(held.mark.index())));
-        tags.flat_map(|tag| &self.book.tags[tag].cross_affects).copied()
+        let held = self.state.counters_of(slot, CounterKind::Tag).iter();
+        let tags = held.flat_map(|held| self.rules.lineage(TagIx(held.counter.index())));
+        tags.flat_map(|tag| &self.rules.tags[tag].cross_affects).copied()
     }
 
     pub(crate) fn wants_cross_affect(self, slot: Slot, index: CrossAffectIx) -> bool {
-        let cross_affect = &self.book.cross_affects[index];
+        let cross_affect = &self.rules.cross_affects[index];
         let end = if cross_affect.descendants {
-            self.book.tags[cross_affect.when].end
+            self.rules.tags[cross_affect.when].end
         } else {
             TagIx(cross_affect.when.0 + 1)
         };
-        let mut tags = self.state.marks_in(slot, Mark::tag(cross_affect.when)..Mark::tag(end)).iter();
-        let quiet = |mark: Mark| self.state.count(slot, Mark::of_tag(MarkKind::Quiet, TagIx(mark.index())));
-        self.state.globals.cross_affects && tags.any(|held| held.count > quiet(held.mark))
+        let mut tags =
+            self.state.counters_in(slot, CounterKey::tag(cross_affect.when)..CounterKey::tag(end)).iter();
+        let quiet = |counter: CounterKey| {
+            self.state.count(slot, CounterKey::of_tag(CounterKind::NoCrossAffect, TagIx(counter.index())))
+        };
+        self.state.globals.cross_affects && tags.any(|held| held.count > quiet(held.counter))
     }
 }

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use super::Natives;
 use crate::base::error::{Error, ErrorKind};
-use crate::base::handle::WorldMark;
+use crate::base::handle::WorldId;
 use crate::rules::Rules;
 
 /// What the host has told a world, apart from its state. It survives loading and restoring.
 #[derive(Clone)]
 pub(crate) struct Host {
-    pub mark: WorldMark,
+    pub world_id: WorldId,
     /// A loaded save is meant to be used with handles that another world issued.
-    pub accepts_any_mark: bool,
+    pub accepts_any_world: bool,
     pub natives: Natives,
     /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
     pub earlier: Vec<Rules>,
@@ -28,8 +28,8 @@ impl Host {
         const RECENT: usize = 16;
         self.earlier.push(rules);
         if let Some(position) = self.earlier.len().checked_sub(RECENT + 1) {
-            let ruleset = self.earlier[position].book().ruleset;
-            if self.earlier[position + 1..].iter().any(|later| later.book().ruleset == ruleset) {
+            let ruleset = self.earlier[position].compiled().ruleset;
+            if self.earlier[position + 1..].iter().any(|later| later.compiled().ruleset == ruleset) {
                 self.earlier.remove(position);
             }
         }
@@ -37,8 +37,8 @@ impl Host {
 
     pub(crate) fn new() -> Self {
         Self {
-            mark: WorldMark::unique(),
-            accepts_any_mark: false,
+            world_id: WorldId::unique(),
+            accepts_any_world: false,
             natives: Natives::default(),
             earlier: Vec::new(),
             replica: None,

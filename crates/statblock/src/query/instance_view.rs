@@ -52,7 +52,7 @@ impl Inactive {
 impl<'a> Reader<'a> {
     pub(crate) fn instance_view(self, key: InstanceKey) -> InstanceView<'a> {
         let instance = self.state.instance(key.at);
-        InstanceView { reader: self, key, instance, effect: &self.book.effects[instance.effect] }
+        InstanceView { reader: self, key, instance, effect: &self.rules.effects[instance.effect] }
     }
 
     pub(crate) fn instance_views(self, slot: Slot) -> impl Iterator<Item = InstanceView<'a>> {
@@ -74,17 +74,17 @@ impl<'a> InstanceView<'a> {
 
     /// Its effect.
     pub fn effect(&self) -> EffectId {
-        self.reader.book.id(self.instance.effect)
+        self.reader.rules.id(self.instance.effect)
     }
 
     /// The effect's status tag.
     pub fn status(&self) -> Option<TagId> {
-        self.effect.status.map(|tag| self.reader.book.id(tag))
+        self.effect.status.map(|tag| self.reader.rules.id(tag))
     }
 
     /// The effect's `name`, or else the name that it is defined under.
     pub fn name(&self) -> &'a str {
-        self.effect.label.as_ref().unwrap_or(&self.reader.book.names.effects[self.instance.effect])
+        self.effect.label.as_ref().unwrap_or(&self.reader.rules.names.effects[self.instance.effect])
     }
 
     /// The effect's `description`.
@@ -127,7 +127,7 @@ impl<'a> InstanceView<'a> {
 
     /// The named clock that it runs on, where each second of [`Self::remaining`] is one tick.
     pub fn clock(&self) -> Option<ClockId> {
-        if let Clock::Named(clock) = self.effect.clock { Some(self.reader.book.id(clock)) } else { None }
+        if let Clock::Named(clock) = self.effect.clock { Some(self.reader.rules.id(clock)) } else { None }
     }
 
     /// What its shield can still absorb; 0 without one.

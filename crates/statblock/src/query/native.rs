@@ -4,7 +4,7 @@ use super::CalculationContext;
 use crate::base::error::{Error, Reason};
 use crate::base::ids::{AttributeIx, CalculationId, Ix, VitalIx};
 use crate::base::names::Name;
-use crate::rules::{Book, Method, UnknownName};
+use crate::rules::{Method, RuleSet, UnknownName};
 use std::sync::Arc;
 
 /// The host's code for a calculation with `native = true`. A closure will do.
@@ -60,29 +60,29 @@ pub(crate) struct Natives {
 impl Natives {
     pub(crate) fn register(
         &mut self,
-        book: &Book,
+        rules: &RuleSet,
         name: &str,
         calculation: Arc<dyn NativeCalculation>,
     ) -> Result<(), Error> {
-        let names = &book.names.calculations;
+        let names = &rules.names.calculations;
         let index = names
             .find(name)
             .ok_or_else(|| Error::invalid(UnknownName::new("calculation", name, names.nearest(name))))?;
-        if !matches!(book.calculations[index].method, Method::Native { .. }) {
+        if !matches!(rules.calculations[index].method, Method::Native { .. }) {
             return Err(Error::invalid(format_args!(
                 "the calculation `{name}` does not have `native = true`"
             )));
         }
         self.registered.retain(|(known, _)| **known != *name);
         self.registered.push((names[index].clone(), calculation));
-        self.bind(book);
+        self.bind(rules);
         Ok(())
     }
 
-    pub(crate) fn bind(&mut self, book: &Book) {
-        self.by_index = vec![None; book.calculations.len()];
+    pub(crate) fn bind(&mut self, rules: &RuleSet) {
+        self.by_index = vec![None; rules.calculations.len()];
         for (name, calculation) in &self.registered {
-            if let Some(index) = book.find_renamed::<CalculationId>(name) {
+            if let Some(index) = rules.find_renamed::<CalculationId>(name) {
                 self.by_index[index.get()] = Some(calculation.clone());
             }
         }

@@ -4,11 +4,11 @@ use crate::api::HitResult;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, DamageTypeIx, EffectIx, ParamIx, TagIx};
 use crate::formula::EventField;
-use crate::rules::Book;
+use crate::rules::RuleSet;
 
 /// A hit, an activation or a gameplay event, as formulas read it through `event`.
 #[derive(Clone, Copy)]
-pub(crate) struct Happening {
+pub(crate) struct EventPayload {
     pub target: EntityRef,
     pub result: HitResult,
     /// For a hit, the amount requested.
@@ -22,10 +22,10 @@ pub(crate) struct Happening {
     /// Where the values of all `[damage]` params start in the cells, unless they are the defaults.
     pub params: Option<u32>,
     /// Where the host's origin and hit data start in the cells.
-    pub scene: Option<u32>,
+    pub hit_context: Option<u32>,
 }
 
-impl Happening {
+impl EventPayload {
     #[inline]
     pub(crate) fn new(target: EntityRef) -> Self {
         let result = HitResult::default();
@@ -39,7 +39,7 @@ impl Happening {
             ability: None,
             tags: (0, 0),
             params: None,
-            scene: None,
+            hit_context: None,
         }
     }
 
@@ -54,29 +54,30 @@ impl Happening {
         }
     }
 
-    pub(crate) fn has(&self, book: &Book, cells: &[u64], wanted: TagIx) -> bool {
-        self.own_tags(book, cells).chain(self.inherited_tags(book)).any(|tag| book.is_under(tag, wanted))
+    pub(crate) fn has(&self, rules: &RuleSet, cells: &[u64], wanted: TagIx) -> bool {
+        self.own_tags(rules, cells).chain(self.inherited_tags(rules)).any(|tag| rules.is_under(tag, wanted))
     }
 
-    pub(crate) fn param(happening: Option<&Self>, book: &Book, cells: &[u64], param: ParamIx) -> f64 {
-        let Some(position) = book.funnel.params.position(param) else { return f64::NAN };
-        match happening.and_then(|happening| happening.params) {
+    pub(crate) fn param(payload: Option<&Self>, rules: &RuleSet, cells: &[u64], param: ParamIx) -> f64 {
+        let Some(position) = rules.funnel.params.position(param) else { return f64::NAN };
+        match payload.and_then(|payload| payload.params) {
             Some(start) => f64::from_bits(cells[start as usize + position]),
-            None => book.funnel.params.0[position].1,
+            None => rules.funnel.params.0[position].1,
         }
     }
 
     /// Its type, and those that it was given.
-    pub(crate) fn own_tags(&self, book: &Book, cells: &[u64]) -> impl Iterator<Item = TagIx> {
-        let kind =
-            self.is_damage.then(|| self.kind.map_or(book.builtin.damage, |kind| book.damage_types[kind].tag));
+    pub(crate) fn own_tags(&self, rules: &RuleSet, cells: &[u64]) -> impl Iterator<Item = TagIx> {
+        let kind = self
+            .is_damage
+            .then(|| self.kind.map_or(rules.builtin.damage, |kind| rules.damage_types[kind].tag));
         let given = &cells[self.tags.0 as usize..][..self.tags.1 as usize];
         kind.into_iter().chain(given.iter().map(|&tag| TagIx(tag as u32)))
     }
 
     /// Those of the effect and the ability behind it.
-    pub(crate) fn inherited_tags(&self, book: &Book) -> impl Iterator<Item = TagIx> {
-        let of_effect = self.effect.into_iter().flat_map(|effect| &book.effects[effect].tags);
-        of_effect.chain(self.ability.into_iter().flat_map(|ability| &book.abilities[ability].tags)).copied()
+    pub(crate) fn inherited_tags(&self, rules: &RuleSet) -> impl Iterator<Item = TagIx> {
+        let of_effect = self.effect.into_iter().flat_map(|effect| &rules.effects[effect].tags);
+        of_effect.chain(self.ability.into_iter().flat_map(|ability| &rules.abilities[ability].tags)).copied()
     }
 }

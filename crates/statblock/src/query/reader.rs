@@ -1,43 +1,43 @@
 //! Read-only access to a world, shared by the host's queries and by formulas.
 
-use super::{Frame, FrameEnv, Host};
+use super::{ContextEnv, EvalContext, Host};
 use crate::base::error::{Error, ErrorKind};
-use crate::base::handle::{Entity, EntityRef, WorldMark};
+use crate::base::handle::{Entity, EntityRef, WorldId};
 use crate::base::ids::{FunctionIx, Id};
 use crate::base::random::Dice;
 use crate::base::time;
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::rules::{Book, Listed};
-use crate::state::{Owner, Slot, State, Touches};
+use crate::rules::{Listed, RuleSet};
+use crate::state::{DirtyEntities, Owner, Slot, State};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
-    pub book: &'a Book,
+    pub rules: &'a RuleSet,
     pub host: &'a Host,
     pub state: &'a State,
     /// While a transaction is staged: the effects that it has changed, as they were before.
-    pub before: Option<&'a Touches>,
+    pub before: Option<&'a DirtyEntities>,
 }
 
 impl<'a> Reader<'a> {
     #[inline]
-    pub(crate) fn new(book: &'a Book, host: &'a Host, state: &'a State) -> Self {
-        Self { book, host, state, before: None }
+    pub(crate) fn new(rules: &'a RuleSet, host: &'a Host, state: &'a State) -> Self {
+        Self { rules, host, state, before: None }
     }
 
     #[inline(always)]
-    pub(crate) fn accepts(self, mark: WorldMark) -> bool {
-        mark == self.host.mark || mark == WorldMark::NONE || self.host.accepts_any_mark
+    pub(crate) fn accepts(self, world_id: WorldId) -> bool {
+        world_id == self.host.world_id || world_id == WorldId::NONE || self.host.accepts_any_world
     }
 
     #[inline(always)]
-    pub(crate) fn check_mark(self, mark: WorldMark) -> Result<(), Error> {
-        if self.accepts(mark) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
+    pub(crate) fn check_world(self, world_id: WorldId) -> Result<(), Error> {
+        if self.accepts(world_id) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
     }
 
     #[inline(always)]
     pub(crate) fn slot(self, entity: Entity) -> Result<Slot, Error> {
-        self.check_mark(entity.world)?;
+        self.check_world(entity.world)?;
         self.state.find(entity.reference()).ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
@@ -49,23 +49,26 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub(crate) fn index<I: Listed>(self, id: I) -> Result<I::Ix, Error> {
-        self.book.index(id).or_else(|| self.earlier_index(id)).ok_or_else(|| Error::plain(ErrorKind::Foreign))
+        self.rules
+            .index(id)
+            .or_else(|| self.earlier_index(id))
+            .ok_or_else(|| Error::plain(ErrorKind::Foreign))
     }
 
     #[cold]
     fn earlier_index<I: Listed>(self, id: I) -> Option<I::Ix> {
-        let name = self.host.earlier.iter().rev().find_map(|rules| rules.book().name(id))?;
-        self.book.find_renamed::<I>(name)
+        let name = self.host.earlier.iter().rev().find_map(|rules| rules.compiled().name(id))?;
+        self.rules.find_renamed::<I>(name)
     }
 
     #[inline(always)]
     pub(crate) fn entity(self, slot: Slot) -> Entity {
-        Entity::new(self.state.reference(slot), self.host.mark)
+        Entity::new(self.state.reference(slot), self.host.world_id)
     }
 
     #[inline(always)]
     pub(crate) fn handle(self, entity: EntityRef) -> Option<Entity> {
-        (!entity.is_none()).then(|| Entity::new(entity, self.host.mark))
+        (!entity.is_none()).then(|| Entity::new(entity, self.host.world_id))
     }
 
     pub(crate) fn ask<I: Listed + Id>(
@@ -93,7 +96,7 @@ impl<'a> Reader<'a> {
         let summary = |effect| slot.map(|slot| self.summary(slot, effect)).unwrap_or_default();
         match query {
             Query::Attribute(attribute) => {
-                slot.map_or(self.book.attributes[attribute].default, |slot| self.attribute(slot, attribute))
+                slot.map_or(self.rules.attributes[attribute].default, |slot| self.attribute(slot, attribute))
             }
             Query::Base(attribute) => self.base(slot, attribute),
             Query::Has(tag) => slot.is_some_and(|slot| self.has(slot, tag)).into(),
@@ -124,23 +127,23 @@ impl<'a> Reader<'a> {
     }
 
     pub(crate) fn call(self, slot: Slot, function: FunctionIx, arguments: &[f64]) -> Result<f64, Error> {
-        let name = &self.book.names.functions[function];
+        let name = &self.rules.names.functions[function];
         let definition =
-            self.book.functions[function].as_ref().filter(|known| known.arity == arguments.len());
+            self.rules.functions[function].as_ref().filter(|known| known.arity == arguments.len());
         let definition = definition.ok_or_else(|| {
             Error::invalid(format_args!("`{name}` does not take {} arguments", arguments.len()))
         })?;
         let value = definition.call(&mut OwnEnv { reader: self, slot: Some(slot), input: 0.0 }, arguments);
-        Owner::Function(function).key("formula").check(self.book, value)
+        Owner::Function(function).key("formula").check(self.rules, value)
     }
 
     /// For formulas outside a transaction, which have no event and cannot roll.
-    pub(crate) fn env(self, frame: &'a Frame, cells: &'a [u64]) -> FrameEnv<'a> {
-        FrameEnv {
+    pub(crate) fn env(self, context: &'a EvalContext, cells: &'a [u64]) -> ContextEnv<'a> {
+        ContextEnv {
             reader: self,
-            frame,
-            target: frame.target,
-            event: frame.event,
+            context,
+            target: context.target,
+            event: context.event,
             cells,
             happenings: &[],
             input: 0.0,

@@ -3,14 +3,14 @@
 use super::Reader;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::ids::{CueIx, TagIx};
-use crate::rules::Mark;
-use crate::state::{Flags, InstanceFlag, InstanceRef, Slot, Tell};
+use crate::rules::CounterKey;
+use crate::state::{CueSource, Flags, InstanceFlag, InstanceRef, Slot};
 
 impl Reader<'_> {
     /// Whether the entity holds the tag or one below it.
     #[inline(never)]
     pub(crate) fn has(self, slot: Slot, tag: TagIx) -> bool {
-        self.state.has_tag(self.book, slot, tag)
+        self.state.has_tag(self.rules, slot, tag)
     }
 
     #[inline(always)]
@@ -30,7 +30,7 @@ impl Reader<'_> {
         requires: &[TagIx],
         blocked_by: &[TagIx],
     ) -> Result<(), Error> {
-        let names = &self.book.names.tags;
+        let names = &self.rules.names.tags;
         if let Some(tag) = self.first_missing(slot, requires) {
             return Err(Error::missing(&names[tag]));
         }
@@ -40,16 +40,15 @@ impl Reader<'_> {
 
     /// The oldest instance that keeps a cue on, or else the user of the ability that does. Whichever switched it
     /// on may have gone again while the transaction settled.
-    pub(crate) fn behind_cue(self, slot: Slot, cue: CueIx) -> Tell {
+    pub(crate) fn behind_cue(self, slot: Slot, cue: CueIx) -> CueSource {
         let references = self.state.list::<InstanceRef>(slot).iter();
         let oldest = references
-            .filter(|reference| self.book.effects[reference.effect].cue == Some(cue))
+            .filter(|reference| self.rules.effects[reference.effect].cue == Some(cue))
             .map(|reference| self.state.instance(reference.at))
             .filter(|instance| instance.is(InstanceFlag::Counts))
             .min_by_key(|instance| instance.serial);
-        oldest.map_or(Tell { source: self.state.reference(slot), magnitude: 0.0 }, |instance| Tell {
-            source: instance.source,
-            magnitude: instance.magnitude,
+        oldest.map_or(CueSource { source: self.state.reference(slot), magnitude: 0.0 }, |instance| {
+            CueSource { source: instance.source, magnitude: instance.magnitude }
         })
     }
 
@@ -59,6 +58,6 @@ impl Reader<'_> {
         if !self.state.flag(slot, Flags::IMMUNE) {
             return None;
         }
-        immunities.into_iter().find(|&tag| self.state.count(slot, Mark::tag(tag)) > 0)
+        immunities.into_iter().find(|&tag| self.state.count(slot, CounterKey::tag(tag)) > 0)
     }
 }

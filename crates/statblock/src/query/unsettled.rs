@@ -12,7 +12,7 @@ impl Reader<'_> {
 
     /// A formula that fails keeps its last value, which is no reason to try again.
     pub(crate) fn is_out_of_line(self, slot: Slot, pool: &Pool) -> bool {
-        let vital = &self.book.vitals[pool.vital];
+        let vital = &self.rules.vitals[pool.vital];
         let max = self.own(Some(slot), &vital.max, 0.0);
         let rate = self.own(Some(slot), &vital.regen, 0.0);
         (max.is_finite() && number::max(max, 0.0) != pool.max) || (rate.is_finite() && rate != pool.rate)
@@ -21,7 +21,7 @@ impl Reader<'_> {
     pub(crate) fn has_stopped_effects(self, slot: Slot) -> bool {
         let is_stopped = |reference: &InstanceRef| {
             let instance = self.state.instance(reference.at);
-            let effect = &self.book.effects[reference.effect];
+            let effect = &self.rules.effects[reference.effect];
             let should_suspend = || self.suspension(slot, effect).is_some() || self.is_unmet(slot, effect);
             !instance.is(InstanceFlag::Spent)
                 && (instance.is(InstanceFlag::Suspended) && !should_suspend()

@@ -5,10 +5,10 @@
 use super::Reader;
 use crate::base::ids::TagIx;
 use crate::base::time::NEVER;
-use crate::rules::{Listens, Mark, MarkKind};
+use crate::rules::{CounterKey, CounterKind, Listens};
 use crate::state::{
-    Cooldown, Counted, Flags, Held, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, PoolFlag, Slot,
-    State, Timer,
+    Cooldown, Counter, Flags, Held, InstanceFlag, InstanceKey, InstanceRef, Pool, PoolFlag, Slot,
+    SparseRecord, State, Timer,
 };
 
 /// An entity with more records, or a world with more timers, is only partly checked: tests of limits and of growth
@@ -22,7 +22,7 @@ impl Reader<'_> {
     pub(crate) fn validate(self, slot: Slot) {
         let state = self.state;
         let size = state.list::<InstanceRef>(slot).len()
-            + state.list::<Counted>(slot).len()
+            + state.list::<Counter>(slot).len()
             + state.list::<Held>(slot).len();
         if size > MOST_RECORDS {
             return;
@@ -31,7 +31,7 @@ impl Reader<'_> {
         self.validate_order(slot);
         // A client is not shown all that its values follow from.
         if !self.host.is_replica() {
-            self.validate_marks(slot);
+            self.validate_counters(slot);
             self.validate_attributes(slot);
             self.validate_pools(slot);
             self.validate_instances(slot);
@@ -39,10 +39,10 @@ impl Reader<'_> {
     }
 
     fn validate_flags(self, slot: Slot) {
-        let derived = self.state.derived_flags(self.book, slot);
+        let derived = self.state.derived_flags(self.rules, slot);
         let may_linger = Flags::CUSTOM_MODIFIERS.difference(derived);
         assert_eq!(self.state.flags(slot).intersection(State::DERIVED_FLAGS).difference(may_linger), derived);
-        let listens = self.state.derived_listens(self.book, slot);
+        let listens = self.state.derived_listens(self.rules, slot);
         assert!(
             Listens::all().iter().all(|bit| self.state.listens(slot, bit) == listens.contains(bit)),
             "{listens:?}"
@@ -54,8 +54,8 @@ impl Reader<'_> {
         let state = self.state;
         let instances = state.list::<InstanceRef>(slot);
         assert!(instances.is_sorted_by_key(|known| (known.effect, state.instance(known.at).serial)));
-        assert!(state.list::<Counted>(slot).is_sorted_by(|a, b| a.mark < b.mark));
-        assert!(state.list::<Note>(slot).is_sorted_by(|a, b| a.key() < b.key()));
+        assert!(state.list::<Counter>(slot).is_sorted_by(|a, b| a.counter < b.counter));
+        assert!(state.list::<SparseRecord>(slot).is_sorted_by(|a, b| a.key() < b.key()));
         assert!(state.list::<Cooldown>(slot).is_sorted_by(|a, b| a.key < b.key));
         assert!(state.list::<Pool>(slot).is_sorted_by(|a, b| a.vital < b.vital));
         for reference in instances {
@@ -68,56 +68,58 @@ impl Reader<'_> {
     }
 
     /// Visits each mark once for each cause that the entity has it for, apart from loose tags.
-    fn visit_mark_causes(self, slot: Slot, visit: &mut dyn FnMut(Mark)) {
-        let (book, state) = (self.book, self.state);
+    fn visit_counter_causes(self, slot: Slot, visit: &mut dyn FnMut(CounterKey)) {
+        let (rules, state) = (self.rules, self.state);
         for reference in state.list::<InstanceRef>(slot) {
             if state.instance(reference.at).is(InstanceFlag::Counts) {
-                book.effects[reference.effect].layout.marks.iter().copied().for_each(&mut *visit);
+                rules.effects[reference.effect].layout.counters.iter().copied().for_each(&mut *visit);
             }
         }
         for held in state.list::<Held>(slot) {
-            held.kind.contents(book).into_iter().flat_map(|hold| hold.marks()).for_each(&mut *visit);
-            state.items(held.parts).iter().filter_map(|part| part.mark()).for_each(&mut *visit);
+            held.kind.contents(rules).into_iter().flat_map(|hold| hold.counters()).for_each(&mut *visit);
+            state.items(held.parts).iter().filter_map(|part| part.counter()).for_each(&mut *visit);
         }
         for running in state.running_abilities(slot) {
-            book.abilities[running.ability].marks().for_each(&mut *visit);
+            rules.abilities[running.ability].counters().for_each(&mut *visit);
         }
         for pool in state.pools(slot) {
-            let vital = &book.vitals[pool.vital];
+            let vital = &rules.vitals[pool.vital];
             let bands = vital.bands.iter().enumerate().filter(|(index, _)| pool.bands >> index & 1 == 1);
             let tags = bands
                 .map(|(_, band)| band.tag)
                 .chain(vital.depleted_tag.filter(|_| pool.is(PoolFlag::Tagged)));
-            tags.flat_map(|tag| vital.marks(tag)).for_each(&mut *visit);
+            tags.flat_map(|tag| vital.counters(tag)).for_each(&mut *visit);
         }
         if state.is_dead(slot) {
-            visit(Mark::tag(book.builtin.dead));
+            visit(CounterKey::tag(rules.builtin.dead));
         }
     }
 
-    fn validate_marks(self, slot: Slot) {
-        self.visit_mark_causes(slot, &mut |mark| {
-            assert!(self.state.count(slot, mark) > 0, "{mark:?} is missing")
+    fn validate_counters(self, slot: Slot) {
+        self.visit_counter_causes(slot, &mut |counter| {
+            assert!(self.state.count(slot, counter) > 0, "{counter:?} is missing")
         });
-        for held in self.state.list::<Counted>(slot).iter().filter(|held| !held.mark.is(MarkKind::Loose)) {
-            let loose = Mark::of_tag(MarkKind::Loose, TagIx(held.mark.index()));
+        for held in
+            self.state.list::<Counter>(slot).iter().filter(|held| !held.counter.is(CounterKind::Loose))
+        {
+            let loose = CounterKey::of_tag(CounterKind::Loose, TagIx(held.counter.index()));
             let mut causes =
-                if held.mark.is(MarkKind::Tag) { u64::from(self.state.count(slot, loose)) } else { 0 };
-            self.visit_mark_causes(slot, &mut |mark| causes += u64::from(mark == held.mark));
+                if held.counter.is(CounterKind::Tag) { u64::from(self.state.count(slot, loose)) } else { 0 };
+            self.visit_counter_causes(slot, &mut |counter| causes += u64::from(counter == held.counter));
             // Only a forged save comes near the top of a count, where it saturates.
             assert!(u64::from(held.count) == causes || causes > 1 << 31, "{held:?} has {causes} causes");
         }
     }
 
     fn validate_attributes(self, slot: Slot) {
-        for attribute in self.book.attributes.indices().take(MOST_RECORDS) {
+        for attribute in self.rules.attributes.indices().take(MOST_RECORDS) {
             // One that has no value just now keeps its last.
             if let Ok(value) = self.aggregate(slot, attribute, &mut ()) {
                 assert_eq!(
                     self.attribute(slot, attribute),
                     value,
                     "{}",
-                    self.book.names.attributes[attribute]
+                    self.rules.names.attributes[attribute]
                 );
             }
         }
@@ -126,7 +128,7 @@ impl Reader<'_> {
     fn validate_pools(self, slot: Slot) {
         let now = self.state.own_now(slot);
         for pool in self.state.pools(slot) {
-            let vital = &self.book.vitals[pool.vital];
+            let vital = &self.rules.vitals[pool.vital];
             let mut fresh = pool;
             fresh.update_motion(vital, self.state.is_dead(slot));
             assert_eq!(pool.flags, fresh.flags, "{pool:?}");
@@ -149,7 +151,7 @@ impl Reader<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let key = self.state.key_at(slot, position);
             let Some(instance) = self.state.live_instance(key) else { continue };
-            let effect = &self.book.effects[instance.effect];
+            let effect = &self.rules.effects[instance.effect];
             let counts = instance.is(InstanceFlag::Counts);
             assert!(!counts || !instance.is_paused(), "{instance:?}");
             assert!(counts || instance.is_paused() || effect.stacking.mode.competes(), "{instance:?}");

@@ -20,7 +20,7 @@ impl Reader<'_> {
     }
 
     pub(crate) fn role_reading(self, slot: Slot, role: Role) -> Reading {
-        self.book
+        self.rules
             .role(role)
             .and_then(|vital| self.reading(slot, vital))
             .unwrap_or(Reading { value: 100.0, max: 100.0 })
@@ -28,19 +28,19 @@ impl Reader<'_> {
 
     /// The pool as an entity without a kit would start with it.
     pub(crate) fn fresh_reading(self, vital: VitalIx) -> Option<Reading> {
-        let max = number::max(self.own(None, &self.book.vitals[vital].max, 0.0), 0.0);
+        let max = number::max(self.own(None, &self.rules.vitals[vital].max, 0.0), 0.0);
         Some(Reading { value: self.start(None, vital, max), max })
     }
 
     /// What its `regen` gives now. A pool that was brought to rest at a band has a rate of 0 instead.
     #[inline(always)]
     pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
-        let rate = self.own(Some(slot), &self.book.vitals[vital].regen, 0.0);
+        let rate = self.own(Some(slot), &self.rules.vitals[vital].regen, 0.0);
         if rate.is_finite() { number::tidy(rate) } else { 0.0 }
     }
 
     pub(crate) fn start(self, slot: Option<Slot>, vital: VitalIx, max: f64) -> f64 {
-        self.book.vitals[vital]
+        self.rules.vitals[vital]
             .start
             .as_ref()
             .map_or(max, |start| number::clamp(self.own(slot, start, 0.0), 0.0, max))
@@ -48,13 +48,13 @@ impl Reader<'_> {
 
     pub(crate) fn anchor(self, slot: Slot, vital: VitalIx) -> Option<Anchor> {
         let pool = self.state.pool(slot, vital)?;
-        let pace = self.state.pace(slot);
+        let time_scale = self.state.time_scale(slot);
         // Before the time scale last changed, the pool moved at another rate in the world's time.
-        let since = pace.map_or(pool.since, |pace| pool.since.max(pace.own));
+        let since = time_scale.map_or(pool.since, |time_scale| pool.since.max(time_scale.own));
         let rate = if pool.is(PoolFlag::Still) {
             0.0
         } else {
-            pool.rate * pace.map_or(1.0, |pace| time::to_seconds(pace.rate))
+            pool.rate * time_scale.map_or(1.0, |time_scale| time::to_seconds(time_scale.rate))
         };
         Some(Anchor {
             value: pool.value_at(since),
@@ -81,14 +81,14 @@ impl Reader<'_> {
         self.check_alive(slot)?;
         match self.state.pool_position(slot, vital) {
             Ok(_) => Ok(()),
-            Err(_) => Err(Error::named(ErrorKind::NoVital, &self.book.names.vitals[vital])),
+            Err(_) => Err(Error::named(ErrorKind::NoVital, &self.rules.names.vitals[vital])),
         }
     }
 
     pub(crate) fn check_payable(self, slot: Slot, vital: VitalIx, cost: f64) -> Result<(), Error> {
         match self.reading(slot, vital) {
             Some(reading) if number::at_least(reading.value, cost) => Ok(()),
-            _ => Err(Error::named(ErrorKind::Unpaid, &self.book.names.vitals[vital])),
+            _ => Err(Error::named(ErrorKind::Unpaid, &self.rules.names.vitals[vital])),
         }
     }
 }
@@ -96,7 +96,7 @@ impl Reader<'_> {
 impl Reader<'_> {
     /// Whether its health has been emptied, and nothing has come of that yet.
     pub(crate) fn is_dying(self, slot: Slot) -> bool {
-        self.book
+        self.rules
             .health
             .and_then(|health| self.state.pool(slot, health))
             .is_some_and(|pool| pool.is(PoolFlag::Dying))

@@ -1,6 +1,6 @@
 //! Abilities, with the gates and scorers that an AI chooses them by.
 
-use super::Mark;
+use super::CounterKey;
 use super::{Action, Clock, Hold, Params, Role};
 use crate::base::ids::{CooldownIx, CueIx, TagIx, VitalIx};
 use crate::base::names::Name;
@@ -79,7 +79,7 @@ pub(crate) struct Scorer {
 
 impl Ability {
     /// What it adds to its user while it runs.
-    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
-        self.grants.iter().copied().map(Mark::tag).chain(self.cue.map(Mark::cue))
+    pub(crate) fn counters(&self) -> impl Iterator<Item = CounterKey> {
+        self.grants.iter().copied().map(CounterKey::tag).chain(self.cue.map(CounterKey::cue))
     }
 }

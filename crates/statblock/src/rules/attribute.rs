@@ -1,7 +1,7 @@
 //! Attributes, and the modifiers that act on them.
 
-use super::Book;
-use super::Followers;
+use super::Dependents;
+use super::RuleSet;
 use crate::base::ids::KitIx;
 use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
 use crate::base::number;
@@ -25,9 +25,9 @@ pub(crate) struct Attribute {
     /// Linked: the effects with a modifier on it. Sorted, without repeats.
     pub modified_by: Vec<EffectIx>,
     /// Linked: what reads its value.
-    pub followers: Followers,
+    pub dependents: Dependents,
     /// Linked: what reads `base("It")`.
-    pub base_followers: Followers,
+    pub base_dependents: Dependents,
 }
 
 impl Attribute {
@@ -87,11 +87,11 @@ pub(crate) struct Group {
     pub weights: Vec<f64>,
 }
 
-impl Book {
+impl RuleSet {
     /// An attribute's value on an entity that has this kit and nothing else.
     #[inline(always)]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
-        if let Some(kit) = kit.filter(|_| self.rosters.sums[attribute].has_kit_values) {
+        if let Some(kit) = kit.filter(|_| self.effect_index.sums[attribute].has_kit_values) {
             let values = &self.kits[kit].values;
             if let Ok(position) = sorted::search(values, attribute, |&(known, _)| known) {
                 return values[position].1;
@@ -102,7 +102,7 @@ impl Book {
 
     #[inline(always)]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
-        if let Some(kit) = kit.filter(|_| self.rosters.sums[attribute].has_kit_bases) {
+        if let Some(kit) = kit.filter(|_| self.effect_index.sums[attribute].has_kit_bases) {
             let bases = &self.kits[kit].bases;
             if let Ok(position) = sorted::search(bases, attribute, |&(known, _)| known) {
                 return &bases[position].1;

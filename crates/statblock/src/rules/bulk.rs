@@ -5,7 +5,7 @@ use crate::base::ids::{AttributeIx, EffectIx, ParamIx, VitalIx};
 use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::rules::{Action, ActionKind, Book, Change, Clock, Effect, Mode, Stacking};
+use crate::rules::{Action, ActionKind, Change, Clock, Effect, Mode, RuleSet, Stacking};
 
 /// What a column holds for each member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,15 +47,15 @@ pub(crate) struct BulkStep {
 
 impl Program {
     pub(crate) fn compile(
-        book: &Book,
+        rules: &RuleSet,
         index: EffectIx,
         magnitude: Option<f64>,
         params: Vec<(ParamIx, f64)>,
         duration: Option<Nanos>,
     ) -> Result<Self, Error> {
-        let effect = &book.effects[index];
+        let effect = &rules.effects[index];
         let mut program = Self {
-            rules: book.fingerprint,
+            rules: rules.fingerprint,
             effect: index,
             magnitude,
             params,
@@ -64,14 +64,14 @@ impl Program {
             steps: Vec::new(),
             lanes: Vec::new(),
         };
-        let compiled = program.fill(book, effect, duration);
+        let compiled = program.fill(rules, effect, duration);
         compiled.map_err(|reason| {
-            Error::invalid(format_args!("`{}` cannot be a bulk effect: {reason}", book.names.effects[index]))
+            Error::invalid(format_args!("`{}` cannot be a bulk effect: {reason}", rules.names.effects[index]))
         })?;
         Ok(program)
     }
 
-    fn fill(&mut self, book: &Book, effect: &Effect, duration: Option<Nanos>) -> Result<(), String> {
+    fn fill(&mut self, rules: &RuleSet, effect: &Effect, duration: Option<Nanos>) -> Result<(), String> {
         if let Some(key) = unfit_key(effect, duration.is_some()) {
             return Err(format!("it has {key}"));
         }
@@ -97,7 +97,7 @@ impl Program {
             ("on_apply", &effect.on_apply)
         };
         for (position, action) in actions.iter().enumerate() {
-            self.steps.push(step(book, action, &mut numbers, &format!("{key}[{position}]"))?);
+            self.steps.push(step(rules, action, &mut numbers, &format!("{key}[{position}]"))?);
         }
         self.lanes = self.steps.iter().map(|step| step.lane).collect();
         self.lanes.sort_unstable();
@@ -134,7 +134,7 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
         label: _,
         description: _,
         icon: _,
-        followers: _,
+        dependents: _,
         captures: _,
         limit_captures: _,
         uses_native: _,
@@ -205,7 +205,12 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
     keys.into_iter().find(|&(_, is_there)| is_there).map(|(key, _)| key)
 }
 
-fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) -> Result<BulkStep, String> {
+fn step(
+    rules: &RuleSet,
+    action: &Action,
+    numbers: &mut Numbers<'_>,
+    place: &str,
+) -> Result<BulkStep, String> {
     // `live` is allowed, since no formula of a bulk effect reads an entity.
     let Action { kind, to, condition, chance, calculation, live: _ } = action;
     let (lane, change, amount) = match kind {
@@ -232,7 +237,7 @@ fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) ->
     };
     match lane {
         Lane::Vital(vital) => {
-            step.thresholds = book.vitals[vital]
+            step.thresholds = rules.vitals[vital]
                 .bands
                 .iter()
                 .flat_map(|band| [band.at_least, band.at_most])
@@ -241,7 +246,7 @@ fn step(book: &Book, action: &Action, numbers: &mut Numbers<'_>, place: &str) ->
         }
         // An attribute whose bounds are formulas is never leased, so the default is never used.
         Lane::Base(attribute) => {
-            step.bounds = book.attributes[attribute].constant_bounds().unwrap_or_default()
+            step.bounds = rules.attributes[attribute].constant_bounds().unwrap_or_default()
         }
     }
     Ok(step)

@@ -1,6 +1,6 @@
 //! Effects: every outside influence on an entity.
 
-use super::{Action, Book, Element, EvaluatedKey, Followers, Grant, Layout, Modifier, Moment, Params};
+use super::{Action, Dependents, Element, EvaluatedKey, Grant, Layout, Modifier, Moment, Params, RuleSet};
 use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::base::limits;
 use crate::base::names::Name;
@@ -60,7 +60,7 @@ pub(crate) struct Effect {
     /// Linked: the `[diminishing]` tables that one of `tags` falls under.
     pub diminishing: Vec<DiminishingIx>,
     /// Linked: what reads its `stacks(..)` or `total(..)`.
-    pub followers: Followers,
+    pub dependents: Dependents,
     /// Linked: the source's answers that an instance keeps. Sorted, without repeats.
     ///
     /// That is every query to the source by a key that can be read after the application, including the queries
@@ -145,7 +145,7 @@ pub(crate) struct Absorb {
 
 #[derive(Debug)]
 pub(crate) struct Trigger {
-    pub on: Occasion,
+    pub on: TriggerKind,
     /// The key `if`.
     pub condition: Option<Formula>,
     pub chance: Option<Formula>,
@@ -157,7 +157,7 @@ pub(crate) struct Trigger {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Occasion {
+pub(crate) enum TriggerKind {
     Damaged,
     DamageBlocked,
     DealtDamage,
@@ -169,7 +169,7 @@ pub(crate) enum Occasion {
     Event(TagIx),
 }
 
-impl Occasion {
+impl TriggerKind {
     pub(crate) const WORDS: [(&'static str, Self); 8] = [
         ("damaged", Self::Damaged),
         ("damage_blocked", Self::DamageBlocked),
@@ -182,9 +182,9 @@ impl Occasion {
     ];
 
     /// As `on` spells it.
-    pub(crate) fn name(self, book: &Book) -> &str {
+    pub(crate) fn name(self, rules: &RuleSet) -> &str {
         match self {
-            Self::Event(tag) => &book.names.tags[tag],
+            Self::Event(tag) => &rules.names.tags[tag],
             _ => Self::WORDS.iter().find(|(_, known)| *known == self).map_or("", |(word, _)| word),
         }
     }
@@ -244,7 +244,7 @@ impl Effect {
             // These are linked.
             immunities: _,
             diminishing: _,
-            followers: _,
+            dependents: _,
             captures: _,
             limit_captures: _,
             uses_native: _,
@@ -359,10 +359,10 @@ impl Effect {
 }
 
 impl Trigger {
-    pub(crate) fn answers(&self, book: &Book, occasion: Occasion) -> bool {
-        match (self.on, occasion) {
-            (Occasion::Event(wanted), Occasion::Event(tag)) => book.is_under(tag, wanted),
-            (wanted, occasion) => wanted == occasion,
+    pub(crate) fn answers(&self, rules: &RuleSet, trigger_kind: TriggerKind) -> bool {
+        match (self.on, trigger_kind) {
+            (TriggerKind::Event(wanted), TriggerKind::Event(tag)) => rules.is_under(tag, wanted),
+            (wanted, trigger_kind) => wanted == trigger_kind,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Kits, items, areas, surfaces and cross-affects: the sources that hold effects on an entity.
 
-use super::{Entry, Mark};
+use super::{CounterKey, Entry};
 use crate::base::ids::{AbilityIx, AttributeIx, ParamIx, TagIx, VitalIx};
 use crate::formula::Formula;
 
@@ -15,9 +15,9 @@ pub(crate) struct Hold {
 
 impl Hold {
     /// What it adds to its holder by itself, apart from its effects.
-    pub(crate) fn marks(&self) -> impl Iterator<Item = Mark> {
-        let tags = self.grants.iter().copied().map(Mark::tag);
-        tags.chain(self.abilities.iter().map(|grant| Mark::ability(grant.ability)))
+    pub(crate) fn counters(&self) -> impl Iterator<Item = CounterKey> {
+        let tags = self.grants.iter().copied().map(CounterKey::tag);
+        tags.chain(self.abilities.iter().map(|grant| CounterKey::ability(grant.ability)))
     }
 }
 

@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
-use super::{Audience, Clock, Effect, EvaluatedKey, Mark, MarkKind, Modifier, Moment, OnResume, Operation};
+use super::{
+    Audience, Clock, CounterKey, CounterKind, Effect, EvaluatedKey, Modifier, Moment, OnResume, Operation,
+};
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
 
@@ -47,7 +49,7 @@ pub(crate) enum CellRole {
     /// The source's answer when it despawned, for live formulas.
     LastSeen(usize),
     /// The host's origin and hit data, for native calculations. It takes [`Effect::CONTEXT_CELLS`] cells.
-    Scene,
+    HitContext,
     /// The serial of the latest application.
     Applied,
     /// When the trigger's cooldown ends, on the trigger's clock.
@@ -93,7 +95,7 @@ impl Cell {
     }
 
     pub(crate) fn range(&self) -> Range<usize> {
-        let width = if self.role == CellRole::Scene { Effect::CONTEXT_CELLS } else { 1 };
+        let width = if self.role == CellRole::HitContext { Effect::CONTEXT_CELLS } else { 1 };
         self.offset..self.offset + width
     }
 }
@@ -123,7 +125,7 @@ pub(crate) struct Layout {
     pub duration: Option<usize>,
     pub shield: Option<usize>,
     pub resistance: Option<usize>,
-    /// Of [`CellRole::Scene`].
+    /// Of [`CellRole::HitContext`].
     pub context: Option<usize>,
     pub applied: Option<usize>,
     /// For each trigger, if it has a cooldown.
@@ -135,7 +137,7 @@ pub(crate) struct Layout {
     pub len: usize,
 
     /// What an instance that counts adds to its holder.
-    pub marks: Vec<Mark>,
+    pub counters: Vec<CounterKey>,
     /// Whether the magnitude or a modifier follows what it reads.
     pub follows: bool,
     /// The period, unless that is in a cell.
@@ -188,7 +190,7 @@ impl Layout {
                     self.last_seen = self.captures;
                 }
                 CellRole::LastSeen(position) => self.last_seen = offset - position,
-                CellRole::Scene => self.context = Some(offset),
+                CellRole::HitContext => self.context = Some(offset),
                 CellRole::Applied => self.applied = Some(offset),
                 CellRole::TriggerReady(index) => self.triggers[index] = Some(offset),
                 CellRole::Named(name) => {
@@ -250,7 +252,7 @@ impl Effect {
             }
         }
         if self.uses_native {
-            table.push(Cell::new(Scene));
+            table.push(Cell::new(HitContext));
         }
         if self.stacking.mode.reapplies() {
             table.push(Cell { on_reapply: OnReapply::Keep, ..public(Applied) });
@@ -266,10 +268,10 @@ impl Effect {
     /// Fills in `layout` from the effect's table of cells, once everything else is linked.
     pub(crate) fn lay_out(&mut self, cells: Vec<Cell>) {
         let keys = self.evaluated_keys();
-        let marks = (self.grants.iter().copied().map(Mark::tag))
-            .chain(self.blocks.iter().map(|&tag| Mark::of_tag(MarkKind::Block, tag)))
-            .chain(self.abilities.iter().map(|grant| Mark::ability(grant.ability)))
-            .chain(self.cue.map(Mark::cue))
+        let counters = (self.grants.iter().copied().map(CounterKey::tag))
+            .chain(self.blocks.iter().map(|&tag| CounterKey::of_tag(CounterKind::Block, tag)))
+            .chain(self.abilities.iter().map(|grant| CounterKey::ability(grant.ability)))
+            .chain(self.cue.map(CounterKey::cue))
             .collect();
         let constant_period = self.period.as_ref().and_then(Formula::as_constant);
         let tied_to_source = self.is_bound_to_source() || self.reads_source_again();
@@ -277,7 +279,7 @@ impl Effect {
             cells,
             modifiers: vec![None; self.modifiers.len()],
             triggers: vec![None; self.triggers.len()],
-            marks,
+            counters,
             follows: self.magnitude_follows() || self.modifiers.iter().any(Modifier::follows),
             fixed_period: constant_period
                 .map_or(NEVER, time::period_from_seconds)
@@ -355,7 +357,7 @@ mod tests {
             "effects.Ward = {{ status = 'W', duration = '{duration} + magnitude', absorb = 5, stacking = 'refresh' }}"
         );
         let mut rules = Rules::from_toml(&text).unwrap();
-        let effects = &mut rules.book_mut().effects;
+        let effects = &mut rules.compiled_mut().effects;
         for index in effects.indices() {
             let cells = [&effects[index].cell_table(), extra_cells].concat();
             effects[index].lay_out(cells);
@@ -380,7 +382,7 @@ mod tests {
         let reader = world.reader();
         let slot = reader.state.slots().next().unwrap();
         let instance = reader.state.instance(reader.state.list::<InstanceRef>(slot)[0].at);
-        let cells = reader.book.effects[instance.effect].layout.named.iter();
+        let cells = reader.rules.effects[instance.effect].layout.named.iter();
         cells.map(|cell| f64::from_bits(reader.state.cell(instance, cell.offset))).collect()
     }
 

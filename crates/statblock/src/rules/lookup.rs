@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Book, Method, Role};
+use super::{Method, Role, RuleSet};
 use crate::base::ids::*;
 use crate::base::names::{Name, NameList, Names};
 
@@ -21,7 +21,7 @@ use crate::base::names::{Name, NameList, Names};
 /// ```
 #[derive(Clone)]
 pub struct Rules {
-    book: Arc<Book>,
+    rules: Arc<RuleSet>,
 }
 
 /// Any kind of id that [`Rules`] can name and list. It cannot be implemented outside this crate.
@@ -82,66 +82,66 @@ lookups! {
 impl Rules {
     /// The name of a definition, or `None` if the id is from another ruleset.
     pub fn name(&self, id: impl Definition) -> Option<&str> {
-        self.book.name(id).map(|name| &**name)
+        self.rules.name(id).map(|name| &**name)
     }
 
     /// Every definition of one kind, in the order of their names: `rules.all::<EffectId>()`.
     pub fn all<I: Definition>(&self) -> impl ExactSizeIterator<Item = I> {
-        I::list(&self.book.names).indices().map(|index| self.book.id(index))
+        I::list(&self.rules.names).indices().map(|index| self.rules.id(index))
     }
 
     /// What a tooltip shows of an effect, or `None` if the id is from another ruleset.
     pub fn effect_label(&self, effect: EffectId) -> Option<Label<'_>> {
-        let definition = &self.book.effects[self.book.index(effect)?];
+        let definition = &self.rules.effects[self.rules.index(effect)?];
         Some(Label::new(self.name(effect)?, &definition.label, &definition.description, &definition.icon))
     }
 
     /// What a button shows of an ability, or `None` if the id is from another ruleset.
     pub fn ability_label(&self, ability: AbilityId) -> Option<Label<'_>> {
-        let definition = &self.book.abilities[self.book.index(ability)?];
+        let definition = &self.rules.abilities[self.rules.index(ability)?];
         Some(Label::new(self.name(ability)?, &definition.label, &definition.description, &definition.icon))
     }
 
     /// The vital that plays a role, if any does.
     pub fn role(&self, role: Role) -> Option<VitalId> {
-        self.book.role(role).map(|vital| self.book.id(vital))
+        self.rules.role(role).map(|vital| self.rules.id(vital))
     }
 
     /// The calculations with `native = true`, which the host must register.
     pub fn native_calculations(&self) -> impl Iterator<Item = CalculationId> {
         let natives =
-            self.book.calculations.iter().filter(|(_, known)| matches!(known.method, Method::Native { .. }));
-        natives.map(|(index, _)| self.book.id(index))
+            self.rules.calculations.iter().filter(|(_, known)| matches!(known.method, Method::Native { .. }));
+        natives.map(|(index, _)| self.rules.id(index))
     }
 
     /// A hash of what the rules say. Comments, spacing and the split into files do not change it.
     pub fn fingerprint(&self) -> u64 {
-        self.book.fingerprint
+        self.rules.fingerprint
     }
 
     /// The rules as one TOML file, with the layers merged and without comments. It loads to the same fingerprint.
     pub fn to_toml(&self) -> &str {
-        &self.book.text
+        &self.rules.text
     }
 
-    pub(crate) fn new(book: Book) -> Self {
-        Self { book: Arc::new(book) }
+    pub(crate) fn new(rules: RuleSet) -> Self {
+        Self { rules: Arc::new(rules) }
     }
 
     #[inline]
-    pub(crate) fn book(&self) -> &Book {
-        &self.book
+    pub(crate) fn compiled(&self) -> &RuleSet {
+        &self.rules
     }
 
     fn find<I: Listed>(&self, name: &str) -> Result<I, UnknownName> {
-        let list = I::list(&self.book.names);
+        let list = I::list(&self.rules.names);
         list.find(name)
-            .map(|index| self.book.id(index))
+            .map(|index| self.rules.id(index))
             .ok_or_else(|| UnknownName::new(I::KIND, name, list.nearest(name)))
     }
 }
 
-impl Book {
+impl RuleSet {
     /// The index of an id, if it is from this ruleset.
     #[inline(always)]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
@@ -165,7 +165,7 @@ impl Book {
 
 impl fmt::Debug for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rules({:016x})", self.book.fingerprint)
+        write!(f, "Rules({:016x})", self.rules.fingerprint)
     }
 }
 
@@ -237,7 +237,7 @@ impl std::error::Error for UnknownName {}
 #[cfg(test)]
 impl Rules {
     /// Panics if the rules are shared.
-    pub(crate) fn book_mut(&mut self) -> &mut Book {
-        Arc::get_mut(&mut self.book).unwrap()
+    pub(crate) fn compiled_mut(&mut self) -> &mut RuleSet {
+        Arc::get_mut(&mut self.rules).unwrap()
     }
 }

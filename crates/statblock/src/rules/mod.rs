@@ -8,10 +8,10 @@ mod attribute;
 mod bulk;
 mod damage;
 mod effect;
+mod effect_index;
 mod hold;
 mod layout;
 mod lookup;
-mod rosters;
 mod tag;
 mod visibility;
 mod visit;
@@ -26,13 +26,13 @@ pub use attribute::Operation;
 pub(crate) use attribute::{Attribute, Group, Modifier};
 pub(crate) use bulk::{BulkStep, Lane, Program};
 pub(crate) use damage::{DamageType, Funnel};
-pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, Occasion, OnResume, Stacking, Trigger};
+pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, OnResume, Stacking, Trigger, TriggerKind};
+pub(crate) use effect_index::{EffectIndex, Listens, SumTerm, TermValue};
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use layout::{Cell, CellRole, Layout, OnReload};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
-pub(crate) use rosters::{Listens, Rosters, SumTerm, TermValue};
-pub(crate) use tag::{Mark, MarkKind, Tag};
+pub(crate) use tag::{CounterKey, CounterKind, Tag};
 pub(crate) use visibility::{Audience, Visibility};
 pub(crate) use visit::{Element, EvaluatedKey, Moment};
 pub use vital::Role;
@@ -44,7 +44,7 @@ use crate::formula::{Curve, Function, Vocabulary};
 
 /// Every definition of a ruleset. Each table is in the order of its list in `names`.
 #[derive(Debug)]
-pub(crate) struct Book {
+pub(crate) struct RuleSet {
     pub names: Names,
     pub attributes: Table<AttributeIx, Attribute>,
     pub vitals: Table<VitalIx, Vital>,
@@ -76,7 +76,7 @@ pub(crate) struct Book {
     pub visibility: Visibility,
     pub builtin: Builtin,
     /// Linked.
-    pub rosters: Rosters,
+    pub effect_index: EffectIndex,
     /// A hash of `names`, which ids carry.
     pub ruleset: u32,
     /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.
@@ -98,7 +98,7 @@ pub(crate) struct Builtin {
 
 /// What must be worked out again when an attribute, a tag or an effect's count changes on an entity.
 #[derive(Debug, Default)]
-pub(crate) struct Followers {
+pub(crate) struct Dependents {
     /// Attributes whose `base`, `min`, `max` or `final` reads it, in any kit. Reading `base("X")` also reads
     /// all that X's base formula does.
     pub attributes: Vec<AttributeIx>,
@@ -108,7 +108,7 @@ pub(crate) struct Followers {
     pub live: bool,
 }
 
-impl Followers {
+impl Dependents {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.attributes.is_empty() && self.vitals.is_empty() && !self.live
@@ -131,7 +131,7 @@ impl Params {
     }
 }
 
-impl Book {
+impl RuleSet {
     pub(crate) fn vocabulary(&self) -> Vocabulary<'_> {
         Vocabulary { names: &self.names, curves: &self.curves, functions: &self.functions }
     }

@@ -1,6 +1,6 @@
 //! Tags, and the other things that are counted per entity.
 
-use super::Followers;
+use super::Dependents;
 use crate::base::ids::{AbilityIx, CrossAffectIx, CueIx, EffectIx, TagIx};
 
 /// Tags are numbered so that each is followed at once by those below it.
@@ -22,18 +22,18 @@ pub(crate) struct Tag {
     /// Linked: abilities whose `on_event` is exactly this tag.
     pub activates: Vec<AbilityIx>,
     /// Linked: what reads `has("It")`.
-    pub followers: Followers,
+    pub dependents: Dependents,
 }
 
 /// Something counted per entity. One sorted list of marks holds them all, each kind in a range of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Mark(u32);
+pub(crate) struct CounterKey(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MarkKind {
+pub(crate) enum CounterKind {
     Tag,
     /// How many of a tag's counts come from vitals with `cross_affects = false`.
-    Quiet,
+    NoCrossAffect,
     /// How many of a tag's counts are loose.
     Loose,
     /// An effect blocks abilities under this tag.
@@ -42,44 +42,45 @@ pub(crate) enum MarkKind {
     Ability,
 }
 
-impl MarkKind {
+impl CounterKind {
     /// In the order declared. A kind that is missing here fails at its first use.
-    const ALL: [Self; 6] = [Self::Tag, Self::Quiet, Self::Loose, Self::Block, Self::Cue, Self::Ability];
+    const ALL: [Self; 6] =
+        [Self::Tag, Self::NoCrossAffect, Self::Loose, Self::Block, Self::Cue, Self::Ability];
 }
 
-impl Mark {
+impl CounterKey {
     const INDEX_BITS: u32 = 28;
 
     #[inline]
-    pub(crate) fn of_tag(kind: MarkKind, tag: TagIx) -> Self {
+    pub(crate) fn of_tag(kind: CounterKind, tag: TagIx) -> Self {
         Self((kind as u32) << Self::INDEX_BITS | tag.0)
     }
 
     #[inline]
     pub(crate) fn tag(tag: TagIx) -> Self {
-        Self::of_tag(MarkKind::Tag, tag)
+        Self::of_tag(CounterKind::Tag, tag)
     }
 
     pub(crate) fn cue(cue: CueIx) -> Self {
-        Self::of_tag(MarkKind::Cue, TagIx(cue.0))
+        Self::of_tag(CounterKind::Cue, TagIx(cue.0))
     }
 
     pub(crate) fn ability(ability: AbilityIx) -> Self {
-        Self::of_tag(MarkKind::Ability, TagIx(ability.0.into()))
+        Self::of_tag(CounterKind::Ability, TagIx(ability.0.into()))
     }
 
     /// Every mark of one kind.
-    pub(crate) fn all(kind: MarkKind) -> std::ops::Range<Self> {
+    pub(crate) fn all(kind: CounterKind) -> std::ops::Range<Self> {
         Self((kind as u32) << Self::INDEX_BITS)..Self((kind as u32 + 1) << Self::INDEX_BITS)
     }
 
     #[inline]
-    pub(crate) fn kind(self) -> MarkKind {
-        MarkKind::ALL[(self.0 >> Self::INDEX_BITS) as usize]
+    pub(crate) fn kind(self) -> CounterKind {
+        CounterKind::ALL[(self.0 >> Self::INDEX_BITS) as usize]
     }
 
     #[inline]
-    pub(crate) fn is(self, kind: MarkKind) -> bool {
+    pub(crate) fn is(self, kind: CounterKind) -> bool {
         self.0 >> Self::INDEX_BITS == kind as u32
     }
 

@@ -1,7 +1,7 @@
 //! Vitals: pools that move on their own between changes.
 
 use super::Action;
-use super::{Mark, MarkKind};
+use super::{CounterKey, CounterKind};
 use crate::base::ids::TagIx;
 use crate::formula::Formula;
 
@@ -57,9 +57,12 @@ impl Vital {
     }
 
     /// What holding one of its tags adds.
-    pub(crate) fn marks(&self, tag: TagIx) -> impl Iterator<Item = Mark> + use<> {
-        [Some(Mark::tag(tag)), (!self.cross_affects).then(|| Mark::of_tag(MarkKind::Quiet, tag))]
-            .into_iter()
-            .flatten()
+    pub(crate) fn counters(&self, tag: TagIx) -> impl Iterator<Item = CounterKey> + use<> {
+        [
+            Some(CounterKey::tag(tag)),
+            (!self.cross_affects).then(|| CounterKey::of_tag(CounterKind::NoCrossAffect, tag)),
+        ]
+        .into_iter()
+        .flatten()
     }
 }

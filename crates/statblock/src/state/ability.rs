@@ -1,7 +1,7 @@
 //! The records of cooldowns and running abilities.
 
 use super::Phase;
-use super::{Note, NoteKey, Slot, Span, State};
+use super::{Slot, Span, SparseKey, SparseRecord, State};
 use crate::base::ids::{AbilityIx, CooldownIx};
 use crate::base::sorted;
 use crate::base::time::NEVER;
@@ -49,7 +49,7 @@ impl State {
             Clock::Named(_) => return Some(*stored).filter(|stored| stored.missing > 0),
             clock
                 if self.running_timer.is_some_and(|running| {
-                    !running.is_tick && running.timer.turn.phase() < Phase::AbilityEnd
+                    !running.is_tick && running.timer.order.phase() < Phase::AbilityEnd
                 }) =>
             {
                 // The charges of this instant return after its pulses and expiries, and before abilities end.
@@ -65,7 +65,7 @@ impl State {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Running {
     pub ability: AbilityIx,
-    pub has_scene: bool,
+    pub has_hit_context: bool,
     pub serial: u64,
     /// In its user's own time.
     pub ends: Nanos,
@@ -76,7 +76,8 @@ pub(crate) struct Running {
 impl Running {
     /// The cells that hold its targets.
     pub(crate) fn targets<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
-        &state.items(self.cells)[ability.params.len() + usize::from(self.has_scene) * Effect::CONTEXT_CELLS..]
+        &state.items(self.cells)
+            [ability.params.len() + usize::from(self.has_hit_context) * Effect::CONTEXT_CELLS..]
     }
 }
 
@@ -87,8 +88,10 @@ impl State {
     }
 
     pub(crate) fn running_from(&self, slot: Slot, first: AbilityIx) -> impl Iterator<Item = Running> {
-        let notes = self.notes_from(slot, NoteKey::Running(first)).iter();
-        notes.map_while(|note| if let Note::Running(running) = note { Some(*running) } else { None })
+        let sparse_records = self.sparse_records_from(slot, SparseKey::Running(first)).iter();
+        sparse_records.map_while(|record| {
+            if let SparseRecord::Running(running) = record { Some(*running) } else { None }
+        })
     }
 
     pub(crate) fn running(&self, slot: Slot, ability: AbilityIx) -> Option<Running> {

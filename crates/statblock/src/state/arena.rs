@@ -129,7 +129,7 @@ impl<T: Journaled> Arena<T> {
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, at: u32, journal: &mut Journal) -> &mut T {
         let item = &mut self.items[at as usize];
-        journal.note(|| ArenaUndo::Wrote(at, *item));
+        journal.record(|| ArenaUndo::Wrote(at, *item));
         item
     }
 
@@ -168,7 +168,7 @@ impl<T: Journaled> Arena<T> {
     pub(crate) fn release(&mut self, span: Span<T>, journal: &mut Journal) {
         if span.class() > 0 {
             self.free[span.class() as usize].push(span.start);
-            journal.note(|| ArenaUndo::<T>::Released(span.class()));
+            journal.record(|| ArenaUndo::<T>::Released(span.class()));
         }
     }
 
@@ -187,10 +187,10 @@ impl<T: Journaled> Arena<T> {
         let len = span.len();
         let items = &mut self.items[span.start as usize..][..=len];
         let end = span.start + len as u32;
-        journal.note(|| ArenaUndo::Wrote(end, items[len]));
+        journal.record(|| ArenaUndo::Wrote(end, items[len]));
         if position < len {
             items.copy_within(position..len, position + 1);
-            journal.note(|| {
+            journal.record(|| {
                 ArenaUndo::<T>::Rotated(span.start + position as u32, end + 1, (len - position) as u32)
             });
         }
@@ -222,7 +222,7 @@ impl<T: Journaled> Arena<T> {
             } else {
                 items.rotate_left(count);
             }
-            journal.note(|| ArenaUndo::<T>::Rotated(moved.start, moved.end, count as u32));
+            journal.record(|| ArenaUndo::<T>::Rotated(moved.start, moved.end, count as u32));
         }
         Span::new(span.start, span.len() - count, span.class())
     }
@@ -257,7 +257,7 @@ impl<T: Journaled> Arena<T> {
     fn take_block(&mut self, class: u32, filler: &T, journal: &mut Journal) -> u32 {
         let reused = self.free.get_mut(class as usize).and_then(Vec::pop);
         let start = reused.unwrap_or_else(|| self.new_block(class, filler));
-        journal.note(|| ArenaUndo::<T>::Took(class, start));
+        journal.record(|| ArenaUndo::<T>::Took(class, start));
         start
     }
 

@@ -21,17 +21,17 @@ impl State {
 
     #[inline(always)]
     pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
-        if self.flag(slot, Flags::PACED) { self.paced_now(slot) } else { self.now() }
+        if self.flag(slot, Flags::TIME_SCALED) { self.scaled_now(slot) } else { self.now() }
     }
 
     #[inline(never)]
-    fn paced_now(&self, slot: Slot) -> Nanos {
-        self.pace(slot).map_or(self.now(), |pace| pace.own_at(self.now()))
+    fn scaled_now(&self, slot: Slot) -> Nanos {
+        self.time_scale(slot).map_or(self.now(), |time_scale| time_scale.own_at(self.now()))
     }
 
     #[inline(never)]
-    fn paced_world_time(&self, slot: Slot, time: Nanos) -> Nanos {
-        self.pace(slot).map_or(time, |pace| pace.world_at(time))
+    fn scaled_world_time(&self, slot: Slot, time: Nanos) -> Nanos {
+        self.time_scale(slot).map_or(time, |time_scale| time_scale.world_at(time))
     }
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl State {
     #[inline(always)]
     pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
         match clock {
-            Clock::Own if self.flag(slot, Flags::PACED) => self.paced_world_time(slot, time),
+            Clock::Own if self.flag(slot, Flags::TIME_SCALED) => self.scaled_world_time(slot, time),
             Clock::Own | Clock::World => time,
             Clock::Named(_) => crate::base::time::NEVER,
         }
@@ -57,9 +57,9 @@ impl State {
     #[inline(never)]
     pub(crate) fn first_of_instant(&self, slot: Slot, clock: Clock) -> Nanos {
         let now = self.now();
-        match self.pace(slot).filter(|_| clock == Clock::Own) {
-            Some(pace) if pace.world < now => pace.own_at(now - 1) + 1,
-            Some(pace) => pace.first_due,
+        match self.time_scale(slot).filter(|_| clock == Clock::Own) {
+            Some(time_scale) if time_scale.world < now => time_scale.own_at(now - 1) + 1,
+            Some(time_scale) => time_scale.first_due,
             None => self.clock_now(slot, clock),
         }
     }

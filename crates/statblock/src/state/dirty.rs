@@ -2,43 +2,43 @@
 
 use std::cmp::Reverse;
 
-use super::{Slot, Spot, State, Summary};
+use super::{RuleLocation, Slot, State, Summary};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
 use crate::base::sorted;
-use crate::rules::{Book, Change, Followers, Mark};
+use crate::rules::{Change, CounterKey, Dependents, RuleSet};
 
 /// A change that formulas could see, and so waits until all of them have been evaluated.
 #[derive(Clone, Copy)]
 pub(crate) enum Deferred {
-    Mark { mark: Mark, add: bool, by: Tell },
-    Base { attribute: AttributeIx, change: Change, amount: f64, spot: Spot },
+    CounterKey { counter: CounterKey, add: bool, by: CueSource },
+    Base { attribute: AttributeIx, change: Change, amount: f64, location: RuleLocation },
     Kit(Option<KitIx>),
 }
 
 /// What a cue's event says of the instance behind it.
 #[derive(Clone, Copy)]
-pub(crate) struct Tell {
+pub(crate) struct CueSource {
     pub source: EntityRef,
     pub magnitude: f64,
 }
 
-impl Tell {
+impl CueSource {
     pub(crate) const NONE: Self = Self { source: EntityRef::NONE, magnitude: 0.0 };
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct TouchedMark {
-    pub mark: Mark,
+pub(crate) struct DirtyCounter {
+    pub counter: CounterKey,
     pub was_held: bool,
     pub is_held: bool,
     /// Whether `removed_by` and `cancelled_by` have seen it gained.
     pub is_noticed: bool,
-    pub by: Tell,
+    pub by: CueSource,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct TouchedEffect {
+pub(crate) struct DirtyEffect {
     pub effect: EffectIx,
     /// `None` while nothing could ask for it and the total has not changed, since it takes a look at every instance.
     pub before: Option<Summary>,
@@ -47,7 +47,7 @@ pub(crate) struct TouchedEffect {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct TouchedAttribute {
+pub(crate) struct DirtyAttribute {
     pub attribute: AttributeIx,
     /// Its value before the transaction.
     pub old: f64,
@@ -66,16 +66,16 @@ pub(crate) enum Focus {
 }
 
 #[derive(Default)]
-pub(crate) struct Touch {
+pub(crate) struct DirtyEntity {
     pub slot: Slot,
     pub is_spawning: bool,
 
     /// Sorted by effect.
-    pub effects: Vec<TouchedEffect>,
+    pub effects: Vec<DirtyEffect>,
     /// Sorted by mark.
-    pub marks: Vec<TouchedMark>,
+    pub counters: Vec<DirtyCounter>,
     /// Sorted by attribute.
-    pub attributes: Vec<TouchedAttribute>,
+    pub attributes: Vec<DirtyAttribute>,
 
     pub deferred: Vec<Deferred>,
     pub effects_to_review: Queue<EffectIx>,
@@ -84,13 +84,13 @@ pub(crate) struct Touch {
     pub stale_attributes: Vec<(u32, AttributeIx)>,
     /// Sorted.
     pub stale_vitals: Vec<VitalIx>,
-    pub has_new_marks: bool,
+    pub has_new_counters: bool,
     /// Whether any of `marks` is a tag that the rules watch.
-    pub has_watched_marks: bool,
+    pub has_watched_counters: bool,
     /// Something that live effects read has changed, on it or on one of their sources.
     pub has_stale_live: bool,
     /// Something that live effects read has changed on it, and it may be their source.
-    pub must_tell_followers: bool,
+    pub must_invalidate_sourced: bool,
 
     /// Steps of settling so far. Past the limit, things may still stop but no longer start, which must come to an end.
     pub steps: usize,
@@ -105,10 +105,10 @@ pub(crate) struct Touch {
     is_queued: bool,
 }
 
-impl Touch {
+impl DirtyEntity {
     #[inline]
-    pub(crate) fn stale_attribute(&mut self, book: &Book, attribute: AttributeIx) {
-        let key = (book.attributes[attribute].rank, attribute);
+    pub(crate) fn stale_attribute(&mut self, rules: &RuleSet, attribute: AttributeIx) {
+        let key = (rules.attributes[attribute].rank, attribute);
         if let Err(position) =
             sorted::search(&self.stale_attributes, Reverse(key.0), |&(rank, _)| Reverse(rank))
         {
@@ -124,17 +124,17 @@ impl Touch {
 
     /// Notes that what these follow has changed.
     #[inline(always)]
-    pub(crate) fn tell(&mut self, book: &Book, followers: &Followers) {
-        if !followers.is_empty() {
-            self.tell_each(book, followers);
+    pub(crate) fn invalidate(&mut self, rules: &RuleSet, dependents: &Dependents) {
+        if !dependents.is_empty() {
+            self.invalidate_each(rules, dependents);
         }
     }
 
-    fn tell_each(&mut self, book: &Book, followers: &Followers) {
-        followers.attributes.iter().for_each(|&attribute| self.stale_attribute(book, attribute));
-        followers.vitals.iter().for_each(|&vital| self.stale_vital(vital));
-        if followers.live && !self.is_cut_off {
-            (self.has_stale_live, self.must_tell_followers) = (true, true);
+    fn invalidate_each(&mut self, rules: &RuleSet, dependents: &Dependents) {
+        dependents.attributes.iter().for_each(|&attribute| self.stale_attribute(rules, attribute));
+        dependents.vitals.iter().for_each(|&vital| self.stale_vital(vital));
+        if dependents.live && !self.is_cut_off {
+            (self.has_stale_live, self.must_invalidate_sourced) = (true, true);
         }
     }
 
@@ -146,7 +146,7 @@ impl Touch {
     #[inline]
     fn reset(&mut self, slot: Slot) {
         self.effects.clear();
-        self.marks.clear();
+        self.counters.clear();
         self.attributes.clear();
         self.deferred.clear();
         self.effects_to_review.clear();
@@ -157,10 +157,10 @@ impl Touch {
         self.slot = slot;
         self.steps = 0;
         self.is_spawning = false;
-        self.has_new_marks = false;
-        self.has_watched_marks = false;
+        self.has_new_counters = false;
+        self.has_watched_counters = false;
         self.has_stale_live = false;
-        self.must_tell_followers = false;
+        self.must_invalidate_sourced = false;
         self.is_cut_off = false;
         self.has_frozen_maxima = false;
         self.has_rested_pool = false;
@@ -169,47 +169,47 @@ impl Touch {
     }
 }
 
-/// A position in [`Touches`].
+/// A position in [`DirtyEntities`].
 #[derive(Clone, Copy)]
-pub(crate) struct TouchIx(usize);
+pub(crate) struct DirtyIx(usize);
 
 /// The entities that the running transaction has touched, in that order.
 #[derive(Default)]
-pub(crate) struct Touches {
+pub(crate) struct DirtyEntities {
     /// Those past `len` are kept for their capacity.
-    all: Vec<Touch>,
+    all: Vec<DirtyEntity>,
     len: usize,
-    unsettled: Queue<TouchIx>,
+    unsettled: Queue<DirtyIx>,
 }
 
-impl Touches {
+impl DirtyEntities {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0
     }
 
     #[inline]
-    pub(crate) fn indices(&self) -> impl Iterator<Item = TouchIx> + use<> {
-        (0..self.len).map(TouchIx)
+    pub(crate) fn indices(&self) -> impl Iterator<Item = DirtyIx> + use<> {
+        (0..self.len).map(DirtyIx)
     }
 
     #[inline]
-    pub(crate) fn find(&self, state: &State, slot: Slot) -> Option<TouchIx> {
-        let hint = state.touch_hint(slot);
-        (hint < self.len && self.all[hint].slot == slot).then_some(TouchIx(hint))
+    pub(crate) fn find(&self, state: &State, slot: Slot) -> Option<DirtyIx> {
+        let hint = state.dirty_hint(slot);
+        (hint < self.len && self.all[hint].slot == slot).then_some(DirtyIx(hint))
     }
 
     /// The entity's record, queued to be settled.
     #[inline]
-    pub(crate) fn touch(&mut self, state: &mut State, slot: Slot) -> TouchIx {
+    pub(crate) fn mark_dirty(&mut self, state: &mut State, slot: Slot) -> DirtyIx {
         let index = self.find(state, slot).unwrap_or_else(|| {
             if self.len == self.all.len() {
                 self.grow();
             }
             self.all[self.len].reset(slot);
-            state.set_touch_hint(slot, self.len);
+            state.set_dirty_hint(slot, self.len);
             self.len += 1;
-            TouchIx(self.len - 1)
+            DirtyIx(self.len - 1)
         });
         if !std::mem::replace(&mut self[index].is_queued, true) {
             self.unsettled.push_back(index);
@@ -219,17 +219,17 @@ impl Touches {
 
     #[cold]
     fn grow(&mut self) {
-        self.all.push(Touch::default());
+        self.all.push(DirtyEntity::default());
     }
 
     /// It stays queued until [`Self::settled`], so that settling it does not queue it again.
     #[inline]
-    pub(crate) fn next_unsettled(&mut self) -> Option<TouchIx> {
+    pub(crate) fn next_unsettled(&mut self) -> Option<DirtyIx> {
         self.unsettled.pop_front()
     }
 
     #[inline]
-    pub(crate) fn settled(&mut self, index: TouchIx) {
+    pub(crate) fn settled(&mut self, index: DirtyIx) {
         self[index].is_queued = false;
     }
 
@@ -245,18 +245,18 @@ impl Touches {
     }
 }
 
-impl std::ops::Index<TouchIx> for Touches {
-    type Output = Touch;
+impl std::ops::Index<DirtyIx> for DirtyEntities {
+    type Output = DirtyEntity;
 
     #[inline]
-    fn index(&self, index: TouchIx) -> &Touch {
+    fn index(&self, index: DirtyIx) -> &DirtyEntity {
         &self.all[index.0]
     }
 }
 
-impl std::ops::IndexMut<TouchIx> for Touches {
+impl std::ops::IndexMut<DirtyIx> for DirtyEntities {
     #[inline]
-    fn index_mut(&mut self, index: TouchIx) -> &mut Touch {
+    fn index_mut(&mut self, index: DirtyIx) -> &mut DirtyEntity {
         &mut self.all[index.0]
     }
 }

@@ -8,9 +8,9 @@ use super::{Cooldown, Held, InstanceKey, InstanceRef, Pool, Running};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, AttributeIx, DiminishingIx};
 use crate::base::number;
-use crate::base::time::{Nanos, Pace};
+use crate::base::time::{Nanos, TimeScale};
+use crate::rules::CounterKey;
 use crate::rules::Listens;
-use crate::rules::Mark;
 
 /// What a hit needs of an entity. It is small, so that those of many entities stay in the cache.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ pub(crate) struct Hot {
     /// Derived: what its instances listen for, whether or not they count.
     pub(super) listens: Listens,
     /// Scratch: its place among the entities that the running transaction has touched, if it is one.
-    pub(super) touch: u32,
+    pub(super) dirty: u32,
     /// One more than its row in the swarm; 0 unless it has opted in.
     pub(super) swarm_row: u32,
 }
@@ -39,7 +39,7 @@ impl Default for Hot {
             kit: NO_INDEX,
             flags: Flags::empty(),
             listens: Listens::empty(),
-            touch: 0,
+            dirty: 0,
             swarm_row: 0,
         }
     }
@@ -54,11 +54,11 @@ bitflags! {
         const DEAD = 1;
         /// In a client's world: the entity is someone else's, so predictions read it and leave it alone.
         const REMOTE = 1 << 1;
-        /// It has a [`Note::Pace`].
-        const PACED = 1 << 2;
-        /// It has a [`Note::Base`].
+        /// It has a [`SparseRecord::TimeScale`].
+        const TIME_SCALED = 1 << 2;
+        /// It has a [`SparseRecord::Base`].
         const CHANGED_BASE = 1 << 3;
-        /// It has a [`Note::Running`].
+        /// It has a [`SparseRecord::Running`].
         const RUNNING = 1 << 4;
         /// It has, or has had, a custom hold with modifiers.
         const CUSTOM_MODIFIERS = 1 << 5;
@@ -82,32 +82,32 @@ pub(crate) struct Cold {
     /// Sorted by effect, then by age.
     pub(super) instances: Span<InstanceRef>,
     /// Sorted.
-    pub(super) marks: Span<Counted>,
+    pub(super) counters: Span<Counter>,
     /// The attribute values that are in no column. Sorted.
     pub(super) cached: Span<Cached>,
     /// Oldest first.
     pub(super) holds: Span<Held>,
     /// Sorted by key.
-    pub(super) notes: Span<Note>,
+    pub(super) sparse_records: Span<SparseRecord>,
     /// Sorted by key.
     pub(super) cooldowns: Span<Cooldown>,
     /// Instances elsewhere that are tied to this entity as their source. Some may have ended.
-    pub(super) followers: Span<InstanceKey>,
+    pub(super) sourced_instances: Span<InstanceKey>,
     /// The serial of its spawning, which orders its vitals among those due at one instant.
     pub(super) birth: u64,
 }
 
 /// A mark with its count, which is never 0.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Counted {
-    pub mark: Mark,
+pub(crate) struct Counter {
+    pub counter: CounterKey,
     pub count: u32,
 }
 
 /// Something that few entities have, or few at a time. One list holds all kinds, so the others pay for none.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Note {
-    Pace(Pace),
+pub(crate) enum SparseRecord {
+    TimeScale(TimeScale),
     Base(AttributeIx, BaseChange),
 
     Running(Running),
@@ -120,20 +120,20 @@ pub(crate) enum Note {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum NoteKey {
-    Pace,
+pub(crate) enum SparseKey {
+    TimeScale,
     Base(AttributeIx),
 
     Running(AbilityIx),
     Diminished(DiminishingIx),
 }
 
-impl NoteKey {
+impl SparseKey {
     /// The flag that says whether an entity has any note of this kind.
     #[inline]
     pub(super) fn flag(self) -> Flags {
         match self {
-            Self::Pace => Flags::PACED,
+            Self::TimeScale => Flags::TIME_SCALED,
             Self::Base(_) => Flags::CHANGED_BASE,
             Self::Running(_) => Flags::RUNNING,
             Self::Diminished(_) => Flags::empty(),
@@ -141,15 +141,15 @@ impl NoteKey {
     }
 }
 
-impl Note {
+impl SparseRecord {
     #[inline]
-    pub(crate) fn key(&self) -> NoteKey {
+    pub(crate) fn key(&self) -> SparseKey {
         match *self {
-            Self::Pace(_) => NoteKey::Pace,
-            Self::Base(attribute, _) => NoteKey::Base(attribute),
+            Self::TimeScale(_) => SparseKey::TimeScale,
+            Self::Base(attribute, _) => SparseKey::Base(attribute),
 
-            Self::Running(running) => NoteKey::Running(running.ability),
-            Self::Diminished { table, .. } => NoteKey::Diminished(table),
+            Self::Running(running) => SparseKey::Running(running.ability),
+            Self::Diminished { table, .. } => SparseKey::Diminished(table),
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::api::SourceKind;
 use crate::base::handle::EntityRef;
 use crate::base::ids::*;
 use crate::base::names::Name;
-use crate::rules::{Book, Hold, Mark, Operation};
+use crate::rules::{CounterKey, Hold, Operation, RuleSet};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Held {
@@ -48,10 +48,10 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    pub(crate) fn mark(self) -> Option<Mark> {
+    pub(crate) fn counter(self) -> Option<CounterKey> {
         match self {
-            Self::Tag(tag) => Some(Mark::tag(tag)),
-            Self::Ability(ability) => Some(Mark::ability(ability)),
+            Self::Tag(tag) => Some(CounterKey::tag(tag)),
+            Self::Ability(ability) => Some(CounterKey::ability(ability)),
             _ => None,
         }
     }
@@ -61,23 +61,24 @@ impl HoldKind {
     /// What an innate instance has for the serial of its hold; real serials start at 1.
     pub(crate) const INNATE_SERIAL: u64 = 0;
 
-    pub(crate) fn contents(self, book: &Book) -> Option<&Hold> {
+    pub(crate) fn contents(self, rules: &RuleSet) -> Option<&Hold> {
         Some(match self {
-            Self::Innate => &book.innate,
-            Self::Kit(kit) => &book.kits[kit].hold,
-            Self::Item(item) => &book.items[item],
-            Self::Area(area) => &book.areas[area].hold,
-            Self::Surface(surface) => &book.surfaces[surface],
-            Self::CrossAffect(cross_affect) => &book.cross_affects[cross_affect].hold,
-            Self::User(ability) => &book.abilities[ability].user_hold,
-            Self::Target(ability) => &book.abilities[ability].target_hold,
+            Self::Innate => &rules.innate,
+            Self::Kit(kit) => &rules.kits[kit].hold,
+            Self::Item(item) => &rules.items[item],
+            Self::Area(area) => &rules.areas[area].hold,
+            Self::Surface(surface) => &rules.surfaces[surface],
+            Self::CrossAffect(cross_affect) => &rules.cross_affects[cross_affect].hold,
+            Self::User(ability) => &rules.abilities[ability].user_hold,
+            Self::Target(ability) => &rules.abilities[ability].target_hold,
             Self::Effect(_) | Self::Custom(_) => return None,
         })
     }
 
     /// The effects that the rules give it.
-    pub(crate) fn effects(self, book: &Book) -> impl Iterator<Item = EffectIx> {
-        let listed = self.contents(book).into_iter().flat_map(|hold| &hold.effects).map(|entry| entry.effect);
+    pub(crate) fn effects(self, rules: &RuleSet) -> impl Iterator<Item = EffectIx> {
+        let listed =
+            self.contents(rules).into_iter().flat_map(|hold| &hold.effects).map(|entry| entry.effect);
         listed.chain(if let Self::Effect(effect) = self { Some(effect) } else { None })
     }
 
@@ -94,8 +95,8 @@ impl HoldKind {
     }
 
     /// Its section of the rules, and its name there.
-    pub(crate) fn definition(self, book: &Book) -> (&'static str, Option<&Name>) {
-        let names = &book.names;
+    pub(crate) fn definition(self, rules: &RuleSet) -> (&'static str, Option<&Name>) {
+        let names = &rules.names;
         match self {
             Self::Innate => ("innate", None),
             Self::Kit(kit) => ("kits", Some(&names.kits[kit])),

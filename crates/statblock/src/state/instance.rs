@@ -12,8 +12,8 @@ use crate::base::ids::EffectIx;
 use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::{NEVER, Nanos};
-use crate::rules::Book;
 use crate::rules::Effect;
+use crate::rules::RuleSet;
 use std::time::Duration;
 
 /// Times are on the effect's clock, except `began`.
@@ -24,7 +24,7 @@ pub(crate) struct Instance {
     pub magnitude: f64,
     pub source: EntityRef,
     /// When it ends, or for a held one the serial of its hold.
-    pub term: u64,
+    pub expires_or_hold: u64,
     /// In the world's time.
     pub began: Nanos,
     pub next_pulse: Nanos,
@@ -85,7 +85,7 @@ impl Instance {
 
     #[inline]
     pub(crate) fn hold(&self) -> Option<u64> {
-        self.is(InstanceFlag::Held).then_some(self.term)
+        self.is(InstanceFlag::Held).then_some(self.expires_or_hold)
     }
 
     #[inline]
@@ -99,14 +99,14 @@ impl Instance {
     #[inline(always)]
     pub(crate) fn end_event(
         &self,
-        book: &Book,
+        rules: &RuleSet,
         handle: InstanceId,
         cause: RemovalCause,
         now: Nanos,
     ) -> Detail {
         Detail::StatusRemoved {
-            effect: book.id(self.effect),
-            status: book.effects[self.effect].status.map(|tag| book.id(tag)),
+            effect: rules.id(self.effect),
+            status: rules.effects[self.effect].status.map(|tag| rules.id(tag)),
             instance: handle,
             cause,
             time_active: Duration::from_nanos(now.saturating_sub(self.began)),
@@ -115,7 +115,7 @@ impl Instance {
 
     #[inline]
     pub(crate) fn ends(&self) -> Nanos {
-        if self.is(InstanceFlag::Held) { NEVER } else { self.term }
+        if self.is(InstanceFlag::Held) { NEVER } else { self.expires_or_hold }
     }
 }
 
@@ -147,9 +147,9 @@ pub(crate) struct Summary {
 }
 
 /// Walks the effects of a sorted roster that an entity has, while its instances may come and go.
-pub(crate) struct Among<'a>(&'a [EffectIx]);
+pub(crate) struct EffectCursor<'a>(&'a [EffectIx]);
 
-impl<'a> Among<'a> {
+impl<'a> EffectCursor<'a> {
     #[inline]
     pub(crate) fn new(roster: &'a [EffectIx]) -> Self {
         Self(roster)

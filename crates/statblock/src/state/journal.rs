@@ -3,7 +3,7 @@
 use super::Cooldown;
 use super::arena::Arena;
 use super::attributes::Cached;
-use super::entity::{Cold, Counted, Hot, Note};
+use super::entity::{Cold, Counter, Hot, SparseRecord};
 use super::{Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 
@@ -27,7 +27,7 @@ pub(crate) struct Journal {
 
 impl Journal {
     #[inline(always)]
-    pub(super) fn note<T: Journaled>(&mut self, step: impl FnOnce() -> ArenaUndo<T>) {
+    pub(super) fn record<T: Journaled>(&mut self, step: impl FnOnce() -> ArenaUndo<T>) {
         self.push(|| T::entry(step()));
     }
 
@@ -114,15 +114,15 @@ macro_rules! arenas {
 arenas! {
     cached: Cached(Cached),
     pools: Pool(Pool),
-    marks: Mark(Counted),
+    counters: CounterKey(Counter),
     instance_refs: InstanceRef(InstanceRef),
     instances: Instance(Instance),
     cells: Cell(u64),
-    followers: Follower(InstanceKey),
+    sourced_instances: SourcedInstance(InstanceKey),
     holds: Held(Held),
     parts: Part(Part),
     labels: Label(u8),
-    notes: Note(Note),
+    sparse_records: SparseRecord(SparseRecord),
     cooldowns: Cooldown(Cooldown),
 }
 

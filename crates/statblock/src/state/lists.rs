@@ -5,15 +5,15 @@ use std::ops::Range;
 use super::Cooldown;
 use super::arena::Span;
 use super::attributes::Cached;
-use super::entity::{BaseChange, Counted, Note, NoteKey};
+use super::entity::{BaseChange, Counter, SparseKey, SparseRecord};
 use super::journal::Journaled;
 use super::{Flags, Held, InstanceKey, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 use crate::base::sorted;
 use crate::base::sorted::leading;
-use crate::base::time::Pace;
+use crate::base::time::TimeScale;
 use crate::rules::Lane;
-use crate::rules::{Mark, MarkKind};
+use crate::rules::{CounterKey, CounterKind};
 
 /// A kind of record that each entity has a list of.
 pub(crate) trait PerEntity: Journaled {
@@ -41,10 +41,10 @@ per_entity! {
     Cached => cold / cold_mut.cached,
     Pool => hot / hot_mut.pools,
     InstanceRef => cold / cold_mut.instances,
-    Counted => cold / cold_mut.marks,
+    Counter => cold / cold_mut.counters,
     Held => cold / cold_mut.holds,
-    Note => cold / cold_mut.notes,
-    InstanceKey => cold / cold_mut.followers,
+    SparseRecord => cold / cold_mut.sparse_records,
+    InstanceKey => cold / cold_mut.sourced_instances,
     Cooldown => cold / cold_mut.cooldowns,
 }
 
@@ -136,55 +136,61 @@ impl State {
 /// Counted marks.
 impl State {
     #[inline]
-    pub(crate) fn marks_in(&self, slot: Slot, range: Range<Mark>) -> &[Counted] {
-        let marks = self.list::<Counted>(slot);
-        let from_start = &marks[leading(marks, |held| held.mark < range.start)..];
-        &from_start[..leading(from_start, |held| held.mark < range.end)]
+    pub(crate) fn counters_in(&self, slot: Slot, range: Range<CounterKey>) -> &[Counter] {
+        let counters = self.list::<Counter>(slot);
+        let from_start = &counters[leading(counters, |held| held.counter < range.start)..];
+        &from_start[..leading(from_start, |held| held.counter < range.end)]
     }
 
     #[inline]
-    pub(crate) fn has_mark_in(&self, slot: Slot, range: Range<Mark>) -> bool {
-        let marks = self.list::<Counted>(slot);
-        marks.get(leading(marks, |held| held.mark < range.start)).is_some_and(|held| held.mark < range.end)
+    pub(crate) fn has_counter_in(&self, slot: Slot, range: Range<CounterKey>) -> bool {
+        let counters = self.list::<Counter>(slot);
+        counters
+            .get(leading(counters, |held| held.counter < range.start))
+            .is_some_and(|held| held.counter < range.end)
     }
 
-    pub(crate) fn marks_of(&self, slot: Slot, kind: MarkKind) -> &[Counted] {
-        self.marks_in(slot, Mark::all(kind))
+    pub(crate) fn counters_of(&self, slot: Slot, kind: CounterKind) -> &[Counter] {
+        self.counters_in(slot, CounterKey::all(kind))
     }
 
     #[inline]
-    pub(crate) fn count(&self, slot: Slot, mark: Mark) -> u32 {
-        let marks = self.list::<Counted>(slot);
-        sorted::search(marks, mark, |held| held.mark).map_or(0, |position| marks[position].count)
+    pub(crate) fn count(&self, slot: Slot, counter: CounterKey) -> u32 {
+        let counters = self.list::<Counter>(slot);
+        sorted::search(counters, counter, |held| held.counter).map_or(0, |position| counters[position].count)
     }
 
-    pub(crate) fn add_count(&mut self, slot: Slot, mark: Mark, more: u32) {
-        self.update_count(slot, mark, |count| count.saturating_add(more));
+    pub(crate) fn add_count(&mut self, slot: Slot, counter: CounterKey, more: u32) {
+        self.update_count(slot, counter, |count| count.saturating_add(more));
     }
 
     /// Adds or takes one count, and gives the count before.
     #[inline(always)]
-    pub(crate) fn change_count(&mut self, slot: Slot, mark: Mark, add: bool) -> u32 {
+    pub(crate) fn change_count(&mut self, slot: Slot, counter: CounterKey, add: bool) -> u32 {
         self.update_count(
             slot,
-            mark,
+            counter,
             |count| if add { count.saturating_add(1) } else { count.saturating_sub(1) },
         )
     }
 
     #[inline(always)]
-    fn update_count(&mut self, slot: Slot, mark: Mark, update: impl FnOnce(u32) -> u32) -> u32 {
-        let marks = self.list::<Counted>(slot);
-        let found = sorted::search(marks, mark, |held| held.mark);
-        let before = found.map_or(0, |position| marks[position].count);
+    fn update_count(&mut self, slot: Slot, counter: CounterKey, update: impl FnOnce(u32) -> u32) -> u32 {
+        let counters = self.list::<Counter>(slot);
+        let found = sorted::search(counters, counter, |held| held.counter);
+        let before = found.map_or(0, |position| counters[position].count);
         match (found, update(before)) {
-            (Ok(position), 0) => self.remove::<Counted>(slot, position),
-            (Ok(position), count) => self.entry_mut::<Counted>(slot, position).count = count,
+            (Ok(position), 0) => self.remove::<Counter>(slot, position),
+            (Ok(position), count) => self.entry_mut::<Counter>(slot, position).count = count,
             (Err(_), 0) => {}
-            (Err(position), count) => self.insert(slot, position, Counted { mark, count }),
+            (Err(position), count) => self.insert(slot, position, Counter { counter, count }),
         }
-        if mark.is(MarkKind::Block) {
-            self.set_flag(slot, Flags::BLOCKED, self.has_mark_in(slot, Mark::all(MarkKind::Block)));
+        if counter.is(CounterKind::Block) {
+            self.set_flag(
+                slot,
+                Flags::BLOCKED,
+                self.has_counter_in(slot, CounterKey::all(CounterKind::Block)),
+            );
         }
         before
     }
@@ -193,58 +199,59 @@ impl State {
 /// Notes.
 impl State {
     #[inline(always)]
-    pub(crate) fn note(&self, slot: Slot, key: NoteKey) -> Option<Note> {
+    pub(crate) fn record(&self, slot: Slot, key: SparseKey) -> Option<SparseRecord> {
         if !self.flags(slot).contains(key.flag()) {
             return None;
         }
-        let notes = self.list::<Note>(slot);
-        sorted::search(notes, key, Note::key).ok().map(|position| notes[position])
+        let sparse_records = self.list::<SparseRecord>(slot);
+        sorted::search(sparse_records, key, SparseRecord::key).ok().map(|position| sparse_records[position])
     }
 
     /// The notes from `key` on.
-    pub(crate) fn notes_from(&self, slot: Slot, key: NoteKey) -> &[Note] {
-        let notes = self.list::<Note>(slot);
-        &notes[leading(notes, |note| note.key() < key)..]
+    pub(crate) fn sparse_records_from(&self, slot: Slot, key: SparseKey) -> &[SparseRecord] {
+        let sparse_records = self.list::<SparseRecord>(slot);
+        &sparse_records[leading(sparse_records, |record| record.key() < key)..]
     }
 
-    pub(crate) fn set_note(&mut self, slot: Slot, note: Note) {
-        match sorted::search(self.list::<Note>(slot), note.key(), Note::key) {
-            Ok(position) => *self.entry_mut(slot, position) = note,
-            Err(position) => self.insert(slot, position, note),
+    pub(crate) fn set_sparse_record(&mut self, slot: Slot, record: SparseRecord) {
+        match sorted::search(self.list::<SparseRecord>(slot), record.key(), SparseRecord::key) {
+            Ok(position) => *self.entry_mut(slot, position) = record,
+            Err(position) => self.insert(slot, position, record),
         }
-        self.set_flag(slot, note.key().flag(), true);
+        self.set_flag(slot, record.key().flag(), true);
     }
 
-    pub(crate) fn remove_note(&mut self, slot: Slot, key: NoteKey) {
-        if let Ok(position) = sorted::search(self.list::<Note>(slot), key, Note::key) {
-            self.remove::<Note>(slot, position);
-            let has_more = self.list::<Note>(slot).iter().any(|note| note.key().flag() == key.flag());
+    pub(crate) fn remove_sparse_record(&mut self, slot: Slot, key: SparseKey) {
+        if let Ok(position) = sorted::search(self.list::<SparseRecord>(slot), key, SparseRecord::key) {
+            self.remove::<SparseRecord>(slot, position);
+            let has_more =
+                self.list::<SparseRecord>(slot).iter().any(|record| record.key().flag() == key.flag());
             self.set_flag(slot, key.flag(), has_more);
         }
     }
 
     #[inline(never)]
     pub(crate) fn base_change(&self, slot: Slot, attribute: AttributeIx) -> BaseChange {
-        match (self.leased(slot, Lane::Base(attribute)), self.note(slot, NoteKey::Base(attribute))) {
+        match (self.leased(slot, Lane::Base(attribute)), self.record(slot, SparseKey::Base(attribute))) {
             (Some((difference, _)), _) => BaseChange::by(difference),
-            (None, Some(Note::Base(_, change))) => change,
+            (None, Some(SparseRecord::Base(_, change))) => change,
             (None, _) => BaseChange::default(),
         }
     }
 
     pub(crate) fn set_base_change(&mut self, slot: Slot, attribute: AttributeIx, change: BaseChange) {
         if change.is_none() {
-            self.remove_note(slot, NoteKey::Base(attribute));
+            self.remove_sparse_record(slot, SparseKey::Base(attribute));
         } else {
-            self.set_note(slot, Note::Base(attribute, change));
+            self.set_sparse_record(slot, SparseRecord::Base(attribute, change));
         }
     }
 
     /// `None` for an entity whose time scale was never changed.
     #[inline(always)]
-    pub(crate) fn pace(&self, slot: Slot) -> Option<Pace> {
-        match self.flag(slot, Flags::PACED).then(|| self.list::<Note>(slot).first())? {
-            Some(&Note::Pace(pace)) => Some(pace),
+    pub(crate) fn time_scale(&self, slot: Slot) -> Option<TimeScale> {
+        match self.flag(slot, Flags::TIME_SCALED).then(|| self.list::<SparseRecord>(slot).first())? {
+            Some(&SparseRecord::TimeScale(time_scale)) => Some(time_scale),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use super::HoldKind;
 use crate::base::error::{Error, Failure, Place, Reason};
 use crate::base::ids::{AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, FunctionIx, VitalIx};
 use crate::formula::Query;
-use crate::rules::{Book, Params};
+use crate::rules::{Params, RuleSet};
 
 /// The definition that a formula belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,18 +21,18 @@ pub(crate) enum Owner {
 }
 
 impl Owner {
-    pub(crate) fn params(self, book: &Book) -> Option<&Params> {
+    pub(crate) fn params(self, rules: &RuleSet) -> Option<&Params> {
         match self {
-            Self::Effect(effect) => Some(&book.effects[effect].params),
-            Self::Ability(ability) => Some(&book.abilities[ability].params),
+            Self::Effect(effect) => Some(&rules.effects[effect].params),
+            Self::Ability(ability) => Some(&rules.abilities[ability].params),
             _ => None,
         }
     }
 
-    pub(crate) fn captures(self, book: &Book) -> &[Query] {
+    pub(crate) fn captures(self, rules: &RuleSet) -> &[Query] {
         match self {
-            Self::Effect(effect) => &book.effects[effect].captures,
-            Self::Ability(ability) => &book.abilities[ability].captures,
+            Self::Effect(effect) => &rules.effects[effect].captures,
+            Self::Ability(ability) => &rules.abilities[ability].captures,
             _ => &[],
         }
     }
@@ -41,34 +41,34 @@ impl Owner {
         if let Self::Effect(effect) = self { Some(effect) } else { None }
     }
 
-    pub(crate) fn key(self, key: &'static str) -> Spot {
-        Spot { owner: self, key, index: None }
+    pub(crate) fn key(self, key: &'static str) -> RuleLocation {
+        RuleLocation { owner: self, key, index: None }
     }
 }
 
 /// A [`Place`] before its names are looked up.
 #[derive(Clone, Copy)]
-pub(crate) struct Spot {
+pub(crate) struct RuleLocation {
     pub owner: Owner,
     pub key: &'static str,
     pub index: Option<u32>,
 }
 
-impl Spot {
+impl RuleLocation {
     #[inline]
     pub(crate) fn at(self, index: usize) -> Self {
         Self { index: Some(index as u32), ..self }
     }
 
-    pub(crate) fn place(self, book: &Book) -> Place {
-        let names = &book.names;
+    pub(crate) fn place(self, rules: &RuleSet) -> Place {
+        let names = &rules.names;
         let (section, name) = match self.owner {
             Owner::Host => ("host", None),
             Owner::Attribute(attribute) => ("attributes", Some(&names.attributes[attribute])),
             Owner::Vital(vital) => ("vitals", Some(&names.vitals[vital])),
             Owner::Effect(effect) => ("effects", Some(&names.effects[effect])),
             Owner::Ability(ability) => ("abilities", Some(&names.abilities[ability])),
-            Owner::Hold(kind) => kind.definition(book),
+            Owner::Hold(kind) => kind.definition(rules),
             Owner::Function(function) => ("functions", Some(&names.functions[function])),
             Owner::Damage(Some(kind)) => ("damage.types", Some(&names.damage_types[kind])),
             Owner::Damage(None) => ("damage", None),
@@ -78,17 +78,17 @@ impl Spot {
     }
 
     #[cold]
-    pub(crate) fn failed(self, book: &Book, calculation: Option<CalculationIx>, reason: Reason) -> Error {
-        let calculation = calculation.map(|index| book.names.calculations[index].clone());
-        Failure { place: self.place(book), calculation, reason }.into()
+    pub(crate) fn failed(self, rules: &RuleSet, calculation: Option<CalculationIx>, reason: Reason) -> Error {
+        let calculation = calculation.map(|index| rules.names.calculations[index].clone());
+        Failure { place: self.place(rules), calculation, reason }.into()
     }
 
     #[inline(always)]
-    pub(crate) fn check(self, book: &Book, value: f64) -> Result<f64, Error> {
+    pub(crate) fn check(self, rules: &RuleSet, value: f64) -> Result<f64, Error> {
         if value.is_finite() {
             Ok(crate::base::number::tidy(value))
         } else {
-            Err(self.failed(book, None, Reason::NotFinite))
+            Err(self.failed(rules, None, Reason::NotFinite))
         }
     }
 }

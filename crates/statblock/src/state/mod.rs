@@ -34,15 +34,15 @@ pub(crate) use ability::{Cooldown, Running};
 pub(crate) use arena::Span;
 pub(crate) use attributes::Cached;
 pub(crate) use clock::RunningTimer;
-pub(crate) use dirty::TouchedAttribute;
-pub(crate) use dirty::{Deferred, Focus, Tell, TouchIx, TouchedEffect, TouchedMark, Touches};
-pub(crate) use entity::{BaseChange, Counted, Flags, Note, NoteKey};
+pub(crate) use dirty::DirtyAttribute;
+pub(crate) use dirty::{CueSource, Deferred, DirtyCounter, DirtyEffect, DirtyEntities, DirtyIx, Focus};
+pub(crate) use entity::{BaseChange, Counter, Flags, SparseKey, SparseRecord};
 pub(crate) use hold::{Held, HoldKind, Part};
-pub(crate) use instance::{Among, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
-pub(crate) use location::{Owner, Spot};
+pub(crate) use instance::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
+pub(crate) use location::{Owner, RuleLocation};
 pub(crate) use pool::{Bound, Pool, PoolFlag};
 pub(crate) use swarm::{BLOCK, Block, Run};
-pub(crate) use timers::{Phase, Timer, Timers, Turn};
+pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
 
 /// The place of a living entity. It is good until something despawns, so it is never stored as a reference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -257,13 +257,13 @@ impl State {
 
     /// A guess that the transaction must check, since it is never cleared.
     #[inline]
-    pub(crate) fn touch_hint(&self, slot: Slot) -> usize {
-        self.hot[slot.get()].touch as usize
+    pub(crate) fn dirty_hint(&self, slot: Slot) -> usize {
+        self.hot[slot.get()].dirty as usize
     }
 
     #[inline]
-    pub(crate) fn set_touch_hint(&mut self, slot: Slot, position: usize) {
-        self.hot[slot.get()].touch = position as u32;
+    pub(crate) fn set_dirty_hint(&mut self, slot: Slot, position: usize) {
+        self.hot[slot.get()].dirty = position as u32;
     }
 
     #[inline]

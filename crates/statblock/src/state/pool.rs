@@ -1,6 +1,6 @@
 //! The arithmetic of one pool: its value at any time, and when it next crosses a bound or a band.
 
-use super::{Phase, Timer, Turn};
+use super::{Phase, Timer, TimerOrder};
 use super::{Slot, State};
 use crate::base::ids::Ix;
 use crate::base::ids::VitalIx;
@@ -255,8 +255,8 @@ impl State {
     /// `wake` is in the entity's own time.
     #[inline(always)]
     pub(crate) fn pool_timer_at(&self, slot: Slot, vital: VitalIx, wake: Nanos) -> Timer {
-        let turn = Turn::new(Phase::Vital, self.birth(slot));
-        Timer { time: self.world_time(slot, Clock::Own, wake), turn, slot, subject: vital.0.into() }
+        let order = TimerOrder::new(Phase::Vital, self.birth(slot));
+        Timer { time: self.world_time(slot, Clock::Own, wake), order, slot, subject: vital.0.into() }
     }
 
     /// Where the pool lies. That holds until the entity's kit changes.

@@ -3,7 +3,7 @@
 use super::Cooldown;
 use super::arena::{self};
 use super::entity::{Cold, Hot};
-use super::{Counted, Flags, Held, InstanceKey, InstanceRef, Note, Pool, Slot, State};
+use super::{Counter, Flags, Held, InstanceKey, InstanceRef, Pool, Slot, SparseRecord, State};
 use crate::base::handle::EntityRef;
 use crate::base::limits;
 
@@ -57,9 +57,9 @@ impl State {
         self.clear_values(slot);
         self.replace::<Pool>(slot, &[]);
         self.replace::<InstanceRef>(slot, &[]);
-        self.replace::<Counted>(slot, &[]);
+        self.replace::<Counter>(slot, &[]);
         self.replace::<Held>(slot, &[]);
-        self.replace::<Note>(slot, &[]);
+        self.replace::<SparseRecord>(slot, &[]);
         self.replace::<InstanceKey>(slot, &[]);
         self.replace::<Cooldown>(slot, &[]);
         self.hot[slot.get()] = Hot::default();
@@ -103,7 +103,7 @@ impl State {
             for cached in self.all_cached(slot) {
                 sandbox.set_cached(copy, cached.attribute, Some(cached.value));
             }
-            sandbox.replace::<Counted>(copy, self.list(slot));
+            sandbox.replace::<Counter>(copy, self.list(slot));
             sandbox.replace::<Cooldown>(copy, self.list(slot));
         }
         sandbox

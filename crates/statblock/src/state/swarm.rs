@@ -1,11 +1,11 @@
 //! The entities that have opted in to bulk effects, and the columns that hold some of their numbers.
 
 use super::journal::Undo;
-use super::{BaseChange, Flags, Phase, Pool, Slot, State, Timer, Turn};
+use super::{BaseChange, Flags, Phase, Pool, Slot, State, Timer, TimerOrder};
 use crate::base::handle::Entity;
 use crate::base::time::NEVER;
 use crate::base::time::Nanos;
-use crate::rules::{Book, Lane, Program};
+use crate::rules::{Lane, Program, RuleSet};
 use std::sync::Arc;
 
 /// Columns grow by this many rows, which the kernel handles at a time.
@@ -240,7 +240,7 @@ impl Run {
     pub(crate) fn timer(&self) -> Timer {
         Timer {
             time: self.next_pulse,
-            turn: Turn::new(Phase::Bulk, self.serial),
+            order: TimerOrder::new(Phase::Bulk, self.serial),
             slot: Slot::default(),
             subject: 0,
         }
@@ -254,7 +254,7 @@ pub(crate) struct Block(pub [f64; BLOCK]);
 
 impl State {
     /// Puts a column's numbers into the entity's own records.
-    pub(crate) fn write_back(&mut self, book: &Book, slot: Slot, lane: Lane, (value, limit): (f64, f64)) {
+    pub(crate) fn write_back(&mut self, rules: &RuleSet, slot: Slot, lane: Lane, (value, limit): (f64, f64)) {
         match lane {
             Lane::Vital(vital) => {
                 if let Ok(position) = self.pool_position(slot, vital) {
@@ -263,11 +263,11 @@ impl State {
             }
             Lane::Base(attribute) => {
                 self.set_base_change(slot, attribute, BaseChange::by(value));
-                let value = book.attributes[attribute].leased_value(value, limit);
+                let value = rules.attributes[attribute].leased_value(value, limit);
                 self.set_cached(
                     slot,
                     attribute,
-                    (value != book.kit_value(self.kit(slot), attribute)).then_some(value),
+                    (value != rules.kit_value(self.kit(slot), attribute)).then_some(value),
                 );
             }
         }

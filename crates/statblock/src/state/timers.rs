@@ -27,9 +27,9 @@ impl Phase {
 
 /// A phase, then the serial of the thing's creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Turn(u64);
+pub(crate) struct TimerOrder(u64);
 
-impl Turn {
+impl TimerOrder {
     const SERIAL_BITS: u32 = 60;
 
     #[inline]
@@ -53,7 +53,7 @@ impl Turn {
 pub(crate) struct Timer {
     /// In the world's time.
     pub time: Nanos,
-    pub turn: Turn,
+    pub order: TimerOrder,
     pub slot: Slot,
     /// By phase: the vital, the instance's place or the ability.
     pub subject: u32,
@@ -63,7 +63,7 @@ impl Timer {
     /// The order within an instant.
     #[inline(always)]
     fn rest(&self) -> u128 {
-        u128::from(self.turn.0) << 64 | u128::from(self.subject) << 32 | u128::from(self.slot.0)
+        u128::from(self.order.0) << 64 | u128::from(self.subject) << 32 | u128::from(self.slot.0)
     }
 }
 
@@ -245,7 +245,7 @@ impl Timers {
         self.until_sweep -= 1;
         // A pool's timer has no usual duration, and would only close a lane to others.
         if timer.time > self.batch_end
-            && timer.turn >= Turn::new(Phase::Pulse, 0)
+            && timer.order >= TimerOrder::new(Phase::Pulse, 0)
             && let Some(lane) = self.lanes.iter_mut().find(|lane| lane.last <= timer.time)
             && lane.timers.len() < lane.timers.capacity()
         {
@@ -262,7 +262,7 @@ impl Timers {
             return self.latecomers.push(Reverse(timer));
         }
         let fit = || self.lanes.iter().position(|lane| lane.last <= timer.time).unwrap_or(self.lanes.len());
-        let fit = if timer.turn < Turn::new(Phase::Pulse, 0) { LANES } else { fit() };
+        let fit = if timer.order < TimerOrder::new(Phase::Pulse, 0) { LANES } else { fit() };
         if fit == LANES {
             return self.heap.push(Reverse(timer));
         }
@@ -407,7 +407,7 @@ mod tests {
         let mut waiting = BTreeSet::new();
         let mut serial = 0;
         let mut sweeps = 0;
-        let holds = |timer: &Timer| timer.turn.serial().is_multiple_of(4);
+        let holds = |timer: &Timer| timer.order.serial().is_multiple_of(4);
         let mut set = |timers: &mut Timers, waiting: &mut BTreeSet<Timer>, now: Nanos, longest: f64| {
             serial += 1;
             let phase = Phase::ALL[dice.roll(0.0, 4.0) as usize];
@@ -415,7 +415,7 @@ mod tests {
                 if serial % 3 == 0 { dice.roll(1.0, longest) } else { longest / dice.roll(1.0, 2.0) };
             let timer = Timer {
                 time: now + duration as Nanos,
-                turn: Turn::new(phase, serial),
+                order: TimerOrder::new(phase, serial),
                 slot: Slot(0),
                 subject: 0,
             };
@@ -449,17 +449,17 @@ mod tests {
         for serial in 0..200_000 {
             let timer = |serial| Timer {
                 time: 1 << 40,
-                turn: Turn::new(Phase::Expiry, serial),
+                order: TimerOrder::new(Phase::Expiry, serial),
                 slot: Slot(0),
                 subject: 0,
             };
-            timers.set(Timer { turn: Turn::new(Phase::Vital, 1), ..timer(1) });
+            timers.set(Timer { order: TimerOrder::new(Phase::Vital, 1), ..timer(1) });
             timers.set(timer(serial + 2));
             if timers.needs_sweep() {
                 let looks = std::cell::Cell::new(0);
                 timers.sweep(|timer| {
                     looks.set(looks.get() + 1);
-                    timer.turn.serial() == 1
+                    timer.order.serial() == 1
                 });
                 most_looks = looks.get().max(most_looks);
             }

@@ -139,14 +139,14 @@ impl<'a> Session<'a> {
     }
 
     fn evaluate(&self, syntax: &Syntax<'_>) -> Result<(f64, Vec<(Entity, AttributeId)>), EvaluationError> {
-        let book = self.world.rules.book();
+        let rules = self.world.rules.compiled();
         let error = |message: String| EvaluationError {
             span: syntax.span.clone(),
             message,
             help: None,
             stale: false,
         };
-        let formula = formula::compile(syntax, book.vocabulary(), Scope::of(Whose::Console(self))).map_err(
+        let formula = formula::compile(syntax, rules.vocabulary(), Scope::of(Whose::Console(self))).map_err(
             |problems| {
                 problems
                     .into_iter()
@@ -165,7 +165,7 @@ impl<'a> Session<'a> {
                 });
             }
             if let Query::Attribute(attribute) | Query::Base(attribute) = query {
-                attributes.push((entity, Id::pack(attribute, book.ruleset)));
+                attributes.push((entity, Id::pack(attribute, rules.ruleset)));
             }
         }
         let value = number::tidy(formula.evaluate(&mut &*self));

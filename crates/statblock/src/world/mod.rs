@@ -96,7 +96,7 @@ impl World {
         name: &str,
         calculation: impl NativeCalculation + 'static,
     ) -> Result<(), Error> {
-        self.host.natives.register(self.rules.book(), name, Arc::new(calculation))
+        self.host.natives.register(self.rules.compiled(), name, Arc::new(calculation))
     }
 
     /// The time since the world began.
@@ -175,7 +175,7 @@ impl World {
     #[inline]
     pub(crate) fn engine(&mut self) -> Engine<'_> {
         Engine::new(
-            self.rules.book(),
+            self.rules.compiled(),
             &self.host,
             &mut self.state,
             &mut self.work,
@@ -186,7 +186,7 @@ impl World {
 
     #[inline]
     pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader::new(self.rules.book(), &self.host, &self.state)
+        Reader::new(self.rules.compiled(), &self.host, &self.state)
     }
 }
 

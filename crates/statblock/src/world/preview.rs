@@ -8,7 +8,7 @@ use crate::base::error::{Error, Place};
 use crate::base::handle::EntityRef;
 use crate::engine::{Engine, RunMode, Work};
 use crate::rules::Effect;
-use crate::state::{Held, Instance, InstanceFlag, InstanceKey, InstanceRef, Note, Pool, Slot, State};
+use crate::state::{Held, Instance, InstanceFlag, InstanceKey, InstanceRef, Pool, Slot, SparseRecord, State};
 
 /// What a command would do.
 ///
@@ -79,14 +79,15 @@ impl World {
         let mut work = Work::default();
         let mut events = EventLog::default();
         let mode = RunMode::Preview { real: &self.state };
-        let mut engine = Engine::new(self.rules.book(), &self.host, &mut state, &mut work, &mut events, mode);
+        let mut engine =
+            Engine::new(self.rules.compiled(), &self.host, &mut state, &mut work, &mut events, mode);
         let result = run(&mut engine);
         Preview { result, events: events.drain(0).collect(), chances: work.command.chances }
     }
 
     /// The entities that the commands name, and all that those could involve without time passing. Sorted.
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
-        let (book, state) = (self.rules.book(), &self.state);
+        let (rules, state) = (self.rules.compiled(), &self.state);
         let (mut reached, mut waiting) = (BTreeSet::new(), Vec::new());
         commands
             .iter()
@@ -98,11 +99,11 @@ impl World {
             let instances =
                 state.list::<InstanceRef>(slot).iter().map(|reference| state.instance(reference.at));
             let sources = instances
-                .filter(|instance| may_act_now(&book.effects[instance.effect], instance))
+                .filter(|instance| may_act_now(&rules.effects[instance.effect], instance))
                 .map(|instance| instance.source);
             let targets = state
                 .running_abilities(slot)
-                .flat_map(|running| running.targets(&book.abilities[running.ability], state));
+                .flat_map(|running| running.targets(&rules.abilities[running.ability], state));
             waiting.extend(
                 sources
                     .chain(targets.copied().map(EntityRef::from_bits))
@@ -120,13 +121,13 @@ impl World {
     }
 
     fn sandbox(&self, slots: &[Slot]) -> State {
-        let (book, real) = (self.rules.book(), &self.state);
+        let (rules, real) = (self.rules.compiled(), &self.state);
         let mut sandbox = real.sandbox(slots);
         for (copy, &slot) in (0..).map(Slot).zip(slots) {
             sandbox.replace::<Pool>(copy, real.list(slot));
             for instance in real.list::<InstanceRef>(slot).iter().map(|reference| real.instance(reference.at))
             {
-                let effect = &book.effects[instance.effect];
+                let effect = &rules.effects[instance.effect];
                 let key = sandbox.add_instance(copy, *instance, real.cells(effect, instance));
                 if let Some(source) = sandbox
                     .find(instance.source)
@@ -143,14 +144,14 @@ impl World {
                 };
                 sandbox.push(copy, held);
             }
-            for mut note in real.list::<Note>(slot).iter().copied() {
-                if let Note::Running(running) = &mut note {
+            for mut record in real.list::<SparseRecord>(slot).iter().copied() {
+                if let SparseRecord::Running(running) = &mut record {
                     running.cells = sandbox.add(real.items(running.cells));
                 }
-                sandbox.push(copy, note);
+                sandbox.push(copy, record);
             }
-            real.leases(slot).for_each(|(lane, numbers)| sandbox.write_back(book, copy, lane, numbers));
-            sandbox.rebuild_derived(book, copy);
+            real.leases(slot).for_each(|(lane, numbers)| sandbox.write_back(rules, copy, lane, numbers));
+            sandbox.rebuild_derived(rules, copy);
         }
         sandbox
     }

@@ -10,7 +10,7 @@ use crate::base::ids::*;
 use crate::base::time;
 use crate::formula::Query;
 use crate::query::{Explanation, HoldView, InstanceView};
-use crate::rules::{MarkKind, Role};
+use crate::rules::{CounterKind, Role};
 
 /// Entities.
 impl World {
@@ -31,7 +31,7 @@ impl World {
 
     /// The entity's kit.
     pub fn kit(&self, entity: Entity) -> Result<Option<KitId>, Error> {
-        Ok(self.state.kit(self.reader().slot(entity)?).map(|kit| self.rules.book().id(kit)))
+        Ok(self.state.kit(self.reader().slot(entity)?).map(|kit| self.rules.compiled().id(kit)))
     }
 
     /// Whether it has died and not been revived.
@@ -46,7 +46,10 @@ impl World {
 
     /// How fast its own time runs: the host's time scale, times the attribute that `[roles]` names for it.
     pub fn time_scale(&self, entity: Entity) -> Result<f64, Error> {
-        Ok(self.state.pace(self.reader().slot(entity)?).map_or(1.0, |pace| time::to_seconds(pace.rate)))
+        Ok(self
+            .state
+            .time_scale(self.reader().slot(entity)?)
+            .map_or(1.0, |time_scale| time::to_seconds(time_scale.rate)))
     }
 }
 
@@ -58,7 +61,7 @@ impl World {
         let (reader, (index, ruleset)) = (self.reader(), attribute.unpack());
         // No column has a value for an unused slot or an index out of range, so those need no checks here.
         if reader.accepts(entity.world)
-            && ruleset == reader.book.ruleset
+            && ruleset == reader.rules.ruleset
             && let Some(value) = self.state.in_dense_column_of(entity.reference(), index)
         {
             return Ok(value);
@@ -101,14 +104,14 @@ impl World {
 
     /// The tags that it holds, without their parents, each with its count.
     pub fn tags(&self, entity: Entity) -> Result<impl Iterator<Item = (TagId, u32)> + '_, Error> {
-        let marks = self.state.marks_of(self.reader().slot(entity)?, MarkKind::Tag);
-        Ok(marks.iter().map(|held| (self.rules.book().id(TagIx(held.mark.index())), held.count)))
+        let counters = self.state.counters_of(self.reader().slot(entity)?, CounterKind::Tag);
+        Ok(counters.iter().map(|held| (self.rules.compiled().id(TagIx(held.counter.index())), held.count)))
     }
 
     /// The lasting cues that are on.
     pub fn cues(&self, entity: Entity) -> Result<impl Iterator<Item = CueId> + '_, Error> {
-        let marks = self.state.marks_of(self.reader().slot(entity)?, MarkKind::Cue);
-        Ok(marks.iter().map(|held| self.rules.book().id(CueIx(held.mark.index()))))
+        let counters = self.state.counters_of(self.reader().slot(entity)?, CounterKind::Cue);
+        Ok(counters.iter().map(|held| self.rules.compiled().id(CueIx(held.counter.index()))))
     }
 }
 
@@ -198,8 +201,8 @@ impl World {
 impl World {
     /// The abilities that the entity has been granted, in the order of their names.
     pub fn abilities(&self, entity: Entity) -> Result<impl Iterator<Item = AbilityId> + '_, Error> {
-        let marks = self.state.marks_of(self.reader().slot(entity)?, MarkKind::Ability);
-        Ok(marks.iter().map(|held| self.rules.book().id(AbilityIx(held.mark.index() as u16))))
+        let counters = self.state.counters_of(self.reader().slot(entity)?, CounterKind::Ability);
+        Ok(counters.iter().map(|held| self.rules.compiled().id(AbilityIx(held.counter.index() as u16))))
     }
 
     /// Why the entity cannot use the ability now: the error that [`World::activate`] would give from its checks.

@@ -6,10 +6,10 @@ use std::fmt;
 use super::World;
 use crate::api::{Detail, RemovalCause};
 use crate::base::error::{Error, ErrorKind};
-use crate::base::handle::{Entity, WorldMark};
+use crate::base::handle::{Entity, WorldId};
 use crate::base::ids::*;
 use crate::persist::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::rules::{Book, MarkKind, Rules};
+use crate::rules::{CounterKind, RuleSet, Rules};
 use crate::state::{InstanceKey, InstanceRef, Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
@@ -28,7 +28,7 @@ use crate::state::{InstanceKey, InstanceRef, Slot, State};
 pub struct Snapshot {
     state: State,
     rules: Rules,
-    mark: WorldMark,
+    world_id: WorldId,
     is_of_replica: bool,
 }
 
@@ -62,7 +62,7 @@ impl World {
         Snapshot {
             state: self.state.clone(),
             rules: self.rules.clone(),
-            mark: self.host.mark,
+            world_id: self.host.world_id,
             is_of_replica: self.host.is_replica(),
         }
     }
@@ -70,7 +70,7 @@ impl World {
     /// Overwrites a snapshot. Once that has been as large as the world is, this allocates nothing.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
-        (snapshot.mark, snapshot.is_of_replica) = (self.host.mark, self.host.is_replica());
+        (snapshot.world_id, snapshot.is_of_replica) = (self.host.world_id, self.host.is_replica());
         if snapshot.rules.fingerprint() != self.rules.fingerprint() {
             snapshot.rules = self.rules.clone();
         }
@@ -89,7 +89,7 @@ impl World {
             return Err(Error::text(ErrorKind::Foreign, "the snapshot was taken under other rules"));
         }
         self.state.clone_from(&snapshot.state);
-        self.host.accepts_any_mark |= snapshot.mark != self.host.mark;
+        self.host.accepts_any_world |= snapshot.world_id != self.host.world_id;
         self.events.truncate(0);
         self.note_jump();
         Ok(())
@@ -113,11 +113,13 @@ impl World {
     pub fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
         self.check_loadable()?;
         let mut capturer = Capturer::<u32>::new(self.reader());
-        let (image, moved) = (capturer.world(), self.moved_baselines(rules.book()));
-        let names = capturer.speller.list;
-        let farewells = self.farewells(rules.book());
+        let (image, moved) = (capturer.world(), self.moved_baselines(rules.compiled()));
+        let names = capturer.name_writer.list;
+        let removal_events = self.removal_events(rules.compiled());
         let changes = self.replace(rules, &image, &names, Some(moved))?;
-        farewells.into_iter().for_each(|(entity, detail)| self.events.push(self.state.now(), entity, detail));
+        removal_events
+            .into_iter()
+            .for_each(|(entity, detail)| self.events.push(self.state.now(), entity, detail));
         self.note_reload();
         Ok(changes)
     }
@@ -129,11 +131,11 @@ impl World {
     }
 
     /// An image leaves out what stands at its baseline, so events need these to say what the value was.
-    fn moved_baselines(&self, new: &Book) -> MovedBaselines {
+    fn moved_baselines(&self, new: &RuleSet) -> MovedBaselines {
         let (reader, mut by_kit) = (self.reader(), BTreeMap::new());
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
-            let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.book, new, kit));
+            let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.rules, new, kit));
             let values = moved.iter().map(|&(was, is)| (is, reader.attribute(slot, was)));
             (!moved.is_empty()).then(|| (slot, values.collect()))
         };
@@ -141,8 +143,8 @@ impl World {
     }
 
     /// The ends of the statuses, tags and cues that new rules drop, with the only ids that they have: the old ones.
-    fn farewells(&self, new: &Book) -> Vec<(Entity, Detail)> {
-        let (reader, old, mut farewells) = (self.reader(), self.rules.book(), Vec::new());
+    fn removal_events(&self, new: &RuleSet) -> Vec<(Entity, Detail)> {
+        let (reader, old, mut removal_events) = (self.reader(), self.rules.compiled(), Vec::new());
         for slot in self.state.slots() {
             let instances = (0..self.state.list::<InstanceRef>(slot).len())
                 .map(|position| self.state.key_at(slot, position));
@@ -151,19 +153,20 @@ impl World {
             };
             let ended =
                 instances.filter(is_dropped).filter_map(|key| reader.end_of(key, RemovalCause::Removed));
-            let marks = |kind| self.state.marks_of(slot, kind).iter().map(|held| held.mark.index());
-            let tags = marks(MarkKind::Tag)
+            let counters = |kind| self.state.counters_of(slot, kind).iter().map(|held| held.counter.index());
+            let tags = counters(CounterKind::Tag)
                 .map(TagIx)
                 .filter(|&tag| new.find_renamed::<TagId>(&old.names.tags[tag]).is_none());
-            let cues = marks(MarkKind::Cue)
+            let cues = counters(CounterKind::Cue)
                 .map(CueIx)
                 .filter(|&cue| new.find_renamed::<CueId>(&old.names.cues[cue]).is_none());
             let lost = tags.map(|tag| Detail::TagLost { tag: old.id(tag) });
             let stopped =
                 cues.map(|cue| Detail::CueStopped { cue: old.id(cue), source: None, magnitude: 0.0 });
-            farewells.extend(ended.chain(lost).chain(stopped).map(|detail| (reader.entity(slot), detail)));
+            removal_events
+                .extend(ended.chain(lost).chain(stopped).map(|detail| (reader.entity(slot), detail)));
         }
-        farewells
+        removal_events
     }
 
     /// Builds the new state aside, so that a bad image leaves the world as it was.
@@ -176,17 +179,17 @@ impl World {
         reload: Option<MovedBaselines>,
     ) -> Result<Changes, SaveError> {
         let mut state = State::new(0);
-        let (mut arrival, changes) = Placer::new(rules.book(), &mut state, names).world(image)?;
+        let (mut fixups, changes) = Placer::new(rules.compiled(), &mut state, names).world(image)?;
         if rules.fingerprint() != self.rules.fingerprint() {
             self.host.retire(std::mem::replace(&mut self.rules, rules));
-            self.host.natives.bind(self.rules.book());
+            self.host.natives.bind(self.rules.compiled());
         }
         self.state = state;
         let kept = if reload.is_some() { self.events.events().len() } else { 0 };
-        arrival.moved_baselines = reload.unwrap_or_default();
+        fixups.moved_baselines = reload.unwrap_or_default();
         self.events.truncate(kept);
-        self.engine().adapt(&arrival);
-        if !arrival.has_new_rules {
+        self.engine().adapt(&fixups);
+        if !fixups.has_new_rules {
             // Nothing has happened: a formula that fails now had failed before, and had said so.
             self.events.truncate(kept);
         }
@@ -198,7 +201,7 @@ impl World {
 type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
 
 /// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
-fn moved_in_kit(old: &Book, new: &Book, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
+fn moved_in_kit(old: &RuleSet, new: &RuleSet, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
     let new_kit = kit.and_then(|kit| new.find_renamed::<KitId>(&old.names.kits[kit]));
     let mut pairs: Vec<_> = (old.names.attributes.iter())
         .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))

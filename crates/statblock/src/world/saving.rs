@@ -63,7 +63,7 @@ impl World {
         Ok(file::encode_image(
             Kind::Entity,
             &capturer.traveller(self.reader().slot(entity)?),
-            &capturer.speller.list,
+            &capturer.name_writer.list,
         ))
     }
 
@@ -107,7 +107,7 @@ impl World {
     ) -> Result<Changes, SaveError> {
         self.check_loadable()?;
         let changes = self.replace(self.rules.clone(), image, names, None)?;
-        self.host.accepts_any_mark = true;
+        self.host.accepts_any_world = true;
         self.note_jump();
         Ok(changes)
     }
@@ -127,15 +127,15 @@ impl World {
         };
         let (globals, slot) = (self.state.globals, self.state.make().ok_or_else(full)?);
         self.state.open_journal();
-        let placed = Placer::new(self.rules.book(), &mut self.state, names).traveller(slot, image);
+        let placed = Placer::new(self.rules.compiled(), &mut self.state, names).traveller(slot, image);
         if placed.is_err() {
             self.state.roll_back();
             self.state.unmake(slot);
             self.state.globals = globals;
         }
         self.state.close_journal();
-        let (arrival, changes) = placed?;
-        self.engine().adapt(&arrival);
+        let (fixups, changes) = placed?;
+        self.engine().adapt(&fixups);
         self.note(|_| Some(Step::Import(bytes.to_vec())));
         Ok((self.reader().entity(slot), changes))
     }

@@ -27,23 +27,23 @@ use crate::rules::Operation;
 #[must_use]
 pub struct With<T> {
     pub(crate) what: T,
-    pub(crate) given: Given,
+    pub(crate) given: ApplyArgs,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Given {
+pub(crate) struct ApplyArgs {
     pub source: Option<Entity>,
     pub magnitude: Option<f64>,
     pub duration: Option<Nanos>,
     pub stacks: Option<u32>,
     pub source_kind: Option<SourceKind>,
     pub params: SmallVec<[(ParamId, f64); 1]>,
-    pub scene: Option<Box<Scene>>,
+    pub hit_context: Option<Box<HitContext>>,
 }
 
 /// What the host knows of where something happened. Only native calculations read it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Scene {
+pub(crate) struct HitContext {
     pub origin: Option<[f64; 3]>,
     pub hit_data: Option<HitData>,
 }
@@ -68,7 +68,7 @@ impl HitData {
     }
 }
 
-macro_rules! scene_methods {
+macro_rules! hit_context_methods {
     ($($field:ident).+) => {
         /// Where it came from, for native calculations.
         pub fn origin(mut self, origin: [f64; 3]) -> Self {
@@ -90,7 +90,7 @@ macro_rules! with {
             /// Starts giving it a source, a magnitude or params.
             #[inline]
             pub fn with(self) -> With<Self> {
-                With { what: self, given: Given::default() }
+                With { what: self, given: ApplyArgs::default() }
             }
         }
 
@@ -124,7 +124,7 @@ impl<T> With<T> {
         self
     }
 
-    scene_methods!(given.scene);
+    hit_context_methods!(given.hit_context);
 }
 
 impl With<EffectId> {
@@ -167,7 +167,7 @@ pub struct Hit {
     pub(crate) source: Option<Entity>,
     pub(crate) tags: SmallVec<[TagId; 2]>,
     pub(crate) params: SmallVec<[(ParamId, f64); 1]>,
-    pub(crate) scene: Option<Box<Scene>>,
+    pub(crate) hit_context: Option<Box<HitContext>>,
 }
 
 impl Hit {
@@ -180,7 +180,7 @@ impl Hit {
             source: None,
             tags: SmallVec::new(),
             params: SmallVec::new(),
-            scene: None,
+            hit_context: None,
         }
     }
 
@@ -210,7 +210,7 @@ impl Hit {
         self
     }
 
-    scene_methods!(scene);
+    hit_context_methods!(hit_context);
 }
 
 impl From<f64> for Hit {
@@ -226,14 +226,14 @@ impl From<f64> for Hit {
 pub struct Aim {
     pub(crate) ability: AbilityId,
     pub(crate) targets: SmallVec<[Entity; 2]>,
-    pub(crate) scene: Option<Box<Scene>>,
+    pub(crate) hit_context: Option<Box<HitContext>>,
 }
 
 impl AbilityId {
     /// Aims the ability at a target.
     #[inline]
     pub fn at(self, target: Entity) -> Aim {
-        Aim { ability: self, targets: SmallVec::from_buf_and_len([target; 2], 1), scene: None }
+        Aim { ability: self, targets: SmallVec::from_buf_and_len([target; 2], 1), hit_context: None }
     }
 }
 
@@ -256,13 +256,13 @@ impl Aim {
         self
     }
 
-    scene_methods!(scene);
+    hit_context_methods!(hit_context);
 }
 
 impl From<AbilityId> for Aim {
     #[inline]
     fn from(ability: AbilityId) -> Self {
-        Self { ability, targets: SmallVec::new(), scene: None }
+        Self { ability, targets: SmallVec::new(), hit_context: None }
     }
 }
 
@@ -289,7 +289,7 @@ pub struct Activation {
     pub(crate) rules: u64,
     /// The ability's params, then its captures.
     pub(crate) values: SmallVec<[f64; 2]>,
-    pub(crate) scene: Option<Box<Scene>>,
+    pub(crate) hit_context: Option<Box<HitContext>>,
 }
 
 impl Activation {
@@ -303,7 +303,7 @@ impl Activation {
         self.user
     }
 
-    scene_methods!(scene);
+    hit_context_methods!(hit_context);
 }
 
 /// A hold built while the game runs, such as loot with rolled affixes.
@@ -372,7 +372,7 @@ impl CustomHold {
 
     /// Starts giving it a source, a magnitude or params.
     pub fn with(self) -> With<Self> {
-        With { what: self, given: Given::default() }
+        With { what: self, given: ApplyArgs::default() }
     }
 }
 

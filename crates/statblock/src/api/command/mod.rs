@@ -26,10 +26,10 @@ use crate::base::ids::*;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
-pub struct Command(pub(crate) Order);
+pub struct Command(pub(crate) CommandKind);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Order {
+pub(crate) enum CommandKind {
     Spawn(Option<With<KitId>>),
     Despawn(Entity),
     SetKit(Entity, With<KitId>),
@@ -126,20 +126,20 @@ impl std::error::Error for BatchError {}
 impl Command {
     /// As [`World::spawn`](crate::World::spawn).
     pub fn spawn() -> Self {
-        Self(Order::Spawn(None))
+        Self(CommandKind::Spawn(None))
     }
 }
 
-impl Order {
+impl CommandKind {
     /// Whether it concerns the world as a whole, so that [`Self::entities`] does not tell what it reaches.
     pub(crate) fn is_global(&self) -> bool {
-        use Order::*;
+        use CommandKind::*;
         matches!(self, Spawn(_) | SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_))
     }
 
     /// Visits every entity that it names; for an instance or a hold, only the index of its entity is known.
     pub(crate) fn entities(&self, visit: &mut impl FnMut(u32)) {
-        use Order::*;
+        use CommandKind::*;
         let (entity, other) = match self {
             Spawn(kit) => (None, kit.as_ref().and_then(|kit| kit.given.source)),
             SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_) => (None, None),

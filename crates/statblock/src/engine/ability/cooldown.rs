@@ -6,15 +6,20 @@ use crate::base::time::TICK_NOW;
 use crate::base::time::one_tick_closer;
 use crate::base::time::{self};
 use crate::engine::Engine;
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::rules::{Ability, Clock};
 use crate::state::{Cooldown, Slot};
 
 impl Engine<'_> {
     #[inline(always)]
-    pub(super) fn spend_charge(&mut self, slot: Slot, ability: &Ability, frame: &Frame) -> Result<(), Error> {
+    pub(super) fn spend_charge(
+        &mut self,
+        slot: Slot,
+        ability: &Ability,
+        context: &EvalContext,
+    ) -> Result<(), Error> {
         let Some(formula) = &ability.cooldown else { return Ok(()) };
-        let length = self.seconds(formula, frame, frame.owner.key("cooldown"))?;
+        let length = self.seconds(formula, context, context.owner.key("cooldown"))?;
         if length == 0 {
             return Ok(());
         }
@@ -39,7 +44,7 @@ impl Engine<'_> {
     }
 
     pub(crate) fn move_cooldown(&mut self, slot: Slot, ability: AbilityIx, seconds: f64) {
-        let Some(mut cooldown) = self.state.cooldown(slot, self.book.abilities[ability].cooldown_key) else {
+        let Some(mut cooldown) = self.state.cooldown(slot, self.rules.abilities[ability].cooldown_key) else {
             return;
         };
         cooldown.ready = cooldown.ready.saturating_add(time::from_seconds(seconds));

@@ -4,22 +4,22 @@ pub(super) mod cooldown;
 
 use smallvec::SmallVec;
 
-use crate::api::Scene;
+use crate::api::HitContext;
 use crate::api::{Activation, Aim, Detail};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::AbilityId;
 use crate::base::ids::AbilityIx;
 use crate::base::time::Nanos;
-use crate::engine::{Engine, Move, Rank, Routine, Task, Values};
+use crate::engine::{Engine, Move, Rank, ResolvedArgs, Routine, Task};
 use crate::engine::{InBatch, OnFault};
 use crate::formula::Who;
 use crate::query::AbilityUse;
-use crate::query::{Captured, Frame, Happening, Reader, Targets};
+use crate::query::{Captured, EvalContext, EventPayload, Reader, Targets};
 use crate::rules::Listens;
-use crate::rules::{Ability, Effect, Occasion};
+use crate::rules::{Ability, Effect, TriggerKind};
 use crate::state::Flags;
-use crate::state::{Held, HoldKind, Note, NoteKey, Owner, Running, Slot, Tell};
+use crate::state::{CueSource, Held, HoldKind, Owner, Running, Slot, SparseKey, SparseRecord};
 
 /// A request that has passed [`Engine::check_activation`].
 pub(crate) struct CheckedActivation {
@@ -28,7 +28,7 @@ pub(crate) struct CheckedActivation {
     slot: Slot,
     /// Where its params start in the cells.
     params: u32,
-    scene: Option<u32>,
+    hit_context: Option<u32>,
 }
 
 /// An [`Activation`] whose numbers are still in the command's cells.
@@ -38,7 +38,7 @@ pub(crate) struct StagedActivation {
     user: Entity,
     /// Where its params and captures start, if the ability has an `on_hit`.
     values: u32,
-    scene: Option<u32>,
+    hit_context: Option<u32>,
 }
 
 impl Engine<'_> {
@@ -55,15 +55,15 @@ impl Engine<'_> {
             self.prefetch_for_checks(Slot(user.index), Slot(target.index));
         }
         let (slot, ability) = self.reader().aimed(user, aim)?;
-        let scene = self.scene(aim.scene.as_deref())?;
+        let hit_context = self.hit_context(aim.hit_context.as_deref())?;
         let params = self.command.cells.end();
-        if self.book.abilities[ability].params.len() > 0 {
+        if self.rules.abilities[ability].params.len() > 0 {
             self.store_granted_params(slot, ability, batch);
         }
         let usage =
             AbilityUse { ability, user: slot, target, params: &self.command.cells.0[params as usize..] };
         self.reader().check_ready(&usage, aim.other_targets())?;
-        Ok(CheckedActivation { ability, user, slot, params, scene })
+        Ok(CheckedActivation { ability, user, slot, params, hit_context })
     }
 
     #[inline(never)]
@@ -75,7 +75,7 @@ impl Engine<'_> {
 
     /// For an ability with `on_event`, whose user is its target.
     pub(crate) fn activate_by_event(&mut self, slot: Slot, ability: AbilityIx) -> Result<(), Error> {
-        let aim = Aim::from(self.book.id::<AbilityId>(ability));
+        let aim = Aim::from(self.rules.id::<AbilityId>(ability));
         let checked = self.check_activation(self.reader().entity(slot), &aim, None)?;
         self.stage_activation(&checked, &aim, None).map(drop)
     }
@@ -87,8 +87,8 @@ impl Engine<'_> {
         aim: &Aim,
         batch: Option<InBatch<'_>>,
     ) -> Result<StagedActivation, Error> {
-        let &CheckedActivation { ability: index, user, slot, params, scene } = checked;
-        let ability = &self.book.abilities[index];
+        let &CheckedActivation { ability: index, user, slot, params, hit_context } = checked;
+        let ability = &self.rules.abilities[index];
         let target = aim.first_target(user).reference();
         if self.state.needs_prefetch() {
             self.prefetch_for_actions(slot, Slot(target.index));
@@ -105,16 +105,16 @@ impl Engine<'_> {
             self.reader().check_payable(slot, *vital, if batch.is_some() { 0.0 } else { cost })?;
             self.stage_move(slot, *vital, Move::spend(cost, batch), user.reference());
         }
-        let mut frame = Frame::of_ability(index, user.reference(), target, params);
-        frame.scene = scene;
+        let mut context = EvalContext::of_ability(index, user.reference(), target, params);
+        context.hit_context = hit_context;
         if aim.targets.len() <= 1 {
-            self.use_ability(slot, index, &[target], &frame)?;
+            self.use_ability(slot, index, &[target], &context)?;
         } else {
             self.use_ability(
                 slot,
                 index,
                 &aim.targets.iter().map(|target| target.reference()).collect::<Targets>(),
-                &frame,
+                &context,
             )?;
         }
         let values = self.command.cells.end();
@@ -125,12 +125,12 @@ impl Engine<'_> {
                 self.command.cells.0.push(answer.to_bits());
             }
         }
-        Ok(StagedActivation { ability: index, user, values, scene })
+        Ok(StagedActivation { ability: index, user, values, hit_context })
     }
 
     #[inline(always)]
     pub(crate) fn activation(&self, staged: StagedActivation) -> Activation {
-        let ability = &self.book.abilities[staged.ability];
+        let ability = &self.rules.abilities[staged.ability];
         let cells = &self.command.cells;
         let mut values = SmallVec::new();
         if !ability.on_hit.is_empty() {
@@ -139,14 +139,15 @@ impl Engine<'_> {
                     .map(|position| cells.number(staged.values, position)),
             );
         }
-        let scene =
-            staged.scene.map(|start| Box::new(Scene::from_cells(cells.slice(start, Effect::CONTEXT_CELLS))));
+        let hit_context = staged
+            .hit_context
+            .map(|start| Box::new(HitContext::from_cells(cells.slice(start, Effect::CONTEXT_CELLS))));
         Activation {
-            ability: self.book.id(staged.ability),
+            ability: self.rules.id(staged.ability),
             user: staged.user,
-            rules: self.book.fingerprint,
+            rules: self.rules.fingerprint,
             values,
-            scene,
+            hit_context,
         }
     }
 
@@ -157,58 +158,63 @@ impl Engine<'_> {
         slot: Slot,
         index: AbilityIx,
         targets: &[EntityRef],
-        frame: &Frame,
+        context: &EvalContext,
     ) -> Result<(), Error> {
-        let book = self.book;
-        let ability = &book.abilities[index];
-        let user = frame.source;
+        let rules = self.rules;
+        let ability = &rules.abilities[index];
+        let user = context.source;
         let target = self.handle(targets[0]);
-        self.record_in_place(slot, || Detail::Activated { ability: book.id(index), target });
-        if book.rosters.all_listens.contains(Listens::ACTIVATED) {
-            let happening =
-                self.add_happening(Happening { ability: Some(index), ..Happening::new(targets[0]) });
-            self.raise(user, Occasion::Activated, targets[0], Some(happening));
+        self.record_in_place(slot, || Detail::Activated { ability: rules.id(index), target });
+        if rules.effect_index.all_listens.contains(Listens::ACTIVATED) {
+            let payload =
+                self.add_happening(EventPayload { ability: Some(index), ..EventPayload::new(targets[0]) });
+            self.raise(user, TriggerKind::Activated, targets[0], Some(payload));
         }
 
-        self.spend_charge(slot, ability, frame)?;
+        self.spend_charge(slot, ability, context)?;
         if !ability.cancels.is_empty() {
-            self.cancel_where(slot, |_, _, running| book.any_under(&running.tags, &ability.cancels));
+            self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
         if let Some(active) = &ability.active {
-            let duration = self.seconds(active, frame, frame.owner.key("active"))?;
-            self.start_running(slot, index, frame, targets, duration)?;
-            self.take_ability_hold(HoldKind::User(index), frame, &[user])?;
-            self.take_ability_hold(HoldKind::Target(index), frame, targets)?;
+            let duration = self.seconds(active, context, context.owner.key("active"))?;
+            self.start_running(slot, index, context, targets, duration)?;
+            self.take_ability_hold(HoldKind::User(index), context, &[user])?;
+            self.take_ability_hold(HoldKind::Target(index), context, targets)?;
         } else if let Some(cue) = ability.cue {
-            self.play_cue(slot, cue, Tell { source: user, magnitude: 0.0 });
+            self.play_cue(slot, cue, CueSource { source: user, magnitude: 0.0 });
         }
-        self.run_actions_on(&ability.actions, frame, targets, "do")
+        self.run_actions_on(&ability.actions, context, targets, "do")
     }
 
     fn start_running(
         &mut self,
         slot: Slot,
         index: AbilityIx,
-        frame: &Frame,
+        context: &EvalContext,
         targets: &[EntityRef],
         duration: Nanos,
     ) -> Result<(), Error> {
-        let (ability, cells) = (&self.book.abilities[index], &mut self.command.cells);
+        let (ability, cells) = (&self.rules.abilities[index], &mut self.command.cells);
         let start = cells.end() as usize;
-        cells.0.extend_from_within(frame.params as usize..frame.params as usize + ability.params.len());
-        if let Some(scene) = frame.scene {
-            cells.0.extend_from_within(scene as usize..scene as usize + Effect::CONTEXT_CELLS);
+        cells.0.extend_from_within(context.params as usize..context.params as usize + ability.params.len());
+        if let Some(hit_context) = context.hit_context {
+            cells.0.extend_from_within(hit_context as usize..hit_context as usize + Effect::CONTEXT_CELLS);
         }
         cells.add(targets.iter().map(|target| target.to_bits()));
         let running = Running {
             ability: index,
-            has_scene: frame.scene.is_some(),
+            has_hit_context: context.hit_context.is_some(),
             serial: self.state.next_serial()?,
             ends: self.state.own_now(slot).saturating_add(duration),
             cells: self.state.add(&cells.0[start..]),
         };
-        self.state.set_note(slot, Note::Running(running));
-        self.defer_marks(slot, ability.marks(), true, Tell { source: frame.source, magnitude: 0.0 });
+        self.state.set_sparse_record(slot, SparseRecord::Running(running));
+        self.defer_counters(
+            slot,
+            ability.counters(),
+            true,
+            CueSource { source: context.source, magnitude: 0.0 },
+        );
         if duration == 0 {
             self.follow_up(slot, Rank::Then, Task::Finish(index));
         } else {
@@ -220,12 +226,12 @@ impl Engine<'_> {
     fn take_ability_hold(
         &mut self,
         kind: HoldKind,
-        frame: &Frame,
+        context: &EvalContext,
         holders: &[EntityRef],
     ) -> Result<(), Error> {
-        for &target in holders.iter().filter(|_| kind.effects(self.book).next().is_some()) {
+        for &target in holders.iter().filter(|_| kind.effects(self.rules).next().is_some()) {
             if let Some(slot) = self.state.find_local(target) {
-                self.take_hold(slot, kind, &Values::default(), &Frame { target, ..*frame })?;
+                self.take_hold(slot, kind, &ResolvedArgs::default(), &EvalContext { target, ..*context })?;
             }
         }
         Ok(())
@@ -242,34 +248,34 @@ impl Engine<'_> {
     }
 
     /// Ends a running ability, and gives the frame and targets for its last actions.
-    fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (Frame, Targets) {
-        let (ability, user) = (&self.book.abilities[running.ability], self.state.reference(slot));
+    fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (EvalContext, Targets) {
+        let (ability, user) = (&self.rules.abilities[running.ability], self.state.reference(slot));
         let targets: Targets =
             running.targets(ability, self.state).iter().copied().map(EntityRef::from_bits).collect();
         let params = self.command.cells.add(self.state.items(running.cells).iter().copied());
-        let scene = running.has_scene.then_some(params + ability.params.len() as u32);
-        let frame =
-            Frame::of_ability(running.ability, user, targets.first().copied().unwrap_or(user), params);
+        let hit_context = running.has_hit_context.then_some(params + ability.params.len() as u32);
+        let context =
+            EvalContext::of_ability(running.ability, user, targets.first().copied().unwrap_or(user), params);
         self.state.release(running.cells);
-        self.state.remove_note(slot, NoteKey::Running(running.ability));
-        self.defer_marks(slot, ability.marks(), false, Tell { source: user, magnitude: 0.0 });
-        self.record(slot, Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled });
+        self.state.remove_sparse_record(slot, SparseKey::Running(running.ability));
+        self.defer_counters(slot, ability.counters(), false, CueSource { source: user, magnitude: 0.0 });
+        self.record(slot, Detail::AbilityEnded { ability: self.rules.id(running.ability), cancelled });
         self.release_ability_hold(HoldKind::User(running.ability), user, user);
         targets
             .iter()
             .for_each(|&target| self.release_ability_hold(HoldKind::Target(running.ability), user, target));
-        (Frame { scene, ..frame }, targets)
+        (EvalContext { hit_context, ..context }, targets)
     }
 
     /// Its time is up.
     #[inline(never)]
     pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
         let Some(running) = self.state.running(slot, index) else { return };
-        let actions = &self.book.abilities[index].on_end;
+        let actions = &self.rules.abilities[index].on_end;
         let has_acted = !actions.is_empty()
             && self.transact_or_report(slot, OnFault::Report, |engine| {
-                let (frame, targets) = engine.stop_running(slot, running, false);
-                engine.run_actions_on(actions, &frame, &targets, "on_end")
+                let (context, targets) = engine.stop_running(slot, running, false);
+                engine.run_actions_on(actions, &context, &targets, "on_end")
             });
         // If its last actions fail, the ability ends without them.
         if !has_acted {
@@ -280,11 +286,11 @@ impl Engine<'_> {
     /// Says whether it was running.
     pub(crate) fn cancel_ability(&mut self, slot: Slot, index: AbilityIx) -> bool {
         let Some(running) = self.state.running(slot, index) else { return false };
-        let (frame, targets) = self.stop_running(slot, running, true);
-        if !self.book.abilities[index].on_cancel.is_empty() {
+        let (context, targets) = self.stop_running(slot, running, true);
+        if !self.rules.abilities[index].on_cancel.is_empty() {
             let start = self.command.cells.add(targets.iter().map(|target| target.to_bits()));
             let routine = Routine::Cancel { ability: index, targets: (start, targets.len() as u32) };
-            self.follow_up_with(slot, Rank::Effect, routine, frame);
+            self.follow_up_with(slot, Rank::Effect, routine, context);
         }
         true
     }
@@ -298,7 +304,7 @@ impl Engine<'_> {
         let mut next = AbilityIx(0);
         while self.state.flag(slot, Flags::RUNNING) {
             let Some(Running { ability, .. }) = self.state.running_from(slot, next).next() else { return };
-            if matches(self.reader(), ability, &self.book.abilities[ability]) {
+            if matches(self.reader(), ability, &self.rules.abilities[ability]) {
                 self.cancel_ability(slot, ability);
             }
             next = AbilityIx(ability.0 + 1);
@@ -311,31 +317,31 @@ impl Engine<'_> {
         let mut holds = SmallVec::new();
         loop {
             let Some(running) = self.state.running_abilities(slot).next() else { return holds };
-            let targets = running.targets(&self.book.abilities[running.ability], self.state).iter();
+            let targets = running.targets(&self.rules.abilities[running.ability], self.state).iter();
             holds
                 .extend(targets.map(|&bits| (HoldKind::Target(running.ability), EntityRef::from_bits(bits))));
             self.record(
                 slot,
-                Detail::AbilityEnded { ability: self.book.id(running.ability), cancelled: true },
+                Detail::AbilityEnded { ability: self.rules.id(running.ability), cancelled: true },
             );
             self.state.release(running.cells);
-            self.state.remove_note(slot, NoteKey::Running(running.ability));
+            self.state.remove_sparse_record(slot, SparseKey::Running(running.ability));
         }
     }
 
     pub(crate) fn land_hit(&mut self, activation: &Activation, target: Entity) -> Result<(), Error> {
         let reader = self.reader();
-        reader.check_mark(activation.user.world)?;
+        reader.check_world(activation.user.world)?;
         reader.slot(target)?;
         let index = reader.index(activation.ability)?;
-        let (ability, values) = (&self.book.abilities[index], reader.activation_values(activation)?);
+        let (ability, values) = (&self.rules.abilities[index], reader.activation_values(activation)?);
         let params = self.command.cells.add_numbers(values);
         let at = params + ability.params.len() as u32;
-        let frame = Frame {
+        let context = EvalContext {
             captured: Some(Captured { owner: Owner::Ability(index), who: Who::Source, at, last_seen: at }),
-            scene: self.scene(activation.scene.as_deref())?,
-            ..Frame::of_ability(index, activation.user.reference(), target.reference(), params)
+            hit_context: self.hit_context(activation.hit_context.as_deref())?,
+            ..EvalContext::of_ability(index, activation.user.reference(), target.reference(), params)
         };
-        self.run_actions(&ability.on_hit, &frame, "on_hit")
+        self.run_actions(&ability.on_hit, &context, "on_hit")
     }
 }

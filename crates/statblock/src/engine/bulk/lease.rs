@@ -34,7 +34,7 @@ impl Engine<'_> {
     fn end_leases(&mut self, slot: Slot) {
         for column in 0..self.state.swarm.column_count() {
             if let Some((lane, numbers)) = self.state.end_lease(slot, column) {
-                self.state.write_back(self.book, slot, lane, numbers);
+                self.state.write_back(self.rules, slot, lane, numbers);
             }
         }
         self.state.set_flag(slot, Flags::LEASED, false);
@@ -51,7 +51,7 @@ impl Reader<'_> {
     }
 
     fn leasable_pool(self, slot: Slot, vital: VitalIx) -> Option<(f64, f64)> {
-        let (definition, pool) = (&self.book.vitals[vital], self.state.pool(slot, vital)?);
+        let (definition, pool) = (&self.rules.vitals[vital], self.state.pool(slot, vital)?);
         let is_plain = pool.rate == 0.0
             && self.wanted_rate(slot, vital) == 0.0
             && is_clear_of_dust(pool.value, pool.max)
@@ -62,19 +62,19 @@ impl Reader<'_> {
     }
 
     fn leasable_base(self, slot: Slot, attribute: AttributeIx) -> Option<(f64, f64)> {
-        let definition = &self.book.attributes[attribute];
+        let definition = &self.rules.attributes[attribute];
         let mut parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));
         let is_plain = definition.finish.is_none()
-            && self.book.time_scale != Some(attribute)
+            && self.rules.time_scale != Some(attribute)
             && definition.constant_bounds().is_some()
-            && definition.followers.is_empty()
-            && definition.base_followers.is_empty()
+            && definition.dependents.is_empty()
+            && definition.base_dependents.is_empty()
             && self.state.among(slot, &definition.modified_by).next().is_none()
             && !parts.any(
                 |part| matches!(part, Part::Modifier { attribute: modified, .. } if *modified == attribute),
             );
         let base = self
-            .book
+            .rules
             .base_formula(self.state.kit(slot), attribute)
             .as_constant()
             .filter(|base| is_plain && base.abs() < HUGE)?;

@@ -10,7 +10,7 @@ use crate::base::handle::{BulkId, Entity, EntityRef};
 use crate::base::limits;
 use crate::base::time::Nanos;
 use crate::engine::{Engine, Move, OnFault};
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::rules::{Lane, Program};
 use crate::state::{BLOCK, Deferred, Owner, Pool, Run, Slot, State};
 
@@ -38,12 +38,14 @@ impl Engine<'_> {
         targets
             .into_iter()
             .flat_map(|targets| &**targets)
-            .try_for_each(|target| reader.check_mark(target.world))?;
-        let program = if effect.program.rules == self.book.fingerprint {
+            .try_for_each(|target| reader.check_world(target.world))?;
+        let program = if effect.program.rules == self.rules.fingerprint {
             effect.program.clone()
         } else {
-            Program::of_request(self.book, request, reader.index(request.what)?, |param| reader.index(param))?
-                .into()
+            Program::of_request(self.rules, request, reader.index(request.what)?, |param| {
+                reader.index(param)
+            })?
+            .into()
         };
         let Some(period) = program.period else {
             self.run_program(&program, targets.map(|targets| &**targets));
@@ -64,14 +66,14 @@ impl Engine<'_> {
             ends,
             targets: targets.cloned(),
         });
-        if self.book.effects[program.effect].pulse_on_apply && program.duration > 0 {
+        if self.rules.effects[program.effect].pulse_on_apply && program.duration > 0 {
             self.run_program(&program, targets.map(|targets| &**targets));
         }
-        Ok(Some(BulkId::new(serial, self.host.mark)))
+        Ok(Some(BulkId::new(serial, self.host.world_id)))
     }
 
     pub(crate) fn stop_bulk(&mut self, handle: BulkId) -> Result<(), Error> {
-        self.reader().check_mark(handle.world)?;
+        self.reader().check_world(handle.world)?;
         self.state.take_run(handle.serial()).map(drop).ok_or(Error::plain(ErrorKind::Stale))
     }
 
@@ -100,7 +102,7 @@ impl Engine<'_> {
     /// All quiet members change first, and then the others in the order of their slots. Which is which depends
     /// only on the state, not on leases or threads.
     fn run_on_members(&mut self, program: &Program) {
-        if !self.book.effects[program.effect].immunities.is_empty() {
+        if !self.rules.effects[program.effect].immunities.is_empty() {
             let mut next = 0;
             while let Some((row, slot)) = self.state.swarm.next_guarded(next) {
                 next = row + 1;
@@ -156,13 +158,13 @@ impl Engine<'_> {
     }
 
     fn is_immune(&self, program: &Program, slot: Slot) -> bool {
-        self.reader().immunity(slot, self.book.effects[program.effect].immunities.iter().copied()).is_some()
+        self.reader().immunity(slot, self.rules.effects[program.effect].immunities.iter().copied()).is_some()
     }
 
     fn run_ordinarily(&mut self, program: &Program, slot: Slot) {
         let owner = Owner::Effect(program.effect);
         if let Some(immunity) =
-            self.reader().immunity(slot, self.book.effects[program.effect].immunities.iter().copied())
+            self.reader().immunity(slot, self.rules.effects[program.effect].immunities.iter().copied())
         {
             // A periodic one lies dormant, as a held effect would, rather than being blocked at every pulse.
             if program.period.is_none() {
@@ -170,7 +172,7 @@ impl Engine<'_> {
                     slot,
                     program.effect,
                     Some(immunity),
-                    &Frame::new(owner, EntityRef::NONE, EntityRef::NONE),
+                    &EvalContext::new(owner, EntityRef::NONE, EntityRef::NONE),
                 );
             }
             return;
@@ -184,10 +186,10 @@ impl Engine<'_> {
                             engine.stage_move(slot, vital, Move::Change(change, amount), EntityRef::NONE)
                         }
                         Lane::Base(attribute) => {
-                            let spot = owner
+                            let location = owner
                                 .key(if program.period.is_some() { "on_pulse" } else { "on_apply" })
                                 .at(index);
-                            engine.defer(slot, Deferred::Base { attribute, change, amount, spot });
+                            engine.defer(slot, Deferred::Base { attribute, change, amount, location });
                         }
                     }
                 }

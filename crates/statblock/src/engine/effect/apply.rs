@@ -9,15 +9,17 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::base::{limits, number};
 use crate::engine::Engine;
 use crate::formula::{Env, Var, Who};
-use crate::query::{Feeds, Frame};
+use crate::query::{EvalContext, Feeds};
 use crate::rules::Effect;
-use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Note, Owner, Slot, Spot, Tell};
+use crate::state::{
+    CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, RuleLocation, Slot, SparseRecord,
+};
 
 pub(crate) type ParamValues = SmallVec<[(ParamIx, f64); 4]>;
 
 /// What the host, an action or a hold gives an effect in place of its defaults.
 #[derive(Default)]
-pub(crate) struct Values {
+pub(crate) struct ResolvedArgs {
     pub magnitude: Option<f64>,
     pub duration: Option<Nanos>,
     pub stacks: Option<u32>,
@@ -26,7 +28,7 @@ pub(crate) struct Values {
     /// Whether a hold's entry worked the magnitude out, rather than stating it.
     pub is_fixed: bool,
     /// An `apply` action's, for the magnitude.
-    pub calculation: Option<(CalculationIx, Spot)>,
+    pub calculation: Option<(CalculationIx, RuleLocation)>,
 }
 
 /// One application with its numbers resolved. Its cells start at `frame.params`.
@@ -34,7 +36,7 @@ pub(super) struct Application<'a> {
     pub slot: Slot,
     pub index: EffectIx,
     pub effect: &'a Effect,
-    pub frame: Frame,
+    pub context: EvalContext,
     /// Those of an instance that tell where the magnitude came from.
     pub flags: u16,
 }
@@ -45,10 +47,10 @@ impl<'a> Engine<'a> {
         &mut self,
         slot: Slot,
         index: EffectIx,
-        values: &Values,
-        from: &Frame,
+        values: &ResolvedArgs,
+        from: &EvalContext,
     ) -> Result<Option<InstanceKey>, Error> {
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         if let Some(immunity) = self.reader().immunity(slot, effect.immunities.iter().copied()) {
             return Err(self.block(slot, index, Some(immunity), from));
         }
@@ -59,21 +61,25 @@ impl<'a> Engine<'a> {
         let mut application = self.begin_application(slot, index, values, from);
         let landing = self.plan_landing(&mut application)?;
         if !self.resolve_magnitude(&mut application, values)? {
-            return Err(Error::false_if(&self.book.names.effects[index]));
+            return Err(Error::false_if(&self.rules.names.effects[index]));
         }
         let duration = self.resolve_duration(&application, values)?;
         if let Some(duration) = duration.filter(|&duration| duration > 0) {
             let instance = self.land(&mut application, landing, duration)?;
             self.check_total(instance)?;
-            application.frame.instance = Some(instance);
+            application.context.instance = Some(instance);
         } else if let Some(cue) = effect.cue.filter(|_| duration.is_none()) {
-            self.play_cue(slot, cue, Tell { source: from.source, magnitude: application.frame.magnitude });
+            self.play_cue(
+                slot,
+                cue,
+                CueSource { source: from.source, magnitude: application.context.magnitude },
+            );
         }
-        self.run_actions(&effect.on_apply, &application.frame, "on_apply")?;
+        self.run_actions(&effect.on_apply, &application.context, "on_apply")?;
         if landing.overflows {
-            self.run_actions(&effect.stacking.on_overflow, &application.frame, "stacking.on_overflow")?;
+            self.run_actions(&effect.stacking.on_overflow, &application.context, "stacking.on_overflow")?;
         }
-        Ok(application.frame.instance)
+        Ok(application.context.instance)
     }
 
     /// Adds a hold's instance. With `start_now`, one that is not dormant runs `on_apply` in this transaction;
@@ -83,14 +89,14 @@ impl<'a> Engine<'a> {
         slot: Slot,
         index: EffectIx,
         hold: u64,
-        values: &Values,
-        from: &Frame,
+        values: &ResolvedArgs,
+        from: &EvalContext,
         start_now: bool,
     ) -> Result<(), Error> {
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         let mut application = self.begin_application(slot, index, values, from);
-        application.frame.stacks =
-            application.frame.stacks.min(self.stack_limit(effect, &application.frame)?);
+        application.context.stacks =
+            application.context.stacks.min(self.stack_limit(effect, &application.context)?);
         let is_wanted = self.resolve_magnitude(&mut application, values)?;
         if is_wanted {
             self.resolve_lasting(&application, NEVER)?;
@@ -110,7 +116,7 @@ impl<'a> Engine<'a> {
             self.announce(key);
             self.run_actions(
                 &effect.on_apply,
-                &Frame { instance: Some(key), ..application.frame },
+                &EvalContext { instance: Some(key), ..application.context },
                 "on_apply",
             )?;
         }
@@ -123,20 +129,20 @@ impl<'a> Engine<'a> {
         slot: Slot,
         index: EffectIx,
         immunity: Option<TagIx>,
-        from: &Frame,
+        from: &EvalContext,
     ) -> Error {
-        let book = self.book;
+        let rules = self.rules;
         let detail = Detail::StatusBlocked {
-            effect: book.id(index),
-            status: book.effects[index].status.map(|tag| book.id(tag)),
-            immunity: immunity.map(|tag| book.id(tag)),
+            effect: rules.id(index),
+            status: rules.effects[index].status.map(|tag| rules.id(tag)),
+            immunity: immunity.map(|tag| rules.id(tag)),
             source: self.handle(from.source),
             source_kind: from.source_kind,
         };
         self.record(slot, detail);
-        self.play_cue(slot, book.builtin.blocked_cue, Tell { source: from.source, magnitude: 0.0 });
+        self.play_cue(slot, rules.builtin.blocked_cue, CueSource { source: from.source, magnitude: 0.0 });
         match immunity {
-            Some(tag) => Error::named(ErrorKind::Immune, &book.names.tags[tag]),
+            Some(tag) => Error::named(ErrorKind::Immune, &rules.names.tags[tag]),
             None => Error::fixed(ErrorKind::Immune, "its returns have diminished to nothing"),
         }
     }
@@ -144,23 +150,23 @@ impl<'a> Engine<'a> {
     /// Raises `status_applied` with what the instance has now.
     #[inline(never)]
     pub(crate) fn announce(&mut self, key: InstanceKey) {
-        let book = self.book;
+        let rules = self.rules;
         let reader = self.reader();
         let instance = *self.state.instance(key.at);
-        let effect = &book.effects[instance.effect];
+        let effect = &rules.effects[instance.effect];
         let left = time::until(instance.ends(), self.state.clock_now(key.slot, effect.clock));
         let handle = reader.instance_id(key);
         let source = reader.handle(instance.source);
         let kit = self.state.kit(key.slot);
         self.record_in_place(key.slot, || Detail::StatusApplied {
-            effect: book.id(instance.effect),
-            status: effect.status.map(|tag| book.id(tag)),
+            effect: rules.id(instance.effect),
+            status: effect.status.map(|tag| rules.id(tag)),
             instance: handle,
             magnitude: instance.magnitude,
             duration: time::to_duration(left),
             source,
             source_kind: instance.source_kind,
-            target_kind: kit.map(|kit| book.id(kit)),
+            target_kind: kit.map(|kit| rules.id(kit)),
         });
     }
 
@@ -169,30 +175,30 @@ impl<'a> Engine<'a> {
         &mut self,
         slot: Slot,
         index: EffectIx,
-        values: &Values,
-        from: &Frame,
+        values: &ResolvedArgs,
+        from: &EvalContext,
     ) -> Application<'a> {
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         let start = self.command.cells.end();
         if effect.layout.len > 0 {
             self.fill_params(effect, values);
         }
-        let frame = Frame {
+        let context = EvalContext {
             source_kind: from.source_kind,
             // What a stacking limit sees, before the real one is resolved.
             magnitude: values.magnitude.or(effect.magnitude.as_constant()).unwrap_or(effect.neutral),
             stacks: values.stacks.unwrap_or(1),
             params: start,
             captured: from.captured.filter(|captured| captured.who == Who::Source),
-            scene: from.scene,
+            hit_context: from.hit_context,
             ability: from.ability,
-            ..Frame::new(Owner::Effect(index), from.source, self.state.reference(slot))
+            ..EvalContext::new(Owner::Effect(index), from.source, self.state.reference(slot))
         };
-        Application { slot, index, effect, frame, flags: 0 }
+        Application { slot, index, effect, context, flags: 0 }
     }
 
     #[inline(never)]
-    fn fill_params(&mut self, effect: &Effect, values: &Values) {
+    fn fill_params(&mut self, effect: &Effect, values: &ResolvedArgs) {
         let cells = &mut self.command.cells;
         let start = cells.add_numbers(effect.params.0.iter().map(|&(_, default)| default));
         cells.0.resize(start as usize + effect.layout.len, 0);
@@ -213,39 +219,40 @@ impl<'a> Engine<'a> {
     pub(super) fn resolve_magnitude(
         &mut self,
         application: &mut Application<'_>,
-        values: &Values,
+        values: &ResolvedArgs,
     ) -> Result<bool, Error> {
-        let Application { slot, effect, frame, flags, .. } = application;
-        let spot = frame.owner.key("magnitude");
+        let Application { slot, effect, context, flags, .. } = application;
+        let location = context.owner.key("magnitude");
         // An `if` comes first where it can, so that it can guard the magnitude's formula.
         let waits = effect.condition.as_ref().is_some_and(|condition| condition.names(Var::Magnitude));
-        if !waits && !self.passes(&effect.condition, &None, frame, frame.owner.key("if"))? {
+        if !waits && !self.passes(&effect.condition, &None, context, context.owner.key("if"))? {
             return Ok(false);
         }
         let mut is_fixed = values.is_fixed || values.calculation.is_some();
         let mut magnitude = match (values.magnitude, effect.magnitude.as_constant()) {
             (Some(given), _) => given,
-            (None, Some(constant)) => spot.check(self.book, constant)?,
+            (None, Some(constant)) => location.check(self.rules, constant)?,
             (None, None) => {
                 is_fixed |= effect.magnitude.is_fixed_once_resolved();
-                self.number(&effect.magnitude, &self.viewed(frame, effect.live), spot)?
+                self.number(&effect.magnitude, &self.viewed(context, effect.live), location)?
             }
         };
-        if let Some((calculation, spot)) = values.calculation {
-            magnitude = self.calculate(Some(calculation), magnitude, frame, spot, Feeds::Instant)?;
+        if let Some((calculation, location)) = values.calculation {
+            magnitude = self.calculate(Some(calculation), magnitude, context, location, Feeds::Instant)?;
         }
         if let Some(attribute) = effect.resisted_by {
             let share = 1.0 - self.reader().attribute(*slot, attribute);
-            magnitude = frame.owner.key("resisted_by").check(self.book, effect.resisted(magnitude, share))?;
+            magnitude =
+                context.owner.key("resisted_by").check(self.rules, effect.resisted(magnitude, share))?;
             if let Some(offset) = effect.layout.resistance {
-                self.command.cells.set(frame.params, offset, share.to_bits());
+                self.command.cells.set(context.params, offset, share.to_bits());
             }
         }
-        frame.magnitude = magnitude;
+        context.magnitude = magnitude;
         let is_given = values.magnitude.is_some() || values.calculation.is_some();
         *flags = (u16::from(is_given) * InstanceFlag::GivenMagnitude as u16)
             | (u16::from(is_fixed) * InstanceFlag::FixedMagnitude as u16);
-        Ok(!waits || self.passes(&effect.condition, &None, frame, frame.owner.key("if"))?)
+        Ok(!waits || self.passes(&effect.condition, &None, context, context.owner.key("if"))?)
     }
 
     /// `None` for an instant effect.
@@ -253,13 +260,13 @@ impl<'a> Engine<'a> {
     fn resolve_duration(
         &mut self,
         application: &Application<'_>,
-        values: &Values,
+        values: &ResolvedArgs,
     ) -> Result<Option<Nanos>, Error> {
-        let &Application { slot, effect, ref frame, .. } = application;
+        let &Application { slot, effect, ref context, .. } = application;
         let mut duration = match (values.duration, &effect.duration) {
-            _ if frame.stacks == 0 => return Ok(Some(0)),
+            _ if context.stacks == 0 => return Ok(Some(0)),
             (Some(given), _) => given,
-            (None, Some(formula)) => self.seconds(formula, frame, frame.owner.key("duration"))?,
+            (None, Some(formula)) => self.seconds(formula, context, context.owner.key("duration"))?,
             (None, None) => return Ok(None),
         };
         if let Some(attribute) = effect.duration_resisted_by {
@@ -272,18 +279,19 @@ impl<'a> Engine<'a> {
     }
 
     fn diminish(&mut self, application: &Application<'_>, mut duration: Nanos) -> Result<Nanos, Error> {
-        let (book, slot) = (self.book, application.slot);
+        let (rules, slot) = (self.rules, application.slot);
         for &table in &application.effect.diminishing {
-            let factors = &book.diminishing[table].factors;
+            let factors = &rules.diminishing[table].factors;
             match factors[self.reader().diminished(slot, table).min(factors.len() - 1)] {
-                0.0 => return Err(self.block(slot, application.index, None, &application.frame)),
+                0.0 => return Err(self.block(slot, application.index, None, &application.context)),
                 factor => duration = time::scale(duration, factor),
             }
         }
         for &table in &application.effect.diminishing {
             let count =
-                (self.reader().diminished(slot, table) + 1).min(book.diminishing[table].factors.len());
-            self.state.set_note(slot, Note::Diminished { table, count: count as u32, resets: 0 });
+                (self.reader().diminished(slot, table) + 1).min(rules.diminishing[table].factors.len());
+            self.state
+                .set_sparse_record(slot, SparseRecord::Diminished { table, count: count as u32, resets: 0 });
         }
         Ok(duration)
     }
@@ -295,21 +303,21 @@ impl<'a> Engine<'a> {
         application: &Application<'_>,
         duration: Nanos,
     ) -> Result<(), Error> {
-        let Application { effect, frame, .. } = application;
+        let Application { effect, context, .. } = application;
         for (index, modifier) in effect.modifiers.iter().enumerate() {
             match effect.layout.modifiers[index] {
                 Some(offset) => {
-                    let value = self.resolve_modifier(effect, index, frame)?;
-                    self.command.cells.set(frame.params, offset, value.to_bits());
+                    let value = self.resolve_modifier(effect, index, context)?;
+                    self.command.cells.set(context.params, offset, value.to_bits());
                 }
                 None => {
                     let value = modifier.value.as_constant().unwrap_or(0.0);
-                    frame.owner.key("modifiers").at(index).check(self.book, value)?;
+                    context.owner.key("modifiers").at(index).check(self.rules, value)?;
                 }
             }
         }
         if effect.period.is_some() || effect.layout.len > 0 {
-            self.resolve_rest(effect, frame, duration)?;
+            self.resolve_rest(effect, context, duration)?;
         }
         Ok(())
     }
@@ -318,53 +326,54 @@ impl<'a> Engine<'a> {
         &mut self,
         effect: &Effect,
         index: usize,
-        frame: &Frame,
+        context: &EvalContext,
     ) -> Result<f64, Error> {
-        let (modifier, spot) = (&effect.modifiers[index], frame.owner.key("modifiers").at(index));
-        let frame = self.viewed(frame, modifier.live);
-        let input = self.number(&modifier.value, &frame, spot)?;
-        self.calculate(modifier.calculation, input, &frame, spot, Feeds::Modifier(modifier.attribute))
+        let (modifier, location) = (&effect.modifiers[index], context.owner.key("modifiers").at(index));
+        let context = self.viewed(context, modifier.live);
+        let input = self.number(&modifier.value, &context, location)?;
+        self.calculate(modifier.calculation, input, &context, location, Feeds::Modifier(modifier.attribute))
     }
 
     /// [`NEVER`] if it has none.
-    pub(crate) fn resolve_period(&mut self, effect: &Effect, frame: &Frame) -> Result<Nanos, Error> {
-        let spot = frame.owner.key("period");
-        let period = self.optional(&effect.period, frame, spot)?.map_or(NEVER, time::period_from_seconds);
+    pub(crate) fn resolve_period(&mut self, effect: &Effect, context: &EvalContext) -> Result<Nanos, Error> {
+        let location = context.owner.key("period");
+        let period =
+            self.optional(&effect.period, context, location)?.map_or(NEVER, time::period_from_seconds);
         if period < effect.shortest_period() {
             let reason = format!("a period must be at least {}", time::to_seconds(effect.shortest_period()));
-            return Err(spot.failed(self.book, None, Reason::Rejected(reason)));
+            return Err(location.failed(self.rules, None, Reason::Rejected(reason)));
         }
         Ok(period)
     }
 
     /// 0 if it has none.
-    pub(crate) fn resolve_shield(&mut self, effect: &Effect, frame: &Frame) -> Result<f64, Error> {
+    pub(crate) fn resolve_shield(&mut self, effect: &Effect, context: &EvalContext) -> Result<f64, Error> {
         let Some(absorb) = &effect.absorb else { return Ok(0.0) };
-        Ok(number::max(self.number(&absorb.amount, frame, frame.owner.key("absorb"))?, 0.0))
+        Ok(number::max(self.number(&absorb.amount, context, context.owner.key("absorb"))?, 0.0))
     }
 
-    fn resolve_rest(&mut self, effect: &Effect, frame: &Frame, duration: Nanos) -> Result<(), Error> {
-        let (layout, start) = (&effect.layout, frame.params);
-        let (period, shield) = (self.resolve_period(effect, frame)?, self.resolve_shield(effect, frame)?);
+    fn resolve_rest(&mut self, effect: &Effect, context: &EvalContext, duration: Nanos) -> Result<(), Error> {
+        let (layout, start) = (&effect.layout, context.params);
+        let (period, shield) = (self.resolve_period(effect, context)?, self.resolve_shield(effect, context)?);
         for (offset, bits) in
             [(layout.period, period), (layout.duration, duration), (layout.shield, shield.to_bits())]
         {
             offset.into_iter().for_each(|offset| self.command.cells.set(start, offset, bits));
         }
         for (position, &query) in effect.captures.iter().enumerate() {
-            let answer = number::keepable(self.env(frame, 0.0).read(Who::Source, query)).to_bits();
+            let answer = number::keepable(self.env(context, 0.0).read(Who::Source, query)).to_bits();
             self.command.cells.set(start, layout.captures + position, answer);
             self.command.cells.set(start, layout.last_seen + position, answer);
         }
         for cell in &layout.named {
-            let value = self.number(&cell.start, frame, frame.owner.key(cell.name))?;
+            let value = self.number(&cell.start, context, context.owner.key(cell.name))?;
             self.command.cells.set(start, cell.offset, value.to_bits());
         }
-        if let Some((offset, scene)) = layout.context.zip(frame.scene) {
-            self.command
-                .cells
-                .0
-                .copy_within(scene as usize..scene as usize + Effect::CONTEXT_CELLS, start as usize + offset);
+        if let Some((offset, hit_context)) = layout.context.zip(context.hit_context) {
+            self.command.cells.0.copy_within(
+                hit_context as usize..hit_context as usize + Effect::CONTEXT_CELLS,
+                start as usize + offset,
+            );
         }
         Ok(())
     }
@@ -374,10 +383,10 @@ impl<'a> Engine<'a> {
     pub(super) fn create_instance(
         &mut self,
         application: &Application<'_>,
-        term: u64,
+        expires_or_hold: u64,
         flags: u16,
     ) -> Result<InstanceKey, Error> {
-        let &Application { slot, index, effect, ref frame, .. } = application;
+        let &Application { slot, index, effect, ref context, .. } = application;
         if self.state.list::<InstanceRef>(slot).len() >= limits::INSTANCES {
             return Err(Error::text(
                 ErrorKind::LimitReached,
@@ -387,20 +396,20 @@ impl<'a> Engine<'a> {
         let serial = self.state.next_serial()?;
         // Before the instance is there, so that the touch sees the effect as it was.
         let key = InstanceKey { serial, slot, at: self.state.next_instance_place() };
-        self.touch_instance(index, key, frame.magnitude);
-        let cells = self.command.cells.slice(frame.params, effect.layout.len);
+        self.mark_instance_dirty(index, key, context.magnitude);
+        let cells = self.command.cells.slice(context.params, effect.layout.len);
         let mut instance = Instance {
             serial,
-            magnitude: frame.magnitude,
-            source: frame.source,
-            term,
+            magnitude: context.magnitude,
+            source: context.source,
+            expires_or_hold,
             began: self.state.now(),
             next_pulse: self.state.clock_now(slot, effect.clock).saturating_add(effect.period_in(cells)),
             cells: 0,
-            stacks: frame.stacks,
+            stacks: context.stacks,
             effect: index,
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
-            source_kind: frame.source_kind,
+            source_kind: context.source_kind,
         };
         // One that joins or replaces another goes on as that did, so there is no gap in what they grant. The first
         // waits for the transaction's result.
@@ -409,7 +418,7 @@ impl<'a> Engine<'a> {
         instance.set(InstanceFlag::Unmet, is_unmet);
         let added = self.state.add_instance(slot, instance, cells);
         debug_assert_eq!(added, key);
-        self.state.start_listening(self.book, slot, index);
+        self.state.start_listening(self.rules, slot, index);
         if effect.layout.tied_to_source {
             self.follow_source(key);
         }

@@ -9,7 +9,9 @@ use crate::formula::Var;
 use crate::query::Reader;
 use crate::rules::Listens;
 use crate::rules::Mode;
-use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Note, NoteKey, Owner, Slot, Tell};
+use crate::state::{
+    CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, Slot, SparseKey, SparseRecord,
+};
 use std::ops::Range;
 
 impl Engine<'_> {
@@ -19,7 +21,7 @@ impl Engine<'_> {
         let position = self.state.position(effect, key);
         if self.retire(key, cause) {
             self.state.remove::<InstanceRef>(key.slot, position);
-            self.state.stop_listening(self.book, key.slot, effect);
+            self.state.stop_listening(self.rules, key.slot, effect);
         }
     }
 
@@ -47,7 +49,7 @@ impl Engine<'_> {
     #[cold]
     fn is_pile(&self, key: InstanceKey, alike: impl Fn(Reader<'_>, InstanceKey) -> bool) -> bool {
         let instance = self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let is_summed = !effect.modifiers.is_empty() || instance.magnitude != 0.0 || effect.is_queried;
         let positions = 0..self.state.list::<InstanceRef>(key.slot).len();
         let mut ending =
@@ -69,14 +71,14 @@ impl Engine<'_> {
             let key = self.state.key_at(slot, position);
             if matches(self.reader(), key) && self.retire(key, cause) {
                 has_freed = true;
-                listened |= self.book.rosters.listens[self.state.instance(key.at).effect];
+                listened |= self.rules.effect_index.listens[self.state.instance(key.at).effect];
             }
         }
         if has_freed {
             self.state.unlist_freed(slot, positions);
         }
         if !listened.is_empty() {
-            self.state.rebuild_listens(self.book, slot);
+            self.state.rebuild_listens(self.rules, slot);
         }
     }
 
@@ -84,13 +86,13 @@ impl Engine<'_> {
     /// stays, spent, until its hold is released.
     #[inline(always)]
     fn retire(&mut self, key: InstanceKey, cause: RemovalCause) -> bool {
-        let book = self.book;
+        let rules = self.rules;
         let instance = *self.state.instance(key.at);
-        let effect = &book.effects[instance.effect];
-        self.touch_instance(instance.effect, key, instance.magnitude);
+        let effect = &rules.effects[instance.effect];
+        self.mark_instance_dirty(instance.effect, key, instance.magnitude);
         if instance.is(InstanceFlag::Granting) {
-            let by = Tell { source: instance.source, magnitude: instance.magnitude };
-            self.defer_marks(key.slot, effect.layout.marks.iter().copied(), false, by);
+            let by = CueSource { source: instance.source, magnitude: instance.magnitude };
+            self.defer_counters(key.slot, effect.layout.counters.iter().copied(), false, by);
         }
         self.announce_end(key, cause);
         let stays = instance.hold().is_some() && cause != RemovalCause::Released;
@@ -101,14 +103,14 @@ impl Engine<'_> {
             self.state.free_instance(effect, key.at);
         }
         for &table in effect.diminishing.iter().filter(|_| instance.hold().is_none()) {
-            if let Some(Note::Diminished { count, .. }) =
-                self.state.note(key.slot, NoteKey::Diminished(table))
+            if let Some(SparseRecord::Diminished { count, .. }) =
+                self.state.record(key.slot, SparseKey::Diminished(table))
             {
                 let resets = self
                     .state
                     .own_now(key.slot)
-                    .saturating_add(time::from_seconds(book.diminishing[table].reset));
-                self.state.set_note(key.slot, Note::Diminished { table, count, resets });
+                    .saturating_add(time::from_seconds(rules.diminishing[table].reset));
+                self.state.set_sparse_record(key.slot, SparseRecord::Diminished { table, count, resets });
             }
         }
         !stays
@@ -116,12 +118,12 @@ impl Engine<'_> {
 
     #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
-        let book = self.book;
+        let rules = self.rules;
         let instance = *self.state.instance(key.at);
         if instance.is(InstanceFlag::Started) {
             let handle = self.reader().instance_id(key);
             let now = self.state.now();
-            self.record_in_place(key.slot, || instance.end_event(book, handle, cause, now));
+            self.record_in_place(key.slot, || instance.end_event(rules, handle, cause, now));
         }
     }
 
@@ -130,7 +132,7 @@ impl Engine<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let key = self.state.key_at(slot, position);
             self.announce_end(key, RemovalCause::Despawned);
-            self.state.free_instance(&self.book.effects[self.state.instance(key.at).effect], key.at);
+            self.state.free_instance(&self.rules.effects[self.state.instance(key.at).effect], key.at);
         }
     }
 
@@ -152,11 +154,11 @@ impl Engine<'_> {
 
     /// Says how many effects it removed.
     pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>) -> u32 {
-        let (book, mut found) = (self.book, std::mem::take(&mut self.scratch.applied));
+        let (rules, mut found) = (self.rules, std::mem::take(&mut self.scratch.applied));
         found.clear();
         for reference in self.state.list::<InstanceRef>(slot) {
-            let (effect, instance) = (&book.effects[reference.effect], self.state.instance(reference.at));
-            if instance.hold().is_none() && book.any_under(&effect.tags, &[tag]) {
+            let (effect, instance) = (&rules.effects[reference.effect], self.state.instance(reference.at));
+            if instance.hold().is_none() && rules.any_under(&effect.tags, &[tag]) {
                 let applied = self.state.last_applied(effect, instance);
                 match found.last_mut() {
                     Some((latest, same)) if *same == reference.effect => *latest = applied.max(*latest),
@@ -198,12 +200,13 @@ impl Engine<'_> {
 
     pub(crate) fn change_stacks(&mut self, key: InstanceKey, change: i64) -> Result<(), Error> {
         let Some(&instance) = self.state.live_instance(key) else { return Ok(()) };
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let mut stacks = i64::from(instance.stacks).saturating_add(change).clamp(0, u32::MAX.into()) as u32;
         if change > 0 && effect.stacking.mode == Mode::Count {
-            let frame = self.instance_frame(key);
-            stacks =
-                stacks.min(self.stack_limit(effect, &self.viewed(&frame, effect.live))?).max(instance.stacks);
+            let context = self.instance_context(key);
+            stacks = stacks
+                .min(self.stack_limit(effect, &self.viewed(&context, effect.live))?)
+                .max(instance.stacks);
         }
         if stacks == 0 {
             self.end_instance(key, RemovalCause::Spent);
@@ -224,14 +227,14 @@ impl Engine<'_> {
             .state
             .instances_of(key.slot, effect)
             .map(|(_, known)| known.magnitude.abs() * f64::from(known.stacks));
-        Owner::Effect(effect).key("magnitude").check(self.book, sizes.sum()).map(drop)
+        Owner::Effect(effect).key("magnitude").check(self.rules, sizes.sum()).map(drop)
     }
 
     /// Sets the count, and evaluates the modifiers that name it again.
     pub(super) fn restack(&mut self, key: InstanceKey, stacks: u32, on_fault: OnFault) -> Result<(), Error> {
         let index = self.state.instance(key.at).effect;
-        let effect = &self.book.effects[index];
-        self.touch_instance(index, key, self.state.instance(key.at).magnitude);
+        let effect = &self.rules.effects[index];
+        self.mark_instance_dirty(index, key, self.state.instance(key.at).magnitude);
         if std::mem::replace(&mut self.state.instance_mut(key.at).stacks, stacks) < stacks {
             self.check_total(key)?;
         }
@@ -239,8 +242,8 @@ impl Engine<'_> {
             if let Some(offset) =
                 effect.layout.modifiers[position].filter(|_| modifier.value.names(Var::Stacks))
             {
-                let frame = self.instance_frame(key);
-                let resolved = self.resolve_modifier(effect, position, &frame);
+                let context = self.instance_context(key);
+                let resolved = self.resolve_modifier(effect, position, &context);
                 if let Some(value) = self.tolerate(key.slot, resolved, on_fault)? {
                     self.state.set_cell(key.at, offset, value.to_bits());
                 }

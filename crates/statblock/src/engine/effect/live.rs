@@ -4,7 +4,7 @@ use crate::base::error::Error;
 use crate::base::ids::EffectIx;
 use crate::engine::Engine;
 use crate::rules::Listens;
-use crate::state::{Among, InstanceFlag, InstanceKey, Slot, TouchIx};
+use crate::state::{DirtyIx, EffectCursor, InstanceFlag, InstanceKey, Slot};
 
 impl Engine<'_> {
     /// Lets an instance's source find it. A holder needs no such link to its own instances.
@@ -16,44 +16,45 @@ impl Engine<'_> {
         };
         // Links are not removed when an instance ends, but weeded out when their list is full.
         if self.state.is_full::<InstanceKey>(source) {
-            self.with_followers(source, |engine, followers| {
-                followers.retain(|follower| *follower != key);
-                engine.state.replace(source, followers);
-                engine.state.reserve::<InstanceKey>(source, followers.len(), key);
+            self.with_sourced_instances(source, |engine, sourced_instances| {
+                sourced_instances.retain(|sourced| *sourced != key);
+                engine.state.replace(source, sourced_instances);
+                engine.state.reserve::<InstanceKey>(source, sourced_instances.len(), key);
             });
         }
         self.state.push(source, key);
     }
 
     /// Lends `visit` a list of the instances elsewhere that are tied to this source, oldest first.
-    pub(crate) fn with_followers(
+    pub(crate) fn with_sourced_instances(
         &mut self,
         slot: Slot,
         visit: impl FnOnce(&mut Self, &mut Vec<InstanceKey>),
     ) {
-        let (source, mut followers) = (self.state.reference(slot), std::mem::take(&mut self.scratch.keys));
+        let (source, mut sourced_instances) =
+            (self.state.reference(slot), std::mem::take(&mut self.scratch.keys));
         let still_follows = |key: &&InstanceKey| {
             self.state.live_instance(**key).is_some_and(|instance| instance.source == source)
         };
-        followers.clear();
-        followers.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
-        followers.sort_unstable();
-        followers.dedup();
-        if followers.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
-            self.state.replace(slot, &followers);
+        sourced_instances.clear();
+        sourced_instances.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
+        sourced_instances.sort_unstable();
+        sourced_instances.dedup();
+        if sourced_instances.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
+            self.state.replace(slot, &sourced_instances);
         }
-        visit(self, &mut followers);
-        self.scratch.keys = followers;
+        visit(self, &mut sourced_instances);
+        self.scratch.keys = sourced_instances;
     }
 
     #[inline(never)]
-    pub(crate) fn tell_followers(&mut self, slot: Slot) {
-        self.with_followers(slot, |engine, followers| {
-            for follower in &*followers {
-                if engine.book.effects[engine.state.instance(follower.at).effect].layout.follows {
-                    let touch = engine.touch(follower.slot);
-                    let touch = &mut engine.transaction.touches[touch];
-                    touch.has_stale_live = !touch.is_cut_off;
+    pub(crate) fn invalidate_sourced(&mut self, slot: Slot) {
+        self.with_sourced_instances(slot, |engine, sourced_instances| {
+            for sourced in &*sourced_instances {
+                if engine.rules.effects[engine.state.instance(sourced.at).effect].layout.follows {
+                    let dirty = engine.mark_dirty(sourced.slot);
+                    let dirty = &mut engine.transaction.dirty_entities[dirty];
+                    dirty.has_stale_live = !dirty.is_cut_off;
                 }
             }
         });
@@ -61,7 +62,7 @@ impl Engine<'_> {
 
     /// Stores a source as it is now, before it despawns.
     pub(crate) fn remember_source(&mut self, source: Slot, key: InstanceKey) {
-        let effect = &self.book.effects[self.state.instance(key.at).effect];
+        let effect = &self.rules.effects[self.state.instance(key.at).effect];
         if effect.layout.last_seen != effect.layout.captures {
             for (position, &query) in effect.captures.iter().enumerate() {
                 let answer = self.reader().kept_answer(Some(source), query);
@@ -72,14 +73,14 @@ impl Engine<'_> {
 
     /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
     #[inline(never)]
-    pub(crate) fn follow_live(&mut self, touch: TouchIx) {
-        let slot = self.transaction.touches[touch].slot;
+    pub(crate) fn follow_live(&mut self, dirty: DirtyIx) {
+        let slot = self.transaction.dirty_entities[dirty].slot;
         if !self.state.listens(slot, Listens::LIVE) {
             return;
         }
-        let mut following = Among::new(self.book.rosters.listeners(Listens::LIVE));
+        let mut following = EffectCursor::new(self.rules.effect_index.listeners(Listens::LIVE));
         while let Some(effect) = following.next_effect(self.state, slot) {
-            let definition = &self.book.effects[effect];
+            let definition = &self.rules.effects[effect];
             if definition.active_if.is_some() {
                 self.set_unmet(slot, effect, self.reader().is_unmet(slot, definition));
             }
@@ -104,7 +105,7 @@ impl Engine<'_> {
         for position in self.state.positions(slot, effect) {
             let at = self.state.key_at(slot, position).at;
             if self.state.instance(at).is(InstanceFlag::Unmet) != is_unmet {
-                self.touch_effect(slot, effect);
+                self.mark_effect_dirty(slot, effect);
                 self.state.instance_mut(at).set(InstanceFlag::Unmet, is_unmet);
             }
         }
@@ -113,29 +114,31 @@ impl Engine<'_> {
     /// A formula that fails keeps its last value, and the others go on.
     fn follow(&mut self, key: InstanceKey) -> Result<(), Error> {
         let instance = *self.state.instance(key.at);
-        let (effect, mut frame) = (&self.book.effects[instance.effect], self.instance_frame(key));
+        let (effect, mut context) = (&self.rules.effects[instance.effect], self.instance_context(key));
         let mut result = Ok(());
         if effect.magnitude_follows() && !instance.is(InstanceFlag::GivenMagnitude) {
             let share = effect
                 .layout
                 .resistance
-                .map_or(1.0, |offset| self.command.cells.number(frame.params, offset));
-            let spot = frame.owner.key("magnitude");
-            let magnitude = self.number(&effect.magnitude, &self.viewed(&frame, true), spot);
-            match magnitude.and_then(|magnitude| spot.check(self.book, effect.resisted(magnitude, share))) {
+                .map_or(1.0, |offset| self.command.cells.number(context.params, offset));
+            let location = context.owner.key("magnitude");
+            let magnitude = self.number(&effect.magnitude, &self.viewed(&context, true), location);
+            match magnitude
+                .and_then(|magnitude| location.check(self.rules, effect.resisted(magnitude, share)))
+            {
                 Ok(magnitude) if magnitude != instance.magnitude => {
-                    self.touch_effect(key.slot, instance.effect);
+                    self.mark_effect_dirty(key.slot, instance.effect);
                     self.state.instance_mut(key.at).magnitude = magnitude;
-                    frame.magnitude = magnitude;
+                    context.magnitude = magnitude;
                 }
                 unchanged => result = unchanged.map(drop),
             }
         }
         for (index, modifier) in effect.modifiers.iter().enumerate() {
             let Some(offset) = effect.layout.modifiers[index].filter(|_| modifier.live) else { continue };
-            match self.resolve_modifier(effect, index, &frame) {
+            match self.resolve_modifier(effect, index, &context) {
                 Ok(value) if value.to_bits() != self.state.cell(&instance, offset) => {
-                    self.touch_effect(key.slot, instance.effect);
+                    self.mark_effect_dirty(key.slot, instance.effect);
                     self.state.set_cell(key.at, offset, value.to_bits());
                 }
                 unchanged => result = result.and(unchanged.map(drop)),

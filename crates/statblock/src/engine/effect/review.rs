@@ -11,7 +11,7 @@ use crate::engine::{Engine, Rank, Routine, Task};
 use crate::query::Reader;
 use crate::rules::{Effect, OnResume};
 use crate::state::State;
-use crate::state::{Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, Tell, TouchIx, TouchedEffect};
+use crate::state::{CueSource, DirtyEffect, DirtyIx, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot};
 
 /// The instances in focus that are still there.
 #[derive(Clone)]
@@ -38,17 +38,17 @@ impl Focused {
 impl Engine<'_> {
     /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
     #[inline]
-    pub(crate) fn touch_effect(&mut self, slot: Slot, effect: EffectIx) {
-        self.touch_with(slot, effect, Focus::All, true);
+    pub(crate) fn mark_effect_dirty(&mut self, slot: Slot, effect: EffectIx) {
+        self.mark_dirty_with(slot, effect, Focus::All, true);
     }
 
     /// The same for a change to one instance, which spares looking at a thousand others.
     #[inline(always)]
-    pub(super) fn touch_instance(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
-        let definition = &self.book.effects[effect];
+    pub(super) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
+        let definition = &self.rules.effects[effect];
         let competes = definition.stacking.mode.competes();
         let focus = if competes { Focus::All } else { Focus::One { serial: key.serial, at: key.at } };
-        self.touch_with(key.slot, effect, focus, competes || magnitude != 0.0 || definition.is_queried);
+        self.mark_dirty_with(key.slot, effect, focus, competes || magnitude != 0.0 || definition.is_queried);
     }
 
     #[inline(always)]
@@ -62,47 +62,47 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn touch_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
-        let index = self.touch(slot);
-        let touch = &mut self.transaction.touches[index];
-        let position = touch.find_effect(effect).unwrap_or_else(|position| {
+    fn mark_dirty_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
+        let index = self.mark_dirty(slot);
+        let dirty = &mut self.transaction.dirty_entities[index];
+        let position = dirty.find_effect(effect).unwrap_or_else(|position| {
             sorted::insert(
-                &mut touch.effects,
+                &mut dirty.effects,
                 position,
-                TouchedEffect { effect, before: None, focus, is_queued: false },
+                DirtyEffect { effect, before: None, focus, is_queued: false },
             );
             position
         });
-        let touched = &mut touch.effects[position];
+        let touched = &mut dirty.effects[position];
         if needs_before && touched.before.is_none() {
             touched.before =
-                Some(Reader::new(self.book, self.host, self.state).summary_to_keep(slot, effect));
+                Some(Reader::new(self.rules, self.host, self.state).summary_to_keep(slot, effect));
         }
         if touched.focus != focus {
             touched.focus = Focus::All;
         }
         if !std::mem::replace(&mut touched.is_queued, true) {
-            touch.effects_to_review.push_back(effect);
+            dirty.effects_to_review.push_back(effect);
         }
     }
 
     /// Brings an effect's marks in line with which of its instances count, and marks what they modify as stale.
     #[inline(never)]
-    pub(crate) fn review_effect(&mut self, index: TouchIx, effect: EffectIx) {
-        let (book, touch) = (self.book, &mut self.transaction.touches[index]);
-        let (definition, slot) = (&book.effects[effect], touch.slot);
-        let focus = touch.find_effect(effect).map_or(Focus::All, |position| {
-            touch.effects[position].is_queued = false;
-            touch.effects[position].focus
+    pub(crate) fn review_effect(&mut self, index: DirtyIx, effect: EffectIx) {
+        let (rules, dirty) = (self.rules, &mut self.transaction.dirty_entities[index]);
+        let (definition, slot) = (&rules.effects[effect], dirty.slot);
+        let focus = dirty.find_effect(effect).map_or(Focus::All, |position| {
+            dirty.effects[position].is_queued = false;
+            dirty.effects[position].focus
         });
-        definition.modifiers.iter().for_each(|modifier| touch.stale_attribute(book, modifier.attribute));
-        touch.tell(book, &definition.followers);
+        definition.modifiers.iter().for_each(|modifier| dirty.stale_attribute(rules, modifier.attribute));
+        dirty.invalidate(rules, &definition.dependents);
         // An `active_if` is decided with the live values, once the attributes that it reads are fresh.
-        touch.has_stale_live |= definition.active_if.is_some() && !touch.is_cut_off;
-        let is_cut_off = touch.is_cut_off;
+        dirty.has_stale_live |= definition.active_if.is_some() && !dirty.is_cut_off;
+        let is_cut_off = dirty.is_cut_off;
         let mut focused = self.focused(slot, effect, focus);
         self.decide_which_count(slot, effect, focused.clone(), is_cut_off);
-        if definition.layout.marks.is_empty() {
+        if definition.layout.counters.is_empty() {
             return;
         }
         while let Some(at) = focused.next(self.state, slot) {
@@ -110,9 +110,9 @@ impl Engine<'_> {
             let counts = instance.is(InstanceFlag::Counts);
             if counts != instance.is(InstanceFlag::Granting) {
                 self.state.set_instance_flags(at, instance.flags ^ InstanceFlag::Granting as u16);
-                let by = Tell { source: instance.source, magnitude: instance.magnitude };
-                for &mark in &definition.layout.marks {
-                    self.change_mark(index, mark, counts, by);
+                let by = CueSource { source: instance.source, magnitude: instance.magnitude };
+                for &counter in &definition.layout.counters {
+                    self.change_counter(index, counter, counts, by);
                 }
             }
         }
@@ -126,7 +126,7 @@ impl Engine<'_> {
         mut focused: Focused,
         stays_paused: bool,
     ) {
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         let is_suspended = self.reader().suspension(slot, effect).is_some();
         let competes = effect.stacking.mode.competes()
             && matches!(&focused, Focused::Listed(positions) if positions.len() > 1);
@@ -178,11 +178,11 @@ impl Engine<'_> {
 
     /// Acts on the net change to each touched effect, now that everything has settled.
     #[inline(never)]
-    pub(crate) fn report_effects(&mut self, index: TouchIx) {
-        let slot = self.transaction.touches[index].slot;
-        for touched in 0..self.transaction.touches[index].effects.len() {
-            let touched = &self.transaction.touches[index].effects[touched];
-            let TouchedEffect { effect, focus, .. } = *touched;
+    pub(crate) fn report_effects(&mut self, index: DirtyIx) {
+        let slot = self.transaction.dirty_entities[index].slot;
+        for touched in 0..self.transaction.dirty_entities[index].effects.len() {
+            let touched = &self.transaction.dirty_entities[index].effects[touched];
+            let DirtyEffect { effect, focus, .. } = *touched;
             let old_total = touched.before.as_ref().map(|before| before.total);
             let mut focused = self.focused(slot, effect, focus);
             while let Some(at) = focused.next(self.state, slot) {
@@ -199,7 +199,7 @@ impl Engine<'_> {
             }
             let totals = old_total.map(|old| (old, self.reader().current_total(slot, effect)));
             if let Some((_, total)) = totals.filter(|(old, new)| old != new) {
-                let effect = self.book.id(effect);
+                let effect = self.rules.id(effect);
                 self.record_in_place(slot, || Detail::TotalChanged { effect, total });
             }
         }
@@ -208,7 +208,7 @@ impl Engine<'_> {
     #[inline(always)]
     fn conclude_instance(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let wakes = !instance.is(InstanceFlag::Started) && !instance.is(InstanceFlag::Dormant);
         let mut needs_timer = instance.is(InstanceFlag::Retimed);
         if wakes {
@@ -234,9 +234,9 @@ impl Engine<'_> {
         instance.set(InstanceFlag::Started, true);
         let effect = instance.effect;
         self.announce(key);
-        if !self.book.effects[effect].on_apply.is_empty() {
-            let frame = self.instance_frame(key);
-            self.follow_up_with(key.slot, Rank::Effect, Routine::Apply(effect), frame);
+        if !self.rules.effects[effect].on_apply.is_empty() {
+            let context = self.instance_context(key);
+            self.follow_up_with(key.slot, Rank::Effect, Routine::Apply(effect), context);
         }
     }
 
@@ -244,7 +244,7 @@ impl Engine<'_> {
     #[inline(never)]
     fn conclude_pulses(&mut self, key: InstanceKey, wakes: bool) -> bool {
         let instance = *self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let counts = instance.is(InstanceFlag::Counts);
         let resumes = instance.is(InstanceFlag::WasPaused) && !instance.is_paused();
         if resumes && effect.on_resume != OnResume::Keep {

@@ -6,7 +6,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::number;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
-use crate::query::{Frame, Reader};
+use crate::query::{EvalContext, Reader};
 use crate::rules::{Effect, Mode};
 use crate::state::InstanceRef;
 use crate::state::{Instance, InstanceFlag, InstanceKey};
@@ -25,7 +25,7 @@ impl<'a> Reader<'a> {
         self,
         application: &Application<'_>,
     ) -> impl Iterator<Item = (InstanceKey, &'a Instance)> + use<'a> {
-        let source = application.effect.stacking.per_source.then_some(application.frame.source);
+        let source = application.effect.stacking.per_source.then_some(application.context.source);
         let instances = self.state.instances_of(application.slot, application.index);
         instances.filter(move |(_, instance)| {
             instance.hold().is_none() && source.is_none_or(|source| instance.source == source)
@@ -38,13 +38,14 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn plan_landing(&mut self, application: &mut Application<'_>) -> Result<Landing, Error> {
         let stacking = &application.effect.stacking;
-        if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.frame.stacks == 0 {
+        if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.context.stacks == 0 {
             return Ok(Landing::default());
         }
-        let limit = self.stack_limit(application.effect, &application.frame)?;
+        let limit = self.stack_limit(application.effect, &application.context)?;
         let mut set = self.reader().set_of(application);
         let existing = set.find(|(_, instance)| stacking.mode != Mode::Merge || instance.ends() != NEVER);
-        let (stacks, before) = (&mut application.frame.stacks, existing.map(|(_, instance)| instance.stacks));
+        let (stacks, before) =
+            (&mut application.context.stacks, existing.map(|(_, instance)| instance.stacks));
         *stacks = match stacking.mode {
             Mode::Count => stacks.saturating_add(before.unwrap_or(0)),
             Mode::Extend => before.unwrap_or(*stacks),
@@ -52,19 +53,19 @@ impl Engine<'_> {
         };
         let overflows = *stacks > limit;
         if (overflows && stacking.deny) || (stacking.mode == Mode::Ignore && existing.is_some()) {
-            return Err(Error::named(ErrorKind::Denied, &self.book.names.effects[application.index]));
+            return Err(Error::named(ErrorKind::Denied, &self.rules.names.effects[application.index]));
         }
         *stacks = limit.min(*stacks);
         Ok(Landing { existing: existing.map(|(key, _)| key), overflows })
     }
 
     /// The most stacks that one instance can have.
-    pub(crate) fn stack_limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
-        if effect.stacking.mode == Mode::Count { self.limit(effect, frame) } else { Ok(u32::MAX) }
+    pub(crate) fn stack_limit(&mut self, effect: &Effect, context: &EvalContext) -> Result<u32, Error> {
+        if effect.stacking.mode == Mode::Count { self.limit(effect, context) } else { Ok(u32::MAX) }
     }
 
-    fn limit(&mut self, effect: &Effect, frame: &Frame) -> Result<u32, Error> {
-        let limit = self.optional(&effect.stacking.limit, frame, frame.owner.key("stacking.limit"))?;
+    fn limit(&mut self, effect: &Effect, context: &EvalContext) -> Result<u32, Error> {
+        let limit = self.optional(&effect.stacking.limit, context, context.owner.key("stacking.limit"))?;
         Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
     }
 
@@ -105,7 +106,8 @@ impl Engine<'_> {
         key: InstanceKey,
         duration: Nanos,
     ) -> Result<(), Error> {
-        let (effect, frame, stacking) = (application.effect, application.frame, &application.effect.stacking);
+        let (effect, context, stacking) =
+            (application.effect, application.context, &application.effect.stacking);
         let (old, now) = (*self.state.instance(key.at), self.state.clock_now(key.slot, effect.clock));
         let left = time::until(old.ends(), now);
         let (adopts, remaining) = match stacking.mode {
@@ -113,33 +115,34 @@ impl Engine<'_> {
                 let shield = effect
                     .layout
                     .shield
-                    .map_or(0.0, |offset| self.command.cells.number(frame.params, offset));
-                let strength = effect.strength(frame.magnitude, shield);
+                    .map_or(0.0, |offset| self.command.cells.number(context.params, offset));
+                let strength = effect.strength(context.magnitude, shield);
                 (number::at_least(strength, self.state.strength(effect, &old)), left.max(duration))
             }
             Mode::Refresh => {
                 let share =
-                    self.optional(&stacking.carry_over, &frame, frame.owner.key("stacking.carry_over"))?;
+                    self.optional(&stacking.carry_over, &context, context.owner.key("stacking.carry_over"))?;
                 (
                     true,
                     duration.saturating_add(share.map_or(0, |share| left.min(time::scale(duration, share)))),
                 )
             }
             Mode::Extend => {
-                let spot = frame.owner.key("stacking.max_duration");
+                let location = context.owner.key("stacking.max_duration");
                 let longest = stacking
                     .max_duration
                     .as_ref()
-                    .map_or(Ok(NEVER), |longest| self.seconds(longest, &frame, spot))?;
+                    .map_or(Ok(NEVER), |longest| self.seconds(longest, &context, location))?;
                 (false, left.saturating_add(duration).min(longest).max(left))
             }
             _ => (true, if stacking.restart { duration } else { left }),
         };
 
-        self.touch_effect(key.slot, application.index);
+        self.mark_effect_dirty(key.slot, application.index);
         // A fast clock may be just past an end that has yet to have its turn.
-        let term = if remaining == left { old.term } else { now.saturating_add(remaining) };
-        let mut instance = Instance { term, ..old };
+        let expires_or_hold =
+            if remaining == left { old.expires_or_hold } else { now.saturating_add(remaining) };
+        let mut instance = Instance { expires_or_hold, ..old };
 
         // The beats that it has sat out were those of its old period.
         if effect.period.is_some() && !old.is(InstanceFlag::WasCounting) {
@@ -147,7 +150,7 @@ impl Engine<'_> {
         }
         if adopts {
             for offset in 0..effect.layout.values {
-                self.state.set_cell(key.at, offset, self.command.cells.0[frame.params as usize + offset]);
+                self.state.set_cell(key.at, offset, self.command.cells.0[context.params as usize + offset]);
             }
             for index in (0..effect.modifiers.len()).filter(|_| old.is(InstanceFlag::Pinned)) {
                 self.state.set_cell(key.at, effect.layout.len + index, f64::NAN.to_bits());
@@ -156,8 +159,8 @@ impl Engine<'_> {
                 | InstanceFlag::FixedMagnitude as u16
                 | InstanceFlag::Failing as u16;
             instance.flags = instance.flags & !replaced | application.flags;
-            (instance.magnitude, instance.stacks) = (frame.magnitude, frame.stacks);
-            (instance.source, instance.source_kind) = (frame.source, frame.source_kind);
+            (instance.magnitude, instance.stacks) = (context.magnitude, context.stacks);
+            (instance.source, instance.source_kind) = (context.source, context.source_kind);
         }
         if stacking.restart_period {
             instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
@@ -167,7 +170,7 @@ impl Engine<'_> {
             instance.set(InstanceFlag::Retimed, true);
         }
         *self.state.instance_mut(key.at) = instance;
-        application.frame.stacks = instance.stacks;
+        application.context.stacks = instance.stacks;
         if let Some(offset) = effect.layout.applied {
             let serial = self.state.next_serial()?;
             self.state.set_cell(key.at, offset, serial);
@@ -180,7 +183,7 @@ impl Engine<'_> {
 
     fn keep_within_limit(&mut self, application: &Application<'_>) -> Result<(), Error> {
         let effect = application.effect;
-        let limit = self.limit(effect, &application.frame)? as usize;
+        let limit = self.limit(effect, &application.context)? as usize;
         if self.state.list::<InstanceRef>(application.slot).len() <= limit {
             return Ok(());
         }

@@ -5,13 +5,13 @@ use crate::base::time::Nanos;
 use crate::base::time::one_tick_closer;
 use crate::engine::{Engine, OnFault};
 use crate::rules::Clock;
-use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, Turn};
+use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, TimerOrder};
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let next = instance.next_pulse.saturating_add(effect.period_in(self.state.cells(effect, instance)));
         self.state.instance_mut(key.at).next_pulse = next;
         self.set_timer(self.reader().instance_timer(key));
@@ -25,11 +25,12 @@ impl Engine<'_> {
         else {
             return;
         };
-        let (actions, effect) = (&self.book.effects[instance.effect].on_pulse, self.book.id(instance.effect));
+        let (actions, effect) =
+            (&self.rules.effects[instance.effect].on_pulse, self.rules.id(instance.effect));
         let pulsed = self.transact(OnFault::Refuse, |engine| {
             engine.record_in_place(key.slot, || Detail::Pulse { effect });
-            let frame = engine.instance_frame(key);
-            engine.run_actions(actions, &frame, "on_pulse")
+            let context = engine.instance_context(key);
+            engine.run_actions(actions, &context, "on_pulse")
         });
         if let Err(error) = pulsed {
             match error.failure() {
@@ -44,13 +45,13 @@ impl Engine<'_> {
     #[inline(never)]
     pub(crate) fn expire(&mut self, key: InstanceKey) {
         let instance = *self.state.instance(key.at);
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {
             self.transact_or_report(key.slot, OnFault::Report, |engine| {
                 engine.restack(key, instance.stacks - 1, OnFault::Report)?;
                 let duration = engine.state.cell(&instance, offset).max(effect.shortest_period());
                 let instance = engine.state.instance_mut(key.at);
-                instance.term = instance.term.saturating_add(duration);
+                instance.expires_or_hold = instance.expires_or_hold.saturating_add(duration);
                 instance.set(InstanceFlag::Retimed, true);
                 Ok(())
             });
@@ -58,9 +59,9 @@ impl Engine<'_> {
         }
         let has_acted = !effect.on_expire.is_empty()
             && self.transact_or_report(key.slot, OnFault::Report, |engine| {
-                let frame = engine.instance_frame(key);
+                let context = engine.instance_context(key);
                 engine.end_instance(key, RemovalCause::Expired);
-                engine.run_actions(&effect.on_expire, &frame, "on_expire")
+                engine.run_actions(&effect.on_expire, &context, "on_expire")
             });
         // If its last actions fail, the instance ends without them.
         if !has_acted {
@@ -72,15 +73,15 @@ impl Engine<'_> {
 
     /// Its first pulse that is not yet past, after a time in which it did not count.
     pub(super) fn next_pulse_in_rhythm(&self, slot: Slot, instance: &Instance) -> Nanos {
-        let effect = &self.book.effects[instance.effect];
+        let effect = &self.rules.effects[instance.effect];
         let is_on_ticks = matches!(effect.clock, Clock::Named(_));
         let running = self.state.running_timer.filter(|running| running.is_tick == is_on_ticks);
         let in_tick = running.filter(|running| running.is_tick).map(|running| running.timer.time);
         // A pulse due this very instant is still to come if its turn is later than the running one.
-        let has_turn =
-            running.is_some_and(|running| running.timer.turn < Turn::new(Phase::Pulse, instance.serial));
+        let has_precedence = running
+            .is_some_and(|running| running.timer.order < TimerOrder::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
-        let earliest = if has_turn {
+        let earliest = if has_precedence {
             in_tick.unwrap_or_else(|| self.state.first_of_instant(slot, effect.clock))
         } else {
             in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
@@ -92,15 +93,15 @@ impl Engine<'_> {
     /// Moves everything on an entity's named clock one tick closer, and turns the list of its followers into
     /// that of the instances which the clock times.
     pub(crate) fn tick_instances(&mut self, slot: Slot, clock: Clock, ticked: &mut Vec<InstanceKey>) {
-        let book = self.book;
+        let rules = self.rules;
         ticked.retain(|key| {
-            let effect = &book.effects[self.state.instance(key.at).effect];
+            let effect = &rules.effects[self.state.instance(key.at).effect];
             effect.clock == clock && effect.on_source_clock
         });
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let key = self.state.key_at(slot, position);
             let instance = *self.state.instance(key.at);
-            let effect = &book.effects[instance.effect];
+            let effect = &rules.effects[instance.effect];
             let is_sources = effect.on_source_clock
                 && self.state.find(instance.source).is_some_and(|source| source != slot);
             if effect.clock == clock && !is_sources {
@@ -117,7 +118,7 @@ impl Engine<'_> {
             let instance = self.state.instance_mut(key.at);
             instance.next_pulse = one_tick_closer(instance.next_pulse);
             if instance.hold().is_none() {
-                instance.term = one_tick_closer(instance.term);
+                instance.expires_or_hold = one_tick_closer(instance.expires_or_hold);
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::base::ids::EffectIx;
 use crate::base::limits;
 use crate::engine::Engine;
 use crate::engine::ParamValues;
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::state::{HoldKind, Part, Slot};
 
 impl Engine<'_> {
@@ -17,32 +17,32 @@ impl Engine<'_> {
         slot: Slot,
         With { what: hold, given }: &With<CustomHold>,
     ) -> Result<u64, Error> {
-        let (book, kind) = (self.book, HoldKind::Custom(hold.kind));
+        let (rules, kind) = (self.rules, HoldKind::Custom(hold.kind));
         let effects: Vec<EffectIx> =
             hold.effects.iter().map(|effect| self.reader().index(effect.what)).collect::<Result<_, _>>()?;
         let parts = self.custom_parts(hold, &effects)?;
         let declares =
-            |param| effects.iter().any(|&effect| book.effects[effect].params.position(param).is_some());
-        let (shared, shared_frame) = self.given_to(slot, given, kind, declares)?;
-        let serial = self.record_hold(slot, kind, shared_frame.source, &parts, &hold.label)?;
+            |param| effects.iter().any(|&effect| rules.effects[effect].params.position(param).is_some());
+        let (shared, shared_context) = self.given_to(slot, given, kind, declares)?;
+        let serial = self.record_hold(slot, kind, shared_context.source, &parts, &hold.label)?;
         for (own, &effect) in hold.effects.iter().zip(&effects) {
             self.check_holdable(effect)?;
-            let (mut values, frame) = self.given(slot, &own.given, HoldKind::Effect(effect))?;
+            let (mut values, context) = self.given(slot, &own.given, HoldKind::Effect(effect))?;
             values.magnitude = values.magnitude.or(shared.magnitude);
             values.params.insert_from_slice(0, &shared.params);
-            let frame = Frame {
-                source: if frame.source.is_none() { shared_frame.source } else { frame.source },
+            let context = EvalContext {
+                source: if context.source.is_none() { shared_context.source } else { context.source },
                 source_kind: own.given.source_kind.unwrap_or(hold.kind),
-                scene: frame.scene.or(shared_frame.scene),
-                ..shared_frame
+                hit_context: context.hit_context.or(shared_context.hit_context),
+                ..shared_context
             };
-            self.hold_effect(slot, effect, serial, &values, &frame, true)?;
+            self.hold_effect(slot, effect, serial, &values, &context, true)?;
         }
         Ok(serial)
     }
 
     fn custom_parts(&self, hold: &CustomHold, effects: &[EffectIx]) -> Result<Vec<Part>, Error> {
-        let (book, reader) = (self.book, self.reader());
+        let (rules, reader) = (self.rules, self.reader());
         let mut parts: Vec<Part> = effects.iter().copied().map(Part::Effect).collect();
         for &(attribute, operation, value) in &hold.modifiers {
             parts.push(Part::Modifier {
@@ -56,7 +56,7 @@ impl Engine<'_> {
         }
         for (ability, params) in &hold.abilities {
             let ability = reader.index(*ability)?;
-            let declares = |param| book.abilities[ability].params.position(param).is_some();
+            let declares = |param| rules.abilities[ability].params.position(param).is_some();
             let mut values = ParamValues::new();
             self.check_params(params, ParamTaker::Ability, declares, &mut values)?;
             parts.push(Part::Ability(ability));

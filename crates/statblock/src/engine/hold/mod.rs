@@ -7,9 +7,9 @@ use crate::api::RemovalCause;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::limits;
-use crate::engine::{Engine, OnFault, Values};
-use crate::query::Frame;
-use crate::state::{Deferred, Held, HoldKind, Part, Slot, Span, Tell};
+use crate::engine::{Engine, OnFault, ResolvedArgs};
+use crate::query::EvalContext;
+use crate::state::{CueSource, Deferred, Held, HoldKind, Part, Slot, Span};
 
 impl Engine<'_> {
     /// Gives the serial of the hold.
@@ -17,16 +17,16 @@ impl Engine<'_> {
         &mut self,
         slot: Slot,
         kind: HoldKind,
-        values: &Values,
-        from: &Frame,
+        values: &ResolvedArgs,
+        from: &EvalContext,
     ) -> Result<u64, Error> {
-        let book = self.book;
+        let rules = self.rules;
         match kind {
             HoldKind::Effect(effect) => self.check_holdable(effect)?,
             HoldKind::Area(area) => {
-                let affects = &book.areas[area].affects;
+                let affects = &rules.areas[area].affects;
                 if !affects.is_empty() && self.reader().first_held(slot, affects).is_none() {
-                    return Err(Error::named(ErrorKind::Unaffected, &book.names.areas[area]));
+                    return Err(Error::named(ErrorKind::Unaffected, &rules.names.areas[area]));
                 }
             }
             HoldKind::Surface(_) => {
@@ -47,11 +47,11 @@ impl Engine<'_> {
     }
 
     fn check_holdable(&self, effect: crate::base::ids::EffectIx) -> Result<(), Error> {
-        match self.book.effects[effect].duration {
+        match self.rules.effects[effect].duration {
             Some(_) => Ok(()),
             None => Err(Error::invalid(format_args!(
                 "`{}` is instant, so it cannot be held",
-                self.book.names.effects[effect]
+                self.rules.names.effects[effect]
             ))),
         }
     }
@@ -61,7 +61,7 @@ impl Engine<'_> {
         &mut self,
         slot: Slot,
         kind: HoldKind,
-        values: &Values,
+        values: &ResolvedArgs,
         source: EntityRef,
     ) -> Result<u64, Error> {
         // Kept so that an effect which new rules add to the hold gets them too.
@@ -94,26 +94,26 @@ impl Engine<'_> {
             label: self.state.add(label.as_bytes()),
         };
         self.state.push(slot, held);
-        self.stage_hold_marks(slot, &held, true);
+        self.stage_hold_counters(slot, &held, true);
         Ok(serial)
     }
 
     /// Stages a hold's own tags, abilities and modifiers, or their removal.
-    pub(crate) fn stage_hold_marks(&mut self, slot: Slot, held: &Held, add: bool) {
-        let book = self.book;
-        self.defer_marks(
+    pub(crate) fn stage_hold_counters(&mut self, slot: Slot, held: &Held, add: bool) {
+        let rules = self.rules;
+        self.defer_counters(
             slot,
-            held.kind.contents(book).into_iter().flat_map(|hold| hold.marks()),
+            held.kind.contents(rules).into_iter().flat_map(|hold| hold.counters()),
             add,
-            Tell::NONE,
+            CueSource::NONE,
         );
         for position in 0..held.parts.len() {
             let part = self.state.items(held.parts)[position];
-            self.defer_marks(slot, part.mark(), add, Tell::NONE);
+            self.defer_counters(slot, part.counter(), add, CueSource::NONE);
             if let Part::Modifier { attribute, .. } = part {
                 self.state.set_flag(slot, crate::state::Flags::CUSTOM_MODIFIERS, true);
-                let touch = self.touch(slot);
-                self.transaction.touches[touch].stale_attribute(book, attribute);
+                let dirty = self.mark_dirty(slot);
+                self.transaction.dirty_entities[dirty].stale_attribute(rules, attribute);
             }
         }
     }
@@ -124,15 +124,15 @@ impl Engine<'_> {
         slot: Slot,
         kind: HoldKind,
         serial: u64,
-        given: &Values,
-        from: &Frame,
+        given: &ResolvedArgs,
+        from: &EvalContext,
         on_fault: OnFault,
     ) -> Result<(), Error> {
         let start_now = on_fault == OnFault::Refuse;
         if let HoldKind::Effect(effect) = kind {
             return self.hold_effect(slot, effect, serial, given, from, start_now);
         }
-        for (index, entry) in kind.contents(self.book).into_iter().flat_map(|hold| &hold.effects).enumerate()
+        for (index, entry) in kind.contents(self.rules).into_iter().flat_map(|hold| &hold.effects).enumerate()
         {
             let held = self
                 .entry_values(entry, index, given, from)
@@ -147,10 +147,10 @@ impl Engine<'_> {
         &mut self,
         entry: &crate::rules::Entry,
         index: usize,
-        given: &Values,
-        from: &Frame,
-    ) -> Result<Values, Error> {
-        let mut values = Values::default();
+        given: &ResolvedArgs,
+        from: &EvalContext,
+    ) -> Result<ResolvedArgs, Error> {
+        let mut values = ResolvedArgs::default();
         self.resolve_entry(entry, from, from.owner.key("effects").at(index), &mut values)?;
         values.is_fixed = given.magnitude.is_none()
             && entry.magnitude.as_ref().is_some_and(|formula| formula.as_constant().is_none());
@@ -172,13 +172,13 @@ impl Engine<'_> {
                 instance.hold() == Some(held.serial)
             });
         };
-        held.kind.effects(self.book).for_each(|effect| release(self, effect));
+        held.kind.effects(self.rules).for_each(|effect| release(self, effect));
         for position in 0..held.parts.len() {
             if let Part::Effect(effect) = self.state.items(held.parts)[position] {
                 release(self, effect);
             }
         }
-        self.stage_hold_marks(slot, &held, false);
+        self.stage_hold_counters(slot, &held, false);
         if let HoldKind::Kit(_) = held.kind {
             self.defer(slot, Deferred::Kit(None));
         }

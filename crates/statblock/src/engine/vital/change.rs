@@ -7,9 +7,9 @@ use crate::base::ids::VitalIx;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::InBatch;
 use crate::engine::{Emptied, Engine, Rank, Retry, Routine};
-use crate::query::Frame;
+use crate::query::EvalContext;
 use crate::rules::Change;
-use crate::state::{Bound, Flags, Owner, Pool, PoolFlag, Slot, Tell};
+use crate::state::{Bound, CueSource, Flags, Owner, Pool, PoolFlag, Slot};
 
 /// A staged change to a pool. All are made in order, once the maxima have settled.
 #[derive(Clone, Copy)]
@@ -50,12 +50,12 @@ pub(super) struct ChangeCause {
     /// Who gets the credit if it empties the pool.
     pub by: EntityRef,
     /// The hit, if it is one.
-    pub happening: Option<u32>,
+    pub payload: Option<u32>,
 }
 
 impl ChangeCause {
     /// Time passing, or a new maximum.
-    pub(super) const NOBODY: Self = Self { by: EntityRef::NONE, happening: None };
+    pub(super) const NOBODY: Self = Self { by: EntityRef::NONE, payload: None };
 }
 
 impl Engine<'_> {
@@ -82,9 +82,9 @@ impl Engine<'_> {
         }
         for index in 0..self.transaction.pool_changes.len() {
             let PoolChange { slot, vital, change, by, .. } = self.transaction.pool_changes[index];
-            let (change, amount, happening) = match change {
+            let (change, amount, payload) = match change {
                 Move::Change(change, amount) => (change, amount, None),
-                Move::Hit(amount, happening) => (Change::Add, amount, Some(happening)),
+                Move::Hit(amount, payload) => (Change::Add, amount, Some(payload)),
                 Move::UncheckedSpend(cost) => {
                     let payable = self.reader().check_payable(slot, vital, cost);
                     self.transaction.pool_changes[index].is_unpaid = payable.is_err();
@@ -103,7 +103,7 @@ impl Engine<'_> {
             };
             if !self.state.is_dead(slot) {
                 self.transaction.pool_changes[index].moved =
-                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, happening });
+                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, payload });
             }
         }
         self.state.close_journal();
@@ -128,14 +128,14 @@ impl Engine<'_> {
         let new = pool.bounded(old, wanted);
         // The amount itself where it fitted, since the difference of the two values has rounding in it.
         let moved = if change == Change::Add && new == wanted { amount } else { new - old };
-        if let Some(happening) = cause.happening {
-            self.report_hit(slot, happening, cause.by, amount.abs(), moved.abs());
+        if let Some(payload) = cause.payload {
+            self.report_hit(slot, payload, cause.by, amount.abs(), moved.abs());
         }
         if new == old && change != Change::Set {
             return moved;
         }
 
-        let definition = &self.book.vitals[vital];
+        let definition = &self.rules.vitals[vital];
         // A pool without a delay of its own lets one run out that earlier rules began.
         let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
@@ -166,8 +166,8 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn regen_delay(&mut self, slot: Slot, vital: VitalIx) -> Nanos {
-        let delay = self.reader().own(Some(slot), &self.book.vitals[vital].regen_delay, 0.0);
-        let delay = Owner::Vital(vital).key("regen_delay").check(self.book, delay);
+        let delay = self.reader().own(Some(slot), &self.rules.vitals[vital].regen_delay, 0.0);
+        let delay = Owner::Vital(vital).key("regen_delay").check(self.rules, delay);
         time::from_seconds(delay.map_err(|error| self.report_fault(slot, &error)).unwrap_or(0.0))
     }
 
@@ -214,7 +214,7 @@ impl Engine<'_> {
         let max = pool.max;
         if new != old {
             pool.set(PoolFlag::Dying, false);
-            let vital = self.book.id(pool.vital);
+            let vital = self.rules.id(pool.vital);
             self.record_in_place(slot, || Detail::VitalChanged { vital, old, new, max });
             if new == 0.0 || new == max {
                 self.reach_bound(slot, at, old, old_max, *cause);
@@ -229,14 +229,14 @@ impl Engine<'_> {
         at: u32,
         old: f64,
         old_max: f64,
-        ChangeCause { by, happening }: ChangeCause,
+        ChangeCause { by, payload }: ChangeCause,
     ) {
         let pool = self.state.item_mut::<Pool>(at);
         let (vital, max) = (pool.vital, pool.max);
         let bound = pool.bound_reached(old, old_max);
         if bound == Some(Bound::Empty) {
-            let emptied = Emptied { slot, vital, old, by, happening };
-            if self.book.health == Some(vital) {
+            let emptied = Emptied { slot, vital, old, by, payload };
+            if self.rules.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
                 // Health that was restored since then owes nothing to an earlier hit.
                 self.transaction.emptied.retain(|earlier| earlier.slot != slot);
@@ -245,16 +245,16 @@ impl Engine<'_> {
                 self.deplete(emptied, max);
             }
         } else if bound == Some(Bound::Full) {
-            self.record(slot, Detail::VitalFull { vital: self.book.id(vital), old, new: max, max });
-            if !self.book.vitals[vital].on_full.is_empty() {
+            self.record(slot, Detail::VitalFull { vital: self.rules.id(vital), old, new: max, max });
+            if !self.rules.vitals[vital].on_full.is_empty() {
                 self.run_next(slot, vital, Routine::Full(vital));
             }
         }
     }
 
     pub(super) fn deplete(&mut self, Emptied { slot, vital, old, by, .. }: Emptied, max: f64) {
-        let definition = &self.book.vitals[vital];
-        self.record(slot, Detail::VitalDepleted { vital: self.book.id(vital), old, new: 0.0, max });
+        let definition = &self.rules.vitals[vital];
+        self.record(slot, Detail::VitalDepleted { vital: self.rules.id(vital), old, new: 0.0, max });
         if !definition.on_depleted.is_empty() {
             self.run_next(slot, vital, Routine::Depleted(vital));
         }
@@ -265,7 +265,12 @@ impl Engine<'_> {
 
     fn run_next(&mut self, slot: Slot, vital: VitalIx, routine: Routine) {
         let holder = self.state.reference(slot);
-        self.follow_up_with(slot, Rank::Vital, routine, Frame::new(Owner::Vital(vital), holder, holder));
+        self.follow_up_with(
+            slot,
+            Rank::Vital,
+            routine,
+            EvalContext::new(Owner::Vital(vital), holder, holder),
+        );
     }
 
     /// Brings a pool's tags and timer in line with its anchor.
@@ -274,7 +279,7 @@ impl Engine<'_> {
         let is_dead = self.state.is_dead(slot);
         let pool = self.state.item_mut::<Pool>(at);
         let vital = pool.vital;
-        let definition = &self.book.vitals[vital];
+        let definition = &self.rules.vitals[vital];
         pool.update_motion(definition, is_dead);
         let standing = pool.standing(definition, now);
         let wakes_sooner = standing.changes < pool.wake;
@@ -290,13 +295,13 @@ impl Engine<'_> {
     #[inline(never)]
     pub(super) fn retag(&mut self, slot: Slot, at: u32, bands: u32, is_depleted: bool) {
         let pool = *self.state.item::<Pool>(at);
-        let definition = &self.book.vitals[pool.vital];
+        let definition = &self.rules.vitals[pool.vital];
         let changed =
             definition.bands.iter().enumerate().filter(|&(index, _)| (bands ^ pool.bands) >> index & 1 == 1);
         let changed = changed.map(|(index, band)| (band.tag, bands >> index & 1 == 1));
         let depletion = definition.depleted_tag.filter(|_| is_depleted != pool.is(PoolFlag::Tagged));
         for (tag, add) in changed.chain(depletion.map(|tag| (tag, is_depleted))) {
-            self.defer_marks(slot, definition.marks(tag), add, Tell::NONE);
+            self.defer_counters(slot, definition.counters(tag), add, CueSource::NONE);
         }
         let pool = self.state.item_mut::<Pool>(at);
         pool.bands = bands;

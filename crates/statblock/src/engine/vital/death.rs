@@ -6,8 +6,8 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::engine::{Engine, Move, Rank, Task};
-use crate::rules::{Change, Mark, Occasion};
-use crate::state::{Flags, Pool, PoolFlag, Slot, Tell};
+use crate::rules::{Change, CounterKey, TriggerKind};
+use crate::state::{CueSource, Flags, Pool, PoolFlag, Slot};
 
 /// A pool that has fallen to zero.
 #[derive(Clone, Copy)]
@@ -17,33 +17,33 @@ pub(crate) struct Emptied {
     pub old: f64,
     pub by: EntityRef,
     /// The hit that did it.
-    pub happening: Option<u32>,
+    pub payload: Option<u32>,
 }
 
 impl Engine<'_> {
     /// Lets `lethal` triggers try first where there are any; other emptied health is depleted at once.
     #[inline(never)]
-    pub(crate) fn face_emptied(&mut self) {
+    pub(crate) fn resolve_depleted_health(&mut self) {
         let mut position = 0;
         while let Some(&emptied) = self.transaction.emptied.get(position) {
             position += 1;
-            if !self.command.cause.is_over && self.reader().has_trigger(emptied.slot, Occasion::Lethal) {
+            if !self.command.cause.is_over && self.reader().has_trigger(emptied.slot, TriggerKind::Lethal) {
                 self.raise(
                     self.state.reference(emptied.slot),
-                    Occasion::Lethal,
+                    TriggerKind::Lethal,
                     emptied.by,
-                    emptied.happening,
+                    emptied.payload,
                 );
-                self.follow_up(emptied.slot, Rank::Death, Task::Succumb(emptied));
+                self.follow_up(emptied.slot, Rank::Death, Task::ResolveDeath(emptied));
             } else {
-                self.succumb(emptied);
+                self.resolve_death(emptied);
             }
         }
         self.transaction.emptied.clear();
     }
 
-    pub(crate) fn succumb(&mut self, emptied: Emptied) {
-        let Emptied { slot, vital, by, happening, .. } = emptied;
+    pub(crate) fn resolve_death(&mut self, emptied: Emptied) {
+        let Emptied { slot, vital, by, payload, .. } = emptied;
         let Some(at) = self.state.pool_place(slot, vital) else { return };
         let pool = *self.state.item::<Pool>(at);
         if !pool.is(PoolFlag::Dying) {
@@ -56,8 +56,8 @@ impl Engine<'_> {
             return;
         }
         self.deplete(emptied, pool.max);
-        if self.state.kit(slot).map_or(self.book.auto_death, |kit| self.book.kits[kit].auto_death) {
-            self.die(slot, by, happening);
+        if self.state.kit(slot).map_or(self.rules.auto_death, |kit| self.rules.kits[kit].auto_death) {
+            self.die(slot, by, payload);
         }
     }
 
@@ -69,23 +69,23 @@ impl Engine<'_> {
 
     #[inline(never)]
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
-        if let Some(health) = self.book.health {
-            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, happening: None });
+        if let Some(health) = self.rules.health {
+            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, payload: None });
             if let Some(position) = self.transaction.emptied.iter().position(|emptied| emptied.slot == slot) {
                 let emptied = self.transaction.emptied.remove(position);
-                self.succumb(emptied);
+                self.resolve_death(emptied);
             }
         }
         self.die(slot, killer, None);
     }
 
-    fn die(&mut self, slot: Slot, killer: EntityRef, happening: Option<u32>) {
+    fn die(&mut self, slot: Slot, killer: EntityRef, payload: Option<u32>) {
         if !self.state.is_dead(slot) {
             let holder = self.state.reference(slot);
             self.set_dead(slot, true);
             self.record(slot, Detail::Died { killer: self.handle(killer) });
-            self.raise(holder, Occasion::Died, killer, happening);
-            self.raise(killer, Occasion::DealtKill, holder, happening);
+            self.raise(holder, TriggerKind::Died, killer, payload);
+            self.raise(killer, TriggerKind::DealtKill, holder, payload);
         }
     }
 
@@ -95,7 +95,7 @@ impl Engine<'_> {
                 "a fraction of health is above 0 and at most 1, not {fraction}"
             )));
         }
-        let health = self.book.health.and_then(|health| self.reader().reading(slot, health));
+        let health = self.rules.health.and_then(|health| self.reader().reading(slot, health));
         if !self.state.is_dead(slot) && health.is_none_or(|health| health.value > 0.0) {
             return Err(Error::text(ErrorKind::Denied, "the entity is neither dead nor out of health"));
         }
@@ -110,7 +110,7 @@ impl Engine<'_> {
         }
         self.record(slot, Detail::Revived {});
         if let Some(Pool { vital, max, .. }) =
-            self.book.health.and_then(|health| self.state.pool(slot, health))
+            self.rules.health.and_then(|health| self.state.pool(slot, health))
         {
             self.change_pool(slot, vital, Change::Set, fraction * max, &ChangeCause::NOBODY);
         }
@@ -129,9 +129,9 @@ impl Engine<'_> {
             pool.anchor(pool.value_at(now), now);
             self.reschedule_pool(slot, at, now);
         }
-        self.defer_marks(slot, [Mark::tag(self.book.builtin.dead)], is_dead, Tell::NONE);
+        self.defer_counters(slot, [CounterKey::tag(self.rules.builtin.dead)], is_dead, CueSource::NONE);
         // Death cancels running abilities even if `State.Dead` was already there as a loose tag.
-        let touch = self.touch(slot);
-        self.transaction.touches[touch].has_new_marks = true;
+        let dirty = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty].has_new_counters = true;
     }
 }

@@ -9,18 +9,18 @@ use crate::base::number;
 use crate::base::time::{NEVER, Nanos, SECOND};
 use crate::engine::{Engine, OnFault};
 use crate::rules::OnMaxChange;
-use crate::state::{Owner, Pool, PoolFlag, Slot, TouchIx};
+use crate::state::{DirtyIx, Owner, Pool, PoolFlag, Slot};
 use crate::state::{Phase, RunningTimer};
 
 impl Engine<'_> {
     /// Takes away the pools that the kit does not have, and starts those that it does.
-    pub(crate) fn fit_pools_to_kit(&mut self, touch: TouchIx) {
-        let (book, slot) = (self.book, self.transaction.touches[touch].slot);
+    pub(crate) fn fit_pools_to_kit(&mut self, dirty: DirtyIx) {
+        let (rules, slot) = (self.rules, self.transaction.dirty_entities[dirty].slot);
         let wanted = self
             .state
             .kit(slot)
-            .and_then(|kit| book.kits[kit].vitals.as_ref())
-            .unwrap_or(&book.rosters.vitals);
+            .and_then(|kit| rules.kits[kit].vitals.as_ref())
+            .unwrap_or(&rules.effect_index.vitals);
         for position in (0..self.state.list::<Pool>(slot).len()).rev() {
             if wanted.binary_search(&self.state.list::<Pool>(slot)[position].vital).is_err() {
                 self.retag(slot, self.state.pool_places(slot).start + position as u32, 0, false);
@@ -30,20 +30,20 @@ impl Engine<'_> {
         for &vital in wanted {
             if let Err(position) = self.state.pool_position(slot, vital) {
                 // A first guess, for the formulas of this transaction; settling gives the finished one.
-                let max = Some(self.reader().own(Some(slot), &book.vitals[vital].max, 0.0))
+                let max = Some(self.reader().own(Some(slot), &rules.vitals[vital].max, 0.0))
                     .filter(|max| max.is_finite());
                 let flags = PoolFlag::Fresh as u16;
                 let mut pool =
                     Pool { value: 0.0, since: 0, rate: 0.0, max: 0.0, wake: NEVER, bands: 0, vital, flags };
                 self.start_pool(slot, &mut pool, number::max(max.unwrap_or(0.0), 0.0));
                 self.state.insert(slot, position, pool);
-                self.transaction.touches[touch].stale_vital(vital);
+                self.transaction.dirty_entities[dirty].stale_vital(vital);
             }
         }
     }
 
     fn start_pool(&self, slot: Slot, pool: &mut Pool, max: f64) {
-        let is_empty_for_good = self.state.is_dead(slot) && self.book.health == Some(pool.vital);
+        let is_empty_for_good = self.state.is_dead(slot) && self.rules.health == Some(pool.vital);
         // With no maximum to start within, what is stored is the fraction to come back with.
         let start = self.reader().start(Some(slot), pool.vital, if max > 0.0 { max } else { 1.0 });
         pool.value = if is_empty_for_good || start.is_nan() { 0.0 } else { number::tidy(start) };
@@ -51,25 +51,26 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    pub(crate) fn refit_pools(&mut self, touch: TouchIx, on_fault: OnFault) -> Result<(), Error> {
-        for position in 0..self.transaction.touches[touch].stale_vitals.len() {
-            self.refit(touch, self.transaction.touches[touch].stale_vitals[position], on_fault)?;
+    pub(crate) fn refit_pools(&mut self, dirty: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
+        for position in 0..self.transaction.dirty_entities[dirty].stale_vitals.len() {
+            self.refit(dirty, self.transaction.dirty_entities[dirty].stale_vitals[position], on_fault)?;
         }
-        self.transaction.touches[touch].stale_vitals.clear();
+        self.transaction.dirty_entities[dirty].stale_vitals.clear();
         Ok(())
     }
 
-    fn refit(&mut self, touch: TouchIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
-        let touched = &self.transaction.touches[touch];
+    fn refit(&mut self, dirty: DirtyIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
+        let touched = &self.transaction.dirty_entities[dirty];
         let slot = touched.slot;
         let is_spawning = touched.is_spawning && !touched.is_cut_off;
         let has_frozen_maxima = touched.has_frozen_maxima;
-        let (book, now) = (self.book, self.state.own_now(slot));
-        let definition = &book.vitals[vital];
+        let (rules, now) = (self.rules, self.state.own_now(slot));
+        let definition = &rules.vitals[vital];
         let Some(at) = self.current_pool(slot, vital, now) else { return Ok(()) };
         let mut pool = *self.state.item::<Pool>(at);
         let mut follow = |formula, key, last| {
-            let value = Owner::Vital(vital).key(key).check(book, self.reader().own(Some(slot), formula, 0.0));
+            let value =
+                Owner::Vital(vital).key(key).check(rules, self.reader().own(Some(slot), formula, 0.0));
             self.tolerate(slot, value, on_fault).map(|value| value.unwrap_or(last))
         };
         let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
@@ -77,8 +78,9 @@ impl Engine<'_> {
         // Where a band's tag moves the maximum through a formula alone, there is no effect for a cut-off to stop.
         let max = if has_frozen_maxima && !pool.is(PoolFlag::Fresh) { pool.max } else { max };
         let must_rest =
-            self.turns_at_band(touch, &pool, rate, now) || self.turns_at_empty(touch, &pool, rate);
-        if must_rest && !std::mem::replace(&mut self.transaction.touches[touch].has_rested_pool, true) {
+            self.turns_at_band(dirty, &pool, rate, now) || self.turns_at_empty(dirty, &pool, rate);
+        if must_rest && !std::mem::replace(&mut self.transaction.dirty_entities[dirty].has_rested_pool, true)
+        {
             self.record(slot, Detail::LimitReached { limit: Limit::Settling });
         }
         let rate = if must_rest { 0.0 } else { rate };
@@ -91,7 +93,7 @@ impl Engine<'_> {
             let (old, old_max) = (pool.value_at(now), pool.max);
             let fraction = if old_max > 0.0 { old / old_max } else { pool.value };
             let wanted = match definition.on_max_change {
-                _ if max == old_max || (self.state.is_dead(slot) && book.health == Some(vital)) => old,
+                _ if max == old_max || (self.state.is_dead(slot) && rules.health == Some(vital)) => old,
                 OnMaxChange::KeepFraction if old_max > 0.0 && (old * max).is_finite() => old * max / old_max,
                 OnMaxChange::KeepFraction => fraction * max,
                 OnMaxChange::KeepValue => old,
@@ -108,11 +110,11 @@ impl Engine<'_> {
     }
 
     /// Whether the pool is caught on the edge of a band that turns it round, and would cross that for ever.
-    fn turns_at_band(&mut self, touch: TouchIx, pool: &Pool, rate: f64, now: Nanos) -> bool {
-        let touch = &mut self.transaction.touches[touch];
+    fn turns_at_band(&mut self, dirty: DirtyIx, pool: &Pool, rate: f64, now: Nanos) -> bool {
+        let dirty = &mut self.transaction.dirty_entities[dirty];
         let is_own_timer = self.state.running_timer.is_some_and(|RunningTimer { timer, .. }| {
-            timer.turn.phase() == Phase::Vital
-                && timer.slot == touch.slot
+            timer.order.phase() == Phase::Vital
+                && timer.slot == dirty.slot
                 && timer.subject == u32::from(pool.vital.0)
         });
         if !is_own_timer || self.command.cause.depth > 0 {
@@ -120,20 +122,23 @@ impl Engine<'_> {
         }
         if rate * pool.rate < 0.0 {
             // On a fast clock, one nanosecond of the world is many of the entity's own.
-            let speed = self.state.pace(touch.slot).map_or(1, |pace| pace.rate.div_ceil(SECOND).max(1));
-            touch.has_rested_at_band |=
+            let speed = self
+                .state
+                .time_scale(dirty.slot)
+                .map_or(1, |time_scale| time_scale.rate.div_ceil(SECOND).max(1));
+            dirty.has_rested_at_band |=
                 (1..limits::CHATTER_NANOS * speed).contains(&now.saturating_sub(pool.since));
             self.command.has_turned_pool = true;
         }
-        touch.has_rested_at_band
+        dirty.has_rested_at_band
     }
 
     /// Whether the pool's `depleted_tag` keeps switching on the regeneration that takes the tag away again.
-    fn turns_at_empty(&mut self, touch: TouchIx, pool: &Pool, rate: f64) -> bool {
+    fn turns_at_empty(&mut self, dirty: DirtyIx, pool: &Pool, rate: f64) -> bool {
         if !(pool.is(PoolFlag::Tagged) && rate > 0.0 && pool.rate <= 0.0) {
             return false;
         }
-        let refills = &mut self.transaction.touches[touch].refills;
+        let refills = &mut self.transaction.dirty_entities[dirty].refills;
         refills.push(pool.vital);
         refills.iter().filter(|&&vital| vital == pool.vital).count() > limits::REFILLS
     }

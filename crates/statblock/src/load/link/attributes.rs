@@ -9,28 +9,28 @@ use crate::load::graph::{Graph, spell};
 use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
-use crate::rules::{Book, Effect, Followers, Modifier, Moment};
+use crate::rules::{Dependents, Effect, Modifier, Moment, RuleSet};
 
-pub(super) fn link(book: &mut Book, rules: &Node, report: &mut Report) {
-    let Some(order) = order(book, rules, report) else { return };
-    let Some(behind) = reads_behind_bases(book, &order, rules, report) else { return };
+pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
+    let Some(order) = order(rules, tree, report) else { return };
+    let Some(behind) = reads_behind_bases(rules, &order, tree, report) else { return };
     let values =
         order.iter().filter_map(|step| if let Step::Value(value) = step { Some(*value) } else { None });
     let values: Vec<AttributeIx> = values.collect();
     for (rank, &attribute) in values.iter().enumerate() {
-        book.attributes[attribute].rank = rank as u32;
+        rules.attributes[attribute].rank = rank as u32;
     }
-    add_followers(book, &behind);
+    add_dependents(rules, &behind);
     for attribute in values {
-        let name = &book.names.attributes[attribute];
-        book.attributes[attribute].default = AtRest::new(book, &[]).value(attribute).unwrap_or_else(|| {
+        let name = &rules.names.attributes[attribute];
+        rules.attributes[attribute].default = AtRest::new(rules, &[]).value(attribute).unwrap_or_else(|| {
             let message = format!("`{name}` is not finite on an entity without a kit");
-            report.error(rules.at("attributes").at(name).key, message, NOT_FINITE_HELP);
+            report.error(tree.at("attributes").at(name).key, message, NOT_FINITE_HELP);
             f64::NAN
         });
     }
-    for kit in book.kits.indices() {
-        book.kits[kit].values = kit_values(book, kit, rules, report);
+    for kit in rules.kits.indices() {
+        rules.kits[kit].values = kit_values(rules, kit, tree, report);
     }
 }
 
@@ -47,11 +47,11 @@ enum Step {
 }
 
 impl Step {
-    fn number(self, book: &Book) -> usize {
+    fn number(self, rules: &RuleSet) -> usize {
         match self {
             Self::Value(attribute) => attribute.get(),
-            Self::Base(attribute) => book.attributes.len() + attribute.get(),
-            Self::Magnitude(effect) => 2 * book.attributes.len() + effect.get(),
+            Self::Base(attribute) => rules.attributes.len() + attribute.get(),
+            Self::Magnitude(effect) => 2 * rules.attributes.len() + effect.get(),
         }
     }
 
@@ -67,10 +67,10 @@ impl Step {
 }
 
 /// Each attribute's base formulas: its own, and those of the kits.
-fn bases(book: &Book) -> Table<AttributeIx, Vec<&Formula>> {
+fn bases(rules: &RuleSet) -> Table<AttributeIx, Vec<&Formula>> {
     let mut bases: Table<AttributeIx, _> =
-        book.attributes.rows().iter().map(|known| vec![&known.base]).collect();
-    for (attribute, base) in book.kits.rows().iter().flat_map(|kit| &kit.bases) {
+        rules.attributes.rows().iter().map(|known| vec![&known.base]).collect();
+    for (attribute, base) in rules.kits.rows().iter().flat_map(|kit| &kit.bases) {
         bases[*attribute].push(base);
     }
     bases
@@ -84,21 +84,21 @@ fn followed_by(modifier: &Modifier, effect: EffectIx) -> impl Iterator<Item = St
 }
 
 /// Every step after those that it depends on, unless there is a cycle.
-fn order(book: &Book, rules: &Node, report: &mut Report) -> Option<Vec<Step>> {
-    let attributes = || book.attributes.indices();
+fn order(rules: &RuleSet, tree: &Node, report: &mut Report) -> Option<Vec<Step>> {
+    let attributes = || rules.attributes.indices();
     let steps: Vec<Step> = (attributes().map(Step::Value).chain(attributes().map(Step::Base)))
-        .chain(book.effects.indices().map(Step::Magnitude))
+        .chain(rules.effects.indices().map(Step::Magnitude))
         .collect();
     let mut graph = Graph::new(steps.len());
     let mut add = |from: Step, to: &mut dyn Iterator<Item = Step>| {
-        graph.add(from.number(book), to.map(|step| step.number(book)));
+        graph.add(from.number(rules), to.map(|step| step.number(rules)));
     };
-    for (index, formulas) in bases(book).iter() {
+    for (index, formulas) in bases(rules).iter() {
         add(Step::Base(index), &mut formulas.iter().copied().flat_map(Step::read_by));
-        let around = book.attributes[index].around_base().flat_map(Step::read_by);
+        let around = rules.attributes[index].around_base().flat_map(Step::read_by);
         add(Step::Value(index), &mut around.chain([Step::Base(index)]));
     }
-    for (index, effect) in book.effects.iter() {
+    for (index, effect) in rules.effects.iter() {
         for modifier in &effect.modifiers {
             add(Step::Value(modifier.attribute), &mut effect.active_if.iter().flat_map(Step::read_by));
         }
@@ -110,13 +110,13 @@ fn order(book: &Book, rules: &Node, report: &mut Report) -> Option<Vec<Step>> {
     let components = graph.components();
     let cycles = graph.cycles(&components);
     for cycle in cycles.iter().take(limits::DIAGNOSTICS + 1) {
-        report_cycle(&cycle.iter().map(|&step| steps[step]).collect::<Vec<_>>(), book, rules, report);
+        report_cycle(&cycle.iter().map(|&step| steps[step]).collect::<Vec<_>>(), rules, tree, report);
     }
     cycles.is_empty().then(|| components.members.iter().flatten().map(|&step| steps[step]).collect())
 }
 
-fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) {
-    let names = &book.names;
+fn report_cycle(cycle: &[Step], rules: &RuleSet, tree: &Node, report: &mut Report) {
+    let names = &rules.names;
     let mut path = Vec::new();
     for (position, step) in cycle.iter().enumerate() {
         match *step {
@@ -129,34 +129,34 @@ fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) 
     }
     // An effect or a kit is likelier to have closed the circle than the attributes that it builds on.
     let in_effect = cycle.windows(2).find_map(|pair| match pair[0] {
-        Step::Magnitude(effect) => Some(rules.at("effects").at(&names.effects[effect]).at("magnitude").place),
-        Step::Value(attribute) => book.attributes[attribute].modified_by.iter().find_map(|&effect| {
-            if book.effects[effect].active_if.iter().flat_map(Step::read_by).any(|step| step == pair[1]) {
-                return Some(rules.at("effects").at(&names.effects[effect]).at("active_if").place);
+        Step::Magnitude(effect) => Some(tree.at("effects").at(&names.effects[effect]).at("magnitude").place),
+        Step::Value(attribute) => rules.attributes[attribute].modified_by.iter().find_map(|&effect| {
+            if rules.effects[effect].active_if.iter().flat_map(Step::read_by).any(|step| step == pair[1]) {
+                return Some(tree.at("effects").at(&names.effects[effect]).at("active_if").place);
             }
-            let position = book.effects[effect].modifiers.iter().position(|modifier| {
+            let position = rules.effects[effect].modifiers.iter().position(|modifier| {
                 modifier.attribute == attribute && followed_by(modifier, effect).any(|step| step == pair[1])
             })?;
-            Some(rules.at("effects").at(&names.effects[effect]).at("modifiers").items().get(position)?.place)
+            Some(tree.at("effects").at(&names.effects[effect]).at("modifiers").items().get(position)?.place)
         }),
         Step::Base(_) => None,
     });
     let in_kit = || {
         let edges: BTreeMap<usize, Step> =
-            cycle.windows(2).map(|pair| (pair[0].number(book), pair[1])).collect();
-        book.kits.iter().find_map(|(index, kit)| {
+            cycle.windows(2).map(|pair| (pair[0].number(rules), pair[1])).collect();
+        rules.kits.iter().find_map(|(index, kit)| {
             let (attribute, _) = kit.bases.iter().find(|(attribute, base)| {
-                let next = edges.get(&Step::Base(*attribute).number(book));
+                let next = edges.get(&Step::Base(*attribute).number(rules));
                 next.is_some_and(|next| Step::read_by(base).any(|step| step == *next))
             })?;
-            Some(rules.at("kits").at(&names.kits[index]).at("base").at(&names.attributes[*attribute]).place)
+            Some(tree.at("kits").at(&names.kits[index]).at("base").at(&names.attributes[*attribute]).place)
         })
     };
     let help = match in_effect {
         Some(_) => "read `target.base('Name')`, which leaves modifiers out, or use `capture = \"snapshot\"`",
         None => "work one of them out without the others",
     };
-    let place = in_effect.or_else(in_kit).unwrap_or(rules.at("attributes").at(&path[0]).key);
+    let place = in_effect.or_else(in_kit).unwrap_or(tree.at("attributes").at(&path[0]).key);
     report.error(place, format!("attributes depend on themselves: {}", spell(path)), help);
 }
 
@@ -164,12 +164,12 @@ fn report_cycle(cycle: &[Step], book: &Book, rules: &Node, report: &mut Report) 
 ///
 /// A base is not cached, so reading a derived one evaluates its formula; a limit keeps that cheap and shallow.
 fn reads_behind_bases(
-    book: &Book,
+    rules: &RuleSet,
     order: &[Step],
-    rules: &Node,
+    tree: &Node,
     report: &mut Report,
 ) -> Option<Table<AttributeIx, Vec<Query>>> {
-    let bases = bases(book);
+    let bases = bases(rules);
     let mut behind: Table<AttributeIx, Vec<Query>> = bases.indices().map(|_| Vec::new()).collect();
     let mut evaluations = vec![0; bases.len()];
     for step in order {
@@ -182,11 +182,11 @@ fn reads_behind_bases(
                 }
             });
             if count > limits::NESTED_BASES {
-                let name = &book.names.attributes[attribute];
+                let name = &rules.names.attributes[attribute];
                 let message =
                     format!("`{name}` goes through more than {} derived bases", limits::NESTED_BASES);
                 let help = "name the attributes themselves in place of `base('Name')`";
-                report.error(rules.at("attributes").at(name).key, message, help);
+                report.error(tree.at("attributes").at(name).key, message, help);
                 return None;
             }
             evaluations[attribute.get()] = count.max(evaluations[attribute.get()]);
@@ -208,65 +208,65 @@ fn all_reads<'a>(
     sorted(indirect.chain(&direct).copied())
 }
 
-fn add_followers(book: &mut Book, behind: &Table<AttributeIx, Vec<Query>>) {
-    for attribute in book.attributes.indices() {
-        let around = all_reads(book.attributes[attribute].around_base(), behind);
+fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) {
+    for attribute in rules.attributes.indices() {
+        let around = all_reads(rules.attributes[attribute].around_base(), behind);
         for query in sorted(around.iter().chain(&behind[attribute]).copied()) {
-            followers(book, query).into_iter().for_each(|followers| followers.attributes.push(attribute));
+            dependents(rules, query).into_iter().for_each(|dependents| dependents.attributes.push(attribute));
         }
     }
-    for vital in book.vitals.indices() {
-        for query in all_reads([&book.vitals[vital].max, &book.vitals[vital].regen], behind) {
-            followers(book, query).into_iter().for_each(|followers| followers.vitals.push(vital));
+    for vital in rules.vitals.indices() {
+        for query in all_reads([&rules.vitals[vital].max, &rules.vitals[vital].regen], behind) {
+            dependents(rules, query).into_iter().for_each(|dependents| dependents.vitals.push(vital));
         }
     }
-    let keys = book.effects.rows().iter().flat_map(Effect::evaluated_keys);
+    let keys = rules.effects.rows().iter().flat_map(Effect::evaluated_keys);
     let followed_keys = keys.filter(|key| key.moment == Moment::Followed);
     let live = followed_keys.flat_map(|key| key.formulas().collect::<Vec<_>>());
     for query in all_reads(live, behind) {
-        followers(book, query).into_iter().for_each(|followers| followers.live = true);
+        dependents(rules, query).into_iter().for_each(|dependents| dependents.live = true);
     }
     // One formula may read both `stacks` and `total` of an effect.
-    for effect in book.effects.indices() {
-        let followers = &mut book.effects[effect].followers;
-        followers.attributes.dedup();
-        followers.vitals.dedup();
+    for effect in rules.effects.indices() {
+        let dependents = &mut rules.effects[effect].dependents;
+        dependents.attributes.dedup();
+        dependents.vitals.dedup();
     }
 }
 
-fn followers(book: &mut Book, query: Query) -> Option<&mut Followers> {
+fn dependents(rules: &mut RuleSet, query: Query) -> Option<&mut Dependents> {
     match query {
-        Query::Attribute(attribute) => Some(&mut book.attributes[attribute].followers),
-        Query::Base(attribute) => Some(&mut book.attributes[attribute].base_followers),
-        Query::Has(tag) => Some(&mut book.tags[tag].followers),
-        Query::Stacks(effect) | Query::Total(effect) => Some(&mut book.effects[effect].followers),
+        Query::Attribute(attribute) => Some(&mut rules.attributes[attribute].dependents),
+        Query::Base(attribute) => Some(&mut rules.attributes[attribute].base_dependents),
+        Query::Has(tag) => Some(&mut rules.tags[tag].dependents),
+        Query::Stacks(effect) | Query::Total(effect) => Some(&mut rules.effects[effect].dependents),
         _ => None,
     }
 }
 
 /// Visits only the attributes that the kit's bases reach, so that many kits stay cheap.
-fn kit_values(book: &Book, kit: KitIx, rules: &Node, report: &mut Report) -> Vec<(AttributeIx, f64)> {
-    let bases = &book.kits[kit].bases;
-    let mut entity = AtRest::new(book, bases);
-    let ranked = |attribute: &AttributeIx| (book.attributes[*attribute].rank, *attribute);
+fn kit_values(rules: &RuleSet, kit: KitIx, tree: &Node, report: &mut Report) -> Vec<(AttributeIx, f64)> {
+    let bases = &rules.kits[kit].bases;
+    let mut entity = AtRest::new(rules, bases);
+    let ranked = |attribute: &AttributeIx| (rules.attributes[*attribute].rank, *attribute);
     let touched = bases.iter().flat_map(|(attribute, _)| {
-        book.attributes[*attribute].base_followers.attributes.iter().chain([attribute])
+        rules.attributes[*attribute].base_dependents.attributes.iter().chain([attribute])
     });
     let mut pending: BTreeSet<_> = touched.map(ranked).collect();
     while let Some((_, index)) = pending.pop_first() {
-        let attribute = &book.attributes[index];
+        let attribute = &rules.attributes[index];
         let value = entity.value(index).unwrap_or_else(|| {
             if attribute.default.is_finite() {
-                let kit = &book.names.kits[kit];
+                let kit = &rules.names.kits[kit];
                 let message =
-                    format!("`{}` is not finite with the kit `{kit}`", book.names.attributes[index]);
-                report.error(rules.at("kits").at(kit).at("base").key, message, NOT_FINITE_HELP);
+                    format!("`{}` is not finite with the kit `{kit}`", rules.names.attributes[index]);
+                report.error(tree.at("kits").at(kit).at("base").key, message, NOT_FINITE_HELP);
             }
             f64::NAN
         });
         if value.to_bits() != attribute.default.to_bits() {
             entity.values.insert(index, value);
-            pending.extend(attribute.followers.attributes.iter().map(ranked));
+            pending.extend(attribute.dependents.attributes.iter().map(ranked));
         }
     }
     entity.values.into_iter().collect()
@@ -274,7 +274,7 @@ fn kit_values(book: &Book, kit: KitIx, rules: &Node, report: &mut Report) -> Vec
 
 /// An entity with some bases, and no tags or effects.
 struct AtRest<'a> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     bases: &'a [(AttributeIx, Formula)],
     /// Where they differ from the defaults.
     values: BTreeMap<AttributeIx, f64>,
@@ -283,14 +283,14 @@ struct AtRest<'a> {
 }
 
 impl<'a> AtRest<'a> {
-    fn new(book: &'a Book, bases: &'a [(AttributeIx, Formula)]) -> Self {
-        Self { book, bases, values: BTreeMap::new(), tainted: false.into() }
+    fn new(rules: &'a RuleSet, bases: &'a [(AttributeIx, Formula)]) -> Self {
+        Self { rules, bases, values: BTreeMap::new(), tainted: false.into() }
     }
 
     /// `None` if it is not finite through a fault of its own; NaN if through an earlier one.
     fn value(&self, index: AttributeIx) -> Option<f64> {
         self.tainted.set(false);
-        let attribute = &self.book.attributes[index];
+        let attribute = &self.rules.attributes[index];
         let base = self.base(index);
         let finished = attribute.finish.as_ref().map_or(base, |finish| self.evaluate(finish, base));
         let value =
@@ -300,7 +300,7 @@ impl<'a> AtRest<'a> {
 
     fn base(&self, index: AttributeIx) -> f64 {
         let own = self.bases.binary_search_by_key(&index, |&(attribute, _)| attribute);
-        self.evaluate(own.map_or(&self.book.attributes[index].base, |position| &self.bases[position].1), 0.0)
+        self.evaluate(own.map_or(&self.rules.attributes[index].base, |position| &self.bases[position].1), 0.0)
     }
 
     fn evaluate(&self, formula: &Formula, input: f64) -> f64 {
@@ -327,7 +327,7 @@ impl Env for Asking<'_> {
         let entity = self.entity;
         match query {
             Query::Attribute(index) => entity
-                .noting_faults(*entity.values.get(&index).unwrap_or(&entity.book.attributes[index].default)),
+                .noting_faults(*entity.values.get(&index).unwrap_or(&entity.rules.attributes[index].default)),
             Query::Base(index) => entity.base(index),
             _ => 0.0,
         }

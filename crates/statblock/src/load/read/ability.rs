@@ -18,7 +18,7 @@ const WHILE_ACTIVE: [&str; 7] =
 
 impl Reader<'_> {
     pub(super) fn ability(&mut self, name: &str) -> Ability {
-        let (node, names) = (self.rules.at("abilities").at(name), self.names);
+        let (node, names) = (self.tree.at("abilities").at(name), self.names);
         let params = param_list(node, names);
         let scope = Scope { params: Params::Only(&params), ..Scope::of(Whose::Parties) };
         let site = Site::new(scope);
@@ -115,8 +115,7 @@ impl Reader<'_> {
     /// One cooldown cannot be counted in two clocks.
     pub(super) fn check_cooldown_groups(&mut self) {
         let mut first_in = BTreeMap::new();
-        for (name, ability) in self.rules.at("abilities").fields().filter(|(_, ability)| !ability.incomplete)
-        {
+        for (name, ability) in self.tree.at("abilities").fields().filter(|(_, ability)| !ability.incomplete) {
             let Some(group) = ability.at("cooldown_group").text() else { continue };
             let clock = ability.at("clock").text();
             let (first, its_clock) = *first_in.entry(group).or_insert((name, clock));

@@ -149,7 +149,7 @@ impl Reader<'_> {
     }
 
     fn hit_arguments(&mut self, node: &Node, scope: Scope<'_>) -> Vec<(ParamIx, Formula)> {
-        self.arguments(node, self.rules.at("damage"), &[], |reader, value| reader.formula(value, scope, ANY))
+        self.arguments(node, self.tree.at("damage"), &[], |reader, value| reader.formula(value, scope, ANY))
     }
 
     /// The effect that `node` names under `key`, with the values that `node` gives the effect.
@@ -159,7 +159,7 @@ impl Reader<'_> {
         let stacks = self.formula(node.at("stacks"), scope, NOT_NEGATIVE);
         let effect = self.find(node.at(key), &self.names.effects, "effect")?;
         let name = &self.names.effects[effect];
-        let definition = self.rules.at("effects").at(name);
+        let definition = self.tree.at("effects").at(name);
         let form = if key == "apply" { Form::Action } else { Form::HeldEffect };
         self.check_shadowed_params(node, form, name, definition);
         let keys: &[&str] = match key {

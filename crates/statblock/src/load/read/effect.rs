@@ -12,8 +12,8 @@ use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
 use crate::rules::{
-    Absorb, Diminishing, Effect, Followers, Layout, Mode, Modifier, Occasion, OnResume, Operation, Stacking,
-    Trigger,
+    Absorb, Dependents, Diminishing, Effect, Layout, Mode, Modifier, OnResume, Operation, Stacking, Trigger,
+    TriggerKind,
 };
 
 /// Any of these keys makes an effect last.
@@ -121,7 +121,7 @@ impl Reader<'_> {
             icon: node.at("icon").text().cloned(),
             immunities: Vec::new(),
             diminishing: Vec::new(),
-            followers: Followers::default(),
+            dependents: Dependents::default(),
             captures: Vec::new(),
             limit_captures: Vec::new(),
             uses_native: false,
@@ -255,18 +255,20 @@ impl Reader<'_> {
             clock: self.clock(node.at("clock")),
             chain: node.at("chain").flag_or(false),
             actions: self.actions(node.at("do"), Site { scope, ..site }),
-            on: self.occasion(node.at("on"))?,
+            on: self.trigger_kind(node.at("on"))?,
         })
     }
 
-    fn occasion(&mut self, node: &Node) -> Option<Occasion> {
+    fn trigger_kind(&mut self, node: &Node) -> Option<TriggerKind> {
         let name = node.text()?;
-        let built_in =
-            Occasion::WORDS.into_iter().find(|(word, _)| node.is(word)).map(|(_, occasion)| occasion);
-        let found = built_in.or_else(|| self.names.tags.find(name).map(Occasion::Event));
+        let built_in = TriggerKind::WORDS
+            .into_iter()
+            .find(|(word, _)| node.is(word))
+            .map(|(_, trigger_kind)| trigger_kind);
+        let found = built_in.or_else(|| self.names.tags.find(name).map(TriggerKind::Event));
         if found.is_none() {
             let is_lower = |word: &str| word.starts_with(char::is_lowercase);
-            let words = Occasion::WORDS.map(|(word, _)| word);
+            let words = TriggerKind::WORDS.map(|(word, _)| word);
             let help = format!("write an event tag that exists, or {}", alternatives(words));
             // Occasions are in lower case and tags usually are not, which tells `damaged` from `Damage`.
             let tags = self.names.tags.texts().filter(|tag| is_lower(tag) == is_lower(name));
@@ -291,7 +293,7 @@ impl Reader<'_> {
 
     pub(super) fn check_statuses(&mut self) {
         let mut owners = BTreeMap::new();
-        for (name, effect) in self.rules.at("effects").fields() {
+        for (name, effect) in self.tree.at("effects").fields() {
             let Some(status) = effect.at("status").text() else { continue };
             let owner = *owners.entry(status).or_insert(name);
             if owner != name {

@@ -39,7 +39,7 @@ impl Reader<'_> {
 
     /// Compiles each function after those that it calls.
     pub(super) fn read_functions(&mut self) {
-        let (section, names) = (self.rules.at("functions"), &self.names.functions);
+        let (section, names) = (self.tree.at("functions"), &self.names.functions);
         let name = |function: usize| &*names[FunctionIx::new(function)];
         let mut calls = Graph::new(names.len());
         for function in 0..names.len() {
@@ -150,7 +150,7 @@ impl Reader<'_> {
     pub(super) fn review_calculations(&mut self) {
         let mut first_with = BTreeMap::new();
         for (index, name) in self.names.calculations.iter() {
-            let node = self.rules.at("calculations").at(name);
+            let node = self.tree.at("calculations").at(name);
             if let Method::Native { .. } = self.calculations[index].method {
                 let message = format!("`{name}` is native: the host must register it");
                 self.report.note(node.key, &message, "until then, whatever uses it fails");

@@ -29,7 +29,7 @@ impl Reader<'_> {
 
     fn held_effect(&mut self, node: &Node, scope: Scope<'_>) -> Option<Entry> {
         let name = node.at("effect").text()?;
-        let definition = self.rules.at("effects").at(name);
+        let definition = self.tree.at("effects").at(name);
         if let Some(duration) = node.at("params").get("duration")
             && !definition.at("params").has("duration")
         {
@@ -52,7 +52,7 @@ impl Reader<'_> {
 
     pub(super) fn grant(&mut self, node: &Node) -> Option<Grant> {
         let ability = self.find(node.at("ability"), &self.names.abilities, "ability")?;
-        let definition = self.rules.at("abilities").at(&self.names.abilities[ability]);
+        let definition = self.tree.at("abilities").at(&self.names.abilities[ability]);
         let params =
             self.arguments(node, definition, &[], |reader, value| reader.constant(value, Wanted::ANY));
         Some(Grant { ability, params })
@@ -60,7 +60,7 @@ impl Reader<'_> {
 
     pub(super) fn innate(&mut self) -> Hold {
         let mut seen = BTreeSet::new();
-        let mut effects = self.list(self.rules.at("innate"), |reader, node| {
+        let mut effects = self.list(self.tree.at("innate"), |reader, node| {
             let entry = reader.held_effect(node, Scope::of(Whose::Parties))?;
             // Equal entries have been merged already.
             if !seen.insert(entry.effect) {

@@ -23,11 +23,11 @@ use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
 use crate::formula::{Curve, Function};
-use crate::rules::{Attribute, Book, Builtin, Calculation, Clock, Params};
+use crate::rules::{Attribute, Builtin, Calculation, Clock, Params, RuleSet};
 use number::Wanted;
 
 struct Reader<'a> {
-    rules: &'a Node,
+    tree: &'a Node,
     names: &'a Names,
     report: &'a mut Report,
     /// Those that `[damage]` declares.
@@ -42,12 +42,12 @@ struct Reader<'a> {
     queried: BTreeSet<EffectIx>,
 }
 
-pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
+pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet {
     let mut reader = Reader {
-        rules,
+        tree,
         names,
         report,
-        hit_params: &param_list(rules.at("damage"), names),
+        hit_params: &param_list(tree.at("damage"), names),
         curves: Table::default(),
         functions: Table::default(),
         attributes: Table::default(),
@@ -65,16 +65,16 @@ pub(super) fn book(rules: &Node, names: &Names, report: &mut Report) -> Book {
 }
 
 impl<'a> Reader<'a> {
-    fn finish(mut self) -> Book {
-        let Self { rules, names, .. } = self;
+    fn finish(mut self) -> RuleSet {
+        let Self { tree, names, .. } = self;
         let (health, stamina) = (self.role("health", "Health"), self.role("stamina", "Stamina"));
-        let auto_death = rules.at("roles").at("auto_death").flag_or(true);
-        let time_scale = self.find(rules.at("roles").at("time_scale"), &names.attributes, "attribute");
+        let auto_death = tree.at("roles").at("auto_death").flag_or(true);
+        let time_scale = self.find(tree.at("roles").at("time_scale"), &names.attributes, "attribute");
         let vitals = self.each("vitals", &names.vitals, Self::vital);
         for (index, name) in names.vitals.iter() {
             // Health that runs out does kill, so there the tag tells the truth.
             if Some(index) != health || !auto_death {
-                self.check_dead_tag(rules.at("vitals").at(name).at("depleted_tag"));
+                self.check_dead_tag(tree.at("vitals").at(name).at("depleted_tag"));
             }
         }
         let funnel = self.funnel();
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
         let innate = self.innate();
         let groups = self.each("groups", &names.groups, Self::group);
         let diminishing = self.each("diminishing", &names.diminishing, Self::diminishing);
-        let (renames, marks) = (self.renames(), self.visibility());
+        let (renames, counters) = (self.renames(), self.visibility());
         self.check_statuses();
         self.check_cooldown_groups();
         self.review_calculations();
@@ -103,7 +103,7 @@ impl<'a> Reader<'a> {
             let effect = &mut effects[index];
             effect.is_queried = has_natives || effect.active_if.is_some() || self.queried.contains(&index);
         }
-        let mut book = Book {
+        let mut rules = RuleSet {
             names: names.clone(),
             attributes: self.attributes,
             vitals,
@@ -133,17 +133,17 @@ impl<'a> Reader<'a> {
                 damage: names.tags.find(DAMAGE).unwrap_or_default(),
                 blocked_cue: names.cues.find(BLOCKED_CUE).unwrap_or_default(),
             },
-            rosters: Default::default(),
+            effect_index: Default::default(),
             ruleset: declare::ruleset(names),
-            fingerprint: rules.digest(),
-            text: rules.to_toml(),
+            fingerprint: tree.digest(),
+            text: tree.to_toml(),
             visibility: Default::default(),
         };
         // After an error, indices may point at nothing.
         if !self.report.has_errors() {
-            book.visibility = marks.spread(&book);
+            rules.visibility = counters.spread(&rules);
         }
-        book
+        rules
     }
 
     fn each<I: Ix, T>(
@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         names: &NameList<I>,
         mut read: impl FnMut(&mut Self, &'a Node) -> T,
     ) -> Table<I, T> {
-        let section = self.rules.at(section);
+        let section = self.tree.at(section);
         names.texts().map(|name| read(self, section.at(name))).collect()
     }
 
@@ -279,7 +279,7 @@ impl<'a> Reader<'a> {
     fn renames(&mut self) -> BTreeMap<(&'static str, Name), Name> {
         let mut renames = BTreeMap::new();
         for (kind, names) in declare::lists(self.names) {
-            let Some(table) = self.rules.at("renames").get(kind) else { continue };
+            let Some(table) = self.tree.at("renames").get(kind) else { continue };
             let known: BTreeSet<&str> = names.iter().map(|name| &**name).collect();
             for (old, node) in table.fields() {
                 let Some(new) = node.text() else { continue };

@@ -9,7 +9,7 @@ use crate::formula::{EventScope, Formula, Scope, Whose};
 use crate::load::code::Code;
 use crate::load::declare;
 use crate::load::tree::Node;
-use crate::rules::{Attribute, Band, DamageType, Followers, Funnel, Group, OnMaxChange, Vital};
+use crate::rules::{Attribute, Band, DamageType, Dependents, Funnel, Group, OnMaxChange, Vital};
 
 /// For formulas of an entity's own attributes whose results are cached.
 pub(super) fn followed() -> Scope<'static> {
@@ -30,8 +30,8 @@ impl Reader<'_> {
             default: 0.0,
             rank: 0,
             modified_by: Vec::new(),
-            followers: Followers::default(),
-            base_followers: Followers::default(),
+            dependents: Dependents::default(),
+            base_dependents: Dependents::default(),
         }
     }
 
@@ -92,23 +92,23 @@ impl Reader<'_> {
     }
 
     pub(super) fn role(&mut self, role: &str, default: &str) -> Option<VitalIx> {
-        match self.rules.at("roles").get(role) {
+        match self.tree.at("roles").get(role) {
             Some(node) => self.find(node, &self.names.vitals, "vital"),
             None => self.names.vitals.find(default),
         }
     }
 
     pub(super) fn funnel(&mut self) -> Funnel {
-        let damage = self.rules.at("damage");
+        let damage = self.tree.at("damage");
         Funnel {
             outgoing: self.funnel_step(damage.at("outgoing")),
-            healing: self.funnel_step(self.rules.at("healing").at("formula")),
+            healing: self.funnel_step(self.tree.at("healing").at("formula")),
             params: self.params(damage),
         }
     }
 
     pub(super) fn damage_type(&mut self, name: &str, funnel: &Funnel, health: Option<VitalIx>) -> DamageType {
-        let node = self.rules.at("damage").at("types").at(name);
+        let node = self.tree.at("damage").at("types").at(name);
         DamageType {
             tag: self.names.tags.find(&declare::damage_tag(name)).unwrap_or_default(),
             outgoing: self.funnel_step(node.at("outgoing")).or_else(|| funnel.outgoing.clone()),

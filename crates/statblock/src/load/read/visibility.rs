@@ -3,35 +3,35 @@
 use super::Reader;
 use crate::base::ids::{Ix, Table};
 use crate::base::names::NameList;
-use crate::rules::{Audience, Book, Visibility};
+use crate::rules::{Audience, RuleSet, Visibility};
 
 /// The marks as they are written, by kind.
 pub(super) struct Written {
-    attributes: Marks,
-    vitals: Marks,
-    effects: Marks,
-    abilities: Marks,
-    tags: Marks,
-    cues: Marks,
+    attributes: Counters,
+    vitals: Counters,
+    effects: Counters,
+    abilities: Counters,
+    tags: Counters,
+    cues: Counters,
 }
 
-type Marks = Vec<(usize, Audience)>;
+type Counters = Vec<(usize, Audience)>;
 
 impl Reader<'_> {
     pub(super) fn visibility(&mut self) -> Written {
         let names = self.names;
         Written {
-            attributes: self.marks("attributes", &names.attributes, "attribute"),
-            vitals: self.marks("vitals", &names.vitals, "vital"),
-            effects: self.marks("effects", &names.effects, "effect"),
-            abilities: self.marks("abilities", &names.abilities, "ability"),
-            tags: self.marks("tags", &names.tags, "tag"),
-            cues: self.marks("cues", &names.cues, "cue"),
+            attributes: self.counters("attributes", &names.attributes, "attribute"),
+            vitals: self.counters("vitals", &names.vitals, "vital"),
+            effects: self.counters("effects", &names.effects, "effect"),
+            abilities: self.counters("abilities", &names.abilities, "ability"),
+            tags: self.counters("tags", &names.tags, "tag"),
+            cues: self.counters("cues", &names.cues, "cue"),
         }
     }
 
-    fn marks<I: Ix>(&mut self, section: &str, names: &NameList<I>, kind: &str) -> Marks {
-        let marks = self.rules.at("visibility").at(section).fields().filter_map(|(name, node)| {
+    fn counters<I: Ix>(&mut self, section: &str, names: &NameList<I>, kind: &str) -> Counters {
+        let counters = self.tree.at("visibility").at(section).fields().filter_map(|(name, node)| {
             let audience = match node {
                 node if node.is("public") => Audience::Public,
                 node if node.is("owner") => Audience::Owner,
@@ -39,50 +39,51 @@ impl Reader<'_> {
             };
             Some((self.resolve(name, node.key, names, kind)?.get(), audience))
         });
-        marks.collect()
+        counters.collect()
     }
 }
 
 impl Written {
     /// A mark also hides the tags and cues that would give its subject away. The narrowest mark wins.
-    pub(super) fn spread(&self, book: &Book) -> Visibility {
-        let mut tags = table(book.names.tags.indices().map(|_| Audience::Public), &self.tags);
-        let mut cues = table(book.names.cues.indices().map(|_| Audience::Public), &self.cues);
+    pub(super) fn spread(&self, rules: &RuleSet) -> Visibility {
+        let mut tags = table(rules.names.tags.indices().map(|_| Audience::Public), &self.tags);
+        let mut cues = table(rules.names.cues.indices().map(|_| Audience::Public), &self.cues);
         for &(vital, audience) in &self.vitals {
-            let vital = &book.vitals.rows()[vital];
+            let vital = &rules.vitals.rows()[vital];
             narrow(&mut tags, vital.bands.iter().map(|band| band.tag).chain(vital.depleted_tag), audience);
         }
         for &(effect, audience) in &self.effects {
-            narrow(&mut tags, book.effects.rows()[effect].status, audience);
-            narrow(&mut cues, book.effects.rows()[effect].cue, audience);
+            narrow(&mut tags, rules.effects.rows()[effect].status, audience);
+            narrow(&mut cues, rules.effects.rows()[effect].cue, audience);
         }
         for &(ability, audience) in &self.abilities {
-            narrow(&mut cues, book.abilities.rows()[ability].cue, audience);
+            narrow(&mut cues, rules.abilities.rows()[ability].cue, audience);
         }
         // Parents come before their children.
-        for (index, tag) in book.tags.iter() {
+        for (index, tag) in rules.tags.iter() {
             let inherited = tag.parent.map_or(Audience::Public, |parent| tags[parent]);
             narrow(&mut tags, [index], inherited);
         }
-        let by_status = book.effects.rows().iter().map(|effect| match effect.status {
+        let by_status = rules.effects.rows().iter().map(|effect| match effect.status {
             Some(_) => Audience::Public,
             None => Audience::Owner,
         });
         let mut effects = table(by_status, &self.effects);
-        for (index, effect) in book.effects.iter() {
+        for (index, effect) in rules.effects.iter() {
             if let Some(status) = effect.status {
                 narrow(&mut effects, [index], tags[status]);
                 narrow(&mut cues, effect.cue, tags[status]);
             }
         }
-        let abilities = table(book.abilities.indices().map(|_| Audience::Owner), &self.abilities);
-        let mut cooldowns = table(book.names.cooldowns.indices().map(|_| Audience::Server), &Marks::new());
-        for (index, ability) in book.abilities.iter() {
+        let abilities = table(rules.abilities.indices().map(|_| Audience::Owner), &self.abilities);
+        let mut cooldowns =
+            table(rules.names.cooldowns.indices().map(|_| Audience::Server), &Counters::new());
+        for (index, ability) in rules.abilities.iter() {
             cooldowns[ability.cooldown_key] = abilities[index].min(cooldowns[ability.cooldown_key]);
         }
         Visibility {
-            attributes: table(book.attributes.indices().map(|_| Audience::Public), &self.attributes),
-            vitals: table(book.vitals.indices().map(|_| Audience::Public), &self.vitals),
+            attributes: table(rules.attributes.indices().map(|_| Audience::Public), &self.attributes),
+            vitals: table(rules.vitals.indices().map(|_| Audience::Public), &self.vitals),
             effects,
             abilities,
             tags,
@@ -92,9 +93,9 @@ impl Written {
     }
 }
 
-fn table<I: Ix>(defaults: impl Iterator<Item = Audience>, marks: &Marks) -> Table<I, Audience> {
+fn table<I: Ix>(defaults: impl Iterator<Item = Audience>, counters: &Counters) -> Table<I, Audience> {
     let mut table: Table<I, Audience> = defaults.collect();
-    marks.iter().for_each(|&(position, audience)| table[I::new(position)] = audience);
+    counters.iter().for_each(|&(position, audience)| table[I::new(position)] = audience);
     table
 }
 

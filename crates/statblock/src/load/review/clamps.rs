@@ -15,15 +15,15 @@ type Spans = Table<AttributeIx, [f64; 2]>;
 
 impl Review<'_> {
     pub(super) fn clamps(&mut self) {
-        let book = self.book;
-        let mut spans: Spans = book.attributes.rows().iter().map(|known| [known.default; 2]).collect();
-        for &(attribute, value) in book.kits.rows().iter().flat_map(|kit| &kit.values) {
+        let rules = self.rules;
+        let mut spans: Spans = rules.attributes.rows().iter().map(|known| [known.default; 2]).collect();
+        for &(attribute, value) in rules.kits.rows().iter().flat_map(|kit| &kit.values) {
             let [least, most] = spans[attribute];
             spans[attribute] = [number::min(least, value), number::max(most, value)];
         }
-        for (index, effect) in book.effects.iter() {
-            let name = &book.names.effects[index];
-            let node = self.rules.at("effects").at(name);
+        for (index, effect) in rules.effects.iter() {
+            let name = &rules.names.effects[index];
+            let node = self.tree.at("effects").at(name);
             for (modifier, written) in effect.modifiers.iter().zip(node.at("modifiers").items()) {
                 if let Some(amount) = modifier.value.as_constant() {
                     self.clamp(modifier, amount, written.at(modifier.operation.name()).place, &spans);
@@ -44,7 +44,7 @@ impl Review<'_> {
     }
 
     fn clamp(&mut self, modifier: &Modifier, amount: f64, place: Place, spans: &Spans) {
-        let attribute = &self.book.attributes[modifier.attribute];
+        let attribute = &self.rules.attributes[modifier.attribute];
         if attribute.finish.is_some() || modifier.calculation.is_some() {
             return;
         }
@@ -73,7 +73,7 @@ impl Review<'_> {
         };
         if result.is_finite() && bound.is_finite() {
             let (name, operation) =
-                (&self.book.names.attributes[modifier.attribute], modifier.operation.name());
+                (&self.rules.names.attributes[modifier.attribute], modifier.operation.name());
             let (amount, result, bound) = (shown(amount), shown(result), shown(bound));
             let message =
                 format!("`{operation}` of {amount} takes `{name}` to {result}, past its `{key}` of {bound}");

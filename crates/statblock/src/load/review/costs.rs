@@ -7,7 +7,7 @@ use crate::base::ids::{AbilityIx, AttributeIx, Table, VitalIx};
 use crate::base::number;
 use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::load::code::Code;
-use crate::rules::{Book, Kit, Modifier, Operation};
+use crate::rules::{Kit, Modifier, Operation, RuleSet};
 
 /// What can happen to an attribute in play.
 #[derive(Clone, Copy, Default)]
@@ -18,24 +18,24 @@ struct Freedom {
 
 impl Review<'_> {
     pub(super) fn costs(&mut self) {
-        if self.book.vitals.len() * self.book.kits.len() > PAIRS {
+        if self.rules.vitals.len() * self.rules.kits.len() > PAIRS {
             return;
         }
-        let (book, freedoms) = (self.book, &self.freedoms());
-        let ceiling = |kit, vital| Body { book, kit, freedoms, is_raised: false }.ceiling(vital);
+        let (rules, freedoms) = (self.rules, &self.freedoms());
+        let ceiling = |kit, vital| Body { rules, kit, freedoms, is_raised: false }.ceiling(vital);
         let mut best = BTreeMap::new();
-        for ability in book.abilities.indices() {
-            for (vital, cost) in constant_costs(book, ability) {
+        for ability in rules.abilities.indices() {
+            for (vital, cost) in constant_costs(rules, ability) {
                 let most = *best.entry(vital).or_insert_with(|| {
-                    let kits = book.kits.rows().iter().map(|kit| ceiling(Some(kit), vital));
+                    let kits = rules.kits.rows().iter().map(|kit| ceiling(Some(kit), vital));
                     kits.fold(ceiling(None, vital), number::max)
                 });
                 if !number::at_most(cost, most) {
-                    let (name, pool) = (&book.names.abilities[ability], &book.names.vitals[vital]);
+                    let (name, pool) = (&rules.names.abilities[ability], &rules.names.vitals[vital]);
                     let (cost, most) = (shown(cost), shown(most));
                     let message =
                         format!("`{name}` costs {cost} {pool}, but nobody can have more than {most}");
-                    let place = self.rules.at("abilities").at(name).at("costs").at(pool).place;
+                    let place = self.tree.at("abilities").at(name).at("costs").at(pool).place;
                     self.report.warning(
                         Code::Unpayable,
                         place,
@@ -45,15 +45,16 @@ impl Review<'_> {
                 }
             }
         }
-        for (index, kit) in book.kits.iter() {
-            let owner = &book.names.kits[index];
-            let written = self.rules.at("kits").at(owner).at("abilities").items();
+        for (index, kit) in rules.kits.iter() {
+            let owner = &rules.names.kits[index];
+            let written = self.tree.at("kits").at(owner).at("abilities").items();
             for (grant, node) in kit.hold.abilities.iter().zip(written) {
-                let costs = constant_costs(book, grant.ability);
+                let costs = constant_costs(rules, grant.ability);
                 for (vital, cost) in costs.filter(|(vital, cost)| number::at_most(*cost, best[vital])) {
                     let most = ceiling(Some(kit), vital);
                     if !number::at_most(cost, most) {
-                        let (name, pool) = (&book.names.abilities[grant.ability], &book.names.vitals[vital]);
+                        let (name, pool) =
+                            (&rules.names.abilities[grant.ability], &rules.names.vitals[vital]);
                         let (cost, most) = (shown(cost), shown(most));
                         let message =
                             format!("`{name}` costs {cost} {pool}, but `{owner}` can have at most {most}");
@@ -70,26 +71,26 @@ impl Review<'_> {
     }
 
     fn freedoms(&self) -> Table<AttributeIx, Freedom> {
-        let book = self.book;
-        let mut freedoms: Table<AttributeIx, Freedom> = (book.names.attributes.texts())
+        let rules = self.rules;
+        let mut freedoms: Table<AttributeIx, Freedom> = (rules.names.attributes.texts())
             .map(|name| self.references.trained.contains(name))
             .map(|is_trained| Freedom { moves: is_trained, rises: is_trained })
             .collect();
-        for modifier in book.effects.rows().iter().flat_map(|effect| &effect.modifiers) {
+        for modifier in rules.effects.rows().iter().flat_map(|effect| &effect.modifiers) {
             let freedom = &mut freedoms[modifier.attribute];
             *freedom = Freedom { moves: true, rises: freedom.rises || may_raise(modifier) };
         }
-        let mut formulas: Table<AttributeIx, Vec<&Formula>> = book
+        let mut formulas: Table<AttributeIx, Vec<&Formula>> = rules
             .attributes
             .rows()
             .iter()
             .map(|known| known.around_base().chain([&known.base]).collect())
             .collect();
-        for (attribute, base) in book.kits.rows().iter().flat_map(|kit| &kit.bases) {
+        for (attribute, base) in rules.kits.rows().iter().flat_map(|kit| &kit.bases) {
             formulas[*attribute].push(base);
         }
-        let mut order: Vec<_> = book.attributes.indices().collect();
-        order.sort_by_key(|&attribute| book.attributes[attribute].rank);
+        let mut order: Vec<_> = rules.attributes.indices().collect();
+        order.sort_by_key(|&attribute| rules.attributes[attribute].rank);
         for attribute in order {
             let mut reads = formulas[attribute].iter().flat_map(|formula| &formula.reads);
             if reads.any(|&(_, query)| !matches!(query, Query::Attribute(read) if !freedoms[read].moves)) {
@@ -100,8 +101,8 @@ impl Review<'_> {
     }
 }
 
-fn constant_costs(book: &Book, ability: AbilityIx) -> impl Iterator<Item = (VitalIx, f64)> {
-    let costs = book.abilities[ability].costs.iter();
+fn constant_costs(rules: &RuleSet, ability: AbilityIx) -> impl Iterator<Item = (VitalIx, f64)> {
+    let costs = rules.abilities[ability].costs.iter();
     costs.filter_map(|(vital, cost)| Some((*vital, cost.as_constant().filter(|cost| cost.is_finite())?)))
 }
 
@@ -116,7 +117,7 @@ fn may_raise(modifier: &Modifier) -> bool {
 /// An entity with a kit or none: at rest, or with each attribute as high as the rules can take it.
 #[derive(Clone, Copy)]
 struct Body<'a> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     kit: Option<&'a Kit>,
     freedoms: &'a Table<AttributeIx, Freedom>,
     is_raised: bool,
@@ -129,7 +130,7 @@ impl Body<'_> {
         {
             return 0.0;
         }
-        let max = &self.book.vitals[vital].max;
+        let max = &self.rules.vitals[vital].max;
         let [rest, raised] = [false, true].map(|is_raised| max.evaluate(&mut Self { is_raised, ..self }));
         // Where raising attributes does not raise the pool, lowering them might.
         let moves =
@@ -145,7 +146,7 @@ impl Body<'_> {
 impl Env for Body<'_> {
     fn read(&self, _: Who, query: Query) -> f64 {
         let Query::Attribute(index) = query else { return f64::NAN };
-        let attribute = &self.book.attributes[index];
+        let attribute = &self.rules.attributes[index];
         if self.is_raised && self.freedoms[index].rises {
             return attribute.max.as_constant().unwrap_or(f64::INFINITY);
         }

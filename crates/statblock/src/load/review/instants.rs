@@ -17,9 +17,9 @@ const NEED_AN_INSTANCE: [&str; 8] = [
 
 impl Review<'_> {
     pub(super) fn instants(&mut self) {
-        for (index, _) in self.book.effects.iter().filter(|(_, effect)| effect.duration.is_none()) {
-            let name = &self.book.names.effects[index];
-            let effect = self.rules.at("effects").at(name);
+        for (index, _) in self.rules.effects.iter().filter(|(_, effect)| effect.duration.is_none()) {
+            let name = &self.rules.names.effects[index];
+            let effect = self.tree.at("effects").at(name);
             // A duration from the caller makes any effect last.
             let mut entries = self.references.entries.get(&**name).into_iter().flatten();
             if entries.any(|entry| entry.has("duration")) {

@@ -6,32 +6,32 @@ use super::{PAIRS, Review};
 use crate::base::ids::{EffectIx, TagIx};
 use crate::formula::Who;
 use crate::load::code::Code;
-use crate::rules::{Ability, Action, ActionKind, Book, Effect};
+use crate::rules::{Ability, Action, ActionKind, Effect, RuleSet};
 
 impl Review<'_> {
     pub(super) fn interruptions(&mut self) {
-        let book = self.book;
+        let rules = self.rules;
         let mut steps_left = PAIRS;
-        for (index, ability) in book.abilities.iter() {
+        for (index, ability) in rules.abilities.iter() {
             if ability.active.as_ref().is_none_or(|active| active.as_constant() == Some(0.0)) {
                 continue;
             }
-            let name = &book.names.abilities[index];
-            let node = self.rules.at("abilities").at(name);
-            let Some(gains) = Gains::of(book, ability, &mut steps_left) else { return };
+            let name = &rules.names.abilities[index];
+            let node = self.tree.at("abilities").at(name);
+            let Some(gains) = Gains::of(rules, ability, &mut steps_left) else { return };
             let blocks_it =
-                |effect: &&EffectIx| book.any_under(&ability.tags, &book.effects[**effect].blocks);
+                |effect: &&EffectIx| rules.any_under(&ability.tags, &rules.effects[**effect].blocks);
             if let Some(&blocker) = gains.effects.iter().find(blocks_it) {
-                let blocker = &book.names.effects[blocker];
+                let blocker = &rules.names.effects[blocker];
                 let message =
                     format!("`{name}` is cancelled as it starts: its own effect `{blocker}` blocks it");
                 let help = "an effect's `blocks` also stops what is running; \
                             let the effect grant a tag instead, and put that tag in the ability's `blocked_by`";
                 self.report.warning(Code::SelfCancel, node.key, message, help);
             } else if let Some(&tag) =
-                gains.tags.iter().find(|&&tag| book.any_under(&[tag], &ability.cancelled_by))
+                gains.tags.iter().find(|&&tag| rules.any_under(&[tag], &ability.cancelled_by))
             {
-                let tag = &book.names.tags[tag];
+                let tag = &rules.names.tags[tag];
                 let message = format!("`{name}` is cancelled as it starts: it gives `{tag}` to its own user");
                 let help = "take the tag out of `cancelled_by`; to refuse a start, put it in `blocked_by`";
                 self.report.warning(Code::SelfCancel, node.key, message, help);
@@ -42,7 +42,7 @@ impl Review<'_> {
 
 /// What the user of an ability is sure to gain by activating it.
 struct Gains<'a> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     ability: &'a Ability,
     effects: BTreeSet<EffectIx>,
     tags: BTreeSet<TagIx>,
@@ -54,9 +54,9 @@ struct Gains<'a> {
 
 impl<'a> Gains<'a> {
     /// `None` once the review has taken too many steps.
-    fn of(book: &'a Book, ability: &'a Ability, steps_left: &mut usize) -> Option<Self> {
+    fn of(rules: &'a RuleSet, ability: &'a Ability, steps_left: &mut usize) -> Option<Self> {
         let mut gains = Self {
-            book,
+            rules,
             ability,
             effects: BTreeSet::new(),
             tags: ability.grants.iter().copied().collect(),
@@ -86,7 +86,7 @@ impl<'a> Gains<'a> {
     }
 
     fn add_effect(&mut self, index: EffectIx, is_on_user: bool) {
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         if !self.seen.insert((index, is_on_user)) || self.may_be_idle(effect) {
             return;
         }
@@ -102,7 +102,7 @@ impl<'a> Gains<'a> {
 
     /// Whether the effect has a condition, or waits for the ability to end.
     fn may_be_idle(&self, effect: &Effect) -> bool {
-        let is_granted = |tags: &[TagIx]| self.book.any_under(&self.ability.grants, tags);
+        let is_granted = |tags: &[TagIx]| self.rules.any_under(&self.ability.grants, tags);
         effect.condition.is_some()
             || effect.active_if.is_some()
             || !effect.requires.is_empty()

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use super::code::Code;
 use super::report::Report;
 use super::tree::Node;
-use crate::rules::Book;
+use crate::rules::RuleSet;
 use references::References;
 
 /// The most pairs, of two tags or of a vital and a kit, that a search goes through.
@@ -29,16 +29,16 @@ pub(super) struct Context<'a> {
 }
 
 struct Review<'a> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     /// The tree that `book` was read from, which knows the places.
-    rules: &'a Node,
+    tree: &'a Node,
     references: &'a References<'a>,
     report: &'a mut Report,
 }
 
-pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &mut Report) {
-    let references = &References::of(rules);
-    let mut review = Review { book, rules, references, report };
+pub(super) fn review(rules: &RuleSet, tree: &Node, context: &Context<'_>, report: &mut Report) {
+    let references = &References::of(tree);
+    let mut review = Review { rules, tree, references, report };
     // Only so many warnings are kept, so the graver come first.
     review.interruptions();
     review.instants();
@@ -53,7 +53,7 @@ pub(super) fn review(book: &Book, rules: &Node, context: &Context<'_>, report: &
 impl Review<'_> {
     /// The default cue does not count: nothing shows that the game listens for it.
     fn tells(&mut self) {
-        for (_, effect) in self.rules.at("effects").fields() {
+        for (_, effect) in self.tree.at("effects").fields() {
             if let Some(status) = effect.at("status").text()
                 && ["name", "icon", "cue"].iter().all(|key| !effect.has(key))
             {

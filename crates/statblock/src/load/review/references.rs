@@ -19,9 +19,9 @@ pub(super) struct References<'a> {
 }
 
 impl<'a> References<'a> {
-    pub(super) fn of(rules: &'a Node) -> Self {
+    pub(super) fn of(tree: &'a Node) -> Self {
         let mut references = Self::default();
-        for (section, node) in rules.fields() {
+        for (section, node) in tree.fields() {
             match (&**section, Shape::Table(Form::Layer).field(section)) {
                 ("tags", _) | (_, None) => {}
                 ("effects", _) => node.fields().for_each(|(name, effect)| {

@@ -11,7 +11,7 @@ const SHORTEST_SLIP: usize = 5;
 
 impl Review<'_> {
     pub(super) fn unused_effects(&mut self, Context { lower, used }: &Context<'_>) {
-        for (name, effect) in self.rules.at("effects").fields() {
+        for (name, effect) in self.tree.at("effects").fields() {
             let is_used = self.references.entries.contains_key(&**name) || used.contains(&**name);
             if !is_used && !lower.at("effects").has(name) {
                 let message = format!("nothing applies or holds the effect `{name}`");
@@ -27,7 +27,7 @@ impl Review<'_> {
         let mentions = references.given.keys().chain(&references.tested).chain(used);
         let mentions = Family::of(mentions.copied());
         let inherited: BTreeSet<_> = lower.at("tags").items().iter().filter_map(Node::text).collect();
-        for node in self.rules.at("tags").items() {
+        for node in self.tree.at("tags").items() {
             let Some(tag) = node.text() else { continue };
             if !inherited.contains(tag) && !is_immunity(tag) && !mentions.includes(tag) {
                 let message = format!("nothing gives or tests the tag `{tag}`");

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use smallvec::{Array, SmallVec};
 
 use crate::api::{
-    Activation, Aim, BulkEffect, Command, CustomHold, Given, Hit, HitData, Order, Scene, SourceKind, With,
+    Activation, Aim, ApplyArgs, BulkEffect, Command, CommandKind, CustomHold, Hit, HitContext, HitData,
+    SourceKind, With,
 };
 use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
 use crate::base::ids::EffectId;
@@ -82,10 +83,10 @@ trait Argument: Sized {
 macro_rules! verbs {
     ($($verb:literal $variant:ident($($argument:ident),*),)*) => {
         impl Call {
-            pub(crate) fn of(reader: Reader<'_>, order: &Order) -> Option<Self> {
+            pub(crate) fn of(reader: Reader<'_>, kind: &CommandKind) -> Option<Self> {
                 let mut writer = Writer { reader, tokens: Vec::new(), version: 1 };
-                let verb = match order {$(
-                    Order::$variant($($argument),*) => {
+                let verb = match kind {$(
+                    CommandKind::$variant($($argument),*) => {
                         $($argument.write(&mut writer)?;)*
                         $verb
                     }
@@ -93,11 +94,11 @@ macro_rules! verbs {
                 Some(Self { verb: verb.to_owned(), arguments: writer.tokens, version: writer.version })
             }
 
-            fn order(&self, parser: &mut Parser<'_>) -> Option<Order> {
+            fn kind(&self, parser: &mut Parser<'_>) -> Option<CommandKind> {
                 match self.verb.as_str() {
                     $($verb => {
                         $(let $argument = Argument::parse(parser)?;)*
-                        Some(Order::$variant($($argument),*))
+                        Some(CommandKind::$variant($($argument),*))
                     })*
                     _ => None,
                 }
@@ -148,8 +149,8 @@ verbs! {
 impl Call {
     pub(crate) fn command(&self, reader: Reader<'_>) -> Result<Command, SaveError> {
         let mut parser = Parser { reader, tokens: self.arguments.iter() };
-        let order = self.order(&mut parser).filter(|_| parser.tokens.len() == 0);
-        order.map(Command).ok_or_else(|| {
+        let kind = self.kind(&mut parser).filter(|_| parser.tokens.len() == 0);
+        kind.map(Command).ok_or_else(|| {
             SaveError::new(
                 SaveErrorKind::Incompatible,
                 format_args!("`{self}` is no command under its rules"),
@@ -207,12 +208,12 @@ single_tokens! {
 impl<I: Definition> Argument for I {
     fn write(&self, writer: &mut Writer<'_>) -> Option<()> {
         let reader = writer.reader;
-        I::list(&reader.book.names)[reader.index(*self).ok()?].to_string().write(writer)
+        I::list(&reader.rules.names)[reader.index(*self).ok()?].to_string().write(writer)
     }
 
     fn parse(parser: &mut Parser<'_>) -> Option<Self> {
-        let book = parser.reader.book;
-        I::list(&book.names).find(&String::parse(parser)?).map(|index| book.id(index))
+        let rules = parser.reader.rules;
+        I::list(&rules.names).find(&String::parse(parser)?).map(|index| rules.id(index))
     }
 }
 
@@ -222,7 +223,7 @@ impl Argument for BulkEffect {
     }
 
     fn parse(parser: &mut Parser<'_>) -> Option<Self> {
-        BulkEffect::compile(parser.reader.book, With::<EffectId>::parse(parser)?).ok()
+        BulkEffect::compile(parser.reader.rules, With::<EffectId>::parse(parser)?).ok()
     }
 }
 
@@ -250,13 +251,13 @@ macro_rules! records {
 
 records! {
     [T] With<T> { what, given } => |what, given| With { what, given };
-    [] Given { source, magnitude, duration, stacks, source_kind, params, scene } =>
-        |source, magnitude, duration, stacks, source_kind, params, scene| Given { source, magnitude, duration, stacks, source_kind, params, scene };
-    [] Scene { origin, hit_data } => |origin, hit_data| Scene { origin, hit_data };
+    [] ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context } =>
+        |source, magnitude, duration, stacks, source_kind, params, hit_context| ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context };
+    [] HitContext { origin, hit_data } => |origin, hit_data| HitContext { origin, hit_data };
     [] HitData { position, normal, part } => HitData::new;
-    [] Hit { amount, damage_type, source, tags, params, scene } =>
-        |amount, damage_type, source, tags, params, scene| Hit { amount, damage_type, source, tags, params, scene };
-    [] Aim { ability, targets, scene } => |ability, targets, scene| Aim { ability, targets, scene };
+    [] Hit { amount, damage_type, source, tags, params, hit_context } =>
+        |amount, damage_type, source, tags, params, hit_context| Hit { amount, damage_type, source, tags, params, hit_context };
+    [] Aim { ability, targets, hit_context } => |ability, targets, hit_context| Aim { ability, targets, hit_context };
     [] CustomHold { label, kind, effects, modifiers, tags, abilities } =>
         |label, kind, effects, modifiers, tags, abilities| CustomHold { label, kind, effects, modifiers, tags, abilities };
     [A, B] (A, B) { 0, 1 } => |a, b| (a, b);
@@ -288,7 +289,7 @@ lists! {
     [T: Argument] Option<T>: |list| list.as_slice(), |items| Some(items.into_iter().next());
     [A: Array<Item: Argument>] SmallVec<A>: |list| list, |items| Some(SmallVec::from_vec(items));
     [] [f64; 3]: |list| list, |items| Vec::<f64>::try_into(items).ok();
-    [] Box<Scene>: |list| std::slice::from_ref(&**list), |items| items.into_iter().next().map(Box::new);
+    [] Box<HitContext>: |list| std::slice::from_ref(&**list), |items| items.into_iter().next().map(Box::new);
     [] Box<With<CustomHold>>: |list| std::slice::from_ref(&**list), |items| items.into_iter().next().map(Box::new);
 }
 
@@ -345,7 +346,7 @@ mod tests {
     #[test]
     fn an_unknown_optional_argument_is_refused() {
         let world = World::new(Rules::from_toml("").unwrap());
-        let mut call = Call::of(world.reader(), &Order::SetCrossAffects(true)).unwrap();
+        let mut call = Call::of(world.reader(), &CommandKind::SetCrossAffects(true)).unwrap();
         assert!(call.command(world.reader()).is_ok());
         call.arguments.extend([Token::Field("level".to_owned()), Token::Whole(3)]);
         assert_eq!(call.command(world.reader()).unwrap_err().kind(), SaveErrorKind::Incompatible);

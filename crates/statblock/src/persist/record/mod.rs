@@ -136,7 +136,7 @@ impl Recording {
     pub(crate) fn from_here(reader: Reader<'_>) -> Self {
         let start = reader.save(image::LATEST);
         let version = file::stated_version(&start);
-        let rules = reader.book.text.clone();
+        let rules = reader.rules.text.clone();
         Self { contents: Contents { rules, start, steps: Vec::new(), end: 0 }, version }
     }
 

@@ -5,8 +5,8 @@ use super::sheet::{Kind, Sheet};
 use super::wire::Malformed;
 use crate::api::Detail;
 use crate::base::ids::{AbilityIx, CueIx, TagIx};
-use crate::base::time::{NEVER, Nanos, Pace};
-use crate::rules::{Audience, Book, Mark, MarkKind};
+use crate::base::time::{NEVER, Nanos, TimeScale};
+use crate::rules::{Audience, CounterKey, CounterKind, RuleSet};
 use crate::state::{Bound, InstanceFlag, Pool, PoolFlag};
 
 /// An event without its entity.
@@ -15,26 +15,26 @@ pub(crate) type Timed = (Nanos, Detail);
 /// What is needed to read a sheet's pools.
 #[derive(Clone, Copy)]
 pub(crate) struct Anchors<'a> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     is_dead: bool,
-    pace: Option<Pace>,
+    time_scale: Option<TimeScale>,
 }
 
 impl<'a> Anchors<'a> {
-    pub(crate) fn of(book: &'a Book, sheet: &Sheet) -> Result<Self, Malformed> {
-        Ok(Self { book, is_dead: Body::of(book, sheet)?.is_dead, pace: records::pace(sheet)? })
+    pub(crate) fn of(rules: &'a RuleSet, sheet: &Sheet) -> Result<Self, Malformed> {
+        Ok(Self { rules, is_dead: Body::of(rules, sheet)?.is_dead, time_scale: records::time_scale(sheet)? })
     }
 
     fn own_at(self, time: Nanos) -> Nanos {
-        self.pace.map_or(time, |pace| pace.own_at(time))
+        self.time_scale.map_or(time, |time_scale| time_scale.own_at(time))
     }
 
     pub(crate) fn world_at(self, own: Nanos) -> Nanos {
-        self.pace.map_or(own, |pace| pace.world_at(own))
+        self.time_scale.map_or(own, |time_scale| time_scale.world_at(own))
     }
 
     fn pools(self, sheet: &Sheet) -> impl Iterator<Item = Result<Pool, Malformed>> {
-        sheet.of(Kind::Pool).iter().map(move |row| records::pool(self.book, row, self.is_dead))
+        sheet.of(Kind::Pool).iter().map(move |row| records::pool(self.rules, row, self.is_dead))
     }
 
     /// The pool once it has come to rest at a bound, and the world's time then.
@@ -42,7 +42,7 @@ impl<'a> Anchors<'a> {
         let (bound, own) = pool.arrival()?;
         let time = self.world_at(own);
         pool.anchor(bound, self.own_at(time));
-        pool.update_motion(&self.book.vitals[pool.vital], self.is_dead);
+        pool.update_motion(&self.rules.vitals[pool.vital], self.is_dead);
         Some((pool, time))
     }
 
@@ -55,7 +55,7 @@ impl<'a> Anchors<'a> {
         self.pools(sheet).map(move |pool| {
             let pool = pool?;
             let mut pool = self.arrived(pool).filter(|&(_, at)| at <= time).map_or(pool, |(pool, _)| pool);
-            let standing = pool.standing(&self.book.vitals[pool.vital], self.own_at(time));
+            let standing = pool.standing(&self.rules.vitals[pool.vital], self.own_at(time));
             (pool.bands, pool.wake) = (standing.bands, standing.changes);
             pool.set(PoolFlag::Tagged, standing.is_depleted);
             Ok(pool)
@@ -63,7 +63,7 @@ impl<'a> Anchors<'a> {
     }
 
     fn announce(self, time: Nanos, (old, old_max): (f64, f64), pool: &Pool, events: &mut Vec<Timed>) {
-        let (vital, new, max) = (self.book.id(pool.vital), pool.anchored(), pool.max);
+        let (vital, new, max) = (self.rules.id(pool.vital), pool.anchored(), pool.max);
         if new != old {
             events.push((time, Detail::VitalChanged { vital, old, new, max }));
             events.extend(pool.bound_reached(old, old_max).map(|bound| match bound {
@@ -76,8 +76,8 @@ impl<'a> Anchors<'a> {
 
 impl Sheet {
     /// When the first of its pools arrives at a bound.
-    pub(crate) fn next_arrival(&self, book: &Book) -> Result<Nanos, Malformed> {
-        let anchors = Anchors::of(book, self)?;
+    pub(crate) fn next_arrival(&self, rules: &RuleSet) -> Result<Nanos, Malformed> {
+        let anchors = Anchors::of(rules, self)?;
         anchors.pools(self).try_fold(NEVER, |first, pool| {
             Ok(anchors.arrived(pool?).map_or(first, |(_, time)| time.min(first)))
         })
@@ -86,13 +86,13 @@ impl Sheet {
     /// Brings the pools that arrive by `time` to rest, and adds their events in order.
     pub(crate) fn run_to(
         &mut self,
-        book: &Book,
+        rules: &RuleSet,
         time: Nanos,
         events: &mut Vec<Timed>,
     ) -> Result<(), Malformed> {
-        let (anchors, first) = (Anchors::of(book, self)?, events.len());
+        let (anchors, first) = (Anchors::of(rules, self)?, events.len());
         for position in self.positions(Kind::Pool) {
-            let before = records::pool(book, &self.0[position], anchors.is_dead)?;
+            let before = records::pool(rules, &self.0[position], anchors.is_dead)?;
             if let Some((pool, at)) = anchors.arrived(before).filter(|&(_, at)| at <= time) {
                 anchors.announce(at, (before.value, before.max), &pool, events);
                 self.0[position] = records::pool_row(&pool);
@@ -105,19 +105,19 @@ impl Sheet {
     /// Adds the events of going from these anchors to those of `new` in one step.
     pub(crate) fn step_to(
         &self,
-        book: &Book,
+        rules: &RuleSet,
         new: &Self,
         time: Nanos,
         events: &mut Vec<Timed>,
     ) -> Result<(), Malformed> {
-        let (before, after) = (Anchors::of(book, self)?, Anchors::of(book, new)?);
+        let (before, after) = (Anchors::of(rules, self)?, Anchors::of(rules, new)?);
         let earlier = self.of(Kind::Pool);
         for row in new.of(Kind::Pool) {
             let old =
                 earlier.binary_search_by_key(&row.key, |old| old.key).map(|position| &earlier[position]);
             if let Some(old) = old.ok().filter(|old| old.words != row.words) {
-                let old = records::pool(book, old, before.is_dead)?;
-                let pool = records::pool(book, row, after.is_dead)?;
+                let old = records::pool(rules, old, before.is_dead)?;
+                let pool = records::pool(rules, row, after.is_dead)?;
                 after.announce(time, (old.value_at(before.own_at(time)), old.max), &pool, events);
             }
         }
@@ -125,41 +125,41 @@ impl Sheet {
     }
 
     /// Every count of a mark that its instances and pools give at `time`, whoever may see it.
-    pub(crate) fn implied_marks(
+    pub(crate) fn implied_counters(
         &self,
-        book: &Book,
+        rules: &RuleSet,
         time: Nanos,
-        mut each: impl FnMut(Mark),
+        mut each: impl FnMut(CounterKey),
     ) -> Result<(), Malformed> {
         for row in self.of(Kind::Instance) {
-            let instance = records::instance(book, row)?;
+            let instance = records::instance(rules, row)?;
             if instance.is(InstanceFlag::Granting) {
-                book.effects[instance.effect].layout.marks.iter().copied().for_each(&mut each);
+                rules.effects[instance.effect].layout.counters.iter().copied().for_each(&mut each);
             }
         }
-        for pool in Anchors::of(book, self)?.pools_at(self, time) {
+        for pool in Anchors::of(rules, self)?.pools_at(self, time) {
             let pool = pool?;
-            let vital = &book.vitals[pool.vital];
+            let vital = &rules.vitals[pool.vital];
             let bands = vital.bands.iter().enumerate().filter(|(index, _)| pool.bands >> index & 1 == 1);
             let tags = bands
                 .map(|(_, band)| band.tag)
                 .chain(vital.depleted_tag.filter(|_| pool.is(PoolFlag::Tagged)));
-            tags.flat_map(|tag| vital.marks(tag)).for_each(&mut each);
+            tags.flat_map(|tag| vital.counters(tag)).for_each(&mut each);
         }
         Ok(())
     }
 }
 
-impl Book {
-    pub(crate) fn shows_mark(&self, audience: Audience, mark: Mark) -> bool {
-        let (visibility, index) = (&self.visibility, mark.index());
-        let needed = match mark.kind() {
-            MarkKind::Tag => visibility.tags[TagIx(index)],
-            MarkKind::Quiet | MarkKind::Loose | MarkKind::Block => {
+impl RuleSet {
+    pub(crate) fn shows_counter(&self, audience: Audience, counter: CounterKey) -> bool {
+        let (visibility, index) = (&self.visibility, counter.index());
+        let needed = match counter.kind() {
+            CounterKind::Tag => visibility.tags[TagIx(index)],
+            CounterKind::NoCrossAffect | CounterKind::Loose | CounterKind::Block => {
                 visibility.tags[TagIx(index)].max(Audience::Owner)
             }
-            MarkKind::Cue => visibility.cues[CueIx(index)],
-            MarkKind::Ability => visibility.abilities[AbilityIx(index as u16)],
+            CounterKind::Cue => visibility.cues[CueIx(index)],
+            CounterKind::Ability => visibility.abilities[AbilityIx(index as u16)],
         };
         needed <= audience
     }

@@ -8,12 +8,14 @@ use super::wire::Malformed;
 use crate::base::time::NEVER;
 use crate::formula::Query;
 use crate::query::Reader;
-use crate::rules::{Audience, CellRole, Effect, Mark, MarkKind};
-use crate::state::{Counted, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot};
+use crate::rules::{Audience, CellRole, CounterKey, CounterKind, Effect};
+use crate::state::{
+    Counter, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot, SparseRecord,
+};
 
-pub(crate) const MARK_KINDS: [MarkKind; 6] = {
-    use MarkKind::*;
-    [Tag, Quiet, Loose, Block, Cue, Ability]
+pub(crate) const COUNTER_KINDS: [CounterKind; 6] = {
+    use CounterKind::*;
+    [Tag, NoCrossAffect, Loose, Block, Cue, Ability]
 };
 
 #[derive(Clone, Copy)]
@@ -26,8 +28,8 @@ pub(crate) struct Capturer<'a> {
 impl Capturer<'_> {
     /// Overwrites `sheet`, to use its memory again.
     pub(crate) fn fill(self, sheet: &mut Sheet) -> Result<(), Malformed> {
-        let Self { reader: Reader { book, state, .. }, slot, audience } = self;
-        let (visibility, rows, is_owner) = (&book.visibility, &mut sheet.0, audience == Audience::Owner);
+        let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
+        let (visibility, rows, is_owner) = (&rules.visibility, &mut sheet.0, audience == Audience::Owner);
         let body = Body {
             kit: state.kit(slot),
             is_dead: state.is_dead(slot),
@@ -37,20 +39,20 @@ impl Capturer<'_> {
         };
         rows.clear();
         rows.push(body.row());
-        rows.extend(state.pace(slot).map(records::pace_row));
+        rows.extend(state.time_scale(slot).map(records::time_scale_row));
         let pools = state.pools(slot).filter(|pool| visibility.vitals[pool.vital] <= audience);
         rows.extend(pools.map(|pool| records::pool_row(&pool)));
         let instances = state.list::<InstanceRef>(slot).iter();
         let instances = instances.filter(|reference| visibility.effects[reference.effect] <= audience);
         rows.extend(instances.map(|reference| self.instance(state.instance(reference.at))));
-        self.add_marks(sheet)?;
+        self.add_counters(sheet)?;
 
         let rows = &mut sheet.0;
         for attribute in self.reader.own_attributes(slot) {
             if visibility.attributes[attribute] <= audience {
                 let (value, change) =
                     (self.reader.attribute(slot, attribute), self.reader.permanent_change(slot, attribute));
-                let differs = value != book.kit_value(body.kit, attribute);
+                let differs = value != rules.kit_value(body.kit, attribute);
                 rows.extend(differs.then(|| Row::new(Kind::Attribute, attribute.0, [value.to_bits()])));
                 let words = [change.difference.to_bits(), change.remainder.to_bits()];
                 rows.extend((!change.is_none()).then(|| Row::new(Kind::Base, attribute.0, words)));
@@ -60,11 +62,11 @@ impl Capturer<'_> {
         let cooldowns =
             state.cooldowns(slot).filter(|cooldown| visibility.cooldowns[cooldown.key] <= audience);
         rows.extend(cooldowns.map(records::cooldown_row));
-        rows.extend(state.list::<Note>(slot).iter().filter_map(|&note| match note {
-            Note::Running(running) if visibility.abilities[running.ability] <= audience => {
+        rows.extend(state.list::<SparseRecord>(slot).iter().filter_map(|&record| match record {
+            SparseRecord::Running(running) if visibility.abilities[running.ability] <= audience => {
                 Some(self.running(running))
             }
-            Note::Diminished { table, count, resets } if is_owner => {
+            SparseRecord::Diminished { table, count, resets } if is_owner => {
                 Some(Row::new(Kind::Diminished, table.0, [count.into(), resets]))
             }
             _ => None,
@@ -73,25 +75,25 @@ impl Capturer<'_> {
         Ok(())
     }
 
-    fn add_marks(self, sheet: &mut Sheet) -> Result<(), Malformed> {
-        let Reader { book, state, .. } = self.reader;
-        let mut marks: SmallVec<[Counted; 16]> = state.list(self.slot).into();
-        sheet.implied_marks(book, state.now(), |mark: Mark| {
-            if let Ok(position) = marks.binary_search_by_key(&mark, |held| held.mark) {
-                marks[position].count = marks[position].count.saturating_sub(1);
+    fn add_counters(self, sheet: &mut Sheet) -> Result<(), Malformed> {
+        let Reader { rules, state, .. } = self.reader;
+        let mut counters: SmallVec<[Counter; 16]> = state.list(self.slot).into();
+        sheet.implied_counters(rules, state.now(), |counter: CounterKey| {
+            if let Ok(position) = counters.binary_search_by_key(&counter, |held| held.counter) {
+                counters[position].count = counters[position].count.saturating_sub(1);
             }
         })?;
-        marks.retain(|held| held.count > 0 && book.shows_mark(self.audience, held.mark));
-        sheet.0.extend(marks.iter().map(|&Counted { mark, count }| {
-            let index = mark.index() * MARK_KINDS.len() as u32 + mark.kind() as u32;
-            Row::new(Kind::Mark, index, [(count - 1).into()])
+        counters.retain(|held| held.count > 0 && rules.shows_counter(self.audience, held.counter));
+        sheet.0.extend(counters.iter().map(|&Counter { counter, count }| {
+            let index = counter.index() * COUNTER_KINDS.len() as u32 + counter.kind() as u32;
+            Row::new(Kind::CounterKey, index, [(count - 1).into()])
         }));
         Ok(())
     }
 
     /// The public gets what a HUD and an explanation need. The owner also gets what it takes to run the instance.
     fn instance(self, instance: &Instance) -> Row {
-        let effect = &self.reader.book.effects[instance.effect];
+        let effect = &self.reader.rules.effects[instance.effect];
         let mut cells: SmallVec<[u64; 16]> = self.reader.state.cells(effect, instance).into();
         for cell in &effect.layout.cells {
             // Only a pinned instance has cells past the layout's length.
@@ -113,8 +115,8 @@ impl Capturer<'_> {
 
     /// What to send in place of a cell whose value would give away something that `[visibility]` hides.
     fn stand_in(self, effect: &Effect, instance: &Instance, role: CellRole) -> Option<f64> {
-        let book = self.reader.book;
-        let is_hidden = |attribute| book.visibility.attributes[attribute] > self.audience;
+        let rules = self.reader.rules;
+        let is_hidden = |attribute| rules.visibility.attributes[attribute] > self.audience;
         match role {
             CellRole::Modifier(index) | CellRole::PinnedModifier(index) => {
                 let modifier = &effect.modifiers[index];
@@ -127,14 +129,14 @@ impl Capturer<'_> {
             }
             CellRole::Resistance => {
                 let hidden = effect.resisted_by.filter(|&attribute| is_hidden(attribute));
-                hidden.map(|attribute| 1.0 - book.attributes[attribute].default)
+                hidden.map(|attribute| 1.0 - rules.attributes[attribute].default)
             }
             CellRole::Param(_)
             | CellRole::GivenParams
             | CellRole::Period
             | CellRole::Duration
             | CellRole::Shield
-            | CellRole::Scene
+            | CellRole::HitContext
             | CellRole::Applied
             | CellRole::TriggerReady(_)
             | CellRole::Named(_) => None,
@@ -148,7 +150,7 @@ impl Capturer<'_> {
 
     /// The widest audience that may know the answer.
     fn needed_for(self, query: Query) -> Audience {
-        let (book, visibility) = (self.reader.book, &self.reader.book.visibility);
+        let (rules, visibility) = (self.reader.rules, &self.reader.rules.visibility);
         match query {
             Query::Attribute(attribute) | Query::Base(attribute) => visibility.attributes[attribute],
             Query::Vital(vital) | Query::Max(vital) | Query::Fraction(vital) => visibility.vitals[vital],
@@ -157,26 +159,26 @@ impl Capturer<'_> {
             | Query::Remaining(effect)
             | Query::Shield(effect) => visibility.effects[effect],
             Query::Has(tag) => {
-                let below = &visibility.tags.rows()[tag.0 as usize..book.tags[tag].end.0 as usize];
+                let below = &visibility.tags.rows()[tag.0 as usize..rules.tags[tag].end.0 as usize];
                 below.iter().copied().max().unwrap_or_default()
             }
         }
     }
 
     fn hold(self, held: &Held) -> Option<Row> {
-        let Reader { book, state, .. } = self.reader;
-        let visibility = &book.visibility;
+        let Reader { rules, state, .. } = self.reader;
+        let visibility = &rules.visibility;
         let is_shown = match held.kind {
             HoldKind::User(ability) | HoldKind::Target(ability) => {
                 visibility.abilities[ability] <= self.audience_of(held.source)
             }
             HoldKind::Effect(effect) => visibility.effects[effect] <= self.audience,
-            HoldKind::CrossAffect(index) => visibility.tags[book.cross_affects[index].when] <= self.audience,
+            HoldKind::CrossAffect(index) => visibility.tags[rules.cross_affects[index].when] <= self.audience,
             _ => true,
         };
         let needed = |part: &Part| match *part {
             Part::Magnitude(_) | Part::Param(..) => {
-                held.kind.effects(book).map(|effect| visibility.effects[effect]).min().unwrap_or_default()
+                held.kind.effects(rules).map(|effect| visibility.effects[effect]).min().unwrap_or_default()
             }
             Part::Effect(effect) => visibility.effects[effect],
             Part::Modifier { attribute, .. } => visibility.attributes[attribute],
@@ -192,7 +194,7 @@ impl Capturer<'_> {
 
     /// The host's scene stays on the server.
     fn running(self, running: Running) -> Row {
-        let ability = &self.reader.book.abilities[running.ability];
+        let ability = &self.reader.rules.abilities[running.ability];
         let params = &self.reader.state.items(running.cells)[..ability.params.len()];
         let targets = running.targets(ability, self.reader.state);
         let head = [records::deadline(running.ends), running.serial, targets.len() as u64];

@@ -15,7 +15,7 @@ use crate::base::handle::InstanceId;
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::time::{NEVER, Nanos};
 use crate::query::Reader;
-use crate::rules::{Audience, Book};
+use crate::rules::{Audience, RuleSet};
 
 /// The moment is written out, and is none of [`Span::moments`].
 const OTHER_MOMENT: u8 = 3;
@@ -37,9 +37,11 @@ pub(crate) struct Span {
 
 impl Span {
     /// When most changes happen: as the host's commands before or after its `advance`, or as an expiry.
-    fn moments(self, book: &Book, sheet: &Sheet) -> [Nanos; OTHER_MOMENT as usize] {
-        let ends =
-            sheet.of(Kind::Instance).iter().filter_map(|row| Some(records::instance(book, row).ok()?.ends()));
+    fn moments(self, rules: &RuleSet, sheet: &Sheet) -> [Nanos; OTHER_MOMENT as usize] {
+        let ends = sheet
+            .of(Kind::Instance)
+            .iter()
+            .filter_map(|row| Some(records::instance(rules, row).ok()?.ends()));
         [self.end, self.end.saturating_sub(self.length), ends.min().unwrap_or(NEVER)]
     }
 }
@@ -55,7 +57,7 @@ pub(crate) struct Aside {
 
 /// The server's side.
 pub(crate) struct Writer<'a> {
-    pub book: &'a Book,
+    pub rules: &'a RuleSet,
     pub audience: Audience,
     /// The end of the last round. Events may be older, if the host has rolled back and played on.
     pub start: Nanos,
@@ -77,10 +79,10 @@ impl Writer<'_> {
         out: &mut Vec<u8>,
         asides: &mut Vec<Aside>,
     ) -> Result<(), Malformed> {
-        let Self { book, span, .. } = *self;
+        let Self { rules, span, .. } = *self;
         let listener = Listener::of(self.audience);
         let mut shown: Vec<(&Event, Words)> = (events.iter())
-            .filter_map(|event| Some((event, happening::words(book, listener, &event.detail)?)))
+            .filter_map(|event| Some((event, happening::words(rules, listener, &event.detail)?)))
             .collect();
         if self.abridges {
             abridge(&mut shown);
@@ -92,11 +94,11 @@ impl Writer<'_> {
         };
         let run_to = |moment| {
             let (mut sheet, mut derived) = (old.clone(), Vec::new());
-            sheet.run_to(book, moment, &mut derived).map(|()| (sheet, derived))
+            sheet.run_to(rules, moment, &mut derived).map(|()| (sheet, derived))
         };
         // An owner needs every event of a status, to hold its predictions against.
         let is_implied =
-            |event: &Event| self.audience == Audience::Public && follows_from_rows(book, old, event);
+            |event: &Event| self.audience == Audience::Public && follows_from_rows(rules, old, event);
         let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
         let (untouched, derived) = run_to(span.end)?;
         if Some(&untouched) == new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
@@ -106,7 +108,7 @@ impl Writer<'_> {
         let moment = shown.last().map_or(span.end, |(event, _)| event.time.clamp(self.start, span.end));
         let (base, mut derived) = run_to(moment)?;
         let (arrivals, new) = (derived.len(), new.unwrap_or(&base));
-        base.step_to(book, new, moment, &mut derived)?;
+        base.step_to(rules, new, moment, &mut derived)?;
         let lists_vitals = !agrees(&derived);
         let listed: Vec<_> = shown
             .iter()
@@ -115,7 +117,7 @@ impl Writer<'_> {
 
         let mut edits = Vec::new();
         let count = base.write_edits(new, moment, &mut edits);
-        let known = span.moments(book, old).iter().position(|&known| known == moment);
+        let known = span.moments(rules, old).iter().position(|&known| known == moment);
         out.push(
             known.map_or(OTHER_MOMENT, |known| known as u8)
                 | if lists_vitals { LISTS_VITALS } else { 0 }
@@ -143,7 +145,7 @@ impl Writer<'_> {
             write_words(out, &[], words, moment);
             if self.audience == Audience::Public
                 && let Some(source) = happening::causer(&event.detail)
-                && let Some(with_cause) = happening::words(book, Listener::SOURCE, &event.detail)
+                && let Some(with_cause) = happening::words(rules, Listener::SOURCE, &event.detail)
                 && with_cause != *words
             {
                 let mut bytes = Vec::new();
@@ -168,10 +170,10 @@ fn abridge(events: &mut Vec<(&Event, Words)>) {
 }
 
 /// A client sees for itself that an instance is new or gone, and takes it that its time or its hold ran out.
-fn follows_from_rows(book: &Book, old: &Sheet, event: &Event) -> bool {
+fn follows_from_rows(rules: &RuleSet, old: &Sheet, event: &Event) -> bool {
     let known = |handle: InstanceId| {
         let row = old.of(Kind::Instance).iter().find(|row| row.key.serial as u32 == handle.serial)?;
-        records::instance(book, row).ok().filter(|instance| instance.is(crate::state::InstanceFlag::Started))
+        records::instance(rules, row).ok().filter(|instance| instance.is(crate::state::InstanceFlag::Started))
     };
     match event.detail {
         Detail::StatusApplied { instance, .. } => known(instance).is_none(),
@@ -194,13 +196,13 @@ pub(crate) fn read(
     input: &mut Input<'_>,
     events: &mut Vec<Timed>,
 ) -> Result<(), Malformed> {
-    let (book, head, first) = (reader.book, input.byte()?, events.len());
-    let moment = match span.moments(book, sheet).get(usize::from(head & OTHER_MOMENT)) {
+    let (rules, head, first) = (reader.rules, input.byte()?, events.len());
+    let moment = match span.moments(rules, sheet).get(usize::from(head & OTHER_MOMENT)) {
         Some(&known) => known,
         None => input.word(span.end)?,
     };
     let mut derived = Vec::new();
-    sheet.run_to(book, moment, &mut derived)?;
+    sheet.run_to(rules, moment, &mut derived)?;
     if head & LISTS_VITALS != 0 {
         // Those of earlier rounds stand.
         let replaced = usize::try_from(input.number()?).unwrap_or(usize::MAX);
@@ -212,7 +214,7 @@ pub(crate) fn read(
     };
     let new = sheet.edited(count, moment, input)?;
     if head & LISTS_VITALS == 0 {
-        sheet.step_to(book, &new, moment, &mut derived)?;
+        sheet.step_to(rules, &new, moment, &mut derived)?;
     }
     *sheet = new;
 

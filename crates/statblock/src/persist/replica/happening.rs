@@ -12,7 +12,7 @@ use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::base::ids::{DamageTypeId, Table};
 use crate::base::time::{self, NEVER};
 use crate::query::Reader;
-use crate::rules::{Audience, Book, Listed};
+use crate::rules::{Audience, Listed, RuleSet};
 
 macro_rules! forwarded {
     ($($kind:ident,)*) => {
@@ -103,20 +103,20 @@ pub(crate) fn is_of_vital(kind: EventKind) -> bool {
 }
 
 /// `None` if the listener is not to know of it. An effect or ability that it may not see is left blank.
-pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<Words> {
+pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Option<Words> {
     let Listener { audience, of_cause } = listener;
-    let visibility = &book.visibility;
-    let effect = |id| shown::<EffectId>(book, &visibility.effects, audience, id);
-    let ability = |id| shown::<AbilityId>(book, &visibility.abilities, audience, id);
-    let tag = |id| shown::<TagId>(book, &visibility.tags, audience, id);
+    let visibility = &rules.visibility;
+    let effect = |id| shown::<EffectId>(rules, &visibility.effects, audience, id);
+    let ability = |id| shown::<AbilityId>(rules, &visibility.abilities, audience, id);
+    let tag = |id| shown::<TagId>(rules, &visibility.tags, audience, id);
     let with_party = |entity: Option<Entity>, rest: &[u64]| {
         let party = party_words(entity.map_or(EntityRef::NONE, Entity::reference));
         party.iter().chain(rest).copied().collect::<Words>()
     };
     // An amount that equals the one before it, as most do, is written as 0, which takes the fewest bytes.
     let hit = |kind: Option<DamageTypeId>, result: HitResult, source, by: [u64; 2]| {
-        let kind = kind.and_then(|kind| book.index(kind));
-        let vital = kind.map_or(book.health, |kind| book.damage_types[kind].vital);
+        let kind = kind.and_then(|kind| rules.index(kind));
+        let vital = kind.map_or(rules.health, |kind| rules.damage_types[kind].vital);
         let [requested, mitigated, dealt] =
             [result.requested, result.after_mitigation, result.dealt].map(f64::to_bits);
         let (absorbed, overkill) = (result.absorbed.to_bits(), result.overkill.to_bits());
@@ -126,15 +126,15 @@ pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<
         vital.is_none_or(|vital| visibility.vitals[vital] <= audience).then(|| with_party(source, &rest))
     };
     let behind = |effect_id: Option<EffectId>, ability_id: Option<AbilityId>| {
-        let ability = ability_id.and_then(|id| shown(book, &visibility.abilities, of_cause, id));
-        let effect = effect_id.and_then(|id| shown(book, &visibility.effects, of_cause, id));
+        let ability = ability_id.and_then(|id| shown(rules, &visibility.abilities, of_cause, id));
+        let effect = effect_id.and_then(|id| shown(rules, &visibility.effects, of_cause, id));
         [optional_word(effect), optional_word(ability)]
     };
     Some(match *detail {
         Detail::VitalChanged { vital, old, new, max }
         | Detail::VitalDepleted { vital, old, new, max }
         | Detail::VitalFull { vital, old, new, max } => {
-            let vital = shown(book, &visibility.vitals, audience, vital)?;
+            let vital = shown(rules, &visibility.vitals, audience, vital)?;
             smallvec![vital.0.into(), old.to_bits(), new.to_bits(), max.to_bits()]
         }
         Detail::Damaged { damage_type, result, source, effect, ability } => {
@@ -150,9 +150,10 @@ pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<
         Detail::Revived {} => Words::new(),
         Detail::Activated { ability: id, target } => with_party(target, &[ability(id)?.0.into()]),
         Detail::AbilityEnded { ability: id, cancelled } => smallvec![ability(id)?.0.into(), cancelled.into()],
-        Detail::CuePlayed { cue, source, magnitude } => {
-            with_party(source, &[shown(book, &visibility.cues, audience, cue)?.0.into(), magnitude.to_bits()])
-        }
+        Detail::CuePlayed { cue, source, magnitude } => with_party(
+            source,
+            &[shown(rules, &visibility.cues, audience, cue)?.0.into(), magnitude.to_bits()],
+        ),
         Detail::Pulse { effect: id } => smallvec![effect(id)?.0.into()],
         Detail::StatusBlocked { effect: id, immunity, source, source_kind, .. } => {
             let immunity = if let Some(immunity) = immunity { Some(tag(immunity)?) } else { None };
@@ -189,12 +190,12 @@ pub(crate) fn words(book: &Book, listener: Listener, detail: &Detail) -> Option<
 
 /// An event may be from before a reload, and have an id of other rules.
 fn shown<I: Listed>(
-    book: &Book,
+    rules: &RuleSet,
     levels: &Table<I::Ix, Audience>,
     audience: Audience,
     id: I,
 ) -> Option<I::Ix> {
-    book.index(id).filter(|&index| levels[index] <= audience)
+    rules.index(id).filter(|&index| levels[index] <= audience)
 }
 
 /// Swaps 0 and `usual`, so it is its own inverse.
@@ -210,10 +211,10 @@ pub(crate) fn detail(
     kind: Forwarded,
     words: &[u64],
 ) -> Result<Detail, Malformed> {
-    let (book, word) = (reader.book, |index| word_at(words, index));
+    let (rules, word) = (reader.rules, |index| word_at(words, index));
     let source = reader.handle(party(word(0), word(1)));
     let vital =
-        || Ok((book.id(index(&book.vitals, word(0))?), float(word(1))?, float(word(2))?, float(word(3))?));
+        || Ok((rules.id(index(&rules.vitals, word(0))?), float(word(1))?, float(word(2))?, float(word(3))?));
     let hit = || {
         let mitigated = unless_same(word(3), word(2));
         let result = HitResult {
@@ -223,17 +224,18 @@ pub(crate) fn detail(
             absorbed: float(word(5))?,
             overkill: float(word(6))?,
         };
-        Ok((optional(&book.damage_types, word(7))?.map(|kind| book.id(kind)), result))
+        Ok((optional(&rules.damage_types, word(7))?.map(|kind| rules.id(kind)), result))
     };
     let behind = || {
-        let (effect, ability) = (optional(&book.effects, word(8))?, optional(&book.abilities, word(9))?);
-        Ok((effect.map(|effect| book.id(effect)), ability.map(|ability| book.id(ability))))
+        let (effect, ability) = (optional(&rules.effects, word(8))?, optional(&rules.abilities, word(9))?);
+        Ok((effect.map(|effect| rules.id(effect)), ability.map(|ability| rules.id(ability))))
     };
     let effect = |at| {
-        let effect = index(&book.effects, word(at))?;
-        Ok((book.id(effect), book.effects[effect].status.map(|tag| book.id(tag))))
+        let effect = index(&rules.effects, word(at))?;
+        Ok((rules.id(effect), rules.effects[effect].status.map(|tag| rules.id(tag))))
     };
-    let instance = |at| InstanceId { index: entity.index, serial: word(at) as u32, world: reader.host.mark };
+    let instance =
+        |at| InstanceId { index: entity.index, serial: word(at) as u32, world: reader.host.world_id };
     Ok(match kind {
         Forwarded::VitalChanged => {
             vital().map(|(vital, old, new, max)| Detail::VitalChanged { vital, old, new, max })?
@@ -254,7 +256,7 @@ pub(crate) fn detail(
                 damage_type,
                 result,
                 source,
-                immunity: book.id(index(&book.tags, word(8))?),
+                immunity: rules.id(index(&rules.tags, word(8))?),
             }
         }
         Forwarded::Healed => {
@@ -264,21 +266,21 @@ pub(crate) fn detail(
         Forwarded::Died => Detail::Died { killer: source },
         Forwarded::Revived => Detail::Revived {},
         Forwarded::Activated => {
-            Detail::Activated { ability: book.id(index(&book.abilities, word(2))?), target: source }
+            Detail::Activated { ability: rules.id(index(&rules.abilities, word(2))?), target: source }
         }
         Forwarded::AbilityEnded => Detail::AbilityEnded {
-            ability: book.id(index(&book.abilities, word(0))?),
+            ability: rules.id(index(&rules.abilities, word(0))?),
             cancelled: word(1) != 0,
         },
         Forwarded::CuePlayed => Detail::CuePlayed {
-            cue: book.id(index(&book.names.cues, word(2))?),
+            cue: rules.id(index(&rules.names.cues, word(2))?),
             source,
             magnitude: float(word(3))?,
         },
         Forwarded::Pulse => Detail::Pulse { effect: effect(0)?.0 },
         Forwarded::StatusBlocked => {
             let ((effect, status), immunity) =
-                (effect(2)?, optional(&book.tags, word(3))?.map(|tag| book.id(tag)));
+                (effect(2)?, optional(&rules.tags, word(3))?.map(|tag| rules.id(tag)));
             Detail::StatusBlocked {
                 effect,
                 status,

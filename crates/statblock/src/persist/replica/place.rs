@@ -1,7 +1,7 @@
 //! Making an entity in a client's world from its sheet.
 
 use super::anchors::Anchors;
-use super::capture::MARK_KINDS;
+use super::capture::COUNTER_KINDS;
 use super::records::{self, Body, Hold, ensure, float, index};
 use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
@@ -9,8 +9,8 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, TagIx};
 use crate::base::time::{NEVER, Nanos};
 use crate::engine::Engine;
-use crate::rules::{Audience, Mark, MarkKind};
-use crate::state::{BaseChange, Flags, Held, InstanceFlag, InstanceRef, Note, Running, Slot};
+use crate::rules::{Audience, CounterKey, CounterKind};
+use crate::state::{BaseChange, Flags, Held, InstanceFlag, InstanceRef, Running, Slot, SparseRecord};
 
 impl Engine<'_> {
     /// Frees whatever has this place, without an event.
@@ -18,11 +18,11 @@ impl Engine<'_> {
         let Some(slot) = self.state.find_index(index) else { return };
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let InstanceRef { effect, at, .. } = self.state.list(slot)[position];
-            self.state.free_instance(&self.book.effects[effect], at);
+            self.state.free_instance(&self.rules.effects[effect], at);
         }
         self.discard_holds(slot);
-        for position in 0..self.state.list::<Note>(slot).len() {
-            if let Note::Running(running) = self.state.list(slot)[position] {
+        for position in 0..self.state.list::<SparseRecord>(slot).len() {
+            if let SparseRecord::Running(running) = self.state.list(slot)[position] {
                 self.state.release(running.cells);
             }
         }
@@ -37,8 +37,8 @@ impl Engine<'_> {
         sheet: &Sheet,
         audience: Audience,
     ) -> Result<Nanos, Malformed> {
-        let (book, now) = (self.book, self.state.now());
-        let (body, anchors) = (Body::of(book, sheet)?, Anchors::of(book, sheet)?);
+        let (rules, now) = (self.rules, self.state.now());
+        let (body, anchors) = (Body::of(rules, sheet)?, Anchors::of(rules, sheet)?);
         self.clear_place(entity.index);
         let slot = self.state.occupy(entity);
         self.state.set_kit(slot, body.kit);
@@ -51,7 +51,9 @@ impl Engine<'_> {
         if audience == Audience::Owner {
             self.state.globals.cross_affects = body.cross_affects;
         }
-        records::pace(sheet)?.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
+        records::time_scale(sheet)?
+            .into_iter()
+            .for_each(|time_scale| self.state.set_sparse_record(slot, SparseRecord::TimeScale(time_scale)));
         let mut changes = NEVER;
         for pool in anchors.pools_at(sheet, now) {
             let pool = pool?;
@@ -59,74 +61,75 @@ impl Engine<'_> {
             self.state.push(slot, pool);
         }
         sheet.0.iter().try_for_each(|row| self.place_row(slot, row))?;
-        sheet.implied_marks(book, now, |mark| {
-            if book.shows_mark(audience, mark) {
-                self.state.add_count(slot, mark, 1);
+        sheet.implied_counters(rules, now, |counter| {
+            if rules.shows_counter(audience, counter) {
+                self.state.add_count(slot, counter, 1);
             }
         })?;
-        self.state.rebuild_derived(book, slot);
+        self.state.rebuild_derived(rules, slot);
         self.state.tidy_values();
         Ok(changes)
     }
 
     fn place_row(&mut self, slot: Slot, row: &Row) -> Result<(), Malformed> {
-        let (book, state) = (self.book, &mut *self.state);
+        let (rules, state) = (self.rules, &mut *self.state);
         match row.key.kind {
-            Kind::Body | Kind::Pace | Kind::Pool => {}
+            Kind::Body | Kind::TimeScale | Kind::Pool => {}
             Kind::Instance => {
-                let mut instance = records::instance(book, row)?;
+                let mut instance = records::instance(rules, row)?;
                 // Pulses from long ago would all run in one instant, which no limit interrupts.
                 if instance.is(InstanceFlag::Counts) {
-                    let now = state.clock_now(slot, book.effects[instance.effect].clock);
+                    let now = state.clock_now(slot, rules.effects[instance.effect].clock);
                     instance.next_pulse = instance.next_pulse.max(now + 1);
                 }
-                state.add_instance(slot, instance, &records::cells(book, &instance, row));
+                state.add_instance(slot, instance, &records::cells(rules, &instance, row));
             }
             Kind::Attribute => {
-                state.set_cached(slot, index(&book.attributes, row.key.index)?, Some(float(row.word(0))?));
+                state.set_cached(slot, index(&rules.attributes, row.key.index)?, Some(float(row.word(0))?));
             }
             Kind::Base => {
                 let change = BaseChange { difference: float(row.word(0))?, remainder: float(row.word(1))? };
-                state.set_base_change(slot, index(&book.attributes, row.key.index)?, change);
+                state.set_base_change(slot, index(&rules.attributes, row.key.index)?, change);
             }
-            Kind::Mark => {
-                let kinds = MARK_KINDS.len() as u32;
-                let (which, kind) = (row.key.index / kinds, MARK_KINDS[(row.key.index % kinds) as usize]);
+            Kind::CounterKey => {
+                let kinds = COUNTER_KINDS.len() as u32;
+                let (which, kind) = (row.key.index / kinds, COUNTER_KINDS[(row.key.index % kinds) as usize]);
                 let known = match kind {
-                    MarkKind::Cue => book.names.cues.len(),
-                    MarkKind::Ability => book.abilities.len(),
-                    _ => book.tags.len(),
+                    CounterKind::Cue => rules.names.cues.len(),
+                    CounterKind::Ability => rules.abilities.len(),
+                    _ => rules.tags.len(),
                 };
                 ensure((which as usize) < known)?;
                 state.add_count(
                     slot,
-                    Mark::of_tag(kind, TagIx(which)),
+                    CounterKey::of_tag(kind, TagIx(which)),
                     records::count(row.word(0))?.saturating_add(1),
                 );
             }
             Kind::Hold => {
                 let (Hold { kind, source, parts, label }, serial) =
-                    (Hold::of(book, row)?, records::serial(row.key.serial)?);
+                    (Hold::of(rules, row)?, records::serial(row.key.serial)?);
 
                 let held = Held { serial, kind, source, parts: state.add(&parts), label: state.add(&label) };
                 state.push(slot, held);
             }
-            Kind::Cooldown => state.set_cooldown(slot, records::cooldown(book, row)?),
+            Kind::Cooldown => state.set_cooldown(slot, records::cooldown(rules, row)?),
             Kind::Running => {
                 let (ability, serial): (AbilityIx, _) =
-                    (index(&book.abilities, row.key.index)?, records::serial(row.word(1))?);
+                    (index(&rules.abilities, row.key.index)?, records::serial(row.word(1))?);
                 ensure((1..=row.words.len() as u64).contains(&row.word(2)))?;
-                let len = book.abilities[ability].params.len() + row.word(2) as usize;
+                let len = rules.abilities[ability].params.len() + row.word(2) as usize;
                 let cells = state.add(&(0..len).map(|offset| row.word(3 + offset)).collect::<Vec<_>>());
                 let ends = records::deadline(row.word(0));
-                state.set_note(
+                state.set_sparse_record(
                     slot,
-                    Note::Running(Running { ability, has_scene: false, serial, ends, cells }),
+                    SparseRecord::Running(Running { ability, has_hit_context: false, serial, ends, cells }),
                 );
             }
             Kind::Diminished => {
-                let (table, count) = (index(&book.diminishing, row.key.index)?, records::count(row.word(0))?);
-                state.set_note(slot, Note::Diminished { table, count, resets: row.word(1) });
+                let (table, count) =
+                    (index(&rules.diminishing, row.key.index)?, records::count(row.word(0))?);
+                state.set_sparse_record(slot, SparseRecord::Diminished { table, count, resets: row.word(1) });
             }
         }
         Ok(())

@@ -8,8 +8,8 @@ use crate::api::SourceKind;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{Ix, KitIx, Table};
 use crate::base::limits;
-use crate::base::time::{self, NEVER, Nanos, Pace};
-use crate::rules::{Book, Clock, Operation};
+use crate::base::time::{self, NEVER, Nanos, TimeScale};
+use crate::rules::{Clock, Operation, RuleSet};
 use crate::state::{Cooldown, HoldKind, Instance, InstanceFlag, Part, Pool};
 
 /// The server's serials are below this, and a client's predictions take those above.
@@ -83,11 +83,11 @@ impl Body {
         Row::new(Kind::Body, 0_u32, words)
     }
 
-    pub(crate) fn of(book: &Book, sheet: &Sheet) -> Result<Self, Malformed> {
+    pub(crate) fn of(rules: &RuleSet, sheet: &Sheet) -> Result<Self, Malformed> {
         let row = sheet.of(Kind::Body).first().ok_or(Malformed("an entity has no body"))?;
         ensure(row.word(3) < FIRST_PREDICTED)?;
         Ok(Self {
-            kit: optional(&book.kits, row.word(0))?,
+            kit: optional(&rules.kits, row.word(0))?,
             is_dead: row.word(1) != 0,
             is_bulk: row.word(2) != 0,
             birth: row.word(3),
@@ -96,15 +96,15 @@ impl Body {
     }
 }
 
-pub(crate) fn pace_row(Pace { world, own, rate, host_rate, first_due: _ }: Pace) -> Row {
-    Row::new(Kind::Pace, 0_u32, [world, own, rate, host_rate])
+pub(crate) fn time_scale_row(TimeScale { world, own, rate, host_rate, first_due: _ }: TimeScale) -> Row {
+    Row::new(Kind::TimeScale, 0_u32, [world, own, rate, host_rate])
 }
 
-pub(crate) fn pace(sheet: &Sheet) -> Result<Option<Pace>, Malformed> {
-    let Some(row) = sheet.of(Kind::Pace).first() else { return Ok(None) };
+pub(crate) fn time_scale(sheet: &Sheet) -> Result<Option<TimeScale>, Malformed> {
+    let Some(row) = sheet.of(Kind::TimeScale).first() else { return Ok(None) };
     let [world, own, rate, host_rate] = [0, 1, 2, 3].map(|index| row.word(index));
     ensure(own < NEVER && rate.max(host_rate) <= time::from_seconds(limits::TIME_SCALE))?;
-    Ok(Some(Pace::new(world, own, rate, host_rate)))
+    Ok(Some(TimeScale::new(world, own, rate, host_rate)))
 }
 
 /// Only the anchor: the rest follows from that and the time.
@@ -116,12 +116,12 @@ pub(crate) fn pool_row(pool: &Pool) -> Row {
     )
 }
 
-pub(crate) fn pool(book: &Book, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
+pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
     let (value, rate, max) = (float(row.word(0))?, float(row.word(2))?, float(row.word(3))?);
     ensure(max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value))?;
-    let vital = index(&book.vitals, row.key.index)?;
+    let vital = index(&rules.vitals, row.key.index)?;
     let mut pool = Pool { value, since: row.word(1), rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
-    pool.update_motion(&book.vitals[vital], is_dead);
+    pool.update_motion(&rules.vitals[vital], is_dead);
     Ok(pool)
 }
 
@@ -136,7 +136,7 @@ pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
     let [place, age] = party_words(instance.source);
     let words: [u64; CELLS] = [
         instance.magnitude.to_bits(),
-        deadline(instance.term),
+        deadline(instance.expires_or_hold),
         instance.began,
         (instance.flags ^ USUAL_FLAGS).into(),
         place,
@@ -149,12 +149,12 @@ pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
         .with_serial(instance.serial)
 }
 
-pub(crate) fn instance(book: &Book, row: &Row) -> Result<Instance, Malformed> {
+pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed> {
     let transient = InstanceFlag::New as u16 | InstanceFlag::Retimed as u16;
     Ok(Instance {
         serial: serial(row.key.serial)?,
         magnitude: float(row.word(0))?,
-        term: deadline(row.word(1)),
+        expires_or_hold: deadline(row.word(1)),
         began: row.word(2),
         flags: (row.word(3) as u16 ^ USUAL_FLAGS) & !transient,
         source: party(row.word(4), row.word(5)),
@@ -162,12 +162,12 @@ pub(crate) fn instance(book: &Book, row: &Row) -> Result<Instance, Malformed> {
         stacks: count(row.word(7))? ^ 1,
         next_pulse: deadline(row.word(8)),
         cells: 0,
-        effect: index(&book.effects, row.key.index)?,
+        effect: index(&rules.effects, row.key.index)?,
     })
 }
 
-pub(crate) fn cells(book: &Book, instance: &Instance, row: &Row) -> Vec<u64> {
-    let effect = &book.effects[instance.effect];
+pub(crate) fn cells(rules: &RuleSet, instance: &Instance, row: &Row) -> Vec<u64> {
+    let effect = &rules.effects[instance.effect];
     let pinned = if instance.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 };
     (0..effect.layout.len + pinned).map(|offset| row.word(CELLS + offset)).collect()
 }
@@ -181,10 +181,10 @@ pub(crate) fn cooldown_row(Cooldown { key, clock, missing, ready, length, serial
     Row::new(Kind::Cooldown, key.0, [missing.into(), ready, length, serial, clock])
 }
 
-pub(crate) fn cooldown(book: &Book, row: &Row) -> Result<Cooldown, Malformed> {
+pub(crate) fn cooldown(rules: &RuleSet, row: &Row) -> Result<Cooldown, Malformed> {
     ensure(row.word(2) > 0)?;
     Ok(Cooldown {
-        key: index(&book.names.cooldowns, row.key.index)?,
+        key: index(&rules.names.cooldowns, row.key.index)?,
         missing: count(row.word(0))?,
         ready: row.word(1),
         length: row.word(2),
@@ -192,7 +192,7 @@ pub(crate) fn cooldown(book: &Book, row: &Row) -> Result<Cooldown, Malformed> {
         clock: match row.word(4) {
             0 => Clock::Own,
             1 => Clock::World,
-            named => Clock::Named(index(&book.names.clocks, named - 2)?),
+            named => Clock::Named(index(&rules.names.clocks, named - 2)?),
         },
     })
 }
@@ -247,20 +247,20 @@ impl Hold {
         Row::new(Kind::Hold, 0_u32, head.into_iter().chain(parts).chain(label)).with_serial(serial)
     }
 
-    pub(crate) fn of(book: &Book, row: &Row) -> Result<Self, Malformed> {
+    pub(crate) fn of(rules: &RuleSet, row: &Row) -> Result<Self, Malformed> {
         let [kind, which, place, age, parts, label] = std::array::from_fn(|index| row.word(index));
         ensure(
             row.key.index == 0 && parts <= limits::CUSTOM_PARTS as u64 && label <= limits::LABEL_BYTES as u64,
         )?;
         let kind = match kind {
-            0 => HoldKind::Kit(index(&book.kits, which)?),
-            1 => HoldKind::Item(index(&book.items, which)?),
-            2 => HoldKind::Area(index(&book.areas, which)?),
-            3 => HoldKind::Surface(index(&book.surfaces, which)?),
-            4 => HoldKind::CrossAffect(index(&book.cross_affects, which)?),
-            5 => HoldKind::User(index(&book.abilities, which)?),
-            6 => HoldKind::Target(index(&book.abilities, which)?),
-            7 => HoldKind::Effect(index(&book.effects, which)?),
+            0 => HoldKind::Kit(index(&rules.kits, which)?),
+            1 => HoldKind::Item(index(&rules.items, which)?),
+            2 => HoldKind::Area(index(&rules.areas, which)?),
+            3 => HoldKind::Surface(index(&rules.surfaces, which)?),
+            4 => HoldKind::CrossAffect(index(&rules.cross_affects, which)?),
+            5 => HoldKind::User(index(&rules.abilities, which)?),
+            6 => HoldKind::Target(index(&rules.abilities, which)?),
+            7 => HoldKind::Effect(index(&rules.effects, which)?),
             _ => HoldKind::Custom(choice(SourceKind::ALL, which)?),
         };
         let label_start = HOLD_HEAD + parts as usize * PART;
@@ -270,18 +270,18 @@ impl Hold {
             let value = float(value)?;
             Ok(match kind {
                 0 => Part::Magnitude(value),
-                1 => Part::Param(index(&book.names.params, which)?, value),
-                2 => Part::Effect(index(&book.effects, which)?),
+                1 => Part::Param(index(&rules.names.params, which)?, value),
+                2 => Part::Effect(index(&rules.effects, which)?),
                 3 => {
                     let (attribute, operation) =
-                        (index(&book.attributes, which)?, choice(&Operation::ALL, detail)?);
+                        (index(&rules.attributes, which)?, choice(&Operation::ALL, detail)?);
                     Part::Modifier { attribute, operation, value }
                 }
-                4 => Part::Tag(index(&book.tags, which)?),
-                5 => Part::Ability(index(&book.abilities, which)?),
+                4 => Part::Tag(index(&rules.tags, which)?),
+                5 => Part::Ability(index(&rules.abilities, which)?),
                 _ => Part::AbilityParam(
-                    index(&book.abilities, which)?,
-                    index(&book.names.params, detail)?,
+                    index(&rules.abilities, which)?,
+                    index(&rules.names.params, detail)?,
                     value,
                 ),
             })

@@ -7,12 +7,12 @@ use crate::base::time::Nanos;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Body,
-    Pace,
+    TimeScale,
     Pool,
     Instance,
     Attribute,
     /// The counts that the sheet's instances and pools do not account for.
-    Mark,
+    CounterKey,
     Base,
     Hold,
     Cooldown,
@@ -22,7 +22,7 @@ pub(crate) enum Kind {
 
 const KINDS: [Kind; 11] = {
     use Kind::*;
-    [Body, Pace, Pool, Instance, Attribute, Mark, Base, Hold, Cooldown, Running, Diminished]
+    [Body, TimeScale, Pool, Instance, Attribute, CounterKey, Base, Hold, Cooldown, Running, Diminished]
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,23 +2,23 @@
 
 use smallvec::SmallVec;
 
-use super::{Resolver, SaveError, SaveErrorKind, Speller, Spelling, image};
+use super::{NameWriter, Resolver, SaveError, SaveErrorKind, Spelling, image};
 use crate::api::Activation;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::Entity;
 use crate::base::ids::{AbilityId, AbilityIx};
 use crate::query::Reader;
-use crate::rules::{Book, Rules};
+use crate::rules::{RuleSet, Rules};
 
 impl Reader<'_> {
     /// An activation's params and captures, as the rules in force lay them out.
     #[inline]
     pub(crate) fn activation_values(self, activation: &Activation) -> Result<SmallVec<[f64; 2]>, Error> {
-        if activation.rules == self.book.fingerprint {
+        if activation.rules == self.rules.fingerprint {
             return Ok(activation.values.clone());
         }
         let image = self.activation_image::<String>(activation)?.0;
-        let current = self.activation_from(&image, &mut Resolver::new(self.book, &()));
+        let current = self.activation_from(&image, &mut Resolver::new(self.rules, &()));
         current.map(|current| current.values).map_err(|error| Error::text(ErrorKind::Foreign, error))
     }
 
@@ -26,13 +26,13 @@ impl Reader<'_> {
         self,
         activation: &Activation,
     ) -> Result<(image::Activation<N>, N::List), Error> {
-        let mut books = std::iter::once(self.book).chain(self.host.earlier.iter().map(Rules::book));
-        let book = books.find(|book| book.fingerprint == activation.rules);
-        let (book, index) = book
-            .and_then(|book| Some((book, book.index(activation.ability)?)))
+        let mut rule_sets = std::iter::once(self.rules).chain(self.host.earlier.iter().map(Rules::compiled));
+        let rules = rule_sets.find(|rules| rules.fingerprint == activation.rules);
+        let (rules, index) = rules
+            .and_then(|rules| Some((rules, rules.index(activation.ability)?)))
             .ok_or(Error::plain(ErrorKind::Foreign))?;
-        let mut speller = Speller::new(book);
-        Ok((describe(book, index, activation, &mut speller), speller.list))
+        let mut name_writer = NameWriter::new(rules);
+        Ok((describe(rules, index, activation, &mut name_writer), name_writer.list))
     }
 
     /// What new rules capture besides is read from the user as it is now.
@@ -45,7 +45,7 @@ impl Reader<'_> {
             let message = format_args!("the ability `{}` no longer exists", resolver.text(&image.ability)?);
             return Err(SaveError::new(SaveErrorKind::Incompatible, message));
         };
-        let (ability, user) = (&self.book.abilities[index], Entity::from_bits(image.user));
+        let (ability, user) = (&self.rules.abilities[index], Entity::from_bits(image.user));
         let mut values = resolver.params(&ability.params, &image.params)?;
         values.extend(
             ability.captures.iter().map(|&query| self.kept_answer(self.state.find(user.reference()), query)),
@@ -59,27 +59,33 @@ impl Reader<'_> {
         }
         let values = if ability.on_hit.is_empty() { SmallVec::new() } else { values.into() };
         let scene = image.scene.as_ref().map(image::Scene::checked).transpose()?.map(Box::new);
-        Ok(Activation { ability: self.book.id(index), user, rules: self.book.fingerprint, values, scene })
+        Ok(Activation {
+            ability: self.rules.id(index),
+            user,
+            rules: self.rules.fingerprint,
+            values,
+            hit_context: scene,
+        })
     }
 }
 
 fn describe<N: Spelling>(
-    book: &Book,
+    rules: &RuleSet,
     index: AbilityIx,
     activation: &Activation,
-    speller: &mut Speller<'_, N>,
+    name_writer: &mut NameWriter<'_, N>,
 ) -> image::Activation<N> {
-    let (ability, mut values) = (&book.abilities[index], activation.values.iter().copied());
+    let (ability, mut values) = (&rules.abilities[index], activation.values.iter().copied());
     image::Activation {
-        ability: speller.name::<AbilityId>(index),
+        ability: name_writer.name::<AbilityId>(index),
         user: activation.user.to_bits(),
-        params: speller.params(ability.params.0.iter().map(|&(param, _)| param).zip(&mut values)),
+        params: name_writer.params(ability.params.0.iter().map(|&(param, _)| param).zip(&mut values)),
         captures: ability
             .captures
             .iter()
             .zip(values)
-            .map(|(&query, answer)| speller.capture(query, answer, answer))
+            .map(|(&query, answer)| name_writer.capture(query, answer, answer))
             .collect(),
-        scene: activation.scene.as_deref().map(|&scene| scene.into()),
+        scene: activation.hit_context.as_deref().map(|&scene| scene.into()),
     }
 }

@@ -11,7 +11,7 @@ impl Reader<'_> {
     /// A save without the extensions that came after `version`.
     pub(crate) fn save(self, version: Version) -> Vec<u8> {
         let mut capturer = Capturer::<u32>::up_to(self, version);
-        file::encode_image(Kind::World, &capturer.world(), &capturer.speller.list)
+        file::encode_image(Kind::World, &capturer.world(), &capturer.name_writer.list)
     }
 
     pub(crate) fn save_activation(self, activation: &Activation) -> Result<Vec<u8>, Error> {
@@ -21,6 +21,6 @@ impl Reader<'_> {
 
     pub(crate) fn load_activation(self, bytes: &[u8]) -> Result<Activation, SaveError> {
         let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
-        self.activation_from(&image.contents, &mut Resolver::new(self.book, &names))
+        self.activation_from(&image.contents, &mut Resolver::new(self.rules, &names))
     }
 }

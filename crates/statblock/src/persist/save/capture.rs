@@ -1,14 +1,14 @@
 //! Taking an image of the state.
 
 use super::image::{self, Extension, Flag, HoldOf, Image, Version};
-use super::resolve::{Speller, Spelling, end};
-use crate::api::Scene;
-use crate::base::handle::{Entity, EntityRef, WorldMark};
+use super::resolve::{NameWriter, Spelling, end};
+use crate::api::HitContext;
+use crate::base::handle::{Entity, EntityRef, WorldId};
 use crate::base::ids::*;
 use crate::query::Reader;
-use crate::rules::MarkKind;
+use crate::rules::CounterKind;
 use crate::state::{
-    BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Note, Part, Running, Slot,
+    BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot, SparseRecord,
 };
 
 /// Each stored flag with the one in memory. Between commands, the flags that are not stored follow from these.
@@ -27,7 +27,7 @@ pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
 /// Equal states give equal images, wherever their lists lie in memory.
 pub(crate) struct Capturer<'a, N: Spelling> {
     pub(super) reader: Reader<'a>,
-    pub speller: Speller<'a, N>,
+    pub name_writer: NameWriter<'a, N>,
     /// Whether the image is of an exported entity, whose sources stay behind.
     pub(super) is_leaving: bool,
     /// Extensions of later versions are left out.
@@ -36,7 +36,7 @@ pub(crate) struct Capturer<'a, N: Spelling> {
 }
 
 pub(super) fn handle(entity: EntityRef) -> u64 {
-    Entity::new(entity, WorldMark::NONE).to_bits()
+    Entity::new(entity, WorldId::NONE).to_bits()
 }
 
 fn party(entity: EntityRef) -> Option<u64> {
@@ -52,7 +52,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     pub(crate) fn up_to(reader: Reader<'a>, version: Version) -> Self {
         Self {
             reader,
-            speller: Speller::new(reader.book),
+            name_writer: NameWriter::new(reader.rules),
             is_leaving: false,
             version,
             extensions: Vec::new(),
@@ -61,9 +61,9 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     /// Adds an extension, unless its version is too late. A trial run of `make` on a spare list of names finds the
     /// version, so that an extension which is left out adds no names to the image.
-    pub(super) fn extend(&mut self, make: impl Fn(&mut Speller<'a, N>) -> Extension<N>) {
-        if make(&mut Speller::new(self.reader.book)).version() <= self.version {
-            self.extensions.push(make(&mut self.speller));
+    pub(super) fn extend(&mut self, make: impl Fn(&mut NameWriter<'a, N>) -> Extension<N>) {
+        if make(&mut NameWriter::new(self.reader.rules)).version() <= self.version {
+            self.extensions.push(make(&mut self.name_writer));
         }
     }
 
@@ -72,10 +72,10 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     pub(crate) fn world(&mut self) -> Image<image::World<N>, N> {
-        let Reader { book, state, .. } = self.reader;
+        let Reader { rules, state, .. } = self.reader;
         let crate::state::Globals { now, serial, generator, cross_affects } = state.globals;
         let world = image::World {
-            rules: book.fingerprint,
+            rules: rules.fingerprint,
             now,
             serial,
             generator: generator.0,
@@ -91,7 +91,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     pub(crate) fn traveller(&mut self, slot: Slot) -> Image<image::Traveller<N>, N> {
         self.is_leaving = true;
         let traveller = image::Traveller {
-            rules: self.reader.book.fingerprint,
+            rules: self.reader.rules.fingerprint,
             now: self.reader.state.now(),
             entity: self.body(slot),
         };
@@ -99,19 +99,21 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {
-        let Reader { book, state, .. } = self.reader;
-        let speller = &mut self.speller;
+        let Reader { rules, state, .. } = self.reader;
+        let name_writer = &mut self.name_writer;
         let own = self.reader.own_attributes(slot);
         let changes = own.iter().map(|&attribute| (attribute, self.reader.permanent_change(slot, attribute)));
         let values = own.iter().map(|&attribute| (attribute, self.reader.attribute(slot, attribute)));
-        let values = values.filter(|&(attribute, value)| value != book.kit_value(state.kit(slot), attribute));
-        let marks = |kind| state.marks_of(slot, kind).iter().map(|held| (held.mark.index(), held.count));
+        let values =
+            values.filter(|&(attribute, value)| value != rules.kit_value(state.kit(slot), attribute));
+        let counters =
+            |kind| state.counters_of(slot, kind).iter().map(|held| (held.counter.index(), held.count));
         let mut body = image::Body {
             handle: handle(state.reference(slot)),
             birth: state.birth(slot),
             dead: state.is_dead(slot),
             bulk: state.swarm_row(slot).is_some(),
-            pace: state.pace(slot).map(|pace| image::Pace {
+            pace: state.time_scale(slot).map(|pace| image::Pace {
                 world: pace.world,
                 own: pace.own,
                 rate: pace.rate,
@@ -119,23 +121,25 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             }),
             bases: changes
                 .filter(|(_, change)| !change.is_none())
-                .map(|(known, change)| (speller.name::<AttributeId>(known), change.difference))
+                .map(|(known, change)| (name_writer.name::<AttributeId>(known), change.difference))
                 .collect(),
-            attributes: values.map(|(known, value)| (speller.name::<AttributeId>(known), value)).collect(),
+            attributes: values
+                .map(|(known, value)| (name_writer.name::<AttributeId>(known), value))
+                .collect(),
             vitals: (state.pools(slot))
                 .map(|pool| image::Pool {
-                    vital: speller.name::<VitalId>(pool.vital),
+                    vital: name_writer.name::<VitalId>(pool.vital),
                     value: pool.value,
                     since: pool.since,
                     rate: pool.rate,
                     max: pool.max,
                 })
                 .collect(),
-            loose_tags: marks(MarkKind::Loose)
-                .map(|(tag, count)| (speller.name::<TagId>(TagIx(tag)), count))
+            loose_tags: counters(CounterKind::Loose)
+                .map(|(tag, count)| (name_writer.name::<TagId>(TagIx(tag)), count))
                 .collect(),
-            tags: marks(MarkKind::Tag).map(|(tag, _)| speller.name::<TagId>(TagIx(tag))).collect(),
-            cues: marks(MarkKind::Cue).map(|(cue, _)| speller.name::<CueId>(CueIx(cue))).collect(),
+            tags: counters(CounterKind::Tag).map(|(tag, _)| name_writer.name::<TagId>(TagIx(tag))).collect(),
+            cues: counters(CounterKind::Cue).map(|(cue, _)| name_writer.name::<CueId>(CueIx(cue))).collect(),
             holds: state.list::<Held>(slot).iter().map(|held| self.hold(held)).collect(),
             instances: state
                 .list::<InstanceRef>(slot)
@@ -147,31 +151,31 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             diminished: Vec::new(),
         };
         for cooldown in state.cooldowns(slot) {
-            let speller = &mut self.speller;
+            let name_writer = &mut self.name_writer;
             body.cooldowns.push(image::Cooldown {
-                key: speller.text(&book.names.cooldowns[cooldown.key]),
+                key: name_writer.text(&rules.names.cooldowns[cooldown.key]),
                 serial: cooldown.serial,
                 missing: cooldown.missing,
-                clock: speller.clock(cooldown.clock),
+                clock: name_writer.clock(cooldown.clock),
                 ready: cooldown.ready,
                 length: cooldown.length,
             });
         }
-        for &note in state.list::<Note>(slot) {
-            let speller = &mut self.speller;
-            match note {
-                Note::Base(attribute, BaseChange { remainder, .. }) if remainder != 0.0 => {
-                    self.extend(|speller| Extension::BaseRemainder {
+        for &record in state.list::<SparseRecord>(slot) {
+            let name_writer = &mut self.name_writer;
+            match record {
+                SparseRecord::Base(attribute, BaseChange { remainder, .. }) if remainder != 0.0 => {
+                    self.extend(|name_writer| Extension::BaseRemainder {
                         entity: body.handle,
-                        attribute: speller.name::<AttributeId>(attribute),
+                        attribute: name_writer.name::<AttributeId>(attribute),
                         remainder,
                     });
                 }
-                Note::Pace(_) | Note::Base(..) => {}
-                Note::Running(running) => body.running.push(self.running(running)),
-                Note::Diminished { table, count, resets } => {
+                SparseRecord::TimeScale(_) | SparseRecord::Base(..) => {}
+                SparseRecord::Running(running) => body.running.push(self.running(running)),
+                SparseRecord::Diminished { table, count, resets } => {
                     body.diminished.push(image::Diminished {
-                        table: speller.text(&book.names.diminishing[table]),
+                        table: name_writer.text(&rules.names.diminishing[table]),
                         count,
                         resets,
                     });
@@ -182,32 +186,34 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     fn hold(&mut self, held: &Held) -> image::Hold<N> {
-        let (label, speller) = (self.reader.label(held), &mut self.speller);
+        let (label, name_writer) = (self.reader.label(held), &mut self.name_writer);
         let of = match held.kind {
-            HoldKind::Kit(_) => HoldOf::Kit(speller.text(label)),
-            HoldKind::Item(_) => HoldOf::Item(speller.text(label)),
-            HoldKind::Area(_) => HoldOf::Area(speller.text(label)),
-            HoldKind::Surface(_) => HoldOf::Surface(speller.text(label)),
-            HoldKind::CrossAffect(_) => HoldOf::CrossAffect(speller.text(label)),
-            HoldKind::User(_) => HoldOf::User(speller.text(label)),
-            HoldKind::Target(_) => HoldOf::Target(speller.text(label)),
-            HoldKind::Effect(_) => HoldOf::Effect(speller.text(label)),
-            kind => HoldOf::Custom { label: label.to_owned(), kind: speller.text(kind.source_kind().name()) },
+            HoldKind::Kit(_) => HoldOf::Kit(name_writer.text(label)),
+            HoldKind::Item(_) => HoldOf::Item(name_writer.text(label)),
+            HoldKind::Area(_) => HoldOf::Area(name_writer.text(label)),
+            HoldKind::Surface(_) => HoldOf::Surface(name_writer.text(label)),
+            HoldKind::CrossAffect(_) => HoldOf::CrossAffect(name_writer.text(label)),
+            HoldKind::User(_) => HoldOf::User(name_writer.text(label)),
+            HoldKind::Target(_) => HoldOf::Target(name_writer.text(label)),
+            HoldKind::Effect(_) => HoldOf::Effect(name_writer.text(label)),
+            kind => {
+                HoldOf::Custom { label: label.to_owned(), kind: name_writer.text(kind.source_kind().name()) }
+            }
         };
         let parts = self.reader.state.items(held.parts).iter().map(|&part| match part {
             Part::Magnitude(magnitude) => image::Part::Magnitude(magnitude),
-            Part::Param(param, value) => image::Part::Param(speller.name::<ParamId>(param), value),
-            Part::Effect(effect) => image::Part::Effect(speller.name::<EffectId>(effect)),
+            Part::Param(param, value) => image::Part::Param(name_writer.name::<ParamId>(param), value),
+            Part::Effect(effect) => image::Part::Effect(name_writer.name::<EffectId>(effect)),
             Part::Modifier { attribute, operation, value } => image::Part::Modifier(
-                speller.name::<AttributeId>(attribute),
-                speller.text(operation.name()),
+                name_writer.name::<AttributeId>(attribute),
+                name_writer.text(operation.name()),
                 value,
             ),
-            Part::Tag(tag) => image::Part::Tag(speller.name::<TagId>(tag)),
-            Part::Ability(ability) => image::Part::Ability(speller.name::<AbilityId>(ability)),
+            Part::Tag(tag) => image::Part::Tag(name_writer.name::<TagId>(tag)),
+            Part::Ability(ability) => image::Part::Ability(name_writer.name::<AbilityId>(ability)),
             Part::AbilityParam(ability, param, value) => image::Part::AbilityParam(
-                speller.name::<AbilityId>(ability),
-                speller.name::<ParamId>(param),
+                name_writer.name::<AbilityId>(ability),
+                name_writer.name::<ParamId>(param),
                 value,
             ),
         });
@@ -216,21 +222,21 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     fn instance(&mut self, slot: Slot, instance: &Instance) -> image::Instance<N> {
         let (effect, is_spent) =
-            (&self.reader.book.effects[instance.effect], instance.is(InstanceFlag::Spent));
+            (&self.reader.rules.effects[instance.effect], instance.is(InstanceFlag::Spent));
         let flags = FLAGS
             .iter()
             .filter(|(stored, flag)| if is_spent { *stored == Flag::Spent } else { instance.is(*flag) });
         image::Instance {
-            effect: self.speller.name::<EffectId>(instance.effect),
+            effect: self.name_writer.name::<EffectId>(instance.effect),
             serial: instance.serial,
             hold: instance.hold(),
             source: party(instance.source),
-            source_kind: self.speller.text(instance.source_kind.name()),
+            source_kind: self.name_writer.text(instance.source_kind.name()),
             magnitude: instance.magnitude,
             stacks: instance.stacks,
             is: flags.map(|&(stored, _)| stored).collect(),
             began: instance.began,
-            clock: self.speller.clock(effect.clock),
+            clock: self.name_writer.clock(effect.clock),
             ends: end(instance.ends()),
             next_pulse: end(instance.next_pulse).filter(|_| !is_spent),
             values: if is_spent { Vec::new() } else { self.cells(slot, effect, instance) },
@@ -238,16 +244,18 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     fn running(&mut self, running: Running) -> image::Running<N> {
-        let Reader { book, state, .. } = self.reader;
-        let (ability, cells) = (&book.abilities[running.ability], state.items(running.cells));
+        let Reader { rules, state, .. } = self.reader;
+        let (ability, cells) = (&rules.abilities[running.ability], state.items(running.cells));
         image::Running {
-            ability: self.speller.name::<AbilityId>(running.ability),
+            ability: self.name_writer.name::<AbilityId>(running.ability),
             serial: running.serial,
             ends: end(running.ends),
-            params: self.speller.params(
+            params: self.name_writer.params(
                 ability.params.0.iter().zip(cells).map(|(&(param, _), &bits)| (param, f64::from_bits(bits))),
             ),
-            scene: running.has_scene.then(|| Scene::from_cells(&cells[ability.params.len()..]).into()),
+            scene: running
+                .has_hit_context
+                .then(|| HitContext::from_cells(&cells[ability.params.len()..]).into()),
             targets: running
                 .targets(ability, state)
                 .iter()
@@ -258,10 +266,10 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     fn bulk_run(&mut self, run: &crate::state::Run) -> image::BulkRun<N> {
         image::BulkRun {
-            effect: self.speller.name::<EffectId>(run.program.effect),
+            effect: self.name_writer.name::<EffectId>(run.program.effect),
             serial: run.serial,
             magnitude: run.program.magnitude,
-            params: self.speller.params(run.program.params.iter().copied()),
+            params: self.name_writer.params(run.program.params.iter().copied()),
             next_pulse: run.next_pulse,
             ends: end(run.ends),
             targets: run

@@ -3,7 +3,7 @@
 use super::capture::{Capturer, handle};
 use super::image::{Extension, Value};
 use super::resolve::Spelling;
-use crate::api::Scene;
+use crate::api::HitContext;
 use crate::base::ids::{AttributeId, ParamId};
 use crate::rules::{CellRole, Effect, OnReload};
 use crate::state::{Instance, Slot};
@@ -23,7 +23,7 @@ impl<N: Spelling> Capturer<'_, N> {
             let is_default = bits == cell.default;
             values.push(match cell.role {
                 CellRole::Param(position) => Value::Param {
-                    name: self.speller.name::<ParamId>(effect.params.0[position].0),
+                    name: self.name_writer.name::<ParamId>(effect.params.0[position].0),
                     value: number,
                     given: layout.given_params.is_some_and(|offset| cells[offset] >> position & 1 == 1),
                 },
@@ -37,14 +37,14 @@ impl<N: Spelling> Capturer<'_, N> {
                     let query = effect.captures[position];
                     let last_seen = self.last_seen(slot, effect, instance, position);
                     if effect.limit_captures.contains(&query) {
-                        self.extend(|speller| Extension::LimitCapture {
+                        self.extend(|name_writer| Extension::LimitCapture {
                             entity,
                             instance: instance.serial,
-                            capture: speller.capture(query, number, last_seen),
+                            capture: name_writer.capture(query, number, last_seen),
                         });
                         continue;
                     }
-                    Value::Capture(self.speller.capture(query, number, last_seen))
+                    Value::Capture(self.name_writer.capture(query, number, last_seen))
                 }
                 CellRole::Period => Value::Period(bits),
                 CellRole::Duration => Value::Duration(bits),
@@ -52,9 +52,9 @@ impl<N: Spelling> Capturer<'_, N> {
                 CellRole::Resistance | CellRole::Applied if is_default => continue,
                 CellRole::Resistance => Value::Resistance(number),
                 CellRole::Applied => Value::Applied(bits),
-                CellRole::Scene => {
-                    let scene = Scene::from_cells(&cells[cell.range()]);
-                    if scene == Scene::default() {
+                CellRole::HitContext => {
+                    let scene = HitContext::from_cells(&cells[cell.range()]);
+                    if scene == HitContext::default() {
                         continue;
                     }
                     Value::Scene(scene.into())
@@ -66,19 +66,19 @@ impl<N: Spelling> Capturer<'_, N> {
                     }
                     let earlier = effect.triggers[..index].iter().filter(|earlier| earlier.on == trigger.on);
                     Value::TriggerReady {
-                        on: self.speller.text(trigger.on.name(reader.book)),
+                        on: self.name_writer.text(trigger.on.name(reader.rules)),
                         nth: earlier.count() as u32,
-                        clock: self.speller.clock(trigger.clock),
+                        clock: self.name_writer.clock(trigger.clock),
                         time: bits,
                     }
                 }
                 // Loading restores the default, so the world keeps the bytes of version 1.
                 CellRole::Named(_) if is_default && cell.on_reload == OnReload::Keep => continue,
                 CellRole::Named(name) => {
-                    self.extend(|speller| Extension::Cell {
+                    self.extend(|name_writer| Extension::Cell {
                         entity,
                         instance: instance.serial,
-                        role: speller.text(name),
+                        role: name_writer.text(name),
                         value: number,
                     });
                     continue;
@@ -99,8 +99,8 @@ impl<N: Spelling> Capturer<'_, N> {
             || effect.magnitude_follows();
         let is_pinned = effect.layout.modifiers[index].is_none();
         Value::Modifier {
-            attribute: self.speller.name::<AttributeId>(modifier.attribute),
-            operation: self.speller.text(modifier.operation.name()),
+            attribute: self.name_writer.name::<AttributeId>(modifier.attribute),
+            operation: self.name_writer.text(modifier.operation.name()),
             value,
             fixed: (is_resolved && !modifier.live) || is_pinned,
         }

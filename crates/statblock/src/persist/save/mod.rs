@@ -21,4 +21,4 @@ pub(crate) use capture::Capturer;
 pub use changes::{Change, Changes};
 pub use error::{SaveError, SaveErrorKind};
 pub(crate) use place::Placer;
-pub(crate) use resolve::{Resolver, Speller, Spelling};
+pub(crate) use resolve::{NameWriter, Resolver, Spelling};

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::error::ensure;
 use super::{Changes, SaveError, image};
-use crate::api::{HitData, Scene, SourceKind};
+use crate::api::{HitContext, HitData, SourceKind};
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::names::{Name, NameList};
 use crate::base::time::{NEVER, Nanos};
 use crate::formula::Query;
-use crate::rules::{Book, Clock, Listed, Operation, Params};
+use crate::rules::{Clock, Listed, Operation, Params, RuleSet};
 
 /// How an image writes a name.
 pub(crate) trait Spelling: Clone {
@@ -62,14 +62,14 @@ impl Spelling for u32 {
     }
 }
 
-pub(crate) struct Speller<'a, N: Spelling> {
-    pub book: &'a Book,
+pub(crate) struct NameWriter<'a, N: Spelling> {
+    pub rules: &'a RuleSet,
     pub list: N::List,
 }
 
-impl<'a, N: Spelling> Speller<'a, N> {
-    pub(crate) fn new(book: &'a Book) -> Self {
-        Self { book, list: N::List::default() }
+impl<'a, N: Spelling> NameWriter<'a, N> {
+    pub(crate) fn new(rules: &'a RuleSet) -> Self {
+        Self { rules, list: N::List::default() }
     }
 
     pub(crate) fn text(&mut self, name: &str) -> N {
@@ -77,7 +77,7 @@ impl<'a, N: Spelling> Speller<'a, N> {
     }
 
     pub(crate) fn name<I: Listed>(&mut self, index: I::Ix) -> N {
-        self.text(&I::list(&self.book.names)[index])
+        self.text(&I::list(&self.rules.names)[index])
     }
 
     pub(super) fn clock(&mut self, clock: Clock) -> image::Clock<N> {
@@ -111,14 +111,14 @@ impl<'a, N: Spelling> Speller<'a, N> {
 }
 
 pub(crate) struct Resolver<'a, N: Spelling> {
-    pub book: &'a Book,
+    pub rules: &'a RuleSet,
     list: &'a N::List,
     pub changes: Changes,
 }
 
 impl<'a, N: Spelling> Resolver<'a, N> {
-    pub(crate) fn new(book: &'a Book, list: &'a N::List) -> Self {
-        Self { book, list, changes: Changes::default() }
+    pub(crate) fn new(rules: &'a RuleSet, list: &'a N::List) -> Self {
+        Self { rules, list, changes: Changes::default() }
     }
 
     pub(crate) fn text<'n>(&self, name: &'n N) -> Result<&'n str, SaveError>
@@ -135,7 +135,7 @@ impl<'a, N: Spelling> Resolver<'a, N> {
 
     /// `None` if it no longer exists. That, or a new name, goes into the report.
     pub(crate) fn find<I: Listed>(&mut self, name: &N) -> Result<Option<I::Ix>, SaveError> {
-        self.find_in(I::SECTION, I::list(&self.book.names), name)
+        self.find_in(I::SECTION, I::list(&self.rules.names), name)
     }
 
     pub(super) fn find_in<I: Ix>(
@@ -145,21 +145,21 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         name: &N,
     ) -> Result<Option<I>, SaveError> {
         let name = self.text(name)?;
-        let found = self.book.find_in(section, list, name);
+        let found = self.rules.find_in(section, list, name);
         self.report(section, name, found.map(|index| &list[index]));
         Ok(found)
     }
 
     /// A cooldown goes with its ability when that is renamed or joins a group.
     pub(super) fn cooldown(&mut self, key: &N) -> Result<Option<CooldownIx>, SaveError> {
-        let (book, key) = (self.book, self.text(key)?);
+        let (rules, key) = (self.rules, self.text(key)?);
         let found = match key.strip_prefix("ability:") {
             Some(ability) => {
-                book.find_renamed::<AbilityId>(ability).map(|ability| book.abilities[ability].cooldown_key)
+                rules.find_renamed::<AbilityId>(ability).map(|ability| rules.abilities[ability].cooldown_key)
             }
-            None => book.find_in("cooldowns", &book.names.cooldowns, key),
+            None => rules.find_in("cooldowns", &rules.names.cooldowns, key),
         };
-        self.report("cooldowns", key, found.map(|index| &book.names.cooldowns[index]));
+        self.report("cooldowns", key, found.map(|index| &rules.names.cooldowns[index]));
         Ok(found)
     }
 
@@ -225,20 +225,20 @@ pub(crate) fn end(time: Nanos) -> Option<u64> {
     (time != NEVER).then_some(time)
 }
 
-impl From<Scene> for image::Scene {
-    fn from(Scene { origin, hit_data }: Scene) -> Self {
+impl From<HitContext> for image::Scene {
+    fn from(HitContext { origin, hit_data }: HitContext) -> Self {
         Self { origin, hit: hit_data.map(|hit| (hit.position, hit.normal, hit.part)) }
     }
 }
 
 impl image::Scene {
-    pub(super) fn checked(&self) -> Result<Scene, SaveError> {
+    pub(super) fn checked(&self) -> Result<HitContext, SaveError> {
         let vectors = self
             .origin
             .into_iter()
             .chain(self.hit.into_iter().flat_map(|(position, normal, _)| [position, normal]));
         vectors.flatten().try_for_each(|coordinate| finite(coordinate).map(drop))?;
-        Ok(Scene {
+        Ok(HitContext {
             origin: self.origin,
             hit_data: self.hit.map(|(position, normal, part)| HitData::new(position, normal, part)),
         })

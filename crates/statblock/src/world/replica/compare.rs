@@ -27,8 +27,8 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
     fn sees<I: Id>(levels: &Table<I::Ix, Audience>, audience: Audience, id: I) -> bool {
         levels[id.unpack().0] <= audience
     }
-    let (rules, book) = (world.rules(), world.rules.book());
-    let (visibility, kit) = (&book.visibility, world.kit(entity)?);
+    let (rules, compiled) = (world.rules(), world.rules.compiled());
+    let (visibility, kit) = (&compiled.visibility, world.kit(entity)?);
     let mut facts = vec![
         format!("the kit {:?}", kit.and_then(|kit| rules.name(kit))),
         format!("dead = {}", world.is_dead(entity)?),
@@ -42,7 +42,7 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
         let (index, slot) = (id.unpack().0, world.reader().slot(entity)?);
         let (value, change) = match sees(&visibility.attributes, audience, id) {
             true => (world.value(entity, id)?, world.reader().permanent_change(slot, index)),
-            false => (book.kit_value(world.state.kit(slot), index), Default::default()),
+            false => (compiled.kit_value(world.state.kit(slot), index), Default::default()),
         };
         add(rules.name(id), format_args!("= {value:?}, with a permanent change of {change:?}"));
     }

@@ -27,8 +27,8 @@ use crate::world::World;
 
 /// An aim's ability, targets, origin and hit data.
 pub fn aim_parts(aim: &Aim) -> (AbilityId, &[Entity], Option<[f64; 3]>, Option<HitData>) {
-    let scene = aim.scene.as_deref().copied().unwrap_or_default();
-    (aim.ability, &aim.targets, scene.origin, scene.hit_data)
+    let hit_context = aim.hit_context.as_deref().copied().unwrap_or_default();
+    (aim.ability, &aim.targets, hit_context.origin, hit_context.hit_data)
 }
 
 pub fn error(kind: ErrorKind, text: &str) -> Error {
@@ -38,7 +38,7 @@ pub fn error(kind: ErrorKind, text: &str) -> Error {
 /// Whether the rules keep the ability from every client.
 pub fn is_server_only(world: &World, ability: AbilityId) -> bool {
     let reader = world.reader();
-    reader.index(ability).is_ok_and(|index| reader.book.visibility.abilities[index] == Audience::Server)
+    reader.index(ability).is_ok_and(|index| reader.rules.visibility.abilities[index] == Audience::Server)
 }
 
 fn audience(is_owner: bool) -> Audience {

@@ -28,7 +28,7 @@ impl Topic {
     /// With the id that it has after a reload, unless the new rules lack it.
     fn renewed(self, reader: Reader<'_>) -> Option<Self> {
         fn renew<I: Listed>(reader: Reader<'_>, id: I) -> Option<I> {
-            Some(reader.book.id(reader.index(id).ok()?))
+            Some(reader.rules.id(reader.index(id).ok()?))
         }
         match self {
             Self::Activation(id) => renew(reader, id).map(Self::Activation),

@@ -131,8 +131,8 @@ impl Publisher {
             let first = self.bytes.len();
             let first_aside = self.asides.len();
             if !events.is_empty() || new != Some(&track.sheet) {
-                let (book, log) = (reader.book, &world.events);
-                let mut writer = Writer { book, audience, start, span: self.span, log, abridges: false };
+                let (rules, log) = (reader.rules, &world.events);
+                let mut writer = Writer { rules, audience, start, span: self.span, log, abridges: false };
                 writer.write(&track.sheet, new, events, &mut self.bytes, &mut self.asides)?;
                 if self.bytes.len() - first > share {
                     self.bytes.truncate(first);

@@ -10,7 +10,7 @@ use crate::base::time;
 use crate::persist::replica::change::usual_cause;
 use crate::persist::replica::records::FIRST_PREDICTED;
 use crate::query::Reader;
-use crate::rules::{Audience, MarkKind};
+use crate::rules::{Audience, CounterKind};
 use crate::state::{Instance, InstanceFlag, InstanceRef, Slot};
 
 /// It holds ids, not indices, so that it can be compared across a reload. Each list is sorted.
@@ -37,24 +37,24 @@ struct ShownInstance {
 }
 
 /// An entity's news, and what is known of why.
-pub(super) struct Telling<'a, F> {
+pub(super) struct EventDiff<'a, F> {
     pub reader: Reader<'a>,
     pub entity: EntityRef,
     /// By the low bits of the serial: the causes that the server or a prediction gave.
     pub causes: &'a [(u32, RemovalCause)],
-    pub tell: F,
+    pub report: F,
 }
 
 impl Shown {
     pub(super) fn of(reader: Reader<'_>, slot: Slot, audience: Audience) -> Self {
-        let Reader { book, state, .. } = reader;
+        let Reader { rules, state, .. } = reader;
         let records = state.list::<InstanceRef>(slot).iter().map(|reference| state.instance(reference.at));
-        let records = records.filter(|record| book.visibility.effects[record.effect] <= audience);
+        let records = records.filter(|record| rules.visibility.effects[record.effect] <= audience);
         let instances = records.clone().filter(|record| record.is(InstanceFlag::Started)).map(|&record| {
-            let effect = &book.effects[record.effect];
+            let effect = &rules.effects[record.effect];
             ShownInstance {
-                effect: book.id(record.effect),
-                status: effect.status.map(|tag| book.id(tag)),
+                effect: rules.id(record.effect),
+                status: effect.status.map(|tag| rules.id(tag)),
                 record,
                 handle: record.serial as u32,
                 ends: state.world_time(slot, effect.clock, record.ends()),
@@ -62,37 +62,37 @@ impl Shown {
         });
         let mut effects: Vec<_> = records.clone().map(|record| record.effect).collect();
         effects.dedup();
-        let marks = |kind| {
-            let marks = state.marks_of(slot, kind).iter().map(|held| held.mark);
-            marks.filter(|&mark| book.shows_mark(audience, mark)).map(|mark| mark.index())
+        let counters = |kind| {
+            let counters = state.counters_of(slot, kind).iter().map(|held| held.counter);
+            counters.filter(|&counter| rules.shows_counter(audience, counter)).map(|counter| counter.index())
         };
         let cue = |cue| {
             let gives = |record: &&Instance| {
-                record.is(InstanceFlag::Granting) && book.effects[record.effect].cue == Some(cue)
+                record.is(InstanceFlag::Granting) && rules.effects[record.effect].cue == Some(cue)
             };
             let of_ability = (state.reference(slot), 0.0);
             (
-                book.id(cue),
+                rules.id(cue),
                 records.clone().find(gives).map_or(of_ability, |record| (record.source, record.magnitude)),
             )
         };
         let mut attributes = reader.own_attributes(slot);
         attributes
-            .extend(state.kit(slot).iter().flat_map(|&kit| &book.kits[kit].values).map(|&(known, _)| known));
-        attributes.retain(|&attribute| book.visibility.attributes[attribute] <= audience);
+            .extend(state.kit(slot).iter().flat_map(|&kit| &rules.kits[kit].values).map(|&(known, _)| known));
+        attributes.retain(|&attribute| rules.visibility.attributes[attribute] <= audience);
         attributes.sort_unstable();
         attributes.dedup();
         Self {
             instances: instances.collect(),
             totals: effects
                 .into_iter()
-                .map(|effect| (book.id(effect), reader.current_total(slot, effect)))
+                .map(|effect| (rules.id(effect), reader.current_total(slot, effect)))
                 .collect(),
-            tags: marks(MarkKind::Tag).map(|tag| book.id(TagIx(tag))).collect(),
-            cues: marks(MarkKind::Cue).map(CueIx).map(cue).collect(),
+            tags: counters(CounterKind::Tag).map(|tag| rules.id(TagIx(tag))).collect(),
+            cues: counters(CounterKind::Cue).map(CueIx).map(cue).collect(),
             attributes: attributes
                 .into_iter()
-                .map(|known| (book.id(known), reader.attribute(slot, known)))
+                .map(|known| (rules.id(known), reader.attribute(slot, known)))
                 .collect(),
         }
     }
@@ -110,44 +110,44 @@ impl Shown {
     }
 
     /// Tells how it differs from `old`, which is `None` for an entity that has just appeared.
-    pub(super) fn tell(&mut self, old: Option<&Self>, telling: &mut Telling<'_, impl FnMut(Detail)>) {
+    pub(super) fn report(&mut self, old: Option<&Self>, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
         let (is_new, nothing) = (old.is_none(), Self::default());
-        let (old, reader) = (old.unwrap_or(&nothing), telling.reader);
-        self.tell_instances(old, telling);
-        let tell = &mut telling.tell;
+        let (old, reader) = (old.unwrap_or(&nothing), diff.reader);
+        self.report_instances(old, diff);
+        let report = &mut diff.report;
         for (effect, _, total) in differences(&old.totals, &self.totals, |_| 0.0) {
-            tell(Detail::TotalChanged { effect, total });
+            report(Detail::TotalChanged { effect, total });
         }
         let lacks_tag = |shown: &Self, tag| shown.tags.binary_search(tag).is_err();
-        old.tags.iter().filter(|tag| lacks_tag(self, tag)).for_each(|&tag| tell(Detail::TagLost { tag }));
-        self.tags.iter().filter(|tag| lacks_tag(old, tag)).for_each(|&tag| tell(Detail::TagGained { tag }));
+        old.tags.iter().filter(|tag| lacks_tag(self, tag)).for_each(|&tag| report(Detail::TagLost { tag }));
+        self.tags.iter().filter(|tag| lacks_tag(old, tag)).for_each(|&tag| report(Detail::TagGained { tag }));
         let lacks_cue =
             |shown: &Self, cue| shown.cues.binary_search_by_key(cue, |&(known, _)| known).is_err();
         for &(cue, (source, magnitude)) in old.cues.iter().filter(|(cue, _)| lacks_cue(self, cue)) {
-            tell(Detail::CueStopped { cue, source: reader.handle(source), magnitude });
+            report(Detail::CueStopped { cue, source: reader.handle(source), magnitude });
         }
         for &(cue, (source, magnitude)) in self.cues.iter().filter(|(cue, _)| lacks_cue(old, cue)) {
-            tell(Detail::CueStarted { cue, source: reader.handle(source), magnitude });
+            report(Detail::CueStarted { cue, source: reader.handle(source), magnitude });
         }
         let default =
-            |id| reader.book.index(id).map_or(0.0, |attribute| reader.book.attributes[attribute].default);
+            |id| reader.rules.index(id).map_or(0.0, |attribute| reader.rules.attributes[attribute].default);
         for (attribute, old, new) in differences(&old.attributes, &self.attributes, default) {
-            if !is_new && reader.book.index(attribute).is_some() {
-                tell(Detail::AttributeChanged { attribute, old, new });
+            if !is_new && reader.rules.index(attribute).is_some() {
+                report(Detail::AttributeChanged { attribute, old, new });
             }
         }
     }
 
     /// Ends its statuses and cues, as a despawn does.
-    pub(super) fn tell_farewell(&self, telling: &mut Telling<'_, impl FnMut(Detail)>) {
-        self.instances.iter().for_each(|ended| telling.removed(ended, RemovalCause::Despawned));
+    pub(super) fn report_removal(&self, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
+        self.instances.iter().for_each(|ended| diff.removed(ended, RemovalCause::Despawned));
         for &(cue, _) in &self.cues {
-            (telling.tell)(Detail::CueStopped { cue, source: None, magnitude: 0.0 });
+            (diff.report)(Detail::CueStopped { cue, source: None, magnitude: 0.0 });
         }
     }
 
     /// A predicted instance that is gone hands its handle to a new one of its effect, which is the same one.
-    fn tell_instances(&mut self, old: &Self, telling: &mut Telling<'_, impl FnMut(Detail)>) {
+    fn report_instances(&mut self, old: &Self, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
         let key = |known: &ShownInstance| (known.effect, known.record.serial);
         let mut ended: Vec<_> = old
             .instances
@@ -160,9 +160,7 @@ impl Shown {
                 old.instances.binary_search_by_key(&key(instance), key).map(|found| &old.instances[found]);
             let is_forerunner = |known: &&ShownInstance| {
                 let serial = known.record.serial;
-                known.effect == instance.effect
-                    && serial >= FIRST_PREDICTED
-                    && telling.cause(serial).is_none()
+                known.effect == instance.effect && serial >= FIRST_PREDICTED && diff.cause(serial).is_none()
             };
             match same.ok().or_else(|| ended.iter().position(is_forerunner).map(|found| ended.remove(found)))
             {
@@ -170,34 +168,34 @@ impl Shown {
                 None => started.push(position),
             }
         }
-        let Reader { book, state, .. } = telling.reader;
+        let Reader { rules, state, .. } = diff.reader;
         for instance in ended {
             let is_undone = instance.record.serial >= FIRST_PREDICTED && instance.ends > state.now();
             let usual =
                 if is_undone { RemovalCause::Removed } else { usual_cause(instance.record.hold().is_some()) };
-            telling.removed(instance, telling.cause(instance.record.serial).unwrap_or(usual));
+            diff.removed(instance, diff.cause(instance.record.serial).unwrap_or(usual));
         }
         for instance in started.into_iter().map(|position| &self.instances[position]) {
-            let (ShownInstance { effect, status, record, .. }, slot) = (instance, Slot(telling.entity.index));
-            let left = time::until(record.ends(), state.clock_now(slot, book.effects[record.effect].clock));
+            let (ShownInstance { effect, status, record, .. }, slot) = (instance, Slot(diff.entity.index));
+            let left = time::until(record.ends(), state.clock_now(slot, rules.effects[record.effect].clock));
             let detail = Detail::StatusApplied {
                 effect: *effect,
                 status: *status,
-                instance: telling.handle(instance),
+                instance: diff.handle(instance),
                 magnitude: record.magnitude,
                 duration: time::to_duration(left),
-                source: telling.reader.handle(record.source),
+                source: diff.reader.handle(record.source),
                 source_kind: record.source_kind,
-                target_kind: state.kit(slot).map(|kit| book.id(kit)),
+                target_kind: state.kit(slot).map(|kit| rules.id(kit)),
             };
-            (telling.tell)(detail);
+            (diff.report)(detail);
         }
     }
 }
 
-impl<F: FnMut(Detail)> Telling<'_, F> {
+impl<F: FnMut(Detail)> EventDiff<'_, F> {
     fn handle(&self, instance: &ShownInstance) -> InstanceId {
-        InstanceId { index: self.entity.index, serial: instance.handle, world: self.reader.host.mark }
+        InstanceId { index: self.entity.index, serial: instance.handle, world: self.reader.host.world_id }
     }
 
     fn cause(&self, serial: u64) -> Option<RemovalCause> {
@@ -208,7 +206,7 @@ impl<F: FnMut(Detail)> Telling<'_, F> {
         let (effect, status, instance) = (ended.effect, ended.status, self.handle(ended));
         let time_active =
             Duration::from_nanos(self.reader.state.now().min(ended.ends).saturating_sub(ended.record.began));
-        (self.tell)(Detail::StatusRemoved { effect, status, instance, cause, time_active });
+        (self.report)(Detail::StatusRemoved { effect, status, instance, cause, time_active });
     }
 }
 

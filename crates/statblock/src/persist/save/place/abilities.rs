@@ -8,16 +8,16 @@ use crate::persist::save::error::ensure;
 use crate::persist::save::resolve::Spelling;
 use crate::persist::save::{SaveError, image};
 use crate::rules::Clock;
-use crate::state::{Cooldown, Held, Note, NoteKey, Running, Slot};
+use crate::state::{Cooldown, Held, Running, Slot, SparseKey, SparseRecord};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn cooldowns(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (book, has_new_rules) = (self.book, self.arrival.has_new_rules);
+        let (rules, has_new_rules) = (self.rules, self.fixups.has_new_rules);
         for stored in &body.cooldowns {
             let Some(key) = self.resolver.cooldown(&stored.key)? else { continue };
             if self.cooldown_clocks.is_empty() {
-                let timed = book.abilities.rows().iter().filter(|ability| ability.cooldown.is_some());
-                self.cooldown_clocks = book
+                let timed = rules.abilities.rows().iter().filter(|ability| ability.cooldown.is_some());
+                self.cooldown_clocks = rules
                     .abilities
                     .rows()
                     .iter()
@@ -36,7 +36,7 @@ impl<N: Spelling> Placer<'_, N> {
             ensure!(
                 is_sound && (is_new || has_new_rules),
                 "the cooldown `{}` is over or repeated",
-                book.names.cooldowns[key]
+                rules.names.cooldowns[key]
             );
             self.state.set_cooldown(
                 slot,
@@ -49,8 +49,8 @@ impl<N: Spelling> Placer<'_, N> {
     /// A user that did not travel, or two abilities that renames have merged, can leave such a hold; adapting
     /// releases it then.
     pub(super) fn check_ability_holds(&self) -> Result<(), SaveError> {
-        for &(slot, _) in self.arrival.entities.iter().filter(|_| !self.arrival.has_new_rules) {
-            if let Some(&position) = orphaned_holds(self.book, self.state, slot).first() {
+        for &(slot, _) in self.fixups.entities.iter().filter(|_| !self.fixups.has_new_rules) {
+            if let Some(&position) = orphaned_holds(self.rules, self.state, slot).first() {
                 let serial = self.state.list::<Held>(slot)[position].serial;
                 let message = format_args!("hold {serial} is of an ability, but no such ability is running");
                 return Err(SaveError::contradiction(message));
@@ -60,17 +60,17 @@ impl<N: Spelling> Placer<'_, N> {
     }
 
     pub(super) fn running(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (book, has_new_rules) = (self.book, self.arrival.has_new_rules);
+        let (rules, has_new_rules) = (self.rules, self.fixups.has_new_rules);
         for stored in &body.running {
             let Some(index) = self.resolver.find::<AbilityId>(&stored.ability)? else { continue };
-            let (ability, ends) = (&book.abilities[index], stored.ends.unwrap_or(NEVER));
-            let is_new = self.state.note(slot, NoteKey::Running(index)).is_none();
+            let (ability, ends) = (&rules.abilities[index], stored.ends.unwrap_or(NEVER));
+            let is_new = self.state.record(slot, SparseKey::Running(index)).is_none();
             let is_sound =
                 ends > self.state.own_now(slot) && !stored.targets.is_empty() && (is_new || has_new_rules);
             ensure!(
                 is_sound,
                 "the running ability `{}` is over, repeated or has no target",
-                book.names.abilities[index]
+                rules.names.abilities[index]
             );
             if !is_new {
                 continue;
@@ -93,10 +93,11 @@ impl<N: Spelling> Placer<'_, N> {
             for &target in &stored.targets {
                 cells.push(self.party(Some(target))?.to_bits());
             }
-            let (has_scene, serial) = (stored.scene.is_some(), self.new_serial(stored.serial)?);
-            let running = Running { ability: index, has_scene, serial, ends, cells: self.state.add(&cells) };
-            self.state.set_note(slot, Note::Running(running));
-            self.add_marks(slot, ability.marks());
+            let (has_hit_context, serial) = (stored.scene.is_some(), self.new_serial(stored.serial)?);
+            let running =
+                Running { ability: index, has_hit_context, serial, ends, cells: self.state.add(&cells) };
+            self.state.set_sparse_record(slot, SparseRecord::Running(running));
+            self.add_counters(slot, ability.counters());
         }
         Ok(())
     }

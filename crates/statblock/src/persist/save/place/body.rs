@@ -6,13 +6,13 @@ use super::Placer;
 use super::cells::InstanceExtensions;
 use crate::base::ids::*;
 use crate::base::limits;
-use crate::base::time::{self, NEVER, Pace, SECOND};
+use crate::base::time::{self, NEVER, SECOND, TimeScale};
 use crate::persist::save::SaveError;
 use crate::persist::save::error::ensure;
 use crate::persist::save::image::{self, Extension, HoldOf, Value};
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::rules::{Mark, MarkKind};
-use crate::state::{BaseChange, Flags, Held, HoldKind, Note, NoteKey, Part, Pool, PoolFlag, Slot};
+use crate::rules::{CounterKey, CounterKind};
+use crate::state::{BaseChange, Flags, Held, HoldKind, Part, Pool, PoolFlag, Slot, SparseKey, SparseRecord};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn body(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
@@ -23,7 +23,7 @@ impl<N: Spelling> Placer<'_, N> {
         let birth = self.new_serial(body.birth)?;
         self.state.set_birth(slot, birth);
         self.state.set_flag(slot, Flags::DEAD, body.dead);
-        self.add_marks(slot, body.dead.then_some(Mark::tag(self.book.builtin.dead)));
+        self.add_counters(slot, body.dead.then_some(CounterKey::tag(self.rules.builtin.dead)));
         self.pace(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
         let mut extensions = self.extensions(slot, body)?;
@@ -48,15 +48,17 @@ impl<N: Spelling> Placer<'_, N> {
         self.running(slot, body)?;
         for stored in &body.diminished {
             if let Some(table) =
-                self.resolver.find_in("diminishing", &self.book.names.diminishing, &stored.table)?
+                self.resolver.find_in("diminishing", &self.rules.names.diminishing, &stored.table)?
             {
-                self.state
-                    .set_note(slot, Note::Diminished { table, count: stored.count, resets: stored.resets });
+                self.state.set_sparse_record(
+                    slot,
+                    SparseRecord::Diminished { table, count: stored.count, resets: stored.resets },
+                );
             }
         }
         self.tags(slot, body)?;
         if body.bulk {
-            self.arrival.members.push(slot);
+            self.fixups.members.push(slot);
         }
         Ok(())
     }
@@ -72,7 +74,9 @@ impl<N: Spelling> Placer<'_, N> {
             match extension {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
                     let Some(attribute) = self.resolver.find::<AttributeId>(attribute)? else { continue };
-                    let Some(Note::Base(_, change)) = self.state.note(slot, NoteKey::Base(attribute)) else {
+                    let Some(SparseRecord::Base(_, change)) =
+                        self.state.record(slot, SparseKey::Base(attribute))
+                    else {
                         return Err(SaveError::contradiction(
                             "a base has a remainder but no permanent change",
                         ));
@@ -99,32 +103,33 @@ impl<N: Spelling> Placer<'_, N> {
 
     /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.
     fn pace(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
-        let mut pace =
-            stored.map(|&image::Pace { world, own, rate, host_rate }| Pace::new(world, own, rate, host_rate));
-        let is_sound = |pace: Pace| {
+        let mut pace = stored
+            .map(|&image::Pace { world, own, rate, host_rate }| TimeScale::new(world, own, rate, host_rate));
+        let is_sound = |pace: TimeScale| {
             pace.world <= self.then
                 && pace.own < NEVER
                 && pace.rate.max(pace.host_rate) <= time::from_seconds(limits::TIME_SCALE)
         };
         ensure!(pace.is_none_or(is_sound), "its time scale is out of range");
-        if self.then != self.state.now() || (self.arrival.is_import && pace.is_some()) {
-            let old = pace.unwrap_or(Pace::new(0, 0, SECOND, SECOND));
-            pace = Some(Pace::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
+        if self.then != self.state.now() || (self.fixups.is_import && pace.is_some()) {
+            let old = pace.unwrap_or(TimeScale::new(0, 0, SECOND, SECOND));
+            pace = Some(TimeScale::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
         }
-        pace.into_iter().for_each(|pace| self.state.set_note(slot, Note::Pace(pace)));
+        pace.into_iter().for_each(|pace| self.state.set_sparse_record(slot, SparseRecord::TimeScale(pace)));
         Ok(())
     }
 
     /// Where renames have merged two names, the first stands.
     fn stats(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (has_new_rules, now) = (self.arrival.has_new_rules, self.state.own_now(slot));
+        let (has_new_rules, now) = (self.fixups.has_new_rules, self.state.own_now(slot));
         for (name, change) in body.bases.iter().rev() {
             if let Some(attribute) = self.resolver.find::<AttributeId>(name)? {
                 ensure!(
-                    has_new_rules || self.state.note(slot, NoteKey::Base(attribute)).is_none(),
+                    has_new_rules || self.state.record(slot, SparseKey::Base(attribute)).is_none(),
                     "a base is listed twice"
                 );
-                self.state.set_note(slot, Note::Base(attribute, BaseChange::by(finite(*change)?)));
+                self.state
+                    .set_sparse_record(slot, SparseRecord::Base(attribute, BaseChange::by(finite(*change)?)));
             }
         }
         for (name, value) in body.attributes.iter().rev() {
@@ -138,7 +143,7 @@ impl<N: Spelling> Placer<'_, N> {
                 finite(stored.value)?,
                 finite(stored.rate)?,
                 finite(stored.max)?,
-                &self.book.names.vitals[vital],
+                &self.rules.names.vitals[vital],
             );
             ensure!(
                 max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value),
@@ -148,7 +153,7 @@ impl<N: Spelling> Placer<'_, N> {
                 ensure!(has_new_rules, "`{name}` is listed twice");
                 continue;
             };
-            let definition = &self.book.vitals[vital];
+            let definition = &self.rules.vitals[vital];
             let mut pool =
                 Pool { value, since: stored.since, rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
             pool.update_motion(definition, body.dead);
@@ -163,7 +168,7 @@ impl<N: Spelling> Placer<'_, N> {
                 .filter(|(index, _)| pool.bands >> index & 1 == 1)
                 .map(|(_, band)| band.tag);
             let tags = bands.chain(definition.depleted_tag.filter(|_| standing.is_depleted));
-            self.add_marks(slot, tags.flat_map(|tag| definition.marks(tag)));
+            self.add_counters(slot, tags.flat_map(|tag| definition.counters(tag)));
             self.state.insert(slot, position, pool);
         }
         Ok(())
@@ -171,15 +176,15 @@ impl<N: Spelling> Placer<'_, N> {
 
     /// Says whether the rules still define it.
     fn hold(&mut self, slot: Slot, stored: &image::Hold<N>) -> Result<bool, SaveError> {
-        let (book, resolver, mut label) = (self.book, &mut self.resolver, "");
+        let (rules, resolver, mut label) = (self.rules, &mut self.resolver, "");
         let kind = match &stored.of {
             HoldOf::Kit(name) => resolver.find::<KitId>(name)?.map(HoldKind::Kit),
             HoldOf::Item(name) => resolver.find::<ItemId>(name)?.map(HoldKind::Item),
             HoldOf::Area(name) => resolver.find::<AreaId>(name)?.map(HoldKind::Area),
             HoldOf::Surface(name) => resolver.find::<SurfaceId>(name)?.map(HoldKind::Surface),
-            HoldOf::CrossAffect(name) => {
-                resolver.find_in("cross_affects", &book.names.cross_affects, name)?.map(HoldKind::CrossAffect)
-            }
+            HoldOf::CrossAffect(name) => resolver
+                .find_in("cross_affects", &rules.names.cross_affects, name)?
+                .map(HoldKind::CrossAffect),
             HoldOf::User(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::User),
             HoldOf::Target(name) => resolver.find::<AbilityId>(name)?.map(HoldKind::Target),
             HoldOf::Effect(name) => resolver.find::<EffectId>(name)?.map(HoldKind::Effect),
@@ -209,12 +214,12 @@ impl<N: Spelling> Placer<'_, N> {
             self.state.set_kit(slot, Some(kit));
         }
 
-        self.add_marks(
+        self.add_counters(
             slot,
-            kind.contents(book)
+            kind.contents(rules)
                 .into_iter()
-                .flat_map(|hold| hold.marks())
-                .chain(parts.iter().filter_map(|part| part.mark())),
+                .flat_map(|hold| hold.counters())
+                .chain(parts.iter().filter_map(|part| part.counter())),
         );
         let held = Held {
             serial,
@@ -261,30 +266,29 @@ impl<N: Spelling> Placer<'_, N> {
         for (name, count) in &body.loose_tags {
             ensure!(*count > 0, "a loose tag has no count");
             if let Some(tag) = self.resolver.find::<TagId>(name)? {
-                self.state.add_count(slot, Mark::tag(tag), *count);
-                self.state.add_count(slot, Mark::of_tag(MarkKind::Loose, tag), *count);
+                self.state.add_count(slot, CounterKey::tag(tag), *count);
+                self.state.add_count(slot, CounterKey::of_tag(CounterKind::Loose, tag), *count);
             }
         }
-        self.state.rebuild_derived(self.book, slot);
+        self.state.rebuild_derived(self.rules, slot);
         let mut stored = Vec::new();
         for tag in &body.tags {
-            stored.extend(self.resolver.find::<TagId>(tag)?.map(Mark::tag));
+            stored.extend(self.resolver.find::<TagId>(tag)?.map(CounterKey::tag));
         }
         for cue in &body.cues {
-            stored.extend(self.resolver.find::<CueId>(cue)?.map(Mark::cue));
+            stored.extend(self.resolver.find::<CueId>(cue)?.map(CounterKey::cue));
         }
         stored.sort_unstable();
         stored.dedup();
-        let held =
-            [MarkKind::Tag, MarkKind::Cue].into_iter().flat_map(|kind| self.state.marks_of(slot, kind));
-        let agree = held.map(|held| held.mark).eq(stored.iter().copied());
+        let held = [CounterKind::Tag, CounterKind::Cue]
+            .into_iter()
+            .flat_map(|kind| self.state.counters_of(slot, kind));
+        let agree = held.map(|held| held.counter).eq(stored.iter().copied());
         ensure!(
-            agree || self.arrival.has_new_rules,
+            agree || self.fixups.has_new_rules,
             "its tags or cues are not those that its effects, holds and vitals give"
         );
-        self.arrival
-            .entities
-            .push((slot, if agree && !self.arrival.is_import { None } else { Some(stored) }));
+        self.fixups.entities.push((slot, if agree && !self.fixups.is_import { None } else { Some(stored) }));
         Ok(())
     }
 }

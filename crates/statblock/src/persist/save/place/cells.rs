@@ -6,7 +6,7 @@ use crate::persist::save::SaveError;
 use crate::persist::save::error::ensure;
 use crate::persist::save::image::Value;
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::rules::{Cell, CellRole, Effect, Layout, Occasion, OnReload};
+use crate::rules::{Cell, CellRole, Effect, Layout, OnReload, TriggerKind};
 use crate::state::Slot;
 
 /// What the extensions of an image hold about one instance.
@@ -25,7 +25,7 @@ impl<N> Default for InstanceExtensions<N> {
 pub(super) struct LoadedCells<'a> {
     pub cells: Vec<u64>,
     /// The cells that adapting must work out, because the image has no value for them or an outdated one.
-    pub gaps: Vec<Cell>,
+    pub missing_cells: Vec<Cell>,
     layout: &'a Layout,
     has_new_rules: bool,
 }
@@ -33,15 +33,15 @@ pub(super) struct LoadedCells<'a> {
 impl<'a> LoadedCells<'a> {
     fn defaults(layout: &'a Layout, has_new_rules: bool) -> Self {
         let mut cells = vec![0; layout.len];
-        let mut gaps = Vec::new();
+        let mut missing_cells = Vec::new();
         for cell in layout.cells.iter().filter(|cell| cell.offset < layout.len) {
             cells[cell.range()].fill(cell.default);
             match cell.on_reload {
-                OnReload::KeepOrResolve | OnReload::Resolve => gaps.push(*cell),
+                OnReload::KeepOrResolve | OnReload::Resolve => missing_cells.push(*cell),
                 OnReload::Keep | OnReload::Reset => {}
             }
         }
-        Self { cells, gaps, layout, has_new_rules }
+        Self { cells, missing_cells, layout, has_new_rules }
     }
 
     /// Passes over a role that the effect does not have. A value that `is_fixed` did not come from the old rules.
@@ -54,7 +54,7 @@ impl<'a> LoadedCells<'a> {
             OnReload::Resolve if is_outdated => self.cells[cell.offset] = bits,
             OnReload::Keep | OnReload::KeepOrResolve | OnReload::Reset | OnReload::Resolve => {
                 self.cells[cell.offset] = bits;
-                self.gaps.retain(|gap| gap.role != role);
+                self.missing_cells.retain(|missing| missing.role != role);
             }
         }
     }
@@ -68,7 +68,7 @@ impl<N: Spelling> Placer<'_, N> {
         values: &[Value<N>],
         extensions: &InstanceExtensions<N>,
     ) -> Result<LoadedCells<'e>, SaveError> {
-        let mut loaded = LoadedCells::defaults(&effect.layout, self.arrival.has_new_rules);
+        let mut loaded = LoadedCells::defaults(&effect.layout, self.fixups.has_new_rules);
         let mut matched_modifiers = vec![false; effect.modifiers.len()];
         for value in values.iter().chain(&extensions.values) {
             self.value(slot, effect, value, &mut matched_modifiers, &mut loaded)?;
@@ -78,7 +78,7 @@ impl<N: Spelling> Placer<'_, N> {
             match effect.layout.named.iter().find(|cell| cell.name == name) {
                 Some(cell) => loaded.store(CellRole::Named(cell.name), finite(*value)?.to_bits(), false),
                 None => {
-                    ensure!(self.arrival.has_new_rules, "its effect has no cell `{}`", name.escape_debug())
+                    ensure!(self.fixups.has_new_rules, "its effect has no cell `{}`", name.escape_debug())
                 }
             }
         }
@@ -153,15 +153,15 @@ impl<N: Spelling> Placer<'_, N> {
             Value::Resistance(share) => loaded.store(CellRole::Resistance, finite(*share)?.to_bits(), true),
             Value::Applied(serial) => loaded.store(CellRole::Applied, self.serial(*serial)?, true),
             Value::Scene(scene) => {
-                if let Some(cell) = layout.cell(CellRole::Scene) {
+                if let Some(cell) = layout.cell(CellRole::HitContext) {
                     loaded.cells[cell.range()].copy_from_slice(&scene.checked()?.to_cells());
                 }
             }
             Value::TriggerReady { on, nth, clock, time } => {
                 let on = self.resolver.text(on)?;
-                let tag = self.book.find_renamed::<TagId>(on).map(Occasion::Event);
+                let tag = self.rules.find_renamed::<TagId>(on).map(TriggerKind::Event);
                 let mut alike = (effect.triggers.iter().enumerate())
-                    .filter(|(_, trigger)| trigger.on.name(self.book) == on || Some(trigger.on) == tag);
+                    .filter(|(_, trigger)| trigger.on.name(self.rules) == on || Some(trigger.on) == tag);
                 if let Some((index, trigger)) = alike.nth(*nth as usize) {
                     let ready = self.retime(slot, Some(*time), clock, trigger.clock)?;
                     loaded.store(CellRole::TriggerReady(index), ready, true);

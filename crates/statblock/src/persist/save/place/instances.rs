@@ -20,12 +20,12 @@ impl<N: Spelling> Placer<'_, N> {
         extensions: &InstanceExtensions<N>,
     ) -> Result<(), SaveError> {
         let Some(index) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
-        let effect = &self.book.effects[index];
+        let effect = &self.rules.effects[index];
         let mut instance = Instance {
             serial: self.new_serial(stored.serial)?,
             magnitude: finite(stored.magnitude)?,
             source: self.party(stored.source)?,
-            term: self.retime(slot, stored.ends, &stored.clock, effect.clock)?,
+            expires_or_hold: self.retime(slot, stored.ends, &stored.clock, effect.clock)?,
             began: self.retime(slot, Some(stored.began), &image::Clock::World, Clock::World)?,
             next_pulse: self.retime(
                 slot,
@@ -42,7 +42,10 @@ impl<N: Spelling> Placer<'_, N> {
         FLAGS.iter().for_each(|(stored_flag, flag)| instance.set(*flag, stored.is.contains(stored_flag)));
         let (counts, is_spent) = (instance.is(InstanceFlag::Counts), instance.is(InstanceFlag::Spent));
         let now = self.state.clock_now(slot, effect.clock);
-        ensure!(instance.term > now && stored.began <= self.then, "it has ended, or has not begun");
+        ensure!(
+            instance.expires_or_hold > now && stored.began <= self.then,
+            "it has ended, or has not begun"
+        );
         ensure!(!counts || instance.next_pulse > now, "it has missed a pulse");
         ensure!(
             !counts || !(instance.is_paused() || is_spent),
@@ -51,7 +54,7 @@ impl<N: Spelling> Placer<'_, N> {
         ensure!((stored.stacks == 0) == is_spent, "it has {} stacks", stored.stacks);
         if let Some(hold) = stored.hold {
             ensure!(stored.ends.is_none(), "it is held, yet has an end");
-            instance.term = self.holder_of(slot, hold, index)?;
+            instance.expires_or_hold = self.holder_of(slot, hold, index)?;
             instance.set(InstanceFlag::Held, true);
         } else {
             ensure!(
@@ -64,8 +67,9 @@ impl<N: Spelling> Placer<'_, N> {
         instance.set(InstanceFlag::Granting, counts);
         instance.set(InstanceFlag::WasCounting, counts);
         instance.set(InstanceFlag::WasPaused, instance.is_paused());
-        self.add_marks(slot, effect.layout.marks.iter().copied().filter(|_| counts));
-        let LoadedCells { cells, gaps, .. } = self.cells(slot, effect, &stored.values, extensions)?;
+        self.add_counters(slot, effect.layout.counters.iter().copied().filter(|_| counts));
+        let LoadedCells { cells, missing_cells, .. } =
+            self.cells(slot, effect, &stored.values, extensions)?;
         instance.set(InstanceFlag::Pinned, cells.len() > effect.layout.len);
         // An instance that does not count may have a pulse due before this clock's time 0. Moving that pulse on by
         // whole periods keeps the rhythm.
@@ -75,11 +79,11 @@ impl<N: Spelling> Placer<'_, N> {
         }
         let key = self.state.add_instance(slot, instance, &cells);
         if !is_spent
-            && (self.arrival.has_new_rules
-                || !gaps.is_empty()
+            && (self.fixups.has_new_rules
+                || !missing_cells.is_empty()
                 || (effect.period.is_some() && instance.next_pulse == NEVER))
         {
-            self.arrival.gaps.push((key, gaps));
+            self.fixups.missing_cells.push((key, missing_cells));
         }
         Ok(())
     }
@@ -95,11 +99,11 @@ impl<N: Spelling> Placer<'_, N> {
                 .ok_or_else(|| SaveError::contradiction("its hold is missing"))?;
             (held.serial, held.kind, self.state.items(held.parts))
         };
-        let is_listed = kind.effects(self.book).any(|known| known == effect)
+        let is_listed = kind.effects(self.rules).any(|known| known == effect)
             || parts.iter().any(|part| matches!(part, Part::Effect(known) if *known == effect));
         // New rules may have taken it out of the hold; adapting releases it then.
         ensure!(
-            is_listed || (self.arrival.has_new_rules && kind.contents(self.book).is_some()),
+            is_listed || (self.fixups.has_new_rules && kind.contents(self.rules).is_some()),
             "its hold does not have this effect"
         );
         Ok(serial)

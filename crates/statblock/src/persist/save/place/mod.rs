@@ -7,7 +7,7 @@ mod instances;
 
 use std::collections::BTreeMap;
 
-use super::adapt::Arrival;
+use super::adapt::LoadFixups;
 use super::error::ensure;
 use super::image::{Extension, Image};
 use super::resolve::{Resolver, Spelling, finite};
@@ -17,14 +17,14 @@ use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
 use crate::rules::Program;
-use crate::rules::{Book, Clock, Mark};
+use crate::rules::{Clock, CounterKey, RuleSet};
 use crate::state::{Globals, Run, Slot, State};
 
 pub(crate) struct Placer<'a, N: Spelling> {
-    book: &'a Book,
+    rules: &'a RuleSet,
     state: &'a mut State,
     resolver: Resolver<'a, N>,
-    arrival: Arrival,
+    fixups: LoadFixups,
     /// The world's time in the image.
     then: Nanos,
     /// For an entity from another world: what its serials and the handles in it are here.
@@ -42,13 +42,13 @@ struct Foreign {
 }
 
 impl<'a, N: Spelling> Placer<'a, N> {
-    pub(crate) fn new(book: &'a Book, state: &'a mut State, names: &'a N::List) -> Self {
-        let (resolver, arrival) = (Resolver::new(book, names), Arrival::default());
+    pub(crate) fn new(rules: &'a RuleSet, state: &'a mut State, names: &'a N::List) -> Self {
+        let (resolver, fixups) = (Resolver::new(rules, names), LoadFixups::default());
         Self {
-            book,
+            rules,
             state,
             resolver,
-            arrival,
+            fixups,
             then: 0,
             foreign: None,
             serials: Vec::new(),
@@ -61,7 +61,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
     pub(crate) fn world(
         mut self,
         image: &'a Image<image::World<N>, N>,
-    ) -> Result<(Arrival, Changes), SaveError> {
+    ) -> Result<(LoadFixups, Changes), SaveError> {
         let image = self.open(image);
         ensure!(
             image.now <= END_OF_TIME && image.serial <= limits::SERIALS,
@@ -70,7 +70,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
         let generator = crate::base::random::Generator(image.generator);
         self.state.globals =
             Globals { now: image.now, serial: image.serial, generator, cross_affects: image.cross_affects };
-        (self.then, self.arrival.has_new_rules) = (image.now, image.rules != self.book.fingerprint);
+        (self.then, self.fixups.has_new_rules) = (image.now, image.rules != self.rules.fingerprint);
         self.lay_out_slots(image)?;
         for body in &image.entities {
             let entity = Entity::from_bits(body.handle);
@@ -90,7 +90,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
         mut self,
         slot: Slot,
         image: &'a Image<image::Traveller<N>, N>,
-    ) -> Result<(Arrival, Changes), SaveError> {
+    ) -> Result<(LoadFixups, Changes), SaveError> {
         let image = self.open(image);
         let body = &image.entity;
         ensure!(image.now <= END_OF_TIME, "its clock is out of range");
@@ -110,8 +110,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
         self.foreign =
             Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
-        (self.then, self.arrival.has_new_rules, self.arrival.is_import) =
-            (image.now, image.rules != self.book.fingerprint, true);
+        (self.then, self.fixups.has_new_rules, self.fixups.is_import) =
+            (image.now, image.rules != self.rules.fingerprint, true);
         self.body(slot, body)?;
         self.finish()
     }
@@ -124,19 +124,19 @@ impl<'a, N: Spelling> Placer<'a, N> {
         &image.contents
     }
 
-    fn finish(mut self) -> Result<(Arrival, Changes), SaveError> {
+    fn finish(mut self) -> Result<(LoadFixups, Changes), SaveError> {
         ensure!(self.extensions.is_empty(), "an extension is about an entity that is missing");
         self.serials.sort_unstable();
         if let Some(pair) = self.serials.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));
         }
-        if let Some(change) = self.resolver.changes.iter().next().filter(|_| !self.arrival.has_new_rules) {
+        if let Some(change) = self.resolver.changes.iter().next().filter(|_| !self.fixups.has_new_rules) {
             let (old, section) = (change.old, change.section);
             return Err(SaveError::contradiction(format_args!(
                 "`{old}` is not among the {section} of the rules that it was saved under"
             )));
         }
-        Ok((self.arrival, self.resolver.changes))
+        Ok((self.fixups, self.resolver.changes))
     }
 
     fn lay_out_slots(&mut self, image: &image::World<N>) -> Result<(), SaveError> {
@@ -171,12 +171,12 @@ impl<'a, N: Spelling> Placer<'a, N> {
             params.extend(self.resolver.find::<ParamId>(name)?.zip(Some(finite(*value)?)));
         }
         let program =
-            Program::compile(self.book, effect, stored.magnitude.map(finite).transpose()?, params, None);
+            Program::compile(self.rules, effect, stored.magnitude.map(finite).transpose()?, params, None);
         let Some(program) = program.ok().filter(|program| program.period.is_some()) else {
             self.resolver
                 .changes
                 .names
-                .insert(("bulk effects", self.book.names.effects[effect].to_string()), None);
+                .insert(("bulk effects", self.rules.names.effects[effect].to_string()), None);
             return Ok(());
         };
         let (serial, next_pulse, ends) =
@@ -191,8 +191,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
         Ok(())
     }
 
-    fn add_marks(&mut self, slot: Slot, marks: impl IntoIterator<Item = Mark>) {
-        marks.into_iter().for_each(|mark| self.state.add_count(slot, mark, 1));
+    fn add_counters(&mut self, slot: Slot, counters: impl IntoIterator<Item = CounterKey>) {
+        counters.into_iter().for_each(|counter| self.state.add_count(slot, counter, 1));
     }
 
     fn serial(&self, stored: u64) -> Result<u64, SaveError> {

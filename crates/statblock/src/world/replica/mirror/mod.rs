@@ -15,7 +15,7 @@ use super::played::Played;
 use super::publisher::{CHANGE, ENTER_OWNED, LEAVE};
 use super::shown::Shown;
 use crate::api::{Detail, EventLog, RemovalCause};
-use crate::base::handle::{Entity, EntityRef, WorldMark};
+use crate::base::handle::{Entity, EntityRef, WorldId};
 use crate::base::ids::AbilityId;
 use crate::base::limits;
 use crate::base::time::{END_OF_TIME, Nanos};
@@ -32,7 +32,7 @@ pub struct Mirror {
     world: World,
     /// These two tell whether the host has put another world in its place.
     rules: Rules,
-    mark: WorldMark,
+    world_id: WorldId,
     /// By index.
     copies: BTreeMap<u32, Copy>,
     /// Entities that have left since the host was last told.
@@ -97,7 +97,7 @@ impl Mirror {
 
     fn around(world: World) -> Self {
         Self {
-            mark: world.host.mark,
+            world_id: world.host.world_id,
             rules: world.rules.clone(),
             world,
             copies: BTreeMap::new(),
@@ -151,12 +151,12 @@ impl Mirror {
     /// Says whether the world had to be made again, because the host had overwritten it.
     pub fn repair(&mut self) -> bool {
         let world = &mut self.world;
-        let is_ours = world.host.is_replica() && world.host.mark == self.mark;
+        let is_ours = world.host.is_replica() && world.host.world_id == self.world_id;
         if is_ours && world.rules.fingerprint() == self.rules.fingerprint() {
             return false;
         }
         *world = World::new(self.rules.clone());
-        world.host.mark = self.mark;
+        world.host.world_id = self.world_id;
         empty(world, FIRST_PREDICTED);
         self.copies.values_mut().for_each(|copy| copy.expires = 0);
         true
@@ -171,7 +171,7 @@ impl Mirror {
         if let Some(rules) = rules {
             self.rules = rules.clone();
             world.host.retire(std::mem::replace(&mut world.rules, rules));
-            world.host.natives.bind(world.rules.book());
+            world.host.natives.bind(world.rules.compiled());
             self.heard.clear();
             self.played.renew(world.reader());
         }
@@ -216,11 +216,11 @@ impl Mirror {
                 }
             }
         }
-        let book = self.rules.book();
+        let rules = self.rules.compiled();
         for copy in self.copies.values_mut().filter(|copy| copy.arrives <= end) {
-            copy.sheet.run_to(book, end, &mut events)?;
+            copy.sheet.run_to(rules, end, &mut events)?;
             self.heard.extend(events.drain(..).map(|(time, detail)| (time, copy.entity, detail)));
-            copy.arrives = copy.sheet.next_arrival(book)?;
+            copy.arrives = copy.sheet.next_arrival(rules)?;
         }
         Ok(())
     }
@@ -231,5 +231,5 @@ fn empty(world: &mut World, serial: u64) {
     world.state.globals.serial = serial;
     world.host.replica = Some(Box::default());
     // The server's handles are its own, also where both worlds are in one process.
-    world.host.accepts_any_mark = true;
+    world.host.accepts_any_world = true;
 }

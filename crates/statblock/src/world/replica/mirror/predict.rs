@@ -47,14 +47,14 @@ impl Mirror {
     }
 
     fn take_predicted(&mut self, request: Option<u64>) {
-        let book = self.rules.book();
+        let rules = self.rules.compiled();
         for event in self.predicted.drain(self.world.state.now()) {
             let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned) else {
                 continue;
             };
             copy.has_news = true;
             let mut detail = event.detail;
-            let is_new = happening::words(book, Listener::of(Audience::Owner), &detail).is_some()
+            let is_new = happening::words(rules, Listener::of(Audience::Owner), &detail).is_some()
                 && self.played.predict(copy.entity, event.time, &detail, request);
             match &mut detail {
                 Detail::Activated { ability, .. } if is_new => {
@@ -84,5 +84,12 @@ impl Mirror {
 }
 
 pub(super) fn engine<'a>(world: &'a mut World, events: &'a mut EventLog) -> Engine<'a> {
-    Engine::new(world.rules.book(), &world.host, &mut world.state, &mut world.work, events, RunMode::Predict)
+    Engine::new(
+        world.rules.compiled(),
+        &world.host,
+        &mut world.state,
+        &mut world.work,
+        events,
+        RunMode::Predict,
+    )
 }

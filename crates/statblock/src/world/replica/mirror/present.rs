@@ -9,7 +9,7 @@ use crate::query::Reader;
 use crate::rules::Audience;
 use crate::world::World;
 use crate::world::replica::played::Verdict;
-use crate::world::replica::shown::{Shown, Telling};
+use crate::world::replica::shown::{EventDiff, Shown};
 use crate::world::replica::{Malformed, audience};
 
 /// A one-off cue that is older than this when it arrives, as after an outage, is not played.
@@ -40,7 +40,7 @@ impl Mirror {
 
     /// Leaves out the application of an instance that the host does not know yet, which is told as state.
     fn raise(&mut self, time: Nanos, entity: EntityRef, mut detail: Detail) {
-        let holder = Entity::new(entity, self.mark);
+        let holder = Entity::new(entity, self.world_id);
         if let Detail::StatusApplied { instance, target_kind, .. } = &mut detail {
             let copy = self.copies.get(&entity.index).filter(|copy| copy.entity == entity);
             let Some(handle) = copy.and_then(|copy| copy.shown.as_ref()?.handle_of(*instance)) else {
@@ -57,8 +57,8 @@ impl Mirror {
         let now = self.world.state.now();
         let has_gone_back = now < std::mem::replace(&mut self.presented, now);
         for (entity, shown) in std::mem::take(&mut self.departed) {
-            tell(&mut self.world, entity, &[], Some(&shown), None);
-            presence(Presence::Vanished(Entity::new(entity, self.mark)));
+            report(&mut self.world, entity, &[], Some(&shown), None);
+            presence(Presence::Vanished(Entity::new(entity, self.world_id)));
         }
         for copy in self.copies.values_mut() {
             if !copy.is_owned && (copy.expires <= now || has_gone_back) {
@@ -73,9 +73,9 @@ impl Mirror {
                 self.world.state.find(copy.entity).filter(|_| std::mem::take(&mut copy.has_news))
             {
                 let mut shown = Shown::of(self.world.reader(), slot, audience(copy.is_owned));
-                tell(&mut self.world, copy.entity, &copy.causes, copy.shown.as_ref(), Some(&mut shown));
+                report(&mut self.world, copy.entity, &copy.causes, copy.shown.as_ref(), Some(&mut shown));
                 if copy.shown.replace(shown).is_none() {
-                    presence(Presence::Appeared(Entity::new(copy.entity, self.mark)));
+                    presence(Presence::Appeared(Entity::new(copy.entity, self.world_id)));
                 }
                 copy.causes.clear();
             }
@@ -87,7 +87,7 @@ impl Mirror {
     }
 }
 
-fn tell(
+fn report(
     world: &mut World,
     entity: EntityRef,
     causes: &[(u32, RemovalCause)],
@@ -95,12 +95,12 @@ fn tell(
     mut new: Option<&mut Shown>,
 ) {
     let World { rules, host, state, events, .. } = world;
-    let (reader, handle) = (Reader::new(rules.book(), host, state), Entity::new(entity, host.mark));
-    let mut telling =
-        Telling { reader, entity, causes, tell: |detail| events.push(state.now(), handle, detail) };
+    let (reader, handle) = (Reader::new(rules.compiled(), host, state), Entity::new(entity, host.world_id));
+    let mut diff =
+        EventDiff { reader, entity, causes, report: |detail| events.push(state.now(), handle, detail) };
     match (old, &mut new) {
-        (old, Some(new)) => new.tell(old, &mut telling),
-        (old, None) => old.into_iter().for_each(|old| old.tell_farewell(&mut telling)),
+        (old, Some(new)) => new.report(old, &mut diff),
+        (old, None) => old.into_iter().for_each(|old| old.report_removal(&mut diff)),
     }
     if let Some(aliases) = &mut host.replica {
         for (serial, _) in old.into_iter().flat_map(Shown::aliases) {

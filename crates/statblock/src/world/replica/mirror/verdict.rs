@@ -63,15 +63,15 @@ impl Mirror {
         }
         self.predicted_cooldowns.retain(|&(entity, ability)| self.played.awaits(entity, ability));
         for (entity, topic) in self.played.wrong.drain(..) {
-            report(Entity::new(entity, self.mark), topic);
+            report(Entity::new(entity, self.world_id), topic);
         }
     }
 
     /// `None` if the world lacks the entity or the ability.
     fn recharge_time(&self, entity: EntityRef, ability: AbilityId) -> Option<Nanos> {
-        let (book, state) = (self.rules.book(), &self.world.state);
+        let (rules, state) = (self.rules.compiled(), &self.world.state);
         let slot = state.find_local(entity)?;
-        let key = book.abilities[book.index(ability)?].cooldown_key;
+        let key = rules.abilities[rules.index(ability)?].cooldown_key;
         let Some(cooldown) = state.cooldown(slot, key) else { return Some(0) };
         let next_charge = cooldown.ready.saturating_sub(state.clock_now(slot, cooldown.clock));
         let later_charges = cooldown.length.saturating_mul(cooldown.missing.saturating_sub(1).into());
@@ -79,11 +79,11 @@ impl Mirror {
     }
 
     fn cancel_undone(&mut self) {
-        let (book, now) = (self.rules.book(), self.world.state.now());
+        let (rules, now) = (self.rules.compiled(), self.world.state.now());
         for (entity, ability) in self.played.undone.drain(..) {
-            if book.index(ability).is_some_and(|index| book.abilities[index].active.is_some()) {
+            if rules.index(ability).is_some_and(|index| rules.abilities[index].active.is_some()) {
                 let detail = Detail::AbilityEnded { ability, cancelled: true };
-                self.world.events.push(now, Entity::new(entity, self.mark), detail);
+                self.world.events.push(now, Entity::new(entity, self.world_id), detail);
             }
         }
     }

@@ -3,13 +3,13 @@
 
 use bitflags::bitflags;
 
-use super::{Book, DamageType, Effect, Occasion, Operation};
+use super::{DamageType, Effect, Operation, RuleSet, TriggerKind};
 use crate::base::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
 use crate::formula::{Query, Var, Who};
 
 /// Lists of effects and vitals are sorted.
 #[derive(Debug, Default)]
-pub(crate) struct Rosters {
+pub(crate) struct EffectIndex {
     /// The root of the `Immune.` tags.
     pub immune: Option<TagIx>,
     /// What a kit without a list has: all but those whose constant maximum is 0 or less.
@@ -87,17 +87,17 @@ pub(crate) enum TermValue {
 
 impl Listens {
     #[inline]
-    pub(crate) fn for_trigger(kind: Occasion) -> Self {
+    pub(crate) fn for_trigger(kind: TriggerKind) -> Self {
         match kind {
-            Occasion::Damaged => Self::DAMAGED,
-            Occasion::DamageBlocked => Self::DAMAGE_BLOCKED,
-            Occasion::DealtDamage => Self::DEALT_DAMAGE,
-            Occasion::Healed => Self::HEALED,
-            Occasion::DealtKill => Self::DEALT_KILL,
-            Occasion::Died => Self::DIED,
-            Occasion::Activated => Self::ACTIVATED,
-            Occasion::Lethal => Self::LETHAL,
-            Occasion::Event(_) => Self::EVENT,
+            TriggerKind::Damaged => Self::DAMAGED,
+            TriggerKind::DamageBlocked => Self::DAMAGE_BLOCKED,
+            TriggerKind::DealtDamage => Self::DEALT_DAMAGE,
+            TriggerKind::Healed => Self::HEALED,
+            TriggerKind::DealtKill => Self::DEALT_KILL,
+            TriggerKind::Died => Self::DIED,
+            TriggerKind::Activated => Self::ACTIVATED,
+            TriggerKind::Lethal => Self::LETHAL,
+            TriggerKind::Event(_) => Self::EVENT,
         }
     }
 
@@ -114,36 +114,36 @@ impl Listens {
     }
 }
 
-impl Rosters {
-    pub(crate) fn of(book: &Book) -> Self {
+impl EffectIndex {
+    pub(crate) fn of(rules: &RuleSet) -> Self {
         let vitals =
-            book.vitals.iter().filter(|(_, vital)| vital.max.as_constant().is_none_or(|max| max > 0.0));
-        let immune = book.names.tags.find("Immune");
-        let mut rosters = Self {
+            rules.vitals.iter().filter(|(_, vital)| vital.max.as_constant().is_none_or(|max| max > 0.0));
+        let immune = rules.names.tags.find("Immune");
+        let mut effect_index = Self {
             immune,
             vitals: vitals.map(|(index, _)| index).collect(),
-            diminished: book.diminishing.indices().map(|_| Vec::new()).collect(),
-            listens: book.effects.rows().iter().map(Listens::of).collect(),
-            is_watched: watched_tags(book, immune),
-            sums: sums(book),
-            funnel_reads: book.damage_types.rows().iter().map(funnel_reads).collect(),
+            diminished: rules.diminishing.indices().map(|_| Vec::new()).collect(),
+            listens: rules.effects.rows().iter().map(Listens::of).collect(),
+            is_watched: watched_tags(rules, immune),
+            sums: sums(rules),
+            funnel_reads: rules.damage_types.rows().iter().map(funnel_reads).collect(),
             ..Self::default()
         };
-        for (index, effect) in book.effects.iter() {
+        for (index, effect) in rules.effects.iter() {
             for &table in &effect.diminishing {
-                rosters.diminished[table].push(index);
+                effect_index.diminished[table].push(index);
             }
-            for bit in rosters.listens[index] {
-                rosters.listeners[bit.position()].push(index);
-                rosters.all_listens |= bit;
+            for bit in effect_index.listens[index] {
+                effect_index.listeners[bit.position()].push(index);
+                effect_index.all_listens |= bit;
             }
             if !effect.abilities.is_empty() {
-                rosters.granting.push(index);
+                effect_index.granting.push(index);
             }
         }
-        let held = book.cross_affects.rows().iter().flat_map(|cross_affect| &cross_affect.hold.effects);
-        rosters.cross_affect_listens = held.map(|entry| rosters.listens[entry.effect]).collect();
-        rosters
+        let held = rules.cross_affects.rows().iter().flat_map(|cross_affect| &cross_affect.hold.effects);
+        effect_index.cross_affect_listens = held.map(|entry| effect_index.listens[entry.effect]).collect();
+        effect_index
     }
 
     /// The effects that have this one bit.
@@ -153,23 +153,23 @@ impl Rosters {
     }
 }
 
-fn watched_tags(book: &Book, immune: Option<TagIx>) -> Table<TagIx, bool> {
-    let mut is_watched: Table<TagIx, bool> = book.tags.indices().map(|_| false).collect();
+fn watched_tags(rules: &RuleSet, immune: Option<TagIx>) -> Table<TagIx, bool> {
+    let mut is_watched: Table<TagIx, bool> = rules.tags.indices().map(|_| false).collect();
     // A parent comes before its children.
-    for (index, tag) in book.tags.iter() {
+    for (index, tag) in rules.tags.iter() {
         is_watched[index] = tag.parent.is_some_and(|parent| is_watched[parent])
             || Some(index) == immune
             || !tag.conditions.is_empty()
             || !tag.removes.is_empty()
             || !tag.cross_affects.is_empty()
-            || !tag.followers.is_empty();
+            || !tag.dependents.is_empty();
     }
     is_watched
 }
 
-fn sums(book: &Book) -> Table<AttributeIx, Sum> {
-    let mut sums: Table<AttributeIx, Sum> = book.attributes.indices().map(|_| Sum::default()).collect();
-    for kit in book.kits.rows() {
+fn sums(rules: &RuleSet) -> Table<AttributeIx, Sum> {
+    let mut sums: Table<AttributeIx, Sum> = rules.attributes.indices().map(|_| Sum::default()).collect();
+    for kit in rules.kits.rows() {
         for &(attribute, _) in &kit.bases {
             sums[attribute].has_kit_bases = true;
         }
@@ -177,7 +177,7 @@ fn sums(book: &Book) -> Table<AttributeIx, Sum> {
             sums[attribute].has_kit_values = true;
         }
     }
-    for (effect, definition) in book.effects.iter() {
+    for (effect, definition) in rules.effects.iter() {
         for (index, modifier) in definition.modifiers.iter().enumerate() {
             let value = match (definition.layout.modifiers[index], modifier.value.as_constant()) {
                 (Some(_), _) => TermValue::Cell,
