@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::sync::Arc;
 use std::time::Duration;
 
-use statblock::{Entity, EventKind, Hit, Rules, World};
+use statblock::{Entity, ErrorKind, EventKind, Hit, Rules, World};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -14,7 +14,7 @@ static ALLOCATOR: Counting = Counting;
 thread_local! {
     // Per thread, because the tests run side by side.
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-static BYTES_IN_USE: Cell<isize> = const { Cell::new(0) };
+    static BYTES_IN_USE: Cell<isize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -188,6 +188,76 @@ fn hitting_through_shields_and_triggers_and_regenerating() {
         game.hit();
         game.play_a_second();
     });
+}
+
+const REFUSING_RULES: &str = r#"
+tags = ["State.Hidden"]
+vitals.Health.max = 100
+vitals.Mana.max = 10
+kits.Mage = { abilities = ["Blink", "Meteor", "Finisher", "Ambush", "Channel", "Never", "Shout"], grants = ["Immune.Status.Burn"] }
+
+[abilities]
+Blink.cooldown = 100
+Meteor.costs.Mana = 50
+Finisher.gates = [{ vital = "Health", max = 20 }]
+Ambush.requires = ["State.Hidden"]
+Channel.active = 100
+Never.if = "Health > 1000"
+Shout.tags = ["Ability.Voice"]
+Unlearned.cooldown = 1
+
+[effects]
+Burn = { status = "Status.Burn", duration = 1 }
+Backstab = { requires = ["State.Hidden"], duration = 1 }
+Gag = { duration = 100, stacking = "ignore", blocks = ["Ability.Voice"] }
+"#;
+
+#[test]
+fn refusals() {
+    use ErrorKind::*;
+    let rules = Rules::from_toml(REFUSING_RULES).unwrap();
+    let ability = |name| rules.ability(name).unwrap();
+    let effect = |name| rules.effect(name).unwrap();
+    let mut world = World::new(rules.clone());
+    let [mage, corpse, gone] = [(); 3].map(|()| world.spawn_kit(rules.kit("Mage").unwrap()).unwrap());
+    world.activate(mage, ability("Blink")).unwrap();
+    world.activate(mage, ability("Channel")).unwrap();
+    world.apply(mage, effect("Gag")).unwrap();
+    world.kill(corpse, None).unwrap();
+    world.despawn(gone).unwrap();
+
+    let activations = [
+        (mage, "Blink", Cooldown),
+        (mage, "Meteor", Unpaid),
+        (mage, "Finisher", Gated),
+        (mage, "Ambush", Requirements),
+        (mage, "Never", Requirements),
+        (mage, "Shout", Requirements),
+        (mage, "Channel", Busy),
+        (mage, "Unlearned", NotGranted),
+        (corpse, "Blink", Dead),
+        (gone, "Blink", Stale),
+    ];
+    let activations = activations.map(|(user, name, kind)| (user, ability(name), kind));
+    let applications = [
+        (mage, "Burn", Immune),
+        (mage, "Backstab", Requirements),
+        (mage, "Gag", Denied),
+        (corpse, "Gag", Dead),
+        (gone, "Gag", Stale),
+    ];
+    let applications = applications.map(|(target, name, kind)| (target, effect(name), kind));
+    let mut refuse_all = || {
+        for (user, ability, kind) in activations {
+            assert_eq!(world.activate(user, ability).unwrap_err().kind(), kind);
+        }
+        for (target, effect, kind) in applications {
+            assert_eq!(world.apply(target, effect).unwrap_err().kind(), kind);
+        }
+        world.drain_events().for_each(drop);
+    };
+    refuse_all();
+    assert_eq!(allocations_in(refuse_all), 0);
 }
 
 #[test]

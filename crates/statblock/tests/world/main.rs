@@ -25,5 +25,6 @@ mod calculations;
 mod consequences;
 mod events;
 mod inspection;
+mod piles;
 mod runaway;
 mod time;
