@@ -26,7 +26,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Runs each action that is aimed at the target once for each of them, and the others once.
+    /// Runs an action that is aimed at the target once per target, and any other action once.
     #[inline(always)]
     pub(crate) fn run_actions_on(
         &mut self,

@@ -34,7 +34,7 @@ impl Engine<'_> {
         let old = self.state.set_cached(slot, attribute, (new != of_kit).then_some(new)).unwrap_or(of_kit);
         if new != old {
             let dirty = &mut self.transaction.dirty_entities[index];
-            match sorted::search(&dirty.attributes, attribute, |touched| touched.attribute) {
+            match sorted::search(&dirty.attributes, attribute, |changed| changed.attribute) {
                 Ok(position) => dirty.attributes[position].new = new,
                 Err(position) => {
                     sorted::insert(&mut dirty.attributes, position, DirtyAttribute { attribute, old, new })
@@ -53,7 +53,9 @@ impl Engine<'_> {
         amount: f64,
         location: RuleLocation,
     ) -> Result<(), Error> {
-        let (rules, reader, slot) = (self.rules, self.reader(), self.transaction.dirty_entities[index].slot);
+        let rules = self.rules;
+        let reader = self.reader();
+        let slot = self.transaction.dirty_entities[index].slot;
         let (min, max) = reader.bounds(slot, attribute);
         let base = number::clamp(change.apply(reader.base(Some(slot), attribute), amount), min, max);
         let change =

@@ -20,7 +20,7 @@ enum Nesting {
 }
 
 thread_local! {
-    /// Host code can reach another world, or a clone of this one. It holds nothing between calls.
+    /// Per thread, because host code can reach another world or a clone of this one. `Idle` between calculations.
     static NESTING: Cell<Nesting> = const { Cell::new(Nesting::Idle) };
 }
 
@@ -55,7 +55,8 @@ impl Engine<'_> {
         }
         let finite =
             |value: f64| if value.is_finite() { Ok(number::tidy(value)) } else { Err(Reason::NotFinite) };
-        let (calculation, mut env) = (&self.rules.calculations[index], self.env(context, input));
+        let calculation = &self.rules.calculations[index];
+        let mut env = self.env(context, input);
         if let Some(condition) = &calculation.reject_if
             && !number::equal(finite(condition.evaluate(&mut env))?, 0.0)
         {

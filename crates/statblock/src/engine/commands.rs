@@ -26,9 +26,9 @@ enum Staged {
     Held(HoldId),
     Found(bool),
     Cleansed(u32),
-    /// The position of the pool change.
+    /// The position in `Transaction::pool_changes`.
     Drained(usize),
-    /// The position of the happening.
+    /// The position of the hit's payload in the command's list.
     Hit(u32),
     Activated(StagedActivation),
 }
@@ -69,7 +69,8 @@ impl Engine<'_> {
         Ok(self.outcome(staged))
     }
 
-    /// As [`Self::run`] for an `apply`. The commands of a fight have an entry each, which spares packing them up.
+    /// As [`Self::run`] for an `apply`. The frequent combat commands each have an entry point, which saves building a
+    /// [`CommandKind`].
     #[inline(always)]
     pub(crate) fn run_apply(
         &mut self,
@@ -90,12 +91,12 @@ impl Engine<'_> {
     ) -> Result<HitResult, Error> {
         let staged =
             self.transact_for_host(OnFault::Refuse, |engine| engine.stage_hit(entity, hit, is_healing));
-        let result = staged.map(|payload| self.command.happenings[payload as usize].result);
+        let result = staged.map(|payload| self.command.payloads[payload as usize].result);
         self.finish_command();
         result
     }
 
-    /// Most are refused by checks that only read, and so need no transaction.
+    /// Most refusals come from checks that only read, so those checks run before a transaction begins.
     #[inline(always)]
     pub(crate) fn run_activate(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
         match self.check_activation(user, aim, None) {
@@ -115,7 +116,7 @@ impl Engine<'_> {
         result
     }
 
-    /// An immunity is a refusal that shows: its events are kept and its triggers run.
+    /// As [`Self::transact`], except that a refusal for immunity commits: its events are kept and its triggers run.
     #[inline(always)]
     fn transact_for_host<T>(
         &mut self,
@@ -133,7 +134,8 @@ impl Engine<'_> {
     }
 
     pub(crate) fn run_batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
-        let (mut index, mut first_changes) = (None, Vec::with_capacity(commands.len()));
+        let mut index = None;
+        let mut first_changes = Vec::with_capacity(commands.len());
         let only_ends = commands.iter().all(|command| on_fault(&command.0) == OnFault::Report);
         let params: Vec<ParamCells> = commands
             .iter()
@@ -175,7 +177,7 @@ impl Engine<'_> {
             Staged::Cleansed(count) => Outcome::Cleansed(count),
             Staged::Activated(staged) => Outcome::Activated(self.activation(staged)),
             Staged::Drained(change) => Outcome::Drained(self.transaction.pool_changes[change].moved.abs()),
-            Staged::Hit(payload) => Outcome::Hit(self.command.happenings[payload as usize].result),
+            Staged::Hit(payload) => Outcome::Hit(self.command.payloads[payload as usize].result),
         }
     }
 
@@ -196,7 +198,8 @@ impl Engine<'_> {
                 Staged::Done
             }
             CommandKind::Cleanse(entity, tag, count) => {
-                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                let slot = reader.slot(entity)?;
+                let tag = reader.index(tag)?;
                 Staged::Cleansed(self.cleanse(slot, tag, count))
             }
             CommandKind::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
@@ -220,11 +223,13 @@ impl Engine<'_> {
                 Staged::Done
             }
             CommandKind::Unequip(entity, item) => {
-                let (slot, kind) = (reader.slot(entity)?, HoldKind::Item(reader.index(item)?));
+                let slot = reader.slot(entity)?;
+                let kind = HoldKind::Item(reader.index(item)?);
                 Staged::Found(self.release_newest(slot, |held| held == kind))
             }
             CommandKind::Leave(entity, area) => {
-                let (slot, kind) = (reader.slot(entity)?, HoldKind::Area(reader.index(area)?));
+                let slot = reader.slot(entity)?;
+                let kind = HoldKind::Area(reader.index(area)?);
                 Staged::Found(self.release_newest(slot, |held| held == kind))
             }
             CommandKind::StepOff(entity) => {
@@ -232,16 +237,20 @@ impl Engine<'_> {
                 Staged::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
             }
             CommandKind::Tag(entity, tag) => {
-                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                let slot = reader.slot(entity)?;
+                let tag = reader.index(tag)?;
                 self.add_loose_tag(slot, tag);
                 Staged::Done
             }
             CommandKind::Untag(entity, tag) => {
-                let (slot, tag) = (reader.slot(entity)?, reader.index(tag)?);
+                let slot = reader.slot(entity)?;
+                let tag = reader.index(tag)?;
                 Staged::Found(self.take_loose_tag(slot, tag))
             }
             CommandKind::Emit(entity, tag, other, magnitude) => {
-                let (slot, tag, other) = (reader.slot(entity)?, reader.index(tag)?, reader.party(other)?);
+                let slot = reader.slot(entity)?;
+                let tag = reader.index(tag)?;
+                let other = reader.party(other)?;
                 self.emit(slot, tag, other, finite("a magnitude", magnitude)?);
                 Staged::Done
             }
@@ -264,7 +273,8 @@ impl Engine<'_> {
             }
             CommandKind::Heal(entity, ref hit) => return self.stage_hit(entity, hit, true).map(Staged::Hit),
             CommandKind::Kill(entity, killer) => {
-                let (slot, killer) = (reader.slot(entity)?, reader.party(killer)?);
+                let slot = reader.slot(entity)?;
+                let killer = reader.party(killer)?;
                 self.stage_kill(slot, killer)?;
                 Staged::Done
             }
@@ -278,7 +288,8 @@ impl Engine<'_> {
                 Staged::Activated(self.stage_activation(&checked, aim, batch)?)
             }
             CommandKind::Cancel(entity, ability) => {
-                let (slot, ability) = (reader.slot(entity)?, reader.index(ability)?);
+                let slot = reader.slot(entity)?;
+                let ability = reader.index(ability)?;
                 Staged::Found(self.cancel_ability(slot, ability))
             }
             CommandKind::ReportHit(ref activation, target) => {
@@ -307,7 +318,8 @@ impl Engine<'_> {
         what: &With<I>,
         kind: fn(I::Ix) -> HoldKind,
     ) -> Result<Staged, Error> {
-        let (slot, kind) = (self.reader().slot(entity)?, kind(self.reader().index(what.what)?));
+        let slot = self.reader().slot(entity)?;
+        let kind = kind(self.reader().index(what.what)?);
         let (values, context) = self.given(slot, &what.given, kind)?;
         let serial = self.take_hold(slot, kind, &values, &context)?;
         Ok(Staged::Held(self.reader().hold_id(slot, serial)))
@@ -315,7 +327,8 @@ impl Engine<'_> {
 
     fn move_vital(&mut self, entity: Entity, vital: VitalId, change: Move) -> Result<Staged, Error> {
         let reader = self.reader();
-        let (slot, vital) = (reader.slot(entity)?, reader.index(vital)?);
+        let slot = reader.slot(entity)?;
+        let vital = reader.index(vital)?;
         reader.check_pool(slot, vital)?;
         self.stage_move(slot, vital, change, EntityRef::NONE);
         Ok(Staged::Done)
@@ -359,7 +372,8 @@ impl Engine<'_> {
             self.prefetch_for_hit(Slot(entity.index), hit);
         }
         let reader = self.reader();
-        let (slot, source) = (reader.slot(entity)?, reader.party(hit.source)?);
+        let slot = reader.slot(entity)?;
+        let source = reader.party(hit.source)?;
         let amount = non_negative(if is_healing { "healing" } else { "damage" }, hit.amount)?;
         let kind = hit.damage_type.map(|kind| reader.index(kind)).transpose()?;
         if is_healing && kind.is_some() {
@@ -475,7 +489,7 @@ impl Engine<'_> {
     }
 }
 
-/// A command that only ends something must not be refused for what that leads to.
+/// A command that only ends something must not be refused because a formula fails as a result.
 #[inline]
 fn on_fault(kind: &CommandKind) -> OnFault {
     use CommandKind::*;

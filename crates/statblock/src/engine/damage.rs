@@ -19,18 +19,18 @@ pub(crate) struct HitSpec<'a> {
     pub amount: f64,
     pub kind: Option<DamageTypeIx>,
     pub tags: &'a [TagIx],
-    /// From [`Engine::store_hit_params`], unless all have their defaults.
+    /// The cell position from [`Engine::store_hit_params`]; `None` if all params have their defaults.
     pub params: Option<u32>,
 }
 
 impl Engine<'_> {
     #[inline(always)]
-    pub(crate) fn add_happening(&mut self, payload: EventPayload) -> u32 {
-        self.command.happenings.push(payload);
-        self.command.happenings.len() as u32 - 1
+    pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
+        self.command.payloads.push(payload);
+        self.command.payloads.len() as u32 - 1
     }
 
-    /// Gives the happening that will have the result once the pools have changed.
+    /// Gives the position of the payload that will hold the result once the pools have changed.
     #[inline(never)]
     pub(crate) fn damage(
         &mut self,
@@ -74,7 +74,7 @@ impl Engine<'_> {
         };
         let is_shielded = meets_shields && self.state.listens(slot, Listens::SHIELD);
         let left = if is_shielded { self.absorb(slot, spec.kind, amount) } else { amount };
-        let result = &mut self.command.happenings[payload as usize].result;
+        let result = &mut self.command.payloads[payload as usize].result;
         result.after_mitigation = amount;
         result.absorbed = amount - left;
         self.stage_move(slot, vital, Move::Hit(-left, payload), from.source);
@@ -92,7 +92,7 @@ impl Engine<'_> {
             slot,
             Owner::Healing.key("formula"),
         )?;
-        self.command.happenings[payload as usize].result.after_mitigation = amount;
+        self.command.payloads[payload as usize].result.after_mitigation = amount;
         self.stage_move(slot, vital, Move::Hit(amount, payload), from.source);
         Ok(payload)
     }
@@ -100,7 +100,7 @@ impl Engine<'_> {
     #[inline(always)]
     fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
         let tags = if spec.tags.is_empty() { (0, 0) } else { self.store_hit_tags(spec.tags) };
-        self.add_happening(EventPayload {
+        self.add_payload(EventPayload {
             target: self.state.reference(slot),
             result: HitResult { requested: spec.amount, ..HitResult::default() },
             magnitude: spec.amount,
@@ -119,7 +119,7 @@ impl Engine<'_> {
         (self.command.cells.add(tags.iter().map(|tag| tag.0.into())), tags.len() as u32)
     }
 
-    /// Puts all `[damage]` params into the cells, these with their given values, and gives where they start.
+    /// Puts all `[damage]` params into the cells, with `given` in place of the defaults, and gives where they start.
     #[inline(never)]
     pub(super) fn store_hit_params(&mut self, given: &[(ParamIx, f64)]) -> u32 {
         let value = |&(param, default): &(ParamIx, f64)| {
@@ -151,8 +151,9 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn check_damage_immunity(&mut self, slot: Slot, index: u32, source: EntityRef) -> Result<(), Error> {
-        let (rules, payload) = (self.rules, self.command.happenings[index as usize]);
-        // Immunity to a status leaves one that is already there its pulses, so only `Damage.` tags are inherited.
+        let rules = self.rules;
+        let payload = self.command.payloads[index as usize];
+        // Immunity to a status must not block the pulses of an existing instance, so only `Damage.` tags are inherited.
         let inherited =
             payload.inherited_tags(rules).filter(|&tag| rules.is_under(tag, rules.builtin.damage));
         let tags = payload
@@ -180,10 +181,10 @@ impl Engine<'_> {
     fn absorb(&mut self, slot: Slot, kind: Option<DamageTypeIx>, mut amount: f64) -> f64 {
         let rules = self.rules;
         // A shield from earlier in this transaction has not been reviewed yet.
-        if let Some(dirty) = self.transaction.dirty_entities.find(self.state, slot) {
+        if let Some(dirty_index) = self.transaction.dirty_entities.find(self.state, slot) {
             let mut shields = EffectCursor::new(rules.effect_index.listeners(Listens::SHIELD));
             while let Some(effect) = shields.next_effect(self.state, slot) {
-                if self.transaction.dirty_entities[dirty].find_effect(effect).is_ok() {
+                if self.transaction.dirty_entities[dirty_index].find_effect(effect).is_ok() {
                     self.decide_which_count(
                         slot,
                         effect,
@@ -215,8 +216,8 @@ impl Engine<'_> {
             .state
             .among(slot, self.rules.effect_index.listeners(Listens::SHIELD))
             .filter_map(|reference| {
-                let (effect, instance) =
-                    (&self.rules.effects[reference.effect], self.state.instance(reference.at));
+                let effect = &self.rules.effects[reference.effect];
+                let instance = self.state.instance(reference.at);
                 let (absorb, offset) = effect.absorb.as_ref().zip(effect.layout.shield)?;
                 let takes_type =
                     absorb.types.is_empty() || kind.is_some_and(|kind| absorb.types.contains(&kind));
@@ -235,7 +236,7 @@ impl Engine<'_> {
     #[inline(never)]
     pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
         let rules = self.rules;
-        let payload = &mut self.command.happenings[index as usize];
+        let payload = &mut self.command.payloads[index as usize];
         payload.result.dealt = dealt;
         payload.result.overkill =
             if offered <= dealt + number::dust_of_amount(dealt) { 0.0 } else { offered - dealt };

@@ -14,7 +14,7 @@ use crate::query::{Captured, ContextEnv, EvalContext};
 use crate::state::{InstanceKey, Owner, RuleLocation};
 
 impl Engine<'_> {
-    /// A finite number, or the failure that names `spot`.
+    /// A finite number, or the failure that names `location`.
     #[inline(always)]
     pub(crate) fn number(
         &mut self,
@@ -95,13 +95,13 @@ impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn env<'e>(&'e self, context: &'e EvalContext, input: f64) -> ContextEnv<'e> {
         ContextEnv {
-            happenings: &self.command.happenings,
+            payloads: &self.command.payloads,
             input,
             ..self.reader().env(context, &self.command.cells.0)
         }
     }
 
-    /// The frame for a formula with `capture = "live"`, which looks past the snapshot at the source itself.
+    /// With `live`, a context that reads the source itself instead of the snapshot, as `capture = "live"` asks.
     #[inline(always)]
     pub(crate) fn viewed<'f>(&self, context: &'f EvalContext, live: bool) -> Cow<'f, EvalContext> {
         if live && context.captured.is_some() {
@@ -126,7 +126,7 @@ impl Engine<'_> {
         formula.evaluate(&mut self.env(context, input))
     }
 
-    /// Also says whether it drew a number, as does [`Self::happens`].
+    /// Gives the value, and whether a random number was drawn.
     #[inline(never)]
     fn evaluate_with_dice(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> (f64, bool) {
         let mut env = self.env(context, input);
@@ -189,12 +189,14 @@ impl Engine<'_> {
 }
 
 impl Engine<'_> {
-    /// The frame for an instance's later formulas, over a copy of its cells.
+    /// The context for an instance's later formulas, over a copy of the instance's cells.
     #[inline(never)]
     pub(crate) fn instance_context(&mut self, key: InstanceKey) -> EvalContext {
         let instance = self.state.instance(key.at);
-        let (owner, effect) = (Owner::Effect(instance.effect), &self.rules.effects[instance.effect]);
-        let (layout, start) = (&effect.layout, self.command.cells.end());
+        let owner = Owner::Effect(instance.effect);
+        let effect = &self.rules.effects[instance.effect];
+        let layout = &effect.layout;
+        let start = self.command.cells.end();
         if layout.len > 0 {
             self.command.cells.0.extend_from_slice(self.state.cells(effect, instance));
         }

@@ -18,12 +18,12 @@ use crate::state::{InstanceKey, Slot};
 pub(crate) struct Job {
     slot: Slot,
     task: Task,
-    /// Its rank, then its order within that.
+    /// The rank, then the order within the rank.
     order: (Rank, u32, u64, u32),
     cause: Cause,
 }
 
-/// The follow-ups of one transaction run in this order, each with all of its own before the next.
+/// The follow-ups of one transaction run in this order, depth first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rank {
     Lethal,
@@ -36,18 +36,18 @@ pub(crate) enum Rank {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Cause {
-    /// How many follow-ups lie between it and the command or timer.
+    /// How many follow-ups lie between the transaction and the command or timer.
     pub depth: u32,
-    /// Whether a trigger is among them.
+    /// Whether any of those follow-ups is a trigger.
     pub is_triggered: bool,
     /// Whether the chain has been cut off, so that no trigger will run.
     pub is_over: bool,
 }
 
 pub(crate) enum Task {
-    /// The frame is a position in the command's frames, here and below.
+    /// The `u32` here, like `context` below, is a position in the command's list of contexts.
     Actions(Routine, u32),
-    /// `for_each` is set when an ability ran it for each of several targets.
+    /// `for_each` is set when an ability ran the `then` for each of several targets.
     Then {
         actions: Arc<[Action]>,
         context: u32,
@@ -71,7 +71,7 @@ pub(crate) enum Routine {
     Depleted(VitalIx),
     Full(VitalIx),
     Apply(EffectIx),
-    /// With the start and number of its targets in the cells.
+    /// `targets` is the start and number of the targets in the cells.
     Cancel {
         ability: AbilityIx,
         targets: (u32, u32),
@@ -112,10 +112,10 @@ impl Engine<'_> {
         self.follow_up_at(slot, rank, (0, 0), task);
     }
 
-    /// Keeps a frame until the command ends, for a follow-up.
+    /// Keeps a context for a follow-up until the command ends, and gives its position.
     pub(crate) fn keep_context(&mut self, context: EvalContext) -> u32 {
-        self.command.frames.push(context);
-        self.command.frames.len() as u32 - 1
+        self.command.contexts.push(context);
+        self.command.contexts.len() as u32 - 1
     }
 
     pub(crate) fn follow_up_with(&mut self, slot: Slot, rank: Rank, routine: Routine, context: EvalContext) {
@@ -123,23 +123,22 @@ impl Engine<'_> {
         self.follow_up(slot, rank, Task::Actions(routine, context));
     }
 
-    /// Within its rank it runs in the order of `place`, and then in the order of the calls.
+    /// Within a rank, follow-ups run in the order of `place`, and then in the order of the calls.
     pub(crate) fn follow_up_at(&mut self, slot: Slot, rank: Rank, place: (u32, u64), task: Task) {
         self.transaction.follow_up(self.command.cause, slot, rank, place, task);
     }
 
     #[inline(never)]
-    pub(super) fn queue_follow_ups(&mut self, first_happening: usize) {
+    pub(super) fn queue_follow_ups(&mut self, first_payload: usize) {
         let follow_ups = &mut self.transaction.follow_ups;
         for job in &*follow_ups {
             if let Task::Then { context, for_each, .. } = job.task {
-                let context = &mut self.command.frames[context as usize];
-                let happenings = &self.command.happenings[first_happening..];
-                let last_hit = happenings.iter().rposition(|payload| {
+                let context = &mut self.command.contexts[context as usize];
+                let payloads = &self.command.payloads[first_payload..];
+                let last_hit = payloads.iter().rposition(|payload| {
                     payload.is_damage && (!for_each || payload.target == context.target)
                 });
-                context.event =
-                    last_hit.map(|position| (first_happening + position) as u32).or(context.event);
+                context.event = last_hit.map(|position| (first_payload + position) as u32).or(context.event);
             }
         }
         follow_ups.sort_unstable_by_key(|job| Reverse(job.order));
@@ -156,8 +155,8 @@ impl Engine<'_> {
             self.run_retries();
         }
         self.command.cells.0.clear();
-        self.command.happenings.clear();
-        self.command.frames.clear();
+        self.command.payloads.clear();
+        self.command.contexts.clear();
         self.tidy_up();
     }
 
@@ -177,7 +176,7 @@ impl Engine<'_> {
         while let Some(job) = self.command.jobs.pop() {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
-            // These two end something that has begun, so leaving them out would leave the entity stuck.
+            // A death and an ability's end run even past the limit, since skipping either would leave the entity stuck.
             if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish(_)) {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
@@ -194,7 +193,7 @@ impl Engine<'_> {
     fn run_job(&mut self, slot: Slot, task: Task) {
         match task {
             Task::Actions(routine, context) => {
-                let context = self.command.frames[context as usize];
+                let context = self.command.contexts[context as usize];
                 let (key, actions) = routine.actions(self.rules);
                 let targets: SmallVec<[EntityRef; 8]> = match routine {
                     Routine::Cancel { targets: (start, count), .. } => self
@@ -212,7 +211,7 @@ impl Engine<'_> {
                 });
             }
             Task::Then { actions, context, .. } => {
-                let context = self.command.frames[context as usize];
+                let context = self.command.contexts[context as usize];
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
                     engine.run_actions(&actions, &context, "then")
                 });

@@ -31,17 +31,17 @@ impl Engine<'_> {
     fn stage_spawn(&mut self, slot: Slot, kit: Option<&With<KitId>>) -> Result<(), Error> {
         let birth = self.state.next_serial()?;
         self.state.set_birth(slot, birth);
-        let dirty = self.mark_dirty(slot);
-        self.transaction.dirty_entities[dirty].is_spawning = true;
+        let dirty_index = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty_index].is_spawning = true;
         let index = kit.map(|kit| self.reader().index(kit.what)).transpose()?;
         self.state.set_kit(slot, index);
-        self.fit_pools_to_kit(dirty);
+        self.fit_pools_to_kit(dirty_index);
         if let Some((kit, index)) = kit.zip(index) {
             let kind = HoldKind::Kit(index);
             let (values, context) = self.given(slot, &kit.given, kind)?;
             let serial = self.add_hold(slot, kind, &values, context.source)?;
             // There is no state from before a spawn, so the kit's effects see the kit's own tags.
-            self.commit_deferred(dirty, OnFault::Refuse)?;
+            self.commit_deferred(dirty_index, OnFault::Refuse)?;
             self.hold_entries(slot, kind, serial, &values, &context, OnFault::Refuse)?;
         }
         let context =
@@ -89,7 +89,7 @@ impl Engine<'_> {
         }
     }
 
-    /// One transaction each keeps the scratch space small, however many there are.
+    /// Ends the instances that are bound to a despawned source. One transaction each keeps the scratch space small.
     fn end_bound_to(&mut self, source: EntityRef, sourced_instances: &[InstanceKey]) {
         let is_bound = |reader: Reader<'_>, key| {
             reader.state.live_instance(key).is_some_and(|instance| {

@@ -64,7 +64,7 @@ pub(crate) struct Engine<'a> {
     mode: RunMode<'a>,
 }
 
-/// What the engine's changes count as.
+/// Whether the engine runs for real, for a preview or for a prediction.
 #[derive(Clone, Copy)]
 pub(crate) enum RunMode<'a> {
     Live,

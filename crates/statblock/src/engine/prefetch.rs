@@ -29,7 +29,7 @@ impl Engine<'_> {
         self.state.prefetch_instances(target);
     }
 
-    /// What the checks of an activation need, and the first round of what its actions do.
+    /// Fetches what an activation's checks need, and the first round of records for its actions.
     #[inline]
     pub(super) fn prefetch_for_checks(&self, user: Slot, target: Slot) {
         self.state.prefetch_entity(user);
@@ -52,8 +52,8 @@ impl Engine<'_> {
         self.state.prefetch_instances(user);
     }
 
-    /// For the next few timers, and says how many. It goes over them in rounds, since each round tells where the
-    /// records of the next are.
+    /// Fetches for the next few timers, and gives how many. It takes several rounds, since the records of one round
+    /// hold the addresses for the next.
     #[inline(never)]
     pub(super) fn prefetch_for_timers(&self) -> usize {
         const GROUP: usize = 32;

@@ -8,7 +8,7 @@ use crate::base::time::{END_OF_TIME, Nanos, SECOND};
 use crate::state::RunningTimer;
 use crate::state::{BLOCK, InstanceKey, Phase, Timer};
 
-/// What to do once a span has used up the work that a frame may take.
+/// What to do when an advance has used up its allowance of steps.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Overrun {
     Stop,
@@ -17,7 +17,7 @@ pub(crate) enum Overrun {
 }
 
 impl Engine<'_> {
-    /// Gives `false` if it had to stop early.
+    /// Gives `false` if the advance had to stop early.
     #[inline]
     pub(crate) fn advance(&mut self, to: Nanos, overrun: Overrun) -> bool {
         let to = to.min(END_OF_TIME);
@@ -32,9 +32,11 @@ impl Engine<'_> {
     fn run_timers(&mut self, to: Nanos, overrun: Overrun) -> bool {
         let waiting =
             self.state.timers.len() + self.state.swarm.runs().len() * (self.state.entity_count() / BLOCK);
-        let (start, mut steps, mut allowed) = (self.state.now(), 0, 0);
+        let start = self.state.now();
+        let mut steps = 0;
+        let mut allowed = 0;
 
-        // How many more timers have had their records asked for.
+        // How many of the coming timers have had their records prefetched.
         let mut prefetched = 0;
         while let Some(timer) = self.state.timers.take_due(to) {
             if self.state.needs_prefetch() {
@@ -64,14 +66,15 @@ impl Engine<'_> {
         true
     }
 
-    /// Gives how many steps that counts as.
+    /// Gives how many steps the timer's work counts as.
     #[inline(always)]
     fn run_timer(&mut self, timer: Timer) -> u64 {
         if !self.timer_holds(&timer) {
             return 0;
         }
         self.state.running_timer = Some(RunningTimer { timer, is_tick: false });
-        let (effort, members) = (self.command.effort, self.fire(timer));
+        let effort = self.command.effort;
+        let members = self.fire(timer);
         self.finish_command();
         // A member of a swarm costs a small part of what a timer does.
         1 + (members / BLOCK) as u64 + (self.command.effort - effort) / limits::EFFORT_PER_TIMER

@@ -16,33 +16,33 @@ impl Engine<'_> {
 
     #[inline]
     pub(crate) fn defer(&mut self, slot: Slot, change: Deferred) {
-        let dirty = self.mark_dirty(slot);
-        self.transaction.dirty_entities[dirty].deferred.push(change);
+        let dirty_index = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty_index].deferred.push(change);
     }
 
-    /// Settles every touched entity, and then fits their pools to the maxima and rates that result.
-    /// That may move a band, which the next call settles.
+    /// Settles every dirty entity, and then fits their pools to the resulting maxima and rates. Fitting may move a pool
+    /// into another band, which the next call settles.
     #[inline(never)]
     pub(super) fn settle(&mut self, on_fault: OnFault) -> Result<(), Error> {
-        while let Some(dirty) = self.transaction.dirty_entities.next_unsettled() {
-            while self.settle_step(dirty, on_fault)? {
-                self.count_step(dirty);
+        while let Some(dirty_index) = self.transaction.dirty_entities.next_unsettled() {
+            while self.settle_step(dirty_index, on_fault)? {
+                self.count_step(dirty_index);
             }
-            self.transaction.dirty_entities.settled(dirty);
+            self.transaction.dirty_entities.settled(dirty_index);
         }
-        for dirty in self.transaction.dirty_entities.indices() {
-            if !self.transaction.dirty_entities[dirty].stale_vitals.is_empty() {
-                self.refit_pools(dirty, on_fault)?;
+        for dirty_index in self.transaction.dirty_entities.indices() {
+            if !self.transaction.dirty_entities[dirty_index].stale_vitals.is_empty() {
+                self.refit_pools(dirty_index, on_fault)?;
             }
         }
         Ok(())
     }
 
-    /// Everything after the point of no return.
+    /// Finishes settling and reports the net change. The journal is closed, so nothing here can fail.
     #[inline(never)]
     pub(super) fn conclude(&mut self) {
         while !self.transaction.dirty_entities.are_settled() || !self.transaction.emptied.is_empty() {
-            // The tags of its bands settle first, since they may bring a `lethal` trigger into force.
+            // Band tags settle before emptied health is resolved, since they may bring a `lethal` trigger into force.
             if self.transaction.dirty_entities.are_settled() {
                 self.resolve_depleted_health();
             }
@@ -69,8 +69,8 @@ impl Engine<'_> {
             }
         }
         #[cfg(feature = "validate")]
-        for dirty in self.transaction.dirty_entities.indices() {
-            self.reader().validate(self.transaction.dirty_entities[dirty].slot);
+        for dirty_index in self.transaction.dirty_entities.indices() {
+            self.reader().validate(self.transaction.dirty_entities[dirty_index].slot);
         }
         self.transaction.dirty_entities.clear();
     }
@@ -115,33 +115,33 @@ impl Engine<'_> {
         Ok(false)
     }
 
-    /// For formulas that are evaluated in the middle of settling. An attribute that has no value just now stays
-    /// stale, since what is left to settle may give it one.
-    pub(crate) fn freshen_attributes(&mut self, dirty: DirtyIx) {
+    /// Recomputes stale attributes for formulas that are evaluated in the middle of settling. An attribute that fails
+    /// stays stale, since the rest of the settling may give it a value.
+    pub(crate) fn freshen_attributes(&mut self, dirty_index: DirtyIx) {
         let mut failed = Vec::new();
-        while let Some((_, attribute)) = self.transaction.dirty_entities[dirty].stale_attributes.pop() {
-            failed.extend(self.recompute(dirty, attribute, OnFault::Refuse).err().map(|_| attribute));
+        while let Some((_, attribute)) = self.transaction.dirty_entities[dirty_index].stale_attributes.pop() {
+            failed.extend(self.recompute(dirty_index, attribute, OnFault::Refuse).err().map(|_| attribute));
         }
         for attribute in failed {
-            self.transaction.dirty_entities[dirty].stale_attribute(self.rules, attribute);
+            self.transaction.dirty_entities[dirty_index].stale_attribute(self.rules, attribute);
         }
     }
 
     #[inline(never)]
-    pub(crate) fn commit_deferred(&mut self, dirty: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
+    pub(crate) fn commit_deferred(&mut self, dirty_index: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
         let mut position = 0;
-        while let Some(&change) = self.transaction.dirty_entities[dirty].deferred.get(position) {
+        while let Some(&change) = self.transaction.dirty_entities[dirty_index].deferred.get(position) {
             position += 1;
             match change {
-                Deferred::CounterKey { counter, add, by } => self.change_counter(dirty, counter, add, by),
-                Deferred::Kit(kit) => self.change_kit(dirty, kit),
+                Deferred::Counter { counter, add, by } => self.change_counter(dirty_index, counter, add, by),
+                Deferred::Kit(kit) => self.change_kit(dirty_index, kit),
                 Deferred::Base { attribute, change, amount, location } => {
-                    let changed = self.change_base(dirty, attribute, change, amount, location);
-                    self.tolerate(self.transaction.dirty_entities[dirty].slot, changed, on_fault)?;
+                    let changed = self.change_base(dirty_index, attribute, change, amount, location);
+                    self.tolerate(self.transaction.dirty_entities[dirty_index].slot, changed, on_fault)?;
                 }
             }
         }
-        self.transaction.dirty_entities[dirty].deferred.clear();
+        self.transaction.dirty_entities[dirty_index].deferred.clear();
         Ok(())
     }
 
@@ -163,16 +163,16 @@ impl Engine<'_> {
     }
 
     #[inline]
-    fn count_step(&mut self, dirty: DirtyIx) {
-        self.transaction.dirty_entities[dirty].steps += 1;
-        if self.transaction.dirty_entities[dirty].steps > limits::SETTLING_STEPS {
-            self.cut_off_if_endless(dirty);
+    fn count_step(&mut self, dirty_index: DirtyIx) {
+        self.transaction.dirty_entities[dirty_index].steps += 1;
+        if self.transaction.dirty_entities[dirty_index].steps > limits::SETTLING_STEPS {
+            self.cut_off_if_endless(dirty_index);
         }
     }
 
     #[cold]
-    fn cut_off_if_endless(&mut self, dirty: DirtyIx) {
-        let dirty = &mut self.transaction.dirty_entities[dirty];
+    fn cut_off_if_endless(&mut self, dirty_index: DirtyIx) {
+        let dirty = &mut self.transaction.dirty_entities[dirty_index];
         let slot = dirty.slot;
         // A large change needs more steps, and is no sign of a loop.
         let size = self.state.list::<InstanceRef>(slot).len()

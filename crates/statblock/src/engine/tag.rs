@@ -1,4 +1,4 @@
-//! Tags and the other counted marks, and what their coming and going sets off.
+//! Tags and the other counters, and what gaining or losing one sets off.
 
 use super::Engine;
 use crate::api::{Detail, RemovalCause};
@@ -19,10 +19,10 @@ impl Engine<'_> {
     ) {
         let mut counters = counters.into_iter().peekable();
         if counters.peek().is_some() {
-            let dirty = self.mark_dirty(slot);
-            self.transaction.dirty_entities[dirty]
+            let dirty_index = self.mark_dirty(slot);
+            self.transaction.dirty_entities[dirty_index]
                 .deferred
-                .extend(counters.map(|counter| Deferred::CounterKey { counter, add, by }));
+                .extend(counters.map(|counter| Deferred::Counter { counter, add, by }));
         }
     }
 
@@ -31,7 +31,7 @@ impl Engine<'_> {
         self.defer_counters(slot, [CounterKey::tag(tag)], true, CueSource::NONE);
     }
 
-    /// Says whether there was one.
+    /// Says whether the entity had the loose tag.
     pub(crate) fn take_loose_tag(&mut self, slot: Slot, tag: TagIx) -> bool {
         let had_one = self.state.change_count(slot, CounterKey::of_tag(CounterKind::Loose, tag), false) > 0;
         self.defer_counters(slot, had_one.then_some(CounterKey::tag(tag)), false, CueSource::NONE);
@@ -43,9 +43,11 @@ impl Engine<'_> {
         let rules = self.rules;
         let slot = self.transaction.dirty_entities[index].slot;
         let before = self.state.change_count(slot, counter, add);
-        let (kind, tag) = (counter.kind(), TagIx(counter.index()));
+        let kind = counter.kind();
+        let tag = TagIx(counter.index());
         let dirty = &mut self.transaction.dirty_entities[index];
-        // A cross-affect ignores quiet counts, so any count can be the one that starts or ends it.
+        // A cross-affect compares a tag's count with its `NoCrossAffect` count, so any change to either can start or
+        // end it.
         let is_watched = matches!(kind, CounterKind::Tag | CounterKind::NoCrossAffect)
             && rules.effect_index.is_watched[tag];
         if is_watched && rules.cross_affects.len() > 0 {
@@ -55,14 +57,14 @@ impl Engine<'_> {
         if before != u32::from(!add) || kind == CounterKind::NoCrossAffect {
             return;
         }
-        match sorted::search(&dirty.counters, counter, |touched| touched.counter) {
+        match sorted::search(&dirty.counters, counter, |changed| changed.counter) {
             Ok(position) => {
                 dirty.counters[position].is_held = add;
                 dirty.counters[position].by = by;
             }
             Err(position) => {
-                let touched = DirtyCounter { counter, was_held: !add, is_held: add, is_noticed: false, by };
-                sorted::insert(&mut dirty.counters, position, touched);
+                let changed = DirtyCounter { counter, was_held: !add, is_held: add, is_noticed: false, by };
+                sorted::insert(&mut dirty.counters, position, changed);
             }
         }
         dirty.has_new_counters = true;
@@ -88,18 +90,19 @@ impl Engine<'_> {
         }
     }
 
-    /// Ends what the marks of this transaction end: effects that a new tag removes, and running abilities.
+    /// Ends the effects that a newly gained tag removes, and cancels the running abilities that the changed counters
+    /// rule out.
     #[inline(never)]
     pub(crate) fn notice_counters(&mut self, index: DirtyIx) {
         let rules = self.rules;
         let slot = self.transaction.dirty_entities[index].slot;
         for position in 0..self.transaction.dirty_entities[index].counters.len() {
-            let touched = &mut self.transaction.dirty_entities[index].counters[position];
-            let is_gained = !touched.was_held && touched.is_held && touched.counter.is(CounterKind::Tag);
-            if !is_gained || std::mem::replace(&mut touched.is_noticed, true) {
+            let changed = &mut self.transaction.dirty_entities[index].counters[position];
+            let is_gained = !changed.was_held && changed.is_held && changed.counter.is(CounterKind::Tag);
+            if !is_gained || std::mem::replace(&mut changed.is_noticed, true) {
                 continue;
             }
-            let gained = TagIx(touched.counter.index());
+            let gained = TagIx(changed.counter.index());
             for tag in rules.lineage(gained).take_while(|&tag| rules.effect_index.is_watched[tag]) {
                 let mut removed = EffectCursor::new(&rules.tags[tag].removes);
                 while let Some(effect) = removed.next_effect(self.state, slot) {
@@ -117,21 +120,21 @@ impl Engine<'_> {
         let reader = Reader::new(self.rules, self.host, self.state);
         let entity = reader.entity(dirty.slot);
         let now = self.state.now();
-        for touched in dirty.counters.iter().filter(|touched| touched.was_held != touched.is_held) {
-            if touched.counter.is(CounterKind::Tag) {
-                let tag = self.rules.id(TagIx(touched.counter.index()));
-                if touched.is_held {
+        for changed in dirty.counters.iter().filter(|changed| changed.was_held != changed.is_held) {
+            if changed.counter.is(CounterKind::Tag) {
+                let tag = self.rules.id(TagIx(changed.counter.index()));
+                if changed.is_held {
                     self.events.push_in_place(now, entity, || Detail::TagGained { tag });
                 } else {
                     self.events.push_in_place(now, entity, || Detail::TagLost { tag });
                 }
-            } else if touched.counter.is(CounterKind::Cue) {
-                let index = CueIx(touched.counter.index());
+            } else if changed.counter.is(CounterKind::Cue) {
+                let index = CueIx(changed.counter.index());
                 let cue = self.rules.id(index);
                 let CueSource { source, magnitude } =
-                    if touched.is_held { reader.behind_cue(dirty.slot, index) } else { touched.by };
+                    if changed.is_held { reader.behind_cue(dirty.slot, index) } else { changed.by };
                 let source = reader.handle(source);
-                if touched.is_held {
+                if changed.is_held {
                     self.events.push_in_place(now, entity, || Detail::CueStarted { cue, source, magnitude });
                 } else {
                     self.events.push_in_place(now, entity, || Detail::CueStopped { cue, source, magnitude });

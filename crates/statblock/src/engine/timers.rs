@@ -1,14 +1,15 @@
-//! Setting timers, and telling which still hold.
+//! Setting timers, and checking which are still valid.
 
 use super::Engine;
 use crate::base::ids::{AbilityIx, VitalIx};
 use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Slot, SparseRecord, Timer};
 
 impl Engine<'_> {
-    /// Whether its subject would set the same timer now.
+    /// Whether the timer is still valid: its subject would set the same timer at this moment.
     #[inline(always)]
     pub(super) fn timer_holds(&self, timer: &Timer) -> bool {
-        let (reader, Timer { slot, subject, .. }) = (self.reader(), *timer);
+        let reader = self.reader();
+        let Timer { slot, subject, .. } = *timer;
         let instance = InstanceKey { slot, at: subject, serial: timer.order.serial() };
         let current = match timer.order.phase() {
             Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
@@ -40,7 +41,8 @@ impl Engine<'_> {
         self.state.timers = timers;
     }
 
-    /// Lets an entity that a load or a server has placed run on by itself. Call it once all entities are in place.
+    /// Links sources and sets timers for an entity that a load or a server has placed. Call once all entities are in
+    /// place.
     pub(crate) fn start_entity(&mut self, slot: Slot) {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let key = self.state.key_at(slot, position);

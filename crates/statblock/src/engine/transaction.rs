@@ -10,7 +10,7 @@ use crate::state::Slot;
 pub(crate) enum OnFault {
     /// The transaction fails.
     Refuse,
-    /// It keeps its last value and raises `formula_failed`, because an expiry or a release cannot be refused.
+    /// The last value stays and `formula_failed` is raised, because an expiry or a release cannot be refused.
     Report,
 }
 
@@ -20,7 +20,7 @@ pub(super) struct Checkpoint {
     serial: u64,
     generator: Generator,
     events: usize,
-    happenings: usize,
+    payloads: usize,
 }
 
 impl Engine<'_> {
@@ -42,10 +42,10 @@ impl Engine<'_> {
     /// Commits what has been staged, or else abandons it.
     #[inline(always)]
     pub(super) fn finish(&mut self, checkpoint: &Checkpoint, on_fault: OnFault) -> Result<(), Error> {
-        self.commit(on_fault, checkpoint.happenings).map_err(|error| self.abandon(checkpoint, error))
+        self.commit(on_fault, checkpoint.payloads).map_err(|error| self.abandon(checkpoint, error))
     }
 
-    /// Runs a transaction that nobody can be told the failure of, other than by an event.
+    /// Runs a transaction with no caller to return an error to, so a fault becomes an event. Says whether it committed.
     #[inline(always)]
     pub(crate) fn transact_or_report(
         &mut self,
@@ -61,7 +61,7 @@ impl Engine<'_> {
     pub(crate) fn transact_surely(&mut self, stage: impl FnOnce(&mut Self)) {
         let checkpoint = self.begin(false);
         stage(self);
-        let committed = self.commit(OnFault::Report, checkpoint.happenings);
+        let committed = self.commit(OnFault::Report, checkpoint.payloads);
         debug_assert!(committed.is_ok(), "faults are reported, not returned");
     }
 
@@ -80,18 +80,18 @@ impl Engine<'_> {
             serial: self.state.globals.serial,
             generator: self.state.globals.generator,
             events: self.events.events().len(),
-            happenings: self.command.happenings.len(),
+            payloads: self.command.payloads.len(),
         }
     }
 
-    /// Passes the error on.
+    /// Rolls the transaction back, and gives `error` back.
     #[cold]
     pub(super) fn abandon(&mut self, checkpoint: &Checkpoint, error: Error) -> Error {
         self.state.roll_back();
         self.state.globals.serial = checkpoint.serial;
         self.state.globals.generator = checkpoint.generator;
         self.events.truncate(checkpoint.events);
-        self.command.happenings.truncate(checkpoint.happenings);
+        self.command.payloads.truncate(checkpoint.payloads);
         self.transaction.is_staging = false;
         self.transaction.dirty_entities.clear();
         self.transaction.emptied.clear();
@@ -101,7 +101,7 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn commit(&mut self, on_fault: OnFault, first_happening: usize) -> Result<(), Error> {
+    fn commit(&mut self, on_fault: OnFault, first_payload: usize) -> Result<(), Error> {
         self.transaction.is_staging = false;
         // Maxima settle first, so that a pool can rise with its maximum in one transaction.
         if !self.transaction.dirty_entities.is_empty() {
@@ -119,7 +119,7 @@ impl Engine<'_> {
             self.gather_triggers();
         }
         if !self.transaction.follow_ups.is_empty() {
-            self.queue_follow_ups(first_happening);
+            self.queue_follow_ups(first_payload);
         }
         Ok(())
     }

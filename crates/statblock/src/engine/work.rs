@@ -21,7 +21,7 @@ pub(crate) struct Transaction {
     pub is_staging: bool,
     pub dirty_entities: DirtyEntities,
     pub pool_changes: Vec<PoolChange>,
-    /// Whether one of those can still fail.
+    /// Whether a spend in `pool_changes` can still fail.
     pub has_unchecked_spend: bool,
     pub emptied: Vec<Emptied>,
     pub raised: Vec<PendingTrigger>,
@@ -35,19 +35,19 @@ pub(crate) struct Transaction {
 /// What lasts for one command or timer, with all of its follow-ups.
 #[derive(Default)]
 pub(crate) struct CommandState {
-    /// The numbers that frames point to.
+    /// The numbers that contexts and payloads point to.
     pub cells: Cells,
     /// Hits and events that formulas can read as `event`.
-    pub happenings: Vec<EventPayload>,
-    /// The frames of waiting follow-ups.
-    pub frames: Vec<EvalContext>,
-    /// Follow-ups waiting their turn; the last runs next.
+    pub payloads: Vec<EventPayload>,
+    /// The contexts of waiting follow-ups.
+    pub contexts: Vec<EvalContext>,
+    /// Waiting follow-ups; the last runs next.
     pub jobs: Vec<Job>,
     /// What led to the running transaction.
     pub cause: Cause,
     /// The entities that a cut-off had left unsettled, and that the command has changed.
     pub retries: Vec<(Slot, Retry)>,
-    /// Whether a band has reversed the rate of the pool whose timer this is.
+    /// Whether a band has reversed the rate of the pool whose timer is running.
     pub has_turned_pool: bool,
     /// Transactions and their actions so far. Only differences have a meaning.
     pub effort: u64,
@@ -64,7 +64,7 @@ pub(crate) struct Scratch {
     pub applied: Vec<(u64, EffectIx)>,
     /// For choosing the strongest: each instance's set, serial and place.
     pub rivals: Vec<(EntityRef, u64, u32)>,
-    /// For a bulk effect: a bit for each row that the kernel left alone, and those that take the ordinary path.
+    /// For a bulk effect: a bit for each row that the kernel left alone, then the slots that take the ordinary path.
     pub loud_rows: Vec<u64>,
     pub loud_slots: Vec<Slot>,
 }

@@ -63,7 +63,7 @@ enum RareOperand {
     Argument(usize),
     Unary(fn(f64) -> f64),
     Curve(Arc<Curve>),
-    /// From the top of the stack to the running value.
+    /// A roll whose low bound is the top of the stack, and whose high bound is the running value.
     Roll,
     /// The last argument is the running value, and the others are on the stack.
     Call(Arc<Function>, Who),
@@ -329,7 +329,7 @@ impl RareOperand {
         }
     }
 
-    /// `inputs` starts with what it has taken off the stack.
+    /// `inputs` starts with the values that the operand has taken off the stack.
     #[inline(never)]
     fn fetch(&self, value: f64, inputs: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
         match *self {

@@ -41,7 +41,8 @@ impl Query {
         }
     }
 
-    /// Whether a cached value can follow it. Pools, clocks and shields move without telling attributes.
+    /// Whether a cached value can depend on this query. Pools, clocks and shields change without invalidating
+    /// attributes.
     pub(crate) fn can_be_followed(self) -> bool {
         matches!(self, Self::Attribute(_) | Self::Base(_) | Self::Has(_) | Self::Stacks(_) | Self::Total(_))
     }

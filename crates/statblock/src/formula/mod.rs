@@ -80,7 +80,8 @@ impl Formula {
         self.rolls || !self.reads.is_empty()
     }
 
-    /// Whether a magnitude from it must stand under new rules, since the count may have changed as well.
+    /// Whether a magnitude resolved from this formula must survive a reload: the entities, dice or stacks that it read
+    /// may have changed since.
     pub(crate) fn is_fixed_once_resolved(&self) -> bool {
         self.is_circumstantial() || self.names(Var::Stacks)
     }

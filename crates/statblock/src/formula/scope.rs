@@ -39,7 +39,7 @@ pub(crate) enum Params<'a> {
     Any,
 }
 
-/// Each holds the params that `[damage]` declares.
+/// `Hit` and `Result` hold the params that `[damage]` declares.
 #[derive(Clone, Copy)]
 pub(crate) enum EventScope<'a> {
     None,

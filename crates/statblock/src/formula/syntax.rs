@@ -92,8 +92,10 @@ impl<'a> Syntax<'a> {
 
     /// Visits the last word of everything that is called, so that functions can be compiled callee first.
     pub(crate) fn calls(&self, visit: &mut impl FnMut(&Word<'a>)) {
-        if let Node::Path(words, Some(_)) = &self.node {
-            words.last().into_iter().for_each(&mut *visit);
+        if let Node::Path(words, Some(_)) = &self.node
+            && let Some(callee) = words.last()
+        {
+            visit(callee);
         }
         self.children().iter().for_each(|child| child.calls(visit));
     }
@@ -199,7 +201,8 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Result<Syntax<'a>, Problem> {
-        let (token, span) = (self.peek(), self.span());
+        let token = self.peek();
+        let span = self.span();
         let starts_value = match token {
             Token::Word(word) => !matches!(word, "and" | "or"),
             Token::Symbol(symbol) => matches!(symbol, "-" | "+" | "("),

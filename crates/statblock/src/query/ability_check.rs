@@ -181,7 +181,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `None` if it names a vital that the entity lacks.
+    /// `None` if the gauge names a vital that the entity lacks.
     pub(crate) fn gauge(self, slot: Slot, gauge: Gauge, fraction: bool) -> Option<f64> {
         let reading = match gauge {
             Gauge::Vital(vital) => self.reading(slot, vital)?,
@@ -241,13 +241,16 @@ impl Reader<'_> {
 
     /// The ability's params, as its latest grant sets them.
     pub(crate) fn granted_params(self, slot: Slot, index: AbilityIx) -> ParamCells {
-        let (rules, declared) = (self.rules, &self.rules.abilities[index].params);
+        let rules = self.rules;
+        let declared = &self.rules.abilities[index].params;
         let mut cells: ParamCells = declared.0.iter().map(|&(_, default)| default.to_bits()).collect();
         if cells.is_empty() {
             return cells;
         }
         let mut set = |param: ParamIx, value: f64| {
-            declared.position(param).into_iter().for_each(|position| cells[position] = value.to_bits())
+            if let Some(position) = declared.position(param) {
+                cells[position] = value.to_bits();
+            }
         };
         let find = |grants| find_grant(grants, index);
         let is_custom_grant = |held: &Held| {
@@ -308,5 +311,3 @@ impl Reader<'_> {
         })
     }
 }
-
-impl Reader<'_> {}

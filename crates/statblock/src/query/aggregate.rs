@@ -30,10 +30,10 @@ pub(crate) enum Origin {
 }
 
 pub(crate) trait Recorder {
-    /// Whether it wants the terms that do not count as well.
+    /// Whether the recorder also wants the terms that do not count.
     const IS_LISTENING: bool;
 
-    /// `weight` is what its rank in a group leaves of it.
+    /// `weight` is the term's group, with the factor for the term's rank in that group.
     fn term(&mut self, _term: &Term, _weight: Option<(GroupIx, f64)>) {}
     fn result(
         &mut self,

@@ -20,7 +20,7 @@ pub struct CalculationContext<'a> {
     pub(crate) feeds: Feeds,
 }
 
-/// The occasion.
+/// What is being calculated, and for whom.
 impl CalculationContext<'_> {
     /// The modifier's or action's resolved number.
     pub fn input(&self) -> f64 {

@@ -1,4 +1,4 @@
-//! The occasion that a formula is evaluated on: who is involved, and which numbers came with it.
+//! The context that a formula is evaluated in: who is involved, and which numbers came with the command.
 
 use super::{EventPayload, Reader};
 use crate::api::{HitContext, HitData, SourceKind};
@@ -9,20 +9,20 @@ use crate::formula::{Env, Query, Var, Who};
 use crate::rules::{Effect, RuleSet};
 use crate::state::{InstanceKey, Owner};
 
-/// Answers of the source that were stored earlier.
+/// Values that were read from the source earlier, and stored.
 #[derive(Clone, Copy)]
 pub(crate) struct Captured {
-    /// Whose list of captures they answer.
+    /// The definition whose `captures` list gives the order of the values.
     pub owner: Owner,
     /// `Source`, or in a trigger `Applier`.
     pub who: Who,
-    /// Where they start in the cells.
+    /// Where the values start in the cells.
     pub at: u32,
-    /// Where those start that a live formula reads once the source has despawned.
+    /// Where the values start that a live formula reads once the source has despawned.
     pub last_seen: u32,
 }
 
-/// Positions are in the command's cells and happenings.
+/// Positions refer to the command's cells, except `event`, which refers to the command's payloads.
 #[derive(Clone, Copy)]
 pub(crate) struct EvalContext {
     pub owner: Owner,
@@ -122,7 +122,8 @@ impl Cells {
 impl HitContext {
     pub(crate) fn to_cells(self) -> [u64; Effect::CONTEXT_CELLS] {
         let present = u64::from(self.origin.is_some()) | u64::from(self.hit_data.is_some()) << 1;
-        let (origin, hit) = (self.origin.unwrap_or_default(), self.hit_data.unwrap_or_default());
+        let origin = self.origin.unwrap_or_default();
+        let hit = self.hit_data.unwrap_or_default();
         let mut cells = [present; Effect::CONTEXT_CELLS];
         let numbers = origin.into_iter().chain(hit.position).chain(hit.normal).map(f64::to_bits);
         cells[1..].iter_mut().zip(numbers.chain([hit.part])).for_each(|(cell, bits)| *cell = bits);
@@ -138,15 +139,15 @@ impl HitContext {
     }
 }
 
-/// Answers a formula's questions from a frame.
+/// Answers a formula's questions from an [`EvalContext`].
 pub(crate) struct ContextEnv<'a> {
     pub reader: Reader<'a>,
     pub context: &'a EvalContext,
-    /// These two are the frame's, except in the funnel, where they are the hit's.
+    /// `target` and `event` are the context's, except in the damage funnel, where they are the hit's.
     pub target: EntityRef,
     pub event: Option<u32>,
     pub cells: &'a [u64],
-    pub happenings: &'a [EventPayload],
+    pub payloads: &'a [EventPayload],
     pub input: f64,
     pub dice: Dice,
 }
@@ -161,7 +162,7 @@ impl ContextEnv<'_> {
     #[inline(never)]
     fn rare_var(&self, var: Var) -> f64 {
         let rules = self.reader.rules;
-        let event = self.event.map(|position| &self.happenings[position as usize]);
+        let event = self.event.map(|position| &self.payloads[position as usize]);
         match var {
             Var::Input => self.input,
             Var::Magnitude => self.context.magnitude,

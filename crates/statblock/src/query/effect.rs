@@ -42,7 +42,7 @@ impl Reader<'_> {
         found.ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
-    /// While a transaction is staged, it tells of the instances as they were before.
+    /// While a transaction is staged, the summary is of the instances as they were before the transaction.
     pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
         let before = self.before.and_then(|dirty_entities| {
             let dirty = &dirty_entities[dirty_entities.find(self.state, slot)?];
@@ -70,7 +70,9 @@ impl Reader<'_> {
 
     #[inline]
     pub(crate) fn current_summary(self, slot: Slot, effect: EffectIx) -> Summary {
-        let (definition, mut summary, mut last_end) = (&self.rules.effects[effect], Summary::default(), 0);
+        let definition = &self.rules.effects[effect];
+        let mut summary = Summary::default();
+        let mut last_end = 0;
         for (_, instance) in self.state.instances_of(slot, effect) {
             summary.stacks += u64::from(instance.stacks);
             if instance.ends() != NEVER {
@@ -104,7 +106,7 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// The event of an instance's end, unless its start was never told.
+    /// The event of an instance's end; `None` if `status_applied` was never raised for the instance.
     pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
         let instance = self.state.instance(key.at);
         let handle = self.instance_id(key);
@@ -121,7 +123,7 @@ impl Reader<'_> {
         self.first_held(slot, &effect.suspended_by).or_else(|| self.first_missing(slot, &effect.active_while))
     }
 
-    /// Whether it has an `active_if` that does not hold.
+    /// Whether the effect has an `active_if` that does not hold.
     pub(crate) fn is_unmet(self, slot: Slot, effect: &Effect) -> bool {
         let value = effect.active_if.as_ref().map(|condition| self.own(Some(slot), condition, 0.0));
         value.is_some_and(|value| value.is_nan() || number::equal(value, 0.0))

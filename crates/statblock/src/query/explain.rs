@@ -124,7 +124,9 @@ impl Recorder for Explainer<'_> {
     const IS_LISTENING: bool = true;
 
     fn term(&mut self, term: &Term, weight: Option<(GroupIx, f64)>) {
-        let (reader, slot, names) = (self.reader, self.slot, &self.reader.rules.names);
+        let reader = self.reader;
+        let slot = self.slot;
+        let names = &self.reader.rules.names;
         let (from, inactive, tag) = match term.origin {
             Origin::Instance(at) => {
                 let instance = reader.state.instance(at);
@@ -145,7 +147,8 @@ impl Recorder for Explainer<'_> {
             }
             Origin::Hold(position) => {
                 let held = &reader.state.list::<Held>(slot)[position];
-                let (hold, source) = (Some(reader.hold_id(slot, held.serial)), reader.handle(held.source));
+                let hold = Some(reader.hold_id(slot, held.serial));
+                let source = reader.handle(held.source);
                 let name = reader.label(held).to_owned();
                 (Contributor { name, instance: None, stacks: 1, hold, held_by: None, source }, None, None)
             }
@@ -170,8 +173,10 @@ impl Recorder for Explainer<'_> {
         (min, max): (f64, f64),
     ) {
         let explanation = &mut self.explanation;
-        (explanation.combined, explanation.finished) = (combined, finished);
-        (explanation.min, explanation.max) = (min.is_finite().then_some(min), max.is_finite().then_some(max));
+        explanation.combined = combined;
+        explanation.finished = finished;
+        explanation.min = min.is_finite().then_some(min);
+        explanation.max = max.is_finite().then_some(max);
         let Some(winner) = winner else { return };
         for (contribution, precedence) in explanation.contributions.iter_mut().zip(&self.precedences) {
             if contribution.operation != Operation::Override || *precedence != winner.precedence {
@@ -189,8 +194,8 @@ impl Explanation {
 
     fn write(&self, f: &mut fmt::Formatter<'_>, name: &dyn Fn(Entity) -> String) -> fmt::Result {
         write!(f, "{} = {}", plain(&self.attribute), short(self.value))?;
-        let mut row = |step: &str, value: f64, record: String| {
-            write!(f, "\n{}", format!("  {step:<9} {:<8} {}", short(value), plain(&record)).trim_end())
+        let mut row = |step: &str, value: f64, remark: String| {
+            write!(f, "\n{}", format!("  {step:<9} {:<8} {}", short(value), plain(&remark)).trim_end())
         };
         row("base", self.base, self.kit.as_ref().map(|kit| format!("kit {kit}")).unwrap_or_default())?;
         if self.permanent != 0.0 {

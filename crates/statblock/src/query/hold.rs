@@ -14,7 +14,7 @@ impl<'a> Reader<'a> {
         HoldId { index: self.state.reference(slot).index, serial: serial as u32, world: self.host.world_id }
     }
 
-    /// Its entity, and its position in that entity's list.
+    /// The hold's entity, and the hold's position in that entity's list.
     pub(crate) fn find_hold(self, handle: HoldId) -> Result<(Slot, usize), Error> {
         self.check_world(handle.world)?;
         let position =
@@ -126,7 +126,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Those that the entity's tags could set off, with repeats.
+    /// The cross-affects that the entity's tags could set off, with repeats.
     pub(crate) fn cross_affects_of_tags(self, slot: Slot) -> impl Iterator<Item = CrossAffectIx> {
         let held = self.state.counters_of(slot, CounterKind::Tag).iter();
         let tags = held.flat_map(|held| self.rules.lineage(TagIx(held.counter.index())));
@@ -142,9 +142,9 @@ impl Reader<'_> {
         };
         let mut tags =
             self.state.counters_in(slot, CounterKey::tag(cross_affect.when)..CounterKey::tag(end)).iter();
-        let quiet = |counter: CounterKey| {
+        let exempt_count = |counter: CounterKey| {
             self.state.count(slot, CounterKey::of_tag(CounterKind::NoCrossAffect, TagIx(counter.index())))
         };
-        self.state.globals.cross_affects && tags.any(|held| held.count > quiet(held.counter))
+        self.state.globals.cross_affects && tags.any(|held| held.count > exempt_count(held.counter))
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Host {
 pub(crate) type Aliases = BTreeMap<u64, u32>;
 
 impl Host {
-    /// Keeps replaced rules: the last few for activations, and before those one for each set of names.
+    /// Keeps replaced rules: all recent ones, for activations, and of older ones only one per set of names, for ids.
     pub(crate) fn retire(&mut self, rules: Rules) {
         const RECENT: usize = 16;
         self.earlier.push(rules);

@@ -66,7 +66,7 @@ impl EventPayload {
         }
     }
 
-    /// Its type, and those that it was given.
+    /// The damage type's tag, and the tags that the hit or event was given.
     pub(crate) fn own_tags(&self, rules: &RuleSet, cells: &[u64]) -> impl Iterator<Item = TagIx> {
         let kind = self
             .is_damage
@@ -75,7 +75,7 @@ impl EventPayload {
         kind.into_iter().chain(given.iter().map(|&tag| TagIx(tag as u32)))
     }
 
-    /// Those of the effect and the ability behind it.
+    /// The tags of the effect and the ability that caused the hit or event.
     pub(crate) fn inherited_tags(&self, rules: &RuleSet) -> impl Iterator<Item = TagIx> {
         let of_effect = self.effect.into_iter().flat_map(|effect| &rules.effects[effect].tags);
         of_effect.chain(self.ability.into_iter().flat_map(|ability| &rules.abilities[ability].tags)).copied()

@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
         Ok(self.answer(Some(self.slot(entity)?), query(self.index(id)?)))
     }
 
-    /// Without an entity, it answers as a newly spawned one without a kit would.
+    /// Without a slot, gives the answer of a newly spawned entity that has no kit.
     #[inline(always)]
     pub(crate) fn answer(&self, slot: Option<Slot>, query: Query) -> f64 {
         match (slot, query) {
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// An answer that is to be stored. Only one kind of non-number may be, as a save cannot tell them apart.
+    /// An answer that is to be stored. An infinity becomes NaN, since a save cannot tell the two apart.
     pub(crate) fn kept_answer(self, slot: Option<Slot>, query: Query) -> f64 {
         crate::base::number::keepable(self.answer(slot, query))
     }
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
             target: context.target,
             event: context.event,
             cells,
-            happenings: &[],
+            payloads: &[],
             input: 0.0,
             dice: Dice::default(),
         }

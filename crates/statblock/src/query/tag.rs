@@ -38,8 +38,8 @@ impl Reader<'_> {
             .map_or(Ok(()), |tag| Err(Error::named(ErrorKind::Requirements, &names[tag])))
     }
 
-    /// The oldest instance that keeps a cue on, or else the user of the ability that does. Whichever switched it
-    /// on may have gone again while the transaction settled.
+    /// The source of the oldest instance that keeps a cue on, or else the user of the ability that does. This is a
+    /// search, because the instance that started the cue may have ended while the transaction settled.
     pub(crate) fn behind_cue(self, slot: Slot, cue: CueIx) -> CueSource {
         let references = self.state.list::<InstanceRef>(slot).iter();
         let oldest = references

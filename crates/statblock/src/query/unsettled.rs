@@ -1,4 +1,4 @@
-//! Telling what a cut-off has left out of line with the rules.
+//! Finding what a cut-off has left out of line with the rules.
 
 use super::Reader;
 use crate::base::number;

@@ -67,9 +67,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Visits each mark once for each cause that the entity has it for, apart from loose tags.
+    /// Visits each counter key once per cause that gives it to the entity, apart from loose tags.
     fn visit_counter_causes(self, slot: Slot, visit: &mut dyn FnMut(CounterKey)) {
-        let (rules, state) = (self.rules, self.state);
+        let rules = self.rules;
+        let state = self.state;
         for reference in state.list::<InstanceRef>(slot) {
             if state.instance(reference.at).is(InstanceFlag::Counts) {
                 rules.effects[reference.effect].layout.counters.iter().copied().for_each(&mut *visit);
@@ -113,7 +114,7 @@ impl Reader<'_> {
 
     fn validate_attributes(self, slot: Slot) {
         for attribute in self.rules.attributes.indices().take(MOST_RECORDS) {
-            // One that has no value just now keeps its last.
+            // An attribute whose formula fails keeps its last value, which cannot be checked.
             if let Ok(value) = self.aggregate(slot, attribute, &mut ()) {
                 assert_eq!(
                     self.attribute(slot, attribute),
@@ -132,7 +133,7 @@ impl Reader<'_> {
             let mut fresh = pool;
             fresh.update_motion(vital, self.state.is_dead(slot));
             assert_eq!(pool.flags, fresh.flags, "{pool:?}");
-            // One that is due at this instant has yet to be looked at.
+            // A pool that is due at this instant may not have been woken yet.
             if pool.wake > now {
                 let standing = pool.standing(vital, now);
                 assert_eq!(

@@ -94,7 +94,7 @@ impl Reader<'_> {
 }
 
 impl Reader<'_> {
-    /// Whether its health has been emptied, and nothing has come of that yet.
+    /// Whether the entity's health has been emptied, and `lethal` triggers may still restore it.
     pub(crate) fn is_dying(self, slot: Slot) -> bool {
         self.rules
             .health

@@ -8,7 +8,7 @@ use crate::base::time::NEVER;
 use crate::base::time::Nanos;
 use crate::rules::{Ability, Clock, Effect};
 
-/// Charges return without a timer, so a stored one may be out of date: [`State::cooldown`] gives it as it stands.
+/// Charges return without a timer, so a stored cooldown may be out of date: [`State::cooldown`] gives the current one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cooldown {
     pub key: CooldownIx,
@@ -16,20 +16,20 @@ pub(crate) struct Cooldown {
     pub missing: u32,
     /// When the next charge returns.
     pub ready: Nanos,
-    /// How long each one after that takes; above 0.
+    /// How long each further charge takes; above 0.
     pub length: Nanos,
     pub serial: u64,
 }
 
 impl State {
-    /// `None` unless a charge is away.
+    /// `None` unless a charge is missing.
     #[inline(always)]
     pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
         let stored = self.list::<Cooldown>(slot);
         self.recharged(slot, &stored[sorted::search(stored, key, |cooldown| cooldown.key).ok()?])
     }
 
-    /// Those with a charge away, by key.
+    /// The cooldowns with a charge missing, sorted by key.
     pub(crate) fn cooldowns(&self, slot: Slot) -> impl Iterator<Item = Cooldown> {
         self.list(slot).iter().filter_map(move |stored| self.recharged(slot, stored))
     }
@@ -69,7 +69,8 @@ pub(crate) struct Running {
     pub serial: u64,
     /// In its user's own time.
     pub ends: Nanos,
-    /// Its params, then the host's scene if it gave one, then its targets.
+    /// The ability's params, then the [`Effect::CONTEXT_CELLS`] of a hit context if the host gave one, then the
+    /// targets.
     pub cells: Span<u64>,
 }
 
@@ -100,7 +101,7 @@ impl State {
 }
 
 impl Cooldown {
-    /// With the charges returned that are due at `now`, once all of them come `sooner`.
+    /// The cooldown after moving every charge `sooner` and returning the charges that are due by `now`.
     #[inline(always)]
     pub(crate) fn after(&self, now: Nanos, sooner: Nanos) -> Self {
         if sooner == 0 && now < self.ready {

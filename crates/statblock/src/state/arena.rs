@@ -147,7 +147,7 @@ impl<T: Journaled> Arena<T> {
             .unwrap_or(self.items.len() as u32)
     }
 
-    /// Whatever lies there, in use or not.
+    /// The item at this place, even if its block is free.
     #[inline(always)]
     pub(super) fn peek(&self, at: usize) -> Option<&T> {
         self.items.get(at)
@@ -266,7 +266,8 @@ impl<T: Journaled> Arena<T> {
         if self.free.len() <= class as usize {
             self.free.resize_with(class as usize + 1, Vec::new);
         }
-        let (start, size) = (self.items.len(), capacity(class));
+        let start = self.items.len();
+        let size = capacity(class);
         if self.items.capacity() < start + size {
             self.items.reserve_exact(growth(start).max(size));
         }

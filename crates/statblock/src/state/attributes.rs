@@ -24,11 +24,11 @@ pub(crate) struct Cached {
 
 #[derive(Debug, Default)]
 pub(super) struct AttributeStore {
-    /// By attribute, as far as any has had a value.
+    /// By attribute, up to the highest attribute that has had a value.
     columns: Vec<Column>,
     /// The attributes whose columns are not empty.
     dense: Vec<AttributeIx>,
-    /// An attribute that has earned a longer column, which must wait until no transaction is open.
+    /// An attribute that needs a longer column. The move waits until no transaction is open.
     crowded: Option<AttributeIx>,
 }
 
@@ -88,7 +88,8 @@ impl AttributeStore {
 }
 
 impl State {
-    /// The quick half of reading an attribute; `None` says nothing.
+    /// The fast path of reading an attribute. After `None`, the value may still be in the entity's list, a lease or the
+    /// kit.
     #[inline(always)]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         self.values.cell(slot, attribute).copied().filter(|value| !value.is_nan())

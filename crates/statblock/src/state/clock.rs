@@ -5,7 +5,7 @@ use super::{Slot, State, Timer};
 use crate::base::time::{Nanos, TICK_NOW};
 use crate::rules::Clock;
 
-/// The timer or tick being run. Things due at the same instant are still to come if their turn is later.
+/// The timer or tick being run. Timers due at the same instant are still to come if their `TimerOrder` is later.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RunningTimer {
     pub timer: Timer,

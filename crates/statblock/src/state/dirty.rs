@@ -11,7 +11,7 @@ use crate::rules::{Change, CounterKey, Dependents, RuleSet};
 /// A change that formulas could see, and so waits until all of them have been evaluated.
 #[derive(Clone, Copy)]
 pub(crate) enum Deferred {
-    CounterKey { counter: CounterKey, add: bool, by: CueSource },
+    Counter { counter: CounterKey, add: bool, by: CueSource },
     Base { attribute: AttributeIx, change: Change, amount: f64, location: RuleLocation },
     Kit(Option<KitIx>),
 }
@@ -40,7 +40,8 @@ pub(crate) struct DirtyCounter {
 #[derive(Clone, Copy)]
 pub(crate) struct DirtyEffect {
     pub effect: EffectIx,
-    /// `None` while nothing could ask for it and the total has not changed, since it takes a look at every instance.
+    /// The summary from before the transaction. Making one visits every instance, so this is `None` unless a formula
+    /// may read it or the total may change.
     pub before: Option<Summary>,
     pub focus: Focus,
     pub is_queued: bool,
@@ -57,7 +58,7 @@ pub(crate) struct DirtyAttribute {
 /// Which of an effect's instances a transaction may have changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Focus {
-    /// Only this one, which may have ended, of instances that have no bearing on each other.
+    /// Only this instance, which may have ended. For effects whose instances do not compete.
     One {
         serial: u64,
         at: u32,
@@ -72,7 +73,7 @@ pub(crate) struct DirtyEntity {
 
     /// Sorted by effect.
     pub effects: Vec<DirtyEffect>,
-    /// Sorted by mark.
+    /// Sorted by counter key.
     pub counters: Vec<DirtyCounter>,
     /// Sorted by attribute.
     pub attributes: Vec<DirtyAttribute>,
@@ -85,22 +86,22 @@ pub(crate) struct DirtyEntity {
     /// Sorted.
     pub stale_vitals: Vec<VitalIx>,
     pub has_new_counters: bool,
-    /// Whether any of `marks` is a tag that the rules watch.
+    /// Whether any of `counters` is a tag that the rules watch.
     pub has_watched_counters: bool,
-    /// Something that live effects read has changed, on it or on one of their sources.
+    /// Something that live effects read has changed, on this entity or on the source of one of its instances.
     pub has_stale_live: bool,
-    /// Something that live effects read has changed on it, and it may be their source.
+    /// Something that live effects read has changed on this entity, which may be the source of instances elsewhere.
     pub must_invalidate_sourced: bool,
 
-    /// Steps of settling so far. Past the limit, things may still stop but no longer start, which must come to an end.
+    /// Steps of settling so far. Past the limit, effects may stop but not start, so that settling ends.
     pub steps: usize,
     pub is_cut_off: bool,
-    /// Settling has gone on as long again since the cut-off, so maxima no longer follow their formulas.
+    /// Settling has taken twice the allowed steps, so maxima no longer follow their formulas.
     pub has_frozen_maxima: bool,
     pub has_rested_pool: bool,
-    /// Whether the pool whose timer this is has been brought to rest on the edge of a band.
+    /// Whether the pool whose timer is running has been brought to rest on the edge of a band.
     pub has_rested_at_band: bool,
-    /// Each time that a new rate has started to refill an empty pool.
+    /// One entry for each time that a new rate has started to refill an empty pool.
     pub refills: Vec<VitalIx>,
     is_queued: bool,
 }
@@ -122,7 +123,7 @@ impl DirtyEntity {
         }
     }
 
-    /// Notes that what these follow has changed.
+    /// Marks these dependents as stale.
     #[inline(always)]
     pub(crate) fn invalidate(&mut self, rules: &RuleSet, dependents: &Dependents) {
         if !dependents.is_empty() {
@@ -134,13 +135,14 @@ impl DirtyEntity {
         dependents.attributes.iter().for_each(|&attribute| self.stale_attribute(rules, attribute));
         dependents.vitals.iter().for_each(|&vital| self.stale_vital(vital));
         if dependents.live && !self.is_cut_off {
-            (self.has_stale_live, self.must_invalidate_sourced) = (true, true);
+            self.has_stale_live = true;
+            self.must_invalidate_sourced = true;
         }
     }
 
     #[inline]
     pub(crate) fn find_effect(&self, effect: EffectIx) -> Result<usize, usize> {
-        sorted::search(&self.effects, effect, |touched| touched.effect)
+        sorted::search(&self.effects, effect, |changed| changed.effect)
     }
 
     #[inline]
@@ -173,10 +175,10 @@ impl DirtyEntity {
 #[derive(Clone, Copy)]
 pub(crate) struct DirtyIx(usize);
 
-/// The entities that the running transaction has touched, in that order.
+/// The entities that the running transaction has marked dirty, in the order of marking.
 #[derive(Default)]
 pub(crate) struct DirtyEntities {
-    /// Those past `len` are kept for their capacity.
+    /// Entries past `len` are kept for their capacity.
     all: Vec<DirtyEntity>,
     len: usize,
     unsettled: Queue<DirtyIx>,
@@ -222,7 +224,7 @@ impl DirtyEntities {
         self.all.push(DirtyEntity::default());
     }
 
-    /// It stays queued until [`Self::settled`], so that settling it does not queue it again.
+    /// The entity keeps `is_queued` until [`Self::settled`], so that settling it does not queue it again.
     #[inline]
     pub(crate) fn next_unsettled(&mut self) -> Option<DirtyIx> {
         self.unsettled.pop_front()
@@ -261,7 +263,7 @@ impl std::ops::IndexMut<DirtyIx> for DirtyEntities {
     }
 }
 
-/// First in, first out, for what is emptied again and again. That needs no ring.
+/// First in, first out. The queue is cleared for each transaction, so it needs no ring buffer.
 pub(crate) struct Queue<T> {
     items: Vec<T>,
     next: usize,

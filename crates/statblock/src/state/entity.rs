@@ -20,12 +20,12 @@ pub(crate) struct Hot {
     pub(super) id: EntityRef,
     /// Sorted by vital.
     pub(super) pools: Span<Pool>,
-    /// [`NO_INDEX`] without one.
+    /// [`NO_INDEX`] without a kit.
     pub(super) kit: u16,
     pub(super) flags: Flags,
     /// Derived: what its instances listen for, whether or not they count.
     pub(super) listens: Listens,
-    /// Scratch: its place among the entities that the running transaction has touched, if it is one.
+    /// Scratch: the entity's position in `DirtyEntities`, valid only while the entity is dirty.
     pub(super) dirty: u32,
     /// One more than its row in the swarm; 0 unless it has opted in.
     pub(super) swarm_row: u32,
@@ -97,7 +97,7 @@ pub(crate) struct Cold {
     pub(super) birth: u64,
 }
 
-/// A mark with its count, which is never 0.
+/// A counter's key with its count, which is never 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counter {
     pub counter: CounterKey,
@@ -111,7 +111,8 @@ pub(crate) enum SparseRecord {
     Base(AttributeIx, BaseChange),
 
     Running(Running),
-    /// How many effects have landed in a row, and the own time at which that resets if none is left.
+    /// How many effects have landed in a row, and the entity's own time at which the count resets if no instance is
+    /// left.
     Diminished {
         table: DiminishingIx,
         count: u32,
@@ -129,7 +130,7 @@ pub(crate) enum SparseKey {
 }
 
 impl SparseKey {
-    /// The flag that says whether an entity has any note of this kind.
+    /// The flag that says whether an entity has any sparse record of this kind.
     #[inline]
     pub(super) fn flag(self) -> Flags {
         match self {

@@ -12,15 +12,15 @@ pub(crate) struct Held {
     pub serial: u64,
     pub kind: HoldKind,
     pub source: EntityRef,
-    /// What the rules cannot say for it.
+    /// The values that the hold was taken with, or the contents of a custom hold.
     pub parts: Span<Part>,
-    /// A custom hold's, in UTF-8.
+    /// A custom hold's label, in UTF-8.
     pub label: Span<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HoldKind {
-    /// Every entity has it, so none stores it.
+    /// Every entity has the innate hold, so no entity stores it.
     Innate,
     Kit(KitIx),
     Item(ItemIx),

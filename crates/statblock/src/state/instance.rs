@@ -46,24 +46,24 @@ pub(crate) enum InstanceFlag {
     Suspended = 1 << 3,
     Dormant = 1 << 4,
     Counts = 1 << 5,
-    /// Its marks are on its holder.
+    /// The instance's counters have been added to its holder.
     Granting = 1 << 6,
     /// The caller or a hold gave the magnitude.
     GivenMagnitude = 1 << 7,
     /// The magnitude came from an entity, a roll or a calculation, so new rules leave it alone.
     FixedMagnitude = 1 << 8,
-    /// A live formula has failed and said so.
+    /// A live formula is failing, and the fault has been reported.
     Failing = 1 << 9,
-    /// These two are as the last transaction left them, so that only net changes move its pulses.
+    /// `WasCounting` and `WasPaused` are as the last transaction left them, so that only net changes move pulses.
     WasCounting = 1 << 10,
     WasPaused = 1 << 11,
-    /// These two last only until the end of the transaction.
+    /// `New` and `Retimed` last only until the end of the transaction.
     New = 1 << 12,
     Retimed = 1 << 13,
     /// Its `active_if` was false when last looked at, or has not been looked at yet.
     Unmet = 1 << 14,
-    /// New rules have made a constant of a modifier that it resolved from an entity. So that this stands, it has
-    /// one more cell for each modifier, with the value or NaN.
+    /// A reload has made a constant of a modifier that the instance resolved from an entity. To keep the resolved
+    /// value, the instance has one more cell for each modifier, with the value or NaN.
     Pinned = 1 << 15,
 }
 
@@ -146,13 +146,13 @@ pub(crate) struct Summary {
     pub shield: f64,
 }
 
-/// Walks the effects of a sorted roster that an entity has, while its instances may come and go.
+/// Walks those effects of a sorted list that an entity has. Instances may come and go during the walk.
 pub(crate) struct EffectCursor<'a>(&'a [EffectIx]);
 
 impl<'a> EffectCursor<'a> {
     #[inline]
-    pub(crate) fn new(roster: &'a [EffectIx]) -> Self {
-        Self(roster)
+    pub(crate) fn new(effects: &'a [EffectIx]) -> Self {
+        Self(effects)
     }
 
     #[inline]
@@ -166,17 +166,18 @@ impl<'a> EffectCursor<'a> {
     }
 }
 
-/// Skips ahead in two sorted lists until they start with the same effect. It costs by the shorter of them.
+/// Skips ahead in two sorted lists until they start with the same effect. The cost follows the shorter list.
 #[inline(always)]
-fn align(references: &mut &[InstanceRef], roster: &mut &[EffectIx]) -> Option<InstanceRef> {
+fn align(references: &mut &[InstanceRef], effects: &mut &[EffectIx]) -> Option<InstanceRef> {
     loop {
-        let (reference, wanted) = (*references.first()?, *roster.first()?);
+        let reference = *references.first()?;
+        let wanted = *effects.first()?;
         if reference.effect == wanted {
             return Some(reference);
         } else if reference.effect < wanted {
             *references = sorted::skip(references, |known| known.effect < wanted);
         } else {
-            *roster = sorted::skip(roster, |&known| known < reference.effect);
+            *effects = sorted::skip(effects, |&known| known < reference.effect);
         }
     }
 }
@@ -248,16 +249,16 @@ impl State {
         )
     }
 
-    /// The entity's instances of the effects in a sorted roster. It costs by the shorter of the two lists.
+    /// The entity's instances of the effects in a sorted list. The cost follows the shorter of the two lists.
     #[inline(always)]
     pub(crate) fn among<'a>(
         &'a self,
         slot: Slot,
-        mut roster: &'a [EffectIx],
+        mut effects: &'a [EffectIx],
     ) -> impl Iterator<Item = InstanceRef> {
         let mut references = self.list::<InstanceRef>(slot);
         std::iter::from_fn(move || {
-            let reference = align(&mut references, &mut roster)?;
+            let reference = align(&mut references, &mut effects)?;
             references = &references[1..];
             Some(reference)
         })
@@ -278,7 +279,7 @@ impl State {
         self.items(instance.cell_span(effect))
     }
 
-    /// The value that it keeps for a modifier, unless the rules or its magnitude give that.
+    /// The value that an instance stores for a modifier; `None` if the rules or the magnitude give the value.
     #[inline(always)]
     pub(crate) fn kept_modifier(&self, effect: &Effect, instance: &Instance, index: usize) -> Option<f64> {
         let pinned = instance.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
@@ -344,7 +345,7 @@ impl State {
 }
 
 impl Instance {
-    /// What it does next. One that does not count has no pulses to wake for.
+    /// The instance's next pulse or its expiry, whichever comes first. An instance that does not count has no pulses.
     #[inline]
     pub(crate) fn due(&self) -> (Nanos, Phase) {
         if self.is(InstanceFlag::Counts) && self.next_pulse <= self.ends() {

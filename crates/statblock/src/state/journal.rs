@@ -114,7 +114,7 @@ macro_rules! arenas {
 arenas! {
     cached: Cached(Cached),
     pools: Pool(Pool),
-    counters: CounterKey(Counter),
+    counters: Counter(Counter),
     instance_refs: InstanceRef(InstanceRef),
     instances: Instance(Instance),
     cells: Cell(u64),

@@ -133,7 +133,7 @@ impl State {
     }
 }
 
-/// Counted marks.
+/// Counters.
 impl State {
     #[inline]
     pub(crate) fn counters_in(&self, slot: Slot, range: Range<CounterKey>) -> &[Counter] {
@@ -196,7 +196,7 @@ impl State {
     }
 }
 
-/// Notes.
+/// Sparse records.
 impl State {
     #[inline(always)]
     pub(crate) fn record(&self, slot: Slot, key: SparseKey) -> Option<SparseRecord> {
@@ -207,7 +207,7 @@ impl State {
         sorted::search(sparse_records, key, SparseRecord::key).ok().map(|position| sparse_records[position])
     }
 
-    /// The notes from `key` on.
+    /// The sparse records from `key` on.
     pub(crate) fn sparse_records_from(&self, slot: Slot, key: SparseKey) -> &[SparseRecord] {
         let sparse_records = self.list::<SparseRecord>(slot);
         &sparse_records[leading(sparse_records, |record| record.key() < key)..]

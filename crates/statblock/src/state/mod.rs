@@ -69,7 +69,7 @@ pub(crate) struct Globals {
 pub(crate) struct State {
     pub globals: Globals,
     pub timers: Timers,
-    /// While a timer or a tick runs: how far the present instant has come.
+    /// The timer or tick that is running, which shows what is still to come at this instant.
     pub running_timer: Option<RunningTimer>,
     pub swarm: Swarm,
     /// By slot, as are the next two. Odd while the entity lives. Reads check a handle here, in the fewest bytes.
@@ -255,7 +255,7 @@ impl State {
         self.cold[slot.get()].birth
     }
 
-    /// A guess that the transaction must check, since it is never cleared.
+    /// The entity's position in [`DirtyEntities`]. The caller must check the hint, since it is never cleared.
     #[inline]
     pub(crate) fn dirty_hint(&self, slot: Slot) -> usize {
         self.hot[slot.get()].dirty as usize

@@ -15,10 +15,10 @@ use std::ops::Range;
 /// Times are in the entity's own time.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pool {
-    /// The value up to `since`. While `max` is 0, the fraction to come back with instead.
+    /// The value up to `since`. While `max` is 0, the fraction to fill to once `max` rises.
     pub value: f64,
     pub since: Nanos,
-    /// Per second, whether or not it can move.
+    /// Per second, whether or not the pool can move.
     pub rate: f64,
     pub max: f64,
     /// When its timer is set for. That may be earlier than needed, which saves setting one at every hit.
@@ -91,7 +91,7 @@ impl Pool {
         if self.max > 0.0 { self.value } else { 0.0 }
     }
 
-    /// What it has come to by being anchored anew at another value. Servers and clients both go by this.
+    /// The bound that the pool reached when it was anchored at a new value. Servers and clients share this test.
     #[inline]
     pub(crate) fn bound_reached(&self, old: f64, old_max: f64) -> Option<Bound> {
         let is_filled = self.value == self.max && self.max > old && (old < old_max || old_max == 0.0);
@@ -128,8 +128,8 @@ impl Pool {
         self.set(PoolFlag::Moving, has_room && !is_still);
     }
 
-    /// Anchors the pool at `new` after a change from `old`, to move on from `since`. Says whether its flags, tags and
-    /// timer still do: that is so if it stays between the same thresholds, and comes to none of them sooner.
+    /// Anchors the pool at `new` after a change from `old`, to move on from `since`. Says whether the pool's flags,
+    /// tags and timer are still valid: the pool stays between the same thresholds, and reaches none of them sooner.
     #[inline(always)]
     pub(crate) fn move_to(&mut self, vital: &Vital, old: f64, new: f64, since: Nanos) -> bool {
         let is_set_back = || {
@@ -223,7 +223,7 @@ impl Pool {
         )
     }
 
-    /// The first nanosecond at which it is at `threshold`, or with `beyond` the first at which it is past it.
+    /// The first nanosecond at which the pool is at `threshold`, or with `beyond` past `threshold`.
     #[inline(always)]
     fn crossing(&self, threshold: f64, beyond: bool) -> Nanos {
         /// The error of the few operations behind a value, as a share of the maximum.
@@ -259,7 +259,7 @@ impl State {
         Timer { time: self.world_time(slot, Clock::Own, wake), order, slot, subject: vital.0.into() }
     }
 
-    /// Where the pool lies. That holds until the entity's kit changes.
+    /// The pool's place in the arena, valid until the entity's kit changes.
     #[inline(always)]
     pub(crate) fn pool_place(&self, slot: Slot, vital: VitalIx) -> Option<u32> {
         Some(self.hot[slot.get()].pools.start() + self.pool_position(slot, vital).ok()? as u32)

@@ -150,10 +150,11 @@ impl State {
         }
     }
 
-    /// Forgets its leases; take them back first if the entity lives on.
+    /// Drops the entity's leased values; take the leases back first if the entity lives on.
     pub(crate) fn leave_swarm(&mut self, slot: Slot) {
         let Some(row) = self.swarm_row(slot) else { return };
-        let (last, swarm) = (self.swarm.members.len() - 1, &mut self.swarm);
+        let last = self.swarm.members.len() - 1;
+        let swarm = &mut self.swarm;
         let moved = swarm.members[last];
         swarm.members.swap_remove(row);
         for column in &mut swarm.columns {
@@ -187,7 +188,8 @@ impl State {
     }
 
     fn in_column(&self, slot: Slot, column: usize) -> Option<(Lane, (f64, f64))> {
-        let (row, column) = (self.swarm_row(slot)?, &self.swarm.columns[column]);
+        let row = self.swarm_row(slot)?;
+        let column = &self.swarm.columns[column];
         Some((column.lane, column.get(row))).filter(|(_, (value, _))| !value.is_nan())
     }
 
@@ -197,7 +199,7 @@ impl State {
             self.swarm.columns[column].set(row, numbers);
             self.swarm.set_guarded(row, self.flag(slot, Flags::IMMUNE));
             self.set_flag(slot, Flags::LEASED, true);
-            // A read that finds a value looks no further.
+            // A cached value would hide the leased base, since a read stops at the first value that it finds.
             if let Lane::Base(attribute) = lane {
                 self.set_cached(slot, attribute, None);
             }

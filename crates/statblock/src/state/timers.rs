@@ -25,7 +25,7 @@ impl Phase {
     const ALL: [Self; 5] = [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::AbilityEnd];
 }
 
-/// A phase, then the serial of the thing's creation.
+/// The order of timers within an instant: the phase, then the serial of the subject's creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TimerOrder(u64);
 
@@ -80,7 +80,7 @@ impl PartialOrd for Timer {
         Some(self.cmp(other))
     }
 
-    /// Sorts and heaps use these two, and most timers differ in their times.
+    /// Sorts and heaps call `lt` and `le`, so both skip `rest` in the usual case that the times differ.
     #[inline(always)]
     fn lt(&self, other: &Self) -> bool {
         if self.time == other.time { self.rest() < other.rest() } else { self.time < other.time }
@@ -97,7 +97,7 @@ const LANES: usize = 8;
 const BATCH: usize = 32;
 /// A sweep starts once the queue has doubled, or grown by this many.
 const LEAST_GROWTH: isize = 1024;
-/// While a sweep is on, it looks at this many timers for each that is set, and pauses for `SWEEP_PAUSE` of those.
+/// During a sweep, this many timers are checked for each timer set, in one burst per `SWEEP_PAUSE` timers set.
 const SWEEP_SPEED: usize = 4;
 const SWEEP_PAUSE: usize = 8;
 
@@ -114,9 +114,9 @@ pub(crate) struct Timers {
     batch: Vec<Timer>,
     /// 0 once the batch is used up.
     batch_end: Nanos,
-    /// The timers that have been set since, and belong within the batch.
+    /// Timers that were set after the batch was gathered, and are due by `batch_end`.
     latecomers: BinaryHeap<Reverse<Timer>>,
-    /// By falling `last`, so the first that fits keeps the others open for shorter durations.
+    /// By falling `last`, so that choosing the first lane that fits keeps the others open for shorter durations.
     lanes: Vec<Lane>,
     heap: BinaryHeap<Reverse<Timer>>,
     /// What the running sweep has yet to look at of the heap.

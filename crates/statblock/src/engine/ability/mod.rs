@@ -26,7 +26,7 @@ pub(crate) struct CheckedActivation {
     ability: AbilityIx,
     user: Entity,
     slot: Slot,
-    /// Where its params start in the cells.
+    /// Where the ability's params start in the command's cells.
     params: u32,
     hit_context: Option<u32>,
 }
@@ -36,7 +36,7 @@ pub(crate) struct CheckedActivation {
 pub(crate) struct StagedActivation {
     ability: AbilityIx,
     user: Entity,
-    /// Where its params and captures start, if the ability has an `on_hit`.
+    /// Where the ability's params and captures start in the cells, if the ability has an `on_hit`.
     values: u32,
     hit_context: Option<u32>,
 }
@@ -73,7 +73,7 @@ impl Engine<'_> {
         self.command.cells.add(params);
     }
 
-    /// For an ability with `on_event`, whose user is its target.
+    /// Activates an ability with `on_event`. The user is also the target.
     pub(crate) fn activate_by_event(&mut self, slot: Slot, ability: AbilityIx) -> Result<(), Error> {
         let aim = Aim::from(self.rules.id::<AbilityId>(ability));
         let checked = self.check_activation(self.reader().entity(slot), &aim, None)?;
@@ -167,7 +167,7 @@ impl Engine<'_> {
         self.record_in_place(slot, || Detail::Activated { ability: rules.id(index), target });
         if rules.effect_index.all_listens.contains(Listens::ACTIVATED) {
             let payload =
-                self.add_happening(EventPayload { ability: Some(index), ..EventPayload::new(targets[0]) });
+                self.add_payload(EventPayload { ability: Some(index), ..EventPayload::new(targets[0]) });
             self.raise(user, TriggerKind::Activated, targets[0], Some(payload));
         }
 
@@ -194,7 +194,8 @@ impl Engine<'_> {
         targets: &[EntityRef],
         duration: Nanos,
     ) -> Result<(), Error> {
-        let (ability, cells) = (&self.rules.abilities[index], &mut self.command.cells);
+        let ability = &self.rules.abilities[index];
+        let cells = &mut self.command.cells;
         let start = cells.end() as usize;
         cells.0.extend_from_within(context.params as usize..context.params as usize + ability.params.len());
         if let Some(hit_context) = context.hit_context {
@@ -237,7 +238,8 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Rules that were reloaded meanwhile may have emptied the hold, so it is looked for whatever they say.
+    /// Looks for the hold even if the rules give it no effects, since a reload may have removed them after it was
+    /// taken.
     pub(crate) fn release_ability_hold(&mut self, kind: HoldKind, user: EntityRef, holder: EntityRef) {
         let Some(slot) = self.state.find_local(holder) else { return };
         if let Some(position) =
@@ -247,9 +249,10 @@ impl Engine<'_> {
         }
     }
 
-    /// Ends a running ability, and gives the frame and targets for its last actions.
+    /// Ends a running ability, and gives the context and targets for its last actions.
     fn stop_running(&mut self, slot: Slot, running: Running, cancelled: bool) -> (EvalContext, Targets) {
-        let (ability, user) = (&self.rules.abilities[running.ability], self.state.reference(slot));
+        let ability = &self.rules.abilities[running.ability];
+        let user = self.state.reference(slot);
         let targets: Targets =
             running.targets(ability, self.state).iter().copied().map(EntityRef::from_bits).collect();
         let params = self.command.cells.add(self.state.items(running.cells).iter().copied());
@@ -267,7 +270,7 @@ impl Engine<'_> {
         (EvalContext { hit_context, ..context }, targets)
     }
 
-    /// Its time is up.
+    /// Ends a running ability whose `active` time is up.
     #[inline(never)]
     pub(crate) fn finish_ability(&mut self, slot: Slot, index: AbilityIx) {
         let Some(running) = self.state.running(slot, index) else { return };
@@ -277,13 +280,13 @@ impl Engine<'_> {
                 let (context, targets) = engine.stop_running(slot, running, false);
                 engine.run_actions_on(actions, &context, &targets, "on_end")
             });
-        // If its last actions fail, the ability ends without them.
+        // If `on_end` fails, the ability ends without those actions.
         if !has_acted {
             self.transact_surely(|engine| drop(engine.stop_running(slot, running, false)));
         }
     }
 
-    /// Says whether it was running.
+    /// Says whether the ability was running.
     pub(crate) fn cancel_ability(&mut self, slot: Slot, index: AbilityIx) -> bool {
         let Some(running) = self.state.running(slot, index) else { return false };
         let (context, targets) = self.stop_running(slot, running, true);
@@ -334,7 +337,8 @@ impl Engine<'_> {
         reader.check_world(activation.user.world)?;
         reader.slot(target)?;
         let index = reader.index(activation.ability)?;
-        let (ability, values) = (&self.rules.abilities[index], reader.activation_values(activation)?);
+        let ability = &self.rules.abilities[index];
+        let values = reader.activation_values(activation)?;
         let params = self.command.cells.add_numbers(values);
         let at = params + ability.params.len() as u32;
         let context = EvalContext {

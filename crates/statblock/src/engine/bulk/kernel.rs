@@ -46,7 +46,9 @@ const BLOCKS_PER_TASK: usize = 512;
 #[cfg(feature = "rayon")]
 impl Rows<'_> {
     fn halves(self, lanes: usize) -> (Self, Self) {
-        let (blocks, mut first, mut second) = (self.loud.len() / 2, Self::default(), Self::default());
+        let blocks = self.loud.len() / 2;
+        let mut first = Self::default();
+        let mut second = Self::default();
         (first.loud, second.loud) = self.loud.split_at_mut(blocks);
         for (lane, (values, limits)) in self.values.into_iter().zip(self.limits).enumerate().take(lanes) {
             (first.values[lane], second.values[lane]) = values.split_at_mut(blocks);
@@ -70,7 +72,7 @@ fn sweep_avx2(program: &Program, rows: Rows<'_>) {
 
 #[inline(always)]
 fn sweep_blocks(program: &Program, mut rows: Rows<'_>) {
-    // A lone step that decides in one pass has nothing to take back.
+    // A single step without thresholds never changes a loud row, so it needs no backup.
     if let [step] = &program.steps[..]
         && step.thresholds.is_empty()
     {
@@ -128,8 +130,8 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 }
 
 impl BulkStep {
-    /// Changes the values, and gives a bit for each that is loud. A row without a lease is NaN, and so is loud.
-    /// Without thresholds, it leaves the loud ones as they were.
+    /// Changes the values, and gives a bit for each loud row. A row without a lease is NaN, and so is loud. A step
+    /// without thresholds leaves the loud rows unchanged.
     #[inline(always)]
     fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> u64 {
         let amount = self.amount;
@@ -163,7 +165,7 @@ impl BulkStep {
         change_quiet(values, limits, |old, base| {
             let wanted = greater(lesser(change(base + old), max), min);
             let new = wanted - base + 0.0;
-            // A column has no place for what a large base rounds away.
+            // A column cannot store `BaseChange::remainder`, so a row that needs one is loud.
             let is_exact = (base + new - wanted).abs() <= greater(wanted.abs() * RELATIVE_DUST, DUST);
             (new, (old.abs() < HUGE) & (new.abs() < HUGE) & is_exact)
         })
@@ -179,7 +181,8 @@ impl BulkStep {
         let mut loud = 0;
         for &fraction in &self.thresholds {
             loud |= change_quiet(values, limits, |old, max| {
-                let (new, threshold) = (change(old, max), fraction * max);
+                let new = change(old, max);
+                let threshold = fraction * max;
                 let distance = greater(lesser(old, new) - threshold, threshold - greater(old, new));
                 (old, (new == old) | (distance > margin(max)))
             });

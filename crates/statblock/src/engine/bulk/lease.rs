@@ -9,7 +9,7 @@ use crate::state::{Flags, Slot};
 use crate::state::{Held, Part};
 
 impl Engine<'_> {
-    /// Leases all of these lanes, whose columns exist, and says whether it could.
+    /// Leases all of these lanes, and says whether that was possible. Their columns must exist.
     pub(super) fn lease(&mut self, slot: Slot, lanes: &[Lane]) -> bool {
         !self.state.flag(slot, Flags::UNSETTLED)
             && lanes.iter().all(|&lane| {
@@ -51,11 +51,12 @@ impl Reader<'_> {
     }
 
     fn leasable_pool(self, slot: Slot, vital: VitalIx) -> Option<(f64, f64)> {
-        let (definition, pool) = (&self.rules.vitals[vital], self.state.pool(slot, vital)?);
+        let definition = &self.rules.vitals[vital];
+        let pool = self.state.pool(slot, vital)?;
         let is_plain = pool.rate == 0.0
             && self.wanted_rate(slot, vital) == 0.0
             && is_clear_of_dust(pool.value, pool.max)
-            // A change restarts the delay, and a column has no place for that.
+            // A change restarts the regeneration delay, which a column cannot store.
             && !definition.has_delay()
             && !self.state.is_dead(slot);
         is_plain.then_some((pool.value, pool.max))

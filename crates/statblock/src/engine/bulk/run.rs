@@ -14,7 +14,7 @@ use crate::query::EvalContext;
 use crate::rules::{Lane, Program};
 use crate::state::{BLOCK, Deferred, Owner, Pool, Run, Slot, State};
 
-/// A million of these would cost more than the change itself, so a bulk effect raises none.
+/// One event per entity would cost more than the change itself, so a bulk effect raises none of these kinds.
 const MUTED: [EventKind; 2] = [EventKind::VitalChanged, EventKind::AttributeChanged];
 
 impl Engine<'_> {
@@ -34,7 +34,8 @@ impl Engine<'_> {
         effect: &BulkEffect,
         targets: Option<&Arc<[Entity]>>,
     ) -> Result<Option<BulkId>, Error> {
-        let (reader, request) = (self.reader(), effect.request());
+        let reader = self.reader();
+        let request = effect.request();
         targets
             .into_iter()
             .flat_map(|targets| &**targets)
@@ -57,8 +58,10 @@ impl Engine<'_> {
                 format_args!("a world runs {} bulk effects at once", limits::BULK_RUNS),
             ));
         }
-        let (now, serial) = (self.state.now(), self.state.next_serial()?);
-        let (next_pulse, ends) = (now.saturating_add(period), now.saturating_add(program.duration));
+        let now = self.state.now();
+        let serial = self.state.next_serial()?;
+        let next_pulse = now.saturating_add(period);
+        let ends = now.saturating_add(program.duration);
         self.state.start_run(Run {
             serial,
             program: program.clone(),
@@ -77,7 +80,7 @@ impl Engine<'_> {
         self.state.take_run(handle.serial()).map(drop).ok_or(Error::plain(ErrorKind::Stale))
     }
 
-    /// Gives how many entities it went over.
+    /// Gives how many entities the pulse visited.
     #[inline(never)]
     pub(crate) fn pulse_bulk(&mut self, serial: u64) -> usize {
         let Some(run) = self.state.take_run(serial) else { return 0 };
@@ -99,8 +102,8 @@ impl Engine<'_> {
         }
     }
 
-    /// All quiet members change first, and then the others in the order of their slots. Which is which depends
-    /// only on the state, not on leases or threads.
+    /// All quiet members change first, and then the loud ones in the order of their slots. Whether a member is quiet
+    /// depends only on the state, not on leases or threads.
     fn run_on_members(&mut self, program: &Program) {
         if !self.rules.effects[program.effect].immunities.is_empty() {
             let mut next = 0;
@@ -111,13 +114,13 @@ impl Engine<'_> {
                 }
             }
         }
-        let (mut loud, mut others) =
-            (std::mem::take(&mut self.scratch.loud_rows), std::mem::take(&mut self.scratch.loud_slots));
+        let mut loud = std::mem::take(&mut self.scratch.loud_rows);
+        let mut others = std::mem::take(&mut self.scratch.loud_slots);
         let members = self.state.swarm.members().len();
         loud.resize(members.div_ceil(BLOCK), 0);
         kernel::sweep(program, Rows { loud: &mut loud, ..rows(self.state, program) });
         others.clear();
-        // An effect without actions has no column to show who is immune.
+        // An effect without actions has no column that could flag immune members, so every row is checked.
         let unknown = if program.steps.is_empty() { u64::MAX } else { 0 };
         for (block, &bits) in loud.iter().enumerate().filter(|&(_, &bits)| bits | unknown != 0) {
             let members = &self.state.swarm.members()[block * BLOCK..];
@@ -128,15 +131,16 @@ impl Engine<'_> {
         others.sort_unstable();
         for &slot in &others {
             self.run_ordinarily(program, slot);
-            // Now, while its records are in the cache, rather than at the next application.
+            // Leasing here is cheaper than at the next application, since the entity's records are in the cache.
             self.lease(slot, &program.lanes);
         }
-        (self.scratch.loud_rows, self.scratch.loud_slots) = (loud, others);
+        self.scratch.loud_rows = loud;
+        self.scratch.loud_slots = others;
     }
 
     /// Reads the records of scattered members in tight loops, where the cache misses overlap.
     fn fetch_early(&self, program: &Program, slots: &[Slot]) {
-        /// More would push the first out of the cache again.
+        /// Fetching more members would push the first ones out of the cache.
         const MOST: usize = 2_048;
         let slots = &slots[..slots.len().min(MOST)];
         for &slot in slots {
@@ -166,7 +170,7 @@ impl Engine<'_> {
         if let Some(immunity) =
             self.reader().immunity(slot, self.rules.effects[program.effect].immunities.iter().copied())
         {
-            // A periodic one lies dormant, as a held effect would, rather than being blocked at every pulse.
+            // A periodic effect lies dormant, as a held effect would, rather than being blocked at every pulse.
             if program.period.is_none() {
                 self.block(
                     slot,
@@ -180,7 +184,8 @@ impl Engine<'_> {
         self.muting(&MUTED, |engine| {
             engine.transact_or_report(slot, OnFault::Refuse, |engine| {
                 for (index, step) in program.steps.iter().enumerate() {
-                    let (change, amount) = (step.change, step.amount);
+                    let change = step.change;
+                    let amount = step.amount;
                     match step.lane {
                         Lane::Vital(vital) => {
                             engine.stage_move(slot, vital, Move::Change(change, amount), EntityRef::NONE)
@@ -203,7 +208,8 @@ impl Engine<'_> {
 fn rows<'a>(state: &'a mut State, program: &Program) -> Rows<'a> {
     let mut rows = Rows::default();
     for (position, (values, limits)) in state.swarm.columns_mut(&program.lanes).enumerate() {
-        (rows.values[position], rows.limits[position]) = (values, limits);
+        rows.values[position] = values;
+        rows.limits[position] = limits;
     }
     rows
 }

@@ -23,26 +23,26 @@ pub(crate) struct ResolvedArgs {
     pub magnitude: Option<f64>,
     pub duration: Option<Nanos>,
     pub stacks: Option<u32>,
-    /// Those that the effect does not declare are passed over.
+    /// Params that the effect does not declare are ignored.
     pub params: ParamValues,
-    /// Whether a hold's entry worked the magnitude out, rather than stating it.
+    /// Whether the magnitude came from a formula in a hold's entry, rather than from a constant.
     pub is_fixed: bool,
-    /// An `apply` action's, for the magnitude.
+    /// The calculation of an `apply` action, which the magnitude passes through.
     pub calculation: Option<(CalculationIx, RuleLocation)>,
 }
 
-/// One application with its numbers resolved. Its cells start at `frame.params`.
+/// One application with its numbers resolved. Its cells start at `context.params`.
 pub(super) struct Application<'a> {
     pub slot: Slot,
     pub index: EffectIx,
     pub effect: &'a Effect,
     pub context: EvalContext,
-    /// Those of an instance that tell where the magnitude came from.
+    /// The [`InstanceFlag`] bits that say where the magnitude came from.
     pub flags: u16,
 }
 
 impl<'a> Engine<'a> {
-    /// Gives the instance that it made or landed on. `from` has the source and what was captured of it.
+    /// Gives the instance that was created or stacked onto. `from` has the source and the values captured from it.
     pub(crate) fn apply(
         &mut self,
         slot: Slot,
@@ -82,8 +82,8 @@ impl<'a> Engine<'a> {
         Ok(application.context.instance)
     }
 
-    /// Adds a hold's instance. With `start_now`, one that is not dormant runs `on_apply` in this transaction;
-    /// otherwise nothing is staged unless all of it succeeds.
+    /// Adds a hold's instance. With `start_now`, an instance that is not dormant runs `on_apply` in this transaction.
+    /// Without `start_now`, a failure stages nothing.
     pub(crate) fn hold_effect(
         &mut self,
         slot: Slot,
@@ -185,7 +185,7 @@ impl<'a> Engine<'a> {
         }
         let context = EvalContext {
             source_kind: from.source_kind,
-            // What a stacking limit sees, before the real one is resolved.
+            // A provisional magnitude for the stacking limit, which is evaluated before the real one is resolved.
             magnitude: values.magnitude.or(effect.magnitude.as_constant()).unwrap_or(effect.neutral),
             stacks: values.stacks.unwrap_or(1),
             params: start,
@@ -279,7 +279,8 @@ impl<'a> Engine<'a> {
     }
 
     fn diminish(&mut self, application: &Application<'_>, mut duration: Nanos) -> Result<Nanos, Error> {
-        let (rules, slot) = (self.rules, application.slot);
+        let rules = self.rules;
+        let slot = application.slot;
         for &table in &application.effect.diminishing {
             let factors = &rules.diminishing[table].factors;
             match factors[self.reader().diminished(slot, table).min(factors.len() - 1)] {
@@ -328,13 +329,14 @@ impl<'a> Engine<'a> {
         index: usize,
         context: &EvalContext,
     ) -> Result<f64, Error> {
-        let (modifier, location) = (&effect.modifiers[index], context.owner.key("modifiers").at(index));
+        let modifier = &effect.modifiers[index];
+        let location = context.owner.key("modifiers").at(index);
         let context = self.viewed(context, modifier.live);
         let input = self.number(&modifier.value, &context, location)?;
         self.calculate(modifier.calculation, input, &context, location, Feeds::Modifier(modifier.attribute))
     }
 
-    /// [`NEVER`] if it has none.
+    /// [`NEVER`] if the effect has no period.
     pub(crate) fn resolve_period(&mut self, effect: &Effect, context: &EvalContext) -> Result<Nanos, Error> {
         let location = context.owner.key("period");
         let period =
@@ -346,19 +348,23 @@ impl<'a> Engine<'a> {
         Ok(period)
     }
 
-    /// 0 if it has none.
+    /// 0 if the effect has no shield.
     pub(crate) fn resolve_shield(&mut self, effect: &Effect, context: &EvalContext) -> Result<f64, Error> {
         let Some(absorb) = &effect.absorb else { return Ok(0.0) };
         Ok(number::max(self.number(&absorb.amount, context, context.owner.key("absorb"))?, 0.0))
     }
 
     fn resolve_rest(&mut self, effect: &Effect, context: &EvalContext, duration: Nanos) -> Result<(), Error> {
-        let (layout, start) = (&effect.layout, context.params);
-        let (period, shield) = (self.resolve_period(effect, context)?, self.resolve_shield(effect, context)?);
+        let layout = &effect.layout;
+        let start = context.params;
+        let period = self.resolve_period(effect, context)?;
+        let shield = self.resolve_shield(effect, context)?;
         for (offset, bits) in
             [(layout.period, period), (layout.duration, duration), (layout.shield, shield.to_bits())]
         {
-            offset.into_iter().for_each(|offset| self.command.cells.set(start, offset, bits));
+            if let Some(offset) = offset {
+                self.command.cells.set(start, offset, bits);
+            }
         }
         for (position, &query) in effect.captures.iter().enumerate() {
             let answer = number::keepable(self.env(context, 0.0).read(Who::Source, query)).to_bits();
@@ -378,7 +384,7 @@ impl<'a> Engine<'a> {
         Ok(())
     }
 
-    /// `term` is when it ends, or the serial of its hold.
+    /// `expires_or_hold` is when the instance ends, or the serial of its hold.
     #[inline(never)]
     pub(super) fn create_instance(
         &mut self,
@@ -394,7 +400,7 @@ impl<'a> Engine<'a> {
             ));
         }
         let serial = self.state.next_serial()?;
-        // Before the instance is there, so that the touch sees the effect as it was.
+        // Mark the effect dirty before adding the instance, so that the saved summary is the one from before.
         let key = InstanceKey { serial, slot, at: self.state.next_instance_place() };
         self.mark_instance_dirty(index, key, context.magnitude);
         let cells = self.command.cells.slice(context.params, effect.layout.len);
@@ -411,8 +417,8 @@ impl<'a> Engine<'a> {
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: context.source_kind,
         };
-        // One that joins or replaces another goes on as that did, so there is no gap in what they grant. The first
-        // waits for the transaction's result.
+        // A new instance shares the `active_if` verdict of the instances that it joins or replaces, so what they grant
+        // has no gap. An effect's first instance stays unmet until the transaction settles.
         let is_unmet = effect.active_if.is_some()
             && (self.reader().summary(slot, index).stacks == 0 || self.reader().is_unmet(slot, effect));
         instance.set(InstanceFlag::Unmet, is_unmet);

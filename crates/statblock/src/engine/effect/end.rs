@@ -25,7 +25,8 @@ impl Engine<'_> {
         }
     }
 
-    /// Ends an instance in a transaction of its own, or a pile of them in one: all on its holder that end `alike`.
+    /// Ends an instance in a transaction of its own. If many instances on the holder match `alike`, that transaction
+    /// ends them all.
     #[inline(always)]
     pub(crate) fn end_without_actions(
         &mut self,
@@ -45,7 +46,8 @@ impl Engine<'_> {
         });
     }
 
-    /// Only an instance that is part of a sum is worth the search: its own end has to visit the others anyway.
+    /// Whether enough instances match `alike` to end them together. The search pays only for an instance that is part
+    /// of a sum, since ending such an instance visits the others anyway.
     #[cold]
     fn is_pile(&self, key: InstanceKey, alike: impl Fn(Reader<'_>, InstanceKey) -> bool) -> bool {
         let instance = self.state.instance(key.at);
@@ -82,8 +84,8 @@ impl Engine<'_> {
         }
     }
 
-    /// All of an instance's end but taking it out of its entity's list. Says whether it was freed: a held one
-    /// stays, spent, until its hold is released.
+    /// Ends an instance, but leaves its entry in the entity's list. Says whether the instance was freed: a held
+    /// instance stays, spent, until its hold is released.
     #[inline(always)]
     fn retire(&mut self, key: InstanceKey, cause: RemovalCause) -> bool {
         let rules = self.rules;
@@ -152,12 +154,14 @@ impl Engine<'_> {
         self.end_where(slot, effect, cause, |instance| instance.hold().is_none());
     }
 
-    /// Says how many effects it removed.
+    /// Gives how many effects were removed.
     pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>) -> u32 {
-        let (rules, mut found) = (self.rules, std::mem::take(&mut self.scratch.applied));
+        let rules = self.rules;
+        let mut found = std::mem::take(&mut self.scratch.applied);
         found.clear();
         for reference in self.state.list::<InstanceRef>(slot) {
-            let (effect, instance) = (&rules.effects[reference.effect], self.state.instance(reference.at));
+            let effect = &rules.effects[reference.effect];
+            let instance = self.state.instance(reference.at);
             if instance.hold().is_none() && rules.any_under(&effect.tags, &[tag]) {
                 let applied = self.state.last_applied(effect, instance);
                 match found.last_mut() {
@@ -174,7 +178,7 @@ impl Engine<'_> {
         removed
     }
 
-    /// Takes stacks from the oldest instances first, or without a number all of them.
+    /// Takes stacks from the oldest unheld instances first. `None` takes all stacks.
     pub(crate) fn remove_stacks(
         &mut self,
         slot: Slot,
@@ -230,7 +234,7 @@ impl Engine<'_> {
         Owner::Effect(effect).key("magnitude").check(self.rules, sizes.sum()).map(drop)
     }
 
-    /// Sets the count, and evaluates the modifiers that name it again.
+    /// Sets the stack count, and evaluates the modifiers that read `stacks` again.
     pub(super) fn restack(&mut self, key: InstanceKey, stacks: u32, on_fault: OnFault) -> Result<(), Error> {
         let index = self.state.instance(key.at).effect;
         let effect = &self.rules.effects[index];

@@ -7,7 +7,7 @@ use crate::rules::Listens;
 use crate::state::{DirtyIx, EffectCursor, InstanceFlag, InstanceKey, Slot};
 
 impl Engine<'_> {
-    /// Lets an instance's source find it. A holder needs no such link to its own instances.
+    /// Adds an instance to its source's list of sourced instances, unless the source is also the holder.
     pub(crate) fn follow_source(&mut self, key: InstanceKey) {
         let Some(source) =
             self.state.find(self.state.instance(key.at).source).filter(|&source| source != key.slot)
@@ -31,13 +31,13 @@ impl Engine<'_> {
         slot: Slot,
         visit: impl FnOnce(&mut Self, &mut Vec<InstanceKey>),
     ) {
-        let (source, mut sourced_instances) =
-            (self.state.reference(slot), std::mem::take(&mut self.scratch.keys));
-        let still_follows = |key: &&InstanceKey| {
+        let source = self.state.reference(slot);
+        let mut sourced_instances = std::mem::take(&mut self.scratch.keys);
+        let is_still_sourced = |key: &&InstanceKey| {
             self.state.live_instance(**key).is_some_and(|instance| instance.source == source)
         };
         sourced_instances.clear();
-        sourced_instances.extend(self.state.list::<InstanceKey>(slot).iter().filter(still_follows));
+        sourced_instances.extend(self.state.list::<InstanceKey>(slot).iter().filter(is_still_sourced));
         sourced_instances.sort_unstable();
         sourced_instances.dedup();
         if sourced_instances.len() * 2 < self.state.list::<InstanceKey>(slot).len() {
@@ -52,15 +52,15 @@ impl Engine<'_> {
         self.with_sourced_instances(slot, |engine, sourced_instances| {
             for sourced in &*sourced_instances {
                 if engine.rules.effects[engine.state.instance(sourced.at).effect].layout.follows {
-                    let dirty = engine.mark_dirty(sourced.slot);
-                    let dirty = &mut engine.transaction.dirty_entities[dirty];
+                    let dirty_index = engine.mark_dirty(sourced.slot);
+                    let dirty = &mut engine.transaction.dirty_entities[dirty_index];
                     dirty.has_stale_live = !dirty.is_cut_off;
                 }
             }
         });
     }
 
-    /// Stores a source as it is now, before it despawns.
+    /// Stores the source's current values in the instance, for live formulas to read after the source despawns.
     pub(crate) fn remember_source(&mut self, source: Slot, key: InstanceKey) {
         let effect = &self.rules.effects[self.state.instance(key.at).effect];
         if effect.layout.last_seen != effect.layout.captures {
@@ -73,8 +73,8 @@ impl Engine<'_> {
 
     /// Evaluates the entity's live magnitudes, live modifiers and `active_if` conditions again.
     #[inline(never)]
-    pub(crate) fn follow_live(&mut self, dirty: DirtyIx) {
-        let slot = self.transaction.dirty_entities[dirty].slot;
+    pub(crate) fn follow_live(&mut self, dirty_index: DirtyIx) {
+        let slot = self.transaction.dirty_entities[dirty_index].slot;
         if !self.state.listens(slot, Listens::LIVE) {
             return;
         }
@@ -85,7 +85,8 @@ impl Engine<'_> {
                 self.set_unmet(slot, effect, self.reader().is_unmet(slot, definition));
             }
             for position in self.state.positions(slot, effect).filter(|_| definition.layout.follows) {
-                let (key, cells) = (self.state.key_at(slot, position), self.command.cells.end());
+                let key = self.state.key_at(slot, position);
+                let cells = self.command.cells.end();
                 let Some(was_failing) =
                     self.state.live_instance(key).map(|instance| instance.is(InstanceFlag::Failing))
                 else {
@@ -114,7 +115,8 @@ impl Engine<'_> {
     /// A formula that fails keeps its last value, and the others go on.
     fn follow(&mut self, key: InstanceKey) -> Result<(), Error> {
         let instance = *self.state.instance(key.at);
-        let (effect, mut context) = (&self.rules.effects[instance.effect], self.instance_context(key));
+        let effect = &self.rules.effects[instance.effect];
+        let mut context = self.instance_context(key);
         let mut result = Ok(());
         if effect.magnitude_follows() && !instance.is(InstanceFlag::GivenMagnitude) {
             let share = effect

@@ -13,17 +13,17 @@ use crate::rules::{Effect, OnResume};
 use crate::state::State;
 use crate::state::{CueSource, DirtyEffect, DirtyIx, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot};
 
-/// The instances in focus that are still there.
+/// The instances of a [`Focus`] that still exist.
 #[derive(Clone)]
 pub(crate) enum Focused {
-    /// Its place.
+    /// The instance's place in the arena.
     One(Option<u32>),
-    /// Their positions in the entity's list.
+    /// The instances' positions in the entity's list.
     Listed(Range<usize>),
 }
 
 impl Focused {
-    /// Gives each one's place.
+    /// Gives the next instance's place in the arena.
     #[inline(always)]
     fn next(&mut self, state: &State, slot: Slot) -> Option<u32> {
         match self {
@@ -36,13 +36,13 @@ impl Focused {
 }
 
 impl Engine<'_> {
-    /// Call before changing an effect's instances: it keeps what they were, and queues them for review.
+    /// Call before changing an effect's instances: saves their summary, and queues the effect for review.
     #[inline]
     pub(crate) fn mark_effect_dirty(&mut self, slot: Slot, effect: EffectIx) {
         self.mark_dirty_with(slot, effect, Focus::All, true);
     }
 
-    /// The same for a change to one instance, which spares looking at a thousand others.
+    /// As [`Self::mark_effect_dirty`] for one instance, so that the review can skip the effect's other instances.
     #[inline(always)]
     pub(super) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
         let definition = &self.rules.effects[effect];
@@ -73,24 +73,27 @@ impl Engine<'_> {
             );
             position
         });
-        let touched = &mut dirty.effects[position];
-        if needs_before && touched.before.is_none() {
-            touched.before =
+        let dirty_effect = &mut dirty.effects[position];
+        if needs_before && dirty_effect.before.is_none() {
+            dirty_effect.before =
                 Some(Reader::new(self.rules, self.host, self.state).summary_to_keep(slot, effect));
         }
-        if touched.focus != focus {
-            touched.focus = Focus::All;
+        if dirty_effect.focus != focus {
+            dirty_effect.focus = Focus::All;
         }
-        if !std::mem::replace(&mut touched.is_queued, true) {
+        if !std::mem::replace(&mut dirty_effect.is_queued, true) {
             dirty.effects_to_review.push_back(effect);
         }
     }
 
-    /// Brings an effect's marks in line with which of its instances count, and marks what they modify as stale.
+    /// Brings an effect's counters in line with which instances count, and marks the attributes that it modifies as
+    /// stale.
     #[inline(never)]
     pub(crate) fn review_effect(&mut self, index: DirtyIx, effect: EffectIx) {
-        let (rules, dirty) = (self.rules, &mut self.transaction.dirty_entities[index]);
-        let (definition, slot) = (&rules.effects[effect], dirty.slot);
+        let rules = self.rules;
+        let dirty = &mut self.transaction.dirty_entities[index];
+        let definition = &rules.effects[effect];
+        let slot = dirty.slot;
         let focus = dirty.find_effect(effect).map_or(Focus::All, |position| {
             dirty.effects[position].is_queued = false;
             dirty.effects[position].focus
@@ -176,14 +179,14 @@ impl Engine<'_> {
         self.scratch.rivals = rivals;
     }
 
-    /// Acts on the net change to each touched effect, now that everything has settled.
+    /// Acts on the net change to each dirty effect, once everything has settled.
     #[inline(never)]
     pub(crate) fn report_effects(&mut self, index: DirtyIx) {
         let slot = self.transaction.dirty_entities[index].slot;
-        for touched in 0..self.transaction.dirty_entities[index].effects.len() {
-            let touched = &self.transaction.dirty_entities[index].effects[touched];
-            let DirtyEffect { effect, focus, .. } = *touched;
-            let old_total = touched.before.as_ref().map(|before| before.total);
+        for position in 0..self.transaction.dirty_entities[index].effects.len() {
+            let dirty_effect = &self.transaction.dirty_entities[index].effects[position];
+            let DirtyEffect { effect, focus, .. } = *dirty_effect;
+            let old_total = dirty_effect.before.as_ref().map(|before| before.total);
             let mut focused = self.focused(slot, effect, focus);
             while let Some(at) = focused.next(self.state, slot) {
                 let instance = self.state.instance(at);

@@ -44,8 +44,8 @@ impl Engine<'_> {
         let limit = self.stack_limit(application.effect, &application.context)?;
         let mut set = self.reader().set_of(application);
         let existing = set.find(|(_, instance)| stacking.mode != Mode::Merge || instance.ends() != NEVER);
-        let (stacks, before) =
-            (&mut application.context.stacks, existing.map(|(_, instance)| instance.stacks));
+        let stacks = &mut application.context.stacks;
+        let before = existing.map(|(_, instance)| instance.stacks);
         *stacks = match stacking.mode {
             Mode::Count => stacks.saturating_add(before.unwrap_or(0)),
             Mode::Extend => before.unwrap_or(*stacks),
@@ -76,7 +76,8 @@ impl Engine<'_> {
         landing: Landing,
         duration: Nanos,
     ) -> Result<InstanceKey, Error> {
-        let (effect, mode) = (application.effect, application.effect.stacking.mode);
+        let effect = application.effect;
+        let mode = application.effect.stacking.mode;
         let existing = landing.existing.filter(|_| mode != Mode::Merge || duration != NEVER);
         if existing.is_none() || mode != Mode::Extend {
             self.resolve_lasting(application, duration)?;
@@ -106,9 +107,11 @@ impl Engine<'_> {
         key: InstanceKey,
         duration: Nanos,
     ) -> Result<(), Error> {
-        let (effect, context, stacking) =
-            (application.effect, application.context, &application.effect.stacking);
-        let (old, now) = (*self.state.instance(key.at), self.state.clock_now(key.slot, effect.clock));
+        let effect = application.effect;
+        let context = application.context;
+        let stacking = &application.effect.stacking;
+        let old = *self.state.instance(key.at);
+        let now = self.state.clock_now(key.slot, effect.clock);
         let left = time::until(old.ends(), now);
         let (adopts, remaining) = match stacking.mode {
             Mode::Merge => {
@@ -139,12 +142,13 @@ impl Engine<'_> {
         };
 
         self.mark_effect_dirty(key.slot, application.index);
-        // A fast clock may be just past an end that has yet to have its turn.
+        // A fast clock may be just past an expiry whose timer has not run yet, and that expiry must not move.
         let expires_or_hold =
             if remaining == left { old.expires_or_hold } else { now.saturating_add(remaining) };
         let mut instance = Instance { expires_or_hold, ..old };
 
-        // The beats that it has sat out were those of its old period.
+        // Pulses missed while the instance did not count are skipped by the old period, before the new period replaces
+        // it.
         if effect.period.is_some() && !old.is(InstanceFlag::WasCounting) {
             instance.next_pulse = self.next_pulse_in_rhythm(key.slot, &old);
         }
@@ -159,13 +163,15 @@ impl Engine<'_> {
                 | InstanceFlag::FixedMagnitude as u16
                 | InstanceFlag::Failing as u16;
             instance.flags = instance.flags & !replaced | application.flags;
-            (instance.magnitude, instance.stacks) = (context.magnitude, context.stacks);
-            (instance.source, instance.source_kind) = (context.source, context.source_kind);
+            instance.magnitude = context.magnitude;
+            instance.stacks = context.stacks;
+            instance.source = context.source;
+            instance.source_kind = context.source_kind;
         }
         if stacking.restart_period {
             instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
         }
-        // A pulse that keeps its time keeps its timer.
+        // An unchanged due time needs no new timer.
         if instance.due() != old.due() {
             instance.set(InstanceFlag::Retimed, true);
         }
@@ -192,7 +198,7 @@ impl Engine<'_> {
             let evicted = if effect.stacking.mode == Mode::Strongest {
                 let strength = |instance| self.state.strength(effect, instance);
                 let least = set().map(|(_, instance)| strength(instance)).fold(f64::INFINITY, number::min);
-                // Among equally weak ones, the one that would end first is missed least.
+                // Among equally weak instances, evicting the one that ends first loses least.
                 let weakest = set().filter(|(_, instance)| number::at_most(strength(instance), least));
                 weakest.min_by_key(|(_, instance)| instance.ends())
             } else {

@@ -25,8 +25,8 @@ impl Engine<'_> {
         else {
             return;
         };
-        let (actions, effect) =
-            (&self.rules.effects[instance.effect].on_pulse, self.rules.id(instance.effect));
+        let actions = &self.rules.effects[instance.effect].on_pulse;
+        let effect = self.rules.id(instance.effect);
         let pulsed = self.transact(OnFault::Refuse, |engine| {
             engine.record_in_place(key.slot, || Detail::Pulse { effect });
             let context = engine.instance_context(key);
@@ -63,7 +63,7 @@ impl Engine<'_> {
                 engine.end_instance(key, RemovalCause::Expired);
                 engine.run_actions(&effect.on_expire, &context, "on_expire")
             });
-        // If its last actions fail, the instance ends without them.
+        // If `on_expire` fails, the instance ends without those actions.
         if !has_acted {
             self.end_without_actions(key, RemovalCause::Expired, |reader, other| {
                 other == key || reader.expires_plainly_now(other)
@@ -71,17 +71,17 @@ impl Engine<'_> {
         }
     }
 
-    /// Its first pulse that is not yet past, after a time in which it did not count.
+    /// The time of the instance's next pulse, skipping the pulses that it missed while it did not count.
     pub(super) fn next_pulse_in_rhythm(&self, slot: Slot, instance: &Instance) -> Nanos {
         let effect = &self.rules.effects[instance.effect];
         let is_on_ticks = matches!(effect.clock, Clock::Named(_));
         let running = self.state.running_timer.filter(|running| running.is_tick == is_on_ticks);
         let in_tick = running.filter(|running| running.is_tick).map(|running| running.timer.time);
-        // A pulse due this very instant is still to come if its turn is later than the running one.
-        let has_precedence = running
+        // A pulse due at this instant is still to come if its `TimerOrder` is after the running timer's.
+        let is_still_to_come = running
             .is_some_and(|running| running.timer.order < TimerOrder::new(Phase::Pulse, instance.serial));
         let period = effect.period_in(self.state.cells(effect, instance));
-        let earliest = if has_precedence {
+        let earliest = if is_still_to_come {
             in_tick.unwrap_or_else(|| self.state.first_of_instant(slot, effect.clock))
         } else {
             in_tick.unwrap_or_else(|| self.state.clock_now(slot, effect.clock)) + 1
@@ -90,8 +90,8 @@ impl Engine<'_> {
         instance.next_pulse.saturating_add(missed.saturating_mul(period))
     }
 
-    /// Moves everything on an entity's named clock one tick closer, and turns the list of its followers into
-    /// that of the instances which the clock times.
+    /// Moves everything on an entity's named clock one tick closer. On entry `ticked` holds the entity's sourced
+    /// instances; on return it holds the instances that this clock times.
     pub(crate) fn tick_instances(&mut self, slot: Slot, clock: Clock, ticked: &mut Vec<InstanceKey>) {
         let rules = self.rules;
         ticked.retain(|key| {

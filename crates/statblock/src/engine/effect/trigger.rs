@@ -37,7 +37,8 @@ impl Engine<'_> {
         }
     }
 
-    /// As [`Self::raise`], for when only a cross-affect can still bring the entity a trigger.
+    /// As [`Self::raise`], but skips an entity that is not listening: after staging, only a cross-affect can add a
+    /// trigger.
     #[inline(always)]
     pub(crate) fn raise_after_staging(
         &mut self,
@@ -60,19 +61,20 @@ impl Engine<'_> {
     }
 
     pub(crate) fn emit(&mut self, slot: Slot, tag: TagIx, other: EntityRef, magnitude: f64) {
-        let (rules, holder) = (self.rules, self.state.reference(slot));
+        let rules = self.rules;
+        let holder = self.state.reference(slot);
         self.record(slot, Detail::Emitted { tag: rules.id(tag), other: self.handle(other), magnitude });
         let tags = self.command.cells.add([tag.0.into()]);
         let payload =
-            self.add_happening(EventPayload { magnitude, tags: (tags, 1), ..EventPayload::new(holder) });
+            self.add_payload(EventPayload { magnitude, tags: (tags, 1), ..EventPayload::new(holder) });
         self.raise(holder, TriggerKind::Event(tag), other, Some(payload));
         for &ability in rules.lineage(tag).flat_map(|tag| &rules.tags[tag].activates) {
-            // The grant may still come as this transaction settles, so the activation checks for itself.
+            // The ability may yet be granted as this transaction settles, so the follow-up checks the grant.
             self.follow_up_at(slot, Rank::Trigger, (payload, u64::MAX), Task::Activate(ability));
         }
     }
 
-    /// Turns what was raised into follow-ups, for the triggers that are in force now that all has settled.
+    /// Turns pending triggers into follow-ups, for the instances that count once everything has settled.
     #[inline(never)]
     pub(crate) fn gather_triggers(&mut self) {
         let rules = self.rules;
@@ -118,7 +120,8 @@ impl Engine<'_> {
             return Ok(());
         };
         let effect = &self.rules.effects[instance.effect];
-        let (trigger, ready) = (&effect.triggers[index], effect.layout.triggers[index]);
+        let trigger = &effect.triggers[index];
+        let ready = effect.layout.triggers[index];
         let now = self.state.clock_now(key.slot, trigger.clock);
         // Once one `lethal` trigger has saved the holder, the others keep their cooldowns.
         let is_too_late = raised.trigger_kind == TriggerKind::Lethal && !self.reader().is_dying(key.slot);
@@ -134,7 +137,7 @@ impl Engine<'_> {
             captured.who = Who::Applier;
         }
         if let Some(hit_context) =
-            raised.payload.and_then(|position| self.command.happenings[position as usize].hit_context)
+            raised.payload.and_then(|position| self.command.payloads[position as usize].hit_context)
         {
             context.hit_context = Some(hit_context);
         }

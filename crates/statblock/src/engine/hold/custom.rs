@@ -17,7 +17,8 @@ impl Engine<'_> {
         slot: Slot,
         With { what: hold, given }: &With<CustomHold>,
     ) -> Result<u64, Error> {
-        let (rules, kind) = (self.rules, HoldKind::Custom(hold.kind));
+        let rules = self.rules;
+        let kind = HoldKind::Custom(hold.kind);
         let effects: Vec<EffectIx> =
             hold.effects.iter().map(|effect| self.reader().index(effect.what)).collect::<Result<_, _>>()?;
         let parts = self.custom_parts(hold, &effects)?;
@@ -42,7 +43,8 @@ impl Engine<'_> {
     }
 
     fn custom_parts(&self, hold: &CustomHold, effects: &[EffectIx]) -> Result<Vec<Part>, Error> {
-        let (rules, reader) = (self.rules, self.reader());
+        let rules = self.rules;
+        let reader = self.reader();
         let mut parts: Vec<Part> = effects.iter().copied().map(Part::Effect).collect();
         for &(attribute, operation, value) in &hold.modifiers {
             parts.push(Part::Modifier {

@@ -64,7 +64,7 @@ impl Engine<'_> {
         values: &ResolvedArgs,
         source: EntityRef,
     ) -> Result<u64, Error> {
-        // Kept so that an effect which new rules add to the hold gets them too.
+        // The hold keeps its magnitude and params, so that an effect which a reload adds to the hold gets them too.
         let params = values.params.iter().map(|&(param, value)| Part::Param(param, value));
         let parts: smallvec::SmallVec<[Part; 4]> =
             values.magnitude.map(Part::Magnitude).into_iter().chain(params).collect();
@@ -112,13 +112,13 @@ impl Engine<'_> {
             self.defer_counters(slot, part.counter(), add, CueSource::NONE);
             if let Part::Modifier { attribute, .. } = part {
                 self.state.set_flag(slot, crate::state::Flags::CUSTOM_MODIFIERS, true);
-                let dirty = self.mark_dirty(slot);
-                self.transaction.dirty_entities[dirty].stale_attribute(rules, attribute);
+                let dirty_index = self.mark_dirty(slot);
+                self.transaction.dirty_entities[dirty_index].stale_attribute(rules, attribute);
             }
         }
     }
 
-    /// Holds the effects that the rules list for it. Where a fault is only reported, that effect is left out.
+    /// Holds the effects that the rules list for the hold. With [`OnFault::Report`], an effect that fails is left out.
     pub(crate) fn hold_entries(
         &mut self,
         slot: Slot,
@@ -159,7 +159,7 @@ impl Engine<'_> {
         Ok(values)
     }
 
-    /// Says whether there was one.
+    /// Says whether any hold matched.
     pub(crate) fn release_newest(&mut self, slot: Slot, matches: impl Fn(HoldKind) -> bool) -> bool {
         let position = self.state.list::<Held>(slot).iter().rposition(|held| matches(held.kind));
         position.inspect(|&position| self.release_hold(slot, position)).is_some()

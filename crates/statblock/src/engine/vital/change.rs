@@ -1,4 +1,4 @@
-//! Changing pools, and telling of it.
+//! Changing pools, and raising the events for that.
 
 use crate::api::Detail;
 use crate::base::error::Error;
@@ -19,7 +19,7 @@ pub(crate) struct PoolChange {
     pub change: Move,
     /// Who gets the credit if it empties the pool.
     pub by: EntityRef,
-    /// Once made: what the pool gained.
+    /// What the pool gained; set once the change is made.
     pub moved: f64,
     /// Whether it is the spend that made its batch fail.
     pub is_unpaid: bool,
@@ -30,7 +30,7 @@ pub(crate) enum Move {
     Change(Change, f64),
     /// In a batch, whether a spend can be paid is known only once the earlier changes are made.
     UncheckedSpend(f64),
-    /// What is left of damage (negative) or healing after the funnel, and its happening.
+    /// What is left of damage (negative) or healing after the funnel, and the position of the hit's payload.
     Hit(f64, u32),
     Kill,
     Revive(f64),
@@ -49,7 +49,7 @@ impl Move {
 pub(super) struct ChangeCause {
     /// Who gets the credit if it empties the pool.
     pub by: EntityRef,
-    /// The hit, if it is one.
+    /// The position of the hit's payload, if the change is a hit.
     pub payload: Option<u32>,
 }
 
@@ -126,7 +126,7 @@ impl Engine<'_> {
         let old = pool.value_at(now);
         let wanted = change.apply(old, amount);
         let new = pool.bounded(old, wanted);
-        // The amount itself where it fitted, since the difference of the two values has rounding in it.
+        // An unclamped addition reports the amount itself, since `new - old` has rounding error.
         let moved = if change == Change::Add && new == wanted { amount } else { new - old };
         if let Some(payload) = cause.payload {
             self.report_hit(slot, payload, cause.by, amount.abs(), moved.abs());
@@ -136,7 +136,7 @@ impl Engine<'_> {
         }
 
         let definition = &self.rules.vitals[vital];
-        // A pool without a delay of its own lets one run out that earlier rules began.
+        // A delay that began under earlier rules still runs out, even if the vital has no delay any more.
         let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
         let pool = self.state.item_mut::<Pool>(at);
@@ -171,7 +171,7 @@ impl Engine<'_> {
         time::from_seconds(delay.map_err(|error| self.report_fault(slot, &error)).unwrap_or(0.0))
     }
 
-    /// Where the pool lies, after whatever was due for it this instant.
+    /// The pool's place in the arena, after running whatever was due for the pool at this instant.
     #[inline(always)]
     pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<u32> {
         self.take_leases_back(slot);
@@ -232,13 +232,14 @@ impl Engine<'_> {
         ChangeCause { by, payload }: ChangeCause,
     ) {
         let pool = self.state.item_mut::<Pool>(at);
-        let (vital, max) = (pool.vital, pool.max);
+        let vital = pool.vital;
+        let max = pool.max;
         let bound = pool.bound_reached(old, old_max);
         if bound == Some(Bound::Empty) {
             let emptied = Emptied { slot, vital, old, by, payload };
             if self.rules.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
-                // Health that was restored since then owes nothing to an earlier hit.
+                // Health emptied, restored and emptied again in one transaction is credited to the last hit only.
                 self.transaction.emptied.retain(|earlier| earlier.slot != slot);
                 self.transaction.emptied.push(emptied);
             } else {

@@ -16,7 +16,7 @@ pub(crate) struct Emptied {
     pub vital: VitalIx,
     pub old: f64,
     pub by: EntityRef,
-    /// The hit that did it.
+    /// The position of the payload of the hit that emptied the pool.
     pub payload: Option<u32>,
 }
 
@@ -51,7 +51,7 @@ impl Engine<'_> {
         }
         self.state.item_mut::<Pool>(at).set(PoolFlag::Dying, false);
         self.reschedule_pool(slot, at, self.state.own_now(slot));
-        // A death is too much to take back, so a client waits for the server's word.
+        // A death is too costly to roll back, so a predicting client waits for the server.
         if self.is_predicting() {
             return;
         }
@@ -119,7 +119,7 @@ impl Engine<'_> {
     /// Stops or restarts every pool where it stands.
     fn set_dead(&mut self, slot: Slot, is_dead: bool) {
         let now = self.state.own_now(slot);
-        // One that is due at this very instant must still count as moving when it wakes.
+        // Wake due pools before the flag changes: a pool that arrives at this instant must still count as moving.
         for position in 0..self.state.list::<Pool>(slot).len() {
             self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
         }
@@ -131,7 +131,7 @@ impl Engine<'_> {
         }
         self.defer_counters(slot, [CounterKey::tag(self.rules.builtin.dead)], is_dead, CueSource::NONE);
         // Death cancels running abilities even if `State.Dead` was already there as a loose tag.
-        let dirty = self.mark_dirty(slot);
-        self.transaction.dirty_entities[dirty].has_new_counters = true;
+        let dirty_index = self.mark_dirty(slot);
+        self.transaction.dirty_entities[dirty_index].has_new_counters = true;
     }
 }

@@ -14,8 +14,9 @@ use crate::state::{Phase, RunningTimer};
 
 impl Engine<'_> {
     /// Takes away the pools that the kit does not have, and starts those that it does.
-    pub(crate) fn fit_pools_to_kit(&mut self, dirty: DirtyIx) {
-        let (rules, slot) = (self.rules, self.transaction.dirty_entities[dirty].slot);
+    pub(crate) fn fit_pools_to_kit(&mut self, dirty_index: DirtyIx) {
+        let rules = self.rules;
+        let slot = self.transaction.dirty_entities[dirty_index].slot;
         let wanted = self
             .state
             .kit(slot)
@@ -37,34 +38,40 @@ impl Engine<'_> {
                     Pool { value: 0.0, since: 0, rate: 0.0, max: 0.0, wake: NEVER, bands: 0, vital, flags };
                 self.start_pool(slot, &mut pool, number::max(max.unwrap_or(0.0), 0.0));
                 self.state.insert(slot, position, pool);
-                self.transaction.dirty_entities[dirty].stale_vital(vital);
+                self.transaction.dirty_entities[dirty_index].stale_vital(vital);
             }
         }
     }
 
     fn start_pool(&self, slot: Slot, pool: &mut Pool, max: f64) {
         let is_empty_for_good = self.state.is_dead(slot) && self.rules.health == Some(pool.vital);
-        // With no maximum to start within, what is stored is the fraction to come back with.
+        // While the maximum is 0, the pool stores the fraction to fill to once the maximum rises.
         let start = self.reader().start(Some(slot), pool.vital, if max > 0.0 { max } else { 1.0 });
         pool.value = if is_empty_for_good || start.is_nan() { 0.0 } else { number::tidy(start) };
-        (pool.max, pool.since) = (max, self.state.own_now(slot));
+        pool.max = max;
+        pool.since = self.state.own_now(slot);
     }
 
     #[inline(never)]
-    pub(crate) fn refit_pools(&mut self, dirty: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
-        for position in 0..self.transaction.dirty_entities[dirty].stale_vitals.len() {
-            self.refit(dirty, self.transaction.dirty_entities[dirty].stale_vitals[position], on_fault)?;
+    pub(crate) fn refit_pools(&mut self, dirty_index: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
+        for position in 0..self.transaction.dirty_entities[dirty_index].stale_vitals.len() {
+            self.refit(
+                dirty_index,
+                self.transaction.dirty_entities[dirty_index].stale_vitals[position],
+                on_fault,
+            )?;
         }
-        self.transaction.dirty_entities[dirty].stale_vitals.clear();
+        self.transaction.dirty_entities[dirty_index].stale_vitals.clear();
         Ok(())
     }
 
-    fn refit(&mut self, dirty: DirtyIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
-        let touched = &self.transaction.dirty_entities[dirty];
-        let slot = touched.slot;
-        let is_spawning = touched.is_spawning && !touched.is_cut_off;
-        let has_frozen_maxima = touched.has_frozen_maxima;
-        let (rules, now) = (self.rules, self.state.own_now(slot));
+    fn refit(&mut self, dirty_index: DirtyIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
+        let entity = &self.transaction.dirty_entities[dirty_index];
+        let slot = entity.slot;
+        let is_spawning = entity.is_spawning && !entity.is_cut_off;
+        let has_frozen_maxima = entity.has_frozen_maxima;
+        let rules = self.rules;
+        let now = self.state.own_now(slot);
         let definition = &rules.vitals[vital];
         let Some(at) = self.current_pool(slot, vital, now) else { return Ok(()) };
         let mut pool = *self.state.item::<Pool>(at);
@@ -75,11 +82,13 @@ impl Engine<'_> {
         };
         let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
         let rate = follow(&definition.regen, "regen", pool.rate)?;
-        // Where a band's tag moves the maximum through a formula alone, there is no effect for a cut-off to stop.
+        // A band's tag can move the maximum through a formula alone. A cut-off has no effect to stop there, so the
+        // maximum freezes.
         let max = if has_frozen_maxima && !pool.is(PoolFlag::Fresh) { pool.max } else { max };
-        let must_rest =
-            self.turns_at_band(dirty, &pool, rate, now) || self.turns_at_empty(dirty, &pool, rate);
-        if must_rest && !std::mem::replace(&mut self.transaction.dirty_entities[dirty].has_rested_pool, true)
+        let must_rest = self.turns_at_band(dirty_index, &pool, rate, now)
+            || self.turns_at_empty(dirty_index, &pool, rate);
+        if must_rest
+            && !std::mem::replace(&mut self.transaction.dirty_entities[dirty_index].has_rested_pool, true)
         {
             self.record(slot, Detail::LimitReached { limit: Limit::Settling });
         }
@@ -99,7 +108,9 @@ impl Engine<'_> {
                 OnMaxChange::KeepValue => old,
                 OnMaxChange::KeepMissing => max - (old_max - old),
             };
-            (pool.value, pool.max, pool.rate) = (fraction, max, rate);
+            pool.value = fraction;
+            pool.max = max;
+            pool.rate = rate;
             pool.anchor(pool.bounded(number::min(old, max), wanted), now);
 
             *self.state.item_mut(at) = pool;
@@ -109,9 +120,9 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Whether the pool is caught on the edge of a band that turns it round, and would cross that for ever.
-    fn turns_at_band(&mut self, dirty: DirtyIx, pool: &Pool, rate: f64, now: Nanos) -> bool {
-        let dirty = &mut self.transaction.dirty_entities[dirty];
+    /// Whether the pool is caught on the edge of a band that reverses its rate, and would cross that edge for ever.
+    fn turns_at_band(&mut self, dirty_index: DirtyIx, pool: &Pool, rate: f64, now: Nanos) -> bool {
+        let dirty = &mut self.transaction.dirty_entities[dirty_index];
         let is_own_timer = self.state.running_timer.is_some_and(|RunningTimer { timer, .. }| {
             timer.order.phase() == Phase::Vital
                 && timer.slot == dirty.slot
@@ -134,16 +145,16 @@ impl Engine<'_> {
     }
 
     /// Whether the pool's `depleted_tag` keeps switching on the regeneration that takes the tag away again.
-    fn turns_at_empty(&mut self, dirty: DirtyIx, pool: &Pool, rate: f64) -> bool {
+    fn turns_at_empty(&mut self, dirty_index: DirtyIx, pool: &Pool, rate: f64) -> bool {
         if !(pool.is(PoolFlag::Tagged) && rate > 0.0 && pool.rate <= 0.0) {
             return false;
         }
-        let refills = &mut self.transaction.dirty_entities[dirty].refills;
+        let refills = &mut self.transaction.dirty_entities[dirty_index].refills;
         refills.push(pool.vital);
         refills.iter().filter(|&&vital| vital == pool.vital).count() > limits::REFILLS
     }
 
-    /// A spawn has settled, so its pools have started.
+    /// Clears `Fresh` once a spawn has settled, so that a later change of maximum does not restart the pools.
     #[inline(never)]
     pub(crate) fn finish_fresh_pools(&mut self, slot: Slot) {
         for position in 0..self.state.list::<Pool>(slot).len() {
