@@ -34,12 +34,12 @@ enum Cause {
     /// A tag that was required.
     Missing(Name),
     Text(Box<str>),
-    /// The rest are put into words only when printed, so that a refusal allocates nothing.
+    /// This variant and those below are formatted only when printed, so that a refusal allocates nothing.
     Fixed(&'static str),
     /// The effect or ability whose `if` is false.
     FalseIf(Name),
     UnknownParam(ParamTaker, Name),
-    /// What to call a number from the host, and the number.
+    /// The name of an argument from the host, and the argument's value.
     NotFinite(&'static str, f64),
     NotAnAmount(&'static str, f64),
     Wait(Duration),
@@ -217,7 +217,7 @@ impl Error {
         Self::new(ErrorKind::Cooldown, Cause::Wait(wait))
     }
 
-    /// Whether an action that meets it is skipped, while the rest of its transaction goes on.
+    /// Whether this error only skips the action that met it, while the rest of the transaction goes on.
     #[inline]
     pub(crate) fn is_refusal(&self) -> bool {
         !matches!(self.0.kind, ErrorKind::CalculationFailed | ErrorKind::LimitReached)

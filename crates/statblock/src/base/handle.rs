@@ -1,7 +1,8 @@
 //! Handles to the things in a world.
 //!
-//! Beside its 64 bits, a handle carries a mark of the world that issued it, so that using it in another is an
-//! error. The mark is no part of the state: comparisons, hashes, saves and `to_bits` leave it out.
+//! Beside its 64 bits, a handle carries the `WorldId` of the world that issued it, so that using the handle in
+//! another world is an error. The `WorldId` is no part of the state: comparisons, hashes, saves and `to_bits` leave
+//! it out.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -12,7 +13,7 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 pub(crate) struct WorldId(u32);
 
 impl WorldId {
-    /// On a handle that was unpacked from bits, which any world accepts.
+    /// The id on a handle that was unpacked from bits. Every world accepts such a handle.
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) fn unique() -> Self {

@@ -15,10 +15,10 @@ pub(crate) const SHEETS: usize = 1_000;
 /// Bytes that are unpacked from one workbook.
 #[cfg(feature = "xlsx")]
 pub(crate) const UNPACKED_BYTES: usize = 64 << 20;
-/// Excel allows 65,490.
+/// Cell styles in one workbook. Excel allows 65,490.
 #[cfg(feature = "xlsx")]
 pub(crate) const CELL_STYLES: usize = 100_000;
-/// Excel allows 255 characters.
+/// Bytes in one number format. Excel allows 255 characters.
 #[cfg(feature = "xlsx")]
 pub(crate) const NUMBER_FORMAT_BYTES: usize = 1_024;
 /// Bytes at the start of a file with another ending that are searched for a table's header.
@@ -29,7 +29,8 @@ pub(crate) const DEFINITIONS: usize = 65_000;
 pub(crate) const TAGS: usize = 1_000_000;
 /// Params of one effect, ability or hit; one bit each records which the caller gave.
 pub(crate) const PARAMS: usize = 64;
-/// Of one effect. Each can add a number to its instances, which every trigger that runs takes a copy of.
+/// Modifiers, and likewise triggers, of one effect. Each can add a cell to the effect's instances, and every trigger
+/// that runs copies the cells.
 pub(crate) const MODIFIERS: usize = 1_000;
 pub(crate) const TRIGGERS: usize = 256;
 /// Bands of one vital; one bit each records which are held.
@@ -72,8 +73,8 @@ pub(crate) const NESTED_EFFECTS: u32 = 32;
 pub(crate) const CHAIN_DEPTH: u32 = 64;
 /// Follow-ups of one command or timer, besides `CHAIN_DEPTH` for each that it sets off itself.
 pub(crate) const FOLLOW_UPS: usize = 10_000;
-/// A follow-up counts once more for each so many transactions and actions that it runs, and so does a timer.
-/// Otherwise the limits would multiply, to hours of work.
+/// A follow-up counts once more against its limit for every this many transactions and actions that it runs.
+/// `EFFORT_PER_TIMER` is the same for a timer. Otherwise the limits would multiply, to hours of work.
 pub(crate) const EFFORT_PER_FOLLOW_UP: u64 = 256;
 pub(crate) const EFFORT_PER_TIMER: u64 = 8;
 /// So many steps of settling count as an action.
@@ -81,16 +82,16 @@ pub(crate) const SETTLING_STEPS_PER_EFFORT: usize = 4;
 /// Steps in settling one entity, besides `SETTLING_STEPS_EACH` for each effect, hold and tag involved.
 pub(crate) const SETTLING_STEPS: usize = 256;
 pub(crate) const SETTLING_STEPS_EACH: usize = 16;
-/// More instances than this that end on one entity at one instant, with no action, end in one transaction.
-/// One each would sum their attribute afresh every time.
+/// When more instances than this end on one entity at one instant, with no action, they end in one transaction. A
+/// transaction for each would sum the modified attributes again every time.
 pub(crate) const SEPARATE_ENDINGS: usize = 64;
 pub(crate) const TIME_SCALE: f64 = 1_000.0;
 /// Pulses of one instance in one tick of a named clock.
 pub(crate) const PULSES_PER_TICK: u64 = 1_000;
-/// The default; the host can set another.
+/// Events that may wait undrained, unless the host sets another limit.
 pub(crate) const UNDRAINED_EVENTS: usize = 4_000_000;
 
-/// A band that turns its own pool round again within this many nanoseconds would do so for ever.
+/// A band that reverses its own pool's direction again within this many nanoseconds would do so for ever.
 pub(crate) const CHATTER_NANOS: u64 = 1_000;
 /// Times in one transaction that a new rate may start to refill the same empty pool.
 pub(crate) const REFILLS: usize = 4;
@@ -114,7 +115,7 @@ pub(crate) const BULK_RUNS: usize = 10_000;
 #[cfg(feature = "save")]
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
 
-/// Entity places that a client's world has; a server that has used more cannot show those past this.
+/// Entity slots in a client's world. A server cannot replicate an entity whose index is this or higher.
 #[cfg(feature = "replica")]
 pub(crate) const REPLICA_SLOTS: u32 = 2_000_000;
 

@@ -58,12 +58,12 @@ pub(crate) fn tidy(value: f64) -> f64 {
     value + 0.0
 }
 
-/// The number itself, or the one NaN that stands for all that are not finite.
+/// The number without a negative zero if it is finite, or else one fixed NaN, so that equal states have equal bits.
 pub(crate) fn keepable(value: f64) -> f64 {
     if value.is_finite() { tidy(value) } else { f64::NAN }
 }
 
-/// Whether it is a whole number of ordinary size, as most that are rounded already are.
+/// Whether the value is a whole number that fits an `i32`. Most values are, and need no rounding.
 #[inline]
 fn is_small_whole(value: f64) -> bool {
     value == f64::from(value as i32)

@@ -20,7 +20,7 @@ impl Generator {
     }
 }
 
-/// Draws numbers for one formula or chance. What is certain draws nothing.
+/// Draws numbers for one formula or chance. A roll or chance with a certain outcome draws no number.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Dice {
     /// `None` in a preview, which takes the middle roll and the likelier side of a chance.

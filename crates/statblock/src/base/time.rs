@@ -5,7 +5,7 @@ use std::time::Duration;
 pub(crate) type Nanos = u64;
 
 pub(crate) const SECOND: Nanos = 1_000_000_000;
-/// The end of what lasts until removed.
+/// The end time of anything that lasts until removed.
 pub(crate) const NEVER: Nanos = Nanos::MAX;
 /// A world's clock stops here, after 292 years.
 pub(crate) const END_OF_TIME: Nanos = i64::MAX as Nanos;
@@ -59,7 +59,7 @@ pub(crate) fn to_duration(nanos: Nanos) -> Option<Duration> {
     (nanos != NEVER).then(|| Duration::from_nanos(nanos))
 }
 
-/// From `now` to `end`, where [`NEVER`] stays itself.
+/// The span from `now` to `end`, or [`NEVER`] if `end` is `NEVER`.
 #[inline]
 pub(crate) fn until(end: Nanos, now: Nanos) -> Nanos {
     if end == NEVER { NEVER } else { end.saturating_sub(now) }

@@ -88,7 +88,8 @@ impl Rules {
     }
 
     /// As [`Self::check`], and if the rules load, also warns of what is probably not meant: effects and tags that
-    /// nothing uses, statuses without a tell, abilities that cancel themselves, costs that nobody can pay and modifiers that a clamp hides.
+    /// nothing uses, statuses with no `name`, `icon` or `cue` to show a player, abilities that cancel themselves,
+    /// costs that nobody can pay and modifiers that a clamp hides.
     ///
     /// `used` names the effects and tags that the game or its scenarios use.
     ///

@@ -72,13 +72,14 @@ pub(crate) struct Gate {
 pub(crate) struct Scorer {
     pub gauge: Gauge,
     pub fraction: bool,
-    /// Zero, best from, best to, zero: never falling.
+    /// Four levels, each at least the one before: where the score leaves 0, reaches its best, leaves its best, and is
+    /// back at 0.
     pub range: Option<[f64; 4]>,
     pub exponent: f64,
 }
 
 impl Ability {
-    /// What it adds to its user while it runs.
+    /// The counters that the ability adds to its user while running.
     pub(crate) fn counters(&self) -> impl Iterator<Item = CounterKey> {
         self.grants.iter().copied().map(CounterKey::tag).chain(self.cue.map(CounterKey::cue))
     }

@@ -117,7 +117,7 @@ impl Attribute {
         self.min.as_constant().zip(self.max.as_constant())
     }
 
-    /// Its value while it is leased, and so has nothing but a base.
+    /// The attribute's value while a bulk column holds its permanent change, when no modifier acts on the attribute.
     pub(crate) fn leased_value(&self, change: f64, base: f64) -> f64 {
         let (min, max) = self.constant_bounds().unwrap_or_default();
         number::tidy(number::clamp(base + change, min, max))

@@ -16,10 +16,10 @@ pub(crate) struct Funnel {
 pub(crate) struct DamageType {
     /// `Damage.<Type>`.
     pub tag: TagIx,
-    /// Its own, or else that of `[damage]`.
+    /// The damage type's formula, or else that of `[damage]`.
     pub outgoing: Option<Formula>,
     pub mitigation: Option<Formula>,
     pub shields: bool,
-    /// Its own, or else the health role's.
+    /// The damage type's vital, or else the vital with the health role.
     pub vital: Option<VitalIx>,
 }

@@ -12,7 +12,7 @@ use crate::formula::{Query, Var, Who};
 pub(crate) struct EffectIndex {
     /// The root of the `Immune.` tags.
     pub immune: Option<TagIx>,
-    /// What a kit without a list has: all but those whose constant maximum is 0 or less.
+    /// The vitals of a kit that lists none: all except those whose constant maximum is 0 or less.
     pub vitals: Vec<VitalIx>,
     /// Effects that grant abilities.
     pub granting: Vec<EffectIx>,
@@ -32,7 +32,7 @@ pub(crate) struct EffectIndex {
 }
 
 bitflags! {
-    /// What an effect, or any of an entity's instances, has to be told of.
+    /// The events and changes that an effect, or any of an entity's instances, reacts to.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Listens: u16 {
         const DAMAGED = 1;
@@ -56,11 +56,11 @@ bitflags! {
 pub(crate) struct Sum {
     /// Every modifier of the attribute, by effect and then as written.
     pub terms: Vec<SumTerm>,
-    /// Whether any term is not plain.
+    /// Whether any term is an override or is in a group.
     pub has_rivals: bool,
-    /// Whether any kit gives it another base.
+    /// Whether any kit gives the attribute another base.
     pub has_kit_bases: bool,
-    /// Whether any kit gives it another value.
+    /// Whether any kit gives the attribute a value other than its default.
     pub has_kit_values: bool,
 }
 
@@ -70,9 +70,9 @@ pub(crate) struct SumTerm {
     /// The modifier's position in its effect.
     pub index: u16,
     pub operation: Operation,
-    /// Whether it just adds or multiplies: it is in no group, and no override.
+    /// Whether the modifier is in no group and is not an override.
     pub is_plain: bool,
-    /// Whether it counts once for each stack, unlike an override or a formula that names `stacks`.
+    /// Whether the modifier counts once for each stack, unlike an override or a formula that names `stacks`.
     pub is_per_stack: bool,
     pub value: TermValue,
 }
@@ -146,7 +146,7 @@ impl EffectIndex {
         effect_index
     }
 
-    /// The effects that have this one bit.
+    /// The effects that listen for `bit`, which must be a single flag.
     #[inline]
     pub(crate) fn listeners(&self, bit: Listens) -> &[EffectIx] {
         &self.listeners[bit.position()]

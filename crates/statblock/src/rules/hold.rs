@@ -14,7 +14,7 @@ pub(crate) struct Hold {
 }
 
 impl Hold {
-    /// What it adds to its holder by itself, apart from its effects.
+    /// The counters that the hold adds to its holder, without those of the hold's effects.
     pub(crate) fn counters(&self) -> impl Iterator<Item = CounterKey> {
         let tags = self.grants.iter().copied().map(CounterKey::tag);
         tags.chain(self.abilities.iter().map(|grant| CounterKey::ability(grant.ability)))
@@ -34,9 +34,9 @@ pub(crate) struct Kit {
     pub hold: Hold,
     /// Sorted. Each replaces the attribute's `base`, and may name other attributes as that does.
     pub bases: Vec<(AttributeIx, Formula)>,
-    /// Sorted, without repeats; `None` is all of them.
+    /// Sorted, without repeats; `None` is every vital.
     pub vitals: Option<Vec<VitalIx>>,
-    /// Its own key, or else that of `[roles]`.
+    /// The kit's `auto_death`, or else that of `[roles]`.
     pub auto_death: bool,
 
     /// Linked: each attribute whose value, with this kit's bases and nothing else, is not its `default`. Sorted.
@@ -46,7 +46,7 @@ pub(crate) struct Kit {
 #[derive(Debug)]
 pub(crate) struct Area {
     pub hold: Hold,
-    /// Empty affects everyone.
+    /// An empty list affects every entity.
     pub affects: Vec<TagIx>,
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Cell {
     pub role: CellRole,
     /// From the instance's first cell.
     pub offset: usize,
-    /// The bits that it has when a save holds no value for it.
+    /// The cell's bits when a save holds no value for the cell.
     pub default: u64,
     pub on_reapply: OnReapply,
     pub on_reload: OnReload,
@@ -115,9 +115,9 @@ pub(crate) struct Layout {
 
     // The offsets of `cells` by role. Params come first, so a param's offset is its position.
     pub given_params: Option<usize>,
-    /// For each modifier, unless it is a constant or the magnitude.
+    /// The offset for each modifier, unless the modifier's value is a constant or the magnitude.
     pub modifiers: Vec<Option<usize>>,
-    /// Of the first capture; the others follow.
+    /// The offset of the first capture; the other captures follow.
     pub captures: usize,
     /// Equal to `captures` if nothing reads the source live.
     pub last_seen: usize,
@@ -125,18 +125,18 @@ pub(crate) struct Layout {
     pub duration: Option<usize>,
     pub shield: Option<usize>,
     pub resistance: Option<usize>,
-    /// Of [`CellRole::HitContext`].
+    /// The offset of [`CellRole::HitContext`].
     pub context: Option<usize>,
     pub applied: Option<usize>,
-    /// For each trigger, if it has a cooldown.
+    /// The offset for each trigger that has a cooldown.
     pub triggers: Vec<Option<usize>>,
     pub named: Vec<NamedCell>,
     /// The cells before this offset are those that reapplying replaces.
     pub values: usize,
-    /// Without the pinned modifiers.
+    /// The number of cells, without the pinned modifiers.
     pub len: usize,
 
-    /// What an instance that counts adds to its holder.
+    /// The counters that an instance adds to its holder while the instance counts.
     pub counters: Vec<CounterKey>,
     /// Whether the magnitude or a modifier follows what it reads.
     pub follows: bool,

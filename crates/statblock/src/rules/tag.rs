@@ -25,7 +25,8 @@ pub(crate) struct Tag {
     pub dependents: Dependents,
 }
 
-/// Something counted per entity. One sorted list of marks holds them all, each kind in a range of its own.
+/// Names something that is counted per entity. One sorted list holds an entity's counters, each kind in a range of
+/// its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CounterKey(u32);
 
@@ -69,7 +70,7 @@ impl CounterKey {
         Self::of_tag(CounterKind::Ability, TagIx(ability.0.into()))
     }
 
-    /// Every mark of one kind.
+    /// The range of all keys of one kind.
     pub(crate) fn all(kind: CounterKind) -> std::ops::Range<Self> {
         Self((kind as u32) << Self::INDEX_BITS)..Self((kind as u32 + 1) << Self::INDEX_BITS)
     }
@@ -84,7 +85,7 @@ impl CounterKey {
         self.0 >> Self::INDEX_BITS == kind as u32
     }
 
-    /// The tag, cue or ability, by its kind.
+    /// The index of the tag, cue or ability, depending on the key's kind.
     #[inline]
     pub(crate) fn index(self) -> u32 {
         self.0 & ((1 << Self::INDEX_BITS) - 1)

@@ -2,7 +2,7 @@
 
 use crate::base::ids::{AbilityIx, AttributeIx, CooldownIx, CueIx, EffectIx, Table, TagIx, VitalIx};
 
-/// From the widest to the narrowest, so an audience sees what is marked with its own level or a lower one.
+/// Ordered from the widest to the narrowest, so an audience sees every definition whose level is at most its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Audience {
     #[default]
@@ -11,7 +11,7 @@ pub(crate) enum Audience {
     Server,
 }
 
-/// `[visibility]`, with the defaults and what follows from each mark filled in.
+/// `[visibility]`, with the defaults and the levels that each entry implies filled in.
 #[derive(Debug, Default)]
 #[cfg_attr(not(feature = "replica"), expect(dead_code, reason = "only replication asks"))]
 pub(crate) struct Visibility {
@@ -21,6 +21,6 @@ pub(crate) struct Visibility {
     pub abilities: Table<AbilityIx, Audience>,
     pub tags: Table<TagIx, Audience>,
     pub cues: Table<CueIx, Audience>,
-    /// That of the most visible ability which uses it.
+    /// A cooldown has the level of the most visible ability that uses the cooldown.
     pub cooldowns: Table<CooldownIx, Audience>,
 }

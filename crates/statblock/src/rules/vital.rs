@@ -14,7 +14,7 @@ pub(crate) struct Vital {
     pub regen_delay: Formula,
     pub delay_on_loss_only: bool,
     pub regen_from_empty: bool,
-    /// `None` is full.
+    /// The starting value. `None` starts the pool full.
     pub start: Option<Formula>,
     pub on_max_change: OnMaxChange,
     pub depleted_tag: Option<TagIx>,
@@ -56,7 +56,7 @@ impl Vital {
         self.regen_delay.as_constant() != Some(0.0)
     }
 
-    /// What holding one of its tags adds.
+    /// The counters that the vital adds while it grants `tag`, which is a band's tag or the depleted tag.
     pub(crate) fn counters(&self, tag: TagIx) -> impl Iterator<Item = CounterKey> + use<> {
         [
             Some(CounterKey::tag(tag)),

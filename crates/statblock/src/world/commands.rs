@@ -16,7 +16,7 @@ impl World {
     pub fn spawn(&mut self) -> Entity {
         match self.run(&Command::spawn()) {
             Ok(Outcome::Spawned(entity)) => entity,
-            // Only a full world or a client's refuses; the handle is stale from the start.
+            // Only a full world or a client's world refuses. The caller then gets a handle that is already stale.
             _ => Entity::from_bits(0),
         }
     }
@@ -25,7 +25,7 @@ impl World {
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
         self.host.check_authority()?;
         let result = self.engine().run(&command.0);
-        self.note_command(command, &result);
+        self.record_command(command, &result);
         result
     }
 
@@ -35,7 +35,7 @@ impl World {
     pub fn batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
         self.host.check_authority().map_err(|error| BatchError { index: None, error })?;
         let result = self.engine().run_batch(commands);
-        self.note_batch(commands, result.as_ref().err().map(BatchError::error));
+        self.record_batch(commands, result.as_ref().err().map(BatchError::error));
         result
     }
 
@@ -45,7 +45,7 @@ impl World {
     }
 }
 
-/// The commands of a fight, without a [`Command`] around them. Only a recording needs that.
+/// The most frequent commands, run without building a [`Command`]. Only a recording needs the `Command`.
 impl World {
     fn run_apply(&mut self, entity: Entity, effect: &With<EffectId>) -> Result<Option<InstanceId>, Error> {
         self.engine().run_apply(entity, effect)

@@ -57,7 +57,7 @@ pub struct Comparison {
     pub span: Range<usize>,
     /// Its left side, or all of it if it is no comparison.
     pub actual_span: Range<usize>,
-    /// The value of that.
+    /// The value of the text at `actual_span`.
     pub actual: f64,
     /// The operator and the right side's value, if it is a comparison.
     pub expected: Option<(&'static str, f64)>,
@@ -112,7 +112,8 @@ impl World {
         let mut session = Session { world: self, bindings, named: Vec::new() };
         session.bind(&syntax);
         let value = session.evaluate(&syntax)?.0;
-        let (holds, mut unmet) = (!number::equal(value, 0.0), Vec::new());
+        let holds = !number::equal(value, 0.0);
+        let mut unmet = Vec::new();
         if !holds {
             session.blame(&syntax, &mut unmet)?;
         }
@@ -186,7 +187,8 @@ impl<'a> Session<'a> {
             }
             _ => (syntax, None),
         };
-        let (span, actual_span) = (syntax.span.clone(), actual.span.clone());
+        let span = syntax.span.clone();
+        let actual_span = actual.span.clone();
         unmet.push(Comparison { span, actual_span, actual: self.evaluate(actual)?.0, expected, attributes });
         Ok(())
     }
@@ -200,8 +202,8 @@ impl<'a> Session<'a> {
         let &[name] = arguments else {
             return Err(format!("`{query}` takes the name of one {}", crate::base::ids::AbilityId::KIND));
         };
-        let (world, ability) =
-            (self.world, self.world.rules.ability(name).map_err(|error| error.to_string())?);
+        let world = self.world;
+        let ability = self.world.rules.ability(name).map_err(|error| error.to_string())?;
         let answer = match query {
             "charges" => world.charges(entity, ability).map(f64::from),
             "cooldown" => world.cooldown(entity, ability).map(|wait| wait.as_secs_f64()),

@@ -1,4 +1,4 @@
-//! The front that the host talks to.
+//! [`World`], through which the host runs commands and reads state.
 
 mod commands;
 mod console;
@@ -86,7 +86,7 @@ impl World {
     /// Starts the generator again from a seed.
     pub fn reseed(&mut self, seed: u64) {
         self.state.globals.generator.0 = seed;
-        self.note_reseed(seed);
+        self.record_reseed(seed);
     }
 
     /// Supplies the code of a calculation that the rules declare with `native = true`.
@@ -147,7 +147,7 @@ impl World {
         let start = self.state.now();
         let is_done = self.engine().advance(start.saturating_add(time::from_duration(span)), overrun);
         let passed = Duration::from_nanos(self.state.now() - start);
-        self.note_advance(passed);
+        self.record_advance(passed);
         if is_done { Duration::ZERO } else { span - passed }
     }
 

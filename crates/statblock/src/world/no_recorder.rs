@@ -1,4 +1,4 @@
-//! Without the `save` feature there are no recordings, so there is nothing to note.
+//! Without the `save` feature there are no recordings, so these methods do nothing.
 
 use std::time::Duration;
 
@@ -12,10 +12,10 @@ impl World {
         false
     }
 
-    pub(super) fn note_command(&mut self, _: &Command, _: &Result<Outcome, Error>) {}
-    pub(super) fn note_batch(&mut self, _: &[Command], _: Option<&Error>) {}
-    pub(super) fn note_advance(&mut self, _: Duration) {}
-    pub(super) fn note_reseed(&mut self, _: u64) {}
-    pub(super) fn note_reload(&mut self) {}
-    pub(super) fn note_jump(&mut self) {}
+    pub(super) fn record_command(&mut self, _: &Command, _: &Result<Outcome, Error>) {}
+    pub(super) fn record_batch(&mut self, _: &[Command], _: Option<&Error>) {}
+    pub(super) fn record_advance(&mut self, _: Duration) {}
+    pub(super) fn record_reseed(&mut self, _: u64) {}
+    pub(super) fn record_reload(&mut self) {}
+    pub(super) fn record_jump(&mut self) {}
 }

@@ -85,10 +85,13 @@ impl World {
         Preview { result, events: events.drain(0).collect(), chances: work.command.chances }
     }
 
-    /// The entities that the commands name, and all that those could involve without time passing. Sorted.
+    /// The entities that the commands name, and every entity that those can affect or read without time passing.
+    /// Sorted.
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
-        let (rules, state) = (self.rules.compiled(), &self.state);
-        let (mut reached, mut waiting) = (BTreeSet::new(), Vec::new());
+        let rules = self.rules.compiled();
+        let state = &self.state;
+        let mut reached = BTreeSet::new();
+        let mut waiting = Vec::new();
         commands
             .iter()
             .for_each(|command| command.0.entities(&mut |index| waiting.extend(state.find_index(index))));
@@ -121,7 +124,8 @@ impl World {
     }
 
     fn sandbox(&self, slots: &[Slot]) -> State {
-        let (rules, real) = (self.rules.compiled(), &self.state);
+        let rules = self.rules.compiled();
+        let real = &self.state;
         let mut sandbox = real.sandbox(slots);
         for (copy, &slot) in (0..).map(Slot).zip(slots) {
             sandbox.replace::<Pool>(copy, real.list(slot));

@@ -1,4 +1,4 @@
-//! Noting what the host does, while a recording runs.
+//! Recording what the host does to a world.
 
 use std::time::Duration;
 
@@ -43,14 +43,14 @@ impl World {
 
     /// Call after the step has been made.
     #[inline]
-    pub(super) fn note(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
+    pub(super) fn record_step(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
         if self.recorder.is_some() {
-            self.note_now(step);
+            self.push_step(step);
         }
     }
 
     #[cold]
-    fn note_now(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
+    fn push_step(&mut self, step: impl FnOnce(&Self) -> Option<Step>) {
         if let Some(step) = step(self)
             && let Some(mut recorder) = self.recorder.take()
         {
@@ -60,41 +60,41 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn note_command(&mut self, command: &Command, result: &Result<Outcome, Error>) {
-        self.note(|world| {
+    pub(super) fn record_command(&mut self, command: &Command, result: &Result<Outcome, Error>) {
+        self.record_step(|world| {
             is_replayable(result.as_ref().err())
                 .then(|| Call::of(world.reader(), &command.0).map(Step::Run))?
         });
     }
 
-    pub(super) fn note_batch(&mut self, commands: &[Command], error: Option<&Error>) {
+    pub(super) fn record_batch(&mut self, commands: &[Command], error: Option<&Error>) {
         let calls = |world: &Self| {
             commands.iter().map(|command| Call::of(world.reader(), &command.0)).collect::<Option<_>>()
         };
-        self.note(|world| is_replayable(error).then(|| calls(world).map(Step::Batch))?);
+        self.record_step(|world| is_replayable(error).then(|| calls(world).map(Step::Batch))?);
     }
 
     #[inline]
-    pub(super) fn note_advance(&mut self, span: Duration) {
-        self.note(|_| Some(Step::Advance(crate::base::time::from_duration(span))));
+    pub(super) fn record_advance(&mut self, span: Duration) {
+        self.record_step(|_| Some(Step::Advance(crate::base::time::from_duration(span))));
     }
 
-    pub(super) fn note_reseed(&mut self, seed: u64) {
-        self.note(|_| Some(Step::Reseed(seed)));
+    pub(super) fn record_reseed(&mut self, seed: u64) {
+        self.record_step(|_| Some(Step::Reseed(seed)));
     }
 
-    pub(super) fn note_reload(&mut self) {
-        self.note(|world| Some(Step::Reload(world.rules.to_toml().to_owned())));
+    pub(super) fn record_reload(&mut self) {
+        self.record_step(|world| Some(Step::Reload(world.rules.to_toml().to_owned())));
     }
 
-    /// A load or a restore.
+    /// Records a load or a restore, as a save of the resulting state.
     #[inline]
-    pub(super) fn note_jump(&mut self) {
-        self.note(|world| Some(Step::Load(world.save())));
+    pub(super) fn record_jump(&mut self) {
+        self.record_step(|world| Some(Step::Load(world.save())));
     }
 }
 
-/// A foreign handle changes nothing here, but its bits would be accepted in a replay.
+/// A command that was refused as foreign is not recorded, since a replay would accept the bits of its handle.
 fn is_replayable(error: Option<&Error>) -> bool {
     error.is_none_or(|error| error.kind() != ErrorKind::Foreign)
 }

@@ -67,10 +67,11 @@ impl World {
         }
     }
 
-    /// Overwrites a snapshot. Once that has been as large as the world is, this allocates nothing.
+    /// Overwrites a snapshot. Once the snapshot has been as large as the world is, this allocates nothing.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
-        (snapshot.world_id, snapshot.is_of_replica) = (self.host.world_id, self.host.is_replica());
+        snapshot.world_id = self.host.world_id;
+        snapshot.is_of_replica = self.host.is_replica();
         if snapshot.rules.fingerprint() != self.rules.fingerprint() {
             snapshot.rules = self.rules.clone();
         }
@@ -91,7 +92,7 @@ impl World {
         self.state.clone_from(&snapshot.state);
         self.host.accepts_any_world |= snapshot.world_id != self.host.world_id;
         self.events.truncate(0);
-        self.note_jump();
+        self.record_jump();
         Ok(())
     }
 
@@ -113,14 +114,15 @@ impl World {
     pub fn reload(&mut self, rules: Rules) -> Result<Changes, SaveError> {
         self.check_loadable()?;
         let mut capturer = Capturer::<u32>::new(self.reader());
-        let (image, moved) = (capturer.world(), self.moved_baselines(rules.compiled()));
+        let image = capturer.world();
+        let moved = self.moved_baselines(rules.compiled());
         let names = capturer.name_writer.list;
         let removal_events = self.removal_events(rules.compiled());
         let changes = self.replace(rules, &image, &names, Some(moved))?;
         removal_events
             .into_iter()
             .for_each(|(entity, detail)| self.events.push(self.state.now(), entity, detail));
-        self.note_reload();
+        self.record_reload();
         Ok(changes)
     }
 
@@ -130,9 +132,11 @@ impl World {
             .map_err(|error| SaveError::new(crate::persist::save::SaveErrorKind::NotAuthority, error))
     }
 
-    /// An image leaves out what stands at its baseline, so events need these to say what the value was.
+    /// An image omits attributes that are at their kit's value. Where new rules change that value,
+    /// `attribute_changed` needs the old value from here.
     fn moved_baselines(&self, new: &RuleSet) -> MovedBaselines {
-        let (reader, mut by_kit) = (self.reader(), BTreeMap::new());
+        let reader = self.reader();
+        let mut by_kit = BTreeMap::new();
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
             let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.rules, new, kit));
@@ -142,9 +146,12 @@ impl World {
         self.state.slots().filter_map(of_entity).collect()
     }
 
-    /// The ends of the statuses, tags and cues that new rules drop, with the only ids that they have: the old ones.
+    /// The events that end the statuses, tags and cues which new rules drop. The events carry the old rules' ids,
+    /// since the new rules have none.
     fn removal_events(&self, new: &RuleSet) -> Vec<(Entity, Detail)> {
-        let (reader, old, mut removal_events) = (self.reader(), self.rules.compiled(), Vec::new());
+        let reader = self.reader();
+        let old = self.rules.compiled();
+        let mut removal_events = Vec::new();
         for slot in self.state.slots() {
             let instances = (0..self.state.list::<InstanceRef>(slot).len())
                 .map(|position| self.state.key_at(slot, position));
@@ -170,7 +177,7 @@ impl World {
     }
 
     /// Builds the new state aside, so that a bad image leaves the world as it was.
-    /// Only a reload knows the old baselines, and only it keeps the undrained events.
+    /// `reload` is `Some` for a reload, which knows the old baselines and keeps the undrained events.
     pub(super) fn replace<N: Spelling>(
         &mut self,
         rules: Rules,
@@ -190,14 +197,14 @@ impl World {
         self.events.truncate(kept);
         self.engine().adapt(&fixups);
         if !fixups.has_new_rules {
-            // Nothing has happened: a formula that fails now had failed before, and had said so.
+            // Under the same rules, adapting only repeats formula failures that were already reported.
             self.events.truncate(kept);
         }
         Ok(changes)
     }
 }
 
-/// By entity, attributes of the new rules with their values under the old. Sorted.
+/// For each entity, attributes by their new index, with their values under the old rules. Sorted by attribute.
 type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
 
 /// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.

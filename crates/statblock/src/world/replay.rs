@@ -77,7 +77,8 @@ impl<'a> Replay<'a> {
         file::stated_checksum(&self.world.reader().save(self.recording.version))
     }
 
-    /// A command may be refused here as it was when recorded; the hashes tell if it was not.
+    /// A command's error is ignored, since the command may also have failed when recorded. The hashes show any
+    /// difference.
     fn play(&mut self, step: &Step) -> Result<(), SaveError> {
         let world = &mut self.world;
         match step {

@@ -62,7 +62,7 @@ impl World {
         let mut capturer = Capturer::<u32>::new(self.reader());
         Ok(file::encode_image(
             Kind::Entity,
-            &capturer.traveller(self.reader().slot(entity)?),
+            &capturer.exported_entity(self.reader().slot(entity)?),
             &capturer.name_writer.list,
         ))
     }
@@ -71,7 +71,7 @@ impl World {
     pub fn export_json(&self, entity: Entity) -> Result<String, Error> {
         Ok(file::encode_json(
             Kind::Entity,
-            Capturer::<String>::new(self.reader()).traveller(self.reader().slot(entity)?),
+            Capturer::<String>::new(self.reader()).exported_entity(self.reader().slot(entity)?),
         ))
     }
 
@@ -108,13 +108,13 @@ impl World {
         self.check_loadable()?;
         let changes = self.replace(self.rules.clone(), image, names, None)?;
         self.host.accepts_any_world = true;
-        self.note_jump();
+        self.record_jump();
         Ok(changes)
     }
 
     fn admit<N: Spelling>(
         &mut self,
-        image: &Image<image::Traveller<N>, N>,
+        image: &Image<image::ExportedEntity<N>, N>,
         names: &N::List,
         bytes: &[u8],
     ) -> Result<(Entity, Changes), SaveError> {
@@ -125,9 +125,10 @@ impl World {
                 format_args!("a world holds {} entities", limits::ENTITIES),
             )
         };
-        let (globals, slot) = (self.state.globals, self.state.make().ok_or_else(full)?);
+        let globals = self.state.globals;
+        let slot = self.state.make().ok_or_else(full)?;
         self.state.open_journal();
-        let placed = Placer::new(self.rules.compiled(), &mut self.state, names).traveller(slot, image);
+        let placed = Placer::new(self.rules.compiled(), &mut self.state, names).exported_entity(slot, image);
         if placed.is_err() {
             self.state.roll_back();
             self.state.unmake(slot);
@@ -136,7 +137,7 @@ impl World {
         self.state.close_journal();
         let (fixups, changes) = placed?;
         self.engine().adapt(&fixups);
-        self.note(|_| Some(Step::Import(bytes.to_vec())));
+        self.record_step(|_| Some(Step::Import(bytes.to_vec())));
         Ok((self.reader().entity(slot), changes))
     }
 }

@@ -22,16 +22,16 @@ pub(crate) struct EventLog {
 /// A server's copy of the events, so that it does not matter when the host drains them.
 #[derive(Debug, Default)]
 struct Tap {
-    /// It stops once the server is dropped.
+    /// Copying stops once the server is dropped.
     server: Option<Weak<()>>,
     kept: Vec<Event>,
     #[cfg(feature = "replica")]
     trim: Trim,
-    /// How many of the waiting events it has had.
+    /// How many of the undrained events the server has already been given.
     seen: usize,
 }
 
-/// A copy of a world is not served.
+/// A clone of a world is not attached to the original's server.
 impl Clone for Tap {
     fn clone(&self) -> Self {
         Self { seen: self.seen, ..Self::default() }
@@ -87,8 +87,8 @@ impl EventLog {
         }
     }
 
-    /// The same for hot paths: the event is built where it will lie, not beside it and then copied.
-    /// It must own no memory.
+    /// As [`Self::push`], for hot paths: the event is built directly in the buffer, which saves a copy. The detail
+    /// must own no heap memory, since one copy of the detail is never dropped.
     #[inline(always)]
     pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
         // Only the kind is used, so the compiler builds nothing here.

@@ -6,7 +6,7 @@ use crate::base::time::{Nanos, SECOND};
 
 /// Room for this many items is always kept.
 const LEAST_ROOM: usize = 8_192;
-/// A buffer is judged by its fullest drain over this much game time, or so many drains of a paused game.
+/// A buffer is judged by its fullest drain over this much game time, or over `WINDOW_DRAINS` drains of a paused game.
 const WINDOW: Nanos = 3 * SECOND;
 const WINDOW_DRAINS: u32 = 240;
 /// The most game time that the drain of an ordinary frame covers.

@@ -1,4 +1,4 @@
-//! The order in which attributes depend on each other, what follows each, and their values at rest.
+//! The order in which attributes depend on each other, the dependents of each, and their values without effects.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -42,7 +42,7 @@ const NOT_FINITE_HELP: &str =
 enum Step {
     Value(AttributeIx),
     Base(AttributeIx),
-    /// Of an effect that the entity holds.
+    /// The magnitude of an effect that the entity holds.
     Magnitude(EffectIx),
 }
 
@@ -55,7 +55,7 @@ impl Step {
         }
     }
 
-    /// Those of its own entity that a formula reads.
+    /// The steps that a formula reads on its own entity.
     fn read_by(formula: &Formula) -> impl Iterator<Item = Self> {
         formula.reads.iter().filter(|(who, _)| *who == Who::Target).filter_map(|(_, query)| match *query {
             Query::Attribute(attribute) => Some(Self::Value(attribute)),
@@ -76,14 +76,14 @@ fn bases(rules: &RuleSet) -> Table<AttributeIx, Vec<&Formula>> {
     bases
 }
 
-/// What a modifier of `effect` is worked out again for.
+/// The steps whose change makes a modifier of `effect` be evaluated again.
 fn followed_by(modifier: &Modifier, effect: EffectIx) -> impl Iterator<Item = Step> {
     let value = &modifier.value;
     let follows_magnitude = modifier.live && value.names(Var::Magnitude);
     Step::read_by(value).filter(|_| modifier.live).chain(follows_magnitude.then_some(Step::Magnitude(effect)))
 }
 
-/// Every step after those that it depends on, unless there is a cycle.
+/// All steps, each after the steps that it depends on. `None` if there is a cycle.
 fn order(rules: &RuleSet, tree: &Node, report: &mut Report) -> Option<Vec<Step>> {
     let attributes = || rules.attributes.indices();
     let steps: Vec<Step> = (attributes().map(Step::Value).chain(attributes().map(Step::Base)))
@@ -212,19 +212,25 @@ fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) 
     for attribute in rules.attributes.indices() {
         let around = all_reads(rules.attributes[attribute].around_base(), behind);
         for query in sorted(around.iter().chain(&behind[attribute]).copied()) {
-            dependents(rules, query).into_iter().for_each(|dependents| dependents.attributes.push(attribute));
+            if let Some(dependents) = dependents(rules, query) {
+                dependents.attributes.push(attribute);
+            }
         }
     }
     for vital in rules.vitals.indices() {
         for query in all_reads([&rules.vitals[vital].max, &rules.vitals[vital].regen], behind) {
-            dependents(rules, query).into_iter().for_each(|dependents| dependents.vitals.push(vital));
+            if let Some(dependents) = dependents(rules, query) {
+                dependents.vitals.push(vital);
+            }
         }
     }
     let keys = rules.effects.rows().iter().flat_map(Effect::evaluated_keys);
     let followed_keys = keys.filter(|key| key.moment == Moment::Followed);
     let live = followed_keys.flat_map(|key| key.formulas().collect::<Vec<_>>());
     for query in all_reads(live, behind) {
-        dependents(rules, query).into_iter().for_each(|dependents| dependents.live = true);
+        if let Some(dependents) = dependents(rules, query) {
+            dependents.live = true;
+        }
     }
     // One formula may read both `stacks` and `total` of an effect.
     for effect in rules.effects.indices() {
@@ -276,7 +282,7 @@ fn kit_values(rules: &RuleSet, kit: KitIx, tree: &Node, report: &mut Report) -> 
 struct AtRest<'a> {
     rules: &'a RuleSet,
     bases: &'a [(AttributeIx, Formula)],
-    /// Where they differ from the defaults.
+    /// The values that differ from the attributes' defaults.
     values: BTreeMap<AttributeIx, f64>,
     /// Whether the value in hand builds on something whose mistake has been reported.
     tainted: std::cell::Cell<bool>,
@@ -287,7 +293,8 @@ impl<'a> AtRest<'a> {
         Self { rules, bases, values: BTreeMap::new(), tainted: false.into() }
     }
 
-    /// `None` if it is not finite through a fault of its own; NaN if through an earlier one.
+    /// `None` if the attribute's own formulas give no finite value. NaN if the cause is a mistake that is already
+    /// reported.
     fn value(&self, index: AttributeIx) -> Option<f64> {
         self.tainted.set(false);
         let attribute = &self.rules.attributes[index];

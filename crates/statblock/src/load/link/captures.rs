@@ -1,4 +1,4 @@
-//! What an instance must remember of its source, because it asks after the application.
+//! The queries to its source whose answers an instance must keep, because formulas read them after the application.
 
 use std::collections::BTreeSet;
 

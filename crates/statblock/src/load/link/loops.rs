@@ -53,7 +53,7 @@ enum State {
     Effect(EffectIx),
     /// The entity has exactly this tag.
     Holds(TagIx),
-    /// It has this tag or one below.
+    /// The entity has this tag or one below it.
     Answers(TagIx),
 }
 
@@ -73,7 +73,8 @@ impl<'a> Causes<'a> {
             .collect();
         let mut causes = Self { rules, graph: Graph::new(states.len()), states };
         for (index, cross_affect) in rules.cross_affects.iter() {
-            let (this, hold) = (State::CrossAffect(index), &cross_affect.hold);
+            let this = State::CrossAffect(index);
+            let hold = &cross_affect.hold;
             let when = if cross_affect.descendants { State::Answers } else { State::Holds };
             causes.add(when(cross_affect.when), this);
             hold.grants.iter().for_each(|&tag| causes.add(this, State::Holds(tag)));
@@ -131,7 +132,8 @@ impl<'a> Causes<'a> {
         let rules = self.rules;
         let held = held_effects(rules);
         let switches = |index: EffectIx| {
-            let (effect, is_held) = (&rules.effects[index], held.contains(&index));
+            let effect = &rules.effects[index];
+            let is_held = held.contains(&index);
             let blocked = effect.blocked_by.iter().map(|&tag| State::Answers(tag));
             let immune = effect.immunities.iter().map(|&tag| State::Holds(tag));
             let suspended = effect.suspended_by.iter().map(|&tag| State::Answers(tag));

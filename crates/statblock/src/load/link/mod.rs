@@ -12,14 +12,16 @@ use super::tree::Node;
 use crate::base::ids::{DiminishingIx, Table, TagIx};
 use crate::rules::{EffectIndex, RuleSet};
 
-/// `rules` is the tree that `book` was read from, which knows the places.
+/// `tree` is what `rules` was read from, and gives diagnostics their places.
 pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
     index_effects(rules);
     for (index, cross_affect) in rules.cross_affects.iter() {
         rules.tags[cross_affect.when].cross_affects.push(index);
     }
     for (index, ability) in rules.abilities.iter() {
-        ability.on_event.into_iter().for_each(|event| rules.tags[event].activates.push(index));
+        if let Some(event) = ability.on_event {
+            rules.tags[event].activates.push(index);
+        }
     }
     attributes::link(rules, tree, report);
     captures::link(rules, tree, report);

@@ -18,7 +18,8 @@ const WHILE_ACTIVE: [&str; 7] =
 
 impl Reader<'_> {
     pub(super) fn ability(&mut self, name: &str) -> Ability {
-        let (node, names) = (self.tree.at("abilities").at(name), self.names);
+        let node = self.tree.at("abilities").at(name);
+        let names = self.names;
         let params = param_list(node, names);
         let scope = Scope { params: Params::Only(&params), ..Scope::of(Whose::Parties) };
         let site = Site::new(scope);

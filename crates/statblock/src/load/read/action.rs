@@ -16,7 +16,7 @@ const NOT_NEGATIVE: Wanted = Wanted::NOT_NEGATIVE.or_failing();
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
     pub scope: Scope<'a>,
-    /// The `capture` that they inherit.
+    /// Whether the actions inherit `capture = "live"`.
     pub live: bool,
 }
 
@@ -37,7 +37,8 @@ impl Reader<'_> {
     }
 
     fn action(&mut self, node: &Node, site: Site<'_>) -> Option<Action> {
-        let (scope, live) = (Scope { roll: true, ..site.scope }, is_live(node, site.live));
+        let scope = Scope { roll: true, ..site.scope };
+        let live = is_live(node, site.live);
         let to = self.recipient(node.at("to"), scope);
         let condition = self.formula(node.at("if"), scope, ANY);
         let chance = self.formula(node.at("chance"), scope, Wanted::FRACTION.or_failing());
@@ -68,7 +69,8 @@ impl Reader<'_> {
 
     /// Each arm reads all its parts before it gives up on one, so that each part's mistakes are found.
     fn action_kind(&mut self, node: &Node, site: Site<'_>) -> Option<ActionKind> {
-        let (names, scope) = (self.names, site.scope);
+        let names = self.names;
+        let scope = site.scope;
         let verb = schema::verb(node)?;
         let object = node.at(verb.name());
         Some(match verb {

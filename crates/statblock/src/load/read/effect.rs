@@ -132,7 +132,8 @@ impl Reader<'_> {
         effect
     }
 
-    /// All instances on a holder are suspended together, so it cannot depend on any one's source or numbers.
+    /// All instances on a holder are suspended together, so `active_if` cannot depend on one instance's source or
+    /// numbers.
     fn active_if(&mut self, node: &Node) -> Option<Formula> {
         let condition =
             self.formula(node, Scope { followed: true, ..Scope::of(Whose::Parties) }, Wanted::ANY)?;
@@ -270,7 +271,7 @@ impl Reader<'_> {
             let is_lower = |word: &str| word.starts_with(char::is_lowercase);
             let words = TriggerKind::WORDS.map(|(word, _)| word);
             let help = format!("write an event tag that exists, or {}", alternatives(words));
-            // Occasions are in lower case and tags usually are not, which tells `damaged` from `Damage`.
+            // Built-in trigger kinds are in lower case and tags usually are not, which tells `damaged` from `Damage`.
             let tags = self.names.tags.texts().filter(|tag| is_lower(tag) == is_lower(name));
             let known = tags.chain(words);
             self.report.unknown(node.place, "occasion or event tag", name, known, &help);

@@ -39,7 +39,8 @@ impl Reader<'_> {
 
     /// Compiles each function after those that it calls.
     pub(super) fn read_functions(&mut self) {
-        let (section, names) = (self.tree.at("functions"), &self.names.functions);
+        let section = self.tree.at("functions");
+        let names = &self.names.functions;
         let name = |function: usize| &*names[FunctionIx::new(function)];
         let mut calls = Graph::new(names.len());
         for function in 0..names.len() {
@@ -65,7 +66,8 @@ impl Reader<'_> {
     }
 
     fn function(&mut self, function: &Node) -> Option<Arc<Function>> {
-        let (mut arguments, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut arguments = Vec::new();
+        let mut seen = BTreeSet::new();
         for node in function.at("args").items() {
             let name = &**node.text()?;
             check_word(name, node.place, self.report);
@@ -138,7 +140,8 @@ impl Reader<'_> {
         let named = self.calculations[index].formulas().flat_map(|formula: &Formula| &formula.vars);
         let params = named.filter_map(|var| if let Var::Param(param) = var { Some(*param) } else { None });
         for param in sorted(params.filter(|param| !offered.contains(param))) {
-            let (calculation, param) = (&self.names.calculations[index], &self.names.params[param]);
+            let calculation = &self.names.calculations[index];
+            let param = &self.names.params[param];
             let message = format!("`{calculation}` reads `params.{param}`, which is not declared here");
             let help = format!("use it in an effect or ability with `params = {{ {param} = 0 }}`");
             self.report.error(node.place, message, help);
@@ -164,7 +167,8 @@ impl Reader<'_> {
             } else {
                 first_with.insert(node.digest(), name);
             }
-            // After an error, its user may be among what could not be read.
+            // After an error, the action or modifier that uses the calculation may be among the parts that could not
+            // be read.
             if !self.used_calculations.contains(&index) && !self.report.has_errors() {
                 let help = format!("add `calculation = \"{name}\"` to an action or a modifier, or remove it");
                 self.report.warning(

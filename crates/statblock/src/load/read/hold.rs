@@ -121,7 +121,7 @@ impl Reader<'_> {
         let hold = self.hold(node);
         match self.tag(node.at("when")) {
             Some(when) => CrossAffect { hold, when, descendants: node.at("descendants").flag_or(false) },
-            // Holding nothing, it cannot seem to be part of a loop.
+            // An empty hold keeps the faulty cross-affect from being reported as part of a loop.
             None => CrossAffect { hold: Hold::default(), when: TagIx::default(), descendants: false },
         }
     }

@@ -30,7 +30,7 @@ struct Reader<'a> {
     tree: &'a Node,
     names: &'a Names,
     report: &'a mut Report,
-    /// Those that `[damage]` declares.
+    /// The params that `[damage]` declares.
     hit_params: &'a [ParamIx],
     // What later definitions build on, in the order in which it is read.
     curves: Table<CurveIx, Option<Arc<Curve>>>,
@@ -67,12 +67,13 @@ pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet 
 impl<'a> Reader<'a> {
     fn finish(mut self) -> RuleSet {
         let Self { tree, names, .. } = self;
-        let (health, stamina) = (self.role("health", "Health"), self.role("stamina", "Stamina"));
+        let health = self.role("health", "Health");
+        let stamina = self.role("stamina", "Stamina");
         let auto_death = tree.at("roles").at("auto_death").flag_or(true);
         let time_scale = self.find(tree.at("roles").at("time_scale"), &names.attributes, "attribute");
         let vitals = self.each("vitals", &names.vitals, Self::vital);
         for (index, name) in names.vitals.iter() {
-            // Health that runs out does kill, so there the tag tells the truth.
+            // With `auto_death`, empty health does kill, so `State.Dead` is a correct `depleted_tag` for health.
             if Some(index) != health || !auto_death {
                 self.check_dead_tag(tree.at("vitals").at(name).at("depleted_tag"));
             }
@@ -90,7 +91,8 @@ impl<'a> Reader<'a> {
         let innate = self.innate();
         let groups = self.each("groups", &names.groups, Self::group);
         let diminishing = self.each("diminishing", &names.diminishing, Self::diminishing);
-        let (renames, counters) = (self.renames(), self.visibility());
+        let renames = self.renames();
+        let written_visibility = self.visibility();
         self.check_statuses();
         self.check_cooldown_groups();
         self.review_calculations();
@@ -141,7 +143,7 @@ impl<'a> Reader<'a> {
         };
         // After an error, indices may point at nothing.
         if !self.report.has_errors() {
-            rules.visibility = counters.spread(&rules);
+            rules.visibility = written_visibility.spread(&rules);
         }
         rules
     }

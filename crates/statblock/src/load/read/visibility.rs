@@ -5,33 +5,33 @@ use crate::base::ids::{Ix, Table};
 use crate::base::names::NameList;
 use crate::rules::{Audience, RuleSet, Visibility};
 
-/// The marks as they are written, by kind.
+/// The entries of `[visibility]` as they are written, by kind.
 pub(super) struct Written {
-    attributes: Counters,
-    vitals: Counters,
-    effects: Counters,
-    abilities: Counters,
-    tags: Counters,
-    cues: Counters,
+    attributes: Levels,
+    vitals: Levels,
+    effects: Levels,
+    abilities: Levels,
+    tags: Levels,
+    cues: Levels,
 }
 
-type Counters = Vec<(usize, Audience)>;
+type Levels = Vec<(usize, Audience)>;
 
 impl Reader<'_> {
     pub(super) fn visibility(&mut self) -> Written {
         let names = self.names;
         Written {
-            attributes: self.counters("attributes", &names.attributes, "attribute"),
-            vitals: self.counters("vitals", &names.vitals, "vital"),
-            effects: self.counters("effects", &names.effects, "effect"),
-            abilities: self.counters("abilities", &names.abilities, "ability"),
-            tags: self.counters("tags", &names.tags, "tag"),
-            cues: self.counters("cues", &names.cues, "cue"),
+            attributes: self.levels("attributes", &names.attributes, "attribute"),
+            vitals: self.levels("vitals", &names.vitals, "vital"),
+            effects: self.levels("effects", &names.effects, "effect"),
+            abilities: self.levels("abilities", &names.abilities, "ability"),
+            tags: self.levels("tags", &names.tags, "tag"),
+            cues: self.levels("cues", &names.cues, "cue"),
         }
     }
 
-    fn counters<I: Ix>(&mut self, section: &str, names: &NameList<I>, kind: &str) -> Counters {
-        let counters = self.tree.at("visibility").at(section).fields().filter_map(|(name, node)| {
+    fn levels<I: Ix>(&mut self, section: &str, names: &NameList<I>, kind: &str) -> Levels {
+        let levels = self.tree.at("visibility").at(section).fields().filter_map(|(name, node)| {
             let audience = match node {
                 node if node.is("public") => Audience::Public,
                 node if node.is("owner") => Audience::Owner,
@@ -39,12 +39,12 @@ impl Reader<'_> {
             };
             Some((self.resolve(name, node.key, names, kind)?.get(), audience))
         });
-        counters.collect()
+        levels.collect()
     }
 }
 
 impl Written {
-    /// A mark also hides the tags and cues that would give its subject away. The narrowest mark wins.
+    /// An entry also hides the tags and cues that would give the hidden definition away. The narrowest audience wins.
     pub(super) fn spread(&self, rules: &RuleSet) -> Visibility {
         let mut tags = table(rules.names.tags.indices().map(|_| Audience::Public), &self.tags);
         let mut cues = table(rules.names.cues.indices().map(|_| Audience::Public), &self.cues);
@@ -76,8 +76,7 @@ impl Written {
             }
         }
         let abilities = table(rules.abilities.indices().map(|_| Audience::Owner), &self.abilities);
-        let mut cooldowns =
-            table(rules.names.cooldowns.indices().map(|_| Audience::Server), &Counters::new());
+        let mut cooldowns = table(rules.names.cooldowns.indices().map(|_| Audience::Server), &Levels::new());
         for (index, ability) in rules.abilities.iter() {
             cooldowns[ability.cooldown_key] = abilities[index].min(cooldowns[ability.cooldown_key]);
         }
@@ -93,9 +92,9 @@ impl Written {
     }
 }
 
-fn table<I: Ix>(defaults: impl Iterator<Item = Audience>, counters: &Counters) -> Table<I, Audience> {
+fn table<I: Ix>(defaults: impl Iterator<Item = Audience>, levels: &Levels) -> Table<I, Audience> {
     let mut table: Table<I, Audience> = defaults.collect();
-    counters.iter().for_each(|&(position, audience)| table[I::new(position)] = audience);
+    levels.iter().for_each(|&(position, audience)| table[I::new(position)] = audience);
     table
 }
 

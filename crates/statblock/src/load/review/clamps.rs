@@ -72,9 +72,11 @@ impl Review<'_> {
             return;
         };
         if result.is_finite() && bound.is_finite() {
-            let (name, operation) =
-                (&self.rules.names.attributes[modifier.attribute], modifier.operation.name());
-            let (amount, result, bound) = (shown(amount), shown(result), shown(bound));
+            let name = &self.rules.names.attributes[modifier.attribute];
+            let operation = modifier.operation.name();
+            let amount = shown(amount);
+            let result = shown(result);
+            let bound = shown(bound);
             let message =
                 format!("`{operation}` of {amount} takes `{name}` to {result}, past its `{key}` of {bound}");
             self.report.warning(

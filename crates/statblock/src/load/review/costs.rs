@@ -21,7 +21,8 @@ impl Review<'_> {
         if self.rules.vitals.len() * self.rules.kits.len() > PAIRS {
             return;
         }
-        let (rules, freedoms) = (self.rules, &self.freedoms());
+        let rules = self.rules;
+        let freedoms = &self.freedoms();
         let ceiling = |kit, vital| Body { rules, kit, freedoms, is_raised: false }.ceiling(vital);
         let mut best = BTreeMap::new();
         for ability in rules.abilities.indices() {
@@ -31,8 +32,10 @@ impl Review<'_> {
                     kits.fold(ceiling(None, vital), number::max)
                 });
                 if !number::at_most(cost, most) {
-                    let (name, pool) = (&rules.names.abilities[ability], &rules.names.vitals[vital]);
-                    let (cost, most) = (shown(cost), shown(most));
+                    let name = &rules.names.abilities[ability];
+                    let pool = &rules.names.vitals[vital];
+                    let cost = shown(cost);
+                    let most = shown(most);
                     let message =
                         format!("`{name}` costs {cost} {pool}, but nobody can have more than {most}");
                     let place = self.tree.at("abilities").at(name).at("costs").at(pool).place;
@@ -53,9 +56,10 @@ impl Review<'_> {
                 for (vital, cost) in costs.filter(|(vital, cost)| number::at_most(*cost, best[vital])) {
                     let most = ceiling(Some(kit), vital);
                     if !number::at_most(cost, most) {
-                        let (name, pool) =
-                            (&rules.names.abilities[grant.ability], &rules.names.vitals[vital]);
-                        let (cost, most) = (shown(cost), shown(most));
+                        let name = &rules.names.abilities[grant.ability];
+                        let pool = &rules.names.vitals[vital];
+                        let cost = shown(cost);
+                        let most = shown(most);
                         let message =
                             format!("`{name}` costs {cost} {pool}, but `{owner}` can have at most {most}");
                         self.report.warning(

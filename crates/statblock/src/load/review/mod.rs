@@ -30,7 +30,7 @@ pub(super) struct Context<'a> {
 
 struct Review<'a> {
     rules: &'a RuleSet,
-    /// The tree that `book` was read from, which knows the places.
+    /// The tree that `rules` was read from, which gives diagnostics their places.
     tree: &'a Node,
     references: &'a References<'a>,
     report: &'a mut Report,
@@ -45,14 +45,15 @@ pub(super) fn review(rules: &RuleSet, tree: &Node, context: &Context<'_>, report
     review.costs();
     review.clamps();
     review.misspelt_tags(&context.used);
-    review.tells();
+    review.unshown_statuses();
     review.unused_effects(context);
     review.unused_tags(context);
 }
 
 impl Review<'_> {
-    /// The default cue does not count: nothing shows that the game listens for it.
-    fn tells(&mut self) {
+    /// Warns of each status whose effect has no `name`, `icon` or `cue`. The default cue does not count, since
+    /// nothing shows that the game listens for it.
+    fn unshown_statuses(&mut self) {
         for (_, effect) in self.tree.at("effects").fields() {
             if let Some(status) = effect.at("status").text()
                 && ["name", "icon", "cue"].iter().all(|key| !effect.has(key))

@@ -56,7 +56,9 @@ impl<'a> References<'a> {
             _ => {}
         }
         for (key, field) in node.fields() {
-            shape.field(key).into_iter().for_each(|shape| self.visit(field, shape, owner));
+            if let Some(shape) = shape.field(key) {
+                self.visit(field, shape, owner);
+            }
         }
     }
 

@@ -21,7 +21,8 @@ impl Review<'_> {
         }
     }
 
-    /// Only those of `tags = [...]`. One that a definition gives is often there for the game to ask about.
+    /// Checks only the tags declared in `tags = [...]`. A tag that a definition gives is often there for the game to
+    /// ask about.
     pub(super) fn unused_tags(&mut self, Context { lower, used }: &Context<'_>) {
         let references = self.references;
         let mentions = references.given.keys().chain(&references.tested).chain(used);
@@ -41,7 +42,8 @@ impl Review<'_> {
         }
     }
 
-    /// Giving a tag makes it exist, so a slip there is no error, and the rule that tests for it never fires.
+    /// Giving a tag defines the tag, so a misspelling there is no error, and the rule that tests for the intended tag
+    /// never fires.
     pub(super) fn misspelt_tags(&mut self, used: &BTreeSet<&str>) {
         let references = self.references;
         let asked = Family::of(references.tested.iter().copied());

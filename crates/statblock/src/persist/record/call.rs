@@ -74,7 +74,7 @@ impl Parser<'_> {
     }
 }
 
-/// Both directions give `None` for what does not fit the world's rules.
+/// `write` and `parse` give `None` for a value that does not fit the world's rules.
 trait Argument: Sized {
     fn write(&self, writer: &mut Writer<'_>) -> Option<()>;
     fn parse(parser: &mut Parser<'_>) -> Option<Self>;

@@ -1,4 +1,4 @@
-//! Where two runs of a game part.
+//! Where two runs of a game diverge.
 
 use std::fmt;
 

@@ -19,9 +19,9 @@ use crate::query::Reader;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Checks {
-    /// After every step, so that a replay can name the first that differs. Each costs as much as a save.
+    /// After every step, so that a replay can name the first step that differs. Each hash costs as much as a save.
     EveryStep,
-    /// Only when it stops, which costs a running game next to nothing.
+    /// Only when the recording stops, which costs a running game next to nothing.
     AtEnd,
 }
 
@@ -41,8 +41,8 @@ pub enum Checks {
 #[derive(Clone)]
 pub struct Recording {
     pub(crate) contents: Contents,
-    /// The latest version among its first save, the saves behind its hashes, and its optional arguments. A replay's
-    /// hashes leave out the extensions of later versions.
+    /// The latest version among the starting save, the saves behind the hashes, and the optional arguments. A
+    /// replay's hashes leave out the extensions of later versions.
     pub(crate) version: Version,
 }
 
@@ -50,9 +50,9 @@ pub struct Recording {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Contents {
     pub rules: String,
-    /// A save.
+    /// The starting state, as the bytes of a save.
     pub start: Vec<u8>,
-    /// Each with the state's hash after it.
+    /// Each step with the state's hash after the step, if [`Checks::EveryStep`] was chosen.
     pub steps: Vec<(Step, Option<u64>)>,
     pub end: u64,
 }

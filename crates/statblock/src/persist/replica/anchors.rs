@@ -1,4 +1,5 @@
-//! What follows from a sheet without a word from the server. Both sides run this, and must get the same.
+//! What a client derives from a sheet with no message from the server. Server and client both run this code, and must
+//! get the same results.
 
 use super::records::{self, Body};
 use super::sheet::{Kind, Sheet};
@@ -56,14 +57,17 @@ impl<'a> Anchors<'a> {
             let pool = pool?;
             let mut pool = self.arrived(pool).filter(|&(_, at)| at <= time).map_or(pool, |(pool, _)| pool);
             let standing = pool.standing(&self.rules.vitals[pool.vital], self.own_at(time));
-            (pool.bands, pool.wake) = (standing.bands, standing.changes);
+            pool.bands = standing.bands;
+            pool.wake = standing.changes;
             pool.set(PoolFlag::Tagged, standing.is_depleted);
             Ok(pool)
         })
     }
 
     fn announce(self, time: Nanos, (old, old_max): (f64, f64), pool: &Pool, events: &mut Vec<Timed>) {
-        let (vital, new, max) = (self.rules.id(pool.vital), pool.anchored(), pool.max);
+        let vital = self.rules.id(pool.vital);
+        let new = pool.anchored();
+        let max = pool.max;
         if new != old {
             events.push((time, Detail::VitalChanged { vital, old, new, max }));
             events.extend(pool.bound_reached(old, old_max).map(|bound| match bound {
@@ -75,7 +79,7 @@ impl<'a> Anchors<'a> {
 }
 
 impl Sheet {
-    /// When the first of its pools arrives at a bound.
+    /// The world's time at which the first of the sheet's pools reaches a bound.
     pub(crate) fn next_arrival(&self, rules: &RuleSet) -> Result<Nanos, Malformed> {
         let anchors = Anchors::of(rules, self)?;
         anchors.pools(self).try_fold(NEVER, |first, pool| {
@@ -90,7 +94,8 @@ impl Sheet {
         time: Nanos,
         events: &mut Vec<Timed>,
     ) -> Result<(), Malformed> {
-        let (anchors, first) = (Anchors::of(rules, self)?, events.len());
+        let anchors = Anchors::of(rules, self)?;
+        let first = events.len();
         for position in self.positions(Kind::Pool) {
             let before = records::pool(rules, &self.0[position], anchors.is_dead)?;
             if let Some((pool, at)) = anchors.arrived(before).filter(|&(_, at)| at <= time) {
@@ -124,7 +129,8 @@ impl Sheet {
         Ok(())
     }
 
-    /// Every count of a mark that its instances and pools give at `time`, whoever may see it.
+    /// Calls `each` once for every count that the sheet's instances and pools add to a counter at `time`, including
+    /// counters that the audience may not see.
     pub(crate) fn implied_counters(
         &self,
         rules: &RuleSet,
@@ -152,7 +158,8 @@ impl Sheet {
 
 impl RuleSet {
     pub(crate) fn shows_counter(&self, audience: Audience, counter: CounterKey) -> bool {
-        let (visibility, index) = (&self.visibility, counter.index());
+        let visibility = &self.visibility;
+        let index = counter.index();
         let needed = match counter.kind() {
             CounterKind::Tag => visibility.tags[TagIx(index)],
             CounterKind::NoCrossAffect | CounterKind::Loose | CounterKind::Block => {

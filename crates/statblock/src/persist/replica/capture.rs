@@ -29,7 +29,9 @@ impl Capturer<'_> {
     /// Overwrites `sheet`, to use its memory again.
     pub(crate) fn fill(self, sheet: &mut Sheet) -> Result<(), Malformed> {
         let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
-        let (visibility, rows, is_owner) = (&rules.visibility, &mut sheet.0, audience == Audience::Owner);
+        let visibility = &rules.visibility;
+        let rows = &mut sheet.0;
+        let is_owner = audience == Audience::Owner;
         let body = Body {
             kit: state.kit(slot),
             is_dead: state.is_dead(slot),
@@ -50,8 +52,8 @@ impl Capturer<'_> {
         let rows = &mut sheet.0;
         for attribute in self.reader.own_attributes(slot) {
             if visibility.attributes[attribute] <= audience {
-                let (value, change) =
-                    (self.reader.attribute(slot, attribute), self.reader.permanent_change(slot, attribute));
+                let value = self.reader.attribute(slot, attribute);
+                let change = self.reader.permanent_change(slot, attribute);
                 let differs = value != rules.kit_value(body.kit, attribute);
                 rows.extend(differs.then(|| Row::new(Kind::Attribute, attribute.0, [value.to_bits()])));
                 let words = [change.difference.to_bits(), change.remainder.to_bits()];
@@ -86,7 +88,7 @@ impl Capturer<'_> {
         counters.retain(|held| held.count > 0 && rules.shows_counter(self.audience, held.counter));
         sheet.0.extend(counters.iter().map(|&Counter { counter, count }| {
             let index = counter.index() * COUNTER_KINDS.len() as u32 + counter.kind() as u32;
-            Row::new(Kind::CounterKey, index, [(count - 1).into()])
+            Row::new(Kind::Counter, index, [(count - 1).into()])
         }));
         Ok(())
     }
@@ -148,9 +150,10 @@ impl Capturer<'_> {
         if entity == self.reader.state.reference(self.slot) { self.audience } else { Audience::Public }
     }
 
-    /// The widest audience that may know the answer.
+    /// The widest audience that may know the answer to the query.
     fn needed_for(self, query: Query) -> Audience {
-        let (rules, visibility) = (self.reader.rules, &self.reader.rules.visibility);
+        let rules = self.reader.rules;
+        let visibility = &self.reader.rules.visibility;
         match query {
             Query::Attribute(attribute) | Query::Base(attribute) => visibility.attributes[attribute],
             Query::Vital(vital) | Query::Max(vital) | Query::Fraction(vital) => visibility.vitals[vital],
@@ -187,12 +190,13 @@ impl Capturer<'_> {
         };
         is_shown.then(|| {
             let parts = state.items(held.parts).iter().filter(|part| needed(part) <= self.audience);
-            let (parts, label) = (parts.copied().collect(), state.items(held.label).to_vec());
+            let parts = parts.copied().collect();
+            let label = state.items(held.label).to_vec();
             Hold { kind: held.kind, source: held.source, parts, label }.row(held.serial)
         })
     }
 
-    /// The host's scene stays on the server.
+    /// The activation's `HitContext` stays on the server.
     fn running(self, running: Running) -> Row {
         let ability = &self.reader.rules.abilities[running.ability];
         let params = &self.reader.state.items(running.cells)[..ability.params.len()];

@@ -17,13 +17,13 @@ use crate::base::time::{NEVER, Nanos};
 use crate::query::Reader;
 use crate::rules::{Audience, RuleSet};
 
-/// The moment is written out, and is none of [`Span::moments`].
+/// The code for a moment that is not among [`Span::moments`], and so is written in full.
 const OTHER_MOMENT: u8 = 3;
-/// The vitals' events are listed, since the anchors would give others.
+/// Flag: the vitals' events are listed, because a client would derive different events from the anchors.
 const LISTS_VITALS: u8 = 1 << 2;
 const HAS_EVENTS: u8 = 1 << 3;
 const EDITS_SHIFT: u8 = 4;
-/// From this many edits on, the rest of their number follows.
+/// The largest count of edits in the first byte. At this count, the number of further edits follows.
 const MANY_EDITS: u64 = 15;
 /// An abridged change keeps this many events of each kind from its start, and as many from its end.
 const ABRIDGED_EVENTS: usize = 8;
@@ -36,7 +36,8 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    /// When most changes happen: as the host's commands before or after its `advance`, or as an expiry.
+    /// The moments at which most changes happen: the round's end and start, when the host runs commands, and the
+    /// sheet's first expiry.
     fn moments(self, rules: &RuleSet, sheet: &Sheet) -> [Nanos; OTHER_MOMENT as usize] {
         let ends = sheet
             .of(Kind::Instance)
@@ -46,7 +47,8 @@ impl Span {
     }
 }
 
-/// A hit or a healing with its cause, which its source's owner gets in place of the public version.
+/// A hit or a healing with the effect and ability behind it. The source's owner gets these bytes in place of the
+/// public version.
 #[derive(Debug)]
 pub(crate) struct Aside {
     pub source: Entity,
@@ -69,8 +71,8 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// Writes nothing if a client that has `old` comes to `new` and to these events by itself. An entity that has
-    /// despawned has no `new`, and is always written, so that a client runs its pools to their last moment.
+    /// Writes nothing if a client that has `old` can derive `new` and `events` by itself. An entity that has
+    /// despawned has no `new`, and is always written, so that a client runs the entity's pools to their last moment.
     pub(crate) fn write(
         &self,
         old: &Sheet,
@@ -93,10 +95,11 @@ impl Writer<'_> {
             real.map(|event| (event.time, &event.detail)).eq(derived.map(|(time, detail)| (*time, detail)))
         };
         let run_to = |moment| {
-            let (mut sheet, mut derived) = (old.clone(), Vec::new());
+            let mut sheet = old.clone();
+            let mut derived = Vec::new();
             sheet.run_to(rules, moment, &mut derived).map(|()| (sheet, derived))
         };
-        // An owner needs every event of a status, to hold its predictions against.
+        // An owner needs every event of a status, to check predictions.
         let is_implied =
             |event: &Event| self.audience == Audience::Public && follows_from_rows(rules, old, event);
         let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
@@ -107,7 +110,8 @@ impl Writer<'_> {
 
         let moment = shown.last().map_or(span.end, |(event, _)| event.time.clamp(self.start, span.end));
         let (base, mut derived) = run_to(moment)?;
-        let (arrivals, new) = (derived.len(), new.unwrap_or(&base));
+        let arrivals = derived.len();
+        let new = new.unwrap_or(&base);
         base.step_to(rules, new, moment, &mut derived)?;
         let lists_vitals = !agrees(&derived);
         let listed: Vec<_> = shown
@@ -169,7 +173,8 @@ fn abridge(events: &mut Vec<(&Event, Words)>) {
     });
 }
 
-/// A client sees for itself that an instance is new or gone, and takes it that its time or its hold ran out.
+/// Whether a client can derive a status event from the sheet. A client sees that an instance's row is new or gone,
+/// and assumes that a missing instance ended for its [`usual_cause`].
 fn follows_from_rows(rules: &RuleSet, old: &Sheet, event: &Event) -> bool {
     let known = |handle: InstanceId| {
         let row = old.of(Kind::Instance).iter().find(|row| row.key.serial as u32 == handle.serial)?;
@@ -196,7 +201,9 @@ pub(crate) fn read(
     input: &mut Input<'_>,
     events: &mut Vec<Timed>,
 ) -> Result<(), Malformed> {
-    let (rules, head, first) = (reader.rules, input.byte()?, events.len());
+    let rules = reader.rules;
+    let head = input.byte()?;
+    let first = events.len();
     let moment = match span.moments(rules, sheet).get(usize::from(head & OTHER_MOMENT)) {
         Some(&known) => known,
         None => input.word(span.end)?,
@@ -204,7 +211,7 @@ pub(crate) fn read(
     let mut derived = Vec::new();
     sheet.run_to(rules, moment, &mut derived)?;
     if head & LISTS_VITALS != 0 {
-        // Those of earlier rounds stand.
+        // The listed events replace only this round's derived events. Arrivals at a bound in earlier rounds stay.
         let replaced = usize::try_from(input.number()?).unwrap_or(usize::MAX);
         derived.truncate(derived.len().saturating_sub(replaced));
     }
@@ -218,13 +225,15 @@ pub(crate) fn read(
     }
     *sheet = new;
 
-    // Listed ones are this round's, so they follow the others. Derived ones come after their hit and before a death.
+    // Listed vital events are from this round, so they follow the remaining derived events. Without a list, the
+    // derived events come after their hit and before a death.
     if head & LISTS_VITALS != 0 {
         events.append(&mut derived);
     }
     let mut has_more = head & HAS_EVENTS != 0;
     while has_more {
-        let (code, mut words) = (input.byte()?, Words::new());
+        let code = input.byte()?;
+        let mut words = Words::new();
         let kind = records::choice(Forwarded::ALL, (code >> 2).into())?;
         let time = if code & 2 != 0 { input.word(moment)? } else { moment };
         input.words(&mut words, moment)?;

@@ -1,4 +1,4 @@
-//! The events that travel, because no comparison of two states would show them.
+//! The events that the server sends to clients, because no comparison of two states would show them.
 
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use crate::rules::{Audience, Listed, RuleSet};
 
 macro_rules! forwarded {
     ($($kind:ident,)*) => {
-        /// The kinds of event that travel. The discriminant is the kind's number on the wire.
+        /// The kinds of event that the server sends. The discriminant is the kind's number on the wire.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum Forwarded {
             $($kind,)*
@@ -58,7 +58,8 @@ impl Forwarded {
     }
 }
 
-/// The kinds that would travel but that the server's world does not record: a bit for each number on the wire.
+/// The kinds of event that clients would get but that the server's world does not record: a bit for each number on
+/// the wire.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Unrecorded(pub u64);
 
@@ -77,7 +78,8 @@ impl Unrecorded {
 pub(crate) struct Listener {
     /// The listener's audience for the entity that the event happened to.
     audience: Audience,
-    /// Its audience for the effect and the ability behind a hit or a healing: `Owner` if it owns either party.
+    /// The listener's audience for the effect and the ability behind a hit or a healing: `Owner` if the listener owns
+    /// the source or the target.
     of_cause: Audience,
 }
 
@@ -86,11 +88,11 @@ impl Listener {
         Self { audience, of_cause: audience }
     }
 
-    /// The owner of a hit's source, who only watches its target.
+    /// A client that owns a hit's source but not the hit's target.
     pub(crate) const SOURCE: Self = Self { audience: Audience::Public, of_cause: Audience::Owner };
 }
 
-/// The source of an event that names its cause.
+/// The source of a hit or a healing. Only those events name the effect and the ability behind them.
 pub(crate) fn causer(detail: &Detail) -> Option<Entity> {
     match *detail {
         Detail::Damaged { source, .. } | Detail::Healed { source, .. } => source,
@@ -102,7 +104,8 @@ pub(crate) fn is_of_vital(kind: EventKind) -> bool {
     matches!(kind, EventKind::VitalChanged | EventKind::VitalDepleted | EventKind::VitalFull)
 }
 
-/// `None` if the listener is not to know of it. An effect or ability that it may not see is left blank.
+/// Encodes an event. `None` if the listener must not learn of the event. The effect or ability behind a hit is left
+/// blank if the listener may not see it.
 pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Option<Words> {
     let Listener { audience, of_cause } = listener;
     let visibility = &rules.visibility;
@@ -119,7 +122,8 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
         let vital = kind.map_or(rules.health, |kind| rules.damage_types[kind].vital);
         let [requested, mitigated, dealt] =
             [result.requested, result.after_mitigation, result.dealt].map(f64::to_bits);
-        let (absorbed, overkill) = (result.absorbed.to_bits(), result.overkill.to_bits());
+        let absorbed = result.absorbed.to_bits();
+        let overkill = result.overkill.to_bits();
         let amounts =
             [requested, unless_same(mitigated, requested), unless_same(dealt, mitigated), absorbed, overkill];
         let rest = [&amounts[..], &[optional_word(kind)], &by].concat();
@@ -188,7 +192,8 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
     })
 }
 
-/// An event may be from before a reload, and have an id of other rules.
+/// The id's index, if the audience may see the definition. An event from before a reload may have an id of other
+/// rules, which also gives `None`.
 fn shown<I: Listed>(
     rules: &RuleSet,
     levels: &Table<I::Ix, Audience>,
@@ -211,7 +216,8 @@ pub(crate) fn detail(
     kind: Forwarded,
     words: &[u64],
 ) -> Result<Detail, Malformed> {
-    let (rules, word) = (reader.rules, |index| word_at(words, index));
+    let rules = reader.rules;
+    let word = |index| word_at(words, index);
     let source = reader.handle(party(word(0), word(1)));
     let vital =
         || Ok((rules.id(index(&rules.vitals, word(0))?), float(word(1))?, float(word(2))?, float(word(3))?));
@@ -227,7 +233,8 @@ pub(crate) fn detail(
         Ok((optional(&rules.damage_types, word(7))?.map(|kind| rules.id(kind)), result))
     };
     let behind = || {
-        let (effect, ability) = (optional(&rules.effects, word(8))?, optional(&rules.abilities, word(9))?);
+        let effect = optional(&rules.effects, word(8))?;
+        let ability = optional(&rules.abilities, word(9))?;
         Ok((effect.map(|effect| rules.id(effect)), ability.map(|ability| rules.id(ability))))
     };
     let effect = |at| {
@@ -291,8 +298,8 @@ pub(crate) fn detail(
         }
         Forwarded::StatusApplied => {
             let ((effect, status), magnitude) = (effect(2)?, float(word(4))?);
-            let (duration, source_kind) =
-                (time::to_duration(deadline(word(5))), choice(SourceKind::ALL, word(6))?);
+            let duration = time::to_duration(deadline(word(5)));
+            let source_kind = choice(SourceKind::ALL, word(6))?;
             let instance = instance(3);
             Detail::StatusApplied {
                 effect,

@@ -1,4 +1,4 @@
-//! An entity as one audience may see it, and the changes to that, in the form in which they travel.
+//! The wire format of an entity as one audience may see it, and of the entity's changes.
 
 pub(crate) mod anchors;
 pub(crate) mod capture;

@@ -13,7 +13,7 @@ use crate::rules::{Audience, CounterKey, CounterKind};
 use crate::state::{BaseChange, Flags, Held, InstanceFlag, InstanceRef, Running, Slot, SparseRecord};
 
 impl Engine<'_> {
-    /// Frees whatever has this place, without an event.
+    /// Frees the entity at this index, if there is one, without raising an event.
     pub(crate) fn clear_place(&mut self, index: u32) {
         let Some(slot) = self.state.find_index(index) else { return };
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
@@ -29,16 +29,18 @@ impl Engine<'_> {
         self.state.vacate(slot);
     }
 
-    /// Places it as it stands at the world's present time, and gives the time at which its pools next change that.
-    /// After an error it is incomplete, but can be read.
+    /// Creates the entity as it stands at the world's present time. Gives the world's time at which a pool next
+    /// changes its tags or reaches a bound. After an error the entity is incomplete, but safe to read.
     pub(crate) fn place(
         &mut self,
         entity: EntityRef,
         sheet: &Sheet,
         audience: Audience,
     ) -> Result<Nanos, Malformed> {
-        let (rules, now) = (self.rules, self.state.now());
-        let (body, anchors) = (Body::of(rules, sheet)?, Anchors::of(rules, sheet)?);
+        let rules = self.rules;
+        let now = self.state.now();
+        let body = Body::of(rules, sheet)?;
+        let anchors = Anchors::of(rules, sheet)?;
         self.clear_place(entity.index);
         let slot = self.state.occupy(entity);
         self.state.set_kit(slot, body.kit);
@@ -51,9 +53,9 @@ impl Engine<'_> {
         if audience == Audience::Owner {
             self.state.globals.cross_affects = body.cross_affects;
         }
-        records::time_scale(sheet)?
-            .into_iter()
-            .for_each(|time_scale| self.state.set_sparse_record(slot, SparseRecord::TimeScale(time_scale)));
+        if let Some(time_scale) = records::time_scale(sheet)? {
+            self.state.set_sparse_record(slot, SparseRecord::TimeScale(time_scale));
+        }
         let mut changes = NEVER;
         for pool in anchors.pools_at(sheet, now) {
             let pool = pool?;
@@ -72,7 +74,8 @@ impl Engine<'_> {
     }
 
     fn place_row(&mut self, slot: Slot, row: &Row) -> Result<(), Malformed> {
-        let (rules, state) = (self.rules, &mut *self.state);
+        let rules = self.rules;
+        let state = &mut *self.state;
         match row.key.kind {
             Kind::Body | Kind::TimeScale | Kind::Pool => {}
             Kind::Instance => {
@@ -91,7 +94,7 @@ impl Engine<'_> {
                 let change = BaseChange { difference: float(row.word(0))?, remainder: float(row.word(1))? };
                 state.set_base_change(slot, index(&rules.attributes, row.key.index)?, change);
             }
-            Kind::CounterKey => {
+            Kind::Counter => {
                 let kinds = COUNTER_KINDS.len() as u32;
                 let (which, kind) = (row.key.index / kinds, COUNTER_KINDS[(row.key.index % kinds) as usize]);
                 let known = match kind {
@@ -127,8 +130,8 @@ impl Engine<'_> {
                 );
             }
             Kind::Diminished => {
-                let (table, count) =
-                    (index(&rules.diminishing, row.key.index)?, records::count(row.word(0))?);
+                let table = index(&rules.diminishing, row.key.index)?;
+                let count = records::count(row.word(0))?;
                 state.set_sparse_record(slot, SparseRecord::Diminished { table, count, resets: row.word(1) });
             }
         }

@@ -107,7 +107,7 @@ pub(crate) fn time_scale(sheet: &Sheet) -> Result<Option<TimeScale>, Malformed> 
     Ok(Some(TimeScale::new(world, own, rate, host_rate)))
 }
 
-/// Only the anchor: the rest follows from that and the time.
+/// Only the pool's anchor is sent, since the other fields follow from the anchor and the time.
 pub(crate) fn pool_row(pool: &Pool) -> Row {
     Row::new(
         Kind::Pool,
@@ -117,7 +117,9 @@ pub(crate) fn pool_row(pool: &Pool) -> Row {
 }
 
 pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
-    let (value, rate, max) = (float(row.word(0))?, float(row.word(2))?, float(row.word(3))?);
+    let value = float(row.word(0))?;
+    let rate = float(row.word(2))?;
+    let max = float(row.word(3))?;
     ensure(max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value))?;
     let vital = index(&rules.vitals, row.key.index)?;
     let mut pool = Pool { value, since: row.word(1), rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
@@ -205,7 +207,7 @@ pub(crate) struct Hold {
     pub label: Vec<u8>,
 }
 
-/// The words of a hold before its parts, and of each part.
+/// How many words a hold has before its parts. `PART` is how many each part has.
 const HOLD_HEAD: usize = 6;
 const PART: usize = 4;
 
@@ -273,8 +275,8 @@ impl Hold {
                 1 => Part::Param(index(&rules.names.params, which)?, value),
                 2 => Part::Effect(index(&rules.effects, which)?),
                 3 => {
-                    let (attribute, operation) =
-                        (index(&rules.attributes, which)?, choice(&Operation::ALL, detail)?);
+                    let attribute = index(&rules.attributes, which)?;
+                    let operation = choice(&Operation::ALL, detail)?;
                     Part::Modifier { attribute, operation, value }
                 }
                 4 => Part::Tag(index(&rules.tags, which)?),

@@ -3,7 +3,7 @@
 use super::wire::{Input, Malformed, Output, Words, trim, word_at, write_words};
 use crate::base::time::Nanos;
 
-/// In the order in which they are placed in a world.
+/// The kinds of row, in the order in which rows are placed in a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Kind {
     Body,
@@ -12,7 +12,7 @@ pub(crate) enum Kind {
     Instance,
     Attribute,
     /// The counts that the sheet's instances and pools do not account for.
-    CounterKey,
+    Counter,
     Base,
     Hold,
     Cooldown,
@@ -22,15 +22,15 @@ pub(crate) enum Kind {
 
 const KINDS: [Kind; 11] = {
     use Kind::*;
-    [Body, TimeScale, Pool, Instance, Attribute, CounterKey, Base, Hold, Cooldown, Running, Diminished]
+    [Body, TimeScale, Pool, Instance, Attribute, Counter, Base, Hold, Cooldown, Running, Diminished]
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
     pub kind: Kind,
-    /// In the rules' table for its kind.
+    /// The position in the rules' table for this kind of row.
     pub index: u32,
-    /// 0 unless it is an instance or a hold.
+    /// 0 unless the row is an instance or a hold.
     pub serial: u64,
 }
 
@@ -75,7 +75,8 @@ impl Sheet {
 
     /// Gives how many edits it wrote.
     pub(crate) fn write_edits(&self, new: &Self, around: Nanos, out: &mut Vec<u8>) -> u64 {
-        let (mut count, mut added) = (0, new.0.iter().peekable());
+        let mut count = 0;
+        let mut added = new.0.iter().peekable();
         for position in 0..=self.0.len() {
             let old = self.0.get(position);
             while let Some(Row { key, words }) = added.next_if(|row| old.is_none_or(|old| row.key < old.key))
@@ -102,7 +103,8 @@ impl Sheet {
     }
 
     pub(crate) fn edited(&self, count: u64, around: Nanos, input: &mut Input<'_>) -> Result<Self, Malformed> {
-        let (mut rows, mut next) = (Vec::with_capacity(self.0.len() + 2), 0);
+        let mut rows = Vec::with_capacity(self.0.len() + 2);
+        let mut next = 0;
         for _ in 0..count {
             let code = input.number()?;
             if code & 1 == ADD {

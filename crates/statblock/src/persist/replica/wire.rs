@@ -1,4 +1,4 @@
-//! Numbers as few bytes.
+//! Encoding numbers in few bytes.
 
 use smallvec::SmallVec;
 
@@ -8,7 +8,7 @@ use crate::base::time::Nanos;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Malformed(pub &'static str);
 
-/// Numbers of any meaning: counts, times, the bits of a float. Those past the end are 0.
+/// Numbers of any meaning: counts, times, the bits of a float. A word past the end reads as 0.
 pub(crate) type Words = SmallVec<[u64; 8]>;
 
 /// A word's lowest two bits on the wire say which of these ways it is written in. The shortest is chosen.
@@ -87,7 +87,8 @@ fn unfold_sign(number: u64) -> i64 {
     (number >> 1) as i64 ^ -((number & 1) as i64)
 }
 
-/// The words that differ, in runs of seven. Each run starts with a byte that tells which, and if more follow.
+/// Writes the words that differ, in runs of seven. Each run starts with a byte that has a bit for each changed word,
+/// and a top bit that is set if another run follows.
 pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: Nanos) {
     let differs = |index: &usize| word_at(old, *index) != word_at(new, *index);
     let runs = (0..old.len().max(new.len())).rfind(differs).unwrap_or(0) / 7 + 1;
@@ -102,7 +103,7 @@ pub(crate) fn word_at(words: &[u64], index: usize) -> u64 {
     words.get(index).copied().unwrap_or(0)
 }
 
-/// So that equal words compare equal.
+/// Drops trailing zeros, so that lists which read the same compare equal.
 pub(crate) fn trim(words: &mut Words) {
     words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
 }

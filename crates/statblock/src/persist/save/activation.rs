@@ -35,7 +35,7 @@ impl Reader<'_> {
         Ok((describe(rules, index, activation, &mut name_writer), name_writer.list))
     }
 
-    /// What new rules capture besides is read from the user as it is now.
+    /// A capture that the rules need and the image lacks is read from the ability's user in its present state.
     pub(crate) fn activation_from<N: Spelling>(
         self,
         image: &image::Activation<N>,
@@ -45,7 +45,8 @@ impl Reader<'_> {
             let message = format_args!("the ability `{}` no longer exists", resolver.text(&image.ability)?);
             return Err(SaveError::new(SaveErrorKind::Incompatible, message));
         };
-        let (ability, user) = (&self.rules.abilities[index], Entity::from_bits(image.user));
+        let ability = &self.rules.abilities[index];
+        let user = Entity::from_bits(image.user);
         let mut values = resolver.params(&ability.params, &image.params)?;
         values.extend(
             ability.captures.iter().map(|&query| self.kept_answer(self.state.find(user.reference()), query)),
@@ -58,13 +59,13 @@ impl Reader<'_> {
             }
         }
         let values = if ability.on_hit.is_empty() { SmallVec::new() } else { values.into() };
-        let scene = image.scene.as_ref().map(image::Scene::checked).transpose()?.map(Box::new);
+        let hit_context = image.scene.as_ref().map(image::Scene::checked).transpose()?.map(Box::new);
         Ok(Activation {
             ability: self.rules.id(index),
             user,
             rules: self.rules.fingerprint,
             values,
-            hit_context: scene,
+            hit_context,
         })
     }
 }
@@ -75,7 +76,8 @@ fn describe<N: Spelling>(
     activation: &Activation,
     name_writer: &mut NameWriter<'_, N>,
 ) -> image::Activation<N> {
-    let (ability, mut values) = (&rules.abilities[index], activation.values.iter().copied());
+    let ability = &rules.abilities[index];
+    let mut values = activation.values.iter().copied();
     image::Activation {
         ability: name_writer.name::<AbilityId>(index),
         user: activation.user.to_bits(),
@@ -86,6 +88,6 @@ fn describe<N: Spelling>(
             .zip(values)
             .map(|(&query, answer)| name_writer.capture(query, answer, answer))
             .collect(),
-        scene: activation.hit_context.as_deref().map(|&scene| scene.into()),
+        scene: activation.hit_context.as_deref().map(|&hit_context| hit_context.into()),
     }
 }

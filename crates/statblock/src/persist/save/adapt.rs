@@ -16,7 +16,7 @@ use crate::state::{
     Owner, Part, Slot, SparseKey, SparseRecord, State,
 };
 
-/// What placing an image has left to do.
+/// The work that remains for [`Engine::adapt`] after an image is placed.
 #[derive(Default)]
 pub(crate) struct LoadFixups {
     pub has_new_rules: bool,
@@ -130,7 +130,7 @@ impl Engine<'_> {
         }
     }
 
-    /// Takes the params and the magnitude from the new rules, wherever they came from the old ones.
+    /// Replaces the params and the magnitude that came from the old rules with those of the new rules.
     fn renew_values(&mut self, key: InstanceKey) -> Result<(), Error> {
         let mut instance = *self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
@@ -165,10 +165,8 @@ impl Engine<'_> {
         let stands = instance.is(InstanceFlag::FixedMagnitude) || (share != 1.0 && instance.hold().is_none());
         *self.state.instance_mut(key.at) = instance;
         if let Some(formula) = formula.filter(|_| !stands) {
-            let (context, location) = (
-                context.unwrap_or_else(|| self.instance_context(key)),
-                Owner::Effect(instance.effect).key("magnitude"),
-            );
+            let context = context.unwrap_or_else(|| self.instance_context(key));
+            let location = Owner::Effect(instance.effect).key("magnitude");
             let magnitude = self.number(formula, &context, location)?;
             instance.magnitude = location.check(self.rules, effect.resisted(magnitude, share))?;
             instance.set(InstanceFlag::FixedMagnitude, formula.is_fixed_once_resolved());
@@ -198,9 +196,11 @@ impl Engine<'_> {
         self.state.set_cell(key.at, mask, are_given);
     }
 
-    /// A hold's kind, what it was taken with, and the frame of its entries' formulas.
+    /// A hold's kind, the magnitude and params that the host gave the hold, and the context for its entries'
+    /// formulas.
     fn taken_with(&self, slot: Slot, serial: u64) -> (HoldKind, ResolvedArgs, EvalContext) {
-        let (held, mut given) = (self.state.held(slot, serial), ResolvedArgs::default());
+        let held = self.state.held(slot, serial);
+        let mut given = ResolvedArgs::default();
         for part in held.into_iter().flat_map(|held| self.state.items(held.parts)) {
             match *part {
                 Part::Magnitude(magnitude) => given.magnitude = Some(magnitude),
@@ -236,7 +236,8 @@ impl<'a> Engine<'a> {
 
     /// Marks as stale every attribute that may differ from the kit's. The stored values are only a fallback.
     fn invalidate_attributes(&mut self, index: DirtyIx) {
-        let (rules, slot) = (self.rules, self.transaction.dirty_entities[index].slot);
+        let rules = self.rules;
+        let slot = self.transaction.dirty_entities[index].slot;
         let mut stale: Vec<AttributeIx> = self.reader().own_attributes(slot);
         let mut dependents: Vec<_> = stale
             .iter()
@@ -284,8 +285,8 @@ impl<'a> Engine<'a> {
                 by: CueSource::NONE,
             }
         }));
-        dirty.counters.sort_unstable_by_key(|touched| touched.counter);
-        dirty.counters.dedup_by_key(|touched| touched.counter);
+        dirty.counters.sort_unstable_by_key(|entry| entry.counter);
+        dirty.counters.dedup_by_key(|entry| entry.counter);
     }
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
@@ -311,8 +312,8 @@ impl<'a> Engine<'a> {
                 self.end_instance(key, RemovalCause::Despawned);
             }
         }
-        for touched in &mut self.transaction.dirty_entities[index].effects {
-            if let Some((before, &total)) = touched.before.as_mut().zip(totals.get(&(slot, touched.effect))) {
+        for entry in &mut self.transaction.dirty_entities[index].effects {
+            if let Some((before, &total)) = entry.before.as_mut().zip(totals.get(&(slot, entry.effect))) {
                 before.total = total;
             }
         }
@@ -322,7 +323,7 @@ impl<'a> Engine<'a> {
         if self.rules.time_scale.is_none() {
             self.store_time_scale(
                 slot,
-                self.state.time_scale(slot).map_or(time::SECOND, |pace| pace.host_rate),
+                self.state.time_scale(slot).map_or(time::SECOND, |time_scale| time_scale.host_rate),
             );
         }
         for position in orphaned_holds(self.rules, self.state, slot).into_iter().rev() {
@@ -363,7 +364,8 @@ impl<'a> Engine<'a> {
 
 /// The positions of the holds that wait for the end of an ability which is not running.
 pub(super) fn orphaned_holds(rules: &RuleSet, state: &State, slot: Slot) -> Vec<usize> {
-    let (holder, mut unclaimed) = (state.reference(slot), BTreeMap::new());
+    let holder = state.reference(slot);
+    let mut unclaimed = BTreeMap::new();
     let mut is_orphan = |held: &Held| {
         let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
         let is_on_target = held.kind == HoldKind::Target(ability);

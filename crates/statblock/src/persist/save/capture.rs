@@ -29,7 +29,7 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     pub(super) reader: Reader<'a>,
     pub name_writer: NameWriter<'a, N>,
     /// Whether the image is of an exported entity, whose sources stay behind.
-    pub(super) is_leaving: bool,
+    pub(super) is_export: bool,
     /// Extensions of later versions are left out.
     version: Version,
     extensions: Vec<Extension<N>>,
@@ -53,7 +53,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         Self {
             reader,
             name_writer: NameWriter::new(reader.rules),
-            is_leaving: false,
+            is_export: false,
             version,
             extensions: Vec::new(),
         }
@@ -88,14 +88,14 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     #[cfg(feature = "save")]
-    pub(crate) fn traveller(&mut self, slot: Slot) -> Image<image::Traveller<N>, N> {
-        self.is_leaving = true;
-        let traveller = image::Traveller {
+    pub(crate) fn exported_entity(&mut self, slot: Slot) -> Image<image::ExportedEntity<N>, N> {
+        self.is_export = true;
+        let exported_entity = image::ExportedEntity {
             rules: self.reader.rules.fingerprint,
             now: self.reader.state.now(),
             entity: self.body(slot),
         };
-        self.finish(traveller)
+        self.finish(exported_entity)
     }
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {
@@ -113,11 +113,11 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             birth: state.birth(slot),
             dead: state.is_dead(slot),
             bulk: state.swarm_row(slot).is_some(),
-            pace: state.time_scale(slot).map(|pace| image::Pace {
-                world: pace.world,
-                own: pace.own,
-                rate: pace.rate,
-                host_rate: pace.host_rate,
+            pace: state.time_scale(slot).map(|time_scale| image::Pace {
+                world: time_scale.world,
+                own: time_scale.own,
+                rate: time_scale.rate,
+                host_rate: time_scale.host_rate,
             }),
             bases: changes
                 .filter(|(_, change)| !change.is_none())
@@ -186,7 +186,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     fn hold(&mut self, held: &Held) -> image::Hold<N> {
-        let (label, name_writer) = (self.reader.label(held), &mut self.name_writer);
+        let label = self.reader.label(held);
+        let name_writer = &mut self.name_writer;
         let of = match held.kind {
             HoldKind::Kit(_) => HoldOf::Kit(name_writer.text(label)),
             HoldKind::Item(_) => HoldOf::Item(name_writer.text(label)),
@@ -221,8 +222,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     }
 
     fn instance(&mut self, slot: Slot, instance: &Instance) -> image::Instance<N> {
-        let (effect, is_spent) =
-            (&self.reader.rules.effects[instance.effect], instance.is(InstanceFlag::Spent));
+        let effect = &self.reader.rules.effects[instance.effect];
+        let is_spent = instance.is(InstanceFlag::Spent);
         let flags = FLAGS
             .iter()
             .filter(|(stored, flag)| if is_spent { *stored == Flag::Spent } else { instance.is(*flag) });
@@ -245,7 +246,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     fn running(&mut self, running: Running) -> image::Running<N> {
         let Reader { rules, state, .. } = self.reader;
-        let (ability, cells) = (&rules.abilities[running.ability], state.items(running.cells));
+        let ability = &rules.abilities[running.ability];
+        let cells = state.items(running.cells);
         image::Running {
             ability: self.name_writer.name::<AbilityId>(running.ability),
             serial: running.serial,

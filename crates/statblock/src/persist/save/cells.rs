@@ -27,7 +27,7 @@ impl<N: Spelling> Capturer<'_, N> {
                     value: number,
                     given: layout.given_params.is_some_and(|offset| cells[offset] >> position & 1 == 1),
                 },
-                // These two are saved with their params and their captures.
+                // `GivenParams` is saved with the params, and `LastSeen` with the captures.
                 CellRole::GivenParams | CellRole::LastSeen(_) => continue,
                 CellRole::Modifier(_) | CellRole::PinnedModifier(_) if number.is_nan() => continue,
                 CellRole::Modifier(index) | CellRole::PinnedModifier(index) => {
@@ -53,11 +53,11 @@ impl<N: Spelling> Capturer<'_, N> {
                 CellRole::Resistance => Value::Resistance(number),
                 CellRole::Applied => Value::Applied(bits),
                 CellRole::HitContext => {
-                    let scene = HitContext::from_cells(&cells[cell.range()]);
-                    if scene == HitContext::default() {
+                    let hit_context = HitContext::from_cells(&cells[cell.range()]);
+                    if hit_context == HitContext::default() {
                         continue;
                     }
-                    Value::Scene(scene.into())
+                    Value::Scene(hit_context.into())
                 }
                 CellRole::TriggerReady(index) => {
                     let trigger = &effect.triggers[index];
@@ -72,7 +72,7 @@ impl<N: Spelling> Capturer<'_, N> {
                         time: bits,
                     }
                 }
-                // Loading restores the default, so the world keeps the bytes of version 1.
+                // Loading restores the default, so no extension is needed and the save can stay at version 1.
                 CellRole::Named(_) if is_default && cell.on_reload == OnReload::Keep => continue,
                 CellRole::Named(name) => {
                     self.extend(|name_writer| Extension::Cell {
@@ -113,7 +113,7 @@ impl<N: Spelling> Capturer<'_, N> {
         let reads_live = layout.last_seen != layout.captures;
         match state.find(instance.source) {
             // An exported entity leaves its source behind, as if the source had despawned now.
-            Some(source) if self.is_leaving && source != slot && reads_live => {
+            Some(source) if self.is_export && source != slot && reads_live => {
                 self.reader.kept_answer(Some(source), effect.captures[position])
             }
             _ => f64::from_bits(state.cell(instance, layout.last_seen + position)),

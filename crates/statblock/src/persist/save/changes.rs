@@ -35,7 +35,8 @@ impl Changes {
 
 impl fmt::Display for Change<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (section, old) = (self.section, self.old.escape_debug());
+        let section = self.section;
+        let old = self.old.escape_debug();
         match self.new {
             Some(new) => write!(f, "{section}: `{old}` is now `{}`", new.escape_debug()),
             None => write!(f, "{section}: `{old}` no longer exists and was dropped"),

@@ -59,7 +59,7 @@ impl SaveError {
         Self::new(SaveErrorKind::Contradictory, message)
     }
 
-    /// Says where in the data it was found.
+    /// Prefixes the message with the place in the data where the error was found.
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
         Self::new(self.0.kind, format_args!("{place}: {}", self.0.message))
     }

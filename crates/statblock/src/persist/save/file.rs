@@ -26,7 +26,7 @@ pub(crate) enum Kind {
 impl Kind {
     const ALL: [Self; 4] = [Self::World, Self::Entity, Self::Activation, Self::Recording];
 
-    /// In the binary header.
+    /// The byte that names the kind in the binary header.
     fn letter(self) -> u8 {
         match self {
             Self::World => b'W',
@@ -164,12 +164,12 @@ pub(crate) fn decode_json<T: DeserializeOwned>(
     text: &[u8],
 ) -> Result<Image<T, String>, SaveError> {
     check_size(text)?;
-    // The version comes first, since newer contents need not have this shape.
+    // The version is checked first, since the contents of a newer version may not parse.
     let head: Json<IgnoredAny, IgnoredAny> =
         serde_json::from_slice(text).map_err(|error| match error.classify() {
             serde_json::error::Category::Eof => SaveError::new(SaveErrorKind::Truncated, error),
             serde_json::error::Category::Data => wrong_format(kind, None),
-            // A cut inside a number reads as a bad number.
+            // A file that is cut off inside a number gives a syntax error instead of `Eof`.
             _ if matches!(text.last(), Some(b'.' | b'-' | b'+' | b'e')) => {
                 SaveError::new(SaveErrorKind::Truncated, error)
             }

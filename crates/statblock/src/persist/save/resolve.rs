@@ -128,12 +128,12 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         let text = name
             .text(self.list)
             .ok_or_else(|| SaveError::contradiction("a name is not in the list of names"))?;
-        // Each use of a name costs its length, and takes only a byte.
+        // A reference to a name can take one byte but costs the name's length to look up, so the length is limited.
         ensure!(text.len() <= limits::STORED_NAME_BYTES, "a name is {} bytes long", text.len());
         Ok(text)
     }
 
-    /// `None` if it no longer exists. That, or a new name, goes into the report.
+    /// `None` if the rules no longer define the name. A dropped or renamed name is added to `changes`.
     pub(crate) fn find<I: Listed>(&mut self, name: &N) -> Result<Option<I::Ix>, SaveError> {
         self.find_in(I::SECTION, I::list(&self.rules.names), name)
     }
@@ -150,9 +150,10 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         Ok(found)
     }
 
-    /// A cooldown goes with its ability when that is renamed or joins a group.
+    /// A cooldown follows its ability when the ability is renamed or joins a group.
     pub(super) fn cooldown(&mut self, key: &N) -> Result<Option<CooldownIx>, SaveError> {
-        let (rules, key) = (self.rules, self.text(key)?);
+        let rules = self.rules;
+        let key = self.text(key)?;
         let found = match key.strip_prefix("ability:") {
             Some(ability) => {
                 rules.find_renamed::<AbilityId>(ability).map(|ability| rules.abilities[ability].cooldown_key)

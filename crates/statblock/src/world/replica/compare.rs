@@ -1,4 +1,4 @@
-//! Holding a client's world against the server's, through the reads that a host has.
+//! Comparing a client's world with the server's, through the reads that a host has.
 
 use super::audience;
 use crate::base::error::Error;
@@ -7,9 +7,9 @@ use crate::base::ids::{AbilityId, AttributeId, EffectId, Id, Table, VitalId};
 use crate::rules::Audience;
 use crate::world::World;
 
-/// The first thing of an entity that a client should know and has wrong, or should not know and does.
+/// Describes the first fact about an entity that the client has wrong, or knows although the fact is hidden.
 pub fn difference(server: &World, client: &World, entity: Entity, is_owner: bool) -> Option<String> {
-    // It may have the client's mark, which the server would take as foreign.
+    // The handle may carry the client's `WorldId`, which the server would refuse as foreign.
     let entity = Entity::from_bits(entity.to_bits());
     let [expected, found] =
         [(server, audience(is_owner)), (client, Audience::Server)].map(|(world, audience)| {
@@ -27,8 +27,10 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
     fn sees<I: Id>(levels: &Table<I::Ix, Audience>, audience: Audience, id: I) -> bool {
         levels[id.unpack().0] <= audience
     }
-    let (rules, compiled) = (world.rules(), world.rules.compiled());
-    let (visibility, kit) = (&compiled.visibility, world.kit(entity)?);
+    let rules = world.rules();
+    let compiled = world.rules.compiled();
+    let visibility = &compiled.visibility;
+    let kit = world.kit(entity)?;
     let mut facts = vec![
         format!("the kit {:?}", kit.and_then(|kit| rules.name(kit))),
         format!("dead = {}", world.is_dead(entity)?),
@@ -39,7 +41,8 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
         facts.push(format!("{} {fact}", name.unwrap_or("")))
     };
     for id in rules.all::<AttributeId>() {
-        let (index, slot) = (id.unpack().0, world.reader().slot(entity)?);
+        let index = id.unpack().0;
+        let slot = world.reader().slot(entity)?;
         let (value, change) = match sees(&visibility.attributes, audience, id) {
             true => (world.value(entity, id)?, world.reader().permanent_change(slot, index)),
             false => (compiled.kit_value(world.state.kit(slot), index), Default::default()),
@@ -60,7 +63,8 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
     for view in
         world.instances(entity)?.filter(|view| sees::<EffectId>(&visibility.effects, audience, view.effect()))
     {
-        let (counts, source) = (view.inactive().is_none(), view.source());
+        let counts = view.inactive().is_none();
+        let source = view.source();
         let numbers = (view.magnitude(), view.stacks(), view.shield(), view.remaining());
         add(
             rules.name(view.effect()),

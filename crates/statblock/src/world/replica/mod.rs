@@ -1,9 +1,9 @@
 //! The half of replication that needs the world's own records. It is there for `statblock-net`, which pins this
 //! crate's exact version, and is no part of the public interface.
 //!
-//! An entity, as one audience may see it, is a *sheet* of rows. The server's [`Publisher`] keeps the sheet that
-//! its clients have, moves that on by the code that they use, and sends only what still differs. A client's
-//! [`Mirror`] keeps the sheets as the server's last word, and makes a world of them for the present moment.
+//! An entity, as one audience may see it, is a *sheet* of rows. The server's [`Publisher`] keeps a copy of the sheet
+//! that clients have, advances the copy with the clients' own code, and sends only what still differs. A client's
+//! [`Mirror`] keeps the latest sheets from the server, and builds a world from them for the present moment.
 
 mod compare;
 mod mirror;

@@ -1,6 +1,6 @@
-//! The events that a client has predicted, until the server has borne each out or shown it to be wrong.
+//! The events that a client has predicted, until the server confirms or contradicts each.
 //!
-//! Each prediction ends in one of two ways: it is paired with one event of the server's, or it is reported.
+//! Each prediction ends in one of two ways: paired with one of the server's events, or reported as wrong.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -25,7 +25,7 @@ pub enum Topic {
 }
 
 impl Topic {
-    /// With the id that it has after a reload, unless the new rules lack it.
+    /// The topic with its id under reloaded rules. `None` if the new rules lack the definition.
     fn renewed(self, reader: Reader<'_>) -> Option<Self> {
         fn renew<I: Listed>(reader: Reader<'_>, id: I) -> Option<I> {
             Some(reader.rules.id(reader.index(id).ok()?))
@@ -69,7 +69,7 @@ impl Key {
     }
 }
 
-/// For two events with the same key. A vital's values are left out: the host only ever gets the server's.
+/// Compares two events with the same key. A vital's values are ignored, since the host gets only the server's values.
 fn has_same_outcome(predicted: &Detail, real: &Detail) -> bool {
     use Detail::*;
     match (predicted, real) {
@@ -87,9 +87,9 @@ fn has_same_outcome(predicted: &Detail, real: &Detail) -> bool {
 #[derive(Debug)]
 struct Entry {
     detail: Detail,
-    /// When the last replay had it happen; 0 once the request that caused it is answered.
+    /// The event's time in the last replay; 0 once the request that caused the event is answered.
     time: Nanos,
-    /// The unanswered request that caused it at once.
+    /// The unanswered request that directly caused the event.
     request: Option<u64>,
     /// Counts up over all entries, in the order of their predictions.
     number: u64,
@@ -115,7 +115,7 @@ impl Series {
         self.entries.remove(position)
     }
 
-    /// Of the entries from `first` on.
+    /// Removes and gives the matching entries at position `first` or later.
     fn remove_where(&mut self, first: usize, matches: impl Fn(&Entry) -> bool) -> Vec<Entry> {
         let positions: Vec<_> =
             (first..self.entries.len()).rev().filter(|&position| matches(&self.entries[position])).collect();
@@ -137,18 +137,18 @@ pub(super) struct Played {
     last_number: u64,
     /// The predictions that were wrong, until the host is told.
     pub wrong: Vec<(EntityRef, Topic)>,
-    /// The activations among those that the host has not yet seen cancelled.
+    /// The wrongly predicted activations that the host has not yet seen cancelled.
     pub undone: Vec<(EntityRef, AbilityId)>,
 }
 
 impl Played {
-    /// The world has gone back to the server's last frame, so what is still to happen will come round again.
+    /// Call when the world goes back to the server's last frame, since the replay will predict the open events again.
     pub(super) fn rewind(&mut self) {
         self.open.retain(|_, series| !series.entries.is_empty());
         self.open.values_mut().for_each(|series| series.replayed = 0);
     }
 
-    /// Notes a predicted event, and says whether it is new. One that has a `request` always is.
+    /// Stores a predicted event, and says whether the event is new. An event with a `request` is always new.
     pub(super) fn predict(
         &mut self,
         entity: EntityRef,
@@ -198,7 +198,7 @@ impl Played {
         self.reject(|series| series.remove_where(0, |entry| entry.request == Some(request)));
     }
 
-    /// Rejects what is due, unless the last replay has only moved it to a later time.
+    /// Rejects the predictions that are due, except those that the last replay has moved to a later time.
     pub(super) fn reject_overdue(&mut self, settled: Nanos) {
         self.reject(|series| series.remove_where(series.replayed, |entry| entry.is_due(settled)));
     }
@@ -230,7 +230,7 @@ impl Played {
         self.undone.push((entity, ability));
     }
 
-    /// Drops without a verdict what is due, for the kinds of event that the server has not sent.
+    /// Drops, without a verdict, the due predictions of the kinds of event that the server has not sent.
     pub(super) fn forget(&mut self, settled: Nanos, is_unsent: impl Fn(EventKind) -> bool) {
         for series in self.open.values_mut() {
             series.remove_where(0, |entry| entry.is_due(settled) && is_unsent(entry.detail.kind()));
@@ -245,7 +245,7 @@ impl Played {
             .any(|(_, series)| !series.entries.is_empty())
     }
 
-    /// Takes the ids of rules that have been reloaded.
+    /// Converts every key to the ids of reloaded rules, and drops the keys that the new rules lack.
     pub(super) fn renew(&mut self, reader: Reader<'_>) {
         let renewed =
             |(key, series): (Key, Series)| Some((Key { topic: key.topic.renewed(reader)?, ..key }, series));

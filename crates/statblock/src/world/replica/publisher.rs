@@ -1,4 +1,4 @@
-//! The server's side: what its clients have of each entity, and what each round changes of that.
+//! The server's side: the sheet that clients have of each entity, and each round's changes to the sheets.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -27,11 +27,11 @@ const KEPT_EVENTS: usize = 1 << 16;
 /// A change is worked out once for each audience, however many clients belong to it.
 #[derive(Debug, Default)]
 pub struct Publisher {
-    /// The world copies its events for as long as this lives.
+    /// The world keeps a copy of its events for the publisher for as long as this `Arc` lives.
     life: Arc<()>,
     fingerprint: Option<u64>,
     span: Span,
-    /// By entity, and whether for owners.
+    /// By entity, and by whether the sheet is the owner's version.
     tracks: BTreeMap<(Entity, bool), Track>,
     changes: Vec<Change>,
     bytes: Vec<u8>,
@@ -80,20 +80,21 @@ pub enum Round {
 }
 
 impl Publisher {
-    /// The world's time at the last round, and how long before that the one before it was.
+    /// The world's time at the last round, and the length of the last round that took any time.
     pub fn span(&self) -> (Nanos, Nanos) {
         (self.span.end, self.span.length)
     }
 
-    /// As of the last round.
+    /// The kinds of event that the world did not record as of the last round.
     pub fn unrecorded(&self) -> Unrecorded {
         self.unrecorded
     }
 
-    /// Looks at every entity that some client has. The events of one whose change takes more than its share of
-    /// `budget`, in bytes, are abridged.
+    /// Finds the changes of every entity that some client has. If an entity's change takes more than an equal share
+    /// of `budget`, in bytes, the entity's events are abridged.
     pub fn start_round(&mut self, world: &mut World, budget: usize) -> Result<Round, Malformed> {
-        let (now, fingerprint) = (world.state.now(), world.rules.fingerprint());
+        let now = world.state.now();
+        let fingerprint = world.rules.fingerprint();
         let round = match self.fingerprint.replace(fingerprint) {
             Some(known) if known != fingerprint => Round::Reloaded,
             _ if now < self.span.end => Round::Rewound,
@@ -125,13 +126,15 @@ impl Publisher {
         for (&(entity, is_owned), track) in &mut self.tracks {
             rest = &rest[rest.iter().take_while(|event| event.entity < entity).count()..];
             let events = &rest[..rest.iter().take_while(|event| event.entity == entity).count()];
-            let (audience, slot) = (super::audience(is_owned), reader.state.find(entity.reference()));
+            let audience = super::audience(is_owned);
+            let slot = reader.state.find(entity.reference());
             slot.map(|slot| Capturer { reader, slot, audience }.fill(&mut self.scratch)).transpose()?;
             let new = slot.map(|_| &self.scratch);
             let first = self.bytes.len();
             let first_aside = self.asides.len();
             if !events.is_empty() || new != Some(&track.sheet) {
-                let (rules, log) = (reader.rules, &world.events);
+                let rules = reader.rules;
+                let log = &world.events;
                 let mut writer = Writer { rules, audience, start, span: self.span, log, abridges: false };
                 writer.write(&track.sheet, new, events, &mut self.bytes, &mut self.asides)?;
                 if self.bytes.len() - first > share {
@@ -155,7 +158,8 @@ impl Publisher {
         Ok(())
     }
 
-    /// Writes this round's changes to the entities that the viewer has. Call it before they enter.
+    /// Writes this round's changes to the entities that the viewer has. Call this before [`Self::enter`], which sends
+    /// an entity with the round's changes already made.
     pub fn write_changes(
         &mut self,
         viewer: &mut Viewer,
@@ -176,7 +180,7 @@ impl Publisher {
             out.extend(&self.bytes[next..change.bytes.end]);
             gone.extend(change.is_gone.then_some(change.entity));
         }
-        // These leave last, so that the viewer still owns the source of a hit that has despawned since.
+        // Despawned entities leave last, so that the viewer still owns a hit's source while the hit is written.
         for entity in gone {
             self.leave(viewer, entity, out);
             despawned(entity);
@@ -217,7 +221,7 @@ impl Publisher {
         }
     }
 
-    /// For a client that has gone.
+    /// Releases every entity of a client that has gone.
     pub fn forget(&mut self, viewer: &mut Viewer) {
         std::mem::take(&mut viewer.0).into_iter().for_each(|key| self.release(key));
     }

@@ -1,5 +1,6 @@
-//! What a client's host has been told of an entity. Events of lasting things are the difference from that, so a
-//! prediction, its confirmation, its undoing and a late join all need no code of their own.
+//! What a client's host has been told of an entity. Events of instances, tags, cues and attributes come from
+//! comparing that with the present state, so a prediction, its confirmation, its undoing and a late join all need no
+//! code of their own.
 
 use std::time::Duration;
 
@@ -13,15 +14,15 @@ use crate::query::Reader;
 use crate::rules::{Audience, CounterKind};
 use crate::state::{Instance, InstanceFlag, InstanceRef, Slot};
 
-/// It holds ids, not indices, so that it can be compared across a reload. Each list is sorted.
+/// Holds ids instead of indices, so that two of these can be compared across a reload. Each list is sorted.
 #[derive(Debug, Default)]
 pub(super) struct Shown {
     instances: Vec<ShownInstance>,
     totals: Vec<(EffectId, f64)>,
     tags: Vec<TagId>,
-    /// With the source and magnitude of what keeps each on.
+    /// Each cue with the source and magnitude of the instance or ability that keeps the cue on.
     cues: Vec<(CueId, (EntityRef, f64))>,
-    /// Those that do not stand at the rules' default.
+    /// The attributes that may differ from the rules' default.
     attributes: Vec<(AttributeId, f64)>,
 }
 
@@ -30,13 +31,13 @@ struct ShownInstance {
     effect: EffectId,
     status: Option<TagId>,
     record: Instance,
-    /// The serial in its handle.
+    /// The serial in the handle that the host knows, which may be that of a predicted instance.
     handle: u32,
-    /// When it ends, in the world's time.
+    /// When the instance ends, in the world's time.
     ends: time::Nanos,
 }
 
-/// An entity's news, and what is known of why.
+/// The context for turning an entity's changes into events.
 pub(super) struct EventDiff<'a, F> {
     pub reader: Reader<'a>,
     pub entity: EntityRef,
@@ -109,10 +110,12 @@ impl Shown {
         renamed.map(|known| (known.record.serial, known.handle))
     }
 
-    /// Tells how it differs from `old`, which is `None` for an entity that has just appeared.
+    /// Reports an event for each difference from `old`, which is `None` for an entity that has just appeared.
     pub(super) fn report(&mut self, old: Option<&Self>, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
-        let (is_new, nothing) = (old.is_none(), Self::default());
-        let (old, reader) = (old.unwrap_or(&nothing), diff.reader);
+        let is_new = old.is_none();
+        let nothing = Self::default();
+        let old = old.unwrap_or(&nothing);
+        let reader = diff.reader;
         self.report_instances(old, diff);
         let report = &mut diff.report;
         for (effect, _, total) in differences(&old.totals, &self.totals, |_| 0.0) {
@@ -138,7 +141,7 @@ impl Shown {
         }
     }
 
-    /// Ends its statuses and cues, as a despawn does.
+    /// Reports the end of every status and cue, as a despawn does.
     pub(super) fn report_removal(&self, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
         self.instances.iter().for_each(|ended| diff.removed(ended, RemovalCause::Despawned));
         for &(cue, _) in &self.cues {
@@ -146,7 +149,8 @@ impl Shown {
         }
     }
 
-    /// A predicted instance that is gone hands its handle to a new one of its effect, which is the same one.
+    /// When a predicted instance is gone and a new instance of the same effect has appeared, the new instance takes
+    /// over the handle, so the host sees one instance throughout.
     fn report_instances(&mut self, old: &Self, diff: &mut EventDiff<'_, impl FnMut(Detail)>) {
         let key = |known: &ShownInstance| (known.effect, known.record.serial);
         let mut ended: Vec<_> = old
@@ -203,7 +207,9 @@ impl<F: FnMut(Detail)> EventDiff<'_, F> {
     }
 
     fn removed(&mut self, ended: &ShownInstance, cause: RemovalCause) {
-        let (effect, status, instance) = (ended.effect, ended.status, self.handle(ended));
+        let effect = ended.effect;
+        let status = ended.status;
+        let instance = self.handle(ended);
         let time_active =
             Duration::from_nanos(self.reader.state.now().min(ended.ends).saturating_sub(ended.record.began));
         (self.report)(Detail::StatusRemoved { effect, status, instance, cause, time_active });

@@ -19,6 +19,10 @@ mod v1;
 
 pub(crate) use v1::*;
 
+/// Version 1 keeps its own name for the type, because errors about JSON of the wrong shape quote that name.
+#[cfg(feature = "save")]
+pub(crate) type ExportedEntity<N> = v1::Traveller<N>;
+
 stored! {
     /// One fact that version 1 has no place for. Each names its subject: an entity by its handle, and an instance,
     /// a hold or a cooldown by its serial as well. It is written only where it differs from what version 1 implies.
@@ -64,7 +68,7 @@ pub(crate) struct Image<T, N> {
 }
 
 impl<T, N> Image<T, N> {
-    /// The earliest version that can hold it.
+    /// The earliest version that can hold the image.
     #[cfg(feature = "save")]
     pub(crate) fn version(&self) -> Version {
         self.extensions.iter().map(Extension::version).max().unwrap_or(1)

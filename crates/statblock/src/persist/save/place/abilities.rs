@@ -12,7 +12,8 @@ use crate::state::{Cooldown, Held, Running, Slot, SparseKey, SparseRecord};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn cooldowns(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (rules, has_new_rules) = (self.rules, self.fixups.has_new_rules);
+        let rules = self.rules;
+        let has_new_rules = self.fixups.has_new_rules;
         for stored in &body.cooldowns {
             let Some(key) = self.resolver.cooldown(&stored.key)? else { continue };
             if self.cooldown_clocks.is_empty() {
@@ -26,10 +27,8 @@ impl<N: Spelling> Placer<'_, N> {
                     .collect();
             }
             let clock = self.cooldown_clocks.get(&key).copied().unwrap_or(Clock::Own);
-            let (ready, serial) = (
-                self.retime(slot, Some(stored.ready), &stored.clock, clock)?,
-                self.new_serial(stored.serial)?,
-            );
+            let ready = self.retime(slot, Some(stored.ready), &stored.clock, clock)?;
+            let serial = self.new_serial(stored.serial)?;
             let is_new = self.state.cooldown(slot, key).is_none();
             let is_sound =
                 stored.missing > 0 && stored.length > 0 && ready > self.state.clock_now(slot, clock);
@@ -46,8 +45,8 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(())
     }
 
-    /// A user that did not travel, or two abilities that renames have merged, can leave such a hold; adapting
-    /// releases it then.
+    /// Refuses a hold of an ability that is not running. Renames that merge two abilities can leave such a hold, as
+    /// can an import without the ability's user; in those cases adapting releases the hold instead.
     pub(super) fn check_ability_holds(&self) -> Result<(), SaveError> {
         for &(slot, _) in self.fixups.entities.iter().filter(|_| !self.fixups.has_new_rules) {
             if let Some(&position) = orphaned_holds(self.rules, self.state, slot).first() {
@@ -60,10 +59,12 @@ impl<N: Spelling> Placer<'_, N> {
     }
 
     pub(super) fn running(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (rules, has_new_rules) = (self.rules, self.fixups.has_new_rules);
+        let rules = self.rules;
+        let has_new_rules = self.fixups.has_new_rules;
         for stored in &body.running {
             let Some(index) = self.resolver.find::<AbilityId>(&stored.ability)? else { continue };
-            let (ability, ends) = (&rules.abilities[index], stored.ends.unwrap_or(NEVER));
+            let ability = &rules.abilities[index];
+            let ends = stored.ends.unwrap_or(NEVER);
             let is_new = self.state.record(slot, SparseKey::Running(index)).is_none();
             let is_sound =
                 ends > self.state.own_now(slot) && !stored.targets.is_empty() && (is_new || has_new_rules);
@@ -88,12 +89,13 @@ impl<N: Spelling> Placer<'_, N> {
                     .map(image::Scene::checked)
                     .transpose()?
                     .into_iter()
-                    .flat_map(|scene| scene.to_cells()),
+                    .flat_map(|hit_context| hit_context.to_cells()),
             );
             for &target in &stored.targets {
                 cells.push(self.party(Some(target))?.to_bits());
             }
-            let (has_hit_context, serial) = (stored.scene.is_some(), self.new_serial(stored.serial)?);
+            let has_hit_context = stored.scene.is_some();
+            let serial = self.new_serial(stored.serial)?;
             let running =
                 Running { ability: index, has_hit_context, serial, ends, cells: self.state.add(&cells) };
             self.state.set_sparse_record(slot, SparseRecord::Running(running));

@@ -24,7 +24,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.state.set_birth(slot, birth);
         self.state.set_flag(slot, Flags::DEAD, body.dead);
         self.add_counters(slot, body.dead.then_some(CounterKey::tag(self.rules.builtin.dead)));
-        self.pace(slot, body.pace.as_ref())?;
+        self.time_scale(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
         let mut extensions = self.extensions(slot, body)?;
         let mut dropped_holds = BTreeSet::new();
@@ -101,27 +101,31 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(by_instance)
     }
 
-    /// An entity from another world keeps its own time, so that only what is on the world's clock needs moving.
-    fn pace(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
-        let mut pace = stored
+    /// An imported entity keeps its own clock's reading, so that only times on the world's clock need shifting.
+    fn time_scale(&mut self, slot: Slot, stored: Option<&image::Pace>) -> Result<(), SaveError> {
+        let mut time_scale = stored
             .map(|&image::Pace { world, own, rate, host_rate }| TimeScale::new(world, own, rate, host_rate));
-        let is_sound = |pace: TimeScale| {
-            pace.world <= self.then
-                && pace.own < NEVER
-                && pace.rate.max(pace.host_rate) <= time::from_seconds(limits::TIME_SCALE)
+        let is_sound = |time_scale: TimeScale| {
+            time_scale.world <= self.then
+                && time_scale.own < NEVER
+                && time_scale.rate.max(time_scale.host_rate) <= time::from_seconds(limits::TIME_SCALE)
         };
-        ensure!(pace.is_none_or(is_sound), "its time scale is out of range");
-        if self.then != self.state.now() || (self.fixups.is_import && pace.is_some()) {
-            let old = pace.unwrap_or(TimeScale::new(0, 0, SECOND, SECOND));
-            pace = Some(TimeScale::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
+        ensure!(time_scale.is_none_or(is_sound), "its time scale is out of range");
+        if self.then != self.state.now() || (self.fixups.is_import && time_scale.is_some()) {
+            let old = time_scale.unwrap_or(TimeScale::new(0, 0, SECOND, SECOND));
+            time_scale =
+                Some(TimeScale::new(self.state.now(), old.own_at(self.then), old.rate, old.host_rate));
         }
-        pace.into_iter().for_each(|pace| self.state.set_sparse_record(slot, SparseRecord::TimeScale(pace)));
+        if let Some(time_scale) = time_scale {
+            self.state.set_sparse_record(slot, SparseRecord::TimeScale(time_scale));
+        }
         Ok(())
     }
 
-    /// Where renames have merged two names, the first stands.
+    /// Where renames have merged two names, the value that is stored first wins.
     fn stats(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
-        let (has_new_rules, now) = (self.fixups.has_new_rules, self.state.own_now(slot));
+        let has_new_rules = self.fixups.has_new_rules;
+        let now = self.state.own_now(slot);
         for (name, change) in body.bases.iter().rev() {
             if let Some(attribute) = self.resolver.find::<AttributeId>(name)? {
                 ensure!(
@@ -139,12 +143,10 @@ impl<N: Spelling> Placer<'_, N> {
         }
         for stored in &body.vitals {
             let Some(vital) = self.resolver.find::<VitalId>(&stored.vital)? else { continue };
-            let (value, rate, max, name) = (
-                finite(stored.value)?,
-                finite(stored.rate)?,
-                finite(stored.max)?,
-                &self.rules.names.vitals[vital],
-            );
+            let value = finite(stored.value)?;
+            let rate = finite(stored.rate)?;
+            let max = finite(stored.max)?;
+            let name = &self.rules.names.vitals[vital];
             ensure!(
                 max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value),
                 "`{name}` is {value} of {max}"
@@ -159,7 +161,8 @@ impl<N: Spelling> Placer<'_, N> {
             pool.update_motion(definition, body.dead);
             let standing = pool.standing(definition, now);
             ensure!(has_new_rules || standing.changes > now, "`{name}` has moved past its bound");
-            (pool.bands, pool.wake) = (standing.bands, standing.changes);
+            pool.bands = standing.bands;
+            pool.wake = standing.changes;
             pool.set(PoolFlag::Tagged, standing.is_depleted);
             let bands = definition
                 .bands
@@ -174,9 +177,11 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(())
     }
 
-    /// Says whether the rules still define it.
+    /// Places a hold. Gives `false` if the rules no longer define the hold.
     fn hold(&mut self, slot: Slot, stored: &image::Hold<N>) -> Result<bool, SaveError> {
-        let (rules, resolver, mut label) = (self.rules, &mut self.resolver, "");
+        let rules = self.rules;
+        let resolver = &mut self.resolver;
+        let mut label = "";
         let kind = match &stored.of {
             HoldOf::Kit(name) => resolver.find::<KitId>(name)?.map(HoldKind::Kit),
             HoldOf::Item(name) => resolver.find::<ItemId>(name)?.map(HoldKind::Item),
@@ -203,7 +208,8 @@ impl<N: Spelling> Placer<'_, N> {
             .iter()
             .filter_map(|part| self.part(part).transpose())
             .collect::<Result<Vec<_>, _>>()?;
-        let (serial, source) = (self.new_serial(stored.serial)?, self.party(stored.source)?);
+        let serial = self.new_serial(stored.serial)?;
+        let source = self.party(stored.source)?;
         let holds = self.state.list::<Held>(slot);
         ensure!(holds.last().is_none_or(|last| last.serial < serial), "it is out of order");
         if let HoldKind::Kit(_) | HoldKind::Surface(_) = kind {
@@ -242,7 +248,8 @@ impl<N: Spelling> Placer<'_, N> {
             }
             image::Part::Effect(effect) => resolver.find::<EffectId>(effect)?.map(Part::Effect),
             image::Part::Modifier(attribute, operation, value) => {
-                let (operation, value) = (resolver.operation(operation)?, finite(*value)?);
+                let operation = resolver.operation(operation)?;
+                let value = finite(*value)?;
                 resolver.find::<AttributeId>(attribute)?.map(|attribute| Part::Modifier {
                     attribute,
                     operation,
@@ -252,16 +259,14 @@ impl<N: Spelling> Placer<'_, N> {
             image::Part::Tag(tag) => resolver.find::<TagId>(tag)?.map(Part::Tag),
             image::Part::Ability(ability) => resolver.find::<AbilityId>(ability)?.map(Part::Ability),
             image::Part::AbilityParam(ability, param, value) => {
-                let (value, both) = (
-                    finite(*value)?,
-                    resolver.find::<AbilityId>(ability)?.zip(resolver.find::<ParamId>(param)?),
-                );
+                let value = finite(*value)?;
+                let both = resolver.find::<AbilityId>(ability)?.zip(resolver.find::<ParamId>(param)?);
                 both.map(|(ability, param)| Part::AbilityParam(ability, param, value))
             }
         })
     }
 
-    /// Adds the loose tags, and holds all that the entity has come to have against what the image says it had.
+    /// Adds the loose tags, then checks the entity's tags and cues against those that the image lists.
     fn tags(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
         for (name, count) in &body.loose_tags {
             ensure!(*count > 0, "a loose tag has no count");

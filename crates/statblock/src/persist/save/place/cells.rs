@@ -44,7 +44,8 @@ impl<'a> LoadedCells<'a> {
         Self { cells, missing_cells, layout, has_new_rules }
     }
 
-    /// Passes over a role that the effect does not have. A value that `is_fixed` did not come from the old rules.
+    /// Ignores a role that the effect does not have. `is_fixed` means that the value did not come from the old rules,
+    /// so new rules do not outdate it.
     fn store(&mut self, role: CellRole, bits: u64, is_fixed: bool) {
         let Some(cell) = self.layout.cell(role) else { return };
         let is_outdated = self.has_new_rules && !is_fixed;
@@ -152,9 +153,9 @@ impl<N: Spelling> Placer<'_, N> {
             }
             Value::Resistance(share) => loaded.store(CellRole::Resistance, finite(*share)?.to_bits(), true),
             Value::Applied(serial) => loaded.store(CellRole::Applied, self.serial(*serial)?, true),
-            Value::Scene(scene) => {
+            Value::Scene(hit_context) => {
                 if let Some(cell) = layout.cell(CellRole::HitContext) {
-                    loaded.cells[cell.range()].copy_from_slice(&scene.checked()?.to_cells());
+                    loaded.cells[cell.range()].copy_from_slice(&hit_context.checked()?.to_cells());
                 }
             }
             Value::TriggerReady { on, nth, clock, time } => {

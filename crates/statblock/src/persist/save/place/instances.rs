@@ -40,7 +40,8 @@ impl<N: Spelling> Placer<'_, N> {
             source_kind: self.resolver.source_kind(&stored.source_kind)?,
         };
         FLAGS.iter().for_each(|(stored_flag, flag)| instance.set(*flag, stored.is.contains(stored_flag)));
-        let (counts, is_spent) = (instance.is(InstanceFlag::Counts), instance.is(InstanceFlag::Spent));
+        let counts = instance.is(InstanceFlag::Counts);
+        let is_spent = instance.is(InstanceFlag::Spent);
         let now = self.state.clock_now(slot, effect.clock);
         ensure!(
             instance.expires_or_hold > now && stored.began <= self.then,
@@ -88,7 +89,8 @@ impl<N: Spelling> Placer<'_, N> {
         Ok(())
     }
 
-    /// The serial of the hold that an instance names, which must be one that would release it.
+    /// The serial of the hold that a stored instance names. The hold must list the effect, or else releasing the hold
+    /// would not end the instance.
     fn holder_of(&self, slot: Slot, stored: u64, effect: EffectIx) -> Result<u64, SaveError> {
         let (serial, kind, parts) = if stored == HoldKind::INNATE_SERIAL {
             (stored, HoldKind::Innate, &[][..])
@@ -101,7 +103,7 @@ impl<N: Spelling> Placer<'_, N> {
         };
         let is_listed = kind.effects(self.rules).any(|known| known == effect)
             || parts.iter().any(|part| matches!(part, Part::Effect(known) if *known == effect));
-        // New rules may have taken it out of the hold; adapting releases it then.
+        // New rules may have taken the effect out of the hold. Adapting then releases the instance.
         ensure!(
             is_listed || (self.fixups.has_new_rules && kind.contents(self.rules).is_some()),
             "its hold does not have this effect"

@@ -27,12 +27,12 @@ pub(crate) struct Placer<'a, N: Spelling> {
     fixups: LoadFixups,
     /// The world's time in the image.
     then: Nanos,
-    /// For an entity from another world: what its serials and the handles in it are here.
+    /// For an import: maps the image's serials and handles to this world's.
     foreign: Option<Foreign>,
     serials: Vec<u64>,
-    /// Those that have yet to be placed, by the handle of their entity.
+    /// The extensions that have yet to be placed, by the handle of their entity.
     extensions: BTreeMap<u64, Vec<&'a Extension<N>>>,
-    /// The clock of each cooldown, once one is needed.
+    /// The clock of each cooldown. Empty until the first cooldown is placed.
     cooldown_clocks: BTreeMap<CooldownIx, Clock>,
 }
 
@@ -43,7 +43,8 @@ struct Foreign {
 
 impl<'a, N: Spelling> Placer<'a, N> {
     pub(crate) fn new(rules: &'a RuleSet, state: &'a mut State, names: &'a N::List) -> Self {
-        let (resolver, fixups) = (Resolver::new(rules, names), LoadFixups::default());
+        let resolver = Resolver::new(rules, names);
+        let fixups = LoadFixups::default();
         Self {
             rules,
             state,
@@ -70,7 +71,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
         let generator = crate::base::random::Generator(image.generator);
         self.state.globals =
             Globals { now: image.now, serial: image.serial, generator, cross_affects: image.cross_affects };
-        (self.then, self.fixups.has_new_rules) = (image.now, image.rules != self.rules.fingerprint);
+        self.then = image.now;
+        self.fixups.has_new_rules = image.rules != self.rules.fingerprint;
         self.lay_out_slots(image)?;
         for body in &image.entities {
             let entity = Entity::from_bits(body.handle);
@@ -86,10 +88,10 @@ impl<'a, N: Spelling> Placer<'a, N> {
 
     /// Fills a slot that has just been made.
     #[cfg(feature = "save")]
-    pub(crate) fn traveller(
+    pub(crate) fn exported_entity(
         mut self,
         slot: Slot,
-        image: &'a Image<image::Traveller<N>, N>,
+        image: &'a Image<image::ExportedEntity<N>, N>,
     ) -> Result<(LoadFixups, Changes), SaveError> {
         let image = self.open(image);
         let body = &image.entity;
@@ -110,13 +112,14 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
         self.foreign =
             Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
-        (self.then, self.fixups.has_new_rules, self.fixups.is_import) =
-            (image.now, image.rules != self.rules.fingerprint, true);
+        self.then = image.now;
+        self.fixups.has_new_rules = image.rules != self.rules.fingerprint;
+        self.fixups.is_import = true;
         self.body(slot, body)?;
         self.finish()
     }
 
-    /// Sorts the extensions by entity, and gives the rest.
+    /// Groups the image's extensions by entity, and gives the image's contents.
     fn open<T>(&mut self, image: &'a Image<T, N>) -> &'a T {
         for extension in &image.extensions {
             self.extensions.entry(extension.entity()).or_default().push(extension);
@@ -131,7 +134,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
             return Err(SaveError::contradiction(format_args!("two things have the serial {}", pair[0])));
         }
         if let Some(change) = self.resolver.changes.iter().next().filter(|_| !self.fixups.has_new_rules) {
-            let (old, section) = (change.old, change.section);
+            let old = change.old;
+            let section = change.section;
             return Err(SaveError::contradiction(format_args!(
                 "`{old}` is not among the {section} of the rules that it was saved under"
             )));
@@ -179,8 +183,9 @@ impl<'a, N: Spelling> Placer<'a, N> {
                 .insert(("bulk effects", self.rules.names.effects[effect].to_string()), None);
             return Ok(());
         };
-        let (serial, next_pulse, ends) =
-            (self.new_serial(stored.serial)?, stored.next_pulse, stored.ends.unwrap_or(NEVER));
+        let serial = self.new_serial(stored.serial)?;
+        let next_pulse = stored.next_pulse;
+        let ends = stored.ends.unwrap_or(NEVER);
         let is_in_order = self.state.swarm.runs().last().is_none_or(|last| last.serial < serial);
         ensure!(is_in_order && self.then < next_pulse && next_pulse <= ends, "it is over or out of order");
         let targets = stored
@@ -204,13 +209,14 @@ impl<'a, N: Spelling> Placer<'a, N> {
         Ok(serial)
     }
 
-    /// The serial of something's creation, which nothing else may have.
+    /// As [`Self::serial`], for the serial that identifies an entity, instance, hold, cooldown or run.
+    /// [`Self::finish`] checks that these serials are unique.
     fn new_serial(&mut self, stored: u64) -> Result<u64, SaveError> {
         self.serial(stored).inspect(|&serial| self.serials.push(serial))
     }
 
-    /// In an import, each entity that stayed behind becomes a stale handle of its own, so that instances which
-    /// stack by source stay apart.
+    /// Resolves a stored source or target. In an import, every entity but the imported one becomes a distinct stale
+    /// handle, so that instances which stack by source stay apart.
     fn party(&mut self, stored: Option<u64>) -> Result<EntityRef, SaveError> {
         let Some(bits) = stored else { return Ok(EntityRef::NONE) };
         let entity = Entity::from_bits(bits).reference();
@@ -220,7 +226,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
         Ok(*handles.entry(bits).or_insert(absent))
     }
 
-    /// Moves a time to a clock here, as far from now as it was in the image.
+    /// Converts a stored time to a clock of this world, keeping the time's distance from the present.
     fn retime(
         &mut self,
         slot: Slot,
@@ -232,7 +238,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
         Ok((i128::from(time) + self.shift(slot, from, to)?).clamp(0, NEVER.into()) as Nanos)
     }
 
-    /// How far a clock here is ahead of one in the image.
+    /// How many nanoseconds this world's clock `to` is ahead of the image's clock `from`.
     fn shift(&mut self, slot: Slot, from: &image::Clock<N>, to: Clock) -> Result<i128, SaveError> {
         let then = match from {
             image::Clock::Own => self.state.own_now(slot),

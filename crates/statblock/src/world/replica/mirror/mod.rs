@@ -1,7 +1,8 @@
-//! A client's side: the server's last word on each entity, and the world that is made of it for the present.
+//! A client's side: the server's latest sheet of each entity, and the world that is built from the sheets.
 //!
-//! Others' entities are placed as they stand now, and never run. Owned ones are placed as they stood at the
-//! server's last frame, and the engine itself runs them on from there, with the requests that are unanswered.
+//! Entities that the client does not own are placed as they stand now, and are never simulated. Owned entities are
+//! placed as they stood at the server's last frame, and the engine runs them on from there, with the unanswered
+//! requests.
 
 mod predict;
 mod present;
@@ -30,22 +31,24 @@ use crate::world::World;
 #[derive(Debug)]
 pub struct Mirror {
     world: World,
-    /// These two tell whether the host has put another world in its place.
+    /// `rules` and `world_id` show whether the host has overwritten `world` with another world.
     rules: Rules,
     world_id: WorldId,
-    /// By index.
+    /// By the entity's index.
     copies: BTreeMap<u32, Copy>,
-    /// Entities that have left since the host was last told.
+    /// Entities that have left since the last [`Self::present`], with what the host was shown of each.
     departed: BTreeMap<EntityRef, Shown>,
     /// The time of the server's last frame.
     confirmed: Nanos,
     /// The time that the host was last shown.
     presented: Nanos,
-    /// The server's events, and those of predictions, until the host is told.
+    /// The server's events, until [`Self::raise_heard`] passes them to the host.
     heard: Vec<(Nanos, EntityRef, Detail)>,
+    /// The events that the engine raises while predicting, until they are compared with `played`.
     predicted: EventLog,
     played: Played,
-    /// The server's `status_applied` where a prediction had other numbers, until the instance has its handle.
+    /// The server's `status_applied` events whose predictions had other numbers. Each waits for [`Self::present`],
+    /// which gives the instance its handle.
     corrections: Vec<(Nanos, EntityRef, Detail)>,
     /// The abilities whose cooldowns rest on an activation that the server has not confirmed.
     predicted_cooldowns: BTreeSet<(EntityRef, AbilityId)>,
@@ -58,7 +61,7 @@ struct Copy {
     sheet: Sheet,
     /// When a pool of the sheet next arrives at a bound.
     arrives: Nanos,
-    /// When the world's entity, if it is someone else's, must be placed anew; 0 is at once.
+    /// The world's time at which an entity that the client does not own must be placed again; 0 is at once.
     expires: Nanos,
     shown: Option<Shown>,
     /// Whether the world's entity may differ from `shown`.
@@ -112,7 +115,7 @@ impl Mirror {
         }
     }
 
-    /// Another mirror of the same frames, to be run to another time. It must be rewound first.
+    /// A second mirror of the same frames, to be run to another time. Rewind the fork before using it.
     pub fn fork(&self) -> Self {
         let mut fork = Self::around(self.world.clone());
         fork.rules = self.rules.clone();
@@ -187,20 +190,22 @@ impl Mirror {
         while !input.0.is_empty() {
             let code = input.number()?;
             ensure(code >> 2 < limits::REPLICA_SLOTS.into())?;
-            let (index, unknown) =
-                ((code >> 2) as u32, Malformed("it names an entity that the client lacks"));
+            let index = (code >> 2) as u32;
+            let unknown = Malformed("it names an entity that the client lacks");
             match code & 3 {
                 CHANGE => {
                     let copy = self.copies.get_mut(&index).ok_or(unknown)?;
-                    let (reader, span) = (self.world.reader(), Span { end, length });
+                    let reader = self.world.reader();
+                    let span = Span { end, length };
                     change::read(reader, (copy.entity, &mut copy.sheet), span, &mut input, &mut events)?;
                     self.heard.extend(events.drain(..).map(|(time, detail)| (time, copy.entity, detail)));
-                    (copy.arrives, copy.expires) = (0, 0);
+                    copy.arrives = 0;
+                    copy.expires = 0;
                 }
                 LEAVE => {
                     let Copy { entity, shown, is_owned, .. } = self.copies.remove(&index).ok_or(unknown)?;
                     if is_owned {
-                        // Checking them runs the world on before it is rewound, which needs every owned entity.
+                        // Checking cooldowns advances the world before the rewind, which needs every owned entity.
                         self.predicted_cooldowns.clear();
                     }
                     self.departed.extend(shown.map(|shown| (entity, shown)));
@@ -208,7 +213,8 @@ impl Mirror {
                 }
                 step => {
                     ensure(!self.copies.contains_key(&index))?;
-                    let (entity, count) = (party(u64::from(index) + 1, input.number()?), input.number()?);
+                    let entity = party(u64::from(index) + 1, input.number()?);
+                    let count = input.number()?;
                     let sheet = Sheet::default().edited(count, end, &mut input)?;
                     let mut copy = Copy::new(entity, step == ENTER_OWNED, sheet);
                     copy.shown = self.departed.remove(&entity);
@@ -230,6 +236,6 @@ fn empty(world: &mut World, serial: u64) {
     world.state = State::new(0);
     world.state.globals.serial = serial;
     world.host.replica = Some(Box::default());
-    // The server's handles are its own, also where both worlds are in one process.
+    // A client accepts the server's handles, which carry the server's `WorldId` if both worlds are in one process.
     world.host.accepts_any_world = true;
 }

@@ -20,7 +20,8 @@ impl Mirror {
     pub fn rewind(&mut self) -> Result<(), Malformed> {
         self.played.rewind();
         let mut engine = engine(&mut self.world, &mut self.predicted);
-        (engine.state.globals.now, engine.state.timers) = (self.confirmed, Timers::default());
+        engine.state.globals.now = self.confirmed;
+        engine.state.timers = Timers::default();
         for copy in self.copies.values_mut().filter(|copy| copy.is_owned || copy.expires == 0) {
             copy.expires = engine.place(copy.entity, &copy.sheet, audience(copy.is_owned))?;
             copy.has_news = true;
@@ -32,14 +33,15 @@ impl Mirror {
 
     pub fn run_to(&mut self, time: Nanos) {
         let time = time.clamp(self.world.state.now(), END_OF_TIME);
-        // Rules that run away are left where they got to.
+        // If runaway rules use up the work limit, the state stays as it is and only the clock moves on.
         if !self.engine().advance(time, crate::engine::Overrun::Stop) {
-            (self.world.state.globals.now, self.world.state.timers) = (time, Timers::default());
+            self.world.state.globals.now = time;
+            self.world.state.timers = Timers::default();
         }
         self.take_predicted(None);
     }
 
-    /// Runs a command now. Only a request's first run is given its `request`.
+    /// Runs a command now. `request` is `Some` for a request's first run, and `None` when the request is replayed.
     pub fn predict(&mut self, command: &Command, request: Option<u64>) -> Result<(), Error> {
         let result = self.engine().run(&command.0).map(drop);
         self.take_predicted(request);
@@ -60,19 +62,19 @@ impl Mirror {
                 Detail::Activated { ability, .. } if is_new => {
                     self.predicted_cooldowns.insert((copy.entity, *ability));
                 }
-                // The end of an instance is told as state.
+                // `present` reports the end of an instance by comparing states, and needs only the cause.
                 Detail::StatusRemoved { instance, cause, .. } => {
                     copy.causes.push((instance.serial, *cause));
                     continue;
                 }
-                // So is a new instance; this is for one that is applied again.
+                // `present` also reports new instances, so only a reapplication is raised here.
                 Detail::StatusApplied { instance, .. } => {
                     match copy.shown.as_ref().and_then(|shown| shown.handle_of(*instance)) {
                         Some(handle) => *instance = handle,
                         None => continue,
                     }
                 }
-                // The host gets the server's.
+                // The host gets only the server's `vital_changed` events.
                 Detail::VitalChanged { .. } => continue,
                 _ => {}
             }

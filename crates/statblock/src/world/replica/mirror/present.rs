@@ -16,15 +16,18 @@ use crate::world::replica::{Malformed, audience};
 const STALE_CUE: Nanos = SECOND;
 
 impl Mirror {
-    /// Raises the server's events. Call it after the frames and before predicting, which they may make needless.
+    /// Raises the server's events. Call this after applying frames and before predicting, since an event that the
+    /// server has sent needs no prediction.
     pub fn raise_heard(&mut self, now: Nanos) {
         self.heard.sort_by_key(|&(time, ..)| time);
         for (time, entity, detail) in std::mem::take(&mut self.heard) {
             match (&detail, self.played.confirm(entity, &detail)) {
-                // The end of an instance is told as state.
+                // `present` reports the end of an instance by comparing states, and needs only the cause.
                 (&Detail::StatusRemoved { instance, cause, .. }, _) => {
                     let copy = self.copies.get_mut(&entity.index).filter(|copy| copy.entity == entity);
-                    copy.into_iter().for_each(|copy| copy.causes.push((instance.serial, cause)));
+                    if let Some(copy) = copy {
+                        copy.causes.push((instance.serial, cause));
+                    }
                 }
                 (Detail::CuePlayed { .. }, _) if now.saturating_sub(time) > STALE_CUE => {}
                 (Detail::StatusApplied { .. }, Verdict::OtherOutcome) => {
@@ -38,7 +41,8 @@ impl Mirror {
         }
     }
 
-    /// Leaves out the application of an instance that the host does not know yet, which is told as state.
+    /// Skips a `status_applied` of an instance that the host does not know yet, since [`Self::present`] reports new
+    /// instances.
     fn raise(&mut self, time: Nanos, entity: EntityRef, mut detail: Detail) {
         let holder = Entity::new(entity, self.world_id);
         if let Detail::StatusApplied { instance, target_kind, .. } = &mut detail {
@@ -52,7 +56,8 @@ impl Mirror {
         self.world.events.push(time, holder, detail);
     }
 
-    /// Brings others' entities to the world's time, and raises the events of all that has changed.
+    /// Brings the entities that the client does not own to the world's time, and raises an event for each change
+    /// since the last call.
     pub fn present(&mut self, mut presence: impl FnMut(Presence)) -> Result<(), Malformed> {
         let now = self.world.state.now();
         let has_gone_back = now < std::mem::replace(&mut self.presented, now);
@@ -95,12 +100,14 @@ fn report(
     mut new: Option<&mut Shown>,
 ) {
     let World { rules, host, state, events, .. } = world;
-    let (reader, handle) = (Reader::new(rules.compiled(), host, state), Entity::new(entity, host.world_id));
+    let reader = Reader::new(rules.compiled(), host, state);
+    let handle = Entity::new(entity, host.world_id);
     let mut diff =
         EventDiff { reader, entity, causes, report: |detail| events.push(state.now(), handle, detail) };
     match (old, &mut new) {
         (old, Some(new)) => new.report(old, &mut diff),
-        (old, None) => old.into_iter().for_each(|old| old.report_removal(&mut diff)),
+        (Some(old), None) => old.report_removal(&mut diff),
+        (None, None) => {}
     }
     if let Some(aliases) = &mut host.replica {
         for (serial, _) in old.into_iter().flat_map(Shown::aliases) {

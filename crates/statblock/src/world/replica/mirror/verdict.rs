@@ -8,7 +8,7 @@ use crate::base::time::{Nanos, SECOND};
 use crate::persist::replica::happening::Unrecorded;
 use crate::world::replica::played::Topic;
 
-/// An outdated prediction is run on for at most this long, only to see what its cooldowns would have come to.
+/// The longest span by which an outdated prediction is advanced to find its expected cooldowns.
 const LOOK_AHEAD: Nanos = SECOND;
 
 /// Predicted cooldowns, each with the time on its own clock until all charges are back.
@@ -22,18 +22,20 @@ impl Mirror {
         self.played.accept(request);
     }
 
-    /// Ends what a refused request seemed to start. The rest is undone by the next [`Self::rewind`].
+    /// Cancels the abilities that a refused request was predicted to start. The next [`Self::rewind`] undoes the
+    /// request's other changes.
     pub fn refuse(&mut self, request: u64) {
         self.played.refuse(request);
         self.cancel_undone();
     }
 
-    /// For a frame that restarts, since that has no events to hold predictions against.
+    /// Drops the predictions that are due. A frame that restarts has no events to check predictions against.
     pub fn forget_predictions(&mut self, settled: Nanos) {
         self.played.forget(settled, |_| true);
     }
 
-    /// Call it before a replay, which would take these predictions for those of later events.
+    /// Drops the due predictions of events that the server does not record. Call this before a replay, which would
+    /// match those predictions with later events.
     pub fn forget_unrecorded(&mut self, settled: Nanos, unrecorded: Unrecorded) {
         self.played.forget(settled, |kind| unrecorded.contains(kind));
     }
@@ -69,7 +71,8 @@ impl Mirror {
 
     /// `None` if the world lacks the entity or the ability.
     fn recharge_time(&self, entity: EntityRef, ability: AbilityId) -> Option<Nanos> {
-        let (rules, state) = (self.rules.compiled(), &self.world.state);
+        let rules = self.rules.compiled();
+        let state = &self.world.state;
         let slot = state.find_local(entity)?;
         let key = rules.abilities[rules.index(ability)?].cooldown_key;
         let Some(cooldown) = state.cooldown(slot, key) else { return Some(0) };
@@ -79,7 +82,8 @@ impl Mirror {
     }
 
     fn cancel_undone(&mut self) {
-        let (rules, now) = (self.rules.compiled(), self.world.state.now());
+        let rules = self.rules.compiled();
+        let now = self.world.state.now();
         for (entity, ability) in self.played.undone.drain(..) {
             if rules.index(ability).is_some_and(|index| rules.abilities[index].active.is_some()) {
                 let detail = Detail::AbilityEnded { ability, cancelled: true };
