@@ -202,7 +202,7 @@ Meteor.costs.Mana = 50
 Finisher.gates = [{ vital = "Health", max = 20 }]
 Ambush.requires = ["State.Hidden"]
 Channel.active = 100
-Never.if = "Health > 1000"
+Never.if = "source.Health > 1000"
 Shout.tags = ["Ability.Voice"]
 Unlearned.cooldown = 1
 

@@ -40,10 +40,20 @@ enum Cause {
     FalseIf(Name),
     UnknownParam(ParamTaker, Name),
     /// The name of an argument from the host, and the argument's value.
-    NotFinite(&'static str, f64),
-    NotAnAmount(&'static str, f64),
+    NotFinite(&'static str, Argument),
+    NotAnAmount(&'static str, Argument),
     Wait(Duration),
     Failure(Box<Failure>),
+}
+
+/// A number that was refused. NaN equals NaN here, so that an error always equals itself.
+#[derive(Clone, Copy, Debug)]
+struct Argument(f64);
+
+impl PartialEq for Argument {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || (self.0.is_nan() && other.0.is_nan())
+    }
 }
 
 /// What the host gave a param to.
@@ -249,8 +259,10 @@ impl fmt::Display for Error {
                 };
                 write!(f, "{name}: {taker} has no param `{param}`")
             }
-            Cause::NotFinite(what, value) => write!(f, "{name}: {what} must be a finite number, not {value}"),
-            Cause::NotAnAmount(what, value) => {
+            Cause::NotFinite(what, Argument(value)) => {
+                write!(f, "{name}: {what} must be a finite number, not {value}")
+            }
+            Cause::NotAnAmount(what, Argument(value)) => {
                 write!(f, "{name}: {what} must be a finite number of at least 0, not {value}")
             }
             Cause::Wait(wait) => write!(f, "{name}: {words} {} s (or ticks)", wait.as_secs_f64()),
@@ -384,7 +396,7 @@ pub(crate) fn finite(name: &'static str, value: f64) -> Result<f64, Error> {
     if value.is_finite() {
         Ok(crate::base::number::tidy(value))
     } else {
-        Err(Error::new(ErrorKind::Invalid, Cause::NotFinite(name, value)))
+        Err(Error::new(ErrorKind::Invalid, Cause::NotFinite(name, Argument(value))))
     }
 }
 
@@ -394,6 +406,6 @@ pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error>
     if (0.0..f64::INFINITY).contains(&value) {
         Ok(crate::base::number::tidy(value))
     } else {
-        Err(Error::new(ErrorKind::Invalid, Cause::NotAnAmount(name, value)))
+        Err(Error::new(ErrorKind::Invalid, Cause::NotAnAmount(name, Argument(value))))
     }
 }

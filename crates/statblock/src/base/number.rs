@@ -96,9 +96,10 @@ pub(crate) fn modulo(value: f64, divisor: f64) -> f64 {
 }
 
 /// A count from a game number: rounded, and never below zero.
-#[inline]
+#[inline(always)]
 pub(crate) fn count(value: f64) -> u32 {
-    (if is_small_whole(value) { value } else { round(value) }) as u32
+    let truncated = value as u32;
+    if f64::from(truncated) == value { truncated } else { round(value) as u32 }
 }
 
 #[cfg(test)]

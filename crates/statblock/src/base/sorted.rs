@@ -2,18 +2,21 @@
 
 const SHORT: usize = 12;
 
-/// As `partition_point`.
+/// As `partition_point`. A long list is halved until the rest is short.
 #[inline(always)]
 pub(crate) fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
-    if items.len() > SHORT {
-        return leading_of_long(items, matches);
+    let mut skipped = 0;
+    let mut rest = items;
+    while rest.len() > SHORT {
+        let (front, back) = rest.split_at(rest.len() / 2);
+        if matches(&back[0]) {
+            skipped += front.len();
+            rest = back;
+        } else {
+            rest = front;
+        }
     }
-    items.iter().position(|item| !matches(item)).unwrap_or(items.len())
-}
-
-#[inline(never)]
-fn leading_of_long<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
-    items.partition_point(matches)
+    skipped + rest.iter().position(|item| !matches(item)).unwrap_or(rest.len())
 }
 
 /// As `binary_search_by_key`.
@@ -32,5 +35,5 @@ pub(crate) fn insert<T>(items: &mut Vec<T>, position: usize, item: T) {
 /// Drops the first item, which matches. Of a long list it drops all leading items that match.
 #[inline(always)]
 pub(crate) fn skip<T>(items: &[T], matches: impl Fn(&T) -> bool) -> &[T] {
-    if items.len() > SHORT { &items[leading_of_long(items, matches)..] } else { &items[1..] }
+    if items.len() > SHORT { &items[leading(items, matches)..] } else { &items[1..] }
 }

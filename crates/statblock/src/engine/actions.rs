@@ -21,7 +21,7 @@ impl Engine<'_> {
         key: &'static str,
     ) -> Result<(), Error> {
         for (index, action) in actions.iter().enumerate() {
-            self.run_action(action, context, context.owner.key(key).at(index), false)?;
+            self.run_action(action, context, &context.owner.key(key).at(index), false)?;
         }
         Ok(())
     }
@@ -57,7 +57,7 @@ impl Engine<'_> {
                 self.run_action(
                     action,
                     &EvalContext { target, ..*context },
-                    context.owner.key(key).at(index),
+                    &context.owner.key(key).at(index),
                     count > 1,
                 )?;
             }
@@ -70,7 +70,7 @@ impl Engine<'_> {
         &mut self,
         action: &Action,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
         self.transaction.actions += 1;
@@ -105,7 +105,7 @@ impl Engine<'_> {
         action: &Action,
         actions: &Arc<[Action]>,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
         let target = context.party(action.to);
@@ -125,7 +125,7 @@ impl Engine<'_> {
         action: &Action,
         slot: Slot,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<(), Error> {
         let resolve = |engine: &mut Self, formula: &Formula, feeds| {
             engine.action_number(action, formula, context, location, feeds)
@@ -155,11 +155,11 @@ impl Engine<'_> {
             }
             &ActionKind::Base { attribute, change, ref amount } => {
                 let amount = resolve(self, amount, Feeds::Base(attribute))?;
-                self.defer(slot, Deferred::Base { attribute, change, amount, location });
+                self.defer(slot, Deferred::Base { attribute, change, amount, location: *location });
             }
             ActionKind::Apply(entry) => {
                 let mut values = ResolvedArgs {
-                    calculation: action.calculation.map(|index| (index, location)),
+                    calculation: action.calculation.map(|index| (index, *location)),
                     ..ResolvedArgs::default()
                 };
                 self.resolve_entry(entry, context, location, &mut values)?;
@@ -210,7 +210,7 @@ impl Engine<'_> {
         action: &Action,
         formula: &Formula,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Error> {
         let input = self.number(formula, context, location)?;
@@ -222,7 +222,7 @@ impl Engine<'_> {
         &mut self,
         params: &[(ParamIx, Formula)],
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<Option<u32>, Error> {
         if params.is_empty() {
             return Ok(None);
@@ -238,7 +238,7 @@ impl Engine<'_> {
         &mut self,
         entry: &Entry,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         values: &mut ResolvedArgs,
     ) -> Result<(), Error> {
         values.magnitude = self.optional(&entry.magnitude, context, location)?;
@@ -254,7 +254,7 @@ impl Engine<'_> {
         &mut self,
         params: &[(ParamIx, Formula)],
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         values: &mut ParamValues,
     ) -> Result<(), Error> {
         for (param, formula) in params {

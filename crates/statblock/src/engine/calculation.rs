@@ -32,7 +32,7 @@ impl Engine<'_> {
         calculation: Option<CalculationIx>,
         input: f64,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Error> {
         let Some(index) = calculation else { return Ok(input) };
@@ -46,7 +46,7 @@ impl Engine<'_> {
         index: CalculationIx,
         input: f64,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
         feeds: Feeds,
     ) -> Result<f64, Reason> {
         if NESTING.get() != Nesting::Idle {

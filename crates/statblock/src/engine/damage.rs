@@ -53,10 +53,10 @@ impl Engine<'_> {
                     from,
                     payload,
                     slot,
-                    owner.key("outgoing"),
+                    &owner.key("outgoing"),
                 )?;
                 let amount =
-                    self.funnel_step(&kind.mitigation, sent, from, payload, slot, owner.key("mitigation"))?;
+                    self.funnel_step(&kind.mitigation, sent, from, payload, slot, &owner.key("mitigation"))?;
                 (vital, amount, kind.shields)
             }
             None => {
@@ -67,7 +67,7 @@ impl Engine<'_> {
                     from,
                     payload,
                     slot,
-                    owner.key("outgoing"),
+                    &owner.key("outgoing"),
                 )?;
                 (vital, amount, true)
             }
@@ -90,7 +90,7 @@ impl Engine<'_> {
             from,
             payload,
             slot,
-            Owner::Healing.key("formula"),
+            &Owner::Healing.key("formula"),
         )?;
         self.command.payloads[payload as usize].result.after_mitigation = amount;
         self.stage_move(slot, vital, Move::Hit(amount, payload), from.source);
@@ -142,7 +142,7 @@ impl Engine<'_> {
         from: &EvalContext,
         payload: u32,
         target: Slot,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<f64, Error> {
         let Some(formula) = formula else { return Ok(amount) };
         let value = self.evaluate_for_hit(formula, from, payload, self.state.reference(target), amount);
@@ -200,7 +200,7 @@ impl Engine<'_> {
             let instance = *self.state.instance(key.at);
             let shield = f64::from_bits(self.state.cell(&instance, offset));
             let is_used_up = number::at_least(amount, shield);
-            self.mark_effect_dirty(slot, instance.effect);
+            self.mark_instance_dirty(instance.effect, key, instance.magnitude);
             self.state.set_cell(key.at, offset, if is_used_up { 0.0 } else { shield - amount }.to_bits());
             amount = if number::at_most(amount, shield) { 0.0 } else { amount - shield };
             if is_used_up && instance.hold().is_none() {

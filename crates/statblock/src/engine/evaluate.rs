@@ -20,7 +20,7 @@ impl Engine<'_> {
         &mut self,
         formula: &Formula,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<f64, Error> {
         self.number_of(formula, context, 0.0, location)
     }
@@ -32,7 +32,7 @@ impl Engine<'_> {
         formula: &Formula,
         context: &EvalContext,
         input: f64,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<f64, Error> {
         let value = match formula.as_constant() {
             Some(value) => value,
@@ -51,7 +51,7 @@ impl Engine<'_> {
         &mut self,
         formula: &Option<Formula>,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<Option<f64>, Error> {
         formula.as_ref().map(|formula| self.number(formula, context, location)).transpose()
     }
@@ -62,7 +62,7 @@ impl Engine<'_> {
         &mut self,
         formula: &Formula,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<Nanos, Error> {
         match formula.as_constant() {
             Some(f64::INFINITY) => Ok(NEVER),
@@ -77,7 +77,7 @@ impl Engine<'_> {
         condition: &Option<Formula>,
         chance: &Option<Formula>,
         context: &EvalContext,
-        location: RuleLocation,
+        location: &RuleLocation,
     ) -> Result<bool, Error> {
         if self
             .optional(condition, context, location)?
@@ -176,15 +176,10 @@ impl Engine<'_> {
 
     /// A preview lists the places where the real command may go another way.
     #[inline(always)]
-    fn note_draw(&mut self, drew: bool, location: RuleLocation) {
+    fn note_draw(&mut self, drew: bool, location: &RuleLocation) {
         if drew && matches!(self.mode, RunMode::Preview { .. }) {
-            self.list_chance(location);
+            self.command.chances.push(location.place(self.rules));
         }
-    }
-
-    #[cold]
-    fn list_chance(&mut self, location: RuleLocation) {
-        self.command.chances.push(location.place(self.rules));
     }
 }
 

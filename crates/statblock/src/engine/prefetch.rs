@@ -5,7 +5,7 @@ use crate::api::Hit;
 use crate::base::ids::EffectId;
 use crate::formula::Who;
 use crate::rules::Effect;
-use crate::state::{Cooldown, Counter, InstanceRef, Phase, Pool, Slot, SparseRecord};
+use crate::state::{Cooldown, Counter, InstanceRef, Phase, Pool, Slot, SparseRecord, Timer};
 
 impl Engine<'_> {
     /// `target` may be any slot, here and below: the handles have not been checked yet.
@@ -46,67 +46,71 @@ impl Engine<'_> {
             self.state.prefetch_list::<InstanceRef>(slot);
         }
         self.state.prefetch_list::<Counter>(target);
+        self.state.prefetch_instance(self.state.next_instance_place());
         self.state.prefetch_attributes(user);
         self.state.prefetch_attributes(target);
         self.state.prefetch_instances(target);
         self.state.prefetch_instances(user);
     }
 
-    /// Fetches for the next few timers, and gives how many. It takes several rounds, since the records of one round
-    /// hold the addresses for the next.
+    /// Call before each timer. A coming timer passes through three rounds, a few timers apart, since each round
+    /// tells where the records of the next are.
     #[inline(never)]
-    pub(super) fn prefetch_for_timers(&self) -> usize {
-        const GROUP: usize = 32;
-        let state = &*self.state;
-        let batch = state.timers.batch().rchunks(GROUP).next().unwrap_or_default();
-        for timer in batch.iter().rev() {
-            match timer.order.phase() {
-                Phase::Pulse => {
-                    state.prefetch_instance(timer.subject);
-                    state.prefetch_hot(timer.slot);
-                    state.prefetch_likely_pool(timer.slot);
-                }
-                Phase::Expiry => {
-                    state.prefetch_instance(timer.subject);
-                    state.prefetch_entity(timer.slot);
-                }
-                Phase::Vital | Phase::AbilityEnd => state.prefetch_entity(timer.slot),
-                Phase::Bulk => {}
-            }
+    pub(super) fn prefetch_for_timers(&self) {
+        const TIMERS_APART: usize = 2;
+        let timers = &self.state.timers;
+        if let Some(timer) = timers.coming(3 * TIMERS_APART) {
+            self.prefetch_first_round(timer);
         }
-        let mut has_third_round = false;
-        for timer in batch.iter().rev() {
-            match timer.order.phase() {
-                Phase::Pulse => {
-                    let instance = state.instance(timer.subject);
-                    if !instance.source.is_none() {
-                        state.prefetch_cells(instance);
-                        state.prefetch_hot(Slot(instance.source.index));
-                        state.prefetch_attributes(timer.slot);
-                    }
-                }
-                Phase::Expiry => {
-                    state.prefetch_list::<InstanceRef>(timer.slot);
-                    self.prefetch_modified(
-                        timer.slot,
-                        &self.rules.effects[state.instance(timer.subject).effect],
-                    );
-                    has_third_round = true;
-                }
-                Phase::Vital => state.prefetch_list::<Pool>(timer.slot),
-                Phase::AbilityEnd => {
-                    state.prefetch_list::<SparseRecord>(timer.slot);
+        if let Some(timer) = timers.coming(2 * TIMERS_APART) {
+            self.prefetch_second_round(timer);
+        }
+        if let Some(timer) = timers.coming(TIMERS_APART).filter(|timer| timer.order.phase() == Phase::Expiry)
+        {
+            self.state.prefetch_instances(timer.slot);
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_first_round(&self, timer: &Timer) {
+        match timer.order.phase() {
+            Phase::Pulse => {
+                self.state.prefetch_instance(timer.subject);
+                self.state.prefetch_hot(timer.slot);
+                self.state.prefetch_likely_pool(timer.slot);
+            }
+            Phase::Expiry => {
+                self.state.prefetch_instance(timer.subject);
+                self.state.prefetch_entity(timer.slot);
+            }
+            Phase::Vital | Phase::AbilityEnd => self.state.prefetch_entity(timer.slot),
+            Phase::Bulk => {}
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_second_round(&self, timer: &Timer) {
+        let state = &*self.state;
+        match timer.order.phase() {
+            Phase::Pulse => {
+                let instance = state.instance(timer.subject);
+                if !instance.source.is_none() {
+                    state.prefetch_cells(instance);
+                    state.prefetch_hot(Slot(instance.source.index));
                     state.prefetch_attributes(timer.slot);
                 }
-                Phase::Bulk => {}
             }
-        }
-        if has_third_round {
-            for timer in batch.iter().rev().filter(|timer| timer.order.phase() == Phase::Expiry) {
-                state.prefetch_instances(timer.slot);
+            Phase::Expiry => {
+                state.prefetch_list::<InstanceRef>(timer.slot);
+                self.prefetch_modified(timer.slot, &self.rules.effects[state.instance(timer.subject).effect]);
             }
+            Phase::Vital => state.prefetch_list::<Pool>(timer.slot),
+            Phase::AbilityEnd => {
+                state.prefetch_list::<SparseRecord>(timer.slot);
+                state.prefetch_attributes(timer.slot);
+            }
+            Phase::Bulk => {}
         }
-        batch.len()
     }
 
     /// What an effect changes on its holder as it comes or goes.

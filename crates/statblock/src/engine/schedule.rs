@@ -35,12 +35,9 @@ impl Engine<'_> {
         let start = self.state.now();
         let mut steps = 0;
         let mut allowed = 0;
-
-        // How many of the coming timers have had their records prefetched.
-        let mut prefetched = 0;
         while let Some(timer) = self.state.timers.take_due(to) {
             if self.state.needs_prefetch() {
-                prefetched = if prefetched > 1 { prefetched - 1 } else { self.prefetch_for_timers() };
+                self.prefetch_for_timers();
             }
             // An instant is always finished, so the host never sees half of one.
             if steps >= allowed && timer.time > self.state.now() {

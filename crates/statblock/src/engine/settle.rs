@@ -70,7 +70,7 @@ impl Engine<'_> {
         }
         #[cfg(feature = "validate")]
         for dirty_index in self.transaction.dirty_entities.indices() {
-            self.reader().validate(self.transaction.dirty_entities[dirty_index].slot);
+            self.validate(self.transaction.dirty_entities[dirty_index].slot);
         }
         self.transaction.dirty_entities.clear();
     }

@@ -17,12 +17,10 @@ impl Engine<'_> {
         add: bool,
         by: CueSource,
     ) {
-        let mut counters = counters.into_iter().peekable();
-        if counters.peek().is_some() {
-            let dirty_index = self.mark_dirty(slot);
-            self.transaction.dirty_entities[dirty_index]
-                .deferred
-                .extend(counters.map(|counter| Deferred::Counter { counter, add, by }));
+        let mut dirty_index = None;
+        for counter in counters {
+            let index = *dirty_index.get_or_insert_with(|| self.mark_dirty(slot));
+            self.transaction.dirty_entities[index].deferred.push(Deferred::Counter { counter, add, by });
         }
     }
 

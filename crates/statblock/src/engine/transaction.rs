@@ -100,6 +100,13 @@ impl Engine<'_> {
         error
     }
 
+    #[cfg(feature = "validate")]
+    pub(crate) fn validate(&self, slot: Slot) {
+        if !self.command.is_loading {
+            self.reader().validate(slot);
+        }
+    }
+
     #[inline(never)]
     fn commit(&mut self, on_fault: OnFault, first_payload: usize) -> Result<(), Error> {
         self.transaction.is_staging = false;
@@ -113,7 +120,7 @@ impl Engine<'_> {
         }
         #[cfg(feature = "validate")]
         for change in &self.transaction.pool_changes {
-            self.reader().validate(change.slot);
+            self.validate(change.slot);
         }
         if !self.transaction.raised.is_empty() {
             self.gather_triggers();

@@ -53,6 +53,9 @@ pub(crate) struct CommandState {
     pub effort: u64,
     /// In a preview: the rolls and chances met so far.
     pub chances: Vec<Place>,
+    /// While a load or a reload is under way, derived state may still follow the old rules.
+    #[cfg(feature = "validate")]
+    pub is_loading: bool,
 }
 
 /// Buffers whose contents mean nothing outside the function that uses them.

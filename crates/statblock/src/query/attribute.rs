@@ -16,12 +16,11 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn attribute_elsewhere(&self, slot: Slot, attribute: AttributeIx) -> f64 {
-        if self.state.flag(slot, Flags::LEASED | Flags::LISTS_VALUES)
-            && let Some(value) = self.attribute_in_records(slot, attribute)
-        {
-            return value;
+        if self.state.flag(slot, Flags::LEASED | Flags::LISTS_VALUES) {
+            self.attribute_in_records(slot, attribute)
+        } else {
+            self.rules.kit_value(self.state.kit(slot), attribute)
         }
-        self.rules.kit_value(self.state.kit(slot), attribute)
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
@@ -75,10 +74,11 @@ impl Reader<'_> {
 
 impl Reader<'_> {
     #[inline(never)]
-    fn attribute_in_records(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
-        let Some((change, base)) = self.state.leased(slot, Lane::Base(attribute)) else {
-            return self.state.in_own_list(slot, attribute);
-        };
-        Some(self.rules.attributes[attribute].leased_value(change, base))
+    fn attribute_in_records(&self, slot: Slot, attribute: AttributeIx) -> f64 {
+        if let Some((change, base)) = self.state.leased(slot, Lane::Base(attribute)) {
+            return self.rules.attributes[attribute].leased_value(change, base);
+        }
+        let listed = self.state.in_own_list(slot, attribute);
+        listed.unwrap_or_else(|| self.rules.kit_value(self.state.kit(slot), attribute))
     }
 }

@@ -94,7 +94,7 @@ impl Reader<'_> {
     /// How many effects of a `[diminishing]` table have landed in a row.
     pub(crate) fn diminished(self, slot: Slot, table: DiminishingIx) -> usize {
         let Some(SparseRecord::Diminished { count, resets, .. }) =
-            self.state.record(slot, SparseKey::Diminished(table))
+            self.state.sparse_record(slot, SparseKey::Diminished(table))
         else {
             return 0;
         };

@@ -104,26 +104,25 @@ impl Cooldown {
     /// The cooldown after moving every charge `sooner` and returning the charges that are due by `now`.
     #[inline(always)]
     pub(crate) fn after(&self, now: Nanos, sooner: Nanos) -> Self {
-        if sooner == 0 && now < self.ready {
-            *self
+        let (missing, ready) = if sooner == 0 && now < self.ready {
+            (self.missing, self.ready)
         } else if sooner == 0 && self.missing <= 1 {
-            Self { missing: 0, ..*self }
+            (0, self.ready)
         } else {
             self.after_several(now, sooner)
-        }
+        };
+        Self { missing, ready, ..*self }
     }
 
+    /// Gives `missing` and `ready`.
     #[cold]
-    fn after_several(&self, now: Nanos, sooner: Nanos) -> Self {
+    fn after_several(&self, now: Nanos, sooner: Nanos) -> (u32, Nanos) {
         let sooner = u128::from(sooner);
         let ready = u128::from(self.ready);
         let length = u128::from(self.length);
         let returned =
             (u128::from(now) + sooner).checked_sub(ready).map_or(0, |overdue| overdue / length + 1);
-        Self {
-            missing: self.missing.saturating_sub(returned.try_into().unwrap_or(u32::MAX)),
-            ready: (ready + returned * length - sooner).try_into().unwrap_or(NEVER),
-            ..*self
-        }
+        let missing = self.missing.saturating_sub(returned.try_into().unwrap_or(u32::MAX));
+        (missing, (ready + returned * length - sooner).try_into().unwrap_or(NEVER))
     }
 }

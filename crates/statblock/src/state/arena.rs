@@ -121,6 +121,12 @@ impl<T: Journaled> Arena<T> {
         &self.items[span.range()]
     }
 
+    /// As [`Self::list`], from the start and the length alone.
+    #[inline(always)]
+    pub(super) fn slice(&self, start: u32, len: usize) -> &[T] {
+        &self.items[start as usize..][..len]
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, at: u32) -> &T {
         &self.items[at as usize]

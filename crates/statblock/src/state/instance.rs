@@ -89,11 +89,8 @@ impl Instance {
     }
 
     #[inline]
-    fn cell_span(&self, effect: &Effect) -> Span<u64> {
-        Span::at(
-            self.cells,
-            effect.layout.len + if self.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 },
-        )
+    fn cell_count(&self, effect: &Effect) -> usize {
+        effect.layout.len + if self.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 }
     }
 
     #[inline(always)]
@@ -276,7 +273,7 @@ impl State {
 
     #[inline]
     pub(crate) fn cells(&self, effect: &Effect, instance: &Instance) -> &[u64] {
-        self.items(instance.cell_span(effect))
+        u64::arena(&self.arenas).slice(instance.cells, instance.cell_count(effect))
     }
 
     /// The value that an instance stores for a modifier; `None` if the rules or the magnitude give the value.
@@ -318,7 +315,8 @@ impl State {
     /// Frees an instance without taking it out of its entity's list.
     #[inline]
     pub(crate) fn free_instance(&mut self, effect: &Effect, at: u32) {
-        self.release(self.instance(at).cell_span(effect));
+        let instance = self.instance(at);
+        self.release(Span::<u64>::at(instance.cells, instance.cell_count(effect)));
         self.instance_mut(at).serial = 0;
         self.release(Span::<Instance>::at(at, 1));
     }

@@ -3,9 +3,11 @@
 use super::Cooldown;
 use super::arena::Arena;
 use super::attributes::Cached;
-use super::entity::{Cold, Counter, Hot, SparseRecord};
+use super::entity::{Counter, Flags, Hot, SparseRecord};
+use super::lists::OldSpan;
 use super::{Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
+use crate::rules::Listens;
 
 /// One change to an arena, with what undoes it.
 #[derive(Clone, Copy, Debug)]
@@ -71,9 +73,10 @@ macro_rules! arenas {
 
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum Undo {
-            Hot(Slot, Hot),
+            Hot { slot: Slot, kit: u16, flags: Flags, listens: Listens },
             Value { attribute: AttributeIx, slot: Slot, value: f64 },
-            Cold(Slot, Cold),
+            Span(Slot, OldSpan),
+            Birth(Slot, u64),
             InstanceFlags { at: u32, flags: u16 },
             EndOfLease { column: u32, row: u32, value: f64 },
             $($variant(ArenaUndo<$type>),)*
@@ -99,9 +102,13 @@ macro_rules! arenas {
         impl State {
             fn undo(&mut self, entry: Undo) {
                 match entry {
-                    Undo::Hot(slot, old) => self.hot[slot.get()] = old,
+                    Undo::Hot { slot, kit, flags, listens } => {
+                        let hot = &mut self.hot[slot.get()];
+                        *hot = Hot { kit, flags, listens, ..*hot };
+                    }
                     Undo::Value { attribute, slot, value } => self.values.undo(attribute, slot, value),
-                    Undo::Cold(slot, old) => self.cold[slot.get()] = old,
+                    Undo::Span(slot, old) => self.restore_span(slot, old),
+                    Undo::Birth(slot, old) => self.cold[slot.get()].birth = old,
                     Undo::InstanceFlags { at, flags } => self.arenas.instances.get_unjournaled(at).flags = flags,
                     Undo::EndOfLease { column, row, value } => self.swarm.undo_end_of_lease(column, row, value),
                     $(Undo::$variant(step) => self.arenas.$field.undo(step),)*

@@ -6,7 +6,7 @@ use super::Cooldown;
 use super::arena::Span;
 use super::attributes::Cached;
 use super::entity::{BaseChange, Counter, SparseKey, SparseRecord};
-use super::journal::Journaled;
+use super::journal::{Journaled, Undo};
 use super::{Flags, Held, InstanceKey, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 use crate::base::sorted;
@@ -22,8 +22,22 @@ pub(crate) trait PerEntity: Journaled {
 }
 
 macro_rules! per_entity {
-    ($($type:ty => $half:ident / $half_mut:ident . $field:ident,)*) => {$(
-        impl PerEntity for $type {
+    ($($type:ident => $half:ident . $field:ident,)*) => {
+        /// Where one of an entity's lists was, for the journal.
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) enum OldSpan {
+            $($type(Span<$type>),)*
+        }
+
+        impl State {
+            pub(super) fn restore_span(&mut self, slot: Slot, old: OldSpan) {
+                match old {
+                    $(OldSpan::$type(span) => self.$half[slot.get()].$field = span,)*
+                }
+            }
+        }
+
+        $(impl PerEntity for $type {
             #[inline(always)]
             fn span(state: &State, slot: Slot) -> Span<Self> {
                 state.$half[slot.get()].$field
@@ -31,21 +45,22 @@ macro_rules! per_entity {
 
             #[inline(always)]
             fn set_span(state: &mut State, slot: Slot, span: Span<Self>) {
-                state.$half_mut(slot).$field = span;
+                let old = std::mem::replace(&mut state.$half[slot.get()].$field, span);
+                state.journal.push(|| Undo::Span(slot, OldSpan::$type(old)));
             }
-        }
-    )*};
+        })*
+    };
 }
 
 per_entity! {
-    Cached => cold / cold_mut.cached,
-    Pool => hot / hot_mut.pools,
-    InstanceRef => cold / cold_mut.instances,
-    Counter => cold / cold_mut.counters,
-    Held => cold / cold_mut.holds,
-    SparseRecord => cold / cold_mut.sparse_records,
-    InstanceKey => cold / cold_mut.sourced_instances,
-    Cooldown => cold / cold_mut.cooldowns,
+    Cached => cold.cached,
+    Pool => hot.pools,
+    InstanceRef => cold.instances,
+    Counter => cold.counters,
+    Held => cold.holds,
+    SparseRecord => cold.sparse_records,
+    InstanceKey => cold.sourced_instances,
+    Cooldown => cold.cooldowns,
 }
 
 /// Any entity's list.
@@ -199,7 +214,7 @@ impl State {
 /// Sparse records.
 impl State {
     #[inline(always)]
-    pub(crate) fn record(&self, slot: Slot, key: SparseKey) -> Option<SparseRecord> {
+    pub(crate) fn sparse_record(&self, slot: Slot, key: SparseKey) -> Option<SparseRecord> {
         if !self.flags(slot).contains(key.flag()) {
             return None;
         }
@@ -232,7 +247,8 @@ impl State {
 
     #[inline(never)]
     pub(crate) fn base_change(&self, slot: Slot, attribute: AttributeIx) -> BaseChange {
-        match (self.leased(slot, Lane::Base(attribute)), self.record(slot, SparseKey::Base(attribute))) {
+        match (self.leased(slot, Lane::Base(attribute)), self.sparse_record(slot, SparseKey::Base(attribute)))
+        {
             (Some((difference, _)), _) => BaseChange::by(difference),
             (None, Some(SparseRecord::Base(_, change))) => change,
             (None, _) => BaseChange::default(),

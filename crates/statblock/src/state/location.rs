@@ -60,35 +60,54 @@ impl RuleLocation {
         Self { index: Some(index as u32), ..self }
     }
 
-    pub(crate) fn place(self, rules: &RuleSet) -> Place {
-        let names = &rules.names;
-        let (section, name) = match self.owner {
-            Owner::Host => ("host", None),
-            Owner::Attribute(attribute) => ("attributes", Some(&names.attributes[attribute])),
-            Owner::Vital(vital) => ("vitals", Some(&names.vitals[vital])),
-            Owner::Effect(effect) => ("effects", Some(&names.effects[effect])),
-            Owner::Ability(ability) => ("abilities", Some(&names.abilities[ability])),
-            Owner::Hold(kind) => kind.definition(rules),
-            Owner::Function(function) => ("functions", Some(&names.functions[function])),
-            Owner::Damage(Some(kind)) => ("damage.types", Some(&names.damage_types[kind])),
-            Owner::Damage(None) => ("damage", None),
-            Owner::Healing => ("healing", None),
-        };
-        Place { section, name: name.cloned(), key: self.key, index: self.index.map(|index| index as usize) }
-    }
-
-    #[cold]
-    pub(crate) fn failed(self, rules: &RuleSet, calculation: Option<CalculationIx>, reason: Reason) -> Error {
-        let calculation = calculation.map(|index| rules.names.calculations[index].clone());
-        Failure { place: self.place(rules), calculation, reason }.into()
+    #[inline(always)]
+    pub(crate) fn place(&self, rules: &RuleSet) -> Place {
+        place(rules, self.owner, self.key, self.index)
     }
 
     #[inline(always)]
-    pub(crate) fn check(self, rules: &RuleSet, value: f64) -> Result<f64, Error> {
+    pub(crate) fn failed(
+        &self,
+        rules: &RuleSet,
+        calculation: Option<CalculationIx>,
+        reason: Reason,
+    ) -> Error {
+        failure(rules, self.place(rules), calculation, reason)
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(&self, rules: &RuleSet, value: f64) -> Result<f64, Error> {
         if value.is_finite() {
             Ok(crate::base::number::tidy(value))
         } else {
             Err(self.failed(rules, None, Reason::NotFinite))
         }
     }
+}
+
+/// Takes the fields one by one, so that a location is put together only once something has failed.
+#[cold]
+#[inline(never)]
+fn place(rules: &RuleSet, owner: Owner, key: &'static str, index: Option<u32>) -> Place {
+    let names = &rules.names;
+    let (section, name) = match owner {
+        Owner::Host => ("host", None),
+        Owner::Attribute(attribute) => ("attributes", Some(&names.attributes[attribute])),
+        Owner::Vital(vital) => ("vitals", Some(&names.vitals[vital])),
+        Owner::Effect(effect) => ("effects", Some(&names.effects[effect])),
+        Owner::Ability(ability) => ("abilities", Some(&names.abilities[ability])),
+        Owner::Hold(kind) => kind.definition(rules),
+        Owner::Function(function) => ("functions", Some(&names.functions[function])),
+        Owner::Damage(Some(kind)) => ("damage.types", Some(&names.damage_types[kind])),
+        Owner::Damage(None) => ("damage", None),
+        Owner::Healing => ("healing", None),
+    };
+    Place { section, name: name.cloned(), key, index: index.map(|index| index as usize) }
+}
+
+#[cold]
+#[inline(never)]
+fn failure(rules: &RuleSet, place: Place, calculation: Option<CalculationIx>, reason: Reason) -> Error {
+    let calculation = calculation.map(|index| rules.names.calculations[index].clone());
+    Failure { place, calculation, reason }.into()
 }

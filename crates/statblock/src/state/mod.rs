@@ -266,17 +266,11 @@ impl State {
         self.hot[slot.get()].dirty = position as u32;
     }
 
+    /// For a change to the kit, the flags or the mask, which are all that the journal keeps.
     #[inline]
     fn hot_mut(&mut self, slot: Slot) -> &mut Hot {
         let hot = &mut self.hot[slot.get()];
-        self.journal.push(|| Undo::Hot(slot, *hot));
+        self.journal.push(|| Undo::Hot { slot, kit: hot.kit, flags: hot.flags, listens: hot.listens });
         hot
-    }
-
-    #[inline]
-    fn cold_mut(&mut self, slot: Slot) -> &mut Cold {
-        let cold = &mut self.cold[slot.get()];
-        self.journal.push(|| Undo::Cold(slot, *cold));
-        cold
     }
 }

@@ -3,6 +3,7 @@
 use super::Cooldown;
 use super::arena::{self};
 use super::entity::{Cold, Hot};
+use super::journal::Undo;
 use super::{Counter, Flags, Held, InstanceKey, InstanceRef, Pool, Slot, SparseRecord, State};
 use crate::base::handle::EntityRef;
 use crate::base::limits;
@@ -36,7 +37,8 @@ impl State {
     }
 
     pub(crate) fn set_birth(&mut self, slot: Slot, birth: u64) {
-        self.cold_mut(slot).birth = birth;
+        let old = std::mem::replace(&mut self.cold[slot.get()].birth, birth);
+        self.journal.push(|| Undo::Birth(slot, old));
     }
 
     /// Undoes the latest [`Self::make`], so that a refused spawn does not change the next handle.

@@ -336,10 +336,10 @@ impl Timers {
         self.batch.reverse();
     }
 
-    /// The timers that come next, latest first.
+    /// About the timer that comes after so many others, if the batch reaches that far.
     #[inline(always)]
-    pub(crate) fn batch(&self) -> &[Timer] {
-        &self.batch
+    pub(crate) fn coming(&self, after: usize) -> Option<&Timer> {
+        self.batch.iter().nth_back(after)
     }
 
     #[inline]

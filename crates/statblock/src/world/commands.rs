@@ -103,7 +103,7 @@ macro_rules! commands {
     (@unwrap $value:ident $outcome:ident) => {
         match $value {
             Outcome::$outcome(result) => Ok(result),
-            _ => unreachable!("each order has one kind of outcome"),
+            _ => unreachable!("each command has one kind of outcome"),
         }
     };
 }

@@ -176,3 +176,29 @@ fn a_bulk_effect_follows_the_new_rules_or_is_dropped() {
     world.advance(crate::seconds(5.0));
     expect(&world, soldier, &["it.Health == 94"]);
 }
+
+#[test]
+fn a_follow_up_of_a_reload_finds_every_entity_under_the_new_rules() {
+    let rules = |armour: u32, requires: &str| {
+        let text = format!(
+            "tags = ['Never'] \n attributes.Armour = 0 \n vitals.Health = 100
+            damage.types.Cut.mitigation = 'amount - target.Armour'
+            effects.Plate.modifiers = [{{ attribute = 'Armour', add = {armour} }}]
+            [effects.Backlash]
+            status = 'Status.Backlash'
+            requires = [{requires}]
+            on_apply = [{{ damage = 30, type = 'Cut', to = 'source' }}]"
+        );
+        Rules::from_toml(&text).unwrap()
+    };
+    let old = rules(5, "'Never'");
+    for is_caster_older in [true, false] {
+        let mut world = World::new(old.clone());
+        let pair = (world.spawn(), world.spawn());
+        let (caster, holder) = if is_caster_older { pair } else { (pair.1, pair.0) };
+        world.hold(caster, old.effect("Plate").unwrap()).unwrap();
+        world.hold(holder, old.effect("Backlash").unwrap().with().source(caster)).unwrap();
+        world.reload(rules(20, "")).unwrap();
+        assert_eq!(world.vital(caster, old.vital("Health").unwrap()).unwrap().value, 90.0);
+    }
+}

@@ -95,18 +95,11 @@ impl EventLog {
         if !self.records(ManuallyDrop::new(detail()).kind()) {
             return;
         }
-        // Unlike `push`, this is compiled for each caller, and so is inlined and needs no copy to hand over.
-        if self.events.len() < self.events.capacity() && self.events.len() < self.limit {
-            self.events.extend(std::iter::once_with(|| Event { time, entity, detail: detail() }));
-        } else {
-            self.push_rarely(time, entity, detail());
+        if self.events.len() >= self.limit {
+            return self.overflow(time, entity);
         }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn push_rarely(&mut self, time: Nanos, entity: Entity, detail: Detail) {
-        self.push(time, entity, detail);
+        // Unlike `push`, `extend` makes room before the event is built.
+        self.events.extend(std::iter::once_with(move || Event { time, entity, detail: detail() }));
     }
 
     #[cold]

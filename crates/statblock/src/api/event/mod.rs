@@ -40,21 +40,25 @@ pub struct Event {
 
 impl Event {
     /// The world's time at which it happened, however the host cut time into steps.
+    #[inline]
     pub fn time(&self) -> Duration {
         Duration::from_nanos(self.time)
     }
 
     /// The entity that it happened to.
+    #[inline]
     pub fn entity(&self) -> Entity {
         self.entity
     }
 
     /// Its kind, without what it carries.
+    #[inline]
     pub fn kind(&self) -> EventKind {
         self.detail.kind()
     }
 
     /// What it carries.
+    #[inline]
     pub fn detail(&self) -> &Detail {
         &self.detail
     }

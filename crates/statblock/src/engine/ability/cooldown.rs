@@ -19,7 +19,7 @@ impl Engine<'_> {
         context: &EvalContext,
     ) -> Result<(), Error> {
         let Some(formula) = &ability.cooldown else { return Ok(()) };
-        let length = self.seconds(formula, context, context.owner.key("cooldown"))?;
+        let length = self.seconds(formula, context, &context.owner.key("cooldown"))?;
         if length == 0 {
             return Ok(());
         }

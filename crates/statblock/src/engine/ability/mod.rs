@@ -176,7 +176,7 @@ impl Engine<'_> {
             self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
         if let Some(active) = &ability.active {
-            let duration = self.seconds(active, context, context.owner.key("active"))?;
+            let duration = self.seconds(active, context, &context.owner.key("active"))?;
             self.start_running(slot, index, context, targets, duration)?;
             self.take_ability_hold(HoldKind::User(index), context, &[user])?;
             self.take_ability_hold(HoldKind::Target(index), context, targets)?;

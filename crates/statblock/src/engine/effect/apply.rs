@@ -225,7 +225,7 @@ impl<'a> Engine<'a> {
         let location = context.owner.key("magnitude");
         // An `if` comes first where it can, so that it can guard the magnitude's formula.
         let waits = effect.condition.as_ref().is_some_and(|condition| condition.names(Var::Magnitude));
-        if !waits && !self.passes(&effect.condition, &None, context, context.owner.key("if"))? {
+        if !waits && !self.passes(&effect.condition, &None, context, &context.owner.key("if"))? {
             return Ok(false);
         }
         let mut is_fixed = values.is_fixed || values.calculation.is_some();
@@ -234,11 +234,11 @@ impl<'a> Engine<'a> {
             (None, Some(constant)) => location.check(self.rules, constant)?,
             (None, None) => {
                 is_fixed |= effect.magnitude.is_fixed_once_resolved();
-                self.number(&effect.magnitude, &self.viewed(context, effect.live), location)?
+                self.number(&effect.magnitude, &self.viewed(context, effect.live), &location)?
             }
         };
         if let Some((calculation, location)) = values.calculation {
-            magnitude = self.calculate(Some(calculation), magnitude, context, location, Feeds::Instant)?;
+            magnitude = self.calculate(Some(calculation), magnitude, context, &location, Feeds::Instant)?;
         }
         if let Some(attribute) = effect.resisted_by {
             let share = 1.0 - self.reader().attribute(*slot, attribute);
@@ -252,7 +252,7 @@ impl<'a> Engine<'a> {
         let is_given = values.magnitude.is_some() || values.calculation.is_some();
         *flags = (u16::from(is_given) * InstanceFlag::GivenMagnitude as u16)
             | (u16::from(is_fixed) * InstanceFlag::FixedMagnitude as u16);
-        Ok(!waits || self.passes(&effect.condition, &None, context, context.owner.key("if"))?)
+        Ok(!waits || self.passes(&effect.condition, &None, context, &context.owner.key("if"))?)
     }
 
     /// `None` for an instant effect.
@@ -266,7 +266,7 @@ impl<'a> Engine<'a> {
         let mut duration = match (values.duration, &effect.duration) {
             _ if context.stacks == 0 => return Ok(Some(0)),
             (Some(given), _) => given,
-            (None, Some(formula)) => self.seconds(formula, context, context.owner.key("duration"))?,
+            (None, Some(formula)) => self.seconds(formula, context, &context.owner.key("duration"))?,
             (None, None) => return Ok(None),
         };
         if let Some(attribute) = effect.duration_resisted_by {
@@ -332,15 +332,15 @@ impl<'a> Engine<'a> {
         let modifier = &effect.modifiers[index];
         let location = context.owner.key("modifiers").at(index);
         let context = self.viewed(context, modifier.live);
-        let input = self.number(&modifier.value, &context, location)?;
-        self.calculate(modifier.calculation, input, &context, location, Feeds::Modifier(modifier.attribute))
+        let input = self.number(&modifier.value, &context, &location)?;
+        self.calculate(modifier.calculation, input, &context, &location, Feeds::Modifier(modifier.attribute))
     }
 
     /// [`NEVER`] if the effect has no period.
     pub(crate) fn resolve_period(&mut self, effect: &Effect, context: &EvalContext) -> Result<Nanos, Error> {
         let location = context.owner.key("period");
         let period =
-            self.optional(&effect.period, context, location)?.map_or(NEVER, time::period_from_seconds);
+            self.optional(&effect.period, context, &location)?.map_or(NEVER, time::period_from_seconds);
         if period < effect.shortest_period() {
             let reason = format!("a period must be at least {}", time::to_seconds(effect.shortest_period()));
             return Err(location.failed(self.rules, None, Reason::Rejected(reason)));
@@ -351,7 +351,7 @@ impl<'a> Engine<'a> {
     /// 0 if the effect has no shield.
     pub(crate) fn resolve_shield(&mut self, effect: &Effect, context: &EvalContext) -> Result<f64, Error> {
         let Some(absorb) = &effect.absorb else { return Ok(0.0) };
-        Ok(number::max(self.number(&absorb.amount, context, context.owner.key("absorb"))?, 0.0))
+        Ok(number::max(self.number(&absorb.amount, context, &context.owner.key("absorb"))?, 0.0))
     }
 
     fn resolve_rest(&mut self, effect: &Effect, context: &EvalContext, duration: Nanos) -> Result<(), Error> {
@@ -372,7 +372,7 @@ impl<'a> Engine<'a> {
             self.command.cells.set(start, layout.last_seen + position, answer);
         }
         for cell in &layout.named {
-            let value = self.number(&cell.start, context, context.owner.key(cell.name))?;
+            let value = self.number(&cell.start, context, &context.owner.key(cell.name))?;
             self.command.cells.set(start, cell.offset, value.to_bits());
         }
         if let Some((offset, hit_context)) = layout.context.zip(context.hit_context) {

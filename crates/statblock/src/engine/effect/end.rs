@@ -106,7 +106,7 @@ impl Engine<'_> {
         }
         for &table in effect.diminishing.iter().filter(|_| instance.hold().is_none()) {
             if let Some(SparseRecord::Diminished { count, .. }) =
-                self.state.record(key.slot, SparseKey::Diminished(table))
+                self.state.sparse_record(key.slot, SparseKey::Diminished(table))
             {
                 let resets = self
                     .state
@@ -121,11 +121,12 @@ impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
         let rules = self.rules;
-        let instance = *self.state.instance(key.at);
+        let instance = self.state.instance(key.at);
         if instance.is(InstanceFlag::Started) {
             let handle = self.reader().instance_id(key);
+            let entity = self.reader().entity(key.slot);
             let now = self.state.now();
-            self.record_in_place(key.slot, || instance.end_event(rules, handle, cause, now));
+            self.events.push_in_place(now, entity, move || instance.end_event(rules, handle, cause, now));
         }
     }
 
@@ -221,15 +222,21 @@ impl Engine<'_> {
     }
 
     /// Fails if magnitude × stacks, summed over the effect's instances, could overflow now that this one has changed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_total(&self, key: InstanceKey) -> Result<(), Error> {
         let &Instance { effect, magnitude, .. } = self.state.instance(key.at);
         if magnitude.abs() < limits::SAFE_MAGNITUDE {
-            return Ok(());
+            Ok(())
+        } else {
+            self.check_large_total(key.slot, effect)
         }
+    }
+
+    #[cold]
+    fn check_large_total(&self, slot: Slot, effect: EffectIx) -> Result<(), Error> {
         let sizes = self
             .state
-            .instances_of(key.slot, effect)
+            .instances_of(slot, effect)
             .map(|(_, known)| known.magnitude.abs() * f64::from(known.stacks));
         Owner::Effect(effect).key("magnitude").check(self.rules, sizes.sum()).map(drop)
     }

@@ -124,7 +124,7 @@ impl Engine<'_> {
                 .resistance
                 .map_or(1.0, |offset| self.command.cells.number(context.params, offset));
             let location = context.owner.key("magnitude");
-            let magnitude = self.number(&effect.magnitude, &self.viewed(&context, true), location);
+            let magnitude = self.number(&effect.magnitude, &self.viewed(&context, true), &location);
             match magnitude
                 .and_then(|magnitude| location.check(self.rules, effect.resisted(magnitude, share)))
             {

@@ -44,7 +44,7 @@ impl Engine<'_> {
 
     /// As [`Self::mark_effect_dirty`] for one instance, so that the review can skip the effect's other instances.
     #[inline(always)]
-    pub(super) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
+    pub(crate) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
         let definition = &self.rules.effects[effect];
         let competes = definition.stacking.mode.competes();
         let focus = if competes { Focus::All } else { Focus::One { serial: key.serial, at: key.at } };
@@ -104,6 +104,9 @@ impl Engine<'_> {
         dirty.has_stale_live |= definition.active_if.is_some() && !dirty.is_cut_off;
         let is_cut_off = dirty.is_cut_off;
         let mut focused = self.focused(slot, effect, focus);
+        if matches!(focused, Focused::One(None)) {
+            return;
+        }
         self.decide_which_count(slot, effect, focused.clone(), is_cut_off);
         if definition.layout.counters.is_empty() {
             return;

@@ -65,7 +65,7 @@ impl Engine<'_> {
     }
 
     fn limit(&mut self, effect: &Effect, context: &EvalContext) -> Result<u32, Error> {
-        let limit = self.optional(&effect.stacking.limit, context, context.owner.key("stacking.limit"))?;
+        let limit = self.optional(&effect.stacking.limit, context, &context.owner.key("stacking.limit"))?;
         Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
     }
 
@@ -124,7 +124,7 @@ impl Engine<'_> {
             }
             Mode::Refresh => {
                 let share =
-                    self.optional(&stacking.carry_over, &context, context.owner.key("stacking.carry_over"))?;
+                    self.optional(&stacking.carry_over, &context, &context.owner.key("stacking.carry_over"))?;
                 (
                     true,
                     duration.saturating_add(share.map_or(0, |share| left.min(time::scale(duration, share)))),
@@ -135,13 +135,13 @@ impl Engine<'_> {
                 let longest = stacking
                     .max_duration
                     .as_ref()
-                    .map_or(Ok(NEVER), |longest| self.seconds(longest, &context, location))?;
+                    .map_or(Ok(NEVER), |longest| self.seconds(longest, &context, &location))?;
                 (false, left.saturating_add(duration).min(longest).max(left))
             }
             _ => (true, if stacking.restart { duration } else { left }),
         };
 
-        self.mark_effect_dirty(key.slot, application.index);
+        self.mark_instance_dirty(application.index, key, old.magnitude.abs().max(context.magnitude.abs()));
         // A fast clock may be just past an expiry whose timer has not run yet, and that expiry must not move.
         let expires_or_hold =
             if remaining == left { old.expires_or_hold } else { now.saturating_add(remaining) };

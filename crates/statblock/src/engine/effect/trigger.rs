@@ -149,11 +149,11 @@ impl Engine<'_> {
             &context
         };
         let location = context.owner.key("triggers").at(index);
-        if !self.passes(&trigger.condition, &trigger.chance, seen, location)? {
+        if !self.passes(&trigger.condition, &trigger.chance, seen, &location)? {
             return Ok(());
         }
         if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(ready) {
-            let ready = now.saturating_add(self.seconds(cooldown, seen, location)?);
+            let ready = now.saturating_add(self.seconds(cooldown, seen, &location)?);
             self.state.set_cell(key.at, offset, ready);
         }
         self.run_actions(&trigger.actions, &context, "triggers.do")

@@ -151,7 +151,7 @@ impl Engine<'_> {
         from: &EvalContext,
     ) -> Result<ResolvedArgs, Error> {
         let mut values = ResolvedArgs::default();
-        self.resolve_entry(entry, from, from.owner.key("effects").at(index), &mut values)?;
+        self.resolve_entry(entry, from, &from.owner.key("effects").at(index), &mut values)?;
         values.is_fixed = given.magnitude.is_none()
             && entry.magnitude.as_ref().is_some_and(|formula| formula.as_constant().is_none());
         values.magnitude = given.magnitude.or(values.magnitude);

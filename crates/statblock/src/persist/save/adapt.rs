@@ -33,7 +33,12 @@ pub(crate) struct LoadFixups {
 
 impl Engine<'_> {
     /// Every instance gets its numbers before any entity settles, since settling one can reach another.
+    /// Likewise every entity settles before any follow-up runs.
     pub(crate) fn adapt(&mut self, fixups: &LoadFixups) {
+        #[cfg(feature = "validate")]
+        {
+            self.command.is_loading = true;
+        }
         fixups.members.iter().for_each(|&slot| self.state.join_swarm(slot));
         let mut totals = BTreeMap::new();
         for (key, missing_cells) in &fixups.missing_cells {
@@ -48,6 +53,7 @@ impl Engine<'_> {
             self.start_entity(slot);
         }
         for (slot, stored_counters) in &fixups.entities {
+            let earlier_jobs = self.command.jobs.len();
             self.transact_or_report(*slot, OnFault::Report, |engine| {
                 let dirty = engine.mark_dirty(*slot);
                 engine.transaction.dirty_entities[dirty].is_spawning = fixups.is_import;
@@ -66,13 +72,22 @@ impl Engine<'_> {
                 }
                 Ok(())
             });
-            self.finish_command();
+            self.command.jobs[earlier_jobs..].reverse();
+            self.tidy_up();
         }
+        // The last job runs first, so the two reversals put the first entity's first job there.
+        self.command.jobs.reverse();
+        self.finish_command();
         for &(slot, _) in &fixups.entities {
             if self.reader().is_unsettled(slot) {
                 self.command.retries.push((slot, Retry::Pools));
                 self.finish_command();
             }
+        }
+        #[cfg(feature = "validate")]
+        {
+            self.command.is_loading = false;
+            fixups.entities.iter().for_each(|&(slot, _)| self.validate(slot));
         }
     }
 
@@ -106,7 +121,7 @@ impl Engine<'_> {
                     let Some(named) = effect.layout.named.iter().find(|named| named.name == name) else {
                         continue;
                     };
-                    self.number(&named.start, &context, context.owner.key(name)).map(f64::to_bits)
+                    self.number(&named.start, &context, &context.owner.key(name)).map(f64::to_bits)
                 }
                 CellRole::Capture(_) | CellRole::LastSeen(_) => continue,
                 // No formula gives these, so they keep their defaults.
@@ -167,7 +182,7 @@ impl Engine<'_> {
         if let Some(formula) = formula.filter(|_| !stands) {
             let context = context.unwrap_or_else(|| self.instance_context(key));
             let location = Owner::Effect(instance.effect).key("magnitude");
-            let magnitude = self.number(formula, &context, location)?;
+            let magnitude = self.number(formula, &context, &location)?;
             instance.magnitude = location.check(self.rules, effect.resisted(magnitude, share))?;
             instance.set(InstanceFlag::FixedMagnitude, formula.is_fixed_once_resolved());
             *self.state.instance_mut(key.at) = instance;
@@ -371,7 +386,10 @@ pub(super) fn orphaned_holds(rules: &RuleSet, state: &State, slot: Slot) -> Vec<
         let is_on_target = held.kind == HoldKind::Target(ability);
         // A target that was named twice has two holds.
         let left = unclaimed.entry((ability, is_on_target, held.source)).or_insert_with(|| {
-            match state.find(held.source).and_then(|user| state.record(user, SparseKey::Running(ability))) {
+            match state
+                .find(held.source)
+                .and_then(|user| state.sparse_record(user, SparseKey::Running(ability)))
+            {
                 Some(SparseRecord::Running(running)) if is_on_target => {
                     let targets = running.targets(&rules.abilities[ability], state);
                     targets.iter().filter(|&&target| target == holder.to_bits()).count()

@@ -65,7 +65,7 @@ impl<N: Spelling> Placer<'_, N> {
             let Some(index) = self.resolver.find::<AbilityId>(&stored.ability)? else { continue };
             let ability = &rules.abilities[index];
             let ends = stored.ends.unwrap_or(NEVER);
-            let is_new = self.state.record(slot, SparseKey::Running(index)).is_none();
+            let is_new = self.state.sparse_record(slot, SparseKey::Running(index)).is_none();
             let is_sound =
                 ends > self.state.own_now(slot) && !stored.targets.is_empty() && (is_new || has_new_rules);
             ensure!(

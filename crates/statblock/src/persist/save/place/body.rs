@@ -75,7 +75,7 @@ impl<N: Spelling> Placer<'_, N> {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
                     let Some(attribute) = self.resolver.find::<AttributeId>(attribute)? else { continue };
                     let Some(SparseRecord::Base(_, change)) =
-                        self.state.record(slot, SparseKey::Base(attribute))
+                        self.state.sparse_record(slot, SparseKey::Base(attribute))
                     else {
                         return Err(SaveError::contradiction(
                             "a base has a remainder but no permanent change",
@@ -129,7 +129,7 @@ impl<N: Spelling> Placer<'_, N> {
         for (name, change) in body.bases.iter().rev() {
             if let Some(attribute) = self.resolver.find::<AttributeId>(name)? {
                 ensure!(
-                    has_new_rules || self.state.record(slot, SparseKey::Base(attribute)).is_none(),
+                    has_new_rules || self.state.sparse_record(slot, SparseKey::Base(attribute)).is_none(),
                     "a base is listed twice"
                 );
                 self.state
