@@ -141,7 +141,8 @@ impl Engine<'_> {
             _ => (true, if stacking.restart { duration } else { left }),
         };
 
-        self.mark_instance_dirty(application.index, key, old.magnitude.abs().max(context.magnitude.abs()));
+        let larger_magnitude = number::max(old.magnitude.abs(), context.magnitude.abs());
+        self.mark_instance_dirty(application.index, key, larger_magnitude);
         // A fast clock may be just past an expiry whose timer has not run yet, and that expiry must not move.
         let expires_or_hold =
             if remaining == left { old.expires_or_hold } else { now.saturating_add(remaining) };

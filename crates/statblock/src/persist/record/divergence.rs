@@ -12,7 +12,7 @@ pub struct Divergence {
 }
 
 impl Divergence {
-    /// The step's position in [`Recording::steps`]; `None` at the start, or where only the ends were hashed.
+    /// The step's position in [`Recording::steps`](crate::Recording::steps); `None` at the start, or where only the ends were hashed.
     pub fn step(&self) -> Option<usize> {
         self.step
     }
