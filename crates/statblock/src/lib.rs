@@ -12,6 +12,9 @@ mod rules;
 mod state;
 mod world;
 
+// For the project's other crates alone.
+#[doc(hidden)]
+pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
     EventKind, Field, Hit, HitData, HitResult, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
@@ -24,6 +27,8 @@ pub use base::ids::{
     ItemId, KitId, ParamId, SurfaceId, TagId, VitalId,
 };
 pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport, build};
+#[doc(hidden)]
+pub use load::{printout, text};
 #[cfg(feature = "save")]
 pub use persist::record::{Checks, Divergence, Recording};
 pub use persist::save::{Change, Changes, SaveError, SaveErrorKind};
@@ -32,15 +37,9 @@ pub use query::{
     NativeCalculation, WorldView,
 };
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
-pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
-#[cfg(feature = "save")]
-pub use world::{Replay, ReplayError};
-
-// For the project's other crates alone.
-#[doc(hidden)]
-pub use api::Trim;
-#[doc(hidden)]
-pub use load::{printout, text};
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;
+pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
+#[cfg(feature = "save")]
+pub use world::{Replay, ReplayError};

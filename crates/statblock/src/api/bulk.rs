@@ -1,11 +1,12 @@
 //! An effect compiled for the bulk path, as the host holds it.
 
+use std::fmt;
+use std::sync::Arc;
+
 use super::With;
 use crate::base::error::{Error, ErrorKind, finite};
 use crate::base::ids::{EffectId, EffectIx, ParamIx};
 use crate::rules::{Program, RuleSet, Rules};
-use std::fmt;
-use std::sync::Arc;
 
 /// An effect compiled for [`World::apply_bulk`](crate::World::apply_bulk). A clone shares it.
 ///

@@ -1,7 +1,8 @@
 //! Staging the actions of effects, abilities, triggers and vitals.
 
-use super::ParamValues;
-use super::{Engine, HitSpec, Move, Rank, ResolvedArgs, Task};
+use std::sync::Arc;
+
+use super::{Engine, HitSpec, Move, ParamValues, Rank, ResolvedArgs, Task};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::ParamIx;
@@ -10,7 +11,6 @@ use crate::formula::{Formula, Who};
 use crate::query::{EvalContext, Feeds};
 use crate::rules::{Action, ActionKind, Entry};
 use crate::state::{Deferred, RuleLocation, Slot};
-use std::sync::Arc;
 
 impl Engine<'_> {
     #[inline(always)]

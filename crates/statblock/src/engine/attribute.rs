@@ -2,15 +2,12 @@
 
 use super::{Engine, OnFault};
 use crate::api::Detail;
-use crate::base::error::Error;
-use crate::base::error::Reason;
+use crate::base::error::{Error, Reason};
 use crate::base::ids::{AttributeIx, KitIx};
-use crate::base::number;
-use crate::base::sorted;
+use crate::base::{number, sorted};
 use crate::query::Reader;
 use crate::rules::Change;
-use crate::state::DirtyAttribute;
-use crate::state::{BaseChange, DirtyIx, Owner, RuleLocation};
+use crate::state::{BaseChange, DirtyAttribute, DirtyIx, Owner, RuleLocation};
 
 impl Engine<'_> {
     #[inline(never)]

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::Engine;
-use super::RunMode;
+use super::{Engine, RunMode};
 use crate::base::error::{Error, Reason};
 use crate::base::ids::*;
 use crate::base::number;

@@ -1,20 +1,13 @@
 //! Checking the host's commands and handing each to its domain.
 
-use smallvec::SmallVec;
-
-use super::CheckedActivation;
-use super::StagedActivation;
-use super::{Engine, HitSpec, Move, OnFault, ParamValues, ResolvedArgs};
-use crate::api::{Activation, Aim, HitResult};
-use crate::api::{ApplyArgs, BatchError, Command, CommandKind, Hit, HitContext, Outcome, RemovalCause, With};
-use crate::base::error::ParamTaker;
+use super::{CheckedActivation, Engine, HitSpec, Move, OnFault, ResolvedArgs, StagedActivation};
+use crate::api::{
+    Activation, Aim, BatchError, Command, CommandKind, Hit, HitResult, Outcome, RemovalCause, With,
+};
 use crate::base::error::{Error, ErrorKind, finite, non_negative};
-use crate::base::handle::{Entity, EntityRef};
-use crate::base::handle::{HoldId, InstanceId};
-use crate::base::ids::EffectId;
-use crate::base::ids::{ParamId, ParamIx, TagIx, VitalId};
-use crate::query::EvalContext;
-use crate::query::ParamCells;
+use crate::base::handle::{Entity, EntityRef, HoldId, InstanceId};
+use crate::base::ids::{EffectId, VitalId};
+use crate::query::{EvalContext, ParamCells};
 use crate::rules::{Change, Listed};
 use crate::state::{Held, HoldKind, Owner, Slot};
 
@@ -389,103 +382,6 @@ impl Engine<'_> {
         context.hit_context = self.hit_context(hit.hit_context.as_deref())?;
         self.reader().check_alive(slot)?;
         if is_healing { self.heal(slot, &spec, &context) } else { self.damage(slot, &spec, &context) }
-    }
-
-    /// Gives a hit's tags, and where its params start in the cells.
-    #[inline(never)]
-    fn check_hit_extras(&mut self, hit: &Hit) -> Result<(SmallVec<[TagIx; 8]>, Option<u32>), Error> {
-        let tags = hit.tags.iter().map(|&tag| self.reader().index(tag)).collect::<Result<_, _>>()?;
-        let mut params = ParamValues::new();
-        let declares = |param| self.rules.funnel.params.position(param).is_some();
-        self.check_params(&hit.params, ParamTaker::Hit, declares, &mut params)?;
-        Ok((tags, (!params.is_empty()).then(|| self.store_hit_params(&params))))
-    }
-
-    /// Checks what the host gave with an effect or a hold.
-    pub(crate) fn given(
-        &mut self,
-        slot: Slot,
-        given: &ApplyArgs,
-        taker: HoldKind,
-    ) -> Result<(ResolvedArgs, EvalContext), Error> {
-        let rules = self.rules;
-        let declares =
-            |param| taker.effects(rules).any(|effect| rules.effects[effect].params.position(param).is_some());
-        self.given_to(slot, given, taker, declares)
-    }
-
-    pub(crate) fn given_to(
-        &mut self,
-        slot: Slot,
-        given: &ApplyArgs,
-        taker: HoldKind,
-        declares: impl Fn(ParamIx) -> bool,
-    ) -> Result<(ResolvedArgs, EvalContext), Error> {
-        let mut values = ResolvedArgs::default();
-        let mut context = EvalContext::new(Owner::Hold(taker), EntityRef::NONE, self.state.reference(slot));
-        context.source_kind = taker.source_kind();
-        self.check_given(given, declares, &mut values, &mut context)?;
-        Ok((values, context))
-    }
-
-    #[inline(always)]
-    fn check_given(
-        &mut self,
-        given: &ApplyArgs,
-        declares: impl Fn(ParamIx) -> bool,
-        values: &mut ResolvedArgs,
-        context: &mut EvalContext,
-    ) -> Result<(), Error> {
-        if given.stacks == Some(0) {
-            return Err(Error::fixed(ErrorKind::Invalid, "an application brings at least 1 stack"));
-        }
-        if let Some(magnitude) = given.magnitude {
-            values.magnitude = Some(finite("a magnitude", magnitude)?);
-        }
-        values.duration = given.duration;
-        values.stacks = given.stacks;
-        if !given.params.is_empty() {
-            self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
-        }
-        context.source_kind = given.source_kind.unwrap_or(context.source_kind);
-        context.hit_context = self.hit_context(given.hit_context.as_deref())?;
-        context.source = self.reader().party(given.source)?;
-        Ok(())
-    }
-
-    /// Checks the host's params, and adds them to `values`.
-    #[inline(never)]
-    pub(crate) fn check_params(
-        &self,
-        given: &[(ParamId, f64)],
-        taker: ParamTaker,
-        declares: impl Fn(ParamIx) -> bool,
-        values: &mut ParamValues,
-    ) -> Result<(), Error> {
-        for &(param, value) in given {
-            let param = self.reader().index(param)?;
-            if !declares(param) {
-                return Err(Error::unknown_param(taker, &self.rules.names.params[param]));
-            }
-            values.retain(|(earlier, _)| *earlier != param);
-            values.push((param, finite("a param", value)?));
-        }
-        Ok(())
-    }
-
-    /// Checks the host's origin and hit data, and gives their place in the cells.
-    #[inline(always)]
-    pub(crate) fn hit_context(&mut self, hit_context: Option<&HitContext>) -> Result<Option<u32>, Error> {
-        hit_context.map(|hit_context| self.store_hit_context(hit_context)).transpose()
-    }
-
-    fn store_hit_context(&mut self, hit_context: &HitContext) -> Result<u32, Error> {
-        let vectors = hit_context
-            .origin
-            .into_iter()
-            .chain(hit_context.hit_data.into_iter().flat_map(|hit| [hit.position, hit.normal]));
-        vectors.flatten().try_for_each(|coordinate| finite("a coordinate", coordinate).map(drop))?;
-        Ok(self.command.cells.add(hit_context.to_cells()))
     }
 }
 

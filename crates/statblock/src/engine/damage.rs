@@ -1,17 +1,14 @@
 //! The funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
 
-use super::Focused;
-use super::{Engine, Move};
+use super::{Engine, Focused, Move};
 use crate::api::{Detail, HitResult, RemovalCause};
 use crate::base::error::{Error, ErrorKind};
-use crate::base::handle::Entity;
-use crate::base::handle::EntityRef;
+use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
 use crate::base::number;
 use crate::formula::Formula;
 use crate::query::{EvalContext, EventPayload};
-use crate::rules::Listens;
-use crate::rules::TriggerKind;
+use crate::rules::{Listens, TriggerKind};
 use crate::state::{CueSource, EffectCursor, Flags, InstanceFlag, InstanceKey, Owner, RuleLocation, Slot};
 
 /// Damage or healing as its caller describes it.
@@ -44,34 +41,16 @@ impl Engine<'_> {
             self.check_damage_immunity(slot, payload, from.source)?;
         }
         let owner = Owner::Damage(spec.kind);
-        let (vital, amount, meets_shields) = match spec.kind.map(|kind| &rules.damage_types[kind]) {
-            Some(kind) => {
-                let vital = self.hit_pool(slot, kind.vital)?;
-                let sent = self.funnel_step(
-                    &kind.outgoing,
-                    spec.amount,
-                    from,
-                    payload,
-                    slot,
-                    &owner.key("outgoing"),
-                )?;
-                let amount =
-                    self.funnel_step(&kind.mitigation, sent, from, payload, slot, &owner.key("mitigation"))?;
-                (vital, amount, kind.shields)
-            }
-            None => {
-                let vital = self.hit_pool(slot, rules.health)?;
-                let amount = self.funnel_step(
-                    &rules.funnel.outgoing,
-                    spec.amount,
-                    from,
-                    payload,
-                    slot,
-                    &owner.key("outgoing"),
-                )?;
-                (vital, amount, true)
-            }
-        };
+        let kind = spec.kind.map(|kind| &rules.damage_types[kind]);
+        let vital = self.hit_pool(slot, kind.map_or(rules.health, |kind| kind.vital))?;
+        let outgoing = kind.map_or(&rules.funnel.outgoing, |kind| &kind.outgoing);
+        let mut amount =
+            self.funnel_step(outgoing, spec.amount, from, payload, slot, &owner.key("outgoing"))?;
+        if let Some(kind) = kind {
+            amount =
+                self.funnel_step(&kind.mitigation, amount, from, payload, slot, &owner.key("mitigation"))?;
+        }
+        let meets_shields = kind.is_none_or(|kind| kind.shields);
         let is_shielded = meets_shields && self.state.listens(slot, Listens::SHIELD);
         let left = if is_shielded { self.absorb(slot, spec.kind, amount) } else { amount };
         let result = &mut self.command.payloads[payload as usize].result;

@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::Engine;
-use super::RunMode;
+use super::{Engine, RunMode};
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::random::Dice;
 use crate::base::time::{self, NEVER, Nanos};
-use crate::formula::Formula;
-use crate::formula::Who;
+use crate::formula::{Formula, Who};
 use crate::query::{Captured, ContextEnv, EvalContext};
 use crate::state::{InstanceKey, Owner, RuleLocation};
 
@@ -181,9 +179,7 @@ impl Engine<'_> {
             self.command.chances.push(location.place(self.rules));
         }
     }
-}
 
-impl Engine<'_> {
     /// The context for an instance's later formulas, over a copy of the instance's cells.
     #[inline(never)]
     pub(crate) fn instance_context(&mut self, key: InstanceKey) -> EvalContext {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::Transaction;
-use super::{Emptied, Engine, OnFault, PendingTrigger};
+use super::{Emptied, Engine, OnFault, PendingTrigger, Transaction};
 use crate::api::{Detail, Limit};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, EffectIx, VitalIx};

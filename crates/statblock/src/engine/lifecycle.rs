@@ -6,11 +6,9 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{CueIx, KitId};
 use crate::base::limits;
-use crate::query::EvalContext;
-use crate::query::Reader;
+use crate::query::{EvalContext, Reader};
 use crate::rules::CounterKind;
-use crate::state::InstanceKey;
-use crate::state::{HoldKind, Owner, Slot};
+use crate::state::{HoldKind, InstanceKey, Owner, Slot};
 
 impl Engine<'_> {
     pub(super) fn spawn(&mut self, kit: Option<&With<KitId>>) -> Result<Entity, Error> {

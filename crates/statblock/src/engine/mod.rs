@@ -7,6 +7,7 @@
 
 mod ability;
 mod actions;
+mod arguments;
 mod attribute;
 mod bulk;
 mod calculation;
@@ -29,28 +30,26 @@ mod transaction;
 mod vital;
 mod work;
 
+pub(crate) use ability::{CheckedActivation, StagedActivation};
+pub(crate) use commands::InBatch;
+pub(crate) use damage::HitSpec;
+pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
+pub(crate) use effect::review::Focused;
+pub(crate) use effect::trigger::PendingTrigger;
+pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
+pub(crate) use retry::Retry;
+pub(crate) use schedule::Overrun;
+pub(crate) use transaction::OnFault;
+pub(crate) use vital::change::{Move, PoolChange};
+pub(crate) use vital::death::Emptied;
+pub(crate) use work::{CommandState, Scratch, Transaction, Work};
+
 use crate::api::{Detail, EventKind, EventLog, Limit};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
 use crate::query::{Host, Reader};
 use crate::rules::RuleSet;
 use crate::state::{Slot, State};
-pub(crate) use damage::HitSpec;
-pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
-pub(crate) use effect::trigger::PendingTrigger;
-pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
-pub(crate) use retry::Retry;
-pub(crate) use schedule::Overrun;
-pub(crate) use vital::change::{Move, PoolChange};
-pub(crate) use vital::death::Emptied;
-
-pub(crate) use ability::CheckedActivation;
-pub(crate) use ability::StagedActivation;
-pub(crate) use commands::InBatch;
-pub(crate) use effect::review::Focused;
-pub(crate) use transaction::OnFault;
-pub(crate) use work::Work;
-pub(crate) use work::{CommandState, Scratch, Transaction};
 
 /// A world while it changes. Each domain adds its own operations to it.
 pub(crate) struct Engine<'a> {

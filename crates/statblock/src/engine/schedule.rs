@@ -5,8 +5,7 @@ use crate::api::{Detail, Limit};
 use crate::base::ids::{AbilityIx, VitalIx};
 use crate::base::limits;
 use crate::base::time::{END_OF_TIME, Nanos, SECOND};
-use crate::state::RunningTimer;
-use crate::state::{BLOCK, InstanceKey, Phase, Timer};
+use crate::state::{BLOCK, InstanceKey, Phase, RunningTimer, Timer};
 
 /// What to do when an advance has used up its allowance of steps.
 #[derive(Clone, Copy, PartialEq)]

@@ -4,8 +4,7 @@ use super::{Engine, OnFault};
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::limits;
-use crate::state::Flags;
-use crate::state::{Deferred, DirtyIx, Held, InstanceRef, Slot};
+use crate::state::{Deferred, DirtyIx, Flags, Held, InstanceRef, Slot};
 
 impl Engine<'_> {
     #[inline(always)]

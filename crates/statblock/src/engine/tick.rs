@@ -5,8 +5,7 @@ use crate::base::error::Error;
 use crate::base::handle::Entity;
 use crate::base::ids::ClockId;
 use crate::rules::Clock;
-use crate::state::{InstanceKey, RunningTimer};
-use crate::state::{Phase, Timer, TimerOrder};
+use crate::state::{InstanceKey, Phase, RunningTimer, Timer, TimerOrder};
 
 impl Engine<'_> {
     pub(super) fn tick(&mut self, entity: Entity, clock: ClockId) -> Result<(), Error> {

@@ -12,7 +12,6 @@ mod syntax;
 use std::ops::Range;
 
 use code::{Call, Code};
-
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
 pub(crate) use env::{Env, EventField, Query, Var, Who};

@@ -1,7 +1,6 @@
 //! Walks over dependencies. None of them recurses, as a chain may be as long as the rules.
 
-use std::collections::BTreeMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 /// Nodes are numbers from 0; an edge leads from a node to what it depends on or brings about.
 #[derive(Clone)]

@@ -402,7 +402,8 @@ macro_rules! key_name {
     };
 }
 
-pub(crate) use {key_name, with_forms};
+pub(crate) use key_name;
+pub(crate) use with_forms;
 
 macro_rules! verbs {
     ($($verb:ident $name:literal $arguments:tt;)*) => {

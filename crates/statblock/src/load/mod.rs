@@ -40,12 +40,12 @@ use std::path::Path;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use layer::Layer;
-pub use unreal::UnrealImport;
-
-use crate::rules::{RuleSet, Rules};
 use report::Report;
 use review::Context;
 use tree::Node;
+pub use unreal::UnrealImport;
+
+use crate::rules::{RuleSet, Rules};
 
 impl Rules {
     /// Loads rules from the text of one file, which diagnostics call `rules.toml`.

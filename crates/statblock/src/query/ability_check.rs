@@ -9,13 +9,12 @@ use crate::api::Aim;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{AbilityIx, ParamIx, TagIx};
-use crate::base::number;
-use crate::base::time;
+use crate::base::{number, time};
 use crate::formula::Formula;
-use crate::rules::Clock;
-use crate::rules::{Ability, CounterKey, CounterKind, Gauge, Grant};
-use crate::state::{Cooldown, Held, InstanceFlag, Part, Phase, Running, Slot, Timer, TimerOrder};
-use crate::state::{Flags, InstanceRef, Owner};
+use crate::rules::{Ability, Clock, CounterKey, CounterKind, Gauge, Grant};
+use crate::state::{
+    Cooldown, Flags, Held, InstanceFlag, InstanceRef, Owner, Part, Phase, Running, Slot, Timer, TimerOrder,
+};
 
 pub(crate) type Targets = SmallVec<[EntityRef; 8]>;
 pub(crate) type ParamCells = SmallVec<[u64; 8]>;

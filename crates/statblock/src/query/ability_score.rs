@@ -1,7 +1,6 @@
 //! How much an AI should want an ability.
 
-use super::AbilityUse;
-use super::Reader;
+use super::{AbilityUse, Reader};
 use crate::api::Aim;
 use crate::base::error::Error;
 use crate::base::handle::Entity;

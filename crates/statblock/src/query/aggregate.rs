@@ -4,12 +4,9 @@ use smallvec::SmallVec;
 
 use super::Reader;
 use crate::base::ids::{AttributeIx, GroupIx};
-use crate::base::number;
-use crate::base::sorted;
-use crate::rules::Operation;
-use crate::rules::{SumTerm, TermValue};
-use crate::state::{Flags, Held, InstanceFlag, Part, Slot};
-use crate::state::{Instance, InstanceRef};
+use crate::base::{number, sorted};
+use crate::rules::{Operation, SumTerm, TermValue};
+use crate::state::{Flags, Held, Instance, InstanceFlag, InstanceRef, Part, Slot};
 
 /// One modifier on one entity, with its stacks worked in.
 #[derive(Clone, Copy)]

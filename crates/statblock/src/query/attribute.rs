@@ -70,9 +70,7 @@ impl Reader<'_> {
         let definition = &self.rules.attributes[attribute];
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
     }
-}
 
-impl Reader<'_> {
     #[inline(never)]
     fn attribute_in_records(&self, slot: Slot, attribute: AttributeIx) -> f64 {
         if let Some((change, base)) = self.state.leased(slot, Lane::Base(attribute)) {

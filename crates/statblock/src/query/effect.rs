@@ -7,8 +7,7 @@ use crate::base::handle::InstanceId;
 use crate::base::ids::{DiminishingIx, EffectIx, TagIx};
 use crate::base::number;
 use crate::base::time::{NEVER, Nanos, TICK_NOW};
-use crate::rules::Listens;
-use crate::rules::{Effect, TriggerKind};
+use crate::rules::{Effect, Listens, TriggerKind};
 use crate::state::{
     Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, SparseKey, SparseRecord, Summary, Timer,
     TimerOrder,
@@ -88,9 +87,7 @@ impl Reader<'_> {
             ..summary
         }
     }
-}
 
-impl Reader<'_> {
     /// How many effects of a `[diminishing]` table have landed in a row.
     pub(crate) fn diminished(self, slot: Slot, table: DiminishingIx) -> usize {
         let Some(SparseRecord::Diminished { count, resets, .. }) =
@@ -103,9 +100,7 @@ impl Reader<'_> {
             || members.any(|member| self.state.instance(member.at).hold().is_none());
         if goes_on { count as usize } else { 0 }
     }
-}
 
-impl Reader<'_> {
     /// The event of an instance's end; `None` if `status_applied` was never raised for the instance.
     pub(crate) fn end_of(self, key: InstanceKey, cause: RemovalCause) -> Option<Detail> {
         let instance = self.state.instance(key.at);
@@ -114,9 +109,7 @@ impl Reader<'_> {
             .is(InstanceFlag::Started)
             .then(|| instance.end_event(self.rules, handle, cause, self.state.now()))
     }
-}
 
-impl Reader<'_> {
     /// The tag whose presence or absence suspends the effect.
     #[inline]
     pub(crate) fn suspension(self, slot: Slot, effect: &Effect) -> Option<TagIx> {
@@ -155,9 +148,7 @@ impl Reader<'_> {
             Some((Inactive::Weaker, None))
         }
     }
-}
 
-impl Reader<'_> {
     #[inline(always)]
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
@@ -180,9 +171,7 @@ impl Reader<'_> {
     pub(crate) fn due_on_tick(self, key: InstanceKey) -> Option<(Nanos, Phase)> {
         Some(self.state.live_instance(key)?.due()).filter(|&(due, _)| due <= TICK_NOW)
     }
-}
 
-impl Reader<'_> {
     pub(crate) fn has_trigger(self, slot: Slot, trigger_kind: TriggerKind) -> bool {
         self.state.among(slot, self.rules.effect_index.listeners(Listens::for_trigger(trigger_kind))).any(
             |reference| {

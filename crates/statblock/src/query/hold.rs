@@ -1,5 +1,7 @@
 //! Finding holds, and a hold as the host sees it.
 
+use std::fmt;
+
 use super::Reader;
 use crate::api::SourceKind;
 use crate::base::error::{Error, ErrorKind};
@@ -7,7 +9,6 @@ use crate::base::handle::{Entity, HoldId};
 use crate::base::ids::{AbilityId, AreaId, CrossAffectIx, EffectId, ItemId, KitId, SurfaceId, TagIx};
 use crate::rules::{CounterKey, CounterKind};
 use crate::state::{Held, HoldKind, Slot};
-use std::fmt;
 
 impl<'a> Reader<'a> {
     pub(crate) fn hold_id(self, slot: Slot, serial: u64) -> HoldId {

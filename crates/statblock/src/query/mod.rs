@@ -21,7 +21,7 @@ mod unsettled;
 mod validate;
 mod vital;
 
-pub(crate) use ability_check::{ParamCells, Targets};
+pub(crate) use ability_check::{AbilityUse, ParamCells, Targets};
 pub(crate) use aggregate::{Origin, Recorder, Term};
 pub use calculation_context::{CalculationContext, WorldView};
 pub(crate) use context::{Captured, Cells, ContextEnv, EvalContext};
@@ -29,8 +29,6 @@ pub use explain::{Contribution, Contributor, Explanation};
 pub use hold::{HoldSource, HoldView};
 pub(crate) use host::Host;
 pub use instance_view::{Inactive, InstanceView};
-
-pub(crate) use ability_check::AbilityUse;
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
 pub(crate) use payload::EventPayload;

@@ -1,11 +1,12 @@
 //! The host's code for native calculations.
 
+use std::sync::Arc;
+
 use super::CalculationContext;
 use crate::base::error::{Error, Reason};
 use crate::base::ids::{AttributeIx, CalculationId, Ix, VitalIx};
 use crate::base::names::Name;
 use crate::rules::{Method, RuleSet, UnknownName};
-use std::sync::Arc;
 
 /// The host's code for a calculation with `native = true`. A closure will do.
 ///

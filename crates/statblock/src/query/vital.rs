@@ -1,15 +1,14 @@
 //! Reading pools.
 
+use std::time::Duration;
+
 use super::Reader;
 use crate::api::{Anchor, Reading};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::ids::VitalIx;
-use crate::base::number;
-use crate::base::time;
+use crate::base::{number, time};
 use crate::rules::{Clock, Role};
-use crate::state::Pool;
-use crate::state::{PoolFlag, Slot, Timer};
-use std::time::Duration;
+use crate::state::{Pool, PoolFlag, Slot, Timer};
 
 impl Reader<'_> {
     #[inline(always)]
@@ -91,9 +90,7 @@ impl Reader<'_> {
             _ => Err(Error::named(ErrorKind::Unpaid, &self.rules.names.vitals[vital])),
         }
     }
-}
 
-impl Reader<'_> {
     /// Whether the entity's health has been emptied, and `lethal` triggers may still restore it.
     pub(crate) fn is_dying(self, slot: Slot) -> bool {
         self.rules

@@ -1,7 +1,6 @@
 //! Abilities, with the gates and scorers that an AI chooses them by.
 
-use super::CounterKey;
-use super::{Action, Clock, Hold, Params, Role};
+use super::{Action, Clock, CounterKey, Hold, Params, Role};
 use crate::base::ids::{CooldownIx, CueIx, TagIx, VitalIx};
 use crate::base::names::Name;
 use crate::formula::{Formula, Query};

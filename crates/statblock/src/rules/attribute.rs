@@ -1,11 +1,8 @@
 //! Attributes, and the modifiers that act on them.
 
-use super::Dependents;
-use super::RuleSet;
-use crate::base::ids::KitIx;
-use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx};
-use crate::base::number;
-use crate::base::sorted;
+use super::{Dependents, RuleSet};
+use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx};
+use crate::base::{number, sorted};
 use crate::formula::Formula;
 
 #[derive(Debug)]

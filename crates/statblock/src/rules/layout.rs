@@ -456,7 +456,8 @@ mod tests {
     #[cfg(feature = "replica")]
     #[test]
     fn a_new_cell_stays_on_the_server_unless_its_row_says_otherwise() {
-        use crate::persist::replica::{capture::Capturer, sheet::Sheet};
+        use crate::persist::replica::capture::Capturer;
+        use crate::persist::replica::sheet::Sheet;
         let is_sent = |cell: Cell, audience| {
             let (world, _) = warded(rules(12345, &[cell]));
             let reader = world.reader();

@@ -1,7 +1,6 @@
 //! Vitals: pools that move on their own between changes.
 
-use super::Action;
-use super::{CounterKey, CounterKind};
+use super::{Action, CounterKey, CounterKind};
 use crate::base::ids::TagIx;
 use crate::formula::Formula;
 

@@ -1,11 +1,9 @@
 //! The records of cooldowns and running abilities.
 
-use super::Phase;
-use super::{Slot, Span, SparseKey, SparseRecord, State};
+use super::{Phase, Slot, Span, SparseKey, SparseRecord, State};
 use crate::base::ids::{AbilityIx, CooldownIx};
 use crate::base::sorted;
-use crate::base::time::NEVER;
-use crate::base::time::Nanos;
+use crate::base::time::{NEVER, Nanos};
 use crate::rules::{Ability, Clock, Effect};
 
 /// Charges return without a timer, so a stored cooldown may be out of date: [`State::cooldown`] gives the current one.

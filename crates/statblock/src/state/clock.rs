@@ -1,7 +1,6 @@
 //! What each clock reads.
 
-use super::Flags;
-use super::{Slot, State, Timer};
+use super::{Flags, Slot, State, Timer};
 use crate::base::time::{Nanos, TICK_NOW};
 use crate::rules::Clock;
 

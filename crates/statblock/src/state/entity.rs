@@ -9,8 +9,7 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, AttributeIx, DiminishingIx};
 use crate::base::number;
 use crate::base::time::{Nanos, TimeScale};
-use crate::rules::CounterKey;
-use crate::rules::Listens;
+use crate::rules::{CounterKey, Listens};
 
 /// What a hit needs of an entity. It is small, so that those of many entities stay in the cache.
 #[derive(Clone, Copy, Debug)]

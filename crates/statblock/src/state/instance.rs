@@ -1,20 +1,17 @@
 //! The record of one lasting application, and ways to find it.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::journal::{Journaled, Undo};
 use super::{Phase, Slot, Span, State};
-use crate::api::SourceKind;
-use crate::api::{Detail, RemovalCause};
-use crate::base::handle::EntityRef;
-use crate::base::handle::InstanceId;
+use crate::api::{Detail, RemovalCause, SourceKind};
+use crate::base::handle::{EntityRef, InstanceId};
 use crate::base::ids::EffectIx;
 use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::{NEVER, Nanos};
-use crate::rules::Effect;
-use crate::rules::RuleSet;
-use std::time::Duration;
+use crate::rules::{Effect, RuleSet};
 
 /// Times are on the effect's clock, except `began`.
 #[derive(Clone, Copy, Debug)]
@@ -333,9 +330,7 @@ impl State {
         }
         self.remove_range::<InstanceRef>(slot, kept..positions.end);
     }
-}
 
-impl State {
     #[inline]
     pub(crate) fn strength(&self, effect: &Effect, instance: &Instance) -> f64 {
         effect.strength(instance.magnitude, self.shield(effect, instance))

@@ -1,11 +1,10 @@
 //! What a transaction has overwritten, so that a failure can put all of it back.
 
-use super::Cooldown;
 use super::arena::Arena;
 use super::attributes::Cached;
 use super::entity::{Counter, Flags, Hot, SparseRecord};
 use super::lists::OldSpan;
-use super::{Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
+use super::{Cooldown, Held, Instance, InstanceKey, InstanceRef, Part, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 use crate::rules::Listens;
 

@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use super::Cooldown;
 use super::arena::Span;
 use super::attributes::Cached;
 use super::entity::{BaseChange, Counter, SparseKey, SparseRecord};
 use super::journal::{Journaled, Undo};
-use super::{Flags, Held, InstanceKey, InstanceRef, Pool, Slot, State};
+use super::{Cooldown, Flags, Held, InstanceKey, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::TimeScale;
-use crate::rules::Lane;
-use crate::rules::{CounterKey, CounterKind};
+use crate::rules::{CounterKey, CounterKind, Lane};
 
 /// A kind of record that each entity has a list of.
 pub(crate) trait PerEntity: Journaled {

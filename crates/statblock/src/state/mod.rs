@@ -18,6 +18,21 @@ mod slots;
 mod swarm;
 mod timers;
 
+pub(crate) use ability::{Cooldown, Running};
+pub(crate) use arena::Span;
+pub(crate) use attributes::Cached;
+pub(crate) use clock::RunningTimer;
+pub(crate) use dirty::{
+    CueSource, Deferred, DirtyAttribute, DirtyCounter, DirtyEffect, DirtyEntities, DirtyIx, Focus,
+};
+pub(crate) use entity::{BaseChange, Counter, Flags, SparseKey, SparseRecord};
+pub(crate) use hold::{Held, HoldKind, Part};
+pub(crate) use instance::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
+pub(crate) use location::{Owner, RuleLocation};
+pub(crate) use pool::{Bound, Pool, PoolFlag};
+pub(crate) use swarm::{BLOCK, Block, Run};
+pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
+
 use self::attributes::AttributeStore;
 use self::entity::{Cold, Hot, NO_INDEX};
 use self::journal::{Arenas, Journal, Undo};
@@ -29,20 +44,6 @@ use crate::base::limits;
 use crate::base::random::Generator;
 use crate::base::time::Nanos;
 use crate::rules::Listens;
-
-pub(crate) use ability::{Cooldown, Running};
-pub(crate) use arena::Span;
-pub(crate) use attributes::Cached;
-pub(crate) use clock::RunningTimer;
-pub(crate) use dirty::DirtyAttribute;
-pub(crate) use dirty::{CueSource, Deferred, DirtyCounter, DirtyEffect, DirtyEntities, DirtyIx, Focus};
-pub(crate) use entity::{BaseChange, Counter, Flags, SparseKey, SparseRecord};
-pub(crate) use hold::{Held, HoldKind, Part};
-pub(crate) use instance::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
-pub(crate) use location::{Owner, RuleLocation};
-pub(crate) use pool::{Bound, Pool, PoolFlag};
-pub(crate) use swarm::{BLOCK, Block, Run};
-pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
 
 /// The place of a living entity. It is good until something despawns, so it is never stored as a reference.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

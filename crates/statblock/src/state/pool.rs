@@ -1,16 +1,12 @@
 //! The arithmetic of one pool: its value at any time, and when it next crosses a bound or a band.
 
-use super::{Phase, Timer, TimerOrder};
-use super::{Slot, State};
-use crate::base::ids::Ix;
-use crate::base::ids::VitalIx;
-use crate::base::number::{self};
-use crate::base::sorted;
-use crate::base::time::{self, NEVER, Nanos, SECOND};
-use crate::rules::Clock;
-use crate::rules::Lane;
-use crate::rules::Vital;
 use std::ops::Range;
+
+use super::{Phase, Slot, State, Timer, TimerOrder};
+use crate::base::ids::{Ix, VitalIx};
+use crate::base::time::{self, NEVER, Nanos, SECOND};
+use crate::base::{number, sorted};
+use crate::rules::{Clock, Lane, Vital};
 
 /// Times are in the entity's own time.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,9 @@
 //! Fetching ahead. A change needs several records that lie far apart, and meets them hundreds of instructions
 //! apart, so each miss of the cache would be waited for by itself. Asking for them early overlaps the waits.
 
-use super::Instance;
 use super::journal::Journaled;
 use super::lists::PerEntity;
-use super::{InstanceRef, Pool, Slot, State};
+use super::{Instance, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 
 /// Starts loading an address into the cache, without waiting for it.

@@ -1,10 +1,10 @@
 //! Making and freeing entities.
 
-use super::Cooldown;
-use super::arena::{self};
 use super::entity::{Cold, Hot};
 use super::journal::Undo;
-use super::{Counter, Flags, Held, InstanceKey, InstanceRef, Pool, Slot, SparseRecord, State};
+use super::{
+    Cooldown, Counter, Flags, Held, InstanceKey, InstanceRef, Pool, Slot, SparseRecord, State, arena,
+};
 use crate::base::handle::EntityRef;
 use crate::base::limits;
 

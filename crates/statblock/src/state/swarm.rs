@@ -1,12 +1,12 @@
 //! The entities that have opted in to bulk effects, and the columns that hold some of their numbers.
 
+use std::sync::Arc;
+
 use super::journal::Undo;
 use super::{BaseChange, Flags, Phase, Pool, Slot, State, Timer, TimerOrder};
 use crate::base::handle::Entity;
-use crate::base::time::NEVER;
-use crate::base::time::Nanos;
+use crate::base::time::{NEVER, Nanos};
 use crate::rules::{Lane, Program, RuleSet};
-use std::sync::Arc;
 
 /// Columns grow by this many rows, which the kernel handles at a time.
 pub(crate) const BLOCK: usize = 64;

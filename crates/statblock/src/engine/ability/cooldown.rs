@@ -2,9 +2,8 @@
 
 use crate::base::error::Error;
 use crate::base::ids::AbilityIx;
-use crate::base::time::TICK_NOW;
-use crate::base::time::one_tick_closer;
-use crate::base::time::{self};
+use crate::base::time;
+use crate::base::time::{TICK_NOW, one_tick_closer};
 use crate::engine::Engine;
 use crate::query::EvalContext;
 use crate::rules::{Ability, Clock};

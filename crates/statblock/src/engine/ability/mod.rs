@@ -4,22 +4,16 @@ pub(super) mod cooldown;
 
 use smallvec::SmallVec;
 
-use crate::api::HitContext;
-use crate::api::{Activation, Aim, Detail};
+use crate::api::{Activation, Aim, Detail, HitContext};
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
-use crate::base::ids::AbilityId;
-use crate::base::ids::AbilityIx;
+use crate::base::ids::{AbilityId, AbilityIx};
 use crate::base::time::Nanos;
-use crate::engine::{Engine, Move, Rank, ResolvedArgs, Routine, Task};
-use crate::engine::{InBatch, OnFault};
+use crate::engine::{Engine, InBatch, Move, OnFault, Rank, ResolvedArgs, Routine, Task};
 use crate::formula::Who;
-use crate::query::AbilityUse;
-use crate::query::{Captured, EvalContext, EventPayload, Reader, Targets};
-use crate::rules::Listens;
-use crate::rules::{Ability, Effect, TriggerKind};
-use crate::state::Flags;
-use crate::state::{CueSource, Held, HoldKind, Owner, Running, Slot, SparseKey, SparseRecord};
+use crate::query::{AbilityUse, Captured, EvalContext, EventPayload, Reader, Targets};
+use crate::rules::{Ability, Effect, Listens, TriggerKind};
+use crate::state::{CueSource, Flags, Held, HoldKind, Owner, Running, Slot, SparseKey, SparseRecord};
 
 /// A request that has passed [`Engine::check_activation`].
 pub(crate) struct CheckedActivation {

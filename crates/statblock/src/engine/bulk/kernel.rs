@@ -5,9 +5,7 @@
 
 use crate::base::limits::BULK_LANES;
 use crate::base::number::{DUST, RELATIVE_DUST};
-
-use crate::rules::Change;
-use crate::rules::{BulkStep, Lane, Program};
+use crate::rules::{BulkStep, Change, Lane, Program};
 use crate::state::{BLOCK, Block};
 
 /// The same blocks of each of a program's columns.

@@ -5,8 +5,7 @@ use crate::base::ids::{AttributeIx, VitalIx};
 use crate::engine::Engine;
 use crate::query::Reader;
 use crate::rules::Lane;
-use crate::state::{Flags, Slot};
-use crate::state::{Held, Part};
+use crate::state::{Flags, Held, Part, Slot};
 
 impl Engine<'_> {
     /// Leases all of these lanes, and says whether that was possible. Their columns must exist.

@@ -1,5 +1,7 @@
 //! Ending instances and taking stacks from them.
 
+use std::ops::Range;
+
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::ids::{EffectIx, TagIx};
@@ -7,12 +9,10 @@ use crate::base::{limits, time};
 use crate::engine::{Engine, OnFault};
 use crate::formula::Var;
 use crate::query::Reader;
-use crate::rules::Listens;
-use crate::rules::Mode;
+use crate::rules::{Listens, Mode};
 use crate::state::{
     CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, Slot, SparseKey, SparseRecord,
 };
-use std::ops::Range;
 
 impl Engine<'_> {
     #[inline]

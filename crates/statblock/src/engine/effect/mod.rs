@@ -3,6 +3,7 @@
 pub(super) mod apply;
 pub(super) mod end;
 pub(super) mod live;
+mod resolve;
 pub(super) mod review;
 pub(super) mod stacking;
 pub(super) mod timing;

@@ -5,13 +5,13 @@ use std::ops::Range;
 use crate::api::Detail;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
-use crate::base::number;
-use crate::base::sorted;
+use crate::base::{number, sorted};
 use crate::engine::{Engine, Rank, Routine, Task};
 use crate::query::Reader;
 use crate::rules::{Effect, OnResume};
-use crate::state::State;
-use crate::state::{CueSource, DirtyEffect, DirtyIx, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot};
+use crate::state::{
+    CueSource, DirtyEffect, DirtyIx, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, State,
+};
 
 /// The instances of a [`Focus`] that still exist.
 #[derive(Clone)]

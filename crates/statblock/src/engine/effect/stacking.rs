@@ -8,8 +8,7 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
 use crate::query::{EvalContext, Reader};
 use crate::rules::{Effect, Mode};
-use crate::state::InstanceRef;
-use crate::state::{Instance, InstanceFlag, InstanceKey};
+use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef};
 
 /// Where an application will land.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,7 @@
 //! Pulses and expiry.
 
 use crate::api::{Detail, RemovalCause};
-use crate::base::time::Nanos;
-use crate::base::time::one_tick_closer;
+use crate::base::time::{Nanos, one_tick_closer};
 use crate::engine::{Engine, OnFault};
 use crate::rules::Clock;
 use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, TimerOrder};

@@ -7,8 +7,7 @@ use crate::base::ids::TagIx;
 use crate::engine::{Engine, Rank, Task};
 use crate::formula::Who;
 use crate::query::EventPayload;
-use crate::rules::Listens;
-use crate::rules::TriggerKind;
+use crate::rules::{Listens, TriggerKind};
 use crate::state::{InstanceFlag, InstanceKey, Slot};
 
 /// Something that happened to an entity in the running transaction, which its triggers may answer.

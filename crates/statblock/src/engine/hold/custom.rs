@@ -1,12 +1,10 @@
 //! Holds that the host builds at run time.
 
 use crate::api::{CustomHold, With};
-use crate::base::error::ParamTaker;
-use crate::base::error::{Error, ErrorKind, finite};
+use crate::base::error::{Error, ErrorKind, ParamTaker, finite};
 use crate::base::ids::EffectIx;
 use crate::base::limits;
-use crate::engine::Engine;
-use crate::engine::ParamValues;
+use crate::engine::{Engine, ParamValues};
 use crate::query::EvalContext;
 use crate::state::{HoldKind, Part, Slot};
 

@@ -4,13 +4,11 @@ use super::change::ChangeCause;
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::ids::VitalIx;
-use crate::base::limits;
-use crate::base::number;
 use crate::base::time::{NEVER, Nanos, SECOND};
+use crate::base::{limits, number};
 use crate::engine::{Engine, OnFault};
 use crate::rules::OnMaxChange;
-use crate::state::{DirtyIx, Owner, Pool, PoolFlag, Slot};
-use crate::state::{Phase, RunningTimer};
+use crate::state::{DirtyIx, Owner, Phase, Pool, PoolFlag, RunningTimer, Slot};
 
 impl Engine<'_> {
     /// Takes away the pools that the kit does not have, and starts those that it does.

@@ -15,6 +15,8 @@ mod visibility;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use number::Wanted;
+
 use super::conform::alternatives;
 use super::declare::{self, BLOCKED_CUE, DAMAGE, DEAD, WORLD_CLOCK};
 use super::report::Report;
@@ -24,7 +26,6 @@ use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
 use crate::formula::{Curve, Function};
 use crate::rules::{Attribute, Builtin, Calculation, Clock, Params, RuleSet};
-use number::Wanted;
 
 struct Reader<'a> {
     tree: &'a Node,

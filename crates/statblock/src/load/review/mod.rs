@@ -11,11 +11,12 @@ mod usage;
 
 use std::collections::BTreeSet;
 
+use references::References;
+
 use super::code::Code;
 use super::report::Report;
 use super::tree::Node;
 use crate::rules::RuleSet;
-use references::References;
 
 /// The most pairs, of two tags or of a vital and a kit, that a search goes through.
 const PAIRS: usize = 10_000_000;

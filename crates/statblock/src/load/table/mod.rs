@@ -17,11 +17,11 @@ mod xlsx;
 use std::sync::Arc;
 
 pub(super) use definitions::{Attributes, Definitions};
+use layout::Corner;
+use sheet::Sheet;
 
 use super::file::{File, Refusal, refusal};
 use super::report::Report;
-use layout::Corner;
-use sheet::Sheet;
 
 /// One way to find the header of a sheet.
 pub(super) type FindCorner = fn(&Sheet) -> Option<Corner>;

@@ -11,6 +11,11 @@ mod tags;
 
 use std::path::Path;
 
+use classes::CurveTable;
+use input::Input;
+use stats::Stats;
+use tags::Tags;
+
 use super::code::Code;
 use super::diagnostic::Diagnostic;
 use super::disk;
@@ -21,10 +26,6 @@ use super::report::Report;
 use super::stray::Skipped;
 use super::tree::Place;
 use crate::rules::Rules;
-use classes::CurveTable;
-use input::Input;
-use stats::Stats;
-use tags::Tags;
 
 /// The effects that use an import are still to be written, so a review should not list all of it as unused.
 const HEAD: &str = "# allow: unused\nformat = 1\n";

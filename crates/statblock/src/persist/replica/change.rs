@@ -6,13 +6,12 @@
 use std::ops::Range;
 
 use super::anchors::Timed;
-use super::happening::{self, Forwarded, Listener, is_of_vital};
 use super::records;
 use super::sheet::{Kind, Sheet};
 use super::wire::{Input, Malformed, Output, Words, write_words};
+use super::wire_event::{self, Forwarded, Listener, is_of_vital};
 use crate::api::{Detail, Event, EventKind, EventLog, RemovalCause};
-use crate::base::handle::InstanceId;
-use crate::base::handle::{Entity, EntityRef};
+use crate::base::handle::{Entity, EntityRef, InstanceId};
 use crate::base::time::{NEVER, Nanos};
 use crate::query::Reader;
 use crate::rules::{Audience, RuleSet};
@@ -84,7 +83,7 @@ impl Writer<'_> {
         let Self { rules, span, .. } = *self;
         let listener = Listener::of(self.audience);
         let mut shown: Vec<(&Event, Words)> = (events.iter())
-            .filter_map(|event| Some((event, happening::words(rules, listener, &event.detail)?)))
+            .filter_map(|event| Some((event, wire_event::words(rules, listener, &event.detail)?)))
             .collect();
         if self.abridges {
             abridge(&mut shown);
@@ -148,8 +147,8 @@ impl Writer<'_> {
             let start = out.len();
             write_words(out, &[], words, moment);
             if self.audience == Audience::Public
-                && let Some(source) = happening::causer(&event.detail)
-                && let Some(with_cause) = happening::words(rules, Listener::SOURCE, &event.detail)
+                && let Some(source) = wire_event::causer(&event.detail)
+                && let Some(with_cause) = wire_event::words(rules, Listener::SOURCE, &event.detail)
                 && with_cause != *words
             {
                 let mut bytes = Vec::new();
@@ -240,7 +239,7 @@ pub(crate) fn read(
         if kind == Forwarded::Died {
             events.append(&mut derived);
         }
-        events.push((time, happening::detail(reader, entity, kind, &words)?));
+        events.push((time, wire_event::detail(reader, entity, kind, &words)?));
         has_more = code & 1 != 0;
     }
     events.append(&mut derived);

@@ -3,8 +3,8 @@
 pub(crate) mod anchors;
 pub(crate) mod capture;
 pub(crate) mod change;
-pub(crate) mod happening;
 pub(crate) mod place;
 pub(crate) mod records;
 pub(crate) mod sheet;
 pub(crate) mod wire;
+pub(crate) mod wire_event;

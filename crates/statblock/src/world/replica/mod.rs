@@ -11,8 +11,6 @@ mod played;
 mod publisher;
 mod shown;
 
-pub use crate::persist::replica::happening::Unrecorded;
-pub use crate::persist::replica::wire::{Input, Malformed, Output};
 pub use compare::difference;
 pub use mirror::{Cooldowns, Mirror, Presence};
 pub use played::Topic;
@@ -22,6 +20,8 @@ use crate::api::{Aim, HitData};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::Entity;
 use crate::base::ids::AbilityId;
+pub use crate::persist::replica::wire::{Input, Malformed, Output};
+pub use crate::persist::replica::wire_event::Unrecorded;
 use crate::rules::Audience;
 use crate::world::World;
 

@@ -10,9 +10,9 @@ use crate::base::limits;
 use crate::base::time::Nanos;
 use crate::persist::replica::capture::Capturer;
 use crate::persist::replica::change::{Aside, Span, Writer};
-use crate::persist::replica::happening::Unrecorded;
 use crate::persist::replica::sheet::Sheet;
 use crate::persist::replica::wire::{Malformed, Output};
+use crate::persist::replica::wire_event::Unrecorded;
 use crate::world::World;
 
 /// Each step of a frame starts with an entity's index and one of these.

@@ -4,11 +4,10 @@ use super::Placer;
 use super::cells::{InstanceExtensions, LoadedCells};
 use crate::base::ids::*;
 use crate::base::time::NEVER;
-use crate::persist::save::SaveError;
 use crate::persist::save::capture::FLAGS;
 use crate::persist::save::error::ensure;
-use crate::persist::save::image;
 use crate::persist::save::resolve::{Spelling, finite};
+use crate::persist::save::{SaveError, image};
 use crate::rules::Clock;
 use crate::state::{HoldKind, Instance, InstanceFlag, Part, Slot};
 

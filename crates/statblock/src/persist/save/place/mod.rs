@@ -16,8 +16,7 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::time::{END_OF_TIME, NEVER, Nanos, TICK_NOW};
-use crate::rules::Program;
-use crate::rules::{Clock, CounterKey, RuleSet};
+use crate::rules::{Clock, CounterKey, Program, RuleSet};
 use crate::state::{Globals, Run, Slot, State};
 
 pub(crate) struct Placer<'a, N: Spelling> {

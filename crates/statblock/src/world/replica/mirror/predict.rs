@@ -5,7 +5,7 @@ use crate::api::{Command, Detail, EventLog};
 use crate::base::error::Error;
 use crate::base::time::{END_OF_TIME, Nanos};
 use crate::engine::{Engine, RunMode};
-use crate::persist::replica::happening::{self, Listener};
+use crate::persist::replica::wire_event::{self, Listener};
 use crate::rules::Audience;
 use crate::state::{Slot, Timers};
 use crate::world::World;
@@ -56,7 +56,7 @@ impl Mirror {
             };
             copy.has_news = true;
             let mut detail = event.detail;
-            let is_new = happening::words(rules, Listener::of(Audience::Owner), &detail).is_some()
+            let is_new = wire_event::words(rules, Listener::of(Audience::Owner), &detail).is_some()
                 && self.played.predict(copy.entity, event.time, &detail, request);
             match &mut detail {
                 Detail::Activated { ability, .. } if is_new => {

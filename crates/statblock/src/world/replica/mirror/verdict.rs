@@ -5,7 +5,7 @@ use crate::api::Detail;
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::AbilityId;
 use crate::base::time::{Nanos, SECOND};
-use crate::persist::replica::happening::Unrecorded;
+use crate::persist::replica::wire_event::Unrecorded;
 use crate::world::replica::played::Topic;
 
 /// The longest span by which an outdated prediction is advanced to find its expected cooldowns.

@@ -8,8 +8,7 @@ use super::records::{choice, deadline, float, index, optional, optional_word, pa
 use super::wire::{Malformed, Words, word_at};
 use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
-use crate::base::ids::{AbilityId, EffectId, TagId};
-use crate::base::ids::{DamageTypeId, Table};
+use crate::base::ids::{AbilityId, DamageTypeId, EffectId, Table, TagId};
 use crate::base::time::{self, NEVER};
 use crate::query::Reader;
 use crate::rules::{Audience, Listed, RuleSet};
