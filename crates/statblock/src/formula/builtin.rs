@@ -61,7 +61,9 @@ pub(super) fn operator(operator: Binary, left: Code, right: Code, in_console: bo
         Binary::And => return Code::branch(left, truth(right), Code::number(0.0)),
         Binary::Or => return Code::branch(left, Code::number(1.0), truth(right)),
         Binary::Modulo => number::modulo,
-        Binary::Power => |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { libm::pow(a, b) },
+        Binary::Power => {
+            |a, b| if a.is_nan() || b.is_nan() { f64::NAN } else { libm::pow(number::tidy(a), b) }
+        }
         Binary::Equal if in_console => |a, b| verdict(a, b, loosely_equal(a, b)),
         Binary::NotEqual if in_console => |a, b| verdict(a, b, !loosely_equal(a, b)),
         Binary::Equal | Binary::About => |a, b| verdict(a, b, equal(a, b)),

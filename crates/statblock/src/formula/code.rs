@@ -310,7 +310,8 @@ impl Code {
                 Combine::Add => value + right,
                 Combine::Subtract => value - right,
                 Combine::Multiply => value * right,
-                Combine::Divide => value / right,
+                // A zero has no sign, whether it was a constant or was worked out.
+                Combine::Divide => value / number::tidy(right),
                 Combine::Function(function) => function(value, right),
             };
         }

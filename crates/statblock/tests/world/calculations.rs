@@ -349,3 +349,12 @@ fn a_release_is_never_refused_and_the_attribute_keeps_its_last_value() {
     world.release(down).unwrap();
     assert_eq!(world.value(hero, names.attribute("Ratio")), Ok(12.0));
 }
+
+#[test]
+fn a_zero_has_no_sign_whether_or_not_it_is_constant() {
+    for infinite in ["1 / round(-0.1)", "1 / round(-Small)", "1 / (0 * -Small)", "ceil(-Small) ^ -1"] {
+        let (world, names, hero, _) =
+            scene(&format!("attributes.Small = 0.1 \n attributes.Capped = 'min(5, Small * {infinite})'"));
+        assert_eq!(world.value(hero, names.attribute("Capped")), Ok(5.0), "{infinite}");
+    }
+}

@@ -99,13 +99,13 @@ fn call(rules: &Rules, scope: &dyn Scope, owner: Option<Name>, function: Name, a
         "+" => at(0) + at(1),
         "-" => at(0) - at(1),
         "*" => at(0) * at(1),
-        "/" => at(0) / at(1),
+        "/" => at(0) / unsigned_zero(at(1)),
         "%" => {
             let (a, b) = (at(0), at(1));
             let whole_times = b * floor(a / b);
             if a.is_finite() && same(a, whole_times) { 0.0 } else { a - whole_times }
         }
-        "^" => match (at(0), at(1)) {
+        "^" => match (unsigned_zero(at(0)), at(1)) {
             (a, b) if a.is_nan() || b.is_nan() => f64::NAN,
             (a, b) => libm::pow(a, b),
         },
@@ -247,4 +247,8 @@ impl Parser<'_> {
         }
         Formula::Call(owner, last, arguments)
     }
+}
+
+fn unsigned_zero(value: f64) -> f64 {
+    if value == 0.0 { 0.0 } else { value }
 }
