@@ -94,9 +94,10 @@ impl Engine<'_> {
                 instance.source == source && reader.rules.effects[instance.effect].is_bound_to_source()
             })
         };
+        let may_be_many = sourced_instances.len() > limits::SEPARATE_ENDINGS;
         for &sourced in sourced_instances {
             if is_bound(self.reader(), sourced) {
-                self.end_without_actions(sourced, RemovalCause::Despawned, is_bound);
+                self.end_without_actions(sourced, RemovalCause::Despawned, may_be_many, is_bound);
                 self.finish_command();
             }
         }

@@ -342,6 +342,13 @@ impl Timers {
         self.batch.iter().nth_back(after)
     }
 
+    /// While timers run: `false` if fewer than `count` of the others are due by `now`.
+    #[inline(always)]
+    pub(crate) fn may_have_due(&self, count: usize, now: Nanos) -> bool {
+        let in_batch = count.saturating_sub(self.latecomers.len());
+        in_batch == 0 || self.coming(in_batch - 1).is_some_and(|timer| timer.time <= now)
+    }
+
     #[inline]
     pub(crate) fn needs_sweep(&self) -> bool {
         self.until_sweep < 0

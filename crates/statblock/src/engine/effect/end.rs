@@ -26,17 +26,18 @@ impl Engine<'_> {
     }
 
     /// Ends an instance in a transaction of its own. If many instances on the holder match `alike`, that transaction
-    /// ends them all.
+    /// ends them all. `may_be_many` spares the search where the caller knows that few can match.
     #[inline(always)]
     pub(crate) fn end_without_actions(
         &mut self,
         key: InstanceKey,
         cause: RemovalCause,
+        may_be_many: bool,
         alike: impl Fn(Reader<'_>, InstanceKey) -> bool,
     ) {
         let slot = key.slot;
         let count = self.state.list::<InstanceRef>(slot).len();
-        let is_pile = count > limits::SEPARATE_ENDINGS && self.is_pile(key, &alike);
+        let is_pile = may_be_many && count > limits::SEPARATE_ENDINGS && self.is_pile(key, &alike);
         self.transact_surely(|engine| {
             if is_pile {
                 engine.end_at(slot, 0..count, cause, &alike)

@@ -1,6 +1,7 @@
 //! Pulses and expiry.
 
 use crate::api::{Detail, RemovalCause};
+use crate::base::limits;
 use crate::base::time::{Nanos, one_tick_closer};
 use crate::engine::{Engine, OnFault};
 use crate::rules::Clock;
@@ -64,7 +65,8 @@ impl Engine<'_> {
             });
         // If `on_expire` fails, the instance ends without those actions.
         if !has_acted {
-            self.end_without_actions(key, RemovalCause::Expired, |reader, other| {
+            let may_be_many = self.state.timers.may_have_due(limits::SEPARATE_ENDINGS, self.state.now());
+            self.end_without_actions(key, RemovalCause::Expired, may_be_many, |reader, other| {
                 other == key || reader.expires_plainly_now(other)
             });
         }
