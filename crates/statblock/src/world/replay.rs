@@ -32,8 +32,8 @@ pub enum ReplayError {
 impl<'a> Replay<'a> {
     /// Starts at the recording's first state.
     pub fn new(recording: &'a Recording) -> Result<Self, SaveError> {
-        let mut world = World::new(rules(&recording.contents.rules)?);
-        world.load(&recording.contents.start)?;
+        let mut world = World::new(rules(&recording.0.rules)?);
+        world.load(&recording.0.start)?;
         Ok(Self { recording, world, next: 0 })
     }
 
@@ -53,7 +53,7 @@ impl<'a> Replay<'a> {
 
     /// Plays the next step and gives its events, or `None` once all are played and the last state is the right one.
     pub fn step(&mut self) -> Result<Option<Vec<Event>>, ReplayError> {
-        let contents = &self.recording.contents;
+        let contents = &self.recording.0;
         let Some((step, hash)) = contents.steps.get(self.next) else {
             let agrees = self.state_hash() == contents.end;
             return if agrees { Ok(None) } else { Err(ReplayError::Diverged(Divergence::at_end())) };
@@ -74,7 +74,7 @@ impl<'a> Replay<'a> {
 
     /// The hash that the release which made the recording would give.
     fn state_hash(&self) -> u64 {
-        file::stated_checksum(&self.world.reader().save(self.recording.version))
+        file::stated_checksum(&self.world.reader().save(self.recording.0.version))
     }
 
     /// A command's error is ignored, since the command may also have failed when recorded. The hashes show any

@@ -335,7 +335,7 @@ mod tests {
             let bytes = recorded(&world, &cast);
             assert_eq!(file::stated_version(&bytes), version);
             let recording = Recording::from_bytes(&bytes).unwrap();
-            let Step::Batch(calls) = &recording.contents.steps[0].0 else { panic!("not a batch") };
+            let Step::Batch(calls) = &recording.0.steps[0].0 else { panic!("not a batch") };
             assert_eq!(calls[0].to_string(), words);
             let mut parser = Parser { reader: world.reader(), tokens: calls[0].arguments.iter() };
             assert_eq!(Cast::parse(&mut parser), Some(cast));

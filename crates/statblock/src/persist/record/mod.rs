@@ -39,12 +39,7 @@ pub enum Checks {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Recording {
-    pub(crate) contents: Contents,
-    /// The latest version among the starting save, the saves behind the hashes, and the optional arguments. A
-    /// replay's hashes leave out the extensions of later versions.
-    pub(crate) version: Version,
-}
+pub struct Recording(pub(crate) Contents);
 
 /// Version 1 of the format: the order of these fields, and of the variants of what they hold.
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,6 +50,11 @@ pub(crate) struct Contents {
     /// Each step with the state's hash after the step, if [`Checks::EveryStep`] was chosen.
     pub steps: Vec<(Step, Option<u64>)>,
     pub end: u64,
+    /// The latest version among the starting save, the saves behind the hashes, and the optional arguments. A
+    /// replay's hashes leave out the extensions of later versions.
+    /// The file's head states the version, so the field is no part of the contents' bytes.
+    #[serde(skip)]
+    pub version: Version,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,28 +86,28 @@ impl Recording {
 
     /// In a format that every later release opens.
     pub fn to_bytes(&self) -> Vec<u8> {
-        file::encode(Kind::Recording, self.version, &self.contents)
+        file::encode(Kind::Recording, self.0.version, &self.0)
     }
 
     /// Opens what [`Recording::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        file::decode(Kind::Recording, bytes).map(|(contents, version)| Self { contents, version })
+        file::decode(Kind::Recording, bytes).map(|(contents, version)| Self(Contents { version, ..contents }))
     }
 
     /// Each command, batch, advance, reseed, reload, load and import, in words.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
-        self.contents.steps.iter().map(|(step, _)| step)
+        self.0.steps.iter().map(|(step, _)| step)
     }
 
     /// The state's hash when the recording stopped.
     pub fn state_hash(&self) -> u64 {
-        self.contents.end
+        self.0.end
     }
 
     /// Where two runs part, such as those of two peers that have fallen out of step: the first step that
     /// differs, or that leads to different states.
     pub fn first_difference(&self, other: &Self) -> Option<Divergence> {
-        let (ours, theirs) = (&self.contents, &other.contents);
+        let (ours, theirs) = (&self.0, &other.0);
         if (&ours.rules, &ours.start) != (&theirs.rules, &theirs.start) {
             return Some(Divergence::new(None, "the rules or the states differ at the start"));
         }
@@ -137,24 +137,24 @@ impl Recording {
         let start = reader.save(image::LATEST);
         let version = file::stated_version(&start);
         let rules = reader.rules.text.clone();
-        Self { contents: Contents { rules, start, steps: Vec::new(), end: 0 }, version }
+        Self(Contents { rules, start, steps: Vec::new(), end: 0, version })
     }
 
     /// `after` is the world that the step has led to, if its hash is wanted.
     pub(crate) fn push(&mut self, step: Step, after: Option<Reader<'_>>) {
-        self.version = self.version.max(step.version());
+        self.0.version = self.0.version.max(step.version());
         let hash = after.map(|reader| self.hash_of(reader));
-        self.contents.steps.push((step, hash));
+        self.0.steps.push((step, hash));
     }
 
     pub(crate) fn ending_in(mut self, reader: Reader<'_>) -> Self {
-        self.contents.end = self.hash_of(reader);
+        self.0.end = self.hash_of(reader);
         self
     }
 
     fn hash_of(&mut self, reader: Reader<'_>) -> u64 {
         let save = reader.save(image::LATEST);
-        self.version = self.version.max(file::stated_version(&save));
+        self.0.version = self.0.version.max(file::stated_version(&save));
         file::stated_checksum(&save)
     }
 }
@@ -162,8 +162,8 @@ impl Recording {
 impl fmt::Debug for Recording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recording")
-            .field("steps", &self.contents.steps.len())
-            .field("state_hash", &self.contents.end)
+            .field("steps", &self.0.steps.len())
+            .field("state_hash", &self.0.end)
             .finish()
     }
 }
