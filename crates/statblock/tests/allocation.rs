@@ -210,6 +210,7 @@ Unlearned.cooldown = 1
 Burn = { status = "Status.Burn", duration = 1 }
 Backstab = { requires = ["State.Hidden"], duration = 1 }
 Gag = { duration = 100, stacking = "ignore", blocks = ["Ability.Voice"] }
+Execute = { if = "target.Health < 20", duration = 1 }
 "#;
 
 #[test]
@@ -243,7 +244,7 @@ fn refusals() {
         (mage, "Burn", Immune),
         (mage, "Backstab", Requirements),
         (mage, "Gag", Denied),
-        (corpse, "Gag", Dead),
+        (mage, "Execute", Requirements),
         (gone, "Gag", Stale),
     ];
     let applications = applications.map(|(target, name, kind)| (target, effect(name), kind));
