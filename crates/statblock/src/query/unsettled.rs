@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::base::number;
-use crate::state::{InstanceFlag, InstanceRef, Pool, Slot};
+use crate::state::{Instance, InstanceFlag, InstanceRef, Pool, Slot};
 
 impl Reader<'_> {
     /// Whether a cut-off has left anything on the entity out of line with the rules.
@@ -16,6 +16,19 @@ impl Reader<'_> {
         let max = self.own(Some(slot), &vital.max, 0.0);
         let rate = self.own(Some(slot), &vital.regen, 0.0);
         (max.is_finite() && number::max(max, 0.0) != pool.max) || (rate.is_finite() && rate != pool.rate)
+    }
+
+    /// Whether an instance's flags contradict each other or its holder's tags. Only an edited save has such flags.
+    pub(crate) fn has_wrong_flags(self, slot: Slot, instance: &Instance) -> bool {
+        let effect = &self.rules.effects[instance.effect];
+        let should_be_suspended =
+            !instance.is(InstanceFlag::Suspended) && self.suspension(slot, effect).is_some();
+        let counts_wrongly = if instance.is(InstanceFlag::Counts) {
+            instance.is_paused()
+        } else {
+            !instance.is_paused() && !effect.stacking.mode.competes()
+        };
+        should_be_suspended || counts_wrongly
     }
 
     pub(crate) fn has_stopped_effects(self, slot: Slot) -> bool {

@@ -153,13 +153,7 @@ impl Reader<'_> {
             let key = self.state.key_at(slot, position);
             let Some(instance) = self.state.live_instance(key) else { continue };
             let effect = &self.rules.effects[instance.effect];
-            let counts = instance.is(InstanceFlag::Counts);
-            assert!(!counts || !instance.is_paused(), "{instance:?}");
-            assert!(counts || instance.is_paused() || effect.stacking.mode.competes(), "{instance:?}");
-            assert!(
-                instance.is(InstanceFlag::Suspended) || self.suspension(slot, effect).is_none(),
-                "{instance:?}"
-            );
+            assert!(!self.has_wrong_flags(slot, instance), "{instance:?}");
             assert!(!instance.is(InstanceFlag::New) && !instance.is(InstanceFlag::Retimed), "{instance:?}");
             if let Some(source) = self
                 .state

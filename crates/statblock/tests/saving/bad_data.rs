@@ -316,3 +316,18 @@ fn a_world_that_runs_out_of_serials_refuses_more_and_still_saves() {
     assert!(world.import(&world.export(hero).unwrap()).is_err());
     assert!(world.load(&world.save()).is_ok());
 }
+
+#[test]
+fn an_effect_that_a_save_switches_off_without_a_cause_counts_again() {
+    let text = "attributes.Speed = 1
+        effects.Haste.modifiers = [{ attribute = 'Speed', add = 1 }]";
+    let rules = statblock::Rules::from_toml(text).unwrap();
+    let mut world = World::new(rules.clone());
+    let hero = world.spawn();
+    world.hold(hero, rules.effect("Haste").unwrap()).unwrap();
+    let intact = world.save_json();
+    let edited = intact.replace("\"counting\"", "\"started\"");
+    assert_ne!(edited, intact);
+    world.load(edited.as_bytes()).unwrap();
+    assert_eq!(world.value(hero, rules.attribute("Speed").unwrap()), Ok(2.0));
+}

@@ -69,6 +69,8 @@ impl Engine<'_> {
                 if fixups.has_new_rules || fixups.is_import {
                     engine.invalidate_counters(dirty, stored_counters.as_deref(), fixups.is_import);
                     engine.invalidate_all(dirty, &totals);
+                } else {
+                    engine.review_wrong_flags(*slot);
                 }
                 Ok(())
             });
@@ -88,6 +90,17 @@ impl Engine<'_> {
         {
             self.command.is_loading = false;
             fixups.entities.iter().for_each(|&(slot, _)| self.validate(slot));
+        }
+    }
+
+    /// Under unchanged rules a load trusts which instances count, unless that is impossible.
+    fn review_wrong_flags(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<InstanceRef>(slot).len() {
+            if let Some(instance) = self.state.live_instance(self.state.key_at(slot, position))
+                && self.reader().has_wrong_flags(slot, instance)
+            {
+                self.mark_effect_dirty(slot, instance.effect);
+            }
         }
     }
 
