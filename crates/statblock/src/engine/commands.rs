@@ -116,14 +116,10 @@ impl Engine<'_> {
         on_fault: OnFault,
         stage: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let checkpoint = self.begin(true);
-        match stage(self) {
-            Ok(value) => self.finish(&checkpoint, on_fault).map(|()| value),
-            Err(error) if error.kind() == ErrorKind::Immune => {
-                self.finish(&checkpoint, on_fault).and(Err(error))
-            }
-            Err(error) => Err(self.abandon(&checkpoint, error)),
-        }
+        self.transact(on_fault, |engine| match stage(engine) {
+            Err(error) if error.kind() != ErrorKind::Immune => Err(error),
+            to_commit => Ok(to_commit),
+        })?
     }
 
     pub(crate) fn run_batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {

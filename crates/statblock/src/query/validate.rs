@@ -133,7 +133,7 @@ impl Reader<'_> {
             let mut fresh = pool;
             fresh.update_motion(vital, self.state.is_dead(slot));
             assert_eq!(pool.flags, fresh.flags, "{pool:?}");
-            // A pool that is due at this instant may not have been woken yet.
+            // The timer of a pool that is due at this instant may still be waiting, and the pool's bands with it.
             if pool.wake > now {
                 let standing = pool.standing(vital, now);
                 assert_eq!(

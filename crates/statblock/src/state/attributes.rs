@@ -175,7 +175,7 @@ impl State {
     }
 
     fn count_listed(&mut self, attribute: AttributeIx, change: i32) {
-        // A sandbox lasts for one command, and the list of columns can be as long as the rules' attributes.
+        // A preview's sandbox is dropped after one command, so allocating a column for each attribute cannot pay.
         if self.is_sandbox() {
             return;
         }

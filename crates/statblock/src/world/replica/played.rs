@@ -204,7 +204,7 @@ impl Played {
     }
 
     fn reject(&mut self, take: impl Fn(&mut Series) -> Vec<Entry>) {
-        // An activation's key sorts before its end's, so the end is still open when the activation is undone.
+        // `Topic::Activation` sorts before `Topic::AbilityEnd`, so undoing an activation still finds its predicted end.
         for key in self.open.keys().copied().collect::<Vec<_>>() {
             for entry in self.open.get_mut(&key).map(&take).unwrap_or_default() {
                 self.wrong.push((key.entity, key.topic));
