@@ -43,3 +43,8 @@ pub use world::replica;
 pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
 #[cfg(feature = "save")]
 pub use world::{Replay, ReplayError};
+
+pub use rules::catalog::*;
+pub use world::abilities::*;
+pub use world::estimate::*;
+pub use world::lookups::*;

@@ -19,6 +19,7 @@ mod hold;
 mod jobs;
 mod lifecycle;
 mod prefetch;
+pub(crate) mod rehearsal;
 mod retry;
 mod schedule;
 mod settle;

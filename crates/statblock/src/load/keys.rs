@@ -169,7 +169,11 @@ macro_rules! with_forms {
             base: name = "Verb: changes this attribute's base for good, by `add`, `set` or `multiply`.";
             apply: name = "Verb: applies this effect.";
             remove: name = "Verb: removes this effect, or some of its `stacks`.";
-            cooldown: name = "Verb: moves this ability's running cooldown by `add`.";
+            cooldown: name
+                = "Verb: changes the running cooldown of this ability, or of each under this tag, by `add`, `set` or `multiply`.";
+            cancel: name = "Verb: cancels this running ability, or each under this tag.";
+            activate: name = "Verb: the actor uses this ability on the recipient, after this transaction.";
+            free: flag = "For `activate`: it needs no grant, cost or cooldown. Default false.";
             then: [Action] = "Verb: runs these as a new transaction, after this one.";
             cleanse: tag = "Verb: removes effects under this tag.";
             tag: new_tag = "Verb: adds one count of this loose tag.";
@@ -258,6 +262,14 @@ macro_rules! with_forms {
             clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
             requires: [tag] = "The user must have all of these.";
             blocked_by: [tag] = "The user must have none of these.";
+            target: (one_of "self" "required" "optional")
+                = "Whom it can be aimed at. Unset, the user is the target if there is no other.";
+            pay_at: (one_of "start" "finish") = "When its costs are paid. Default `start`.";
+            cooldown_from: (one_of "start" "end" "finish") = "When its cooldown begins. Default `start`.";
+            recast: (one_of "refuse" "restart") = "What using it does while it runs. Default `refuse`.";
+            active_clock: name = "What `active` and `timeline` are counted in: a name from `clocks`, or `world`.";
+            timeline: [TimelineEntry] = "Actions at times after its start, while it runs.";
+            ends_with_target: flag = "Whether it is cancelled when its last target dies or despawns. Default false.";
             target_requires: [tag] = "Each target must have all of these.";
             only_if "if": formula = "A condition that is checked for each target.";
             actions "do": [Action] = "Run on activation.";
@@ -279,6 +291,12 @@ macro_rules! with_forms {
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
             icon: text = "Its icon on a HUD.";
+        }
+
+        /// Actions at a time after an ability's start.
+        TimelineEntry("timeline entry") needs ["at"] {
+            at: formula = "Seconds, or ticks of `active_clock`, after the start.";
+            actions "do": [Action] = "What happens then.";
         }
 
         /// A level of a vital that an ability needs.
@@ -441,7 +459,9 @@ verbs! {
     Vital "vital" ["add", "set", "multiply", "calculation"];
     Base "base" ["add", "set", "multiply", "calculation"];
     Remove "remove" ["stacks", "calculation"];
-    Cooldown "cooldown" ["add", "calculation"];
+    Cooldown "cooldown" ["add", "set", "multiply", "calculation"];
+    Cancel "cancel" [];
+    Activate "activate" ["free"];
     Then "then" [];
     Cleanse "cleanse" ["count", "calculation"];
     Tag "tag" [];

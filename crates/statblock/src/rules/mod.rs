@@ -6,6 +6,7 @@ mod ability;
 mod action;
 mod attribute;
 mod bulk;
+pub(crate) mod catalog;
 mod damage;
 mod effect;
 mod effect_index;

@@ -1,7 +1,10 @@
 //! [`World`], through which the host runs commands and reads state.
 
+pub(crate) mod abilities;
 mod commands;
 mod console;
+pub(crate) mod estimate;
+pub(crate) mod lookups;
 mod preview;
 mod reads;
 #[cfg_attr(not(feature = "save"), path = "no_recorder.rs")]

@@ -1,0 +1,1 @@
+//! Running an ability or an effect for an estimate.

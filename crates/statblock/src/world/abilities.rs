@@ -1,0 +1,1 @@
+//! Questions about cooldowns and running abilities.

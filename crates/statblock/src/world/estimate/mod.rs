@@ -1,0 +1,1 @@
+//! What an ability or an effect would cost and do.

@@ -1,0 +1,1 @@
+//! Finding an instance or a hold by its handle.
