@@ -17,7 +17,7 @@ mod world;
 pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
-    EventKind, Field, Hit, HitData, HitResult, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
+    EventKind, Field, Hit, HitData, HitExplanation, HitResult, HitStage, HitStep, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
     Ticket, With,
 };
 pub use base::error::{Error, ErrorKind, Failure, Place, Reason};

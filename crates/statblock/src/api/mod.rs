@@ -3,6 +3,7 @@
 mod bulk;
 mod command;
 mod event;
+mod hit_explanation;
 mod readings;
 
 pub use bulk::BulkEffect;
@@ -14,5 +15,7 @@ pub use command::{BatchError, Command, Outcome};
 pub use event::fields::{Field, NamedEvent};
 pub(crate) use event::log::EventLog;
 pub use event::trim::Trim;
-pub use event::{Detail, Event, EventKind, Limit, RemovalCause, SourceKind};
+pub use event::{Detail, Event, EventKind, HitStage, Limit, RemovalCause, SourceKind};
+pub(crate) use hit_explanation::LastHits;
+pub use hit_explanation::{HitExplanation, HitStep};
 pub use readings::{Anchor, HitResult, Reading};

@@ -29,10 +29,16 @@ pub(crate) const DEFINITIONS: usize = 65_000;
 pub(crate) const TAGS: usize = 1_000_000;
 /// Params of one effect, ability or hit; one bit each records which the caller gave.
 pub(crate) const PARAMS: usize = 64;
-/// Modifiers, and likewise triggers, of one effect. Each can add a cell to the effect's instances, and every trigger
+/// Modifiers, triggers and hooks of one effect. Each can add a cell to the effect's instances, and every trigger
 /// that runs copies the cells.
 pub(crate) const MODIFIERS: usize = 1_000;
 pub(crate) const TRIGGERS: usize = 256;
+/// Named values of one definition, trigger or hook, and likewise vars of one effect.
+pub(crate) const NAMED_VALUES: usize = 64;
+/// Conversions in `[damage]`; one bit each records which a part has been through.
+pub(crate) const CONVERSIONS: usize = 64;
+/// Parts that conversions can make of one type of damage, types in one hit, and pools that one type drains.
+pub(crate) const HIT_PARTS: usize = 64;
 /// Bands of one vital; one bit each records which are held.
 pub(crate) const BANDS: usize = 32;
 pub(crate) const FORMULA_BYTES: usize = 8192;
@@ -67,8 +73,10 @@ pub(crate) const CUSTOM_PARTS: usize = 1_000;
 pub(crate) const LABEL_BYTES: usize = 1_024;
 /// Actions in one transaction, with those of every effect that it applies and for every target.
 pub(crate) const ACTIONS: u32 = 1_000_000;
-/// Effects that apply each other within one transaction.
+/// Effects and hooks that lead to each other within one transaction.
 pub(crate) const NESTED_EFFECTS: u32 = 32;
+/// Owners that one kill is shared with.
+pub(crate) const KILL_SHARERS: usize = 256;
 /// Follow-ups that lead from one to the next.
 pub(crate) const CHAIN_DEPTH: u32 = 64;
 /// Follow-ups of one command or timer, besides `CHAIN_DEPTH` for each that it sets off itself.

@@ -48,6 +48,11 @@ impl Dice {
         }
     }
 
+    /// From 0 up to, but not including, 1.
+    pub(crate) fn random(&mut self) -> f64 {
+        self.draw()
+    }
+
     pub(crate) fn happens(&mut self, chance: f64) -> bool {
         number::at_least(chance, 1.0) || (!number::at_most(chance, 0.0) && self.draw() < chance)
     }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Engine, HitSpec, Move, ParamValues, Rank, ResolvedArgs, Task};
+use smallvec::SmallVec;
+
+use super::{Engine, HitPart, HitSpec, Move, ParamValues, Rank, ResolvedArgs, Task};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::ParamIx;
 use crate::base::{limits, number};
 use crate::formula::{Formula, Who};
 use crate::query::{EvalContext, Feeds};
-use crate::rules::{Action, ActionKind, Entry};
+use crate::rules::{Action, ActionKind, Entry, Link};
 use crate::state::{Deferred, RuleLocation, Slot};
 
 impl Engine<'_> {
@@ -65,18 +67,55 @@ impl Engine<'_> {
         Ok(())
     }
 
-    #[inline(never)]
-    fn run_action(
-        &mut self,
-        action: &Action,
-        context: &EvalContext,
-        location: &RuleLocation,
-        for_each: bool,
-    ) -> Result<(), Error> {
+    #[inline(always)]
+    pub(super) fn count_action(&mut self) -> Result<(), Error> {
         self.transaction.actions += 1;
         self.command.effort += 1;
-        if self.transaction.actions > limits::ACTIONS {
-            return Err(too_many_actions());
+        if self.transaction.actions > limits::ACTIONS { Err(too_many_actions()) } else { Ok(()) }
+    }
+
+    /// Runs an application or a hook inside the action that has led to it.
+    #[inline(always)]
+    pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        if self.transaction.nesting >= limits::NESTED_EFFECTS {
+            return Err(too_deep());
+        }
+        self.transaction.nesting += 1;
+        let result = run(self);
+        self.transaction.nesting -= 1;
+        result
+    }
+
+    #[inline(always)]
+    fn run_action(&mut self, action: &Action, context: &EvalContext, location: &RuleLocation, for_each: bool) -> Result<(), Error> {
+        match action.link {
+            None => self.act_on(context.party(action.to), action, context, location, for_each),
+            Some(link) => self.act_along(link, action, context, location),
+        }
+    }
+
+    #[cold]
+    fn act_along(&mut self, link: Link, action: &Action, context: &EvalContext, location: &RuleLocation) -> Result<(), Error> {
+        self.count_action()?;
+        match (link, self.state.find(context.source)) {
+            (Link::SourceOf(matcher), _) => {
+                let source = self.reader().source_of(context.source, matcher);
+                self.state.find(source).map_or(Ok(()), |_| self.act_on(source, action, context, location, false))
+            }
+            (Link::Holders(matcher), Some(actor)) => self.reader().holders(actor, matcher).into_iter().try_for_each(|(_, holder)| {
+                let target = self.state.reference(holder);
+                self.act_on(target, action, &EvalContext { target, ..*context }, location, true)
+            }),
+            (Link::Holders(_), None) => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn act_on(&mut self, recipient: EntityRef, action: &Action, context: &EvalContext, location: &RuleLocation, for_each: bool) -> Result<(), Error> {
+        self.count_action()?;
+        self.transaction.actor = context.source;
+        if self.transaction.dirty_entities.is_in_hook {
+            self.stage_levels();
         }
         let viewed;
         let seen = if action.live {
@@ -86,14 +125,21 @@ impl Engine<'_> {
             context
         };
         if let ActionKind::Then(actions) = &action.kind {
-            return self.stage_then(action, actions, context, location, for_each);
+            return self.stage_then(recipient, action, actions, context, location, for_each);
         }
-        let recipient = if action.to == Who::Target { context.target } else { context.party(action.to) };
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, location)? {
             return Ok(());
         }
-        match self.stage_action(action, slot, seen, location) {
+        let of_other;
+        let doer = match action.from {
+            None => seen,
+            Some(from) => {
+                of_other = self.in_name_of(from, seen);
+                &of_other
+            }
+        };
+        match self.stage_action(action, slot, seen, doer, location) {
             Err(error) if !error.is_refusal() => Err(error),
             _ => Ok(()),
         }
@@ -101,14 +147,14 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn stage_then(
-        &mut self,
+        &mut self, target: EntityRef,
         action: &Action,
         actions: &Arc<[Action]>,
         context: &EvalContext,
         location: &RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
-        let target = context.party(action.to);
+        
         // A `then` goes on without its target, since its own actions may be aimed elsewhere.
         if let Some(slot) = self.state.find_local(target).or_else(|| self.state.find_local(context.source))
             && self.passes(&action.condition, &action.chance, &self.viewed(context, action.live), location)?
@@ -119,12 +165,9 @@ impl Engine<'_> {
         Ok(())
     }
 
+    /// The action's formulas are read in `context`. `doer` is the same, but with the party of `from` as the source.
     #[inline]
-    fn stage_action(
-        &mut self,
-        action: &Action,
-        slot: Slot,
-        context: &EvalContext,
+    fn stage_action(&mut self, action: &Action, slot: Slot, context: &EvalContext, doer: &EvalContext,
         location: &RuleLocation,
     ) -> Result<(), Error> {
         let resolve = |engine: &mut Self, formula: &Formula, feeds| {
@@ -139,19 +182,22 @@ impl Engine<'_> {
                 let amount = resolve(self, amount, Feeds::Vital(*vital))?;
                 self.stage_move(slot, *vital, Move::Change(*change, amount), context.source);
             }
-            ActionKind::Damage { amount, kind, tags, params } => {
+            ActionKind::Damage { parts, is_raw, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let amount =
-                    number::max(self.action_number(action, amount, context, location, Feeds::Instant)?, 0.0);
+                let mut resolved = SmallVec::<[HitPart; 4]>::new();
+                for (kind, amount) in parts {
+                    let amount = self.action_number(action, amount, context, location, Feeds::Instant)?;
+                    resolved.push(HitPart::new(*kind, number::max(amount, 0.0)));
+                }
                 let params = self.resolve_hit_params(params, context, location)?;
-                self.damage(slot, &HitSpec { amount, kind: *kind, tags, params }, context)?;
+                self.damage(slot, &HitSpec { parts: &resolved, tags, params, is_raw: *is_raw }, doer)?;
             }
-            ActionKind::Heal { amount, tags, params } => {
+            ActionKind::Heal { amount, is_raw, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let amount =
-                    number::max(self.action_number(action, amount, context, location, Feeds::Instant)?, 0.0);
+                let amount = self.action_number(action, amount, context, location, Feeds::Instant)?;
+                let parts = &[HitPart::new(None, number::max(amount, 0.0))];
                 let params = self.resolve_hit_params(params, context, location)?;
-                self.heal(slot, &HitSpec { amount, kind: None, tags, params }, context)?;
+                self.heal(slot, &HitSpec { parts, tags, params, is_raw: *is_raw }, doer)?;
             }
             &ActionKind::Base { attribute, change, ref amount } => {
                 let amount = resolve(self, amount, Feeds::Base(attribute))?;
@@ -163,39 +209,46 @@ impl Engine<'_> {
                     ..ResolvedArgs::default()
                 };
                 self.resolve_entry(entry, context, location, &mut values)?;
-                self.transaction.nesting += 1;
-                if self.transaction.nesting > limits::NESTED_EFFECTS {
-                    let text =
-                        format_args!("effects applied each other over {} deep", limits::NESTED_EFFECTS);
-                    return Err(Error::text(ErrorKind::LimitReached, text));
-                }
-                let applied = self.apply(slot, entry.effect, &values, context);
-                self.transaction.nesting -= 1;
-                applied?;
+                self.nested(|engine| engine.apply(slot, entry.effect, &values, doer))?;
             }
-            ActionKind::Remove { effect, stacks } => {
+            ActionKind::Remove { effect, stacks, by } => {
                 let stacks = optional(self, stacks)?.map(number::count);
-                self.remove_stacks(slot, *effect, stacks)?;
+                self.remove_stacks(slot, *effect, stacks, self.sources_for(*by, context))?;
             }
             ActionKind::Cooldown { ability, add } => {
                 let seconds = resolve(self, add, Feeds::Instant)?;
                 self.move_cooldown(slot, *ability, seconds);
             }
-            ActionKind::Cleanse { tag, count } => {
+            ActionKind::Cleanse { tag, count, by } => {
                 let count = optional(self, count)?.map(number::count);
-                self.cleanse(slot, *tag, count);
+                self.cleanse(slot, *tag, count, self.sources_for(*by, context));
             }
             ActionKind::Tag(tag) => self.add_loose_tag(slot, *tag),
             ActionKind::Untag(tag) => drop(self.take_loose_tag(slot, *tag)),
             ActionKind::Emit { tag, magnitude } => {
                 let magnitude =
                     resolve(self, magnitude.as_ref().unwrap_or(&Formula::constant(0.0)), Feeds::Instant)?;
-                self.emit(slot, *tag, context.source, magnitude);
+                self.emit(slot, *tag, doer.source, magnitude);
             }
             ActionKind::Stacks(change) => {
                 let change = resolve(self, change, Feeds::Instant)?;
                 if let Some(instance) = context.instance {
                     self.change_stacks(instance, number::round(change) as i64)?;
+                }
+            }
+            ActionKind::Retime { matcher, change, amount, by } => {
+                let seconds = resolve(self, amount, Feeds::Instant)?;
+                self.retime(slot, self.rules.matching(matcher), self.sources_for(*by, context), *change, seconds);
+            }
+            ActionKind::Var { var, change, amount } => {
+                let amount = resolve(self, amount, Feeds::Instant)?;
+                self.change_var(context, *var, *change, amount)?;
+            }
+            ActionKind::Kill => self.stage_kill(slot, doer.source)?,
+            ActionKind::Revive(fraction) => {
+                let fraction = resolve(self, fraction, Feeds::Instant)?;
+                if fraction > 0.0 {
+                    self.stage_revival(slot, number::min(fraction, 1.0))?;
                 }
             }
             ActionKind::Then(_) => {}
@@ -267,4 +320,9 @@ impl Engine<'_> {
 #[cold]
 fn too_many_actions() -> Error {
     Error::text(ErrorKind::LimitReached, format_args!("one transaction ran over {} actions", limits::ACTIONS))
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::text(ErrorKind::LimitReached, format_args!("effects and hooks applied each other over {} deep", limits::NESTED_EFFECTS))
 }

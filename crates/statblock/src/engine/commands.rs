@@ -1,6 +1,6 @@
 //! Checking the host's commands and handing each to its domain.
 
-use super::{CheckedActivation, Engine, HitSpec, Move, OnFault, ResolvedArgs, StagedActivation};
+use super::{CheckedActivation, Engine, HitPart, HitSpec, Move, OnFault, ResolvedArgs, Sources, StagedActivation};
 use crate::api::{
     Activation, Aim, BatchError, Command, CommandKind, Hit, HitResult, Outcome, RemovalCause, With,
 };
@@ -189,7 +189,7 @@ impl Engine<'_> {
             CommandKind::Cleanse(entity, tag, count) => {
                 let slot = reader.slot(entity)?;
                 let tag = reader.index(tag)?;
-                Staged::Cleansed(self.cleanse(slot, tag, count))
+                Staged::Cleansed(self.cleanse(slot, tag, count, Sources::Any))
             }
             CommandKind::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
             CommandKind::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
@@ -369,7 +369,7 @@ impl Engine<'_> {
             return Err(Error::invalid("healing has no damage type"));
         }
         let mut context = EvalContext::new(Owner::Host, source, entity.reference());
-        let mut spec = HitSpec { amount, kind, tags: &[], params: None };
+        let mut spec = HitSpec { parts: &[HitPart::new(kind, amount)], tags: &[], params: None, is_raw: false };
         let tags;
         if !hit.tags.is_empty() || !hit.params.is_empty() {
             (tags, spec.params) = self.check_hit_extras(hit)?;

@@ -41,6 +41,9 @@ pub(crate) struct Cause {
     pub is_triggered: bool,
     /// Whether the chain has been cut off, so that no trigger will run.
     pub is_over: bool,
+    /// The latest of the hooks and `chain = "once"` triggers that led here: one more than its position in the command's
+    /// list, or 0.
+    pub lineage: u32,
 }
 
 pub(crate) enum Task {
@@ -58,6 +61,10 @@ pub(crate) enum Task {
         raised: PendingTrigger,
     },
     Pulse(InstanceKey),
+    /// An instance's time is up. With `has_pulsed`, its partial pulse has run. `by` is who cut the time short.
+    Expire { instance: InstanceKey, has_pulsed: bool, by: EntityRef },
+    /// A var or a fading shield has reached its end.
+    Spend(InstanceKey),
     /// Health is depleted, unless a `lethal` trigger has restored it.
     ResolveDeath(Emptied),
     Activate(AbilityIx),
@@ -70,6 +77,7 @@ pub(crate) enum Routine {
     Depleted(VitalIx),
     Full(VitalIx),
     Apply(EffectIx),
+    Remove(EffectIx),
     /// `targets` is the start and number of the targets in the cells.
     Cancel {
         ability: AbilityIx,
@@ -82,6 +90,7 @@ impl Routine {
         match self {
             Self::Depleted(vital) => ("on_depleted", &rules.vitals[vital].on_depleted),
             Self::Full(vital) => ("on_full", &rules.vitals[vital].on_full),
+            Self::Remove(effect) => ("on_remove", &rules.effects[effect].on_remove),
             Self::Apply(effect) => ("on_apply", &rules.effects[effect].on_apply),
             Self::Cancel { ability, .. } => ("on_cancel", &rules.abilities[ability].on_cancel),
         }
@@ -91,7 +100,7 @@ impl Routine {
 impl Transaction {
     /// `earlier` is what led to this transaction.
     #[inline(always)]
-    pub(super) fn follow_up(
+    pub(crate) fn follow_up(
         &mut self,
         earlier: Cause,
         slot: Slot,
@@ -100,7 +109,7 @@ impl Transaction {
         task: Task,
     ) {
         let is_triggered = earlier.is_triggered || matches!(task, Task::Trigger { .. });
-        let cause = Cause { depth: earlier.depth + 1, is_triggered, is_over: false };
+        let cause = Cause { depth: earlier.depth + 1, is_triggered, is_over: false, lineage: earlier.lineage };
         let order = (rank, place.0, place.1, self.follow_ups.len() as u32);
         self.follow_ups.push(Job { slot, task, order, cause });
     }
@@ -118,8 +127,23 @@ impl Engine<'_> {
     }
 
     pub(crate) fn follow_up_with(&mut self, slot: Slot, rank: Rank, routine: Routine, context: EvalContext) {
+        let instance = context.instance;
         let context = self.keep_context(context);
-        self.follow_up(slot, rank, Task::Actions(routine, context));
+        let place = match routine {
+            Routine::Apply(effect) | Routine::Remove(effect) => Self::place_of(effect, instance.map_or(0, |key| key.serial)),
+            Routine::Depleted(_) | Routine::Full(_) | Routine::Cancel { .. } => (0, self.state.birth(slot)),
+        };
+        self.follow_up_at(slot, rank, place, Task::Actions(routine, context));
+    }
+
+    /// Where an instance's follow-up stands in [`Rank::Effect`]: after `on_cancel`, by effect name and then by age.
+    pub(crate) fn place_of(effect: EffectIx, serial: u64) -> (u32, u64) {
+        (1 + u32::from(effect.0), serial)
+    }
+
+    /// Has a task run after the follow-ups of the next transaction.
+    pub(crate) fn do_afterwards(&mut self, slot: Slot, task: Task) {
+        self.command.jobs.push(Job { slot, task, order: (Rank::Effect, 0, 0, 0), cause: self.command.cause });
     }
 
     /// Within a rank, follow-ups run in the order of `place`, and then in the order of the calls.
@@ -156,6 +180,10 @@ impl Engine<'_> {
         self.command.cells.0.clear();
         self.command.payloads.clear();
         self.command.contexts.clear();
+if !self.command.lineage.is_empty() {
+self.command.lineage.clear();
+self.transaction.lineages.clear();
+}
         self.tidy_up();
     }
 
@@ -175,8 +203,8 @@ impl Engine<'_> {
         while let Some(job) = self.command.jobs.pop() {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
-            // A death and an ability's end run even past the limit, since skipping either would leave the entity stuck.
-            if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish(_)) {
+            // Deaths and endings run even past the limit, since skipping one would leave the entity stuck.
+            if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish(_) | Task::Expire { .. } | Task::Spend(_)) {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
                 self.run_job(job.slot, job.task);
@@ -220,7 +248,9 @@ impl Engine<'_> {
                     engine.run_trigger(instance, index, raised)
                 });
             }
-            Task::Pulse(instance) => self.pulse(instance),
+            Task::Pulse(instance) => self.pulse(instance, 1.0),
+            Task::Expire { instance, has_pulsed, by } => self.expire_if_due(instance, has_pulsed, by),
+            Task::Spend(instance) => self.spend_if_due(instance),
             Task::ResolveDeath(emptied) => self.transact_surely(|engine| engine.resolve_death(emptied)),
             Task::Activate(ability) => {
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {

@@ -69,6 +69,7 @@ impl Engine<'_> {
     /// Frees an entity with all that is on it, and releases its abilities' holds on others.
     fn discard(&mut self, slot: Slot) {
         let user = self.state.reference(slot);
+        let counting_sources = self.counting_sources(slot);
         self.discard_instances(slot);
         self.discard_holds(slot);
         let aimed = self.discard_running(slot);
@@ -79,6 +80,10 @@ impl Engine<'_> {
             self.record(slot, Detail::CueStopped { cue, source: None, magnitude: 0.0 });
         }
         self.state.free(slot);
+        if !counting_sources.is_empty() {
+            self.transact_surely(|engine| counting_sources.iter().for_each(|&(source, effect)| engine.recount_holders(source, effect)));
+            self.finish_command();
+        }
         for (kind, target) in aimed {
             if self.state.find(target).is_some() {
                 self.transact_surely(|engine| engine.release_ability_hold(kind, user, target));

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::api::{Detail, Limit};
+use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, VitalIx};
 use crate::base::limits;
 use crate::base::time::{END_OF_TIME, Nanos, SECOND};
@@ -83,7 +84,8 @@ impl Engine<'_> {
         match order.phase() {
             Phase::Pulse => self.pulse_in_rhythm(instance),
             Phase::Bulk => return self.pulse_bulk(order.serial()),
-            Phase::Expiry => self.expire(instance),
+            Phase::Expiry => self.expire(instance, false, EntityRef::NONE),
+Phase::Spent => self.spend_if_due(instance),
             Phase::Vital => self.run_pool_timer(slot, VitalIx(subject as u16)),
             Phase::AbilityEnd => self.finish_ability(slot, AbilityIx(subject as u16)),
         }

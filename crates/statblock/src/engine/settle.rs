@@ -16,7 +16,7 @@ impl Engine<'_> {
     #[inline]
     pub(crate) fn defer(&mut self, slot: Slot, change: Deferred) {
         let dirty_index = self.mark_dirty(slot);
-        self.transaction.dirty_entities[dirty_index].deferred.push(change);
+        self.transaction.dirty_entities.defer(dirty_index, change);
     }
 
     /// Settles every dirty entity, and then fits their pools to the resulting maxima and rates. Fitting may move a pool

@@ -20,7 +20,7 @@ impl Engine<'_> {
         let mut dirty_index = None;
         for counter in counters {
             let index = *dirty_index.get_or_insert_with(|| self.mark_dirty(slot));
-            self.transaction.dirty_entities[index].deferred.push(Deferred::Counter { counter, add, by });
+            self.transaction.dirty_entities.defer(index, Deferred::Counter { counter, add, by });
         }
     }
 

@@ -13,6 +13,7 @@ impl Engine<'_> {
         let instance = InstanceKey { slot, at: subject, serial: timer.order.serial() };
         let current = match timer.order.phase() {
             Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
+            Phase::Spent => reader.spent_timer(instance),
             Phase::Bulk => self.state.swarm.run(timer.order.serial()).map(Run::timer),
             // A refused spawn takes its slot back, and may leave a timer behind.
             _ if slot.0 >= self.state.slot_count() => None,
@@ -65,6 +66,7 @@ impl Engine<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let instance = self.state.key_at(slot, position);
             self.set_timer(self.reader().instance_timer(instance));
+self.set_timer(self.reader().spent_timer(instance));
         }
         for position in 0..self.state.list::<SparseRecord>(slot).len() {
             if let SparseRecord::Running(running) = self.state.list::<SparseRecord>(slot)[position] {

@@ -2,6 +2,7 @@
 
 use super::Engine;
 use crate::base::error::Error;
+use crate::base::handle::EntityRef;
 use crate::base::random::Generator;
 use crate::state::Slot;
 
@@ -76,6 +77,7 @@ impl Engine<'_> {
         self.transaction.is_staging = true;
         self.transaction.actions = 0;
         self.transaction.nesting = 0;
+self.transaction.leveled = 0;
         Checkpoint {
             serial: self.state.globals.serial,
             generator: self.state.globals.generator,
@@ -97,6 +99,9 @@ impl Engine<'_> {
         self.transaction.emptied.clear();
         self.transaction.raised.clear();
         self.transaction.follow_ups.clear();
+self.transaction.hit_steps.clear();
+self.transaction.lineages.clear();
+self.transaction.actor = EntityRef::NONE;
         error
     }
 
@@ -110,11 +115,15 @@ impl Engine<'_> {
     #[inline(never)]
     fn commit(&mut self, on_fault: OnFault, first_payload: usize) -> Result<(), Error> {
         self.transaction.is_staging = false;
+        self.transaction.actor = EntityRef::NONE;
         // Maxima settle first, so that a pool can rise with its maximum in one transaction.
         if !self.transaction.dirty_entities.is_empty() {
             self.settle(on_fault)?;
         }
         self.change_pools()?;
+if !self.transaction.hit_steps.is_empty() {
+self.keep_explanations();
+}
         if !self.transaction.dirty_entities.is_empty() || !self.transaction.emptied.is_empty() {
             self.conclude();
         }

@@ -1,6 +1,6 @@
 //! What the engine keeps while it works. All of it is empty between commands, and keeps its capacity.
 
-use super::{Cause, Emptied, Job, PendingTrigger, PoolChange, Retry};
+use super::{Cause, Emptied, Job, Lineage, NotedStep, PendingTrigger, PoolChange, Retry};
 use crate::base::error::Place;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
@@ -28,8 +28,15 @@ pub(crate) struct Transaction {
     pub follow_ups: Vec<Job>,
     /// How many actions have run.
     pub actions: u32,
-    /// How many effects are being applied by each other's actions.
+    /// How many effects and hooks are running inside each other's actions.
     pub nesting: u32,
+    /// Whose action is being staged, for the `other` of `on_remove`.
+    pub actor: EntityRef,
+    /// How many of `pool_changes` the levels that hooks see include.
+    pub leveled: usize,
+    /// The serial and the lineage of each instance that a hook has made and that pulses at once. Sorted.
+    pub lineages: Vec<(u64, u32)>,
+    pub hit_steps: Vec<NotedStep>,
 }
 
 /// What lasts for one command or timer, with all of its follow-ups.
@@ -45,6 +52,8 @@ pub(crate) struct CommandState {
     pub jobs: Vec<Job>,
     /// What led to the running transaction.
     pub cause: Cause,
+    /// What [`Cause::lineage`] points into.
+    pub lineage: Vec<Lineage>,
     /// The entities that a cut-off had left unsettled, and that the command has changed.
     pub retries: Vec<(Slot, Retry)>,
     /// Whether a band has reversed the rate of the pool whose timer is running.

@@ -58,6 +58,10 @@ enum Operand {
 #[derive(Clone, Debug)]
 enum RareOperand {
     Read(Who, Query),
+    /// The last party is the one whose instances are asked about.
+    ReadBy(Who, Query, Who),
+    IsSame(Who, Who),
+    Random,
     Var(Var),
     /// An argument of the enclosing named function.
     Argument(usize),
@@ -94,6 +98,18 @@ impl Code {
             (Who::Target, Query::Attribute(attribute)) => Operand::TargetAttribute(attribute),
             _ => Operand::Rare(RareOperand::Read(who, query)),
         })
+    }
+
+    pub(super) fn read_by(who: Who, query: Query, by: Who) -> Self {
+        Self::leaf(Operand::Rare(RareOperand::ReadBy(who, query, by)))
+    }
+
+    pub(super) fn is_same(one: Who, other: Who) -> Self {
+        Self::leaf(Operand::Rare(RareOperand::IsSame(one, other)))
+    }
+
+    pub(super) fn random() -> Self {
+        Self::leaf(Operand::Rare(RareOperand::Random))
     }
 
     pub(super) fn var(var: Var) -> Self {
@@ -150,7 +166,7 @@ impl Code {
             None => Self { is_constant: true, ..Self::leaf(call) },
         };
         code.stack_size = code.stack_size.max(function.arity);
-        code.is_constant &= function.body.reads.is_empty();
+        code.is_constant &= !function.body.is_circumstantial();
         code.size.depth = code.size.depth.max(function.body.code.size.depth + 1);
         code.size.steps = code.size.steps.saturating_add(function.body.code.size.steps);
         code
@@ -224,7 +240,7 @@ impl Code {
                 Operand::SourceAttribute(attribute) | Operand::TargetAttribute(attribute) => {
                     visit(Query::Attribute(*attribute))
                 }
-                Operand::Rare(RareOperand::Read(_, query)) => visit(*query),
+                Operand::Rare(RareOperand::Read(_, query) | RareOperand::ReadBy(_, query, _)) => visit(*query),
                 Operand::Rare(RareOperand::Call(function, _)) => function.body.code.visit_reads(visit),
                 _ => {}
             }
@@ -326,7 +342,7 @@ impl RareOperand {
         match self {
             Self::Roll => 1,
             Self::Call(function, _) => function.arity.saturating_sub(1),
-            Self::Read(..) | Self::Var(_) | Self::Argument(_) | Self::Unary(_) | Self::Curve(_) => 0,
+            Self::Read(..) | Self::ReadBy(..) | Self::IsSame(..) | Self::Random | Self::Var(_) | Self::Argument(_) | Self::Unary(_) | Self::Curve(_) => 0,
         }
     }
 
@@ -335,6 +351,9 @@ impl RareOperand {
     fn fetch(&self, value: f64, inputs: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
         match *self {
             Self::Read(who, query) => env.read(call.party(who), query),
+            Self::ReadBy(who, query, by) => env.read_by(who, query, by),
+            Self::IsSame(one, other) => env.is_same(one, other).into(),
+            Self::Random => env.random(),
             Self::Var(var) => env.var(var),
             Self::Argument(position) => call.arguments.get(position).copied().unwrap_or(f64::NAN),
             Self::Unary(function) => function(value),

@@ -7,7 +7,7 @@ use super::builtin::{self, FUNCTIONS};
 use super::code::Code;
 use super::syntax::{Binary, Node, Syntax, Word, too_deep};
 use super::{
-    Curve, EventField, EventScope, Formula, Function, Params, Problem, Query, Scope, Var, Who, Whose,
+    Curve, EventField, EventScope, Formula, Function, LATER_FUNCTIONS, Params, Problem, Query, Scope, Var, Who, Whose,
 };
 use crate::base::ids::{AttributeIx, CurveIx, EffectIx, FunctionIx, Ix, ParamIx, Table, TagIx, VitalIx};
 use crate::base::limits;
@@ -40,15 +40,18 @@ const QUERIES: [(&str, QueryOf); 8] = [
     ("total", QueryOf::Effect(Query::Total)),
     ("shield", QueryOf::Effect(Query::Shield)),
 ];
-const PARTIES: [(&str, Who); 4] =
+pub(super) const PARTIES: [(&str, Who); 4] =
     [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
-const EVENT_FIELDS: [(&str, EventField); 6] = [
+/// A hook has the first two.
+const EVENT_FIELDS: [(&str, EventField); 8] = [
     ("requested", EventField::Requested),
+    ("magnitude", EventField::Magnitude),
+    ("after_outgoing", EventField::AfterOutgoing),
     ("after_mitigation", EventField::AfterMitigation),
     ("absorbed", EventField::Absorbed),
     ("dealt", EventField::Dealt),
     ("overkill", EventField::Overkill),
-    ("magnitude", EventField::Magnitude),
+    ("killed", EventField::Killed),
 ];
 
 fn query_named(word: &str) -> Option<QueryOf> {
@@ -92,10 +95,10 @@ pub(crate) fn compile(
     }
 }
 
-struct Compiler<'a> {
-    vocabulary: Vocabulary<'a>,
-    scope: Scope<'a>,
-    summary: Formula,
+pub(super) struct Compiler<'a> {
+    pub vocabulary: Vocabulary<'a>,
+    pub scope: Scope<'a>,
+    pub summary: Formula,
     problems: Vec<Problem>,
     failed: bool,
 }
@@ -170,6 +173,8 @@ impl Compiler<'_> {
                 let param = self.param(name, self.scope.params)?;
                 Ok(self.var(Var::Param(param)))
             }
+            ([first, name], None) if self.party(first.text).is_none() && first.text == "vars" => self.memory(name),
+            ([first, name], None) if self.party(first.text).is_none() && first.text == "pulse" => self.pulse(name),
             ([entity, member], _) => {
                 let who = self.party(entity.text).ok_or_else(|| self.unknown_party(entity, member))?;
                 match arguments {
@@ -182,13 +187,14 @@ impl Compiler<'_> {
         }
     }
 
-    fn party(&self, name: &str) -> Option<Who> {
+    pub(super) fn party(&self, name: &str) -> Option<Who> {
         let offered = match self.scope.whose {
             Whose::Console(console) => {
                 let position = console.position(name)?;
                 return Some(Who::Named(u16::try_from(position).ok()?));
             }
             Whose::Trigger => &PARTIES[..],
+            Whose::Ending => &PARTIES[..3],
             Whose::Parties => &PARTIES[..2],
             Whose::Nobody | Whose::Own | Whose::Function(_) => &[],
         };
@@ -206,13 +212,14 @@ impl Compiler<'_> {
             Whose::Parties => {
                 "write `source` or `target`; only triggers have `other` and `applier`".to_owned()
             }
+            Whose::Ending => "write `source`, `target` or `other`".to_owned(),
             Whose::Trigger => "write `source`, `target`, `other` or `applier`".to_owned(),
         };
         Problem::new(entity.span.clone(), format!("there is no entity `{}` here", entity.text)).help(help)
     }
 
     /// The entity that a bare name belongs to, if the scope has one.
-    fn own(&self) -> Option<Who> {
+    pub(super) fn own(&self) -> Option<Who> {
         match self.scope.whose {
             Whose::Own => Some(Who::Target),
             Whose::Function(_) => Some(Who::This),
@@ -220,7 +227,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn say_whose(&self, word: &Word<'_>, suffix: &str) -> Problem {
+    pub(super) fn say_whose(&self, word: &Word<'_>, suffix: &str) -> Problem {
         let name = word.text;
         let help = match self.scope.whose {
             Whose::Nobody => {
@@ -244,7 +251,8 @@ impl Compiler<'_> {
             self.scope.magnitude.then_some(("magnitude", Var::Magnitude)),
             self.scope.stacks.then_some(("stacks", Var::Stacks)),
         ];
-        if let Some(&(_, var)) = vars.iter().flatten().find(|(name, _)| *name == word.text) {
+        let vars = || vars.iter().flatten().chain(self.scope.words.named);
+        if let Some(&(_, var)) = vars().find(|(name, _)| *name == word.text) {
             return Ok(self.var(var));
         }
         if let "true" | "false" = word.text {
@@ -255,8 +263,8 @@ impl Compiler<'_> {
             return self.read(who, query, word.span.clone());
         }
         let names = self.vocabulary.names;
-        let offered = vars.iter().flatten().map(|(name, _)| *name).chain(arguments.iter().copied());
-        let help = if let "magnitude" | "stacks" | "amount" | "input" | "value" = word.text {
+        let offered = vars().map(|(name, _)| *name).chain(arguments.iter().copied());
+        let help = if let "magnitude" | "stacks" | "amount" | "input" | "value" | "targets" = word.text {
             Some(format!("`{}` has no value in this place", word.text))
         } else if names.params.find(word.text).is_some() {
             Some(format!("a param is written `params.{}`", word.text))
@@ -294,6 +302,9 @@ impl Compiler<'_> {
         span: Range<usize>,
     ) -> Result<Code, Problem> {
         let builtin = FUNCTIONS.iter().find(|(name, _)| *name == word.text);
+        if let Some(code) = self.later_call(None, word, arguments, &span) {
+            return code;
+        }
         if query_named(word.text).is_some() && (builtin.is_none() || quoted(arguments).is_some()) {
             let who = self.own().ok_or_else(|| self.say_whose(word, "(...)"))?;
             return self.method(who, word, arguments, span);
@@ -301,11 +312,7 @@ impl Compiler<'_> {
         if let Some((name, usage)) = builtin {
             let arguments = self.arguments(arguments);
             if *name == "roll" {
-                if !self.scope.roll {
-                    return Err(Problem::new(word.span.clone(), "`roll` is not allowed here")
-                        .help("roll in an action, or in an effect's `magnitude` or `duration`"));
-                }
-                self.summary.rolls = true;
+                self.allow_roll(word)?;
             }
             return builtin::call(name, arguments).ok_or_else(|| wrong_arguments(word, span, usage));
         }
@@ -322,6 +329,16 @@ impl Compiler<'_> {
         self.named_function(None, word, arguments, span)
     }
 
+    /// `word` is `roll`, `random` or a function that calls one of those.
+    pub(super) fn allow_roll(&mut self, word: &Word<'_>) -> Result<(), Problem> {
+        if !self.scope.roll {
+            return Err(Problem::new(word.span.clone(), format!("`{}` is not allowed here", word.text))
+                .help("roll in an action, in `let`, or in an effect's `magnitude` or `duration`"));
+        }
+        self.summary.rolls = true;
+        Ok(())
+    }
+
     fn method(
         &mut self,
         who: Who,
@@ -336,8 +353,11 @@ impl Compiler<'_> {
             {
                 return answer.map(Code::number).map_err(|message| Problem::new(span, message));
             }
-            return self.named_function(Some(who), word, arguments, span);
+            let later = self.later_call(Some(who), word, arguments, &span);
+            return later.unwrap_or_else(|| self.named_function(Some(who), word, arguments, span));
         };
+        let is_of_effect = matches!(query_of, QueryOf::Effect(_));
+        let (arguments, by) = if is_of_effect { self.split_party(arguments)? } else { (arguments, None) };
         let (name, place) = quoted(arguments)
             .ok_or_else(|| wrong_arguments(word, span.clone(), &format!("{}('Name')", word.text)))?;
         let names = self.vocabulary.names;
@@ -347,7 +367,7 @@ impl Compiler<'_> {
             QueryOf::Vital(query) => query(find(&names.vitals, "vital", name, place)?),
             QueryOf::Effect(query) => query(find(&names.effects, "effect", name, place)?),
         };
-        self.read(who, query, span)
+        self.read_by(who, query, by, span)
     }
 
     fn named_function(
@@ -359,7 +379,7 @@ impl Compiler<'_> {
     ) -> Result<Code, Problem> {
         let names = self.vocabulary.names;
         let index = names.functions.find(word.text).ok_or_else(|| {
-            let known = names.functions.texts().chain(QUERIES.map(|(name, _)| name));
+            let known = names.functions.texts().chain(QUERIES.map(|(name, _)| name)).chain(LATER_FUNCTIONS);
             let bare_only =
                 names.curves.texts().chain(FUNCTIONS.map(|(name, _)| name)).filter(|_| who.is_none());
             let help = did_you_mean(nearest(word.text, known.chain(bare_only)));
@@ -370,6 +390,9 @@ impl Compiler<'_> {
         if function.arity != arguments.len() {
             let usage = format!("{}({})", word.text, vec!["_"; function.arity].join(", "));
             return Err(wrong_arguments(word, span, &usage));
+        }
+        if function.body.rolls {
+            self.allow_roll(word)?;
         }
         let reads = &function.body.reads;
         let who = match (who.or(self.own()), self.scope.whose) {
@@ -393,15 +416,24 @@ impl Compiler<'_> {
     ) -> Result<Code, Problem> {
         let (params, fields) = match self.scope.event {
             EventScope::Hit(params) => (params, &[][..]),
+            EventScope::Hook(params) => (params, &EVENT_FIELDS[..2]),
             EventScope::Result(params) => (params, &EVENT_FIELDS[..]),
             EventScope::None => {
                 return Err(Problem::new(span, "there is no `event` here")
                     .help("it belongs to triggers, `then` and the damage funnel"));
             }
         };
+        let names = self.vocabulary.names;
+        let has_result = matches!(self.scope.event, EventScope::Result(_));
         let var = match (rest, arguments.map(quoted)) {
+            ([word], Some(Some((name, place)))) if word.text == "part" && has_result => {
+                Some(Var::EventPart(find(&names.damage_types, "damage type", name, place)?))
+            }
+            ([word], Some(Some((name, place)))) if word.text == "dealt_to" && has_result => {
+                Some(Var::EventDealtTo(find(&names.vitals, "vital", name, place)?))
+            }
             ([word], Some(Some((tag, place)))) if word.text == "has" => {
-                Some(Var::EventHas(find(&self.vocabulary.names.tags, "tag", tag, place)?))
+                Some(Var::EventHas(find(&names.tags, "tag", tag, place)?))
             }
             ([word, name], None) if word.text == "params" => {
                 Some(Var::EventParam(self.param(name, Params::Only(params))?))
@@ -440,7 +472,7 @@ impl Compiler<'_> {
         arguments.iter().map(|argument| self.expression(argument)).collect()
     }
 
-    fn read(&mut self, who: Who, query: Query, span: Range<usize>) -> Result<Code, Problem> {
+    pub(super) fn read(&mut self, who: Who, query: Query, span: Range<usize>) -> Result<Code, Problem> {
         if self.scope.followed && !query.can_be_followed() {
             return Err(Problem::new(
                 span,
@@ -454,7 +486,7 @@ impl Compiler<'_> {
         Ok(Code::read(who, query))
     }
 
-    fn var(&mut self, var: Var) -> Code {
+    pub(super) fn var(&mut self, var: Var) -> Code {
         if !self.summary.names(var) {
             self.summary.vars.push(var);
         }
@@ -471,7 +503,7 @@ fn literal<'a>(syntax: &Syntax<'a>) -> Option<&'a str> {
 }
 
 /// A quoted name, with the place of what is between the quotes.
-fn text<'a>(syntax: &Syntax<'a>) -> Option<(&'a str, Range<usize>)> {
+pub(super) fn text<'a>(syntax: &Syntax<'a>) -> Option<(&'a str, Range<usize>)> {
     if let Node::Text(text) = syntax.node {
         Some((text, syntax.span.start + 1..syntax.span.end - 1))
     } else {
@@ -479,20 +511,20 @@ fn text<'a>(syntax: &Syntax<'a>) -> Option<(&'a str, Range<usize>)> {
     }
 }
 
-fn quoted<'a>(arguments: &[Syntax<'a>]) -> Option<(&'a str, Range<usize>)> {
+pub(super) fn quoted<'a>(arguments: &[Syntax<'a>]) -> Option<(&'a str, Range<usize>)> {
     if let [only] = arguments { text(only) } else { None }
 }
 
-fn find<I: Ix>(list: &NameList<I>, kind: &str, name: &str, span: Range<usize>) -> Result<I, Problem> {
+pub(super) fn find<I: Ix>(list: &NameList<I>, kind: &str, name: &str, span: Range<usize>) -> Result<I, Problem> {
     list.find(name).ok_or_else(|| unknown(kind, name, span, did_you_mean(list.nearest(name))))
 }
 
-fn unknown(kind: &str, name: &str, span: Range<usize>, help: Option<String>) -> Problem {
+pub(super) fn unknown(kind: &str, name: &str, span: Range<usize>, help: Option<String>) -> Problem {
     let help = help.unwrap_or_else(|| format!("the rules define no {kind} like it"));
     Problem::new(span, format!("unknown {kind} `{name}`")).help(help)
 }
 
-fn wrong_arguments(word: &Word<'_>, span: Range<usize>, usage: &str) -> Problem {
+pub(super) fn wrong_arguments(word: &Word<'_>, span: Range<usize>, usage: &str) -> Problem {
     Problem::new(span, format!("wrong arguments for `{}`", word.text)).help(format!("write `{usage}`"))
 }
 

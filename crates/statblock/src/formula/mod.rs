@@ -6,6 +6,7 @@ mod compile;
 mod curve;
 mod env;
 mod lexer;
+mod later_words;
 mod scope;
 mod syntax;
 
@@ -14,9 +15,10 @@ use std::ops::Range;
 use code::{Call, Code};
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
-pub(crate) use env::{Env, EventField, Query, Var, Who};
+pub(crate) use env::{Env, EventField, Matcher, Query, ScopedField, Var, Who};
 pub(crate) use lexer::is_identifier;
-pub(crate) use scope::{Console, EventScope, Params, Scope, Whose};
+pub(crate) use later_words::{LATER_FUNCTIONS, is_taken};
+pub(crate) use scope::{Console, EventScope, Params, Scope, Whose, Words};
 pub(crate) use syntax::{Binary, Node, Syntax, parse};
 
 /// A game number: a constant, or an expression with a summary of what it depends on.
@@ -30,6 +32,8 @@ pub(crate) struct Formula {
     /// Every variable it names. Without repeats.
     pub vars: Vec<Var>,
     pub rolls: bool,
+    /// The parties that it names as such, in `is` or in a question by source. Without repeats.
+    pub parties: Vec<Who>,
 }
 
 impl Formula {
@@ -41,6 +45,7 @@ impl Formula {
             reads: Vec::new(),
             vars: Vec::new(),
             rolls: false,
+            parties: Vec::new(),
         }
     }
 
@@ -67,7 +72,7 @@ impl Formula {
     }
 
     pub(crate) fn reads_from(&self, party: Who) -> bool {
-        self.reads.iter().any(|&(who, _)| who == party)
+        self.reads.iter().any(|&(who, _)| who == party) || self.parties.contains(&party)
     }
 
     pub(crate) fn names(&self, var: Var) -> bool {
@@ -76,7 +81,14 @@ impl Formula {
 
     /// Whether its result comes from an entity or from chance, and so cannot be worked out again later.
     pub(crate) fn is_circumstantial(&self) -> bool {
-        self.rolls || !self.reads.is_empty()
+        self.rolls || self.can_change()
+    }
+
+    /// Whether it reads anything that a live formula follows.
+    pub(crate) fn can_change(&self) -> bool {
+        !self.reads.is_empty()
+            || !self.parties.is_empty()
+            || self.vars.iter().any(|var| matches!(var, Var::Memory(_)))
     }
 
     /// Whether a magnitude resolved from this formula must survive a reload: the entities, dice or stacks that it read

@@ -1,5 +1,6 @@
 //! What a formula may name, which depends on where it stands.
 
+use super::Var;
 use crate::base::ids::ParamIx;
 
 #[derive(Clone, Copy)]
@@ -14,6 +15,20 @@ pub(crate) struct Scope<'a> {
     pub roll: bool,
     /// The result is cached and follows what it reads, so vitals, times and shields are refused.
     pub followed: bool,
+    pub words: Words<'a>,
+}
+
+/// The words that only some definitions and keys have.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Words<'a> {
+    /// Bare names: those of `let`, an ability's `targets` and a hook's `amount`.
+    pub named: &'a [(&'a str, Var)],
+    /// The names of the effect's `vars`, each with whether the var has a `rate`.
+    pub vars: &'a [(&'a str, bool)],
+    /// In `on_pulse`: whether a pulse can be partial.
+    pub pulse: Option<bool>,
+    /// In `on_remove`: the causes that `ended` can test, by their numbers. Elsewhere empty.
+    pub endings: &'a [&'a str],
 }
 
 #[derive(Clone, Copy)]
@@ -26,6 +41,8 @@ pub(crate) enum Whose<'a> {
     Function(&'a [&'a str]),
     /// `source` and `target`.
     Parties,
+    /// `source`, `target` and `other`, in `on_remove`.
+    Ending,
     /// `source`, `target`, `other` and `applier`.
     Trigger,
     Console(&'a dyn Console),
@@ -39,12 +56,14 @@ pub(crate) enum Params<'a> {
     Any,
 }
 
-/// `Hit` and `Result` hold the params that `[damage]` declares.
+/// Each variant holds the params that `[damage]` declares.
 #[derive(Clone, Copy)]
 pub(crate) enum EventScope<'a> {
     None,
     /// In the funnel: `event.has` and `event.params`.
     Hit(&'a [ParamIx]),
+    /// In a hook: as in the funnel, with `event.requested` and `event.magnitude`.
+    Hook(&'a [ParamIx]),
     /// In triggers and `then`: the result's fields and `event.magnitude` too.
     Result(&'a [ParamIx]),
 }
@@ -73,6 +92,7 @@ impl<'a> Scope<'a> {
             event: EventScope::None,
             roll: false,
             followed: false,
+            words: Words::default(),
         }
     }
 }

@@ -90,9 +90,21 @@ impl<'a> Syntax<'a> {
         self.node.children()
     }
 
+    /// Visits every name that stands alone, so that named values can be worked out in the order of dependence.
+    pub(crate) fn bare_names(&self, visit: &mut impl FnMut(&'a str)) {
+        if let Node::Path(words, None) = &self.node
+            && let [only] = &words[..]
+        {
+            visit(only.text);
+        }
+        self.children().iter().for_each(|child| child.bare_names(visit));
+    }
+
     /// Visits the last word of everything that is called, so that functions can be compiled callee first.
     pub(crate) fn calls(&self, visit: &mut impl FnMut(&Word<'a>)) {
-        if let Node::Path(words, Some(_)) = &self.node
+        // A call that starts with quoted text is a built-in question, whatever the rules define.
+        if let Node::Path(words, Some(arguments)) = &self.node
+            && !matches!(arguments.first(), Some(Syntax { node: Node::Text(_), .. }))
             && let Some(callee) = words.last()
         {
             visit(callee);

@@ -3,6 +3,8 @@
 //! Afterwards every value has its key's shape or is broken, short forms are tables, and inline params are
 //! under `params`. So the readers look at meaning alone, and equal rules have equal digests.
 
+use std::collections::BTreeSet;
+
 use super::keys::Verb;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
@@ -18,7 +20,9 @@ pub(super) struct Mentions {
 }
 
 pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
-    let mut checker = Checker { report, mentions: Mentions::default() };
+    let has_from = |(_, effect): &(&Name, &Node)| effect.at("params").has(LATER_APPLY_KEY);
+    let with_param_from = rules.at("effects").fields().filter(has_from).map(|(name, _)| name.clone()).collect();
+    let mut checker = Checker { report, mentions: Mentions::default(), with_param_from };
     checker.table(rules, Form::Layer);
     if let Some(sections) = rules.fields_mut() {
         sections.retain(|_, section| !section.is_empty());
@@ -63,7 +67,12 @@ pub(super) fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> Stri
 struct Checker<'a> {
     report: &'a mut Report,
     mentions: Mentions,
+    /// The effects that declare a param named [`LATER_APPLY_KEY`].
+    with_param_from: BTreeSet<Name>,
 }
+
+/// A key that `apply` gained after the first release. Beside an effect with a param of this name, the key is that param.
+const LATER_APPLY_KEY: &str = "from";
 
 impl Checker<'_> {
     fn value(&mut self, node: &mut Node, shape: Shape, key: &str) {
@@ -124,7 +133,9 @@ impl Checker<'_> {
     fn table(&mut self, node: &mut Node, form: Form) {
         let outline = form.outline();
         let verb = if form == Form::Action { schema::verb(node) } else { None };
-        let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name));
+        let has_param_from = node.at("apply").text().is_some_and(|effect| self.with_param_from.contains(effect));
+        let is_param = |key: &Key| has_param_from && key.name == LATER_APPLY_KEY;
+        let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name) && !is_param(key));
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));
         let Some(fields) = node.fields_mut() else { return };
@@ -132,15 +143,16 @@ impl Checker<'_> {
         if has_inline_params {
             self.gather_params(fields, strays);
         } else if !strays.is_empty() {
-            let known: Vec<&str> = outline.keys.iter().filter(fits).map(|key| key.name).collect();
+            let mut known: Vec<&str> = outline.keys.iter().filter(fits).map(|key| key.name).collect();
+ known.dedup();
             strays.iter().for_each(|(key, stray)| self.stray(key, stray, form, verb, &known));
             node.incomplete = true;
         }
         let Value::Table(fields) = &mut node.value else { return };
         fields.retain(|name, field| {
-            let Some(key) = form.key(name) else { return false };
+            let Some(key) = form.key_for(name, &field.value) else { return false };
             self.value(field, key.shape, name);
-            !(field.is_empty() && matches!(key.shape, Shape::Map(_) | Shape::Each(_)))
+            !(field.is_empty() && matches!(form.key(name).map(|key| key.shape), Some(Shape::Map(_) | Shape::Each(_))))
         });
         for key in outline.needs.iter().filter(|key| node.lacks(key)).filter_map(|key| form.key(key)) {
             let help = format!("add `{}`: {}", key.name, key.reminder);

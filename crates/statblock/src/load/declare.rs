@@ -10,8 +10,8 @@ use crate::base::hash::StableHasher;
 use crate::base::ids::{Ix, Table, TagIx};
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names, did_you_mean};
-use crate::formula::{is_identifier, is_reserved};
-use crate::rules::{Dependents, Tag};
+use crate::formula::{self, is_identifier, is_reserved};
+use crate::rules::{Dependents, Let, Tag};
 
 pub(super) const DEAD: &str = "State.Dead";
 pub(super) const ABILITY: &str = "Ability";
@@ -25,6 +25,10 @@ pub(super) fn names(rules: &Node, mentions: Mentions, report: &mut Report) -> Op
     let (effects, abilities, damage) = (rules.at("effects"), rules.at("abilities"), rules.at("damage"));
     let with_params = effects.fields().chain(abilities.fields()).map(|(_, node)| node).chain([damage]);
     let params = with_params.flat_map(|node| node.at("params").fields()).map(|(name, _)| name.clone());
+    let definitions = effects.fields().chain(abilities.fields());
+    let lets = definitions.flat_map(|(_, node)| node.at("let").keys()).map(let_name);
+    let targets = abilities.fields().any(|(_, ability)| names_targets(ability)).then(|| Let::TARGETS.into());
+    let params = params.chain(lets).chain(targets);
     let cues = effects.fields().filter_map(|(_, effect)| cue(effect)).chain(mentions.cues);
     let names = Names {
         attributes: keys(rules.at("attributes")),
@@ -103,6 +107,7 @@ pub(super) fn hierarchy(names: &NameList<TagIx>) -> Table<TagIx, Tag> {
         end: TagIx::new(index.get() + 1),
         parent: name.rsplit_once('.').and_then(|(parent, _)| names.find(parent)),
         immunity: twin(name).and_then(|twin| names.find(&twin)),
+        effects: Vec::new(),
         conditions: Vec::new(),
         removes: Vec::new(),
         cross_affects: Vec::new(),
@@ -128,6 +133,22 @@ pub(super) fn cooldown(name: &str, ability: &Node) -> Name {
         Some(group) => format!("group:{group}").into(),
         None => format!("ability:{name}").into(),
     }
+}
+
+/// A named value's entry among the names of params.
+pub(super) fn let_name(name: &str) -> Name {
+    format!("{}{name}", Let::PREFIX).into()
+}
+
+/// Whether a formula anywhere in the node has the bare name `targets`.
+pub(super) fn names_targets(node: &Node) -> bool {
+    let mut is_named = false;
+    if let Some(Ok(syntax)) = node.text().filter(|text| text.contains("targets")).map(|text| formula::parse(text)) {
+        syntax.bare_names(&mut |name| is_named |= name == "targets");
+    }
+    let can_hold_formulas = |key: &str| !matches!(key, "name" | "description" | "icon" | "cue" | "data");
+    let fields = node.fields().filter(|(key, _)| can_hold_formulas(key)).map(|(_, field)| field);
+    is_named || node.items().iter().chain(fields).any(names_targets)
 }
 
 pub(super) fn damage_tag(damage_type: &str) -> Name {
@@ -214,6 +235,10 @@ fn check_clashes(rules: &Node, report: &mut Report) {
         check_word(name, node.key, report);
         if is_reserved(name) {
             report.error(node.key, format!("formulas already use the word `{name}`"), "choose another name");
+        } else if formula::LATER_FUNCTIONS.contains(&&**name) {
+            let message = format!("`{name}` hides the built-in `{name}`");
+            let help = "it wins in every call that does not start with quoted text or a party; rename it to have both";
+            report.warning(Code::HiddenWord, node.key, message, help);
         }
     }
 }

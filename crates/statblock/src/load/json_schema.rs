@@ -75,7 +75,17 @@ impl Writer {
         let keys = form
             .described_keys()
             .filter(|(key, _)| verb.is_none_or(|verb| schema::goes_with(verb, key.name)));
-        properties.extend(keys.map(|described| (described.0.name, self.key(described))));
+        let keys: Vec<_> = keys.collect();
+        for rows in keys.chunk_by(|one, next| one.0.name == next.0.name) {
+            let schema = match rows {
+                [only] => self.key(*only),
+                _ => Json::Object(vec![
+                    ("description", Json::Text(rows[0].1)),
+                    ("anyOf", Json::List(rows.iter().map(|&row| self.key(row)).collect())),
+                ]),
+            };
+            properties.push((rows[0].0.name, schema));
+        }
         let others = match form.key("params").map(|key| key.shape) {
             Some(Shape::Map(param)) if schema::has_inline_params(form, verb) => {
                 Json::Object(self.shape(*param, Role::Setting))

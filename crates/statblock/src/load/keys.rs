@@ -5,7 +5,7 @@
 /// `Name("noun") needs [keys] short "key" { method "key": shape = "description"; }`
 ///
 /// `short` is the key that a bare number or text stands for. A key that is spelt like its builder method is
-/// written once. For the shapes, see [`Shape`](super::schema::Shape).
+/// written once. A key that takes two shapes has two rows. For the shapes, see [`Shape`](super::schema::Shape).
 macro_rules! with_forms {
     ($then:ident) => { $then! {
         Layer("rule file") {
@@ -89,12 +89,19 @@ macro_rules! with_forms {
             modifiers: [Modifier] = "Changes to attributes while it is active.";
             abilities: [Grant] = "Abilities that its holder has while it is active.";
             triggers: [Trigger] = "Reactions to what happens to its holder.";
+            hooks: [Hook] = "Changes to a hit, a heal, an effect or an ability on its way.";
+            named_value "let": {formula} = "Values that are worked out once for an application, and read by their names.";
+            var "vars": {Var} = "Numbers that each instance remembers, read as `vars.name`.";
+            shares_kills: flag = "Whether its holder's kills also run its source's `dealt_kill` triggers. Default false.";
+            max_holders: formula = "On how many entities one source can have it. The oldest application ends.";
             absorb: Absorb = "Makes it a shield.";
             period: formula = "Seconds, or ticks of its clock, between pulses.";
+            period_with "period": Period = "A period that follows its formula, or ends with a partial pulse.";
             pulse_on_apply: flag = "Whether a new instance also pulses at once. Default false.";
             on_apply: [Action] = "Run at every accepted application.";
             on_pulse: [Action] = "Run at every pulse.";
             on_expire: [Action] = "Run when its time is up.";
+            on_remove: [Action] = "Run after an instance has ended in any way, unless its holder despawned.";
             requires: [tag] = "The target must have all of these.";
             blocked_by: [tag] = "The target must have none of these.";
             only_if "if": formula = "A condition that is checked on application.";
@@ -114,9 +121,26 @@ macro_rules! with_forms {
             icon: text = "Its icon on a HUD.";
         }
 
-        /// A change to an attribute, by exactly one operation.
-        Modifier("modifier") needs ["attribute"] {
+        /// The time between an effect's pulses.
+        Period("period") needs ["every"] {
+            every: formula = "Seconds, or ticks of the effect's clock, between pulses.";
+            capture: (one_of "snapshot" "live") = "With `live`, each pulse times the next anew. Default `snapshot`.";
+            partial: flag = "Whether a last pulse runs at expiry for a part of a period. Default false.";
+        }
+
+        /// A number that each instance of an effect remembers.
+        Var("var") short "start" {
+            start: formula = "Its value when the instance starts. Default 0.";
+            rate: formula = "Its change per second of the holder's time, fixed at the start.";
+            ends_at: formula = "The instance is spent when the var reaches or passes this.";
+        }
+
+        /// A change to an attribute, or to the numbers of hits, abilities or effects, by exactly one operation.
+        Modifier("modifier") {
             attribute: name = "The attribute to change.";
+            of: name = "In place of `attribute`: what to change, such as `damage`, `cost`, `duration` or `let.name`.";
+            for_tags "for": [tag] = "With `of`: only what has all of these tags is changed.";
+            vital: name = "With `of = \"cost\"`: the one pool whose cost is changed.";
             add: formula = "Added to the base.";
             increase: formula = "A percentage that sums with others: 0.25 is +25%.";
             multiply: formula = "A factor that compounds with others: 1.25 is +25%.";
@@ -146,6 +170,7 @@ macro_rules! with_forms {
         /// What makes an effect a shield.
         Absorb("shield") needs ["amount"] short "amount" {
             amount: formula = "The damage that it can take.";
+            rate: formula = "Its change per second, never above `amount`. It is spent at 0.";
             types: [name] = "The damage types that it takes. Default all.";
             priority: constant = "The highest is spent first. Default 0.";
         }
@@ -158,12 +183,40 @@ macro_rules! with_forms {
             cooldown: formula = "The time before it can run again.";
             clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
             chain: flag = "Whether what other triggers cause can set it off. Default false.";
+            chain_mode "chain": (one_of "once") = "With `once`, triggers can set it off unless it has led to them itself.";
+            for_tags "for": [tag] = "It answers only what has all of these tags.";
+            named_value "let": {formula} = "Values that are worked out once for each run.";
             actions "do": [Action] = "What it does.";
+        }
+
+        /// An effect's change to a hit, a heal, an effect or an ability on its way.
+        Hook("hook") needs ["on"] {
+            on: (one_of "dealing" "incoming" "mitigated" "unshielded" "healing" "effect" "ability")
+                = "The step at which it runs.";
+            for_tags "for": [tag] = "It meets only what has all of these tags.";
+            named_value "let": {formula} = "Values that are worked out once for each run.";
+            only_if "if": formula = "A condition.";
+            chance: formula = "How likely it is to run, from 0 to 1.";
+            cooldown: formula = "The time before it can run again.";
+            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            priority: constant = "The highest runs first. Default 0.";
+            add: formula = "Added to `amount`.";
+            multiply: formula = "A factor for `amount`.";
+            set: formula = "Replaces `amount`.";
+            block: flag = "Whether it stops the thing altogether. Default false.";
+            actions "do": [Action] = "Run at once, before the thing goes on.";
+        }
+
+        /// The entities that an effect links to the actor.
+        Link("link") {
+            holders: name = "Each living entity that holds this effect, or one under this tag, from the actor.";
+            source_of: name = "The source of the actor's newest instance of this effect, or of one under this tag.";
         }
 
         /// One step of what an effect, ability, trigger or vital does: one verb, with its arguments.
         Action("action") {
             damage: formula = "Verb: deals this much through the funnel.";
+            damage_part "damage": {formula} = "Verb: deals one hit with a part of each of these types.";
             heal: formula = "Verb: heals this much through the funnel.";
             vital: name = "Verb: changes this vital, by `add`, `set` or `multiply`.";
             base: name = "Verb: changes this attribute's base for good, by `add`, `set` or `multiply`.";
@@ -179,6 +232,17 @@ macro_rules! with_forms {
             tag: new_tag = "Verb: adds one count of this loose tag.";
             untag: tag = "Verb: takes one count of this loose tag.";
             emit: new_tag = "Verb: raises this gameplay event.";
+            retime: name = "Verb: changes the time left of this effect, or of those under this tag, by `add`, `set` or `multiply`.";
+            var: name = "Verb: changes this var of its own instance, by `add`, `set` or `multiply`.";
+            kill: flag = "Verb: kills, as the game's command does.";
+            revive: formula = "Verb: revives at this fraction of health.";
+            raw: flag = "For `damage` and `heal`: whether it skips the source's side of the funnel. Default false.";
+            from_party "from": (one_of "source" "target" "applier" "other" "none")
+                = "For `damage`, `heal`, `apply`, `emit` and `kill`: who does it. Default `source`.";
+            from_link "from": Link = "Who does it: `{ source_of = ... }`.";
+            by: (one_of "source" "target" "applier" "other" "none")
+                = "For `remove`, `cleanse` and `retime`: only the instances that this party applied.";
+            by_link "by": Link = "Only the instances that `{ source_of = ... }` applied.";
             stacks: formula = "For `apply` and `remove`: how many. Alone, a verb: changes this instance's count.";
             damage_type "type": name = "For `damage`: its type.";
             tags: [new_tag] = "For `damage` and `heal`: tags that the hit carries.";
@@ -190,6 +254,7 @@ macro_rules! with_forms {
             duration: formula = "For `apply`: replaces the effect's duration.";
             count: formula = "For `cleanse`: the most effects to remove.";
             to: (one_of "target" "source" "other" "applier") = "Whom it acts on. Default `target`.";
+            to_link "to": Link = "Whom it acts on: `{ holders = ... }` or `{ source_of = ... }`.";
             only_if "if": formula = "A condition.";
             chance: formula = "How likely it is to run, from 0 to 1.";
             calculation: name = "A calculation that its number passes through.";
@@ -255,6 +320,7 @@ macro_rules! with_forms {
         Ability("ability") {
             tags: [new_tag] = "Tags that describe it, besides `Ability`.";
             param "params": {constant} = "Named numbers that a grant may set, with their defaults.";
+            named_value "let": {formula} = "Values that are worked out once for an activation, and read by their names.";
             cost "costs": {formula} = "What it takes from each vital.";
             cooldown: formula = "The time for one charge to return.";
             cooldown_group: text = "Abilities of one group share a cooldown.";
@@ -322,6 +388,21 @@ macro_rules! with_forms {
             outgoing: formula = "The attacker's step, a formula of `amount`.";
             param "params": {constant} = "Named numbers that a hit carries, with their defaults.";
             damage_type "types": (each DamageType) = "The types of damage.";
+            conversions: [Conversion] = "What turns one type into another, in this order.";
+        }
+
+        /// Damage of one type that becomes, or adds, another.
+        Conversion("conversion") needs ["from", "to"] {
+            from_type "from": name = "The type that is converted.";
+            to_type "to": name = "The type that it becomes.";
+            share: formula = "The fraction that changes its type. Default 0.";
+            extra: formula = "The fraction that is added as the other type. Default 0.";
+        }
+
+        /// One of the pools that a type of damage drains in turn.
+        DrainedVital("drained vital") needs ["vital"] short "vital" {
+            vital: name = "The pool.";
+            factor: constant = "What the pool loses for each point of damage. Default 1.";
         }
 
         /// A type of damage.
@@ -330,6 +411,7 @@ macro_rules! with_forms {
             mitigation: formula = "The defender's step, a formula of `amount`.";
             shields: flag = "Whether shields absorb it. Default true.";
             vital: name = "The vital that it drains. Default the health role's.";
+            vitals: [DrainedVital] = "In place of `vital`: the pools that it drains, each in turn.";
         }
 
         /// The funnel that healing passes through.
@@ -453,20 +535,24 @@ macro_rules! verbs {
 
 // If an action has the keys of several verbs, the first in this list is its verb.
 verbs! {
-    Apply "apply" ["magnitude", "duration", "stacks", "params", "calculation"];
-    Damage "damage" ["type", "tags", "params", "calculation"];
-    Heal "heal" ["tags", "params", "calculation"];
+    Apply "apply" ["from", "magnitude", "duration", "stacks", "params", "calculation"];
+    Damage "damage" ["from", "raw", "type", "tags", "params", "calculation"];
+    Heal "heal" ["from", "raw", "tags", "params", "calculation"];
     Vital "vital" ["add", "set", "multiply", "calculation"];
     Base "base" ["add", "set", "multiply", "calculation"];
-    Remove "remove" ["stacks", "calculation"];
+    Remove "remove" ["by", "stacks", "calculation"];
     Cooldown "cooldown" ["add", "set", "multiply", "calculation"];
     Cancel "cancel" [];
     Activate "activate" ["free"];
     Then "then" [];
-    Cleanse "cleanse" ["count", "calculation"];
+    Cleanse "cleanse" ["by", "count", "calculation"];
     Tag "tag" [];
     Untag "untag" [];
-    Emit "emit" ["magnitude", "calculation"];
+    Emit "emit" ["from", "magnitude", "calculation"];
+    Retime "retime" ["add", "set", "multiply", "by", "calculation"];
+    Var "var" ["add", "set", "multiply", "calculation"];
+    Kill "kill" ["from"];
+    Revive "revive" ["calculation"];
     Stacks "stacks" ["calculation"];
 }
 

@@ -1,7 +1,7 @@
 //! The table of keys as data that can be walked.
 
 use super::keys::{ANY_VERB, Verb, key_name, with_forms};
-use super::tree::Node;
+use super::tree::{Node, Value};
 
 /// What a key takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +115,17 @@ impl Form {
 
     pub(crate) fn described_keys(self) -> impl Iterator<Item = (&'static Key, &'static str)> {
         self.outline().keys.iter().zip(DESCRIPTIONS[self as usize].iter().copied())
+    }
+
+    /// The row for a key with this value. Only a key with two rows has a choice.
+    pub(crate) fn key_for(self, name: &str, value: &Value) -> Option<&'static Key> {
+        let mut rows = self.outline().keys.iter().filter(|key| key.name == name);
+        let fitting = rows.clone().find(|key| match key.shape {
+            Shape::Table(_) | Shape::Map(_) => matches!(value, Value::Table(_)),
+            Shape::Flag => matches!(value, Value::Flag(_)),
+            _ => matches!(value, Value::Number(_) | Value::Text(_)),
+        });
+        fitting.or(rows.next())
     }
 
     pub(crate) fn key(self, name: &str) -> Option<&'static Key> {

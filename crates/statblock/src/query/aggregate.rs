@@ -24,6 +24,8 @@ pub(crate) enum Origin {
     Instance(u32),
     /// The position of a custom hold in its entity's list.
     Hold(usize),
+    /// A scoped modifier, which no recorder asks about.
+    Unrecorded,
 }
 
 pub(crate) trait Recorder {
@@ -47,15 +49,15 @@ impl Recorder for () {
 }
 
 #[derive(Clone, Copy)]
-struct Sums {
-    add: f64,
-    increase: f64,
-    multiply: f64,
-    add_final: f64,
+pub(super) struct Sums {
+    pub add: f64,
+    pub increase: f64,
+    pub multiply: f64,
+    pub add_final: f64,
 }
 
 impl Sums {
-    const NONE: Self = Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0 };
+    pub(super) const NONE: Self = Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0 };
 
     #[inline(always)]
     fn combine(&self, base: f64) -> f64 {
@@ -63,7 +65,7 @@ impl Sums {
     }
 
     #[inline(always)]
-    fn add_up(&mut self, operation: Operation, value: f64) {
+    pub(super) fn add_up(&mut self, operation: Operation, value: f64) {
         match operation {
             Operation::Add => self.add += value,
             Operation::Increase => self.increase += value,
@@ -164,17 +166,11 @@ impl Reader<'_> {
     fn term_value(self, term: &SumTerm, instance: &Instance) -> f64 {
         let mut single = if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
         if matches!(term.value, TermValue::Cell) || instance.is(InstanceFlag::Pinned) {
-            let kept =
-                self.state.kept_modifier(&self.rules.effects[term.effect], instance, term.index.into());
+            let effect = &self.rules.effects[term.effect];
+            let kept = instance.kept_modifier(effect, self.state.cells(effect, instance), term.index.into());
             single = kept.unwrap_or(single);
         }
-        if instance.stacks == 1 || !term.is_per_stack {
-            single
-        } else if term.operation == Operation::Multiply {
-            libm::pow(single, instance.stacks.into())
-        } else {
-            single * f64::from(instance.stacks)
-        }
+        term.stacked(single, instance.stacks)
     }
 
     /// An override ignores its group.
@@ -258,7 +254,7 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    fn include_grouped(self, terms: &mut [(GroupIx, Term)], sums: &mut Sums, recorder: &mut impl Recorder) {
+    pub(super) fn include_grouped(self, terms: &mut [(GroupIx, Term)], sums: &mut Sums, recorder: &mut impl Recorder) {
         let ranking = |(group, term): &(GroupIx, Term)| (*group, term.operation, term.value < term.neutral());
         let distance = |(_, term): &(GroupIx, Term)| (term.value - term.neutral()).abs();
         // Equal terms are interchangeable, so an unstable sort gives the same bits.

@@ -42,7 +42,7 @@ impl CalculationContext<'_> {
         self.env.context.owner.effect().map(|effect| self.env.reader.rules.id(effect))
     }
 
-    /// The ability whose action it is, or that applies the effect in this transaction.
+    /// The ability whose action it is, or that applied the effect, however long ago.
     pub fn ability(&self) -> Option<AbilityId> {
         self.env.context.ability.map(|ability| self.env.reader.rules.id(ability))
     }
@@ -54,7 +54,7 @@ impl CalculationContext<'_> {
 
     /// The attribute of a modifier or a `base` action.
     pub fn attribute(&self) -> Option<AttributeId> {
-        if let Feeds::Modifier(attribute) | Feeds::Base(attribute) = self.feeds {
+        if let Feeds::Modifier(Some(attribute)) | Feeds::Base(attribute) = self.feeds {
             Some(self.env.reader.rules.id(attribute))
         } else {
             None

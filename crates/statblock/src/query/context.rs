@@ -42,6 +42,10 @@ pub(crate) struct EvalContext {
     pub instance: Option<InstanceKey>,
     /// The ability that set all this off.
     pub ability: Option<AbilityIx>,
+    /// Whether hits have that ability's tags, as they do in the ability's own transaction and its `then`.
+    pub has_ability_tags: bool,
+    /// Where the numbers start that formulas read as [`Var::Local`].
+    pub locals: u32,
 }
 
 impl EvalContext {
@@ -62,6 +66,8 @@ impl EvalContext {
             event: None,
             instance: None,
             ability: None,
+has_ability_tags: true,
+locals: 0,
         }
     }
 
@@ -171,7 +177,26 @@ impl ContextEnv<'_> {
             Var::Event(field) => event.map_or(0.0, |event| event.field(field)),
             Var::EventHas(tag) => event.is_some_and(|event| event.has(rules, self.cells, tag)).into(),
             Var::EventParam(param) => EventPayload::param(event, rules, self.cells, param),
+            Var::EventPart(wanted) => event.map_or(0.0, |event| event.lost(rules, self.cells, |kind, _| kind == Some(wanted))),
+            Var::EventDealtTo(wanted) => event.map_or(0.0, |event| event.lost(rules, self.cells, |_, vital| vital == Some(wanted))),
+            Var::Let(offset) => f64::from_bits(self.cells[self.context.params as usize + usize::from(offset)]),
+            Var::Local(offset) => f64::from_bits(self.cells[self.context.locals as usize + usize::from(offset)]),
+            Var::Memory(var) => self.memory(var.into()).unwrap_or(f64::NAN),
         }
+    }
+
+    /// A var as it is now. The context's copy of the cells answers for an instance that has ended or is not there yet.
+    fn memory(&self, var: usize) -> Option<f64> {
+        let Reader { rules, state, .. } = self.reader;
+        let effect = &rules.effects[self.context.owner.effect()?];
+        let holder = self.context.instance.map(|key| key.slot).or_else(|| state.find(self.context.target))?;
+        let instance = self.context.instance.and_then(|key| state.live_instance(key));
+        let cells = instance.map_or(&self.cells[self.context.params as usize..], |instance| state.cells(effect, instance));
+        Some(effect.var_in(cells, var, state.own_now(holder)))
+    }
+
+    fn party(&self, who: Who) -> EntityRef {
+        if who == Who::Target { self.target } else { self.context.party(who) }
     }
 }
 
@@ -193,6 +218,18 @@ impl Env for ContextEnv<'_> {
     #[inline(always)]
     fn var(&self, var: Var) -> f64 {
         if var == Var::Input { self.input } else { self.rare_var(var) }
+    }
+
+    fn read_by(&self, who: Who, query: Query, by: Who) -> f64 {
+        self.reader.answer_by(self.reader.state.find(self.party(who)), query, Some(self.party(by)))
+    }
+
+    fn is_same(&self, one: Who, other: Who) -> bool {
+        !self.party(one).is_none() && self.party(one) == self.party(other)
+    }
+
+    fn random(&mut self) -> f64 {
+        self.dice.random()
     }
 
     fn roll(&mut self, low: f64, high: f64) -> f64 {

@@ -7,7 +7,7 @@ use crate::base::handle::InstanceId;
 use crate::base::ids::{DiminishingIx, EffectIx, TagIx};
 use crate::base::number;
 use crate::base::time::{NEVER, Nanos, TICK_NOW};
-use crate::rules::{Effect, Listens, TriggerKind};
+use crate::rules::{Clock, Effect, Listens, TriggerKind};
 use crate::state::{
     Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, SparseKey, SparseRecord, Summary, Timer,
     TimerOrder,
@@ -43,10 +43,7 @@ impl Reader<'_> {
 
     /// While a transaction is staged, the summary is of the instances as they were before the transaction.
     pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
-        let before = self.before.and_then(|dirty_entities| {
-            let dirty = &dirty_entities[dirty_entities.find(self.state, slot)?];
-            dirty.effects[dirty.find_effect(effect).ok()?].before
-        });
+        let before = self.unseen_changes(slot).and_then(|dirty| dirty.effects[dirty.find_effect(effect).ok()?].before);
         before.unwrap_or_else(|| self.current_summary(slot, effect))
     }
 
@@ -79,7 +76,7 @@ impl Reader<'_> {
             }
             if instance.is(InstanceFlag::Counts) {
                 summary.total += instance.magnitude * f64::from(instance.stacks);
-                summary.shield += self.state.shield(definition, instance);
+                summary.shield += self.state.shield(slot, definition, instance);
             }
         }
         Summary {
@@ -157,12 +154,22 @@ impl Reader<'_> {
         Some(Timer { time, order: TimerOrder::new(phase, key.serial), slot: key.slot, subject: key.at })
     }
 
+    /// When a var or a fading shield will end the instance.
+    pub(crate) fn spent_timer(self, key: InstanceKey) -> Option<Timer> {
+        let instance = self.state.live_instance(key)?;
+        let effect = &self.rules.effects[instance.effect];
+        let due = Some(effect.spent_at(self.state.cells(effect, instance))).filter(|&due| due != NEVER)?;
+        let time = self.state.world_time(key.slot, Clock::Own, due);
+        Some(Timer { time, order: TimerOrder::new(Phase::Spent, key.serial), slot: key.slot, subject: key.at })
+    }
+
     /// Whether the instance's time is up at this instant, with nothing to do but end.
     pub(crate) fn expires_plainly_now(self, key: InstanceKey) -> bool {
         let instance = self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
         let is_due = |timer: Timer| timer.time <= self.state.now() && timer.order.phase() == Phase::Expiry;
-        effect.on_expire.is_empty()
+        effect.on_expire.is_empty() && !effect.has_partial_pulse
+
             && !(effect.stacking.expire_one && instance.stacks > 1)
             && self.instance_timer(key).is_some_and(is_due)
     }

@@ -15,6 +15,8 @@ mod instance_view;
 mod native;
 mod payload;
 mod reader;
+mod scoped;
+mod seen;
 mod tag;
 mod unsettled;
 #[cfg(feature = "validate")]
@@ -31,5 +33,6 @@ pub(crate) use host::Host;
 pub use instance_view::{Inactive, InstanceView};
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
-pub(crate) use payload::EventPayload;
+pub(crate) use payload::{EventPayload, Landing};
+pub(crate) use scoped::ScopedSum;
 pub(crate) use reader::Reader;

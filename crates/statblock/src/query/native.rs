@@ -44,7 +44,8 @@ impl<F: Fn(&CalculationContext<'_>) -> Result<f64, Reason> + Send + Sync> Native
 /// What a calculation's result goes into.
 #[derive(Clone, Copy)]
 pub(crate) enum Feeds {
-    Modifier(AttributeIx),
+    /// `None` for a modifier with `of`.
+    Modifier(Option<AttributeIx>),
     Base(AttributeIx),
     Vital(VitalIx),
     Instant,

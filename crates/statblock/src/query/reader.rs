@@ -1,13 +1,14 @@
 //! Read-only access to a world, shared by the host's queries and by formulas.
 
-use super::{ContextEnv, EvalContext, Host};
+use super::{ContextEnv, EvalContext, Host, ScopedSum};
+use crate::api::Reading;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef, WorldId};
-use crate::base::ids::{FunctionIx, Id};
+use crate::base::ids::{FunctionIx, Id, VitalIx};
 use crate::base::random::Dice;
 use crate::base::time;
 use crate::formula::{Env, Formula, Query, Var, Who};
-use crate::rules::{Listed, RuleSet};
+use crate::rules::{Listed, RuleSet, ScopedSnapshot};
 use crate::state::{DirtyEntities, Owner, Slot, State};
 
 #[derive(Clone, Copy)]
@@ -92,7 +93,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn answer_any(&self, slot: Option<Slot>, query: Query) -> f64 {
         let reading =
-            |vital| slot.map_or_else(|| self.fresh_reading(vital), |slot| self.reading(slot, vital));
+            |vital| slot.map_or_else(|| self.fresh_reading(vital), |slot| self.seen_reading(slot, vital));
         let summary = |effect| slot.map(|slot| self.summary(slot, effect)).unwrap_or_default();
         match query {
             Query::Attribute(attribute) => {
@@ -107,7 +108,24 @@ impl<'a> Reader<'a> {
             Query::Total(effect) => summary(effect).total,
             Query::Remaining(effect) => time::to_seconds(summary(effect).remaining),
             Query::Shield(effect) => summary(effect).shield,
+            Query::Effects(_) => self.answer_by(slot, query, None),
+            Query::Holders(matcher) => slot.map_or(0.0, |slot| self.holders(slot, matcher).len() as f64),
+            Query::Cooldown(ability) => slot.map_or(0.0, |slot| self.cooldown(slot, ability).as_secs_f64()),
+            Query::Charges(ability) => slot.map_or(0.0, |slot| self.charges(slot, ability).map_or(f64::NAN, f64::from)),
+            Query::Scoped(snapshot, field) => {
+                let ScopedSnapshot { subject, tags } = &self.rules.scoped.snapshots[snapshot as usize];
+                slot.map_or(ScopedSum::NONE, |slot| self.scoped_sum(slot, *subject, tags)).field(field)
+            }
         }
+    }
+
+    /// A pool as formulas see it. In a hook, that is with the changes that earlier actions have staged.
+    pub(crate) fn seen_reading(self, slot: Slot, vital: VitalIx) -> Option<Reading> {
+        let staged = self.before.filter(|dirty_entities| dirty_entities.is_in_hook).and_then(|dirty_entities| {
+            let levels = &dirty_entities[dirty_entities.find(self.state, slot)?].staged_levels;
+            levels.iter().find(|(known, _)| *known == vital).map(|&(_, level)| level)
+        });
+        self.reading(slot, vital).map(|reading| Reading { value: staged.unwrap_or(reading.value), ..reading })
     }
 
     /// An answer that is to be stored. An infinity becomes NaN, since a save cannot tell the two apart.
@@ -133,6 +151,9 @@ impl<'a> Reader<'a> {
         let definition = definition.ok_or_else(|| {
             Error::invalid(format_args!("`{name}` does not take {} arguments", arguments.len()))
         })?;
+        if definition.body.rolls {
+            return Err(Error::invalid(format_args!("`{name}` draws a random number, which only actions and `let` can")));
+        }
         let value = definition.call(&mut OwnEnv { reader: self, slot: Some(slot), input: 0.0 }, arguments);
         Owner::Function(function).key("formula").check(self.rules, value)
     }

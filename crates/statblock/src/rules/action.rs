@@ -6,13 +6,17 @@ use crate::base::ids::{
     AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx,
 };
 use crate::base::names::Name;
-use crate::formula::{Formula, Query, Who};
+use crate::formula::{Formula, Matcher, Query, Who};
 
 #[derive(Debug)]
 pub(crate) struct Action {
     pub kind: ActionKind,
     /// `Target` or `Source`; in a trigger also `Other` or `Applier`.
     pub to: Who,
+    /// A `to` that is a table. The action starts from its actor, so `to` is then `Source`.
+    pub link: Option<Link>,
+    /// `None` for the actor.
+    pub from: Option<Party>,
     /// The key `if`.
     pub condition: Option<Formula>,
     pub chance: Option<Formula>,
@@ -22,16 +26,33 @@ pub(crate) struct Action {
     pub live: bool,
 }
 
+/// The entities that instances in force link to the actor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Link {
+    Holders(Matcher),
+    SourceOf(Matcher),
+}
+
+/// What `from` and `by` name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Party {
+    Nobody,
+    Named(Who),
+    SourceOf(Matcher),
+}
+
 #[derive(Debug)]
 pub(crate) enum ActionKind {
     Damage {
-        amount: Formula,
-        kind: Option<DamageTypeIx>,
+        /// At least one, in the order of the types' names.
+        parts: Vec<(Option<DamageTypeIx>, Formula)>,
+        is_raw: bool,
         tags: Vec<TagIx>,
         params: Vec<(ParamIx, Formula)>,
     },
     Heal {
-        amount: Formula,
+ amount: Formula,
+ is_raw: bool,
         tags: Vec<TagIx>,
         params: Vec<(ParamIx, Formula)>,
     },
@@ -49,6 +70,7 @@ pub(crate) enum ActionKind {
     Remove {
         effect: EffectIx,
         stacks: Option<Formula>,
+        by: Option<Party>,
     },
     Cooldown {
         ability: AbilityIx,
@@ -59,6 +81,7 @@ pub(crate) enum ActionKind {
     Cleanse {
         tag: TagIx,
         count: Option<Formula>,
+        by: Option<Party>,
     },
     Tag(TagIx),
     Untag(TagIx),
@@ -67,6 +90,20 @@ pub(crate) enum ActionKind {
         magnitude: Option<Formula>,
     },
     Stacks(Formula),
+    Retime {
+        matcher: Matcher,
+        change: Change,
+        amount: Formula,
+        by: Option<Party>,
+    },
+    /// `var` is a position in the effect's `vars`.
+    Var {
+        var: usize,
+        change: Change,
+        amount: Formula,
+    },
+    Kill,
+    Revive(Formula),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

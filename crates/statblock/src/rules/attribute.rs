@@ -1,7 +1,7 @@
 //! Attributes, and the modifiers that act on them.
 
-use super::{Dependents, RuleSet};
-use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx};
+use super::{Dependents, RuleSet, Subject};
+use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx, TagIx};
 use crate::base::{number, sorted};
 use crate::formula::Formula;
 
@@ -68,7 +68,7 @@ impl Operation {
 
 #[derive(Debug)]
 pub(crate) struct Modifier {
-    pub attribute: AttributeIx,
+    pub of: Modified,
     pub operation: Operation,
     pub value: Formula,
     pub priority: i32,
@@ -76,6 +76,24 @@ pub(crate) struct Modifier {
     pub group: Option<GroupIx>,
     /// Its own `capture`, or else its effect's.
     pub live: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Modified {
+    Attribute(AttributeIx),
+    /// A number of the hits, abilities or effects that have all these tags. The tags are sorted.
+    Scoped { subject: Subject, tags: Vec<TagIx> },
+}
+
+impl Modifier {
+    #[inline]
+    pub(crate) fn attribute(&self) -> Option<AttributeIx> {
+        if let Modified::Attribute(attribute) = self.of { Some(attribute) } else { None }
+    }
+
+    pub(crate) fn subject(&self) -> Option<Subject> {
+        if let Modified::Scoped { subject, .. } = self.of { Some(subject) } else { None }
+    }
 }
 
 /// A `[groups.Name]` definition.

@@ -130,11 +130,19 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
         on_source_clock: _,
         live: _,
         on_resume: _,
+shares_kills: _,
+max_holders: _,
+has_live_period: _,
         // Allowed: text, and what is linked from the other keys.
         label: _,
         description: _,
         icon: _,
         dependents: _,
+holder_dependents: _,
+has_counted_holders: _,
+leads_to_source: _,
+is_read_by_instance: _,
+has_modified_period: _,
         captures: _,
         limit_captures: _,
         uses_native: _,
@@ -159,6 +167,10 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
         active_if,
         removed_by,
         on_expire,
+on_remove,
+lets,
+vars,
+has_partial_pulse,
         stacking,
         clock,
         diminishing,
@@ -186,7 +198,10 @@ fn unfit_key(effect: &Effect, is_given_duration: bool) -> Option<&'static str> {
         ("`modifiers`", !modifiers.is_empty()),
         ("`blocks`", !blocks.is_empty()),
         ("`abilities`", !abilities.is_empty()),
-        ("`triggers`", !triggers.is_empty()),
+        ("`triggers` or `hooks`", !triggers.is_empty()),
+("`let` or `vars`", !lets.is_empty() || !vars.is_empty()),
+("`on_remove`", !on_remove.is_empty()),
+("a partial pulse", *has_partial_pulse),
         ("`absorb`", absorb.is_some()),
         ("a `cue`", cue.is_some()),
         ("`requires` or `blocked_by`", !requires.is_empty() || !blocked_by.is_empty()),
@@ -212,7 +227,7 @@ fn step(
     place: &str,
 ) -> Result<BulkStep, String> {
     // `live` is allowed, since no formula of a bulk effect reads an entity.
-    let Action { kind, to, condition, chance, calculation, live: _ } = action;
+    let Action { kind, to, link: _, from: _, condition, chance, calculation, live: _ } = action;
     let (lane, change, amount) = match kind {
         ActionKind::Vital { vital, change, amount } => (Lane::Vital(*vital), *change, amount),
         ActionKind::Base { attribute, change, amount } => (Lane::Base(*attribute), *change, amount),
@@ -264,6 +279,7 @@ impl Numbers<'_> {
         match formula.reads.first() {
             Some((Who::Source, _)) => Err(format!("`{place}` reads the source")),
             Some(_) => Err(format!("`{place}` reads the target")),
+            None if formula.can_change() => Err(format!("`{place}` names a party")),
             None if formula.rolls => Err(format!("`{place}` rolls")),
             None => finite("it", formula.evaluate(self)).map_err(|_| format!("`{place}` is not finite")),
         }

@@ -1,6 +1,6 @@
 //! Effects: every outside influence on an entity.
 
-use super::{Action, Dependents, Element, EvaluatedKey, Grant, Layout, Modifier, Moment, Params, RuleSet};
+use super::{Action, Dependents, Element, EvaluatedKey, Grant, HookChange, Layout, Let, Memory, Modifier, Moment, Params, Trigger};
 use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::base::limits;
 use crate::base::names::Name;
@@ -24,13 +24,25 @@ pub(crate) struct Effect {
     pub duration_resisted_by: Option<AttributeIx>,
     pub modifiers: Vec<Modifier>,
     pub abilities: Vec<Grant>,
+    /// The triggers, and then the hooks.
     pub triggers: Vec<Trigger>,
+    /// In the order in which they are worked out.
+    pub lets: Vec<Let>,
+    /// In the order of their names.
+    pub vars: Vec<Memory>,
+    pub shares_kills: bool,
+    pub max_holders: Option<Formula>,
     pub absorb: Option<Absorb>,
     pub period: Option<Formula>,
+    /// `period.capture = "live"`.
+    pub has_live_period: bool,
+    /// `period.partial`.
+    pub has_partial_pulse: bool,
     pub pulse_on_apply: bool,
     pub on_apply: Vec<Action>,
     pub on_pulse: Vec<Action>,
     pub on_expire: Vec<Action>,
+    pub on_remove: Vec<Action>,
     pub requires: Vec<TagIx>,
     pub blocked_by: Vec<TagIx>,
     /// The key `if`.
@@ -61,6 +73,16 @@ pub(crate) struct Effect {
     pub diminishing: Vec<DiminishingIx>,
     /// Linked: what reads its `stacks(..)` or `total(..)`.
     pub dependents: Dependents,
+    /// Linked: what reads `holders(..)` of it, on the source of an instance.
+    pub holder_dependents: Dependents,
+    /// Linked: whether its source must find its instances, for `holders` or `max_holders`.
+    pub has_counted_holders: bool,
+    /// Linked: whether a command can lead from an instance to its source, by `source_of` or `shares_kills`.
+    pub leads_to_source: bool,
+    /// Linked: whether a transaction keeps its instances as they were, for what reads them one by one.
+    pub is_read_by_instance: bool,
+    /// Linked: whether any modifier of `period` can match it.
+    pub has_modified_period: bool,
     /// Linked: the source's answers that an instance keeps. Sorted, without repeats.
     ///
     /// That is every query to the source by a key that can be read after the application, including the queries
@@ -138,57 +160,14 @@ impl Mode {
 #[derive(Debug)]
 pub(crate) struct Absorb {
     pub amount: Formula,
+    pub rate: Option<Formula>,
     /// Empty absorbs every type.
     pub types: Vec<DamageTypeIx>,
     pub priority: i32,
 }
 
-#[derive(Debug)]
-pub(crate) struct Trigger {
-    pub on: TriggerKind,
-    /// The key `if`.
-    pub condition: Option<Formula>,
-    pub chance: Option<Formula>,
-    pub cooldown: Option<Formula>,
-    pub clock: Clock,
-    pub chain: bool,
-    /// The key `do`.
-    pub actions: Vec<Action>,
-}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TriggerKind {
-    Damaged,
-    DamageBlocked,
-    DealtDamage,
-    Healed,
-    DealtKill,
-    Died,
-    Activated,
-    Lethal,
-    Event(TagIx),
-}
 
-impl TriggerKind {
-    pub(crate) const WORDS: [(&'static str, Self); 8] = [
-        ("damaged", Self::Damaged),
-        ("damage_blocked", Self::DamageBlocked),
-        ("dealt_damage", Self::DealtDamage),
-        ("healed", Self::Healed),
-        ("dealt_kill", Self::DealtKill),
-        ("died", Self::Died),
-        ("activated", Self::Activated),
-        ("lethal", Self::Lethal),
-    ];
-
-    /// As `on` spells it.
-    pub(crate) fn name(self, rules: &RuleSet) -> &str {
-        match self {
-            Self::Event(tag) => &rules.names.tags[tag],
-            _ => Self::WORDS.iter().find(|(_, known)| *known == self).map_or("", |(word, _)| word),
-        }
-    }
-}
 
 /// A `[diminishing.Name]` definition.
 #[derive(Debug)]
@@ -201,6 +180,9 @@ pub(crate) struct Diminishing {
 }
 
 impl Effect {
+    /// The causes that `ended` can test, as `status_removed` names them.
+    pub(crate) const ENDINGS: [&'static str; 7] = ["expired", "cleansed", "released", "removed", "replaced", "spent", "despawned"];
+
     /// Every key that holds a formula or actions, with the moment at which it is read.
     pub(crate) fn evaluated_keys(&self) -> Vec<EvaluatedKey<'_>> {
         let Self {
@@ -208,8 +190,13 @@ impl Effect {
             magnitude,
             modifiers,
             triggers,
+            lets,
+            vars,
+            max_holders,
             absorb,
             period,
+            has_live_period,
+            on_remove,
             on_apply,
             on_pulse,
             on_expire,
@@ -227,6 +214,8 @@ impl Effect {
             resisted_by: _,
             duration_resisted_by: _,
             abilities: _,
+            shares_kills: _,
+            has_partial_pulse: _,
             pulse_on_apply: _,
             requires: _,
             blocked_by: _,
@@ -245,6 +234,11 @@ impl Effect {
             immunities: _,
             diminishing: _,
             dependents: _,
+holder_dependents: _,
+has_counted_holders: _,
+leads_to_source: _,
+is_read_by_instance: _,
+has_modified_period: _,
             captures: _,
             limit_captures: _,
             uses_native: _,
@@ -263,15 +257,20 @@ impl Effect {
             deny: _,
             expire_one: _,
         } = stacking;
-        let shield = absorb.as_ref().map(|Absorb { amount, types: _, priority: _ }| amount);
+        let shield = absorb.iter().flat_map(|Absorb { amount, rate, types: _, priority: _ }| rate.iter().chain([amount]));
+        let memory = vars.iter().flat_map(|Memory { start, rate, ends_at, name: _ }| rate.iter().chain(ends_at).chain([start]));
 
         let key = |name, moment, elements| EvaluatedKey { name, moment, source: Some(Who::Source), elements };
         let magnitude_moment = if *live { Moment::Followed } else { Moment::Application };
+        let period_moment = if *has_live_period { Moment::Pulse } else { Moment::Application };
         let mut keys = vec![
+            key("let", Moment::Application, Element::of_lets(lets)),
+            key("vars", Moment::Application, Element::of_formulas(memory)),
+            key("max_holders", Moment::Application, Element::of_formulas(max_holders)),
             key("if", Moment::Application, Element::of_formulas(condition)),
             key("magnitude", magnitude_moment, Element::of_formulas([magnitude])),
             key("duration", Moment::Application, Element::of_formulas(duration)),
-            key("period", Moment::Application, Element::of_formulas(period)),
+            key("period", period_moment, Element::of_formulas(period)),
             key("absorb", Moment::Application, Element::of_formulas(shield)),
             key("stacking.carry_over", Moment::Application, Element::of_formulas(carry_over)),
             key("stacking.max_duration", Moment::Application, Element::of_formulas(max_duration)),
@@ -279,12 +278,13 @@ impl Effect {
             key("on_apply", Moment::Start, Element::of_actions(on_apply)),
             key("on_pulse", Moment::Pulse, Element::of_actions(on_pulse)),
             key("on_expire", Moment::Expiry, Element::of_actions(on_expire)),
+            key("on_remove", Moment::Ending, Element::of_actions(on_remove)),
             EvaluatedKey {
                 source: None,
                 ..key("active_if", Moment::Followed, Element::of_formulas(active_if))
             },
         ];
-        for Modifier { value, calculation, live, attribute: _, operation: _, priority: _, group: _ } in
+        for Modifier { value, calculation, live, of: _, operation: _, priority: _, group: _ } in
             modifiers
         {
             let moment = if *live {
@@ -298,14 +298,17 @@ impl Effect {
             elements.extend(calculation.map(Element::Calculation));
             keys.push(key("modifiers", moment, elements));
         }
-        for Trigger { condition, chance, cooldown, actions, on: _, clock: _, chain: _ } in triggers {
+        for trigger in triggers {
+            let Trigger { on, lets, condition, chance, cooldown, actions, change, tags: _, clock: _, chain: _, priority: _ } = trigger;
             let mut elements = Element::of_actions(actions);
+            elements.extend(Element::of_lets(lets));
             elements.extend(condition.iter().chain(chance).chain(cooldown).map(Element::Formula));
-            // In a trigger, `source` is the holder.
-            keys.push(EvaluatedKey {
-                source: Some(Who::Applier),
-                ..key("triggers", Moment::Trigger, elements)
-            });
+            if let HookChange::Amount(_, number) = change {
+                elements.push(Element::Formula(number));
+            }
+            let name = if on.is_hook() { "hooks" } else { "triggers" };
+            // In a trigger or a hook, `source` is the holder.
+            keys.push(EvaluatedKey { source: Some(Who::Applier), ..key(name, Moment::Trigger, elements) });
         }
         let rereads_limit = *mode == Mode::Count && keys.iter().any(EvaluatedKey::changes_stacks);
         let limit_moment = if rereads_limit { Moment::StacksChange } else { Moment::Application };
@@ -315,17 +318,23 @@ impl Effect {
 
     /// Whether its magnitude is worked out again when what it reads changes. A roll is made only once.
     pub(crate) fn magnitude_follows(&self) -> bool {
-        self.live && !self.magnitude.reads.is_empty() && !self.magnitude.rolls
+        self.live && self.magnitude.can_change() && !self.magnitude.rolls
     }
 }
 
 impl Modifier {
     pub(crate) fn follows(&self) -> bool {
-        self.live && !self.value.reads.is_empty()
+        self.live && self.value.can_change()
     }
 }
 
 impl Effect {
+    /// The attribute of each modifier that has one.
+    #[inline]
+    pub(crate) fn modified_attributes(&self) -> impl Iterator<Item = AttributeIx> {
+        self.modifiers.iter().filter_map(Modifier::attribute)
+    }
+
     /// The magnitude after resistance. `share` is how much of its distance from `neutral` remains.
     pub(crate) fn resisted(&self, magnitude: f64, share: f64) -> f64 {
         if share == 1.0 { magnitude } else { self.neutral + (magnitude - self.neutral) * share }
@@ -358,11 +367,3 @@ impl Effect {
     }
 }
 
-impl Trigger {
-    pub(crate) fn answers(&self, rules: &RuleSet, trigger_kind: TriggerKind) -> bool {
-        match (self.on, trigger_kind) {
-            (TriggerKind::Event(wanted), TriggerKind::Event(tag)) => rules.is_under(tag, wanted),
-            (wanted, trigger_kind) => wanted == trigger_kind,
-        }
-    }
-}

@@ -3,7 +3,7 @@
 
 use bitflags::bitflags;
 
-use super::{DamageType, Effect, Operation, RuleSet, TriggerKind};
+use super::{DamageType, Effect, Operation, RuleSet, Subject, TriggerKind};
 use crate::base::ids::{AttributeIx, DamageTypeIx, DiminishingIx, EffectIx, Table, TagIx, VitalIx};
 use crate::formula::{Query, Var, Who};
 
@@ -23,7 +23,7 @@ pub(crate) struct EffectIndex {
     /// What the effects of cross-affects listen for.
     pub cross_affect_listens: Listens,
     /// By the position of each bit of [`Listens`]: the effects that have it.
-    listeners: [Vec<EffectIx>; u16::BITS as usize],
+    listeners: [Vec<EffectIx>; u32::BITS as usize],
     /// Whether gaining or losing the tag can set anything off, other than cancelling a running ability.
     pub is_watched: Table<TagIx, bool>,
     pub sums: Table<AttributeIx, Sum>,
@@ -34,7 +34,7 @@ pub(crate) struct EffectIndex {
 bitflags! {
     /// The events and changes that an effect, or any of an entity's instances, reacts to.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Listens: u16 {
+    pub(crate) struct Listens: u32 {
         const DAMAGED = 1;
         const DAMAGE_BLOCKED = 1 << 1;
         const DEALT_DAMAGE = 1 << 2;
@@ -48,6 +48,29 @@ bitflags! {
         const SHIELD = 1 << 9;
         /// A change to what a live magnitude, a live modifier or an `active_if` reads.
         const LIVE = 1 << 10;
+        const DEALT_HEALING = 1 << 11;
+        const APPLIED = 1 << 12;
+        const RECEIVED = 1 << 13;
+        /// The first of seven bits, one for each point at which hooks run.
+        const HOOK_DEALING = 1 << 14;
+        const HOOK_INCOMING = 1 << 15;
+        const HOOK_MITIGATED = 1 << 16;
+        const HOOK_UNSHIELDED = 1 << 17;
+        const HOOK_HEALING = 1 << 18;
+        const HOOK_EFFECT = 1 << 19;
+        const HOOK_ABILITY = 1 << 20;
+        /// Scoped modifiers, by their subjects.
+        const MODIFIES_DAMAGE = 1 << 21;
+        const MODIFIES_DAMAGE_TAKEN = 1 << 22;
+        const MODIFIES_HEALING = 1 << 23;
+        const MODIFIES_ABILITIES = 1 << 24;
+        const MODIFIES_RECHARGE = 1 << 25;
+        const MODIFIES_EFFECTS = 1 << 26;
+        const MODIFIES_LETS = 1 << 27;
+        /// A kill by the holder.
+        const SHARES_KILLS = 1 << 28;
+        /// The holder's death, revival or despawning, which its source's `holders` shows.
+        const HOLDER_COUNTED = 1 << 29;
     }
 }
 
@@ -97,12 +120,32 @@ impl Listens {
             TriggerKind::Died => Self::DIED,
             TriggerKind::Activated => Self::ACTIVATED,
             TriggerKind::Lethal => Self::LETHAL,
+            TriggerKind::DealtHealing => Self::DEALT_HEALING,
+            TriggerKind::Applied => Self::APPLIED,
+            TriggerKind::Received => Self::RECEIVED,
             TriggerKind::Event(_) => Self::EVENT,
+            TriggerKind::Hook(point) => Self::from_bits_retain(Self::HOOK_DEALING.bits() << point as u32),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn for_subject(subject: Subject) -> Self {
+        match subject {
+            Subject::Damage => Self::MODIFIES_DAMAGE,
+            Subject::DamageTaken => Self::MODIFIES_DAMAGE_TAKEN,
+            Subject::Healing | Subject::HealingTaken => Self::MODIFIES_HEALING,
+            Subject::Cost(_) | Subject::Cooldown | Subject::Active => Self::MODIFIES_ABILITIES,
+            Subject::Recharge => Self::MODIFIES_RECHARGE,
+            Subject::Duration | Subject::Period | Subject::Magnitude | Subject::DurationTaken => Self::MODIFIES_EFFECTS,
+            Subject::Let(_) => Self::MODIFIES_LETS,
         }
     }
 
     fn of(effect: &Effect) -> Self {
         let mut listens: Self = effect.triggers.iter().map(|trigger| Self::for_trigger(trigger.on)).collect();
+        listens.extend(effect.modifiers.iter().filter_map(|modifier| modifier.subject()).map(Self::for_subject));
+        listens.set(Self::SHARES_KILLS, effect.shares_kills);
+        listens.set(Self::HOLDER_COUNTED, !effect.holder_dependents.is_empty());
         listens.set(Self::SHIELD, effect.absorb.is_some());
         listens.set(Self::LIVE, effect.layout.follows || effect.active_if.is_some());
         listens
@@ -179,27 +222,47 @@ fn sums(rules: &RuleSet) -> Table<AttributeIx, Sum> {
     }
     for (effect, definition) in rules.effects.iter() {
         for (index, modifier) in definition.modifiers.iter().enumerate() {
-            let value = match (definition.layout.modifiers[index], modifier.value.as_constant()) {
-                (Some(_), _) => TermValue::Cell,
-                (None, Some(constant)) => TermValue::Constant(constant),
-                (None, None) => TermValue::Magnitude,
-            };
-            let is_plain = modifier.group.is_none() && modifier.operation != Operation::Override;
-            let is_per_stack =
-                modifier.operation != Operation::Override && !modifier.value.names(Var::Stacks);
-            let term = SumTerm {
-                effect,
-                index: index as u16,
-                operation: modifier.operation,
-                is_plain,
-                is_per_stack,
-                value,
-            };
-            sums[modifier.attribute].has_rivals |= !is_plain;
-            sums[modifier.attribute].terms.push(term);
+            if let Some(attribute) = modifier.attribute() {
+                let term = SumTerm::of(effect, definition, index);
+                sums[attribute].has_rivals |= !term.is_plain;
+                sums[attribute].terms.push(term);
+            }
         }
     }
     sums
+}
+
+impl SumTerm {
+    /// The modifier's number for one stack, with all the stacks worked in.
+    #[inline(always)]
+    pub(crate) fn stacked(&self, single: f64, stacks: u32) -> f64 {
+        if stacks == 1 || !self.is_per_stack {
+            single
+        } else if self.operation == Operation::Multiply {
+            libm::pow(single, stacks.into())
+        } else {
+            single * f64::from(stacks)
+        }
+    }
+
+    /// `index` is the modifier's position in the effect.
+    pub(crate) fn of(effect: EffectIx, definition: &Effect, index: usize) -> Self {
+        let modifier = &definition.modifiers[index];
+        let value = match (definition.layout.modifiers[index], modifier.value.as_constant()) {
+            (Some(_), _) => TermValue::Cell,
+            (None, Some(constant)) => TermValue::Constant(constant),
+            (None, None) => TermValue::Magnitude,
+        };
+        let is_override = modifier.operation == Operation::Override;
+        Self {
+            effect,
+            index: index as u16,
+            operation: modifier.operation,
+            is_plain: modifier.group.is_none() && !is_override,
+            is_per_stack: !is_override && !modifier.value.names(Var::Stacks),
+            value,
+        }
+    }
 }
 
 fn funnel_reads(kind: &DamageType) -> Vec<(Who, AttributeIx)> {

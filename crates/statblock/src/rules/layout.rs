@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{
-    Audience, Clock, CounterKey, CounterKind, Effect, EvaluatedKey, Modifier, Moment, OnResume, Operation,
+    Audience, Clock, CounterKey, CounterKind, Effect, EvaluatedKey, GaugeCell, GaugeCells, Gauged, Modifier, Moment, OnResume, Operation, RuleSet, Subject,
 };
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
@@ -54,12 +54,19 @@ pub(crate) enum CellRole {
     Applied,
     /// When the trigger's cooldown ends, on the trigger's clock.
     TriggerReady(usize),
+    /// A named value, by its position in the effect's `lets`.
+    Let(usize),
+    /// One of the numbers of a var, or of a shield with a rate.
+    Gauge(Gauged, GaugeCell),
     /// A finite number that needs no code of its own to be filled, saved, reloaded and replicated. Saves store the
     /// name, so it must never change. The cell starts as the effect's formula under the key of this name, or else
     /// as its default.
     #[allow(dead_code, reason = "no key has a named cell yet")]
     Named(&'static str),
 }
+
+
+
 
 /// What becomes of a cell when its instance takes the values of a second application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +120,7 @@ pub(crate) struct NamedCell {
 pub(crate) struct Layout {
     pub cells: Vec<Cell>,
 
-    // The offsets of `cells` by role. Params come first, so a param's offset is its position.
+    // The offsets of `cells` by role. Params come first, so a param's offset is its position; named values follow.
     pub given_params: Option<usize>,
     /// The offset for each modifier, unless the modifier's value is a constant or the magnitude.
     pub modifiers: Vec<Option<usize>>,
@@ -131,6 +138,8 @@ pub(crate) struct Layout {
     /// The offset for each trigger that has a cooldown.
     pub triggers: Vec<Option<usize>>,
     pub named: Vec<NamedCell>,
+    /// Each var in turn, and then a shield with a rate.
+    pub gauges: Vec<(Gauged, GaugeCells)>,
     /// The cells before this offset are those that reapplying replaces.
     pub values: usize,
     /// The number of cells, without the pinned modifiers.
@@ -153,6 +162,16 @@ pub(crate) struct Layout {
 impl Layout {
     pub(crate) fn cell(&self, role: CellRole) -> Option<&Cell> {
         self.cells.iter().find(|cell| cell.role == role)
+    }
+
+    fn gauge_cells(&self, gauged: Gauged) -> Option<(Gauged, GaugeCells)> {
+        let offset = |part| self.cell(CellRole::Gauge(gauged, part)).map(|cell| cell.offset);
+        let motion = offset(GaugeCell::Rate).zip(offset(GaugeCell::Since));
+        let value = match gauged {
+            Gauged::Var(_) => offset(GaugeCell::Value)?,
+            Gauged::Shield => motion.and(self.shield)?,
+        };
+        Some((gauged, GaugeCells { value, motion, bound: offset(GaugeCell::Bound), side: offset(GaugeCell::Side) }))
     }
 
     /// Gives each cell its offset, with those that reapplying replaces first.
@@ -200,7 +219,7 @@ impl Layout {
                         formula.cloned().unwrap_or_else(|| Formula::constant(f64::from_bits(default)));
                     self.named.push(NamedCell { name, offset, start });
                 }
-                CellRole::Param(_) | CellRole::PinnedModifier(_) => {}
+                CellRole::Param(_) | CellRole::PinnedModifier(_) | CellRole::Let(_) | CellRole::Gauge(..) => {}
             }
         }
     }
@@ -211,7 +230,7 @@ impl Effect {
     pub(crate) const CONTEXT_CELLS: usize = 11;
 
     /// The cells of each instance. Clients receive cells by offset, so the order is part of the protocol.
-    pub(crate) fn cell_table(&self) -> Vec<Cell> {
+    pub(crate) fn cell_table(&self, rules: &RuleSet) -> Vec<Cell> {
         use CellRole::*;
         use OnReload::{KeepOrResolve, Reset, Resolve};
         let public = |role| Cell { audience: Audience::Public, ..Cell::new(role) };
@@ -221,8 +240,21 @@ impl Effect {
         for (position, &(_, default)) in self.params.0.iter().enumerate() {
             table.push(Cell { default: default.to_bits(), on_reload: Reset, ..public(Param(position)) });
         }
+        for (position, named) in self.lets.iter().enumerate() {
+            let is_modified = named.param.is_some_and(|name| rules.scoped.can_change(rules, Subject::Let(name), &self.tags));
+            let is_fixed = is_modified || named.formula.is_fixed_once_resolved();
+            table.push(Cell { on_reload: if is_fixed { KeepOrResolve } else { Resolve }, ..owners(Let(position)) });
+        }
         if self.params.len() > 0 {
             table.push(owners(GivenParams));
+        }
+        for (position, var) in self.vars.iter().enumerate() {
+            let motion = [GaugeCell::Rate, GaugeCell::Since].into_iter().filter(|_| var.rate.is_some());
+            let end = [GaugeCell::Bound, GaugeCell::Side].into_iter().filter(|_| var.ends_at.is_some());
+            for part in [GaugeCell::Value].into_iter().chain(motion).chain(end) {
+                let cell = public(Gauge(Gauged::Var(position), part));
+                table.push(Cell { on_reapply: OnReapply::Keep, on_reload: KeepOrResolve, ..cell });
+            }
         }
         for (index, modifier) in self.modifiers.iter().enumerate() {
             table.push(if self.needs_cell(modifier) {
@@ -231,7 +263,7 @@ impl Effect {
                 Cell { default: f64::NAN.to_bits(), ..public(PinnedModifier(index)) }
             });
         }
-        if self.period.as_ref().is_some_and(|period| period.as_constant().is_none()) {
+        if self.period.as_ref().is_some_and(|period| period.as_constant().is_none() || self.has_modified_period) {
             table.push(Cell { default: NEVER, on_reload: KeepOrResolve, ..owners(Period) });
         }
         if self.stacking.expire_one {
@@ -239,6 +271,11 @@ impl Effect {
         }
         if self.absorb.is_some() {
             table.push(Cell { on_reload: KeepOrResolve, ..public(Shield) });
+        }
+        if self.absorb.as_ref().is_some_and(|absorb| absorb.rate.is_some()) {
+            for part in [GaugeCell::Rate, GaugeCell::Since, GaugeCell::Bound] {
+                table.push(Cell { on_reload: KeepOrResolve, ..public(Gauge(Gauged::Shield, part)) });
+            }
         }
         if self.resisted_by.is_some() {
             table.push(Cell { default: 1f64.to_bits(), ..owners(Resistance) });
@@ -265,6 +302,28 @@ impl Effect {
         table
     }
 
+    /// The name under which saves keep a cell that version 1 has no place for. It must never change.
+    pub(crate) fn stored_name(&self, rules: &RuleSet, role: CellRole) -> Option<String> {
+        match role {
+            CellRole::Named(name) => Some(name.to_owned()),
+            CellRole::Let(position) => Some(rules.names.params[self.lets[position].param?].to_string()),
+            CellRole::Gauge(gauged, part) => {
+                let suffix = match part {
+                    GaugeCell::Value => "",
+                    GaugeCell::Rate => ".rate",
+                    GaugeCell::Since => ".since",
+                    GaugeCell::Bound => ".bound",
+                    GaugeCell::Side => ".side",
+                };
+                Some(match gauged {
+                    Gauged::Var(position) => format!("vars.{}{suffix}", self.vars[position].name),
+                    Gauged::Shield => format!("absorb{suffix}"),
+                })
+            }
+            _ => None,
+        }
+    }
+
     /// Fills in `layout` from the effect's table of cells, once everything else is linked.
     pub(crate) fn lay_out(&mut self, cells: Vec<Cell>) {
         let keys = self.evaluated_keys();
@@ -274,7 +333,7 @@ impl Effect {
             .chain(self.cue.map(CounterKey::cue))
             .collect();
         let constant_period = self.period.as_ref().and_then(Formula::as_constant);
-        let tied_to_source = self.is_bound_to_source() || self.reads_source_again();
+        let tied_to_source = self.is_bound_to_source() || self.reads_source_again() || self.has_counted_holders;
         let mut layout = Layout {
             cells,
             modifiers: vec![None; self.modifiers.len()],
@@ -287,12 +346,15 @@ impl Effect {
             tied_to_source,
             commands_reach_source: tied_to_source
                 || self.uses_native
+ || self.leads_to_source
                 || keys.iter().any(|key| self.command_can_run(key)),
             counts_itself: keys.iter().any(|key| key.moment.can_be_later() && key.changes_stacks()),
             ..Layout::default()
         };
         layout.place_cells();
         layout.index_cells(&keys);
+        let gauged = (0..self.vars.len()).map(Gauged::Var).chain([Gauged::Shield]);
+        layout.gauges = gauged.filter_map(|gauged| layout.gauge_cells(gauged)).collect();
         self.layout = layout;
     }
 
@@ -318,8 +380,9 @@ impl Effect {
         let is_ticked = matches!(self.clock, Clock::Named(_));
         match key.moment {
             Moment::Trigger => true,
-            Moment::Pulse => is_ticked || self.on_resume == OnResume::Pulse,
-            Moment::Expiry => is_ticked,
+            Moment::Pulse => is_ticked || self.has_partial_pulse || self.on_resume == OnResume::Pulse,
+            Moment::Expiry => is_ticked || !key.elements.is_empty(),
+            Moment::Ending => !key.elements.is_empty(),
             Moment::Application | Moment::Start => false,
             // These keys are formulas. They read the captures, unless the instance is tied to its source anyway.
             Moment::StacksChange | Moment::Followed => false,
@@ -357,10 +420,10 @@ mod tests {
             "effects.Ward = {{ status = 'W', duration = '{duration} + magnitude', absorb = 5, stacking = 'refresh' }}"
         );
         let mut rules = Rules::from_toml(&text).unwrap();
-        let effects = &mut rules.compiled_mut().effects;
-        for index in effects.indices() {
-            let cells = [&effects[index].cell_table(), extra_cells].concat();
-            effects[index].lay_out(cells);
+        let compiled = rules.compiled_mut();
+        for index in compiled.effects.indices() {
+            let cells = [&compiled.effects[index].cell_table(compiled), extra_cells].concat();
+            compiled.effects[index].lay_out(cells);
         }
         rules
     }

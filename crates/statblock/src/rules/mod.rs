@@ -10,10 +10,14 @@ pub(crate) mod catalog;
 mod damage;
 mod effect;
 mod effect_index;
+mod gauge;
 mod hold;
 mod layout;
 mod lookup;
+mod memory;
+mod scoped;
 mod tag;
+mod trigger;
 mod visibility;
 mod visit;
 mod vital;
@@ -22,15 +26,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use ability::{Ability, Gate, Gauge, Scorer};
-pub(crate) use action::{Action, ActionKind, Calculation, Change, Entry, Method};
+pub(crate) use action::{Action, ActionKind, Calculation, Change, Entry, Link, Method, Party};
 pub use attribute::Operation;
-pub(crate) use attribute::{Attribute, Group, Modifier};
+pub(crate) use attribute::{Attribute, Group, Modified, Modifier};
 pub(crate) use bulk::{BulkStep, Lane, Program};
-pub(crate) use damage::{DamageType, Funnel};
-pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, OnResume, Stacking, Trigger, TriggerKind};
+pub(crate) use damage::{Conversion, DamageType, Funnel};
+pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, OnResume, Stacking};
+pub(crate) use memory::{Let, LetStage, Memory};
+pub(crate) use scoped::{ScopedIndex, ScopedSnapshot, Subject, TagList};
+pub(crate) use trigger::{Chain, HookChange, HookPoint, Trigger, TriggerKind};
 pub(crate) use effect_index::{EffectIndex, Listens, SumTerm, TermValue};
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use layout::{Cell, CellRole, Layout, OnReload};
+pub(crate) use gauge::{GaugeCell, GaugeCells, Gauged};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
 pub(crate) use tag::{CounterKey, CounterKind, Tag};
@@ -41,7 +49,7 @@ pub(crate) use vital::{Band, OnMaxChange, Vital};
 
 use crate::base::ids::*;
 use crate::base::names::{Name, Names};
-use crate::formula::{Curve, Function, Vocabulary};
+use crate::formula::{Curve, Function, Matcher, Vocabulary};
 
 /// Every definition of a ruleset. Each table is in the order of its list in `names`.
 #[derive(Debug)]
@@ -78,6 +86,8 @@ pub(crate) struct RuleSet {
     pub builtin: Builtin,
     /// Linked.
     pub effect_index: EffectIndex,
+    /// Linked.
+    pub scoped: ScopedIndex,
     /// A hash of `names`, which ids carry.
     pub ruleset: u32,
     /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.
@@ -146,6 +156,14 @@ impl RuleSet {
     /// Whether any of `tags` is under any of `ancestors`.
     pub(crate) fn any_under(&self, tags: &[TagIx], ancestors: &[TagIx]) -> bool {
         tags.iter().any(|&tag| ancestors.iter().any(|&ancestor| self.is_under(tag, ancestor)))
+    }
+
+    /// The effects that match. Sorted.
+    pub(crate) fn matching<'a>(&'a self, matcher: &'a Matcher) -> &'a [EffectIx] {
+        match matcher {
+            Matcher::Effect(effect) => std::slice::from_ref(effect),
+            Matcher::Tag(tag) => &self.tags[*tag].effects,
+        }
     }
 
     /// The tag, then each of its parents.

@@ -12,6 +12,8 @@ pub(crate) struct Tag {
     /// Its twin `Immune.<tag>`; tags under `Immune` have none.
     pub immunity: Option<TagIx>,
 
+    /// Linked: effects whose `status` or `tags` has this tag or one below it. Sorted.
+    pub effects: Vec<EffectIx>,
     /// Linked: effects that name exactly this tag in `suspended_by`, `active_while`, `requires` or
     /// `blocked_by`, or that list it in `immunities`. Sorted, without repeats.
     pub conditions: Vec<EffectIx>,

@@ -3,7 +3,7 @@
 //! The visitors here and [`Effect::evaluated_keys`](super::Effect::evaluated_keys) destructure without `..`, so
 //! a new field does not compile until it is listed.
 
-use super::{Action, ActionKind, Entry};
+use super::{Action, ActionKind, Entry, Let};
 use crate::base::ids::{CalculationIx, DamageTypeIx, EffectIx, ParamIx};
 use crate::formula::{Formula, Who};
 
@@ -22,6 +22,8 @@ pub(crate) enum Moment {
     Trigger,
     /// After the instance has run out of time and ended.
     Expiry,
+    /// After the instance has ended in any way.
+    Ending,
 }
 
 impl Moment {
@@ -34,14 +36,14 @@ impl Moment {
             | Self::Followed
             | Self::Pulse
             | Self::Trigger
-            | Self::Expiry => true,
+            | Self::Expiry | Self::Ending => true,
         }
     }
 
     /// Whether the instance still exists, so that a `stacks` action changes its count.
     pub(crate) fn has_instance(self) -> bool {
         match self {
-            Self::Expiry => false,
+            Self::Expiry | Self::Ending => false,
             Self::Application
             | Self::Start
             | Self::StacksChange
@@ -108,6 +110,10 @@ impl<'a> Element<'a> {
         formulas.into_iter().map(Self::Formula).collect()
     }
 
+    pub(crate) fn of_lets(lets: &'a [Let]) -> Vec<Self> {
+        Self::of_formulas(lets.iter().map(|named| &named.formula))
+    }
+
     pub(crate) fn of_actions(actions: &'a [Action]) -> Vec<Self> {
         let mut elements = Vec::new();
         actions.iter().for_each(|action| add_action(action, &mut elements));
@@ -116,16 +122,19 @@ impl<'a> Element<'a> {
 }
 
 fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
-    let Action { kind, to: _, condition, chance, calculation, live: _ } = action;
+    let Action { kind, to: _, link: _, from: _, condition, chance, calculation, live: _ } = action;
     let values = |params: &'a [(ParamIx, Formula)]| params.iter().map(|(_, value)| Element::Formula(value));
     elements.push(Element::Action(action));
     elements.extend(condition.iter().chain(chance).map(Element::Formula));
     elements.extend(calculation.map(Element::Calculation));
     match kind {
-        ActionKind::Damage { amount, kind, tags: _, params } => {
-            elements.extend(values(params).chain([Element::Formula(amount), Element::DamageFunnel(*kind)]));
+        ActionKind::Damage { parts, is_raw: _, tags: _, params } => {
+            elements.extend(values(params));
+            for (kind, amount) in parts {
+                elements.extend([Element::Formula(amount), Element::DamageFunnel(*kind)]);
+            }
         }
-        ActionKind::Heal { amount, tags: _, params } => {
+        ActionKind::Heal { amount, is_raw: _, tags: _, params } => {
             elements.extend(values(params).chain([Element::Formula(amount), Element::HealingFunnel]));
         }
         ActionKind::Apply(entry) => {
@@ -136,13 +145,16 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
         ActionKind::Vital { vital: _, change: _, amount }
         | ActionKind::Base { attribute: _, change: _, amount }
         | ActionKind::Cooldown { ability: _, add: amount }
-        | ActionKind::Stacks(amount) => elements.push(Element::Formula(amount)),
-        ActionKind::Remove { effect: _, stacks: amount }
-        | ActionKind::Cleanse { tag: _, count: amount }
+        | ActionKind::Retime { matcher: _, change: _, amount, by: _ }
+ | ActionKind::Var { var: _, change: _, amount }
+ | ActionKind::Revive(amount)
+ | ActionKind::Stacks(amount) => elements.push(Element::Formula(amount)),
+        ActionKind::Remove { effect: _, stacks: amount, by: _ }
+        | ActionKind::Cleanse { tag: _, count: amount, by: _ }
         | ActionKind::Emit { tag: _, magnitude: amount } => {
             elements.extend(amount.iter().map(Element::Formula))
         }
         ActionKind::Then(actions) => actions.iter().for_each(|action| add_action(action, elements)),
-        ActionKind::Tag(_) | ActionKind::Untag(_) => {}
+        ActionKind::Kill | ActionKind::Tag(_) | ActionKind::Untag(_) => {}
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{RuleLocation, Slot, State, Summary};
+use super::{Instance, RuleLocation, Slot, State, Summary};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AttributeIx, CrossAffectIx, EffectIx, KitIx, VitalIx};
 use crate::base::sorted;
@@ -43,6 +43,8 @@ pub(crate) struct DirtyEffect {
     /// The summary from before the transaction. Making one visits every instance, so this is `None` unless a formula
     /// may read it or the total may change.
     pub before: Option<Summary>,
+    /// The start and end of its instances in [`DirtyEntities::earlier`], if the rules read them one by one.
+    pub earlier: Option<(u32, u32)>,
     pub focus: Focus,
     pub is_queued: bool,
 }
@@ -77,6 +79,9 @@ pub(crate) struct DirtyEntity {
     pub counters: Vec<DirtyCounter>,
     /// Sorted by attribute.
     pub attributes: Vec<DirtyAttribute>,
+
+    /// For hooks: the levels that the pool changes staged so far would give.
+    pub staged_levels: Vec<(VitalIx, f64)>,
 
     pub deferred: Vec<Deferred>,
     pub effects_to_review: Queue<EffectIx>,
@@ -151,6 +156,7 @@ impl DirtyEntity {
         self.counters.clear();
         self.attributes.clear();
         self.deferred.clear();
+self.staged_levels.clear();
         self.effects_to_review.clear();
         self.cross_affects_to_review.clear();
         self.stale_attributes.clear();
@@ -182,6 +188,13 @@ pub(crate) struct DirtyEntities {
     all: Vec<DirtyEntity>,
     len: usize,
     unsettled: Queue<DirtyIx>,
+    /// Copies of instances from before the transaction. Their cells are in `earlier_cells`.
+    pub earlier: Vec<Instance>,
+    pub earlier_cells: Vec<u64>,
+    /// Whether a hook is running. Its formulas see what earlier actions have staged.
+    pub is_in_hook: bool,
+    /// While a hook is running: the entity of each change that has been deferred, so that a failure can take it back.
+    pub deferred_in_hook: Vec<DirtyIx>,
 }
 
 impl DirtyEntities {
@@ -244,6 +257,27 @@ impl DirtyEntities {
     pub(crate) fn clear(&mut self) {
         self.len = 0;
         self.unsettled.clear();
+        self.earlier.clear();
+        self.earlier_cells.clear();
+    }
+
+    #[inline(always)]
+    pub(crate) fn defer(&mut self, index: DirtyIx, change: Deferred) {
+        self[index].deferred.push(change);
+        if self.is_in_hook {
+            self.deferred_in_hook.push(index);
+        }
+    }
+
+    /// Copies an effect's instances as they are, and gives their start and end in `earlier`.
+    #[cold]
+    pub(crate) fn keep_earlier(&mut self, rules: &RuleSet, state: &State, slot: Slot, effect: EffectIx) -> (u32, u32) {
+        let start = self.earlier.len() as u32;
+        for (_, instance) in state.instances_of(slot, effect) {
+            self.earlier.push(Instance { cells: self.earlier_cells.len() as u32, ..*instance });
+            self.earlier_cells.extend_from_slice(state.cells(&rules.effects[effect], instance));
+        }
+        (start, self.earlier.len() as u32)
     }
 }
 

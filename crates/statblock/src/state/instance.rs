@@ -7,7 +7,7 @@ use super::journal::{Journaled, Undo};
 use super::{Phase, Slot, Span, State};
 use crate::api::{Detail, RemovalCause, SourceKind};
 use crate::base::handle::{EntityRef, InstanceId};
-use crate::base::ids::EffectIx;
+use crate::base::ids::{AbilityIx, EffectIx};
 use crate::base::sorted;
 use crate::base::sorted::leading;
 use crate::base::time::{NEVER, Nanos};
@@ -31,6 +31,26 @@ pub(crate) struct Instance {
     pub effect: EffectIx,
     pub flags: u16,
     pub source_kind: SourceKind,
+    /// The ability behind the latest application.
+    pub ability: PackedAbility,
+}
+
+/// An optional ability in two bytes, so that an instance fits a cache line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PackedAbility(u16);
+
+impl PackedAbility {
+    pub(crate) const NONE: Self = Self(u16::MAX);
+
+    #[inline(always)]
+    pub(crate) fn new(ability: Option<AbilityIx>) -> Self {
+        ability.map_or(Self::NONE, |ability| Self(ability.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self) -> Option<AbilityIx> {
+        (self != Self::NONE).then_some(AbilityIx(self.0))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +108,13 @@ impl Instance {
     #[inline]
     fn cell_count(&self, effect: &Effect) -> usize {
         effect.layout.len + if self.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 }
+    }
+
+    /// The value that it stores for a modifier; `None` if the rules or the magnitude give the value.
+    #[inline(always)]
+    pub(crate) fn kept_modifier(&self, effect: &Effect, cells: &[u64], index: usize) -> Option<f64> {
+        let pinned = self.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
+        Some(f64::from_bits(cells[effect.layout.modifiers[index].or(pinned)?])).filter(|value| !value.is_nan())
     }
 
     #[inline(always)]
@@ -273,18 +300,11 @@ impl State {
         u64::arena(&self.arenas).slice(instance.cells, instance.cell_count(effect))
     }
 
-    /// The value that an instance stores for a modifier; `None` if the rules or the magnitude give the value.
-    #[inline(always)]
-    pub(crate) fn kept_modifier(&self, effect: &Effect, instance: &Instance, index: usize) -> Option<f64> {
-        let pinned = instance.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
-        Some(f64::from_bits(self.cell(instance, effect.layout.modifiers[index].or(pinned)?)))
-            .filter(|value| !value.is_nan())
-    }
 
     /// What its shield can still absorb.
     #[inline]
-    pub(crate) fn shield(&self, effect: &Effect, instance: &Instance) -> f64 {
-        effect.layout.shield.map_or(0.0, |offset| f64::from_bits(self.cell(instance, offset)))
+    pub(crate) fn shield(&self, slot: Slot, effect: &Effect, instance: &Instance) -> f64 {
+        if effect.layout.shield.is_none() { 0.0 } else { effect.shield_in(self.cells(effect, instance), || self.own_now(slot)) }
     }
 
     /// The serial of its latest application.
@@ -332,8 +352,8 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn strength(&self, effect: &Effect, instance: &Instance) -> f64 {
-        effect.strength(instance.magnitude, self.shield(effect, instance))
+    pub(crate) fn strength(&self, slot: Slot, effect: &Effect, instance: &Instance) -> f64 {
+        effect.strength(instance.magnitude, self.shield(slot, effect, instance))
     }
 }
 

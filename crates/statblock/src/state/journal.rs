@@ -149,15 +149,22 @@ impl State {
     #[inline]
     pub(crate) fn roll_back(&mut self) {
         if !self.journal.entries.is_empty() {
-            self.undo_all();
+            self.undo_to(0);
         }
         self.close_journal();
     }
 
     #[inline(never)]
-    fn undo_all(&mut self) {
-        while let Some(entry) = self.journal.entries.pop() {
+    pub(crate) fn undo_to(&mut self, length: usize) {
+        while self.journal.entries.len() > length
+            && let Some(entry) = self.journal.entries.pop()
+        {
             self.undo(entry);
         }
+    }
+
+    /// For [`Self::undo_to`].
+    pub(crate) fn journal_length(&self) -> usize {
+        self.journal.entries.len()
     }
 }

@@ -27,7 +27,7 @@ pub(crate) use dirty::{
 };
 pub(crate) use entity::{BaseChange, Counter, Flags, SparseKey, SparseRecord};
 pub(crate) use hold::{Held, HoldKind, Part};
-pub(crate) use instance::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
+pub(crate) use instance::{PackedAbility, EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
 pub(crate) use location::{Owner, RuleLocation};
 pub(crate) use pool::{Bound, Pool, PoolFlag};
 pub(crate) use swarm::{BLOCK, Block, Run};

@@ -17,12 +17,14 @@ pub(crate) enum Phase {
     /// The pulse of a bulk effect.
     Bulk,
     Expiry,
+    /// A var or a fading shield ends its instance.
+    Spent,
     AbilityEnd,
 }
 
 impl Phase {
     /// In the order declared. A phase that is missing here fails at its first use.
-    const ALL: [Self; 5] = [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::AbilityEnd];
+    const ALL: [Self; 6] = [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::Spent, Self::AbilityEnd];
 }
 
 /// The order of timers within an instant: the phase, then the serial of the subject's creation.

@@ -5,6 +5,7 @@ use std::sync::Weak;
 
 use super::trim::Trim;
 use super::{Detail, Event, EventKind, Limit};
+use crate::api::LastHits;
 use crate::base::handle::Entity;
 use crate::base::limits;
 use crate::base::time::Nanos;
@@ -17,6 +18,7 @@ pub(crate) struct EventLog {
     limit: usize,
     trim: Trim,
     tap: Tap,
+    pub last_hits: LastHits,
 }
 
 /// A server's copy of the events, so that it does not matter when the host drains them.
@@ -46,6 +48,7 @@ impl Default for EventLog {
             limit: limits::UNDRAINED_EVENTS,
             trim: Trim::default(),
             tap: Tap::default(),
+last_hits: LastHits::default(),
         }
     }
 }

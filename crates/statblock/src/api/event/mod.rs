@@ -129,13 +129,13 @@ events! {
         /// The kit of the entity that it was applied to.
         target_kind: Option<KitId>,
     }
-    /// An effect met an immunity.
+    /// An effect met an immunity, or a hook blocked it.
     StatusBlocked "status_blocked" {
         /// The effect.
         effect: EffectId,
         /// Its status tag.
         status: Option<TagId>,
-        /// The `Immune.` tag that blocked it; `None` for diminishing returns.
+        /// The `Immune.` tag that blocked it; `None` for a hook or diminishing returns.
         immunity: Option<TagId>,
         /// Who tried to apply it.
         source: Option<Entity>,
@@ -239,7 +239,7 @@ events! {
         /// The ability behind it.
         ability: Option<AbilityId>,
     }
-    /// A hit met an immunity.
+    /// A hit met an immunity, or a hook blocked it.
     DamageBlocked "damage_blocked" {
         /// The type of damage.
         damage_type: Option<DamageTypeId>,
@@ -247,7 +247,7 @@ events! {
         result: HitResult,
         /// Who dealt it.
         source: Option<Entity>,
-        /// The `Immune.` tag that blocked it.
+        /// The `Immune.` tag that blocked it; for a hook, `Immune` itself.
         immunity: TagId,
     }
     /// Healing went through the funnel.
@@ -328,6 +328,20 @@ events! {
         /// What failed.
         failure: Box<Failure>,
     }
+    /// A hook blocked healing.
+    HealingBlocked "healing_blocked" {
+        /// All zero but for `requested`.
+        result: HitResult,
+        /// Who healed.
+        source: Option<Entity>,
+    }
+    /// A hook kept another's ability off the entity.
+    AbilityBlocked "ability_blocked" {
+        /// The ability.
+        ability: AbilityId,
+        /// Its user.
+        source: Option<Entity>,
+    }
 }
 
 macro_rules! named_enums {
@@ -370,7 +384,41 @@ named_enums! {
         /// An item.
         Item "item",
     }
+    /// A step on a hit's way, in the order of the steps.
+    HitStage {
+        /// A part as it was asked for.
+        Requested "requested",
+        /// A part as conversions left it.
+        Converted "converted",
+        /// An immunity left this part out.
+        Immune "immune",
+        /// After the source's `damage` or `healing` modifiers.
+        Modifiers "modifiers",
+        /// After the formula `outgoing`.
+        Outgoing "outgoing",
+        /// After a `dealing` hook.
+        Dealing "dealing",
+        /// After an `incoming` hook.
+        Incoming "incoming",
+        /// After the formula `mitigation`, or that of `[healing]`.
+        Mitigation "mitigation",
+        /// After the target's `damage_taken` or `healing_taken` modifiers.
+        ModifiersTaken "modifiers_taken",
+        /// After a `mitigated` hook.
+        Mitigated "mitigated",
+        /// What a shield left.
+        Shield "shield",
+        /// After an `unshielded` hook.
+        Unshielded "unshielded",
+        /// After a `healing` hook.
+        Healing "healing",
+        /// A hook blocked the hit.
+        Blocked "blocked",
+        /// What a pool lost or gained.
+        Pool "pool",
+    }
     /// Why an instance ended.
+
     RemovalCause {
         /// Its time ran out.
         Expired "expired",

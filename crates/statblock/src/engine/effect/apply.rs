@@ -10,8 +10,8 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
 use crate::formula::Who;
 use crate::query::EvalContext;
-use crate::rules::Effect;
-use crate::state::{CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, RuleLocation, Slot};
+use crate::rules::{Effect, HookPoint, LetStage, Listens};
+use crate::state::{CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, PackedAbility, RuleLocation, Slot};
 
 pub(crate) type ParamValues = SmallVec<[(ParamIx, f64); 4]>;
 
@@ -57,21 +57,38 @@ impl<'a> Engine<'a> {
             return Err(Error::plain(ErrorKind::Stale));
         }
         let mut application = self.begin_application(slot, index, values, from);
-        let landing = self.plan_landing(&mut application)?;
+        self.resolve_lets(effect, LetStage::First, &application.context)?;
+        let mut landing = self.plan_landing(&mut application)?;
         if !self.resolve_magnitude(&mut application, values)? {
             return Err(Error::false_if(&self.rules.names.effects[index]));
         }
-        let duration = self.resolve_duration(&application, values)?;
+        let mut duration = self.resolve_duration(&application, values)?;
+        if self.has_hooks(slot, HookPoint::Effect) && application.context.stacks > 0 {
+            duration = self.meet_effect_hooks(&application, duration)?;
+            // A hook's actions may have ended or added the instance that this one was to land on.
+            application.context.stacks = values.stacks.unwrap_or(1);
+            landing = self.plan_landing(&mut application)?;
+        }
+        if let Some(undiminished) = duration.filter(|&duration| duration > 0 && !effect.diminishing.is_empty()) {
+            duration = Some(self.diminish(&application, undiminished)?);
+        }
         if let Some(duration) = duration.filter(|&duration| duration > 0) {
+            self.transaction.actor = from.source;
             let instance = self.land(&mut application, landing, duration)?;
             self.check_total(instance)?;
             application.context.instance = Some(instance);
+if effect.max_holders.is_some() {
+self.keep_within_max_holders(index, &application.context)?;
+}
         } else if let Some(cue) = effect.cue.filter(|_| duration.is_none()) {
             self.play_cue(
                 slot,
                 cue,
                 CueSource { source: from.source, magnitude: application.context.magnitude },
             );
+        }
+        if self.rules.effect_index.all_listens.intersects(Listens::APPLIED | Listens::RECEIVED) {
+            self.raise_application(slot, &application.context);
         }
         self.run_actions(&effect.on_apply, &application.context, "on_apply")?;
         if landing.overflows {
@@ -93,8 +110,8 @@ impl<'a> Engine<'a> {
     ) -> Result<(), Error> {
         let effect = &self.rules.effects[index];
         let mut application = self.begin_application(slot, index, values, from);
-        application.context.stacks =
-            application.context.stacks.min(self.stack_limit(effect, &application.context)?);
+        self.resolve_lets(effect, LetStage::First, &application.context)?;
+        application.context.stacks = application.context.stacks.min(self.stack_limit(effect, &application.context)?);
         let is_wanted = self.resolve_magnitude(&mut application, values)?;
         if is_wanted {
             self.resolve_lasting(&application, NEVER)?;
@@ -190,6 +207,7 @@ impl<'a> Engine<'a> {
             captured: from.captured.filter(|captured| captured.who == Who::Source),
             hit_context: from.hit_context,
             ability: from.ability,
+has_ability_tags: from.has_ability_tags,
             ..EvalContext::new(Owner::Effect(index), from.source, self.state.reference(slot))
         };
         Application { slot, index, effect, context, flags: 0 }
@@ -244,6 +262,7 @@ impl<'a> Engine<'a> {
             effect: index,
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: context.source_kind,
+ability: PackedAbility::new(context.ability),
         };
         // A new instance shares the `active_if` verdict of the instances that it joins or replaces, so what they grant
         // has no gap. An effect's first instance stays unmet until the transaction settles.
@@ -255,6 +274,9 @@ impl<'a> Engine<'a> {
         self.state.start_listening(self.rules, slot, index);
         if effect.layout.tied_to_source {
             self.follow_source(key);
+        }
+        if effect.pulse_on_apply && self.transaction.dirty_entities.is_in_hook {
+            self.transaction.lineages.push((serial, self.command.cause.lineage));
         }
         Ok(key)
     }

@@ -6,10 +6,10 @@ use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::ids::{EffectIx, TagIx};
 use crate::base::{limits, time};
-use crate::engine::{Engine, OnFault};
+use crate::engine::{Engine, OnFault, Rank, Routine, Sources};
 use crate::formula::Var;
 use crate::query::Reader;
-use crate::rules::{Listens, Mode};
+use crate::rules::{Effect, Listens, Mode};
 use crate::state::{
     CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, Slot, SparseKey, SparseRecord,
 };
@@ -98,6 +98,9 @@ impl Engine<'_> {
             self.defer_counters(key.slot, effect.layout.counters.iter().copied(), false, by);
         }
         self.announce_end(key, cause);
+        if effect.layout.commands_reach_source {
+            self.after_ending(key, cause);
+        }
         let stays = instance.hold().is_some() && cause != RemovalCause::Released;
         if stays {
             let flags = InstanceFlag::Held as u16 | InstanceFlag::Spent as u16;
@@ -117,6 +120,23 @@ impl Engine<'_> {
             }
         }
         !stays
+    }
+
+    /// What an ending sets off beyond its holder. Call while the instance is still there.
+    #[inline(never)]
+    fn after_ending(&mut self, key: InstanceKey, cause: RemovalCause) {
+        let instance = *self.state.instance(key.at);
+        let effect = &self.rules.effects[instance.effect];
+        if !effect.holder_dependents.is_empty() {
+            self.recount_holders(instance.source, instance.effect);
+        }
+        if !effect.on_remove.is_empty() && instance.is(InstanceFlag::Started) {
+            let mut context = self.instance_context(key);
+            context.other = self.transaction.actor;
+            let number = Effect::ENDINGS.iter().position(|&name| name == cause.name());
+            context.locals = self.command.cells.add_numbers([number.map_or(f64::NAN, |number| number as f64)]);
+            self.follow_up_with(key.slot, Rank::Effect, Routine::Remove(instance.effect), context);
+        }
     }
 
     #[inline(always)]
@@ -152,19 +172,19 @@ impl Engine<'_> {
         self.end_at(slot, positions, cause, |reader, key| matches(reader.state.instance(key.at)));
     }
 
-    pub(crate) fn end_unheld(&mut self, slot: Slot, effect: EffectIx, cause: RemovalCause) {
-        self.end_where(slot, effect, cause, |instance| instance.hold().is_none());
+    pub(crate) fn end_unheld(&mut self, slot: Slot, effect: EffectIx, by: Sources, cause: RemovalCause) {
+        self.end_where(slot, effect, cause, |instance| instance.hold().is_none() && by.include(instance.source));
     }
 
     /// Gives how many effects were removed.
-    pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>) -> u32 {
+    pub(crate) fn cleanse(&mut self, slot: Slot, tag: TagIx, count: Option<u32>, by: Sources) -> u32 {
         let rules = self.rules;
         let mut found = std::mem::take(&mut self.scratch.applied);
         found.clear();
         for reference in self.state.list::<InstanceRef>(slot) {
             let effect = &rules.effects[reference.effect];
             let instance = self.state.instance(reference.at);
-            if instance.hold().is_none() && rules.any_under(&effect.tags, &[tag]) {
+            if instance.hold().is_none() && by.include(instance.source) && rules.any_under(&effect.tags, &[tag]) {
                 let applied = self.state.last_applied(effect, instance);
                 match found.last_mut() {
                     Some((latest, same)) if *same == reference.effect => *latest = applied.max(*latest),
@@ -174,7 +194,7 @@ impl Engine<'_> {
         }
         found.sort_unstable_by(|a, b| b.cmp(a));
         found.truncate(count.map_or(usize::MAX, |count| count as usize));
-        found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, RemovalCause::Cleansed));
+        found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, by, RemovalCause::Cleansed));
         let removed = found.len() as u32;
         self.scratch.applied = found;
         removed
@@ -186,14 +206,15 @@ impl Engine<'_> {
         slot: Slot,
         effect: EffectIx,
         stacks: Option<u32>,
+by: Sources,
     ) -> Result<(), Error> {
         let Some(mut left) = stacks else {
-            self.end_unheld(slot, effect, RemovalCause::Removed);
+            self.end_unheld(slot, effect, by, RemovalCause::Removed);
             return Ok(());
         };
         while left > 0 {
             let oldest =
-                self.state.instances_of(slot, effect).find(|(_, instance)| instance.hold().is_none());
+                self.state.instances_of(slot, effect).find(|(_, instance)| instance.hold().is_none() && by.include(instance.source));
             let Some((key, &Instance { stacks, .. })) = oldest else { break };
             if stacks > left {
                 return self.restack(key, stacks - left, OnFault::Refuse);

@@ -126,6 +126,7 @@ impl Engine<'_> {
             let location = context.owner.key("magnitude");
             let magnitude = self.number(&effect.magnitude, &self.viewed(&context, true), &location);
             match magnitude
+                .and_then(|magnitude| self.modified_magnitude(effect, magnitude, &context))
                 .and_then(|magnitude| location.check(self.rules, effect.resisted(magnitude, share)))
             {
                 Ok(magnitude) if magnitude != instance.magnitude => {

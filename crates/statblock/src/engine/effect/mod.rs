@@ -2,7 +2,9 @@
 
 pub(super) mod apply;
 pub(super) mod end;
+mod gauge;
 pub(super) mod live;
+mod modify;
 mod resolve;
 pub(super) mod review;
 pub(super) mod stacking;

@@ -7,7 +7,7 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
 use crate::formula::{Env, Var, Who};
 use crate::query::{EvalContext, Feeds};
-use crate::rules::Effect;
+use crate::rules::{Effect, Let, LetStage, Subject};
 use crate::state::{InstanceFlag, SparseRecord};
 
 impl Engine<'_> {
@@ -21,7 +21,11 @@ impl Engine<'_> {
         let Application { slot, effect, context, flags, .. } = application;
         let location = context.owner.key("magnitude");
         // An `if` comes first where it can, so that it can guard the magnitude's formula.
-        let waits = effect.condition.as_ref().is_some_and(|condition| condition.names(Var::Magnitude));
+        let waits = effect.condition.as_ref().is_some_and(|condition| {
+            let mut named = Let::named_by(&effect.lets, condition);
+            condition.names(Var::Magnitude) || named.any(|named| named.stage == LetStage::AfterMagnitude)
+        });
+        self.resolve_lets(effect, LetStage::AfterStacks, context)?;
         if !waits && !self.passes(&effect.condition, &None, context, &context.owner.key("if"))? {
             return Ok(false);
         }
@@ -37,6 +41,11 @@ impl Engine<'_> {
         if let Some((calculation, location)) = values.calculation {
             magnitude = self.calculate(Some(calculation), magnitude, context, &location, Feeds::Instant)?;
         }
+        if self.reader().may_modify(Subject::Magnitude) {
+            let unmodified = magnitude;
+            magnitude = self.modified_magnitude(effect, unmodified, context)?;
+            is_fixed |= magnitude != unmodified;
+        }
         if let Some(attribute) = effect.resisted_by {
             let share = 1.0 - self.reader().attribute(*slot, attribute);
             magnitude =
@@ -46,13 +55,14 @@ impl Engine<'_> {
             }
         }
         context.magnitude = magnitude;
+self.resolve_lets(effect, LetStage::AfterMagnitude, context)?;
         let is_given = values.magnitude.is_some() || values.calculation.is_some();
         *flags = (u16::from(is_given) * InstanceFlag::GivenMagnitude as u16)
             | (u16::from(is_fixed) * InstanceFlag::FixedMagnitude as u16);
         Ok(!waits || self.passes(&effect.condition, &None, context, &context.owner.key("if"))?)
     }
 
-    /// `None` for an instant effect.
+    /// Before hooks and diminishing returns. `None` for an instant effect.
     #[inline(always)]
     pub(super) fn resolve_duration(
         &mut self,
@@ -66,16 +76,17 @@ impl Engine<'_> {
             (None, Some(formula)) => self.seconds(formula, context, &context.owner.key("duration"))?,
             (None, None) => return Ok(None),
         };
+        if self.reader().may_modify(Subject::Duration) {
+duration = self.modified_duration(application, duration);
+}
         if let Some(attribute) = effect.duration_resisted_by {
             duration = time::scale(duration, 1.0 - self.reader().attribute(slot, attribute));
         }
-        if duration > 0 && !effect.diminishing.is_empty() {
-            duration = self.diminish(application, duration)?;
-        }
+        
         Ok(Some(duration))
     }
 
-    fn diminish(&mut self, application: &Application<'_>, mut duration: Nanos) -> Result<Nanos, Error> {
+    pub(super) fn diminish(&mut self, application: &Application<'_>, mut duration: Nanos) -> Result<Nanos, Error> {
         let rules = self.rules;
         let slot = application.slot;
         for &table in &application.effect.diminishing {
@@ -101,13 +112,19 @@ impl Engine<'_> {
         application: &Application<'_>,
         duration: Nanos,
     ) -> Result<(), Error> {
-        let Application { effect, context, .. } = application;
+        let Application { slot, effect, context, .. } = application;
+        // An instance that is applied again keeps its vars.
+        if !effect.vars.is_empty() && context.instance.is_none() {
+            self.start_gauges(*slot, effect, false, context)?;
+        }
         for (index, modifier) in effect.modifiers.iter().enumerate() {
             match effect.layout.modifiers[index] {
                 Some(offset) => {
                     let value = self.resolve_modifier(effect, index, context)?;
                     self.command.cells.set(context.params, offset, value.to_bits());
                 }
+                // Only an override of a duration can be written as `inf`.
+                None if modifier.subject().is_some() && modifier.value.as_constant() == Some(f64::INFINITY) => {}
                 None => {
                     let value = modifier.value.as_constant().unwrap_or(0.0);
                     context.owner.key("modifiers").at(index).check(self.rules, value)?;
@@ -116,6 +133,9 @@ impl Engine<'_> {
         }
         if effect.period.is_some() || effect.layout.len > 0 {
             self.resolve_rest(effect, context, duration)?;
+if effect.moving_shield().is_some() {
+self.start_gauges(*slot, effect, true, context)?;
+}
         }
         Ok(())
     }
@@ -130,14 +150,15 @@ impl Engine<'_> {
         let location = context.owner.key("modifiers").at(index);
         let context = self.viewed(context, modifier.live);
         let input = self.number(&modifier.value, &context, &location)?;
-        self.calculate(modifier.calculation, input, &context, &location, Feeds::Modifier(modifier.attribute))
+        self.calculate(modifier.calculation, input, &context, &location, Feeds::Modifier(modifier.attribute()))
     }
 
     /// [`NEVER`] if the effect has no period.
     pub(crate) fn resolve_period(&mut self, effect: &Effect, context: &EvalContext) -> Result<Nanos, Error> {
         let location = context.owner.key("period");
-        let period =
-            self.optional(&effect.period, context, &location)?.map_or(NEVER, time::period_from_seconds);
+        let seconds = self.optional(&effect.period, context, &location)?;
+        let modified = |seconds| if effect.has_modified_period { self.modified_period(effect, seconds, context) } else { seconds };
+        let period = seconds.map(modified).map_or(NEVER, time::period_from_seconds);
         if period < effect.shortest_period() {
             let reason = format!("a period must be at least {}", time::to_seconds(effect.shortest_period()));
             return Err(location.failed(self.rules, None, Reason::Rejected(reason)));

@@ -8,9 +8,9 @@ use crate::base::ids::EffectIx;
 use crate::base::{number, sorted};
 use crate::engine::{Engine, Rank, Routine, Task};
 use crate::query::Reader;
-use crate::rules::{Effect, OnResume};
+use crate::rules::{Effect, Listens, OnResume};
 use crate::state::{
-    CueSource, DirtyEffect, DirtyIx, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, State,
+    CueSource, DirtyEffect, DirtyIx, EffectCursor, Focus, InstanceFlag, InstanceKey, InstanceRef, Slot, State,
 };
 
 /// The instances of a [`Focus`] that still exist.
@@ -69,7 +69,7 @@ impl Engine<'_> {
             sorted::insert(
                 &mut dirty.effects,
                 position,
-                DirtyEffect { effect, before: None, focus, is_queued: false },
+                DirtyEffect { effect, before: None, earlier: None, focus, is_queued: false },
             );
             position
         });
@@ -81,8 +81,30 @@ impl Engine<'_> {
         if dirty_effect.focus != focus {
             dirty_effect.focus = Focus::All;
         }
+        let lacks_earlier = needs_before && dirty_effect.earlier.is_none();
         if !std::mem::replace(&mut dirty_effect.is_queued, true) {
             dirty.effects_to_review.push_back(effect);
+        }
+        if lacks_earlier && self.rules.effects[effect].is_read_by_instance && self.transaction.is_staging {
+            let earlier = self.transaction.dirty_entities.keep_earlier(self.rules, self.state, slot, effect);
+            self.transaction.dirty_entities[index].effects[position].earlier = Some(earlier);
+        }
+    }
+
+    /// Decides which instances count of the effects that listen for this, where the transaction has changed them.
+    #[inline(always)]
+    pub(crate) fn review_early(&mut self, slot: Slot, listens: Listens) {
+        self.review_early_among(slot, self.rules.effect_index.listeners(listens));
+    }
+
+    /// Shields and hooks meet a hit while it is staged, and so before the review. `effects` is sorted.
+    pub(crate) fn review_early_among(&mut self, slot: Slot, effects: &[EffectIx]) {
+        let Some(dirty_index) = self.transaction.dirty_entities.find(self.state, slot) else { return };
+        let mut cursor = EffectCursor::new(effects);
+        while let Some(effect) = cursor.next_effect(self.state, slot) {
+            if self.transaction.dirty_entities[dirty_index].find_effect(effect).is_ok() {
+                self.decide_which_count(slot, effect, Focused::Listed(self.state.positions(slot, effect)), false);
+            }
         }
     }
 
@@ -98,7 +120,7 @@ impl Engine<'_> {
             dirty.effects[position].is_queued = false;
             dirty.effects[position].focus
         });
-        definition.modifiers.iter().for_each(|modifier| dirty.stale_attribute(rules, modifier.attribute));
+        definition.modified_attributes().for_each(|attribute| dirty.stale_attribute(rules, attribute));
         dirty.invalidate(rules, &definition.dependents);
         // An `active_if` is decided with the live values, once the attributes that it reads are fresh.
         dirty.has_stale_live |= definition.active_if.is_some() && !dirty.is_cut_off;
@@ -108,6 +130,12 @@ impl Engine<'_> {
             return;
         }
         self.decide_which_count(slot, effect, focused.clone(), is_cut_off);
+        if definition.has_counted_holders && !definition.holder_dependents.is_empty() {
+            let mut all = focused.clone();
+            while let Some(at) = all.next(self.state, slot) {
+                self.recount_holders(self.state.instance(at).source, effect);
+            }
+        }
         if definition.layout.counters.is_empty() {
             return;
         }
@@ -159,16 +187,16 @@ impl Engine<'_> {
             self.state.set_instance_flags(at, instance.flags);
         }
         if competes {
-            self.choose_strongest(effect);
+            self.choose_strongest(slot, effect);
         }
     }
 
     #[inline(never)]
-    fn choose_strongest(&mut self, effect: &Effect) {
+    fn choose_strongest(&mut self, slot: Slot, effect: &Effect) {
         let mut rivals = std::mem::take(&mut self.scratch.rivals);
         rivals.sort_unstable();
         for set in rivals.chunk_by(|a, b| a.0 == b.0) {
-            let strength = |at| self.state.strength(effect, self.state.instance(at));
+            let strength = |at| self.state.strength(slot, effect, self.state.instance(at));
             let places = set.iter().map(|&(_, _, at)| at);
             let strongest = places
                 .clone()
@@ -230,6 +258,9 @@ impl Engine<'_> {
         instance.set(InstanceFlag::Retimed, false);
         if needs_timer {
             self.set_timer(self.reader().instance_timer(key));
+            if !effect.layout.gauges.is_empty() {
+                self.watch_gauges(key);
+            }
         }
     }
 
@@ -262,7 +293,12 @@ impl Engine<'_> {
         }
         let is_new = wakes || instance.is(InstanceFlag::New);
         if counts && ((is_new && effect.pulse_on_apply) || (resumes && effect.on_resume == OnResume::Pulse)) {
-            self.follow_up(key.slot, Rank::Effect, Task::Pulse(key));
+            let mut cause = self.command.cause;
+            if let Ok(position) = self.transaction.lineages.binary_search_by_key(&key.serial, |&(serial, _)| serial) {
+                cause.lineage = self.transaction.lineages[position].1;
+            }
+            let place = Self::place_of(instance.effect, key.serial);
+            self.transaction.follow_up(cause, key.slot, Rank::Effect, place, Task::Pulse(key));
         }
         resumes || counts != instance.is(InstanceFlag::WasCounting)
     }

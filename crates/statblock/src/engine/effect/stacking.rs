@@ -8,7 +8,7 @@ use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::Engine;
 use crate::query::{EvalContext, Reader};
 use crate::rules::{Effect, Mode};
-use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef};
+use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, PackedAbility};
 
 /// Where an application will land.
 #[derive(Clone, Copy, Default)]
@@ -78,6 +78,7 @@ impl Engine<'_> {
         let effect = application.effect;
         let mode = application.effect.stacking.mode;
         let existing = landing.existing.filter(|_| mode != Mode::Merge || duration != NEVER);
+        application.context.instance = existing.filter(|_| mode != Mode::Replace);
         if existing.is_none() || mode != Mode::Extend {
             self.resolve_lasting(application, duration)?;
         }
@@ -119,7 +120,7 @@ impl Engine<'_> {
                     .shield
                     .map_or(0.0, |offset| self.command.cells.number(context.params, offset));
                 let strength = effect.strength(context.magnitude, shield);
-                (number::at_least(strength, self.state.strength(effect, &old)), left.max(duration))
+                (number::at_least(strength, self.state.strength(key.slot, effect, &old)), left.max(duration))
             }
             Mode::Refresh => {
                 let share =
@@ -167,12 +168,13 @@ impl Engine<'_> {
             instance.stacks = context.stacks;
             instance.source = context.source;
             instance.source_kind = context.source_kind;
+instance.ability = PackedAbility::new(context.ability);
         }
         if stacking.restart_period {
             instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
         }
         // An unchanged due time needs no new timer.
-        if instance.due() != old.due() {
+        if instance.due() != old.due() || !effect.layout.gauges.is_empty() {
             instance.set(InstanceFlag::Retimed, true);
         }
         *self.state.instance_mut(key.at) = instance;
@@ -183,6 +185,16 @@ impl Engine<'_> {
         }
         if effect.layout.tied_to_source && instance.source != old.source {
             self.follow_source(key);
+if !effect.holder_dependents.is_empty() {
+self.recount_holders(old.source, old.effect);
+}
+        }
+        // The application's own formulas go on with the named values and vars that the instance has now.
+        if !effect.lets.is_empty() || !effect.vars.is_empty() {
+            let lets = effect.lets.iter().map(|named| usize::from(named.offset));
+            for offset in lets.chain(effect.layout.values..effect.layout.len) {
+                self.command.cells.set(context.params, offset, self.state.cell(&instance, offset));
+            }
         }
         Ok(())
     }
@@ -196,7 +208,7 @@ impl Engine<'_> {
         for _ in limit..self.reader().set_of(application).count() {
             let set = || self.reader().set_of(application);
             let evicted = if effect.stacking.mode == Mode::Strongest {
-                let strength = |instance| self.state.strength(effect, instance);
+                let strength = |instance| self.state.strength(application.slot, effect, instance);
                 let least = set().map(|(_, instance)| strength(instance)).fold(f64::INFINITY, number::min);
                 // Among equally weak instances, evicting the one that ends first loses least.
                 let weakest = set().filter(|(_, instance)| number::at_most(strength(instance), least));

@@ -2,35 +2,59 @@
 
 use crate::api::{Detail, RemovalCause};
 use crate::base::limits;
-use crate::base::time::{Nanos, one_tick_closer};
-use crate::engine::{Engine, OnFault};
-use crate::rules::Clock;
-use crate::state::{Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, TimerOrder};
+use crate::base::handle::EntityRef;
+use crate::base::ids::EffectIx;
+use crate::base::time::{self, NEVER, Nanos, one_tick_closer};
+use crate::engine::{Engine, OnFault, Rank, Sources, Task};
+use crate::query::EvalContext;
+use crate::rules::{Change, Clock};
+use crate::state::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, TimerOrder};
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
+        let effect = &self.rules.effects[self.state.instance(key.at).effect];
+        if effect.has_live_period {
+            self.renew_period(key);
+        }
         let instance = self.state.instance(key.at);
-        let effect = &self.rules.effects[instance.effect];
         let next = instance.next_pulse.saturating_add(effect.period_in(self.state.cells(effect, instance)));
         self.state.instance_mut(key.at).next_pulse = next;
         self.set_timer(self.reader().instance_timer(key));
-        self.pulse(key);
+        self.pulse(key, 1.0);
     }
 
+    /// Works a live period out anew. It keeps its length if the source has despawned or the formula fails.
+    #[cold]
+    fn renew_period(&mut self, key: InstanceKey) {
+        let Instance { effect, source, .. } = *self.state.instance(key.at);
+        let effect = &self.rules.effects[effect];
+        let has_lost_source = !source.is_none() && self.state.find(source).is_none();
+        let Some(offset) = effect.layout.period.filter(|_| !has_lost_source) else { return };
+        let context = EvalContext { captured: None, ..self.instance_context(key) };
+        match self.resolve_period(effect, &context) {
+            Ok(period) => self.state.set_cell(key.at, offset, period),
+            Err(error) => self.report_fault(key.slot, &error),
+        }
+    }
+
+    /// `share` is the part of a period that the pulse is for.
     #[inline(never)]
-    pub(crate) fn pulse(&mut self, key: InstanceKey) {
+    pub(crate) fn pulse(&mut self, key: InstanceKey, share: f64) {
         let Some(instance) =
             self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))
         else {
             return;
         };
-        let actions = &self.rules.effects[instance.effect].on_pulse;
+        let definition = &self.rules.effects[instance.effect];
         let effect = self.rules.id(instance.effect);
         let pulsed = self.transact(OnFault::Refuse, |engine| {
             engine.record_in_place(key.slot, || Detail::Pulse { effect });
-            let context = engine.instance_context(key);
-            engine.run_actions(actions, &context, "on_pulse")
+            let mut context = engine.instance_context(key);
+            if definition.has_partial_pulse {
+                context.locals = engine.command.cells.add_numbers([share]);
+            }
+            engine.run_actions(&definition.on_pulse, &context, "on_pulse")
         });
         if let Err(error) = pulsed {
             match error.failure() {
@@ -42,8 +66,64 @@ impl Engine<'_> {
         }
     }
 
+    /// Changes the time left of the timed instances of these effects. `effects` is sorted.
+    pub(crate) fn retime(&mut self, slot: Slot, effects: &[EffectIx], by: Sources, change: Change, seconds: f64) {
+        let mut cursor = EffectCursor::new(effects);
+        while let Some(effect) = cursor.next_effect(self.state, slot) {
+            for position in self.state.positions(slot, effect) {
+                let key = self.state.key_at(slot, position);
+                if by.include(self.state.instance(key.at).source) {
+                    self.retime_instance(key, change, seconds);
+                }
+            }
+        }
+    }
+
+    /// Leaves a held or endless instance alone. At 0 the instance expires, as a follow-up.
+    pub(crate) fn retime_instance(&mut self, key: InstanceKey, change: Change, seconds: f64) {
+        let instance = *self.state.instance(key.at);
+        if instance.ends() == NEVER {
+            return;
+        }
+        let now = self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock);
+        let before = time::until(instance.ends(), now);
+        let left = match change {
+            Change::Add => before.saturating_add(time::from_seconds(seconds)).saturating_sub(time::from_seconds(-seconds)),
+            Change::Set => time::from_seconds(seconds),
+            Change::Multiply => time::scale(before, seconds),
+        };
+        if left == before {
+            return;
+        }
+        self.mark_instance_dirty(instance.effect, key, instance.magnitude);
+        let retimed = self.state.instance_mut(key.at);
+        retimed.expires_or_hold = now.saturating_add(left).min(NEVER - 1);
+        retimed.set(InstanceFlag::Retimed, true);
+        if left == 0 {
+            let task = Task::Expire { instance: key, has_pulsed: false, by: self.transaction.actor };
+            self.follow_up_at(key.slot, Rank::Effect, Self::place_of(instance.effect, key.serial), task);
+        }
+    }
+
+    /// For a follow-up, since whatever ran before it may have ended the instance or given it more time.
+    pub(crate) fn expire_if_due(&mut self, key: InstanceKey, has_pulsed: bool, by: EntityRef) {
+        let is_due = |instance: &Instance| instance.ends() <= self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock);
+        if self.state.live_instance(key).is_some_and(is_due) {
+            self.expire(key, has_pulsed, by);
+        }
+    }
+
+    /// The part of a period that has passed at the instance's end, if it is to have a pulse for that.
+    fn partial_share(&self, instance: &Instance) -> Option<f64> {
+        let effect = &self.rules.effects[instance.effect];
+        let period = effect.period_in(self.state.cells(effect, instance));
+        let passed = period.saturating_sub(instance.next_pulse.saturating_sub(instance.ends()));
+        (passed > 0 && instance.is(InstanceFlag::Counts)).then(|| passed as f64 / period as f64)
+    }
+
+    /// `has_pulsed` says that a partial pulse has run already. `by` is who cut the time short, if anyone did.
     #[inline(never)]
-    pub(crate) fn expire(&mut self, key: InstanceKey) {
+    pub(crate) fn expire(&mut self, key: InstanceKey, has_pulsed: bool, by: EntityRef) {
         let instance = *self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
         if let Some(offset) = effect.layout.duration.filter(|_| instance.stacks > 1) {
@@ -57,6 +137,11 @@ impl Engine<'_> {
             });
             return;
         }
+        if let Some(share) = (effect.has_partial_pulse && !has_pulsed).then(|| self.partial_share(&instance)).flatten() {
+            self.do_afterwards(key.slot, Task::Expire { instance: key, has_pulsed: true, by });
+            return self.pulse(key, share);
+        }
+        self.transaction.actor = by;
         let has_acted = !effect.on_expire.is_empty()
             && self.transact_or_report(key.slot, OnFault::Report, |engine| {
                 let context = engine.instance_context(key);
@@ -65,6 +150,7 @@ impl Engine<'_> {
             });
         // If `on_expire` fails, the instance ends without those actions.
         if !has_acted {
+self.transaction.actor = by;
             let may_be_many = self.state.timers.may_have_due(limits::SEPARATE_ENDINGS, self.state.now());
             self.end_without_actions(key, RemovalCause::Expired, may_be_many, |reader, other| {
                 other == key || reader.expires_plainly_now(other)

@@ -31,6 +31,8 @@ pub(crate) enum Move {
     UncheckedSpend(f64),
     /// What is left of damage (negative) or healing after the funnel, and the position of the hit's payload.
     Hit(f64, u32),
+    /// Damage of several parts or on several pools, by the position of its payload.
+    Landings(u32),
     Kill,
     Revive(f64),
 }
@@ -50,11 +52,22 @@ pub(super) struct ChangeCause {
     pub by: EntityRef,
     /// The position of the hit's payload, if the change is a hit.
     pub payload: Option<u32>,
+    pub kind: ChangeKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ChangeKind {
+    /// With a payload, the change is the whole hit, and reports it.
+    Whole,
+    /// One of several changes of a hit.
+    Part,
+    /// As `Part`, on one of a type's `vitals`. The delay restarts even if the pool loses nothing.
+    Layer,
 }
 
 impl ChangeCause {
     /// Time passing, or a new maximum.
-    pub(super) const NOBODY: Self = Self { by: EntityRef::NONE, payload: None };
+    pub(super) const NOBODY: Self = Self { by: EntityRef::NONE, payload: None, kind: ChangeKind::Whole };
 }
 
 impl Engine<'_> {
@@ -91,7 +104,11 @@ impl Engine<'_> {
 
                     (Change::Add, -cost, None)
                 }
-                Move::Kill => {
+                Move::Landings(payload) => {
+self.land_on_pools(slot, payload, by);
+continue;
+}
+Move::Kill => {
                     self.kill(slot, by);
                     continue;
                 }
@@ -102,11 +119,17 @@ impl Engine<'_> {
             };
             if !self.state.is_dead(slot) {
                 self.transaction.pool_changes[index].moved =
-                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, payload });
+                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, payload, kind: ChangeKind::Whole });
             }
         }
         self.state.close_journal();
         Ok(())
+    }
+
+    /// Takes up to `wanted` for one landing of a hit, and gives what the pool lost.
+    pub(crate) fn drain_for_hit(&mut self, slot: Slot, vital: VitalIx, wanted: f64, by: EntityRef, payload: u32, is_layer: bool) -> f64 {
+        let kind = if is_layer { ChangeKind::Layer } else { ChangeKind::Part };
+        self.change_pool(slot, vital, Change::Add, -wanted, &ChangeCause { by, payload: Some(payload), kind }).abs()
     }
 
     /// Gives what the pool gained.
@@ -127,16 +150,16 @@ impl Engine<'_> {
         let new = pool.bounded(old, wanted);
         // An unclamped addition reports the amount itself, since `new - old` has rounding error.
         let moved = if change == Change::Add && new == wanted { amount } else { new - old };
-        if let Some(payload) = cause.payload {
+        if let Some(payload) = cause.payload.filter(|_| cause.kind == ChangeKind::Whole) {
             self.report_hit(slot, payload, cause.by, amount.abs(), moved.abs());
         }
-        if new == old && change != Change::Set {
+        if new == old && change != Change::Set && cause.kind != ChangeKind::Layer {
             return moved;
         }
 
         let definition = &self.rules.vitals[vital];
         // A delay that began under earlier rules still runs out, even if the vital has no delay any more.
-        let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
+        let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only || cause.kind == ChangeKind::Layer);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
         let pool = self.state.item_mut::<Pool>(at);
         let since = delay.map_or(pool.since.max(now), |delay| now.saturating_add(delay));
@@ -228,7 +251,7 @@ impl Engine<'_> {
         at: u32,
         old: f64,
         old_max: f64,
-        ChangeCause { by, payload }: ChangeCause,
+        ChangeCause { by, payload, .. }: ChangeCause,
     ) {
         let pool = self.state.item_mut::<Pool>(at);
         let vital = pool.vital;

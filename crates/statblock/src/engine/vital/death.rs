@@ -6,7 +6,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::engine::{Engine, Move, Rank, Task};
-use crate::rules::{Change, CounterKey, TriggerKind};
+use crate::rules::{Change, CounterKey, Listens, TriggerKind};
 use crate::state::{CueSource, Flags, Pool, PoolFlag, Slot};
 
 /// A pool that has fallen to zero.
@@ -34,7 +34,8 @@ impl Engine<'_> {
                     emptied.by,
                     emptied.payload,
                 );
-                self.follow_up(emptied.slot, Rank::Death, Task::ResolveDeath(emptied));
+                let place = (0, self.state.birth(emptied.slot));
+self.follow_up_at(emptied.slot, Rank::Death, place, Task::ResolveDeath(emptied));
             } else {
                 self.resolve_death(emptied);
             }
@@ -70,7 +71,7 @@ impl Engine<'_> {
     #[inline(never)]
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
         if let Some(health) = self.rules.health {
-            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, payload: None });
+            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, ..ChangeCause::NOBODY });
             if let Some(position) = self.transaction.emptied.iter().position(|emptied| emptied.slot == slot) {
                 let emptied = self.transaction.emptied.remove(position);
                 self.resolve_death(emptied);
@@ -86,6 +87,12 @@ impl Engine<'_> {
             self.record(slot, Detail::Died { killer: self.handle(killer) });
             self.raise(holder, TriggerKind::Died, killer, payload);
             self.raise(killer, TriggerKind::DealtKill, holder, payload);
+            if let Some(payload) = payload {
+                self.command.payloads[payload as usize].has_killed = true;
+            }
+            if self.rules.effect_index.all_listens.contains(Listens::SHARES_KILLS) {
+                self.share_kill(killer, holder, payload);
+            }
         }
     }
 
@@ -124,6 +131,9 @@ impl Engine<'_> {
             self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
         }
         self.state.set_flag(slot, Flags::DEAD, is_dead);
+for (source, effect) in self.counting_sources(slot) {
+self.recount_holders(source, effect);
+}
         for at in self.state.pool_places(slot) {
             let pool = self.state.item_mut::<Pool>(at);
             pool.anchor(pool.value_at(now), now);

@@ -99,12 +99,14 @@ fn order(rules: &RuleSet, tree: &Node, report: &mut Report) -> Option<Vec<Step>>
         add(Step::Value(index), &mut around.chain([Step::Base(index)]));
     }
     for (index, effect) in rules.effects.iter() {
-        for modifier in &effect.modifiers {
-            add(Step::Value(modifier.attribute), &mut effect.active_if.iter().flat_map(Step::read_by));
+        for attribute in effect.modified_attributes() {
+            add(Step::Value(attribute), &mut effect.active_if.iter().flat_map(Step::read_by));
         }
         add(Step::Magnitude(index), &mut Step::read_by(&effect.magnitude).filter(|_| effect.live));
         for modifier in &effect.modifiers {
-            add(Step::Value(modifier.attribute), &mut followed_by(modifier, index));
+            if let Some(attribute) = modifier.attribute() {
+add(Step::Value(attribute), &mut followed_by(modifier, index));
+}
         }
     }
     let components = graph.components();
@@ -135,7 +137,7 @@ fn report_cycle(cycle: &[Step], rules: &RuleSet, tree: &Node, report: &mut Repor
                 return Some(tree.at("effects").at(&names.effects[effect]).at("active_if").place);
             }
             let position = rules.effects[effect].modifiers.iter().position(|modifier| {
-                modifier.attribute == attribute && followed_by(modifier, effect).any(|step| step == pair[1])
+                modifier.attribute() == Some(attribute) && followed_by(modifier, effect).any(|step| step == pair[1])
             })?;
             Some(tree.at("effects").at(&names.effects[effect]).at("modifiers").items().get(position)?.place)
         }),
@@ -212,41 +214,44 @@ fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) 
     for attribute in rules.attributes.indices() {
         let around = all_reads(rules.attributes[attribute].around_base(), behind);
         for query in sorted(around.iter().chain(&behind[attribute]).copied()) {
-            if let Some(dependents) = dependents(rules, query) {
-                dependents.attributes.push(attribute);
-            }
+            for_dependents(rules, query, |dependents| dependents.attributes.push(attribute));
         }
     }
     for vital in rules.vitals.indices() {
         for query in all_reads([&rules.vitals[vital].max, &rules.vitals[vital].regen], behind) {
-            if let Some(dependents) = dependents(rules, query) {
-                dependents.vitals.push(vital);
-            }
+            for_dependents(rules, query, |dependents| dependents.vitals.push(vital));
         }
     }
     let keys = rules.effects.rows().iter().flat_map(Effect::evaluated_keys);
     let followed_keys = keys.filter(|key| key.moment == Moment::Followed);
     let live = followed_keys.flat_map(|key| key.formulas().collect::<Vec<_>>());
     for query in all_reads(live, behind) {
-        if let Some(dependents) = dependents(rules, query) {
-            dependents.live = true;
-        }
+        for_dependents(rules, query, |dependents| dependents.live = true);
     }
     // One formula may read both `stacks` and `total` of an effect.
     for effect in rules.effects.indices() {
-        let dependents = &mut rules.effects[effect].dependents;
-        dependents.attributes.dedup();
-        dependents.vitals.dedup();
+        let Effect { dependents, holder_dependents, .. } = &mut rules.effects[effect];
+        for dependents in [dependents, holder_dependents] {
+            dependents.attributes.dedup();
+            dependents.vitals.dedup();
+        }
     }
 }
 
-fn dependents(rules: &mut RuleSet, query: Query) -> Option<&mut Dependents> {
+/// Visits the lists of whatever the query's answer changes with.
+fn for_dependents(rules: &mut RuleSet, query: Query, mut visit: impl FnMut(&mut Dependents)) {
     match query {
-        Query::Attribute(attribute) => Some(&mut rules.attributes[attribute].dependents),
-        Query::Base(attribute) => Some(&mut rules.attributes[attribute].base_dependents),
-        Query::Has(tag) => Some(&mut rules.tags[tag].dependents),
-        Query::Stacks(effect) | Query::Total(effect) => Some(&mut rules.effects[effect].dependents),
-        _ => None,
+        Query::Attribute(attribute) => visit(&mut rules.attributes[attribute].dependents),
+        Query::Base(attribute) => visit(&mut rules.attributes[attribute].base_dependents),
+        Query::Has(tag) => visit(&mut rules.tags[tag].dependents),
+        Query::Stacks(effect) | Query::Total(effect) => visit(&mut rules.effects[effect].dependents),
+        Query::Effects(matcher) | Query::Holders(matcher) => {
+            for index in rules.matching(&matcher).to_vec() {
+                let effect = &mut rules.effects[index];
+                visit(if let Query::Effects(_) = query { &mut effect.dependents } else { &mut effect.holder_dependents });
+            }
+        }
+        _ => {}
     }
 }
 

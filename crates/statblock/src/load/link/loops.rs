@@ -27,7 +27,7 @@ fn check_applications(rules: &RuleSet, tree: &Node, report: &mut Report) {
                 continue;
             }
             let certain =
-                effect.on_apply.iter().filter(|action| action.condition.is_none() && action.chance.is_none());
+                effect.on_apply.iter().filter(|action| action.condition.is_none() && action.chance.is_none() && action.link.is_none());
             applies.add(
                 index.get(),
                 certain.filter_map(|action| match &action.kind {

@@ -10,7 +10,7 @@ use super::read::sorted;
 use super::report::Report;
 use super::tree::Node;
 use crate::base::ids::{DiminishingIx, Table, TagIx};
-use crate::rules::{EffectIndex, RuleSet};
+use crate::rules::{EffectIndex, RuleSet, ScopedIndex, Subject};
 
 /// `tree` is what `rules` was read from, and gives diagnostics their places.
 pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
@@ -24,11 +24,13 @@ pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
         }
     }
     attributes::link(rules, tree, report);
+    rules.scoped = ScopedIndex::of(rules);
     captures::link(rules, tree, report);
     loops::check(rules, tree, report);
     for index in rules.effects.indices() {
-        let effect = &mut rules.effects[index];
-        effect.lay_out(effect.cell_table());
+        rules.effects[index].has_modified_period = rules.scoped.can_change(rules, Subject::Period, &rules.effects[index].tags);
+        let cells = rules.effects[index].cell_table(rules);
+        rules.effects[index].lay_out(cells);
     }
     // After an error, indices may point at nothing.
     if !report.has_errors() {
@@ -44,6 +46,7 @@ fn index_effects(rules: &mut RuleSet) {
     }
     for index in rules.effects.indices() {
         let mut under = sorted(rules.effects[index].tags.iter().flat_map(|&tag| rules.lineage(tag)));
+        under.iter().for_each(|&tag| rules.tags[tag].effects.push(index));
         under.sort_by_cached_key(|&tag| Reverse(rules.lineage(tag).count()));
         let effect = &mut rules.effects[index];
         effect.immunities = under.iter().filter_map(|&tag| rules.tags[tag].immunity).collect();
@@ -62,7 +65,7 @@ fn index_effects(rules: &mut RuleSet) {
         for &tag in &effect.removed_by {
             rules.tags[tag].removes.push(index);
         }
-        for attribute in sorted(effect.modifiers.iter().map(|modifier| modifier.attribute)) {
+        for attribute in sorted(effect.modified_attributes()) {
             rules.attributes[attribute].modified_by.push(index);
         }
     }

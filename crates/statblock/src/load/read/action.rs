@@ -2,12 +2,13 @@
 
 use super::Reader;
 use super::number::Wanted;
-use crate::base::ids::ParamIx;
+use crate::base::ids::{DamageTypeIx, ParamIx};
+use crate::base::limits;
 use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
 use crate::load::keys::Verb;
 use crate::load::schema::{self, Form};
-use crate::load::tree::Node;
-use crate::rules::{Action, ActionKind, Change, Entry};
+use crate::load::tree::{Node, Value};
+use crate::rules::{Action, ActionKind, Change, Entry, Link, Party};
 
 const ANY: Wanted = Wanted::ANY.or_failing();
 const NOT_NEGATIVE: Wanted = Wanted::NOT_NEGATIVE.or_failing();
@@ -39,7 +40,9 @@ impl Reader<'_> {
     fn action(&mut self, node: &Node, site: Site<'_>) -> Option<Action> {
         let scope = Scope { roll: true, ..site.scope };
         let live = is_live(node, site.live);
-        let to = self.recipient(node.at("to"), scope);
+        let link = self.link(node.at("to"));
+        let to = if link.is_some() { Who::Source } else { self.who(node.at("to"), scope).unwrap_or(Who::Target) };
+        let from = self.party(node.at("from"), scope).filter(|party| !matches!(party, Party::Named(Who::Source)));
         let condition = self.formula(node.at("if"), scope, ANY);
         let chance = self.formula(node.at("chance"), scope, Wanted::FRACTION.or_failing());
         let calculation = self.use_calculation(node, scope);
@@ -51,20 +54,71 @@ impl Reader<'_> {
             let help = "give it `stacks` or `count`, or remove `calculation`";
             self.report.error(node.at("calculation").key, "this action has no number to calculate", help);
         }
-        Some(Action { kind, to, condition, chance, calculation, live })
+        Some(Action { kind, to, link, from, condition, chance, calculation, live })
     }
 
-    fn recipient(&mut self, to: &Node, scope: Scope<'_>) -> Who {
-        let parties = [("source", Who::Source), ("other", Who::Other), ("applier", Who::Applier)];
-        let Some((word, who)) = parties.into_iter().find(|(word, _)| to.is(word)) else { return Who::Target };
-        if who != Who::Source && !matches!(scope.whose, Whose::Trigger) {
-            self.report.error(
-                to.place,
-                format!("only a trigger has an `{word}`"),
-                "write `target` or `source`",
-            );
+    fn who(&mut self, node: &Node, scope: Scope<'_>) -> Option<Who> {
+        let parties = [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
+        let (word, who) = parties.into_iter().find(|(word, _)| node.is(word))?;
+        let is_offered = match who {
+            Who::Other => matches!(scope.whose, Whose::Trigger | Whose::Ending),
+            Who::Applier => matches!(scope.whose, Whose::Trigger),
+            _ => true,
+        };
+        if !is_offered {
+            self.report.error(node.place, format!("only a trigger has an `{word}`"), "write `target` or `source`");
         }
-        who
+        Some(who)
+    }
+
+    /// `None` unless the node is a table.
+    fn link(&mut self, node: &Node) -> Option<Link> {
+        let keys = ["holders", "source_of"];
+        let is_holders = self.choice(node, "link", &keys)? == 0;
+        let matcher = self.matcher(node.at(keys[usize::from(!is_holders)]))?;
+        if is_holders {
+            self.counted_holders.insert(matcher);
+            Some(Link::Holders(matcher))
+        } else {
+            self.followed_to_source.insert(matcher);
+            Some(Link::SourceOf(matcher))
+        }
+    }
+
+    /// The value of `from` or `by`.
+    fn party(&mut self, node: &Node, scope: Scope<'_>) -> Option<Party> {
+        match self.link(node) {
+            Some(Link::SourceOf(matcher)) => Some(Party::SourceOf(matcher)),
+            Some(Link::Holders(_)) => {
+                self.report.error(node.place, "`holders` may be many, and this key takes one party", "`holders` goes with `to`");
+                None
+            }
+            None if node.is("none") => Some(Party::Nobody),
+            None => self.who(node, scope).map(Party::Named),
+        }
+    }
+
+    fn damage_parts(&mut self, node: &Node, scope: Scope<'_>) -> Option<Vec<(Option<DamageTypeIx>, Formula)>> {
+        let types = &self.names.damage_types;
+        let written = node.at("damage");
+        let kind = self.find(node.at("type"), types, "damage type");
+        if !matches!(written.value, Value::Table(_)) {
+            return Some(vec![(kind, self.formula(written, scope, NOT_NEGATIVE)?)]);
+        }
+        if node.has("type") {
+            self.report.error(node.at("type").key, "each part of this hit has its type already", "remove `type`");
+        }
+        if written.is_empty() || written.keys().count() > limits::HIT_PARTS {
+            let message = format!("a hit has from 1 to {} parts", limits::HIT_PARTS);
+            self.report.error(written.place, message, "write `{ Physical = 100, Fire = 50 }`");
+        }
+        let parts = written.fields().filter_map(|(name, amount)| {
+            let kind = self.resolve(name, amount.key, types, "damage type");
+            Some((Some(kind?), self.formula(amount, scope, NOT_NEGATIVE)?))
+        });
+        let mut parts: Vec<_> = parts.collect();
+        parts.sort_by_key(|&(kind, _)| kind);
+        Some(parts).filter(|parts| !parts.is_empty())
     }
 
     /// Each arm reads all its parts before it gives up on one, so that each part's mistakes are found.
@@ -75,12 +129,13 @@ impl Reader<'_> {
         let object = node.at(verb.name());
         Some(match verb {
             Verb::Damage => ActionKind::Damage {
-                kind: self.find(node.at("type"), &names.damage_types, "damage type"),
+                is_raw: node.at("raw").flag_or(false),
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),
-                amount: self.formula(object, scope, NOT_NEGATIVE)?,
+                parts: self.damage_parts(node, scope)?,
             },
             Verb::Heal => ActionKind::Heal {
+is_raw: node.at("raw").flag_or(false),
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),
                 amount: self.formula(object, scope, NOT_NEGATIVE)?,
@@ -104,6 +159,7 @@ impl Reader<'_> {
             }
             Verb::Apply => ActionKind::Apply(Box::new(self.entry(node, verb.name(), scope)?)),
             Verb::Remove => ActionKind::Remove {
+by: self.party(node.at("by"), scope),
                 stacks: self.formula(node.at("stacks"), scope, NOT_NEGATIVE),
                 effect: self.find(object, &names.effects, "effect")?,
             },
@@ -117,6 +173,7 @@ impl Reader<'_> {
                 ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
             }
             Verb::Cleanse => ActionKind::Cleanse {
+by: self.party(node.at("by"), scope),
                 count: self.formula(node.at("count"), scope, NOT_NEGATIVE),
                 tag: self.tag(object)?,
             },
@@ -132,6 +189,30 @@ impl Reader<'_> {
                 magnitude: self.formula(node.at("magnitude"), scope, ANY),
                 tag: self.tag(object)?,
             },
+            Verb::Retime => {
+                let by = self.party(node.at("by"), scope);
+                let matcher = self.matcher(object);
+                let (change, amount) = self.change(node, scope)?;
+                ActionKind::Retime { matcher: matcher?, change, amount, by }
+            }
+            Verb::Var => {
+                let change = self.change(node, scope);
+                let name = object.text()?;
+                let known = scope.words.vars.iter().map(|(name, _)| *name);
+                let Some(var) = known.clone().position(|known| known == &**name) else {
+                    self.report.unknown(object.place, "var", name, known, "an effect's actions change the `vars` that it declares");
+                    return None;
+                };
+                let (change, amount) = change?;
+                ActionKind::Var { var, change, amount }
+            }
+            Verb::Kill => {
+                if !object.flag_or(true) {
+                    self.report.error(object.place, "`kill = false` does nothing", "remove the action, or give it an `if`");
+                }
+                ActionKind::Kill
+            }
+            Verb::Revive => ActionKind::Revive(self.formula(object, scope, Wanted::SOME_FRACTION.or_failing())?),
             Verb::Stacks => {
                 if !scope.stacks && !node.incomplete {
                     let help =
@@ -144,9 +225,13 @@ impl Reader<'_> {
     }
 
     fn change(&mut self, node: &Node, scope: Scope<'_>) -> Option<(Change, Formula)> {
+        self.change_within(node, "action", scope, ANY)
+    }
+
+    pub(super) fn change_within(&mut self, node: &Node, noun: &str, scope: Scope<'_>, wanted: Wanted) -> Option<(Change, Formula)> {
         let keys = ["add", "set", "multiply"];
-        let chosen = self.choice(node, "action", &keys)?;
-        let amount = self.formula(node.at(keys[chosen]), scope, ANY)?;
+        let chosen = self.choice(node, noun, &keys)?;
+        let amount = self.formula(node.at(keys[chosen]), scope, wanted)?;
         Some(([Change::Add, Change::Set, Change::Multiply][chosen], amount))
     }
 
@@ -165,7 +250,7 @@ impl Reader<'_> {
         let form = if key == "apply" { Form::Action } else { Form::HeldEffect };
         self.check_shadowed_params(node, form, name, definition);
         let keys: &[&str] = match key {
-            "apply" => &["magnitude", "duration", "stacks", "to", "if", "chance", "calculation", "capture"],
+            "apply" => &["magnitude", "duration", "stacks", "to", "from", "if", "chance", "calculation", "capture"],
             _ => &["magnitude", "stacks"],
         };
         let params =

@@ -3,22 +3,21 @@
 use std::collections::BTreeMap;
 
 use super::action::{Site, is_live};
+use super::memory::let_names;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::base::limits;
-use crate::formula::{EventScope, Formula, Params, Query, Scope, Var, Who, Whose};
+use crate::formula::{Formula, Params, Query, Scope, Var, Who, Whose, Words};
 use crate::load::code::Code;
 use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
 use crate::rules::{
-    Absorb, Dependents, Diminishing, Effect, Layout, Mode, Modifier, OnResume, Operation, Stacking, Trigger,
-    TriggerKind,
+    Absorb, Dependents, Diminishing, Effect, Layout, Let, LetStage, Mode, Modified, Modifier, OnResume, Operation, Stacking, Subject,
 };
 
 /// Any of these keys makes an effect last.
-const LASTING: [&str; 9] =
-    ["duration", "status", "grants", "blocks", "modifiers", "abilities", "triggers", "absorb", "period"];
+const LASTING: [&str; 14] = ["duration", "status", "grants", "blocks", "modifiers", "abilities", "triggers", "absorb", "period", "hooks", "vars", "on_remove", "shares_kills", "max_holders"];
 
 const MODES: [(&str, Mode); 8] = [
     ("independent", Mode::Independent),
@@ -52,7 +51,7 @@ pub(super) fn is_instant(effect: &Node) -> bool {
 
 impl Reader<'_> {
     pub(super) fn effect(&mut self, node: &Node) -> Effect {
-        for (key, most) in [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS)] {
+        for (key, most) in [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS), ("hooks", limits::TRIGGERS)] {
             if node.at(key).items().len() > most {
                 let message = format!("this effect has more than {most} {key}");
                 self.report.error(node.at(key).key, message, "split it into several effects");
@@ -60,14 +59,25 @@ impl Reader<'_> {
         }
         let names = self.names;
         let params = param_list(node, names);
+        let named = let_names(node.at("let"), |position, _| Var::Let((params.len() + position) as u16));
         let scope = Scope {
             magnitude: true,
             stacks: true,
             params: Params::Only(&params),
+            words: Words { named: &named, ..Words::default() },
             ..Scope::of(Whose::Parties)
         };
         let live = is_live(node, false);
-        let site = Site { scope, live };
+        let vars = node.at("vars").fields().take(limits::NAMED_VALUES);
+        let vars: Vec<_> = vars.map(|(name, var)| (&**name, var.has("rate"))).collect();
+        let words = Words { vars: &vars, ..scope.words };
+        let site = Site { scope: Scope { words, ..scope }, live };
+        let period = node.at("period");
+        let has_partial_pulse = period.at("partial").flag_or(false);
+        let of_pulse = Scope { words: Words { pulse: Some(has_partial_pulse), ..words }, ..scope };
+        let of_ending = Scope { whose: Whose::Ending, words: Words { endings: &Effect::ENDINGS, ..words }, ..scope };
+        let mut triggers = self.list(node.at("triggers"), |reader, trigger| reader.trigger(trigger, site));
+        triggers.extend(self.list(node.at("hooks"), |reader, hook| reader.hook(hook, site)));
         let status = self.tag(node.at("status"));
         let neutral = self.constant(node.at("neutral"), Wanted::ANY).unwrap_or(0.0);
         let modifiers =
@@ -91,13 +101,20 @@ impl Reader<'_> {
             duration_resisted_by: self.find(node.at("duration_resisted_by"), &names.attributes, "attribute"),
             modifiers,
             abilities: self.list(node.at("abilities"), Self::grant),
-            triggers: self.list(node.at("triggers"), |reader, trigger| reader.trigger(trigger, site)),
+            triggers,
+            lets: self.lets(node, &named, scope),
+            vars: self.vars(node.at("vars"), scope),
+            shares_kills: node.at("shares_kills").flag_or(false),
+            max_holders: self.formula(node.at("max_holders"), scope, Wanted::COUNT),
             absorb: self.absorb(node.at("absorb"), scope),
-            period: self.formula(node.at("period"), scope, Wanted::PERIOD),
+            period: self.formula(if period.fields().next().is_some() { period.at("every") } else { period }, scope, Wanted::PERIOD),
+            has_live_period: is_live(period, false),
+            has_partial_pulse,
             pulse_on_apply: node.at("pulse_on_apply").flag_or(false),
             on_apply: self.actions(node.at("on_apply"), site),
-            on_pulse: self.actions(node.at("on_pulse"), site),
+            on_pulse: self.actions(node.at("on_pulse"), Site { scope: of_pulse, live }),
             on_expire: self.actions(node.at("on_expire"), site),
+on_remove: self.actions(node.at("on_remove"), Site { scope: of_ending, live }),
             requires: self.tags(node.at("requires")),
             blocked_by: self.tags(node.at("blocked_by")),
             condition: self.formula(node.at("if"), scope, Wanted::ANY),
@@ -112,7 +129,7 @@ impl Reader<'_> {
             removed_by: self.tags(node.at("removed_by")),
             ends_with_source: node.at("ends_with_source").flag_or(false),
             live,
-            stacking: self.stacking(node.at("stacking"), site),
+            stacking: self.stacking(node.at("stacking"), scope, site),
             clock: self.clock(node.at("clock")),
             on_source_clock: node.at("clock_of").is("source"),
             cue: declare::cue(node).and_then(|cue| names.cues.find(&cue)),
@@ -122,6 +139,11 @@ impl Reader<'_> {
             immunities: Vec::new(),
             diminishing: Vec::new(),
             dependents: Dependents::default(),
+holder_dependents: Dependents::default(),
+has_counted_holders: false,
+leads_to_source: false,
+is_read_by_instance: false,
+has_modified_period: false,
             captures: Vec::new(),
             limit_captures: Vec::new(),
             uses_native: false,
@@ -129,6 +151,12 @@ impl Reader<'_> {
             layout: Layout::default(),
         };
         self.check_live_period(node, &effect);
+        self.check_lets(node.at("magnitude"), Some(&effect.magnitude), &effect.lets, |named| {
+            (named.stage == LetStage::AfterMagnitude).then_some("it reads `magnitude`")
+        });
+        self.check_lets(node.at("stacking").at("limit"), effect.stacking.limit.as_ref(), &effect.lets, |named| {
+            (named.stage != LetStage::First).then_some("it reads `stacks` or `magnitude`, which come after the limit")
+        });
         effect
     }
 
@@ -137,7 +165,7 @@ impl Reader<'_> {
     fn active_if(&mut self, node: &Node) -> Option<Formula> {
         let condition =
             self.formula(node, Scope { followed: true, ..Scope::of(Whose::Parties) }, Wanted::ANY)?;
-        if condition.reads.iter().any(|&(who, _)| who != Who::Target) {
+        if condition.reads_from(Who::Source) {
             self.report.error(
                 node.place,
                 "`active_if` can read only the holder",
@@ -165,7 +193,7 @@ impl Reader<'_> {
 
     fn modifier(&mut self, node: &Node, effect: &Node, site: Site<'_>) -> Option<Modifier> {
         let live = is_live(node, site.live);
-        let attribute = self.find(node.at("attribute"), &self.names.attributes, "attribute");
+        let of = self.modified(node);
         let priority = self.priority(node);
         let group = self.find(node.at("group"), &self.names.groups, "group");
         let calculation = self.use_calculation(node, site.scope);
@@ -176,15 +204,16 @@ impl Reader<'_> {
         let operation =
             Operation::ALL[self.choice(node, "modifier", &Operation::ALL.map(Operation::name))?];
         let written = node.at(operation.name());
-        let value =
-            self.formula(written, Scope { followed: live, ..site.scope }, Wanted::ANY.or_failing())?;
+        let is_duration = matches!(of, Some(Modified::Scoped { subject: Subject::Duration | Subject::DurationTaken, .. }));
+        let wanted = if is_duration && operation == Operation::Override { Wanted::DURATION } else { Wanted::ANY };
+        let value = self.formula(written, Scope { followed: live, ..site.scope }, wanted.or_failing())?;
         if operation == Operation::Multiply && value.is_magnitude() && effect.lacks("neutral") {
             let help = "add `neutral = 1` to the effect, since multiplying by 1 changes nothing";
             self.report.error(written.place, "multiplying by `magnitude` needs a stated `neutral`", help);
         }
         if live
-            && attribute
-                .is_some_and(|attribute| value.reads.contains(&(Who::Source, Query::Attribute(attribute))))
+            && let Some(Modified::Attribute(attribute)) = of
+            && value.reads.contains(&(Who::Source, Query::Attribute(attribute)))
         {
             let help = "read `source.base('Name')` instead, unless nobody ever applies it to themselves";
             self.report.warning(
@@ -198,7 +227,31 @@ impl Reader<'_> {
             let help = "overrides are ranked by `priority`";
             self.report.error(node.at("group").key, "an override cannot be in a group", help);
         }
-        Some(Modifier { attribute: attribute?, operation, value, priority, calculation, group, live })
+        Some(Modifier { of: of?, operation, value, priority, calculation, group, live })
+    }
+
+    fn modified(&mut self, node: &Node) -> Option<Modified> {
+        let is_scoped = self.choice(node, "modifier", &["attribute", "of"])? == 1;
+        for (key, is_allowed, partner) in [("for", is_scoped, "`of`"), ("vital", node.at("of").is("cost"), "`of = \"cost\"`")] {
+            if node.has(key) && !is_allowed {
+                self.report.error(node.at(key).key, format!("`{key}` goes only with {partner}"), format!("remove `{key}`"));
+            }
+        }
+        if !is_scoped {
+            return self.find(node.at("attribute"), &self.names.attributes, "attribute").map(Modified::Attribute);
+        }
+        let tags = self.tags(node.at("for"));
+        let vital = self.find(node.at("vital"), &self.names.vitals, "vital");
+        let word = node.at("of").text()?;
+        let subject = Subject::find(self.names, word).filter(|_| &**word != Let::TARGETS);
+        if subject.is_none() {
+            let words = Subject::WORDS.map(|(word, _)| word);
+            let lets = self.names.params.texts().filter(|name| name.starts_with(Let::PREFIX));
+            let help = format!("write {}, with the name of a named value", alternatives(words.into_iter().chain(["let.NAME"])));
+            self.report.unknown(node.at("of").place, "subject", word, lets.chain(words), &help);
+        }
+        let subject = if let Subject::Cost(_) = subject? { Subject::Cost(vital) } else { subject? };
+        Some(Modified::Scoped { subject, tags })
     }
 
     fn absorb(&mut self, node: &Node, scope: Scope<'_>) -> Option<Absorb> {
@@ -207,11 +260,12 @@ impl Reader<'_> {
         Some(Absorb {
             types: sorted(self.list(node.at("types"), damage_type)),
             priority: self.priority(node),
+rate: self.formula(node.at("rate"), scope, Wanted::ANY),
             amount: self.formula(node.at("amount"), scope, Wanted::NOT_NEGATIVE)?,
         })
     }
 
-    fn stacking(&mut self, node: &Node, site: Site<'_>) -> Stacking {
+    fn stacking(&mut self, node: &Node, scope: Scope<'_>, site: Site<'_>) -> Stacking {
         let stated = MODES.into_iter().find(|(word, _)| node.at("mode").is(word));
         let (word, mode) = stated.unwrap_or(MODES[0]);
         if stated.is_some() || node.lacks("mode") {
@@ -232,14 +286,14 @@ impl Reader<'_> {
                 );
             }
         }
-        let limit = self.formula(node.at("limit"), site.scope, Wanted::COUNT);
+        let limit = self.formula(node.at("limit"), scope, Wanted::COUNT);
         Stacking {
             mode,
             per_source: node.at("per").is("source"),
             limit: limit.or_else(|| (mode == Mode::Strongest).then(|| Formula::constant(STRONGEST_LIMIT))),
             restart_period: node.at("restart_period").flag_or(false),
-            carry_over: self.formula(node.at("carry_over"), site.scope, Wanted::NOT_NEGATIVE),
-            max_duration: self.formula(node.at("max_duration"), site.scope, Wanted::DURATION),
+            carry_over: self.formula(node.at("carry_over"), scope, Wanted::NOT_NEGATIVE),
+            max_duration: self.formula(node.at("max_duration"), scope, Wanted::DURATION),
             restart: node.at("restart").flag_or(true),
             deny: node.at("deny").flag_or(false),
             expire_one: node.at("expire").is("one"),
@@ -247,37 +301,7 @@ impl Reader<'_> {
         }
     }
 
-    fn trigger(&mut self, node: &Node, site: Site<'_>) -> Option<Trigger> {
-        let scope = Scope { whose: Whose::Trigger, event: EventScope::Result(self.hit_params), ..site.scope };
-        Some(Trigger {
-            condition: self.formula(node.at("if"), scope, Wanted::ANY),
-            chance: self.formula(node.at("chance"), scope, Wanted::FRACTION),
-            cooldown: self.formula(node.at("cooldown"), scope, Wanted::NOT_NEGATIVE),
-            clock: self.clock(node.at("clock")),
-            chain: node.at("chain").flag_or(false),
-            actions: self.actions(node.at("do"), Site { scope, ..site }),
-            on: self.trigger_kind(node.at("on"))?,
-        })
-    }
 
-    fn trigger_kind(&mut self, node: &Node) -> Option<TriggerKind> {
-        let name = node.text()?;
-        let built_in = TriggerKind::WORDS
-            .into_iter()
-            .find(|(word, _)| node.is(word))
-            .map(|(_, trigger_kind)| trigger_kind);
-        let found = built_in.or_else(|| self.names.tags.find(name).map(TriggerKind::Event));
-        if found.is_none() {
-            let is_lower = |word: &str| word.starts_with(char::is_lowercase);
-            let words = TriggerKind::WORDS.map(|(word, _)| word);
-            let help = format!("write an event tag that exists, or {}", alternatives(words));
-            // Built-in trigger kinds are in lower case and tags usually are not, which tells `damaged` from `Damage`.
-            let tags = self.names.tags.texts().filter(|tag| is_lower(tag) == is_lower(name));
-            let known = tags.chain(words);
-            self.report.unknown(node.place, "occasion or event tag", name, known, &help);
-        }
-        found
-    }
 
     pub(super) fn diminishing(&mut self, node: &Node) -> Diminishing {
         for key in ["tags", "factors"] {

@@ -6,10 +6,13 @@ mod ability;
 mod action;
 mod effect;
 mod function;
+mod funnel;
 mod hold;
+mod memory;
 mod number;
 mod stat;
 mod traps;
+mod trigger;
 mod visibility;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -24,7 +27,7 @@ use super::tree::{Node, Place};
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
-use crate::formula::{Curve, Function};
+use crate::formula::{Curve, Function, Matcher, Query};
 use crate::rules::{Attribute, Builtin, Calculation, Clock, Params, RuleSet};
 
 struct Reader<'a> {
@@ -41,6 +44,11 @@ struct Reader<'a> {
     used_calculations: BTreeSet<CalculationIx>,
     /// The effects that any formula asks about.
     queried: BTreeSet<EffectIx>,
+    /// What any formula or action reads instance by instance.
+    read_by_instance: BTreeSet<Matcher>,
+    /// What any `holders` names, and likewise any `source_of`.
+    counted_holders: BTreeSet<Matcher>,
+    followed_to_source: BTreeSet<Matcher>,
 }
 
 pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet {
@@ -55,6 +63,9 @@ pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet 
         calculations: Table::default(),
         used_calculations: BTreeSet::new(),
         queried: BTreeSet::new(),
+read_by_instance: BTreeSet::new(),
+counted_holders: BTreeSet::new(),
+followed_to_source: BTreeSet::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -102,15 +113,26 @@ impl<'a> Reader<'a> {
             .rows()
             .iter()
             .any(|known| matches!(known.method, crate::rules::Method::Native { .. }));
+        let tags = declare::hierarchy(&names.tags);
         for index in effects.indices() {
             let effect = &mut effects[index];
             effect.is_queried = has_natives || effect.active_if.is_some() || self.queried.contains(&index);
+            let lineage = effect.tags.iter().flat_map(|&tag| std::iter::successors(Some(tag), |&tag| tags[tag].parent));
+            let matchers: Vec<_> = lineage.map(Matcher::Tag).chain([Matcher::Effect(index)]).collect();
+            let is_in = |set: &BTreeSet<Matcher>| matchers.iter().any(|matcher| set.contains(matcher));
+            effect.has_counted_holders = effect.max_holders.is_some() || is_in(&self.counted_holders);
+            effect.leads_to_source = effect.shares_kills || is_in(&self.followed_to_source);
+            effect.is_read_by_instance = effect.has_counted_holders
+                || effect.leads_to_source
+                || is_in(&self.read_by_instance)
+                || effect.modifiers.iter().any(|modifier| modifier.subject().is_some());
+            effect.is_queried |= effect.is_read_by_instance;
         }
         let mut rules = RuleSet {
             names: names.clone(),
             attributes: self.attributes,
             vitals,
-            tags: declare::hierarchy(&names.tags),
+            tags,
             effects,
             kits,
             items,
@@ -137,6 +159,7 @@ impl<'a> Reader<'a> {
                 blocked_cue: names.cues.find(BLOCKED_CUE).unwrap_or_default(),
             },
             effect_index: Default::default(),
+scoped: Default::default(),
             ruleset: declare::ruleset(names),
             fingerprint: tree.digest(),
             text: tree.to_toml(),
@@ -194,6 +217,30 @@ impl<'a> Reader<'a> {
 
     fn tag(&mut self, node: &Node) -> Option<TagIx> {
         self.find(node, &self.names.tags, "tag")
+    }
+
+    /// An effect's name, or else a tag.
+    fn matcher(&mut self, node: &Node) -> Option<Matcher> {
+        let name = node.text()?;
+        let found = Matcher::find(self.names, name);
+        if found.is_none() {
+            let known = self.names.effects.texts().chain(self.names.tags.texts());
+            self.report.unknown(node.place, "effect or tag", name, known, "the rules define no effect or tag like it");
+        }
+        found
+    }
+
+    /// Notes what a formula asks about effects, so that transactions keep what it needs.
+    fn note_queries(&mut self, formula: &crate::formula::Formula) {
+        for &(_, query) in &formula.reads {
+            self.queried.extend(query.effect());
+            match query {
+                Query::Effects(matcher) => _ = self.read_by_instance.insert(matcher),
+                Query::Holders(matcher) => _ = self.counted_holders.insert(matcher),
+                _ if formula.parties.is_empty() => {}
+                _ => self.read_by_instance.extend(query.effect().map(Matcher::Effect)),
+            }
+        }
     }
 
     /// Sorted, without repeats.

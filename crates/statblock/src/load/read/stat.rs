@@ -98,30 +98,8 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn funnel(&mut self) -> Funnel {
-        let damage = self.tree.at("damage");
-        Funnel {
-            outgoing: self.funnel_step(damage.at("outgoing")),
-            healing: self.funnel_step(self.tree.at("healing").at("formula")),
-            params: self.params(damage),
-        }
-    }
 
-    pub(super) fn damage_type(&mut self, name: &str, funnel: &Funnel, health: Option<VitalIx>) -> DamageType {
-        let node = self.tree.at("damage").at("types").at(name);
-        DamageType {
-            tag: self.names.tags.find(&declare::damage_tag(name)).unwrap_or_default(),
-            outgoing: self.funnel_step(node.at("outgoing")).or_else(|| funnel.outgoing.clone()),
-            mitigation: self.funnel_step(node.at("mitigation")),
-            shields: node.at("shields").flag_or(true),
-            vital: self.find(node.at("vital"), &self.names.vitals, "vital").or(health),
-        }
-    }
 
-    fn funnel_step(&mut self, node: &Node) -> Option<Formula> {
-        let event = EventScope::Hit(self.hit_params);
-        self.formula(node, Scope { input: Some("amount"), event, ..Scope::of(Whose::Parties) }, Wanted::ANY)
-    }
 }
 
 /// Whether no entity has the vital with this maximum.

@@ -13,9 +13,9 @@ impl Reader<'_> {
         let Some(period) = &effect.period else { return };
         let seems_to_follow =
             !period.reads.is_empty() || period.names(Var::Magnitude) && effect.magnitude_follows();
-        if effect.live && seems_to_follow {
+        if effect.live && seems_to_follow && !node.at("period").has("capture") && !effect.has_live_period {
             let message = "`period` is fixed on application, even with `capture = \"live\"`";
-            let help = "apply the effect again when the pace should change, or scale what each pulse does";
+            let help = "to follow it, write `period = { every = ..., capture = \"live\" }`";
             self.report.warning(Code::FixedPeriod, node.at("period").place, message, help);
         }
     }
@@ -39,7 +39,7 @@ impl Reader<'_> {
     pub(super) fn check_dead_tag(&mut self, given: &Node) {
         for tag in given.items().iter().chain([given]).filter(|tag| tag.is(DEAD)) {
             let message = format!("giving `{DEAD}` does not kill: the entity still acts and takes damage");
-            let help = "to kill, empty its health: `{ vital = \"Health\", set = 0 }`";
+            let help = "to kill, write the action `{ kill = true }`";
             self.report.warning(Code::DeadTag, tag.place, message, help);
         }
     }
@@ -47,7 +47,7 @@ impl Reader<'_> {
     pub(super) fn check_dead_untag(&mut self, taken: &Node) {
         if taken.is(DEAD) {
             let message = format!("taking `{DEAD}` does not revive");
-            let help = "only the game can revive; `emit` an event to ask for that";
+            let help = "to revive, write the action `{ revive = 1 }`";
             self.report.warning(Code::DeadTag, taken.place, message, help);
         }
     }

@@ -51,12 +51,17 @@ impl<'a> References<'a> {
                 formula::parse(text).iter().for_each(|syntax| self.formula(syntax))
             }
             (Shape::Table(Form::Trigger), _) => self.tested.extend(text(node.at("on"))),
-            (Shape::Table(Form::Action), _) => self.trained.extend(text(node.at("base"))),
+            (Shape::Table(Form::Action), _) => {
+                self.trained.extend(text(node.at("base")));
+                self.tested.extend(["retime", "cooldown", "cancel"].into_iter().filter_map(|key| text(node.at(key))));
+            }
+            (Shape::Table(Form::Link), _) => self.tested.extend(node.fields().filter_map(|(_, name)| text(name))),
             (Shape::List(shape), _) => node.items().iter().for_each(|item| self.visit(item, *shape, owner)),
             _ => {}
         }
         for (key, field) in node.fields() {
-            if let Some(shape) = shape.field(key) {
+            let of_value = if let Shape::Table(form) = shape { form.key_for(key, &field.value).map(|key| key.shape) } else { None };
+            if let Some(shape) = of_value.or(shape.field(key)) {
                 self.visit(field, shape, owner);
             }
         }
@@ -64,8 +69,8 @@ impl<'a> References<'a> {
 
     fn formula(&mut self, syntax: &Syntax<'a>) {
         if let formula::Node::Path(words, Some(arguments)) = &syntax.node
-            && words.last().is_some_and(|word| word.text == "has")
-            && let [Syntax { node: formula::Node::Text(tag), .. }] = arguments[..]
+            && words.last().is_some_and(|word| matches!(word.text, "has" | "effects" | "holders"))
+            && let [Syntax { node: formula::Node::Text(tag), .. }, ..] = arguments[..]
         {
             self.tested.insert(tag);
         }

@@ -1,0 +1,322 @@
+//! The funnel: a hit's steps from top to bottom. Each step that the rules do not use costs one test of a bit.
+
+mod explain;
+mod landing;
+mod parts;
+mod shield;
+
+pub(crate) use explain::NotedStep;
+pub(crate) use parts::HitPart;
+
+use super::{Engine, Move};
+use crate::api::{Detail, HitResult, HitStage};
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
+use crate::base::number;
+use crate::formula::Formula;
+use crate::query::{EvalContext, EventPayload};
+use crate::rules::{HookPoint, Listens, Subject, TriggerKind};
+use crate::state::{CueSource, Flags, Owner, RuleLocation, Slot};
+
+/// Damage or healing as its caller describes it.
+pub(crate) struct HitSpec<'a> {
+    /// At least one, in the order of the types' names. Healing has one, without a type.
+    pub parts: &'a [HitPart],
+    pub tags: &'a [TagIx],
+    /// The cell position from [`Engine::store_hit_params`]; `None` if all params have their defaults.
+    pub params: Option<u32>,
+    /// Whether the hit skips the source's side.
+    pub is_raw: bool,
+}
+
+/// A hit on its way.
+struct Passing<'a> {
+    victim: Slot,
+    /// The position of the hit's payload.
+    payload: u32,
+    from: &'a EvalContext,
+    is_raw: bool,
+}
+
+impl Engine<'_> {
+    #[inline(always)]
+    pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
+        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.len() as u32 - 1
+    }
+
+    /// Gives the position of the payload that will hold the result once the pools have changed.
+    #[inline(never)]
+    pub(crate) fn damage(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
+        let hit = Passing { victim: slot, payload: self.begin_hit(slot, spec, from, true), from, is_raw: spec.is_raw };
+        match *spec.parts {
+            [only] if self.rules.funnel.conversions.is_empty() => self.funnel(&hit, &mut [only])?,
+            _ => self.funnel_many(&hit, spec.parts)?,
+        }
+        Ok(hit.payload)
+    }
+
+    /// Apart from its caller, so that the compiler drops the funnel's loops for a hit of one part.
+    #[inline(never)]
+    fn funnel_many(&mut self, hit: &Passing<'_>, requested: &[HitPart]) -> Result<(), Error> {
+        let mut parts = self.convert(hit, requested)?;
+        self.funnel(hit, &mut parts)
+    }
+
+    #[inline(always)]
+    fn funnel(&mut self, hit: &Passing<'_>, mut parts: &mut [HitPart]) -> Result<(), Error> {
+        let rules = self.rules;
+        let listens = rules.effect_index.all_listens;
+        if self.state.flag(hit.victim, Flags::IMMUNE) {
+            parts = self.without_immune(hit, parts)?;
+        }
+        if parts.iter().any(|part| self.hit_pool(hit.victim, part.first_pool(rules)).is_err()) {
+            parts = self.without_poolless(hit.victim, parts)?;
+        }
+        if listens.contains(Listens::MODIFIES_DAMAGE) && !hit.is_raw {
+            self.modify(hit, Subject::Damage, parts)?;
+        }
+        if parts.len() > 1 {
+            parts = parts::join(parts);
+        }
+        for part in parts.iter_mut().filter(|_| !hit.is_raw) {
+            let outgoing = part.kind.map_or(&rules.funnel.outgoing, |kind| &rules.damage_types[kind].outgoing);
+            self.step(hit, part, outgoing, HitStage::Outgoing, &Owner::Damage(part.kind).key("outgoing"))?;
+        }
+        if listens.contains(Listens::HOOK_DEALING) && !hit.is_raw {
+            self.meet_hooks(hit, HookPoint::Dealing, parts)?;
+        }
+        self.command.payloads[hit.payload as usize].after_outgoing = parts::sum(parts);
+        if listens.contains(Listens::HOOK_INCOMING) {
+            self.meet_hooks(hit, HookPoint::Incoming, parts)?;
+        }
+        for part in parts.iter_mut() {
+            if let Some(kind) = part.kind {
+                let location = Owner::Damage(part.kind).key("mitigation");
+                self.step(hit, part, &rules.damage_types[kind].mitigation, HitStage::Mitigation, &location)?;
+            }
+        }
+        if listens.contains(Listens::MODIFIES_DAMAGE_TAKEN) {
+            self.modify(hit, Subject::DamageTaken, parts)?;
+        }
+        if listens.contains(Listens::HOOK_MITIGATED) {
+            self.meet_hooks(hit, HookPoint::Mitigated, parts)?;
+        }
+        let after_mitigation = parts::sum(parts);
+        if self.state.listens(hit.victim, Listens::SHIELD) {
+            self.absorb(hit, parts);
+        }
+        let absorbed = after_mitigation - parts::sum(parts);
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
+        let result = &mut self.command.payloads[hit.payload as usize].result;
+        result.after_mitigation = after_mitigation;
+        result.absorbed = absorbed;
+        self.stage_landing(hit, parts);
+        Ok(())
+    }
+
+    pub(crate) fn heal(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
+        let rules = self.rules;
+        let listens = rules.effect_index.all_listens;
+        let vital = self.hit_pool(slot, rules.health)?;
+        let hit = Passing { victim: slot, payload: self.begin_hit(slot, spec, from, false), from, is_raw: spec.is_raw };
+        let mut parts = [spec.parts[0]];
+        if listens.contains(Listens::MODIFIES_HEALING) && !hit.is_raw {
+            self.modify(&hit, Subject::Healing, &mut parts)?;
+        }
+        self.command.payloads[hit.payload as usize].after_outgoing = parts[0].amount;
+        self.step(&hit, &mut parts[0], &rules.funnel.healing, HitStage::Mitigation, &Owner::Healing.key("formula"))?;
+        if listens.contains(Listens::MODIFIES_HEALING) {
+            self.modify(&hit, Subject::HealingTaken, &mut parts)?;
+        }
+        if listens.contains(Listens::HOOK_HEALING) {
+            self.meet_hooks(&hit, HookPoint::Healing, &mut parts)?;
+        }
+        self.command.payloads[hit.payload as usize].result.after_mitigation = parts[0].amount;
+        self.stage_move(slot, vital, Move::Hit(parts[0].amount, hit.payload), from.source);
+        Ok(hit.payload)
+    }
+
+    #[inline(always)]
+    fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
+        let tags = if spec.tags.is_empty() { (0, 0) } else { self.store_hit_tags(spec.tags) };
+        let requested = parts::sum(spec.parts);
+        let payload = self.add_payload(EventPayload {
+            result: HitResult { requested, ..HitResult::default() },
+            magnitude: requested,
+            is_damage,
+            kind: spec.parts[0].kind,
+            effect: from.owner.effect(),
+            ability: from.ability,
+            has_ability_tags: from.has_ability_tags,
+            tags,
+            params: spec.params,
+            hit_context: from.hit_context,
+            ..EventPayload::new(self.state.reference(slot))
+        });
+        if self.events.last_hits.is_on {
+            self.begin_explanation(payload, from.source, spec.parts);
+        }
+        payload
+    }
+
+    #[inline(never)]
+    fn store_hit_tags(&mut self, tags: &[TagIx]) -> (u32, u32) {
+        (self.command.cells.add(tags.iter().map(|tag| tag.0.into())), tags.len() as u32)
+    }
+
+    /// Puts all `[damage]` params into the cells, with `given` in place of the defaults, and gives where they start.
+    #[inline(never)]
+    pub(super) fn store_hit_params(&mut self, given: &[(ParamIx, f64)]) -> u32 {
+        let value = |&(param, default): &(ParamIx, f64)| {
+            given.iter().find(|given| given.0 == param).map_or(default, |given| given.1)
+        };
+        self.command.cells.add_numbers(self.rules.funnel.params.0.iter().map(value))
+    }
+
+    #[inline(always)]
+    fn hit_pool(&self, slot: Slot, vital: Option<VitalIx>) -> Result<VitalIx, Error> {
+        let vital = vital.ok_or_else(|| Error::fixed(ErrorKind::NoVital, "no vital has the health role"))?;
+        self.reader().check_pool(slot, vital).map(|()| vital)
+    }
+
+    /// Makes `event` show one part alone.
+    #[inline(always)]
+    fn show_part(&mut self, hit: &Passing<'_>, kind: Option<DamageTypeIx>) {
+        let payload = &mut self.command.payloads[hit.payload as usize];
+        payload.kind = kind;
+        payload.types = (0, 0);
+    }
+
+    /// Makes `event` show the types of all these parts.
+    #[inline(always)]
+    fn show_whole(&mut self, hit: &Passing<'_>, parts: &[HitPart]) {
+        if let [only] = parts {
+            return self.show_part(hit, only.kind);
+        }
+        let tags = parts.iter().filter_map(|part| Some(self.rules.damage_types[part.kind?].tag.0.into()));
+        let start = self.command.cells.add(tags);
+        let payload = &mut self.command.payloads[hit.payload as usize];
+        payload.kind = None;
+        payload.types = (start, self.command.cells.end() - start);
+    }
+
+    /// One of the funnel's formulas, for one part.
+    #[inline(always)]
+    fn evaluate_for_part(&mut self, hit: &Passing<'_>, part: &HitPart, formula: &Formula, location: &RuleLocation) -> Result<f64, Error> {
+        self.show_part(hit, part.kind);
+        let value = self.evaluate_for_hit(formula, hit.from, hit.payload, self.state.reference(hit.victim), part.amount);
+        Ok(number::max(location.check(self.rules, value)?, 0.0))
+    }
+
+    #[inline(always)]
+    fn step(&mut self, hit: &Passing<'_>, part: &mut HitPart, formula: &Option<Formula>, stage: HitStage, location: &RuleLocation) -> Result<(), Error> {
+        if let Some(formula) = formula {
+            let amount = self.evaluate_for_part(hit, part, formula, location)?;
+            self.change_part(hit, part, amount, stage);
+        }
+        Ok(())
+    }
+
+    /// Passes each part through the scoped modifiers of the source or of the victim.
+    #[inline(never)]
+    fn modify(&mut self, hit: &Passing<'_>, subject: Subject, parts: &mut [HitPart]) -> Result<(), Error> {
+        let rules = self.rules;
+        let is_of_source = matches!(subject, Subject::Damage | Subject::Healing);
+        for part in parts {
+            self.show_part(hit, part.kind);
+            let mut tags = self.command.payloads[hit.payload as usize].all_tags(rules, &self.command.cells.0);
+            let (sum, stage) = if is_of_source {
+                tags.extend(part.earlier_types(rules).map(|kind| rules.damage_types[kind].tag));
+                (self.env(hit.from, 0.0).scoped_sum_of_source(subject, &tags), HitStage::Modifiers)
+            } else {
+                (self.reader().scoped_sum(hit.victim, subject, &tags), HitStage::ModifiersTaken)
+            };
+            let owner = if matches!(subject, Subject::Damage | Subject::DamageTaken) { Owner::Damage(part.kind) } else { Owner::Healing };
+            let amount = owner.key("modifiers").check(rules, sum.at_least_zero(part.amount))?;
+            self.change_part(hit, part, amount, stage);
+        }
+        Ok(())
+    }
+
+    /// Passes the whole hit through the hooks of one point, and shares their change among the parts.
+    #[inline(never)]
+    fn meet_hooks(&mut self, hit: &Passing<'_>, point: HookPoint, parts: &mut [HitPart]) -> Result<(), Error> {
+        let victim = self.state.reference(hit.victim);
+        let (holder, other) = if point == HookPoint::Dealing { (hit.from.source, victim) } else { (victim, hit.from.source) };
+        let Some(holder) = self.state.find_local(holder).filter(|&holder| self.has_hooks(holder, point)) else { return Ok(()) };
+        self.show_whole(hit, parts);
+        match self.run_hooks(holder, point, other, hit.payload, parts::sum(parts))? {
+            Some(amount) => parts::share_out(parts, amount),
+            None => return Err(self.block_hit(hit, None)),
+        }
+        Ok(())
+    }
+
+    /// `immunity` is `None` if a hook has blocked the hit.
+    #[cold]
+    fn block_hit(&mut self, hit: &Passing<'_>, immunity: Option<TagIx>) -> Error {
+        let rules = self.rules;
+        let payload = self.command.payloads[hit.payload as usize];
+        let result = payload.result;
+        let source = self.handle(hit.from.source);
+        if payload.is_damage {
+            let damage_type = payload.kind.map(|kind| rules.id(kind));
+            let immunity = rules.id(immunity.or(rules.effect_index.immune).unwrap_or_default());
+            self.record(hit.victim, Detail::DamageBlocked { damage_type, result, source, immunity });
+            self.raise(payload.target, TriggerKind::DamageBlocked, hit.from.source, Some(hit.payload));
+        } else {
+            self.record(hit.victim, Detail::HealingBlocked { result, source });
+        }
+        self.play_cue(hit.victim, rules.builtin.blocked_cue, CueSource { source: hit.from.source, magnitude: 0.0 });
+        immunity.map_or_else(super::hook::blocked, |tag| Error::named(ErrorKind::Immune, &rules.names.tags[tag]))
+    }
+
+    /// Completes the result of a hit on one pool, now that the pool has taken `dealt` of what was `offered`.
+    #[inline(always)]
+    pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
+        let overkill = if offered <= dealt + number::dust_of_amount(dealt) { 0.0 } else { offered - dealt };
+        self.report_result(slot, index, by, dealt, overkill);
+    }
+
+    #[inline(never)]
+    fn report_result(&mut self, slot: Slot, index: u32, by: EntityRef, dealt: f64, overkill: f64) {
+        let rules = self.rules;
+        let payload = &mut self.command.payloads[index as usize];
+        payload.result.dealt = dealt;
+        payload.result.overkill = overkill;
+        let payload = &*payload;
+        let target = payload.target;
+        let entity = Entity::new(target, self.host.world_id);
+        let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
+        let effect = || payload.effect.map(|effect| rules.id(effect));
+        let ability = || payload.ability.map(|ability| rules.id(ability));
+        let (taken, given) = if payload.is_damage {
+            self.events.push_in_place(self.state.now(), entity, || Detail::Damaged {
+                damage_type: payload.kind.map(|kind| rules.id(kind)),
+                result: payload.result,
+                source: source(),
+                effect: effect(),
+                ability: ability(),
+            });
+            (TriggerKind::Damaged, TriggerKind::DealtDamage)
+        } else {
+            self.events.push_in_place(self.state.now(), entity, || Detail::Healed {
+                result: payload.result,
+                source: source(),
+                effect: effect(),
+                ability: ability(),
+            });
+            (TriggerKind::Healed, TriggerKind::DealtHealing)
+        };
+        if rules.effect_index.all_listens.intersects(Listens::for_trigger(taken) | Listens::for_trigger(given)) {
+            self.raise_after_staging(slot, taken, by, index);
+            if let Some(dealer) = self.state.find(by) {
+                self.raise_after_staging(dealer, given, target, index);
+            }
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Hooks, which change a hit, a heal, an effect or an ability while its transaction is staged.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::{Engine, Move, PoolChange};
+use crate::api::HitStage;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::EntityRef;
+use crate::base::ids::VitalIx;
+use crate::base::number;
+use crate::rules::{Change, HookChange, HookPoint, Listens, Mode, TriggerKind};
+use crate::state::{Focus, Instance, InstanceFlag, InstanceKey, Slot};
+
+/// One hook of one instance. Hooks run in the order of these fields.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    priority: Reverse<i32>,
+    instance: InstanceKey,
+    /// The position in the effect's `triggers`.
+    index: usize,
+}
+
+/// What hooks are meeting.
+#[derive(Clone, Copy)]
+struct Met {
+    point: HookPoint,
+    other: EntityRef,
+    payload: u32,
+}
+
+/// How long the lists were before a hook ran, so that a hook which fails can be taken back alone.
+struct Savepoint {
+    journal: usize,
+    events: usize,
+    deferred: usize,
+    pool_changes: usize,
+    raised: usize,
+    follow_ups: usize,
+    hit_steps: usize,
+}
+
+/// The refusal of whatever a hook has blocked.
+pub(super) fn blocked() -> Error {
+    Error::fixed(ErrorKind::Immune, "a hook has blocked it")
+}
+
+impl Engine<'_> {
+    #[inline(always)]
+    pub(crate) fn has_hooks(&self, slot: Slot, point: HookPoint) -> bool {
+        self.state.listens(slot, Listens::for_trigger(TriggerKind::Hook(point)))
+    }
+
+    /// Gives what the holder's hooks make of `amount`, or `None` if one blocks. The payload has the thing's tags.
+    pub(crate) fn run_hooks(&mut self, holder: Slot, point: HookPoint, other: EntityRef, payload: u32, mut amount: f64) -> Result<Option<f64>, Error> {
+        let met = Met { point, other, payload };
+        for turn in self.hooks_for(holder, met) {
+            let savepoint = self.savepoint();
+            let outer = (self.command.cause.lineage, self.transaction.actor);
+            let was_in_hook = std::mem::replace(&mut self.transaction.dirty_entities.is_in_hook, true);
+            let result = self.nested(|engine| engine.run_hook(turn, met, amount));
+            self.transaction.dirty_entities.is_in_hook = was_in_hook;
+            (self.command.cause.lineage, self.transaction.actor) = outer;
+            if let Err(error) = &result
+                && error.failure().is_some()
+            {
+                self.return_to(&savepoint);
+                self.report_fault(holder, error);
+                continue;
+            }
+            self.transaction.dirty_entities.deferred_in_hook.truncate(if was_in_hook { usize::MAX } else { 0 });
+            match result? {
+                Some(changed) => amount = changed,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(amount))
+    }
+
+    fn hooks_for(&mut self, holder: Slot, met: Met) -> SmallVec<[Turn; 8]> {
+        let rules = self.rules;
+        let sets = rules.scoped.hooks(met.point);
+        let tags = self.command.payloads[met.payload as usize].all_tags(rules, &self.command.cells.0);
+        let deciding = sets.deciding(rules, &tags);
+        let mut turns = SmallVec::new();
+        for set in sets.matching(&deciding) {
+            self.review_early_among(holder, &set.effects);
+            let mut last_pooled = None;
+            for reference in self.state.among(holder, &set.effects) {
+                let instance = self.state.instance(reference.at);
+                if !instance.is(InstanceFlag::Counts) {
+                    continue;
+                }
+                // The oldest of the pooled instances runs the hook for all of them.
+                if self.is_pooled(instance) && last_pooled.replace(reference.effect) == Some(reference.effect) {
+                    continue;
+                }
+                let key = InstanceKey { slot: holder, at: reference.at, serial: instance.serial };
+                turns.extend(set.members_in(reference.effect).map(|index| {
+                    Turn { priority: Reverse(rules.effects[reference.effect].triggers[index].priority), instance: key, index }
+                }));
+            }
+        }
+        turns.sort_unstable();
+        turns
+    }
+
+    /// Whether the instance shares its hooks with the other held instances of its effect.
+    fn is_pooled(&self, instance: &Instance) -> bool {
+        instance.hold().is_some() && self.rules.effects[instance.effect].stacking.mode == Mode::Count
+    }
+
+    fn run_hook(&mut self, turn: Turn, met: Met, amount: f64) -> Result<Option<f64>, Error> {
+        let Turn { instance: key, index, .. } = turn;
+        self.count_action()?;
+        let is_own_doing = self.has_led_to(self.command.cause.lineage, key, index);
+        let Some(instance) = self.ready_to_react(key, index).filter(|_| !is_own_doing) else { return Ok(Some(amount)) };
+        let effect = &self.rules.effects[instance.effect];
+        let hook = &effect.triggers[index];
+        self.stage_levels();
+        let mut context = self.reaction_context(key, met.other, Some(met.payload));
+        context.locals = self.command.cells.add_numbers([amount]);
+        if self.is_pooled(&instance) {
+            let all = self.state.instances_of(key.slot, instance.effect).map(|(_, instance)| instance);
+            let pooled = all.filter(|other| other.hold().is_some() && other.is(InstanceFlag::Counts));
+            context.stacks = pooled.fold(0, |sum, other| other.stacks.saturating_add(sum));
+        }
+        let first_hook = effect.triggers.partition_point(|trigger| !trigger.on.is_hook());
+        let location = context.owner.key("hooks").at(index - first_hook);
+        let seen = *self.viewed(&context, effect.live);
+        if !self.is_reacting(hook, &seen, &location)? {
+            return Ok(Some(amount));
+        }
+        let changed = match &hook.change {
+            HookChange::Nothing => Some(amount),
+            HookChange::Block => None,
+            HookChange::Amount(_, number) if number.as_constant() == Some(f64::INFINITY) => Some(f64::INFINITY),
+            HookChange::Amount(change, _) if amount.is_infinite() && *change != Change::Set => Some(amount),
+            HookChange::Amount(change, number) => {
+                let result = change.apply(amount, self.number(number, &seen, &location)?);
+                Some(number::max(location.check(self.rules, result)?, 0.0))
+            }
+        };
+        self.start_reaction_cooldown(key, index, &seen, &location)?;
+        if !hook.actions.is_empty() {
+            self.join_lineage(key, index);
+            self.run_actions(&hook.actions, &context, "hooks.do")?;
+        }
+        if let Some(stage) = stage_of(met.point) {
+            let stage = if changed.is_some() { stage } else { HitStage::Blocked };
+            self.note_step(met.payload, stage, None, Some(instance.effect), changed.unwrap_or(0.0));
+        }
+        Ok(changed)
+    }
+
+    /// Brings the levels that a hook's formulas see up to date with the staged pool changes.
+    pub(super) fn stage_levels(&mut self) {
+        while let Some(&PoolChange { slot, vital, change, .. }) = self.transaction.pool_changes.get(self.transaction.leveled) {
+            self.transaction.leveled += 1;
+            let health = self.rules.health.unwrap_or_default();
+            match change {
+                Move::Change(change, amount) => self.stage_level(slot, vital, |level, _| change.apply(level, amount)),
+                Move::UncheckedSpend(cost) => self.stage_level(slot, vital, |level, _| level - cost),
+                Move::Hit(amount, _) => self.stage_level(slot, vital, |level, _| level + amount),
+                Move::Kill => self.stage_level(slot, health, |_, _| 0.0),
+                Move::Revive(fraction) => self.stage_level(slot, health, |_, max| fraction * max),
+                Move::Landings(payload) => self.walk_landings(slot, payload, |engine, landing, wanted| {
+                    engine.stage_level(slot, landing.vital, |level, _| level - wanted)
+                }),
+            };
+        }
+    }
+
+    /// `change` takes the level and the maximum. Gives what the pool loses.
+    fn stage_level(&mut self, slot: Slot, vital: VitalIx, change: impl FnOnce(f64, f64) -> f64) -> f64 {
+        let Some(before) = self.reader().seen_reading(slot, vital) else { return 0.0 };
+        let level = number::clamp(change(before.value, before.max), 0.0, before.max);
+        let dirty_index = self.mark_dirty(slot);
+        let levels = &mut self.transaction.dirty_entities[dirty_index].staged_levels;
+        levels.retain(|&(known, _)| known != vital);
+        levels.push((vital, level));
+        before.value - level
+    }
+
+    fn savepoint(&self) -> Savepoint {
+        let transaction = &*self.transaction;
+        Savepoint {
+            journal: self.state.journal_length(),
+            events: self.events.events().len(),
+            deferred: transaction.dirty_entities.deferred_in_hook.len(),
+            pool_changes: transaction.pool_changes.len(),
+            raised: transaction.raised.len(),
+            follow_ups: transaction.follow_ups.len(),
+            hit_steps: transaction.hit_steps.len(),
+        }
+    }
+
+    #[cold]
+    fn return_to(&mut self, savepoint: &Savepoint) {
+        let transaction = &mut *self.transaction;
+        let has_written = self.state.journal_length() > savepoint.journal;
+        let has_leveled = transaction.leveled > savepoint.pool_changes;
+        self.state.undo_to(savepoint.journal);
+        self.events.truncate(savepoint.events);
+        transaction.pool_changes.truncate(savepoint.pool_changes);
+        transaction.raised.truncate(savepoint.raised);
+        transaction.follow_ups.truncate(savepoint.follow_ups);
+        transaction.hit_steps.truncate(savepoint.hit_steps);
+        let dirty_entities = &mut transaction.dirty_entities;
+        for dirty_index in dirty_entities.deferred_in_hook.split_off(savepoint.deferred) {
+            dirty_entities[dirty_index].deferred.pop();
+        }
+        if has_written || has_leveled {
+            transaction.leveled = 0;
+            for dirty_index in dirty_entities.indices() {
+                dirty_entities[dirty_index].staged_levels.clear();
+                // A focus may name an instance that no longer has a place.
+                dirty_entities[dirty_index].effects.iter_mut().for_each(|effect| effect.focus = Focus::All);
+            }
+        }
+    }
+}
+
+/// `None` for the hooks that do not meet a hit.
+fn stage_of(point: HookPoint) -> Option<HitStage> {
+    match point {
+        HookPoint::Dealing => Some(HitStage::Dealing),
+        HookPoint::Incoming => Some(HitStage::Incoming),
+        HookPoint::Mitigated => Some(HitStage::Mitigated),
+        HookPoint::Unshielded => Some(HitStage::Unshielded),
+        HookPoint::Healing => Some(HitStage::Healing),
+        HookPoint::Effect | HookPoint::Ability => None,
+    }
+}

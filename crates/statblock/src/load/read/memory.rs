@@ -1,0 +1,111 @@
+//! Named values and vars.
+
+use std::collections::BTreeSet;
+
+use super::Reader;
+use super::number::{Wanted, faulty};
+use crate::base::limits;
+use crate::formula::{self, Formula, Scope, Var, Who, Words};
+use crate::load::declare::{check_word, let_name};
+use crate::load::tree::Node;
+use crate::rules::{Let, LetStage, Memory};
+
+/// The names in a `let` table in the order in which they are worked out: by dependence, and then by name. The second
+/// list has those that wait for each other.
+pub(super) fn let_order(table: &Node) -> (Vec<&str>, Vec<&str>) {
+    let mut waiting: Vec<(&str, BTreeSet<&str>)> = Vec::new();
+    for (name, node) in table.fields().take(limits::NAMED_VALUES) {
+        let mut needs = BTreeSet::new();
+        if let Some(Ok(syntax)) = node.text().map(|text| formula::parse(text)) {
+            syntax.bare_names(&mut |word| needs.extend(table.has(word).then_some(word)));
+        }
+        waiting.push((name, needs));
+    }
+    let mut order = Vec::new();
+    while let Some(next) = waiting.iter().position(|(_, needs)| needs.iter().all(|need| order.contains(need))) {
+        order.push(waiting.remove(next).0);
+    }
+    (order, waiting.into_iter().map(|(name, _)| name).collect())
+}
+
+/// Each name of a `let` table with how formulas read it, which `var` gives for the name's position in the order.
+pub(super) fn let_names(table: &Node, var: impl Fn(usize, &str) -> Var) -> Vec<(&str, Var)> {
+    let (order, stuck) = let_order(table);
+    order.into_iter().chain(stuck).enumerate().map(|(position, name)| (name, var(position, name))).collect()
+}
+
+impl Reader<'_> {
+    /// Reads the `let` of `owner`. `own` is from [`let_names`], and `scope` offers those names already.
+    pub(super) fn lets(&mut self, owner: &Node, own: &[(&str, Var)], scope: Scope<'_>) -> Vec<Let> {
+        let table = owner.at("let");
+        self.check_count(table, "named values");
+        if let [first, ..] = let_order(table).1[..] {
+            let help = "work one of them out without the others";
+            self.report.error(table.at(first).place, format!("`{first}` needs a named value that depends on itself"), help);
+        }
+        let scope = Scope { roll: true, ..scope };
+        let mut lets: Vec<Let> = Vec::new();
+        for &(name, var) in own {
+            let (Var::Let(offset) | Var::Local(offset)) = var else { continue };
+            let node = table.at(name);
+            check_word(name, node.key, self.report);
+            let is_offered_twice = scope.words.named.iter().filter(|(known, _)| *known == name).count() > 1;
+            if formula::is_taken(name) || is_offered_twice {
+                self.report.error(node.key, format!("these formulas already have the word `{name}`"), "choose another name");
+            }
+            let formula = self.formula(node, scope, Wanted::ANY.or_failing()).unwrap_or_else(faulty);
+            let needed = || Let::named_by(&lets, &formula);
+            let own_stage = match (formula.names(Var::Magnitude), formula.names(Var::Stacks)) {
+                (true, _) => LetStage::AfterMagnitude,
+                (false, true) => LetStage::AfterStacks,
+                (false, false) => LetStage::First,
+            };
+            let param = self.names.params.find(&let_name(name)).filter(|_| matches!(var, Var::Let(_)));
+            let is_random = formula.rolls || needed().any(|named| named.is_random);
+            let reads_target = formula.reads_from(Who::Target) || needed().any(|named| named.reads_target);
+            let stage = needed().map(|named| named.stage).fold(own_stage, Ord::max);
+            lets.push(Let { formula, offset, param, is_random, reads_target, stage });
+        }
+        lets
+    }
+
+    /// Reports a formula that names a value which is not there in time. `why` says why a named value is unfit.
+    pub(super) fn check_lets(
+        &mut self,
+        node: &Node,
+        formula: Option<&Formula>,
+        lets: &[Let],
+        why: impl Fn(&Let) -> Option<&'static str>,
+    ) {
+        for named in formula.into_iter().flat_map(|formula| Let::named_by(lets, formula)) {
+            if let Some((reason, name)) = why(named).zip(named.param) {
+                let name = self.names.params[name].trim_start_matches(Let::PREFIX);
+                let help = "give this formula a named value of its own, or read that one in an action";
+                self.report.error(node.place, format!("`{name}` cannot be read here: {reason}"), help);
+            }
+        }
+    }
+
+    pub(super) fn vars(&mut self, table: &Node, scope: Scope<'_>) -> Vec<Memory> {
+        self.check_count(table, "vars");
+        let scope = Scope { roll: true, words: Words { vars: &[], ..scope.words }, ..scope };
+        let wanted = Wanted::ANY.or_failing();
+        let vars = table.fields().take(limits::NAMED_VALUES).map(|(name, node)| {
+            check_word(name, node.key, self.report);
+            Memory {
+                name: name.clone(),
+                start: self.formula_or(node.at("start"), scope, wanted, 0.0),
+                rate: self.formula(node.at("rate"), scope, wanted),
+                ends_at: self.formula(node.at("ends_at"), scope, wanted),
+            }
+        });
+        vars.collect()
+    }
+
+    fn check_count(&mut self, table: &Node, noun: &str) {
+        if table.keys().count() > limits::NAMED_VALUES {
+            let message = format!("there are more than {} {noun} here", limits::NAMED_VALUES);
+            self.report.error(table.key, message, "keep the rest in attributes or in another effect");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The numbers that rules name and keep: `let` and `vars`.
+
+use crate::base::ids::ParamIx;
+use crate::base::names::Name;
+use crate::formula::{Formula, Var};
+
+/// A named value.
+#[derive(Debug)]
+pub(crate) struct Let {
+    pub formula: Formula,
+    /// From the first param of an effect or an ability, or from the first local of a trigger's run.
+    pub offset: u16,
+    /// `let.NAME` among the names of params, by which modifiers and saves know the value. `None` in a trigger or hook.
+    pub param: Option<ParamIx>,
+    /// Whether the formula rolls, itself or through other named values.
+    pub is_random: bool,
+    /// Whether the formula reads `target`, itself or through other named values.
+    pub reads_target: bool,
+    pub stage: LetStage,
+}
+
+/// When an application can work a named value out, by what the value reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum LetStage {
+    First,
+    AfterStacks,
+    AfterMagnitude,
+}
+
+impl Let {
+    pub(crate) const PREFIX: &'static str = "let.";
+    /// An ability keeps `targets` as it does a named value, under this name.
+    pub(crate) const TARGETS: &'static str = "let.targets";
+
+    /// Those of an effect's or ability's `lets` that the formula names.
+    pub(crate) fn named_by<'a>(lets: &'a [Self], formula: &Formula) -> impl Iterator<Item = &'a Self> {
+        lets.iter().filter(|named| formula.names(Var::Let(named.offset)))
+    }
+}
+
+/// One of an effect's `vars`.
+#[derive(Debug)]
+pub(crate) struct Memory {
+    pub name: Name,
+    pub start: Formula,
+    pub rate: Option<Formula>,
+    pub ends_at: Option<Formula>,
+}
