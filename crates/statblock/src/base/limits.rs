@@ -33,6 +33,8 @@ pub(crate) const PARAMS: usize = 64;
 /// that runs copies the cells.
 pub(crate) const MODIFIERS: usize = 1_000;
 pub(crate) const TRIGGERS: usize = 256;
+/// Entries in one ability's `timeline`. A running ability keeps a time for each, and searches them for the next.
+pub(crate) const TIMELINE: usize = 256;
 /// Bands of one vital; one bit each records which are held.
 pub(crate) const BANDS: usize = 32;
 pub(crate) const FORMULA_BYTES: usize = 8192;
@@ -86,6 +88,10 @@ pub(crate) const SETTLING_STEPS_EACH: usize = 16;
 /// transaction for each would sum the modified attributes again every time.
 pub(crate) const SEPARATE_ENDINGS: usize = 64;
 pub(crate) const TIME_SCALE: f64 = 1_000.0;
+/// The speed at which a cooldown returns.
+pub(crate) const RECHARGE_SPEED: f64 = 1_000_000.0;
+/// Activations by the rules that may wait undrained. Beyond that the oldest are dropped.
+pub(crate) const UNDRAINED_ACTIVATIONS: usize = 100_000;
 /// Pulses of one instance in one tick of a named clock.
 pub(crate) const PULSES_PER_TICK: u64 = 1_000;
 /// Events that may wait undrained, unless the host sets another limit.

@@ -89,6 +89,9 @@ impl Engine<'_> {
             return self.stage_then(action, actions, context, location, for_each);
         }
         let recipient = if action.to == Who::Target { context.target } else { context.party(action.to) };
+        if let ActionKind::Activate { ability, is_free } = action.kind {
+            return self.stage_rule_use(action, (ability, is_free), recipient, seen, location);
+        }
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, location)? {
             return Ok(());
@@ -177,9 +180,21 @@ impl Engine<'_> {
                 let stacks = optional(self, stacks)?.map(number::count);
                 self.remove_stacks(slot, *effect, stacks)?;
             }
-            ActionKind::Cooldown { ability, add } => {
-                let seconds = resolve(self, add, Feeds::Instant)?;
-                self.move_cooldown(slot, *ability, seconds);
+            &ActionKind::Cooldown { abilities, change, ref amount } => {
+                let amount = resolve(self, amount, Feeds::Instant)?;
+                let rules = self.rules;
+                match abilities.only() {
+                    Some(ability) => _ = self.change_cooldown(slot, ability, change, amount),
+                    None => self.change_cooldowns(
+                        slot,
+                        |ability| abilities.matches(rules, ability),
+                        change,
+                        amount,
+                    ),
+                }
+            }
+            ActionKind::Cancel(abilities) => {
+                self.cancel_where(slot, |reader, ability, _| abilities.matches(reader.rules, ability));
             }
             ActionKind::Cleanse { tag, count } => {
                 let count = optional(self, count)?.map(number::count);
@@ -198,7 +213,7 @@ impl Engine<'_> {
                     self.change_stacks(instance, number::round(change) as i64)?;
                 }
             }
-            ActionKind::Then(_) => {}
+            ActionKind::Then(_) | ActionKind::Activate { .. } => {}
         }
         Ok(())
     }

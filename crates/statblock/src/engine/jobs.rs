@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::ability::RuleUse;
 use super::{Emptied, Engine, OnFault, PendingTrigger, Transaction};
 use crate::api::{Detail, Limit};
 use crate::base::handle::EntityRef;
@@ -12,7 +13,7 @@ use crate::base::ids::{AbilityIx, EffectIx, VitalIx};
 use crate::base::limits;
 use crate::query::EvalContext;
 use crate::rules::{Action, RuleSet};
-use crate::state::{InstanceKey, Slot};
+use crate::state::{InstanceKey, Slot, Watcher};
 
 pub(crate) struct Job {
     slot: Slot,
@@ -60,8 +61,19 @@ pub(crate) enum Task {
     Pulse(InstanceKey),
     /// Health is depleted, unless a `lethal` trigger has restored it.
     ResolveDeath(Emptied),
-    Activate(AbilityIx),
-    Finish(AbilityIx),
+    Activate(RuleUse),
+    /// An entry of a timeline. Here and below, `serial` tells the use from a later one of the same ability.
+    Step {
+        ability: AbilityIx,
+        serial: u64,
+        position: usize,
+    },
+    Finish {
+        ability: AbilityIx,
+        serial: u64,
+    },
+    /// A target of an ability with `ends_with_target` has died.
+    LoseTarget(Watcher),
 }
 
 /// A list of actions in the rules.
@@ -176,7 +188,9 @@ impl Engine<'_> {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
             // A death and an ability's end run even past the limit, since skipping either would leave the entity stuck.
-            if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish(_)) {
+            if !is_over
+                || matches!(job.task, Task::ResolveDeath(_) | Task::Finish { .. } | Task::LoseTarget(_))
+            {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
                 self.run_job(job.slot, job.task);
@@ -222,12 +236,18 @@ impl Engine<'_> {
             }
             Task::Pulse(instance) => self.pulse(instance),
             Task::ResolveDeath(emptied) => self.transact_surely(|engine| engine.resolve_death(emptied)),
-            Task::Activate(ability) => {
-                self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.activate_by_event(slot, ability)
-                });
+            Task::Activate(rule_use) => self.run_rule_use(slot, rule_use),
+            Task::Step { ability, serial, position } => {
+                if let Some(running) = self.state.running_use(slot, ability, serial) {
+                    self.run_step(slot, &running, position);
+                }
             }
-            Task::Finish(ability) => self.finish_ability(slot, ability),
+            Task::Finish { ability, serial } => {
+                if let Some(running) = self.state.running_use(slot, ability, serial) {
+                    self.end_in_full(slot, running);
+                }
+            }
+            Task::LoseTarget(watcher) => self.lose_target(watcher, true),
         }
     }
 }

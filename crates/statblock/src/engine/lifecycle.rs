@@ -1,5 +1,7 @@
 //! Spawning and despawning.
 
+use smallvec::SmallVec;
+
 use super::{Engine, OnFault, ResolvedArgs};
 use crate::api::{Detail, RemovalCause, With};
 use crate::base::error::{Error, ErrorKind};
@@ -8,7 +10,7 @@ use crate::base::ids::{CueIx, KitId};
 use crate::base::limits;
 use crate::query::{EvalContext, Reader};
 use crate::rules::CounterKind;
-use crate::state::{HoldKind, InstanceKey, Owner, Slot};
+use crate::state::{HoldKind, InstanceKey, Owner, Slot, Watcher};
 
 impl Engine<'_> {
     pub(super) fn spawn(&mut self, kit: Option<&With<KitId>>) -> Result<Entity, Error> {
@@ -56,6 +58,8 @@ impl Engine<'_> {
 
     pub(super) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
+        let was_alive = !self.state.is_dead(slot);
+        let watchers: SmallVec<[Watcher; 4]> = self.state.watchers(slot).collect();
         self.with_sourced_instances(slot, |engine, sourced_instances| {
             for &sourced in &*sourced_instances {
                 engine.remember_source(slot, sourced);
@@ -63,6 +67,10 @@ impl Engine<'_> {
             engine.discard(slot);
             engine.end_bound_to(entity.reference(), sourced_instances);
         });
+        for watcher in watchers {
+            self.lose_target(watcher, was_alive);
+            self.finish_command();
+        }
         Ok(())
     }
 

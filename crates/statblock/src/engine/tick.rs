@@ -14,9 +14,11 @@ impl Engine<'_> {
         self.with_sourced_instances(slot, |engine, instances| {
             engine.tick_instances(slot, clock, instances);
             engine.tick_cooldowns(slot, clock);
+            engine.tick_running(slot, clock);
             engine.run_ticked(instances);
         });
         self.return_ticked_charges(slot, clock);
+        self.run_ticked_abilities(slot, clock);
         Ok(())
     }
 

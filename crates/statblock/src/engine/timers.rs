@@ -1,8 +1,10 @@
 //! Setting timers, and checking which are still valid.
 
+use smallvec::SmallVec;
+
 use super::Engine;
 use crate::base::ids::{AbilityIx, VitalIx};
-use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Slot, SparseRecord, Timer};
+use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Running, Slot, SparseRecord, Timer};
 
 impl Engine<'_> {
     /// Whether the timer is still valid: its subject would set the same timer at this moment.
@@ -41,7 +43,7 @@ impl Engine<'_> {
         self.state.timers = timers;
     }
 
-    /// Links sources and sets timers for an entity that a load or a server has placed. Call once all entities are in
+    /// Links sources and targets, and sets timers for an entity that a load or a server has placed. Call once all entities are in
     /// place.
     pub(crate) fn start_entity(&mut self, slot: Slot) {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
@@ -53,6 +55,8 @@ impl Engine<'_> {
                 self.follow_source(key);
             }
         }
+        let running: SmallVec<[Running; 4]> = self.state.running_abilities(slot).collect();
+        running.iter().for_each(|running| self.watch_targets(slot, running));
         self.set_all_timers(slot);
     }
 

@@ -8,12 +8,14 @@ use super::{EvalContext, Reader};
 use crate::api::Aim;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
-use crate::base::ids::{AbilityIx, ParamIx, TagIx};
+use crate::base::ids::{AbilityIx, ParamIx, TagIx, VitalIx};
+use crate::base::time::{NEVER, Nanos};
 use crate::base::{number, time};
 use crate::formula::Formula;
-use crate::rules::{Ability, Clock, CounterKey, CounterKind, Gauge, Grant};
+use crate::rules::{Ability, CounterKey, CounterKind, Gauge, Grant};
 use crate::state::{
     Cooldown, Flags, Held, InstanceFlag, InstanceRef, Owner, Part, Phase, Running, Slot, Timer, TimerOrder,
+    at_speed,
 };
 
 pub(crate) type Targets = SmallVec<[EntityRef; 8]>;
@@ -27,27 +29,80 @@ pub(crate) struct AbilityUse<'a> {
     pub params: &'a [u64],
 }
 
+/// How long one use runs.
+#[derive(Clone, Copy)]
+pub(crate) struct ActiveTime {
+    /// What the key `active` gives. The times of the `timeline` are written for this length.
+    pub written: Nanos,
+    pub actual: Nanos,
+}
+
+impl ActiveTime {
+    /// A time of the `timeline`, in proportion. An endless or empty span has no proportions.
+    pub(crate) fn scale(self, at: Nanos) -> Nanos {
+        if self.written == 0 || self.written == NEVER || self.actual == NEVER {
+            return at;
+        }
+        (u128::from(at) * u128::from(self.actual) / u128::from(self.written)).try_into().unwrap_or(NEVER)
+    }
+}
+
 impl Reader<'_> {
     pub(crate) fn can_activate(self, user: Entity, aim: &Aim) -> Result<(), Error> {
         let (slot, ability) = self.aimed(user, aim)?;
         let params = self.granted_params(slot, ability);
-        self.check_ability(
-            &AbilityUse { ability, user: slot, target: aim.first_target(user).reference(), params: &params },
-            aim,
-        )
+        let target = self.first_target(ability, user.reference(), &aim.targets);
+        self.check_ability(&AbilityUse { ability, user: slot, target, params: &params }, aim)
+    }
+
+    /// With no target named, the user stands in, unless the ability can go without a target.
+    #[inline(always)]
+    pub(crate) fn first_target(self, ability: AbilityIx, user: EntityRef, named: &[Entity]) -> EntityRef {
+        match named.first() {
+            Some(target) => target.reference(),
+            None if self.rules.abilities[ability].may_lack_target => EntityRef::NONE,
+            None => user,
+        }
     }
 
     pub(crate) fn check_ability(self, usage: &AbilityUse<'_>, aim: &Aim) -> Result<(), Error> {
-        self.check_ready(usage, aim.other_targets())?;
+        self.check_ready(usage, aim, false)?;
         let costs = &self.rules.abilities[usage.ability].costs;
-        costs
-            .iter()
-            .try_for_each(|(vital, cost)| self.check_payable(usage.user, *vital, self.cost(cost, usage)?))
+        costs.iter().try_for_each(|cost| self.check_payable(usage.user, cost.0, self.cost(cost, usage)?))
     }
 
+    /// What one of the ability's `costs` comes to.
     #[inline(always)]
-    pub(crate) fn cost(self, formula: &Formula, usage: &AbilityUse<'_>) -> Result<f64, Error> {
+    pub(crate) fn cost(
+        self,
+        (_, formula): &(VitalIx, Formula),
+        usage: &AbilityUse<'_>,
+    ) -> Result<f64, Error> {
         Ok(number::max(self.ability_number(formula, usage, "costs")?, 0.0))
+    }
+
+    /// How long the charge that this use takes needs to return, at speed 1. It is 0 without `cooldown`.
+    #[inline(always)]
+    pub(crate) fn cooldown_length(self, usage: &AbilityUse<'_>) -> Result<Nanos, Error> {
+        let Some(formula) = &self.rules.abilities[usage.ability].cooldown else { return Ok(0) };
+        self.ability_number(formula, usage, "cooldown").map(time::from_seconds)
+    }
+
+    /// `None` without `active`.
+    #[inline(always)]
+    pub(crate) fn active_time(self, usage: &AbilityUse<'_>) -> Result<Option<ActiveTime>, Error> {
+        let Some(formula) = &self.rules.abilities[usage.ability].active else { return Ok(None) };
+        let written = match formula.as_constant() {
+            Some(f64::INFINITY) => NEVER,
+            _ => time::from_seconds(self.ability_number(formula, usage, "active")?),
+        };
+        Ok(Some(ActiveTime { written, actual: written }))
+    }
+
+    /// How fast the entity's cooldown returns if this ability started it: 1 is normal, and 0 stops it.
+    #[inline(always)]
+    pub(crate) fn recharge_speed(self, _slot: Slot, _ability: AbilityIx) -> f64 {
+        1.0
     }
 
     /// Checks the handles.
@@ -62,11 +117,14 @@ impl Reader<'_> {
     }
 
     /// The checks that a running ability must keep passing.
-    #[inline(always)]
     pub(crate) fn check_usable(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
-        let rules = self.rules;
-        if self.state.count(slot, CounterKey::ability(index)) == 0 {
-            return Err(Error::named(ErrorKind::NotGranted, &rules.names.abilities[index]));
+        self.check_user(slot, index, self.state.running(slot, index).is_some_and(|running| running.is_free))
+    }
+
+    #[inline(always)]
+    fn check_user(self, slot: Slot, index: AbilityIx, is_free: bool) -> Result<(), Error> {
+        if !is_free && self.state.count(slot, CounterKey::ability(index)) == 0 {
+            return Err(Error::named(ErrorKind::NotGranted, &self.rules.names.abilities[index]));
         }
         self.check_alive(slot)?;
         if self.state.flag(slot, Flags::BLOCKED) { self.check_blocks(slot, index) } else { Ok(()) }
@@ -93,16 +151,18 @@ impl Reader<'_> {
 
     /// Every check but the costs, which come last.
     #[inline(always)]
-    pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, other_targets: &[Entity]) -> Result<(), Error> {
+    pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, aim: &Aim, is_free: bool) -> Result<(), Error> {
         let slot = usage.user;
         let ability = &self.rules.abilities[usage.ability];
-        self.check_usable(slot, usage.ability)?;
+        self.check_user(slot, usage.ability, is_free)?;
         let has_requirements = !ability.requires.is_empty()
             || !ability.blocked_by.is_empty()
             || !ability.target_requires.is_empty()
-            || ability.condition.is_some();
+            || ability.condition.is_some()
+            || ability.is_self_only
+            || ability.needs_target;
         if has_requirements {
-            self.check_requirements(ability, usage, other_targets)?;
+            self.check_requirements(ability, usage, aim)?;
         }
         if self.state.flag(slot, Flags::RUNNING) {
             self.check_not_busy(slot, usage.ability)?;
@@ -110,24 +170,39 @@ impl Reader<'_> {
         if !ability.gates.is_empty() {
             self.check_gates(ability, usage)?;
         }
+        if is_free {
+            return Ok(());
+        }
         let most = number::count(self.ability_number(&ability.charges, usage, "charges")?);
         let cooldown = self.state.cooldown(slot, ability.cooldown_key);
-        if most <= cooldown.map_or(0, |cooldown| cooldown.missing) {
-            return Err(Error::cooldown(self.wait_for(slot, cooldown)));
+        let mut away = cooldown.map_or(0, |cooldown| cooldown.missing);
+        if self.state.flag(slot, Flags::RUNNING) {
+            // A restart cancels the running use, which may give its charge back.
+            let is_given_back =
+                |held: &Running| held.ability == usage.ability && ability.cancel_returns_charge;
+            let held = self.holding_charges(slot, ability).filter(|held| !is_given_back(held));
+            away = away.saturating_add(held.count() as u32);
+        }
+        if most <= away {
+            return Err(Error::cooldown(self.wait_for(slot, ability, cooldown)));
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn check_requirements(
-        self,
-        ability: &Ability,
-        usage: &AbilityUse<'_>,
-        other_targets: &[Entity],
-    ) -> Result<(), Error> {
+    fn check_requirements(self, ability: &Ability, usage: &AbilityUse<'_>, aim: &Aim) -> Result<(), Error> {
         self.check_tags(usage.user, &ability.requires, &ability.blocked_by)?;
-        self.check_target(ability, usage)?;
-        other_targets.iter().try_for_each(|target| {
+        let user = self.state.reference(usage.user);
+        if ability.needs_target && aim.targets.is_empty() {
+            return Err(Error::fixed(ErrorKind::Requirements, "the ability needs a target"));
+        }
+        if ability.is_self_only && aim.targets.iter().any(|target| target.reference() != user) {
+            return Err(Error::fixed(ErrorKind::Requirements, "the ability can only be aimed at its user"));
+        }
+        if !usage.target.is_none() {
+            self.check_target(ability, usage)?;
+        }
+        aim.other_targets().iter().try_for_each(|target| {
             self.check_target(ability, &AbilityUse { target: target.reference(), ..*usage })
         })
     }
@@ -136,8 +211,11 @@ impl Reader<'_> {
     fn check_not_busy(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
         let rules = self.rules;
         let blocks_it = |running: AbilityIx| {
-            running == index
-                || rules.any_under(&rules.abilities[index].tags, &rules.abilities[running].blocks)
+            if running == index {
+                !rules.abilities[index].restarts
+            } else {
+                rules.any_under(&rules.abilities[index].tags, &rules.abilities[running].blocks)
+            }
         };
         match self.state.running_abilities(slot).find(|running| blocks_it(running.ability)) {
             Some(running) => Err(Error::named(ErrorKind::Busy, &rules.names.abilities[running.ability])),
@@ -195,23 +273,41 @@ impl Reader<'_> {
         let usage =
             AbilityUse { ability: index, user: slot, target: self.state.reference(slot), params: &params };
         let most = number::count(self.ability_number(&ability.charges, &usage, "charges")?);
-        Ok(most.saturating_sub(
-            self.state.cooldown(slot, ability.cooldown_key).map_or(0, |cooldown| cooldown.missing),
-        ))
+        let returning =
+            self.state.cooldown(slot, ability.cooldown_key).map_or(0, |cooldown| cooldown.missing);
+        Ok(most.saturating_sub(returning).saturating_sub(self.holding_charges(slot, ability).count() as u32))
     }
 
     pub(crate) fn cooldown(self, slot: Slot, index: AbilityIx) -> Duration {
-        self.wait_for(slot, self.state.cooldown(slot, self.rules.abilities[index].cooldown_key))
+        let ability = &self.rules.abilities[index];
+        self.wait_for(slot, ability, self.state.cooldown(slot, ability.cooldown_key))
     }
 
-    /// The time until the next charge returns.
+    /// The whole of which [`Self::cooldown`] is the rest.
+    pub(crate) fn cooldown_duration(self, slot: Slot, index: AbilityIx) -> Duration {
+        let cooldown = self.state.cooldown(slot, self.rules.abilities[index].cooldown_key);
+        let length = cooldown.map_or(0, |cooldown| at_speed(cooldown.length, cooldown.speed));
+        Duration::from_nanos(length).max(self.cooldown(slot, index))
+    }
+
+    /// The running abilities that hold a charge of this ability's cooldown.
+    fn holding_charges(self, slot: Slot, ability: &Ability) -> impl Iterator<Item = Running> {
+        self.state.running_abilities(slot).filter(move |running| {
+            running.held_charge.length > 0
+                && self.rules.abilities[running.ability].cooldown_key == ability.cooldown_key
+        })
+    }
+
+    /// The time until the next charge returns. A charge whose time has not begun counts in full.
     #[inline(always)]
-    fn wait_for(self, slot: Slot, cooldown: Option<Cooldown>) -> Duration {
-        Duration::from_nanos(
-            cooldown.map_or(0, |cooldown| {
-                cooldown.ready.saturating_sub(self.state.clock_now(slot, cooldown.clock))
-            }),
-        )
+    fn wait_for(self, slot: Slot, ability: &Ability, cooldown: Option<Cooldown>) -> Duration {
+        Duration::from_nanos(match cooldown {
+            Some(cooldown) => cooldown.wait(self.state.clock_now(slot, cooldown.clock)),
+            None => {
+                let held = self.holding_charges(slot, ability).map(|running| running.held_charge);
+                held.map(|charge| at_speed(charge.length, charge.speed)).min().unwrap_or(0)
+            }
+        })
     }
 
     #[inline(always)]
@@ -295,16 +391,19 @@ fn find_grant(grants: &[Grant], ability: AbilityIx) -> Option<&Grant> {
 
 impl Reader<'_> {
     pub(crate) fn running(self, slot: Slot, ability: AbilityIx) -> Option<Duration> {
-        let left = time::until(self.state.running(slot, ability)?.ends, self.state.own_now(slot));
+        let now = self.state.clock_now(slot, self.rules.abilities[ability].active_clock);
+        let left = time::until(self.state.running(slot, ability)?.ends, now);
         Some(time::to_duration(left).unwrap_or(Duration::MAX))
     }
 
     pub(crate) fn running_timer(self, slot: Slot, ability: AbilityIx) -> Option<Timer> {
-        let Running { ends, serial, .. } = self.state.running(slot, ability)?;
-        let time = self.state.world_time(slot, Clock::Own, ends);
+        let running = self.state.running(slot, ability)?;
+        let definition = &self.rules.abilities[ability];
+        let time =
+            self.state.world_time(slot, definition.active_clock, running.due(definition, self.state).0);
         Some(Timer {
             time,
-            order: TimerOrder::new(Phase::AbilityEnd, serial),
+            order: TimerOrder::new(Phase::AbilityEnd, running.serial),
             slot,
             subject: ability.0.into(),
         })

@@ -14,7 +14,7 @@ impl Reader<'_> {
         let usage = AbilityUse {
             ability: index,
             user: slot,
-            target: aim.first_target(user).reference(),
+            target: self.first_target(index, user.reference(), &aim.targets),
             params: &params,
         };
         if self.check_ability(&usage, aim).is_err() {

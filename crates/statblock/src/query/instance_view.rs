@@ -125,6 +125,12 @@ impl<'a> InstanceView<'a> {
         ))
     }
 
+    /// The whole of which [`Self::remaining`] is the rest: the time that it had left when an application or a lost
+    /// stack last set that time. `None` if it lasts until removed or released.
+    pub fn duration(&self) -> Option<Duration> {
+        Some(self.remaining()?.max(Duration::from_nanos(self.instance.duration)))
+    }
+
     /// The named clock that it runs on, where each second of [`Self::remaining`] is one tick.
     pub fn clock(&self) -> Option<ClockId> {
         if let Clock::Named(clock) = self.effect.clock { Some(self.reader.rules.id(clock)) } else { None }

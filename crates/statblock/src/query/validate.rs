@@ -7,7 +7,7 @@ use crate::base::ids::TagIx;
 use crate::base::time::NEVER;
 use crate::rules::{CounterKey, CounterKind, Listens};
 use crate::state::{
-    Cooldown, Counter, Flags, Held, InstanceFlag, InstanceKey, InstanceRef, Pool, PoolFlag, Slot,
+    Cooldown, Counter, Flags, Held, InstanceFlag, InstanceKey, InstanceRef, Pool, PoolFlag, Slot, SparseKey,
     SparseRecord, State, Timer,
 };
 
@@ -170,6 +170,12 @@ impl Reader<'_> {
         }
         for running in self.state.running_abilities(slot) {
             self.validate_timer(self.running_timer(slot, running.ability));
+            let ability = &self.rules.abilities[running.ability];
+            let watched = running.named_targets(ability, self.state).filter(|_| ability.ends_with_target);
+            for target in watched.filter_map(|target| self.state.find(target)) {
+                let watcher = self.state.sparse_record(target, SparseKey::Watcher(running.serial));
+                assert!(watcher.is_some(), "a target cannot find {running:?}");
+            }
         }
     }
 

@@ -12,13 +12,26 @@ pub(crate) struct Ability {
     pub params: Params,
     /// Sorted by vital.
     pub costs: Vec<(VitalIx, Formula)>,
+    /// `pay_at = "finish"`, on an ability with `active`.
+    pub pays_at_finish: bool,
     pub cooldown: Option<Formula>,
+    /// `cooldown_from` is `end` or `finish`, on an ability with `active`.
+    pub cooldown_waits: bool,
+    /// `cooldown_from = "finish"`.
+    pub cancel_returns_charge: bool,
+    pub has_cooldown_group: bool,
     /// Shared by the abilities of one `cooldown_group`.
     pub cooldown_key: CooldownIx,
     pub charges: Formula,
     pub clock: Clock,
     pub requires: Vec<TagIx>,
     pub blocked_by: Vec<TagIx>,
+    /// `target = "self"`.
+    pub is_self_only: bool,
+    /// `target = "required"`.
+    pub needs_target: bool,
+    /// `target = "optional"`.
+    pub may_lack_target: bool,
     pub target_requires: Vec<TagIx>,
     /// The key `if`, checked with the requirements for each target.
     pub condition: Option<Formula>,
@@ -26,6 +39,12 @@ pub(crate) struct Ability {
     pub actions: Vec<Action>,
     /// Seconds, which may be infinite.
     pub active: Option<Formula>,
+    pub active_clock: Clock,
+    /// `recast = "restart"`.
+    pub restarts: bool,
+    /// Each entry's `at` and `do`, as written.
+    pub timeline: Vec<(Formula, Vec<Action>)>,
+    pub ends_with_target: bool,
     pub grants: Vec<TagIx>,
     /// The key `effects`.
     pub user_hold: Hold,

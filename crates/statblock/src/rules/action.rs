@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::RuleSet;
 use crate::base::ids::{
     AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx,
 };
@@ -51,8 +52,14 @@ pub(crate) enum ActionKind {
         stacks: Option<Formula>,
     },
     Cooldown {
+        abilities: AbilityFilter,
+        change: Change,
+        amount: Formula,
+    },
+    Cancel(AbilityFilter),
+    Activate {
         ability: AbilityIx,
-        add: Formula,
+        is_free: bool,
     },
     /// Shared, so that a follow-up can hold it without borrowing the rules.
     Then(Arc<[Action]>),
@@ -67,6 +74,38 @@ pub(crate) enum ActionKind {
         magnitude: Option<Formula>,
     },
     Stacks(Formula),
+}
+
+/// The abilities that a `cooldown` or `cancel` action names.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AbilityFilter {
+    One(AbilityIx),
+    Under(TagIx),
+}
+
+impl AbilityFilter {
+    pub(crate) fn only(self) -> Option<AbilityIx> {
+        if let Self::One(ability) = self { Some(ability) } else { None }
+    }
+
+    pub(crate) fn matches(self, rules: &RuleSet, ability: AbilityIx) -> bool {
+        match self {
+            Self::One(named) => named == ability,
+            Self::Under(tag) => rules.any_under(&rules.abilities[ability].tags, &[tag]),
+        }
+    }
+}
+
+impl From<AbilityIx> for AbilityFilter {
+    fn from(ability: AbilityIx) -> Self {
+        Self::One(ability)
+    }
+}
+
+impl From<TagIx> for AbilityFilter {
+    fn from(tag: TagIx) -> Self {
+        Self::Under(tag)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -135,7 +135,7 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
         }
         ActionKind::Vital { vital: _, change: _, amount }
         | ActionKind::Base { attribute: _, change: _, amount }
-        | ActionKind::Cooldown { ability: _, add: amount }
+        | ActionKind::Cooldown { abilities: _, change: _, amount }
         | ActionKind::Stacks(amount) => elements.push(Element::Formula(amount)),
         ActionKind::Remove { effect: _, stacks: amount }
         | ActionKind::Cleanse { tag: _, count: amount }
@@ -143,6 +143,9 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
             elements.extend(amount.iter().map(Element::Formula))
         }
         ActionKind::Then(actions) => actions.iter().for_each(|action| add_action(action, elements)),
-        ActionKind::Tag(_) | ActionKind::Untag(_) => {}
+        ActionKind::Tag(_)
+        | ActionKind::Untag(_)
+        | ActionKind::Cancel(_)
+        | ActionKind::Activate { ability: _, is_free: _ } => {}
     }
 }

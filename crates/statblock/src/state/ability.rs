@@ -1,83 +1,132 @@
-//! The records of cooldowns and running abilities.
+//! The record of a running ability.
 
-use super::{Phase, Slot, Span, SparseKey, SparseRecord, State};
-use crate::base::ids::{AbilityIx, CooldownIx};
-use crate::base::sorted;
+use std::ops::Range;
+
+use super::{Slot, Span, SparseKey, SparseRecord, State};
+use crate::api::{Activation, HitContext};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::AbilityIx;
 use crate::base::time::{NEVER, Nanos};
-use crate::rules::{Ability, Clock, Effect};
-
-/// Charges return without a timer, so a stored cooldown may be out of date: [`State::cooldown`] gives the current one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cooldown {
-    pub key: CooldownIx,
-    pub clock: Clock,
-    pub missing: u32,
-    /// When the next charge returns.
-    pub ready: Nanos,
-    /// How long each further charge takes; above 0.
-    pub length: Nanos,
-    pub serial: u64,
-}
-
-impl State {
-    /// `None` unless a charge is missing.
-    #[inline(always)]
-    pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
-        let stored = self.list::<Cooldown>(slot);
-        self.recharged(slot, &stored[sorted::search(stored, key, |cooldown| cooldown.key).ok()?])
-    }
-
-    /// The cooldowns with a charge missing, sorted by key.
-    pub(crate) fn cooldowns(&self, slot: Slot) -> impl Iterator<Item = Cooldown> {
-        self.list(slot).iter().filter_map(move |stored| self.recharged(slot, stored))
-    }
-
-    #[inline(always)]
-    pub(crate) fn set_cooldown(&mut self, slot: Slot, cooldown: Cooldown) {
-        match sorted::search(self.list::<Cooldown>(slot), cooldown.key, |known| known.key) {
-            Ok(position) => *self.entry_mut(slot, position) = cooldown,
-            Err(position) => self.insert(slot, position, cooldown),
-        }
-    }
-
-    #[inline(always)]
-    fn recharged(&self, slot: Slot, stored: &Cooldown) -> Option<Cooldown> {
-        let now = match stored.clock {
-            // A tick returns its charges itself, after its pulses and expiries.
-            Clock::Named(_) => return Some(*stored).filter(|stored| stored.missing > 0),
-            clock
-                if self.running_timer.is_some_and(|running| {
-                    !running.is_tick && running.timer.order.phase() < Phase::AbilityEnd
-                }) =>
-            {
-                // The charges of this instant return after its pulses and expiries, and before abilities end.
-                self.first_of_instant(slot, clock).saturating_sub(1)
-            }
-            clock => self.clock_now(slot, clock),
-        };
-        Some(stored.after(now, 0)).filter(|cooldown| cooldown.missing > 0)
-    }
-}
+use crate::rules::{Ability, Effect};
 
 /// An ability with `active`, until it ends.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Running {
     pub ability: AbilityIx,
     pub has_hit_context: bool,
+    /// An `activate` action with `free` started the use, so the use needs no grant.
+    pub is_free: bool,
     pub serial: u64,
-    /// In its user's own time.
+    /// On the ability's `active_clock`.
     pub ends: Nanos,
-    /// The ability's params, then the [`Effect::CONTEXT_CELLS`] of a hit context if the host gave one, then the
-    /// targets.
+    /// The whole of the running time.
+    pub duration: Nanos,
+    pub held_charge: HeldCharge,
+    /// Laid out as [`RunningLayout`] says.
     pub cells: Span<u64>,
 }
 
-impl Running {
-    /// The cells that hold its targets.
-    pub(crate) fn targets<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
-        &state.items(self.cells)
-            [ability.params.len() + usize::from(self.has_hit_context) * Effect::CONTEXT_CELLS..]
+/// A charge that a running ability has taken, and whose cooldown begins when the ability ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct HeldCharge {
+    /// 0 if no charge is held.
+    pub length: Nanos,
+    /// As [`Cooldown::speed`](super::Cooldown::speed).
+    pub speed: u64,
+}
+
+/// Where the parts of a running ability lie in its cells. The ability's params come first, and the targets last.
+pub(crate) struct RunningLayout {
+    /// The answers to the ability's `captures`.
+    pub captures: Range<usize>,
+    /// Under `pay_at = "finish"`, what is owed for each of the ability's `costs`.
+    pub costs: Range<usize>,
+    /// When each entry of the `timeline` is due, or [`NEVER`] for one that is not waiting.
+    pub steps: Range<usize>,
+    /// Empty unless the host gave a hit context.
+    pub hit_context: Range<usize>,
+}
+
+impl RunningLayout {
+    #[inline]
+    pub(crate) fn of(ability: &Ability, has_hit_context: bool) -> Self {
+        let mut end = ability.params.len();
+        let mut take = |len: usize| {
+            end += len;
+            end - len..end
+        };
+        Self {
+            captures: take(ability.captures.len()),
+            costs: take(if ability.pays_at_finish { ability.costs.len() } else { 0 }),
+            steps: take(ability.timeline.len()),
+            hit_context: take(if has_hit_context { Effect::CONTEXT_CELLS } else { 0 }),
+        }
     }
+
+    /// Where the targets start.
+    pub(crate) fn targets(&self) -> usize {
+        self.hit_context.end
+    }
+}
+
+impl Running {
+    #[inline]
+    pub(crate) fn layout(&self, ability: &Ability) -> RunningLayout {
+        RunningLayout::of(ability, self.has_hit_context)
+    }
+
+    /// The cells that hold its targets. A use without a target has the one target [`EntityRef::NONE`].
+    pub(crate) fn targets<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
+        &state.items(self.cells)[self.layout(ability).targets()..]
+    }
+
+    /// The targets that are entities, though some may have despawned.
+    pub(crate) fn named_targets<'a>(
+        &self,
+        ability: &Ability,
+        state: &'a State,
+    ) -> impl Iterator<Item = EntityRef> + use<'a> {
+        self.targets(ability, state)
+            .iter()
+            .copied()
+            .map(EntityRef::from_bits)
+            .filter(|target| !target.is_none())
+    }
+
+    pub(crate) fn hit_context(&self, ability: &Ability, state: &State) -> Option<HitContext> {
+        let cells = &state.items(self.cells)[self.layout(ability).hit_context];
+        self.has_hit_context.then(|| HitContext::from_cells(cells))
+    }
+
+    /// The time of what comes next, with the position of the timeline entry; without a position, the end comes next.
+    #[inline]
+    pub(crate) fn due(&self, ability: &Ability, state: &State) -> (Nanos, Option<usize>) {
+        if ability.timeline.is_empty() {
+            return (self.ends, None);
+        }
+        let steps = state.items(self.cells)[self.layout(ability).steps].iter().copied().zip(0..);
+        match steps.min() {
+            Some((time, position)) if time != NEVER && time <= self.ends => (time, Some(position)),
+            _ => (self.ends, None),
+        }
+    }
+}
+
+/// On a target of a running ability with `ends_with_target`: which use to look at when the target dies or despawns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watcher {
+    /// The serial of the [`Running`].
+    pub serial: u64,
+    pub user: EntityRef,
+    pub ability: AbilityIx,
+}
+
+/// An activation that the rules made, until the host drains it.
+#[derive(Debug)]
+pub(crate) struct Launch {
+    pub time: Nanos,
+    pub activation: Activation,
+    pub target: Option<Entity>,
 }
 
 impl State {
@@ -96,31 +145,17 @@ impl State {
     pub(crate) fn running(&self, slot: Slot, ability: AbilityIx) -> Option<Running> {
         self.running_from(slot, ability).next().filter(|running| running.ability == ability)
     }
-}
 
-impl Cooldown {
-    /// The cooldown after moving every charge `sooner` and returning the charges that are due by `now`.
-    #[inline(always)]
-    pub(crate) fn after(&self, now: Nanos, sooner: Nanos) -> Self {
-        let (missing, ready) = if sooner == 0 && now < self.ready {
-            (self.missing, self.ready)
-        } else if sooner == 0 && self.missing <= 1 {
-            (0, self.ready)
-        } else {
-            self.after_several(now, sooner)
-        };
-        Self { missing, ready, ..*self }
+    /// As [`Self::running`], unless the use with this serial has ended.
+    pub(crate) fn running_use(&self, slot: Slot, ability: AbilityIx, serial: u64) -> Option<Running> {
+        self.running(slot, ability).filter(|running| running.serial == serial)
     }
 
-    /// Gives `missing` and `ready`.
-    #[cold]
-    fn after_several(&self, now: Nanos, sooner: Nanos) -> (u32, Nanos) {
-        let sooner = u128::from(sooner);
-        let ready = u128::from(self.ready);
-        let length = u128::from(self.length);
-        let returned =
-            (u128::from(now) + sooner).checked_sub(ready).map_or(0, |overdue| overdue / length + 1);
-        let missing = self.missing.saturating_sub(returned.try_into().unwrap_or(u32::MAX));
-        (missing, (ready + returned * length - sooner).try_into().unwrap_or(NEVER))
+    /// Oldest first.
+    pub(crate) fn watchers(&self, slot: Slot) -> impl Iterator<Item = Watcher> {
+        let sparse_records = self.sparse_records_from(slot, SparseKey::Watcher(0)).iter();
+        sparse_records.map_while(|record| {
+            if let SparseRecord::Watcher(watcher) = record { Some(*watcher) } else { None }
+        })
     }
 }

@@ -4,7 +4,7 @@ use bitflags::bitflags;
 
 use super::arena::Span;
 use super::attributes::Cached;
-use super::{Cooldown, Held, InstanceKey, InstanceRef, Pool, Running};
+use super::{Cooldown, Held, InstanceKey, InstanceRef, Pool, Running, Watcher};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, AttributeIx, DiminishingIx};
 use crate::base::number;
@@ -71,6 +71,8 @@ bitflags! {
         const LISTS_VALUES = 1 << 9;
         /// A cut-off has left an effect stopped or a pool at rest.
         const UNSETTLED = 1 << 10;
+        /// It has a [`SparseRecord::Watcher`].
+        const WATCHED = 1 << 11;
     }
 }
 
@@ -117,6 +119,8 @@ pub(crate) enum SparseRecord {
         count: u32,
         resets: Nanos,
     },
+    /// Derived.
+    Watcher(Watcher),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,6 +130,7 @@ pub(crate) enum SparseKey {
 
     Running(AbilityIx),
     Diminished(DiminishingIx),
+    Watcher(u64),
 }
 
 impl SparseKey {
@@ -137,6 +142,7 @@ impl SparseKey {
             Self::Base(_) => Flags::CHANGED_BASE,
             Self::Running(_) => Flags::RUNNING,
             Self::Diminished(_) => Flags::empty(),
+            Self::Watcher(_) => Flags::WATCHED,
         }
     }
 }
@@ -150,6 +156,7 @@ impl SparseRecord {
 
             Self::Running(running) => SparseKey::Running(running.ability),
             Self::Diminished { table, .. } => SparseKey::Diminished(table),
+            Self::Watcher(watcher) => SparseKey::Watcher(watcher.serial),
         }
     }
 }

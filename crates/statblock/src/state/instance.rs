@@ -22,6 +22,8 @@ pub(crate) struct Instance {
     pub source: EntityRef,
     /// When it ends, or for a held one the serial of its hold.
     pub expires_or_hold: u64,
+    /// The time that it had left when that time was last set. Only reads use it, and only if the instance has an end.
+    pub duration: Nanos,
     /// In the world's time.
     pub began: Nanos,
     pub next_pulse: Nanos,

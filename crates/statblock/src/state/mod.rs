@@ -4,6 +4,7 @@ mod ability;
 mod arena;
 mod attributes;
 mod clock;
+mod cooldown;
 mod derived;
 mod dirty;
 mod entity;
@@ -18,10 +19,11 @@ mod slots;
 mod swarm;
 mod timers;
 
-pub(crate) use ability::{Cooldown, Running};
+pub(crate) use ability::{HeldCharge, Launch, Running, RunningLayout, Watcher};
 pub(crate) use arena::Span;
 pub(crate) use attributes::Cached;
 pub(crate) use clock::RunningTimer;
+pub(crate) use cooldown::{Cooldown, at_speed};
 pub(crate) use dirty::{
     CueSource, Deferred, DirtyAttribute, DirtyCounter, DirtyEffect, DirtyEntities, DirtyIx, Focus,
 };
@@ -32,6 +34,8 @@ pub(crate) use location::{Owner, RuleLocation};
 pub(crate) use pool::{Bound, Pool, PoolFlag};
 pub(crate) use swarm::{BLOCK, Block, Run};
 pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
+
+use std::collections::VecDeque;
 
 use self::attributes::AttributeStore;
 use self::entity::{Cold, Hot, NO_INDEX};
@@ -73,6 +77,8 @@ pub(crate) struct State {
     /// The timer or tick that is running, which shows what is still to come at this instant.
     pub running_timer: Option<RunningTimer>,
     pub swarm: Swarm,
+    /// Oldest first. Like undrained events, these are no part of a copy or a save.
+    pub launches: VecDeque<Launch>,
     /// By slot, as are the next two. Odd while the entity lives. Reads check a handle here, in the fewest bytes.
     generations: Vec<u32>,
     hot: Vec<Hot>,
@@ -99,6 +105,7 @@ impl Clone for State {
         self.globals = source.globals;
         self.timers.copy_from(&source.timers);
         self.swarm.copy_from(&source.swarm);
+        self.launches.clear();
         self.generations.clone_from(&source.generations);
         self.values.copy_from(&source.values);
         self.hot.clone_from(&source.hot);
@@ -117,6 +124,7 @@ impl State {
             timers: Timers::default(),
             running_timer: None,
             swarm: Swarm::default(),
+            launches: VecDeque::new(),
             generations: Vec::new(),
             values: AttributeStore::default(),
             hot: Vec::new(),

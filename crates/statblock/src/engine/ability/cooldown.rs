@@ -2,71 +2,163 @@
 
 use crate::base::error::Error;
 use crate::base::ids::AbilityIx;
-use crate::base::time;
-use crate::base::time::{TICK_NOW, one_tick_closer};
+use crate::base::time::{self, Nanos, SECOND};
+use crate::base::{limits, number};
 use crate::engine::Engine;
-use crate::query::EvalContext;
-use crate::rules::{Ability, Clock};
-use crate::state::{Cooldown, Slot};
+use crate::rules::{Change, Clock};
+use crate::state::{Cooldown, HeldCharge, Running, Slot, SparseRecord};
 
 impl Engine<'_> {
+    /// Takes a charge that needs `length` to return. Gives the charge if its time begins only when the ability ends.
     #[inline(always)]
     pub(super) fn spend_charge(
         &mut self,
         slot: Slot,
-        ability: &Ability,
-        context: &EvalContext,
-    ) -> Result<(), Error> {
-        let Some(formula) = &ability.cooldown else { return Ok(()) };
-        let length = self.seconds(formula, context, &context.owner.key("cooldown"))?;
+        index: AbilityIx,
+        length: Nanos,
+    ) -> Result<HeldCharge, Error> {
         if length == 0 {
-            return Ok(());
+            return Ok(HeldCharge::default());
         }
-        let clock = ability.clock;
-        let cooldown = match self.state.cooldown(slot, ability.cooldown_key) {
-            Some(running) => Cooldown {
-                missing: running.missing.saturating_add(1),
-                length: if running.clock == clock { length } else { running.length },
-                ..running
-            },
-            None => Cooldown {
-                key: ability.cooldown_key,
-                clock,
-                missing: 1,
-                ready: self.state.clock_now(slot, clock).saturating_add(length),
-                length,
-                serial: self.state.next_serial()?,
-            },
-        };
-        self.state.set_cooldown(slot, cooldown);
-        Ok(())
+        if self.rules.abilities[index].cooldown_waits {
+            return Ok(HeldCharge { length, speed: self.stored_speed(slot, index) });
+        }
+        if !self.join_cooldown(slot, index, length) {
+            let serial = self.state.next_serial()?;
+            self.start_cooldown(slot, index, length, serial);
+        }
+        Ok(HeldCharge::default())
     }
 
-    pub(crate) fn move_cooldown(&mut self, slot: Slot, ability: AbilityIx, seconds: f64) {
-        let Some(mut cooldown) = self.state.cooldown(slot, self.rules.abilities[ability].cooldown_key) else {
-            return;
+    /// Begins the time of the charge that an ability held while it ran. The cooldown takes over the use's serial.
+    #[cold]
+    pub(super) fn release_charge(&mut self, slot: Slot, ended: &Running) {
+        let length = ended.held_charge.length;
+        if !self.join_cooldown(slot, ended.ability, length) {
+            self.start_cooldown(slot, ended.ability, length, ended.serial);
+        }
+    }
+
+    /// Puts a charge behind those that are already returning, and says whether there were any.
+    #[inline(always)]
+    fn join_cooldown(&mut self, slot: Slot, index: AbilityIx, length: Nanos) -> bool {
+        let ability = &self.rules.abilities[index];
+        let Some(running) = self.state.cooldown(slot, ability.cooldown_key) else { return false };
+        let length = if running.clock == ability.clock { length } else { running.length };
+        self.state
+            .set_cooldown(slot, Cooldown { missing: running.missing.saturating_add(1), length, ..running });
+        true
+    }
+
+    #[inline(always)]
+    fn start_cooldown(&mut self, slot: Slot, index: AbilityIx, length: Nanos, serial: u64) {
+        let ability = &self.rules.abilities[index];
+        let now = self.state.clock_now(slot, ability.clock);
+        let cooldown = Cooldown {
+            key: ability.cooldown_key,
+            ability: index,
+            clock: ability.clock,
+            missing: 1,
+            ready: now.saturating_add(length),
+            length,
+            serial,
+            speed: SECOND,
+            since: 0,
         };
-        cooldown.ready = cooldown.ready.saturating_add(time::from_seconds(seconds));
+        let speed = self.stored_speed(slot, index);
+        self.state
+            .set_cooldown(slot, if speed == SECOND { cooldown } else { cooldown.with_speed(speed, now) });
+    }
+
+    /// The recharge speed in the unit of [`Cooldown::speed`].
+    #[inline(always)]
+    fn stored_speed(&self, slot: Slot, ability: AbilityIx) -> u64 {
+        time::from_seconds(number::min(self.reader().recharge_speed(slot, ability), limits::RECHARGE_SPEED))
+    }
+
+    /// Call when the entity's recharge speeds may have changed. Each cooldown keeps its time left at speed 1.
+    pub(crate) fn follow_recharge_speeds(&mut self, slot: Slot) {
+        for position in 0..self.state.list::<Cooldown>(slot).len() {
+            let key = self.state.list::<Cooldown>(slot)[position].key;
+            let Some(cooldown) = self.state.cooldown(slot, key) else { continue };
+            let speed = self.stored_speed(slot, cooldown.ability);
+            if speed != cooldown.speed {
+                let now = self.state.clock_now(slot, cooldown.clock);
+                self.state.set_cooldown(slot, cooldown.with_speed(speed, now));
+            }
+        }
+        for position in 0..self.state.list::<SparseRecord>(slot).len() {
+            if let SparseRecord::Running(mut running) = self.state.list(slot)[position]
+                && running.held_charge.length > 0
+            {
+                running.held_charge.speed = self.stored_speed(slot, running.ability);
+                *self.state.entry_mut(slot, position) = SparseRecord::Running(running);
+            }
+        }
+    }
+
+    /// Changes the time to the ability's next charge, as counted at speed 1. Says whether the cooldown was running.
+    /// Only a negative `Add` carries over to further charges.
+    pub(crate) fn change_cooldown(
+        &mut self,
+        slot: Slot,
+        ability: AbilityIx,
+        change: Change,
+        amount: f64,
+    ) -> bool {
+        let Some(mut cooldown) = self.state.cooldown(slot, self.rules.abilities[ability].cooldown_key) else {
+            return false;
+        };
         let now = self.state.clock_now(slot, cooldown.clock);
-        self.state.set_cooldown(slot, cooldown.after(now, time::from_seconds(-seconds)));
+        let progress = cooldown.progress(now);
+        let mut sooner = 0;
+        cooldown.ready = match change {
+            Change::Add => {
+                sooner = time::from_seconds(-amount);
+                cooldown.ready.saturating_add(time::from_seconds(amount))
+            }
+            Change::Set | Change::Multiply => {
+                let left = change.apply(time::to_seconds(cooldown.left(now)), amount);
+                progress.saturating_add(time::from_seconds(left))
+            }
+        };
+        self.state.set_cooldown(slot, cooldown.after(progress, sooner));
+        true
+    }
+
+    /// As [`Self::change_cooldown`], once for each running cooldown that belongs to an ability that `matches`.
+    pub(crate) fn change_cooldowns(
+        &mut self,
+        slot: Slot,
+        matches: impl Fn(AbilityIx) -> bool,
+        change: Change,
+        amount: f64,
+    ) {
+        let abilities = &self.rules.abilities;
+        for position in 0..self.state.list::<Cooldown>(slot).len() {
+            let Cooldown { key, ability, missing, .. } = self.state.list(slot)[position];
+            let mut group = abilities.indices().filter(|&member| abilities[member].cooldown_key == key);
+            if missing > 0
+                && (matches(ability) || (abilities[ability].has_cooldown_group && group.any(&matches)))
+            {
+                self.change_cooldown(slot, ability, change, amount);
+            }
+        }
     }
 
     pub(crate) fn tick_cooldowns(&mut self, slot: Slot, clock: Clock) {
-        self.change_cooldowns(slot, clock, |cooldown| Cooldown {
-            ready: one_tick_closer(cooldown.ready),
-            ..cooldown
-        });
+        self.update_cooldowns_on(slot, clock, Cooldown::ticked);
     }
 
     pub(crate) fn return_ticked_charges(&mut self, slot: Slot, clock: Clock) {
-        self.change_cooldowns(slot, clock, |cooldown| cooldown.after(TICK_NOW, 0));
+        self.update_cooldowns_on(slot, clock, Cooldown::after_tick);
     }
 
-    fn change_cooldowns(&mut self, slot: Slot, clock: Clock, change: impl Fn(Cooldown) -> Cooldown) {
+    fn update_cooldowns_on(&mut self, slot: Slot, clock: Clock, update: impl Fn(&Cooldown) -> Cooldown) {
         for position in 0..self.state.list::<Cooldown>(slot).len() {
             let cooldown = self.state.list::<Cooldown>(slot)[position];
             if cooldown.clock == clock && cooldown.missing > 0 {
-                *self.state.entry_mut(slot, position) = change(cooldown);
+                *self.state.entry_mut(slot, position) = update(&cooldown);
             }
         }
     }

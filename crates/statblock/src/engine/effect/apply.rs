@@ -232,13 +232,15 @@ impl<'a> Engine<'a> {
         let key = InstanceKey { serial, slot, at: self.state.next_instance_place() };
         self.mark_instance_dirty(index, key, context.magnitude);
         let cells = self.command.cells.slice(context.params, effect.layout.len);
+        let now = self.state.clock_now(slot, effect.clock);
         let mut instance = Instance {
             serial,
             magnitude: context.magnitude,
             source: context.source,
             expires_or_hold,
+            duration: expires_or_hold.saturating_sub(now),
             began: self.state.now(),
-            next_pulse: self.state.clock_now(slot, effect.clock).saturating_add(effect.period_in(cells)),
+            next_pulse: now.saturating_add(effect.period_in(cells)),
             cells: 0,
             stacks: context.stacks,
             effect: index,

@@ -145,7 +145,9 @@ impl Engine<'_> {
         // A fast clock may be just past an expiry whose timer has not run yet, and that expiry must not move.
         let expires_or_hold =
             if remaining == left { old.expires_or_hold } else { now.saturating_add(remaining) };
-        let mut instance = Instance { expires_or_hold, ..old };
+        let is_retimed = remaining != left || remaining == duration;
+        let mut instance =
+            Instance { expires_or_hold, duration: if is_retimed { remaining } else { old.duration }, ..old };
 
         // Pulses missed while the instance did not count are skipped by the old period, before the new period replaces
         // it.

@@ -52,6 +52,7 @@ impl Engine<'_> {
                 let duration = engine.state.cell(&instance, offset).max(effect.shortest_period());
                 let instance = engine.state.instance_mut(key.at);
                 instance.expires_or_hold = instance.expires_or_hold.saturating_add(duration);
+                instance.duration = duration;
                 instance.set(InstanceFlag::Retimed, true);
                 Ok(())
             });

@@ -4,6 +4,7 @@ use crate::api::Detail;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::ids::TagIx;
+use crate::engine::ability::RuleUse;
 use crate::engine::{Engine, Rank, Task};
 use crate::formula::Who;
 use crate::query::EventPayload;
@@ -29,6 +30,9 @@ impl Engine<'_> {
         other: EntityRef,
         payload: Option<u32>,
     ) {
+        if trigger_kind == TriggerKind::Died {
+            self.tell_watchers_of_death(holder);
+        }
         if self.rules.effect_index.all_listens.intersects(Listens::for_trigger(trigger_kind))
             && let Some(slot) = self.state.find_local(holder)
         {
@@ -69,7 +73,8 @@ impl Engine<'_> {
         self.raise(holder, TriggerKind::Event(tag), other, Some(payload));
         for &ability in rules.lineage(tag).flat_map(|tag| &rules.tags[tag].activates) {
             // The ability may yet be granted as this transaction settles, so the follow-up checks the grant.
-            self.follow_up_at(slot, Rank::Trigger, (payload, u64::MAX), Task::Activate(ability));
+            let task = Task::Activate(RuleUse::on_event(ability));
+            self.follow_up_at(slot, Rank::Trigger, (payload, u64::MAX), task);
         }
     }
 

@@ -6,15 +6,29 @@ use super::action::Site;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::base::ids::VitalIx;
+use crate::base::{limits, time};
 use crate::formula::{Formula, Params, Scope, Whose};
 use crate::load::code::Code;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
-use crate::rules::{Ability, Gate, Gauge, Role, Scorer};
+use crate::rules::{Ability, Action, Gate, Gauge, Role, Scorer};
 
 /// The keys that only matter while an ability runs.
-const WHILE_ACTIVE: [&str; 7] =
-    ["grants", "effects", "target_effects", "blocks", "cancelled_by", "on_end", "on_cancel"];
+const WHILE_ACTIVE: [&str; 13] = [
+    "grants",
+    "effects",
+    "target_effects",
+    "blocks",
+    "cancelled_by",
+    "on_end",
+    "on_cancel",
+    "timeline",
+    "pay_at",
+    "cooldown_from",
+    "recast",
+    "active_clock",
+    "ends_with_target",
+];
 
 impl Reader<'_> {
     pub(super) fn ability(&mut self, name: &str) -> Ability {
@@ -23,17 +37,9 @@ impl Reader<'_> {
         let params = param_list(node, names);
         let scope = Scope { params: Params::Only(&params), ..Scope::of(Whose::Parties) };
         let site = Site::new(scope);
-        if let Some(key) =
-            WHILE_ACTIVE.iter().find(|key| node.lacks("active") && !node.at(key).items().is_empty())
-        {
-            let help = "add `active`, the seconds for which the ability runs";
-            self.report.warning(
-                Code::Ignored,
-                node.at(key).key,
-                format!("`{key}` does nothing without `active`"),
-                help,
-            );
-        }
+        self.check_idle_keys(node);
+        let active = self.formula(node.at("active"), scope, Wanted::DURATION);
+        let cooldown_from = node.at("cooldown_from");
         self.check_dead_tag(node.at("grants"));
         Ability {
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(names.tags.find(ABILITY))),
@@ -48,7 +54,18 @@ impl Reader<'_> {
             target_requires: self.tags(node.at("target_requires")),
             condition: self.formula(node.at("if"), scope, Wanted::ANY),
             actions: self.actions(node.at("do"), site),
-            active: self.formula(node.at("active"), scope, Wanted::DURATION),
+            pays_at_finish: active.is_some() && node.at("pay_at").is("finish"),
+            cooldown_waits: active.is_some() && (cooldown_from.is("end") || cooldown_from.is("finish")),
+            cancel_returns_charge: cooldown_from.is("finish"),
+            has_cooldown_group: node.has("cooldown_group"),
+            is_self_only: node.at("target").is("self"),
+            needs_target: node.at("target").is("required"),
+            may_lack_target: node.at("target").is("optional"),
+            active_clock: self.clock(node.at("active_clock")),
+            restarts: node.at("recast").is("restart"),
+            timeline: self.timeline(node.at("timeline"), active.as_ref(), site),
+            ends_with_target: node.at("ends_with_target").flag_or(false),
+            active,
             grants: self.tags(node.at("grants")),
             user_hold: self.ability_hold(node.at("effects"), scope),
             target_hold: self.ability_hold(node.at("target_effects"), scope),
@@ -68,6 +85,58 @@ impl Reader<'_> {
             icon: node.at("icon").text().cloned(),
             captures: Vec::new(),
         }
+    }
+
+    /// Warns of keys that the ability's other keys leave without effect.
+    fn check_idle_keys(&mut self, node: &Node) {
+        let is_stated = |key: &&&str| {
+            let value = node.at(key);
+            let is_default = value.is("start") || value.is("refuse");
+            !value.items().is_empty() || value.flag_or(false) || (value.text().is_some() && !is_default)
+        };
+        if let Some(key) = WHILE_ACTIVE.iter().find(is_stated).filter(|_| node.lacks("active")) {
+            let message = format!("`{key}` does nothing without `active`");
+            let help = "add `active`, the seconds for which the ability runs";
+            self.report.warning(Code::Ignored, node.at(key).key, message, help);
+        }
+        if is_stated(&&"cooldown_from") && node.lacks("cooldown") {
+            let message = "`cooldown_from` does nothing without `cooldown`";
+            self.report.warning(Code::Ignored, node.at("cooldown_from").key, message, "add `cooldown`");
+        }
+        if node.at("target").is("required") && node.has("on_event") {
+            let message = "`on_event` names no target, so `target = \"required\"` always refuses it";
+            let help = "use a trigger with `{ activate = ..., to = \"other\" }`";
+            self.report.warning(Code::Ignored, node.at("on_event").key, message, help);
+        }
+    }
+
+    fn timeline(
+        &mut self,
+        list: &Node,
+        active: Option<&Formula>,
+        site: Site<'_>,
+    ) -> Vec<(Formula, Vec<Action>)> {
+        if list.items().len() > limits::TIMELINE {
+            let message = format!("there are more than {} timeline entries here", limits::TIMELINE);
+            self.report.error(list.key, message, "let a periodic effect in `effects` do what repeats");
+        }
+        self.list(list, |reader, entry| {
+            let actions = reader.actions(entry.at("do"), site);
+            let at = reader.formula(entry.at("at"), site.scope, Wanted::NOT_NEGATIVE)?;
+            if let Some((at, active)) = at.as_constant().zip(active.and_then(Formula::as_constant))
+                && time::from_seconds(at) > time::from_seconds(active)
+                && !active.is_nan()
+            {
+                let message = format!("this entry never runs: the ability ends at {active}");
+                reader.report.warning(
+                    Code::Ignored,
+                    entry.at("at").place,
+                    message,
+                    "lower `at`, or raise `active`",
+                );
+            }
+            Some((at, actions))
+        })
     }
 
     fn costs(&mut self, table: &Node, scope: Scope<'_>) -> Vec<(VitalIx, Formula)> {

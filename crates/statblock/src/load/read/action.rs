@@ -2,7 +2,7 @@
 
 use super::Reader;
 use super::number::Wanted;
-use crate::base::ids::ParamIx;
+use crate::base::ids::{AbilityIx, ParamIx, TagIx};
 use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
 use crate::load::keys::Verb;
 use crate::load::schema::{self, Form};
@@ -108,10 +108,15 @@ impl Reader<'_> {
                 effect: self.find(object, &names.effects, "effect")?,
             },
             Verb::Cooldown => {
-                self.need_any(node, "action", &["add"]);
-                let ability = self.find(object, &names.abilities, "ability");
-                ActionKind::Cooldown { add: self.formula(node.at("add"), scope, ANY)?, ability: ability? }
+                let abilities = self.ability_or_tag(object);
+                let (change, amount) = self.change(node, scope)?;
+                ActionKind::Cooldown { abilities: abilities?, change, amount }
             }
+            Verb::Cancel => ActionKind::Cancel(self.ability_or_tag(object)?),
+            Verb::Activate => ActionKind::Activate {
+                ability: self.find(object, &names.abilities, "ability")?,
+                is_free: node.at("free").flag_or(false),
+            },
             Verb::Then => {
                 let scope = Scope { event: EventScope::Result(self.hit_params), ..scope };
                 ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
@@ -141,6 +146,24 @@ impl Reader<'_> {
                 ActionKind::Stacks(self.formula(object, scope, ANY)?)
             }
         })
+    }
+
+    /// An ability wins over a tag of the same name.
+    fn ability_or_tag<T: From<AbilityIx> + From<TagIx>>(&mut self, node: &Node) -> Option<T> {
+        let names = self.names;
+        let name = node.text()?;
+        let found = names.abilities.find(name).map(T::from).or_else(|| names.tags.find(name).map(T::from));
+        if found.is_none() {
+            let known = names.abilities.texts().chain(names.tags.texts());
+            self.report.unknown(
+                node.place,
+                "ability",
+                name,
+                known,
+                "the rules define no ability or tag like it",
+            );
+        }
+        found
     }
 
     fn change(&mut self, node: &Node, scope: Scope<'_>) -> Option<(Change, Formula)> {

@@ -5,12 +5,14 @@ use smallvec::SmallVec;
 use super::records::{self, Body, Hold};
 use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
+use crate::base::ids::AbilityIx;
 use crate::base::time::NEVER;
 use crate::formula::Query;
 use crate::query::Reader;
 use crate::rules::{Audience, CellRole, CounterKey, CounterKind, Effect};
 use crate::state::{
-    Counter, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot, SparseRecord,
+    Cooldown, Counter, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot,
+    SparseRecord, at_speed,
 };
 
 pub(crate) const COUNTER_KINDS: [CounterKind; 6] = {
@@ -61,9 +63,7 @@ impl Capturer<'_> {
             }
         }
         rows.extend(state.list::<Held>(slot).iter().filter(|_| is_owner).filter_map(|held| self.hold(held)));
-        let cooldowns =
-            state.cooldowns(slot).filter(|cooldown| visibility.cooldowns[cooldown.key] <= audience);
-        rows.extend(cooldowns.map(records::cooldown_row));
+        rows.extend(self.cooldowns().into_iter().map(|cooldown| self.cooldown(cooldown)));
         rows.extend(state.list::<SparseRecord>(slot).iter().filter_map(|&record| match record {
             SparseRecord::Running(running) if visibility.abilities[running.ability] <= audience => {
                 Some(self.running(running))
@@ -112,7 +112,7 @@ impl Capturer<'_> {
             instance.set(InstanceFlag::GivenMagnitude, false);
             instance.set(InstanceFlag::FixedMagnitude, false);
         }
-        records::instance_row(&instance, &cells)
+        records::instance_row(effect, &instance, &cells)
     }
 
     /// What to send in place of a cell whose value would give away something that `[visibility]` hides.
@@ -196,12 +196,65 @@ impl Capturer<'_> {
         })
     }
 
-    /// The activation's `HitContext` stays on the server.
+    /// A hidden running ability may hold a charge of a group's cooldown that is shown. The charge is then sent as
+    /// one that is away, and whose time stands still.
+    fn cooldowns(self) -> SmallVec<[Cooldown; 8]> {
+        let Reader { rules, state, .. } = self.reader;
+        let visibility = &rules.visibility;
+        let mut cooldowns: SmallVec<[Cooldown; 8]> = state.cooldowns(self.slot).collect();
+        for Running { ability, serial, held_charge, .. } in state.running_abilities(self.slot) {
+            if held_charge.length == 0 || visibility.abilities[ability] <= self.audience {
+                continue;
+            }
+            let key = rules.abilities[ability].cooldown_key;
+            if let Some(returning) = cooldowns.iter_mut().find(|known| known.key == key) {
+                returning.missing = returning.missing.saturating_add(1);
+                continue;
+            }
+            let clock = rules.abilities[ability].clock;
+            let length = at_speed(held_charge.length, held_charge.speed);
+            let mut still =
+                Cooldown { key, ability, clock, missing: 1, ready: 0, length, serial, speed: 0, since: 0 };
+            still.ready = still.progress(state.clock_now(self.slot, clock)).saturating_add(length);
+            cooldowns.push(still);
+        }
+        cooldowns.retain(|cooldown| visibility.cooldowns[cooldown.key] <= self.audience);
+        cooldowns
+    }
+
+    /// A group's cooldown does not tell which hidden ability started it.
+    fn cooldown(self, mut cooldown: Cooldown) -> Row {
+        let rules = self.reader.rules;
+        let is_shown = |ability: AbilityIx| rules.visibility.abilities[ability] <= self.audience;
+        if !is_shown(cooldown.ability) {
+            let mut group = rules
+                .abilities
+                .indices()
+                .filter(|&member| rules.abilities[member].cooldown_key == cooldown.key);
+            cooldown.ability = group.find(|&member| is_shown(member)).unwrap_or(cooldown.ability);
+        }
+        records::cooldown_row(cooldown)
+    }
+
+    /// The public gets what a cast bar and an animation need. The owner also gets what it takes to run the use.
     fn running(self, running: Running) -> Row {
         let ability = &self.reader.rules.abilities[running.ability];
-        let params = &self.reader.state.items(running.cells)[..ability.params.len()];
-        let targets = running.targets(ability, self.reader.state);
-        let head = [records::deadline(running.ends), running.serial, targets.len() as u64];
-        Row::new(Kind::Running, running.ability.0, head.iter().chain(params).chain(targets).copied())
+        let layout = running.layout(ability);
+        let mut cells: SmallVec<[u64; 16]> = self.reader.state.items(running.cells).into();
+        for (cell, &query) in cells[layout.captures].iter_mut().zip(&ability.captures) {
+            if self.needed_for(query) > self.audience {
+                *cell = self.reader.kept_answer(None, query).to_bits();
+            }
+        }
+        for (cell, &(vital, _)) in cells[layout.costs].iter_mut().zip(&ability.costs) {
+            if self.audience == Audience::Public || self.reader.rules.visibility.vitals[vital] > self.audience
+            {
+                *cell = 0;
+            }
+        }
+        if self.audience == Audience::Public {
+            cells[layout.steps].fill(NEVER);
+        }
+        records::running_row(ability, &running, &cells)
     }
 }

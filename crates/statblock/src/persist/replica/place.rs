@@ -6,7 +6,7 @@ use super::records::{self, Body, Hold, ensure, float, index};
 use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
 use crate::base::handle::EntityRef;
-use crate::base::ids::{AbilityIx, TagIx};
+use crate::base::ids::TagIx;
 use crate::base::time::{NEVER, Nanos};
 use crate::engine::Engine;
 use crate::rules::{Audience, CounterKey, CounterKind};
@@ -118,16 +118,9 @@ impl Engine<'_> {
             }
             Kind::Cooldown => state.set_cooldown(slot, records::cooldown(rules, row)?),
             Kind::Running => {
-                let (ability, serial): (AbilityIx, _) =
-                    (index(&rules.abilities, row.key.index)?, records::serial(row.word(1))?);
-                ensure((1..=row.words.len() as u64).contains(&row.word(2)))?;
-                let len = rules.abilities[ability].params.len() + row.word(2) as usize;
-                let cells = state.add(&(0..len).map(|offset| row.word(3 + offset)).collect::<Vec<_>>());
-                let ends = records::deadline(row.word(0));
-                state.set_sparse_record(
-                    slot,
-                    SparseRecord::Running(Running { ability, has_hit_context: false, serial, ends, cells }),
-                );
+                let (running, cells) = records::running(rules, row)?;
+                let running = Running { cells: state.add(&cells), ..running };
+                state.set_sparse_record(slot, SparseRecord::Running(running));
             }
             Kind::Diminished => {
                 let table = index(&rules.diminishing, row.key.index)?;

@@ -8,9 +8,10 @@ use crate::api::SourceKind;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{Ix, KitIx, Table};
 use crate::base::limits;
-use crate::base::time::{self, NEVER, Nanos, TimeScale};
-use crate::rules::{Clock, Operation, RuleSet};
-use crate::state::{Cooldown, HoldKind, Instance, InstanceFlag, Part, Pool};
+use crate::base::time::{self, NEVER, Nanos, SECOND, TimeScale};
+use crate::formula::Formula;
+use crate::rules::{Ability, Clock, Effect, Operation, RuleSet};
+use crate::state::{Cooldown, HeldCharge, HoldKind, Instance, InstanceFlag, Part, Pool, Running, Span};
 
 /// The server's serials are below this, and a client's predictions take those above.
 pub(crate) const FIRST_PREDICTED: u64 = 1 << 59 | 1 << 31;
@@ -132,9 +133,23 @@ const USUAL_FLAGS: u16 = InstanceFlag::Started as u16
     | InstanceFlag::Granting as u16
     | InstanceFlag::WasCounting as u16;
 /// Where an instance's cells start in its row.
-const CELLS: usize = 9;
+const CELLS: usize = 10;
 
-pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
+/// What a row leaves out of a whole time: the constant that the rules state.
+fn stated_time(formula: Option<&Formula>) -> Nanos {
+    formula.and_then(Formula::as_constant).map_or(0, time::from_seconds)
+}
+
+/// 0 for a whole time that the rules state, or that belongs to no end.
+pub(crate) fn duration_word(whole: Nanos, ends: Nanos, formula: Option<&Formula>) -> u64 {
+    if ends == NEVER || whole == stated_time(formula) { 0 } else { whole }
+}
+
+pub(crate) fn duration(word: u64, formula: Option<&Formula>) -> Nanos {
+    if word == 0 { stated_time(formula) } else { word }
+}
+
+pub(crate) fn instance_row(effect: &Effect, instance: &Instance, cells: &[u64]) -> Row {
     let [place, age] = party_words(instance.source);
     let words: [u64; CELLS] = [
         instance.magnitude.to_bits(),
@@ -146,6 +161,7 @@ pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
         instance.source_kind as u64,
         (instance.stacks ^ 1).into(),
         deadline(instance.next_pulse),
+        duration_word(instance.duration, instance.ends(), effect.duration.as_ref()),
     ];
     Row::new(Kind::Instance, instance.effect.0, words.iter().chain(cells).copied())
         .with_serial(instance.serial)
@@ -153,6 +169,7 @@ pub(crate) fn instance_row(instance: &Instance, cells: &[u64]) -> Row {
 
 pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed> {
     let transient = InstanceFlag::New as u16 | InstanceFlag::Retimed as u16;
+    let effect = index(&rules.effects, row.key.index)?;
     Ok(Instance {
         serial: serial(row.key.serial)?,
         magnitude: float(row.word(0))?,
@@ -163,8 +180,9 @@ pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed
         source_kind: choice(SourceKind::ALL, row.word(6))?,
         stacks: count(row.word(7))? ^ 1,
         next_pulse: deadline(row.word(8)),
+        duration: duration(row.word(9), rules.effects[effect].duration.as_ref()),
         cells: 0,
-        effect: index(&rules.effects, row.key.index)?,
+        effect,
     })
 }
 
@@ -174,19 +192,29 @@ pub(crate) fn cells(rules: &RuleSet, instance: &Instance, row: &Row) -> Vec<u64>
     (0..effect.layout.len + pinned).map(|offset| row.word(CELLS + offset)).collect()
 }
 
-pub(crate) fn cooldown_row(Cooldown { key, clock, missing, ready, length, serial }: Cooldown) -> Row {
+pub(crate) fn cooldown_row(cooldown: Cooldown) -> Row {
+    let Cooldown { key, ability, clock, missing, ready, length, serial, speed, since } = cooldown;
     let clock = match clock {
         Clock::Own => 0,
         Clock::World => 1,
         Clock::Named(clock) => u64::from(clock.0) + 2,
     };
-    Row::new(Kind::Cooldown, key.0, [missing.into(), ready, length, serial, clock])
+    Row::new(
+        Kind::Cooldown,
+        key.0,
+        [missing.into(), ready, length, serial, clock, ability.0.into(), speed ^ SECOND, since],
+    )
 }
 
 pub(crate) fn cooldown(rules: &RuleSet, row: &Row) -> Result<Cooldown, Malformed> {
-    ensure(row.word(2) > 0)?;
+    let key = index(&rules.names.cooldowns, row.key.index)?;
+    let ability = index(&rules.abilities, row.word(5))?;
+    ensure(row.word(2) > 0 && rules.abilities[ability].cooldown_key == key)?;
     Ok(Cooldown {
-        key: index(&rules.names.cooldowns, row.key.index)?,
+        key,
+        ability,
+        speed: row.word(6) ^ SECOND,
+        since: row.word(7),
         missing: count(row.word(0))?,
         ready: row.word(1),
         length: row.word(2),
@@ -197,6 +225,54 @@ pub(crate) fn cooldown(rules: &RuleSet, row: &Row) -> Result<Cooldown, Malformed
             named => Clock::Named(index(&rules.names.clocks, named - 2)?),
         },
     })
+}
+
+/// Where a running ability's cells start in its row.
+const RUNNING_CELLS: usize = 7;
+const HAS_HIT_CONTEXT: u64 = 1;
+const IS_FREE: u64 = 1 << 1;
+
+pub(crate) fn running_row(ability: &Ability, running: &Running, cells: &[u64]) -> Row {
+    let layout = running.layout(ability);
+    let head: [u64; RUNNING_CELLS] = [
+        deadline(running.ends),
+        running.serial,
+        (cells.len() - layout.targets()) as u64,
+        (u64::from(running.has_hit_context) * HAS_HIT_CONTEXT) | (u64::from(running.is_free) * IS_FREE),
+        duration_word(running.duration, running.ends, ability.active.as_ref()),
+        running.held_charge.length,
+        running.held_charge.speed,
+    ];
+    let cells = cells
+        .iter()
+        .enumerate()
+        .map(|(offset, &cell)| if layout.steps.contains(&offset) { deadline(cell) } else { cell });
+    Row::new(Kind::Running, running.ability.0, head.into_iter().chain(cells))
+}
+
+/// Gives the record without its cells, and the cells.
+pub(crate) fn running(rules: &RuleSet, row: &Row) -> Result<(Running, Vec<u64>), Malformed> {
+    let ability = index(&rules.abilities, row.key.index)?;
+    let definition = &rules.abilities[ability];
+    let running = Running {
+        ability,
+        ends: deadline(row.word(0)),
+        serial: serial(row.word(1))?,
+        has_hit_context: row.word(3) & HAS_HIT_CONTEXT != 0,
+        is_free: row.word(3) & IS_FREE != 0,
+        duration: duration(row.word(4), definition.active.as_ref()),
+        held_charge: HeldCharge { length: row.word(5), speed: row.word(6) },
+        cells: Span::default(),
+    };
+    ensure((1..=row.words.len() as u64).contains(&row.word(2)))?;
+    let layout = running.layout(definition);
+    let len = layout.targets() + row.word(2) as usize;
+    let mut cells: Vec<u64> = (0..len).map(|offset| row.word(RUNNING_CELLS + offset)).collect();
+    cells[layout.steps].iter_mut().for_each(|due| *due = deadline(*due));
+    // The first cell of a hit context has flags and the last a part, and neither is a coordinate.
+    let coordinates = cells[layout.hit_context].iter().skip(1).rev().skip(1);
+    cells[layout.costs].iter().chain(coordinates).try_for_each(|&word| float(word).map(drop))?;
+    Ok((running, cells))
 }
 
 /// A hold without its serial, which is in its key.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
-use crate::base::ids::{AttributeIx, EffectIx, TagIx};
+use crate::base::ids::{AbilityIx, AttributeIx, EffectIx, TagIx};
 use crate::base::time::{self, NEVER};
 use crate::engine::{Engine, OnFault, ResolvedArgs, Retry};
 use crate::formula::{Formula, Who};
@@ -29,6 +29,8 @@ pub(crate) struct LoadFixups {
     pub(super) members: Vec<Slot>,
     /// Instances to adapt, each with the cells that must be worked out.
     pub(super) missing_cells: Vec<(InstanceKey, Vec<Cell>)>,
+    /// The captures of running abilities that the image lacks, each by its position in the ability's list.
+    pub(super) missing_captures: Vec<(Slot, AbilityIx, usize)>,
 }
 
 impl Engine<'_> {
@@ -48,6 +50,9 @@ impl Engine<'_> {
                 .or_insert_with(|| self.reader().current_summary(key.slot, effect).total);
             self.fill_missing_cells(*key, missing_cells, fixups.has_new_rules);
             self.command.cells.0.clear();
+        }
+        for &(slot, ability, position) in &fixups.missing_captures {
+            self.capture_for_running(slot, ability, position);
         }
         for &(slot, _) in &fixups.entities {
             self.start_entity(slot);
@@ -74,6 +79,9 @@ impl Engine<'_> {
                 }
                 Ok(())
             });
+            if fixups.has_new_rules || fixups.is_import {
+                self.follow_recharge_speeds(*slot);
+            }
             self.command.jobs[earlier_jobs..].reverse();
             self.tidy_up();
         }
@@ -91,6 +99,15 @@ impl Engine<'_> {
             self.command.is_loading = false;
             fixups.entities.iter().for_each(|&(slot, _)| self.validate(slot));
         }
+    }
+
+    /// Reads from the user as it is now what a running ability should have kept.
+    fn capture_for_running(&mut self, slot: Slot, index: AbilityIx, position: usize) {
+        let Some(running) = self.state.running(slot, index) else { return };
+        let ability = &self.rules.abilities[index];
+        let answer = self.reader().kept_answer(Some(slot), ability.captures[position]);
+        let offset = running.layout(ability).captures.start + position;
+        *self.state.item_mut(running.cells.start() + offset as u32) = answer.to_bits();
     }
 
     /// Under unchanged rules a load trusts which instances count, unless that is impossible.
@@ -353,6 +370,11 @@ impl<'a> Engine<'a> {
                 slot,
                 self.state.time_scale(slot).map_or(time::SECOND, |time_scale| time_scale.host_rate),
             );
+        }
+        let running = self.state.running_abilities(slot);
+        let aimless: Vec<_> = running.filter(|running| self.has_lost_targets(running, false)).collect();
+        for running in aimless {
+            self.cancel_ability(slot, running.ability);
         }
         for position in orphaned_holds(self.rules, self.state, slot).into_iter().rev() {
             self.release_hold(slot, position);

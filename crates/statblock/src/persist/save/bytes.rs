@@ -8,9 +8,13 @@ use crate::base::error::Error;
 use crate::query::Reader;
 
 impl Reader<'_> {
-    /// A save without the extensions that came after `version`.
+    /// The save whose checksum is the state's hash: without the extensions that came after `version`, and without
+    /// those that no hash covers.
     pub(crate) fn save(self, version: Version) -> Vec<u8> {
-        let mut capturer = Capturer::<u32>::up_to(self, version);
+        Self::save_with(Capturer::for_hash(self, version))
+    }
+
+    fn save_with(mut capturer: Capturer<'_, u32>) -> Vec<u8> {
         file::encode_image(Kind::World, &capturer.world(), &capturer.name_writer.list)
     }
 

@@ -1,14 +1,17 @@
 //! Taking an image of the state.
 
+use std::collections::BTreeMap;
+
 use super::image::{self, Extension, Flag, HoldOf, Image, Version};
+use super::implied;
 use super::resolve::{NameWriter, Spelling, end};
-use crate::api::HitContext;
 use crate::base::handle::{Entity, EntityRef, WorldId};
 use crate::base::ids::*;
+use crate::base::time::NEVER;
 use crate::query::Reader;
 use crate::rules::CounterKind;
 use crate::state::{
-    BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot, SparseRecord,
+    BaseChange, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Slot, SparseRecord,
 };
 
 /// Each stored flag with the one in memory. Between commands, the flags that are not stored follow from these.
@@ -32,6 +35,10 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     pub(super) is_export: bool,
     /// Extensions of later versions are left out.
     version: Version,
+    /// Whether the image is for the state's hash, which leaves some kinds of extension out.
+    is_for_hash: bool,
+    /// From [`usual_starters`](super::implied::usual_starters). Empty until a group's cooldown is captured.
+    pub(super) usual_starters: BTreeMap<CooldownIx, AbilityIx>,
     extensions: Vec<Extension<N>>,
 }
 
@@ -45,24 +52,27 @@ fn party(entity: EntityRef) -> Option<u64> {
 
 impl<'a, N: Spelling> Capturer<'a, N> {
     pub(crate) fn new(reader: Reader<'a>) -> Self {
-        Self::up_to(reader, image::LATEST)
+        Self { is_for_hash: false, ..Self::for_hash(reader, image::LATEST) }
     }
 
-    /// A capturer that leaves out the extensions after `version`, as a release of that version would.
-    pub(crate) fn up_to(reader: Reader<'a>, version: Version) -> Self {
+    /// A capturer of what the state's hash covers in a release of that `version`.
+    pub(crate) fn for_hash(reader: Reader<'a>, version: Version) -> Self {
         Self {
             reader,
             name_writer: NameWriter::new(reader.rules),
             is_export: false,
             version,
+            is_for_hash: true,
+            usual_starters: BTreeMap::new(),
             extensions: Vec::new(),
         }
     }
 
-    /// Adds an extension, unless its version is too late. A trial run of `make` on a spare list of names finds the
-    /// version, so that an extension which is left out adds no names to the image.
+    /// Adds an extension, unless the image leaves its kind out. A trial run of `make` on a spare list of names finds the
+    /// kind, so that an extension which is left out adds no names to the image.
     pub(super) fn extend(&mut self, make: impl Fn(&mut NameWriter<'a, N>) -> Extension<N>) {
-        if make(&mut NameWriter::new(self.reader.rules)).version() <= self.version {
+        let trial = make(&mut NameWriter::new(self.reader.rules));
+        if trial.version() <= self.version && (trial.is_hashed() || !self.is_for_hash) {
             self.extensions.push(make(&mut self.name_writer));
         }
     }
@@ -150,17 +160,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             running: Vec::new(),
             diminished: Vec::new(),
         };
-        for cooldown in state.cooldowns(slot) {
-            let name_writer = &mut self.name_writer;
-            body.cooldowns.push(image::Cooldown {
-                key: name_writer.text(&rules.names.cooldowns[cooldown.key]),
-                serial: cooldown.serial,
-                missing: cooldown.missing,
-                clock: name_writer.clock(cooldown.clock),
-                ready: cooldown.ready,
-                length: cooldown.length,
-            });
-        }
+        body.cooldowns = state.cooldowns(slot).map(|cooldown| self.cooldown(body.handle, cooldown)).collect();
         for &record in state.list::<SparseRecord>(slot) {
             let name_writer = &mut self.name_writer;
             match record {
@@ -171,8 +171,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                         remainder,
                     });
                 }
-                SparseRecord::TimeScale(_) | SparseRecord::Base(..) => {}
-                SparseRecord::Running(running) => body.running.push(self.running(running)),
+                SparseRecord::TimeScale(_) | SparseRecord::Base(..) | SparseRecord::Watcher(_) => {}
+                SparseRecord::Running(running) => body.running.push(self.running(slot, running)),
                 SparseRecord::Diminished { table, count, resets } => {
                     body.diminished.push(image::Diminished {
                         table: name_writer.text(&rules.names.diminishing[table]),
@@ -224,6 +224,13 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     fn instance(&mut self, slot: Slot, instance: &Instance) -> image::Instance<N> {
         let effect = &self.reader.rules.effects[instance.effect];
         let is_spent = instance.is(InstanceFlag::Spent);
+        if instance.ends() != NEVER {
+            let state = self.reader.state;
+            let rest = instance.ends().saturating_sub(state.clock_now(slot, effect.clock));
+            let implied =
+                implied::instance_duration(effect, rest, state.now().saturating_sub(instance.began));
+            self.add_duration(slot, instance.serial, instance.duration.max(rest), implied);
+        }
         let flags = FLAGS
             .iter()
             .filter(|(stored, flag)| if is_spent { *stored == Flag::Spent } else { instance.is(*flag) });
@@ -241,28 +248,6 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             ends: end(instance.ends()),
             next_pulse: end(instance.next_pulse).filter(|_| !is_spent),
             values: if is_spent { Vec::new() } else { self.cells(slot, effect, instance) },
-        }
-    }
-
-    fn running(&mut self, running: Running) -> image::Running<N> {
-        let Reader { rules, state, .. } = self.reader;
-        let ability = &rules.abilities[running.ability];
-        let cells = state.items(running.cells);
-        image::Running {
-            ability: self.name_writer.name::<AbilityId>(running.ability),
-            serial: running.serial,
-            ends: end(running.ends),
-            params: self.name_writer.params(
-                ability.params.0.iter().zip(cells).map(|(&(param, _), &bits)| (param, f64::from_bits(bits))),
-            ),
-            scene: running
-                .has_hit_context
-                .then(|| HitContext::from_cells(&cells[ability.params.len()..]).into()),
-            targets: running
-                .targets(ability, state)
-                .iter()
-                .map(|&bits| handle(EntityRef::from_bits(bits)))
-                .collect(),
         }
     }
 

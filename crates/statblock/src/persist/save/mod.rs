@@ -3,6 +3,7 @@
 //! Saving, exporting, hashing and reloading all take an [`image`] of the state. Loading, importing and reloading
 //! all [`place`] one under some rules, and then [`adapt`] it to whatever those rules now say.
 
+mod abilities;
 mod activation;
 mod adapt;
 #[cfg(feature = "save")]
@@ -14,6 +15,7 @@ mod error;
 #[cfg(feature = "save")]
 pub(crate) mod file;
 pub(crate) mod image;
+mod implied;
 mod place;
 mod resolve;
 

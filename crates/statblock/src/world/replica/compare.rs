@@ -6,6 +6,7 @@ use crate::base::handle::Entity;
 use crate::base::ids::{AbilityId, AttributeId, EffectId, Id, Table, VitalId};
 use crate::rules::Audience;
 use crate::world::World;
+use crate::world::abilities::Cast;
 
 /// Describes the first fact about an entity that the client has wrong, or knows although the fact is hidden.
 pub fn difference(server: &World, client: &World, entity: Entity, is_owner: bool) -> Option<String> {
@@ -65,11 +66,11 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
     {
         let counts = view.inactive().is_none();
         let source = view.source();
-        let numbers = (view.magnitude(), view.stacks(), view.shield(), view.remaining());
+        let numbers = (view.magnitude(), view.stacks(), view.shield(), view.remaining(), view.duration());
         add(
             rules.name(view.effect()),
             format_args!(
-                "with magnitude, stacks, shield and time {numbers:?}, counts = {counts}, from {source:?}"
+                "with magnitude, stacks, shield and times {numbers:?}, counts = {counts}, from {source:?}"
             ),
         );
     }
@@ -78,6 +79,16 @@ fn facts(world: &World, entity: Entity, audience: Audience) -> Result<Vec<String
         let times = (world.cooldown(entity, id)?, world.running(entity, id)?);
         if granted.contains(&id) || times.1.is_some() {
             add(rules.name(id), format_args!("with cooldown and running time {times:?}"));
+            add(
+                rules.name(id),
+                format_args!("with a whole cooldown of {:?}", world.cooldown_duration(entity, id)?),
+            );
+        }
+        if let Some(Cast { duration, targets, origin, hit_data, .. }) = world.cast(entity, id)? {
+            add(
+                rules.name(id),
+                format_args!("running for {duration:?} at {targets:?}, {origin:?}, {hit_data:?}"),
+            );
         }
     }
     Ok(facts)

@@ -35,6 +35,29 @@ stored! {
         LimitCapture { entity: u64, instance: u64, capture: Capture<N> },
         /// The number in a [`CellRole::Named`](crate::rules::CellRole::Named). `role` is the cell's name.
         Cell { entity: u64, instance: u64, role: N, value: f64 },
+        /// The whole time of the instance or the running ability with this serial.
+        Duration { entity: u64, serial: u64, whole: u64 },
+        /// What the `Activation` of a running ability keeps of the user.
+        CastCaptures { entity: u64, serial: u64, captures: Vec<Capture<N>> },
+        /// What the later keys of an ability add to a running use.
+        Cast { entity: u64, serial: u64, cast: Cast<N> },
+        /// The ability that started a group's cooldown.
+        CooldownStarter { entity: u64, serial: u64, ability: N },
+        /// From `since` on its clock, a cooldown gains `speed` nanoseconds a second. Its `ready` is in that time.
+        CooldownSpeed { entity: u64, serial: u64, speed: u64, since: u64 },
+    }
+
+    pub(crate) struct Cast<N> {
+        /// The clock of the use's `ends`, and of `steps`.
+        pub clock: Clock<N>,
+        pub is_free: bool,
+        pub has_no_target: bool,
+        /// The length and the speed of a cooldown that begins when the use ends.
+        pub held_charge: Option<(u64, u64)>,
+        /// The costs to pay at the finish, by vital.
+        pub owed: Vec<(N, f64)>,
+        /// The entries of the timeline that are still to come: each one's position and time.
+        pub steps: Vec<(u32, u64)>,
     }
 }
 
@@ -48,15 +71,33 @@ impl<N> Extension<N> {
     /// The first version that has this kind, so that an earlier release can say that a save is too new.
     pub(crate) fn version(&self) -> Version {
         match self {
-            Self::BaseRemainder { .. } | Self::LimitCapture { .. } | Self::Cell { .. } => 2,
+            Self::BaseRemainder { .. }
+            | Self::LimitCapture { .. }
+            | Self::Cell { .. }
+            | Self::Duration { .. }
+            | Self::CastCaptures { .. }
+            | Self::Cast { .. }
+            | Self::CooldownStarter { .. }
+            | Self::CooldownSpeed { .. } => 2,
         }
+    }
+
+    /// Whether the state's hash covers the extension. The kinds that are left out also arise under rules that
+    /// version 1 could run, whose hashes must not change.
+    pub(crate) fn is_hashed(&self) -> bool {
+        !matches!(self, Self::Duration { .. } | Self::CastCaptures { .. } | Self::CooldownStarter { .. })
     }
 
     pub(crate) fn entity(&self) -> u64 {
         match *self {
             Self::BaseRemainder { entity, .. }
             | Self::LimitCapture { entity, .. }
-            | Self::Cell { entity, .. } => entity,
+            | Self::Cell { entity, .. }
+            | Self::Duration { entity, .. }
+            | Self::CastCaptures { entity, .. }
+            | Self::Cast { entity, .. }
+            | Self::CooldownStarter { entity, .. }
+            | Self::CooldownSpeed { entity, .. } => entity,
         }
     }
 }

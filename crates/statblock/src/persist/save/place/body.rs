@@ -70,6 +70,7 @@ impl<N: Spelling> Placer<'_, N> {
         body: &image::Body<N>,
     ) -> Result<BTreeMap<u64, InstanceExtensions<N>>, SaveError> {
         let mut by_instance: BTreeMap<u64, InstanceExtensions<N>> = BTreeMap::new();
+        self.timers.clear();
         for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
             match extension {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
@@ -93,11 +94,31 @@ impl<N: Spelling> Placer<'_, N> {
                 Extension::Cell { instance, role, value, .. } => {
                     by_instance.entry(*instance).or_default().named_cells.push((role.clone(), *value));
                 }
+                &Extension::Duration { serial, whole, .. } => {
+                    self.timers.entry(serial).or_default().whole = Some(whole)
+                }
+                Extension::CastCaptures { serial, captures, .. } => {
+                    self.timers.entry(*serial).or_default().captures = captures
+                }
+                Extension::Cast { serial, cast, .. } => {
+                    self.timers.entry(*serial).or_default().cast = Some(cast)
+                }
+                Extension::CooldownStarter { serial, ability, .. } => {
+                    self.timers.entry(*serial).or_default().starter = Some(ability)
+                }
+                &Extension::CooldownSpeed { serial, speed, since, .. } => {
+                    self.timers.entry(serial).or_default().speed = Some((speed, since))
+                }
             }
         }
         let known =
             body.instances.iter().filter(|instance| by_instance.contains_key(&instance.serial)).count();
         ensure!(known >= by_instance.len(), "an extension is about an instance that is missing");
+        let serials = (body.instances.iter().map(|instance| instance.serial))
+            .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
+            .chain(body.running.iter().map(|running| running.serial));
+        let known = serials.filter(|serial| self.timers.contains_key(serial)).count();
+        ensure!(known >= self.timers.len(), "an extension is about a timer that is missing");
         Ok(by_instance)
     }
 

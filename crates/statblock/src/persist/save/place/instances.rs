@@ -7,7 +7,7 @@ use crate::base::time::NEVER;
 use crate::persist::save::capture::FLAGS;
 use crate::persist::save::error::ensure;
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::persist::save::{SaveError, image};
+use crate::persist::save::{SaveError, image, implied};
 use crate::rules::Clock;
 use crate::state::{HoldKind, Instance, InstanceFlag, Part, Slot};
 
@@ -25,6 +25,7 @@ impl<N: Spelling> Placer<'_, N> {
             magnitude: finite(stored.magnitude)?,
             source: self.party(stored.source)?,
             expires_or_hold: self.retime(slot, stored.ends, &stored.clock, effect.clock)?,
+            duration: NEVER,
             began: self.retime(slot, Some(stored.began), &image::Clock::World, Clock::World)?,
             next_pulse: self.retime(
                 slot,
@@ -46,6 +47,9 @@ impl<N: Spelling> Placer<'_, N> {
             instance.expires_or_hold > now && stored.began <= self.then,
             "it has ended, or has not begun"
         );
+        let implied =
+            implied::instance_duration(effect, instance.expires_or_hold - now, self.then - stored.began);
+        instance.duration = self.timers.get(&stored.serial).and_then(|timer| timer.whole).unwrap_or(implied);
         ensure!(!counts || instance.next_pulse > now, "it has missed a pulse");
         ensure!(
             !counts || !(instance.is_paused() || is_spent),

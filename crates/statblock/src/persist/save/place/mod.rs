@@ -7,6 +7,8 @@ mod instances;
 
 use std::collections::BTreeMap;
 
+use abilities::TimerExtensions;
+
 use super::adapt::LoadFixups;
 use super::error::ensure;
 use super::image::{Extension, Image};
@@ -31,8 +33,10 @@ pub(crate) struct Placer<'a, N: Spelling> {
     serials: Vec<u64>,
     /// The extensions that have yet to be placed, by the handle of their entity.
     extensions: BTreeMap<u64, Vec<&'a Extension<N>>>,
-    /// The clock of each cooldown. Empty until the first cooldown is placed.
-    cooldown_clocks: BTreeMap<CooldownIx, Clock>,
+    /// From [`usual_starters`](super::implied::usual_starters). Empty until the first cooldown is placed.
+    usual_starters: BTreeMap<CooldownIx, AbilityIx>,
+    /// The extensions about the timers of the entity that is being placed, by serial.
+    timers: BTreeMap<u64, TimerExtensions<'a, N>>,
 }
 
 struct Foreign {
@@ -53,7 +57,8 @@ impl<'a, N: Spelling> Placer<'a, N> {
             foreign: None,
             serials: Vec::new(),
             extensions: BTreeMap::new(),
-            cooldown_clocks: BTreeMap::new(),
+            usual_starters: BTreeMap::new(),
+            timers: BTreeMap::new(),
         }
     }
 

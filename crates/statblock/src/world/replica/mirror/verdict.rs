@@ -76,7 +76,7 @@ impl Mirror {
         let slot = state.find_local(entity)?;
         let key = rules.abilities[rules.index(ability)?].cooldown_key;
         let Some(cooldown) = state.cooldown(slot, key) else { return Some(0) };
-        let next_charge = cooldown.ready.saturating_sub(state.clock_now(slot, cooldown.clock));
+        let next_charge = cooldown.left(state.clock_now(slot, cooldown.clock));
         let later_charges = cooldown.length.saturating_mul(cooldown.missing.saturating_sub(1).into());
         Some(next_charge.saturating_add(later_charges))
     }
