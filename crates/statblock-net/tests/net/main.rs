@@ -8,6 +8,7 @@ mod shared {
 }
 
 mod authority;
+mod casts;
 mod game;
 mod jumps;
 mod ledger;
