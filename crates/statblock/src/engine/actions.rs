@@ -127,6 +127,9 @@ impl Engine<'_> {
         if let ActionKind::Then(actions) = &action.kind {
             return self.stage_then(recipient, action, actions, context, location, for_each);
         }
+        if let ActionKind::Activate { ability, is_free } = action.kind {
+            return self.stage_rule_use(action, (ability, is_free), recipient, seen, location);
+        }
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, location)? {
             return Ok(());
@@ -215,9 +218,21 @@ impl Engine<'_> {
                 let stacks = optional(self, stacks)?.map(number::count);
                 self.remove_stacks(slot, *effect, stacks, self.sources_for(*by, context))?;
             }
-            ActionKind::Cooldown { ability, add } => {
-                let seconds = resolve(self, add, Feeds::Instant)?;
-                self.move_cooldown(slot, *ability, seconds);
+            &ActionKind::Cooldown { abilities, change, ref amount } => {
+                let amount = resolve(self, amount, Feeds::Instant)?;
+                let rules = self.rules;
+                match abilities.only() {
+                    Some(ability) => _ = self.change_cooldown(slot, ability, change, amount),
+                    None => self.change_cooldowns(
+                        slot,
+                        |ability| abilities.matches(rules, ability),
+                        change,
+                        amount,
+                    ),
+                }
+            }
+            ActionKind::Cancel(abilities) => {
+                self.cancel_where(slot, |reader, ability, _| abilities.matches(reader.rules, ability));
             }
             ActionKind::Cleanse { tag, count, by } => {
                 let count = optional(self, count)?.map(number::count);
@@ -251,7 +266,7 @@ impl Engine<'_> {
                     self.stage_revival(slot, number::min(fraction, 1.0))?;
                 }
             }
-            ActionKind::Then(_) => {}
+            ActionKind::Then(_) | ActionKind::Activate { .. } => {}
         }
         Ok(())
     }

@@ -144,7 +144,7 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
         }
         ActionKind::Vital { vital: _, change: _, amount }
         | ActionKind::Base { attribute: _, change: _, amount }
-        | ActionKind::Cooldown { ability: _, add: amount }
+        | ActionKind::Cooldown { abilities: _, change: _, amount }
         | ActionKind::Retime { matcher: _, change: _, amount, by: _ }
  | ActionKind::Var { var: _, change: _, amount }
  | ActionKind::Revive(amount)
@@ -155,6 +155,6 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
             elements.extend(amount.iter().map(Element::Formula))
         }
         ActionKind::Then(actions) => actions.iter().for_each(|action| add_action(action, elements)),
-        ActionKind::Kill | ActionKind::Tag(_) | ActionKind::Untag(_) => {}
+ActionKind::Kill | ActionKind::Tag(_) | ActionKind::Untag(_) | ActionKind::Cancel(_) | ActionKind::Activate { ability: _, is_free: _ } => {}
     }
 }
