@@ -36,6 +36,7 @@ use crate::base::limits;
 use crate::load::Layer;
 use crate::load::keys::{key_name, with_forms};
 use crate::load::tree::{Fields, Node, Place, Value};
+use crate::rules::catalog::RuleValue;
 
 /// A number, or text that is a formula. Methods take anything that converts to one.
 #[derive(Clone, Debug)]
@@ -70,6 +71,7 @@ macro_rules! argument {
     (tag) => { impl AsRef<str> };
     (new_tag) => { impl AsRef<str> };
     (cue) => { impl AsRef<str> };
+    (data) => { impl Into<RuleValue> };
     ((one_of $($word:literal)*)) => { &str };
     ([$item:tt]) => { impl IntoIterator<Item = argument!($item)> };
     ($form:ident) => { impl Into<$form> };
@@ -86,6 +88,7 @@ macro_rules! convert {
     ($value:ident: tag) => { text($value) };
     ($value:ident: new_tag) => { text($value) };
     ($value:ident: cue) => { text($value) };
+    ($value:ident: data) => { Node::of_data(&$value.into(), limits::NESTING) };
     ($value:ident: (one_of $($word:literal)*)) => { text($value) };
     ($value:ident: [$item:tt]) => { node(Value::List($value.into_iter().map(|item| convert!(item: $item)).collect())) };
     ($value:ident: $form:ident) => { table(Into::<$form>::into($value).0) };

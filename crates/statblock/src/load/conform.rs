@@ -77,6 +77,7 @@ impl Checker<'_> {
             | (Shape::Formula | Shape::Constant, Value::Number(_) | Value::Text(_))
             | (Shape::Flag, Value::Flag(_))
             | (Shape::Text | Shape::Name | Shape::Tag, Value::Text(_)) => {}
+            (Shape::Data, _) => super::data::check(node, self.report),
             (Shape::NewTag | Shape::Cue, Value::Text(name)) => {
                 if !check_name(name, node.place, self.report) {
                     self.discard(node);
@@ -207,6 +208,7 @@ fn expected(shape: Shape) -> &'static str {
         Shape::Text | Shape::OneOf(_) => "text",
         Shape::Name | Shape::Cue => "a name",
         Shape::Tag | Shape::NewTag => "a tag",
+        Shape::Data => "a value",
         Shape::List(_) => "a list",
         Shape::Map(_) | Shape::Table(_) | Shape::Each(_) => "a table",
     }
@@ -215,7 +217,7 @@ fn expected(shape: Shape) -> &'static str {
 fn example(shape: Shape) -> String {
     match shape {
         Shape::Formula => "a number such as 1.5, or a formula in quotes".to_owned(),
-        Shape::Constant => "a number such as 1.5".to_owned(),
+        Shape::Constant | Shape::Data => "a number such as 1.5".to_owned(),
         Shape::Flag => "`true` or `false`, without quotes".to_owned(),
         Shape::Text | Shape::Name | Shape::Cue | Shape::Tag | Shape::NewTag => "it in quotes".to_owned(),
         Shape::OneOf(words) => alternatives(words.iter().copied()),

@@ -110,6 +110,7 @@ impl Writer {
                 vec![("type", Json::List(["number", "string", "null"].map(Json::Text).into()))]
             }
             Shape::Flag => vec![kind("boolean")],
+            Shape::Data => Vec::new(),
             Shape::Text | Shape::Name | Shape::Tag | Shape::NewTag | Shape::Cue => vec![kind("string")],
             Shape::OneOf(words) => {
                 vec![("enum", Json::List(words.iter().copied().map(Json::Text).collect()))]

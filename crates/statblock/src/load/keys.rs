@@ -39,6 +39,7 @@ macro_rules! with_forms {
             min: formula = "The least it can be.";
             max: formula = "The most it can be.";
             finish "final": formula = "A formula of `value`, applied after the modifiers and before the clamp.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A pool that is spent and refilled.
@@ -57,6 +58,7 @@ macro_rules! with_forms {
             on_depleted: [Action] = "Run when the pool falls to zero.";
             on_full: [Action] = "Run when the pool rises to its maximum.";
             cross_affects: flag = "Whether its own tags set off cross-affects. Default true.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A tag that is held while a vital is within a range.
@@ -112,6 +114,7 @@ macro_rules! with_forms {
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
             icon: text = "Its icon on a HUD.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A change to an attribute, by exactly one operation.
@@ -218,6 +221,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by equipping.
@@ -225,6 +229,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by entering.
@@ -233,6 +238,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by standing on it.
@@ -240,6 +246,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by having a tag.
@@ -249,6 +256,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Something that an entity can do.
@@ -291,6 +299,7 @@ macro_rules! with_forms {
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
             icon: text = "Its icon on a HUD.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Actions at a time after an ability's start.
@@ -330,6 +339,7 @@ macro_rules! with_forms {
             mitigation: formula = "The defender's step, a formula of `amount`.";
             shields: flag = "Whether shields absorb it. Default true.";
             vital: name = "The vital that it drains. Default the health role's.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// The funnel that healing passes through.
@@ -341,12 +351,14 @@ macro_rules! with_forms {
         Curve("curve") needs ["points"] {
             points: [[constant]] = "Pairs of x and y, with rising x.";
             interpolation: (one_of "linear" "step") = "How it runs between points. Default `linear`.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A named formula.
         Function("function") needs ["formula"] short "formula" {
             args: [text] = "The names of its arguments.";
             formula: formula = "Its result. Other bare names belong to the entity that it is called on.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A last step for the number of an action or a modifier.
@@ -358,11 +370,13 @@ macro_rules! with_forms {
             captures: [name] = "For a native one: the source's attributes and vitals that a snapshot keeps.";
             reject_if: formula = "A condition that fails the whole transaction.";
             reason: text = "What the error says when `reject_if` holds.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A set of modifiers that do not add up in full.
         Group("group") needs ["weights"] {
             weights: [constant] = "The share that counts of the strongest modifier, the next, and so on.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Shorter durations for repeated effects.
@@ -370,6 +384,7 @@ macro_rules! with_forms {
             tags: [tag] = "It covers effects under any of these.";
             factors: [constant] = "Scales the first duration, the second, and so on. The last repeats.";
             reset: constant = "Seconds after the last such effect ends until the count starts over. Default 0.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Who may learn of each thing in a networked game: everyone, the entity's owner, or only the server.

@@ -8,6 +8,7 @@ mod allowance;
 pub mod build;
 mod code;
 mod conform;
+mod data;
 mod declare;
 mod diagnostic;
 mod disk;

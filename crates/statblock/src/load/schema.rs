@@ -19,6 +19,8 @@ pub(crate) enum Shape {
     /// A tag that exists because it is written here.
     NewTag,
     Cue,
+    /// Any value. Only the game reads it.
+    Data,
     OneOf(&'static [&'static str]),
     List(&'static Shape),
     /// A table with keys of the author's choice.
@@ -67,6 +69,7 @@ macro_rules! shape {
     (tag) => { Shape::Tag };
     (new_tag) => { Shape::NewTag };
     (cue) => { Shape::Cue };
+    (data) => { Shape::Data };
     ((one_of $($word:literal)*)) => { Shape::OneOf(&[$($word),*]) };
     ((each $form:ident)) => { Shape::Each(Form::$form) };
     ([$item:tt]) => { Shape::List(&shape!($item)) };

@@ -84,6 +84,8 @@ pub(crate) struct RuleSet {
     pub fingerprint: u64,
     /// The merged rules as one file.
     pub text: String,
+    /// The merged rules as values, for editors and for `data`.
+    pub written: catalog::RuleValue,
 }
 
 /// The names that exist in every ruleset.

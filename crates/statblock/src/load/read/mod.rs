@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
             ruleset: declare::ruleset(names),
             fingerprint: tree.digest(),
             text: tree.to_toml(),
+            written: tree.to_rule_value(),
             visibility: Default::default(),
         };
         // After an error, indices may point at nothing.
