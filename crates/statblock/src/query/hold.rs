@@ -44,6 +44,10 @@ impl<'a> Reader<'a> {
         Some(format!("{kind} {}", self.label(held)))
     }
 
+    pub(crate) fn hold_view(self, slot: Slot, position: usize) -> HoldView<'a> {
+        HoldView { reader: self, slot, held: &self.state.list::<Held>(slot)[position] }
+    }
+
     pub(crate) fn hold_views(self, slot: Slot) -> impl Iterator<Item = HoldView<'a>> {
         self.state.list::<Held>(slot).iter().map(move |held| HoldView { reader: self, slot, held })
     }

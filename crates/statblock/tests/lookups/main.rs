@@ -1,0 +1,4 @@
+//! What editors and a game's interface ask of the rules and of a world.
+
+mod catalog;
+mod holds;
