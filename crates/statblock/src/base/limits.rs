@@ -35,6 +35,8 @@ pub(crate) const MODIFIERS: usize = 1_000;
 pub(crate) const TRIGGERS: usize = 256;
 /// Bands of one vital; one bit each records which are held.
 pub(crate) const BANDS: usize = 32;
+/// Steps in `fraction('Health', 20)`. A moving pool wakes at each.
+pub(crate) const FRACTION_STEPS: u16 = 1000;
 pub(crate) const FORMULA_BYTES: usize = 8192;
 pub(crate) const FORMULA_DEPTH: usize = 128;
 /// Operations in one evaluation, with every named function expanded.

@@ -62,9 +62,8 @@ impl Engine<'_> {
         }
         for position in 0..self.state.list::<Pool>(slot).len() {
             let pool = self.state.list::<Pool>(slot)[position];
-            let rests_at_band = pool.rate == 0.0
-                && !pool.is(PoolFlag::Tagged)
-                && !self.rules.vitals[pool.vital].bands.is_empty();
+            let rests_at_band =
+                pool.rate == 0.0 && !pool.is(PoolFlag::Tagged) && self.rules.vitals[pool.vital].has_edges();
             if (retry == Retry::Bands || !rests_at_band) && self.reader().is_out_of_line(slot, &pool) {
                 self.try_to_settle(slot, |engine, dirty_index| {
                     engine.transaction.dirty_entities[dirty_index].stale_vital(pool.vital)

@@ -162,7 +162,7 @@ impl Engine<'_> {
     }
 
     #[inline]
-    fn count_step(&mut self, dirty_index: DirtyIx) {
+    pub(super) fn count_step(&mut self, dirty_index: DirtyIx) {
         self.transaction.dirty_entities[dirty_index].steps += 1;
         if self.transaction.dirty_entities[dirty_index].steps > limits::SETTLING_STEPS {
             self.cut_off_if_endless(dirty_index);

@@ -53,6 +53,7 @@ impl Engine<'_> {
                 self.follow_source(key);
             }
         }
+        self.watch_moving_bands(slot);
         self.set_all_timers(slot);
     }
 

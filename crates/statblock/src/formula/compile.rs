@@ -338,6 +338,13 @@ impl Compiler<'_> {
             }
             return self.named_function(Some(who), word, arguments, span);
         };
+        if let ("fraction", [vital, steps]) = (word.text, arguments)
+            && let Some((name, place)) = text(vital)
+        {
+            let vital = find(&self.vocabulary.names.vitals, "vital", name, place)?;
+            let steps = self.fraction_steps(steps)?;
+            return self.read(who, Query::SteppedFraction(vital, steps), span);
+        }
         let (name, place) = quoted(arguments)
             .ok_or_else(|| wrong_arguments(word, span.clone(), &format!("{}('Name')", word.text)))?;
         let names = self.vocabulary.names;
@@ -348,6 +355,19 @@ impl Compiler<'_> {
             QueryOf::Effect(query) => query(find(&names.effects, "effect", name, place)?),
         };
         self.read(who, query, span)
+    }
+
+    fn fraction_steps(&mut self, steps: &Syntax<'_>) -> Result<u16, Problem> {
+        let most = limits::FRACTION_STEPS;
+        let count = self.node(steps)?.folded().as_number();
+        let count = count.filter(|&count| (1.0..=f64::from(most)).contains(&count) && count.fract() == 0.0);
+        count.map(|count| count as u16).ok_or_else(|| {
+            Problem::new(
+                steps.span.clone(),
+                format!("the steps are a constant whole number from 1 to {most}"),
+            )
+            .help("for steps of 5%, write `fraction('Name', 20)`")
+        })
     }
 
     fn named_function(
@@ -447,7 +467,8 @@ impl Compiler<'_> {
                 "this formula cannot follow a vital, a remaining time or a shield",
             )
             .help(
-                "give the vital a band and test its tag; for a maximum, read the attribute that it follows",
+                "read the vital in steps, as in `fraction('Health', 20)`, or give it a band and test the tag; \
+                 for a maximum, read the attribute that it follows",
             ));
         }
         self.summary.reads.push((who, query));

@@ -1,6 +1,7 @@
 //! What a formula can ask of the world around it.
 
 use crate::base::ids::{AttributeIx, EffectIx, ParamIx, TagIx, VitalIx};
+use crate::base::number;
 
 /// The entity that a query is put to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +26,8 @@ pub(crate) enum Query {
     Vital(VitalIx),
     Max(VitalIx),
     Fraction(VitalIx),
+    /// The fraction, rounded down to one of so many steps.
+    SteppedFraction(VitalIx, u16),
     Stacks(EffectIx),
     Total(EffectIx),
     Remaining(EffectIx),
@@ -44,7 +47,28 @@ impl Query {
     /// Whether a cached value can depend on this query. Pools, clocks and shields change without invalidating
     /// attributes.
     pub(crate) fn can_be_followed(self) -> bool {
-        matches!(self, Self::Attribute(_) | Self::Base(_) | Self::Has(_) | Self::Stacks(_) | Self::Total(_))
+        matches!(
+            self,
+            Self::Attribute(_)
+                | Self::Base(_)
+                | Self::Has(_)
+                | Self::Stacks(_)
+                | Self::Total(_)
+                | Self::SteppedFraction(..)
+        )
+    }
+
+    /// The query whose answer a snapshot keeps for this one. One kept fraction serves any number of steps.
+    pub(crate) fn captured_as(self) -> Self {
+        if let Self::SteppedFraction(vital, _) = self { Self::Fraction(vital) } else { self }
+    }
+
+    /// The answer, given the kept answer to [`Self::captured_as`].
+    pub(crate) fn answer_from_capture(self, kept: f64) -> f64 {
+        match self {
+            Self::SteppedFraction(_, steps) => number::floor(kept * f64::from(steps)) / f64::from(steps),
+            _ => kept,
+        }
     }
 }
 

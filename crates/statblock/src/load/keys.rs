@@ -46,6 +46,7 @@ macro_rules! with_forms {
         Vital("vital") needs ["max"] short "max" {
             max: formula = "The size of the pool. It follows the attributes that it names.";
             regen: formula = "Change per second; negative decays. Default 0.";
+            toward: formula = "A level that it moves to from either side, at the size of `regen`, and rests at.";
             regen_delay: formula = "Seconds after a change before regeneration resumes. Default 0.";
             delay_on: (one_of "change" "loss") = "Which changes restart the delay. Default `change`.";
             regen_from_empty: flag = "Whether an empty pool regenerates. Default true.";
@@ -64,8 +65,9 @@ macro_rules! with_forms {
         /// A tag that is held while a vital is within a range.
         Band("band") needs ["tag"] {
             tag: new_tag = "The tag to hold.";
-            at_least: constant = "The lower bound, as a fraction of the maximum.";
-            at_most: constant = "The upper bound, as a fraction of the maximum.";
+            at_least: formula = "The lower end. It follows the attributes that it names.";
+            at_most: formula = "The upper end. It follows the attributes that it names.";
+            fraction: flag = "Whether the ends are fractions of the maximum, rather than levels. Default true.";
         }
 
         /// Which vitals count as health and stamina.

@@ -155,8 +155,12 @@ pub(crate) struct ContextEnv<'a> {
 impl ContextEnv<'_> {
     #[inline(never)]
     fn captured(&self, captured: &Captured, query: Query) -> Option<f64> {
-        let position = captured.owner.captures(self.reader.rules).iter().position(|&known| known == query)?;
-        Some(f64::from_bits(self.cells[captured.at as usize + position]))
+        let position = captured
+            .owner
+            .captures(self.reader.rules)
+            .iter()
+            .position(|&known| known == query.captured_as())?;
+        Some(query.answer_from_capture(f64::from_bits(self.cells[captured.at as usize + position])))
     }
 
     #[inline(never)]

@@ -103,6 +103,7 @@ impl<'a> Reader<'a> {
             Query::Vital(vital) => reading(vital).unwrap_or_default().value,
             Query::Max(vital) => reading(vital).unwrap_or_default().max,
             Query::Fraction(vital) => reading(vital).unwrap_or_default().fraction(),
+            Query::SteppedFraction(vital, steps) => self.stepped_fraction(slot, vital, steps),
             Query::Stacks(effect) => summary(effect).stacks as f64,
             Query::Total(effect) => summary(effect).total,
             Query::Remaining(effect) => time::to_seconds(summary(effect).remaining),

@@ -15,7 +15,7 @@ impl Reader<'_> {
         let vital = &self.rules.vitals[pool.vital];
         let max = self.own(Some(slot), &vital.max, 0.0);
         let rate = self.own(Some(slot), &vital.regen, 0.0);
-        (max.is_finite() && number::max(max, 0.0) != pool.max) || (rate.is_finite() && rate != pool.rate)
+        (max.is_finite() && number::max(max, 0.0) != pool.max) || !self.is_on_course(slot, pool, rate)
     }
 
     /// Whether an instance's flags contradict each other or its holder's tags. Only an edited save has such flags.

@@ -1,5 +1,7 @@
 //! Reading pools.
 
+mod levels;
+
 use std::time::Duration;
 
 use super::Reader;
@@ -31,7 +33,7 @@ impl Reader<'_> {
         Some(Reading { value: self.start(None, vital, max), max })
     }
 
-    /// What its `regen` gives now. A pool that was brought to rest at a band has a rate of 0 instead.
+    /// What its `regen` gives now. A pool that rests at a band or at its `toward` has a rate of 0 instead.
     #[inline(always)]
     pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
         let rate = self.own(Some(slot), &self.rules.vitals[vital].regen, 0.0);

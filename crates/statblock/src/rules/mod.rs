@@ -37,7 +37,7 @@ pub(crate) use tag::{CounterKey, CounterKind, Tag};
 pub(crate) use visibility::{Audience, Visibility};
 pub(crate) use visit::{Element, EvaluatedKey, Moment};
 pub use vital::Role;
-pub(crate) use vital::{Band, OnMaxChange, Vital};
+pub(crate) use vital::{Band, MovingEnds, OnMaxChange, Vital};
 
 use crate::base::ids::*;
 use crate::base::names::{Name, Names};
@@ -105,7 +105,7 @@ pub(crate) struct Dependents {
     /// Attributes whose `base`, `min`, `max` or `final` reads it, in any kit. Reading `base("X")` also reads
     /// all that X's base formula does.
     pub attributes: Vec<AttributeIx>,
-    /// Vitals whose `max` or `regen` reads it.
+    /// Vitals whose `max`, `regen`, `toward` or bands read it.
     pub vitals: Vec<VitalIx>,
     /// Whether any live magnitude or live modifier reads it, of its source or its target.
     pub live: bool,

@@ -1,5 +1,7 @@
 //! The arithmetic of one pool: its value at any time, and when it next crosses a bound or a band.
 
+mod levels;
+
 use std::ops::Range;
 
 use super::{Phase, Slot, State, Timer, TimerOrder};
@@ -17,6 +19,8 @@ pub(crate) struct Pool {
     /// Per second, whether or not the pool can move.
     pub rate: f64,
     pub max: f64,
+    /// The level from `toward` at which it stops, or [`Pool::NO_REST`]. It is not saved: a load works it out again.
+    pub rest: f64,
     /// When its timer is set for. That may be earlier than needed, which saves setting one at every hit.
     pub wake: Nanos,
     /// One bit for each band whose tag it holds.
@@ -29,7 +33,7 @@ pub(crate) struct Pool {
 pub(crate) enum PoolFlag {
     /// Its holder is dead, or it is empty and does not regenerate from there.
     Still = 1,
-    /// It is on its way to a bound, or will be from `since`.
+    /// It is on its way to a bound or to its rest, or will be from `since`.
     Moving = 1 << 1,
     /// It holds its `depleted_tag`.
     Tagged = 1 << 2,
@@ -53,6 +57,14 @@ pub(crate) struct Standing {
 }
 
 impl Pool {
+    /// The pool moves on to a bound. No comparison holds for NaN, which spares other pools a test.
+    pub(crate) const NO_REST: f64 = f64::NAN;
+
+    /// A pool with this anchor, and without flags, tags or a timer.
+    pub(crate) fn new(vital: VitalIx, value: f64, since: Nanos, rate: f64, max: f64) -> Self {
+        Self { value, since, rate, max, rest: Self::NO_REST, wake: NEVER, bands: 0, vital, flags: 0 }
+    }
+
     #[inline]
     pub(crate) fn is(&self, flag: PoolFlag) -> bool {
         self.flags & flag as u16 != 0
@@ -67,7 +79,9 @@ impl Pool {
     pub(crate) fn value_at(&self, now: Nanos) -> f64 {
         if self.is(PoolFlag::Moving) && now > self.since {
             let moved = self.value + self.rate * time::to_seconds(now - self.since);
-            if moved < 0.0 {
+            if (moved - self.rest) * self.rate > 0.0 {
+                self.rest
+            } else if moved < 0.0 {
                 0.0
             } else if moved < self.max {
                 moved
@@ -121,7 +135,7 @@ impl Pool {
         let is_still = is_dead || self.max == 0.0 || (self.value == 0.0 && !vital.regen_from_empty);
         let has_room = (self.rate > 0.0 && self.value < self.max) || (self.rate < 0.0 && self.value > 0.0);
         self.set(PoolFlag::Still, is_still);
-        self.set(PoolFlag::Moving, has_room && !is_still);
+        self.set(PoolFlag::Moving, has_room && !is_still && self.value != self.rest);
     }
 
     /// Anchors the pool at `new` after a change from `old`, to move on from `since`. Says whether the pool's flags,
@@ -162,13 +176,24 @@ impl Pool {
         2.0 * (self.max * number::RELATIVE_DUST + number::DUST)
     }
 
-    /// The bound that it is moving to, and when it gets there.
+    /// The bound or the rest that it is moving to, and when it gets there.
     #[inline]
     pub(crate) fn arrival(&self) -> Option<(f64, Nanos)> {
         let bound = if self.rate > 0.0 { self.max } else { 0.0 };
-        self.is(PoolFlag::Moving).then(|| (bound, self.crossing(bound, false)))
+        let goal = if self.rest.is_nan() { bound } else { self.rest };
+        self.is(PoolFlag::Moving).then(|| (goal, self.crossing(goal, false)))
     }
 
+    /// Anchors it at the level that [`Self::arrival`] gave.
+    #[inline]
+    pub(crate) fn arrive(&mut self, goal: f64, now: Nanos) {
+        self.anchor(goal, now);
+        if goal == self.rest {
+            self.rate = 0.0;
+        }
+    }
+
+    /// Moving bands stay as they are, since only a reader can work out their ends.
     #[inline(always)]
     pub(crate) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
         let mut changes = self.arrival().map_or(NEVER, |(_, time)| time);
@@ -196,6 +221,10 @@ impl Pool {
             }
             bands |= u32::from(is_inside) << index;
         }
+        if !vital.is_plain {
+            bands = bands & !vital.moving_bands | self.bands & vital.moving_bands;
+            changes = changes.min(self.next_step(vital, now));
+        }
         Standing { bands, is_depleted, changes }
     }
 
@@ -204,8 +233,18 @@ impl Pool {
     /// Deciding by time rather than by value makes the tag and its timer agree to the nanosecond.
     #[inline(always)]
     fn side(&self, fraction: f64, is_lower: bool) -> (bool, Nanos) {
-        let (value, threshold) =
-            if self.max > 0.0 { (self.value, fraction * self.max) } else { (0.0, fraction) };
+        self.side_of_level(self.level_of(fraction), is_lower)
+    }
+
+    /// A pool without a maximum is below every fraction but 0.
+    #[inline(always)]
+    pub(crate) fn level_of(&self, fraction: f64) -> f64 {
+        if self.max > 0.0 { fraction * self.max } else { fraction }
+    }
+
+    #[inline(always)]
+    fn side_of_level(&self, threshold: f64, is_lower: bool) -> (bool, Nanos) {
+        let value = self.anchored();
         let dust = number::dust_of_amount(threshold.abs());
         let holds = if is_lower { value >= threshold - dust } else { value <= threshold + dust };
         let moves_inward = (self.rate > 0.0) == is_lower;

@@ -1,6 +1,8 @@
 //! Finding an instance or a hold by its handle, and reading a custom hold back.
 
 mod contents;
+#[cfg(feature = "save")]
+mod stored_hold;
 
 pub use contents::{CustomEffect, CustomGrant, CustomModifier};
 

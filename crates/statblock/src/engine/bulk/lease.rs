@@ -52,7 +52,7 @@ impl Reader<'_> {
     fn leasable_pool(self, slot: Slot, vital: VitalIx) -> Option<(f64, f64)> {
         let definition = &self.rules.vitals[vital];
         let pool = self.state.pool(slot, vital)?;
-        let is_plain = pool.rate == 0.0
+        let is_plain = definition.is_plain && pool.rate == 0.0
             && self.wanted_rate(slot, vital) == 0.0
             && is_clear_of_dust(pool.value, pool.max)
             // A change restarts the regeneration delay, which a column cannot store.

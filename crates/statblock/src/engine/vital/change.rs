@@ -138,6 +138,7 @@ impl Engine<'_> {
         // A delay that began under earlier rules still runs out, even if the vital has no delay any more.
         let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
+        let steps = self.steps_reached(at, now);
         let pool = self.state.item_mut::<Pool>(at);
         let since = delay.map_or(pool.since.max(now), |delay| now.saturating_add(delay));
         let max = pool.max;
@@ -147,7 +148,11 @@ impl Engine<'_> {
             self.end_rest(slot, at);
             is_on_schedule = false;
         }
-        if !is_on_schedule {
+        if !definition.is_plain {
+            self.turn_toward_rest(slot, at);
+            self.reschedule_pool(slot, at, now);
+            self.notice_steps(slot, at, steps, now);
+        } else if !is_on_schedule {
             self.reschedule_pool(slot, at, now);
         }
         moved
@@ -190,19 +195,21 @@ impl Engine<'_> {
         self.command.has_turned_pool = false;
     }
 
-    /// The pool's timer has come: it may have arrived at a bound, crossed a band or begun to rise.
+    /// The pool's timer has come: it may have arrived, crossed a band or a step, or begun to rise.
     #[inline(never)]
     fn wake_pool(&mut self, slot: Slot, at: u32, now: Nanos) {
+        let steps = self.steps_reached(at, now);
         let pool = self.state.item_mut::<Pool>(at);
         pool.wake = NEVER;
-        if let Some((bound, time)) = pool.arrival()
+        if let Some((goal, time)) = pool.arrival()
             && time <= now
         {
             let Pool { value, max, .. } = *pool;
-            pool.anchor(bound, now);
+            pool.arrive(goal, now);
             self.report_change(slot, at, value, max, &ChangeCause::NOBODY);
         }
         self.reschedule_pool(slot, at, now);
+        self.notice_steps(slot, at, steps, now);
     }
 
     /// Raises the events of a pool that has been anchored anew.
@@ -281,7 +288,13 @@ impl Engine<'_> {
         let vital = pool.vital;
         let definition = &self.rules.vitals[vital];
         pool.update_motion(definition, is_dead);
-        let standing = pool.standing(definition, now);
+        let mut standing = pool.standing(definition, now);
+        if definition.moving_bands != 0 {
+            let (bands, changes) = self.settle_moving_bands(slot, at, now);
+            standing.bands = standing.bands & !definition.moving_bands | bands;
+            standing.changes = standing.changes.min(changes);
+        }
+        let pool = self.state.item_mut::<Pool>(at);
         let wakes_sooner = standing.changes < pool.wake;
         pool.wake = pool.wake.min(standing.changes);
         if standing.bands != pool.bands || standing.is_depleted != pool.is(PoolFlag::Tagged) {

@@ -125,9 +125,11 @@ impl Engine<'_> {
         }
         self.state.set_flag(slot, Flags::DEAD, is_dead);
         for at in self.state.pool_places(slot) {
+            let steps = self.steps_reached(at, now);
             let pool = self.state.item_mut::<Pool>(at);
             pool.anchor(pool.value_at(now), now);
             self.reschedule_pool(slot, at, now);
+            self.notice_steps(slot, at, steps, now);
         }
         self.defer_counters(slot, [CounterKey::tag(self.rules.builtin.dead)], is_dead, CueSource::NONE);
         // Death cancels running abilities even if `State.Dead` was already there as a loose tag.

@@ -1,10 +1,12 @@
 //! Keeping an entity's pools in line with its kit, and with the attributes that their maxima and rates follow.
 
+use smallvec::SmallVec;
+
 use super::change::ChangeCause;
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::ids::VitalIx;
-use crate::base::time::{NEVER, Nanos, SECOND};
+use crate::base::time::{Nanos, SECOND};
 use crate::base::{limits, number};
 use crate::engine::{Engine, OnFault};
 use crate::rules::OnMaxChange;
@@ -31,14 +33,14 @@ impl Engine<'_> {
                 // A first guess, for the formulas of this transaction; settling gives the finished one.
                 let max = Some(self.reader().own(Some(slot), &rules.vitals[vital].max, 0.0))
                     .filter(|max| max.is_finite());
-                let flags = PoolFlag::Fresh as u16;
-                let mut pool =
-                    Pool { value: 0.0, since: 0, rate: 0.0, max: 0.0, wake: NEVER, bands: 0, vital, flags };
+                let mut pool = Pool::new(vital, 0.0, 0, 0.0, 0.0);
+                pool.set(PoolFlag::Fresh, true);
                 self.start_pool(slot, &mut pool, number::max(max.unwrap_or(0.0), 0.0));
                 self.state.insert(slot, position, pool);
                 self.transaction.dirty_entities[dirty_index].stale_vital(vital);
             }
         }
+        self.invalidate_steps(dirty_index);
     }
 
     fn start_pool(&self, slot: Slot, pool: &mut Pool, max: f64) {
@@ -52,15 +54,11 @@ impl Engine<'_> {
 
     #[inline(never)]
     pub(crate) fn refit_pools(&mut self, dirty_index: DirtyIx, on_fault: OnFault) -> Result<(), Error> {
-        for position in 0..self.transaction.dirty_entities[dirty_index].stale_vitals.len() {
-            self.refit(
-                dirty_index,
-                self.transaction.dirty_entities[dirty_index].stale_vitals[position],
-                on_fault,
-            )?;
-        }
-        self.transaction.dirty_entities[dirty_index].stale_vitals.clear();
-        Ok(())
+        // A pool that reaches another step makes vitals stale again. Those wait until the attributes have settled.
+        let stale = &mut self.transaction.dirty_entities[dirty_index].stale_vitals;
+        let vitals = SmallVec::<[VitalIx; 32]>::from_slice(stale);
+        stale.clear();
+        vitals.iter().try_for_each(|&vital| self.refit(dirty_index, vital, on_fault))
     }
 
     fn refit(&mut self, dirty_index: DirtyIx, vital: VitalIx, on_fault: OnFault) -> Result<(), Error> {
@@ -72,17 +70,27 @@ impl Engine<'_> {
         let now = self.state.own_now(slot);
         let definition = &rules.vitals[vital];
         let Some(at) = self.current_pool(slot, vital, now) else { return Ok(()) };
-        let mut pool = *self.state.item::<Pool>(at);
+        let pool = *self.state.item::<Pool>(at);
+        let steps = self.steps_reached(at, now);
         let mut follow = |formula, key, last| {
             let value =
                 Owner::Vital(vital).key(key).check(rules, self.reader().own(Some(slot), formula, 0.0));
             self.tolerate(slot, value, on_fault).map(|value| value.unwrap_or(last))
         };
         let max = number::max(follow(&definition.max, "max", pool.max)?, 0.0);
-        let rate = follow(&definition.regen, "regen", pool.rate)?;
+        let regen = follow(&definition.regen, "regen", pool.rate)?;
         // A band's tag can move the maximum through a formula alone. A cut-off has no effect to stop there, so the
         // maximum freezes.
         let max = if has_frozen_maxima && !pool.is(PoolFlag::Fresh) { pool.max } else { max };
+        let mut rest = pool.rest;
+        let mut rate = regen;
+        if !definition.is_plain {
+            self.check_level_formulas(slot, vital, on_fault)?;
+            rest = self.reader().rest_level(slot, &pool, max);
+            if definition.toward.is_some() {
+                rate = Pool::rate_toward(rest, self.with_max(slot, pool, max, now).anchored(), regen);
+            }
+        }
         let must_rest = self.turns_at_band(dirty_index, &pool, rate, now)
             || self.turns_at_empty(dirty_index, &pool, rate);
         if must_rest
@@ -92,33 +100,45 @@ impl Engine<'_> {
         }
         let rate = if must_rest { 0.0 } else { rate };
         if pool.is(PoolFlag::Fresh) {
-            self.start_pool(slot, &mut pool, max);
-            pool.set(PoolFlag::Fresh, is_spawning);
-            *self.state.item_mut(at) = Pool { rate, ..pool };
+            let mut started = Pool { rate, rest, ..self.with_max(slot, pool, max, now) };
+            started.set(PoolFlag::Fresh, is_spawning);
+            *self.state.item_mut(at) = started;
             self.reschedule_pool(slot, at, now);
         } else if (max, rate) != (pool.max, pool.rate) {
-            let (old, old_max) = (pool.value_at(now), pool.max);
-            let fraction = if old_max > 0.0 { old / old_max } else { pool.value };
-            let wanted = match definition.on_max_change {
-                _ if max == old_max || (self.state.is_dead(slot) && rules.health == Some(vital)) => old,
-                OnMaxChange::KeepFraction if old_max > 0.0 && (old * max).is_finite() => old * max / old_max,
-                OnMaxChange::KeepFraction => fraction * max,
-                OnMaxChange::KeepValue => old,
-                OnMaxChange::KeepMissing => max - (old_max - old),
-            };
-            pool.value = fraction;
-            pool.max = max;
-            pool.rate = rate;
-            pool.anchor(pool.bounded(number::min(old, max), wanted), now);
-
-            *self.state.item_mut(at) = pool;
-            self.report_change(slot, at, old, old_max, &ChangeCause::NOBODY);
+            *self.state.item_mut(at) = Pool { rate, rest, ..self.with_max(slot, pool, max, now) };
+            self.report_change(slot, at, pool.value_at(now), pool.max, &ChangeCause::NOBODY);
+            self.reschedule_pool(slot, at, now);
+        } else if !definition.is_plain {
+            self.state.item_mut::<Pool>(at).rest = rest;
             self.reschedule_pool(slot, at, now);
         }
+        self.notice_steps(slot, at, steps, now);
         Ok(())
     }
 
-    /// Whether the pool is caught on the edge of a band that reverses its rate, and would cross that edge for ever.
+    /// The pool, anchored at `now` with the value that it has under this maximum.
+    fn with_max(&self, slot: Slot, mut pool: Pool, max: f64, now: Nanos) -> Pool {
+        if pool.is(PoolFlag::Fresh) {
+            self.start_pool(slot, &mut pool, max);
+            return pool;
+        }
+        let old = pool.value_at(now);
+        let old_max = pool.max;
+        let fraction = if old_max > 0.0 { old / old_max } else { pool.value };
+        let wanted = match self.rules.vitals[pool.vital].on_max_change {
+            _ if max == old_max || (self.state.is_dead(slot) && self.rules.health == Some(pool.vital)) => old,
+            OnMaxChange::KeepFraction if old_max > 0.0 && (old * max).is_finite() => old * max / old_max,
+            OnMaxChange::KeepFraction => fraction * max,
+            OnMaxChange::KeepValue => old,
+            OnMaxChange::KeepMissing => max - (old_max - old),
+        };
+        pool.value = fraction;
+        pool.max = max;
+        pool.anchor(pool.bounded(number::min(old, max), wanted), now);
+        pool
+    }
+
+    /// Whether the pool is caught on the edge of a band or a step that reverses its rate, and would cross that edge for ever.
     fn turns_at_band(&mut self, dirty_index: DirtyIx, pool: &Pool, rate: f64, now: Nanos) -> bool {
         let dirty = &mut self.transaction.dirty_entities[dirty_index];
         let is_own_timer = self.state.running_timer.is_some_and(|RunningTimer { timer, .. }| {

@@ -3,3 +3,4 @@
 pub(super) mod change;
 pub(super) mod death;
 pub(super) mod fit;
+mod levels;

@@ -218,7 +218,7 @@ fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) 
         }
     }
     for vital in rules.vitals.indices() {
-        for query in all_reads([&rules.vitals[vital].max, &rules.vitals[vital].regen], behind) {
+        for query in all_reads(rules.vitals[vital].followed_formulas(), behind) {
             if let Some(dependents) = dependents(rules, query) {
                 dependents.vitals.push(vital);
             }
@@ -245,6 +245,7 @@ fn dependents(rules: &mut RuleSet, query: Query) -> Option<&mut Dependents> {
         Query::Attribute(attribute) => Some(&mut rules.attributes[attribute].dependents),
         Query::Base(attribute) => Some(&mut rules.attributes[attribute].base_dependents),
         Query::Has(tag) => Some(&mut rules.tags[tag].dependents),
+        Query::SteppedFraction(vital, steps) => Some(rules.vitals[vital].follow_steps(steps)),
         Query::Stacks(effect) | Query::Total(effect) => Some(&mut rules.effects[effect].dependents),
         _ => None,
     }
@@ -336,6 +337,8 @@ impl Env for Asking<'_> {
             Query::Attribute(index) => entity
                 .noting_faults(*entity.values.get(&index).unwrap_or(&entity.rules.attributes[index].default)),
             Query::Base(index) => entity.base(index),
+            // Pools are usually full. A spawn works such attributes out again from the real pools.
+            Query::SteppedFraction(..) => 1.0,
             _ => 0.0,
         }
     }

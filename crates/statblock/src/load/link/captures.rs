@@ -143,7 +143,7 @@ impl Needs {
 
     fn add_formulas<'a>(&mut self, formulas: impl IntoIterator<Item = &'a Formula>, source: Who) {
         let reads = formulas.into_iter().flat_map(|formula| &formula.reads);
-        self.queries.extend(reads.filter(|(who, _)| *who == source).map(|&(_, query)| query));
+        self.queries.extend(reads.filter(|(who, _)| *who == source).map(|&(_, query)| query.captured_as()));
     }
 
     fn add_calculation(&mut self, index: CalculationIx, source: Who, rules: &RuleSet) {

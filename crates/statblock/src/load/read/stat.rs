@@ -9,7 +9,7 @@ use crate::formula::{EventScope, Formula, Scope, Whose};
 use crate::load::code::Code;
 use crate::load::declare;
 use crate::load::tree::Node;
-use crate::rules::{Attribute, Band, DamageType, Dependents, Funnel, Group, OnMaxChange, Vital};
+use crate::rules::{Attribute, Band, DamageType, Dependents, Funnel, Group, MovingEnds, OnMaxChange, Vital};
 
 /// For formulas of an entity's own attributes whose results are cached.
 pub(super) fn followed() -> Scope<'static> {
@@ -56,6 +56,19 @@ impl Reader<'_> {
             let message = format!("this vital has more than {} bands", limits::BANDS);
             self.report.error(bands.key, message, "merge some of them");
         }
+        let bands = self.list(bands, Self::band);
+        let moving_bands = bands.iter().take(limits::BANDS).enumerate();
+        let moving_bands =
+            moving_bands.map(|(index, band)| u32::from(band.moving_ends.is_some()) << index).sum();
+        let toward = self.formula(node.at("toward"), followed(), Wanted::ANY);
+        if toward.is_some() && node.lacks("regen") {
+            let help = "add `regen`: its size is the change per second";
+            self.report.error(
+                node.at("toward").key,
+                "this vital has `toward`, but no speed to move at",
+                help,
+            );
+        }
         let site = Site::new(Scope::of(Whose::Parties));
         Vital {
             max,
@@ -75,7 +88,12 @@ impl Reader<'_> {
             },
             depleted_tag: self.tag(node.at("depleted_tag")),
             depleted_event: self.tag(node.at("depleted_event")),
-            bands: self.list(bands, Self::band),
+            is_plain: toward.is_none() && moving_bands == 0,
+            toward,
+            bands,
+            moving_bands,
+            followed_steps: Vec::new(),
+            step_dependents: Dependents::default(),
             on_depleted: self.actions(node.at("on_depleted"), site),
             on_full: self.actions(node.at("on_full"), site),
             cross_affects: node.at("cross_affects").flag_or(true),
@@ -84,11 +102,23 @@ impl Reader<'_> {
 
     fn band(&mut self, node: &Node) -> Option<Band> {
         self.need_any(node, "band", &["at_most", "at_least"]);
-        let at_least = self.constant(node.at("at_least"), Wanted::FRACTION);
-        let at_most = self.constant(node.at("at_most"), Wanted::FRACTION);
+        let are_fractions = node.at("fraction").flag_or(true);
+        let wanted = if are_fractions { Wanted::FRACTION } else { Wanted::NOT_NEGATIVE };
+        let ends = MovingEnds {
+            at_least: self.formula(node.at("at_least"), followed(), wanted),
+            at_most: self.formula(node.at("at_most"), followed(), wanted),
+            are_fractions,
+        };
+        let at_least = ends.at_least.as_ref().and_then(Formula::as_constant);
+        let at_most = ends.at_most.as_ref().and_then(Formula::as_constant);
         self.check_order(node, ("at_least", at_least), ("at_most", at_most));
         self.check_dead_tag(node.at("tag"));
-        Some(Band { tag: self.tag(node.at("tag"))?, at_least, at_most })
+        let tag = self.tag(node.at("tag"))?;
+        Some(if are_fractions && ends.formulas().all(|end| end.as_constant().is_some()) {
+            Band { tag, at_least, at_most, moving_ends: None }
+        } else {
+            Band { tag, at_least: None, at_most: None, moving_ends: Some(ends) }
+        })
     }
 
     pub(super) fn role(&mut self, role: &str, default: &str) -> Option<VitalIx> {

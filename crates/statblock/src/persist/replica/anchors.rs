@@ -2,13 +2,37 @@
 //! get the same results.
 
 use super::records::{self, Body};
-use super::sheet::{Kind, Sheet};
+use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
 use crate::api::Detail;
 use crate::base::ids::{AbilityIx, CueIx, TagIx};
 use crate::base::time::{NEVER, Nanos, TimeScale};
 use crate::rules::{Audience, CounterKey, CounterKind, RuleSet};
 use crate::state::{Bound, InstanceFlag, Pool, PoolFlag};
+
+/// How many words of a pool's row are its anchor. [`Pool::level_words`] follow them.
+const ANCHOR_WORDS: usize = 4;
+
+impl Pool {
+    /// The pool's rest and moving bands, whose formulas a client may be unable to work out. A plain pool gives zeros,
+    /// which a row leaves out.
+    pub(super) fn level_words(&self, rules: &RuleSet) -> [u64; 2] {
+        [
+            self.rest.to_bits() ^ Self::NO_REST.to_bits(),
+            (self.bands & rules.vitals[self.vital].moving_bands).into(),
+        ]
+    }
+
+    pub(super) fn read_level_words(&mut self, rules: &RuleSet, row: &Row) -> Result<(), Malformed> {
+        let vital = &rules.vitals[self.vital];
+        let rest = row.word(ANCHOR_WORDS);
+        let bands = row.word(ANCHOR_WORDS + 1);
+        self.rest = f64::from_bits(rest ^ Self::NO_REST.to_bits());
+        self.bands = bands as u32;
+        records::ensure(rest == 0 || (vital.toward.is_some() && (0.0..=self.max).contains(&self.rest)))?;
+        records::ensure(bands & !u64::from(vital.moving_bands) == 0)
+    }
+}
 
 /// An event without its entity.
 pub(crate) type Timed = (Nanos, Detail);
@@ -38,11 +62,11 @@ impl<'a> Anchors<'a> {
         sheet.of(Kind::Pool).iter().map(move |row| records::pool(self.rules, row, self.is_dead))
     }
 
-    /// The pool once it has come to rest at a bound, and the world's time then.
+    /// The pool once it has come to a bound or to its rest, and the world's time then.
     fn arrived(self, mut pool: Pool) -> Option<(Pool, Nanos)> {
-        let (bound, own) = pool.arrival()?;
+        let (goal, own) = pool.arrival()?;
         let time = self.world_at(own);
-        pool.anchor(bound, self.own_at(time));
+        pool.arrive(goal, self.own_at(time));
         pool.update_motion(&self.rules.vitals[pool.vital], self.is_dead);
         Some((pool, time))
     }
@@ -100,7 +124,7 @@ impl Sheet {
             let before = records::pool(rules, &self.0[position], anchors.is_dead)?;
             if let Some((pool, at)) = anchors.arrived(before).filter(|&(_, at)| at <= time) {
                 anchors.announce(at, (before.value, before.max), &pool, events);
-                self.0[position] = records::pool_row(&pool);
+                self.0[position] = records::pool_row(rules, &pool);
             }
         }
         events[first..].sort_by_key(|&(time, _)| time);
@@ -120,7 +144,9 @@ impl Sheet {
         for row in new.of(Kind::Pool) {
             let old =
                 earlier.binary_search_by_key(&row.key, |old| old.key).map(|position| &earlier[position]);
-            if let Some(old) = old.ok().filter(|old| old.words != row.words) {
+            if let Some(old) =
+                old.ok().filter(|old| (0..ANCHOR_WORDS).any(|word| old.word(word) != row.word(word)))
+            {
                 let old = records::pool(rules, old, before.is_dead)?;
                 let pool = records::pool(rules, row, after.is_dead)?;
                 after.announce(time, (old.value_at(before.own_at(time)), old.max), &pool, events);

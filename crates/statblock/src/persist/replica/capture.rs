@@ -43,7 +43,7 @@ impl Capturer<'_> {
         rows.push(body.row());
         rows.extend(state.time_scale(slot).map(records::time_scale_row));
         let pools = state.pools(slot).filter(|pool| visibility.vitals[pool.vital] <= audience);
-        rows.extend(pools.map(|pool| records::pool_row(&pool)));
+        rows.extend(pools.map(|pool| records::pool_row(rules, &pool)));
         let instances = state.list::<InstanceRef>(slot).iter();
         let instances = instances.filter(|reference| visibility.effects[reference.effect] <= audience);
         rows.extend(instances.map(|reference| self.instance(state.instance(reference.at))));
@@ -156,7 +156,10 @@ impl Capturer<'_> {
         let visibility = &self.reader.rules.visibility;
         match query {
             Query::Attribute(attribute) | Query::Base(attribute) => visibility.attributes[attribute],
-            Query::Vital(vital) | Query::Max(vital) | Query::Fraction(vital) => visibility.vitals[vital],
+            Query::Vital(vital)
+            | Query::Max(vital)
+            | Query::Fraction(vital)
+            | Query::SteppedFraction(vital, _) => visibility.vitals[vital],
             Query::Stacks(effect)
             | Query::Total(effect)
             | Query::Remaining(effect)

@@ -107,13 +107,10 @@ pub(crate) fn time_scale(sheet: &Sheet) -> Result<Option<TimeScale>, Malformed> 
     Ok(Some(TimeScale::new(world, own, rate, host_rate)))
 }
 
-/// Only the pool's anchor is sent, since the other fields follow from the anchor and the time.
-pub(crate) fn pool_row(pool: &Pool) -> Row {
-    Row::new(
-        Kind::Pool,
-        pool.vital.0,
-        [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits()],
-    )
+/// The pool's other fields are not sent, since they follow from these and the time.
+pub(crate) fn pool_row(rules: &RuleSet, pool: &Pool) -> Row {
+    let anchor = [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits()];
+    Row::new(Kind::Pool, pool.vital.0, anchor.into_iter().chain(pool.level_words(rules)))
 }
 
 pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
@@ -122,7 +119,8 @@ pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Ma
     let max = float(row.word(3))?;
     ensure(max >= 0.0 && (0.0..=if max > 0.0 { max } else { 1.0 }).contains(&value))?;
     let vital = index(&rules.vitals, row.key.index)?;
-    let mut pool = Pool { value, since: row.word(1), rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
+    let mut pool = Pool::new(vital, value, row.word(1), rate, max);
+    pool.read_level_words(rules, row)?;
     pool.update_motion(&rules.vitals[vital], is_dead);
     Ok(pool)
 }

@@ -71,6 +71,7 @@ impl Engine<'_> {
                     engine.invalidate_all(dirty, &totals);
                 } else {
                     engine.review_wrong_flags(*slot);
+                    engine.restore_levels(*slot);
                 }
                 Ok(())
             });

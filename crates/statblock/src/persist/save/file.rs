@@ -21,10 +21,11 @@ pub(crate) enum Kind {
     Entity,
     Activation,
     Recording,
+    CustomHold,
 }
 
 impl Kind {
-    const ALL: [Self; 4] = [Self::World, Self::Entity, Self::Activation, Self::Recording];
+    const ALL: [Self; 5] = [Self::World, Self::Entity, Self::Activation, Self::Recording, Self::CustomHold];
 
     /// The byte that names the kind in the binary header.
     fn letter(self) -> u8 {
@@ -33,6 +34,7 @@ impl Kind {
             Self::Entity => b'E',
             Self::Activation => b'A',
             Self::Recording => b'R',
+            Self::CustomHold => b'H',
         }
     }
 
@@ -43,6 +45,7 @@ impl Kind {
             Self::Entity => "statblock entity",
             Self::Activation => "statblock activation",
             Self::Recording => "statblock recording",
+            Self::CustomHold => "statblock custom hold",
         }
     }
 
@@ -51,6 +54,7 @@ impl Kind {
         match self {
             Self::World | Self::Entity => image::LATEST,
             Self::Activation => 1,
+            Self::CustomHold => 1,
             // A recording holds saves and their hashes.
             Self::Recording => image::LATEST,
         }

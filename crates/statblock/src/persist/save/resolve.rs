@@ -99,7 +99,9 @@ impl<'a, N: Spelling> NameWriter<'a, N> {
             Query::Has(index) => image::Query::Has(self.name::<TagId>(index)),
             Query::Vital(index) => image::Query::Vital(self.name::<VitalId>(index)),
             Query::Max(index) => image::Query::Max(self.name::<VitalId>(index)),
-            Query::Fraction(index) => image::Query::Fraction(self.name::<VitalId>(index)),
+            Query::Fraction(index) | Query::SteppedFraction(index, _) => {
+                image::Query::Fraction(self.name::<VitalId>(index))
+            }
             Query::Stacks(index) => image::Query::Stacks(self.name::<EffectId>(index)),
             Query::Total(index) => image::Query::Total(self.name::<EffectId>(index)),
             Query::Remaining(index) => image::Query::Remaining(self.name::<EffectId>(index)),

@@ -156,8 +156,14 @@ impl<N: Spelling> Placer<'_, N> {
                 continue;
             };
             let definition = &self.rules.vitals[vital];
-            let mut pool =
-                Pool { value, since: stored.since, rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
+            let mut pool = Pool::new(vital, value, stored.since, rate, max);
+            // The ends of moving bands cannot be worked out yet, so the stored tags give a guess that adapting corrects.
+            for tag in body.tags.iter().filter(|_| definition.moving_bands != 0) {
+                let tag = self.resolver.find::<TagId>(tag)?;
+                let held =
+                    definition.moving_ends().filter(|&(index, _)| Some(definition.bands[index].tag) == tag);
+                held.for_each(|(index, _)| pool.bands |= 1 << index);
+            }
             pool.update_motion(definition, body.dead);
             let standing = pool.standing(definition, now);
             ensure!(has_new_rules || standing.changes > now, "`{name}` has moved past its bound");
