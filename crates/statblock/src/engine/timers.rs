@@ -58,6 +58,7 @@ impl Engine<'_> {
         }
         let running: SmallVec<[Running; 4]> = self.state.running_abilities(slot).collect();
         running.iter().for_each(|running| self.watch_targets(slot, running));
+        self.watch_moving_bands(slot);
         self.set_all_timers(slot);
     }
 

@@ -356,6 +356,13 @@ impl Compiler<'_> {
             let later = self.later_call(Some(who), word, arguments, &span);
             return later.unwrap_or_else(|| self.named_function(Some(who), word, arguments, span));
         };
+        if let ("fraction", [vital, steps]) = (word.text, arguments)
+            && let Some((name, place)) = text(vital)
+        {
+            let vital = find(&self.vocabulary.names.vitals, "vital", name, place)?;
+            let steps = self.fraction_steps(steps)?;
+            return self.read(who, Query::SteppedFraction(vital, steps), span);
+        }
         let is_of_effect = matches!(query_of, QueryOf::Effect(_));
         let (arguments, by) = if is_of_effect { self.split_party(arguments)? } else { (arguments, None) };
         let (name, place) = quoted(arguments)
@@ -368,6 +375,19 @@ impl Compiler<'_> {
             QueryOf::Effect(query) => query(find(&names.effects, "effect", name, place)?),
         };
         self.read_by(who, query, by, span)
+    }
+
+    fn fraction_steps(&mut self, steps: &Syntax<'_>) -> Result<u16, Problem> {
+        let most = limits::FRACTION_STEPS;
+        let count = self.node(steps)?.folded().as_number();
+        let count = count.filter(|&count| (1.0..=f64::from(most)).contains(&count) && count.fract() == 0.0);
+        count.map(|count| count as u16).ok_or_else(|| {
+            Problem::new(
+                steps.span.clone(),
+                format!("the steps are a constant whole number from 1 to {most}"),
+            )
+            .help("for steps of 5%, write `fraction('Name', 20)`")
+        })
     }
 
     fn named_function(
@@ -479,7 +499,8 @@ impl Compiler<'_> {
                 "this formula cannot follow a vital, a remaining time or a shield",
             )
             .help(
-                "give the vital a band and test its tag; for a maximum, read the attribute that it follows",
+                "read the vital in steps, as in `fraction('Health', 20)`, or give it a band and test the tag; \
+                 for a maximum, read the attribute that it follows",
             ));
         }
         self.summary.reads.push((who, query));

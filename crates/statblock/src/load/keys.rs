@@ -39,12 +39,14 @@ macro_rules! with_forms {
             min: formula = "The least it can be.";
             max: formula = "The most it can be.";
             finish "final": formula = "A formula of `value`, applied after the modifiers and before the clamp.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A pool that is spent and refilled.
         Vital("vital") needs ["max"] short "max" {
             max: formula = "The size of the pool. It follows the attributes that it names.";
             regen: formula = "Change per second; negative decays. Default 0.";
+            toward: formula = "A level that it moves to from either side, at the size of `regen`, and rests at.";
             regen_delay: formula = "Seconds after a change before regeneration resumes. Default 0.";
             delay_on: (one_of "change" "loss") = "Which changes restart the delay. Default `change`.";
             regen_from_empty: flag = "Whether an empty pool regenerates. Default true.";
@@ -57,13 +59,15 @@ macro_rules! with_forms {
             on_depleted: [Action] = "Run when the pool falls to zero.";
             on_full: [Action] = "Run when the pool rises to its maximum.";
             cross_affects: flag = "Whether its own tags set off cross-affects. Default true.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A tag that is held while a vital is within a range.
         Band("band") needs ["tag"] {
             tag: new_tag = "The tag to hold.";
-            at_least: constant = "The lower bound, as a fraction of the maximum.";
-            at_most: constant = "The upper bound, as a fraction of the maximum.";
+            at_least: formula = "The lower end. It follows the attributes that it names.";
+            at_most: formula = "The upper end. It follows the attributes that it names.";
+            fraction: flag = "Whether the ends are fractions of the maximum, rather than levels. Default true.";
         }
 
         /// Which vitals count as health and stamina.
@@ -119,6 +123,7 @@ macro_rules! with_forms {
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
             icon: text = "Its icon on a HUD.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// The time between an effect's pulses.
@@ -283,6 +288,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by equipping.
@@ -290,6 +296,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by entering.
@@ -298,6 +305,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by standing on it.
@@ -305,6 +313,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A hold that is taken by having a tag.
@@ -314,6 +323,7 @@ macro_rules! with_forms {
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Something that an entity can do.
@@ -357,6 +367,7 @@ macro_rules! with_forms {
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
             icon: text = "Its icon on a HUD.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Actions at a time after an ability's start.
@@ -412,6 +423,7 @@ macro_rules! with_forms {
             shields: flag = "Whether shields absorb it. Default true.";
             vital: name = "The vital that it drains. Default the health role's.";
             vitals: [DrainedVital] = "In place of `vital`: the pools that it drains, each in turn.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// The funnel that healing passes through.
@@ -423,12 +435,14 @@ macro_rules! with_forms {
         Curve("curve") needs ["points"] {
             points: [[constant]] = "Pairs of x and y, with rising x.";
             interpolation: (one_of "linear" "step") = "How it runs between points. Default `linear`.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A named formula.
         Function("function") needs ["formula"] short "formula" {
             args: [text] = "The names of its arguments.";
             formula: formula = "Its result. Other bare names belong to the entity that it is called on.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A last step for the number of an action or a modifier.
@@ -440,11 +454,13 @@ macro_rules! with_forms {
             captures: [name] = "For a native one: the source's attributes and vitals that a snapshot keeps.";
             reject_if: formula = "A condition that fails the whole transaction.";
             reason: text = "What the error says when `reject_if` holds.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// A set of modifiers that do not add up in full.
         Group("group") needs ["weights"] {
             weights: [constant] = "The share that counts of the strongest modifier, the next, and so on.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Shorter durations for repeated effects.
@@ -452,6 +468,7 @@ macro_rules! with_forms {
             tags: [tag] = "It covers effects under any of these.";
             factors: [constant] = "Scales the first duration, the second, and so on. The last repeats.";
             reset: constant = "Seconds after the last such effect ends until the count starts over. Default 0.";
+            data: {data} = "Values for the game's own use.";
         }
 
         /// Who may learn of each thing in a networked game: everyone, the entity's owner, or only the server.

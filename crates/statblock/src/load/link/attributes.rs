@@ -218,8 +218,8 @@ fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) 
         }
     }
     for vital in rules.vitals.indices() {
-        for query in all_reads([&rules.vitals[vital].max, &rules.vitals[vital].regen], behind) {
-            for_dependents(rules, query, |dependents| dependents.vitals.push(vital));
+for query in all_reads(rules.vitals[vital].followed_formulas(), behind) {
+for_dependents(rules, query, |dependents| dependents.vitals.push(vital));
         }
     }
     let keys = rules.effects.rows().iter().flat_map(Effect::evaluated_keys);
@@ -244,7 +244,8 @@ fn for_dependents(rules: &mut RuleSet, query: Query, mut visit: impl FnMut(&mut 
         Query::Attribute(attribute) => visit(&mut rules.attributes[attribute].dependents),
         Query::Base(attribute) => visit(&mut rules.attributes[attribute].base_dependents),
         Query::Has(tag) => visit(&mut rules.tags[tag].dependents),
-        Query::Stacks(effect) | Query::Total(effect) => visit(&mut rules.effects[effect].dependents),
+        Query::SteppedFraction(vital, steps) => visit(rules.vitals[vital].follow_steps(steps)),
+Query::Stacks(effect) | Query::Total(effect) => visit(&mut rules.effects[effect].dependents),
         Query::Effects(matcher) | Query::Holders(matcher) => {
             for index in rules.matching(&matcher).to_vec() {
                 let effect = &mut rules.effects[index];
@@ -341,6 +342,8 @@ impl Env for Asking<'_> {
             Query::Attribute(index) => entity
                 .noting_faults(*entity.values.get(&index).unwrap_or(&entity.rules.attributes[index].default)),
             Query::Base(index) => entity.base(index),
+            // Pools are usually full. A spawn works such attributes out again from the real pools.
+            Query::SteppedFraction(..) => 1.0,
             _ => 0.0,
         }
     }

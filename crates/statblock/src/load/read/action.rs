@@ -134,6 +134,7 @@ impl Reader<'_> {
                 params: self.hit_arguments(node, scope),
                 parts: self.damage_parts(node, scope)?,
             },
+            Verb::Cancel | Verb::Activate => return None,
             Verb::Heal => ActionKind::Heal {
 is_raw: node.at("raw").flag_or(false),
                 tags: self.tags(node.at("tags")),

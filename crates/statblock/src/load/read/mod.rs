@@ -163,6 +163,7 @@ scoped: Default::default(),
             ruleset: declare::ruleset(names),
             fingerprint: tree.digest(),
             text: tree.to_toml(),
+            written: tree.to_rule_value(),
             visibility: Default::default(),
         };
         // After an error, indices may point at nothing.
