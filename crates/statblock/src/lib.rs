@@ -17,8 +17,8 @@ mod world;
 pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
-    EventKind, Field, Hit, HitData, HitExplanation, HitResult, HitStage, HitStep, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
-    Ticket, With,
+    EventKind, Field, Hit, HitData, HitExplanation, HitResult, HitStage, HitStep, Limit, NamedEvent, Outcome,
+    Reading, RemovalCause, SourceKind, Ticket, With,
 };
 pub use base::error::{Error, ErrorKind, Failure, Place, Reason};
 pub use base::handle::{BulkId, Entity, HoldId, InstanceId};

@@ -55,10 +55,10 @@ impl Engine<'_> {
     ) -> Result<(), Error> {
         for (index, action) in actions.iter().enumerate() {
             let count = if action.to == Who::Target { targets.len() } else { 1 };
-            for &target in targets.iter().take(count) {
+            for (position, &target) in targets.iter().enumerate().take(count) {
                 self.run_action(
                     action,
-                    &EvalContext { target, ..*context },
+                    &self.for_target(context, position, target),
                     &context.owner.key(key).at(index),
                     count > 1,
                 )?;
@@ -87,7 +87,13 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    fn run_action(&mut self, action: &Action, context: &EvalContext, location: &RuleLocation, for_each: bool) -> Result<(), Error> {
+    fn run_action(
+        &mut self,
+        action: &Action,
+        context: &EvalContext,
+        location: &RuleLocation,
+        for_each: bool,
+    ) -> Result<(), Error> {
         match action.link {
             None => self.act_on(context.party(action.to), action, context, location, for_each),
             Some(link) => self.act_along(link, action, context, location),
@@ -95,23 +101,40 @@ impl Engine<'_> {
     }
 
     #[cold]
-    fn act_along(&mut self, link: Link, action: &Action, context: &EvalContext, location: &RuleLocation) -> Result<(), Error> {
+    fn act_along(
+        &mut self,
+        link: Link,
+        action: &Action,
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<(), Error> {
         self.count_action()?;
         match (link, self.state.find(context.source)) {
             (Link::SourceOf(matcher), _) => {
                 let source = self.reader().source_of(context.source, matcher);
-                self.state.find(source).map_or(Ok(()), |_| self.act_on(source, action, context, location, false))
+                self.state
+                    .find(source)
+                    .map_or(Ok(()), |_| self.act_on(source, action, context, location, false))
             }
-            (Link::Holders(matcher), Some(actor)) => self.reader().holders(actor, matcher).into_iter().try_for_each(|(_, holder)| {
-                let target = self.state.reference(holder);
-                self.act_on(target, action, &EvalContext { target, ..*context }, location, true)
-            }),
+            (Link::Holders(matcher), Some(actor)) => {
+                self.reader().holders(actor, matcher).into_iter().try_for_each(|(_, holder)| {
+                    let target = self.state.reference(holder);
+                    self.act_on(target, action, &EvalContext { target, ..*context }, location, true)
+                })
+            }
             (Link::Holders(_), None) => Ok(()),
         }
     }
 
     #[inline(never)]
-    fn act_on(&mut self, recipient: EntityRef, action: &Action, context: &EvalContext, location: &RuleLocation, for_each: bool) -> Result<(), Error> {
+    fn act_on(
+        &mut self,
+        recipient: EntityRef,
+        action: &Action,
+        context: &EvalContext,
+        location: &RuleLocation,
+        for_each: bool,
+    ) -> Result<(), Error> {
         self.count_action()?;
         self.transaction.actor = context.source;
         if self.transaction.dirty_entities.is_in_hook {
@@ -150,14 +173,14 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn stage_then(
-        &mut self, target: EntityRef,
+        &mut self,
+        target: EntityRef,
         action: &Action,
         actions: &Arc<[Action]>,
         context: &EvalContext,
         location: &RuleLocation,
         for_each: bool,
     ) -> Result<(), Error> {
-        
         // A `then` goes on without its target, since its own actions may be aimed elsewhere.
         if let Some(slot) = self.state.find_local(target).or_else(|| self.state.find_local(context.source))
             && self.passes(&action.condition, &action.chance, &self.viewed(context, action.live), location)?
@@ -170,7 +193,12 @@ impl Engine<'_> {
 
     /// The action's formulas are read in `context`. `doer` is the same, but with the party of `from` as the source.
     #[inline]
-    fn stage_action(&mut self, action: &Action, slot: Slot, context: &EvalContext, doer: &EvalContext,
+    fn stage_action(
+        &mut self,
+        action: &Action,
+        slot: Slot,
+        context: &EvalContext,
+        doer: &EvalContext,
         location: &RuleLocation,
     ) -> Result<(), Error> {
         let resolve = |engine: &mut Self, formula: &Formula, feeds| {
@@ -253,7 +281,13 @@ impl Engine<'_> {
             }
             ActionKind::Retime { matcher, change, amount, by } => {
                 let seconds = resolve(self, amount, Feeds::Instant)?;
-                self.retime(slot, self.rules.matching(matcher), self.sources_for(*by, context), *change, seconds);
+                self.retime(
+                    slot,
+                    self.rules.matching(matcher),
+                    self.sources_for(*by, context),
+                    *change,
+                    seconds,
+                );
             }
             ActionKind::Var { var, change, amount } => {
                 let amount = resolve(self, amount, Feeds::Instant)?;
@@ -339,5 +373,8 @@ fn too_many_actions() -> Error {
 
 #[cold]
 fn too_deep() -> Error {
-    Error::text(ErrorKind::LimitReached, format_args!("effects and hooks applied each other over {} deep", limits::NESTED_EFFECTS))
+    Error::text(
+        ErrorKind::LimitReached,
+        format_args!("effects and hooks applied each other over {} deep", limits::NESTED_EFFECTS),
+    )
 }

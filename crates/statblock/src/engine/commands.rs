@@ -1,6 +1,8 @@
 //! Checking the host's commands and handing each to its domain.
 
-use super::{CheckedActivation, Engine, HitPart, HitSpec, Move, OnFault, ResolvedArgs, Sources, StagedActivation};
+use super::{
+    CheckedActivation, Engine, HitPart, HitSpec, Move, OnFault, ResolvedArgs, Sources, StagedActivation,
+};
 use crate::api::{
     Activation, Aim, BatchError, Command, CommandKind, Hit, HitResult, Outcome, RemovalCause, With,
 };
@@ -282,7 +284,7 @@ impl Engine<'_> {
                 Staged::Found(self.cancel_ability(slot, ability))
             }
             CommandKind::ReportHit(ref activation, target) => {
-                self.land_hit(activation, target)?;
+                self.land_hit(activation, target, &[])?;
                 Staged::Done
             }
             CommandKind::Spawn(_)
@@ -369,7 +371,8 @@ impl Engine<'_> {
             return Err(Error::invalid("healing has no damage type"));
         }
         let mut context = EvalContext::new(Owner::Host, source, entity.reference());
-        let mut spec = HitSpec { parts: &[HitPart::new(kind, amount)], tags: &[], params: None, is_raw: false };
+        let mut spec =
+            HitSpec { parts: &[HitPart::new(kind, amount)], tags: &[], params: None, is_raw: false };
         let tags;
         if !hit.tags.is_empty() || !hit.params.is_empty() {
             (tags, spec.params) = self.check_hit_extras(hit)?;

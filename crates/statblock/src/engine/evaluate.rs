@@ -206,8 +206,8 @@ impl Engine<'_> {
             captured: (!effect.captures.is_empty()).then_some(captured),
             hit_context: layout.context.filter(|&offset| self.state.cell(instance, offset) != 0).map(place),
             instance: Some(key),
-ability: instance.ability.get(),
-has_ability_tags: false,
+            ability: instance.ability.get(),
+            has_ability_tags: false,
             ..EvalContext::new(owner, instance.source, self.state.reference(key.slot))
         }
     }

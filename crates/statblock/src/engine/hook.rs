@@ -53,7 +53,14 @@ impl Engine<'_> {
     }
 
     /// Gives what the holder's hooks make of `amount`, or `None` if one blocks. The payload has the thing's tags.
-    pub(crate) fn run_hooks(&mut self, holder: Slot, point: HookPoint, other: EntityRef, payload: u32, mut amount: f64) -> Result<Option<f64>, Error> {
+    pub(crate) fn run_hooks(
+        &mut self,
+        holder: Slot,
+        point: HookPoint,
+        other: EntityRef,
+        payload: u32,
+        mut amount: f64,
+    ) -> Result<Option<f64>, Error> {
         let met = Met { point, other, payload };
         for turn in self.hooks_for(holder, met) {
             let savepoint = self.savepoint();
@@ -69,7 +76,11 @@ impl Engine<'_> {
                 self.report_fault(holder, error);
                 continue;
             }
-            self.transaction.dirty_entities.deferred_in_hook.truncate(if was_in_hook { usize::MAX } else { 0 });
+            self.transaction.dirty_entities.deferred_in_hook.truncate(if was_in_hook {
+                usize::MAX
+            } else {
+                0
+            });
             match result? {
                 Some(changed) => amount = changed,
                 None => return Ok(None),
@@ -93,12 +104,15 @@ impl Engine<'_> {
                     continue;
                 }
                 // The oldest of the pooled instances runs the hook for all of them.
-                if self.is_pooled(instance) && last_pooled.replace(reference.effect) == Some(reference.effect) {
+                if self.is_pooled(instance) && last_pooled.replace(reference.effect) == Some(reference.effect)
+                {
                     continue;
                 }
                 let key = InstanceKey { slot: holder, at: reference.at, serial: instance.serial };
-                turns.extend(set.members_in(reference.effect).map(|index| {
-                    Turn { priority: Reverse(rules.effects[reference.effect].triggers[index].priority), instance: key, index }
+                turns.extend(set.members_in(reference.effect).map(|index| Turn {
+                    priority: Reverse(rules.effects[reference.effect].triggers[index].priority),
+                    instance: key,
+                    index,
                 }));
             }
         }
@@ -115,7 +129,9 @@ impl Engine<'_> {
         let Turn { instance: key, index, .. } = turn;
         self.count_action()?;
         let is_own_doing = self.has_led_to(self.command.cause.lineage, key, index);
-        let Some(instance) = self.ready_to_react(key, index).filter(|_| !is_own_doing) else { return Ok(Some(amount)) };
+        let Some(instance) = self.ready_to_react(key, index).filter(|_| !is_own_doing) else {
+            return Ok(Some(amount));
+        };
         let effect = &self.rules.effects[instance.effect];
         let hook = &effect.triggers[index];
         self.stage_levels();
@@ -135,7 +151,9 @@ impl Engine<'_> {
         let changed = match &hook.change {
             HookChange::Nothing => Some(amount),
             HookChange::Block => None,
-            HookChange::Amount(_, number) if number.as_constant() == Some(f64::INFINITY) => Some(f64::INFINITY),
+            HookChange::Amount(_, number) if number.as_constant() == Some(f64::INFINITY) => {
+                Some(f64::INFINITY)
+            }
             HookChange::Amount(change, _) if amount.is_infinite() && *change != Change::Set => Some(amount),
             HookChange::Amount(change, number) => {
                 let result = change.apply(amount, self.number(number, &seen, &location)?);
@@ -156,11 +174,15 @@ impl Engine<'_> {
 
     /// Brings the levels that a hook's formulas see up to date with the staged pool changes.
     pub(super) fn stage_levels(&mut self) {
-        while let Some(&PoolChange { slot, vital, change, .. }) = self.transaction.pool_changes.get(self.transaction.leveled) {
+        while let Some(&PoolChange { slot, vital, change, .. }) =
+            self.transaction.pool_changes.get(self.transaction.leveled)
+        {
             self.transaction.leveled += 1;
             let health = self.rules.health.unwrap_or_default();
             match change {
-                Move::Change(change, amount) => self.stage_level(slot, vital, |level, _| change.apply(level, amount)),
+                Move::Change(change, amount) => {
+                    self.stage_level(slot, vital, |level, _| change.apply(level, amount))
+                }
                 Move::UncheckedSpend(cost) => self.stage_level(slot, vital, |level, _| level - cost),
                 Move::Hit(amount, _) => self.stage_level(slot, vital, |level, _| level + amount),
                 Move::Kill => self.stage_level(slot, health, |_, _| 0.0),

@@ -63,7 +63,11 @@ pub(crate) enum Task {
     },
     Pulse(InstanceKey),
     /// An instance's time is up. With `has_pulsed`, its partial pulse has run. `by` is who cut the time short.
-    Expire { instance: InstanceKey, has_pulsed: bool, by: EntityRef },
+    Expire {
+        instance: InstanceKey,
+        has_pulsed: bool,
+        by: EntityRef,
+    },
     /// A var or a fading shield has reached its end.
     Spend(InstanceKey),
     /// Health is depleted, unless a `lethal` trigger has restored it.
@@ -121,7 +125,8 @@ impl Transaction {
         task: Task,
     ) {
         let is_triggered = earlier.is_triggered || matches!(task, Task::Trigger { .. });
-        let cause = Cause { depth: earlier.depth + 1, is_triggered, is_over: false, lineage: earlier.lineage };
+        let cause =
+            Cause { depth: earlier.depth + 1, is_triggered, is_over: false, lineage: earlier.lineage };
         let order = (rank, place.0, place.1, self.follow_ups.len() as u32);
         self.follow_ups.push(Job { slot, task, order, cause });
     }
@@ -142,7 +147,9 @@ impl Engine<'_> {
         let instance = context.instance;
         let context = self.keep_context(context);
         let place = match routine {
-            Routine::Apply(effect) | Routine::Remove(effect) => Self::place_of(effect, instance.map_or(0, |key| key.serial)),
+            Routine::Apply(effect) | Routine::Remove(effect) => {
+                Self::place_of(effect, instance.map_or(0, |key| key.serial))
+            }
             Routine::Depleted(_) | Routine::Full(_) | Routine::Cancel { .. } => (0, self.state.birth(slot)),
         };
         self.follow_up_at(slot, rank, place, Task::Actions(routine, context));
@@ -192,10 +199,10 @@ impl Engine<'_> {
         self.command.cells.0.clear();
         self.command.payloads.clear();
         self.command.contexts.clear();
-if !self.command.lineage.is_empty() {
-self.command.lineage.clear();
-self.transaction.lineages.clear();
-}
+        if !self.command.lineage.is_empty() {
+            self.command.lineage.clear();
+            self.transaction.lineages.clear();
+        }
         self.tidy_up();
     }
 
@@ -216,7 +223,16 @@ self.transaction.lineages.clear();
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
             // Deaths and endings run even past the limit, since skipping one would leave the entity stuck.
-            if !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish { .. } | Task::LoseTarget(_) | Task::Expire { .. } | Task::Spend(_)) {
+            if !is_over
+                || matches!(
+                    job.task,
+                    Task::ResolveDeath(_)
+                        | Task::Finish { .. }
+                        | Task::LoseTarget(_)
+                        | Task::Expire { .. }
+                        | Task::Spend(_)
+                )
+            {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
                 self.run_job(job.slot, job.task);

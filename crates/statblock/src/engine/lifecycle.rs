@@ -89,7 +89,9 @@ impl Engine<'_> {
         }
         self.state.free(slot);
         if !counting_sources.is_empty() {
-            self.transact_surely(|engine| counting_sources.iter().for_each(|&(source, effect)| engine.recount_holders(source, effect)));
+            self.transact_surely(|engine| {
+                counting_sources.iter().for_each(|&(source, effect)| engine.recount_holders(source, effect))
+            });
             self.finish_command();
         }
         for (kind, target) in aimed {

@@ -44,7 +44,8 @@ impl Engine<'_> {
         let rules = self.rules;
         if let Some(source) = self.state.find_local(source) {
             let dirty_index = self.mark_dirty(source);
-            self.transaction.dirty_entities[dirty_index].invalidate(rules, &rules.effects[effect].holder_dependents);
+            self.transaction.dirty_entities[dirty_index]
+                .invalidate(rules, &rules.effects[effect].holder_dependents);
         }
     }
 
@@ -56,7 +57,11 @@ impl Engine<'_> {
 
     /// Ends the source's instances of the effect on the entities where it applied them longest ago.
     #[cold]
-    pub(crate) fn keep_within_max_holders(&mut self, index: EffectIx, context: &EvalContext) -> Result<(), Error> {
+    pub(crate) fn keep_within_max_holders(
+        &mut self,
+        index: EffectIx,
+        context: &EvalContext,
+    ) -> Result<(), Error> {
         let effect = &self.rules.effects[index];
         let most = self.optional(&effect.max_holders, context, &context.owner.key("max_holders"))?;
         let Some((most, source)) = most.zip(self.state.find(context.source)) else { return Ok(()) };
@@ -84,13 +89,19 @@ impl Engine<'_> {
     #[cold]
     pub(crate) fn share_kill(&mut self, killer: EntityRef, victim: EntityRef, payload: Option<u32>) {
         let sharing = self.rules.effect_index.listeners(Listens::SHARES_KILLS);
-        let mut credited: SmallVec<[(Slot, u32); 8]> = self.state.find(killer).map(|slot| (slot, 0)).into_iter().collect();
+        let mut credited: SmallVec<[(Slot, u32); 8]> =
+            self.state.find(killer).map(|slot| (slot, 0)).into_iter().collect();
         let mut next = 0;
         while let Some(&(slot, distance)) = credited.get(next) {
             next += 1;
             let links = self.state.among(slot, sharing).map(|reference| self.state.instance(reference.at));
-            for owner in links.filter(|link| link.is(InstanceFlag::Counts)).filter_map(|link| self.state.find_local(link.source)) {
-                if credited.len() <= crate::base::limits::KILL_SHARERS && credited.iter().all(|&(known, _)| known != owner) {
+            for owner in links
+                .filter(|link| link.is(InstanceFlag::Counts))
+                .filter_map(|link| self.state.find_local(link.source))
+            {
+                if credited.len() <= crate::base::limits::KILL_SHARERS
+                    && credited.iter().all(|&(known, _)| known != owner)
+                {
                     credited.push((owner, distance + 1));
                     let trigger = PendingTrigger::new(owner, TriggerKind::DealtKill, victim, payload);
                     self.transaction.raised.push(PendingTrigger { distance: distance + 1, ..trigger });

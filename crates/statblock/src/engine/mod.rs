@@ -37,7 +37,6 @@ pub(crate) use ability::{CheckedActivation, StagedActivation};
 pub(crate) use commands::InBatch;
 pub(crate) use damage::{HitPart, HitSpec, NotedStep};
 pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
-pub(crate) use effect::review::Focused;
 pub(crate) use effect::trigger::{Lineage, PendingTrigger};
 pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
 pub(crate) use link::Sources;

@@ -84,7 +84,7 @@ impl Engine<'_> {
                 self.state.prefetch_entity(timer.slot);
             }
             Phase::Vital | Phase::AbilityEnd => self.state.prefetch_entity(timer.slot),
-            Phase::Bulk => {}
+            Phase::Spent | Phase::Bulk => {}
         }
     }
 
@@ -109,15 +109,15 @@ impl Engine<'_> {
                 state.prefetch_list::<SparseRecord>(timer.slot);
                 state.prefetch_attributes(timer.slot);
             }
-            Phase::Bulk => {}
+            Phase::Spent | Phase::Bulk => {}
         }
     }
 
     /// What an effect changes on its holder as it comes or goes.
     #[inline(always)]
     fn prefetch_modified(&self, slot: Slot, effect: &Effect) {
-        for modifier in effect.modifiers.iter().take(4) {
-            self.state.prefetch_attribute(slot, modifier.attribute);
+        for attribute in effect.modified_attributes().take(4) {
+            self.state.prefetch_attribute(slot, attribute);
         }
         if !effect.layout.counters.is_empty() {
             self.state.prefetch_list::<Counter>(slot);

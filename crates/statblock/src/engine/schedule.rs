@@ -85,7 +85,7 @@ impl Engine<'_> {
             Phase::Pulse => self.pulse_in_rhythm(instance),
             Phase::Bulk => return self.pulse_bulk(order.serial()),
             Phase::Expiry => self.expire(instance, false, EntityRef::NONE),
-Phase::Spent => self.spend_if_due(instance),
+            Phase::Spent => self.spend_if_due(instance),
             Phase::Vital => self.run_pool_timer(slot, VitalIx(subject as u16)),
             Phase::AbilityEnd => self.finish_ability(slot, AbilityIx(subject as u16)),
         }

@@ -4,6 +4,7 @@ use super::{Engine, OnFault};
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::rules::Subject;
 use crate::state::{Deferred, DirtyIx, Flags, Held, InstanceRef, Slot};
 
 impl Engine<'_> {
@@ -57,6 +58,9 @@ impl Engine<'_> {
             let has_attributes = !dirty.attributes.is_empty();
             self.command.effort += (dirty.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
             self.follow_time_scale(slot);
+            if self.reader().may_modify(Subject::Recharge) {
+                self.follow_recharge_speeds(slot);
+            }
             self.report_effects(index);
             if has_counters {
                 self.report_counters(index);

@@ -104,7 +104,7 @@ impl Engine<'_> {
             for tag in rules.lineage(gained).take_while(|&tag| rules.effect_index.is_watched[tag]) {
                 let mut removed = EffectCursor::new(&rules.tags[tag].removes);
                 while let Some(effect) = removed.next_effect(self.state, slot) {
-                    self.end_unheld(slot, effect, RemovalCause::Removed);
+                    self.end_unheld(slot, effect, super::Sources::Any, RemovalCause::Removed);
                 }
             }
             self.cancel_where(slot, |_, _, ability| rules.any_under(&[gained], &ability.cancelled_by));

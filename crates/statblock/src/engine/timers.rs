@@ -71,7 +71,7 @@ impl Engine<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let instance = self.state.key_at(slot, position);
             self.set_timer(self.reader().instance_timer(instance));
-self.set_timer(self.reader().spent_timer(instance));
+            self.set_timer(self.reader().spent_timer(instance));
         }
         for position in 0..self.state.list::<SparseRecord>(slot).len() {
             if let SparseRecord::Running(running) = self.state.list::<SparseRecord>(slot)[position] {

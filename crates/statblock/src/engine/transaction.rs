@@ -77,7 +77,7 @@ impl Engine<'_> {
         self.transaction.is_staging = true;
         self.transaction.actions = 0;
         self.transaction.nesting = 0;
-self.transaction.leveled = 0;
+        self.transaction.leveled = 0;
         Checkpoint {
             serial: self.state.globals.serial,
             generator: self.state.globals.generator,
@@ -99,9 +99,9 @@ self.transaction.leveled = 0;
         self.transaction.emptied.clear();
         self.transaction.raised.clear();
         self.transaction.follow_ups.clear();
-self.transaction.hit_steps.clear();
-self.transaction.lineages.clear();
-self.transaction.actor = EntityRef::NONE;
+        self.transaction.hit_steps.clear();
+        self.transaction.lineages.clear();
+        self.transaction.actor = EntityRef::NONE;
         error
     }
 
@@ -121,9 +121,9 @@ self.transaction.actor = EntityRef::NONE;
             self.settle(on_fault)?;
         }
         self.change_pools()?;
-if !self.transaction.hit_steps.is_empty() {
-self.keep_explanations();
-}
+        if !self.transaction.hit_steps.is_empty() {
+            self.keep_explanations();
+        }
         if !self.transaction.dirty_entities.is_empty() || !self.transaction.emptied.is_empty() {
             self.conclude();
         }

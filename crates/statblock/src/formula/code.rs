@@ -240,7 +240,9 @@ impl Code {
                 Operand::SourceAttribute(attribute) | Operand::TargetAttribute(attribute) => {
                     visit(Query::Attribute(*attribute))
                 }
-                Operand::Rare(RareOperand::Read(_, query) | RareOperand::ReadBy(_, query, _)) => visit(*query),
+                Operand::Rare(RareOperand::Read(_, query) | RareOperand::ReadBy(_, query, _)) => {
+                    visit(*query)
+                }
                 Operand::Rare(RareOperand::Call(function, _)) => function.body.code.visit_reads(visit),
                 _ => {}
             }
@@ -342,7 +344,14 @@ impl RareOperand {
         match self {
             Self::Roll => 1,
             Self::Call(function, _) => function.arity.saturating_sub(1),
-            Self::Read(..) | Self::ReadBy(..) | Self::IsSame(..) | Self::Random | Self::Var(_) | Self::Argument(_) | Self::Unary(_) | Self::Curve(_) => 0,
+            Self::Read(..)
+            | Self::ReadBy(..)
+            | Self::IsSame(..)
+            | Self::Random
+            | Self::Var(_)
+            | Self::Argument(_)
+            | Self::Unary(_)
+            | Self::Curve(_) => 0,
         }
     }
 

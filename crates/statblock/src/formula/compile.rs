@@ -7,7 +7,8 @@ use super::builtin::{self, FUNCTIONS};
 use super::code::Code;
 use super::syntax::{Binary, Node, Syntax, Word, too_deep};
 use super::{
-    Curve, EventField, EventScope, Formula, Function, LATER_FUNCTIONS, Params, Problem, Query, Scope, Var, Who, Whose,
+    Curve, EventField, EventScope, Formula, Function, LATER_FUNCTIONS, Params, Problem, Query, Scope, Var,
+    Who, Whose,
 };
 use crate::base::ids::{AttributeIx, CurveIx, EffectIx, FunctionIx, Ix, ParamIx, Table, TagIx, VitalIx};
 use crate::base::limits;
@@ -173,8 +174,12 @@ impl Compiler<'_> {
                 let param = self.param(name, self.scope.params)?;
                 Ok(self.var(Var::Param(param)))
             }
-            ([first, name], None) if self.party(first.text).is_none() && first.text == "vars" => self.memory(name),
-            ([first, name], None) if self.party(first.text).is_none() && first.text == "pulse" => self.pulse(name),
+            ([first, name], None) if self.party(first.text).is_none() && first.text == "vars" => {
+                self.memory(name)
+            }
+            ([first, name], None) if self.party(first.text).is_none() && first.text == "pulse" => {
+                self.pulse(name)
+            }
             ([entity, member], _) => {
                 let who = self.party(entity.text).ok_or_else(|| self.unknown_party(entity, member))?;
                 match arguments {
@@ -536,7 +541,12 @@ pub(super) fn quoted<'a>(arguments: &[Syntax<'a>]) -> Option<(&'a str, Range<usi
     if let [only] = arguments { text(only) } else { None }
 }
 
-pub(super) fn find<I: Ix>(list: &NameList<I>, kind: &str, name: &str, span: Range<usize>) -> Result<I, Problem> {
+pub(super) fn find<I: Ix>(
+    list: &NameList<I>,
+    kind: &str,
+    name: &str,
+    span: Range<usize>,
+) -> Result<I, Problem> {
     list.find(name).ok_or_else(|| unknown(kind, name, span, did_you_mean(list.nearest(name))))
 }
 

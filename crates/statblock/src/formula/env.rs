@@ -83,7 +83,10 @@ impl Query {
                 | Self::Has(_)
                 | Self::Stacks(_)
                 | Self::Total(_)
-                | Self::SteppedFraction(..) | Self::Effects(_) | Self::Holders(_))
+                | Self::SteppedFraction(..)
+                | Self::Effects(_)
+                | Self::Holders(_)
+        )
     }
 
     /// The query whose answer a snapshot keeps for this one. One kept fraction serves any number of steps.

@@ -9,7 +9,8 @@ use super::syntax::{Node, Syntax, Word};
 use super::{Matcher, Problem, Query, Var, Who};
 use crate::base::names::{Names, did_you_mean, nearest};
 
-pub(crate) const LATER_FUNCTIONS: [&str; 7] = ["effects", "holders", "is", "cooldown", "charges", "ended", "random"];
+pub(crate) const LATER_FUNCTIONS: [&str; 7] =
+    ["effects", "holders", "is", "cooldown", "charges", "ended", "random"];
 
 /// Whether a named value could not have this name, because its formulas may use the word without a call.
 pub(crate) fn is_taken(name: &str) -> bool {
@@ -123,12 +124,18 @@ impl Compiler<'_> {
         }
     }
 
-    fn ended(&mut self, word: &Word<'_>, arguments: &[Syntax<'_>], span: Range<usize>) -> Result<Code, Problem> {
+    fn ended(
+        &mut self,
+        word: &Word<'_>,
+        arguments: &[Syntax<'_>],
+        span: Range<usize>,
+    ) -> Result<Code, Problem> {
         let causes = self.scope.words.endings;
         if causes.is_empty() {
             return Err(Problem::new(span, "nothing has ended here").help("`ended` belongs to `on_remove`"));
         }
-        let (name, place) = quoted(arguments).ok_or_else(|| wrong_arguments(word, span, "ended('cleansed')"))?;
+        let (name, place) =
+            quoted(arguments).ok_or_else(|| wrong_arguments(word, span, "ended('cleansed')"))?;
         let number = causes.iter().position(|cause| *cause == name).ok_or_else(|| {
             unknown("cause", name, place, Some(format!("write one of {}", causes.join(", "))))
         })?;
@@ -140,15 +147,20 @@ impl Compiler<'_> {
     pub(super) fn memory(&mut self, name: &Word<'_>) -> Result<Code, Problem> {
         let vars = self.scope.words.vars;
         let position = vars.iter().position(|(known, _)| *known == name.text).ok_or_else(|| {
-            let help = did_you_mean(nearest(name.text, vars.iter().map(|(known, _)| *known))).unwrap_or_else(|| {
-                "an effect declares `vars`, which its actions, modifiers, triggers and hooks can read".to_owned()
-            });
+            let help =
+                did_you_mean(nearest(name.text, vars.iter().map(|(known, _)| *known))).unwrap_or_else(|| {
+                    "an effect declares `vars`, which its actions, modifiers, triggers and hooks can read"
+                        .to_owned()
+                });
             unknown("var", name.text, name.span.clone(), Some(help))
         })?;
         let (_, has_rate) = vars[position];
         if has_rate && self.scope.followed {
-            return Err(Problem::new(name.span.clone(), "this formula cannot follow a var that has a `rate`")
-                .help("read it in an action, a trigger or a hook"));
+            return Err(Problem::new(
+                name.span.clone(),
+                "this formula cannot follow a var that has a `rate`",
+            )
+            .help("read it in an action, a trigger or a hook"));
         }
         Ok(self.var(Var::Memory(position as u16)))
     }

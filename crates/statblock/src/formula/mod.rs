@@ -5,8 +5,8 @@ mod code;
 mod compile;
 mod curve;
 mod env;
-mod lexer;
 mod later_words;
+mod lexer;
 mod scope;
 mod syntax;
 
@@ -16,8 +16,8 @@ use code::{Call, Code};
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
 pub(crate) use env::{Env, EventField, Matcher, Query, ScopedField, Var, Who};
-pub(crate) use lexer::is_identifier;
 pub(crate) use later_words::{LATER_FUNCTIONS, is_taken};
+pub(crate) use lexer::is_identifier;
 pub(crate) use scope::{Console, EventScope, Params, Scope, Whose, Words};
 pub(crate) use syntax::{Binary, Node, Syntax, parse};
 

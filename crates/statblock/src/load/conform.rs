@@ -21,7 +21,8 @@ pub(super) struct Mentions {
 
 pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
     let has_from = |(_, effect): &(&Name, &Node)| effect.at("params").has(LATER_APPLY_KEY);
-    let with_param_from = rules.at("effects").fields().filter(has_from).map(|(name, _)| name.clone()).collect();
+    let with_param_from =
+        rules.at("effects").fields().filter(has_from).map(|(name, _)| name.clone()).collect();
     let mut checker = Checker { report, mentions: Mentions::default(), with_param_from };
     checker.table(rules, Form::Layer);
     if let Some(sections) = rules.fields_mut() {
@@ -134,7 +135,8 @@ impl Checker<'_> {
     fn table(&mut self, node: &mut Node, form: Form) {
         let outline = form.outline();
         let verb = if form == Form::Action { schema::verb(node) } else { None };
-        let has_param_from = node.at("apply").text().is_some_and(|effect| self.with_param_from.contains(effect));
+        let has_param_from =
+            node.at("apply").text().is_some_and(|effect| self.with_param_from.contains(effect));
         let is_param = |key: &Key| has_param_from && key.name == LATER_APPLY_KEY;
         let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name) && !is_param(key));
         let has_inline_params =
@@ -145,7 +147,7 @@ impl Checker<'_> {
             self.gather_params(fields, strays);
         } else if !strays.is_empty() {
             let mut known: Vec<&str> = outline.keys.iter().filter(fits).map(|key| key.name).collect();
- known.dedup();
+            known.dedup();
             strays.iter().for_each(|(key, stray)| self.stray(key, stray, form, verb, &known));
             node.incomplete = true;
         }
@@ -153,7 +155,8 @@ impl Checker<'_> {
         fields.retain(|name, field| {
             let Some(key) = form.key_for(name, &field.value) else { return false };
             self.value(field, key.shape, name);
-            !(field.is_empty() && matches!(form.key(name).map(|key| key.shape), Some(Shape::Map(_) | Shape::Each(_))))
+            !(field.is_empty()
+                && matches!(form.key(name).map(|key| key.shape), Some(Shape::Map(_) | Shape::Each(_))))
         });
         for key in outline.needs.iter().filter(|key| node.lacks(key)).filter_map(|key| form.key(key)) {
             let help = format!("add `{}`: {}", key.name, key.reminder);

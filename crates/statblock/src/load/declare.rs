@@ -143,7 +143,9 @@ pub(super) fn let_name(name: &str) -> Name {
 /// Whether a formula anywhere in the node has the bare name `targets`.
 pub(super) fn names_targets(node: &Node) -> bool {
     let mut is_named = false;
-    if let Some(Ok(syntax)) = node.text().filter(|text| text.contains("targets")).map(|text| formula::parse(text)) {
+    if let Some(Ok(syntax)) =
+        node.text().filter(|text| text.contains("targets")).map(|text| formula::parse(text))
+    {
         syntax.bare_names(&mut |name| is_named |= name == "targets");
     }
     let can_hold_formulas = |key: &str| !matches!(key, "name" | "description" | "icon" | "cue" | "data");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::{EvalContext, Reader};
+use super::{EvalContext, Reader, ScopedSum};
 use crate::api::Aim;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
@@ -12,7 +12,7 @@ use crate::base::ids::{AbilityIx, ParamIx, TagIx, VitalIx};
 use crate::base::time::{NEVER, Nanos};
 use crate::base::{number, time};
 use crate::formula::Formula;
-use crate::rules::{Ability, CounterKey, CounterKind, Gauge, Grant};
+use crate::rules::{Ability, CounterKey, CounterKind, Gauge, Grant, Let, Subject};
 use crate::state::{
     Cooldown, Flags, Held, InstanceFlag, InstanceRef, Owner, Part, Phase, Running, Slot, Timer, TimerOrder,
     at_speed,
@@ -50,7 +50,7 @@ impl ActiveTime {
 impl Reader<'_> {
     pub(crate) fn can_activate(self, user: Entity, aim: &Aim) -> Result<(), Error> {
         let (slot, ability) = self.aimed(user, aim)?;
-        let params = self.granted_params(slot, ability);
+        let params = self.aimed_params(slot, ability, aim);
         let target = self.first_target(ability, user.reference(), &aim.targets);
         self.check_ability(&AbilityUse { ability, user: slot, target, params: &params }, aim)
     }
@@ -75,17 +75,39 @@ impl Reader<'_> {
     #[inline(always)]
     pub(crate) fn cost(
         self,
-        (_, formula): &(VitalIx, Formula),
+        (vital, formula): &(VitalIx, Formula),
         usage: &AbilityUse<'_>,
     ) -> Result<f64, Error> {
-        Ok(number::max(self.ability_number(formula, usage, "costs")?, 0.0))
+        let written = number::max(self.ability_number(formula, usage, "costs")?, 0.0);
+        if !self.may_modify(Subject::Cost(None)) {
+            return Ok(written);
+        }
+        let cost = self
+            .sum_for_ability(usage.user, Subject::Cost(Some(*vital)), usage.ability)
+            .at_least_zero(written);
+        Owner::Ability(usage.ability).key("costs").check(self.rules, cost)
+    }
+
+    #[inline(never)]
+    fn sum_for_ability(self, user: Slot, subject: Subject, ability: AbilityIx) -> ScopedSum {
+        self.scoped_sum(user, subject, &self.rules.abilities[ability].tags)
+    }
+
+    #[inline(always)]
+    fn modified_time(self, subject: Subject, usage: &AbilityUse<'_>, written: Nanos) -> Nanos {
+        if self.may_modify(subject) {
+            self.sum_for_ability(usage.user, subject, usage.ability).of_time(written)
+        } else {
+            written
+        }
     }
 
     /// How long the charge that this use takes needs to return, at speed 1. It is 0 without `cooldown`.
     #[inline(always)]
     pub(crate) fn cooldown_length(self, usage: &AbilityUse<'_>) -> Result<Nanos, Error> {
         let Some(formula) = &self.rules.abilities[usage.ability].cooldown else { return Ok(0) };
-        self.ability_number(formula, usage, "cooldown").map(time::from_seconds)
+        let written = time::from_seconds(self.ability_number(formula, usage, "cooldown")?);
+        Ok(self.modified_time(Subject::Cooldown, usage, written))
     }
 
     /// `None` without `active`.
@@ -96,13 +118,17 @@ impl Reader<'_> {
             Some(f64::INFINITY) => NEVER,
             _ => time::from_seconds(self.ability_number(formula, usage, "active")?),
         };
-        Ok(Some(ActiveTime { written, actual: written }))
+        Ok(Some(ActiveTime { written, actual: self.modified_time(Subject::Active, usage, written) }))
     }
 
     /// How fast the entity's cooldown returns if this ability started it: 1 is normal, and 0 stops it.
     #[inline(always)]
-    pub(crate) fn recharge_speed(self, _slot: Slot, _ability: AbilityIx) -> f64 {
-        1.0
+    pub(crate) fn recharge_speed(self, slot: Slot, ability: AbilityIx) -> f64 {
+        if self.may_modify(Subject::Recharge) {
+            self.sum_for_ability(slot, Subject::Recharge, ability).at_least_zero(1.0)
+        } else {
+            1.0
+        }
     }
 
     /// Checks the handles.
@@ -325,12 +351,39 @@ impl Reader<'_> {
     fn evaluate_for_use(self, formula: &Formula, usage: &AbilityUse<'_>) -> f64 {
         let context =
             EvalContext::of_ability(usage.ability, self.state.reference(usage.user), usage.target, 0);
-        formula.evaluate(&mut self.env(&context, usage.params))
+        let ability = &self.rules.abilities[usage.ability];
+        if ability.lets.is_empty() {
+            return formula.evaluate(&mut self.env(&context, usage.params));
+        }
+        // Until the use begins, each check works out the named values that the check needs.
+        let mut cells = ParamCells::from(&usage.params[..ability.params.len()]);
+        for named in Let::needed_by(&ability.lets, formula) {
+            let offset = usize::from(named.offset);
+            if f64::from_bits(cells[offset]).is_nan() {
+                let base = named.formula.evaluate(&mut self.env(&context, &cells));
+                let sum = named.param.map_or(ScopedSum::NONE, |name| {
+                    self.sum_for_ability(usage.user, Subject::Let(name), usage.ability)
+                });
+                cells[offset] = number::tidy(sum.apply(base)).to_bits();
+            }
+        }
+        formula.evaluate(&mut self.env(&context, &cells))
+    }
+
+    /// As [`Self::granted_params`], with the number of targets.
+    pub(crate) fn aimed_params(self, slot: Slot, index: AbilityIx, aim: &Aim) -> ParamCells {
+        let mut cells = self.granted_params(slot, index);
+        let ability = &self.rules.abilities[index];
+        if let Some(offset) = ability.target_count {
+            cells[offset] = (aim.targets.len().max(usize::from(!ability.may_lack_target)) as f64).to_bits();
+        }
+        cells
     }
 
     /// Empty if the activation will be refused for its handles.
     pub(crate) fn params_for(self, user: Entity, aim: &Aim) -> ParamCells {
-        let found = self.slot(user).and_then(|slot| Ok(self.granted_params(slot, self.index(aim.ability)?)));
+        let found =
+            self.slot(user).and_then(|slot| Ok(self.aimed_params(slot, self.index(aim.ability)?, aim)));
         found.unwrap_or_default()
     }
 

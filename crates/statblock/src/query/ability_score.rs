@@ -10,7 +10,7 @@ use crate::rules::Scorer;
 impl Reader<'_> {
     pub(crate) fn score(self, user: Entity, aim: &Aim) -> Result<f64, Error> {
         let (slot, index) = self.aimed(user, aim)?;
-        let params = self.granted_params(slot, index);
+        let params = self.aimed_params(slot, index, aim);
         let usage = AbilityUse {
             ability: index,
             user: slot,

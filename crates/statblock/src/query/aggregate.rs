@@ -254,7 +254,12 @@ impl Reader<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn include_grouped(self, terms: &mut [(GroupIx, Term)], sums: &mut Sums, recorder: &mut impl Recorder) {
+    pub(super) fn include_grouped(
+        self,
+        terms: &mut [(GroupIx, Term)],
+        sums: &mut Sums,
+        recorder: &mut impl Recorder,
+    ) {
         let ranking = |(group, term): &(GroupIx, Term)| (*group, term.operation, term.value < term.neutral());
         let distance = |(_, term): &(GroupIx, Term)| (term.value - term.neutral()).abs();
         // Equal terms are interchangeable, so an unstable sort gives the same bits.

@@ -66,8 +66,8 @@ impl EvalContext {
             event: None,
             instance: None,
             ability: None,
-has_ability_tags: true,
-locals: 0,
+            has_ability_tags: true,
+            locals: 0,
         }
     }
 
@@ -181,10 +181,18 @@ impl ContextEnv<'_> {
             Var::Event(field) => event.map_or(0.0, |event| event.field(field)),
             Var::EventHas(tag) => event.is_some_and(|event| event.has(rules, self.cells, tag)).into(),
             Var::EventParam(param) => EventPayload::param(event, rules, self.cells, param),
-            Var::EventPart(wanted) => event.map_or(0.0, |event| event.lost(rules, self.cells, |kind, _| kind == Some(wanted))),
-            Var::EventDealtTo(wanted) => event.map_or(0.0, |event| event.lost(rules, self.cells, |_, vital| vital == Some(wanted))),
-            Var::Let(offset) => f64::from_bits(self.cells[self.context.params as usize + usize::from(offset)]),
-            Var::Local(offset) => f64::from_bits(self.cells[self.context.locals as usize + usize::from(offset)]),
+            Var::EventPart(wanted) => {
+                event.map_or(0.0, |event| event.lost(rules, self.cells, |kind, _| kind == Some(wanted)))
+            }
+            Var::EventDealtTo(wanted) => {
+                event.map_or(0.0, |event| event.lost(rules, self.cells, |_, vital| vital == Some(wanted)))
+            }
+            Var::Let(offset) => {
+                f64::from_bits(self.cells[self.context.params as usize + usize::from(offset)])
+            }
+            Var::Local(offset) => {
+                f64::from_bits(self.cells[self.context.locals as usize + usize::from(offset)])
+            }
             Var::Memory(var) => self.memory(var.into()).unwrap_or(f64::NAN),
         }
     }
@@ -195,7 +203,8 @@ impl ContextEnv<'_> {
         let effect = &rules.effects[self.context.owner.effect()?];
         let holder = self.context.instance.map(|key| key.slot).or_else(|| state.find(self.context.target))?;
         let instance = self.context.instance.and_then(|key| state.live_instance(key));
-        let cells = instance.map_or(&self.cells[self.context.params as usize..], |instance| state.cells(effect, instance));
+        let cells = instance
+            .map_or(&self.cells[self.context.params as usize..], |instance| state.cells(effect, instance));
         Some(effect.var_in(cells, var, state.own_now(holder)))
     }
 

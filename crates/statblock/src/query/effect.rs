@@ -43,7 +43,8 @@ impl Reader<'_> {
 
     /// While a transaction is staged, the summary is of the instances as they were before the transaction.
     pub(crate) fn summary(self, slot: Slot, effect: EffectIx) -> Summary {
-        let before = self.unseen_changes(slot).and_then(|dirty| dirty.effects[dirty.find_effect(effect).ok()?].before);
+        let before =
+            self.unseen_changes(slot).and_then(|dirty| dirty.effects[dirty.find_effect(effect).ok()?].before);
         before.unwrap_or_else(|| self.current_summary(slot, effect))
     }
 
@@ -160,7 +161,12 @@ impl Reader<'_> {
         let effect = &self.rules.effects[instance.effect];
         let due = Some(effect.spent_at(self.state.cells(effect, instance))).filter(|&due| due != NEVER)?;
         let time = self.state.world_time(key.slot, Clock::Own, due);
-        Some(Timer { time, order: TimerOrder::new(Phase::Spent, key.serial), slot: key.slot, subject: key.at })
+        Some(Timer {
+            time,
+            order: TimerOrder::new(Phase::Spent, key.serial),
+            slot: key.slot,
+            subject: key.at,
+        })
     }
 
     /// Whether the instance's time is up at this instant, with nothing to do but end.
@@ -168,8 +174,8 @@ impl Reader<'_> {
         let instance = self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
         let is_due = |timer: Timer| timer.time <= self.state.now() && timer.order.phase() == Phase::Expiry;
-        effect.on_expire.is_empty() && !effect.has_partial_pulse
-
+        effect.on_expire.is_empty()
+            && !effect.has_partial_pulse
             && !(effect.stacking.expire_one && instance.stacks > 1)
             && self.instance_timer(key).is_some_and(is_due)
     }

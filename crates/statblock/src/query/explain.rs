@@ -145,6 +145,7 @@ impl Recorder for Explainer<'_> {
                 let (inactive, tag) = reader.why_inactive(slot, instance).unzip();
                 (from, inactive, tag.flatten())
             }
+            Origin::Unrecorded => return,
             Origin::Hold(position) => {
                 let held = &reader.state.list::<Held>(slot)[position];
                 let hold = Some(reader.hold_id(slot, held.serial));

@@ -138,7 +138,7 @@ impl<'a> InstanceView<'a> {
 
     /// What its shield can still absorb; 0 without one.
     pub fn shield(&self) -> f64 {
-        self.reader.state.shield(self.effect, self.instance)
+        self.reader.state.shield(self.key.slot, self.effect, self.instance)
     }
 
     /// The value of a param that its effect declares.

@@ -34,5 +34,5 @@ pub use instance_view::{Inactive, InstanceView};
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
 pub(crate) use payload::{EventPayload, Landing};
-pub(crate) use scoped::ScopedSum;
 pub(crate) use reader::Reader;
+pub(crate) use scoped::ScopedSum;

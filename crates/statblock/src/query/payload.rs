@@ -59,7 +59,13 @@ impl Landing {
     pub(crate) fn from_cells(cells: &[u64]) -> Self {
         let [factor, amount, lost] = [1, 2, 3].map(|offset| f64::from_bits(cells[offset]));
         let amount = Some(amount).filter(|amount| !amount.is_nan());
-        Self { kind: DamageTypeIx((cells[0] >> 16) as u16), vital: VitalIx(cells[0] as u16), factor, amount, lost }
+        Self {
+            kind: DamageTypeIx((cells[0] >> 16) as u16),
+            vital: VitalIx(cells[0] as u16),
+            factor,
+            amount,
+            lost,
+        }
     }
 }
 
@@ -78,12 +84,12 @@ impl EventPayload {
             tags: (0, 0),
             params: None,
             hit_context: None,
-has_ability_tags: true,
-types: (0, 0),
-landings: (0, 0),
-after_outgoing: 0.0,
-has_killed: false,
-lineage: 0,
+            has_ability_tags: true,
+            types: (0, 0),
+            landings: (0, 0),
+            after_outgoing: 0.0,
+            has_killed: false,
+            lineage: 0,
         }
     }
 
@@ -111,11 +117,21 @@ lineage: 0,
     }
 
     /// What pools lost to the damage, over the types and pools that match.
-    pub(crate) fn lost(&self, rules: &RuleSet, cells: &[u64], matches: impl Fn(Option<DamageTypeIx>, Option<VitalIx>) -> bool) -> f64 {
+    pub(crate) fn lost(
+        &self,
+        rules: &RuleSet,
+        cells: &[u64],
+        matches: impl Fn(Option<DamageTypeIx>, Option<VitalIx>) -> bool,
+    ) -> f64 {
         if self.landings.1 == 0 {
-            return if self.is_damage && matches(self.kind, self.only_pool(rules)) { self.result.dealt } else { 0.0 };
+            return if self.is_damage && matches(self.kind, self.only_pool(rules)) {
+                self.result.dealt
+            } else {
+                0.0
+            };
         }
-        let matching = self.landings(cells).filter(|landing| matches(Some(landing.kind), Some(landing.vital)));
+        let matching =
+            self.landings(cells).filter(|landing| matches(Some(landing.kind), Some(landing.vital)));
         matching.fold(0.0, |sum, landing| sum + landing.lost)
     }
 
@@ -138,7 +154,8 @@ lineage: 0,
 
     /// The damage type's tag, and the tags that the hit or event was given.
     pub(crate) fn own_tags(&self, rules: &RuleSet, cells: &[u64]) -> impl Iterator<Item = TagIx> {
-        let kind = (self.is_damage && self.types.1 == 0).then(|| self.kind.map_or(rules.builtin.damage, |kind| rules.damage_types[kind].tag));
+        let kind = (self.is_damage && self.types.1 == 0)
+            .then(|| self.kind.map_or(rules.builtin.damage, |kind| rules.damage_types[kind].tag));
         let given = &cells[self.tags.0 as usize..][..self.tags.1 as usize];
         let types = &cells[self.types.0 as usize..][..self.types.1 as usize];
         kind.into_iter().chain(types.iter().chain(given).map(|&tag| TagIx(tag as u32)))

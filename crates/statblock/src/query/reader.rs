@@ -112,7 +112,9 @@ impl<'a> Reader<'a> {
             Query::Effects(_) => self.answer_by(slot, query, None),
             Query::Holders(matcher) => slot.map_or(0.0, |slot| self.holders(slot, matcher).len() as f64),
             Query::Cooldown(ability) => slot.map_or(0.0, |slot| self.cooldown(slot, ability).as_secs_f64()),
-            Query::Charges(ability) => slot.map_or(0.0, |slot| self.charges(slot, ability).map_or(f64::NAN, f64::from)),
+            Query::Charges(ability) => {
+                slot.map_or(0.0, |slot| self.charges(slot, ability).map_or(f64::NAN, f64::from))
+            }
             Query::Scoped(snapshot, field) => {
                 let ScopedSnapshot { subject, tags } = &self.rules.scoped.snapshots[snapshot as usize];
                 slot.map_or(ScopedSum::NONE, |slot| self.scoped_sum(slot, *subject, tags)).field(field)
@@ -122,10 +124,11 @@ impl<'a> Reader<'a> {
 
     /// A pool as formulas see it. In a hook, that is with the changes that earlier actions have staged.
     pub(crate) fn seen_reading(self, slot: Slot, vital: VitalIx) -> Option<Reading> {
-        let staged = self.before.filter(|dirty_entities| dirty_entities.is_in_hook).and_then(|dirty_entities| {
-            let levels = &dirty_entities[dirty_entities.find(self.state, slot)?].staged_levels;
-            levels.iter().find(|(known, _)| *known == vital).map(|&(_, level)| level)
-        });
+        let staged =
+            self.before.filter(|dirty_entities| dirty_entities.is_in_hook).and_then(|dirty_entities| {
+                let levels = &dirty_entities[dirty_entities.find(self.state, slot)?].staged_levels;
+                levels.iter().find(|(known, _)| *known == vital).map(|&(_, level)| level)
+            });
         self.reading(slot, vital).map(|reading| Reading { value: staged.unwrap_or(reading.value), ..reading })
     }
 
@@ -153,7 +156,9 @@ impl<'a> Reader<'a> {
             Error::invalid(format_args!("`{name}` does not take {} arguments", arguments.len()))
         })?;
         if definition.body.rolls {
-            return Err(Error::invalid(format_args!("`{name}` draws a random number, which only actions and `let` can")));
+            return Err(Error::invalid(format_args!(
+                "`{name}` draws a random number, which only actions and `let` can"
+            )));
         }
         let value = definition.call(&mut OwnEnv { reader: self, slot: Some(slot), input: 0.0 }, arguments);
         Owner::Function(function).key("formula").check(self.rules, value)

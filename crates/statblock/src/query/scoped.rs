@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::aggregate::{Origin, Sums, Term};
 use super::{ContextEnv, Reader};
+use crate::base::ids::TagIx;
 use crate::base::number;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Query, ScopedField, Who};
 use crate::rules::{Listens, Operation, Subject, SumTerm, TermValue};
-use crate::base::ids::TagIx;
 use crate::state::{InstanceFlag, Slot};
 
 /// Any number of modifiers as one step.
@@ -72,21 +72,27 @@ impl Reader<'_> {
     /// The entity's modifiers of this subject that meet a thing with these tags.
     pub(crate) fn scoped_sum(self, slot: Slot, subject: Subject, tags: &[TagIx]) -> ScopedSum {
         let rules = self.rules;
-        let may_have = self.state.listens(slot, Listens::for_subject(subject)) || self.unseen_changes(slot).is_some();
-        let Some(sets) = may_have.then(|| rules.scoped.modifiers(subject)).flatten() else { return ScopedSum::NONE };
+        let may_have =
+            self.state.listens(slot, Listens::for_subject(subject)) || self.unseen_changes(slot).is_some();
+        let Some(sets) = may_have.then(|| rules.scoped.modifiers(subject)).flatten() else {
+            return ScopedSum::NONE;
+        };
         let mut terms = SmallVec::<[_; 8]>::new();
         for set in sets.matching(&sets.deciding(rules, tags)) {
             self.visit_seen(slot, &set.effects, |instance, cells| {
                 let effect = &rules.effects[instance.effect];
                 for index in set.members_in(instance.effect).filter(|_| instance.is(InstanceFlag::Counts)) {
                     let modifier = &effect.modifiers[index];
-                    if modifier.subject() != Some(subject) && modifier.subject() != Some(Subject::Cost(None)) {
+                    if modifier.subject() != Some(subject) && modifier.subject() != Some(Subject::Cost(None))
+                    {
                         continue;
                     }
                     let term = SumTerm::of(instance.effect, effect, index);
-                    let stated = if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
+                    let stated =
+                        if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
                     let single = instance.kept_modifier(effect, cells, index).unwrap_or(stated);
-                    let applied = effect.layout.applied.map_or(0, |offset| cells[offset]).max(instance.serial);
+                    let applied =
+                        effect.layout.applied.map_or(0, |offset| cells[offset]).max(instance.serial);
                     let term = Term {
                         origin: Origin::Unrecorded,
                         operation: modifier.operation,
@@ -108,7 +114,8 @@ impl Reader<'_> {
             }
         }
         self.include_grouped(&mut grouped, &mut sums, &mut ());
-        let overrides = terms.iter().map(|(.., term)| term).filter(|term| term.operation == Operation::Override);
+        let overrides =
+            terms.iter().map(|(.., term)| term).filter(|term| term.operation == Operation::Override);
         ScopedSum {
             add: sums.add,
             factor: (1.0 + sums.increase) * sums.multiply,
@@ -139,6 +146,11 @@ impl ContextEnv<'_> {
         let first = captured.at as usize + captured.owner.captures(rules).iter().position(is_wanted)?;
         let [add, factor, add_final, replacement] =
             ScopedField::ALL.map(|field| f64::from_bits(self.cells[first + field as usize]));
-        Some(ScopedSum { add, factor, add_final, replacement: Some(replacement).filter(|value| !value.is_nan()) })
+        Some(ScopedSum {
+            add,
+            factor,
+            add_final,
+            replacement: Some(replacement).filter(|value| !value.is_nan()),
+        })
     }
 }

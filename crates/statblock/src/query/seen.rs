@@ -21,10 +21,17 @@ impl<'a> Reader<'a> {
 
     /// Visits the entity's instances of the effects in a sorted list, each with a slice that starts with its cells.
     /// Only effects that are `is_read_by_instance` are seen as of before the transaction.
-    pub(crate) fn visit_seen(self, slot: Slot, effects: &[EffectIx], mut visit: impl FnMut(&Instance, &[u64])) {
+    pub(crate) fn visit_seen(
+        self,
+        slot: Slot,
+        effects: &[EffectIx],
+        mut visit: impl FnMut(&Instance, &[u64]),
+    ) {
         let changes = self.unseen_changes(slot);
         let is_kept = |effect| {
-            changes.is_some_and(|dirty| dirty.find_effect(effect).is_ok_and(|at| dirty.effects[at].earlier.is_some()))
+            changes.is_some_and(|dirty| {
+                dirty.find_effect(effect).is_ok_and(|at| dirty.effects[at].earlier.is_some())
+            })
         };
         for reference in self.state.among(slot, effects).filter(|reference| !is_kept(reference.effect)) {
             let instance = self.state.instance(reference.at);
@@ -41,8 +48,14 @@ impl<'a> Reader<'a> {
 
     /// `stacks`, `total`, `remaining`, `shield` or `effects`, over the instances that `by` applied, or over all.
     pub(crate) fn answer_by(self, slot: Option<Slot>, query: Query, by: Option<EntityRef>) -> f64 {
-        let matcher = if let Query::Effects(matcher) = query { Some(matcher) } else { query.effect().map(Matcher::Effect) };
-        let Some((slot, matcher)) = slot.zip(matcher).filter(|_| by != Some(EntityRef::NONE)) else { return 0.0 };
+        let matcher = if let Query::Effects(matcher) = query {
+            Some(matcher)
+        } else {
+            query.effect().map(Matcher::Effect)
+        };
+        let Some((slot, matcher)) = slot.zip(matcher).filter(|_| by != Some(EntityRef::NONE)) else {
+            return 0.0;
+        };
         let mut answer = 0.0;
         self.visit_seen(slot, self.rules.matching(&matcher), |instance, cells| {
             let effect = &self.rules.effects[instance.effect];
@@ -67,7 +80,9 @@ impl<'a> Reader<'a> {
     pub(crate) fn holders(self, source: Slot, matcher: Matcher) -> Holders {
         let effects = self.rules.matching(&matcher);
         let mut slots: SmallVec<[Slot; 16]> = SmallVec::new();
-        if effects.iter().all(|&effect| self.rules.effects[effect].has_counted_holders) && !self.host.is_replica() {
+        if effects.iter().all(|&effect| self.rules.effects[effect].has_counted_holders)
+            && !self.host.is_replica()
+        {
             slots.extend(self.state.list::<InstanceKey>(source).iter().map(|key| key.slot).chain([source]));
             slots.sort_unstable();
             slots.dedup();
@@ -77,7 +92,9 @@ impl<'a> Reader<'a> {
         }
         let source = self.state.reference(source);
         let mut holders = Holders::new();
-        for slot in slots.into_iter().filter(|&slot| slot.0 < self.state.slot_count() && !self.state.is_dead(slot)) {
+        for slot in
+            slots.into_iter().filter(|&slot| slot.0 < self.state.slot_count() && !self.state.is_dead(slot))
+        {
             let mut oldest = None;
             self.visit_seen(slot, effects, |instance, _| {
                 if instance.is(InstanceFlag::Counts) && instance.source == source {

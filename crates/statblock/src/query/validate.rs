@@ -167,7 +167,7 @@ impl Reader<'_> {
                 );
             }
             self.validate_timer(self.instance_timer(key));
-self.validate_timer(self.spent_timer(key));
+            self.validate_timer(self.spent_timer(key));
         }
         for running in self.state.running_abilities(slot) {
             self.validate_timer(self.running_timer(slot, running.ability));

@@ -1,7 +1,7 @@
 //! Abilities, with the gates and scorers that an AI chooses them by.
 
-use super::{Action, Clock, CounterKey, Hold, Params, Role};
-use crate::base::ids::{CooldownIx, CueIx, TagIx, VitalIx};
+use super::{Action, Clock, CounterKey, Hold, Let, Params, Role};
+use crate::base::ids::{CooldownIx, CueIx, ParamIx, TagIx, VitalIx};
 use crate::base::names::Name;
 use crate::formula::{Formula, Query};
 
@@ -9,7 +9,15 @@ use crate::formula::{Formula, Query};
 pub(crate) struct Ability {
     /// Its `tags`, and `Ability`.
     pub tags: Vec<TagIx>,
+    /// The declared params, then the named values, then `targets`, so that a use keeps and stores all of them alike.
+    /// A named value is NaN until it is worked out.
     pub params: Params,
+    /// In the order in which they are worked out.
+    pub lets: Vec<Let>,
+    /// The position of `targets` in `params`, if a formula reads it.
+    pub target_count: Option<usize>,
+    /// If a named value reads `target`, each target has a copy of `params`, and this is the copy's length. Otherwise 0.
+    pub cells_per_target: usize,
     /// Sorted by vital.
     pub costs: Vec<(VitalIx, Formula)>,
     /// `pay_at = "finish"`, on an ability with `active`.
@@ -97,6 +105,22 @@ pub(crate) struct Scorer {
 }
 
 impl Ability {
+    /// The params that a grant or a reported hit can set.
+    pub(crate) fn declared_params(&self) -> &[(ParamIx, f64)] {
+        &self.params.0[..self.params.len() - self.lets.len() - usize::from(self.target_count.is_some())]
+    }
+
+    pub(crate) fn declares(&self, param: ParamIx) -> bool {
+        self.declared_params().iter().any(|&(known, _)| known == param)
+    }
+
+    /// Whether an activation does anything to its targets, before any hit is reported.
+    pub(crate) fn acts_on_targets(&self) -> bool {
+        let steps = self.timeline.iter().flat_map(|(_, actions)| actions);
+        !self.target_hold.effects.is_empty()
+            || self.actions.iter().chain(steps).chain(&self.on_end).any(Action::aims_at_target)
+    }
+
     /// The counters that the ability adds to its user while running.
     pub(crate) fn counters(&self) -> impl Iterator<Item = CounterKey> {
         self.grants.iter().copied().map(CounterKey::tag).chain(self.cue.map(CounterKey::cue))

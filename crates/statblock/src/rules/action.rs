@@ -27,6 +27,15 @@ pub(crate) struct Action {
     pub live: bool,
 }
 
+impl Action {
+    pub(crate) fn aims_at_target(&self) -> bool {
+        match &self.kind {
+            ActionKind::Then(actions) => self.to == Who::Target && actions.iter().any(Self::aims_at_target),
+            _ => self.to == Who::Target,
+        }
+    }
+}
+
 /// The entities that instances in force link to the actor.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Link {
@@ -52,8 +61,8 @@ pub(crate) enum ActionKind {
         params: Vec<(ParamIx, Formula)>,
     },
     Heal {
- amount: Formula,
- is_raw: bool,
+        amount: Formula,
+        is_raw: bool,
         tags: Vec<TagIx>,
         params: Vec<(ParamIx, Formula)>,
     },

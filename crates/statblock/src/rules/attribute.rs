@@ -82,7 +82,10 @@ pub(crate) struct Modifier {
 pub(crate) enum Modified {
     Attribute(AttributeIx),
     /// A number of the hits, abilities or effects that have all these tags. The tags are sorted.
-    Scoped { subject: Subject, tags: Vec<TagIx> },
+    Scoped {
+        subject: Subject,
+        tags: Vec<TagIx>,
+    },
 }
 
 impl Modifier {

@@ -1,6 +1,9 @@
 //! Effects: every outside influence on an entity.
 
-use super::{Action, Dependents, Element, EvaluatedKey, Grant, HookChange, Layout, Let, Memory, Modifier, Moment, Params, Trigger};
+use super::{
+    Action, Dependents, Element, EvaluatedKey, Grant, HookChange, Layout, Let, Memory, Modifier, Moment,
+    Params, Trigger,
+};
 use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::base::limits;
 use crate::base::names::Name;
@@ -166,9 +169,6 @@ pub(crate) struct Absorb {
     pub priority: i32,
 }
 
-
-
-
 /// A `[diminishing.Name]` definition.
 #[derive(Debug)]
 pub(crate) struct Diminishing {
@@ -181,7 +181,8 @@ pub(crate) struct Diminishing {
 
 impl Effect {
     /// The causes that `ended` can test, as `status_removed` names them.
-    pub(crate) const ENDINGS: [&'static str; 7] = ["expired", "cleansed", "released", "removed", "replaced", "spent", "despawned"];
+    pub(crate) const ENDINGS: [&'static str; 7] =
+        ["expired", "cleansed", "released", "removed", "replaced", "spent", "despawned"];
 
     /// Every key that holds a formula or actions, with the moment at which it is read.
     pub(crate) fn evaluated_keys(&self) -> Vec<EvaluatedKey<'_>> {
@@ -234,11 +235,11 @@ impl Effect {
             immunities: _,
             diminishing: _,
             dependents: _,
-holder_dependents: _,
-has_counted_holders: _,
-leads_to_source: _,
-is_read_by_instance: _,
-has_modified_period: _,
+            holder_dependents: _,
+            has_counted_holders: _,
+            leads_to_source: _,
+            is_read_by_instance: _,
+            has_modified_period: _,
             captures: _,
             limit_captures: _,
             uses_native: _,
@@ -257,8 +258,12 @@ has_modified_period: _,
             deny: _,
             expire_one: _,
         } = stacking;
-        let shield = absorb.iter().flat_map(|Absorb { amount, rate, types: _, priority: _ }| rate.iter().chain([amount]));
-        let memory = vars.iter().flat_map(|Memory { start, rate, ends_at, name: _ }| rate.iter().chain(ends_at).chain([start]));
+        let shield = absorb
+            .iter()
+            .flat_map(|Absorb { amount, rate, types: _, priority: _ }| rate.iter().chain([amount]));
+        let memory = vars
+            .iter()
+            .flat_map(|Memory { start, rate, ends_at, name: _ }| rate.iter().chain(ends_at).chain([start]));
 
         let key = |name, moment, elements| EvaluatedKey { name, moment, source: Some(Who::Source), elements };
         let magnitude_moment = if *live { Moment::Followed } else { Moment::Application };
@@ -284,9 +289,7 @@ has_modified_period: _,
                 ..key("active_if", Moment::Followed, Element::of_formulas(active_if))
             },
         ];
-        for Modifier { value, calculation, live, of: _, operation: _, priority: _, group: _ } in
-            modifiers
-        {
+        for Modifier { value, calculation, live, of: _, operation: _, priority: _, group: _ } in modifiers {
             let moment = if *live {
                 Moment::Followed
             } else if value.names(Var::Stacks) {
@@ -299,7 +302,19 @@ has_modified_period: _,
             keys.push(key("modifiers", moment, elements));
         }
         for trigger in triggers {
-            let Trigger { on, lets, condition, chance, cooldown, actions, change, tags: _, clock: _, chain: _, priority: _ } = trigger;
+            let Trigger {
+                on,
+                lets,
+                condition,
+                chance,
+                cooldown,
+                actions,
+                change,
+                tags: _,
+                clock: _,
+                chain: _,
+                priority: _,
+            } = trigger;
             let mut elements = Element::of_actions(actions);
             elements.extend(Element::of_lets(lets));
             elements.extend(condition.iter().chain(chance).chain(cooldown).map(Element::Formula));
@@ -366,4 +381,3 @@ impl Effect {
         if self.absorb.is_some() { shield } else { (magnitude - self.neutral).abs() }
     }
 }
-

@@ -136,14 +136,17 @@ impl Listens {
             Subject::Healing | Subject::HealingTaken => Self::MODIFIES_HEALING,
             Subject::Cost(_) | Subject::Cooldown | Subject::Active => Self::MODIFIES_ABILITIES,
             Subject::Recharge => Self::MODIFIES_RECHARGE,
-            Subject::Duration | Subject::Period | Subject::Magnitude | Subject::DurationTaken => Self::MODIFIES_EFFECTS,
+            Subject::Duration | Subject::Period | Subject::Magnitude | Subject::DurationTaken => {
+                Self::MODIFIES_EFFECTS
+            }
             Subject::Let(_) => Self::MODIFIES_LETS,
         }
     }
 
     fn of(effect: &Effect) -> Self {
         let mut listens: Self = effect.triggers.iter().map(|trigger| Self::for_trigger(trigger.on)).collect();
-        listens.extend(effect.modifiers.iter().filter_map(|modifier| modifier.subject()).map(Self::for_subject));
+        listens
+            .extend(effect.modifiers.iter().filter_map(|modifier| modifier.subject()).map(Self::for_subject));
         listens.set(Self::SHARES_KILLS, effect.shares_kills);
         listens.set(Self::HOLDER_COUNTED, !effect.holder_dependents.is_empty());
         listens.set(Self::SHIELD, effect.absorb.is_some());

@@ -36,7 +36,6 @@ pub(crate) struct GaugeCells {
     pub side: Option<usize>,
 }
 
-
 impl GaugeCells {
     /// `now` is the holder's own time.
     fn unbounded(&self, cells: &[u64], now: Nanos) -> f64 {
@@ -62,7 +61,9 @@ impl GaugeCells {
         } else if rate * side < 0.0 {
             /// Keeps a time that is whole on paper from being rounded up to the next nanosecond.
             const FLOAT_NOISE: f64 = 1e-15;
-            since.saturating_add(libm::ceil((end - value) / rate * SECOND as f64 * (1.0 - FLOAT_NOISE)) as Nanos)
+            since.saturating_add(
+                libm::ceil((end - value) / rate * SECOND as f64 * (1.0 - FLOAT_NOISE)) as Nanos
+            )
         } else {
             NEVER
         }

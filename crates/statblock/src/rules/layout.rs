@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::{
-    Audience, Clock, CounterKey, CounterKind, Effect, EvaluatedKey, GaugeCell, GaugeCells, Gauged, Modifier, Moment, OnResume, Operation, RuleSet, Subject,
+    Audience, Clock, CounterKey, CounterKind, Effect, EvaluatedKey, GaugeCell, GaugeCells, Gauged, Modifier,
+    Moment, OnResume, Operation, RuleSet, Subject,
 };
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
@@ -64,9 +65,6 @@ pub(crate) enum CellRole {
     #[allow(dead_code, reason = "no key has a named cell yet")]
     Named(&'static str),
 }
-
-
-
 
 /// What becomes of a cell when its instance takes the values of a second application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,7 +169,10 @@ impl Layout {
             Gauged::Var(_) => offset(GaugeCell::Value)?,
             Gauged::Shield => motion.and(self.shield)?,
         };
-        Some((gauged, GaugeCells { value, motion, bound: offset(GaugeCell::Bound), side: offset(GaugeCell::Side) }))
+        Some((
+            gauged,
+            GaugeCells { value, motion, bound: offset(GaugeCell::Bound), side: offset(GaugeCell::Side) },
+        ))
     }
 
     /// Gives each cell its offset, with those that reapplying replaces first.
@@ -219,7 +220,8 @@ impl Layout {
                         formula.cloned().unwrap_or_else(|| Formula::constant(f64::from_bits(default)));
                     self.named.push(NamedCell { name, offset, start });
                 }
-                CellRole::Param(_) | CellRole::PinnedModifier(_) | CellRole::Let(_) | CellRole::Gauge(..) => {}
+                CellRole::Param(_) | CellRole::PinnedModifier(_) | CellRole::Let(_) | CellRole::Gauge(..) => {
+                }
             }
         }
     }
@@ -241,9 +243,14 @@ impl Effect {
             table.push(Cell { default: default.to_bits(), on_reload: Reset, ..public(Param(position)) });
         }
         for (position, named) in self.lets.iter().enumerate() {
-            let is_modified = named.param.is_some_and(|name| rules.scoped.can_change(rules, Subject::Let(name), &self.tags));
+            let is_modified = named
+                .param
+                .is_some_and(|name| rules.scoped.can_change(rules, Subject::Let(name), &self.tags));
             let is_fixed = is_modified || named.formula.is_fixed_once_resolved();
-            table.push(Cell { on_reload: if is_fixed { KeepOrResolve } else { Resolve }, ..owners(Let(position)) });
+            table.push(Cell {
+                on_reload: if is_fixed { KeepOrResolve } else { Resolve },
+                ..owners(Let(position))
+            });
         }
         if self.params.len() > 0 {
             table.push(owners(GivenParams));
@@ -263,7 +270,11 @@ impl Effect {
                 Cell { default: f64::NAN.to_bits(), ..public(PinnedModifier(index)) }
             });
         }
-        if self.period.as_ref().is_some_and(|period| period.as_constant().is_none() || self.has_modified_period) {
+        if self
+            .period
+            .as_ref()
+            .is_some_and(|period| period.as_constant().is_none() || self.has_modified_period)
+        {
             table.push(Cell { default: NEVER, on_reload: KeepOrResolve, ..owners(Period) });
         }
         if self.stacking.expire_one {
@@ -333,7 +344,8 @@ impl Effect {
             .chain(self.cue.map(CounterKey::cue))
             .collect();
         let constant_period = self.period.as_ref().and_then(Formula::as_constant);
-        let tied_to_source = self.is_bound_to_source() || self.reads_source_again() || self.has_counted_holders;
+        let tied_to_source =
+            self.is_bound_to_source() || self.reads_source_again() || self.has_counted_holders;
         let mut layout = Layout {
             cells,
             modifiers: vec![None; self.modifiers.len()],
@@ -346,7 +358,7 @@ impl Effect {
             tied_to_source,
             commands_reach_source: tied_to_source
                 || self.uses_native
- || self.leads_to_source
+                || self.leads_to_source
                 || keys.iter().any(|key| self.command_can_run(key)),
             counts_itself: keys.iter().any(|key| key.moment.can_be_later() && key.changes_stacks()),
             ..Layout::default()

@@ -17,6 +17,8 @@ pub(crate) struct Let {
     /// Whether the formula reads `target`, itself or through other named values.
     pub reads_target: bool,
     pub stage: LetStage,
+    /// A bit for the value's own position in its list, and for that of each value which the value needs.
+    pub needs: u64,
 }
 
 /// When an application can work a named value out, by what the value reads.
@@ -31,6 +33,12 @@ impl Let {
     pub(crate) const PREFIX: &'static str = "let.";
     /// An ability keeps `targets` as it does a named value, under this name.
     pub(crate) const TARGETS: &'static str = "let.targets";
+
+    /// Those of an effect's or ability's `lets` that the formula needs, in the order in which they are worked out.
+    pub(crate) fn needed_by<'a>(lets: &'a [Self], formula: &Formula) -> impl Iterator<Item = &'a Self> {
+        let needs = Self::named_by(lets, formula).fold(0, |needs, named| needs | named.needs);
+        lets.iter().zip(0..).filter(move |(_, position)| needs >> position & 1 == 1).map(|(named, _)| named)
+    }
 
     /// Those of an effect's or ability's `lets` that the formula names.
     pub(crate) fn named_by<'a>(lets: &'a [Self], formula: &Formula) -> impl Iterator<Item = &'a Self> {

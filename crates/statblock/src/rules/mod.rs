@@ -32,16 +32,16 @@ pub(crate) use attribute::{Attribute, Group, Modified, Modifier};
 pub(crate) use bulk::{BulkStep, Lane, Program};
 pub(crate) use damage::{Conversion, DamageType, Funnel};
 pub(crate) use effect::{Absorb, Clock, Diminishing, Effect, Mode, OnResume, Stacking};
-pub(crate) use memory::{Let, LetStage, Memory};
-pub(crate) use scoped::{ScopedIndex, ScopedSnapshot, Subject, TagList};
-pub(crate) use trigger::{Chain, HookChange, HookPoint, Trigger, TriggerKind};
 pub(crate) use effect_index::{EffectIndex, Listens, SumTerm, TermValue};
+pub(crate) use gauge::{GaugeCell, GaugeCells, Gauged};
 pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use layout::{Cell, CellRole, Layout, OnReload};
-pub(crate) use gauge::{GaugeCell, GaugeCells, Gauged};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
+pub(crate) use memory::{Let, LetStage, Memory};
+pub(crate) use scoped::{ScopedIndex, ScopedSnapshot, Subject, TagList};
 pub(crate) use tag::{CounterKey, CounterKind, Tag};
+pub(crate) use trigger::{Chain, HookChange, HookPoint, Trigger, TriggerKind};
 pub(crate) use visibility::{Audience, Visibility};
 pub(crate) use visit::{Element, EvaluatedKey, Moment};
 pub use vital::Role;
@@ -133,6 +133,10 @@ impl Dependents {
 pub(crate) struct Params(pub Vec<(ParamIx, f64)>);
 
 impl Params {
+    pub(crate) fn names(&self) -> impl Iterator<Item = ParamIx> {
+        self.0.iter().map(|&(param, _)| param)
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.0.len()

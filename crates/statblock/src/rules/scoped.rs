@@ -49,7 +49,9 @@ impl Subject {
 
     pub(crate) fn find(names: &crate::base::names::Names, word: &str) -> Option<Self> {
         let plain = Self::WORDS.iter().find(|(known, _)| *known == word).map(|&(_, subject)| subject);
-        plain.or_else(|| names.params.find(word).filter(|_| word.starts_with(super::Let::PREFIX)).map(Self::Let))
+        plain.or_else(|| {
+            names.params.find(word).filter(|_| word.starts_with(super::Let::PREFIX)).map(Self::Let)
+        })
     }
 
     /// As `of` spells it.
@@ -80,7 +82,10 @@ impl TaggedSet {
     /// The positions of the effect's modifiers or triggers that are in the set.
     pub(crate) fn members_in(&self, effect: EffectIx) -> impl Iterator<Item = usize> {
         let from_first = &self.members[self.members.partition_point(|&(known, _)| known < effect)..];
-        from_first.iter().take_while(move |&&(known, _)| known == effect).map(|&(_, position)| position.into())
+        from_first
+            .iter()
+            .take_while(move |&&(known, _)| known == effect)
+            .map(|&(_, position)| position.into())
     }
 }
 
@@ -128,10 +133,15 @@ impl SetsByTag {
     pub(crate) fn matching<'a>(&'a self, deciding: &'a [TagIx]) -> impl Iterator<Item = &'a TaggedSet> {
         let candidates = deciding.iter().flat_map(|&tag| {
             let from_first = &self.by_tag[self.by_tag.partition_point(|&(known, _)| known < tag)..];
-            from_first.iter().take_while(move |&&(known, _)| known == tag).map(|&(_, set)| &self.sets[set as usize])
+            from_first
+                .iter()
+                .take_while(move |&&(known, _)| known == tag)
+                .map(|&(_, set)| &self.sets[set as usize])
         });
         let unconditional = self.sets.first().filter(|set| set.tags.is_empty());
-        unconditional.into_iter().chain(candidates.filter(|set| set.tags.iter().all(|tag| deciding.contains(tag))))
+        unconditional
+            .into_iter()
+            .chain(candidates.filter(|set| set.tags.iter().all(|tag| deciding.contains(tag))))
     }
 }
 
@@ -170,7 +180,10 @@ impl ScopedIndex {
             }
         }
         Self {
-            modifiers: modifiers.into_iter().map(|(subject, members)| (subject, SetsByTag::new(members))).collect(),
+            modifiers: modifiers
+                .into_iter()
+                .map(|(subject, members)| (subject, SetsByTag::new(members)))
+                .collect(),
             hooks: hooks.map(SetsByTag::new),
             snapshots: Vec::new(),
         }
@@ -183,12 +196,21 @@ impl ScopedIndex {
         Some(&self.modifiers[position].1)
     }
 
+    /// The effects whose modifiers can be part of the snapshot at this position.
+    #[cfg(feature = "replica")]
+    pub(crate) fn effects_behind(&self, snapshot: u32) -> impl Iterator<Item = EffectIx> {
+        let ScopedSnapshot { subject, tags } = &self.snapshots[snapshot as usize];
+        let sets = self.modifiers(*subject).into_iter().flat_map(|sets| sets.matching(tags));
+        sets.flat_map(|set| set.effects.iter().copied())
+    }
+
     pub(crate) fn hooks(&self, point: HookPoint) -> &SetsByTag {
         &self.hooks[point as usize]
     }
 
     /// Whether any modifier in the rules could change this number of a thing with these tags.
     pub(crate) fn can_change(&self, rules: &RuleSet, subject: Subject, tags: &[TagIx]) -> bool {
-        self.modifiers(subject).is_some_and(|sets| sets.matching(&sets.deciding(rules, tags)).next().is_some())
+        self.modifiers(subject)
+            .is_some_and(|sets| sets.matching(&sets.deciding(rules, tags)).next().is_some())
     }
 }

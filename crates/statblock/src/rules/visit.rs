@@ -36,7 +36,8 @@ impl Moment {
             | Self::Followed
             | Self::Pulse
             | Self::Trigger
-            | Self::Expiry | Self::Ending => true,
+            | Self::Expiry
+            | Self::Ending => true,
         }
     }
 
@@ -146,15 +147,19 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
         | ActionKind::Base { attribute: _, change: _, amount }
         | ActionKind::Cooldown { abilities: _, change: _, amount }
         | ActionKind::Retime { matcher: _, change: _, amount, by: _ }
- | ActionKind::Var { var: _, change: _, amount }
- | ActionKind::Revive(amount)
- | ActionKind::Stacks(amount) => elements.push(Element::Formula(amount)),
+        | ActionKind::Var { var: _, change: _, amount }
+        | ActionKind::Revive(amount)
+        | ActionKind::Stacks(amount) => elements.push(Element::Formula(amount)),
         ActionKind::Remove { effect: _, stacks: amount, by: _ }
         | ActionKind::Cleanse { tag: _, count: amount, by: _ }
         | ActionKind::Emit { tag: _, magnitude: amount } => {
             elements.extend(amount.iter().map(Element::Formula))
         }
         ActionKind::Then(actions) => actions.iter().for_each(|action| add_action(action, elements)),
-ActionKind::Kill | ActionKind::Tag(_) | ActionKind::Untag(_) | ActionKind::Cancel(_) | ActionKind::Activate { ability: _, is_free: _ } => {}
+        ActionKind::Kill
+        | ActionKind::Tag(_)
+        | ActionKind::Untag(_)
+        | ActionKind::Cancel(_)
+        | ActionKind::Activate { ability: _, is_free: _ } => {}
     }
 }

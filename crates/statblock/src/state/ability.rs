@@ -35,7 +35,8 @@ pub(crate) struct HeldCharge {
     pub speed: u64,
 }
 
-/// Where the parts of a running ability lie in its cells. The ability's params come first, and the targets last.
+/// Where the parts of a running ability lie in its cells. The ability's params come first. After these ranges
+/// come the targets, and then a copy of the params for each target but the first, if the ability needs those.
 pub(crate) struct RunningLayout {
     /// The answers to the ability's `captures`.
     pub captures: Range<usize>,
@@ -45,6 +46,7 @@ pub(crate) struct RunningLayout {
     pub steps: Range<usize>,
     /// Empty unless the host gave a hit context.
     pub hit_context: Range<usize>,
+    cells_per_target: usize,
 }
 
 impl RunningLayout {
@@ -60,12 +62,23 @@ impl RunningLayout {
             costs: take(if ability.pays_at_finish { ability.costs.len() } else { 0 }),
             steps: take(ability.timeline.len()),
             hit_context: take(if has_hit_context { Effect::CONTEXT_CELLS } else { 0 }),
+            cells_per_target: ability.cells_per_target,
         }
     }
 
-    /// Where the targets start.
-    pub(crate) fn targets(&self) -> usize {
-        self.hit_context.end
+    /// The number of cells of a use with so many targets, at least one.
+    #[cfg(feature = "replica")]
+    pub(crate) fn len(&self, targets: usize) -> usize {
+        self.hit_context.end + targets + (targets - 1) * self.cells_per_target
+    }
+
+    /// The number of targets of a use with so many cells.
+    pub(crate) fn target_count(&self, len: usize) -> usize {
+        (len - self.hit_context.end + self.cells_per_target) / (1 + self.cells_per_target)
+    }
+
+    fn targets(&self, len: usize) -> Range<usize> {
+        self.hit_context.end..self.hit_context.end + self.target_count(len)
     }
 }
 
@@ -77,7 +90,14 @@ impl Running {
 
     /// The cells that hold its targets. A use without a target has the one target [`EntityRef::NONE`].
     pub(crate) fn targets<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
-        &state.items(self.cells)[self.layout(ability).targets()..]
+        let cells = state.items(self.cells);
+        &cells[self.layout(ability).targets(cells.len())]
+    }
+
+    /// The copies of the params for the targets after the first.
+    pub(crate) fn later_params<'a>(&self, ability: &Ability, state: &'a State) -> &'a [u64] {
+        let cells = state.items(self.cells);
+        &cells[self.layout(ability).targets(cells.len()).end..]
     }
 
     /// The targets that are entities, though some may have despawned.

@@ -156,7 +156,7 @@ impl DirtyEntity {
         self.counters.clear();
         self.attributes.clear();
         self.deferred.clear();
-self.staged_levels.clear();
+        self.staged_levels.clear();
         self.effects_to_review.clear();
         self.cross_affects_to_review.clear();
         self.stale_attributes.clear();
@@ -271,7 +271,13 @@ impl DirtyEntities {
 
     /// Copies an effect's instances as they are, and gives their start and end in `earlier`.
     #[cold]
-    pub(crate) fn keep_earlier(&mut self, rules: &RuleSet, state: &State, slot: Slot, effect: EffectIx) -> (u32, u32) {
+    pub(crate) fn keep_earlier(
+        &mut self,
+        rules: &RuleSet,
+        state: &State,
+        slot: Slot,
+        effect: EffectIx,
+    ) -> (u32, u32) {
         let start = self.earlier.len() as u32;
         for (_, instance) in state.instances_of(slot, effect) {
             self.earlier.push(Instance { cells: self.earlier_cells.len() as u32, ..*instance });

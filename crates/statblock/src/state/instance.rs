@@ -116,7 +116,8 @@ impl Instance {
     #[inline(always)]
     pub(crate) fn kept_modifier(&self, effect: &Effect, cells: &[u64], index: usize) -> Option<f64> {
         let pinned = self.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
-        Some(f64::from_bits(cells[effect.layout.modifiers[index].or(pinned)?])).filter(|value| !value.is_nan())
+        Some(f64::from_bits(cells[effect.layout.modifiers[index].or(pinned)?]))
+            .filter(|value| !value.is_nan())
     }
 
     #[inline(always)]
@@ -302,11 +303,14 @@ impl State {
         u64::arena(&self.arenas).slice(instance.cells, instance.cell_count(effect))
     }
 
-
     /// What its shield can still absorb.
     #[inline]
     pub(crate) fn shield(&self, slot: Slot, effect: &Effect, instance: &Instance) -> f64 {
-        if effect.layout.shield.is_none() { 0.0 } else { effect.shield_in(self.cells(effect, instance), || self.own_now(slot)) }
+        if effect.layout.shield.is_none() {
+            0.0
+        } else {
+            effect.shield_in(self.cells(effect, instance), || self.own_now(slot))
+        }
     }
 
     /// The serial of its latest application.

@@ -25,11 +25,14 @@ pub(crate) use attributes::Cached;
 pub(crate) use clock::RunningTimer;
 pub(crate) use cooldown::{Cooldown, at_speed};
 pub(crate) use dirty::{
-    CueSource, Deferred, DirtyAttribute, DirtyCounter, DirtyEffect, DirtyEntities, DirtyIx, Focus,
+    CueSource, Deferred, DirtyAttribute, DirtyCounter, DirtyEffect, DirtyEntities, DirtyEntity, DirtyIx,
+    Focus,
 };
 pub(crate) use entity::{BaseChange, Counter, Flags, SparseKey, SparseRecord};
 pub(crate) use hold::{Held, HoldKind, Part};
-pub(crate) use instance::{PackedAbility, EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Summary};
+pub(crate) use instance::{
+    EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, PackedAbility, Summary,
+};
 pub(crate) use location::{Owner, RuleLocation};
 pub(crate) use pool::{Bound, Pool, PoolFlag};
 pub(crate) use swarm::{BLOCK, Block, Run};

@@ -24,7 +24,8 @@ pub(crate) enum Phase {
 
 impl Phase {
     /// In the order declared. A phase that is missing here fails at its first use.
-    const ALL: [Self; 6] = [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::Spent, Self::AbilityEnd];
+    const ALL: [Self; 6] =
+        [Self::Vital, Self::Pulse, Self::Bulk, Self::Expiry, Self::Spent, Self::AbilityEnd];
 }
 
 /// The order of timers within an instant: the phase, then the serial of the subject's creation.

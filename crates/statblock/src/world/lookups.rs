@@ -83,7 +83,7 @@ impl Reader<'_> {
                 Part::AbilityParam(ability, param, value) => {
                     let id: AbilityId = rules.id(ability);
                     // A reload may have taken the param from the ability.
-                    let is_declared = rules.abilities[ability].params.position(param).is_some();
+                    let is_declared = rules.abilities[ability].declares(param);
                     if let Some((_, params)) =
                         hold.abilities.last_mut().filter(|last| last.0 == id && is_declared)
                     {

@@ -62,9 +62,16 @@ impl<'a> NamedEvent<'a> {
                 rules.name(vital)
             }
             Damaged { damage_type, .. } | DamageBlocked { damage_type, .. } => rules.name(damage_type?),
-            Activated { ability, .. } | AbilityEnded { ability, .. } | AbilityBlocked { ability, .. } => rules.name(ability),
+            Activated { ability, .. } | AbilityEnded { ability, .. } | AbilityBlocked { ability, .. } => {
+                rules.name(ability)
+            }
             CueStarted { cue, .. } | CueStopped { cue, .. } | CuePlayed { cue, .. } => rules.name(cue),
-            Healed { .. } | HealingBlocked { .. } | Died { .. } | Revived {} | LimitReached { .. } | FormulaFailed { .. } => None,
+            Healed { .. }
+            | HealingBlocked { .. }
+            | Died { .. }
+            | Revived {}
+            | LimitReached { .. }
+            | FormulaFailed { .. } => None,
         }
     }
 

@@ -48,7 +48,7 @@ impl Default for EventLog {
             limit: limits::UNDRAINED_EVENTS,
             trim: Trim::default(),
             tap: Tap::default(),
-last_hits: LastHits::default(),
+            last_hits: LastHits::default(),
         }
     }
 }

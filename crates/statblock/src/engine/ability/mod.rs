@@ -3,6 +3,7 @@
 mod by_rules;
 mod cooldown;
 mod running;
+mod targets;
 mod timeline;
 mod watch;
 
@@ -10,13 +11,13 @@ pub(crate) use by_rules::RuleUse;
 use smallvec::SmallVec;
 
 use crate::api::{Activation, Aim, Detail, HitContext};
-use crate::base::error::Error;
+use crate::base::error::{Error, ParamTaker};
 use crate::base::handle::{Entity, EntityRef};
-use crate::base::ids::AbilityIx;
-use crate::engine::{Engine, InBatch, Move};
+use crate::base::ids::{AbilityIx, ParamId};
+use crate::engine::{Engine, InBatch, Move, ParamValues, hook};
 use crate::formula::Who;
 use crate::query::{AbilityUse, Captured, EvalContext, EventPayload, Targets};
-use crate::rules::{Ability, Effect, Listens, TriggerKind};
+use crate::rules::{Ability, Effect, HookPoint, Listens, TriggerKind};
 use crate::state::{CueSource, Owner, Running, Slot, Span};
 
 /// A request that has passed [`Engine::check_activation`].
@@ -69,7 +70,7 @@ impl Engine<'_> {
         let hit_context = self.hit_context(aim.hit_context.as_deref())?;
         let params = self.command.cells.end();
         if self.rules.abilities[ability].params.len() > 0 {
-            self.store_granted_params(slot, ability, batch);
+            self.store_granted_params(slot, ability, aim, batch);
         }
         let usage =
             AbilityUse { ability, user: slot, target, params: &self.command.cells.0[params as usize..] };
@@ -78,9 +79,15 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn store_granted_params(&mut self, slot: Slot, ability: AbilityIx, batch: Option<InBatch<'_>>) {
+    fn store_granted_params(
+        &mut self,
+        slot: Slot,
+        ability: AbilityIx,
+        aim: &Aim,
+        batch: Option<InBatch<'_>>,
+    ) {
         let params =
-            batch.map_or_else(|| self.reader().granted_params(slot, ability), |batch| batch.params.into());
+            batch.map_or_else(|| self.reader().aimed_params(slot, ability, aim), |batch| batch.params.into());
         self.command.cells.add(params);
     }
 
@@ -99,6 +106,9 @@ impl Engine<'_> {
         let target = self.reader().first_target(index, user.reference(), &aim.targets);
         let context =
             EvalContext { hit_context, ..EvalContext::of_ability(index, user.reference(), target, params) };
+        for named in &ability.lets {
+            self.resolve_let(named, &ability.tags, &context)?;
+        }
         let owed = self.command.cells.end();
         for cost @ &(vital, _) in &ability.costs {
             let mut amount = 0.0;
@@ -134,16 +144,6 @@ impl Engine<'_> {
             self.command.cells.0.push(answer.to_bits());
         }
         start
-    }
-
-    /// Whom an activation or a reported hit reaches, of `context.target` and `others`. The list is never empty: a use
-    /// that reaches nobody has the one target [`EntityRef::NONE`], for which only actions aimed elsewhere run.
-    #[inline(always)]
-    fn settle_targets(&mut self, context: &EvalContext, others: &[Entity]) -> Targets {
-        let mut targets = Targets::new();
-        targets.push(context.target);
-        others.iter().for_each(|target| targets.push(target.reference()));
-        targets
     }
 
     #[inline(always)]
@@ -200,8 +200,17 @@ impl Engine<'_> {
         if !ability.cancels.is_empty() {
             self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
-        let targets = self.settle_targets(context, other_targets);
-        let Some(active) = self.reader().active_time(&self.usage(checked, context.target))? else {
+        let active = self.reader().active_time(&self.usage(checked, context.target))?;
+        let mut targets = Targets::new();
+        targets.push(context.target);
+        other_targets.iter().for_each(|target| targets.push(target.reference()));
+        let narrowed;
+        let mut context = context;
+        if ability.cells_per_target > 0 || rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY) {
+            narrowed = self.narrow_targets(index, context, &mut targets)?;
+            context = &narrowed;
+        }
+        let Some(active) = active else {
             if let Some(cue) = ability.cue {
                 self.play_cue(slot, cue, CueSource { source: user, magnitude: 0.0 });
             }
@@ -227,13 +236,23 @@ impl Engine<'_> {
         Ok(())
     }
 
-    pub(crate) fn land_hit(&mut self, activation: &Activation, target: Entity) -> Result<(), Error> {
+    /// `given` are params that take the place of the activation's.
+    pub(crate) fn land_hit(
+        &mut self,
+        activation: &Activation,
+        target: Entity,
+        given: &[(ParamId, f64)],
+    ) -> Result<(), Error> {
         let reader = self.reader();
         reader.check_world(activation.user.world)?;
-        reader.slot(target)?;
+        let slot = reader.slot(target)?;
         let index = reader.index(activation.ability)?;
         let ability = &self.rules.abilities[index];
         let values = reader.activation_values(activation)?;
+        let mut renewed = ParamValues::new();
+        if !given.is_empty() {
+            self.check_params(given, ParamTaker::Ability, |param| ability.declares(param), &mut renewed)?;
+        }
         let params = self.command.cells.add_numbers(values);
         let at = params + ability.params.len() as u32;
         let context = EvalContext {
@@ -241,7 +260,12 @@ impl Engine<'_> {
             hit_context: self.hit_context(activation.hit_context.as_deref())?,
             ..EvalContext::of_ability(index, activation.user.reference(), target.reference(), params)
         };
-        let targets = self.settle_targets(&context, &[]);
-        self.run_actions_on(&ability.on_hit, &context, &targets, "on_hit")
+        if self.has_hooks(slot, HookPoint::Ability) && !self.passes_ability_hooks(slot, index, &context)? {
+            return Err(hook::blocked());
+        }
+        if !ability.on_hit.is_empty() && ability.params.len() > 0 {
+            self.renew_for_hit(ability, &renewed, &context)?;
+        }
+        self.run_actions(&ability.on_hit, &context, "on_hit")
     }
 }

@@ -35,6 +35,10 @@ impl Engine<'_> {
             copy(hit_context, Effect::CONTEXT_CELLS);
         }
         cells.add(targets.iter().map(|target| target.to_bits()));
+        let first = context.params as usize;
+        cells.0.extend_from_within(
+            first + ability.cells_per_target..first + targets.len() * ability.cells_per_target,
+        );
         // An entry at 0 is a follow-up, and one past the end never runs.
         let now = self.state.clock_now(slot, ability.active_clock);
         for at in &mut cells.0[start as usize..][layout.steps] {
@@ -64,9 +68,16 @@ impl Engine<'_> {
         context: &EvalContext,
         holders: &[EntityRef],
     ) -> Result<(), Error> {
-        for &target in holders.iter().filter(|_| kind.effects(self.rules).next().is_some()) {
+        for (position, &target) in
+            holders.iter().enumerate().filter(|_| kind.effects(self.rules).next().is_some())
+        {
             if let Some(slot) = self.state.find_local(target) {
-                self.take_hold(slot, kind, &ResolvedArgs::default(), &EvalContext { target, ..*context })?;
+                self.take_hold(
+                    slot,
+                    kind,
+                    &ResolvedArgs::default(),
+                    &self.for_target(context, position, target),
+                )?;
             }
         }
         Ok(())
@@ -93,7 +104,24 @@ impl Engine<'_> {
             running.has_hit_context.then(|| params + running.layout(ability).hit_context.start as u32);
         let context =
             EvalContext::of_ability(running.ability, self.state.reference(slot), targets[0], params);
-        (EvalContext { hit_context, ..context }, targets)
+        let mut context = EvalContext { hit_context, ..context };
+        if !ability.lets.is_empty() {
+            self.restore_lets(running, &mut context, &targets);
+        }
+        (context, targets)
+    }
+
+    /// Lays the copies of the params side by side, as [`Self::for_target`] needs them.
+    #[cold]
+    fn restore_lets(&mut self, running: &Running, context: &mut EvalContext, targets: &[EntityRef]) {
+        let ability = &self.rules.abilities[running.ability];
+        let first = &self.state.items(running.cells)[..ability.params.len()];
+        context.params =
+            self.command.cells.add(first.iter().chain(running.later_params(ability, self.state)).copied());
+        for (position, &target) in targets.iter().enumerate() {
+            // A value that fails stays NaN, and so fails the action that reads the value.
+            _ = self.renew_lets(ability, &self.for_target(context, position, target), |_| false);
+        }
     }
 
     /// Ends a running ability, and gives the context and targets for its last actions.

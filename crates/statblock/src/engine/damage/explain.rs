@@ -26,7 +26,13 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn change_part(&mut self, hit: &Passing<'_>, part: &mut HitPart, amount: f64, stage: HitStage) {
+    pub(super) fn change_part(
+        &mut self,
+        hit: &Passing<'_>,
+        part: &mut HitPart,
+        amount: f64,
+        stage: HitStage,
+    ) {
         if self.events.last_hits.is_on && amount != part.amount {
             self.push_step(hit.payload, stage, part.kind, None, amount);
         }
@@ -34,19 +40,40 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn note_step(&mut self, payload: u32, stage: HitStage, kind: Option<DamageTypeIx>, effect: Option<EffectIx>, amount: f64) {
+    pub(crate) fn note_step(
+        &mut self,
+        payload: u32,
+        stage: HitStage,
+        kind: Option<DamageTypeIx>,
+        effect: Option<EffectIx>,
+        amount: f64,
+    ) {
         if self.events.last_hits.is_on {
             self.push_step(payload, stage, kind, effect, amount);
         }
     }
 
     #[cold]
-    fn push_step(&mut self, payload: u32, stage: HitStage, kind: Option<DamageTypeIx>, effect: Option<EffectIx>, amount: f64) {
+    fn push_step(
+        &mut self,
+        payload: u32,
+        stage: HitStage,
+        kind: Option<DamageTypeIx>,
+        effect: Option<EffectIx>,
+        amount: f64,
+    ) {
         let step = self.hit_step(stage, kind, effect, None, amount);
         self.transaction.hit_steps.push(NotedStep { payload, source: EntityRef::NONE, step });
     }
 
-    fn hit_step(&self, stage: HitStage, kind: Option<DamageTypeIx>, effect: Option<EffectIx>, vital: Option<VitalIx>, amount: f64) -> HitStep {
+    fn hit_step(
+        &self,
+        stage: HitStage,
+        kind: Option<DamageTypeIx>,
+        effect: Option<EffectIx>,
+        vital: Option<VitalIx>,
+        amount: f64,
+    ) -> HitStep {
         let rules = self.rules;
         HitStep {
             stage,

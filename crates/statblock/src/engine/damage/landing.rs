@@ -30,7 +30,9 @@ impl Engine<'_> {
             let mut amount = Some(part.amount);
             for (vital, factor) in part.pools(self.rules) {
                 let kind = part.kind.unwrap_or_default();
-                self.command.cells.add(Landing { kind, vital, factor, amount: amount.take(), lost: 0.0 }.to_cells());
+                self.command
+                    .cells
+                    .add(Landing { kind, vital, factor, amount: amount.take(), lost: 0.0 }.to_cells());
             }
         }
         let count = (self.command.cells.end() - start) / Landing::CELLS as u32;
@@ -48,13 +50,19 @@ impl Engine<'_> {
             let is_layer = !engine.rules.damage_types[landing.kind].layers.is_empty();
             engine.drain_for_hit(slot, landing.vital, wanted, by, payload, is_layer)
         });
-        let dealt = self.command.payloads[payload as usize].lost(self.rules, &self.command.cells.0, |_, _| true);
+        let dealt =
+            self.command.payloads[payload as usize].lost(self.rules, &self.command.cells.0, |_, _| true);
         self.report_result(slot, payload, by, dealt, overkill);
     }
 
     /// Offers each part to its pools in turn. `take` gives what a pool loses of what is wanted of it. Gives what no pool
     /// took.
-    pub(crate) fn walk_landings(&mut self, slot: Slot, payload: u32, mut take: impl FnMut(&mut Self, &Landing, f64) -> f64) -> f64 {
+    pub(crate) fn walk_landings(
+        &mut self,
+        slot: Slot,
+        payload: u32,
+        mut take: impl FnMut(&mut Self, &Landing, f64) -> f64,
+    ) -> f64 {
         let (start, count) = self.command.payloads[payload as usize].landings;
         let mut overkill = 0.0;
         let mut rest = 0.0;

@@ -48,8 +48,18 @@ impl Engine<'_> {
 
     /// Gives the position of the payload that will hold the result once the pools have changed.
     #[inline(never)]
-    pub(crate) fn damage(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
-        let hit = Passing { victim: slot, payload: self.begin_hit(slot, spec, from, true), from, is_raw: spec.is_raw };
+    pub(crate) fn damage(
+        &mut self,
+        slot: Slot,
+        spec: &HitSpec<'_>,
+        from: &EvalContext,
+    ) -> Result<u32, Error> {
+        let hit = Passing {
+            victim: slot,
+            payload: self.begin_hit(slot, spec, from, true),
+            from,
+            is_raw: spec.is_raw,
+        };
         match *spec.parts {
             [only] if self.rules.funnel.conversions.is_empty() => self.funnel(&hit, &mut [only])?,
             _ => self.funnel_many(&hit, spec.parts)?,
@@ -81,7 +91,8 @@ impl Engine<'_> {
             parts = parts::join(parts);
         }
         for part in parts.iter_mut().filter(|_| !hit.is_raw) {
-            let outgoing = part.kind.map_or(&rules.funnel.outgoing, |kind| &rules.damage_types[kind].outgoing);
+            let outgoing =
+                part.kind.map_or(&rules.funnel.outgoing, |kind| &rules.damage_types[kind].outgoing);
             self.step(hit, part, outgoing, HitStage::Outgoing, &Owner::Damage(part.kind).key("outgoing"))?;
         }
         if listens.contains(Listens::HOOK_DEALING) && !hit.is_raw {
@@ -122,13 +133,24 @@ impl Engine<'_> {
         let rules = self.rules;
         let listens = rules.effect_index.all_listens;
         let vital = self.hit_pool(slot, rules.health)?;
-        let hit = Passing { victim: slot, payload: self.begin_hit(slot, spec, from, false), from, is_raw: spec.is_raw };
+        let hit = Passing {
+            victim: slot,
+            payload: self.begin_hit(slot, spec, from, false),
+            from,
+            is_raw: spec.is_raw,
+        };
         let mut parts = [spec.parts[0]];
         if listens.contains(Listens::MODIFIES_HEALING) && !hit.is_raw {
             self.modify(&hit, Subject::Healing, &mut parts)?;
         }
         self.command.payloads[hit.payload as usize].after_outgoing = parts[0].amount;
-        self.step(&hit, &mut parts[0], &rules.funnel.healing, HitStage::Mitigation, &Owner::Healing.key("formula"))?;
+        self.step(
+            &hit,
+            &mut parts[0],
+            &rules.funnel.healing,
+            HitStage::Mitigation,
+            &Owner::Healing.key("formula"),
+        )?;
         if listens.contains(Listens::MODIFIES_HEALING) {
             self.modify(&hit, Subject::HealingTaken, &mut parts)?;
         }
@@ -206,14 +228,33 @@ impl Engine<'_> {
 
     /// One of the funnel's formulas, for one part.
     #[inline(always)]
-    fn evaluate_for_part(&mut self, hit: &Passing<'_>, part: &HitPart, formula: &Formula, location: &RuleLocation) -> Result<f64, Error> {
+    fn evaluate_for_part(
+        &mut self,
+        hit: &Passing<'_>,
+        part: &HitPart,
+        formula: &Formula,
+        location: &RuleLocation,
+    ) -> Result<f64, Error> {
         self.show_part(hit, part.kind);
-        let value = self.evaluate_for_hit(formula, hit.from, hit.payload, self.state.reference(hit.victim), part.amount);
+        let value = self.evaluate_for_hit(
+            formula,
+            hit.from,
+            hit.payload,
+            self.state.reference(hit.victim),
+            part.amount,
+        );
         Ok(number::max(location.check(self.rules, value)?, 0.0))
     }
 
     #[inline(always)]
-    fn step(&mut self, hit: &Passing<'_>, part: &mut HitPart, formula: &Option<Formula>, stage: HitStage, location: &RuleLocation) -> Result<(), Error> {
+    fn step(
+        &mut self,
+        hit: &Passing<'_>,
+        part: &mut HitPart,
+        formula: &Option<Formula>,
+        stage: HitStage,
+        location: &RuleLocation,
+    ) -> Result<(), Error> {
         if let Some(formula) = formula {
             let amount = self.evaluate_for_part(hit, part, formula, location)?;
             self.change_part(hit, part, amount, stage);
@@ -235,7 +276,11 @@ impl Engine<'_> {
             } else {
                 (self.reader().scoped_sum(hit.victim, subject, &tags), HitStage::ModifiersTaken)
             };
-            let owner = if matches!(subject, Subject::Damage | Subject::DamageTaken) { Owner::Damage(part.kind) } else { Owner::Healing };
+            let owner = if matches!(subject, Subject::Damage | Subject::DamageTaken) {
+                Owner::Damage(part.kind)
+            } else {
+                Owner::Healing
+            };
             let amount = owner.key("modifiers").check(rules, sum.at_least_zero(part.amount))?;
             self.change_part(hit, part, amount, stage);
         }
@@ -244,10 +289,19 @@ impl Engine<'_> {
 
     /// Passes the whole hit through the hooks of one point, and shares their change among the parts.
     #[inline(never)]
-    fn meet_hooks(&mut self, hit: &Passing<'_>, point: HookPoint, parts: &mut [HitPart]) -> Result<(), Error> {
+    fn meet_hooks(
+        &mut self,
+        hit: &Passing<'_>,
+        point: HookPoint,
+        parts: &mut [HitPart],
+    ) -> Result<(), Error> {
         let victim = self.state.reference(hit.victim);
-        let (holder, other) = if point == HookPoint::Dealing { (hit.from.source, victim) } else { (victim, hit.from.source) };
-        let Some(holder) = self.state.find_local(holder).filter(|&holder| self.has_hooks(holder, point)) else { return Ok(()) };
+        let (holder, other) =
+            if point == HookPoint::Dealing { (hit.from.source, victim) } else { (victim, hit.from.source) };
+        let Some(holder) = self.state.find_local(holder).filter(|&holder| self.has_hooks(holder, point))
+        else {
+            return Ok(());
+        };
         self.show_whole(hit, parts);
         match self.run_hooks(holder, point, other, hit.payload, parts::sum(parts))? {
             Some(amount) => parts::share_out(parts, amount),
@@ -271,8 +325,13 @@ impl Engine<'_> {
         } else {
             self.record(hit.victim, Detail::HealingBlocked { result, source });
         }
-        self.play_cue(hit.victim, rules.builtin.blocked_cue, CueSource { source: hit.from.source, magnitude: 0.0 });
-        immunity.map_or_else(super::hook::blocked, |tag| Error::named(ErrorKind::Immune, &rules.names.tags[tag]))
+        self.play_cue(
+            hit.victim,
+            rules.builtin.blocked_cue,
+            CueSource { source: hit.from.source, magnitude: 0.0 },
+        );
+        immunity
+            .map_or_else(super::hook::blocked, |tag| Error::named(ErrorKind::Immune, &rules.names.tags[tag]))
     }
 
     /// Completes the result of a hit on one pool, now that the pool has taken `dealt` of what was `offered`.
@@ -312,7 +371,11 @@ impl Engine<'_> {
             });
             (TriggerKind::Healed, TriggerKind::DealtHealing)
         };
-        if rules.effect_index.all_listens.intersects(Listens::for_trigger(taken) | Listens::for_trigger(given)) {
+        if rules
+            .effect_index
+            .all_listens
+            .intersects(Listens::for_trigger(taken) | Listens::for_trigger(given))
+        {
             self.raise_after_staging(slot, taken, by, index);
             if let Some(dealer) = self.state.find(by) {
                 self.raise_after_staging(dealer, given, target, index);

@@ -64,8 +64,10 @@ pub(super) fn share_out(parts: &mut [HitPart], amount: f64) {
 #[inline(never)]
 pub(super) fn join(parts: &mut [HitPart]) -> &mut [HitPart] {
     parts.sort_unstable_by_key(|part| (part.kind, part.via));
-    let joined: Parts =
-        parts.chunk_by(|one, next| one.kind == next.kind).map(|alike| HitPart::new(alike[0].kind, sum(alike))).collect();
+    let joined: Parts = parts
+        .chunk_by(|one, next| one.kind == next.kind)
+        .map(|alike| HitPart::new(alike[0].kind, sum(alike)))
+        .collect();
     overwrite(parts, &joined)
 }
 
@@ -96,7 +98,9 @@ impl Engine<'_> {
             parts = converted;
         }
         if self.events.last_hits.is_on && parts.iter().any(|part| part.via != 0) {
-            parts.iter().for_each(|part| self.note_step(hit.payload, HitStage::Converted, part.kind, None, part.amount));
+            parts.iter().for_each(|part| {
+                self.note_step(hit.payload, HitStage::Converted, part.kind, None, part.amount)
+            });
         }
         Ok(parts)
     }
@@ -117,7 +121,11 @@ impl Engine<'_> {
         for (position, kind, share, extra) in rates {
             let amount = part.amount * (share / number::max(all_shares, 1.0) + extra);
             let amount = Owner::Damage(None).key("conversions").at(position).check(self.rules, amount)?;
-            parts.extend((amount > 0.0).then_some(HitPart { kind: Some(kind), amount, via: part.via | 1 << position }));
+            parts.extend((amount > 0.0).then_some(HitPart {
+                kind: Some(kind),
+                amount,
+                via: part.via | 1 << position,
+            }));
         }
         // A part of 0 yields nothing, and stays so that the hit keeps a type.
         if !number::at_least(all_shares, 1.0) || parts.len() == count {
@@ -128,7 +136,11 @@ impl Engine<'_> {
 
     /// Fails if the victim is immune to every part.
     #[inline(never)]
-    pub(super) fn without_immune<'p>(&mut self, hit: &Passing<'_>, parts: &'p mut [HitPart]) -> Result<&'p mut [HitPart], Error> {
+    pub(super) fn without_immune<'p>(
+        &mut self,
+        hit: &Passing<'_>,
+        parts: &'p mut [HitPart],
+    ) -> Result<&'p mut [HitPart], Error> {
         let mut kept = Parts::new();
         let mut first_immunity = None;
         for part in &*parts {
@@ -153,15 +165,25 @@ impl Engine<'_> {
         let rules = self.rules;
         let payload = &self.command.payloads[hit.payload as usize];
         // Immunity to a status must not block the pulses of an existing instance, so only `Damage.` tags are inherited.
-        let inherited = payload.inherited_tags(rules).filter(|&tag| rules.is_under(tag, rules.builtin.damage));
-        let tags = payload.own_tags(rules, &self.command.cells.0).chain(inherited).flat_map(|tag| rules.lineage(tag));
+        let inherited =
+            payload.inherited_tags(rules).filter(|&tag| rules.is_under(tag, rules.builtin.damage));
+        let tags = payload
+            .own_tags(rules, &self.command.cells.0)
+            .chain(inherited)
+            .flat_map(|tag| rules.lineage(tag));
         self.reader().immunity(hit.victim, tags.filter_map(|tag| rules.tags[tag].immunity))
     }
 
     /// Fails if the victim has no pool for any part.
     #[cold]
-    pub(super) fn without_poolless<'p>(&self, victim: Slot, parts: &'p mut [HitPart]) -> Result<&'p mut [HitPart], Error> {
-        let has_pool = |part: &&HitPart| part.pools(self.rules).any(|(vital, _)| self.hit_pool(victim, Some(vital)).is_ok());
+    pub(super) fn without_poolless<'p>(
+        &self,
+        victim: Slot,
+        parts: &'p mut [HitPart],
+    ) -> Result<&'p mut [HitPart], Error> {
+        let has_pool = |part: &&HitPart| {
+            part.pools(self.rules).any(|(vital, _)| self.hit_pool(victim, Some(vital)).is_ok())
+        };
         let kept: Parts = parts.iter().filter(has_pool).copied().collect();
         if kept.is_empty() {
             self.hit_pool(victim, parts[0].first_pool(self.rules))?;

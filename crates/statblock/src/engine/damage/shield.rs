@@ -13,7 +13,9 @@ impl Engine<'_> {
     #[inline(never)]
     pub(super) fn absorb(&mut self, hit: &Passing<'_>, parts: &mut [HitPart]) {
         let rules = self.rules;
-        for part in parts.iter_mut().filter(|part| part.kind.is_none_or(|kind| rules.damage_types[kind].shields)) {
+        for part in
+            parts.iter_mut().filter(|part| part.kind.is_none_or(|kind| rules.damage_types[kind].shields))
+        {
             self.review_early(hit.victim, Listens::SHIELD);
             while part.amount > 0.0
                 && let Some((key, offset)) = self.next_shield(hit.victim, part.kind)

@@ -11,7 +11,9 @@ use crate::engine::Engine;
 use crate::formula::Who;
 use crate::query::EvalContext;
 use crate::rules::{Effect, HookPoint, LetStage, Listens};
-use crate::state::{CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, PackedAbility, RuleLocation, Slot};
+use crate::state::{
+    CueSource, Instance, InstanceFlag, InstanceKey, InstanceRef, Owner, PackedAbility, RuleLocation, Slot,
+};
 
 pub(crate) type ParamValues = SmallVec<[(ParamIx, f64); 4]>;
 
@@ -69,7 +71,9 @@ impl<'a> Engine<'a> {
             application.context.stacks = values.stacks.unwrap_or(1);
             landing = self.plan_landing(&mut application)?;
         }
-        if let Some(undiminished) = duration.filter(|&duration| duration > 0 && !effect.diminishing.is_empty()) {
+        if let Some(undiminished) =
+            duration.filter(|&duration| duration > 0 && !effect.diminishing.is_empty())
+        {
             duration = Some(self.diminish(&application, undiminished)?);
         }
         if let Some(duration) = duration.filter(|&duration| duration > 0) {
@@ -77,9 +81,9 @@ impl<'a> Engine<'a> {
             let instance = self.land(&mut application, landing, duration)?;
             self.check_total(instance)?;
             application.context.instance = Some(instance);
-if effect.max_holders.is_some() {
-self.keep_within_max_holders(index, &application.context)?;
-}
+            if effect.max_holders.is_some() {
+                self.keep_within_max_holders(index, &application.context)?;
+            }
         } else if let Some(cue) = effect.cue.filter(|_| duration.is_none()) {
             self.play_cue(
                 slot,
@@ -111,7 +115,8 @@ self.keep_within_max_holders(index, &application.context)?;
         let effect = &self.rules.effects[index];
         let mut application = self.begin_application(slot, index, values, from);
         self.resolve_lets(effect, LetStage::First, &application.context)?;
-        application.context.stacks = application.context.stacks.min(self.stack_limit(effect, &application.context)?);
+        application.context.stacks =
+            application.context.stacks.min(self.stack_limit(effect, &application.context)?);
         let is_wanted = self.resolve_magnitude(&mut application, values)?;
         if is_wanted {
             self.resolve_lasting(&application, NEVER)?;
@@ -207,7 +212,7 @@ self.keep_within_max_holders(index, &application.context)?;
             captured: from.captured.filter(|captured| captured.who == Who::Source),
             hit_context: from.hit_context,
             ability: from.ability,
-has_ability_tags: from.has_ability_tags,
+            has_ability_tags: from.has_ability_tags,
             ..EvalContext::new(Owner::Effect(index), from.source, self.state.reference(slot))
         };
         Application { slot, index, effect, context, flags: 0 }
@@ -264,7 +269,7 @@ has_ability_tags: from.has_ability_tags,
             effect: index,
             flags: application.flags | flags | InstanceFlag::New as u16 | InstanceFlag::Retimed as u16,
             source_kind: context.source_kind,
-ability: PackedAbility::new(context.ability),
+            ability: PackedAbility::new(context.ability),
         };
         // A new instance shares the `active_if` verdict of the instances that it joins or replaces, so what they grant
         // has no gap. An effect's first instance stays unmet until the transaction settles.

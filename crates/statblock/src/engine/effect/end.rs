@@ -134,7 +134,8 @@ impl Engine<'_> {
             let mut context = self.instance_context(key);
             context.other = self.transaction.actor;
             let number = Effect::ENDINGS.iter().position(|&name| name == cause.name());
-            context.locals = self.command.cells.add_numbers([number.map_or(f64::NAN, |number| number as f64)]);
+            context.locals =
+                self.command.cells.add_numbers([number.map_or(f64::NAN, |number| number as f64)]);
             self.follow_up_with(key.slot, Rank::Effect, Routine::Remove(instance.effect), context);
         }
     }
@@ -173,7 +174,9 @@ impl Engine<'_> {
     }
 
     pub(crate) fn end_unheld(&mut self, slot: Slot, effect: EffectIx, by: Sources, cause: RemovalCause) {
-        self.end_where(slot, effect, cause, |instance| instance.hold().is_none() && by.include(instance.source));
+        self.end_where(slot, effect, cause, |instance| {
+            instance.hold().is_none() && by.include(instance.source)
+        });
     }
 
     /// Gives how many effects were removed.
@@ -184,7 +187,10 @@ impl Engine<'_> {
         for reference in self.state.list::<InstanceRef>(slot) {
             let effect = &rules.effects[reference.effect];
             let instance = self.state.instance(reference.at);
-            if instance.hold().is_none() && by.include(instance.source) && rules.any_under(&effect.tags, &[tag]) {
+            if instance.hold().is_none()
+                && by.include(instance.source)
+                && rules.any_under(&effect.tags, &[tag])
+            {
                 let applied = self.state.last_applied(effect, instance);
                 match found.last_mut() {
                     Some((latest, same)) if *same == reference.effect => *latest = applied.max(*latest),
@@ -206,15 +212,17 @@ impl Engine<'_> {
         slot: Slot,
         effect: EffectIx,
         stacks: Option<u32>,
-by: Sources,
+        by: Sources,
     ) -> Result<(), Error> {
         let Some(mut left) = stacks else {
             self.end_unheld(slot, effect, by, RemovalCause::Removed);
             return Ok(());
         };
         while left > 0 {
-            let oldest =
-                self.state.instances_of(slot, effect).find(|(_, instance)| instance.hold().is_none() && by.include(instance.source));
+            let oldest = self
+                .state
+                .instances_of(slot, effect)
+                .find(|(_, instance)| instance.hold().is_none() && by.include(instance.source));
             let Some((key, &Instance { stacks, .. })) = oldest else { break };
             if stacks > left {
                 return self.restack(key, stacks - left, OnFault::Refuse);

@@ -9,7 +9,14 @@ use crate::state::{InstanceFlag, InstanceKey, Slot};
 
 impl Engine<'_> {
     /// What one cell of a var or a shield starts as. The context's cells must have the earlier cells of the table.
-    pub(crate) fn start_of_gauge(&mut self, slot: Slot, effect: &Effect, gauged: Gauged, cell: GaugeCell, context: &EvalContext) -> Result<u64, Error> {
+    pub(crate) fn start_of_gauge(
+        &mut self,
+        slot: Slot,
+        effect: &Effect,
+        gauged: Gauged,
+        cell: GaugeCell,
+        context: &EvalContext,
+    ) -> Result<u64, Error> {
         let position = if let Gauged::Var(var) = gauged { var } else { effect.vars.len() };
         let gauge = effect.layout.gauges[position].1;
         let kept = |offset| self.command.cells.number(context.params, offset);
@@ -21,7 +28,9 @@ impl Engine<'_> {
                 return Ok(if is_below { -1f64 } else { 1f64 }.to_bits());
             }
             (Gauged::Shield, GaugeCell::Value | GaugeCell::Bound) => return Ok(kept(gauge.value).to_bits()),
-            (Gauged::Shield, GaugeCell::Rate) => effect.absorb.as_ref().and_then(|absorb| absorb.rate.as_ref()),
+            (Gauged::Shield, GaugeCell::Rate) => {
+                effect.absorb.as_ref().and_then(|absorb| absorb.rate.as_ref())
+            }
             (Gauged::Var(var), GaugeCell::Value) => Some(&effect.vars[var].start),
             (Gauged::Var(var), GaugeCell::Rate) => effect.vars[var].rate.as_ref(),
             (Gauged::Var(var), GaugeCell::Bound) => effect.vars[var].ends_at.as_ref(),
@@ -31,7 +40,13 @@ impl Engine<'_> {
 
     /// Fills an application's cells of the vars, or else those of the shield.
     #[cold]
-    pub(super) fn start_gauges(&mut self, slot: Slot, effect: &Effect, of_shield: bool, context: &EvalContext) -> Result<(), Error> {
+    pub(super) fn start_gauges(
+        &mut self,
+        slot: Slot,
+        effect: &Effect,
+        of_shield: bool,
+        context: &EvalContext,
+    ) -> Result<(), Error> {
         for cell in &effect.layout.cells {
             if let crate::rules::CellRole::Gauge(gauged, part) = cell.role
                 && (gauged == Gauged::Shield) == of_shield
@@ -53,7 +68,13 @@ impl Engine<'_> {
     }
 
     /// The action `var`. Its instance may have ended, and the context's copy of the cells then takes the change alone.
-    pub(crate) fn change_var(&mut self, context: &EvalContext, var: usize, change: Change, amount: f64) -> Result<(), Error> {
+    pub(crate) fn change_var(
+        &mut self,
+        context: &EvalContext,
+        var: usize,
+        change: Change,
+        amount: f64,
+    ) -> Result<(), Error> {
         let Some((key, index)) = context.instance.zip(context.owner.effect()) else { return Ok(()) };
         let effect = &self.rules.effects[index];
         let gauge = &effect.layout.gauges[var].1;

@@ -2,16 +2,21 @@
 
 use super::apply::Application;
 use crate::base::error::Error;
+use crate::base::ids::TagIx;
 use crate::base::time::{self, NEVER, Nanos};
 use crate::engine::{Engine, hook};
 use crate::query::{EvalContext, ScopedSum};
 use crate::rules::{Effect, HookPoint, Let, LetStage, Subject};
-use crate::base::ids::TagIx;
 
 impl Engine<'_> {
     /// Fills the application's cells of the named values of one stage.
     #[inline(always)]
-    pub(super) fn resolve_lets(&mut self, effect: &Effect, stage: LetStage, context: &EvalContext) -> Result<(), Error> {
+    pub(super) fn resolve_lets(
+        &mut self,
+        effect: &Effect,
+        stage: LetStage,
+        context: &EvalContext,
+    ) -> Result<(), Error> {
         for named in effect.lets.iter().filter(|named| named.stage == stage) {
             self.resolve_let(named, &effect.tags, context)?;
         }
@@ -20,10 +25,16 @@ impl Engine<'_> {
 
     /// Works a named value of an effect or an ability out, with its source's modifiers, and puts it into the cells.
     #[inline(never)]
-    pub(crate) fn resolve_let(&mut self, named: &Let, tags: &[TagIx], context: &EvalContext) -> Result<f64, Error> {
+    pub(crate) fn resolve_let(
+        &mut self,
+        named: &Let,
+        tags: &[TagIx],
+        context: &EvalContext,
+    ) -> Result<f64, Error> {
         let location = context.owner.key("let");
         let base = self.number(&named.formula, context, &location)?;
-        let sum = named.param.map_or(ScopedSum::NONE, |name| self.sum_of_source(Subject::Let(name), tags, context));
+        let sum =
+            named.param.map_or(ScopedSum::NONE, |name| self.sum_of_source(Subject::Let(name), tags, context));
         let value = location.check(self.rules, sum.apply(base))?;
         self.command.cells.set(context.params, named.offset.into(), value.to_bits());
         Ok(value)
@@ -31,11 +42,20 @@ impl Engine<'_> {
 
     #[inline(always)]
     pub(crate) fn sum_of_source(&self, subject: Subject, tags: &[TagIx], context: &EvalContext) -> ScopedSum {
-        if self.reader().may_modify(subject) { self.env(context, 0.0).scoped_sum_of_source(subject, tags) } else { ScopedSum::NONE }
+        if self.reader().may_modify(subject) {
+            self.env(context, 0.0).scoped_sum_of_source(subject, tags)
+        } else {
+            ScopedSum::NONE
+        }
     }
 
     #[inline(never)]
-    pub(super) fn modified_magnitude(&self, effect: &Effect, magnitude: f64, context: &EvalContext) -> Result<f64, Error> {
+    pub(super) fn modified_magnitude(
+        &self,
+        effect: &Effect,
+        magnitude: f64,
+        context: &EvalContext,
+    ) -> Result<f64, Error> {
         let sum = self.sum_of_source(Subject::Magnitude, &effect.tags, context);
         context.owner.key("magnitude").check(self.rules, sum.of_magnitude(magnitude, effect.neutral))
     }
@@ -57,9 +77,14 @@ impl Engine<'_> {
 
     /// Gives the duration that the holder's `effect` hooks leave. `None` is an instant effect, and stays one.
     #[inline(never)]
-    pub(super) fn meet_effect_hooks(&mut self, application: &Application<'_>, duration: Option<Nanos>) -> Result<Option<Nanos>, Error> {
+    pub(super) fn meet_effect_hooks(
+        &mut self,
+        application: &Application<'_>,
+        duration: Option<Nanos>,
+    ) -> Result<Option<Nanos>, Error> {
         let Application { slot, index, context, .. } = application;
-        let amount = duration.map_or(0.0, |nanos| if nanos == NEVER { f64::INFINITY } else { time::to_seconds(nanos) });
+        let amount = duration
+            .map_or(0.0, |nanos| if nanos == NEVER { f64::INFINITY } else { time::to_seconds(nanos) });
         let payload = self.effect_payload(context);
         let Some(changed) = self.run_hooks(*slot, HookPoint::Effect, context.source, payload, amount)? else {
             self.block(*slot, *index, None, context);

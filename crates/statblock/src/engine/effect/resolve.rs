@@ -55,7 +55,7 @@ impl Engine<'_> {
             }
         }
         context.magnitude = magnitude;
-self.resolve_lets(effect, LetStage::AfterMagnitude, context)?;
+        self.resolve_lets(effect, LetStage::AfterMagnitude, context)?;
         let is_given = values.magnitude.is_some() || values.calculation.is_some();
         *flags = (u16::from(is_given) * InstanceFlag::GivenMagnitude as u16)
             | (u16::from(is_fixed) * InstanceFlag::FixedMagnitude as u16);
@@ -77,16 +77,20 @@ self.resolve_lets(effect, LetStage::AfterMagnitude, context)?;
             (None, None) => return Ok(None),
         };
         if self.reader().may_modify(Subject::Duration) {
-duration = self.modified_duration(application, duration);
-}
+            duration = self.modified_duration(application, duration);
+        }
         if let Some(attribute) = effect.duration_resisted_by {
             duration = time::scale(duration, 1.0 - self.reader().attribute(slot, attribute));
         }
-        
+
         Ok(Some(duration))
     }
 
-    pub(super) fn diminish(&mut self, application: &Application<'_>, mut duration: Nanos) -> Result<Nanos, Error> {
+    pub(super) fn diminish(
+        &mut self,
+        application: &Application<'_>,
+        mut duration: Nanos,
+    ) -> Result<Nanos, Error> {
         let rules = self.rules;
         let slot = application.slot;
         for &table in &application.effect.diminishing {
@@ -124,7 +128,8 @@ duration = self.modified_duration(application, duration);
                     self.command.cells.set(context.params, offset, value.to_bits());
                 }
                 // Only an override of a duration can be written as `inf`.
-                None if modifier.subject().is_some() && modifier.value.as_constant() == Some(f64::INFINITY) => {}
+                None if modifier.subject().is_some()
+                    && modifier.value.as_constant() == Some(f64::INFINITY) => {}
                 None => {
                     let value = modifier.value.as_constant().unwrap_or(0.0);
                     context.owner.key("modifiers").at(index).check(self.rules, value)?;
@@ -133,9 +138,9 @@ duration = self.modified_duration(application, duration);
         }
         if effect.period.is_some() || effect.layout.len > 0 {
             self.resolve_rest(effect, context, duration)?;
-if effect.moving_shield().is_some() {
-self.start_gauges(*slot, effect, true, context)?;
-}
+            if effect.moving_shield().is_some() {
+                self.start_gauges(*slot, effect, true, context)?;
+            }
         }
         Ok(())
     }
@@ -150,14 +155,22 @@ self.start_gauges(*slot, effect, true, context)?;
         let location = context.owner.key("modifiers").at(index);
         let context = self.viewed(context, modifier.live);
         let input = self.number(&modifier.value, &context, &location)?;
-        self.calculate(modifier.calculation, input, &context, &location, Feeds::Modifier(modifier.attribute()))
+        self.calculate(
+            modifier.calculation,
+            input,
+            &context,
+            &location,
+            Feeds::Modifier(modifier.attribute()),
+        )
     }
 
     /// [`NEVER`] if the effect has no period.
     pub(crate) fn resolve_period(&mut self, effect: &Effect, context: &EvalContext) -> Result<Nanos, Error> {
         let location = context.owner.key("period");
         let seconds = self.optional(&effect.period, context, &location)?;
-        let modified = |seconds| if effect.has_modified_period { self.modified_period(effect, seconds, context) } else { seconds };
+        let modified = |seconds| {
+            if effect.has_modified_period { self.modified_period(effect, seconds, context) } else { seconds }
+        };
         let period = seconds.map(modified).map_or(NEVER, time::period_from_seconds);
         if period < effect.shortest_period() {
             let reason = format!("a period must be at least {}", time::to_seconds(effect.shortest_period()));

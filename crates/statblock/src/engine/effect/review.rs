@@ -103,7 +103,12 @@ impl Engine<'_> {
         let mut cursor = EffectCursor::new(effects);
         while let Some(effect) = cursor.next_effect(self.state, slot) {
             if self.transaction.dirty_entities[dirty_index].find_effect(effect).is_ok() {
-                self.decide_which_count(slot, effect, Focused::Listed(self.state.positions(slot, effect)), false);
+                self.decide_which_count(
+                    slot,
+                    effect,
+                    Focused::Listed(self.state.positions(slot, effect)),
+                    false,
+                );
             }
         }
     }
@@ -294,7 +299,9 @@ impl Engine<'_> {
         let is_new = wakes || instance.is(InstanceFlag::New);
         if counts && ((is_new && effect.pulse_on_apply) || (resumes && effect.on_resume == OnResume::Pulse)) {
             let mut cause = self.command.cause;
-            if let Ok(position) = self.transaction.lineages.binary_search_by_key(&key.serial, |&(serial, _)| serial) {
+            if let Ok(position) =
+                self.transaction.lineages.binary_search_by_key(&key.serial, |&(serial, _)| serial)
+            {
                 cause.lineage = self.transaction.lineages[position].1;
             }
             let place = Self::place_of(instance.effect, key.serial);

@@ -170,7 +170,7 @@ impl Engine<'_> {
             instance.stacks = context.stacks;
             instance.source = context.source;
             instance.source_kind = context.source_kind;
-instance.ability = PackedAbility::new(context.ability);
+            instance.ability = PackedAbility::new(context.ability);
         }
         if stacking.restart_period {
             instance.next_pulse = now.saturating_add(effect.period_in(self.state.cells(effect, &old)));
@@ -187,9 +187,9 @@ instance.ability = PackedAbility::new(context.ability);
         }
         if effect.layout.tied_to_source && instance.source != old.source {
             self.follow_source(key);
-if !effect.holder_dependents.is_empty() {
-self.recount_holders(old.source, old.effect);
-}
+            if !effect.holder_dependents.is_empty() {
+                self.recount_holders(old.source, old.effect);
+            }
         }
         // The application's own formulas go on with the named values and vars that the instance has now.
         if !effect.lets.is_empty() || !effect.vars.is_empty() {

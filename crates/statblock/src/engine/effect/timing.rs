@@ -1,9 +1,9 @@
 //! Pulses and expiry.
 
 use crate::api::{Detail, RemovalCause};
-use crate::base::limits;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
+use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos, one_tick_closer};
 use crate::engine::{Engine, OnFault, Rank, Sources, Task};
 use crate::query::EvalContext;
@@ -67,7 +67,14 @@ impl Engine<'_> {
     }
 
     /// Changes the time left of the timed instances of these effects. `effects` is sorted.
-    pub(crate) fn retime(&mut self, slot: Slot, effects: &[EffectIx], by: Sources, change: Change, seconds: f64) {
+    pub(crate) fn retime(
+        &mut self,
+        slot: Slot,
+        effects: &[EffectIx],
+        by: Sources,
+        change: Change,
+        seconds: f64,
+    ) {
         let mut cursor = EffectCursor::new(effects);
         while let Some(effect) = cursor.next_effect(self.state, slot) {
             for position in self.state.positions(slot, effect) {
@@ -88,7 +95,9 @@ impl Engine<'_> {
         let now = self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock);
         let before = time::until(instance.ends(), now);
         let left = match change {
-            Change::Add => before.saturating_add(time::from_seconds(seconds)).saturating_sub(time::from_seconds(-seconds)),
+            Change::Add => before
+                .saturating_add(time::from_seconds(seconds))
+                .saturating_sub(time::from_seconds(-seconds)),
             Change::Set => time::from_seconds(seconds),
             Change::Multiply => time::scale(before, seconds),
         };
@@ -98,6 +107,7 @@ impl Engine<'_> {
         self.mark_instance_dirty(instance.effect, key, instance.magnitude);
         let retimed = self.state.instance_mut(key.at);
         retimed.expires_or_hold = now.saturating_add(left).min(NEVER - 1);
+        retimed.duration = retimed.duration.max(left);
         retimed.set(InstanceFlag::Retimed, true);
         if left == 0 {
             let task = Task::Expire { instance: key, has_pulsed: false, by: self.transaction.actor };
@@ -107,7 +117,9 @@ impl Engine<'_> {
 
     /// For a follow-up, since whatever ran before it may have ended the instance or given it more time.
     pub(crate) fn expire_if_due(&mut self, key: InstanceKey, has_pulsed: bool, by: EntityRef) {
-        let is_due = |instance: &Instance| instance.ends() <= self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock);
+        let is_due = |instance: &Instance| {
+            instance.ends() <= self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock)
+        };
         if self.state.live_instance(key).is_some_and(is_due) {
             self.expire(key, has_pulsed, by);
         }
@@ -138,7 +150,9 @@ impl Engine<'_> {
             });
             return;
         }
-        if let Some(share) = (effect.has_partial_pulse && !has_pulsed).then(|| self.partial_share(&instance)).flatten() {
+        if let Some(share) =
+            (effect.has_partial_pulse && !has_pulsed).then(|| self.partial_share(&instance)).flatten()
+        {
             self.do_afterwards(key.slot, Task::Expire { instance: key, has_pulsed: true, by });
             return self.pulse(key, share);
         }
@@ -151,7 +165,7 @@ impl Engine<'_> {
             });
         // If `on_expire` fails, the instance ends without those actions.
         if !has_acted {
-self.transaction.actor = by;
+            self.transaction.actor = by;
             let may_be_many = self.state.timers.may_have_due(limits::SEPARATE_ENDINGS, self.state.now());
             self.end_without_actions(key, RemovalCause::Expired, may_be_many, |reader, other| {
                 other == key || reader.expires_plainly_now(other)

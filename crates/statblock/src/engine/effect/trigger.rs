@@ -109,13 +109,16 @@ impl Engine<'_> {
             }
             let (rank, place, whatever_the_cause) = match trigger_kind {
                 TriggerKind::Lethal => (Rank::Lethal, 0, true),
-                TriggerKind::Died | TriggerKind::DealtKill => (Rank::Trigger, AFTER_ALL_HITS + raised.distance, true),
+                TriggerKind::Died | TriggerKind::DealtKill => {
+                    (Rank::Trigger, AFTER_ALL_HITS + raised.distance, true)
+                }
                 _ => (Rank::Trigger, raised.payload.unwrap_or(0), false),
             };
             let needs_chain = self.command.cause.is_triggered && !whatever_the_cause;
             let payload = raised.payload.map(|position| &self.command.payloads[position as usize]);
             let lineage = payload.map_or(self.command.cause.lineage, |payload| payload.lineage);
-            let has_tag = |&tag| payload.is_some_and(|payload| payload.has(rules, &self.command.cells.0, tag));
+            let has_tag =
+                |&tag| payload.is_some_and(|payload| payload.has(rules, &self.command.cells.0, tag));
             for reference in self.state.among(slot, rules.effect_index.listeners(listens)) {
                 let instance = self.state.instance(reference.at);
                 let key = InstanceKey { slot, at: reference.at, serial: instance.serial };
@@ -131,7 +134,13 @@ impl Engine<'_> {
                         && trigger.tags.iter().all(has_tag)
                     {
                         let task = Task::Trigger { instance: key, index, raised };
-                        self.transaction.follow_up(Cause { lineage, ..self.command.cause }, slot, rank, (place, key.serial), task);
+                        self.transaction.follow_up(
+                            Cause { lineage, ..self.command.cause },
+                            slot,
+                            rank,
+                            (place, key.serial),
+                            task,
+                        );
                     }
                 }
             }
@@ -140,7 +149,12 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    pub(crate) fn run_trigger(&mut self, key: InstanceKey, index: usize, raised: PendingTrigger) -> Result<(), Error> {
+    pub(crate) fn run_trigger(
+        &mut self,
+        key: InstanceKey,
+        index: usize,
+        raised: PendingTrigger,
+    ) -> Result<(), Error> {
         // Once one `lethal` trigger has saved the holder, the others keep their cooldowns.
         let is_too_late = raised.trigger_kind == TriggerKind::Lethal && !self.reader().is_dying(key.slot);
         let Some(instance) = self.ready_to_react(key, index).filter(|_| !is_too_late) else { return Ok(()) };
@@ -173,7 +187,12 @@ impl Engine<'_> {
 
     /// The context of a trigger or a hook, in which `source` is the holder.
     #[inline(always)]
-    pub(crate) fn reaction_context(&mut self, key: InstanceKey, other: EntityRef, payload: Option<u32>) -> EvalContext {
+    pub(crate) fn reaction_context(
+        &mut self,
+        key: InstanceKey,
+        other: EntityRef,
+        payload: Option<u32>,
+    ) -> EvalContext {
         let mut context = self.instance_context(key);
         context.applier = context.source;
         context.source = context.target;
@@ -189,7 +208,12 @@ impl Engine<'_> {
 
     /// Works out the named values, and then `if` and `chance`. The context's locals must be the last of the cells.
     #[inline(always)]
-    pub(crate) fn is_reacting(&mut self, trigger: &Trigger, context: &EvalContext, location: &RuleLocation) -> Result<bool, Error> {
+    pub(crate) fn is_reacting(
+        &mut self,
+        trigger: &Trigger,
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<bool, Error> {
         for named in &trigger.lets {
             let value = self.number(&named.formula, context, location)?;
             self.command.cells.0.push(value.to_bits());
@@ -198,11 +222,20 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn start_reaction_cooldown(&mut self, key: InstanceKey, index: usize, context: &EvalContext, location: &RuleLocation) -> Result<(), Error> {
+    pub(crate) fn start_reaction_cooldown(
+        &mut self,
+        key: InstanceKey,
+        index: usize,
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<(), Error> {
         let effect = &self.rules.effects[self.state.instance(key.at).effect];
         let trigger = &effect.triggers[index];
         if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(effect.layout.triggers[index]) {
-            let ready = self.state.clock_now(key.slot, trigger.clock).saturating_add(self.seconds(cooldown, context, location)?);
+            let ready = self
+                .state
+                .clock_now(key.slot, trigger.clock)
+                .saturating_add(self.seconds(cooldown, context, location)?);
             self.state.set_cell(key.at, offset, ready);
         }
         Ok(())
@@ -226,14 +259,21 @@ impl Engine<'_> {
         let payload = Some(self.effect_payload(context));
         let applied = context.instance.map_or(0, |key| key.serial);
         let source = self.state.find_local(context.source);
-        let of_source = source.map(|source| PendingTrigger::new(source, TriggerKind::Applied, context.target, payload));
+        let of_source =
+            source.map(|source| PendingTrigger::new(source, TriggerKind::Applied, context.target, payload));
         let of_holder = PendingTrigger::new(slot, TriggerKind::Received, context.source, payload);
-        self.transaction.raised.extend(of_source.into_iter().chain([of_holder]).map(|raised| PendingTrigger { applied, ..raised }));
+        self.transaction.raised.extend(
+            of_source.into_iter().chain([of_holder]).map(|raised| PendingTrigger { applied, ..raised }),
+        );
     }
 
     /// An application as `event` shows it.
     pub(super) fn effect_payload(&mut self, context: &EvalContext) -> u32 {
         let payload = EventPayload::new(context.target);
-        self.add_payload(EventPayload { effect: context.owner.effect(), magnitude: context.magnitude, ..payload })
+        self.add_payload(EventPayload {
+            effect: context.owner.effect(),
+            magnitude: context.magnitude,
+            ..payload
+        })
     }
 }

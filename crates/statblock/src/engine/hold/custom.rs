@@ -56,7 +56,7 @@ impl Engine<'_> {
         }
         for (ability, params) in &hold.abilities {
             let ability = reader.index(*ability)?;
-            let declares = |param| rules.abilities[ability].params.position(param).is_some();
+            let declares = |param| rules.abilities[ability].declares(param);
             let mut values = ParamValues::new();
             self.check_params(params, ParamTaker::Ability, declares, &mut values)?;
             parts.push(Part::Ability(ability));

@@ -105,10 +105,10 @@ impl Engine<'_> {
                     (Change::Add, -cost, None)
                 }
                 Move::Landings(payload) => {
-self.land_on_pools(slot, payload, by);
-continue;
-}
-Move::Kill => {
+                    self.land_on_pools(slot, payload, by);
+                    continue;
+                }
+                Move::Kill => {
                     self.kill(slot, by);
                     continue;
                 }
@@ -118,8 +118,13 @@ Move::Kill => {
                 }
             };
             if !self.state.is_dead(slot) {
-                self.transaction.pool_changes[index].moved =
-                    self.change_pool(slot, vital, change, amount, &ChangeCause { by, payload, kind: ChangeKind::Whole });
+                self.transaction.pool_changes[index].moved = self.change_pool(
+                    slot,
+                    vital,
+                    change,
+                    amount,
+                    &ChangeCause { by, payload, kind: ChangeKind::Whole },
+                );
             }
         }
         self.state.close_journal();
@@ -127,9 +132,18 @@ Move::Kill => {
     }
 
     /// Takes up to `wanted` for one landing of a hit, and gives what the pool lost.
-    pub(crate) fn drain_for_hit(&mut self, slot: Slot, vital: VitalIx, wanted: f64, by: EntityRef, payload: u32, is_layer: bool) -> f64 {
+    pub(crate) fn drain_for_hit(
+        &mut self,
+        slot: Slot,
+        vital: VitalIx,
+        wanted: f64,
+        by: EntityRef,
+        payload: u32,
+        is_layer: bool,
+    ) -> f64 {
         let kind = if is_layer { ChangeKind::Layer } else { ChangeKind::Part };
-        self.change_pool(slot, vital, Change::Add, -wanted, &ChangeCause { by, payload: Some(payload), kind }).abs()
+        self.change_pool(slot, vital, Change::Add, -wanted, &ChangeCause { by, payload: Some(payload), kind })
+            .abs()
     }
 
     /// Gives what the pool gained.
@@ -159,7 +173,8 @@ Move::Kill => {
 
         let definition = &self.rules.vitals[vital];
         // A delay that began under earlier rules still runs out, even if the vital has no delay any more.
-        let restarts_delay = definition.has_delay() && (new < old || !definition.delay_on_loss_only || cause.kind == ChangeKind::Layer);
+        let restarts_delay = definition.has_delay()
+            && (new < old || !definition.delay_on_loss_only || cause.kind == ChangeKind::Layer);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
         let steps = self.steps_reached(at, now);
         let pool = self.state.item_mut::<Pool>(at);

@@ -35,7 +35,7 @@ impl Engine<'_> {
                     emptied.payload,
                 );
                 let place = (0, self.state.birth(emptied.slot));
-self.follow_up_at(emptied.slot, Rank::Death, place, Task::ResolveDeath(emptied));
+                self.follow_up_at(emptied.slot, Rank::Death, place, Task::ResolveDeath(emptied));
             } else {
                 self.resolve_death(emptied);
             }
@@ -71,7 +71,13 @@ self.follow_up_at(emptied.slot, Rank::Death, place, Task::ResolveDeath(emptied))
     #[inline(never)]
     pub(super) fn kill(&mut self, slot: Slot, killer: EntityRef) {
         if let Some(health) = self.rules.health {
-            self.change_pool(slot, health, Change::Set, 0.0, &ChangeCause { by: killer, ..ChangeCause::NOBODY });
+            self.change_pool(
+                slot,
+                health,
+                Change::Set,
+                0.0,
+                &ChangeCause { by: killer, ..ChangeCause::NOBODY },
+            );
             if let Some(position) = self.transaction.emptied.iter().position(|emptied| emptied.slot == slot) {
                 let emptied = self.transaction.emptied.remove(position);
                 self.resolve_death(emptied);
@@ -131,9 +137,9 @@ self.follow_up_at(emptied.slot, Rank::Death, place, Task::ResolveDeath(emptied))
             self.current_pool(slot, self.state.list::<Pool>(slot)[position].vital, now);
         }
         self.state.set_flag(slot, Flags::DEAD, is_dead);
-for (source, effect) in self.counting_sources(slot) {
-self.recount_holders(source, effect);
-}
+        for (source, effect) in self.counting_sources(slot) {
+            self.recount_holders(source, effect);
+        }
         for at in self.state.pool_places(slot) {
             let steps = self.steps_reached(at, now);
             let pool = self.state.item_mut::<Pool>(at);

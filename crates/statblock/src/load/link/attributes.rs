@@ -105,8 +105,8 @@ fn order(rules: &RuleSet, tree: &Node, report: &mut Report) -> Option<Vec<Step>>
         add(Step::Magnitude(index), &mut Step::read_by(&effect.magnitude).filter(|_| effect.live));
         for modifier in &effect.modifiers {
             if let Some(attribute) = modifier.attribute() {
-add(Step::Value(attribute), &mut followed_by(modifier, index));
-}
+                add(Step::Value(attribute), &mut followed_by(modifier, index));
+            }
         }
     }
     let components = graph.components();
@@ -137,7 +137,8 @@ fn report_cycle(cycle: &[Step], rules: &RuleSet, tree: &Node, report: &mut Repor
                 return Some(tree.at("effects").at(&names.effects[effect]).at("active_if").place);
             }
             let position = rules.effects[effect].modifiers.iter().position(|modifier| {
-                modifier.attribute() == Some(attribute) && followed_by(modifier, effect).any(|step| step == pair[1])
+                modifier.attribute() == Some(attribute)
+                    && followed_by(modifier, effect).any(|step| step == pair[1])
             })?;
             Some(tree.at("effects").at(&names.effects[effect]).at("modifiers").items().get(position)?.place)
         }),
@@ -218,8 +219,8 @@ fn add_dependents(rules: &mut RuleSet, behind: &Table<AttributeIx, Vec<Query>>) 
         }
     }
     for vital in rules.vitals.indices() {
-for query in all_reads(rules.vitals[vital].followed_formulas(), behind) {
-for_dependents(rules, query, |dependents| dependents.vitals.push(vital));
+        for query in all_reads(rules.vitals[vital].followed_formulas(), behind) {
+            for_dependents(rules, query, |dependents| dependents.vitals.push(vital));
         }
     }
     let keys = rules.effects.rows().iter().flat_map(Effect::evaluated_keys);
@@ -245,11 +246,15 @@ fn for_dependents(rules: &mut RuleSet, query: Query, mut visit: impl FnMut(&mut 
         Query::Base(attribute) => visit(&mut rules.attributes[attribute].base_dependents),
         Query::Has(tag) => visit(&mut rules.tags[tag].dependents),
         Query::SteppedFraction(vital, steps) => visit(rules.vitals[vital].follow_steps(steps)),
-Query::Stacks(effect) | Query::Total(effect) => visit(&mut rules.effects[effect].dependents),
+        Query::Stacks(effect) | Query::Total(effect) => visit(&mut rules.effects[effect].dependents),
         Query::Effects(matcher) | Query::Holders(matcher) => {
             for index in rules.matching(&matcher).to_vec() {
                 let effect = &mut rules.effects[index];
-                visit(if let Query::Effects(_) = query { &mut effect.dependents } else { &mut effect.holder_dependents });
+                visit(if let Query::Effects(_) = query {
+                    &mut effect.dependents
+                } else {
+                    &mut effect.holder_dependents
+                });
             }
         }
         _ => {}

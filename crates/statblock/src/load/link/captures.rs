@@ -9,7 +9,9 @@ use crate::load::graph::Graph;
 use crate::load::read::sorted;
 use crate::load::report::Report;
 use crate::load::tree::Node;
-use crate::rules::{Action, ActionKind, Effect, Element, EvaluatedKey, Let, Method, Moment, RuleSet, ScopedSnapshot, Subject};
+use crate::rules::{
+    Action, ActionKind, Effect, Element, EvaluatedKey, Let, Method, Moment, RuleSet, ScopedSnapshot, Subject,
+};
 
 pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
     let asked = everything_asked(rules);
@@ -97,7 +99,8 @@ struct Asked {
 }
 
 fn everything_asked(rules: &RuleSet) -> Asked {
-    let own: Vec<Needs> = rules.effects.rows().iter().map(|effect| Needs::of_application(effect, rules)).collect();
+    let own: Vec<Needs> =
+        rules.effects.rows().iter().map(|effect| Needs::of_application(effect, rules)).collect();
     let mut applies = Graph::new(own.len());
     for (effect, needs) in own.iter().enumerate() {
         applies.add(effect, needs.applied.iter().map(|applied| applied.get()));
@@ -161,9 +164,13 @@ impl Needs {
     /// `inherited` are the tags of the effect whose action it is.
     fn add_hit(&mut self, action: &Action, inherited: &[TagIx], rules: &RuleSet) {
         match &action.kind {
-            ActionKind::Heal { tags, is_raw: false, .. } => self.add_scoped(Subject::Healing, &[tags, inherited].concat(), rules),
+            ActionKind::Heal { tags, is_raw: false, .. } => {
+                self.add_scoped(Subject::Healing, &[tags, inherited].concat(), rules)
+            }
             ActionKind::Damage { parts, tags, is_raw: false, .. } => {
-                let mut add = |types: &[TagIx]| self.add_scoped(Subject::Damage, &[types, tags, inherited].concat(), rules);
+                let mut add = |types: &[TagIx]| {
+                    self.add_scoped(Subject::Damage, &[types, tags, inherited].concat(), rules)
+                };
                 for &(kind, _) in parts {
                     let Some(kind) = kind else {
                         add(&[rules.builtin.damage]);
@@ -229,7 +236,9 @@ impl Needs {
                 Element::AppliedEffect(effect) => {
                     self.applied.extend((source == Who::Source).then_some(effect))
                 }
-                Element::Action(action) if source == Who::Source && action.from.is_none() => self.add_hit(action, tags, rules),
+                Element::Action(action) if source == Who::Source && action.from.is_none() => {
+                    self.add_hit(action, tags, rules)
+                }
                 Element::Action(_) => {}
             }
         }

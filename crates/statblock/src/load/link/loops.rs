@@ -26,8 +26,9 @@ fn check_applications(rules: &RuleSet, tree: &Node, report: &mut Report) {
             if node.at("on_apply").items().iter().any(|action| action.incomplete) {
                 continue;
             }
-            let certain =
-                effect.on_apply.iter().filter(|action| action.condition.is_none() && action.chance.is_none() && action.link.is_none());
+            let certain = effect.on_apply.iter().filter(|action| {
+                action.condition.is_none() && action.chance.is_none() && action.link.is_none()
+            });
             applies.add(
                 index.get(),
                 certain.filter_map(|action| match &action.kind {

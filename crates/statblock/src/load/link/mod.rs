@@ -28,7 +28,8 @@ pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
     captures::link(rules, tree, report);
     loops::check(rules, tree, report);
     for index in rules.effects.indices() {
-        rules.effects[index].has_modified_period = rules.scoped.can_change(rules, Subject::Period, &rules.effects[index].tags);
+        rules.effects[index].has_modified_period =
+            rules.scoped.can_change(rules, Subject::Period, &rules.effects[index].tags);
         let cells = rules.effects[index].cell_table(rules);
         rules.effects[index].lay_out(cells);
     }

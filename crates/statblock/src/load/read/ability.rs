@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::action::Site;
+use super::memory::let_names;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::base::ids::VitalIx;
 use crate::base::{limits, time};
-use crate::formula::{Formula, Params, Scope, Whose};
+use crate::formula::{Formula, Params, Query, Scope, Var, Whose, Words};
 use crate::load::code::Code;
 use crate::load::declare::{self, ABILITY};
 use crate::load::tree::{Node, Value};
-use crate::rules::{Ability, Action, Gate, Gauge, Role, Scorer};
+use crate::rules::{Ability, Action, Gate, Gauge, Let, Role, Scorer};
 
 /// The keys that only matter while an ability runs.
 const WHILE_ACTIVE: [&str; 13] = [
@@ -35,15 +36,30 @@ impl Reader<'_> {
         let node = self.tree.at("abilities").at(name);
         let names = self.names;
         let params = param_list(node, names);
-        let scope = Scope { params: Params::Only(&params), ..Scope::of(Whose::Parties) };
+        let own = let_names(node.at("let"), |position, _| Var::Let((params.len() + position) as u16));
+        let target_count = declare::names_targets(node).then_some(params.len() + own.len());
+        let named: Vec<_> = own
+            .iter()
+            .copied()
+            .chain(target_count.map(|offset| ("targets", Var::Let(offset as u16))))
+            .collect();
+        let words = Words { named: &named, ..Words::default() };
+        let scope = Scope { params: Params::Only(&params), words, ..Scope::of(Whose::Parties) };
+        let lets = self.lets(node, &own, scope);
+        let mut kept = self.params(node);
+        kept.0.extend(lets.iter().map(|named| (named.param.unwrap_or_default(), f64::NAN)));
+        kept.0.extend(target_count.map(|_| (names.params.find(Let::TARGETS).unwrap_or_default(), 1.0)));
         let site = Site::new(scope);
         self.check_idle_keys(node);
         let active = self.formula(node.at("active"), scope, Wanted::DURATION);
         let cooldown_from = node.at("cooldown_from");
         self.check_dead_tag(node.at("grants"));
-        Ability {
+        let ability = Ability {
             tags: sorted(self.tags(node.at("tags")).into_iter().chain(names.tags.find(ABILITY))),
-            params: self.params(node),
+            cells_per_target: if lets.iter().any(|named| named.reads_target) { kept.len() } else { 0 },
+            params: kept,
+            lets,
+            target_count,
             costs: self.costs(node.at("costs"), scope),
             cooldown: self.formula(node.at("cooldown"), scope, Wanted::NOT_NEGATIVE),
             cooldown_key: names.cooldowns.find(&declare::cooldown(name, node)).unwrap_or_default(),
@@ -84,6 +100,40 @@ impl Reader<'_> {
             description: node.at("description").text().cloned(),
             icon: node.at("icon").text().cloned(),
             captures: Vec::new(),
+        };
+        self.check_early_formulas(node, &ability);
+        ability
+    }
+
+    /// Reports the formulas of a use's checks that read what is not known in time.
+    fn check_early_formulas(&mut self, node: &Node, ability: &Ability) {
+        let random = |named: &Let| {
+            named.is_random.then_some("it is random, and asking whether an ability is ready draws nothing")
+        };
+        let per_target = |named: &Let| named.reads_target.then_some("it differs from target to target");
+        let lets = &ability.lets;
+        for (vital, cost) in &ability.costs {
+            let place = node.at("costs").at(&self.names.vitals[*vital]);
+            self.check_lets(place, Some(cost), lets, |named| random(named).or(per_target(named)));
+        }
+        for bound in ability.gates.iter().flat_map(|gate| [&gate.min, &gate.max]) {
+            self.check_lets(node.at("gates"), bound.as_ref(), lets, random);
+        }
+        self.check_lets(node.at("if"), ability.condition.as_ref(), lets, random);
+        self.check_lets(node.at("weight"), Some(&ability.weight), lets, random);
+        self.check_lets(node.at("charges"), Some(&ability.charges), lets, random);
+        self.check_lets(node.at("cooldown"), ability.cooldown.as_ref(), lets, per_target);
+        self.check_lets(node.at("active"), ability.active.as_ref(), lets, per_target);
+
+        let behind_charges = Let::needed_by(lets, &ability.charges).map(|named| &named.formula);
+        let mut reads = behind_charges.chain([&ability.charges]).flat_map(|formula| &formula.reads);
+        if reads.any(|(_, query)| matches!(query, Query::Charges(_))) {
+            let help = "let both abilities read one attribute";
+            self.report.error(
+                node.at("charges").place,
+                "`charges` cannot ask `charges(..)`, which could ask it back",
+                help,
+            );
         }
     }
 

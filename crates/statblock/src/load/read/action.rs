@@ -41,8 +41,10 @@ impl Reader<'_> {
         let scope = Scope { roll: true, ..site.scope };
         let live = is_live(node, site.live);
         let link = self.link(node.at("to"));
-        let to = if link.is_some() { Who::Source } else { self.who(node.at("to"), scope).unwrap_or(Who::Target) };
-        let from = self.party(node.at("from"), scope).filter(|party| !matches!(party, Party::Named(Who::Source)));
+        let to =
+            if link.is_some() { Who::Source } else { self.who(node.at("to"), scope).unwrap_or(Who::Target) };
+        let from =
+            self.party(node.at("from"), scope).filter(|party| !matches!(party, Party::Named(Who::Source)));
         let condition = self.formula(node.at("if"), scope, ANY);
         let chance = self.formula(node.at("chance"), scope, Wanted::FRACTION.or_failing());
         let calculation = self.use_calculation(node, scope);
@@ -58,7 +60,12 @@ impl Reader<'_> {
     }
 
     fn who(&mut self, node: &Node, scope: Scope<'_>) -> Option<Who> {
-        let parties = [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
+        let parties = [
+            ("source", Who::Source),
+            ("target", Who::Target),
+            ("other", Who::Other),
+            ("applier", Who::Applier),
+        ];
         let (word, who) = parties.into_iter().find(|(word, _)| node.is(word))?;
         let is_offered = match who {
             Who::Other => matches!(scope.whose, Whose::Trigger | Whose::Ending),
@@ -66,7 +73,11 @@ impl Reader<'_> {
             _ => true,
         };
         if !is_offered {
-            self.report.error(node.place, format!("only a trigger has an `{word}`"), "write `target` or `source`");
+            self.report.error(
+                node.place,
+                format!("only a trigger has an `{word}`"),
+                "write `target` or `source`",
+            );
         }
         Some(who)
     }
@@ -90,7 +101,11 @@ impl Reader<'_> {
         match self.link(node) {
             Some(Link::SourceOf(matcher)) => Some(Party::SourceOf(matcher)),
             Some(Link::Holders(_)) => {
-                self.report.error(node.place, "`holders` may be many, and this key takes one party", "`holders` goes with `to`");
+                self.report.error(
+                    node.place,
+                    "`holders` may be many, and this key takes one party",
+                    "`holders` goes with `to`",
+                );
                 None
             }
             None if node.is("none") => Some(Party::Nobody),
@@ -98,7 +113,11 @@ impl Reader<'_> {
         }
     }
 
-    fn damage_parts(&mut self, node: &Node, scope: Scope<'_>) -> Option<Vec<(Option<DamageTypeIx>, Formula)>> {
+    fn damage_parts(
+        &mut self,
+        node: &Node,
+        scope: Scope<'_>,
+    ) -> Option<Vec<(Option<DamageTypeIx>, Formula)>> {
         let types = &self.names.damage_types;
         let written = node.at("damage");
         let kind = self.find(node.at("type"), types, "damage type");
@@ -106,7 +125,11 @@ impl Reader<'_> {
             return Some(vec![(kind, self.formula(written, scope, NOT_NEGATIVE)?)]);
         }
         if node.has("type") {
-            self.report.error(node.at("type").key, "each part of this hit has its type already", "remove `type`");
+            self.report.error(
+                node.at("type").key,
+                "each part of this hit has its type already",
+                "remove `type`",
+            );
         }
         if written.is_empty() || written.keys().count() > limits::HIT_PARTS {
             let message = format!("a hit has from 1 to {} parts", limits::HIT_PARTS);
@@ -134,9 +157,9 @@ impl Reader<'_> {
                 params: self.hit_arguments(node, scope),
                 parts: self.damage_parts(node, scope)?,
             },
-            Verb::Cancel | Verb::Activate => return None,
+
             Verb::Heal => ActionKind::Heal {
-is_raw: node.at("raw").flag_or(false),
+                is_raw: node.at("raw").flag_or(false),
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),
                 amount: self.formula(object, scope, NOT_NEGATIVE)?,
@@ -160,7 +183,7 @@ is_raw: node.at("raw").flag_or(false),
             }
             Verb::Apply => ActionKind::Apply(Box::new(self.entry(node, verb.name(), scope)?)),
             Verb::Remove => ActionKind::Remove {
-by: self.party(node.at("by"), scope),
+                by: self.party(node.at("by"), scope),
                 stacks: self.formula(node.at("stacks"), scope, NOT_NEGATIVE),
                 effect: self.find(object, &names.effects, "effect")?,
             },
@@ -179,7 +202,7 @@ by: self.party(node.at("by"), scope),
                 ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
             }
             Verb::Cleanse => ActionKind::Cleanse {
-by: self.party(node.at("by"), scope),
+                by: self.party(node.at("by"), scope),
                 count: self.formula(node.at("count"), scope, NOT_NEGATIVE),
                 tag: self.tag(object)?,
             },
@@ -206,7 +229,13 @@ by: self.party(node.at("by"), scope),
                 let name = object.text()?;
                 let known = scope.words.vars.iter().map(|(name, _)| *name);
                 let Some(var) = known.clone().position(|known| known == &**name) else {
-                    self.report.unknown(object.place, "var", name, known, "an effect's actions change the `vars` that it declares");
+                    self.report.unknown(
+                        object.place,
+                        "var",
+                        name,
+                        known,
+                        "an effect's actions change the `vars` that it declares",
+                    );
                     return None;
                 };
                 let (change, amount) = change?;
@@ -214,11 +243,17 @@ by: self.party(node.at("by"), scope),
             }
             Verb::Kill => {
                 if !object.flag_or(true) {
-                    self.report.error(object.place, "`kill = false` does nothing", "remove the action, or give it an `if`");
+                    self.report.error(
+                        object.place,
+                        "`kill = false` does nothing",
+                        "remove the action, or give it an `if`",
+                    );
                 }
                 ActionKind::Kill
             }
-            Verb::Revive => ActionKind::Revive(self.formula(object, scope, Wanted::SOME_FRACTION.or_failing())?),
+            Verb::Revive => {
+                ActionKind::Revive(self.formula(object, scope, Wanted::SOME_FRACTION.or_failing())?)
+            }
             Verb::Stacks => {
                 if !scope.stacks && !node.incomplete {
                     let help =
@@ -252,7 +287,13 @@ by: self.party(node.at("by"), scope),
         self.change_within(node, "action", scope, ANY)
     }
 
-    pub(super) fn change_within(&mut self, node: &Node, noun: &str, scope: Scope<'_>, wanted: Wanted) -> Option<(Change, Formula)> {
+    pub(super) fn change_within(
+        &mut self,
+        node: &Node,
+        noun: &str,
+        scope: Scope<'_>,
+        wanted: Wanted,
+    ) -> Option<(Change, Formula)> {
         let keys = ["add", "set", "multiply"];
         let chosen = self.choice(node, noun, &keys)?;
         let amount = self.formula(node.at(keys[chosen]), scope, wanted)?;
@@ -274,7 +315,9 @@ by: self.party(node.at("by"), scope),
         let form = if key == "apply" { Form::Action } else { Form::HeldEffect };
         self.check_shadowed_params(node, form, name, definition);
         let keys: &[&str] = match key {
-            "apply" => &["magnitude", "duration", "stacks", "to", "from", "if", "chance", "calculation", "capture"],
+            "apply" => {
+                &["magnitude", "duration", "stacks", "to", "from", "if", "chance", "calculation", "capture"]
+            }
             _ => &["magnitude", "stacks"],
         };
         let params =

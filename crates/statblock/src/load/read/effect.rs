@@ -13,11 +13,27 @@ use crate::load::conform::alternatives;
 use crate::load::declare::{self, WORLD_CLOCK};
 use crate::load::tree::{Node, Value};
 use crate::rules::{
-    Absorb, Dependents, Diminishing, Effect, Layout, Let, LetStage, Mode, Modified, Modifier, OnResume, Operation, Stacking, Subject,
+    Absorb, Dependents, Diminishing, Effect, Layout, Let, LetStage, Mode, Modified, Modifier, OnResume,
+    Operation, Stacking, Subject,
 };
 
 /// Any of these keys makes an effect last.
-const LASTING: [&str; 14] = ["duration", "status", "grants", "blocks", "modifiers", "abilities", "triggers", "absorb", "period", "hooks", "vars", "on_remove", "shares_kills", "max_holders"];
+const LASTING: [&str; 14] = [
+    "duration",
+    "status",
+    "grants",
+    "blocks",
+    "modifiers",
+    "abilities",
+    "triggers",
+    "absorb",
+    "period",
+    "hooks",
+    "vars",
+    "on_remove",
+    "shares_kills",
+    "max_holders",
+];
 
 const MODES: [(&str, Mode); 8] = [
     ("independent", Mode::Independent),
@@ -51,7 +67,9 @@ pub(super) fn is_instant(effect: &Node) -> bool {
 
 impl Reader<'_> {
     pub(super) fn effect(&mut self, node: &Node) -> Effect {
-        for (key, most) in [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS), ("hooks", limits::TRIGGERS)] {
+        for (key, most) in
+            [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS), ("hooks", limits::TRIGGERS)]
+        {
             if node.at(key).items().len() > most {
                 let message = format!("this effect has more than {most} {key}");
                 self.report.error(node.at(key).key, message, "split it into several effects");
@@ -75,7 +93,8 @@ impl Reader<'_> {
         let period = node.at("period");
         let has_partial_pulse = period.at("partial").flag_or(false);
         let of_pulse = Scope { words: Words { pulse: Some(has_partial_pulse), ..words }, ..scope };
-        let of_ending = Scope { whose: Whose::Ending, words: Words { endings: &Effect::ENDINGS, ..words }, ..scope };
+        let of_ending =
+            Scope { whose: Whose::Ending, words: Words { endings: &Effect::ENDINGS, ..words }, ..scope };
         let mut triggers = self.list(node.at("triggers"), |reader, trigger| reader.trigger(trigger, site));
         triggers.extend(self.list(node.at("hooks"), |reader, hook| reader.hook(hook, site)));
         let status = self.tag(node.at("status"));
@@ -107,14 +126,18 @@ impl Reader<'_> {
             shares_kills: node.at("shares_kills").flag_or(false),
             max_holders: self.formula(node.at("max_holders"), scope, Wanted::COUNT),
             absorb: self.absorb(node.at("absorb"), scope),
-            period: self.formula(if period.fields().next().is_some() { period.at("every") } else { period }, scope, Wanted::PERIOD),
+            period: self.formula(
+                if period.fields().next().is_some() { period.at("every") } else { period },
+                scope,
+                Wanted::PERIOD,
+            ),
             has_live_period: is_live(period, false),
             has_partial_pulse,
             pulse_on_apply: node.at("pulse_on_apply").flag_or(false),
             on_apply: self.actions(node.at("on_apply"), site),
             on_pulse: self.actions(node.at("on_pulse"), Site { scope: of_pulse, live }),
             on_expire: self.actions(node.at("on_expire"), site),
-on_remove: self.actions(node.at("on_remove"), Site { scope: of_ending, live }),
+            on_remove: self.actions(node.at("on_remove"), Site { scope: of_ending, live }),
             requires: self.tags(node.at("requires")),
             blocked_by: self.tags(node.at("blocked_by")),
             condition: self.formula(node.at("if"), scope, Wanted::ANY),
@@ -139,11 +162,11 @@ on_remove: self.actions(node.at("on_remove"), Site { scope: of_ending, live }),
             immunities: Vec::new(),
             diminishing: Vec::new(),
             dependents: Dependents::default(),
-holder_dependents: Dependents::default(),
-has_counted_holders: false,
-leads_to_source: false,
-is_read_by_instance: false,
-has_modified_period: false,
+            holder_dependents: Dependents::default(),
+            has_counted_holders: false,
+            leads_to_source: false,
+            is_read_by_instance: false,
+            has_modified_period: false,
             captures: Vec::new(),
             limit_captures: Vec::new(),
             uses_native: false,
@@ -154,9 +177,15 @@ has_modified_period: false,
         self.check_lets(node.at("magnitude"), Some(&effect.magnitude), &effect.lets, |named| {
             (named.stage == LetStage::AfterMagnitude).then_some("it reads `magnitude`")
         });
-        self.check_lets(node.at("stacking").at("limit"), effect.stacking.limit.as_ref(), &effect.lets, |named| {
-            (named.stage != LetStage::First).then_some("it reads `stacks` or `magnitude`, which come after the limit")
-        });
+        self.check_lets(
+            node.at("stacking").at("limit"),
+            effect.stacking.limit.as_ref(),
+            &effect.lets,
+            |named| {
+                (named.stage != LetStage::First)
+                    .then_some("it reads `stacks` or `magnitude`, which come after the limit")
+            },
+        );
         effect
     }
 
@@ -204,8 +233,10 @@ has_modified_period: false,
         let operation =
             Operation::ALL[self.choice(node, "modifier", &Operation::ALL.map(Operation::name))?];
         let written = node.at(operation.name());
-        let is_duration = matches!(of, Some(Modified::Scoped { subject: Subject::Duration | Subject::DurationTaken, .. }));
-        let wanted = if is_duration && operation == Operation::Override { Wanted::DURATION } else { Wanted::ANY };
+        let is_duration =
+            matches!(of, Some(Modified::Scoped { subject: Subject::Duration | Subject::DurationTaken, .. }));
+        let wanted =
+            if is_duration && operation == Operation::Override { Wanted::DURATION } else { Wanted::ANY };
         let value = self.formula(written, Scope { followed: live, ..site.scope }, wanted.or_failing())?;
         if operation == Operation::Multiply && value.is_magnitude() && effect.lacks("neutral") {
             let help = "add `neutral = 1` to the effect, since multiplying by 1 changes nothing";
@@ -232,13 +263,21 @@ has_modified_period: false,
 
     fn modified(&mut self, node: &Node) -> Option<Modified> {
         let is_scoped = self.choice(node, "modifier", &["attribute", "of"])? == 1;
-        for (key, is_allowed, partner) in [("for", is_scoped, "`of`"), ("vital", node.at("of").is("cost"), "`of = \"cost\"`")] {
+        for (key, is_allowed, partner) in
+            [("for", is_scoped, "`of`"), ("vital", node.at("of").is("cost"), "`of = \"cost\"`")]
+        {
             if node.has(key) && !is_allowed {
-                self.report.error(node.at(key).key, format!("`{key}` goes only with {partner}"), format!("remove `{key}`"));
+                self.report.error(
+                    node.at(key).key,
+                    format!("`{key}` goes only with {partner}"),
+                    format!("remove `{key}`"),
+                );
             }
         }
         if !is_scoped {
-            return self.find(node.at("attribute"), &self.names.attributes, "attribute").map(Modified::Attribute);
+            return self
+                .find(node.at("attribute"), &self.names.attributes, "attribute")
+                .map(Modified::Attribute);
         }
         let tags = self.tags(node.at("for"));
         let vital = self.find(node.at("vital"), &self.names.vitals, "vital");
@@ -247,7 +286,10 @@ has_modified_period: false,
         if subject.is_none() {
             let words = Subject::WORDS.map(|(word, _)| word);
             let lets = self.names.params.texts().filter(|name| name.starts_with(Let::PREFIX));
-            let help = format!("write {}, with the name of a named value", alternatives(words.into_iter().chain(["let.NAME"])));
+            let help = format!(
+                "write {}, with the name of a named value",
+                alternatives(words.into_iter().chain(["let.NAME"]))
+            );
             self.report.unknown(node.at("of").place, "subject", word, lets.chain(words), &help);
         }
         let subject = if let Subject::Cost(_) = subject? { Subject::Cost(vital) } else { subject? };
@@ -260,7 +302,7 @@ has_modified_period: false,
         Some(Absorb {
             types: sorted(self.list(node.at("types"), damage_type)),
             priority: self.priority(node),
-rate: self.formula(node.at("rate"), scope, Wanted::ANY),
+            rate: self.formula(node.at("rate"), scope, Wanted::ANY),
             amount: self.formula(node.at("amount"), scope, Wanted::NOT_NEGATIVE)?,
         })
     }
@@ -300,8 +342,6 @@ rate: self.formula(node.at("rate"), scope, Wanted::ANY),
             on_overflow: self.actions(node.at("on_overflow"), site),
         }
     }
-
-
 
     pub(super) fn diminishing(&mut self, node: &Node) -> Diminishing {
         for key in ["tags", "factors"] {

@@ -76,8 +76,11 @@ impl Reader<'_> {
             }
             arguments.push(name);
         }
-        let body =
-            self.formula(function.at("formula"), Scope { roll: true, ..Scope::of(Whose::Function(&arguments)) }, Wanted::ANY)?;
+        let body = self.formula(
+            function.at("formula"),
+            Scope { roll: true, ..Scope::of(Whose::Function(&arguments)) },
+            Wanted::ANY,
+        )?;
         let has_arity = function.lacks("args") || matches!(function.at("args").value, Value::List(_));
         (has_arity && !body.as_constant().is_some_and(f64::is_nan))
             .then(|| Arc::new(Function::new(arguments.len(), body)))

@@ -27,7 +27,8 @@ impl<'a> Reader<'a> {
 
     fn conversion(&mut self, node: &Node) -> Option<Conversion> {
         self.need_any(node, "conversion", &["share", "extra"]);
-        let [from, to] = ["from", "to"].map(|key| self.find(node.at(key), &self.names.damage_types, "damage type"));
+        let [from, to] =
+            ["from", "to"].map(|key| self.find(node.at(key), &self.names.damage_types, "damage type"));
         let share = self.formula_or(node.at("share"), self.funnel_scope(), Wanted::NOT_NEGATIVE, 0.0);
         let extra = self.formula_or(node.at("extra"), self.funnel_scope(), Wanted::NOT_NEGATIVE, 0.0);
         Some(Conversion { from: from?, to: to?, share, extra })
@@ -37,15 +38,27 @@ impl<'a> Reader<'a> {
     fn check_conversions(&mut self, node: &Node, funnel: &Funnel) -> bool {
         let names = &self.names.damage_types;
         let mut graph = Graph::new(names.len());
-        funnel.conversions.iter().for_each(|conversion| graph.add(conversion.from.get(), [conversion.to.get()]));
+        funnel
+            .conversions
+            .iter()
+            .for_each(|conversion| graph.add(conversion.from.get(), [conversion.to.get()]));
         let splits_too_far = |kind| funnel.outcomes(kind, limits::HIT_PARTS).len() > limits::HIT_PARTS;
         let (message, help) = if funnel.conversions.len() > limits::CONVERSIONS {
-            (format!("there are more than {} conversions", limits::CONVERSIONS), "join those of one pair of types")
+            (
+                format!("there are more than {} conversions", limits::CONVERSIONS),
+                "join those of one pair of types",
+            )
         } else if let Some(cycle) = graph.cycles(&graph.components()).first() {
             let path = spell(cycle.iter().map(|&kind| &names[DamageTypeIx::new(kind)]));
-            (format!("conversions go round in a loop: {path}"), "put the types in an order, and convert only forwards")
+            (
+                format!("conversions go round in a loop: {path}"),
+                "put the types in an order, and convert only forwards",
+            )
         } else if let Some(kind) = names.indices().find(|&kind| splits_too_far(kind)) {
-            (format!("`{}` can be converted in more than {} ways", names[kind], limits::HIT_PARTS), "use fewer steps")
+            (
+                format!("`{}` can be converted in more than {} ways", names[kind], limits::HIT_PARTS),
+                "use fewer steps",
+            )
         } else {
             return true;
         };
@@ -73,7 +86,11 @@ impl<'a> Reader<'a> {
             self.choice(damage_type, "damage type", &["vital", "vitals"]);
         }
         if list.is_empty() || list.items().len() > limits::HIT_PARTS {
-            self.report.error(list.key, format!("`vitals` lists from 1 to {} pools", limits::HIT_PARTS), "list each once");
+            self.report.error(
+                list.key,
+                format!("`vitals` lists from 1 to {} pools", limits::HIT_PARTS),
+                "list each once",
+            );
         }
         self.list(list, |reader, layer| {
             let factor = reader.constant(layer.at("factor"), Wanted::NOT_NEGATIVE).unwrap_or(1.0);

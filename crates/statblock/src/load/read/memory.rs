@@ -22,7 +22,8 @@ pub(super) fn let_order(table: &Node) -> (Vec<&str>, Vec<&str>) {
         waiting.push((name, needs));
     }
     let mut order = Vec::new();
-    while let Some(next) = waiting.iter().position(|(_, needs)| needs.iter().all(|need| order.contains(need))) {
+    while let Some(next) = waiting.iter().position(|(_, needs)| needs.iter().all(|need| order.contains(need)))
+    {
         order.push(waiting.remove(next).0);
     }
     (order, waiting.into_iter().map(|(name, _)| name).collect())
@@ -41,7 +42,11 @@ impl Reader<'_> {
         self.check_count(table, "named values");
         if let [first, ..] = let_order(table).1[..] {
             let help = "work one of them out without the others";
-            self.report.error(table.at(first).place, format!("`{first}` needs a named value that depends on itself"), help);
+            self.report.error(
+                table.at(first).place,
+                format!("`{first}` needs a named value that depends on itself"),
+                help,
+            );
         }
         let scope = Scope { roll: true, ..scope };
         let mut lets: Vec<Let> = Vec::new();
@@ -51,7 +56,11 @@ impl Reader<'_> {
             check_word(name, node.key, self.report);
             let is_offered_twice = scope.words.named.iter().filter(|(known, _)| *known == name).count() > 1;
             if formula::is_taken(name) || is_offered_twice {
-                self.report.error(node.key, format!("these formulas already have the word `{name}`"), "choose another name");
+                self.report.error(
+                    node.key,
+                    format!("these formulas already have the word `{name}`"),
+                    "choose another name",
+                );
             }
             let formula = self.formula(node, scope, Wanted::ANY.or_failing()).unwrap_or_else(faulty);
             let needed = || Let::named_by(&lets, &formula);
@@ -64,7 +73,8 @@ impl Reader<'_> {
             let is_random = formula.rolls || needed().any(|named| named.is_random);
             let reads_target = formula.reads_from(Who::Target) || needed().any(|named| named.reads_target);
             let stage = needed().map(|named| named.stage).fold(own_stage, Ord::max);
-            lets.push(Let { formula, offset, param, is_random, reads_target, stage });
+            let needs = needed().fold(1 << lets.len(), |needs, named| needs | named.needs);
+            lets.push(Let { formula, offset, param, is_random, reads_target, stage, needs });
         }
         lets
     }

@@ -63,9 +63,9 @@ pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet 
         calculations: Table::default(),
         used_calculations: BTreeSet::new(),
         queried: BTreeSet::new(),
-read_by_instance: BTreeSet::new(),
-counted_holders: BTreeSet::new(),
-followed_to_source: BTreeSet::new(),
+        read_by_instance: BTreeSet::new(),
+        counted_holders: BTreeSet::new(),
+        followed_to_source: BTreeSet::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -117,7 +117,8 @@ impl<'a> Reader<'a> {
         for index in effects.indices() {
             let effect = &mut effects[index];
             effect.is_queried = has_natives || effect.active_if.is_some() || self.queried.contains(&index);
-            let lineage = effect.tags.iter().flat_map(|&tag| std::iter::successors(Some(tag), |&tag| tags[tag].parent));
+            let lineage =
+                effect.tags.iter().flat_map(|&tag| std::iter::successors(Some(tag), |&tag| tags[tag].parent));
             let matchers: Vec<_> = lineage.map(Matcher::Tag).chain([Matcher::Effect(index)]).collect();
             let is_in = |set: &BTreeSet<Matcher>| matchers.iter().any(|matcher| set.contains(matcher));
             effect.has_counted_holders = effect.max_holders.is_some() || is_in(&self.counted_holders);
@@ -159,7 +160,7 @@ impl<'a> Reader<'a> {
                 blocked_cue: names.cues.find(BLOCKED_CUE).unwrap_or_default(),
             },
             effect_index: Default::default(),
-scoped: Default::default(),
+            scoped: Default::default(),
             ruleset: declare::ruleset(names),
             fingerprint: tree.digest(),
             text: tree.to_toml(),
@@ -226,7 +227,13 @@ scoped: Default::default(),
         let found = Matcher::find(self.names, name);
         if found.is_none() {
             let known = self.names.effects.texts().chain(self.names.tags.texts());
-            self.report.unknown(node.place, "effect or tag", name, known, "the rules define no effect or tag like it");
+            self.report.unknown(
+                node.place,
+                "effect or tag",
+                name,
+                known,
+                "the rules define no effect or tag like it",
+            );
         }
         found
     }

@@ -28,7 +28,8 @@ impl Wanted {
     pub(super) const DURATION: Self = Self { high: f64::INFINITY, ..Self::NOT_NEGATIVE };
     pub(super) const PERIOD: Self = Self { low: 1e-9, words: "a nanosecond or more", ..Self::ANY };
     pub(super) const FRACTION: Self = Self { low: 0.0, high: 1.0, words: "from 0 to 1", ..Self::ANY };
-    pub(super) const SOME_FRACTION: Self = Self { high: 1.0, words: "above 0 and at most 1", ..Self::POSITIVE };
+    pub(super) const SOME_FRACTION: Self =
+        Self { high: 1.0, words: "above 0 and at most 1", ..Self::POSITIVE };
     pub(super) const COUNT: Self =
         Self { low: 1.0, whole: true, words: "a whole number from 1", ..Self::ANY };
     const PRIORITY: Self = Self {

@@ -5,11 +5,10 @@ use super::action::Site;
 use super::number::{Wanted, faulty};
 use crate::base::ids::VitalIx;
 use crate::base::limits;
-use crate::formula::{EventScope, Formula, Scope, Whose};
+use crate::formula::{Formula, Scope, Whose};
 use crate::load::code::Code;
-use crate::load::declare;
 use crate::load::tree::Node;
-use crate::rules::{Attribute, Band, DamageType, Dependents, Funnel, Group, MovingEnds, OnMaxChange, Vital};
+use crate::rules::{Attribute, Band, Dependents, Group, MovingEnds, OnMaxChange, Vital};
 
 /// For formulas of an entity's own attributes whose results are cached.
 pub(super) fn followed() -> Scope<'static> {
@@ -127,9 +126,6 @@ impl Reader<'_> {
             None => self.names.vitals.find(default),
         }
     }
-
-
-
 }
 
 /// Whether no entity has the vital with this maximum.

@@ -8,7 +8,7 @@ use crate::formula::{EventScope, Scope, Var, Whose, Words};
 use crate::load::code::Code;
 use crate::load::conform::alternatives;
 use crate::load::tree::Node;
-use crate::rules::{Chain, Change, HookChange, HookPoint, Trigger, TriggerKind};
+use crate::rules::{Chain, HookChange, HookPoint, Trigger, TriggerKind};
 
 impl Reader<'_> {
     pub(super) fn trigger(&mut self, node: &Node, site: Site<'_>) -> Option<Trigger> {
@@ -76,10 +76,16 @@ impl Reader<'_> {
     fn trigger_kind(&mut self, node: &Node) -> Option<TriggerKind> {
         let name = node.text()?;
         let word = TriggerKind::WORDS.iter().position(|(word, _)| node.is(word));
-        let tag = self.names.tags.find(name).filter(|_| word.is_none_or(|word| word >= TriggerKind::RESERVED));
+        let tag =
+            self.names.tags.find(name).filter(|_| word.is_none_or(|word| word >= TriggerKind::RESERVED));
         if word.is_some() && tag.is_some() {
             let message = format!("the event tag `{name}` hides the occasion `{name}`");
-            self.report.warning(Code::HiddenWord, node.place, message, "this trigger waits for the event; rename the tag to have the occasion");
+            self.report.warning(
+                Code::HiddenWord,
+                node.place,
+                message,
+                "this trigger waits for the event; rename the tag to have the occasion",
+            );
         }
         let found = tag.map(TriggerKind::Event).or(word.map(|word| TriggerKind::WORDS[word].1));
         if found.is_none() {

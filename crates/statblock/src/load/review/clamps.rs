@@ -44,19 +44,16 @@ impl Review<'_> {
     }
 
     fn clamp(&mut self, modifier: &Modifier, amount: f64, place: Place, spans: &Spans) {
-        let attribute = &self.rules.attributes[modifier.attribute];
+        let Some(index) = modifier.attribute() else { return };
+        let attribute = &self.rules.attributes[index];
         if attribute.finish.is_some() || modifier.calculation.is_some() {
             return;
         }
         let min = attribute.min.as_constant().unwrap_or(f64::NEG_INFINITY);
         let max = attribute.max.as_constant().unwrap_or(f64::INFINITY);
         let (results, help) = match modifier.operation {
-            Operation::Multiply => {
-                (spans[modifier.attribute].map(|value| value * amount), "+25% is 1.25 here")
-            }
-            Operation::Increase => {
-                (spans[modifier.attribute].map(|value| value * (1.0 + amount)), "+25% is 0.25 here")
-            }
+            Operation::Multiply => (spans[index].map(|value| value * amount), "+25% is 1.25 here"),
+            Operation::Increase => (spans[index].map(|value| value * (1.0 + amount)), "+25% is 0.25 here"),
             Operation::Override => ([amount; 2], "an override is clamped too"),
             // A flat amount is often meant to offset others, so it is only suspect if no value has room for it.
             Operation::Add | Operation::AddFinal => {
@@ -72,7 +69,7 @@ impl Review<'_> {
             return;
         };
         if result.is_finite() && bound.is_finite() {
-            let name = &self.rules.names.attributes[modifier.attribute];
+            let name = &self.rules.names.attributes[index];
             let operation = modifier.operation.name();
             let amount = shown(amount);
             let result = shown(result);

@@ -81,7 +81,8 @@ impl Review<'_> {
             .map(|is_trained| Freedom { moves: is_trained, rises: is_trained })
             .collect();
         for modifier in rules.effects.rows().iter().flat_map(|effect| &effect.modifiers) {
-            let freedom = &mut freedoms[modifier.attribute];
+            let Some(attribute) = modifier.attribute() else { continue };
+            let freedom = &mut freedoms[attribute];
             *freedom = Freedom { moves: true, rises: freedom.rises || may_raise(modifier) };
         }
         let mut formulas: Table<AttributeIx, Vec<&Formula>> = rules

@@ -53,14 +53,22 @@ impl<'a> References<'a> {
             (Shape::Table(Form::Trigger), _) => self.tested.extend(text(node.at("on"))),
             (Shape::Table(Form::Action), _) => {
                 self.trained.extend(text(node.at("base")));
-                self.tested.extend(["retime", "cooldown", "cancel"].into_iter().filter_map(|key| text(node.at(key))));
+                self.tested.extend(
+                    ["retime", "cooldown", "cancel"].into_iter().filter_map(|key| text(node.at(key))),
+                );
             }
-            (Shape::Table(Form::Link), _) => self.tested.extend(node.fields().filter_map(|(_, name)| text(name))),
+            (Shape::Table(Form::Link), _) => {
+                self.tested.extend(node.fields().filter_map(|(_, name)| text(name)))
+            }
             (Shape::List(shape), _) => node.items().iter().for_each(|item| self.visit(item, *shape, owner)),
             _ => {}
         }
         for (key, field) in node.fields() {
-            let of_value = if let Shape::Table(form) = shape { form.key_for(key, &field.value).map(|key| key.shape) } else { None };
+            let of_value = if let Shape::Table(form) = shape {
+                form.key_for(key, &field.value).map(|key| key.shape)
+            } else {
+                None
+            };
             if let Some(shape) = of_value.or(shape.field(key)) {
                 self.visit(field, shape, owner);
             }

@@ -7,12 +7,12 @@ use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
 use crate::base::ids::AbilityIx;
 use crate::base::time::NEVER;
-use crate::formula::Query;
+use crate::formula::{Matcher, Query};
 use crate::query::Reader;
 use crate::rules::{Audience, CellRole, CounterKey, CounterKind, Effect};
 use crate::state::{
-    Cooldown, Counter, Held, HoldKind, Instance, InstanceFlag, InstanceRef, Part, Running, Slot,
-    SparseRecord, at_speed,
+    Cooldown, Counter, Held, HoldKind, Instance, InstanceFlag, InstanceRef, PackedAbility, Part, Running,
+    Slot, SparseRecord, at_speed,
 };
 
 pub(crate) const COUNTER_KINDS: [CounterKind; 6] = {
@@ -107,7 +107,11 @@ impl Capturer<'_> {
             }
         }
         let mut instance = *instance;
+        let is_shown =
+            |&ability: &AbilityIx| self.reader.rules.visibility.abilities[ability] <= self.audience;
+        instance.ability = PackedAbility::new(instance.ability.get().filter(is_shown));
         if self.audience == Audience::Public {
+            instance.ability = PackedAbility::NONE;
             instance.next_pulse = NEVER;
             instance.set(InstanceFlag::GivenMagnitude, false);
             instance.set(InstanceFlag::FixedMagnitude, false);
@@ -122,7 +126,7 @@ impl Capturer<'_> {
         match role {
             CellRole::Modifier(index) | CellRole::PinnedModifier(index) => {
                 let modifier = &effect.modifiers[index];
-                is_hidden(modifier.attribute).then(|| modifier.neutral())
+                modifier.attribute().is_some_and(is_hidden).then(|| modifier.neutral())
             }
             CellRole::Capture(position) | CellRole::LastSeen(position) => {
                 let query = effect.captures[position];
@@ -141,6 +145,8 @@ impl Capturer<'_> {
             | CellRole::HitContext
             | CellRole::Applied
             | CellRole::TriggerReady(_)
+            | CellRole::Let(_)
+            | CellRole::Gauge(..)
             | CellRole::Named(_) => None,
         }
     }
@@ -164,6 +170,18 @@ impl Capturer<'_> {
             | Query::Total(effect)
             | Query::Remaining(effect)
             | Query::Shield(effect) => visibility.effects[effect],
+            Query::Effects(matcher) | Query::Holders(matcher) => {
+                let effects = rules.matching(&matcher).iter().map(|&effect| visibility.effects[effect]);
+                let of_tag = if let Matcher::Tag(tag) = matcher { Some(visibility.tags[tag]) } else { None };
+                effects.chain(of_tag).max().unwrap_or_default()
+            }
+            Query::Cooldown(ability) | Query::Charges(ability) => {
+                visibility.cooldowns[rules.abilities[ability].cooldown_key]
+            }
+            Query::Scoped(snapshot, _) => {
+                let effects = rules.scoped.effects_behind(snapshot).map(|effect| visibility.effects[effect]);
+                effects.max().unwrap_or_default()
+            }
             Query::Has(tag) => {
                 let below = &visibility.tags.rows()[tag.0 as usize..rules.tags[tag].end.0 as usize];
                 below.iter().copied().max().unwrap_or_default()
@@ -256,6 +274,9 @@ impl Capturer<'_> {
             }
         }
         if self.audience == Audience::Public {
+            cells[ability.declared_params().len()..ability.params.len()].fill(0);
+            let later_params = cells.len() - running.later_params(ability, self.reader.state).len();
+            cells[later_params..].fill(0);
             cells[layout.steps].fill(NEVER);
         }
         records::running_row(ability, &running, &cells)

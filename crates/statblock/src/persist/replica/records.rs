@@ -11,7 +11,9 @@ use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos, SECOND, TimeScale};
 use crate::formula::Formula;
 use crate::rules::{Ability, Clock, Effect, Operation, RuleSet};
-use crate::state::{Cooldown, HeldCharge, HoldKind, Instance, InstanceFlag, Part, Pool, Running, Span};
+use crate::state::{
+    Cooldown, HeldCharge, HoldKind, Instance, InstanceFlag, PackedAbility, Part, Pool, Running, Span,
+};
 
 /// The server's serials are below this, and a client's predictions take those above.
 pub(crate) const FIRST_PREDICTED: u64 = 1 << 59 | 1 << 31;
@@ -131,7 +133,7 @@ const USUAL_FLAGS: u16 = InstanceFlag::Started as u16
     | InstanceFlag::Granting as u16
     | InstanceFlag::WasCounting as u16;
 /// Where an instance's cells start in its row.
-const CELLS: usize = 10;
+const CELLS: usize = 11;
 
 /// What a row leaves out of a whole time: the constant that the rules state.
 fn stated_time(formula: Option<&Formula>) -> Nanos {
@@ -160,6 +162,7 @@ pub(crate) fn instance_row(effect: &Effect, instance: &Instance, cells: &[u64]) 
         (instance.stacks ^ 1).into(),
         deadline(instance.next_pulse),
         duration_word(instance.duration, instance.ends(), effect.duration.as_ref()),
+        optional_word(instance.ability.get()),
     ];
     Row::new(Kind::Instance, instance.effect.0, words.iter().chain(cells).copied())
         .with_serial(instance.serial)
@@ -179,6 +182,7 @@ pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed
         stacks: count(row.word(7))? ^ 1,
         next_pulse: deadline(row.word(8)),
         duration: duration(row.word(9), rules.effects[effect].duration.as_ref()),
+        ability: PackedAbility::new(optional(&rules.abilities, row.word(10))?),
         cells: 0,
         effect,
     })
@@ -235,7 +239,7 @@ pub(crate) fn running_row(ability: &Ability, running: &Running, cells: &[u64]) -
     let head: [u64; RUNNING_CELLS] = [
         deadline(running.ends),
         running.serial,
-        (cells.len() - layout.targets()) as u64,
+        layout.target_count(cells.len()) as u64,
         (u64::from(running.has_hit_context) * HAS_HIT_CONTEXT) | (u64::from(running.is_free) * IS_FREE),
         duration_word(running.duration, running.ends, ability.active.as_ref()),
         running.held_charge.length,
@@ -264,7 +268,7 @@ pub(crate) fn running(rules: &RuleSet, row: &Row) -> Result<(Running, Vec<u64>),
     };
     ensure((1..=row.words.len() as u64).contains(&row.word(2)))?;
     let layout = running.layout(definition);
-    let len = layout.targets() + row.word(2) as usize;
+    let len = layout.len(row.word(2) as usize);
     let mut cells: Vec<u64> = (0..len).map(|offset| row.word(RUNNING_CELLS + offset)).collect();
     cells[layout.steps].iter_mut().for_each(|due| *due = deadline(*due));
     // The first cell of a hit context has flags and the last a part, and neither is a coordinate.

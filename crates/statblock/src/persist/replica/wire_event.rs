@@ -49,6 +49,8 @@ forwarded! {
     StatusBlocked,
     StatusApplied,
     StatusRemoved,
+    HealingBlocked,
+    AbilityBlocked,
 }
 
 impl Forwarded {
@@ -149,6 +151,8 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
         Detail::Healed { result, source, effect, ability } => {
             hit(None, result, source, behind(effect, ability))?
         }
+        Detail::HealingBlocked { result, source } => hit(None, result, source, [0, 0])?,
+        Detail::AbilityBlocked { ability: id, source } => with_party(source, &[ability(id)?.0.into()]),
         Detail::Died { killer } => with_party(killer, &[]),
         Detail::Revived {} => Words::new(),
         Detail::Activated { ability: id, target } => with_party(target, &[ability(id)?.0.into()]),
@@ -268,6 +272,10 @@ pub(crate) fn detail(
         Forwarded::Healed => {
             let (effect, ability) = behind()?;
             Detail::Healed { result: hit()?.1, source, effect, ability }
+        }
+        Forwarded::HealingBlocked => Detail::HealingBlocked { result: hit()?.1, source },
+        Forwarded::AbilityBlocked => {
+            Detail::AbilityBlocked { ability: rules.id(index(&rules.abilities, word(2))?), source }
         }
         Forwarded::Died => Detail::Died { killer: source },
         Forwarded::Revived => Detail::Revived {},

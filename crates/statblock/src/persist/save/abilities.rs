@@ -88,7 +88,9 @@ impl<N: Spelling> Capturer<'_, N> {
         let steps: Vec<_> =
             (0..).zip(cells[layout.steps].iter().copied()).filter(|&(_, due)| due != NEVER).collect();
         let has_no_target = running.named_targets(ability, state).next().is_none();
-        let fits_version_1 = ability.active_clock == Clock::Own
+        let later_params = running.later_params(ability, state).chunks(ability.cells_per_target.max(1));
+        let fits_version_1 = later_params.len() == 0
+            && ability.active_clock == Clock::Own
             && !is_free
             && !has_no_target
             && length == 0
@@ -106,6 +108,10 @@ impl<N: Spelling> Capturer<'_, N> {
                         .map(|&(vital, cost)| (name_writer.name::<VitalId>(vital), cost))
                         .collect(),
                     steps: steps.clone(),
+                    later_params: later_params
+                        .clone()
+                        .map(|cells| name_writer.params(ability.params.names().zip(numbers(cells))))
+                        .collect(),
                 };
                 Extension::Cast { entity, serial, cast }
             });

@@ -52,9 +52,7 @@ impl Reader<'_> {
             ability.captures.iter().map(|&query| self.kept_answer(self.state.find(user.reference()), query)),
         );
         for capture in &image.captures {
-            if let Some(position) =
-                resolver.query(&capture.query)?.and_then(|query| ability.captures.binary_search(&query).ok())
-            {
+            if let Some(position) = resolver.capture_position(&ability.captures, &capture.query)? {
                 values[ability.params.len() + position] = capture.snapshot.unwrap_or(f64::NAN);
             }
         }

@@ -10,7 +10,7 @@ use crate::base::time::{self, NEVER};
 use crate::engine::{Engine, OnFault, ResolvedArgs, Retry};
 use crate::formula::{Formula, Who};
 use crate::query::EvalContext;
-use crate::rules::{Cell, CellRole, CounterKey, CounterKind, Effect, Entry, RuleSet};
+use crate::rules::{Cell, CellRole, CounterKey, CounterKind, Effect, Entry, LetStage, RuleSet};
 use crate::state::{
     CueSource, DirtyAttribute, DirtyCounter, DirtyIx, Held, HoldKind, InstanceFlag, InstanceKey, InstanceRef,
     Owner, Part, Slot, SparseKey, SparseRecord, State,
@@ -135,8 +135,11 @@ impl Engine<'_> {
             }
         }
         if has_new_rules {
-            self.renew_values(key).unwrap_or_else(|error| self.report_fault(key.slot, &error));
+            self.renew_values(key, missing_cells).unwrap_or_else(|error| self.report_fault(key.slot, &error));
         }
+        self.fill_missing_lets(key, missing_cells, |stage| {
+            stage == LetStage::AfterMagnitude || !has_new_rules
+        });
         let context = self.instance_context(key);
         for cell in missing_cells {
             let resolved = match cell.role {
@@ -154,7 +157,10 @@ impl Engine<'_> {
                     };
                     self.number(&named.start, &context, &context.owner.key(name)).map(f64::to_bits)
                 }
-                CellRole::Capture(_) | CellRole::LastSeen(_) => continue,
+                CellRole::Gauge(gauged, part) => {
+                    self.start_of_gauge(key.slot, effect, gauged, part, &context)
+                }
+                CellRole::Capture(_) | CellRole::LastSeen(_) | CellRole::Let(_) => continue,
                 // No formula gives these, so they keep their defaults.
                 CellRole::Param(_)
                 | CellRole::GivenParams
@@ -165,7 +171,10 @@ impl Engine<'_> {
                 | CellRole::TriggerReady(_) => continue,
             };
             match resolved {
-                Ok(bits) => self.state.set_cell(key.at, cell.offset, bits),
+                Ok(bits) => {
+                    self.state.set_cell(key.at, cell.offset, bits);
+                    self.command.cells.set(context.params, cell.offset, bits);
+                }
                 Err(error) => self.report_fault(key.slot, &error),
             }
         }
@@ -176,8 +185,29 @@ impl Engine<'_> {
         }
     }
 
+    /// A named value whose formula fails keeps its old number.
+    fn fill_missing_lets(
+        &mut self,
+        key: InstanceKey,
+        missing_cells: &[Cell],
+        is_due: impl Fn(LetStage) -> bool,
+    ) {
+        let effect = &self.rules.effects[self.state.instance(key.at).effect];
+        let context = self.instance_context(key);
+        for cell in missing_cells {
+            if let CellRole::Let(position) = cell.role
+                && is_due(effect.lets[position].stage)
+            {
+                match self.resolve_let(&effect.lets[position], &effect.tags, &context) {
+                    Ok(value) => self.state.set_cell(key.at, cell.offset, value.to_bits()),
+                    Err(error) => self.report_fault(key.slot, &error),
+                }
+            }
+        }
+    }
+
     /// Replaces the params and the magnitude that came from the old rules with those of the new rules.
-    fn renew_values(&mut self, key: InstanceKey) -> Result<(), Error> {
+    fn renew_values(&mut self, key: InstanceKey, missing_cells: &[Cell]) -> Result<(), Error> {
         let mut instance = *self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
         let mut formula = Some(&effect.magnitude).filter(|_| !instance.is(InstanceFlag::GivenMagnitude));
@@ -210,6 +240,7 @@ impl Engine<'_> {
         // magnitude, resisted by the same share.
         let stands = instance.is(InstanceFlag::FixedMagnitude) || (share != 1.0 && instance.hold().is_none());
         *self.state.instance_mut(key.at) = instance;
+        self.fill_missing_lets(key, missing_cells, |stage| stage < LetStage::AfterMagnitude);
         if let Some(formula) = formula.filter(|_| !stands) {
             let context = context.unwrap_or_else(|| self.instance_context(key));
             let location = Owner::Effect(instance.effect).key("magnitude");
@@ -292,7 +323,7 @@ impl<'a> Engine<'a> {
             })
             .collect();
         for reference in self.state.list::<InstanceRef>(slot) {
-            stale.extend(rules.effects[reference.effect].modifiers.iter().map(|modifier| modifier.attribute));
+            stale.extend(rules.effects[reference.effect].modified_attributes());
             dependents.push(&rules.effects[reference.effect].dependents);
         }
         let parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));

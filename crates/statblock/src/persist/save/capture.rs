@@ -231,6 +231,14 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 implied::instance_duration(effect, rest, state.now().saturating_sub(instance.began));
             self.add_duration(slot, instance.serial, instance.duration.max(rest), implied);
         }
+        if let Some(ability) = instance.ability.get().filter(|_| !is_spent) {
+            let entity = handle(self.reader.state.reference(slot));
+            self.extend(|name_writer| Extension::Ability {
+                entity,
+                instance: instance.serial,
+                ability: name_writer.name::<AbilityId>(ability),
+            });
+        }
         let flags = FLAGS
             .iter()
             .filter(|(stored, flag)| if is_spent { *stored == Flag::Spent } else { instance.is(*flag) });

@@ -2,10 +2,11 @@
 
 use super::capture::{Capturer, handle};
 use super::image::{Extension, Value};
+use super::later_names;
 use super::resolve::Spelling;
 use crate::api::HitContext;
 use crate::base::ids::{AttributeId, ParamId};
-use crate::rules::{CellRole, Effect, OnReload};
+use crate::rules::{CellRole, Effect, GaugeCell, Modified, OnReload};
 use crate::state::{Instance, Slot};
 
 impl<N: Spelling> Capturer<'_, N> {
@@ -74,12 +75,17 @@ impl<N: Spelling> Capturer<'_, N> {
                 }
                 // Loading restores the default, so no extension is needed and the save can stay at version 1.
                 CellRole::Named(_) if is_default && cell.on_reload == OnReload::Keep => continue,
-                CellRole::Named(name) => {
-                    self.extend(|name_writer| Extension::Cell {
-                        entity,
-                        instance: instance.serial,
-                        role: name_writer.text(name),
-                        value: number,
+                CellRole::Named(_) | CellRole::Let(_) | CellRole::Gauge(..) => {
+                    let name = effect.stored_name(reader.rules, cell.role).unwrap_or_default();
+                    let instance = instance.serial;
+                    self.extend(|name_writer| {
+                        let role = name_writer.text(&name);
+                        match cell.role {
+                            CellRole::Gauge(_, GaugeCell::Since) => {
+                                Extension::TimeCell { entity, instance, role, time: bits }
+                            }
+                            _ => Extension::Cell { entity, instance, role, value: number },
+                        }
                     });
                     continue;
                 }
@@ -99,7 +105,12 @@ impl<N: Spelling> Capturer<'_, N> {
             || effect.magnitude_follows();
         let is_pinned = effect.layout.modifiers[index].is_none();
         Value::Modifier {
-            attribute: self.name_writer.name::<AttributeId>(modifier.attribute),
+            attribute: match modifier.of {
+                Modified::Attribute(attribute) => self.name_writer.name::<AttributeId>(attribute),
+                Modified::Scoped { subject, .. } => {
+                    self.name_writer.text(&later_names::of_subject(self.reader.rules, subject))
+                }
+            },
             operation: self.name_writer.text(modifier.operation.name()),
             value,
             fixed: (is_resolved && !modifier.live) || is_pinned,

@@ -16,6 +16,7 @@ mod error;
 pub(crate) mod file;
 pub(crate) mod image;
 mod implied;
+mod later_names;
 mod place;
 mod resolve;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::error::ensure;
-use super::{Changes, SaveError, image};
+use super::{Changes, SaveError, image, later_names};
 use crate::api::{HitContext, HitData, SourceKind};
 use crate::base::ids::*;
 use crate::base::limits;
@@ -88,8 +88,10 @@ impl<'a, N: Spelling> NameWriter<'a, N> {
         }
     }
 
+    /// Leaves out a named value that has not been worked out.
     pub(crate) fn params(&mut self, params: impl IntoIterator<Item = (ParamIx, f64)>) -> Vec<(N, f64)> {
-        params.into_iter().map(|(param, value)| (self.name::<ParamId>(param), value)).collect()
+        let known = params.into_iter().filter(|(_, value)| !value.is_nan());
+        known.map(|(param, value)| (self.name::<ParamId>(param), value)).collect()
     }
 
     pub(super) fn capture(&mut self, query: Query, snapshot: f64, last_seen: f64) -> image::Capture<N> {
@@ -106,6 +108,13 @@ impl<'a, N: Spelling> NameWriter<'a, N> {
             Query::Total(index) => image::Query::Total(self.name::<EffectId>(index)),
             Query::Remaining(index) => image::Query::Remaining(self.name::<EffectId>(index)),
             Query::Shield(index) => image::Query::Shield(self.name::<EffectId>(index)),
+            Query::Effects(_)
+            | Query::Holders(_)
+            | Query::Cooldown(_)
+            | Query::Charges(_)
+            | Query::Scoped(..) => image::Query::Attribute(
+                self.text(&later_names::of_query(self.rules, query).unwrap_or_default()),
+            ),
         };
         let [snapshot, last_seen] = [snapshot, last_seen].map(|answer| answer.is_finite().then_some(answer));
         image::Capture { query, snapshot, last_seen }
@@ -192,7 +201,24 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         found.ok_or_else(|| SaveError::contradiction(format_args!("`{name}` is no {kind}")))
     }
 
-    pub(super) fn query(&mut self, query: &image::Query<N>) -> Result<Option<Query>, SaveError> {
+    /// The position of a stored question among the sorted `captures` of a definition.
+    pub(super) fn capture_position(
+        &mut self,
+        captures: &[Query],
+        stored: &image::Query<N>,
+    ) -> Result<Option<usize>, SaveError> {
+        if let image::Query::Attribute(name) = stored
+            && let name = self.text(name)?
+            && later_names::is_later(name)
+        {
+            let is_meant =
+                |&query: &Query| later_names::of_query(self.rules, query).is_some_and(|known| known == name);
+            return Ok(captures.iter().position(is_meant));
+        }
+        Ok(self.query(stored)?.and_then(|query| captures.binary_search(&query).ok()))
+    }
+
+    fn query(&mut self, query: &image::Query<N>) -> Result<Option<Query>, SaveError> {
         Ok(match query {
             image::Query::Attribute(name) => self.find::<AttributeId>(name)?.map(Query::Attribute),
             image::Query::Base(name) => self.find::<AttributeId>(name)?.map(Query::Base),

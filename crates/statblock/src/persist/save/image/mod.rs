@@ -33,7 +33,7 @@ stored! {
         BaseRemainder { entity: u64, attribute: N, remainder: f64 },
         /// An answer of the source that only `stacking.limit` asks for.
         LimitCapture { entity: u64, instance: u64, capture: Capture<N> },
-        /// The number in a [`CellRole::Named`](crate::rules::CellRole::Named). `role` is the cell's name.
+        /// A named value, a var, or another number of an instance. `role` is the cell's stored name.
         Cell { entity: u64, instance: u64, role: N, value: f64 },
         /// The whole time of the instance or the running ability with this serial.
         Duration { entity: u64, serial: u64, whole: u64 },
@@ -45,6 +45,10 @@ stored! {
         CooldownStarter { entity: u64, serial: u64, ability: N },
         /// From `since` on its clock, a cooldown gains `speed` nanoseconds a second. Its `ready` is in that time.
         CooldownSpeed { entity: u64, serial: u64, speed: u64, since: u64 },
+        /// As `Cell`, for a time on the entity's own clock.
+        TimeCell { entity: u64, instance: u64, role: N, time: u64 },
+        /// The ability that applied an instance.
+        Ability { entity: u64, instance: u64, ability: N },
     }
 
     pub(crate) struct Cast<N> {
@@ -58,6 +62,8 @@ stored! {
         pub owed: Vec<(N, f64)>,
         /// The entries of the timeline that are still to come: each one's position and time.
         pub steps: Vec<(u32, u64)>,
+        /// The params and named values for each target after the first, if any named value reads `target`.
+        pub later_params: Vec<Vec<(N, f64)>>,
     }
 }
 
@@ -78,14 +84,22 @@ impl<N> Extension<N> {
             | Self::CastCaptures { .. }
             | Self::Cast { .. }
             | Self::CooldownStarter { .. }
-            | Self::CooldownSpeed { .. } => 2,
+            | Self::CooldownSpeed { .. }
+            | Self::TimeCell { .. }
+            | Self::Ability { .. } => 2,
         }
     }
 
     /// Whether the state's hash covers the extension. The kinds that are left out also arise under rules that
     /// version 1 could run, whose hashes must not change.
     pub(crate) fn is_hashed(&self) -> bool {
-        !matches!(self, Self::Duration { .. } | Self::CastCaptures { .. } | Self::CooldownStarter { .. })
+        !matches!(
+            self,
+            Self::Duration { .. }
+                | Self::CastCaptures { .. }
+                | Self::CooldownStarter { .. }
+                | Self::Ability { .. }
+        )
     }
 
     pub(crate) fn entity(&self) -> u64 {
@@ -97,7 +111,9 @@ impl<N> Extension<N> {
             | Self::CastCaptures { entity, .. }
             | Self::Cast { entity, .. }
             | Self::CooldownStarter { entity, .. }
-            | Self::CooldownSpeed { entity, .. } => entity,
+            | Self::CooldownSpeed { entity, .. }
+            | Self::TimeCell { entity, .. }
+            | Self::Ability { entity, .. } => entity,
         }
     }
 }

@@ -152,8 +152,7 @@ impl<N: Spelling> Placer<'_, N> {
 
         let mut missing: Vec<usize> = (0..ability.captures.len()).collect();
         for capture in extensions.captures {
-            let query = self.resolver.query(&capture.query)?;
-            if let Some(position) = query.and_then(|query| ability.captures.binary_search(&query).ok()) {
+            if let Some(position) = self.resolver.capture_position(&ability.captures, &capture.query)? {
                 let answer = capture.snapshot.map(finite).transpose()?.unwrap_or(f64::NAN);
                 cells[layout.captures.start + position] = answer.to_bits();
                 missing.retain(|&other| other != position);
@@ -193,6 +192,12 @@ impl<N: Spelling> Placer<'_, N> {
         }
         if stored.targets.is_empty() {
             cells.push(EntityRef::NONE.to_bits());
+        }
+        let later_params = extensions.cast.map_or(&[][..], |cast| &cast.later_params);
+        for later in (0..stored.targets.len().saturating_sub(1)).filter(|_| ability.cells_per_target > 0) {
+            let params =
+                self.resolver.params(&ability.params, later_params.get(later).unwrap_or(&stored.params))?;
+            cells.extend(params.into_iter().map(f64::to_bits));
         }
         Ok(cells)
     }

@@ -94,6 +94,12 @@ impl<N: Spelling> Placer<'_, N> {
                 Extension::Cell { instance, role, value, .. } => {
                     by_instance.entry(*instance).or_default().named_cells.push((role.clone(), *value));
                 }
+                Extension::TimeCell { instance, role, time, .. } => {
+                    by_instance.entry(*instance).or_default().time_cells.push((role.clone(), *time));
+                }
+                Extension::Ability { instance, ability, .. } => {
+                    by_instance.entry(*instance).or_default().ability = Some(ability.clone());
+                }
                 &Extension::Duration { serial, whole, .. } => {
                     self.timers.entry(serial).or_default().whole = Some(whole)
                 }

@@ -2,22 +2,24 @@
 
 use super::Placer;
 use crate::base::ids::{AttributeId, ParamId, TagId};
-use crate::persist::save::SaveError;
 use crate::persist::save::error::ensure;
 use crate::persist::save::image::Value;
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::rules::{Cell, CellRole, Effect, Layout, OnReload, TriggerKind};
+use crate::persist::save::{SaveError, later_names};
+use crate::rules::{Cell, CellRole, Effect, GaugeCell, Layout, Modified, OnReload, TriggerKind};
 use crate::state::Slot;
 
 /// What the extensions of an image hold about one instance.
 pub(super) struct InstanceExtensions<N> {
     pub values: Vec<Value<N>>,
     pub named_cells: Vec<(N, f64)>,
+    pub time_cells: Vec<(N, u64)>,
+    pub ability: Option<N>,
 }
 
 impl<N> Default for InstanceExtensions<N> {
     fn default() -> Self {
-        Self { values: Vec::new(), named_cells: Vec::new() }
+        Self { values: Vec::new(), named_cells: Vec::new(), time_cells: Vec::new(), ability: None }
     }
 }
 
@@ -75,15 +77,36 @@ impl<N: Spelling> Placer<'_, N> {
             self.value(slot, effect, value, &mut matched_modifiers, &mut loaded)?;
         }
         for (name, value) in &extensions.named_cells {
-            let name = self.resolver.text(name)?;
-            match effect.layout.named.iter().find(|cell| cell.name == name) {
-                Some(cell) => loaded.store(CellRole::Named(cell.name), finite(*value)?.to_bits(), false),
-                None => {
-                    ensure!(self.fixups.has_new_rules, "its effect has no cell `{}`", name.escape_debug())
-                }
+            if let Some(role) = self.role_named(effect, name, false)? {
+                loaded.store(role, finite(*value)?.to_bits(), false);
+            }
+        }
+        for (name, time) in &extensions.time_cells {
+            ensure!(*time <= self.state.own_now(slot), "a var or a shield was set in the future");
+            if let Some(role) = self.role_named(effect, name, true)? {
+                loaded.store(role, *time, true);
             }
         }
         Ok(loaded)
+    }
+
+    /// `None` if new rules have dropped the cell.
+    fn role_named(&self, effect: &Effect, name: &N, is_time: bool) -> Result<Option<CellRole>, SaveError> {
+        let name = self.resolver.text(name)?;
+        let mut roles = effect
+            .layout
+            .cells
+            .iter()
+            .map(|cell| cell.role)
+            .filter(|role| matches!(role, CellRole::Gauge(_, GaugeCell::Since)) == is_time);
+        let found =
+            roles.find(|&role| effect.stored_name(self.rules, role).is_some_and(|known| known == name));
+        ensure!(
+            found.is_some() || self.fixups.has_new_rules,
+            "its effect has no cell `{}`",
+            name.escape_debug()
+        );
+        Ok(found)
     }
 
     fn value(
@@ -106,13 +129,22 @@ impl<N: Spelling> Placer<'_, N> {
                 }
             }
             Value::Modifier { attribute, operation, value, fixed } => {
-                let attribute = self.resolver.find::<AttributeId>(attribute)?;
+                let name = self.resolver.text(attribute)?;
+                let attribute = if later_names::is_later(name) {
+                    None
+                } else {
+                    self.resolver.find::<AttributeId>(attribute)?
+                };
                 let operation = self.resolver.operation(operation)?;
                 let candidates = (0..effect.modifiers.len()).filter(|&index| {
                     let modifier = &effect.modifiers[index];
-                    !matched_modifiers[index]
-                        && Some(modifier.attribute) == attribute
-                        && modifier.operation == operation
+                    let is_same = match modifier.of {
+                        Modified::Attribute(known) => Some(known) == attribute,
+                        Modified::Scoped { subject, .. } => {
+                            later_names::of_subject(self.rules, subject) == name
+                        }
+                    };
+                    !matched_modifiers[index] && is_same && modifier.operation == operation
                 });
                 let has_cell = |index: usize| layout.modifiers[index].is_some();
                 let best = candidates.min_by_key(|&index| !has_cell(index));
@@ -132,8 +164,7 @@ impl<N: Spelling> Placer<'_, N> {
                 }
             }
             Value::Capture(capture) => {
-                let query = self.resolver.query(&capture.query)?;
-                if let Some(position) = query.and_then(|query| effect.captures.binary_search(&query).ok()) {
+                if let Some(position) = self.resolver.capture_position(&effect.captures, &capture.query)? {
                     let bits = |answer: Option<f64>| answer.map_or(Ok(f64::NAN), finite).map(f64::to_bits);
                     loaded.store(CellRole::LastSeen(position), bits(capture.last_seen)?, true);
                     loaded.store(CellRole::Capture(position), bits(capture.snapshot)?, true);

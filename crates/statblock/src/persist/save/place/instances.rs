@@ -9,7 +9,7 @@ use crate::persist::save::error::ensure;
 use crate::persist::save::resolve::{Spelling, finite};
 use crate::persist::save::{SaveError, image, implied};
 use crate::rules::Clock;
-use crate::state::{HoldKind, Instance, InstanceFlag, Part, Slot};
+use crate::state::{HoldKind, Instance, InstanceFlag, PackedAbility, Part, Slot};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn instance(
@@ -20,6 +20,8 @@ impl<N: Spelling> Placer<'_, N> {
     ) -> Result<(), SaveError> {
         let Some(index) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
         let effect = &self.rules.effects[index];
+        let ability =
+            extensions.ability.as_ref().map(|name| self.resolver.find::<AbilityId>(name)).transpose()?;
         let mut instance = Instance {
             serial: self.new_serial(stored.serial)?,
             magnitude: finite(stored.magnitude)?,
@@ -36,6 +38,7 @@ impl<N: Spelling> Placer<'_, N> {
             cells: 0,
             stacks: stored.stacks,
             effect: index,
+            ability: PackedAbility::new(ability.flatten()),
             flags: 0,
             source_kind: self.resolver.source_kind(&stored.source_kind)?,
         };

@@ -1,0 +1,127 @@
+//! What differs from target to target: whether hooks let an ability through, and its named values.
+
+use crate::api::Detail;
+use crate::base::error::Error;
+use crate::base::handle::EntityRef;
+use crate::base::ids::{AbilityIx, ParamIx};
+use crate::engine::Engine;
+use crate::formula::Var;
+use crate::query::{EvalContext, EventPayload, Targets};
+use crate::rules::{Ability, HookPoint, Let};
+use crate::state::{CueSource, Owner, Slot};
+
+impl Engine<'_> {
+    /// Drops the targets whose hooks block the ability, and gives the context of the first that is left. The copies of
+    /// the params for the other targets follow that context's in the cells.
+    ///
+    /// The list is never left empty: a use that reaches nobody has the one target [`EntityRef::NONE`], for which only
+    /// the actions that are aimed elsewhere run.
+    #[inline(never)]
+    pub(super) fn narrow_targets(
+        &mut self,
+        index: AbilityIx,
+        context: &EvalContext,
+        targets: &mut Targets,
+    ) -> Result<EvalContext, Error> {
+        let ability = &self.rules.abilities[index];
+        let named = std::mem::take(targets);
+        for target in named {
+            let guarded = self
+                .state
+                .find_local(target)
+                .filter(|&slot| self.has_hooks(slot, HookPoint::Ability) && ability.acts_on_targets());
+            if guarded.map_or(Ok(true), |slot| self.passes_ability_hooks(slot, index, context))? {
+                targets.push(target);
+            }
+        }
+        let Some(&first) = targets.first() else {
+            targets.push(EntityRef::NONE);
+            return Ok(EvalContext { target: EntityRef::NONE, ..*context });
+        };
+        if ability.cells_per_target == 0 {
+            return Ok(EvalContext { target: first, ..*context });
+        }
+        let narrowed = EvalContext { target: first, params: self.command.cells.end(), ..*context };
+        for (position, &target) in targets.iter().enumerate() {
+            let shared = context.params as usize;
+            self.command.cells.0.extend_from_within(shared..shared + ability.cells_per_target);
+            if position > 0 || target != context.target {
+                let own = self.for_target(&narrowed, position, target);
+                self.renew_lets(ability, &own, |named| named.reads_target)?;
+            }
+        }
+        Ok(narrowed)
+    }
+
+    /// The context for the target at this position of a use, given that for the first.
+    #[inline]
+    pub(crate) fn for_target(&self, first: &EvalContext, position: usize, target: EntityRef) -> EvalContext {
+        let stride = if let Owner::Ability(ability) = first.owner {
+            self.rules.abilities[ability].cells_per_target
+        } else {
+            0
+        };
+        EvalContext { target, params: first.params + (position * stride) as u32, ..*first }
+    }
+
+    #[inline(never)]
+    pub(super) fn passes_ability_hooks(
+        &mut self,
+        holder: Slot,
+        index: AbilityIx,
+        context: &EvalContext,
+    ) -> Result<bool, Error> {
+        let user = context.source;
+        let target = self.state.reference(holder);
+        if target == user {
+            return Ok(true);
+        }
+        let payload = self.add_payload(EventPayload {
+            ability: Some(index),
+            hit_context: context.hit_context,
+            ..EventPayload::new(target)
+        });
+        let passes = self.run_hooks(holder, HookPoint::Ability, user, payload, 0.0)?.is_some();
+        if !passes {
+            self.record(
+                holder,
+                Detail::AbilityBlocked { ability: self.rules.id(index), source: self.handle(user) },
+            );
+            self.play_cue(holder, self.rules.builtin.blocked_cue, CueSource { source: user, magnitude: 0.0 });
+        }
+        Ok(passes)
+    }
+
+    /// Takes the params of a reported hit, and works out anew the named values that read those or the target.
+    pub(super) fn renew_for_hit(
+        &mut self,
+        ability: &Ability,
+        given: &[(ParamIx, f64)],
+        context: &EvalContext,
+    ) -> Result<(), Error> {
+        let mut outdated = 0_u64;
+        for &(param, value) in given {
+            let Some(position) = ability.params.position(param) else { continue };
+            self.command.cells.set(context.params, position, value.to_bits());
+            for (named, bit) in ability.lets.iter().zip(0..) {
+                outdated |= u64::from(named.formula.names(Var::Param(param))) << bit;
+            }
+        }
+        self.renew_lets(ability, context, |named| named.reads_target || named.needs & outdated != 0)
+    }
+
+    /// Also works out the named values that a reload has added since the use began.
+    pub(super) fn renew_lets(
+        &mut self,
+        ability: &Ability,
+        context: &EvalContext,
+        is_outdated: impl Fn(&Let) -> bool,
+    ) -> Result<(), Error> {
+        for named in &ability.lets {
+            if is_outdated(named) || self.command.cells.number(context.params, named.offset.into()).is_nan() {
+                self.resolve_let(named, &ability.tags, context)?;
+            }
+        }
+        Ok(())
+    }
+}
