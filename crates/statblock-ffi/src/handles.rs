@@ -51,9 +51,9 @@ pub struct Id(u64);
 
 plain!(Id);
 
-/// The library's ids leave these bits clear, since no kind has 16 million definitions.
-const KIND_SHIFT: u32 = 24;
-const KIND_MASK: u64 = 0xff << KIND_SHIFT;
+/// The library keeps a hint in these bits, which a reload changes. Here the kind takes their place, so that an id
+/// follows from its kind and its name alone.
+const KIND_MASK: u64 = 0xffff;
 
 /// Declares the ids and `IdKind`, whose values are their names without `Id`.
 macro_rules! ids {
@@ -66,9 +66,10 @@ macro_rules! ids {
 
             impl From<statblock::$name> for $name {
                 fn from(id: statblock::$name) -> Self {
-                    Self(id.to_bits() | $number << KIND_SHIFT)
+                    Self(id.to_bits() & !KIND_MASK | $number)
                 }
             }
+
 
             impl From<statblock::$name> for Id {
                 fn from(id: statblock::$name) -> Self {
@@ -155,7 +156,7 @@ ids! {
 
 impl Id {
     pub(crate) fn kind(self) -> IdKind {
-        crate::memory::Listed::from_number(((self.0 & KIND_MASK) >> KIND_SHIFT) as u32).unwrap_or_default()
+        crate::memory::Listed::from_number((self.0 & KIND_MASK) as u32).unwrap_or_default()
     }
 
     fn bits_as(self, kind: IdKind) -> Result<u64> {

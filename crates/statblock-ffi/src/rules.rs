@@ -1,7 +1,7 @@
 //! Rules
 //!
-//! Look names up once and keep the ids. They are valid with all rules that define the same names, and in a world
-//! that has reloaded from those.
+//! Look names up once and keep the ids. An id follows from its kind and its name, so it is valid with all rules that
+//! define the name, and stays equal to the one in events after a reload.
 
 use statblock::Layer;
 

@@ -124,8 +124,8 @@ pub extern "C" fn statblock_world_load_activation(
     })
 }
 
-/// Swaps the rules. Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so
-/// drain first, and look ids up again if you compare them with those.
+/// Swaps the rules. Handles stay valid, and so do the ids of what still exists. Drain first, since only the old
+/// rules can put the waiting events into words.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_reload(world: World, rules: Rules) -> Status {
     guard(|| {

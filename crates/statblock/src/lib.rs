@@ -17,8 +17,8 @@ mod world;
 pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
-    EventKind, Field, Hit, HitData, HitResult, Limit, NamedEvent, Outcome, Reading, RemovalCause, SourceKind,
-    Ticket, With,
+    EventKind, EventList, Field, Hit, HitData, HitResult, Limit, NameExt, NameOr, NamedAim, NamedEvent,
+    NamedWith, Outcome, Reading, RemovalCause, SourceKind, Ticket, With,
 };
 pub use base::error::{Error, ErrorKind, Failure, Place, Reason};
 pub use base::handle::{BulkId, Entity, HoldId, InstanceId};
@@ -30,7 +30,7 @@ pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport, build};
 #[doc(hidden)]
 pub use load::{printout, text};
 #[cfg(feature = "save")]
-pub use persist::record::{Checks, Divergence, Recording};
+pub use persist::record::{Checks, Divergence, Recording, StoredCommand};
 pub use persist::save::{Change, Changes, SaveError, SaveErrorKind};
 pub use query::{
     CalculationContext, Contribution, Contributor, Explanation, HoldSource, HoldView, Inactive, InstanceView,
@@ -40,7 +40,7 @@ pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;
-pub use world::{Bindings, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
+pub use world::{Bindings, ByName, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
 #[cfg(feature = "save")]
 pub use world::{Replay, ReplayError};
 
@@ -48,3 +48,37 @@ pub use rules::catalog::*;
 pub use world::abilities::*;
 pub use world::estimate::*;
 pub use world::lookups::*;
+
+// `Error` lies below the layers that these errors come from, so their conversions meet here.
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        Self::converted(ErrorKind::Invalid, error)
+    }
+}
+
+impl From<SaveError> for Error {
+    fn from(error: SaveError) -> Self {
+        let is_client = error.kind() == SaveErrorKind::NotAuthority;
+        Self::converted(if is_client { ErrorKind::NotAuthority } else { ErrorKind::Invalid }, error)
+    }
+}
+
+impl From<BatchError> for Error {
+    fn from(error: BatchError) -> Self {
+        Self::converted(error.error().kind(), error)
+    }
+}
+
+impl From<EvaluationError> for Error {
+    fn from(error: EvaluationError) -> Self {
+        Self::converted(if error.stale { ErrorKind::Stale } else { ErrorKind::Invalid }, error)
+    }
+}
+
+#[cfg(feature = "save")]
+impl From<ReplayError> for Error {
+    fn from(error: ReplayError) -> Self {
+        Self::converted(ErrorKind::Invalid, error)
+    }
+}

@@ -3,7 +3,9 @@
 mod bulk;
 mod command;
 mod event;
+mod name_or;
 mod readings;
+pub(crate) mod table;
 
 pub use bulk::BulkEffect;
 pub(crate) use command::CommandKind;
@@ -12,7 +14,9 @@ pub(crate) use command::arguments::{ApplyArgs, HitContext};
 pub use command::queue::{CommandQueue, Ticket};
 pub use command::{BatchError, Command, Outcome};
 pub use event::fields::{Field, NamedEvent};
+pub use event::list::EventList;
 pub(crate) use event::log::EventLog;
 pub use event::trim::Trim;
 pub use event::{Detail, Event, EventKind, Limit, RemovalCause, SourceKind};
+pub use name_or::{NameExt, NameOr, NamedAim, NamedWith};
 pub use readings::{Anchor, HitResult, Reading};

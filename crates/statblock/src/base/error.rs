@@ -1,11 +1,15 @@
 //! Why a command or a read was refused.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::base::names::Name;
 
 /// A refused command or read. The world is as it was, except that an immunity shows itself in an event.
+///
+/// Every other error of the library converts to this one, so `?` reaches it. [`Error::original`] gives that back.
 ///
 /// ```
 /// # use statblock::{ErrorKind, Rules, World};
@@ -44,6 +48,17 @@ enum Cause {
     NotAnAmount(&'static str, Argument),
     Wait(Duration),
     Failure(Box<Failure>),
+    Converted(Converted),
+}
+
+/// Another of the library's errors, which `?` has turned into an [`Error`].
+#[derive(Clone, Debug)]
+struct Converted(Arc<dyn std::error::Error + Send + Sync + UnwindSafe + RefUnwindSafe>);
+
+impl PartialEq for Converted {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
 }
 
 /// A number that was refused. NaN equals NaN here, so that an error always equals itself.
@@ -72,7 +87,7 @@ pub enum ErrorKind {
     Stale,
     /// The handle is from another world, or the id from another ruleset.
     Foreign,
-    /// An argument makes no sense: NaN, infinite, negative, or not for this call.
+    /// An argument makes no sense: NaN, infinite, negative, an unknown name, unusable data, or not for this call.
     Invalid,
     /// The target is immune.
     Immune,
@@ -177,6 +192,20 @@ impl Error {
         if let Cause::Failure(failure) = &self.0.cause { Some(failure) } else { None }
     }
 
+    /// The error that this one was converted from, such as an `UnknownName`, a `LoadError` or a `SaveError`.
+    pub fn original<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        let Cause::Converted(Converted(original)) = &self.0.cause else { return None };
+        (&**original as &dyn std::error::Error).downcast_ref()
+    }
+
+    #[cold]
+    pub(crate) fn converted(
+        kind: ErrorKind,
+        original: impl std::error::Error + Send + Sync + UnwindSafe + RefUnwindSafe + 'static,
+    ) -> Self {
+        Self::new(kind, Cause::Converted(Converted(Arc::new(original))))
+    }
+
     #[inline]
     fn new(kind: ErrorKind, cause: Cause) -> Self {
         Self(Refusal { kind, cause })
@@ -246,6 +275,7 @@ impl fmt::Display for Error {
         let (name, words) = self.0.kind.words();
         match &self.0.cause {
             Cause::Plain => write!(f, "{name}: {words}"),
+            Cause::Converted(Converted(original)) => write!(f, "{original}"),
             Cause::Named(subject) => write!(f, "{name}: {words} `{subject}`"),
             Cause::Missing(tag) => write!(f, "{name}: needs `{tag}`"),
             Cause::Text(text) => write!(f, "{name}: {text}"),

@@ -1,8 +1,13 @@
 //! Each kind of definition has a bare index for use inside the library and a checked id for the host.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
+
+use crate::base::hash::StableHasher;
 
 /// A position in a [`Table`]. Definitions are sorted by name, so it never depends on the order of files.
 pub(crate) trait Ix: Copy + Ord + 'static {
@@ -10,11 +15,45 @@ pub(crate) trait Ix: Copy + Ord + 'static {
     fn get(self) -> usize;
 }
 
-/// The public face of an index, which also knows the ruleset that it came from.
+/// The public face of an index, which also knows its name's key and the ruleset that it came from.
 pub(crate) trait Id: Copy {
     type Ix: Ix;
-    fn pack(index: Self::Ix, ruleset: u32) -> Self;
+    fn pack(index: Self::Ix, key: NameKey, ruleset: u32) -> Self;
     fn unpack(self) -> (Self::Ix, u32);
+    fn key(self) -> NameKey;
+}
+
+/// The ruleset of an id that was unpacked from bits, which every ruleset with its name accepts.
+pub(crate) const ANY_RULESET: u32 = 0;
+
+/// 48 bits of a name's hash. Ids compare by their keys, so a reload that moves an index changes no comparison.
+/// The two packed fields keep an `Option` of an id, and so an event, small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C, packed(2))]
+pub(crate) struct NameKey {
+    high: NonZeroU32,
+    low: u16,
+}
+
+impl NameKey {
+    pub(crate) fn of(name: &str) -> Self {
+        let mut hasher = StableHasher::new();
+        hasher.text(name);
+        // The hash's last byte reaches few of its high bits until it is mixed.
+        Self::from_bits(hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16)
+    }
+
+    pub(crate) const fn to_bits(self) -> u64 {
+        (self.high.get() as u64) << 16 | self.low as u64
+    }
+
+    const fn from_bits(bits: u64) -> Self {
+        let high = match NonZeroU32::new((bits >> 16) as u32) {
+            Some(high) => high,
+            None => NonZeroU32::MAX,
+        };
+        Self { high, low: bits as u16 }
+    }
 }
 
 macro_rules! indices {
@@ -38,23 +77,29 @@ macro_rules! indices {
             #[doc = $doc]
             ///
             /// It is valid with every ruleset that defines the same names, and in a world that reloaded from one.
-            #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            /// Ids of the same name are equal and hash alike, also across a reload. Ids sort by their names only
+            /// within one ruleset, so keep those of two rulesets out of one sorted collection.
+            #[derive(Clone, Copy)]
             pub struct $id {
                 index: $ix,
+                key: NameKey,
                 ruleset: u32,
             }
 
             impl $id {
                 /// Packs the id into a number, for a language boundary. Store names, not ids, in files.
+                ///
+                /// The upper 48 bits follow from the name alone. The lower 16 only speed up a lookup.
                 pub const fn to_bits(self) -> u64 {
-                    (self.ruleset as u64) << 32 | self.index.0 as u64
+                    let index = self.index.0 as u64;
+                    self.key.to_bits() << 16 | if index < 0xffff { index } else { 0xffff }
                 }
 
-                /// The id that [`Self::to_bits`] packed. Other numbers give an id that is refused when used.
+                /// The id that [`Self::to_bits`] packed, which is valid with any rules that define its name.
+                /// Other numbers give an id that is refused when used.
                 pub const fn from_bits(bits: u64) -> Self {
-                    let index = bits as u32;
-                    let fits = index as $repr as u32 == index;
-                    Self { index: $ix(if fits { index as $repr } else { <$repr>::MAX }), ruleset: (bits >> 32) as u32 }
+                    let key = NameKey::from_bits(bits >> 16);
+                    Self { index: $ix(bits as u16 as $repr), key, ruleset: ANY_RULESET }
                 }
             }
 
@@ -62,13 +107,48 @@ macro_rules! indices {
                 type Ix = $ix;
 
                 #[inline]
-                fn pack(index: $ix, ruleset: u32) -> Self {
-                    Self { index, ruleset }
+                fn pack(index: $ix, key: NameKey, ruleset: u32) -> Self {
+                    Self { index, key, ruleset }
                 }
 
                 #[inline]
                 fn unpack(self) -> ($ix, u32) {
                     (self.index, self.ruleset)
+                }
+
+                #[inline]
+                fn key(self) -> NameKey {
+                    self.key
+                }
+            }
+
+            impl PartialEq for $id {
+                #[inline]
+                fn eq(&self, other: &Self) -> bool {
+                    self.key == other.key
+                }
+            }
+
+            impl Eq for $id {}
+
+            impl Hash for $id {
+                fn hash<H: Hasher>(&self, state: &mut H) {
+                    self.key.hash(state);
+                }
+            }
+
+            impl PartialOrd for $id {
+                fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                    Some(self.cmp(other))
+                }
+            }
+
+            impl Ord for $id {
+                fn cmp(&self, other: &Self) -> Ordering {
+                    if self == other {
+                        return Ordering::Equal;
+                    }
+                    (self.index, self.key).cmp(&(other.index, other.key))
                 }
             }
 

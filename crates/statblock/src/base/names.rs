@@ -12,6 +12,9 @@ pub(crate) type Name = Arc<str>;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NameList<I> {
     names: Table<I, Name>,
+    keys: Table<I, NameKey>,
+    /// Sorted, for the ids that arrive as bits.
+    by_key: Vec<(u64, I)>,
 }
 
 fn by_segments(a: &str, b: &str) -> Ordering {
@@ -33,7 +36,25 @@ fn position(names: &[Name], name: &str) -> Option<usize> {
 impl<I: Ix> NameList<I> {
     /// Sorts the names and drops repeats.
     pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
-        Self { names: Table::from(in_order(&mut names.into_iter())) }
+        let names = Table::from(in_order(&mut names.into_iter()));
+        let keys: Table<I, NameKey> = names.rows().iter().map(|name| NameKey::of(name)).collect();
+        let mut by_key: Vec<_> = keys.iter().map(|(index, key)| (key.to_bits(), index)).collect();
+        by_key.sort_unstable();
+        Self { names, keys, by_key }
+    }
+
+    #[inline]
+    pub(crate) fn key(&self, index: I) -> NameKey {
+        self.keys[index]
+    }
+
+    /// Tries `likely` before searching.
+    pub(crate) fn find_key(&self, key: NameKey, likely: I) -> Option<I> {
+        if self.keys.rows().get(likely.get()) == Some(&key) {
+            return Some(likely);
+        }
+        let position = self.by_key.binary_search_by_key(&key.to_bits(), |&(known, _)| known).ok()?;
+        Some(self.by_key[position].1)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<I> {

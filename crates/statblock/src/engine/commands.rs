@@ -36,7 +36,8 @@ pub(crate) struct InBatch<'a> {
 impl Engine<'_> {
     pub(crate) fn run(&mut self, kind: &CommandKind) -> Result<Outcome, Error> {
         let outcome = match *kind {
-            CommandKind::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),
+            CommandKind::Spawn() => self.spawn(None).map(Outcome::Spawned),
+            CommandKind::SpawnKit(ref kit) => self.spawn(Some(kit)).map(Outcome::Spawned),
             CommandKind::Despawn(entity) => self.despawn(entity).map(|()| Outcome::Done),
             CommandKind::Tick(entity, clock) => self.tick(entity, clock).map(|()| Outcome::Done),
             CommandKind::SetTimeScale(entity, scale) => {
@@ -47,8 +48,9 @@ impl Engine<'_> {
                 Ok(Outcome::Done)
             }
             CommandKind::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
-            CommandKind::ApplyBulk(ref effect, ref targets) => {
-                self.apply_bulk(effect, targets.as_ref()).map(Outcome::AppliedBulk)
+            CommandKind::ApplyBulk(ref effect) => self.apply_bulk(effect, None).map(Outcome::AppliedBulk),
+            CommandKind::ApplyBulkTo(ref effect, ref targets) => {
+                self.apply_bulk(effect, Some(targets)).map(Outcome::AppliedBulk)
             }
             CommandKind::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
             _ => self.run_transaction(kind),
@@ -285,13 +287,15 @@ impl Engine<'_> {
                 self.land_hit(activation, target)?;
                 Staged::Done
             }
-            CommandKind::Spawn(_)
+            CommandKind::Spawn()
+            | CommandKind::SpawnKit(_)
             | CommandKind::Despawn(_)
             | CommandKind::Tick(..)
             | CommandKind::SetTimeScale(..)
             | CommandKind::SetCrossAffects(_)
             | CommandKind::SetBulk(..)
-            | CommandKind::ApplyBulk(..)
+            | CommandKind::ApplyBulk(_)
+            | CommandKind::ApplyBulkTo(..)
             | CommandKind::StopBulk(_) => {
                 return Err(Error::invalid(
                     "this command is not a single transaction, so it cannot be part of a batch",
@@ -384,10 +388,5 @@ impl Engine<'_> {
 /// A command that only ends something must not be refused because a formula fails as a result.
 #[inline]
 fn on_fault(kind: &CommandKind) -> OnFault {
-    use CommandKind::*;
-    match kind {
-        Remove(_) | Cleanse(..) | Release(_) | Unequip(..) | Leave(..) | StepOff(_) | Untag(..)
-        | Cancel(..) => OnFault::Report,
-        _ => OnFault::Refuse,
-    }
+    if kind.only_ends() { OnFault::Report } else { OnFault::Refuse }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Method, Role, RuleSet};
+use crate::base::error::{Error, ErrorKind};
 use crate::base::ids::*;
 use crate::base::names::{Name, NameList, Names};
 
@@ -133,7 +134,7 @@ impl Rules {
         &self.rules
     }
 
-    fn find<I: Listed>(&self, name: &str) -> Result<I, UnknownName> {
+    pub(crate) fn find<I: Listed>(&self, name: &str) -> Result<I, UnknownName> {
         let list = I::list(&self.rules.names);
         list.find(name)
             .map(|index| self.rules.id(index))
@@ -146,7 +147,16 @@ impl RuleSet {
     #[inline(always)]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
         let (index, ruleset) = id.unpack();
-        (ruleset == self.ruleset && index.get() < I::list(&self.names).len()).then_some(index)
+        if ruleset == self.ruleset && index.get() < I::list(&self.names).len() {
+            return Some(index);
+        }
+        self.index_of_unpacked(id)
+    }
+
+    #[cold]
+    fn index_of_unpacked<I: Listed>(&self, id: I) -> Option<I::Ix> {
+        let (likely, ruleset) = id.unpack();
+        I::list(&self.names).find_key(id.key(), likely).filter(|_| ruleset == ANY_RULESET)
     }
 
     /// Finds what a name from earlier rules is called now.
@@ -233,6 +243,12 @@ impl fmt::Debug for UnknownName {
 }
 
 impl std::error::Error for UnknownName {}
+
+impl From<UnknownName> for Error {
+    fn from(unknown: UnknownName) -> Self {
+        Self::converted(ErrorKind::Invalid, unknown)
+    }
+}
 
 #[cfg(test)]
 impl Rules {

@@ -163,7 +163,7 @@ impl RuleSet {
 
     /// The host's id for an index.
     #[inline]
-    pub(crate) fn id<I: Id>(&self, index: I::Ix) -> I {
-        I::pack(index, self.ruleset)
+    pub(crate) fn id<I: Listed>(&self, index: I::Ix) -> I {
+        I::pack(index, I::list(&self.names).key(index), self.ruleset)
     }
 }

@@ -1,24 +1,14 @@
-//! Every change that the host can make, as a method of [`World`] and as a [`Command`].
-
-use std::sync::Arc;
+//! Running commands, and the method of [`World`] for each row of the command table.
 
 use super::World;
-use crate::api::{
-    Activation, Aim, BatchError, BulkEffect, Command, CommandKind, CommandQueue, CustomHold, Hit, HitResult,
-    Outcome, With,
-};
-use crate::base::error::Error;
-use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
-use crate::base::ids::*;
+use crate::api::table::types::*;
+use crate::api::table::{command_table, parameter, resolved};
 
 impl World {
-    /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects.
+    /// As [`World::try_spawn`], for a world that is known to take an entity. Only a full world or a client's world
+    /// refuses, and the handle is then stale from the start.
     pub fn spawn(&mut self) -> Entity {
-        match self.run(&Command::spawn()) {
-            Ok(Outcome::Spawned(entity)) => entity,
-            // Only a full world or a client's world refuses. The caller then gets a handle that is already stale.
-            _ => Entity::from_bits(0),
-        }
+        self.try_spawn().unwrap_or(Entity::from_bits(0))
     }
 
     /// Runs one command as one transaction, and then whatever that sets off.
@@ -64,33 +54,41 @@ impl World {
     }
 }
 
-/// Writes each command twice from one entry, so that the method and the constructor cannot drift apart.
-macro_rules! commands {
+macro_rules! methods {
     ($(
-        $(#[$doc:meta])*
-        fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty as $outcome:ident)? { $kind:expr } $(directly $direct:ident)?
+        $(#[doc = $doc:literal])+
+        #[command($number:literal, $variant:ident $(-> $outcome:ident)? $(, $flag:ident)* $(; $($route:tt)*)?)]
+        fn $name:ident($($(#[$mark:ident $($default:tt)?])? $argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
     )*) => {
-        impl Command {$(
-            #[doc = concat!("As [`World::", stringify!($name), "`].")]
-            #[inline]
-            pub fn $name($($argument: $type),*) -> Self {
-                Self($kind)
-            }
-        )*}
-
         impl World {$(
-            $(#[$doc])*
-            #[inline]
-            pub fn $name(&mut self, $($argument: $type),*) -> Result<commands!(@type $($result)?), Error> {
-                commands!(@direct self $($direct)? [$($argument),*]);
-                let outcome = self.run(&Command::$name($($argument),*))?;
-                commands!(@unwrap outcome $($outcome)?)
-            }
+            methods! { @method [$($($route)*)?] $name [$($doc)+] [$($argument [$($mark)?] $type),*] [$($outcome $result)?] }
         )*}
     };
-    (@direct $world:ident [$($argument:ident),*]) => {};
-    (@direct $world:ident $direct:ident [$entity:ident, $argument:ident]) => {
+    (@method [method = $method:ident] $($row:tt)*) => { methods! { @write $method [] $($row)* } };
+    (@method [$(direct = $direct:ident)?] $name:ident $($row:tt)*) => {
+        methods! { @write $name [$($direct)?] $name $($row)* }
+    };
+    (
+        @write $method:ident $direct:tt $name:ident [$($doc:literal)+]
+        [$($argument:ident [$($mark:ident)?] $type:ty),*] [$($outcome:ident $result:ty)?]
+    ) => {
+        $(#[doc = $doc])+
+        #[inline]
+        #[allow(clippy::redundant_locals, reason = "only some arguments can be names")]
+        pub fn $method(
+            &mut self,
+            $($argument: parameter!(World $($mark)? $type)),*
+        ) -> Result<methods!(@type $($result)?), Error> {
+            $($(let $argument = resolved!(World $mark $argument &self.rules);)?)*
+            methods!(@direct self $direct [$($argument),*]);
+            let outcome = self.run(&Command::$name($($argument),*))?;
+            methods!(@unwrap outcome $($outcome)?)
+        }
+    };
+    (@direct $world:ident [] $arguments:tt) => {};
+    (@direct $world:ident [$direct:ident] [$entity:ident, $argument:ident]) => {
         if !$world.is_recording() && !$world.host.is_replica() {
+            #[allow(clippy::useless_conversion, reason = "an argument that can be a name is converted already")]
             return $world.$direct($entity, &$argument.into());
         }
     };
@@ -108,130 +106,4 @@ macro_rules! commands {
     };
 }
 
-commands! {
-    /// Spawns an entity with a kit. Its vitals start from the finished values, the kit's effects included.
-    fn spawn_kit(kit: impl Into<With<KitId>>) -> Entity as Spawned { CommandKind::Spawn(Some(kit.into())) }
-
-    /// Ends everything on the entity and frees it. Its effects on others go on and read it as it last was,
-    /// unless they end with their source.
-    fn despawn(entity: Entity) { CommandKind::Despawn(entity) }
-
-    /// Swaps the entity's kit. Permanent changes stay, and pools follow their new maxima.
-    fn set_kit(entity: Entity, kit: impl Into<With<KitId>>) -> HoldId as Held { CommandKind::SetKit(entity, kit.into()) }
-
-    /// Applies an effect. Gives the instance that it made or landed on, or `None` if it was instant.
-    fn apply(entity: Entity, effect: impl Into<With<EffectId>>) -> Option<InstanceId> as Applied {
-        CommandKind::Apply(entity, effect.into())
-    } directly run_apply
-
-    /// Ends an instance. A held one is `denied`: release its hold.
-    fn remove(instance: InstanceId) { CommandKind::Remove(instance) }
-
-    /// Removes the effects under a tag, or only the `count` most recently applied, and says how many.
-    /// Held effects stay.
-    fn cleanse(entity: Entity, tag: TagId, count: Option<u32>) -> u32 as Cleansed { CommandKind::Cleanse(entity, tag, count) }
-
-    /// Holds one effect on the entity until it is released.
-    fn hold(entity: Entity, effect: impl Into<With<EffectId>>) -> HoldId as Held { CommandKind::Hold(entity, effect.into()) }
-
-    /// Takes a hold that was built at run time.
-    fn hold_custom(entity: Entity, hold: impl Into<With<CustomHold>>) -> HoldId as Held {
-        CommandKind::HoldCustom(entity, Box::new(hold.into()))
-    }
-
-    /// Releases any hold as a whole.
-    fn release(hold: HoldId) { CommandKind::Release(hold) }
-
-    /// Equips an item. Duplicates are separate holds.
-    fn equip(entity: Entity, item: impl Into<With<ItemId>>) -> HoldId as Held { CommandKind::Equip(entity, item.into()) }
-
-    /// Releases the newest hold of this item, and says whether there was one.
-    fn unequip(entity: Entity, item: ItemId) -> bool as Found { CommandKind::Unequip(entity, item) }
-
-    /// Reports that the entity has entered an area.
-    fn enter(entity: Entity, area: impl Into<With<AreaId>>) -> HoldId as Held { CommandKind::Enter(entity, area.into()) }
-
-    /// Releases the newest hold of this area, and says whether there was one.
-    fn leave(entity: Entity, area: AreaId) -> bool as Found { CommandKind::Leave(entity, area) }
-
-    /// Reports the surface underfoot. The same one again does nothing, so this can be called every frame.
-    fn stand(entity: Entity, surface: impl Into<With<SurfaceId>>) -> HoldId as Held { CommandKind::Stand(entity, surface.into()) }
-
-    /// Reports that the entity stands on no surface, and says whether it stood on one.
-    fn step_off(entity: Entity) -> bool as Found { CommandKind::StepOff(entity) }
-
-    /// Adds one count of a loose tag.
-    fn tag(entity: Entity, tag: TagId) { CommandKind::Tag(entity, tag) }
-
-    /// Takes one count of a loose tag, and says whether there was one. Granted counts stay.
-    fn untag(entity: Entity, tag: TagId) -> bool as Found { CommandKind::Untag(entity, tag) }
-
-    /// Raises a gameplay event on the entity, for its triggers and `on_event` abilities.
-    fn emit(entity: Entity, event: TagId, other: Option<Entity>, magnitude: f64) {
-        CommandKind::Emit(entity, event, other, magnitude)
-    }
-
-    /// Adds to a pool. A spend that cannot be paid in full is `unpaid`; a gain stops at the maximum.
-    fn modify(entity: Entity, vital: VitalId, delta: f64) { CommandKind::Modify(entity, vital, delta) }
-
-    /// Takes up to `amount` from a pool, and gives what it took.
-    fn drain(entity: Entity, vital: VitalId, amount: f64) -> f64 as Drained { CommandKind::Drain(entity, vital, amount) }
-
-    /// Sets a pool, clamped. It restarts the delay even if the value is the same.
-    fn set(entity: Entity, vital: VitalId, value: f64) { CommandKind::Set(entity, vital, value) }
-
-    /// Sets a pool to its maximum.
-    fn fill(entity: Entity, vital: VitalId) { CommandKind::Fill(entity, vital) }
-
-    /// Sends damage through the funnel: immunity, `outgoing`, `mitigation`, shields, the pool.
-    fn damage(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { CommandKind::Damage(entity, hit.into()) }
-    directly run_damage
-
-    /// Sends healing through its formula to the health pool.
-    fn heal(entity: Entity, hit: impl Into<Hit>) -> HitResult as Hit { CommandKind::Heal(entity, hit.into()) }
-    directly run_heal
-
-    /// Empties the entity's health and kills it, whatever its `auto_death` and `lethal` triggers say.
-    fn kill(entity: Entity, killer: Option<Entity>) { CommandKind::Kill(entity, killer) }
-
-    /// Brings a dead or downed entity back at a fraction of its health, above 0 and up to 1.
-    /// Anyone else is `denied`.
-    fn revive(entity: Entity, fraction: f64) { CommandKind::Revive(entity, fraction) }
-
-    /// Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all.
-    fn activate(entity: Entity, ability: impl Into<Aim>) -> Activation as Activated { CommandKind::Activate(entity, ability.into()) }
-    directly run_activate
-
-    /// Cancels a running ability, and says whether it was running.
-    fn cancel(entity: Entity, ability: AbilityId) -> bool as Found { CommandKind::Cancel(entity, ability) }
-
-    /// Runs an ability's `on_hit` actions on a target, reading its user as it was at activation.
-    fn report_hit(activation: &Activation, target: Entity) { CommandKind::ReportHit(activation.clone(), target) }
-
-    /// Moves one of the entity's named clocks on by a tick.
-    fn tick(entity: Entity, clock: ClockId) { CommandKind::Tick(entity, clock) }
-
-    /// Sets how fast the entity's own time runs: 1 is normal, 0 pauses it, and the most is 1,000.
-    fn set_time_scale(entity: Entity, scale: f64) { CommandKind::SetTimeScale(entity, scale) }
-
-    /// Switches every cross-affect off or on, for all entities.
-    fn set_cross_affects(on: bool) { CommandKind::SetCrossAffects(on) }
-
-    /// Opts the entity in to bulk effects, or out. It takes every other command as before.
-    fn set_bulk(entity: Entity, on: bool) { CommandKind::SetBulk(entity, on) }
-
-    /// Applies an effect from [`Rules::compile_bulk`](crate::Rules::compile_bulk) to every entity that has opted in.
-    /// A periodic one keeps running, and each pulse reaches whoever has opted in and is not immune then.
-    ///
-    /// Thresholds raise their events; `vital_changed`, `attribute_changed` and `pulse` are left out.
-    fn apply_bulk(effect: &BulkEffect) -> Option<BulkId> as AppliedBulk { CommandKind::ApplyBulk(effect.clone(), None) }
-
-    /// As [`World::apply_bulk`], on a list. Despawned entities are passed over, and those that have not opted in
-    /// take the ordinary path. Pass a clone of an `Arc` to spare copying the list.
-    fn apply_bulk_to(effect: &BulkEffect, targets: impl Into<Arc<[Entity]>>) -> Option<BulkId> as AppliedBulk {
-        CommandKind::ApplyBulk(effect.clone(), Some(targets.into()))
-    }
-
-    /// Stops a periodic bulk effect.
-    fn stop_bulk(run: BulkId) { CommandKind::StopBulk(run) }
-}
+command_table!(methods);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::World;
 use crate::base::handle::Entity;
-use crate::base::ids::{AttributeId, Id};
+use crate::base::ids::AttributeId;
 use crate::base::number;
 use crate::formula::{self, Binary, Console, Env, Node, Problem, Query, Scope, Syntax, Var, Who, Whose};
 use crate::rules::Listed;
@@ -166,7 +166,7 @@ impl<'a> Session<'a> {
                 });
             }
             if let Query::Attribute(attribute) | Query::Base(attribute) = query {
-                attributes.push((entity, Id::pack(attribute, rules.ruleset)));
+                attributes.push((entity, rules.id(attribute)));
             }
         }
         let value = number::tidy(formula.evaluate(&mut &*self));

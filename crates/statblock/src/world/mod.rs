@@ -1,6 +1,7 @@
 //! [`World`], through which the host runs commands and reads state.
 
 pub(crate) mod abilities;
+mod by_name;
 mod commands;
 mod console;
 pub(crate) mod estimate;
@@ -22,6 +23,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use by_name::ByName;
 pub use console::{Bindings, Comparison, Evaluation, EvaluationError};
 pub use preview::Preview;
 pub use reload::Snapshot;
@@ -163,6 +165,26 @@ impl World {
     #[inline]
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         self.events.drain(self.state.now())
+    }
+
+    /// Moves the events since the last drain to the end of a list, so that a loop over them can use the world.
+    ///
+    /// ```
+    /// # let mut world = statblock::World::new(statblock::Rules::pack("adventure")?);
+    /// # let hero = world.spawn();
+    /// # world.damage(hero, 500.0)?;
+    /// let mut events = Vec::new();
+    /// world.drain_events_into(&mut events);
+    /// for event in events.drain(..) {
+    ///     if event.kind() == statblock::EventKind::Died {
+    ///         world.revive(event.entity(), 1.0)?;
+    ///     }
+    /// }
+    /// assert!(!world.is_dead(hero)?);
+    /// # Ok::<(), statblock::Error>(())
+    /// ```
+    pub fn drain_events_into(&mut self, events: &mut Vec<Event>) {
+        events.extend(self.drain_events());
     }
 
     /// Records only these kinds of event from now on; at first all are recorded. The game plays the same.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::World;
-use crate::api::{Aim, Anchor, Reading};
+use crate::api::{Aim, Anchor, NameOr, Reading};
 use crate::base::error::{self, Error};
 use crate::base::handle::Entity;
 use crate::base::ids::*;
@@ -207,13 +207,13 @@ impl World {
 
     /// Why the entity cannot use the ability now: the error that [`World::activate`] would give from its checks.
     /// The actions are not tried; [`World::preview`] does that.
-    pub fn can_activate(&self, entity: Entity, ability: impl Into<Aim>) -> Result<(), Error> {
-        self.reader().can_activate(entity, &ability.into())
+    pub fn can_activate(&self, entity: Entity, ability: impl NameOr<Aim>) -> Result<(), Error> {
+        self.reader().can_activate(entity, &ability.resolve(&self.rules)?)
     }
 
     /// How much an AI should want to use the ability now; 0 if it cannot.
-    pub fn score(&self, entity: Entity, ability: impl Into<Aim>) -> Result<f64, Error> {
-        self.reader().score(entity, &ability.into())
+    pub fn score(&self, entity: Entity, ability: impl NameOr<Aim>) -> Result<f64, Error> {
+        self.reader().score(entity, &ability.resolve(&self.rules)?)
     }
 
     /// The granted ability with the highest score above 0, against a target or else on the entity itself.

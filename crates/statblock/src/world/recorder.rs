@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::World;
 use crate::api::{Command, Outcome};
 use crate::base::error::{Error, ErrorKind};
-use crate::persist::record::{Call, Checks, Recording, Step};
+use crate::persist::record::{Call, Checks, Recording, Step, StoredCommand};
+use crate::persist::save::SaveError;
 
 #[derive(Clone)]
 pub(super) struct Recorder {
@@ -34,6 +35,25 @@ impl World {
     /// Ends the recording, if one was running, and gives it.
     pub fn stop_recording(&mut self) -> Option<Recording> {
         self.recorder.take().map(|recorder| recorder.recording.ending_in(self.reader()))
+    }
+
+    /// A command in a form that can be serialized, and that other rules with the same names can load.
+    ///
+    /// ```
+    /// # use statblock::{Command, Rules, World};
+    /// # let mut world = World::new(Rules::pack("adventure")?);
+    /// let command = Command::apply(world.spawn(), world.rules().effect("Slow")?);
+    /// let json = serde_json::to_string(&world.store_command(&command)?)?;
+    /// assert_eq!(world.load_command(&serde_json::from_str(&json)?)?, command);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn store_command(&self, command: &Command) -> Result<StoredCommand, Error> {
+        Call::of(self.reader(), &command.0).map(StoredCommand).ok_or_else(|| Error::plain(ErrorKind::Foreign))
+    }
+
+    /// The command that [`World::store_command`] stored, under this world's rules.
+    pub fn load_command(&self, stored: &StoredCommand) -> Result<Command, SaveError> {
+        stored.0.command(self.reader())
     }
 
     #[inline]

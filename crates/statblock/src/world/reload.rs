@@ -98,9 +98,9 @@ impl World {
 
     /// Swaps the rules, and tells which names in use were renamed or dropped.
     ///
-    /// Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so drain
-    /// first, and look ids up again if you compare them with those in events. The events that end what was dropped
-    /// carry the old ids.
+    /// Handles stay valid, and so do the ids of what still exists. A kept id equals the one in later events, unless
+    /// its definition was renamed. Only the old rules can name the ids in undrained events, so drain first. The
+    /// events that end what was dropped carry the old ids too.
     ///
     /// ```
     /// # use statblock::{Rules, World};

@@ -1,15 +1,16 @@
 //! Commands as values, for batches, queues, previews and recordings.
 
 pub(super) mod arguments;
+mod inspect;
 pub(super) mod queue;
 
 use std::fmt;
-use std::sync::Arc;
 
-use crate::api::{Activation, Aim, BulkEffect, CustomHold, Hit, HitResult, With};
-use crate::base::error::Error;
-use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
-use crate::base::ids::*;
+use self::inspect::Parties;
+use crate::api::event::fields::{Describe, Fields};
+use crate::api::table::types::*;
+use crate::api::table::{command_table, parameter};
+use crate::rules::Rules;
 
 /// A change that has not been made yet. Each constructor matches the [`World`](crate::World) method of its name.
 ///
@@ -28,43 +29,118 @@ use crate::base::ids::*;
 #[must_use]
 pub struct Command(pub(crate) CommandKind);
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum CommandKind {
-    Spawn(Option<With<KitId>>),
-    Despawn(Entity),
-    SetKit(Entity, With<KitId>),
-    Apply(Entity, With<EffectId>),
-    Remove(InstanceId),
-    Cleanse(Entity, TagId, Option<u32>),
-    Hold(Entity, With<EffectId>),
-    HoldCustom(Entity, Box<With<CustomHold>>),
-    Release(HoldId),
-    Equip(Entity, With<ItemId>),
-    Unequip(Entity, ItemId),
-    Enter(Entity, With<AreaId>),
-    Leave(Entity, AreaId),
-    Stand(Entity, With<SurfaceId>),
-    StepOff(Entity),
-    Tag(Entity, TagId),
-    Untag(Entity, TagId),
-    Emit(Entity, TagId, Option<Entity>, f64),
-    Modify(Entity, VitalId, f64),
-    Drain(Entity, VitalId, f64),
-    Set(Entity, VitalId, f64),
-    Fill(Entity, VitalId),
-    Damage(Entity, Hit),
-    Heal(Entity, Hit),
-    Kill(Entity, Option<Entity>),
-    Revive(Entity, f64),
-    Activate(Entity, Aim),
-    Cancel(Entity, AbilityId),
-    ReportHit(Activation, Entity),
-    Tick(Entity, ClockId),
-    SetTimeScale(Entity, f64),
-    SetCrossAffects(bool),
-    SetBulk(Entity, bool),
-    ApplyBulk(BulkEffect, Option<Arc<[Entity]>>),
-    StopBulk(BulkId),
+/// The type in which a command keeps an argument.
+macro_rules! kept_type {
+    (boxed $type:ty) => { Box<$type> };
+    ($mark:ident $type:ty) => { $type };
+    ($type:ty) => { $type };
+}
+
+macro_rules! kept_value {
+    (named $value:ident) => {
+        $value.into()
+    };
+    (into $value:ident) => {
+        $value.into()
+    };
+    (boxed $value:ident) => {
+        Box::new($value.into())
+    };
+    (borrowed $value:ident) => {
+        $value.clone()
+    };
+    ($mark:ident $value:ident) => {
+        $value
+    };
+    ($value:ident) => {
+        $value
+    };
+}
+
+/// The flags of a row.
+#[derive(Clone, Copy, Default)]
+struct Flags {
+    global: bool,
+    only_ends: bool,
+}
+
+macro_rules! commands {
+    ($(
+        $(#[doc = $doc:literal])+
+        #[command($number:literal, $variant:ident $(-> $outcome:ident)? $(, $flag:ident)* $(; $($route:tt)*)?)]
+        fn $name:ident($($(#[$mark:ident $($default:tt)?])? $argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
+    )*) => {
+        #[derive(Clone, Debug, PartialEq)]
+        pub(crate) enum CommandKind {
+            $($variant($(kept_type!($($mark)? $type)),*),)*
+        }
+
+        impl Command {
+            $(
+                #[doc = concat!("As [`World::", stringify!($name), "`](crate::World::", stringify!($name), ").")]
+                #[inline]
+                pub fn $name($($argument: parameter!(Command $($mark)? $type)),*) -> Self {
+                    Self(CommandKind::$variant($(kept_value!($($mark)? $argument)),*))
+                }
+            )*
+
+            /// The name of its constructor, such as `set_kit`.
+            pub fn name(&self) -> &'static str {
+                match self.0 { $(CommandKind::$variant(..) => stringify!($name),)* }
+            }
+
+            /// Its arguments by name, and then the optional values that were given, with names in place of ids.
+            ///
+            /// ```
+            /// # use statblock::{Command, Rules, World};
+            /// # let rules = Rules::pack("adventure")?;
+            /// # let hero = World::new(rules.clone()).spawn();
+            /// let command = Command::apply(hero, rules.effect("Slow")?.with().magnitude(0.5));
+            /// let words: Vec<_> = command.arguments(&rules).iter().map(|(key, value)| format!("{key}={value}")).collect();
+            /// assert_eq!(words[1..], ["effect=Slow", "magnitude=0.5"]);
+            /// # Ok::<(), statblock::Error>(())
+            /// ```
+            pub fn arguments<'a>(&'a self, rules: &'a Rules) -> Vec<(&'static str, Field<'a>)> {
+                let mut fields = Fields::new(rules);
+                match &self.0 {$(
+                    CommandKind::$variant($($argument),*) => {
+                        $($argument.describe(stringify!($argument), &mut fields);)*
+                    }
+                )*}
+                fields.list
+            }
+        }
+
+        impl CommandKind {
+            #[inline]
+            #[allow(clippy::needless_update, reason = "a row may have every flag")]
+            fn flags(&self) -> Flags {
+                match self { $(Self::$variant(..) => Flags { $($flag: true,)* ..Flags::default() },)* }
+            }
+
+            /// Visits every entity that it names; for an instance or a hold, only the index of its entity is known.
+            pub(crate) fn entities(&self, visit: &mut impl FnMut(u32)) {
+                match self {$(
+                    Self::$variant($($argument),*) => { $($argument.parties(visit);)* }
+                )*}
+            }
+        }
+    };
+}
+
+command_table!(commands);
+
+impl CommandKind {
+    /// Whether it concerns the world as a whole, so that [`Self::entities`] does not tell what it reaches.
+    pub(crate) fn is_global(&self) -> bool {
+        self.flags().global
+    }
+
+    /// Whether it only ends something.
+    #[inline]
+    pub(crate) fn only_ends(&self) -> bool {
+        self.flags().only_ends
+    }
 }
 
 /// What a command gave back: the same as the [`World`](crate::World) method of its name.
@@ -122,65 +198,3 @@ impl fmt::Display for BatchError {
 }
 
 impl std::error::Error for BatchError {}
-
-impl Command {
-    /// As [`World::spawn`](crate::World::spawn).
-    pub fn spawn() -> Self {
-        Self(CommandKind::Spawn(None))
-    }
-}
-
-impl CommandKind {
-    /// Whether it concerns the world as a whole, so that [`Self::entities`] does not tell what it reaches.
-    pub(crate) fn is_global(&self) -> bool {
-        use CommandKind::*;
-        matches!(self, Spawn(_) | SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_))
-    }
-
-    /// Visits every entity that it names; for an instance or a hold, only the index of its entity is known.
-    pub(crate) fn entities(&self, visit: &mut impl FnMut(u32)) {
-        use CommandKind::*;
-        let (entity, other) = match self {
-            Spawn(kit) => (None, kit.as_ref().and_then(|kit| kit.given.source)),
-            SetCrossAffects(_) | SetBulk(..) | ApplyBulk(..) | StopBulk(_) => (None, None),
-            Remove(InstanceId { index, .. }) | Release(HoldId { index, .. }) => return visit(*index),
-            SetKit(entity, With { given, .. })
-            | Apply(entity, With { given, .. })
-            | Hold(entity, With { given, .. })
-            | Equip(entity, With { given, .. })
-            | Enter(entity, With { given, .. })
-            | Stand(entity, With { given, .. }) => (Some(entity), given.source),
-            HoldCustom(entity, hold) => {
-                hold.what
-                    .effects
-                    .iter()
-                    .filter_map(|effect| effect.given.source)
-                    .for_each(|source| visit(source.index));
-                (Some(entity), hold.given.source)
-            }
-            Damage(entity, hit) | Heal(entity, hit) => (Some(entity), hit.source),
-            Emit(entity, _, other, _) | Kill(entity, other) => (Some(entity), *other),
-            Activate(entity, aim) => {
-                aim.targets.iter().for_each(|target| visit(target.index));
-                (Some(entity), None)
-            }
-            ReportHit(activation, target) => (Some(target), Some(activation.user)),
-            Despawn(entity)
-            | Cleanse(entity, ..)
-            | Unequip(entity, _)
-            | Leave(entity, _)
-            | StepOff(entity)
-            | Tag(entity, _)
-            | Untag(entity, _)
-            | Modify(entity, ..)
-            | Drain(entity, ..)
-            | Set(entity, ..)
-            | Fill(entity, _)
-            | Revive(entity, _)
-            | Cancel(entity, _)
-            | Tick(entity, _)
-            | SetTimeScale(entity, _) => (Some(entity), None),
-        };
-        entity.copied().into_iter().chain(other).for_each(|entity| visit(entity.index));
-    }
-}

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 use std::time::Duration;
 
-use super::{Detail, Event};
-use crate::api::HitResult;
+use super::Event;
+use crate::api::{EventList, HitResult};
 use crate::base::error::Failure;
-use crate::base::handle::{Entity, InstanceId};
-use crate::rules::{Definition, Rules};
+use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
+use crate::rules::{Definition, Operation, Rules};
 
-/// One value that an event carries.
+/// One value that an event or a command carries.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(untagged))]
 #[non_exhaustive]
@@ -27,6 +27,31 @@ pub enum Field<'a> {
     Entity(Entity),
     /// An instance.
     Instance(InstanceId),
+    /// A hold.
+    Hold(HoldId),
+    /// A running bulk effect.
+    Bulk(BulkId),
+    /// Several values. A param is a list of its name and its value.
+    List(Vec<Field<'a>>),
+}
+
+/// Prints the value as a log shows it.
+impl fmt::Display for Field<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("none"),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Flag(flag) => write!(f, "{flag}"),
+            Self::Text(text) => write!(f, "{}", text.escape_debug()),
+            Self::Entity(entity) => write!(f, "{entity:?}"),
+            Self::Instance(instance) => write!(f, "{instance:?}"),
+            Self::Hold(hold) => write!(f, "{hold:?}"),
+            Self::Bulk(run) => write!(f, "{run:?}"),
+            Self::List(items) => {
+                write!(f, "[{}]", items.iter().map(Self::to_string).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
 }
 
 /// An event with its names looked up. It prints as one line, and with the `serde` feature it serializes as a
@@ -47,31 +72,13 @@ impl Event {
 impl<'a> NamedEvent<'a> {
     /// The name of the effect, attribute, tag, vital, damage type, ability or cue that it is about.
     pub fn subject(&self) -> Option<&'a str> {
-        use Detail::*;
-        let rules = self.rules;
-        match self.event.detail {
-            StatusApplied { effect, .. }
-            | StatusBlocked { effect, .. }
-            | StatusRemoved { effect, .. }
-            | TotalChanged { effect, .. }
-            | Pulse { effect }
-            | PulseFailed { effect, .. } => rules.name(effect),
-            AttributeChanged { attribute, .. } => rules.name(attribute),
-            TagGained { tag } | TagLost { tag } | Emitted { tag, .. } => rules.name(tag),
-            VitalChanged { vital, .. } | VitalDepleted { vital, .. } | VitalFull { vital, .. } => {
-                rules.name(vital)
-            }
-            Damaged { damage_type, .. } | DamageBlocked { damage_type, .. } => rules.name(damage_type?),
-            Activated { ability, .. } | AbilityEnded { ability, .. } => rules.name(ability),
-            CueStarted { cue, .. } | CueStopped { cue, .. } | CuePlayed { cue, .. } => rules.name(cue),
-            Healed { .. } | Died { .. } | Revived {} | LimitReached { .. } | FormulaFailed { .. } => None,
-        }
+        self.event.detail.subject(self.rules)
     }
 
     /// Everything that it carries, by the names of [`Detail`]'s fields. A hit's result and a failure are spread
     /// into their parts.
     pub fn fields(&self) -> Vec<(&'static str, Field<'a>)> {
-        let mut fields = Fields { rules: self.rules, list: Vec::new() };
+        let mut fields = Fields::new(self.rules);
         self.event.detail.describe(&mut fields);
         fields.list
     }
@@ -83,10 +90,8 @@ impl fmt::Display for NamedEvent<'_> {
         write!(f, "{}s {:?} {}", event.time().as_secs_f64(), event.entity, event.kind().name())?;
         self.fields().iter().try_for_each(|(key, field)| match field {
             Field::None | Field::Instance(_) => Ok(()),
-            Field::Number(number) => write!(f, " {key}={number}"),
-            Field::Flag(flag) => write!(f, " {key}={flag}"),
-            Field::Text(text) => write!(f, " {key}={}", text.escape_debug()),
-            Field::Entity(entity) => write!(f, " {key}={entity:?}"),
+            Field::List(items) if items.is_empty() => Ok(()),
+            _ => write!(f, " {key}={field}"),
         })
     }
 }
@@ -103,13 +108,24 @@ impl serde::Serialize for NamedEvent<'_> {
     }
 }
 
-pub(super) struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     rules: &'a Rules,
-    list: Vec<(&'static str, Field<'a>)>,
+    pub(crate) list: Vec<(&'static str, Field<'a>)>,
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn push(&mut self, key: &'static str, field: Field<'a>) {
+    pub(crate) fn new(rules: &'a Rules) -> Self {
+        Self { rules, list: Vec::new() }
+    }
+
+    /// Pushes what `describe` pushes as one list.
+    pub(crate) fn nest(&mut self, key: &'static str, describe: impl FnOnce(&mut Self)) {
+        let mut inner = Self::new(self.rules);
+        describe(&mut inner);
+        self.push(key, Field::List(inner.list.into_iter().map(|(_, field)| field).collect()));
+    }
+
+    pub(crate) fn push(&mut self, key: &'static str, field: Field<'a>) {
         self.list.push((key, field));
     }
 
@@ -118,8 +134,13 @@ impl<'a> Fields<'a> {
     }
 }
 
-pub(super) trait Describe {
+pub(crate) trait Describe {
     fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>);
+
+    /// Only an id has a name.
+    fn name_in<'a>(&self, _: &'a Rules) -> Option<&'a str> {
+        None
+    }
 }
 
 macro_rules! describe {
@@ -138,11 +159,20 @@ describe! {
     Duration => |duration: Duration| Field::Number(duration.as_secs_f64());
     Entity => Field::Entity;
     InstanceId => Field::Instance;
+    HoldId => Field::Hold;
+    BulkId => Field::Bulk;
+    u32 => |count: u32| Field::Number(count.into());
+    i32 => |count: i32| Field::Number(count.into());
+    Operation => |operation: Operation| Field::Text(operation.name().into());
 }
 
 impl<I: Definition> Describe for I {
     fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
-        fields.text(key, fields.rules.name(*self));
+        fields.text(key, self.name_in(fields.rules));
+    }
+
+    fn name_in<'a>(&self, rules: &'a Rules) -> Option<&'a str> {
+        rules.name(*self)
     }
 }
 
@@ -152,6 +182,31 @@ impl<T: Describe> Describe for Option<T> {
             Some(value) => value.describe(key, fields),
             None => fields.push(key, Field::None),
         }
+    }
+
+    fn name_in<'a>(&self, rules: &'a Rules) -> Option<&'a str> {
+        self.as_ref()?.name_in(rules)
+    }
+}
+
+impl<T: Describe> Describe for [T] {
+    fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
+        fields.nest(key, |list| self.iter().for_each(|item| item.describe(key, list)));
+    }
+}
+
+impl<T: Describe> Describe for EventList<T> {
+    fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
+        (**self).describe(key, fields);
+    }
+}
+
+impl<A: Describe, B: Describe> Describe for (A, B) {
+    fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
+        fields.nest(key, |pair| {
+            self.0.describe(key, pair);
+            self.1.describe(key, pair);
+        });
     }
 }
 

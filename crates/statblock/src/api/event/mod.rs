@@ -1,16 +1,14 @@
 //! What happened, in order, for the host to drain.
 
 pub(super) mod fields;
+pub(super) mod list;
 pub(super) mod log;
 pub(super) mod trim;
 
-use std::time::Duration;
-
-use crate::api::{Field, HitResult};
-use crate::base::error::Failure;
-use crate::base::handle::{Entity, InstanceId};
-use crate::base::ids::{AbilityId, AttributeId, CueId, DamageTypeId, EffectId, KitId, TagId, VitalId};
+use crate::api::table::event_table;
+use crate::api::table::types::*;
 use crate::base::time::Nanos;
+use crate::rules::Rules;
 
 /// Something that happened to one entity.
 ///
@@ -65,22 +63,27 @@ impl Event {
 }
 
 macro_rules! events {
-    ($(#[doc = $doc:literal] $kind:ident $name:literal { $(#[doc = $field_doc:literal] $field:ident: $type:ty,)* })*) => {
+    ($(
+        $(#[doc = $doc:literal])+
+        $number:literal $kind:ident $name:literal { $($(#[doc = $field_doc:literal])+ $field:ident: $type:ty,)* }
+    )*) => {
+        const _: () = { $(assert!(EventKind::$kind as u32 + 1 == $number, "an event's number is its position");)* };
+
         /// What an [`Event`] carries.
         #[derive(Clone, Debug, PartialEq)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
         #[non_exhaustive]
         #[repr(u8)] // So that the kind is read off, not worked out.
         pub enum Detail {$(
-            #[doc = $doc]
+            $(#[doc = $doc])+
             #[non_exhaustive]
-            $kind { $(#[doc = $field_doc] $field: $type,)* },
+            $kind { $($(#[doc = $field_doc])+ $field: $type,)* },
         )*}
 
         /// The kinds of [`Event`], for choosing which to record.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
-        pub enum EventKind {$(#[doc = $doc] $kind,)*}
+        pub enum EventKind {$($(#[doc = $doc])+ $kind,)*}
 
         impl EventKind {
             /// Every kind. Later releases may add more.
@@ -98,6 +101,15 @@ macro_rules! events {
                 match self { $(Self::$kind { .. } => EventKind::$kind,)* }
             }
 
+            fn subject<'a>(&self, rules: &'a Rules) -> Option<&'a str> {
+                match self {$(
+                    Self::$kind { $($field,)* } => {
+                        let fields: &[&dyn fields::Describe] = &[$($field),*];
+                        fields.first()?.name_in(rules)
+                    }
+                )*}
+            }
+
             fn describe<'a>(&'a self, fields: &mut fields::Fields<'a>) {
                 match self {$(
                     Self::$kind { $($field,)* } => {
@@ -109,226 +121,7 @@ macro_rules! events {
     };
 }
 
-events! {
-    /// A lasting effect was applied, anew or again. A held one says so when it is first not dormant.
-    StatusApplied "status_applied" {
-        /// The effect.
-        effect: EffectId,
-        /// Its status tag.
-        status: Option<TagId>,
-        /// The instance that was made or reapplied.
-        instance: InstanceId,
-        /// The magnitude that the instance has now, after resistance and stacking.
-        magnitude: f64,
-        /// The time that the instance has left now; `None` lasts until removed.
-        duration: Option<Duration>,
-        /// The instance's source: who applied the values that it has now.
-        source: Option<Entity>,
-        /// What it came from.
-        source_kind: SourceKind,
-        /// The kit of the entity that it was applied to.
-        target_kind: Option<KitId>,
-    }
-    /// An effect met an immunity.
-    StatusBlocked "status_blocked" {
-        /// The effect.
-        effect: EffectId,
-        /// Its status tag.
-        status: Option<TagId>,
-        /// The `Immune.` tag that blocked it; `None` for diminishing returns.
-        immunity: Option<TagId>,
-        /// Who tried to apply it.
-        source: Option<Entity>,
-        /// What it came from.
-        source_kind: SourceKind,
-    }
-    /// An instance ended.
-    StatusRemoved "status_removed" {
-        /// The effect.
-        effect: EffectId,
-        /// Its status tag.
-        status: Option<TagId>,
-        /// The instance, which is now stale.
-        instance: InstanceId,
-        /// Why it ended.
-        cause: RemovalCause,
-        /// The world's time since the instance began.
-        time_active: Duration,
-    }
-    /// The sum of magnitude × stacks over an effect's instances that count has changed.
-    TotalChanged "total_changed" {
-        /// The effect.
-        effect: EffectId,
-        /// The new sum.
-        total: f64,
-    }
-    /// A periodic effect pulsed.
-    Pulse "pulse" {
-        /// The effect.
-        effect: EffectId,
-    }
-    /// A pulse was skipped because a formula or calculation failed. The effect goes on.
-    PulseFailed "pulse_failed" {
-        /// The effect.
-        effect: EffectId,
-        /// What failed.
-        failure: Box<Failure>,
-    }
-    /// A transaction left an attribute with another value.
-    AttributeChanged "attribute_changed" {
-        /// The attribute.
-        attribute: AttributeId,
-        /// Its value before.
-        old: f64,
-        /// Its value now.
-        new: f64,
-    }
-    /// A tag's count rose from 0. Its parents raise no event.
-    TagGained "tag_gained" {
-        /// The tag.
-        tag: TagId,
-    }
-    /// A tag's count fell to 0.
-    TagLost "tag_lost" {
-        /// The tag.
-        tag: TagId,
-    }
-    /// A pool was changed, or arrived at a bound by regenerating or decaying.
-    VitalChanged "vital_changed" {
-        /// The vital.
-        vital: VitalId,
-        /// Its value before; for an arrival, the value that it set out from.
-        old: f64,
-        /// Its value now.
-        new: f64,
-        /// Its maximum.
-        max: f64,
-    }
-    /// A pool fell to zero.
-    VitalDepleted "vital_depleted" {
-        /// The vital.
-        vital: VitalId,
-        /// Its value before.
-        old: f64,
-        /// Zero.
-        new: f64,
-        /// Its maximum.
-        max: f64,
-    }
-    /// A pool rose to its maximum.
-    VitalFull "vital_full" {
-        /// The vital.
-        vital: VitalId,
-        /// Its value before.
-        old: f64,
-        /// Its value now.
-        new: f64,
-        /// Its maximum.
-        max: f64,
-    }
-    /// A hit went through the funnel, even if shields took all of it.
-    Damaged "damaged" {
-        /// The type of damage.
-        damage_type: Option<DamageTypeId>,
-        /// What became of the amount.
-        result: HitResult,
-        /// Who dealt it.
-        source: Option<Entity>,
-        /// The effect behind it.
-        effect: Option<EffectId>,
-        /// The ability behind it.
-        ability: Option<AbilityId>,
-    }
-    /// A hit met an immunity.
-    DamageBlocked "damage_blocked" {
-        /// The type of damage.
-        damage_type: Option<DamageTypeId>,
-        /// All zero but for `requested`.
-        result: HitResult,
-        /// Who dealt it.
-        source: Option<Entity>,
-        /// The `Immune.` tag that blocked it.
-        immunity: TagId,
-    }
-    /// Healing went through the funnel.
-    Healed "healed" {
-        /// What became of the amount.
-        result: HitResult,
-        /// Who healed.
-        source: Option<Entity>,
-        /// The effect behind it.
-        effect: Option<EffectId>,
-        /// The ability behind it.
-        ability: Option<AbilityId>,
-    }
-    /// The entity died.
-    Died "died" {
-        /// The source of what emptied its health.
-        killer: Option<Entity>,
-    }
-    /// The entity was revived.
-    Revived "revived" {}
-    /// The entity used an ability.
-    Activated "activated" {
-        /// The ability.
-        ability: AbilityId,
-        /// Its first target.
-        target: Option<Entity>,
-    }
-    /// A running ability stopped.
-    AbilityEnded "ability_ended" {
-        /// The ability.
-        ability: AbilityId,
-        /// Whether it stopped before its time was up.
-        cancelled: bool,
-    }
-    /// A lasting cue began. Overlapping instances share one start and one stop.
-    CueStarted "cue_started" {
-        /// The cue.
-        cue: CueId,
-        /// The source of the instance that started it.
-        source: Option<Entity>,
-        /// That instance's magnitude.
-        magnitude: f64,
-    }
-    /// A lasting cue ended.
-    CueStopped "cue_stopped" {
-        /// The cue.
-        cue: CueId,
-        /// The source of the last instance that kept it on.
-        source: Option<Entity>,
-        /// That instance's magnitude.
-        magnitude: f64,
-    }
-    /// A one-off cue, from an instant effect, an ability or an immunity.
-    CuePlayed "cue_played" {
-        /// The cue.
-        cue: CueId,
-        /// Who caused it.
-        source: Option<Entity>,
-        /// The effect's magnitude, or 0.
-        magnitude: f64,
-    }
-    /// A gameplay event was raised on the entity.
-    Emitted "emitted" {
-        /// The event's tag.
-        tag: TagId,
-        /// The other party.
-        other: Option<Entity>,
-        /// The magnitude that it was given, or 0.
-        magnitude: f64,
-    }
-    /// Something that would not end was cut off.
-    LimitReached "limit_reached" {
-        /// What was cut off.
-        limit: Limit,
-    }
-    /// A formula failed where nothing could be refused. It keeps its last value, or its actions are skipped.
-    FormulaFailed "formula_failed" {
-        /// What failed.
-        failure: Box<Failure>,
-    }
-}
+event_table!(events);
 
 macro_rules! named_enums {
     ($(#[doc = $doc:literal] $type:ident { $(#[doc = $variant_doc:literal] $variant:ident $name:literal,)* })*) => {$(

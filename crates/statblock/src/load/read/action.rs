@@ -80,6 +80,7 @@ impl Reader<'_> {
                 params: self.hit_arguments(node, scope),
                 amount: self.formula(object, scope, NOT_NEGATIVE)?,
             },
+            Verb::Cancel | Verb::Activate => return None,
             Verb::Heal => ActionKind::Heal {
                 tags: self.tags(node.at("tags")),
                 params: self.hit_arguments(node, scope),

@@ -2,16 +2,19 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use smallvec::{Array, SmallVec};
 
+use crate::api::table::command_table;
 use crate::api::{
     Activation, Aim, ApplyArgs, BulkEffect, Command, CommandKind, CustomHold, Hit, HitContext, HitData,
     SourceKind, With,
 };
 use crate::base::handle::{BulkId, Entity, HoldId, InstanceId};
-use crate::base::ids::EffectId;
+use crate::base::ids::{EffectId, KitId};
+use crate::base::time;
 use crate::persist::save::image::Version;
 use crate::persist::save::{SaveError, SaveErrorKind};
 use crate::query::Reader;
@@ -80,73 +83,73 @@ trait Argument: Sized {
     fn parse(parser: &mut Parser<'_>) -> Option<Self>;
 }
 
-macro_rules! verbs {
-    ($($verb:literal $variant:ident($($argument:ident),*),)*) => {
-        impl Call {
-            pub(crate) fn of(reader: Reader<'_>, kind: &CommandKind) -> Option<Self> {
-                let mut writer = Writer { reader, tokens: Vec::new(), version: 1 };
-                let verb = match kind {$(
-                    CommandKind::$variant($($argument),*) => {
-                        $($argument.write(&mut writer)?;)*
-                        $verb
-                    }
-                )*};
-                Some(Self { verb: verb.to_owned(), arguments: writer.tokens, version: writer.version })
-            }
+/// The highest number of a command that version 1 of a recording can hold.
+const LAST_OF_VERSION_1: u32 = 36;
 
-            fn kind(&self, parser: &mut Parser<'_>) -> Option<CommandKind> {
-                match self.verb.as_str() {
-                    $($verb => {
-                        $(let $argument = Argument::parse(parser)?;)*
-                        Some(CommandKind::$variant($($argument),*))
-                    })*
-                    _ => None,
+/// The verbs and the order of their arguments, in the table and in the lists of fields below, are the stored format.
+macro_rules! verbs {
+    ($(
+        $(#[doc = $doc:literal])+
+        #[command($number:literal, $variant:ident $($rest:tt)*)]
+        fn $name:ident($($(#[$($mark:tt)*])? $argument:ident: $type:ty),* $(,)?) $(-> $result:ty)?;
+    )*) => {
+        /// Writes the arguments, and gives the verb and the command's number.
+        fn write_row(kind: &CommandKind, writer: &mut Writer<'_>) -> Option<(&'static str, u32)> {
+            match kind {$(
+                CommandKind::$variant($($argument),*) => {
+                    $($argument.write(writer)?;)*
+                    Some((stringify!($name), $number))
                 }
+            )*}
+        }
+
+        fn parse_row(verb: &str, parser: &mut Parser<'_>) -> Option<CommandKind> {
+            match verb {
+                $(stringify!($name) => {
+                    $(let $argument = Argument::parse(parser)?;)*
+                    Some(CommandKind::$variant($($argument),*))
+                })*
+                _ => None,
             }
         }
     };
 }
 
-// The verbs and the order of their arguments, here and in the lists of fields below, are the stored format.
-verbs! {
-    "spawn" Spawn(kit),
-    "despawn" Despawn(entity),
-    "set_kit" SetKit(entity, kit),
-    "apply" Apply(entity, effect),
-    "remove" Remove(instance),
-    "cleanse" Cleanse(entity, tag, count),
-    "hold" Hold(entity, effect),
-    "hold_custom" HoldCustom(entity, hold),
-    "release" Release(hold),
-    "equip" Equip(entity, item),
-    "unequip" Unequip(entity, item),
-    "enter" Enter(entity, area),
-    "leave" Leave(entity, area),
-    "stand" Stand(entity, surface),
-    "step_off" StepOff(entity),
-    "tag" Tag(entity, tag),
-    "untag" Untag(entity, tag),
-    "emit" Emit(entity, tag, other, magnitude),
-    "modify" Modify(entity, vital, delta),
-    "drain" Drain(entity, vital, amount),
-    "set" Set(entity, vital, value),
-    "fill" Fill(entity, vital),
-    "damage" Damage(entity, hit),
-    "heal" Heal(entity, hit),
-    "kill" Kill(entity, killer),
-    "revive" Revive(entity, fraction),
-    "activate" Activate(entity, aim),
-    "cancel" Cancel(entity, ability),
-    "report_hit" ReportHit(activation, target),
-    "tick" Tick(entity, clock),
-    "set_time_scale" SetTimeScale(entity, scale),
-    "set_cross_affects" SetCrossAffects(on),
-    "set_bulk" SetBulk(entity, on),
-    "apply_bulk" ApplyBulk(effect, targets),
-    "stop_bulk" StopBulk(run),
-}
+command_table!(verbs);
 
+/// Version 1 stores two pairs of commands under one verb each, with an optional last argument.
 impl Call {
+    pub(crate) fn of(reader: Reader<'_>, kind: &CommandKind) -> Option<Self> {
+        let mut writer = Writer { reader, tokens: Vec::new(), version: 1 };
+        let verb = match kind {
+            CommandKind::Spawn() => None::<With<KitId>>.write(&mut writer).map(|()| "spawn")?,
+            CommandKind::SpawnKit(kit) => Some(kit.clone()).write(&mut writer).map(|()| "spawn")?,
+            CommandKind::ApplyBulk(effect) => {
+                (effect.clone(), None::<Arc<[Entity]>>).write(&mut writer).map(|()| "apply_bulk")?
+            }
+            CommandKind::ApplyBulkTo(effect, targets) => {
+                (effect.clone(), Some(targets.clone())).write(&mut writer).map(|()| "apply_bulk")?
+            }
+            _ => {
+                let (verb, number) = write_row(kind, &mut writer)?;
+                writer.version = writer.version.max(if number > LAST_OF_VERSION_1 { 2 } else { 1 });
+                verb
+            }
+        };
+        Some(Self { verb: verb.to_owned(), arguments: writer.tokens, version: writer.version })
+    }
+
+    fn kind(&self, parser: &mut Parser<'_>) -> Option<CommandKind> {
+        match self.verb.as_str() {
+            "spawn" => Some(Option::parse(parser)?.map_or(CommandKind::Spawn(), CommandKind::SpawnKit)),
+            "apply_bulk" => match Argument::parse(parser)? {
+                (effect, None) => Some(CommandKind::ApplyBulk(effect)),
+                (effect, Some(targets)) => Some(CommandKind::ApplyBulkTo(effect, targets)),
+            },
+            verb => parse_row(verb, parser),
+        }
+    }
+
     pub(crate) fn command(&self, reader: Reader<'_>) -> Result<Command, SaveError> {
         let mut parser = Parser { reader, tokens: self.arguments.iter() };
         let kind = self.kind(&mut parser).filter(|_| parser.tokens.len() == 0);
@@ -194,6 +197,8 @@ single_tokens! {
     f64: Number, |number, _| *number, |number| Some(*number);
     u64: Whole, |number, _| *number, |number| Some(*number);
     u32: Whole, |number, _| (*number).into(), |number| (*number).try_into().ok();
+    i32: Number, |number, _| (*number).into(), |number| Some(*number as i32);
+    Duration: Whole, |span, _| time::from_duration(*span), |nanos| Some(Self::from_nanos(*nanos));
     bool: Whole, |flag, _| (*flag).into(), |number| Some(*number != 0);
     String: Text, |text, _| text.clone(), |text| Some(text.clone());
     Entity: Entity, |handle, _| handle.to_bits(), |bits| Some(Self::from_bits(*bits));

@@ -15,6 +15,24 @@ use crate::persist::save::file::{self, Kind};
 use crate::persist::save::image::{self, Version};
 use crate::query::Reader;
 
+/// A [`Command`](crate::Command) with names in place of ids, from
+/// [`World::store_command`](crate::World::store_command). It serializes with serde, and prints as a recording's step.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct StoredCommand(pub(crate) Call);
+
+impl fmt::Display for StoredCommand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for StoredCommand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "StoredCommand({self})")
+    }
+}
+
 /// When a recording takes the state's hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

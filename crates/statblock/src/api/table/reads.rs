@@ -1,0 +1,49 @@
+//! Every question to a world or to its rules.
+//!
+//! A row repeats the signature of a public method, and the generator takes the documentation from that method. A
+//! result may be any public struct or enum of the library: the generator reads its public fields, and its methods
+//! that take only `self`, from the source.
+
+macro_rules! read_table { ($expand:ident) => { $expand! {
+    impl World {
+        fn now() -> Duration;
+        fn contains(entity: Entity) -> bool;
+        fn entity_count() -> usize;
+        fn entities() -> impl Iterator<Item = Entity>;
+        fn kit(entity: Entity) -> Result<Option<KitId>, Error>;
+        fn is_dead(entity: Entity) -> Result<bool, Error>;
+        fn is_bulk(entity: Entity) -> Result<bool, Error>;
+        fn time_scale(entity: Entity) -> Result<f64, Error>;
+        fn value(entity: Entity, #[id] attribute: AttributeId) -> Result<f64, Error>;
+        fn base(entity: Entity, #[id] attribute: AttributeId) -> Result<f64, Error>;
+        fn explain(entity: Entity, #[id] attribute: AttributeId) -> Result<Explanation, Error>;
+        fn call(entity: Entity, #[id] function: FunctionId, arguments: &[f64]) -> Result<f64, Error>;
+        fn has_tag(entity: Entity, #[id] tag: TagId) -> Result<bool, Error>;
+        fn tags(entity: Entity) -> Result<impl Iterator<Item = (TagId, u32)>, Error>;
+        fn cues(entity: Entity) -> Result<impl Iterator<Item = CueId>, Error>;
+        fn vital(entity: Entity, #[id] vital: VitalId) -> Result<Reading, Error>;
+        fn vital_by_role(entity: Entity, role: Role) -> Result<Reading, Error>;
+        fn has_vital(entity: Entity, #[id] vital: VitalId) -> Result<bool, Error>;
+        fn anchor(entity: Entity, #[id] vital: VitalId) -> Result<Option<Anchor>, Error>;
+        fn statuses(entity: Entity) -> Result<impl Iterator<Item = InstanceView<'_>>, Error>;
+        fn instances(entity: Entity) -> Result<impl Iterator<Item = InstanceView<'_>>, Error>;
+        fn holds(entity: Entity) -> Result<impl Iterator<Item = HoldView<'_>>, Error>;
+        fn stacks(entity: Entity, #[id] effect: EffectId) -> Result<u32, Error>;
+        fn remaining(entity: Entity, #[id] effect: EffectId) -> Result<Duration, Error>;
+        fn total(entity: Entity, #[id] effect: EffectId) -> Result<f64, Error>;
+        fn shield(entity: Entity, #[id] effect: EffectId) -> Result<f64, Error>;
+        fn abilities(entity: Entity) -> Result<impl Iterator<Item = AbilityId>, Error>;
+        fn can_activate(entity: Entity, #[named] ability: Aim) -> Result<(), Error>;
+        fn score(entity: Entity, #[named] ability: Aim) -> Result<f64, Error>;
+        fn best_ability(entity: Entity, target: Option<Entity>) -> Result<Option<(AbilityId, f64)>, Error>;
+        fn charges(entity: Entity, #[id] ability: AbilityId) -> Result<u32, Error>;
+        fn cooldown(entity: Entity, #[id] ability: AbilityId) -> Result<Duration, Error>;
+        fn running(entity: Entity, #[id] ability: AbilityId) -> Result<Option<Duration>, Error>;
+    }
+
+    impl Rules {
+        fn native_calculations() -> impl Iterator<Item = CalculationId>;
+    }
+}}}
+
+pub(crate) use read_table;
