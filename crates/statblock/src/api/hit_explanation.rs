@@ -75,21 +75,22 @@ impl fmt::Display for NamedStep<'_> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LastHits {
     pub is_on: bool,
+    /// A preview keeps every hit here, in place of the latest on each entity.
+    pub all: Option<Vec<HitExplanation>>,
     /// By the entity's index, so that a despawned entity's entry is overwritten in time.
     by_index: BTreeMap<u32, HitExplanation>,
 }
 
 impl LastHits {
     pub(crate) fn keep(&mut self, hit: HitExplanation) {
-        self.by_index.insert(hit.target.index, hit);
+        match &mut self.all {
+            Some(all) => all.push(hit),
+            None => _ = self.by_index.insert(hit.target.index, hit),
+        }
     }
 
     pub(crate) fn of(&self, entity: Entity) -> Option<&HitExplanation> {
         self.by_index.get(&entity.index).filter(|hit| hit.target.reference() == entity.reference())
-    }
-
-    pub(crate) fn all(&self) -> impl Iterator<Item = &HitExplanation> {
-        self.by_index.values()
     }
 
     pub(crate) fn clear(&mut self) {

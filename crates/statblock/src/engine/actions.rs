@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Engine, HitPart, HitSpec, Move, ParamValues, Rank, ResolvedArgs, Task};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
-use crate::base::ids::ParamIx;
+use crate::base::ids::{ParamIx, TagIx};
 use crate::base::{limits, number};
 use crate::formula::{Formula, Who};
 use crate::query::{EvalContext, Feeds};
@@ -217,17 +217,17 @@ impl Engine<'_> {
                 self.reader().check_alive(slot)?;
                 let mut resolved = SmallVec::<[HitPart; 4]>::new();
                 for (kind, amount) in parts {
-                    let amount = self.action_number(action, amount, context, location, Feeds::Instant)?;
-                    resolved.push(HitPart::new(*kind, number::max(amount, 0.0)));
+                    resolved.push(HitPart::new(*kind, self.number(amount, context, location)?));
                 }
                 let params = self.resolve_hit_params(params, context, location)?;
+                self.finish_amounts(action, &mut resolved, (tags, params), context, location)?;
                 self.damage(slot, &HitSpec { parts: &resolved, tags, params, is_raw: *is_raw }, doer)?;
             }
             ActionKind::Heal { amount, is_raw, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let amount = self.action_number(action, amount, context, location, Feeds::Instant)?;
-                let parts = &[HitPart::new(None, number::max(amount, 0.0))];
+                let parts = &mut [HitPart::new(None, self.number(amount, context, location)?)];
                 let params = self.resolve_hit_params(params, context, location)?;
+                self.finish_amounts(action, parts, (tags, params), context, location)?;
                 self.heal(slot, &HitSpec { parts, tags, params, is_raw: *is_raw }, doer)?;
             }
             &ActionKind::Base { attribute, change, ref amount } => {
@@ -301,6 +301,35 @@ impl Engine<'_> {
                 }
             }
             ActionKind::Then(_) | ActionKind::Activate { .. } => {}
+        }
+        Ok(())
+    }
+
+    /// Passes each part of a hit through the action's calculation, which can see the hit's tags and params.
+    #[inline(always)]
+    fn finish_amounts(
+        &mut self,
+        action: &Action,
+        parts: &mut [HitPart],
+        (tags, params): (&[TagIx], Option<u32>),
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<(), Error> {
+        for part in parts {
+            if action.calculation.is_some() {
+                let spec = HitSpec { parts: &[*part], tags, params, is_raw: false };
+                let payload = self.describe_hit(
+                    context.target,
+                    &spec,
+                    context,
+                    matches!(action.kind, ActionKind::Damage { .. }),
+                );
+                let amount =
+                    self.calculate(action.calculation, part.amount, context, location, Feeds::Hit(payload));
+                self.command.payloads.pop();
+                part.amount = amount?;
+            }
+            part.amount = number::max(part.amount, 0.0);
         }
         Ok(())
     }

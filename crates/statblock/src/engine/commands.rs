@@ -9,6 +9,7 @@ use crate::api::{
 use crate::base::error::{Error, ErrorKind, finite, non_negative};
 use crate::base::handle::{Entity, EntityRef, HoldId, InstanceId};
 use crate::base::ids::{EffectId, VitalId};
+use crate::base::time;
 use crate::query::{EvalContext, ParamCells};
 use crate::rules::{Change, Listed};
 use crate::state::{Held, HoldKind, Owner, Slot};
@@ -38,7 +39,8 @@ pub(crate) struct InBatch<'a> {
 impl Engine<'_> {
     pub(crate) fn run(&mut self, kind: &CommandKind) -> Result<Outcome, Error> {
         let outcome = match *kind {
-            CommandKind::Spawn(ref kit) => self.spawn(kit.as_ref()).map(Outcome::Spawned),
+            CommandKind::Spawn() => self.spawn(None).map(Outcome::Spawned),
+            CommandKind::SpawnKit(ref kit) => self.spawn(Some(kit)).map(Outcome::Spawned),
             CommandKind::Despawn(entity) => self.despawn(entity).map(|()| Outcome::Done),
             CommandKind::Tick(entity, clock) => self.tick(entity, clock).map(|()| Outcome::Done),
             CommandKind::SetTimeScale(entity, scale) => {
@@ -49,8 +51,9 @@ impl Engine<'_> {
                 Ok(Outcome::Done)
             }
             CommandKind::SetBulk(entity, on) => self.set_bulk(entity, on).map(|()| Outcome::Done),
-            CommandKind::ApplyBulk(ref effect, ref targets) => {
-                self.apply_bulk(effect, targets.as_ref()).map(Outcome::AppliedBulk)
+            CommandKind::ApplyBulk(ref effect) => self.apply_bulk(effect, None).map(Outcome::AppliedBulk),
+            CommandKind::ApplyBulkTo(ref effect, ref targets) => {
+                self.apply_bulk(effect, Some(targets)).map(Outcome::AppliedBulk)
             }
             CommandKind::StopBulk(run) => self.stop_bulk(run).map(|()| Outcome::Done),
             _ => self.run_transaction(kind),
@@ -174,6 +177,7 @@ impl Engine<'_> {
 
     #[inline(never)]
     fn stage(&mut self, kind: &CommandKind, batch: Option<InBatch<'_>>) -> Result<Staged, Error> {
+        self.transaction.actor = EntityRef::NONE;
         let reader = self.reader();
         let staged = match *kind {
             CommandKind::Apply(entity, ref effect) => Staged::Applied(self.stage_apply(entity, effect)?),
@@ -192,6 +196,33 @@ impl Engine<'_> {
                 let slot = reader.slot(entity)?;
                 let tag = reader.index(tag)?;
                 Staged::Cleansed(self.cleanse(slot, tag, count, Sources::Any))
+            }
+            CommandKind::CleanseFrom(entity, tag, count, source) => {
+                let slot = reader.slot(entity)?;
+                let tag = reader.index(tag)?;
+                self.transaction.actor = reader.party(Some(source))?;
+                Staged::Cleansed(self.cleanse(slot, tag, count, Sources::Any))
+            }
+            CommandKind::RemoveEffect(entity, effect, source) => {
+                Staged::Found(self.remove_effect(entity, effect, source)?)
+            }
+            CommandKind::AddStacks(instance, delta) => {
+                self.add_stacks(instance, delta).map(|()| Staged::Done)?
+            }
+            CommandKind::SetRemaining(instance, remaining) => {
+                self.set_remaining(instance, remaining).map(|()| Staged::Done)?
+            }
+            CommandKind::SetBase(entity, attribute, value) => {
+                self.stage_base(entity, attribute, Change::Set, value).map(|()| Staged::Done)?
+            }
+            CommandKind::AddBase(entity, attribute, delta) => {
+                self.stage_base(entity, attribute, Change::Add, delta).map(|()| Staged::Done)?
+            }
+            CommandKind::SetCooldown(entity, ability, remaining) => {
+                let slot = reader.slot(entity)?;
+                let ability = reader.index(ability)?;
+                self.set_cooldown(slot, ability, time::from_duration(remaining))?;
+                Staged::Done
             }
             CommandKind::SetKit(entity, ref kit) => self.take(entity, kit, HoldKind::Kit)?,
             CommandKind::Hold(entity, ref effect) => self.take(entity, effect, HoldKind::Effect)?,
@@ -216,16 +247,24 @@ impl Engine<'_> {
             CommandKind::Unequip(entity, item) => {
                 let slot = reader.slot(entity)?;
                 let kind = HoldKind::Item(reader.index(item)?);
-                Staged::Found(self.release_newest(slot, |held| held == kind))
+                Staged::Found(self.release_newest(slot, |held| held.kind == kind))
             }
             CommandKind::Leave(entity, area) => {
                 let slot = reader.slot(entity)?;
                 let kind = HoldKind::Area(reader.index(area)?);
-                Staged::Found(self.release_newest(slot, |held| held == kind))
+                Staged::Found(self.release_newest(slot, |held| held.kind == kind))
+            }
+            CommandKind::LeaveFrom(entity, area, source) => {
+                let slot = reader.slot(entity)?;
+                let kind = HoldKind::Area(reader.index(area)?);
+                reader.check_world(source.world)?;
+                Staged::Found(
+                    self.release_newest(slot, |held| held.kind == kind && held.source == source.reference()),
+                )
             }
             CommandKind::StepOff(entity) => {
                 let slot = reader.slot(entity)?;
-                Staged::Found(self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_))))
+                Staged::Found(self.release_newest(slot, |held| matches!(held.kind, HoldKind::Surface(_))))
             }
             CommandKind::Tag(entity, tag) => {
                 let slot = reader.slot(entity)?;
@@ -283,17 +322,23 @@ impl Engine<'_> {
                 let ability = reader.index(ability)?;
                 Staged::Found(self.cancel_ability(slot, ability))
             }
+            CommandKind::ReportHitWith(ref activation, target, ref params) => {
+                self.land_hit(activation, target, params)?;
+                Staged::Done
+            }
             CommandKind::ReportHit(ref activation, target) => {
                 self.land_hit(activation, target, &[])?;
                 Staged::Done
             }
-            CommandKind::Spawn(_)
+            CommandKind::Spawn()
+            | CommandKind::SpawnKit(_)
             | CommandKind::Despawn(_)
             | CommandKind::Tick(..)
             | CommandKind::SetTimeScale(..)
             | CommandKind::SetCrossAffects(_)
             | CommandKind::SetBulk(..)
-            | CommandKind::ApplyBulk(..)
+            | CommandKind::ApplyBulk(_)
+            | CommandKind::ApplyBulkTo(..)
             | CommandKind::StopBulk(_) => {
                 return Err(Error::invalid(
                     "this command is not a single transaction, so it cannot be part of a batch",
@@ -353,6 +398,7 @@ impl Engine<'_> {
         let rules = self.rules;
         let declares = |param| rules.effects[index].params.position(param).is_some();
         self.check_given(&effect.given, declares, &mut values, &mut context)?;
+        self.transaction.actor = context.source;
         let instance = self.apply(slot, index, &values, &context)?;
         Ok(instance.map(|instance| self.reader().instance_id(instance)))
     }
@@ -367,12 +413,21 @@ impl Engine<'_> {
         let source = reader.party(hit.source)?;
         let amount = non_negative(if is_healing { "healing" } else { "damage" }, hit.amount)?;
         let kind = hit.damage_type.map(|kind| reader.index(kind)).transpose()?;
-        if is_healing && kind.is_some() {
+        if is_healing && (kind.is_some() || hit.parts.is_some()) {
             return Err(Error::invalid("healing has no damage type"));
         }
         let mut context = EvalContext::new(Owner::Host, source, entity.reference());
-        let mut spec =
-            HitSpec { parts: &[HitPart::new(kind, amount)], tags: &[], params: None, is_raw: false };
+        let mut spec = HitSpec {
+            parts: &[HitPart::new(kind, amount)],
+            tags: &[],
+            params: None,
+            is_raw: hit.is_raw.is_some(),
+        };
+        let parts;
+        if let Some(more) = &hit.parts {
+            parts = self.check_parts(spec.parts[0], more)?;
+            spec.parts = &parts;
+        }
         let tags;
         if !hit.tags.is_empty() || !hit.params.is_empty() {
             (tags, spec.params) = self.check_hit_extras(hit)?;
@@ -380,6 +435,7 @@ impl Engine<'_> {
         }
         context.hit_context = self.hit_context(hit.hit_context.as_deref())?;
         self.reader().check_alive(slot)?;
+        self.transaction.actor = source;
         if is_healing { self.heal(slot, &spec, &context) } else { self.damage(slot, &spec, &context) }
     }
 }
@@ -387,10 +443,5 @@ impl Engine<'_> {
 /// A command that only ends something must not be refused because a formula fails as a result.
 #[inline]
 fn on_fault(kind: &CommandKind) -> OnFault {
-    use CommandKind::*;
-    match kind {
-        Remove(_) | Cleanse(..) | Release(_) | Unequip(..) | Leave(..) | StepOff(_) | Untag(..)
-        | Cancel(..) => OnFault::Report,
-        _ => OnFault::Refuse,
-    }
+    if kind.only_ends() { OnFault::Report } else { OnFault::Refuse }
 }

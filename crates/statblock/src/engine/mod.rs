@@ -13,6 +13,7 @@ mod bulk;
 mod calculation;
 mod commands;
 mod damage;
+mod edits;
 mod effect;
 mod evaluate;
 mod hold;
@@ -35,7 +36,7 @@ mod work;
 
 pub(crate) use ability::{CheckedActivation, StagedActivation};
 pub(crate) use commands::InBatch;
-pub(crate) use damage::{HitPart, HitSpec, NotedStep};
+pub(crate) use damage::{HitPart, HitSpec, LabelCache, NotedStep};
 pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
 pub(crate) use effect::trigger::{Lineage, PendingTrigger};
 pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};

@@ -1,6 +1,6 @@
 //! What the engine keeps while it works. All of it is empty between commands, and keeps its capacity.
 
-use super::{Cause, Emptied, Job, Lineage, NotedStep, PendingTrigger, PoolChange, Retry};
+use super::{Cause, Emptied, Job, LabelCache, Lineage, NotedStep, PendingTrigger, PoolChange, Retry};
 use crate::base::error::Place;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
@@ -79,6 +79,8 @@ pub(crate) struct Scratch {
     /// For a bulk effect: a bit for each row that the kernel left alone, then the slots that take the ordinary path.
     pub loud_rows: Vec<u64>,
     pub loud_slots: Vec<Slot>,
+    /// Unlike the rest, this is of use later, though only to spare allocations.
+    pub labels: LabelCache,
 }
 
 impl Clone for Work {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{ContextEnv, Feeds, Reader};
+use super::{ContextEnv, EventPayload, Feeds, Reader};
 use crate::api::{HitContext, HitData, Reading};
 use crate::base::error::Error;
 use crate::base::handle::Entity;
@@ -107,6 +107,24 @@ impl CalculationContext<'_> {
         Ok(self.env.read(Who::Source, Query::Vital(self.env.reader.index(vital)?)))
     }
 
+    /// The hit whose amount this is, in a `damage` or `heal` action. For a hit of several parts, it shows one part.
+    pub fn hit(&self) -> Option<HitView<'_>> {
+        if let Feeds::Hit(payload) = self.feeds { Some(self.view(payload)) } else { None }
+    }
+
+    /// What formulas here call `event`: the hit or the event that a trigger, a hook or a `then` answers.
+    pub fn event(&self) -> Option<HitView<'_>> {
+        self.env.event.map(|payload| self.view(payload))
+    }
+
+    fn view(&self, payload: u32) -> HitView<'_> {
+        HitView {
+            reader: self.env.reader,
+            payload: &self.env.payloads[payload as usize],
+            cells: self.env.cells,
+        }
+    }
+
     /// Any entity's stat block.
     pub fn world(&self) -> WorldView<'_> {
         WorldView { reader: self.env.reader, outer: self.outer }
@@ -124,6 +142,48 @@ impl fmt::Debug for CalculationContext<'_> {
             .field("input", &self.input())
             .field("target", &self.target())
             .finish_non_exhaustive()
+    }
+}
+
+/// A hit inside a calculation. It tells what the hit's `damaged` or `healed` event tells.
+#[derive(Clone, Copy)]
+pub struct HitView<'a> {
+    reader: Reader<'a>,
+    payload: &'a EventPayload,
+    cells: &'a [u64],
+}
+
+impl HitView<'_> {
+    /// The tags of its types, its own, and those of its effect and ability. One may come twice.
+    pub fn tags(&self) -> impl Iterator<Item = TagId> {
+        self.payload.all_tags(self.reader.rules, self.cells).into_iter().map(|tag| self.reader.rules.id(tag))
+    }
+
+    /// Whether it has this tag or one below it.
+    pub fn has(&self, tag: TagId) -> bool {
+        self.reader.index(tag).is_ok_and(|tag| self.payload.has(self.reader.rules, self.cells, tag))
+    }
+
+    /// Its value of a param that `[damage]` declares.
+    pub fn param(&self, param: ParamId) -> Option<f64> {
+        let value = EventPayload::param(
+            Some(self.payload),
+            self.reader.rules,
+            self.cells,
+            self.reader.index(param).ok()?,
+        );
+        Some(value).filter(|value| !value.is_nan())
+    }
+
+    /// The ability behind it.
+    pub fn ability(&self) -> Option<AbilityId> {
+        self.payload.ability.map(|ability| self.reader.rules.id(ability))
+    }
+}
+
+impl fmt::Debug for HitView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HitView").field("ability", &self.ability()).finish_non_exhaustive()
     }
 }
 

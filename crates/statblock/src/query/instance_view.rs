@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Reader;
 use crate::api::SourceKind;
 use crate::base::handle::{Entity, HoldId, InstanceId};
-use crate::base::ids::{ClockId, EffectId, ParamId, TagId};
+use crate::base::ids::{AbilityId, ClockId, EffectId, ParamId, TagId};
 use crate::base::time;
 use crate::rules::{Clock, Effect};
 use crate::state::{HoldKind, Instance, InstanceFlag, InstanceKey, InstanceRef, Slot};
@@ -145,6 +145,23 @@ impl<'a> InstanceView<'a> {
     pub fn param(&self, param: ParamId) -> Option<f64> {
         let position = self.effect.params.position(self.reader.index(param).ok()?)?;
         Some(f64::from_bits(self.reader.state.cell(self.instance, position)))
+    }
+
+    /// Each of its effect's `vars` with its value now, in the order of their names.
+    pub fn vars(&self) -> impl Iterator<Item = (&'a str, f64)> + use<'a> {
+        let &Self { reader, key, instance, effect } = self;
+        let cells = reader.state.cells(effect, instance);
+        let now = reader.state.own_now(key.slot);
+        effect
+            .vars
+            .iter()
+            .enumerate()
+            .map(move |(position, var)| (&*var.name, effect.var_in(cells, position, now)))
+    }
+
+    /// The ability that applied it, itself or through other effects. Only the holder's owner knows this on a client.
+    pub fn ability(&self) -> Option<AbilityId> {
+        self.instance.ability.get().map(|ability| self.reader.rules.id(ability))
     }
 
     /// The hold that keeps it there. An innate effect has none that could be released.

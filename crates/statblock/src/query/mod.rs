@@ -25,7 +25,7 @@ mod vital;
 
 pub(crate) use ability_check::{AbilityUse, ParamCells, Targets};
 pub(crate) use aggregate::{Origin, Recorder, Term};
-pub use calculation_context::{CalculationContext, WorldView};
+pub use calculation_context::{CalculationContext, HitView, WorldView};
 pub(crate) use context::{Captured, Cells, ContextEnv, EvalContext};
 pub use explain::{Contribution, Contributor, Explanation};
 pub use hold::{HoldSource, HoldView};

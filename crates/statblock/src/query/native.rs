@@ -48,6 +48,8 @@ pub(crate) enum Feeds {
     Modifier(Option<AttributeIx>),
     Base(AttributeIx),
     Vital(VitalIx),
+    /// The amount of a hit, which the payload at this position describes.
+    Hit(u32),
     Instant,
 }
 

@@ -3,7 +3,7 @@
 use super::{Dependents, RuleSet, Subject};
 use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx, TagIx};
 use crate::base::{number, sorted};
-use crate::formula::Formula;
+use crate::formula::{Formula, Query};
 
 #[derive(Debug)]
 pub(crate) struct Attribute {
@@ -28,6 +28,11 @@ pub(crate) struct Attribute {
 }
 
 impl Attribute {
+    /// Whether its base reads other attributes, so that it can have no permanent change.
+    pub(crate) fn is_derived(&self) -> bool {
+        self.base.reads.iter().any(|(_, query)| matches!(query, Query::Attribute(_) | Query::Base(_)))
+    }
+
     /// Its formulas other than the base.
     pub(crate) fn around_base(&self) -> impl Iterator<Item = &Formula> {
         [&self.min, &self.max].into_iter().chain(&self.finish)

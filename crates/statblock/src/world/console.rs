@@ -4,12 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use super::World;
-use crate::base::handle::Entity;
-use crate::base::ids::{AttributeId, Id};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::AttributeId;
 use crate::base::number;
 use crate::formula::{self, Binary, Console, Env, Node, Problem, Query, Scope, Syntax, Var, Who, Whose};
 use crate::rules::Listed;
-use crate::state::Slot;
+use crate::state::{InstanceFlag, Slot};
 
 /// The entities that a typed formula can name, and any queries of the host's own.
 pub trait Bindings {
@@ -97,7 +97,7 @@ impl From<Problem> for EvaluationError {
 impl World {
     /// Compiles and evaluates a formula over named entities. It is for consoles and tests, not for every frame.
     ///
-    /// Beyond what rules can say, entities answer `charges`, `cooldown` and `score` of an ability, `==` allows
+    /// Beyond what rules can say, entities answer `charges`, `cooldown` and `score` of an ability and `var` of an effect, `==` allows
     /// a relative error of 1e-9, and `~=` compares to the digits written.
     ///
     /// ```
@@ -131,7 +131,7 @@ struct Session<'a> {
 impl<'a> Session<'a> {
     fn bind(&mut self, syntax: &Syntax<'a>) {
         if let Node::Path(words, _) = &syntax.node
-            && let [first, _] = &words[..]
+            && let [first] | [first, _] = &words[..]
             && let Some(entity) = self.bindings.entity(first.text)
         {
             self.named.push((first.text, entity));
@@ -166,7 +166,7 @@ impl<'a> Session<'a> {
                 });
             }
             if let Query::Attribute(attribute) | Query::Base(attribute) = query {
-                attributes.push((entity, Id::pack(attribute, rules.ruleset)));
+                attributes.push((entity, rules.id(attribute)));
             }
         }
         let value = number::tidy(formula.evaluate(&mut &*self));
@@ -193,9 +193,43 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    fn party(&self, who: Who) -> EntityRef {
+        if let Who::Named(position) = who {
+            self.named[usize::from(position)].1.reference()
+        } else {
+            EntityRef::NONE
+        }
+    }
+
     fn slot(&self, who: Who) -> Option<Slot> {
         let Who::Named(position) = who else { return None };
         self.world.reader().slot(self.named[usize::from(position)].1).ok()
+    }
+
+    /// A var of the effect's newest instance, or 0 without an instance.
+    fn var_of(&self, entity: Entity, arguments: &[&str]) -> Result<f64, String> {
+        let &[effect, name] = arguments else {
+            return Err("`var` takes the name of an effect and of one of its vars".into());
+        };
+        let reader = self.world.reader();
+        let found = self
+            .world
+            .rules
+            .effect(effect)
+            .map_err(crate::Error::from)
+            .and_then(|effect| Ok((reader.slot(entity)?, reader.index(effect)?)));
+        let (slot, index) = found.map_err(|error| error.to_string())?;
+        let definition = &reader.rules.effects[index];
+        let var = definition
+            .vars
+            .iter()
+            .position(|var| *var.name == *name)
+            .ok_or_else(|| format!("`{effect}` has no var `{name}`"))?;
+        let instances = reader.state.instances_of(slot, index).map(|(_, instance)| instance);
+        let newest = instances.filter(|instance| !instance.is(InstanceFlag::Spent)).last();
+        Ok(newest.map_or(0.0, |instance| {
+            definition.var_in(reader.state.cells(definition, instance), var, reader.state.own_now(slot))
+        }))
     }
 
     fn ask_of_ability(&self, entity: Entity, query: &str, arguments: &[&str]) -> Result<f64, String> {
@@ -225,7 +259,10 @@ impl Console for Session<'_> {
     fn query(&self, position: usize, query: &str, arguments: &[&str]) -> Option<Result<f64, String>> {
         let entity = self.named[position].1;
         let is_ours = matches!(query, "charges" | "cooldown" | "score") && !arguments.is_empty();
-        let ours = || is_ours.then(|| self.ask_of_ability(entity, query, arguments));
+        let ours = || match query {
+            "var" if !arguments.is_empty() => Some(self.var_of(entity, arguments)),
+            _ => is_ours.then(|| self.ask_of_ability(entity, query, arguments)),
+        };
         self.bindings.query(entity, query, arguments).or_else(ours)
     }
 }
@@ -233,6 +270,14 @@ impl Console for Session<'_> {
 impl Env for &Session<'_> {
     fn read(&self, who: Who, query: Query) -> f64 {
         self.world.reader().answer(self.slot(who), query)
+    }
+
+    fn read_by(&self, who: Who, query: Query, by: Who) -> f64 {
+        self.world.reader().answer_by(self.slot(who), query, Some(self.party(by)))
+    }
+
+    fn is_same(&self, one: Who, other: Who) -> bool {
+        self.party(one) == self.party(other)
     }
 
     fn var(&self, _: Var) -> f64 {

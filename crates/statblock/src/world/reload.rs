@@ -92,15 +92,16 @@ impl World {
         self.state.clone_from(&snapshot.state);
         self.host.accepts_any_world |= snapshot.world_id != self.host.world_id;
         self.events.truncate(0);
+        self.events.last_hits.clear();
         self.record_jump();
         Ok(())
     }
 
     /// Swaps the rules, and tells which names in use were renamed or dropped.
     ///
-    /// Handles stay valid, and so do the ids of what still exists. Events carry the new rules' ids, so drain
-    /// first, and look ids up again if you compare them with those in events. The events that end what was dropped
-    /// carry the old ids.
+    /// Handles stay valid, and so do the ids of what still exists. A kept id equals the one in later events, unless
+    /// its definition was renamed. Only the old rules can name the ids in undrained events, so drain first. The
+    /// events that end what was dropped carry the old ids too.
     ///
     /// ```
     /// # use statblock::{Rules, World};
@@ -192,6 +193,7 @@ impl World {
             self.host.natives.bind(self.rules.compiled());
         }
         self.state = state;
+        self.events.last_hits.clear();
         let kept = if reload.is_some() { self.events.events().len() } else { 0 };
         fixups.moved_baselines = reload.unwrap_or_default();
         self.events.truncate(kept);

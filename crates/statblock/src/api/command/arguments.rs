@@ -168,6 +168,9 @@ pub struct Hit {
     pub(crate) tags: SmallVec<[TagId; 2]>,
     pub(crate) params: SmallVec<[(ParamId, f64); 1]>,
     pub(crate) hit_context: Option<Box<HitContext>>,
+    /// These two are `None` until set, since a recording stores only what is set.
+    pub(crate) parts: Option<Vec<(DamageTypeId, f64)>>,
+    pub(crate) is_raw: Option<bool>,
 }
 
 impl Hit {
@@ -181,6 +184,8 @@ impl Hit {
             tags: SmallVec::new(),
             params: SmallVec::new(),
             hit_context: None,
+            parts: None,
+            is_raw: None,
         }
     }
 
@@ -188,6 +193,19 @@ impl Hit {
     #[inline]
     pub fn damage_type(mut self, damage_type: DamageTypeId) -> Self {
         self.damage_type = Some(damage_type);
+        self
+    }
+
+    /// Adds a part of this type. A hit of several parts needs a type for each, so start from `Hit::new(0.0)` or give
+    /// the first amount its [`Self::damage_type`].
+    pub fn part(mut self, damage_type: DamageTypeId, amount: f64) -> Self {
+        self.parts.get_or_insert_default().push((damage_type, amount));
+        self
+    }
+
+    /// Skips conversions, the source's modifiers, `outgoing` and `dealing` hooks, for an amount that is passed on.
+    pub fn raw(mut self) -> Self {
+        self.is_raw = Some(true);
         self
     }
 

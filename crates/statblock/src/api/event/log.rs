@@ -95,9 +95,14 @@ impl EventLog {
     #[inline(always)]
     pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
         // Only the kind is used, so the compiler builds nothing here.
-        if !self.records(ManuallyDrop::new(detail()).kind()) {
-            return;
+        if self.records(ManuallyDrop::new(detail()).kind()) {
+            self.push_recorded(time, entity, detail);
         }
+    }
+
+    /// As [`Self::push_in_place`], for a caller that has asked [`Self::records`]. The detail may own anything.
+    #[inline(always)]
+    pub(crate) fn push_recorded(&mut self, time: Nanos, entity: Entity, detail: impl FnOnce() -> Detail) {
         if self.events.len() >= self.limit {
             return self.overflow(time, entity);
         }

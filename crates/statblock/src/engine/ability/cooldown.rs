@@ -126,6 +126,23 @@ impl Engine<'_> {
         true
     }
 
+    /// Takes a charge if none is away. Later charges of that cooldown take as long.
+    pub(crate) fn set_cooldown(&mut self, slot: Slot, ability: AbilityIx, left: Nanos) -> Result<(), Error> {
+        match self.state.cooldown(slot, self.rules.abilities[ability].cooldown_key) {
+            Some(running) => {
+                let progress = running.progress(self.state.clock_now(slot, running.clock));
+                let changed = Cooldown { ready: progress.saturating_add(left), ..running };
+                self.state.set_cooldown(slot, changed.after(progress, 0));
+            }
+            None if left > 0 => {
+                let serial = self.state.next_serial()?;
+                self.start_cooldown(slot, ability, left, serial);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
     /// As [`Self::change_cooldown`], once for each running cooldown that belongs to an ability that `matches`.
     pub(crate) fn change_cooldowns(
         &mut self,

@@ -1,15 +1,17 @@
 //! The funnel: a hit's steps from top to bottom. Each step that the rules do not use costs one test of a bit.
 
 mod explain;
+mod labels;
 mod landing;
 mod parts;
 mod shield;
 
 pub(crate) use explain::NotedStep;
+pub(crate) use labels::LabelCache;
 pub(crate) use parts::HitPart;
 
 use super::{Engine, Move};
-use crate::api::{Detail, HitResult, HitStage};
+use crate::api::{Detail, EventKind, HitResult, HitStage};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
@@ -164,9 +166,25 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
+        let payload = self.describe_hit(self.state.reference(slot), spec, from, is_damage);
+        if self.events.last_hits.is_on {
+            self.begin_explanation(payload, from.source, spec.parts);
+        }
+        payload
+    }
+
+    /// Gives the position of the hit's new payload.
+    #[inline(always)]
+    pub(super) fn describe_hit(
+        &mut self,
+        target: EntityRef,
+        spec: &HitSpec<'_>,
+        from: &EvalContext,
+        is_damage: bool,
+    ) -> u32 {
         let tags = if spec.tags.is_empty() { (0, 0) } else { self.store_hit_tags(spec.tags) };
         let requested = parts::sum(spec.parts);
-        let payload = self.add_payload(EventPayload {
+        self.add_payload(EventPayload {
             result: HitResult { requested, ..HitResult::default() },
             magnitude: requested,
             is_damage,
@@ -177,12 +195,8 @@ impl Engine<'_> {
             tags,
             params: spec.params,
             hit_context: from.hit_context,
-            ..EventPayload::new(self.state.reference(slot))
-        });
-        if self.events.last_hits.is_on {
-            self.begin_explanation(payload, from.source, spec.parts);
-        }
-        payload
+            ..EventPayload::new(target)
+        })
     }
 
     #[inline(never)]
@@ -353,24 +367,24 @@ impl Engine<'_> {
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
         let effect = || payload.effect.map(|effect| rules.id(effect));
         let ability = || payload.ability.map(|ability| rules.id(ability));
-        let (taken, given) = if payload.is_damage {
-            self.events.push_in_place(self.state.now(), entity, || Detail::Damaged {
-                damage_type: payload.kind.map(|kind| rules.id(kind)),
-                result: payload.result,
-                source: source(),
-                effect: effect(),
-                ability: ability(),
-            });
-            (TriggerKind::Damaged, TriggerKind::DealtDamage)
+        let (kind, taken, given) = if payload.is_damage {
+            (EventKind::Damaged, TriggerKind::Damaged, TriggerKind::DealtDamage)
         } else {
-            self.events.push_in_place(self.state.now(), entity, || Detail::Healed {
-                result: payload.result,
-                source: source(),
-                effect: effect(),
-                ability: ability(),
-            });
-            (TriggerKind::Healed, TriggerKind::DealtHealing)
+            (EventKind::Healed, TriggerKind::Healed, TriggerKind::DealtHealing)
         };
+        if self.events.records(kind) {
+            let labels = self.scratch.labels.of(rules, payload, &self.command.cells.0);
+            self.events.push_recorded(self.state.now(), entity, || {
+                let labels::Labels { tags, params } = labels.clone();
+                let (result, source, effect, ability) = (payload.result, source(), effect(), ability());
+                if payload.is_damage {
+                    let damage_type = payload.kind.map(|kind| rules.id(kind));
+                    Detail::Damaged { damage_type, result, source, effect, ability, tags, params }
+                } else {
+                    Detail::Healed { result, source, effect, ability, tags, params }
+                }
+            });
+        }
         if rules
             .effect_index
             .all_listens

@@ -101,13 +101,20 @@ impl Engine<'_> {
             Change::Set => time::from_seconds(seconds),
             Change::Multiply => time::scale(before, seconds),
         };
-        if left == before {
+        self.set_time_left(key, left);
+    }
+
+    /// The instance must be timed.
+    pub(crate) fn set_time_left(&mut self, key: InstanceKey, left: Nanos) {
+        let instance = *self.state.instance(key.at);
+        let now = self.state.clock_now(key.slot, self.rules.effects[instance.effect].clock);
+        if left == time::until(instance.ends(), now) {
             return;
         }
         self.mark_instance_dirty(instance.effect, key, instance.magnitude);
         let retimed = self.state.instance_mut(key.at);
         retimed.expires_or_hold = now.saturating_add(left).min(NEVER - 1);
-        retimed.duration = retimed.duration.max(left);
+        retimed.duration = retimed.duration.max(left.min(NEVER - 1));
         retimed.set(InstanceFlag::Retimed, true);
         if left == 0 {
             let task = Task::Expire { instance: key, has_pulsed: false, by: self.transaction.actor };

@@ -4,7 +4,7 @@ use super::Reader;
 use super::number::Wanted;
 use crate::base::ids::{AbilityIx, DamageTypeIx, ParamIx, TagIx};
 use crate::base::limits;
-use crate::formula::{EventScope, Formula, Query, Scope, Who, Whose};
+use crate::formula::{EventScope, Formula, Scope, Who, Whose};
 use crate::load::keys::Verb;
 use crate::load::schema::{self, Form};
 use crate::load::tree::{Node, Value};
@@ -172,8 +172,7 @@ impl Reader<'_> {
             Verb::Base => {
                 let change = self.change(node, scope);
                 let attribute = self.find(object, &names.attributes, "attribute")?;
-                let reads = &self.attributes[attribute].base.reads;
-                if reads.iter().any(|(_, query)| matches!(query, Query::Attribute(_) | Query::Base(_))) {
+                if self.attributes[attribute].is_derived() {
                     let message =
                         format!("`{}` is derived, so its base cannot change", names.attributes[attribute]);
                     self.report.error(object.place, message, "change an attribute that it is derived from");

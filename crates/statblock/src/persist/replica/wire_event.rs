@@ -6,6 +6,7 @@ use smallvec::smallvec;
 
 use super::records::{choice, deadline, float, index, optional, optional_word, party, party_words};
 use super::wire::{Malformed, Words, word_at};
+use super::wire_labels::{self, Origin};
 use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
 use crate::base::ids::{AbilityId, DamageTypeId, EffectId, Table, TagId};
@@ -142,15 +143,21 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
             let vital = shown(rules, &visibility.vitals, audience, vital)?;
             smallvec![vital.0.into(), old.to_bits(), new.to_bits(), max.to_bits()]
         }
-        Detail::Damaged { damage_type, result, source, effect, ability } => {
-            hit(damage_type, result, source, behind(effect, ability))?
-        }
+        Detail::Damaged { damage_type, result, source, effect, ability, .. } => wire_labels::appended(
+            hit(damage_type, result, source, behind(effect, ability))?,
+            rules,
+            of_cause,
+            detail,
+        ),
         Detail::DamageBlocked { damage_type, result, source, immunity } => {
             hit(damage_type, result, source, [tag(immunity)?.0.into(), 0])?
         }
-        Detail::Healed { result, source, effect, ability } => {
-            hit(None, result, source, behind(effect, ability))?
-        }
+        Detail::Healed { result, source, effect, ability, .. } => wire_labels::appended(
+            hit(None, result, source, behind(effect, ability))?,
+            rules,
+            of_cause,
+            detail,
+        ),
         Detail::HealingBlocked { result, source } => hit(None, result, source, [0, 0])?,
         Detail::AbilityBlocked { ability: id, source } => with_party(source, &[ability(id)?.0.into()]),
         Detail::Died { killer } => with_party(killer, &[]),
@@ -258,7 +265,9 @@ pub(crate) fn detail(
         }
         Forwarded::Damaged => {
             let ((damage_type, result), (effect, ability)) = (hit()?, behind()?);
-            Detail::Damaged { damage_type, result, source, effect, ability }
+            let (tags, params) =
+                wire_labels::read(rules, words, Origin { damage: Some(damage_type), effect, ability })?;
+            Detail::Damaged { damage_type, result, source, effect, ability, tags, params }
         }
         Forwarded::DamageBlocked => {
             let (damage_type, result) = hit()?;
@@ -271,7 +280,8 @@ pub(crate) fn detail(
         }
         Forwarded::Healed => {
             let (effect, ability) = behind()?;
-            Detail::Healed { result: hit()?.1, source, effect, ability }
+            let (tags, params) = wire_labels::read(rules, words, Origin { damage: None, effect, ability })?;
+            Detail::Healed { result: hit()?.1, source, effect, ability, tags, params }
         }
         Forwarded::HealingBlocked => Detail::HealingBlocked { result: hit()?.1, source },
         Forwarded::AbilityBlocked => {
