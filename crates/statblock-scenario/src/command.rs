@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use statblock::{
-    Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, Rules, UnknownName, With, World,
+    Activation, Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, Rules, UnknownName,
+    With, World,
 };
 
 use crate::failure::Problem;
@@ -37,6 +38,16 @@ pub(crate) fn build(call: &Call<'_>, world: &World, roster: &Roster) -> Result<C
     Builder { call, world, rules: world.rules(), roster }.command()
 }
 
+/// The command of a `hit` line, with this activation in place of the one that the line names.
+pub(crate) fn report_hit(
+    call: &Call<'_>,
+    world: &World,
+    roster: &Roster,
+    activation: &Activation,
+) -> Result<Command, Problem> {
+    Builder { call, world, rules: world.rules(), roster }.report_hit(activation)
+}
+
 struct Builder<'a> {
     call: &'a Call<'a>,
     world: &'a World,
@@ -58,12 +69,20 @@ impl Builder<'_> {
             Verb::Hold => Command::hold(entity()?, self.effect()?),
             Verb::Remove => self.remove(&words[0])?,
             Verb::Cleanse => {
-                Command::cleanse(entity()?, self.subject(Rules::tag)?, self.whole_number("count")?)
+                let (entity, tag, count) =
+                    (entity()?, self.subject(Rules::tag)?, self.whole_number("count")?);
+                match self.source()? {
+                    Some(source) => Command::cleanse_from(entity, tag, count, source),
+                    None => Command::cleanse(entity, tag, count),
+                }
             }
             Verb::Equip => Command::equip(entity()?, self.give(self.subject(Rules::item)?.with())?),
             Verb::Unequip => Command::unequip(entity()?, self.subject(Rules::item)?),
             Verb::Enter => Command::enter(entity()?, self.give(self.subject(Rules::area)?.with())?),
-            Verb::Leave => Command::leave(entity()?, self.subject(Rules::area)?),
+            Verb::Leave => match self.source()? {
+                Some(source) => Command::leave_from(entity()?, self.subject(Rules::area)?, source),
+                None => Command::leave(entity()?, self.subject(Rules::area)?),
+            },
             Verb::Stand if words[1].is("none") => {
                 self.forbid_settings("`none` takes no values", "name a surface, or leave this out")?;
                 Command::step_off(entity()?)
@@ -85,7 +104,7 @@ impl Builder<'_> {
             Verb::Revive => Command::revive(entity()?, self.number("fraction")?.unwrap_or(1.0)),
             Verb::Activate => Command::activate(entity()?, self.aim()?),
             Verb::Cancel => Command::cancel(entity()?, self.subject(Rules::ability)?),
-            Verb::Hit => self.report_hit(&words[0], &words[1])?,
+            Verb::Hit => self.report_hit(self.activation(&words[0])?)?,
             Verb::Tick => Command::tick(entity()?, self.subject(Rules::clock)?),
             Verb::Timescale => Command::set_time_scale(entity()?, number(&words[1])?),
             Verb::CrossAffects => Command::set_cross_affects(switch(&words[0])?),
@@ -135,12 +154,21 @@ impl Builder<'_> {
         }
     }
 
-    fn report_hit(&self, name: &Word<'_>, target: &Word<'_>) -> Result<Command, Problem> {
+    fn activation(&self, name: &Word<'_>) -> Result<&Activation, Problem> {
         let Handle::Activation(activation) = self.roster.handle(name)? else {
             let help = format!("name one with `activate ENTITY ABILITY as {}`", name.text);
             return Err(name.problem(format!("`{}` is not an activation", name.text)).help(help));
         };
-        Ok(Command::report_hit(activation, self.roster.entity(target)?))
+        Ok(activation)
+    }
+
+    fn report_hit(&self, activation: &Activation) -> Result<Command, Problem> {
+        let (target, params) = (self.roster.entity(&self.call.arguments[1])?, self.params()?);
+        Ok(if params.is_empty() {
+            Command::report_hit(activation, target)
+        } else {
+            Command::report_hit_with(activation, target, params)
+        })
     }
 
     fn effect(&self) -> Result<With<EffectId>, CommandError> {
@@ -159,15 +187,30 @@ impl Builder<'_> {
     }
 
     fn hit(&self) -> Result<Hit, Problem> {
-        let mut hit =
-            self.source()?.into_iter().fold(Hit::new(number(&self.call.arguments[1])?), Hit::source);
-        if let Some(word) = self.call.arguments.get(2) {
-            hit = hit.damage_type(self.find(word, Rules::damage_type)?);
-        }
+        let mut hit = self.source()?.into_iter().fold(self.amounts()?, Hit::source);
         for word in self.call.values("tags") {
             hit = hit.tag(self.find(word, Rules::tag)?);
         }
         Ok(self.params()?.into_iter().fold(hit, |hit, (param, value)| hit.param(param, value)))
+    }
+
+    fn amounts(&self) -> Result<Hit, Problem> {
+        let words = &self.call.arguments[1..];
+        if self.call.has_parts() {
+            return words.iter().try_fold(Hit::new(0.0), |hit, word| self.add_part(hit, word));
+        }
+        let hit = Hit::new(number(&words[0])?);
+        let damage_type = words.get(1).map(|word| self.find(word, Rules::damage_type)).transpose()?;
+        Ok(damage_type.into_iter().fold(hit, Hit::damage_type))
+    }
+
+    fn add_part(&self, hit: Hit, word: &Word<'_>) -> Result<Hit, Problem> {
+        let Some((name, amount)) = word.text.rsplit_once(':') else {
+            let help = "write each part as `Type:N`, as in `Physical:100 Fire:50`";
+            return Err(word.problem(format!("`{}` is not a part of a hit", word.text)).help(help));
+        };
+        let piece = |text| Word { text, span: word.span.clone(), is_quoted: word.is_quoted };
+        Ok(hit.part(self.find(&piece(name), Rules::damage_type)?, number(&piece(amount))?))
     }
 
     fn aim(&self) -> Result<Aim, Problem> {

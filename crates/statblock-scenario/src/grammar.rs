@@ -49,11 +49,11 @@ forms! {
     Apply "apply" ["ENTITY" "EFFECT"] EFFECT => Handle;
     Hold "hold" ["ENTITY" "EFFECT"] EFFECT => Handle;
     Remove "remove" ["HANDLE"] &[] => Nothing;
-    Cleanse "cleanse" ["ENTITY" "TAG"] &["count=N"] => Number;
+    Cleanse "cleanse" ["ENTITY" "TAG"] &["count=N", "from=ENTITY"] => Number;
     Equip "equip" ["ENTITY" "ITEM"] HOLD => Handle;
     Unequip "unequip" ["ENTITY" "ITEM"] &[] => Found;
     Enter "enter" ["ENTITY" "AREA"] HOLD => Handle;
-    Leave "leave" ["ENTITY" "AREA"] &[] => Found;
+    Leave "leave" ["ENTITY" "AREA"] &["from=ENTITY"] => Found;
     Stand "stand" ["ENTITY" "SURFACE|none"] HOLD => Handle;
     Tag "tag" ["ENTITY" "TAG"] &[] => Nothing;
     Untag "untag" ["ENTITY" "TAG"] &[] => Found;
@@ -68,7 +68,7 @@ forms! {
     Revive "revive" ["ENTITY"] &["fraction=N"] => Nothing;
     Activate "activate" ["ENTITY" "ABILITY"] &["target=ENTITY,ENTITY"] => Handle;
     Cancel "cancel" ["ENTITY" "ABILITY"] &[] => Found;
-    Hit "hit" ["ACTIVATION" "ENTITY"] &[] => Nothing;
+    Hit "hit" ["ACTIVATION" "ENTITY"] &[PARAMS] => Nothing;
     Tick "tick" ["ENTITY" "CLOCK"] &[] => Nothing;
     Timescale "timescale" ["ENTITY" "N"] &[] => Nothing;
     CrossAffects "cross_affects" ["on|off"] &[] => Nothing;

@@ -72,6 +72,20 @@ impl<'a> Happening<'a> {
         )
     }
 
+    /// The event of a blocked status does not say which of the two it was.
+    fn why_blocked(&self) -> &'static str {
+        let written = self.among.rules.written();
+        let effects = written.get("effects").and_then(|effects| effects.as_table()).unwrap_or_default();
+        match (
+            written.get("diminishing").is_some(),
+            effects.iter().any(|(_, effect)| effect.get("hooks").is_some()),
+        ) {
+            (true, true) => "a hook or diminishing returns",
+            (false, true) => "a hook",
+            (_, false) => "diminishing returns",
+        }
+    }
+
     fn other(&self, preposition: &str, entity: Option<Entity>) -> String {
         let other = entity.filter(|&entity| entity != self.event().entity());
         other.map(|entity| format!(" {preposition} {}", self.name(entity))).unwrap_or_default()
@@ -97,7 +111,7 @@ impl fmt::Display for Happening<'_> {
                 )
             }
             StatusBlocked { immunity, source, source_kind, .. } => {
-                let reason = self.definition(immunity).unwrap_or("diminishing returns");
+                let reason = self.definition(immunity).unwrap_or(self.why_blocked());
                 write!(f, "is immune to {subject}{} ({reason})", self.effect_origin(source, source_kind))
             }
             StatusRemoved { cause: RemovalCause::Expired, .. } => write!(f, "{subject} runs out"),
@@ -120,12 +134,23 @@ impl fmt::Display for Happening<'_> {
             DamageBlocked { result, source, immunity, .. } => {
                 let (origin, reason) =
                     (self.origin(source, None), self.definition(Some(immunity)).unwrap_or_default());
+                // A hook gives the bare tag as its reason.
+                let reason = if reason == "Immune" { "a hook" } else { reason };
                 write!(f, "is immune to {} {}{origin} ({reason})", brief(result.requested), damage())
             }
             Healed { result, source, effect, ability, .. } => {
                 let origin = self.origin(source, self.definition(effect).or(self.definition(ability)));
                 write!(f, "heals {}{origin}{}", brief(result.dealt), losses(&result, "wasted"))
             }
+            HealingBlocked { result, source, .. } => {
+                write!(
+                    f,
+                    "is not healed by {}{} (a hook)",
+                    brief(result.requested),
+                    self.origin(source, None)
+                )
+            }
+            AbilityBlocked { source, .. } => write!(f, "blocks {subject}{}", self.origin(source, None)),
             Died { killer: Some(killer), .. } => write!(f, "is killed by {}", self.name(killer)),
             Died { .. } => f.write_str("dies"),
             Revived { .. } => f.write_str("is revived"),

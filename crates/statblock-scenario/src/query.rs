@@ -54,7 +54,7 @@ impl Inspector<'_> {
 
     pub(crate) fn explain(&self, path: &Word<'_>) -> Result<String, CommandError> {
         let Some((owner, name)) = path.text.split_once('.') else {
-            let help = "write `explain ENTITY.NAME`, with an attribute or a vital";
+            let help = "write `explain ENTITY.NAME`, with an attribute, a vital or `last_hit`";
             return Err(path.problem("`explain` needs an entity and a name").help(help).harmless().into());
         };
         let span = within(path, &(0..owner.len()));
@@ -66,6 +66,14 @@ impl Inspector<'_> {
         }
         if let Ok(vital) = rules.vital(name) {
             return Ok(self.explain_vital(entity, vital)?);
+        }
+        if name == "last_hit" {
+            return Ok(match self.world.last_hit(entity)? {
+                Some(hit) => {
+                    format!("{owner}'s last hit, at {}: {}", format_time(hit.time), hit.to_text(rules))
+                }
+                None => format!("{owner} has taken no hit"),
+            });
         }
         let attributes = rules.all::<AttributeId>().filter_map(|id| rules.name(id));
         let names = attributes.chain(rules.all::<VitalId>().filter_map(|id| rules.name(id)));

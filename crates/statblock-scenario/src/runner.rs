@@ -165,7 +165,7 @@ impl Runner {
         let shadow = self.shadow.as_ref().filter(|shadow| shadow.roundtrip && call.form.verb == Verb::Hit)?;
         let Ok(Handle::Activation(activation)) = self.roster.handle(&call.arguments[0]) else { return None };
         let activation = shadow.world.load_activation(&self.world.save_activation(activation).ok()?).ok()?;
-        Some(Command::report_hit(&activation, self.roster.find(call.arguments[1].text)?))
+        command::report_hit(call, &self.world, &self.roster, &activation).ok()
     }
 
     fn run(&mut self, command: &Command, call: &Call<'_>) -> Result<Outcome, CommandError> {

@@ -262,7 +262,9 @@ impl<'a> Session<'a> {
         };
         let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
         warnings.for_each(|warning| observer(Entry::Warning(warning)));
-        Ok(self.runner.insert(self.options.runner(World::with_seed(rules, self.seed))))
+        let mut world = World::with_seed(rules, self.seed);
+        world.set_explain_hits(true);
+        Ok(self.runner.insert(self.options.runner(world)))
     }
 
     fn publish_comments(&mut self, observer: &mut Observer<'_>) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use statblock::ErrorKind;
 
 use crate::failure::Problem;
-use crate::grammar::{FORMS, Form, PARAMS, ResultKind};
+use crate::grammar::{FORMS, Form, PARAMS, ResultKind, Verb};
 use crate::line::{Cursor, Word};
 use crate::number;
 use crate::text::{did_you_mean, suggest};
@@ -74,6 +74,12 @@ impl<'a> Call<'a> {
         self.values(key).first()
     }
 
+    /// Whether it is a `damage` line that has `Type:N` in place of its amount, and so takes any number of those.
+    pub(crate) fn has_parts(&self) -> bool {
+        self.form.verb == Verb::Damage
+            && self.arguments.get(1).is_some_and(|amount| amount.text.contains(':'))
+    }
+
     /// The settings that are not the command's own keys. Quotes reach a param that is named like one.
     pub(crate) fn params(&self) -> impl Iterator<Item = (&Word<'a>, &Word<'a>)> {
         let params = self.settings.iter().filter(|(key, _)| !self.form.key_names().any(|own| key.is(own)));
@@ -124,7 +130,7 @@ impl<'a> Call<'a> {
                 }
                 self.handle =
                     Some(cursor.word()?.ok_or_else(|| cursor.expected("a name").help(form.usage()))?);
-            } else if self.arguments.len() < form.arguments.len() {
+            } else if self.arguments.len() < form.arguments.len() || self.has_parts() {
                 self.arguments.push(word);
             } else {
                 return Err(word

@@ -12,7 +12,7 @@ use crate::base::ids::{EffectId, VitalId};
 use crate::base::time;
 use crate::query::{EvalContext, ParamCells};
 use crate::rules::{Change, Listed};
-use crate::state::{Held, HoldKind, Owner, Slot};
+use crate::state::{Held, HoldKind, InstanceRef, Owner, Slot};
 
 /// An outcome, or where to find it once the pools have changed.
 #[derive(Clone, Copy)]
@@ -201,7 +201,9 @@ impl Engine<'_> {
                 let slot = reader.slot(entity)?;
                 let tag = reader.index(tag)?;
                 self.transaction.actor = reader.party(Some(source))?;
-                Staged::Cleansed(self.cleanse(slot, tag, count, Sources::Any))
+                let before = self.state.list::<InstanceRef>(slot).len();
+                self.cleanse(slot, tag, count, Sources::Any);
+                Staged::Cleansed((before - self.state.list::<InstanceRef>(slot).len()) as u32)
             }
             CommandKind::RemoveEffect(entity, effect, source) => {
                 Staged::Found(self.remove_effect(entity, effect, source)?)

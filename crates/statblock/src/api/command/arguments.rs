@@ -299,7 +299,7 @@ impl From<AbilityId> for Aim {
 /// assert_eq!(world.vital(deer, rules.vital("Health")?)?.value, 5.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Activation {
     pub(crate) ability: AbilityId,
     pub(crate) user: Entity,
@@ -308,6 +308,15 @@ pub struct Activation {
     /// The ability's params, then its captures.
     pub(crate) values: SmallVec<[f64; 2]>,
     pub(crate) hit_context: Option<Box<HitContext>>,
+}
+
+/// Compares the values by their bits, since NaN stands for a value that is absent.
+impl PartialEq for Activation {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { ability, user, rules, values, hit_context } = self;
+        (*ability, *user, *rules, hit_context) == (other.ability, other.user, other.rules, &other.hit_context)
+            && values.iter().map(|value| value.to_bits()).eq(other.values.iter().map(|value| value.to_bits()))
+    }
 }
 
 impl Activation {

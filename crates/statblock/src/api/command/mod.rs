@@ -157,7 +157,7 @@ pub enum Outcome {
     Held(HoldId),
     /// Whether there was anything to release, take or cancel.
     Found(bool),
-    /// How many effects a cleanse removed.
+    /// How many effects `cleanse` removed, or how many instances `cleanse_from` did.
     Cleansed(u32),
     /// What a drain took.
     Drained(f64),

@@ -201,7 +201,8 @@ macro_rules! command_table { ($expand:ident) => { $expand! {
     #[command(43, LeaveFrom -> Found, only_ends)]
     fn leave_from(entity: Entity, #[named] area: AreaId, source: Entity) -> bool;
 
-    /// Cleanses in the name of `source`, who is `other` in each `on_remove`.
+    /// Cleanses in the name of `source`, who is `other` in the `on_remove` of each instance that ends. Says how many
+    /// instances that were, where a plain cleanse counts effects.
     #[command(44, CleanseFrom -> Cleansed, only_ends)]
     fn cleanse_from(entity: Entity, #[named] tag: TagId, count: Option<u32>, source: Entity) -> u32;
 
