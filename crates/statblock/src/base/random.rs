@@ -1,4 +1,8 @@
-//! The world's generator, and its stand-in during a preview.
+//! The world's generator, and its stand-ins during a preview or an estimate.
+
+mod loaded;
+
+pub(crate) use loaded::{Counted, Extreme, Stratified};
 
 use crate::base::number;
 
@@ -14,26 +18,91 @@ impl Generator {
         mixed ^ (mixed >> 31)
     }
 
+    }
+
+/// Gives dice their numbers.
+pub(crate) trait Draw {
     /// From 0 up to, but not including, 1.
+    fn fraction(&mut self) -> f64;
+
+    /// A whole number from 0 up to, but not including, `faces`.
+    fn face(&mut self, faces: f64) -> f64 {
+        libm::floor(self.fraction() * faces)
+    }
+}
+
+impl Draw for Generator {
     fn fraction(&mut self) -> f64 {
         (self.next() >> 11) as f64 / (1u64 << 53) as f64
     }
 }
 
+/// The numbers of a preview.
+struct Middle;
+
+impl Draw for Middle {
+    /// Just under a half, so that even odds succeed and an even range gives its lower middle.
+    fn fraction(&mut self) -> f64 {
+        0.5 - f64::EPSILON
+    }
+}
+
+/// The world's own numbers, or those that an estimate has chosen.
+#[derive(Clone, Copy)]
+pub(crate) enum Numbers {
+    World(Generator),
+    Counted(Counted),
+    Stratified(Stratified),
+    Extreme(Extreme),
+}
+
+impl Draw for Numbers {
+    #[inline]
+    fn fraction(&mut self) -> f64 {
+        match self {
+            Self::World(generator) => generator.fraction(),
+            Self::Counted(counted) => counted.fraction(),
+            Self::Stratified(stratified) => stratified.fraction(),
+            Self::Extreme(extreme) => extreme.fraction(),
+        }
+    }
+
+    #[inline]
+    fn face(&mut self, faces: f64) -> f64 {
+        match self {
+            Self::World(generator) => generator.face(faces),
+            Self::Counted(counted) => counted.face(faces),
+            Self::Stratified(stratified) => stratified.face(faces),
+            Self::Extreme(extreme) => extreme.face(faces),
+        }
+    }
+}
+
 /// Draws numbers for one formula or chance. A roll or chance with a certain outcome draws no number.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Dice {
+#[derive(Clone, Copy)]
+pub(crate) struct Dice<G = Numbers> {
     /// `None` in a preview, which takes the middle roll and the likelier side of a chance.
-    pub generator: Option<Generator>,
+    pub generator: Option<G>,
     pub drew: bool,
 }
 
-impl Dice {
-    fn draw(&mut self) -> f64 {
-        /// Just under a half, so that even odds succeed and an even range gives its lower middle.
-        const MIDDLE: f64 = 0.5 - f64::EPSILON;
+impl Default for Dice {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { generator: None, drew: false }
+    }
+}
+
+impl<G: Draw> Dice<G> {
+    /// From 0 up to, but not including, 1.
+    pub(crate) fn draw(&mut self) -> f64 {
         self.drew = true;
-        self.generator.as_mut().map_or(MIDDLE, Generator::fraction)
+        self.generator.as_mut().map_or_else(|| Middle.fraction(), G::fraction)
+    }
+
+    fn draw_face(&mut self, faces: f64) -> f64 {
+        self.drew = true;
+        self.generator.as_mut().map_or_else(|| Middle.face(faces), |generator| generator.face(faces))
     }
 
     /// A whole number between the bounds, or NaN if there is none.
@@ -42,7 +111,7 @@ impl Dice {
         if low == high {
             low
         } else if low < high {
-            number::min(low + libm::floor(self.draw() * (high - low + 1.0)), high)
+            number::min(low + self.draw_face(high - low + 1.0), high)
         } else {
             f64::NAN
         }

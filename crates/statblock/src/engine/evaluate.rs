@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Engine, RunMode};
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
-use crate::base::random::Dice;
+use crate::base::random::{Dice, Numbers};
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Formula, Who};
 use crate::query::{Captured, ContextEnv, EvalContext};
@@ -83,9 +83,9 @@ impl Engine<'_> {
         {
             return Ok(false);
         }
-        let chance = self.optional(chance, context, location)?;
         let Some(chance) = chance else { return Ok(true) };
-        let (happens, drew) = self.happens(chance);
+let odds = self.number(chance, context, location)?;
+ let (happens, drew) = self.happens(chance, odds);
         self.note_draw(drew, location);
         Ok(happens)
     }
@@ -127,13 +127,28 @@ impl Engine<'_> {
     /// Gives the value, and whether a random number was drawn.
     #[inline(never)]
     fn evaluate_with_dice(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> (f64, bool) {
-        let mut env = self.env(context, input);
+if self.is_rehearsing() { return (self.evaluate_by_script(formula, context, input), false); }
+let mut env = self.env(context, input);
         env.dice = self.take_dice();
         let value = formula.evaluate(&mut env);
         (value, self.return_dice(env.dice))
     }
 
-    /// One of the funnel's formulas, which cannot roll.
+    #[cold]
+fn evaluate_by_script(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> f64 {
+    let Some(rehearsal) = self.rehearsal.take() else { return self.evaluate(formula, context, input) };
+    let value = rehearsal.script.value(formula, |dice| {
+        let mut env = self.env(context, input);
+        env.dice = *dice;
+        let value = formula.evaluate(&mut env);
+        *dice = env.dice;
+        value
+    });
+    self.rehearsal = Some(rehearsal);
+    value
+}
+
+/// One of the funnel's formulas, which cannot roll.
     #[inline(never)]
     pub(super) fn evaluate_for_hit(
         &self,
@@ -150,7 +165,8 @@ impl Engine<'_> {
     }
 
     #[inline(never)]
-    fn happens(&mut self, chance: f64) -> (bool, bool) {
+    fn happens(&mut self, formula: &Formula, chance: f64) -> (bool, bool) {
+if let Some(rehearsal) = &mut self.rehearsal { return (rehearsal.script.happens(formula, chance), false); }
         let mut dice = self.take_dice();
         let happens = dice.happens(chance);
         (happens, self.return_dice(dice))
@@ -159,14 +175,14 @@ impl Engine<'_> {
     #[inline(always)]
     fn take_dice(&self) -> Dice {
         Dice {
-            generator: matches!(self.mode, RunMode::Live).then_some(self.state.globals.generator),
+            generator: matches!(self.mode, RunMode::Live).then_some(Numbers::World(self.state.globals.generator)),
             drew: false,
         }
     }
 
     #[inline(always)]
     fn return_dice(&mut self, dice: Dice) -> bool {
-        if let Some(generator) = dice.generator {
+        if let Some(Numbers::World(generator)) = dice.generator {
             self.state.globals.generator = generator;
         }
         dice.drew

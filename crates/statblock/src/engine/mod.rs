@@ -62,6 +62,8 @@ pub(crate) struct Engine<'a> {
     scratch: &'a mut Scratch,
     events: &'a mut EventLog,
     mode: RunMode<'a>,
+/// Set while a preview's sandbox runs for an estimate.
+rehearsal: Option<&'a mut rehearsal::Rehearsal>,
 }
 
 /// Whether the engine runs for real, for a preview or for a prediction.
@@ -88,7 +90,7 @@ impl<'a> Engine<'a> {
         mode: RunMode<'a>,
     ) -> Self {
         let Work { transaction, command, scratch } = work;
-        Self { rules, host, state, transaction, command, scratch, events, mode }
+        Self { rules, host, state, transaction, command, scratch, events, mode, rehearsal: None }
     }
 
     #[inline(always)]

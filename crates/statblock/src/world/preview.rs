@@ -74,8 +74,7 @@ impl World {
     }
 
     fn rehearse<R>(&self, commands: &[Command], run: impl FnOnce(&mut Engine<'_>) -> R) -> Preview<R> {
-        let needs_everyone = commands.iter().any(|command| command.0.is_global());
-        let mut state = if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) };
+        let mut state = self.sandbox_for(commands);
         let mut work = Work::default();
         let mut events = EventLog::default();
         let mode = RunMode::Preview { real: &self.state };
@@ -85,7 +84,13 @@ impl World {
         Preview { result, events: events.drain(0).collect(), chances: work.command.chances }
     }
 
-    /// The entities that the commands name, and every entity that those can affect or read without time passing.
+    /// A copy of all that the commands can reach.
+pub(super) fn sandbox_for(&self, commands: &[Command]) -> State {
+let needs_everyone = commands.iter().any(|command| command.0.is_global());
+if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) }
+}
+
+/// The entities that the commands name, and every entity that those can affect or read without time passing.
     /// Sorted.
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
         let rules = self.rules.compiled();
