@@ -24,7 +24,16 @@ const MECHANICS: &str = "
     on lethal, on Event, chain, trigger on cooldown
     several targets, charges in turn, cooldown moved, scorer, on_hit, on_event, on_end, on_cancel
     effects of a running ability, cancels, cancelled_by, cancelled by death, cancelled by a block
-    cancelled with its grant";
+    cancelled with its grant
+    holders, source_of, from, by, question of a party, shares_kills, max_holders
+    modifier of damage, modifier of damage_taken, modifier of healing, modifier of healing_taken
+    modifier of cost, modifier of cooldown, modifier of active
+    modifier of duration, modifier of duration_taken, modifier of period, modifier of magnitude
+    hook on dealing, hook on incoming, hook on mitigated, hook on unshielded, hook on healing, hook on effect
+    hook on ability, block on dealing, block on unshielded, block on healing, block on effect, block on ability
+    hook on cooldown, hook of several holds, hook that failed, hook met its own doing
+    several parts, immune part, conversion, shares over 1, layered pool, raw
+    on dealt_healing, on applied, on received, trigger met its own doing, named value, random";
 
 pub fn missing(tally: &Tally) -> Vec<String> {
     let mechanics = MECHANICS.split([',', '\n']).map(str::trim).filter(|name| !name.is_empty());

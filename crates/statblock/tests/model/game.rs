@@ -40,7 +40,7 @@ pub fn play(
     for number in 0..STEPS {
         let entities = real.entities.iter().map(|entity| entity.0).collect();
         let step = Player { rng: &mut rng, model: &model, entities }.step();
-        model.roster = real.roster();
+
         let (newborn, start) = (model.state.serial + 1, model.state.clone());
         let replies = match &step {
             Step::Run(orders) => (model.run(orders), real.run(orders, newborn)),

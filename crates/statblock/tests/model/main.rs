@@ -12,9 +12,9 @@
 //!   there is just one fixed candidate.
 //!
 //! **Left open.** A game ends early, and is counted, when the model finds that its rules run away; or when the two
-//! differ in a step whose outcome the manual leaves open: several entities react to one transaction, effects switch
-//! each other in a circle, a despawned source applies a live effect, or a cross-affect has read a pool that a new kit
-//! was still fitting. Only a small share may end so. Nothing excuses a breach of `invariants`.
+//! differ in a step whose outcome the manual leaves open: effects switch each other in a circle, a despawned source
+//! applies a live effect, or a cross-affect has read a pool that a new kit was still fitting.
+//! Only a small share may end so. Nothing excuses a breach of `invariants`.
 //!
 //! **Left out**, for tests of their own: loading and layers, saves, reloads, replication, bulk effects, previews,
 //! explanations, queues, limits other than nesting, attributes and maxima that are not finite, and formulas in
@@ -94,7 +94,7 @@ fn seeds() -> Range<u64> {
 fn games_go_as_in_the_model() {
     let (mut tally, mut differences) = (Tally::default(), 0);
     for seed in seeds() {
-        let text = generate::ruleset(seed, if seed % 16 == 15 { Style::Passive } else { Style::Wild }).0
+        let text = generate::ruleset(seed, if seed % 16 == 15 { Style::Passive } else { Style::Modelled }).0
             + MORE_RULES
             + if seed % 16 == 7 { LOOPING_POOL } else { "" };
         let (rules, naive) = (statblock::Rules::from_toml(&text).unwrap(), naive::rules::Rules::parse(&text));

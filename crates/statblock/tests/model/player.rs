@@ -103,7 +103,7 @@ impl Player<'_, '_> {
                 ];
                 return (id, self.rng.pick(&mistakes));
             }
-            84..88 => Order::Heal(Hit { damage_type: None, ..self.hit(amount) }),
+            84..88 => Order::Heal(Hit { parts: vec![(None, amount)], ..self.hit(amount) }),
             _ => Order::Damage(self.hit(amount)),
         };
         (if self.rng.percent(1) { self.rng.pick(&self.entities) } else { id }, order)
@@ -240,9 +240,14 @@ impl Player<'_, '_> {
 
     fn hit(&mut self, amount: f64) -> Hit {
         let is_special = self.rng.percent(20);
+        let types = &self.model.rules.damage_types;
+        let mut parts = vec![(self.rng.percent(75).then(|| self.any(types)), amount)];
+        while parts[0].0.is_some() && self.rng.percent(20) {
+            parts.push((Some(self.any(types)), self.rng.pick(&[0.0, 4.0, 25.0])));
+        }
         Hit {
-            amount,
-            damage_type: self.rng.percent(75).then(|| self.any(&self.model.rules.damage_types)),
+            parts,
+            raw: false,
             source: self.other(),
             tags: Vec::from_iter(is_special.then(|| self.rng.pick(&["Skill.Melee", "Skill.Spell"]))),
             params: Vec::from_iter(is_special.then_some(("pierce", 3.0))),

@@ -188,9 +188,9 @@ impl<'r> Real<'r> {
     }
 
     fn hit(&self, hit: &Hit) -> statblock::Hit {
-        let real = statblock::Hit::new(hit.amount);
-        let real = hit
-            .damage_type
+        let real = statblock::Hit::new(hit.parts[0].1);
+        let real = hit.parts[0]
+            .0
             .iter()
             .fold(real, |real, name| real.damage_type(self.rules.damage_type(name).unwrap()));
         let real = hit.source.iter().fold(real, |real, &id| real.source(self.entity(id)));
@@ -212,10 +212,6 @@ impl<'r> Real<'r> {
     fn serial(&self, entity: Option<Entity>) -> Option<Serial> {
         let find = |entity: Entity| self.entities.iter().rev().find(|it| it.1.to_bits() == entity.to_bits());
         entity.map(|entity| find(entity).map_or(0, |it| it.0))
-    }
-
-    pub fn roster(&self) -> Vec<Serial> {
-        self.world.entities().filter_map(|entity| self.serial(Some(entity))).collect()
     }
 
     pub fn drain_events(&mut self) -> Vec<Fact<'r>> {

@@ -16,6 +16,7 @@ mod consistency;
 
 mod restoration;
 mod step_size;
+mod vocabulary;
 
 // Examples.
 mod abilities;

@@ -12,7 +12,7 @@ fn endings(world: &World, entity: Entity, kept: &[HoldId]) -> Vec<Command> {
         matches!(world.preview(command).result(), Ok(Outcome::Done | Outcome::Found(true)))
     };
     (instances.chain(holds.map(Command::release)))
-        .chain(world.abilities(entity).unwrap().map(|ability| Command::cancel(entity, ability)))
+        .chain(world.rules().all().map(|ability| Command::cancel(entity, ability)))
         .chain(world.tags(entity).unwrap().map(|(tag, _)| Command::untag(entity, tag)))
         .filter(ends_something)
         .collect()
@@ -21,8 +21,13 @@ fn endings(world: &World, entity: Entity, kept: &[HoldId]) -> Vec<Command> {
 /// Ends everything in a random order, and says how many things that was.
 fn end_everything(world: &mut World, kept: &[HoldId], rng: &mut Rng) -> usize {
     let mut ended = 0;
-    // Ending one thing can start another, and a loose tag goes one count at a time.
+    // Ending one thing can start another or kill, and a loose tag goes one count at a time.
     for _ in 0..10_000 {
+        for entity in Vec::from_iter(world.entities()) {
+            if world.is_dead(entity).unwrap() {
+                world.revive(entity, 1.0).unwrap();
+            }
+        }
         let mut commands: Vec<Command> =
             world.entities().flat_map(|entity| endings(world, entity, kept)).collect();
         if commands.is_empty() {
@@ -92,13 +97,8 @@ fn tags_cues_and_grants_return_to_zero_after_any_game() {
         (0..STEPS).for_each(|_| drop(game.play_next()));
         let world = &mut game.world;
         let (bare, entities) = (world.rules().kit("Bare").unwrap(), world.entities().collect::<Vec<_>>());
-        // Without pools there are no bands, and nothing dies again.
+        // Without pools there are no bands.
         let kept: Vec<HoldId> = entities.iter().map(|&entity| world.set_kit(entity, bare).unwrap()).collect();
-        for &entity in &entities {
-            if world.is_dead(entity).unwrap() {
-                world.revive(entity, 1.0).unwrap();
-            }
-        }
         ended += end_everything(world, &kept, &mut rng);
         for &entity in &entities {
             assert_eq!(world.tags(entity).unwrap().collect::<Vec<_>>(), []);

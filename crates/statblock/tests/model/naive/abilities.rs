@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::commands::Given;
 use super::formula::{at_most, greater};
+use super::hooks::{Blocked, Passage};
 use super::pools::Change;
 use super::reactions::{Occasion, Rank, Reaction};
-use super::rules::{Ability, Action, Gauge};
+use super::rules::{Ability, Action, Gauge, Whom};
 use super::scope::{Context, Happening, filled};
 use super::sheet::{Sheet, any_under};
-use super::state::{Cooldown, Gifts, Held, Nanos, Running, Serial, nanos};
+use super::state::{Cooldown, Gifts, Held, Nanos, Running, Serial, nanos, span_of};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
@@ -29,6 +30,7 @@ impl<'r> Model<'r> {
             target: targets[0],
             stacks: 1,
             params: Rc::new(filled(&ability.params, &grant.unwrap_or_default())),
+            targets: targets.len(),
             ability: Some(ability),
             source_kind: "ability",
             ..Context::default()
@@ -58,7 +60,8 @@ impl<'r> Model<'r> {
         refuse(self.charges(user, ability) == 0, "cooldown")?;
         let mut costs = Vec::new();
         for (vital, cost) in &ability.costs {
-            let cost = greater(self.evaluate(cost, &context)?, 0.0);
+            let cost =
+                self.modified_cost(sheet, vital, &ability.tags, greater(self.evaluate(cost, &context)?, 0.0));
             refuse(
                 !sheet.pool(vital).is_some_and(|(value, _)| self.pending.is_batch || at_most(cost, value)),
                 "unpaid",
@@ -114,14 +117,14 @@ impl<'r> Model<'r> {
     ) -> Outcome<Context<'r>> {
         let targets = if aimed_at.is_empty() { &[user] } else { aimed_at };
         let (context, costs) = self.check(user, ability, targets)?;
-        let context = Context { scene, ..context };
+        let mut context = Context { scene, ..context };
         self.saw_if(targets.len() > 1, "several targets");
         for (vital, cost) in costs {
             self.queue_change(user, vital, Change::Spend(cost), Some(user)).map_err(|_| "unpaid")?;
         }
-        if let Some(length) =
-            self.optional(&ability.cooldown, &context)?.map(nanos).filter(|&length| length > 0)
-        {
+        let written = self.optional(&ability.cooldown, &context)?;
+        let modified = written.map(|it| self.modified(&self.before[&user], "cooldown", &ability.tags, it));
+        if let Some(length) = modified.map(nanos).filter(|&length| length > 0) {
             let fresh = Cooldown {
                 id: self.state.next_serial(),
                 clock: ability.clock,
@@ -143,22 +146,49 @@ impl<'r> Model<'r> {
             ..Happening::default()
         });
         self.occur(Occasion { on: "activated", holder: user, other: Some(targets[0]), event });
+        let aims = |actions: &[Action]| actions.iter().any(|action| action.to == Whom::Party("target"));
+        if aims(&ability.actions) || aims(&ability.on_end) || !ability.target_effects.is_empty() {
+            for (place, &target) in targets.iter().enumerate() {
+                if self.is_warded(target, &context)? {
+                    context.spared.push(place);
+                }
+            }
+        }
         if ability.active.is_some() {
             self.start(ability, &context, targets)?;
         } else if let Some(cue) = ability.cue {
             self.raise("cue_played", user, values![cue, Some(user), 0.0]);
         }
         self.act_on(&ability.actions, &context, targets)?;
-        Ok(Context { captured: Some(self.before[&user].clone()), is_hearsay: true, ..context })
+        let captured = Some(self.before[&user].clone());
+        Ok(Context { captured, is_hearsay: true, spared: Vec::new(), ..context })
+    }
+
+    /// Says whether a hook of the target blocks the ability.
+    pub fn is_warded(&mut self, target: Serial, context: &Context<'r>) -> Outcome<bool> {
+        let ability = context.ability.unwrap();
+        let event =
+            Rc::new(Happening { tags: ability.tags.clone(), scene: context.scene, ..Happening::default() });
+        let holder = Some(target).filter(|_| context.source != Some(target));
+        let passed =
+            self.pass(&Passage { on: "ability", holder, other: context.source, event }, &mut [0.0])?;
+        if let Err(Blocked) = passed {
+            self.raise("ability_blocked", target, values![ability.name, context.source]);
+        }
+        Ok(passed.is_err())
     }
 
     fn start(&mut self, ability: &'r Ability, context: &Context<'r>, targets: &[Serial]) -> Outcome {
         let (id, user) = (self.state.next_serial(), context.source.unwrap());
-        let left = self.span(&ability.active, context)?.map(nanos);
+        let written = self.span(&ability.active, context)?.unwrap_or(f64::INFINITY);
+        let left = span_of(self.modified(&self.before[&user], "active", &ability.tags, written));
         let running = Running { id, ability, left, context: context.clone(), targets: targets.to_vec() };
         self.state.body_mut(user).running.push(running);
-        self.pending.reactions.extend((left == Some(0)).then_some(Reaction::Finish(user, ability.name)));
-        let on_targets = targets.iter().map(|&target| (target, &ability.target_effects));
+        if left == Some(0) {
+            self.follow_up(Reaction::Finish(user, ability.name));
+        }
+        let reached = targets.iter().enumerate().filter(|(place, _)| !context.spared.contains(place));
+        let on_targets = reached.map(|(_, &target)| (target, &ability.target_effects));
         for (target, effects) in
             [(user, &ability.effects)].into_iter().chain(on_targets).filter(|it| !it.1.is_empty())
         {
@@ -192,7 +222,8 @@ impl<'r> Model<'r> {
         let Some(running) = self.stop(user, name, true) else { return false };
         self.release_holds_of(&running);
         self.saw_if(!running.ability.on_cancel.is_empty(), "on_cancel");
-        self.follow_with(Rank::Effect, &running.ability.on_cancel, running.context, running.targets);
+        let context = Context { spared: Vec::new(), ..running.context };
+        self.follow_with(Rank::Cancel, &running.ability.on_cancel, context, running.targets);
         true
     }
 

@@ -6,9 +6,9 @@ use super::commands::{Given, Hit};
 use super::formula::{Formula, greater, lesser};
 use super::pools::Change;
 use super::reactions::{Occasion, Reaction};
-use super::rules::{Action, Application, Params};
+use super::rules::{Action, Application, Params, Whom};
 use super::scope::{Context, Happening, NOBODY};
-use super::state::Serial;
+use super::state::{Instance, Serial};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
@@ -20,11 +20,19 @@ impl<'r> Model<'r> {
 
     pub fn act_on(&mut self, actions: &'r [Action], context: &Context<'r>, targets: &[Serial]) -> Outcome {
         for action in actions {
-            let targets = if action.to == "target" { targets } else { &targets[..1] };
-            for &target in targets {
-                let context =
-                    Context { target, live: action.live.unwrap_or(context.live), ..context.clone() };
-                match self.perform(action, &context, targets.len() > 1) {
+            let (targets, is_one_of_several) = match action.to {
+                Whom::Party("target") => {
+                    let reached =
+                        targets.iter().enumerate().filter(|(place, _)| !context.spared.contains(place));
+                    (reached.map(|(_, &target)| target).collect(), targets.len() > 1)
+                }
+                Whom::Holders(_) => (self.named_by(action.to, context), true),
+                _ => (vec![targets[0]], false),
+            };
+            for target in targets {
+                let live = action.live.unwrap_or(context.live) || context.in_hook;
+                let context = Context { target, live, spared: Vec::new(), ..context.clone() };
+                match self.perform(action, &context, is_one_of_several) {
                     Err(failure @ ("calculation_failed" | "limit_reached")) => return Err(failure),
                     Err(_) => self.saw("refused action"),
                     Ok(()) => {}
@@ -35,7 +43,12 @@ impl<'r> Model<'r> {
     }
 
     fn perform(&mut self, action: &'r Action, context: &Context<'r>, is_one_of_several: bool) -> Outcome {
-        let to = context.party(action.to).unwrap_or(NOBODY);
+        let (to, how) = match action.to {
+            Whom::Party(party) => (context.party(party), party),
+            Whom::Holders(_) => (Some(context.target), "holders"),
+            Whom::SourceOf(_) => (self.named_by(action.to, context).pop(), "source_of"),
+        };
+        let to = to.unwrap_or(NOBODY);
         // A `then` goes on without its target, as long as the source is there.
         let parties = [Some(to), context.source.filter(|_| action.verb == "then")];
         let Some(owner) = parties.into_iter().flatten().find(|&id| self.state.find(id).is_some()) else {
@@ -45,11 +58,13 @@ impl<'r> Model<'r> {
             return Ok(());
         }
         self.saw(action.verb);
-        self.saw(action.to);
+        self.saw(how);
+        let cause = Context { target: to, ..self.on_behalf_of(action.from, context) };
+        let reaches = self.reach_of(action.by, context);
         if let Some(application) = &action.application {
             let given =
                 Given { calculation: action.calculation, ..self.given_by(application, None, context)? };
-            return self.apply(application.effect, to, &given, context).map(drop);
+            return self.apply(application.effect, to, &given, &cause).map(drop);
         }
         match action.verb {
             "vital" => self.check_pool(to, action.subject)?,
@@ -61,15 +76,16 @@ impl<'r> Model<'r> {
         let (subject, number) = (action.subject, amount.unwrap_or(0.0));
         match action.verb {
             "damage" | "heal" => {
-                let (tags, params) = (action.tags.clone(), self.params(&action.params, context)?);
-                let hit = Hit {
-                    amount: greater(number, 0.0),
-                    damage_type: action.damage_type,
-                    source: None,
-                    tags,
-                    params,
-                };
-                self.hit(action.verb == "heal", &hit, &Context { target: to, ..context.clone() })?;
+                let mut parts =
+                    Vec::from_iter(amount.map(|amount| (action.damage_type, greater(amount, 0.0))));
+                for (damage_type, formula) in &action.parts {
+                    let amount =
+                        self.calculate(action.calculation, self.evaluate(formula, context)?, context)?;
+                    parts.push((Some(damage_type), greater(amount, 0.0)));
+                }
+                let params = self.params(&action.params, context)?;
+                let hit = Hit { parts, source: None, tags: action.tags.clone(), params, raw: action.raw };
+                self.hit(action.verb == "heal", &hit, &cause)?;
             }
             "vital" => {
                 let change = match action.change {
@@ -80,20 +96,17 @@ impl<'r> Model<'r> {
                 self.queue_change(to, subject, change, context.source)?;
             }
             "base" => self.change_base(to, subject, action.change, number),
-            "remove" => self.remove_stacks(to, subject, amount.map(whole))?,
-            "cleanse" => drop(self.cleanse(to, subject, amount.map(|count| whole(count).max(0) as u32))),
+            "remove" => self.remove_stacks(to, subject, amount.map(whole), reaches)?,
+            "cleanse" => {
+                drop(self.cleanse(to, subject, amount.map(|count| whole(count).max(0) as u32), reaches))
+            }
             "cooldown" => self.move_cooldown(to, subject, number),
             "tag" => self.state.body_mut(to).loose_tags.push(subject),
             "untag" => drop(self.untag(to, subject)),
-            "emit" => self.emit(to, subject, context.source, number),
+            "emit" => self.emit(to, subject, cause.source, number),
             "then" => {
-                let context = Context { target: to, ..context.clone() };
-                self.pending.reactions.push(Reaction::Then {
-                    owner,
-                    actions: &action.then,
-                    context,
-                    is_one_of_several,
-                });
+                let context = Context { target: to, in_hook: false, ..context.clone() };
+                self.follow_up(Reaction::Then { owner, actions: &action.then, context, is_one_of_several });
             }
             "stacks" => {
                 if let Some(instance) = context.instance.and_then(|id| self.state.instance(id)) {
@@ -144,9 +157,15 @@ impl<'r> Model<'r> {
         self.state.body_mut(target).permanent.insert(name, wanted - of_the_rules);
     }
 
-    fn remove_stacks(&mut self, target: Serial, effect: Name, stacks: Option<i64>) -> Outcome {
+    fn remove_stacks(
+        &mut self,
+        target: Serial,
+        effect: Name,
+        stacks: Option<i64>,
+        reaches: impl Fn(&Instance) -> bool,
+    ) -> Outcome {
         let mut wanted = stacks.unwrap_or(i64::MAX);
-        for instance in self.applied_instances(target, |it| it.name == effect) {
+        for instance in self.applied_instances(target, |it| it.effect.name == effect && reaches(it)) {
             let had = i64::from(instance.context.stacks);
             if wanted > 0 {
                 self.recount(instance.id, had - wanted, "removed")?;

@@ -66,8 +66,9 @@ pub struct Given {
 
 #[derive(Clone, Debug)]
 pub struct Hit {
-    pub amount: f64,
-    pub damage_type: Option<Name>,
+    /// The type and the amount of each.
+    pub parts: Vec<(Option<Name>, f64)>,
+    pub raw: bool,
     pub source: Option<Serial>,
     pub tags: Vec<Name>,
     pub params: Params,
@@ -115,11 +116,11 @@ impl Order {
     }
 
     fn is_invalid(&self) -> bool {
+        let is_no_amount = |amount: f64| !amount.is_finite() || amount < 0.0;
         match *self {
             Self::Emit(_, _, number) | Self::Modify(_, number) | Self::Set(_, number) => !number.is_finite(),
-            Self::Drain(_, amount) | Self::Damage(Hit { amount, .. }) | Self::Heal(Hit { amount, .. }) => {
-                !amount.is_finite() || amount < 0.0
-            }
+            Self::Drain(_, amount) => is_no_amount(amount),
+            Self::Damage(ref hit) | Self::Heal(ref hit) => hit.parts.iter().any(|part| is_no_amount(part.1)),
             Self::Revive(fraction) => !(fraction > 0.0 && fraction <= 1.0),
             _ => false,
         }
@@ -193,7 +194,9 @@ impl<'r> Model<'r> {
                 Some(_) => return Err("denied"),
                 None => self.end_instance(instance, "removed"),
             },
-            Order::Cleanse(tag, count) => return plain(f64::from(self.cleanse(id, tag, count)).into()),
+            Order::Cleanse(tag, count) => {
+                return plain(f64::from(self.cleanse(id, tag, count, |_| true)).into());
+            }
             Order::Take(what, ref given) => return plain(Value::Handle(self.take(id, what, given)?)),
             Order::HoldCustom(ref custom, ref given) => {
                 return plain(Value::Handle(self.take_custom(id, custom, given)?));
@@ -254,6 +257,9 @@ impl<'r> Model<'r> {
             Order::Cancel(ability) => return plain(self.cancel(id, ability).into()),
             Order::ReportHit(activation) => {
                 let context = Context { target: id, ..self.activations[activation].clone() };
+                if self.is_warded(id, &context)? {
+                    return Err("immune");
+                }
                 self.saw_if(!context.ability.unwrap().on_hit.is_empty(), "on_hit");
                 self.act(&context.ability.unwrap().on_hit, &context)?;
             }
@@ -320,11 +326,8 @@ impl<'r> Model<'r> {
 
     fn switch_cross_affects(&mut self, on: bool) {
         self.state.cross_affects_are_off = !on;
-        for id in self.roster.clone() {
-            let earlier = self.events.len();
+        for id in self.state.ids() {
             self.force(|model| model.state.body_mut(id).cross_affects_are_off = !on);
-            let reaches_others = self.events[earlier..].iter().any(|event| event.entity != id);
-            self.leave_open(reaches_others, super::settle::ENTITY_ORDER);
         }
     }
 

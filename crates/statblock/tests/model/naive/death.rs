@@ -3,41 +3,46 @@
 use std::rc::Rc;
 
 use super::Model;
-use super::reactions::{Occasion, Reaction};
+use super::reactions::{Occasion, Reaction, Responder};
 use super::scope::Happening;
 use super::state::Serial;
 use crate::fact::values;
 
+#[derive(Clone)]
 pub struct Emptied {
     pub id: Serial,
     pub old: f64,
     pub by: Option<Serial>,
     pub event: Rc<Happening>,
+    pub lineage: Vec<Responder>,
 }
 
 impl Model<'_> {
     /// Without a `lethal` trigger, death is part of the same transaction. Says if any health was emptied.
     pub fn face_emptied(&mut self) -> bool {
-        let all = std::mem::take(&mut self.pending.emptied);
+        let mut all = std::mem::take(&mut self.pending.emptied);
+        all.sort_by_key(|emptied| emptied.id);
         let has_any = !all.is_empty();
         for emptied in all {
+            let outer = std::mem::replace(&mut self.lineage, emptied.lineage.clone());
             let triggers = self.state.body(emptied.id).counting().flat_map(|it| &it.effect.triggers);
-            if triggers.filter(|trigger| trigger.on == "lethal").count() > 0 {
+            if triggers.filter(|trigger| trigger.response.on == "lethal").count() > 0 {
                 self.occur(Occasion {
                     on: "lethal",
                     holder: emptied.id,
                     other: emptied.by,
                     event: emptied.event.clone(),
                 });
-                self.pending.reactions.push(Reaction::Succumb(emptied));
+                self.follow_up(Reaction::Succumb(emptied));
             } else {
                 self.succumb(emptied);
             }
+            self.lineage = outer;
         }
         has_any
     }
 
-    pub fn succumb(&mut self, Emptied { id, old, by, event }: Emptied) {
+    pub fn succumb(&mut self, Emptied { id, old, by, event, .. }: Emptied) {
         let (rules, body) = (self.rules, self.state.body_mut(id));
         if !std::mem::take(&mut body.dying) || body.pool(rules.health).is_none() {
             return self.saw("saved from death");
@@ -63,6 +68,7 @@ impl Model<'_> {
     fn die(&mut self, id: Serial, killer: Option<Serial>, event: Rc<Happening>) {
         if !self.state.body(id).dead {
             self.set_dead(id, true);
+            self.state.fatal_hits.extend((event.serial != 0).then_some(event.serial));
             self.raise("died", id, values![killer]);
             self.occur(Occasion { on: "died", holder: id, other: killer, event: event.clone() });
             if let Some(holder) = killer {

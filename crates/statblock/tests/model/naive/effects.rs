@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use super::commands::Given;
 use super::formula::{Formula, at_most, greater};
+use super::hooks::{Blocked, Passage};
+use super::reactions::Occasion;
 use super::rules::Effect;
-use super::scope::{Context, filled};
+use super::scope::{Context, Happening, filled};
 use super::sheet::any_under;
-use super::state::{Diminished, Instance, Nanos, Serial, nanos, seconds};
+use super::state::{Diminished, Instance, Nanos, Serial, nanos, seconds, seconds_of, span_of};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::{Value, values};
@@ -24,6 +26,24 @@ impl Effect {
             magnitude
         } else {
             self.neutral + (magnitude - self.neutral) * (1.0 - resistance)
+        }
+    }
+}
+
+fn scaled(duration: Option<Nanos>, factor: f64) -> Option<Nanos> {
+    duration.map(|it| nanos(seconds(it) * factor))
+}
+
+impl Context<'_> {
+    /// The application of its effect, as hooks and triggers see it.
+    fn application(&self) -> Happening {
+        let Self { magnitude, scene, instance, .. } = *self;
+        Happening {
+            magnitude,
+            scene,
+            instance,
+            tags: self.effect.unwrap().identity.clone(),
+            ..Happening::default()
         }
     }
 }
@@ -66,7 +86,7 @@ impl<'r> Model<'r> {
         Context {
             source: cause.source,
             target,
-            captured: (cause.captured.is_some() && !cause.in_trigger && (!cause.live || is_hearsay))
+            captured: (cause.captured.is_some() && !cause.in_reaction && (!cause.live || is_hearsay))
                 .then(|| self.read(cause, "source").clone()),
             live: effect.live,
             is_hearsay,
@@ -96,6 +116,7 @@ impl<'r> Model<'r> {
         let formula = effect.magnitude.as_ref().filter(|_| given.magnitude.is_none());
         let magnitude = formula.map_or(Ok(context.magnitude), |formula| self.evaluate(formula, &context))?;
         let magnitude = self.calculate(given.calculation, magnitude, &context.frozen())?;
+        let magnitude = self.modified_magnitude(self.read(&context.frozen(), "source"), effect, magnitude);
         let resistance = self.resistance(effect.resisted_by, context.target);
         context.magnitude = effect.resisted(magnitude, resistance);
         self.saw_if(resistance != 0.0, "resisted_by");
@@ -116,6 +137,7 @@ impl<'r> Model<'r> {
             period: None,
             next_pulse: None,
             trigger_waits: vec![0; effect.triggers.len()],
+            hook_waits: vec![0; effect.hooks.len()],
             asleep: Some("new"),
             unmet: false,
             unannounced: false,
@@ -135,9 +157,12 @@ impl<'r> Model<'r> {
             .map(|index| self.modifier_amount(&instance.context, index))
             .collect::<Outcome<_>>()?;
         instance.shield = greater(self.optional(&effect.absorb, &frozen)?.unwrap_or(0.0), 0.0);
+        let period = self.optional(&effect.period, &frozen)?.map(|written| {
+            let modified = self.modified(self.read(&frozen, "source"), "period", &effect.identity, written);
+            if modified == 0.0 { written } else { modified }
+        });
         // Rounded down, so that pulses which fill a duration all fit in it.
-        instance.period =
-            self.optional(&effect.period, &frozen)?.map(|period| (period * 1e9 * (1.0 + 1e-15)) as Nanos);
+        instance.period = period.map(|period| (period * 1e9 * (1.0 + 1e-15)) as Nanos);
         instance.next_pulse = instance.period;
         let is_first = self.read(&frozen, "target").answer("stacks", effect.name) == 0.0;
         instance.unmet =
@@ -191,8 +216,13 @@ impl<'r> Model<'r> {
         }
         let mut new = self.draft(context, given)?;
         let mut context = new.context.clone();
+        let duration = if effect.lasts { self.duration(&context.frozen(), given)? } else { Some(0) };
+        let duration = self.meet_effect_hooks(&context, duration)?;
+        // Whatever the hooks have applied is older.
+        new.id = self.state.next_serial();
+        new.applied = new.id;
         if effect.lasts {
-            let duration = self.duration(&context.frozen(), given)?;
+            let duration = self.diminish(&context, duration)?;
             self.saw_if(duration == Some(0), "duration of zero");
             if duration != Some(0) {
                 (new.duration, new.left) = (duration, duration);
@@ -202,10 +232,12 @@ impl<'r> Model<'r> {
                 let landed = self.state.instance(id).map(|it| (it.context.clone(), it.left));
                 let (landed, left) = landed.unwrap_or((context.clone(), duration));
                 self.announce(&landed, sheet.kit, left.map(|left| left.max(0)));
+                self.limit_holders(effect, context.source);
             }
         } else if let Some(cue) = effect.cue {
             self.raise("cue_played", target, values![cue, context.source, context.magnitude]);
         }
+        self.tell_of_application(&context);
         self.act(&effect.on_apply, &context)?;
         if overflows {
             self.saw("overflow");
@@ -214,13 +246,47 @@ impl<'r> Model<'r> {
         Ok(context.instance)
     }
 
-    /// After resistance and diminishing returns.
-    fn duration(&mut self, context: &Context<'r>, given: &Given) -> Outcome<Option<Nanos>> {
+    /// After modifiers and resistance.
+    fn duration(&self, context: &Context<'r>, given: &Given) -> Outcome<Option<Nanos>> {
         let (effect, target) = (context.effect.unwrap(), context.target);
-        let scaled = |duration: Option<Nanos>, factor: f64| duration.map(|it| nanos(seconds(it) * factor));
+
         let written = given.duration.map_or_else(|| self.span(&effect.duration, context), Ok)?.map(nanos);
-        let mut duration = scaled(written, 1.0 - self.resistance(effect.duration_resisted_by, target));
-        self.saw_if(duration != written, "duration_resisted_by");
+        let mut modified = written;
+        for (party, of) in [("source", "duration"), ("target", "duration_taken")] {
+            modified =
+                span_of(self.modified(self.read(context, party), of, &effect.identity, seconds_of(modified)));
+        }
+        let duration = scaled(modified, 1.0 - self.resistance(effect.duration_resisted_by, target));
+        self.saw_if(duration != modified, "duration_resisted_by");
+        Ok(duration)
+    }
+
+    fn meet_effect_hooks(
+        &mut self,
+        context: &Context<'r>,
+        duration: Option<Nanos>,
+    ) -> Outcome<Option<Nanos>> {
+        let event = Rc::new(context.application());
+        let passage = Passage { on: "effect", holder: Some(context.target), other: context.source, event };
+        let mut amount = [seconds_of(duration)];
+        if let Err(Blocked) = self.pass(&passage, &mut amount)? {
+            self.block(context, &[]);
+            return Err("immune");
+        }
+        Ok(span_of(amount[0]))
+    }
+
+    fn tell_of_application(&mut self, context: &Context<'r>) {
+        let event = Rc::new(Happening { serial: self.state.next_serial(), ..context.application() });
+        let Context { target, source, .. } = *context;
+        self.occur(Occasion { on: "received", holder: target, other: source, event: event.clone() });
+        if let Some(holder) = source {
+            self.occur(Occasion { on: "applied", holder, other: Some(target), event });
+        }
+    }
+
+    fn diminish(&mut self, context: &Context<'r>, mut duration: Option<Nanos>) -> Outcome<Option<Nanos>> {
+        let (effect, target) = (context.effect.unwrap(), context.target);
         for (name, rule) in &self.rules.diminishing {
             if duration != Some(0) && any_under(&effect.identity, &rule.tags) {
                 let diminished = self.state.body_mut(target).diminished.entry(name).or_default();
@@ -288,20 +354,27 @@ impl<'r> Model<'r> {
     }
 
     /// The instances that no hold keeps there, oldest first.
-    pub fn applied_instances(&self, target: Serial, wanted: impl Fn(&Effect) -> bool) -> Vec<Instance<'r>> {
+    pub fn applied_instances(&self, target: Serial, wanted: impl Fn(&Instance) -> bool) -> Vec<Instance<'r>> {
         self.state
             .body(target)
             .instances
             .iter()
-            .filter(|it| it.hold.is_none() && wanted(it.effect))
+            .filter(|it| it.hold.is_none() && wanted(it))
             .cloned()
             .collect()
     }
 
-    pub fn cleanse(&mut self, target: Serial, tag: Name, count: Option<u32>) -> u32 {
+    pub fn cleanse(
+        &mut self,
+        target: Serial,
+        tag: Name,
+        count: Option<u32>,
+        reaches: impl Fn(&Instance) -> bool,
+    ) -> u32 {
         let mut cleansed = 0;
         while Some(cleansed) != count {
-            let found = self.applied_instances(target, |effect| any_under(&effect.identity, &[tag]));
+            let found =
+                self.applied_instances(target, |it| any_under(&it.effect.identity, &[tag]) && reaches(it));
             let Some(newest) = found.iter().max_by_key(|instance| instance.applied) else { break };
             for instance in found.iter().filter(|instance| instance.effect.name == newest.effect.name) {
                 self.end_instance(instance.id, "cleansed");

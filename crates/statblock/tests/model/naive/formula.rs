@@ -12,6 +12,8 @@ pub enum Formula {
     Member(Name, Name),
     /// `target.has('Tag')`. Without an owner, it asks the entity at hand.
     Question(Option<Name>, Name, Name),
+    /// `target.stacks('Bleed', source)` or `target.is(source)`: the owner, the question, any text, and the party.
+    QuestionOfParty(Name, Name, Name, Name),
     /// An operator, a built-in function, a curve or a named function.
     Call(Option<Name>, Name, Vec<Formula>),
 }
@@ -23,6 +25,12 @@ pub trait Scope {
     fn ask(&self, owner: Option<Name>, question: Name, subject: Name) -> f64;
     fn roll(&self, _low: f64, _high: f64) -> f64 {
         panic!("no dice here")
+    }
+    fn random(&self) -> f64 {
+        panic!("no dice here")
+    }
+    fn ask_of_party(&self, _owner: Name, _question: Name, _subject: Name, _party: Name) -> f64 {
+        panic!("no parties here")
     }
 }
 
@@ -76,6 +84,9 @@ impl Formula {
             Self::Word(word) => scope.word(word).unwrap_or_else(|| scope.ask(None, "value", word)),
             Self::Member(owner, member) => scope.ask(Some(owner), "value", member),
             Self::Question(owner, question, subject) => scope.ask(*owner, question, subject),
+            Self::QuestionOfParty(owner, question, subject, party) => {
+                scope.ask_of_party(owner, question, subject, party)
+            }
             Self::Call(owner, function, arguments) => call(rules, scope, *owner, function, arguments),
         }
     }
@@ -131,6 +142,7 @@ fn call(rules: &Rules, scope: &dyn Scope, owner: Option<Name>, function: Name, a
         "exp" => libm::exp(at(0)),
         "ln" => libm::log(at(0)),
         "roll" => scope.roll(at(0), at(1)),
+        "random" => scope.random(),
         _ => match rules.curves.get(function) {
             Some(curve) => curve.at(at(0)),
             None => {
@@ -221,6 +233,13 @@ impl Parser<'_> {
         if self.eat("^") { Formula::Call(None, "^", vec![base, self.signed()]) } else { base }
     }
 
+    /// A party that ends the arguments of a question.
+    fn last_party(&mut self) -> Name {
+        let party = self.take(char::is_alphabetic);
+        assert!(self.eat(")"));
+        party
+    }
+
     fn atom(&mut self) -> Formula {
         if self.eat("(") {
             let inner = self.level(0);
@@ -237,8 +256,15 @@ impl Parser<'_> {
         }
         if self.eat("'") {
             let subject = self.take(|c| c != '\'');
-            assert!(self.eat("'") && self.eat(")"));
-            return Formula::Question(owner, last, subject);
+            assert!(self.eat("'"));
+            if self.eat(")") {
+                return Formula::Question(owner, last, subject);
+            }
+            assert!(self.eat(","));
+            return Formula::QuestionOfParty(owner.unwrap(), last, subject, self.last_party());
+        }
+        if last == "is" {
+            return Formula::QuestionOfParty(owner.unwrap(), last, "", self.last_party());
         }
         let mut arguments = Vec::new();
         while !self.eat(")") {

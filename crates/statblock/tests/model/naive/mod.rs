@@ -11,6 +11,10 @@ mod effects;
 pub mod formula;
 mod funnel;
 mod holds;
+mod hooks;
+mod modifiers;
+mod ownership;
+mod parts;
 mod pools;
 mod reactions;
 mod readout;
@@ -28,6 +32,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use self::commands::{Custom, Given, Hit, Order};
+use self::reactions::Responder;
 use self::rules::Rules;
 use self::scope::Context;
 use self::sheet::Sheet;
@@ -52,10 +57,7 @@ pub struct Model<'r> {
     pub seen: RefCell<Vec<Name>>,
     /// Set when a step's result is one that the rules leave open, with the reason.
     pub open: Cell<Option<Name>>,
-    /// The order of `World::entities`.
-    pub roster: Vec<Serial>,
-    /// Instances that began as several entities settled at once, so that none is promised to be the oldest.
-    of_open_age: Vec<Serial>,
+
     /// A cross-affect has begun while a new kit's pools had yet to settle. What it read may show much later.
     pub has_read_a_guess: bool,
     pub dice: Cell<u64>,
@@ -66,6 +68,8 @@ pub struct Model<'r> {
     pending: Pending<'r>,
     /// Whether a trigger has caused what is running.
     triggered: bool,
+    /// The triggers and hooks that have led to what is running.
+    lineage: Vec<Responder>,
     depth: usize,
 }
 
@@ -78,8 +82,7 @@ impl<'r> Model<'r> {
             activations: Vec::new(),
             seen: RefCell::default(),
             open: Cell::default(),
-            roster: Vec::new(),
-            of_open_age: Vec::new(),
+
             has_read_a_guess: false,
             dice: Cell::new(seed),
             before: Sheets::new(),
@@ -87,6 +90,7 @@ impl<'r> Model<'r> {
             nobody: Rc::default(),
             pending: Pending::default(),
             triggered: false,
+            lineage: Vec::new(),
             depth: 0,
         };
         model.nobody = Rc::new(model.sheet_of_nobody());

@@ -3,17 +3,19 @@
 use std::rc::Rc;
 
 use super::death::Emptied;
-use super::formula::{at_most, greater, lesser, same};
-use super::reactions::Rank;
+use super::formula::{at_most, greater, lesser};
+use super::funnel::Blow;
+use super::reactions::{Rank, Responder};
 use super::rules::Vital;
 use super::scope::{Context, Happening};
-use super::settle::ENTITY_ORDER;
+
 use super::sheet::Sheet;
 use super::state::{Body, Nanos, Pool, Serial, nanos, seconds};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
 
+#[derive(Clone)]
 pub enum Change<'r> {
     Add(f64),
     /// All of it, or the transaction is refused.
@@ -22,25 +24,37 @@ pub enum Change<'r> {
     Multiply(f64),
     Kill,
     Revive(f64),
-    Hit {
-        heals: bool,
-        amount: f64,
-        damage_type: Option<Name>,
-        event: Happening,
-        cause: Box<Context<'r>>,
-    },
+    Hit(Box<Blow<'r>>),
 }
 
+impl Change<'_> {
+    /// The value that a change other than a hit leaves in a pool.
+    fn applied_to(&self, old: f64, max: f64) -> f64 {
+        let wanted = match *self {
+            Self::Add(amount) => old + amount,
+            Self::Spend(amount) => old - amount,
+            Self::Set(value) => value,
+            Self::Multiply(factor) => old * factor,
+            Self::Kill => 0.0,
+            Self::Revive(fraction) => max * fraction,
+            Self::Hit(_) => panic!("a hit can reach several pools"),
+        };
+        bounded(wanted, max)
+    }
+}
+
+#[derive(Clone)]
 pub struct PoolChange<'r> {
     target: Serial,
     vital: Name,
     change: Change<'r>,
     source: Option<Serial>,
     command: Option<usize>,
+    lineage: Vec<Responder>,
 }
 
 /// Within the pool, and without dust at either end.
-fn bounded(value: f64, max: f64) -> f64 {
+pub fn bounded(value: f64, max: f64) -> f64 {
     match value {
         _ if at_most(value, 0.0) => 0.0,
         _ if at_most(max, value) => max,
@@ -177,10 +191,8 @@ impl<'r> Model<'r> {
 
     /// Gives every pool the maximum and rate of its owner's attributes. Says if any changed.
     pub fn fit_pools(&mut self) -> bool {
-        let (mut has_changed, mut reacting) = (false, 0);
+        let mut has_changed = false;
         for id in self.state.ids() {
-            let reactions =
-                self.pending.reactions.len() + self.pending.occasions.len() + self.pending.emptied.len();
             for index in 0..self.state.body(id).pools.len() {
                 let old = &self.state.body(id).pools[index];
                 let (mut new, vital) = (self.new_pool(id, old.vital, &self.before[&id]), old.vital.name);
@@ -195,12 +207,8 @@ impl<'r> Model<'r> {
                     has_changed = true;
                 }
             }
-            reacting += usize::from(
-                self.pending.reactions.len() + self.pending.occasions.len() + self.pending.emptied.len()
-                    > reactions,
-            );
         }
-        self.leave_open(reacting > 1, ENTITY_ORDER);
+
         has_changed
     }
 
@@ -272,20 +280,38 @@ impl<'r> Model<'r> {
         {
             return Err("unpaid");
         }
-        self.pending.pool_changes.push(PoolChange {
-            target,
-            vital,
-            change,
-            source,
-            command: self.pending.command,
-        });
-        Ok(self.pending.pool_changes.len() - 1)
+        Ok(self.queue(target, vital, change, source))
     }
 
-    pub fn change_pool(
+    /// As `queue_change`, without its checks.
+    pub fn queue(
         &mut self,
-        PoolChange { target, vital, change, source, command }: PoolChange<'r>,
-    ) -> Outcome {
+        target: Serial,
+        vital: Name,
+        change: Change<'r>,
+        source: Option<Serial>,
+    ) -> usize {
+        let command = self.pending.command;
+        let lineage = self.lineage.clone();
+        self.pending.pool_changes.push(PoolChange { target, vital, change, source, command, lineage });
+        self.pending.pool_changes.len() - 1
+    }
+
+    /// The pools from before the transaction, after the changes that wait.
+    pub fn pools_so_far(&self, id: Serial) -> Vec<(Name, f64, f64)> {
+        let mut pools = self.before[&id].pools.clone();
+        for waiting in self.pending.pool_changes.iter().filter(|waiting| waiting.target == id) {
+            if let Change::Hit(blow) = &waiting.change {
+                self.drain(blow, &mut pools);
+            } else if let Some((_, value, max)) = pools.iter_mut().find(|pool| pool.0 == waiting.vital) {
+                *value = waiting.change.applied_to(*value, *max);
+            }
+        }
+        pools
+    }
+
+    pub fn change_pool(&mut self, waiting: PoolChange<'r>) -> Outcome {
+        let PoolChange { target, vital, change, source, command, lineage } = waiting;
         let time = self.state.body(target).own_time(self.state.now);
         if let Change::Spend(amount) = change
             && self.pending.is_batch
@@ -298,17 +324,18 @@ impl<'r> Model<'r> {
             self.set_dead(target, false);
             self.raise("revived", target, values![]);
         }
-        let mut event =
-            if let Change::Hit { event, .. } = &change { event.clone() } else { Happening::default() };
-        let body = self.state.body(target);
-        if !body.dead && body.pool(vital).is_some() {
-            self.look_at_pool(target, vital);
-            self.move_pool(target, vital, &change, source, &mut event);
-        }
+        let outer = std::mem::replace(&mut self.lineage, lineage);
+        let event = match &change {
+            Change::Hit(blow) => self.take_blow(blow),
+            _ => Rc::new(Happening {
+                dealt: self.move_pool(target, vital, &change, source),
+                ..Happening::default()
+            }),
+        };
         if let Change::Kill = change {
             self.kill(target, source);
         }
-        let event = Rc::new(event);
+        self.lineage = outer;
         self.pending
             .damage
             .iter_mut()
@@ -318,51 +345,64 @@ impl<'r> Model<'r> {
         Ok(())
     }
 
-    fn move_pool(
-        &mut self,
-        id: Serial,
-        vital: Name,
-        change: &Change<'r>,
-        source: Option<Serial>,
-        event: &mut Happening,
-    ) {
+    /// The name, value and maximum of a pool that can change now.
+    fn open_pool(&mut self, id: Serial, vital: Name) -> Option<(Name, f64, f64)> {
+        let body = self.state.body(id);
+        let time = body.own_time(self.state.now);
+        body.pool(vital).filter(|_| !body.dead)?;
+        self.look_at_pool(id, vital);
+        self.state.body(id).pool(vital).map(|pool| (vital, pool.value_at(time), pool.max))
+    }
+
+    /// Gives how far the pool moved.
+    fn move_pool(&mut self, id: Serial, vital: Name, change: &Change<'r>, source: Option<Serial>) -> f64 {
+        let Some((_, old, max)) = self.open_pool(id, vital) else { return 0.0 };
+        let new = change.applied_to(old, max);
+        if new != old || matches!(change, Change::Set(_) | Change::Revive(_) | Change::Kill) {
+            self.set_value(id, vital, new, new < old);
+        }
+        if new != old {
+            self.moved(id, vital, (old, max), source, Rc::default());
+        }
+        self.show_pool(id, vital);
+        (new - old).abs()
+    }
+
+    fn take_blow(&mut self, blow: &Blow<'r>) -> Rc<Happening> {
+        let id = blow.cause.target;
+        let mut before: Vec<(Name, f64, f64)> = Vec::new();
+        for (vital, _) in blow.parts.iter().flat_map(|part| part.layers(self.rules)) {
+            if before.iter().all(|pool| pool.0 != vital) {
+                before.extend(self.open_pool(id, vital));
+            }
+        }
+        if before.is_empty() {
+            return Rc::new(blow.event.clone());
+        }
+        let mut after = before.clone();
+        let (event, delayed) = self.drain(blow, &mut after);
+        let event = Rc::new(event);
+        self.tell_of_hit(blow, &event);
+        for ((vital, old, max), (_, new, _)) in before.into_iter().zip(after) {
+            if new != old || delayed.contains(&vital) {
+                self.set_value(id, vital, new, !blow.heals);
+                self.moved(id, vital, (old, max), blow.cause.source, event.clone());
+            }
+            self.show_pool(id, vital);
+        }
+        event
+    }
+
+    fn set_value(&mut self, id: Serial, vital: Name, value: f64, is_loss: bool) {
         let time = self.state.body(id).own_time(self.state.now);
         let delay = nanos(self.rules.vitals[vital].regen_delay.value(self.rules, &*self.before[&id]));
         let pool = self.state.body_mut(id).pool_mut(vital);
-        let (old, max) = (pool.value_at(time), pool.max);
-        let wanted = match *change {
-            Change::Add(amount) => old + amount,
-            Change::Spend(amount) => old - amount,
-            Change::Set(value) => value,
-            Change::Multiply(factor) => old * factor,
-            Change::Kill => 0.0,
-            Change::Revive(fraction) => max * fraction,
-            Change::Hit { heals: true, amount, .. } => old + amount,
-            Change::Hit { amount, .. } => old - amount,
-        };
-        let new = bounded(wanted, max);
-        event.dealt = match *change {
-            Change::Hit { amount, .. } if new == wanted => amount,
-            _ => (new - old).abs(),
-        };
-        event.overkill = if same(wanted, new) { 0.0 } else { (wanted - new).abs() };
-        if new != old || matches!(change, Change::Set(_) | Change::Revive(_) | Change::Kill) {
-            pool.anchor(new, time);
-            pool.is_new = false;
-            if pool.vital.delay_on_gain || new < old {
-                pool.since = time + delay;
-                self.saw_if(delay > 0, "regen_delay");
-            }
+        pool.anchor(value, time);
+        pool.is_new = false;
+        if pool.vital.delay_on_gain || is_loss {
+            pool.since = time + delay;
+            self.saw_if(delay > 0, "regen_delay");
         }
-        let mut cause = Rc::default();
-        if let Change::Hit { heals, damage_type, cause: context, .. } = change {
-            cause = Rc::new(event.clone());
-            self.tell_of_hit(*heals, *damage_type, &cause, context);
-        }
-        if new != old {
-            self.moved(id, vital, (old, max), source, cause);
-        }
-        self.show_pool(id, vital);
     }
 
     fn moved(
@@ -381,7 +421,13 @@ impl<'r> Model<'r> {
         if vital.name == self.rules.health {
             self.state.body_mut(id).dying = new == 0.0;
             self.pending.emptied.retain(|emptied| emptied.id != id);
-            self.pending.emptied.extend((new == 0.0).then_some(Emptied { id, old, by, event }));
+            self.pending.emptied.extend((new == 0.0).then_some(Emptied {
+                id,
+                old,
+                by,
+                event,
+                lineage: self.lineage.clone(),
+            }));
         } else if new == 0.0 {
             self.deplete(id, vital, old, by);
         }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::death::Emptied;
-use super::rules::{Ability, Action};
+use super::rules::{Ability, Action, Response};
 use super::scope::{Context, Happening};
-use super::sheet::is_under;
-use super::state::{Serial, nanos};
+use super::sheet::{all_under, is_under};
+use super::state::{Instance, Serial, nanos};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
@@ -14,6 +14,8 @@ use crate::fact::values;
 /// Chains that are longer are left to the tests of limits.
 const DEEPEST_CHAIN: usize = 24;
 const MOST_EVENTS: usize = 3_000;
+/// A place among the occasions that no serial reaches.
+const AFTER_ALL_EVENTS: Serial = Serial::MAX / 2;
 
 /// The order among the reactions to one transaction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,11 +23,20 @@ pub enum Rank {
     Lethal,
     Death,
     Vital,
+    Cancel,
     Effect,
     Then,
     Trigger,
 }
 
+/// A trigger or a hook: its instance, and its place in the effect's list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Responder {
+    Trigger(Serial, usize),
+    Hook(Serial, usize),
+}
+
+#[derive(Clone)]
 pub enum Reaction<'r> {
     Succumb(Emptied),
     Actions(Rank, &'r [Action], Context<'r>, Vec<Serial>),
@@ -52,9 +63,46 @@ pub struct Occasion {
     pub event: Rc<Happening>,
 }
 
+impl Reaction<'_> {
+    /// Reactions with one key keep the order in which they arose. Serials of entities are in the order of spawning.
+    fn order(&self) -> (Rank, Serial, Serial) {
+        match *self {
+            Self::Trigger(_, instance, _, Occasion { on: "lethal", .. }) => (Rank::Lethal, 0, instance),
+            Self::Succumb(ref emptied) => (Rank::Death, 0, emptied.id),
+            Self::Actions(rank @ (Rank::Vital | Rank::Cancel), _, ref context, _) => {
+                (rank, 0, context.source.unwrap())
+            }
+            Self::Actions(rank, ..) => (rank, 0, 0),
+            Self::Pulse(_) => (Rank::Effect, 0, 0),
+            Self::Then { .. } | Self::Finish(..) => (Rank::Then, 0, 0),
+            Self::Trigger(place, instance, ..) => (Rank::Trigger, place, instance),
+            Self::Activate(place, ..) => (Rank::Trigger, place, Serial::MAX),
+        }
+    }
+}
+
+impl<'r> Instance<'r> {
+    /// What the formulas of its triggers and hooks see.
+    pub fn context_of_response(&self, other: Option<Serial>, event: &Rc<Happening>) -> Context<'r> {
+        Context {
+            source: Some(self.context.target),
+            other,
+            applier: self.context.source,
+            in_reaction: true,
+            event: Some(event.clone()),
+            scene: if event.scene == 0.0 { self.context.scene } else { event.scene },
+            ..self.context.clone()
+        }
+    }
+}
+
 impl<'r> Model<'r> {
     pub fn occur(&mut self, occasion: Occasion) {
-        self.pending.occasions.push(occasion);
+        self.pending.occasions.push((occasion, self.lineage.clone()));
+    }
+
+    pub fn follow_up(&mut self, reaction: Reaction<'r>) {
+        self.pending.reactions.push((reaction, self.lineage.clone()));
     }
 
     pub fn follow_with(
@@ -66,31 +114,26 @@ impl<'r> Model<'r> {
     ) {
         if !actions.is_empty() {
             self.saw_if(rank == Rank::Vital, "actions of a vital");
-            self.pending.reactions.push(Reaction::Actions(rank, actions, context, targets));
+            self.follow_up(Reaction::Actions(rank, actions, context, targets));
         }
     }
 
-    pub fn react(&mut self, mut reactions: Vec<Reaction<'r>>, damage: &[(Serial, Rc<Happening>)]) {
+    pub fn react(
+        &mut self,
+        mut reactions: Vec<(Reaction<'r>, Vec<Responder>)>,
+        damage: &[(Serial, Rc<Happening>)],
+    ) {
         if self.depth >= DEEPEST_CHAIN || self.events.len() > MOST_EVENTS || self.is_running_away() {
             return self.run_away();
         }
-        reactions.sort_by_key(|reaction| match *reaction {
-            Reaction::Trigger(place, instance, _, Occasion { on: "lethal", .. }) => {
-                (Rank::Lethal, place, instance)
-            }
-            Reaction::Succumb(_) => (Rank::Death, 0, 0),
-            Reaction::Actions(rank, ..) => (rank, 0, 0),
-            Reaction::Pulse(_) => (Rank::Effect, 0, 0),
-            Reaction::Then { .. } | Reaction::Finish(..) => (Rank::Then, 0, 0),
-            Reaction::Trigger(place, instance, ..) => (Rank::Trigger, place, instance),
-            Reaction::Activate(place, ..) => (Rank::Trigger, place, Serial::MAX),
-        });
+        reactions.sort_by_key(|(reaction, _)| reaction.order());
         self.depth += 1;
-        for reaction in reactions {
+        for (reaction, lineage) in reactions {
+            let outer = std::mem::replace(&mut self.lineage, lineage);
             match reaction {
                 Reaction::Succumb(emptied) => self.force(|model| model.succumb(emptied)),
                 Reaction::Actions(rank, actions, context, targets) => {
-                    let owner = context.source.filter(|_| rank == Rank::Effect && context.effect.is_none());
+                    let owner = context.source.filter(|_| rank == Rank::Cancel);
                     self.attempt(owner.unwrap_or(context.target), |model| {
                         model.act_on(actions, &context, &targets)
                     });
@@ -113,6 +156,7 @@ impl<'r> Model<'r> {
                     self.saw_if(is_activated, "on_event");
                 }
             }
+            self.lineage = outer;
         }
         self.depth -= 1;
     }
@@ -149,39 +193,59 @@ impl<'r> Model<'r> {
 
     /// Finds the triggers and abilities that answer a transaction which has settled.
     pub fn gather_triggers(&mut self) {
-        for (position, occasion) in std::mem::take(&mut self.pending.occasions).into_iter().enumerate() {
-            let Some(body) = self.state.find(occasion.holder) else { continue };
-            let (place, always) = match occasion.on {
-                "lethal" => (position as Serial, true),
-                "died" | "dealt_kill" => (Serial::MAX, true),
-                _ => (occasion.event.serial, false),
+        for (occasion, lineage) in std::mem::take(&mut self.pending.occasions) {
+            let holders = if occasion.on == "dealt_kill" {
+                self.credited(occasion.holder)
+            } else {
+                vec![occasion.holder]
             };
-            for instance in body.counting() {
-                for (index, trigger) in instance.effect.triggers.iter().enumerate() {
-                    if is_under(occasion.on, trigger.on) && (always || trigger.chain || !self.triggered) {
-                        self.saw_if(self.triggered && !always, "chain");
-                        self.pending.reactions.push(Reaction::Trigger(
-                            place,
-                            instance.id,
-                            index,
-                            occasion.clone(),
-                        ));
-                    }
+            let mut reactions = Vec::new();
+            for (distance, holder) in holders.into_iter().enumerate() {
+                let place = match occasion.on {
+                    "died" | "dealt_kill" => AFTER_ALL_EVENTS + distance as Serial,
+                    _ => occasion.event.serial,
+                };
+                reactions.extend(self.answers_to(&Occasion { holder, ..occasion.clone() }, place, &lineage));
+            }
+            self.pending.reactions.extend(reactions.into_iter().map(|reaction| (reaction, lineage.clone())));
+        }
+    }
+
+    fn answers_to(&self, occasion: &Occasion, place: Serial, lineage: &[Responder]) -> Vec<Reaction<'r>> {
+        let Some(body) = self.state.find(occasion.holder) else { return Vec::new() };
+        let is_chained = self.triggered && !matches!(occasion.on, "lethal" | "died" | "dealt_kill");
+        let mut reactions = Vec::new();
+        for instance in body.counting().filter(|it| occasion.event.instance != Some(it.id)) {
+            for (index, trigger) in instance.effect.triggers.iter().enumerate() {
+                let Response { on, tags, .. } = &trigger.response;
+                if !is_under(occasion.on, on) || !all_under(&occasion.event.tags, tags) {
+                    continue;
+                }
+                if trigger.chains_once && lineage.contains(&Responder::Trigger(instance.id, index)) {
+                    self.saw("trigger met its own doing");
+                } else if !is_chained || trigger.chain || trigger.chains_once {
+                    self.saw_if(is_chained, "chain");
+                    reactions.push(Reaction::Trigger(place, instance.id, index, occasion.clone()));
                 }
             }
-            let abilities = self.rules.abilities.values();
-            let mut waiting: Vec<_> =
-                abilities.filter(|it| it.on_event.is_some_and(|tag| is_under(occasion.on, tag))).collect();
-            waiting.sort_by_key(|ability| std::cmp::Reverse(ability.on_event));
-            self.pending
-                .reactions
-                .extend(waiting.into_iter().map(|it| Reaction::Activate(place, occasion.holder, it)));
         }
+        let abilities = self.rules.abilities.values();
+        let mut waiting: Vec<_> =
+            abilities.filter(|it| it.on_event.is_some_and(|tag| is_under(occasion.on, tag))).collect();
+        waiting.sort_by_key(|ability| std::cmp::Reverse(ability.on_event));
+        reactions.extend(waiting.into_iter().map(|it| Reaction::Activate(place, occasion.holder, it)));
+        reactions
+    }
+
+    /// Works out the named values of a trigger or a hook, and says whether its `if` and `chance` let it run.
+    pub fn responds(&self, response: &Response, context: &mut Context<'r>) -> Outcome<bool> {
+        self.name_values(&response.named, context)?;
+        Ok(self.holds_true(&response.condition, context)? && self.is_lucky(&response.chance, context)?)
     }
 
     fn run_trigger(&mut self, id: Serial, index: usize, occasion: &Occasion) {
         let Some(instance) = self.state.instance(id) else { return };
-        let (trigger, holder) = (&instance.effect.triggers[index], occasion.holder);
+        let (trigger, holder) = (&instance.effect.triggers[index].response, occasion.holder);
         if !self.state.body(holder).counts(instance)
             || occasion.on == "lethal" && !self.state.body(holder).dying
         {
@@ -190,19 +254,10 @@ impl<'r> Model<'r> {
         if instance.trigger_waits[index] > 0 {
             return self.saw("trigger on cooldown");
         }
-        let context = Context {
-            source: Some(holder),
-            other: occasion.other,
-            applier: instance.context.source,
-            in_trigger: true,
-            event: Some(occasion.event.clone()),
-            scene: if occasion.event.scene == 0.0 { instance.context.scene } else { occasion.event.scene },
-            ..instance.context.clone()
-        };
+        let mut context = instance.context_of_response(occasion.other, &occasion.event);
+        self.lineage.push(Responder::Trigger(id, index));
         self.attempt(holder, |model| {
-            if !model.holds_true(&trigger.condition, &context)?
-                || !model.is_lucky(&trigger.chance, &context)?
-            {
+            if !model.responds(trigger, &mut context)? {
                 return Ok(());
             }
             model.saw(super::tree::name(&format!("on {}", trigger.on.split('.').next().unwrap())));

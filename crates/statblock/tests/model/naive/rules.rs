@@ -46,6 +46,7 @@ definitions! { own_name, node;
         outgoing: Option<Formula> = formula(node.get("damage").get("outgoing")),
         hit_params: Params = constants(node.get("damage").get("params")),
         damage_types: BTreeMap<Name, DamageType> = table(node.get("damage").get("types"), DamageType::read),
+        conversions: Vec<Conversion> = list(node.get("damage").get("conversions"), Conversion::read),
         healing: Option<Formula> = formula(node.get("healing").get("formula")),
         health: Name = node.get("roles").get("health").word().unwrap_or("Health"),
         stamina: Name = node.get("roles").get("stamina").word().unwrap_or("Stamina"),
@@ -85,9 +86,7 @@ definitions! { own_name, node;
     }
     Effect {
         name: Name = own_name,
-        lasts: bool = ["duration", "status", "grants", "blocks", "modifiers", "abilities", "triggers", "absorb", "period"]
-            .iter()
-            .any(|key| node.get(key).given().is_some()),
+        lasts: bool = one_of(node, &KEYS_THAT_LAST).is_some(),
         status: Option<Name> = node.get("status").word(),
         identity: Vec<Name> = node.get("status").word().into_iter().chain(node.get("tags").words()).collect(),
         cue: Option<Name> =
@@ -110,6 +109,9 @@ definitions! { own_name, node;
         absorbs_types: Vec<Name> = node.get("absorb").get("types").words(),
         absorb_priority: i64 = node.get("absorb").get("priority").number().unwrap_or(0.0) as i64,
         triggers: Vec<Trigger> = list(node.get("triggers"), Trigger::read),
+        hooks: Vec<Hook> = list(node.get("hooks"), Hook::read),
+        shares_kills: bool = node.get("shares_kills").flag().unwrap_or(false),
+        max_holders: Option<usize> = node.get("max_holders").number().map(|most| most as usize),
         period: Option<Formula> = formula(node.get("period")),
         pulse_on_apply: bool = node.get("pulse_on_apply").flag().unwrap_or(false),
         on_apply: Vec<Action> = actions(node.get("on_apply")),
@@ -138,7 +140,11 @@ definitions! { own_name, node;
         on_overflow: Vec<Action> = actions(node.get("on_overflow")),
     }
     Modifier {
-        attribute: Name = node.get("attribute").word().unwrap(),
+        subject: Subject = Subject {
+            name: node.get("attribute").word().or(node.get("of").word()).unwrap(),
+            tags: node.get("for").words(),
+            vital: node.get("vital").word(),
+        },
         operation: Name = one_of(node, &OPERATIONS).unwrap(),
         amount: Formula = formula(node.get(one_of(node, &OPERATIONS).unwrap())).unwrap(),
         priority: i64 = node.get("priority").number().unwrap_or(0.0) as i64,
@@ -146,28 +152,44 @@ definitions! { own_name, node;
         calculation: Option<Name> = node.get("calculation").word(),
         live: Option<bool> = is_live(node),
     }
-    Trigger {
+    Response {
         on: Name = node.get("on").word().unwrap(),
+        tags: Vec<Name> = node.get("for").words(),
+        named: Vec<(Name, Formula)> = formulas(node.get("let")),
         actions: Vec<Action> = actions(node.get("do")),
         condition: Option<Formula> = formula(node.get("if")),
         chance: Option<Formula> = formula(node.get("chance")),
         cooldown: Option<Formula> = formula(node.get("cooldown")),
         clock: Option<Name> = node.get("clock").word(),
+    }
+    Trigger {
+        response: Response = Response::read("", node),
         chain: bool = node.get("chain").flag().unwrap_or(false),
+        chains_once: bool = node.get("chain").word() == Some("once"),
+    }
+    Hook {
+        response: Response = Response::read("", node),
+        change: Option<(Name, Formula)> = one_of(node, &CHANGES).map(|key| (key, formula(node.get(key)).unwrap())),
+        blocks: bool = node.get("block").flag().unwrap_or(false),
+        priority: i64 = node.get("priority").number().unwrap_or(0.0) as i64,
     }
     Action {
         verb: Name = one_of(node, &VERBS).unwrap(),
         subject: Name = node.get(one_of(node, &VERBS).unwrap()).word().unwrap_or(""),
-        change: Name = one_of(node, &["add", "set", "multiply"]).unwrap_or(""),
+        change: Name = one_of(node, &CHANGES).unwrap_or(""),
         amount: Option<Formula> =
             one_of(node, &["damage", "heal", "add", "set", "multiply", "magnitude", "count", "stacks"])
                 .and_then(|key| formula(node.get(key))),
+        parts: Vec<(Name, Formula)> = formulas(node.get("damage")),
+        raw: bool = node.get("raw").flag().unwrap_or(false),
         application: Option<Application> = node.get("apply").given().map(|_| Application::read("", node)),
         damage_type: Option<Name> = node.get("type").word(),
         tags: Vec<Name> = node.get("tags").words(),
         params: Vec<(Name, Formula)> = formulas(node.get("params")),
         then: Vec<Action> = actions(node.get("then")),
-        to: Name = node.get("to").word().unwrap_or("target"),
+        to: Whom = Whom::read(node.get("to")).unwrap_or(Whom::Party("target")),
+        from: Whom = Whom::read(node.get("from")).unwrap_or(Whom::Party("source")),
+        by: Option<Whom> = Whom::read(node.get("by")),
         condition: Option<Formula> = formula(node.get("if")),
         chance: Option<Formula> = formula(node.get("chance")),
         calculation: Option<Name> = node.get("calculation").word(),
@@ -236,11 +258,22 @@ definitions! { own_name, node;
         exponent: f64 = node.get("exponent").number().unwrap_or(1.0),
     }
     DamageType {
-        tag: Name = name(&format!("Damage.{own_name}")),
+
         outgoing: Option<Formula> = formula(node.get("outgoing")),
         mitigation: Option<Formula> = formula(node.get("mitigation")),
         shields: bool = node.get("shields").flag().unwrap_or(true),
         vital: Option<Name> = node.get("vital").word(),
+        layers: Vec<Layer> = list(node.get("vitals"), Layer::read),
+    }
+    Layer {
+        vital: Name = node.main("vital").word().unwrap(),
+        factor: f64 = node.get("factor").number().unwrap_or(1.0),
+    }
+    Conversion {
+        from: Name = node.get("from").word().unwrap(),
+        to: Name = node.get("to").word().unwrap(),
+        share: Option<Formula> = formula(node.get("share")),
+        extra: Option<Formula> = formula(node.get("extra")),
     }
     Diminishing {
         tags: Vec<Name> = node.get("tags").words(),
@@ -256,6 +289,45 @@ definitions! { own_name, node;
     }
 }
 
+/// What a modifier changes: an attribute, or what `of` names.
+#[derive(Clone)]
+pub struct Subject {
+    pub name: Name,
+    pub tags: Vec<Name>,
+    pub vital: Option<Name>,
+}
+
+/// A value of `to`, `from` or `by`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Whom {
+    Party(Name),
+    Holders(Name),
+    SourceOf(Name),
+}
+
+impl Whom {
+    fn read(node: &Node) -> Option<Self> {
+        let holders = node.get("holders").word().map(Self::Holders);
+        let source_of = node.get("source_of").word().map(Self::SourceOf);
+        node.word().map(Self::Party).or(holders).or(source_of)
+    }
+}
+
+const KEYS_THAT_LAST: [Name; 12] = [
+    "duration",
+    "status",
+    "grants",
+    "blocks",
+    "modifiers",
+    "abilities",
+    "triggers",
+    "absorb",
+    "period",
+    "hooks",
+    "shares_kills",
+    "max_holders",
+];
+const CHANGES: [Name; 3] = ["add", "set", "multiply"];
 pub const OPERATIONS: [Name; 5] = ["add", "increase", "multiply", "add_final", "override"];
 /// `stacks` is last, since it is an argument of others too.
 const VERBS: [Name; 13] = [
@@ -282,7 +354,12 @@ fn actions(node: &Node) -> Vec<Action> {
 }
 
 fn formula(node: &Node) -> Option<Formula> {
-    if let Node::Text(text) = node { Some(Formula::parse(text)) } else { node.number().map(Formula::Number) }
+    match node {
+        Node::Text(text) => Some(Formula::parse(text)),
+        // The parts of a hit.
+        Node::Table(_) => None,
+        _ => node.number().map(Formula::Number),
+    }
 }
 
 fn formulas(node: &Node) -> Vec<(Name, Formula)> {
@@ -303,7 +380,7 @@ fn is_live(node: &Node) -> Option<bool> {
 
 fn inline_params(node: &Node) -> impl Iterator<Item = (Name, &Node)> {
     const KEYS: &str =
-        "effect ability apply magnitude duration stacks params to if chance calculation capture";
+        "effect ability apply magnitude duration stacks params to from if chance calculation capture";
     let inline = node.entries().into_iter().filter(|(key, _)| !KEYS.split(' ').any(|known| known == *key));
     inline.chain(node.get("params").entries())
 }

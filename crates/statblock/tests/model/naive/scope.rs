@@ -18,7 +18,18 @@ pub struct Context<'r> {
     pub target: Serial,
     pub other: Option<Serial>,
     pub applier: Option<Serial>,
-    pub in_trigger: bool,
+    /// In a trigger or a hook, where `source` is the holder.
+    pub in_reaction: bool,
+    /// In a hook, which sees instances and pools as earlier actions of the transaction left them.
+    pub in_hook: bool,
+    /// What has entered a hook or a formula of the funnel.
+    pub amount: f64,
+    /// The named values of a trigger or a hook.
+    pub named: Params,
+    /// How many targets the ability was used on.
+    pub targets: usize,
+    /// The positions of the targets whose hooks blocked the ability.
+    pub spared: Vec<usize>,
     /// The source (in a trigger, the applier) as it was, which is read unless `live`.
     pub captured: Option<Rc<Sheet>>,
     pub live: bool,
@@ -42,6 +53,7 @@ pub struct Happening {
     /// Triggers answer in this order.
     pub serial: Serial,
     pub requested: f64,
+    pub after_outgoing: f64,
     pub after_mitigation: f64,
     pub absorbed: f64,
     pub dealt: f64,
@@ -50,6 +62,10 @@ pub struct Happening {
     pub tags: Vec<Name>,
     pub params: Params,
     pub scene: f64,
+    /// For each loss of a pool to a part of a hit: the part's type, the vital and the amount.
+    pub losses: Vec<(Option<Name>, Name, f64)>,
+    /// The instance that an application landed on.
+    pub instance: Option<Serial>,
 }
 
 pub fn lookup(params: &Params, name: Name) -> Option<f64> {
@@ -64,8 +80,8 @@ pub fn filled(declared: &Params, given: &Params) -> Params {
 struct View<'a, 'r> {
     model: &'a Model<'r>,
     context: &'a Context<'r>,
-    /// `amount` or `input`.
-    running: f64,
+    /// That of a calculation.
+    input: f64,
 }
 
 impl Scope for View<'_, '_> {
@@ -73,8 +89,10 @@ impl Scope for View<'_, '_> {
         match word {
             "magnitude" => Some(self.context.magnitude),
             "stacks" => Some(f64::from(self.context.stacks)),
-            "amount" | "input" => Some(self.running),
-            _ => None,
+            "amount" => Some(self.context.amount),
+            "input" => Some(self.input),
+            "targets" => Some(self.context.targets as f64),
+            _ => lookup(&self.context.named, word),
         }
     }
 
@@ -87,14 +105,42 @@ impl Scope for View<'_, '_> {
                 lookup(&event.params, subject).or(lookup(&self.model.rules.hit_params, subject)).unwrap()
             }
             ("event", _) if question == "has" => f64::from(any_under(&event.tags, &[subject])),
+            ("event", _) if question == "part" => {
+                event.losses.iter().filter(|loss| loss.0 == Some(subject)).map(|loss| loss.2).sum()
+            }
+            ("event", _) if question == "dealt_to" => {
+                event.losses.iter().filter(|loss| loss.1 == subject).map(|loss| loss.2).sum()
+            }
+            ("event", "killed") => f64::from(self.model.state.fatal_hits.contains(&event.serial)),
             ("event", "requested") => event.requested,
+            ("event", "after_outgoing") => event.after_outgoing,
             ("event", "after_mitigation") => event.after_mitigation,
             ("event", "absorbed") => event.absorbed,
             ("event", "dealt") => event.dealt,
             ("event", "overkill") => event.overkill,
             ("event", "magnitude") => event.magnitude,
-            (party, _) => self.model.read(context, party).answer(question, subject),
+            (party, _) if question == "holders" => self.model.count_holders(context, party, subject),
+            (party, _) if question == "effects" => {
+                self.model.read_now(context, party).count_effects(self.model.rules, subject)
+            }
+            (party, _) => self.model.read_now(context, party).answer(question, subject),
         }
+    }
+
+    fn ask_of_party(&self, owner: Name, question: Name, subject: Name, party: Name) -> f64 {
+        self.model.saw("question of a party");
+        let Some(party) = self.context.party(party) else { return 0.0 };
+        let applied = || self.model.read_now(self.context, owner).applied_by(party);
+        match question {
+            "is" => f64::from(self.context.party(owner) == Some(party)),
+            "effects" => applied().count_effects(self.model.rules, subject),
+            _ => applied().answer(question, subject),
+        }
+    }
+
+    fn random(&self) -> f64 {
+        self.model.saw("random");
+        self.model.draw()
     }
 
     fn roll(&self, low: f64, high: f64) -> f64 {
@@ -119,6 +165,7 @@ impl Context<'_> {
             "target" => Some(self.target),
             "other" => self.other,
             "applier" => self.applier,
+            "none" => None,
             _ => panic!("no party {party}"),
         }
     }
@@ -127,7 +174,7 @@ impl Context<'_> {
 impl<'r> Model<'r> {
     /// A party as it was before the transaction, when it was captured, or when it despawned.
     pub fn read<'a>(&'a self, context: &'a Context, party: Name) -> &'a Rc<Sheet> {
-        let captured_party = if context.in_trigger { "applier" } else { "source" };
+        let captured_party = if context.in_reaction { "applier" } else { "source" };
         let id = context.party(party).unwrap_or(NOBODY);
         match (context.captured.as_ref().filter(|_| party == captured_party), self.before.get(&id)) {
             (Some(captured), _) if !context.live => captured,
@@ -140,12 +187,32 @@ impl<'r> Model<'r> {
         }
     }
 
+    /// As `read`, but for what a hook sees of the transaction so far.
+    fn read_now(&self, context: &Context, party: Name) -> Rc<Sheet> {
+        match context.party(party).filter(|id| context.in_hook && self.before.contains_key(id)) {
+            Some(id) => Rc::new(self.sheet_so_far(id)),
+            None => self.read(context, party).clone(),
+        }
+    }
+
+    /// Works out named values in the order of dependence, and then of name.
+    pub fn name_values(&self, formulas: &[(Name, Formula)], context: &mut Context<'r>) -> Outcome {
+        let mut left = Vec::from_iter(formulas);
+        while let Some(ready) = left.iter().position(|(_, it)| !left.iter().any(|(name, _)| it.names(name))) {
+            let (name, formula) = left.remove(ready);
+            let value = self.evaluate(formula, context)?;
+            context.named.push((name, value));
+            self.saw("named value");
+        }
+        Ok(())
+    }
+
     pub fn evaluate(&self, formula: &Formula, context: &Context<'r>) -> Outcome<f64> {
         self.evaluate_on(0.0, formula, context)
     }
 
-    pub fn evaluate_on(&self, running: f64, formula: &Formula, context: &Context<'r>) -> Outcome<f64> {
-        finite(formula.value(self.rules, &View { model: self, context, running }))
+    fn evaluate_on(&self, input: f64, formula: &Formula, context: &Context<'r>) -> Outcome<f64> {
+        finite(formula.value(self.rules, &View { model: self, context, input }))
     }
 
     pub fn optional(&self, formula: &Option<Formula>, context: &Context<'r>) -> Outcome<Option<f64>> {

@@ -16,8 +16,6 @@ use crate::fact::values;
 /// Rules that take longer are going round in circles.
 pub const MOST_ROUNDS: usize = 60;
 
-pub const ENTITY_ORDER: Name = "several entities react at once";
-
 impl<'r> Model<'r> {
     /// Leaves the settled sheets in `before`.
     pub fn settle(&mut self, start: &Sheets) {
@@ -92,7 +90,6 @@ impl<'r> Model<'r> {
             && self.pending.newborn != Some(id)
             && body.pools.iter().any(|pool| pool.is_new);
         self.has_read_a_guess |= reads_a_guess;
-        self.pending.stirred.insert(id);
         self.saw(if held.is_some() { "cross-affect released" } else { "cross-affect taken" });
         match held {
             Some(hold) => self.release(id, hold),
@@ -103,26 +100,17 @@ impl<'r> Model<'r> {
 
     /// Acts on the net change to each instance.
     pub fn conclude(&mut self) {
-        let (mut woken, mut ids) = (BTreeSet::new(), self.state.ids());
-        ids.sort_by_key(|id| self.pending.applied_to.iter().position(|target| target == id));
-        for id in ids {
+        let mut changed = BTreeSet::new();
+        for id in self.state.ids() {
             self.set_pace(id);
             let body = self.state.body_mut(id);
             body.pools.iter_mut().for_each(|pool| pool.is_new = false);
-            for new in body.instances.iter().filter(|it| it.was_asleep.is_none() && it.hold.is_some()) {
-                self.of_open_age.extend((self.pending.stirred.len() > 1).then_some(new.id));
-            }
-            let changed = body
-                .instances
-                .iter()
-                .filter(|it| it.unannounced || it.was_asleep != Some(it.asleep.is_some()));
-            for (_, instance) in changed.map(|it| (it.effect.name, it.id)).collect::<BTreeSet<_>>() {
-                let count = self.pending.reactions.len();
-                self.conclude_instance(instance);
-                woken.extend((self.pending.reactions.len() > count).then_some(id));
-            }
+            let has_changed = |it: &&Instance| it.unannounced || it.was_asleep != Some(it.asleep.is_some());
+            changed.extend(body.instances.iter().filter(has_changed).map(|it| (it.effect.name, it.id)));
         }
-        self.leave_open(woken.len() > 1 || self.pending.stirred.len() > 1, ENTITY_ORDER);
+        for (_, instance) in changed {
+            self.conclude_instance(instance);
+        }
     }
 
     fn conclude_instance(&mut self, id: Serial) {
@@ -148,7 +136,7 @@ impl<'r> Model<'r> {
             && self.state.body(old.context.target).counts(&old)
         {
             self.saw_if(pulses_first, "pulse_on_apply");
-            self.pending.reactions.push(Reaction::Pulse(id));
+            self.follow_up(Reaction::Pulse(id));
         }
     }
 
@@ -170,8 +158,7 @@ impl<'r> Model<'r> {
             () => None,
         });
         let cancelled: BTreeSet<_> = reasons.collect();
-        let ending = body.running.iter().filter(|it| cancelled.iter().any(|end| end.0 == it.ability.name));
-        self.pending.stirred.extend(ending.flat_map(|it| &it.targets));
+
         self.pending.answered.extend(gained.iter().map(|&tag| (id, tag)));
         for &instance in &removed {
             self.saw("removed_by");
@@ -184,9 +171,7 @@ impl<'r> Model<'r> {
         if !cancelled.is_empty() {
             self.before = self.sheets();
         }
-        let has_ended = removed.len() + cancelled.len() > 0;
-        self.pending.stirred.extend(has_ended.then_some(id));
-        has_ended
+        removed.len() + cancelled.len() > 0
     }
 
     /// Brings `active_if`, live magnitudes and live modifiers up to date. Says if any changed.
@@ -205,7 +190,10 @@ impl<'r> Model<'r> {
             let mut or_last =
                 |result: Outcome<f64>, last| result.inspect_err(|_| is_failing = true).unwrap_or(last);
             if let Some((formula, resistance)) = effect.magnitude.as_ref().zip(old.follows) {
-                let magnitude = self.evaluate(formula, &context).map(|it| effect.resisted(it, resistance));
+                let source = context.captured.as_ref().unwrap();
+                let modified =
+                    self.evaluate(formula, &context).map(|it| self.modified_magnitude(source, effect, it));
+                let magnitude = modified.map(|it| effect.resisted(it, resistance));
                 context.magnitude = or_last(magnitude, context.magnitude);
             }
             let amounts = effect.modifiers.iter().zip(&old.amounts).map(|(modifier, &last)| {
@@ -224,7 +212,6 @@ impl<'r> Model<'r> {
             if is_failing && !old.is_failing {
                 self.saw("live formula kept its value");
                 self.raise("formula_failed", id, values![]);
-                self.pending.stirred.insert(id);
             }
             let new = &mut self.state.body_mut(id).instances[index];
             (new.unmet, new.context.magnitude, new.amounts, new.is_failing) =

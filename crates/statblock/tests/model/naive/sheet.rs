@@ -1,11 +1,12 @@
 //! Everything that can be asked of an entity, worked out from nothing but its state.
 
 use super::formula::{Formula, Scope, greater, lesser};
-use super::rules::{Attribute, Params, Rules};
+use super::modifiers::{Term, combine};
+use super::rules::{Attribute, Params, Rules, Subject};
 use super::state::{Body, Instance, Nanos, Serial, seconds};
 use super::tree::Name;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sheet {
     pub kit: Option<Name>,
     /// Name, value and base.
@@ -15,15 +16,19 @@ pub struct Sheet {
     /// Once for each count.
     pub tags: Vec<Name>,
     pub instances: Vec<Line>,
+    /// The modifiers in force, in the order in which they are summed.
+    pub terms: Vec<Term>,
     pub abilities: Vec<Name>,
     pub blocks: Vec<Name>,
     /// Name, source and magnitude, once for each cause: instances by age, then abilities.
     pub cues: Vec<(Name, Option<Serial>, f64)>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Line {
+    pub id: Serial,
     pub effect: Name,
+    pub source: Option<Serial>,
     pub counts: bool,
     pub stacks: f64,
     pub magnitude: f64,
@@ -39,15 +44,32 @@ pub fn any_under(tags: &[Name], roots: &[Name]) -> bool {
     roots.iter().any(|root| tags.iter().any(|tag| is_under(tag, root)))
 }
 
+pub fn all_under(tags: &[Name], roots: &[Name]) -> bool {
+    roots.iter().all(|root| any_under(tags, &[root]))
+}
+
+impl Line {
+    /// Text is an effect's name or, if no effect has that name, a tag of effects.
+    pub fn matches(&self, rules: &Rules, text: Name) -> bool {
+        if rules.effects.contains_key(text) {
+            self.effect == text
+        } else {
+            any_under(&rules.effects[self.effect].identity, &[text])
+        }
+    }
+}
+
 impl Sheet {
     pub fn of(rules: &Rules, body: &Body, now: Nanos) -> Self {
         let mut sheet = Self { kit: body.kit, ..Self::default() };
-        let mut parts = Vec::with_capacity(3 * body.instances.len());
+        let mut terms = Vec::with_capacity(3 * body.instances.len());
         sheet.instances.reserve(body.instances.len());
         for instance in &body.instances {
             let (effect, context, counts) = (instance.effect, &instance.context, body.counts(instance));
             sheet.instances.push(Line {
+                id: instance.id,
                 effect: effect.name,
+                source: context.source,
                 counts,
                 stacks: f64::from(context.stacks),
                 magnitude: context.magnitude,
@@ -59,14 +81,14 @@ impl Sheet {
                 sheet.cues.extend(effect.cue.map(|cue| (cue, context.source, context.magnitude)));
                 sheet.abilities.extend(effect.abilities.iter().map(|grant| grant.ability));
                 sheet.blocks.extend(&effect.blocks);
-                parts.extend(instance.parts());
+                terms.extend(instance.terms());
             }
         }
         for hold in &body.holds {
             sheet.tags.extend(&hold.gifts.tags);
             sheet.abilities.extend(hold.gifts.abilities.iter().map(|grant| grant.0));
-            parts.extend(hold.gifts.modifiers.iter().map(|&(attribute, operation, amount)| Part {
-                attribute,
+            terms.extend(hold.gifts.modifiers.iter().map(|&(name, operation, amount)| Term {
+                subject: Subject { name, tags: Vec::new(), vital: None },
                 operation,
                 amount,
                 group: None,
@@ -83,9 +105,10 @@ impl Sheet {
             sheet.pools.push((pool.vital.name, pool.value_at(body.own_time(now)), pool.max));
         }
         sheet.tags.extend(body.loose_tags.iter().copied().chain(body.dead.then_some("State.Dead")));
-        parts.sort_by(|a, b| a.place.cmp(&b.place).then_with(|| a.rank().total_cmp(&b.rank())));
+        terms.sort_by(|a, b| a.place.cmp(&b.place).then_with(|| a.rank().total_cmp(&b.rank())));
+        sheet.terms = terms;
         let kit_bases = body.kit.map_or(&[][..], |kit| &rules.kits[kit].bases);
-        let sums = Sums { rules, body, kit_bases, parts: &parts, rest: &sheet, value: None };
+        let sums = Sums { rules, body, kit_bases, rest: &sheet, value: None };
         sheet.attributes = rules.attributes.iter().map(|(name, it)| sums.attribute(name, it)).collect();
         sheet
     }
@@ -175,62 +198,13 @@ impl<'r> Body<'r> {
     }
 }
 
-/// One modifier in force, with its stacks.
-struct Part {
-    attribute: Name,
-    operation: Name,
-    amount: f64,
-    group: Option<Name>,
-    precedence: (i64, Serial),
-    /// Where it comes in a sum, which decides the last bit.
-    place: (u8, Name, usize),
-}
-
-impl Part {
-    fn distance(&self) -> f64 {
-        self.amount - f64::from(self.operation == "multiply")
-    }
-
-    /// In a group, bonuses come before penalties, and each by size.
-    fn rank(&self) -> f64 {
-        match self.group.map(|_| self.distance()) {
-            Some(distance) if distance < 0.0 => -1.0 / distance,
-            distance => -distance.unwrap_or(0.0),
-        }
-    }
-}
-
-impl Instance<'_> {
-    fn parts(&self) -> impl Iterator<Item = Part> {
-        self.effect.modifiers.iter().zip(&self.amounts).enumerate().map(|(index, (modifier, &amount))| {
-            let times = if self.context.stacks == 1 || modifier.amount.names("stacks") {
-                1
-            } else {
-                self.context.stacks
-            };
-            Part {
-                attribute: modifier.attribute,
-                operation: modifier.operation,
-                amount: match modifier.operation {
-                    "override" => amount,
-                    "multiply" => libm::pow(amount, f64::from(times)),
-                    _ => amount * f64::from(times),
-                },
-                group: modifier.group,
-                precedence: (modifier.priority, self.applied),
-                place: if modifier.group.is_some() { (2, "", 0) } else { (0, self.effect.name, index) },
-            }
-        })
-    }
-}
-
 /// Attributes, each by recursion into all that it names.
 #[derive(Clone, Copy)]
 struct Sums<'a> {
     rules: &'a Rules,
     body: &'a Body<'a>,
     kit_bases: &'a [(Name, Formula)],
-    parts: &'a [Part],
+
     rest: &'a Sheet,
     value: Option<f64>,
 }
@@ -259,35 +233,11 @@ impl Sums<'_> {
     fn attribute(&self, name: Name, attribute: &Attribute) -> (Name, f64, f64) {
         let base = self.base(name, attribute);
         let evaluate = |formula: &Formula, value| formula.value(self.rules, &Self { value, ..*self });
-        let (mut add, mut increase, mut multiply, mut add_final) = (0.0, 0.0, 1.0, 0.0);
-        let mut winner: Option<&Part> = None;
-        for (index, part) in self.parts.iter().enumerate().filter(|(_, part)| part.attribute == name) {
-            match part.operation {
-                "add" => add += self.weighted(index),
-                "increase" => increase += self.weighted(index),
-                "multiply" => multiply *= self.weighted(index),
-                "add_final" => add_final += self.weighted(index),
-                _ if winner.is_some_and(|winner| winner.precedence > part.precedence) => {}
-                _ => winner = Some(part),
-            }
-        }
-        let sum = (base + add) * (1.0 + increase) * multiply + add_final;
+        let terms: Vec<_> = self.rest.terms.iter().filter(|term| term.subject.name == name).collect();
+        let (sum, overriding) = combine(self.rules, &terms, base);
         let finished = attribute.last_step.as_ref().map_or(sum, |formula| evaluate(formula, Some(sum)));
-        let value = winner.map_or(finished, |part| part.amount);
+        let value = overriding.unwrap_or(finished);
         let value = attribute.min.as_ref().map_or(value, |min| greater(value, evaluate(min, None)));
         (name, attribute.max.as_ref().map_or(value, |max| lesser(value, evaluate(max, None))), base)
-    }
-
-    fn weighted(&self, index: usize) -> f64 {
-        let part = &self.parts[index];
-        let Some(group) = part.group else { return part.amount };
-        let ahead = self.parts[..index].iter().filter(|rival| {
-            (rival.group, rival.attribute, rival.operation) == (part.group, part.attribute, part.operation)
-                && rival.distance() * part.distance() > 0.0
-        });
-        match self.rules.groups[group].get(ahead.count()).copied().unwrap_or(0.0) {
-            1.0 => part.amount,
-            weight => f64::from(part.operation == "multiply") + part.distance() * weight,
-        }
     }
 }

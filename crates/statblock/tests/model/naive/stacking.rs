@@ -78,6 +78,7 @@ impl<'r> Model<'r> {
             (old.id, Some(old.id), old.began, applied);
         (kept.asleep, kept.was_asleep, kept.unmet, kept.trigger_waits) =
             (old.asleep, old.was_asleep, old.unmet, old.trigger_waits);
+        kept.hook_waits = old.hook_waits;
         kept.next_pulse = if rule.restart_period { kept.period } else { old.next_pulse };
         self.saw_if(rule.restart_period && kept.period.is_some(), "restart_period");
         *stacks = kept.context.stacks;

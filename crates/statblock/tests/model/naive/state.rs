@@ -20,6 +20,8 @@ pub struct State<'r> {
     pub bodies: Vec<Body<'r>>,
     pub cross_affects_are_off: bool,
     pub serial: Serial,
+    /// The serials of the hits that someone died of.
+    pub fatal_hits: Vec<Serial>,
 }
 
 #[derive(Clone, Default)]
@@ -80,6 +82,7 @@ pub struct Instance<'r> {
     pub period: Option<Nanos>,
     pub next_pulse: Option<Nanos>,
     pub trigger_waits: Vec<Nanos>,
+    pub hook_waits: Vec<Nanos>,
     /// Why it is suspended or dormant.
     pub asleep: Option<Name>,
     /// Its `active_if` was false when last looked at.
@@ -204,4 +207,13 @@ pub fn nanos(seconds: f64) -> Nanos {
 
 pub fn seconds(nanos: Nanos) -> f64 {
     nanos as f64 / 1e9
+}
+
+/// A span without an end is infinite.
+pub fn seconds_of(span: Option<Nanos>) -> f64 {
+    span.map_or(f64::INFINITY, seconds)
+}
+
+pub fn span_of(seconds: f64) -> Option<Nanos> {
+    seconds.is_finite().then(|| nanos(seconds))
 }

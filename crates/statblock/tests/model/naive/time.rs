@@ -1,9 +1,7 @@
 //! Time, without a queue: every timer counts down, and all are searched for the next that is due.
 
-use std::collections::BTreeSet;
-
 use super::Model;
-use super::settle::ENTITY_ORDER;
+
 use super::sheet::any_under;
 use super::state::{Body, Instance, Nanos, SECOND, Serial, nanos, seconds};
 use super::tree::Name;
@@ -143,8 +141,13 @@ impl<'r> Model<'r> {
                 if instance.clock() == clock {
                     instance.left.iter_mut().chain(&mut instance.next_pulse).for_each(|left| *left -= span);
                 }
-                let waits = instance.effect.triggers.iter().zip(&mut instance.trigger_waits);
-                waits.filter(|(trigger, _)| runs(trigger.clock)).for_each(|(_, wait)| *wait -= span);
+                let triggers =
+                    instance.effect.triggers.iter().map(|it| &it.response).zip(&mut instance.trigger_waits);
+                let hooks = instance.effect.hooks.iter().map(|it| &it.response).zip(&mut instance.hook_waits);
+                triggers
+                    .chain(hooks)
+                    .filter(|(response, _)| runs(response.clock))
+                    .for_each(|(_, wait)| *wait -= span);
             }
             body.cooldowns.values_mut().filter(|it| runs(it.clock)).for_each(|it| it.left -= span);
             if runs(None) {
@@ -188,11 +191,6 @@ impl<'r> Model<'r> {
                 let pools = body.pools.iter().filter(|pool| pool.has_news(body.own_time(self.state.now)));
                 due.extend(pools.map(|pool| (0, Due::Pool(body.id, pool.vital.name))));
             }
-            let holders = due.iter().filter_map(|(_, due)| match due {
-                Due::Pulse(id) if self.of_open_age.contains(id) => self.state.instance(*id),
-                _ => None,
-            });
-            self.leave_open(BTreeSet::from_iter(holders.map(|it| it.context.target)).len() > 1, ENTITY_ORDER);
             let Some((_, first)) = due.into_iter().min() else { return };
             self.saw_if(named.is_some(), "due on a named clock");
             self.before = self.sheets();

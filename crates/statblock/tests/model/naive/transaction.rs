@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::death::Emptied;
 use super::pools::PoolChange;
-use super::reactions::{Occasion, Reaction};
+use super::reactions::{Occasion, Reaction, Responder};
 use super::scope::Happening;
 use super::settle::MOST_ROUNDS;
 use super::sheet::{Line, Sheet};
@@ -16,15 +16,16 @@ use super::{Model, Outcome};
 use crate::fact::{Value, values};
 
 /// What a transaction has gathered.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Pending<'r> {
     pub pool_changes: Vec<PoolChange<'r>>,
     /// What became of each.
     pub results: Vec<Rc<Happening>>,
-    pub reactions: Vec<Reaction<'r>>,
+    /// Each with the triggers and hooks that have led to it, as each occasion is.
+    pub reactions: Vec<(Reaction<'r>, Vec<Responder>)>,
     /// The command of the batch that is being run.
     pub command: Option<usize>,
-    pub occasions: Vec<Occasion>,
+    pub occasions: Vec<(Occasion, Vec<Responder>)>,
     /// Each hit of damage, with its target.
     pub damage: Vec<(Serial, Rc<Happening>)>,
     pub emptied: Vec<Emptied>,
@@ -32,8 +33,7 @@ pub struct Pending<'r> {
     pub answered: Vec<(Serial, Name)>,
     /// The entities that have been given an effect.
     pub applied_to: Vec<Serial>,
-    /// The entities on which settling has taken a cross-affect, ended something or met a fault.
-    pub stirred: BTreeSet<Serial>,
+
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,

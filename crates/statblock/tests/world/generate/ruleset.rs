@@ -2,6 +2,7 @@
 
 use statblock::{Diagnostic, Rules, Severity};
 
+use self::topics::Topic;
 use super::Rng;
 
 /// How much the rules may do by themselves.
@@ -9,6 +10,8 @@ use super::Rng;
 pub enum Style {
     /// Every mechanic, with failing formulas and the odd loop.
     Wild,
+    /// As `Wild`, with only the keys that the naive model knows.
+    Modelled,
     /// No actions, no moving pools and no loops, so that an effect leaves nothing behind.
     Passive,
 }
@@ -29,8 +32,12 @@ const SKILLS: [&str; 2] = ["Skill.Melee", "Skill.Spell"];
 const DAMAGE_TYPES: [&str; 4] = ["Fire", "Physical", "Poison", "Drain"];
 const MODES: [&str; 8] =
     ["independent", "strongest", "merge", "refresh", "replace", "extend", "count", "ignore"];
-const OCCASIONS: [&str; 8] =
-    ["damaged", "damage_blocked", "dealt_damage", "healed", "dealt_kill", "died", "activated", "lethal"];
+/// Their ends read only attributes that no live modifier changes.
+const MOVING_BANDS: [&str; 2] = [
+    r#"[{ tag = "Band.Mid", at_most = "5 + Might", fraction = false }]"#,
+    r#"[{ tag = "Band.High", at_least = "0.5 + Wit / 150" }, { tag = "Band.Mid", at_least = 4, at_most = "6 + Wit", fraction = false }]"#,
+];
+const GAME_DATA: &str = r#"{ range = 5, sound = "whoosh", hidden = true, frames = [1, 2] }"#;
 const LASTING_EFFECTS: usize = 12;
 const INSTANT_EFFECTS: usize = 3;
 const ABILITIES: usize = 5;
@@ -68,8 +75,11 @@ types.Drain.vital = "Mana"
 
 /// The text of a ruleset, and that text loaded.
 pub fn ruleset(seed: u64, style: Style) -> (String, Rules) {
-    let (mut rng, is_wild) = (Rng::new(seed, "rules"), style == Style::Wild);
-    let mut writer = Writer { tests_bands: is_wild && rng.percent(60), rng, is_wild };
+    let mut rng = Rng::new(seed, "rules");
+    let is_wild = style != Style::Passive;
+    let tests_bands = is_wild && rng.percent(60);
+    let topics = Topic::draw(style, &mut rng);
+    let mut writer = Writer { rng, is_wild, tests_bands, topics };
     loop {
         let text = writer.ruleset();
         match Rules::from_toml(&text) {
@@ -89,16 +99,29 @@ fn is_loop_or_remark(diagnostic: &Diagnostic) -> bool {
         || text.contains("depend on themselves")
 }
 
-/// Where an action stands, which decides what it may name.
+/// Where an action or a formula stands, which decides what it may name.
 #[derive(Clone, Copy, Default)]
 struct Site {
-    /// It applies only effects from this one on, so that their number stays small.
+    /// Actions apply only effects from this one on, so that the number of instances stays small.
     first_effect: usize,
+    /// Actions use only abilities from this one on. `None` where using any could go round without end.
+    first_ability: Option<usize>,
     in_effect: bool,
+    in_ability: bool,
     has_rank: bool,
     has_event: bool,
-    in_trigger: bool,
+    /// In a trigger or a hook, where `other` and `applier` are parties.
+    in_reaction: bool,
+    /// Directly in a hook, where `amount` is a name.
+    has_amount: bool,
+    in_pulse: bool,
+    in_on_remove: bool,
     in_then: bool,
+    /// The effect or ability has the named values of `Writer::lasting_values`.
+    has_lasting_values: bool,
+    /// The trigger or hook has the named values of `Writer::passing_values`.
+    has_passing_values: bool,
+    has_vars: bool,
 }
 
 struct Writer {
@@ -107,6 +130,7 @@ struct Writer {
     /// Whether the tags of pools switch anything. A moving pool then keeps its direction and its fraction,
     /// since a band that turned its own pool around would flip every nanosecond.
     tests_bands: bool,
+    topics: Vec<Topic>,
 }
 
 /// Adds each `key = value` with the chance in percent before it.
@@ -118,8 +142,14 @@ macro_rules! keys {
     )*};
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
+mod abilities;
+mod actions;
 mod effects;
+mod formulas;
+mod modifiers;
+mod reactions;
+mod topics;
 
 fn quoted(text: impl std::fmt::Display) -> String {
     format!("\"{text}\"")
@@ -174,6 +204,15 @@ impl Writer {
         quoted(format!("E{:02}", self.rng.between(first, LASTING_EFFECTS - 1)))
     }
 
+    /// An effect's name, or a tag of effects.
+    fn matched_text(&mut self) -> String {
+        if self.rng.percent(30) {
+            format!("E{:02}", self.rng.below(LASTING_EFFECTS))
+        } else {
+            self.rng.pick(&["Kind", "Kind", "Kind.Good", "Kind.Bad"]).into()
+        }
+    }
+
     fn ability_name(&mut self) -> String {
         quoted(format!("A{}", self.rng.below(ABILITIES)))
     }
@@ -191,48 +230,58 @@ impl Writer {
             &["Native", "Native", "Native", "Linear", "Formula"]
         })
     }
-
-    /// A formula of a few units.
-    fn amount(&mut self, site: Site) -> String {
-        let (who, effect) = (self.rng.pick(&["source", "target"]), self.rng.below(LASTING_EFFECTS));
-        match self.rng.below(17) {
-            0 => format!("{who}.{} / 3", self.rng.pick(&ATTRIBUTES)),
-            1 => format!("Ramp({who}.Might) + Stairs({who}.base('Wit'))"),
-            2 => format!("{who}.edge(0.3)"),
-            3 => format!("{who}.fraction('Health') * 7 + {who}.Mana / 10"),
-            4 => format!("min(1 + {who}.stacks('E{effect:02}') + {who}.remaining('E{effect:02}'), 9)"),
-            5 => format!("min(abs({who}.total('E{effect:02}')) + {who}.shield('E{effect:02}'), 9)"),
-            6 if self.rng.percent(self.wild(40)) => format!("3 / (1 - {who}.has('Mark.B'))"),
-            7 | 8 if site.in_effect => "magnitude * 4".into(),
-            9 if site.in_effect => "min(stacks, 5) * 1.7".into(),
-            10 if site.has_rank => "params.rank * 2.1".into(),
-            11 | 12 if site.has_event => "min(event.dealt + event.absorbed, 20) / 2".into(),
-            13 if site.in_trigger => "other.Might / 4 + applier.Wit / 4".into(),
-            _ => self.rng.pick(&["0.1", "1", "2.5", "3.3", "7"]).into(),
-        }
-    }
-
-    fn condition(&mut self) -> String {
-        self.word(&[
-            "target.Might > 8",
-            "not source.has('Mark.D')",
-            "target.fraction('Health') > 0.3 or source.Wit > 9",
-        ])
-    }
 }
 
 /// Definitions other than effects.
 impl Writer {
     fn ruleset(&mut self) -> String {
         let tags = [&MARKS[..], &VITAL_TAGS[..4], &KINDS, &EVENTS, &SKILLS].concat();
-        let mut text = format!("tags = {tags:?}{FIXED}{}{}", self.attributes(), self.vitals());
+        let mut text = format!("tags = {tags:?}{FIXED}");
+        text += &self.damage_keys();
+        text += &self.attributes();
+        text += &self.vitals();
         let first_mode = self.rng.below(MODES.len());
         text.extend(
             (0..LASTING_EFFECTS).map(|index| self.lasting(index, MODES[(first_mode + index) % MODES.len()])),
         );
         text.extend((0..INSTANT_EFFECTS).map(|index| self.instant(index)));
         text.extend((0..ABILITIES).map(|index| self.ability(index)));
+        if self.has(Topic::Memory) {
+            text += &section("functions.lucky", &["formula = \"random() < Wit / 12\"".into()]);
+        }
         text + &self.holds()
+    }
+
+    /// More keys of the `[damage]` table, with which `FIXED` ends.
+    fn damage_keys(&mut self) -> String {
+        let layers = [
+            "[{ vital = \"Stamina\", factor = 2 }, \"Health\"]",
+            "[{ vital = \"Mana\", factor = 0 }, \"Health\"]",
+            "[\"Mana\", { vital = \"Stamina\", factor = 0.5 }, \"Health\"]",
+            "[\"Health\", \"Stamina\"]",
+        ];
+        let mut keys = Vec::new();
+        keys! { self, keys;
+            self.with(Topic::Hits, 70) => "conversions" = self.list(3, Self::conversion);
+            self.with(Topic::Hits, 70) => "types.Fire.vitals" = self.rng.pick(&layers);
+            self.with(Topic::Hits, 30) => "types.Poison.vitals" = self.rng.pick(&layers);
+        }
+        keys.join("\n") + "\n"
+    }
+
+    /// Types become only later ones of this order, which rules out loops.
+    fn conversion(&mut self) -> String {
+        let order = ["Physical", "Poison", "Fire", "Drain"];
+        let from = self.rng.pick(&[0, 0, 1, 2]);
+        let has_share = self.rng.percent(80);
+        let mut keys = Vec::new();
+        keys! { self, keys;
+            100 => "from" = quoted(order[from]);
+            100 => "to" = self.word(&order[from + 1..]);
+            if has_share { 100 } else { 0 } => "share" = self.word(&["0.25", "0.6", "1", "source.Wit / 10", "source.has('Mark.A')"]);
+            if has_share { 25 } else { 100 } => "extra" = self.word(&["0.1", "max(source.Might, 0) / 40"]);
+        }
+        inline(&keys)
     }
 
     fn attributes(&mut self) -> String {
@@ -265,6 +314,11 @@ impl Writer {
         }
         for ((name, max), bands) in VITALS.into_iter().zip(maxima).zip(bands) {
             let mut keys = vec![format!("max = \"{max}\"")];
+            // Tests rely on the fixed band of health, and on health that only hits and regeneration move.
+            let varies =
+                |writer: &Self, chance| if name == "Health" { 0 } else { writer.with(Topic::Memory, chance) };
+            let bands =
+                if self.rng.percent(varies(self, 50)) { self.rng.pick(&MOVING_BANDS).into() } else { bands };
             if self.is_wild {
                 let moves = self.rng.percent(80);
                 let is_free = !(moves && self.tests_bands);
@@ -282,56 +336,13 @@ impl Writer {
                     30 => "on_depleted" = self.actions(2, Site::default());
                     20 => "on_full" = self.actions(1, Site::default());
                     15 => "cross_affects" = false;
+                    if moves && is_free { varies(self, 60) } else { 0 } => "toward" = self.word(&["15", "Might * 2", "Speed * 10"]);
+                    self.with(Topic::Casts, 10) => "data" = GAME_DATA;
                 }
             }
             text += &section(&format!("vitals.{name}"), &keys);
         }
         text
-    }
-
-    fn ability(&mut self, index: usize) -> String {
-        let (site, mut keys) = (Site { has_rank: true, ..Site::default() }, Vec::new());
-        keys! { self, keys;
-            100 => "params" = "{ rank = 1 }";
-            100 => "tags" = self.one_of(&SKILLS);
-            self.wild(100) => "do" = self.actions(4, site);
-            60 => "costs" = format!("{{ {} = {} }}", self.rng.pick(&VITALS), self.word(&["8", "20", "params.rank * 6"]));
-            8 => "requires" = self.tested(MARKS.len());
-            15 => "blocked_by" = self.tested(MARKS.len());
-            8 => "target_requires" = self.tested(MARKS.len());
-            8 => "if" = self.condition();
-            25 => "gates" = self.rng.pick(&["[{ vital = \"Mana\", min = 15 }]", "[{ role = \"health\", max = 0.9, fraction = true }]"]);
-            50 => "scorers" = self.rng.pick(&["[{ vital = \"Health\", range = [0, 0.2, 0.5, 1.1], exponent = 2 }]", "[{ role = \"stamina\" }]"]);
-            30 => "weight" = quoted("1 + target.Wit / 10");
-            30 => "cue" = self.word(&["Cue.Glow", "Cue.Flash"]);
-            20 => "cancels" = self.one_of(&SKILLS);
-            self.wild(40) => "on_hit" = self.actions(2, site);
-            self.wild(15) => "on_event" = self.word(&EVENTS);
-        }
-        if keys.last().is_some_and(|key| key.starts_with("on_event")) || self.rng.percent(60) {
-            keys! { self, keys;
-                100 => "cooldown" = self.word(&["1", "4", "2 + source.Wit / 9"]);
-                30 => "charges" = 2;
-            }
-            match self.rng.below(6) {
-                0 => keys.push("cooldown_group = \"Shared\"".into()),
-                1 => keys.push(format!("clock = {}", self.word(&["turn", "world"]))),
-                _ => {}
-            }
-        }
-        if self.rng.percent(50) {
-            keys! { self, keys;
-                100 => "active" = self.rng.pick(&["0", "1", "2.5", "2.5", "inf"]);
-                60 => "grants" = self.granted(0);
-                30 => "effects" = self.list(2, |writer| writer.held_effect(0));
-                30 => "target_effects" = self.list(2, |writer| writer.held_effect(0));
-                40 => "blocks" = self.one_of(&SKILLS);
-                30 => "cancelled_by" = self.tested(MARKS.len());
-                self.wild(50) => "on_end" = self.actions(2, site);
-                self.wild(50) => "on_cancel" = self.actions(2, site);
-            }
-        }
-        section(&format!("abilities.A{index}"), &keys)
     }
 
     fn held_effect(&mut self, first: usize) -> String {
@@ -358,6 +369,7 @@ impl Writer {
         let (site, mut nature) = (Site { in_effect: true, ..Site::default() }, Vec::new());
         keys! { self, nature;
             100 => "modifiers" = "[{ attribute = \"Armour\", add = 1.1 }]";
+            self.with(Topic::Hooks, 50) => "hooks" = self.list(2, |writer| writer.hook(site));
             self.wild(60) => "triggers" = self.list(2, |writer| writer.trigger(site));
         }
         let mut text = section("effects.Nature", &nature);
@@ -368,6 +380,7 @@ impl Writer {
                 70 => "base" = self.rng.pick(&["{ Might = 14 }", "{ Wit = 11.3, Speed = 1.2 }", "{ Armour = \"Might\" }"]);
                 25 => "vitals" = self.rng.pick(&["[\"Health\"]", "[\"Health\", \"Mana\"]", "[\"Stamina\"]"]);
                 15 => "auto_death" = false;
+                self.with(Topic::Casts, 10) => "data" = GAME_DATA;
             }
             keys! { self, item; 50 => "abilities" = self.list(2, Self::grant); }
             keys! { self, area; 35 => "affects" = self.tested(MARKS.len()); }
