@@ -2,6 +2,7 @@
 
 mod check;
 mod data;
+mod fight;
 mod heap;
 mod options;
 mod random;

@@ -36,7 +36,7 @@ fn ours(medians: &[Median]) -> Option<f64> {
 }
 
 fn row([workload, entities, side, median, ratio]: [&str; 5]) -> String {
-    let row = format!("{workload:<9}{entities:>8}  {side:<15}{median:>15}{ratio:>20}");
+    let row = format!("{workload:<10}{entities:>8}  {side:<15}{median:>15}{ratio:>20}");
     row.trim_end().to_owned()
 }
 

@@ -19,7 +19,7 @@ pub const WORKLOAD: Workload = Workload {
     sides: &[Side::new::<OursHit>(OURS), Side::new::<FloorHit>(FLOOR)],
 };
 
-const RULES: &str = r#"
+pub const RULES: &str = r#"
 [damage]
 outgoing = "amount * source.AttackPower"
 
@@ -27,12 +27,12 @@ outgoing = "amount * source.AttackPower"
 mitigation = "amount * 100 / (100 + target.Armour)"
 "#;
 
-const AMOUNT: f64 = 0.1;
+pub const AMOUNT: f64 = 0.1;
 const HITS_PER_FRAME: usize = 2_500;
 const HITS_PER_ROUND: usize = 400 * HITS_PER_FRAME;
 
 /// The formulas of [`RULES`].
-fn dealt(attack_power: f64, armour: f64) -> f64 {
+pub fn dealt(attack_power: f64, armour: f64) -> f64 {
     AMOUNT * attack_power * 100.0 / (100.0 + armour)
 }
 
@@ -50,21 +50,28 @@ fn check_after(rounds: usize, scene: &impl Scene) -> Result<()> {
     check::health(scene, |entity| START_HEALTH - loss_per_round[entity] * rounds as f64)
 }
 
-struct OursHit {
-    scene: Ours,
-    physical: DamageTypeId,
+pub struct OursHit {
+    pub scene: Ours,
+    pub physical: DamageTypeId,
     pairs: Vec<(Entity, Entity)>,
     rounds: usize,
     damaged_events: usize,
 }
 
-impl Trial for OursHit {
-    fn prepare(entities: usize) -> Result<Self> {
-        let scene = Ours::buffed(entities, 0.0, RULES)?;
+impl OursHit {
+    /// The scene is a buffed one, and its rules include [`RULES`].
+    pub fn in_scene(scene: Ours) -> Result<Self> {
+        let entities = scene.entity_count();
         let physical = scene.world.rules().damage_type("Physical")?;
         let pairs =
             pairs(entities).map(|(source, target)| (scene.handles[source], scene.handles[target])).collect();
         Ok(Self { scene, physical, pairs, rounds: 0, damaged_events: 0 })
+    }
+}
+
+impl Trial for OursHit {
+    fn prepare(entities: usize) -> Result<Self> {
+        Self::in_scene(Ours::buffed(entities, 0.0, RULES)?)
     }
 
     fn round(&mut self) -> Result<f64> {

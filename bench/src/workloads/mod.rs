@@ -8,21 +8,25 @@ mod hit;
 mod idle;
 mod memory;
 mod pulse;
+mod raid;
 mod read;
 mod refresh;
 mod snapshot;
+mod unmatched;
 mod wire;
 
 use crate::workload::Workload;
 
 pub const ALL: &[&Workload] = &[
     &battle::WORKLOAD,
+    &raid::WORKLOAD,
     &idle::WORKLOAD,
     &churn::WORKLOAD,
     &pulse::WORKLOAD,
     &refresh::WORKLOAD,
     &read::WORKLOAD,
     &hit::WORKLOAD,
+    &unmatched::WORKLOAD,
     &memory::WORKLOAD,
     &bulk::WORKLOAD,
     &snapshot::WORKLOAD,

@@ -5,8 +5,8 @@ mod fighter;
 
 use std::collections::VecDeque;
 
-use super::{FRAME, Fight, SQUAD, STATS, Tally};
 use crate::Result;
+use crate::fight::{FRAME, Fight, SQUAD, Tally};
 use crate::random::Random;
 use fighter::{Burn, Class, Fighter, Nanos, SECOND};
 
@@ -248,7 +248,7 @@ impl Fight for FloorFight {
         Ok(())
     }
 
-    fn stats(&self, fighter: usize) -> Result<[f64; STATS.len()]> {
+    fn stats(&self, fighter: usize) -> Result<[f64; 4]> {
         let mut fighter = self.fighters[fighter].clone();
         fighter.catch_up(self.now);
         Ok([fighter.health, fighter.mana, fighter.armour(), fighter.move_speed()])

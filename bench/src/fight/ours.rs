@@ -1,27 +1,30 @@
-//! The battle on statblock.
+//! A fight on statblock.
+
+use std::marker::PhantomData;
 
 use statblock::{AbilityId, Entity, EventKind, Rules, World};
 
-use super::{FRAME, Fight, STATS, Tally};
+use super::{FRAME, Fight, Game, Tally};
 use crate::Result;
 
-const KITS: [&str; 4] = ["Warrior", "Rogue", "Mage", "Priest"];
-
-pub struct OursFight {
+pub struct OursFight<G> {
+    game: PhantomData<G>,
     world: World,
     fighters: Vec<(Entity, Vec<AbilityId>)>,
     dead: Vec<Entity>,
 }
 
-impl Fight for OursFight {
+impl<G: Game> Fight for OursFight<G> {
     fn new(count: usize) -> Result<Self> {
-        let mut world = World::new(Rules::from_toml(include_str!("rules.toml"))?);
+        let mut world = World::new(Rules::from_toml(G::RULES)?);
         let mut fighters = Vec::new();
-        for kit in KITS.iter().cycle().take(count) {
+        for kit in G::KITS.iter().cycle().take(count) {
             let entity = world.spawn_kit(world.rules().kit(kit)?)?;
             fighters.push((entity, world.abilities(entity)?.collect()));
         }
-        Ok(Self { world, fighters, dead: Vec::new() })
+        let entities: Vec<Entity> = fighters.iter().map(|(entity, _)| *entity).collect();
+        G::link(&mut world, &entities)?;
+        Ok(Self { game: PhantomData, world, fighters, dead: Vec::new() })
     }
 
     fn request(&mut self, user: usize, choice: usize, target: usize, _: &mut Tally) -> bool {
@@ -48,12 +51,17 @@ impl Fight for OursFight {
         Ok(())
     }
 
-    fn stats(&self, fighter: usize) -> Result<[f64; STATS.len()]> {
+    fn stats(&self, fighter: usize) -> Result<[f64; 4]> {
         let entity = self.fighters[fighter].0;
         let rules = self.world.rules();
         let vital = |name| -> Result<f64> { Ok(self.world.vital(entity, rules.vital(name)?)?.value) };
         let attribute = |name| -> Result<f64> { Ok(self.world.value(entity, rules.attribute(name)?)?) };
-        let [health, mana, armour, speed] = STATS;
-        Ok([vital(health)?, vital(mana)?, attribute(armour)?, attribute(speed)?])
+        let [first_vital, second_vital, first_attribute, second_attribute] = G::STATS;
+        Ok([
+            vital(first_vital)?,
+            vital(second_vital)?,
+            attribute(first_attribute)?,
+            attribute(second_attribute)?,
+        ])
     }
 }
