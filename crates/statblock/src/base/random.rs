@@ -17,8 +17,7 @@ impl Generator {
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)
     }
-
-    }
+}
 
 /// Gives dice their numbers.
 pub(crate) trait Draw {

@@ -84,8 +84,8 @@ impl Engine<'_> {
             return Ok(false);
         }
         let Some(chance) = chance else { return Ok(true) };
-let odds = self.number(chance, context, location)?;
- let (happens, drew) = self.happens(chance, odds);
+        let odds = self.number(chance, context, location)?;
+        let (happens, drew) = self.happens(chance, odds);
         self.note_draw(drew, location);
         Ok(happens)
     }
@@ -127,28 +127,30 @@ let odds = self.number(chance, context, location)?;
     /// Gives the value, and whether a random number was drawn.
     #[inline(never)]
     fn evaluate_with_dice(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> (f64, bool) {
-if self.is_rehearsing() { return (self.evaluate_by_script(formula, context, input), false); }
-let mut env = self.env(context, input);
+        if self.is_rehearsing() {
+            return (self.evaluate_by_script(formula, context, input), false);
+        }
+        let mut env = self.env(context, input);
         env.dice = self.take_dice();
         let value = formula.evaluate(&mut env);
         (value, self.return_dice(env.dice))
     }
 
     #[cold]
-fn evaluate_by_script(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> f64 {
-    let Some(rehearsal) = self.rehearsal.take() else { return self.evaluate(formula, context, input) };
-    let value = rehearsal.script.value(formula, |dice| {
-        let mut env = self.env(context, input);
-        env.dice = *dice;
-        let value = formula.evaluate(&mut env);
-        *dice = env.dice;
+    fn evaluate_by_script(&mut self, formula: &Formula, context: &EvalContext, input: f64) -> f64 {
+        let Some(rehearsal) = self.rehearsal.take() else { return self.evaluate(formula, context, input) };
+        let value = rehearsal.script.value(formula, |dice| {
+            let mut env = self.env(context, input);
+            env.dice = *dice;
+            let value = formula.evaluate(&mut env);
+            *dice = env.dice;
+            value
+        });
+        self.rehearsal = Some(rehearsal);
         value
-    });
-    self.rehearsal = Some(rehearsal);
-    value
-}
+    }
 
-/// One of the funnel's formulas, which cannot roll.
+    /// One of the funnel's formulas, which cannot roll.
     #[inline(never)]
     pub(super) fn evaluate_for_hit(
         &self,
@@ -166,7 +168,9 @@ fn evaluate_by_script(&mut self, formula: &Formula, context: &EvalContext, input
 
     #[inline(never)]
     fn happens(&mut self, formula: &Formula, chance: f64) -> (bool, bool) {
-if let Some(rehearsal) = &mut self.rehearsal { return (rehearsal.script.happens(formula, chance), false); }
+        if let Some(rehearsal) = &mut self.rehearsal {
+            return (rehearsal.script.happens(formula, chance), false);
+        }
         let mut dice = self.take_dice();
         let happens = dice.happens(chance);
         (happens, self.return_dice(dice))
@@ -175,7 +179,8 @@ if let Some(rehearsal) = &mut self.rehearsal { return (rehearsal.script.happens(
     #[inline(always)]
     fn take_dice(&self) -> Dice {
         Dice {
-            generator: matches!(self.mode, RunMode::Live).then_some(Numbers::World(self.state.globals.generator)),
+            generator: matches!(self.mode, RunMode::Live)
+                .then_some(Numbers::World(self.state.globals.generator)),
             drew: false,
         }
     }

@@ -65,8 +65,8 @@ pub(crate) struct Engine<'a> {
     scratch: &'a mut Scratch,
     events: &'a mut EventLog,
     mode: RunMode<'a>,
-/// Set while a preview's sandbox runs for an estimate.
-rehearsal: Option<&'a mut rehearsal::Rehearsal>,
+    /// Set while a preview's sandbox runs for an estimate.
+    rehearsal: Option<&'a mut rehearsal::Rehearsal>,
 }
 
 /// Whether the engine runs for real, for a preview or for a prediction.

@@ -113,7 +113,8 @@ impl<'a> Engine<'a> {
         let (activation, activated) = staged?;
         if !ability.on_hit.is_empty() {
             for &target in std::iter::once(&aim.first_target(user)).chain(aim.other_targets()) {
-                let landed = self.transact(OnFault::Refuse, |engine| engine.land_hit(&activation, target));
+                let landed =
+                    self.transact(OnFault::Refuse, |engine| engine.land_hit(&activation, target, &[]));
                 self.finish_command();
                 landed?;
             }
@@ -128,7 +129,10 @@ impl<'a> Engine<'a> {
         let cooldown = self.state.list::<Cooldown>(slot).iter().find(|stored| stored.key == key);
         Activated {
             cooldown: cooldown.map_or(0, |cooldown| cooldown.length),
-            active: self.state.running(slot, index).map(|running| until(running.ends, self.state.own_now(slot))),
+            active: self
+                .state
+                .running(slot, index)
+                .map(|running| until(running.ends, self.state.own_now(slot))),
         }
     }
 

@@ -94,12 +94,12 @@ impl World {
     }
 
     /// A copy of all that the commands can reach.
-pub(super) fn sandbox_for(&self, commands: &[Command]) -> State {
-let needs_everyone = commands.iter().any(|command| command.0.is_global());
-if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) }
-}
+    pub(super) fn sandbox_for(&self, commands: &[Command]) -> State {
+        let needs_everyone = commands.iter().any(|command| command.0.is_global());
+        if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) }
+    }
 
-/// The entities that the commands name, and every entity that those can affect or read without time passing.
+    /// The entities that the commands name, and every entity that those can affect or read without time passing.
     /// Sorted.
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
         let rules = self.rules.compiled();

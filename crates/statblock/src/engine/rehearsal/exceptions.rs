@@ -93,7 +93,9 @@ impl Engine<'_> {
         rehearsal.run.applied.get_or_insert_with(|| Applied {
             magnitude: context.magnitude,
             duration,
-            period: context.instance.map_or(NEVER, |_| effect.period_in(cells.slice(context.params, effect.layout.len))),
+            period: context
+                .instance
+                .map_or(NEVER, |_| effect.period_in(cells.slice(context.params, effect.layout.len))),
             params: (0..effect.params.len()).map(|position| cells.number(context.params, position)).collect(),
         });
     }

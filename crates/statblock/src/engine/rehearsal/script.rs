@@ -84,7 +84,11 @@ impl Script {
     }
 
     /// The value of a formula that rolls. `evaluate` works the formula out with the dice that it is given.
-    pub(in crate::engine) fn value(&mut self, formula: &Formula, mut evaluate: impl FnMut(&mut Dice) -> f64) -> f64 {
+    pub(in crate::engine) fn value(
+        &mut self,
+        formula: &Formula,
+        mut evaluate: impl FnMut(&mut Dice) -> f64,
+    ) -> f64 {
         match self.plan {
             Plan::Middle => self.middle(evaluate),
             Plan::Path => {
@@ -123,7 +127,10 @@ impl Script {
             return is_likely;
         }
         let value = if let Plan::Path = self.plan {
-            let sides = [Outcome { value: 1.0, probability: chance }, Outcome { value: 0.0, probability: 1.0 - chance }];
+            let sides = [
+                Outcome { value: 1.0, probability: chance },
+                Outcome { value: 0.0, probability: 1.0 - chance },
+            ];
             self.choose(|| Ok(sides.to_vec())).unwrap_or(is_likely.into())
         } else {
             self.value(formula, |dice| dice.happens(chance).into())

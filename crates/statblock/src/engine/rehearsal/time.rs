@@ -20,7 +20,9 @@ struct Pending {
 impl Engine<'_> {
     /// Runs timers and ticks until nothing that the run has started is left, or until a limit.
     pub(super) fn run_out(&mut self) {
-        let Some(old_serial) = self.rehearsal.as_ref().map(|rehearsal| rehearsal.run.old_serial) else { return };
+        let Some(old_serial) = self.rehearsal.as_ref().map(|rehearsal| rehearsal.run.old_serial) else {
+            return;
+        };
         let horizon = self.state.now().saturating_add(ENDLESS_SECONDS * SECOND);
         let mut ticks = 0;
         while self.command.effort < RUN_EFFORT {
@@ -34,7 +36,9 @@ impl Engine<'_> {
             let mut clocks: Vec<ClockIx> = self
                 .pending(old_serial)
                 .filter(|pending| pending.has_end || ticks < ENDLESS_SECONDS)
-                .filter_map(|pending| if let Clock::Named(clock) = pending.clock { Some(clock) } else { None })
+                .filter_map(
+                    |pending| if let Clock::Named(clock) = pending.clock { Some(clock) } else { None },
+                )
                 .collect();
             if clocks.is_empty() {
                 break;
@@ -60,7 +64,10 @@ impl Engine<'_> {
             .flat_map(|slot| self.state.list::<InstanceRef>(slot))
             .map(|reference| self.state.instance(reference.at))
             .filter(move |instance| instance.serial > old_serial && instance.due().0 != NEVER)
-            .map(|instance| Pending { clock: self.rules.effects[instance.effect].clock, has_end: instance.ends() != NEVER });
+            .map(|instance| Pending {
+                clock: self.rules.effects[instance.effect].clock,
+                has_end: instance.ends() != NEVER,
+            });
         instances.chain(self.pending_abilities(old_serial))
     }
 
@@ -77,7 +84,8 @@ impl Engine<'_> {
             return false;
         }
         let instance = self.state.instance(timer.subject);
-        let is_channelled = instance.hold().is_some() && self.pending_abilities(old_serial).any(|pending| pending.has_end);
+        let is_channelled =
+            instance.hold().is_some() && self.pending_abilities(old_serial).any(|pending| pending.has_end);
         instance.ends() == NEVER && !is_channelled
     }
 
@@ -95,7 +103,9 @@ impl Engine<'_> {
         let before = self.state.now();
         let after = before.max(to);
         for slot in self.everyone() {
-            let Some(at) = self.rules.health.and_then(|health| self.state.pool_place(slot, health)) else { continue };
+            let Some(at) = self.rules.health.and_then(|health| self.state.pool_place(slot, health)) else {
+                continue;
+            };
             let pool = *self.state.item::<Pool>(at);
             if pool.rate < 0.0 {
                 self.state.globals.now = before;
@@ -114,7 +124,9 @@ impl Engine<'_> {
             for position in 0..self.state.list::<InstanceRef>(slot).len() {
                 let key = self.state.key_at(slot, position);
                 let instance = self.state.instance_mut(key.at);
-                if key.serial <= old_serial && self.rules.effects[instance.effect].clock == Clock::Named(clock) {
+                if key.serial <= old_serial
+                    && self.rules.effects[instance.effect].clock == Clock::Named(clock)
+                {
                     instance.next_pulse = NEVER;
                     instance.expires_or_hold = instance.hold().unwrap_or(NEVER);
                 }

@@ -93,7 +93,11 @@ impl World {
 
     /// What an effect would do to a target that does not have it yet. If the target would refuse the effect, say
     /// for an immunity, that is the error. Otherwise as [`World::estimate_ability`].
-    pub fn estimate_effect(&self, target: Entity, effect: impl Into<With<EffectId>>) -> Result<EffectEstimate, Error> {
+    pub fn estimate_effect(
+        &self,
+        target: Entity,
+        effect: impl Into<With<EffectId>>,
+    ) -> Result<EffectEstimate, Error> {
         self.estimate_applied(target, &effect.into())
     }
 
@@ -108,14 +112,20 @@ impl World {
         let reader = engine.reader();
         let ability = &rules.abilities[index];
         let params = reader.granted_params(slot, index);
-        let usage = AbilityUse { ability: index, user: slot, target: aim.first_target(user).reference(), params: &params };
+        let usage = AbilityUse {
+            ability: index,
+            user: slot,
+            target: aim.first_target(user).reference(),
+            params: &params,
+        };
         let mut costs = Vec::new();
-        for (vital, cost) in &ability.costs {
+        for cost @ (vital, _) in &ability.costs {
             costs.push(EstimatedCost { vital: rules.id(*vital), amount: reader.cost(cost, &usage)? });
         }
         let charges = reader.charges(slot, index)?;
 
-        let is_own_target = aim.targets.is_empty() || aim.targets.iter().any(|target| target.reference() == user.reference());
+        let is_own_target =
+            aim.targets.is_empty() || aim.targets.iter().any(|target| target.reference() == user.reference());
         let bystander = (!is_own_target).then_some(user);
         let (middle, totals) = sandbox.explore(bystander, |engine| engine.rehearse_ability(user, aim))?;
         Ok(AbilityEstimate {

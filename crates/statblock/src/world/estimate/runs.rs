@@ -53,7 +53,8 @@ impl<'a> Sandbox<'a> {
         play: impl Fn(&mut Engine<'_>) -> Result<T, Error>,
     ) -> Result<(Middle<T>, EstimatedTotals), Error> {
         let start = self.state.clone();
-        let mut runs = Runs { sandbox: self, start, rehearsal: Rehearsal::default(), bystander, play, effort: 0 };
+        let mut runs =
+            Runs { sandbox: self, start, rehearsal: Rehearsal::default(), bystander, play, effort: 0 };
         let (result, sums) = runs.run(Plan::Middle);
         let middle = Middle { result: result?, applied: runs.rehearsal.run.applied.take() };
         let mut tally = Tally::default();
@@ -133,7 +134,10 @@ impl<T, F: Fn(&mut Engine<'_>) -> Result<T, Error>> Runs<'_, F> {
         let run = &self.rehearsal.run;
         let rules = self.sandbox.world.rules.compiled();
         let counts = |effect: Option<_>, ability: Option<_>| {
-            run.counts(effect.and_then(|id| rules.index::<EffectId>(id)), ability.and_then(|id| rules.index::<AbilityId>(id)))
+            run.counts(
+                effect.and_then(|id| rules.index::<EffectId>(id)),
+                ability.and_then(|id| rules.index::<AbilityId>(id)),
+            )
         };
         let bystander = self.bystander.map(Entity::reference);
         let mut sums = Sums::default();
@@ -145,7 +149,9 @@ impl<T, F: Fn(&mut Engine<'_>) -> Result<T, Error>> Runs<'_, F> {
                 {
                     sums.add_damage(damage_type, result)
                 }
-                Detail::Healed { ref result, effect, ability, .. } if counts(effect, ability) => sums.add_healing(result),
+                Detail::Healed { ref result, effect, ability, .. } if counts(effect, ability) => {
+                    sums.add_healing(result)
+                }
                 Detail::LimitReached { .. } => sums.is_cut_off = true,
                 _ => {}
             }
