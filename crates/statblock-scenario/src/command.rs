@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use statblock::{
-    Activation, Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, Rules, UnknownName,
-    With, World,
+    Activation, Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, RuleValue, Rules,
+    Tooltip, UnknownName, With, World,
 };
 
 use crate::failure::Problem;
@@ -46,6 +46,10 @@ pub(crate) fn report_hit(
     activation: &Activation,
 ) -> Result<Command, Problem> {
     Builder { call, world, rules: world.rules(), roster }.report_hit(activation)
+}
+
+pub(crate) fn tooltip(call: &Call<'_>, world: &World, roster: &Roster) -> Result<Tooltip, CommandError> {
+    Builder { call, world, rules: world.rules(), roster }.tooltip()
 }
 
 struct Builder<'a> {
@@ -115,7 +119,8 @@ impl Builder<'_> {
             | Verb::Reload
             | Verb::Expect
             | Verb::Print
-            | Verb::Explain => {
+            | Verb::Explain
+            | Verb::Tooltip => {
                 unreachable!("the session runs what is no command of the library")
             }
         })
@@ -183,7 +188,31 @@ impl Builder<'_> {
     fn give<T>(&self, what: With<T>) -> Result<With<T>, Problem> {
         let what = self.source()?.into_iter().fold(what, With::source);
         let what = self.number("magnitude")?.into_iter().fold(what, With::magnitude);
+        let what = match (self.number("rank")?, self.rank_param()) {
+            (Some(value), Some(param)) => what.param(param, value),
+            (Some(rank), None) => what.rank(rank),
+            (None, _) => what,
+        };
         Ok(self.params()?.into_iter().fold(what, |what, (param, value)| what.param(param, value)))
+    }
+
+    /// The param `rank`, if an effect that the line applies or holds declares it. That param hides the key.
+    fn rank_param(&self) -> Option<ParamId> {
+        let section = match self.call.form.verb {
+            Verb::Spawn | Verb::Kit => "kits",
+            Verb::Equip => "items",
+            Verb::Enter => "areas",
+            Verb::Stand => "surfaces",
+            _ => "effects",
+        };
+        let written = self.rules.written();
+        let declares = |effect: &str| written.get("effects")?.get(effect)?.get("params")?.get("rank");
+        let name = self.call.arguments[1].text;
+        let held =
+            written.get(section)?.get(name)?.get("effects").and_then(RuleValue::as_list).unwrap_or_default();
+        let held = held.iter().filter_map(|entry| entry.get("effect")?.as_text());
+        held.chain((section == "effects").then_some(name)).find_map(declares)?;
+        self.rules.param("rank").ok()
     }
 
     fn hit(&self) -> Result<Hit, Problem> {
@@ -214,11 +243,52 @@ impl Builder<'_> {
     }
 
     fn aim(&self) -> Result<Aim, Problem> {
-        let ability = Aim::from(self.subject(Rules::ability)?);
+        let ability =
+            self.number("rank")?.into_iter().fold(Aim::from(self.subject(Rules::ability)?), Aim::rank);
         self.call
             .values("target")
             .iter()
             .try_fold(ability, |aim, target| Ok(aim.at(self.roster.entity(target)?)))
+    }
+
+    /// The name is that of an ability, or else of an effect, or else of an item.
+    fn tooltip(&self) -> Result<Tooltip, CommandError> {
+        let Self { call, world, rules, roster } = self;
+        let (source, name) = (roster.entity(&call.arguments[0])?, &call.arguments[1]);
+        let target = call.value("target").map_or(Ok(source), |word| roster.entity(word))?;
+        let language = call.value("language");
+        if let Some(word) = language.filter(|word| rules.languages().all(|known| known != word.text)) {
+            let help = suggest(word.text, "languages", rules.languages());
+            return Err(word
+                .problem(format!("nothing is translated into `{}`", word.text))
+                .help(help)
+                .into());
+        }
+        let language = language.map(|word| word.text);
+        let tooltip = if rules.ability(name.text).is_ok() {
+            world.ability_tooltip(source, self.aim()?, language)?
+        } else if let Ok(effect) = rules.effect(name.text) {
+            let effect = self.number("rank")?.into_iter().fold(effect.with().source(source), With::rank);
+            world.effect_tooltip(target, effect, language)?
+        } else if let Ok(item) = rules.item(name.text) {
+            world.item_tooltip(target, item.with().source(source), language)?
+        } else {
+            let sections = ["abilities", "effects", "items"]
+                .into_iter()
+                .filter_map(|section| rules.written().get(section)?.as_table());
+            let help = suggest(name.text, "choices", sections.flatten().map(|(known, _)| known.as_str()));
+            return Err(name
+                .problem(format!("unknown ability, effect or item `{}`", name.text))
+                .help(help)
+                .into());
+        };
+        if tooltip.parts.is_empty() {
+            return Err(name
+                .problem(format!("`{}` has no tooltip", name.text))
+                .help("give it the key `tooltip`")
+                .into());
+        }
+        Ok(tooltip)
     }
 
     fn source(&self) -> Result<Option<Entity>, Problem> {

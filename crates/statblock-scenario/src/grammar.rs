@@ -20,13 +20,14 @@ pub(crate) enum ResultKind {
     Nothing,
     Handle,
     Number,
+    Text,
     /// 1 if there was something to act on, and otherwise 0.
     Found,
 }
 
 pub(crate) const PARAMS: &str = "PARAM=N";
-const HOLD: &[&str] = &["from=ENTITY", "magnitude=N", PARAMS];
-const EFFECT: &[&str] = &["from=ENTITY", "magnitude=N", "duration=SECONDS", "stacks=N", PARAMS];
+const HOLD: &[&str] = &["from=ENTITY", "magnitude=N", "rank=N", PARAMS];
+const EFFECT: &[&str] = &["from=ENTITY", "magnitude=N", "duration=SECONDS", "stacks=N", "rank=N", PARAMS];
 const HIT: &[&str] = &["from=ENTITY", "tags=TAG,TAG", PARAMS];
 
 macro_rules! forms {
@@ -66,7 +67,7 @@ forms! {
     Heal "heal" ["ENTITY" "N"] HIT => Number;
     Kill "kill" ["ENTITY"] &["from=ENTITY"] => Nothing;
     Revive "revive" ["ENTITY"] &["fraction=N"] => Nothing;
-    Activate "activate" ["ENTITY" "ABILITY"] &["target=ENTITY,ENTITY"] => Handle;
+    Activate "activate" ["ENTITY" "ABILITY"] &["target=ENTITY,ENTITY", "rank=N"] => Handle;
     Cancel "cancel" ["ENTITY" "ABILITY"] &[] => Found;
     Hit "hit" ["ACTIVATION" "ENTITY"] &[PARAMS] => Nothing;
     Tick "tick" ["ENTITY" "CLOCK"] &[] => Nothing;
@@ -78,6 +79,7 @@ forms! {
     Expect "expect" ["FORMULA"] &[] => Nothing;
     Print "print" ["FORMULA"] &[] => Number;
     Explain "explain" ["ENTITY.NAME"] &[] => Nothing;
+    Tooltip "tooltip" ["ENTITY" "ABILITY|EFFECT|ITEM"] &["target=ENTITY", "rank=N", "language=NAME"] => Text;
 }
 
 /// How each command is written, for a console's help: `cleanse ENTITY TAG [count=N]`.

@@ -178,6 +178,7 @@ impl<'a> Session<'a> {
             }
             Verb::Load => return self.load(line, &call, observer),
             Verb::Reload => return self.reload(line, &call, observer),
+            Verb::Tooltip => return show_tooltip(self.runner(line, observer)?, &call, observer),
             verb if verb.is_query() => return ask(self.runner(line, observer)?, line, &call, observer),
             _ => return act(self.runner(line, observer)?, line, &call, observer),
         }
@@ -359,6 +360,21 @@ fn ask(runner: &Runner, line: &Line, call: &Call<'_>, observer: &mut Observer<'_
         echo(time, line, call, &answer, observer);
     }
     judge(call, answer).map_err(Problem::harmless)
+}
+
+fn show_tooltip(runner: &Runner, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+    let time = runner.world.now();
+    let tooltip = crate::command::tooltip(call, &runner.world, &runner.roster);
+    if let Ok(tooltip) = &tooltip {
+        observer(Entry::Output { time, text: &format!("{}: {tooltip}", call.arguments[1].text) });
+    }
+    match (tooltip, &call.expected) {
+        (Ok(tooltip), Some((Expected::Text, word))) if tooltip.text == word.text => Ok(()),
+        (Ok(tooltip), Some((Expected::Text, word))) => {
+            Err(word.problem(format!("the tooltip is \"{tooltip}\"")).harmless())
+        }
+        (tooltip, _) => judge(call, tooltip.map(|_| None)).map_err(Problem::harmless),
+    }
 }
 
 fn echo(time: Duration, line: &Line, call: &Call<'_>, answer: &Answer, observer: &mut Observer<'_>) {

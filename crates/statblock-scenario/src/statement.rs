@@ -36,6 +36,8 @@ pub(crate) struct Call<'a> {
 pub(crate) enum Expected {
     Refusal(ErrorKind),
     Number(f64),
+    /// The text of the word.
+    Text,
 }
 
 impl<'a> Statement<'a> {
@@ -171,7 +173,11 @@ impl<'a> Call<'a> {
             (_, _, ResultKind::Setup) => {
                 return Err(word.problem(format!("`{name}` has no outcome")).help(self.form.usage()));
             }
+            (_, _, ResultKind::Text) if word.is_quoted => Expected::Text,
             (Some(&kind), ..) => Expected::Refusal(kind),
+            (None, _, ResultKind::Text) => {
+                return Err(word.problem("a tooltip is text").help("write it in quotes"));
+            }
             (None, Some(number), ResultKind::Number | ResultKind::Found) => Expected::Number(number),
             (None, Some(_), _) => {
                 let help = if self.form.verb.is_query() {

@@ -40,7 +40,9 @@ pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;
-pub use world::{Bindings, ByName, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
+pub use world::{
+    Bindings, ByName, Comparison, Evaluation, EvaluationError, Preview, Snapshot, Tooltip, TooltipPart, World,
+};
 #[cfg(feature = "save")]
 pub use world::{Replay, ReplayError};
 

@@ -137,3 +137,9 @@ pub(crate) const REPLICA_SLOTS: u32 = 2_000_000;
 
 /// No total of magnitudes below this can overflow, whatever the stacks and instances.
 pub(crate) const SAFE_MAGNITUDE: f64 = 1e290;
+
+/// The entries of one list by rank.
+pub(crate) const RANKS: usize = 1_000;
+
+/// The formulas in one tooltip.
+pub(crate) const TOOLTIP_NUMBERS: usize = 256;

@@ -150,8 +150,8 @@ impl Engine<'_> {
         if let ActionKind::Then(actions) = &action.kind {
             return self.stage_then(recipient, action, actions, context, location, for_each);
         }
-        if let ActionKind::Activate { ability, is_free } = action.kind {
-            return self.stage_rule_use(action, (ability, is_free), recipient, seen, location);
+        if let ActionKind::Activate { ability, is_free, ref rank } = action.kind {
+            return self.stage_rule_use(action, (ability, is_free, rank), recipient, seen, location);
         }
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, location)? {

@@ -99,6 +99,9 @@ impl Engine<'_> {
         if !given.params.is_empty() {
             self.check_params(&given.params, ParamTaker::Effect, declares, &mut values.params)?;
         }
+        if let Some(rank) = given.rank {
+            values.params.extend(self.rules.rank.zip(Some(finite("a rank", rank)?)));
+        }
         context.source_kind = given.source_kind.unwrap_or(context.source_kind);
         context.hit_context = self.hit_context(given.hit_context.as_deref())?;
         context.source = self.reader().party(given.source)?;

@@ -64,6 +64,9 @@ impl Engine<'_> {
     ) -> Result<Nanos, Error> {
         match formula.as_constant() {
             Some(f64::INFINITY) => Ok(NEVER),
+            None if formula.may_be_endless && self.evaluate(formula, context, 0.0) == f64::INFINITY => {
+                Ok(NEVER)
+            }
             _ => self.number(formula, context, location).map(time::from_seconds),
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{Curve, Env, Function, Query, Var, Who};
-use crate::base::ids::AttributeIx;
+use crate::base::ids::{AttributeIx, DamageTypeIx};
 use crate::base::number;
 
 #[derive(Clone, Debug)]
@@ -67,6 +67,8 @@ enum RareOperand {
     Argument(usize),
     Unary(fn(f64) -> f64),
     Curve(Arc<Curve>),
+    /// In a tooltip: the running value as damage that has passed the source's side of the funnel.
+    Outgoing(Option<DamageTypeIx>),
     /// A roll whose low bound is the top of the stack, and whose high bound is the running value.
     Roll,
     /// The last argument is the running value, and the others are on the stack.
@@ -153,6 +155,22 @@ impl Code {
         condition.append(otherwise, Combine::Load);
         condition.size.steps = condition.size.steps.saturating_add(1);
         condition
+    }
+
+    /// Finds the entry for a rank by halving. `first` is the rank of the first entry.
+    pub(super) fn pick(rank: Var, first: usize, mut entries: Vec<Self>) -> Self {
+        if entries.len() <= 1 {
+            return entries.pop().unwrap_or(Self::number(f64::NAN));
+        }
+        let higher = entries.split_off(entries.len() / 2);
+        let middle = first + entries.len();
+        let reaches = Combine::Function(|rank, wanted| number::at_least(rank, wanted).into());
+        let is_higher = Self::var(rank).binary(reaches, Self::number(middle as f64));
+        Self::branch(is_higher, Self::pick(rank, middle, higher), Self::pick(rank, first, entries))
+    }
+
+    pub(super) fn outgoing(self, kind: Option<DamageTypeIx>) -> Self {
+        Self { is_constant: false, ..self.wrap(Operand::Rare(RareOperand::Outgoing(kind))) }
     }
 
     pub(super) fn call(function: &Arc<Function>, who: Who, arguments: Vec<Self>) -> Self {
@@ -351,6 +369,7 @@ impl RareOperand {
             | Self::Var(_)
             | Self::Argument(_)
             | Self::Unary(_)
+            | Self::Outgoing(_)
             | Self::Curve(_) => 0,
         }
     }
@@ -367,6 +386,7 @@ impl RareOperand {
             Self::Argument(position) => call.arguments.get(position).copied().unwrap_or(f64::NAN),
             Self::Unary(function) => function(value),
             Self::Curve(ref curve) => curve.at(value),
+            Self::Outgoing(kind) => env.outgoing(value, kind),
             Self::Roll => env.roll(inputs[0], value),
             Self::Call(ref function, who) => {
                 let arguments = &mut inputs[..function.arity];

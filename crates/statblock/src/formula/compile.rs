@@ -105,7 +105,7 @@ pub(super) struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn expression(&mut self, syntax: &Syntax<'_>) -> Code {
+    pub(super) fn expression(&mut self, syntax: &Syntax<'_>) -> Code {
         if self.problems.len() >= limits::FORMULA_PROBLEMS {
             return self.placeholder();
         }
@@ -179,6 +179,9 @@ impl Compiler<'_> {
             }
             ([first, name], None) if self.party(first.text).is_none() && first.text == "pulse" => {
                 self.pulse(name)
+            }
+            ([first, name], None) if first.text == "costs" && self.scope.words.costs.is_some() => {
+                self.cost(name)
             }
             ([entity, member], _) => {
                 let who = self.party(entity.text).ok_or_else(|| self.unknown_party(entity, member))?;
@@ -269,16 +272,17 @@ impl Compiler<'_> {
         }
         let names = self.vocabulary.names;
         let offered = vars().map(|(name, _)| *name).chain(arguments.iter().copied());
-        let help = if let "magnitude" | "stacks" | "amount" | "input" | "value" | "targets" = word.text {
-            Some(format!("`{}` has no value in this place", word.text))
-        } else if names.params.find(word.text).is_some() {
-            Some(format!("a param is written `params.{}`", word.text))
-        } else {
-            did_you_mean(nearest(
-                word.text,
-                offered.chain(names.attributes.texts()).chain(names.vitals.texts()),
-            ))
-        };
+        let help =
+            if let "magnitude" | "stacks" | "amount" | "input" | "value" | "targets" | "rank" = word.text {
+                Some(format!("`{}` has no value in this place", word.text))
+            } else if names.params.find(word.text).is_some() {
+                Some(format!("a param is written `params.{}`", word.text))
+            } else {
+                did_you_mean(nearest(
+                    word.text,
+                    offered.chain(names.attributes.texts()).chain(names.vitals.texts()),
+                ))
+            };
         Err(unknown("name", word.text, word.span.clone(), help))
     }
 

@@ -153,6 +153,11 @@ pub(crate) trait Env {
         false
     }
 
+    /// What the source's `damage` modifiers and `outgoing` make of an amount. Only tooltips ask.
+    fn outgoing(&self, _amount: f64, _kind: Option<DamageTypeIx>) -> f64 {
+        f64::NAN
+    }
+
     /// From 0 up to 1.
     fn random(&mut self) -> f64 {
         f64::NAN

@@ -39,6 +39,9 @@ impl Compiler<'_> {
         let is_defined = is_curve || names.functions.find(word.text).is_some();
         let is_question =
             arguments.first().is_some_and(|first| text(first).is_some() || self.as_party(first).is_some());
+        if word.text == "damage" && self.scope.words.is_tooltip && who.is_none() && !is_defined {
+            return Some(self.outgoing(word, arguments, span.clone()));
+        }
         let is_ours = LATER_FUNCTIONS.contains(&word.text) && (is_question || !is_defined);
         is_ours.then(|| match (word.text, who) {
             ("random", None) if arguments.is_empty() => self.allow_roll(word).map(|()| Code::random()),
@@ -141,6 +144,29 @@ impl Compiler<'_> {
         })?;
         let is_equal = Combine::Function(|actual, wanted| f64::from(actual == wanted));
         Ok(self.var(Var::Local(0)).binary(is_equal, Code::number(number as f64)))
+    }
+
+    /// `damage(x, 'Fire')`, or `damage(x)` without a type.
+    fn outgoing(
+        &mut self,
+        word: &Word<'_>,
+        arguments: &[Syntax<'_>],
+        span: Range<usize>,
+    ) -> Result<Code, Problem> {
+        let wrong = || wrong_arguments(word, span.clone(), "damage(20, 'Fire')");
+        let (amount, rest) = arguments.split_first().ok_or_else(wrong)?;
+        let mut kind = None;
+        if !rest.is_empty() {
+            let (name, place) = quoted(rest).ok_or_else(wrong)?;
+            kind = Some(find(&self.vocabulary.names.damage_types, "damage type", name, place)?);
+        }
+        Ok(self.expression(amount).outgoing(kind))
+    }
+
+    /// `costs.Mana`
+    pub(super) fn cost(&mut self, name: &Word<'_>) -> Result<Code, Problem> {
+        let vital = find(&self.vocabulary.names.vitals, "vital", name.text, name.span.clone())?;
+        Ok(self.var(Var::Local(self.scope.words.costs.unwrap_or(0).saturating_add(vital.0))))
     }
 
     /// `vars.name`

@@ -32,6 +32,8 @@ pub(crate) struct Formula {
     /// Every variable it names. Without repeats.
     pub vars: Vec<Var>,
     pub rolls: bool,
+    /// Whether it is a list by rank with `inf` in it, so that an infinite result is no overflow.
+    pub may_be_endless: bool,
     /// The parties that it names as such, in `is` or in a question by source. Without repeats.
     pub parties: Vec<Who>,
 }
@@ -45,8 +47,28 @@ impl Formula {
             reads: Vec::new(),
             vars: Vec::new(),
             rolls: false,
+            may_be_endless: false,
             parties: Vec::new(),
         }
+    }
+
+    /// The entry that `rank` picks: counted from 1, rounded down and clamped. The list must not be empty.
+    pub(crate) fn by_rank(rank: Var, entries: Vec<Self>) -> Self {
+        let mut all = Self { constant: None, vars: vec![rank], ..Self::constant(0.0) };
+        let mut codes = Vec::new();
+        for entry in entries {
+            all.rolls |= entry.rolls;
+            all.may_be_endless |= entry.constant == Some(f64::INFINITY);
+            all.reads.extend(entry.reads);
+            entry.vars.into_iter().for_each(|var| all.vars.extend((!all.vars.contains(&var)).then_some(var)));
+            all.parties.extend(entry.parties);
+            codes.push(entry.code);
+        }
+        all.reads.sort_unstable();
+        all.reads.dedup();
+        all.parties.sort_unstable();
+        all.parties.dedup();
+        Self { code: Code::pick(rank, 1, codes), ..all }
     }
 
     /// Its value, if that depends on nothing.
@@ -132,11 +154,11 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: None }
     }
 
-    fn help(self, help: impl Into<String>) -> Self {
+    pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct Scope<'a> {
 /// The words that only some definitions and keys have.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Words<'a> {
-    /// Bare names: those of `let`, an ability's `targets` and a hook's `amount`.
+    /// Bare names: those of `let`, `rank`, an ability's `targets` and a hook's `amount`.
     pub named: &'a [(&'a str, Var)],
     /// The names of the effect's `vars`, each with whether the var has a `rate`.
     pub vars: &'a [(&'a str, bool)],
@@ -29,6 +29,9 @@ pub(crate) struct Words<'a> {
     pub pulse: Option<bool>,
     /// In `on_remove`: the causes that `ended` can test, by their numbers. Elsewhere empty.
     pub endings: &'a [&'a str],
+    pub is_tooltip: bool,
+    /// In an ability's tooltip: the local that has the cost in the first vital. Those in the others follow.
+    pub costs: Option<u16>,
 }
 
 #[derive(Clone, Copy)]

@@ -38,7 +38,7 @@ use crate::load::keys::{key_name, with_forms};
 use crate::load::tree::{Fields, Node, Place, Value};
 use crate::rules::catalog::RuleValue;
 
-/// A number, or text that is a formula. Methods take anything that converts to one.
+/// A number, text that is a formula, or an array of either, by rank. Methods take anything that converts to one.
 #[derive(Clone, Debug)]
 pub struct Number(Node);
 
@@ -58,6 +58,12 @@ numbers! {
     u32: number;
     &str: text;
     String: text;
+}
+
+impl<T: Into<Number>, const N: usize> From<[T; N]> for Number {
+    fn from(by_rank: [T; N]) -> Self {
+        Self(node(Value::List(by_rank.into_iter().map(|item| item.into().0).collect())))
+    }
 }
 
 /// The type of a method's argument, for a shape in the table of keys.

@@ -13,6 +13,7 @@ pub(crate) enum Code {
     IdleImmunity,
     Ignored,
     NeverFinite,
+    Placeholders,
     ShadowedParam,
     Unused,
     // From tables and imports.
@@ -28,6 +29,7 @@ pub(crate) enum Code {
     NoTell,
     SelfCancel,
     Unpayable,
+    Untranslated,
 }
 
 impl Code {
@@ -43,6 +45,8 @@ impl Code {
             Self::IdleImmunity => "idle-immunity",
             Self::Ignored => "ignored",
             Self::NeverFinite => "never-finite",
+            Self::Placeholders => "placeholders",
+            Self::Untranslated => "untranslated",
             Self::ShadowedParam => "shadowed-param",
             Self::Unused => "unused",
             Self::Altered => "altered",

@@ -17,13 +17,18 @@ use crate::base::names::{Name, did_you_mean, nearest};
 pub(super) struct Mentions {
     pub tags: Vec<(Name, Place)>,
     pub cues: Vec<Name>,
+    pub has_ranks: bool,
 }
 
 pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
-    let has_from = |(_, effect): &(&Name, &Node)| effect.at("params").has(LATER_APPLY_KEY);
-    let with_param_from =
-        rules.at("effects").fields().filter(has_from).map(|(name, _)| name.clone()).collect();
-    let mut checker = Checker { report, mentions: Mentions::default(), with_param_from };
+    let mut hiding_params = BTreeSet::new();
+    for section in ["effects", "abilities"] {
+        for (name, definition) in rules.at(section).fields() {
+            let hidden = LATER_KEYS.into_iter().filter(|key| definition.at("params").has(key));
+            hiding_params.extend(hidden.map(|key| (section, name.clone(), key)));
+        }
+    }
+    let mut checker = Checker { report, mentions: Mentions::default(), hiding_params, has_ranks: false };
     checker.table(rules, Form::Layer);
     if let Some(sections) = rules.fields_mut() {
         sections.retain(|_, section| !section.is_empty());
@@ -68,12 +73,15 @@ pub(super) fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> Stri
 struct Checker<'a> {
     report: &'a mut Report,
     mentions: Mentions,
-    /// The effects that declare a param named [`LATER_APPLY_KEY`].
-    with_param_from: BTreeSet<Name>,
+    /// Each section and definition that declares a param named as one of [`LATER_KEYS`], with that key.
+    hiding_params: BTreeSet<(&'static str, Name, &'static str)>,
+    /// Whether the walk is inside an effect or an ability, where a list by rank may stand for a formula.
+    has_ranks: bool,
 }
 
-/// A key that `apply` gained after the first release. Beside an effect with a param of this name, the key is that param.
-const LATER_APPLY_KEY: &str = "from";
+/// The keys that came after the first release to tables with inline params. Beside a definition with a param of such a
+/// name, the key is that param.
+const LATER_KEYS: [&str; 2] = ["from", "rank"];
 
 impl Checker<'_> {
     fn value(&mut self, node: &mut Node, shape: Shape, key: &str) {
@@ -81,8 +89,15 @@ impl Checker<'_> {
             && let Some(short) = form.outline().short
         {
             node.expand(short);
+            let is_by_rank = self.has_ranks && form.key(short).is_some_and(|key| key.shape == Shape::Formula);
+            if is_by_rank && matches!(node.value, Value::List(_)) {
+                node.value = Value::Table(Fields::from([(short.into(), node.clone())]));
+            }
         }
         match (shape, &mut node.value) {
+            (Shape::Formula, Value::List(by_rank)) if self.has_ranks && key != "rank" => {
+                by_rank.iter_mut().for_each(|item| self.value(item, Shape::Constant, key));
+            }
             (_, Value::Broken)
             | (Shape::Formula | Shape::Constant, Value::Number(_) | Value::Text(_))
             | (Shape::Flag, Value::Flag(_))
@@ -115,7 +130,9 @@ impl Checker<'_> {
             (Shape::Each(form), Value::Table(definitions)) => {
                 for (name, definition) in definitions {
                     check_name(name, definition.key, self.report);
+                    self.has_ranks = matches!(form, Form::Effect | Form::Ability);
                     self.value(definition, Shape::Table(form), name);
+                    self.has_ranks = false;
                 }
             }
             (Shape::Table(form), Value::Table(_)) => self.table(node, form),
@@ -135,10 +152,20 @@ impl Checker<'_> {
     fn table(&mut self, node: &mut Node, form: Form) {
         let outline = form.outline();
         let verb = if form == Form::Action { schema::verb(node) } else { None };
-        let has_param_from =
-            node.at("apply").text().is_some_and(|effect| self.with_param_from.contains(effect));
-        let is_param = |key: &Key| has_param_from && key.name == LATER_APPLY_KEY;
-        let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name) && !is_param(key));
+        let taker = match form {
+            Form::Action => node.at("apply").text().map(|name| ("effects", name)),
+            Form::HeldEffect => node.at("effect").text().map(|name| ("effects", name)),
+            Form::Grant => node.at("ability").text().map(|name| ("abilities", name)),
+            _ => None,
+        };
+        let hidden = LATER_KEYS.map(|key| {
+            taker
+                .is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
+                .then_some(key)
+        });
+        let fits = |key: &&Key| {
+            !hidden.contains(&Some(key.name)) && verb.is_none_or(|verb| schema::goes_with(verb, key.name))
+        };
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));
         let Some(fields) = node.fields_mut() else { return };

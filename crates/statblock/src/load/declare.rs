@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::code::Code;
 use super::conform::{Mentions, check_name};
 use super::report::Report;
+use super::schema::{self, Form, Shape};
 use super::tree::{Node, Place};
 use crate::base::hash::StableHasher;
 use crate::base::ids::{Ix, Table, TagIx};
@@ -28,7 +29,7 @@ pub(super) fn names(rules: &Node, mentions: Mentions, report: &mut Report) -> Op
     let definitions = effects.fields().chain(abilities.fields());
     let lets = definitions.flat_map(|(_, node)| node.at("let").keys()).map(let_name);
     let targets = abilities.fields().any(|(_, ability)| names_targets(ability)).then(|| Let::TARGETS.into());
-    let params = params.chain(lets).chain(targets);
+    let params = params.chain(lets).chain(targets).chain(mentions.has_ranks.then(|| Let::RANK.into()));
     let cues = effects.fields().filter_map(|(_, effect)| cue(effect)).chain(mentions.cues);
     let names = Names {
         attributes: keys(rules.at("attributes")),
@@ -141,17 +142,13 @@ pub(super) fn let_name(name: &str) -> Name {
     format!("{}{name}", Let::PREFIX).into()
 }
 
-/// Whether a formula anywhere in the node has the bare name `targets`.
-pub(super) fn names_targets(node: &Node) -> bool {
+/// Whether a formula anywhere in the ability has the bare name `targets`.
+pub(super) fn names_targets(ability: &Node) -> bool {
     let mut is_named = false;
-    if let Some(Ok(syntax)) =
-        node.text().filter(|text| text.contains("targets")).map(|text| formula::parse(text))
-    {
-        syntax.bare_names(&mut |name| is_named |= name == "targets");
-    }
-    let can_hold_formulas = |key: &str| !matches!(key, "name" | "description" | "icon" | "cue" | "data");
-    let fields = node.fields().filter(|(key, _)| can_hold_formulas(key)).map(|(_, field)| field);
-    is_named || node.items().iter().chain(fields).any(names_targets)
+    schema::visit(ability, Shape::Table(Form::Ability), "", &mut |node, shape, key| {
+        is_named |= super::ranks::names_word(node, shape, key, "targets")
+    });
+    is_named
 }
 
 pub(super) fn damage_tag(damage_type: &str) -> Name {

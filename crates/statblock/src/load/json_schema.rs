@@ -116,8 +116,13 @@ impl Writer {
         let mut inner = |shape, role| Json::Object(self.shape(shape, role));
         match shape {
             // TOML has no null, but that is how an editor hands `inf` to a schema.
-            Shape::Formula | Shape::Constant => {
+            Shape::Constant => {
                 vec![("type", Json::List(["number", "string", "null"].map(Json::Text).into()))]
+            }
+            // The schema has one entry for actions wherever they stand, so it takes a list by rank everywhere.
+            Shape::Formula => {
+                let kinds = ["number", "string", "null", "array"].map(Json::Text);
+                vec![("type", Json::List(kinds.into())), ("items", inner(Shape::Constant, Role::Item))]
             }
             Shape::Flag => vec![kind("boolean")],
             Shape::Data => Vec::new(),

@@ -31,6 +31,7 @@ macro_rules! with_forms {
             diminishing: (each Diminishing) = "Shorter durations for repeated effects.";
             visibility: Visibility = "What a server keeps from its clients.";
             renames: Renames = "Former names, for old saves and running worlds.";
+            translation "translations": (each Translation) = "Display text in other languages, by language.";
         }
 
         /// A number that effects modify.
@@ -87,6 +88,7 @@ macro_rules! with_forms {
             duration: formula = "Seconds, or ticks of its clock; `inf` lasts until removed.";
             magnitude: formula = "Its strength. Default `neutral`.";
             neutral: constant = "The magnitude that does nothing. Default 0.";
+            rank: formula = "Picks from its lists, unless it is given a rank. Default that of what applies or holds it, or 1.";
             param "params": {constant} = "Named numbers that a caller may set, with their defaults.";
             resisted_by: name = "An attribute of the target, from 0 to 1, that pulls the magnitude to neutral.";
             duration_resisted_by: name = "An attribute of the target, from 0 to 1, that shortens the duration.";
@@ -122,6 +124,7 @@ macro_rules! with_forms {
             cue: cue = "A name for presentation. Default `Cue.<status>`.";
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
+            tooltip: text = "Text with formulas in braces, such as `Deals {hit} damage`.";
             icon: text = "Its icon on a HUD.";
             data: {data} = "Values for the game's own use.";
         }
@@ -257,6 +260,7 @@ macro_rules! with_forms {
             multiply: formula = "The factor to multiply by.";
             magnitude: formula = "For `apply` and `emit`: the strength.";
             duration: formula = "For `apply`: replaces the effect's duration.";
+            rank: formula = "For `apply` and `activate`: the rank that the effect or the ability gets.";
             count: formula = "For `cleanse`: the most effects to remove.";
             to: (one_of "target" "source" "other" "applier") = "Whom it acts on. Default `target`.";
             to_link "to": Link = "Whom it acts on: `{ holders = ... }` or `{ source_of = ... }`.";
@@ -271,12 +275,14 @@ macro_rules! with_forms {
             effect: name = "The effect to hold.";
             magnitude: formula = "Replaces the effect's magnitude.";
             stacks: formula = "How many stacks it has.";
+            rank: formula = "The rank that the effect gets.";
             param "params": {formula} = "The effect's params, which may also be written inline.";
         }
 
         /// An ability that a hold or an effect gives.
         Grant("ability grant") needs ["ability"] short "ability" {
             ability: name = "The ability to give.";
+            rank: constant = "The rank that the ability has.";
             param "params": {constant} = "The ability's params, which may also be written inline.";
         }
 
@@ -293,6 +299,7 @@ macro_rules! with_forms {
 
         /// A hold that is taken by equipping.
         Item("item") {
+            tooltip: text = "Text with formulas in braces, such as `Heals {source.Power / 2}`.";
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
@@ -331,6 +338,7 @@ macro_rules! with_forms {
             tags: [new_tag] = "Tags that describe it, besides `Ability`.";
             param "params": {constant} = "Named numbers that a grant may set, with their defaults.";
             named_value "let": {formula} = "Values that are worked out once for an activation, and read by their names.";
+            rank: formula = "Picks from its lists, unless its grant or its use gives a rank. Default 1.";
             cost "costs": {formula} = "What it takes from each vital.";
             cooldown: formula = "The time for one charge to return.";
             cooldown_group: text = "Abilities of one group share a cooldown.";
@@ -366,6 +374,7 @@ macro_rules! with_forms {
             cue: cue = "A name for presentation.";
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
+            tooltip: text = "Text with formulas in braces, such as `Deals {hit} damage`.";
             icon: text = "Its icon on a HUD.";
             data: {data} = "Values for the game's own use.";
         }
@@ -484,6 +493,20 @@ macro_rules! with_forms {
             cue "cues": {(one_of "public" "owner" "server")} = "Who sees each cue. Default `public`.";
         }
 
+        /// The display text of definitions in one language.
+        Translation("translation") {
+            ability "abilities": {Texts} = "The text of each ability.";
+            effect "effects": {Texts} = "The text of each effect.";
+            item "items": {Texts} = "The text of each item.";
+        }
+
+        /// The display text of one definition in one language.
+        Texts("translated text") {
+            name: text = "Its name on a HUD.";
+            description: text = "Its description on a HUD.";
+            tooltip: text = "Its tooltip, with the same formulas in braces as the original.";
+        }
+
         /// Former names, each with the name that replaced it.
         Renames("`[renames]` table") {
             attribute "attributes": {name} = "Former names of attributes.";
@@ -552,7 +575,7 @@ macro_rules! verbs {
 
 // If an action has the keys of several verbs, the first in this list is its verb.
 verbs! {
-    Apply "apply" ["from", "magnitude", "duration", "stacks", "params", "calculation"];
+    Apply "apply" ["from", "magnitude", "duration", "stacks", "rank", "params", "calculation"];
     Damage "damage" ["from", "raw", "type", "tags", "params", "calculation"];
     Heal "heal" ["from", "raw", "tags", "params", "calculation"];
     Vital "vital" ["add", "set", "multiply", "calculation"];
@@ -560,7 +583,7 @@ verbs! {
     Remove "remove" ["by", "stacks", "calculation"];
     Cooldown "cooldown" ["add", "set", "multiply", "calculation"];
     Cancel "cancel" [];
-    Activate "activate" ["free"];
+    Activate "activate" ["free", "rank"];
     Then "then" [];
     Cleanse "cleanse" ["by", "count", "calculation"];
     Tag "tag" [];

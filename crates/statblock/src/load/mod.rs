@@ -23,6 +23,7 @@ mod merge;
 mod parse;
 mod print;
 pub mod printout;
+mod ranks;
 mod read;
 mod recover;
 mod report;
@@ -143,9 +144,11 @@ impl Rules {
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
-        let mentions = conform::conform(&mut tree, &mut report);
+        let mut mentions = conform::conform(&mut tree, &mut report);
+        let ranked = ranks::Ranked::of(&tree);
+        mentions.has_ranks = !ranked.is_empty();
         let rules = declare::names(&tree, mentions, &mut report).map(|names| {
-            let mut rules = read::rules(&tree, &names, &mut report);
+            let mut rules = read::rules(&tree, &names, &ranked, &mut report);
             link::link(&mut rules, &tree, &mut report);
             rules
         });

@@ -148,6 +148,26 @@ impl Shape {
     }
 }
 
+/// Visits every value of a tree that conforms, with its shape and the key that it stands under.
+pub(crate) fn visit<'a>(
+    node: &'a Node,
+    shape: Shape,
+    key: &str,
+    visitor: &mut dyn FnMut(&'a Node, Shape, &str),
+) {
+    visitor(node, shape, key);
+    let of_items = if let Shape::List(item) = shape { *item } else { shape };
+    node.items().iter().for_each(|item| visit(item, of_items, key, visitor));
+    for (name, field) in node.fields() {
+        let of_field = if let Shape::Table(form) = shape {
+            form.key_for(name, &field.value).map(|key| key.shape)
+        } else {
+            shape.field(name)
+        };
+        of_field.into_iter().for_each(|shape| visit(field, shape, name, visitor));
+    }
+}
+
 /// The verb of an action.
 pub(crate) fn verb(action: &Node) -> Option<Verb> {
     Verb::ALL.iter().copied().find(|verb| action.has(verb.name()))

@@ -116,6 +116,7 @@ impl Reader<'_> {
         let Some(formula) = &self.rules.abilities[usage.ability].active else { return Ok(None) };
         let written = match formula.as_constant() {
             Some(f64::INFINITY) => NEVER,
+            None if formula.may_be_endless && self.evaluate_for_use(formula, usage) == f64::INFINITY => NEVER,
             _ => time::from_seconds(self.ability_number(formula, usage, "active")?),
         };
         Ok(Some(ActiveTime { written, actual: self.modified_time(Subject::Active, usage, written) }))
@@ -139,6 +140,7 @@ impl Reader<'_> {
         for &target in &aim.targets {
             self.slot(target)?;
         }
+        aim.rank.map(|rank| crate::base::error::finite("a rank", rank)).transpose()?;
         Ok((slot, index))
     }
 
@@ -370,10 +372,15 @@ impl Reader<'_> {
         formula.evaluate(&mut self.env(&context, &cells))
     }
 
-    /// As [`Self::granted_params`], with the number of targets.
+    /// As [`Self::granted_params`], with the number of targets and the rank that the use gives.
     pub(crate) fn aimed_params(self, slot: Slot, index: AbilityIx, aim: &Aim) -> ParamCells {
         let mut cells = self.granted_params(slot, index);
         let ability = &self.rules.abilities[index];
+        if let Some((rank, position)) =
+            aim.rank.zip(self.rules.rank.and_then(|param| ability.params.position(param)))
+        {
+            cells[position] = rank.to_bits();
+        }
         if let Some(offset) = ability.target_count {
             cells[offset] = (aim.targets.len().max(usize::from(!ability.may_lack_target)) as f64).to_bits();
         }

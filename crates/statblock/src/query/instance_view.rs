@@ -147,6 +147,14 @@ impl<'a> InstanceView<'a> {
         Some(f64::from_bits(self.reader.state.cell(self.instance, position)))
     }
 
+    /// Its rank; 1 if its effect has no use for one.
+    pub fn rank(&self) -> f64 {
+        self.effect
+            .rank
+            .as_ref()
+            .map_or(1.0, |rank| f64::from_bits(self.reader.state.cell(self.instance, rank.position)))
+    }
+
     /// Each of its effect's `vars` with its value now, in the order of their names.
     pub fn vars(&self) -> impl Iterator<Item = (&'a str, f64)> + use<'a> {
         let &Self { reader, key, instance, effect } = self;

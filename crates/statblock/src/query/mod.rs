@@ -18,6 +18,7 @@ mod reader;
 mod scoped;
 mod seen;
 mod tag;
+mod tooltip;
 mod unsettled;
 #[cfg(feature = "validate")]
 mod validate;
@@ -36,3 +37,4 @@ pub(crate) use native::{Feeds, Natives};
 pub(crate) use payload::{EventPayload, Landing};
 pub(crate) use reader::Reader;
 pub(crate) use scoped::ScopedSum;
+pub(crate) use tooltip::Imagined;

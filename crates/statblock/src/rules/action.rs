@@ -91,6 +91,7 @@ pub(crate) enum ActionKind {
     Activate {
         ability: AbilityIx,
         is_free: bool,
+        rank: Option<Formula>,
     },
     /// Shared, so that a follow-up can hold it without borrowing the rules.
     Then(Arc<[Action]>),
@@ -180,7 +181,7 @@ pub(crate) struct Entry {
     /// Seconds; never in a hold.
     pub duration: Option<Formula>,
     pub stacks: Option<Formula>,
-    /// Only params that the effect declares.
+    /// Only params that the effect has, its rank among them.
     pub params: Vec<(ParamIx, Formula)>,
 }
 

@@ -116,6 +116,19 @@ impl Rules {
         &self.compiled().written
     }
 
+    /// The languages that `[translations]` has, in the order of their names.
+    pub fn languages(&self) -> impl Iterator<Item = &str> {
+        let translations = self.written().get_sorted("translations").and_then(RuleValue::as_table);
+        translations.into_iter().flatten().map(|(language, _)| language.as_str())
+    }
+
+    /// The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
+    pub fn translated<I: Definition>(&self, id: I, key: &str, language: &str) -> Option<&str> {
+        let path = ["translations", language, I::SECTION, self.name(id)?, key];
+        let translated = path.into_iter().try_fold(self.written(), |table, key| table.get_sorted(key));
+        translated.or_else(|| self.definition(id)?.get_sorted(key))?.as_text()
+    }
+
     /// The tag directly above: `Status` for `Status.Slow`. `None` at the top, and for an id from another ruleset.
     pub fn parent_tag(&self, tag: TagId) -> Option<TagId> {
         let rules = self.compiled();

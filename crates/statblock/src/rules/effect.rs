@@ -2,7 +2,7 @@
 
 use super::{
     Action, Dependents, Element, EvaluatedKey, Grant, HookChange, Layout, Let, Memory, Modifier, Moment,
-    Params, Trigger,
+    Params, Rank, Trigger,
 };
 use crate::base::ids::{AttributeIx, ClockIx, CueIx, DamageTypeIx, DiminishingIx, TagIx};
 use crate::base::limits;
@@ -22,7 +22,9 @@ pub(crate) struct Effect {
     pub duration: Option<Formula>,
     pub magnitude: Formula,
     pub neutral: f64,
+    /// The declared params, and then the rank, if the effect has one.
     pub params: Params,
+    pub rank: Option<Rank>,
     pub resisted_by: Option<AttributeIx>,
     pub duration_resisted_by: Option<AttributeIx>,
     pub modifiers: Vec<Modifier>,
@@ -187,6 +189,7 @@ impl Effect {
     /// Every key that holds a formula or actions, with the moment at which it is read.
     pub(crate) fn evaluated_keys(&self) -> Vec<EvaluatedKey<'_>> {
         let Self {
+            rank,
             duration,
             magnitude,
             modifiers,
@@ -269,6 +272,11 @@ impl Effect {
         let magnitude_moment = if *live { Moment::Followed } else { Moment::Application };
         let period_moment = if *has_live_period { Moment::Pulse } else { Moment::Application };
         let mut keys = vec![
+            key(
+                "rank",
+                Moment::Application,
+                Element::of_formulas(rank.iter().flat_map(|rank| &rank.formula)),
+            ),
             key("let", Moment::Application, Element::of_lets(lets)),
             key("vars", Moment::Application, Element::of_formulas(memory)),
             key("max_holders", Moment::Application, Element::of_formulas(max_holders)),
@@ -344,6 +352,11 @@ impl Modifier {
 }
 
 impl Effect {
+    /// The params that a caller can set by name.
+    pub(crate) fn declared_params(&self) -> &[(crate::base::ids::ParamIx, f64)] {
+        &self.params.0[..self.rank.as_ref().map_or(self.params.len(), |rank| rank.position)]
+    }
+
     /// The attribute of each modifier that has one.
     #[inline]
     pub(crate) fn modified_attributes(&self) -> impl Iterator<Item = AttributeIx> {

@@ -17,6 +17,7 @@ mod lookup;
 mod memory;
 mod scoped;
 mod tag;
+pub(crate) mod tooltip;
 mod trigger;
 mod visibility;
 mod visit;
@@ -38,7 +39,7 @@ pub(crate) use hold::{Area, CrossAffect, Grant, Hold, Kit};
 pub(crate) use layout::{Cell, CellRole, Layout, OnReload};
 pub(crate) use lookup::Listed;
 pub use lookup::{Definition, Label, Rules, UnknownName};
-pub(crate) use memory::{Let, LetStage, Memory};
+pub(crate) use memory::{Let, LetStage, Memory, Rank};
 pub(crate) use scoped::{ScopedIndex, ScopedSnapshot, Subject, TagList};
 pub(crate) use tag::{CounterKey, CounterKind, Tag};
 pub(crate) use trigger::{Chain, HookChange, HookPoint, Trigger, TriggerKind};
@@ -88,6 +89,9 @@ pub(crate) struct RuleSet {
     pub effect_index: EffectIndex,
     /// Linked.
     pub scoped: ScopedIndex,
+    pub tooltips: tooltip::Tooltips,
+    /// The param that holds a rank, if any definition has one.
+    pub rank: Option<ParamIx>,
     /// A hash of `names`, which ids carry.
     pub ruleset: u32,
     /// A hash of the merged rules. Comments, spacing, the order of keys and the split into files do not change it.

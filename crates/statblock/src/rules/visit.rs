@@ -156,10 +156,7 @@ fn add_action<'a>(action: &'a Action, elements: &mut Vec<Element<'a>>) {
             elements.extend(amount.iter().map(Element::Formula))
         }
         ActionKind::Then(actions) => actions.iter().for_each(|action| add_action(action, elements)),
-        ActionKind::Kill
-        | ActionKind::Tag(_)
-        | ActionKind::Untag(_)
-        | ActionKind::Cancel(_)
-        | ActionKind::Activate { ability: _, is_free: _ } => {}
+        ActionKind::Kill | ActionKind::Tag(_) | ActionKind::Untag(_) | ActionKind::Cancel(_) => {}
+        ActionKind::Activate { rank, ability: _, is_free: _ } => elements.extend(Element::of_formulas(rank)),
     }
 }

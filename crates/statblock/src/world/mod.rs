@@ -19,6 +19,7 @@ mod replay;
 pub mod replica;
 #[cfg(feature = "save")]
 mod saving;
+mod tooltip;
 
 use std::fmt;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub use preview::Preview;
 pub use reload::Snapshot;
 #[cfg(feature = "save")]
 pub use replay::{Replay, ReplayError};
+pub use tooltip::{Tooltip, TooltipPart};
 
 use crate::api::{Event, EventKind, EventLog};
 use crate::base::error::{Error, ErrorKind};

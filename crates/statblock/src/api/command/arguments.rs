@@ -39,6 +39,7 @@ pub(crate) struct ApplyArgs {
     pub source_kind: Option<SourceKind>,
     pub params: SmallVec<[(ParamId, f64); 1]>,
     pub hit_context: Option<Box<HitContext>>,
+    pub rank: Option<f64>,
 }
 
 /// What the host knows of where something happened. Only native calculations read it.
@@ -115,6 +116,13 @@ impl<T> With<T> {
     /// Its strength, before resistance. On a hold, that of every effect in it.
     pub fn magnitude(mut self, magnitude: f64) -> Self {
         self.given.magnitude = Some(magnitude);
+        self
+    }
+
+    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it. An effect that has no
+    /// use for a rank ignores it.
+    pub fn rank(mut self, rank: f64) -> Self {
+        self.given.rank = Some(rank);
         self
     }
 
@@ -244,6 +252,7 @@ impl From<f64> for Hit {
 pub struct Aim {
     pub(crate) ability: AbilityId,
     pub(crate) targets: SmallVec<[Entity; 2]>,
+    pub(crate) rank: Option<f64>,
     pub(crate) hit_context: Option<Box<HitContext>>,
 }
 
@@ -251,7 +260,12 @@ impl AbilityId {
     /// Aims the ability at a target.
     #[inline]
     pub fn at(self, target: Entity) -> Aim {
-        Aim { ability: self, targets: SmallVec::from_buf_and_len([target; 2], 1), hit_context: None }
+        Aim {
+            ability: self,
+            targets: SmallVec::from_buf_and_len([target; 2], 1),
+            rank: None,
+            hit_context: None,
+        }
     }
 }
 
@@ -267,6 +281,12 @@ impl Aim {
         self.targets.get(1..).unwrap_or_default()
     }
 
+    /// The rank of this use, in place of the one that the grant or the rules give.
+    pub fn rank(mut self, rank: f64) -> Self {
+        self.rank = Some(rank);
+        self
+    }
+
     /// Adds a target. The cost is paid once, and each action aimed at the target runs for each.
     #[inline]
     pub fn at(mut self, target: Entity) -> Self {
@@ -280,7 +300,7 @@ impl Aim {
 impl From<AbilityId> for Aim {
     #[inline]
     fn from(ability: AbilityId) -> Self {
-        Self { ability, targets: SmallVec::new(), hit_context: None }
+        Self { ability, targets: SmallVec::new(), rank: None, hit_context: None }
     }
 }
 

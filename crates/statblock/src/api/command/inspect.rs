@@ -78,12 +78,14 @@ impl<'a> Fields<'a> {
 
 impl<T: Describe> Describe for With<T> {
     fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
-        let ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context } = &self.given;
+        let ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context, rank } =
+            &self.given;
         self.what.describe(key, fields);
         fields.given("source", source);
         fields.given("magnitude", magnitude);
         fields.given_time("duration", *duration);
         fields.given("stacks", stacks);
+        fields.given("rank", rank);
         fields.given("source_kind", source_kind);
         fields.given_list("params", params);
         fields.hit_context(hit_context);
@@ -106,9 +108,10 @@ impl Describe for Hit {
 
 impl Describe for Aim {
     fn describe<'a>(&'a self, key: &'static str, fields: &mut Fields<'a>) {
-        let Self { ability, targets, hit_context } = self;
+        let Self { ability, targets, rank, hit_context } = self;
         ability.describe(key, fields);
         fields.given_list("targets", targets);
+        fields.given("rank", rank);
         fields.hit_context(hit_context);
     }
 }

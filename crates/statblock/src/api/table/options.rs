@@ -13,6 +13,8 @@ macro_rules! option_table {
                 fn source(source: Entity);
                 /// Its strength, before resistance. On a hold, that of every effect in it.
                 fn magnitude(magnitude: f64);
+                /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
+                fn rank(rank: f64);
                 /// Values for params that the rules declare.
                 #[many] #[name(params)] fn param(param: ParamId, value: f64);
                 /// Where it came from, for native calculations.
@@ -56,6 +58,8 @@ macro_rules! option_table {
                 #[name(target)] fn at(target: Entity);
                 /// Further targets. The cost is paid once, and each action aimed at the target runs for each.
                 #[many] #[name(targets)] fn at(target: Entity);
+                /// The rank of this use, in place of the one that the grant or the rules give.
+                fn rank(rank: f64);
                 /// Where it came from, for native calculations.
                 fn origin(origin: [f64; 3]);
                 /// What it hit, for native calculations.

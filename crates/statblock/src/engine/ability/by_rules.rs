@@ -6,6 +6,7 @@ use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityId, AbilityIx};
 use crate::base::limits;
 use crate::engine::{Engine, OnFault, Rank, Task};
+use crate::formula::Formula;
 use crate::query::EvalContext;
 use crate::rules::Action;
 use crate::state::{Launch, RuleLocation, Slot};
@@ -17,12 +18,13 @@ pub(crate) struct RuleUse {
     /// [`EntityRef::NONE`] names no target.
     target: EntityRef,
     is_free: bool,
+    rank: Option<f64>,
     hit_context: Option<u32>,
 }
 
 impl RuleUse {
     pub(crate) fn on_event(ability: AbilityIx) -> Self {
-        Self { ability, target: EntityRef::NONE, is_free: false, hit_context: None }
+        Self { ability, target: EntityRef::NONE, is_free: false, rank: None, hit_context: None }
     }
 }
 
@@ -32,7 +34,7 @@ impl Engine<'_> {
     pub(crate) fn stage_rule_use(
         &mut self,
         action: &Action,
-        (ability, is_free): (AbilityIx, bool),
+        (ability, is_free, rank): (AbilityIx, bool, &Option<Formula>),
         target: EntityRef,
         context: &EvalContext,
         location: &RuleLocation,
@@ -41,7 +43,8 @@ impl Engine<'_> {
             && self.state.find(target).is_some()
             && self.passes(&action.condition, &action.chance, context, location)?
         {
-            let rule_use = RuleUse { ability, target, is_free, hit_context: context.hit_context };
+            let rank = self.optional(rank, context, location)?;
+            let rule_use = RuleUse { ability, target, is_free, rank, hit_context: context.hit_context };
             self.follow_up(actor, Rank::Then, Task::Activate(rule_use));
         }
         Ok(())
@@ -51,6 +54,7 @@ impl Engine<'_> {
         let user = self.reader().entity(slot);
         let mut aim = Aim::from(self.rules.id::<AbilityId>(rule_use.ability));
         aim.targets.extend(self.handle(rule_use.target));
+        aim.rank = rule_use.rank;
         let activated = self.transact(OnFault::Refuse, |engine| {
             let mut checked = engine.check_use(user, &aim, None, rule_use.is_free)?;
             checked.hit_context = rule_use.hit_context;

@@ -106,8 +106,8 @@ impl Engine<'_> {
         let target = self.reader().first_target(index, user.reference(), &aim.targets);
         let context =
             EvalContext { hit_context, ..EvalContext::of_ability(index, user.reference(), target, params) };
-        for named in &ability.lets {
-            self.resolve_let(named, &ability.tags, &context)?;
+        if !ability.lets.is_empty() {
+            self.renew_lets(ability, &context, |_| false)?;
         }
         let owed = self.command.cells.end();
         for cost @ &(vital, _) in &ability.costs {

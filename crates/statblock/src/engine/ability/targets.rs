@@ -99,18 +99,19 @@ impl Engine<'_> {
         given: &[(ParamIx, f64)],
         context: &EvalContext,
     ) -> Result<(), Error> {
-        let mut outdated = 0_u64;
+        let mut outdated = 0_u128;
         for &(param, value) in given {
             let Some(position) = ability.params.position(param) else { continue };
             self.command.cells.set(context.params, position, value.to_bits());
             for (named, bit) in ability.lets.iter().zip(0..) {
-                outdated |= u64::from(named.formula.names(Var::Param(param))) << bit;
+                let is_outdated = named.param != self.rules.rank && named.formula.names(Var::Param(param));
+                outdated |= u128::from(is_outdated) << bit;
             }
         }
         self.renew_lets(ability, context, |named| named.reads_target || named.needs & outdated != 0)
     }
 
-    /// Also works out the named values that a reload has added since the use began.
+    /// Also works out the named values that have no number yet: at the start, or once a reload has added them.
     pub(super) fn renew_lets(
         &mut self,
         ability: &Ability,

@@ -59,6 +59,9 @@ impl<'a> Engine<'a> {
             return Err(Error::plain(ErrorKind::Stale));
         }
         let mut application = self.begin_application(slot, index, values, from);
+        if effect.rank.is_some() {
+            self.resolve_rank(&application, from)?;
+        }
         self.resolve_lets(effect, LetStage::First, &application.context)?;
         let mut landing = self.plan_landing(&mut application)?;
         if !self.resolve_magnitude(&mut application, values)? {
@@ -114,6 +117,9 @@ impl<'a> Engine<'a> {
     ) -> Result<(), Error> {
         let effect = &self.rules.effects[index];
         let mut application = self.begin_application(slot, index, values, from);
+        if effect.rank.is_some() {
+            self.resolve_rank(&application, from)?;
+        }
         self.resolve_lets(effect, LetStage::First, &application.context)?;
         application.context.stacks =
             application.context.stacks.min(self.stack_limit(effect, &application.context)?);

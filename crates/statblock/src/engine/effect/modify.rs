@@ -9,6 +9,29 @@ use crate::query::{EvalContext, ScopedSum};
 use crate::rules::{Effect, HookPoint, Let, LetStage, Subject};
 
 impl Engine<'_> {
+    /// Fills the application's cell of the rank, unless the caller has given one. `from` is what applies the effect.
+    #[inline(never)]
+    pub(super) fn resolve_rank(
+        &mut self,
+        application: &Application<'_>,
+        from: &EvalContext,
+    ) -> Result<(), Error> {
+        let Application { effect, context, .. } = application;
+        let Some((rank, mask)) = effect.rank.as_ref().zip(effect.layout.given_params) else { return Ok(()) };
+        let given = self.command.cells.slice(context.params, mask + 1)[mask];
+        if given >> rank.position & 1 == 1 {
+            return Ok(());
+        }
+        let stated = self.optional(&rank.formula, context, &context.owner.key("rank"))?;
+        let inherited = || from.param(self.rules, &self.command.cells.0, self.rules.rank?);
+        if let Some(value) = stated.or_else(inherited) {
+            self.command.cells.set(context.params, rank.position, value.to_bits());
+            // From here on the rank counts as given, so that a reload keeps it.
+            self.command.cells.set(context.params, mask, given | 1 << rank.position);
+        }
+        Ok(())
+    }
+
     /// Fills the application's cells of the named values of one stage.
     #[inline(always)]
     pub(super) fn resolve_lets(

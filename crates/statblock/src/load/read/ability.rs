@@ -36,16 +36,19 @@ impl Reader<'_> {
         let node = self.tree.at("abilities").at(name);
         let names = self.names;
         let params = param_list(node, names);
-        let own = let_names(node.at("let"), |position, _| Var::Let((params.len() + position) as u16));
-        let target_count = declare::names_targets(node).then_some(params.len() + own.len());
+        let rank = self.ranked.abilities.contains_key(name).then(|| self.ability_rank(node, &params));
+        let first_let = params.len() + usize::from(rank.is_some());
+        let own = let_names(node.at("let"), |position, _| Var::Let((first_let + position) as u16));
+        let target_count = declare::names_targets(node).then_some(first_let + own.len());
         let named: Vec<_> = own
             .iter()
             .copied()
+            .chain(rank.as_ref().map(|rank| ("rank", Var::Let(rank.offset))))
             .chain(target_count.map(|offset| ("targets", Var::Let(offset as u16))))
             .collect();
         let words = Words { named: &named, ..Words::default() };
         let scope = Scope { params: Params::Only(&params), words, ..Scope::of(Whose::Parties) };
-        let lets = self.lets(node, &own, scope);
+        let lets = self.lets(node, &own, scope, Vec::from_iter(rank));
         let mut kept = self.params(node);
         kept.0.extend(lets.iter().map(|named| (named.param.unwrap_or_default(), f64::NAN)));
         kept.0.extend(target_count.map(|_| (names.params.find(Let::TARGETS).unwrap_or_default(), 1.0)));

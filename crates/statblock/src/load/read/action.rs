@@ -192,10 +192,20 @@ impl Reader<'_> {
                 ActionKind::Cooldown { abilities: abilities?, change, amount }
             }
             Verb::Cancel => ActionKind::Cancel(self.ability_or_tag(object)?),
-            Verb::Activate => ActionKind::Activate {
-                ability: self.find(object, &names.abilities, "ability")?,
-                is_free: node.at("free").flag_or(false),
-            },
+            Verb::Activate => {
+                let ability = self.find(object, &names.abilities, "ability")?;
+                let rank = self.given_rank(
+                    node,
+                    &names.abilities[ability],
+                    &self.ranked.abilities,
+                    |reader, value| reader.formula(value, scope, ANY),
+                );
+                ActionKind::Activate {
+                    ability,
+                    is_free: node.at("free").flag_or(false),
+                    rank: rank.map(|(_, rank)| rank),
+                }
+            }
             Verb::Then => {
                 let scope = Scope { event: EventScope::Result(self.hit_params), ..scope };
                 ActionKind::Then(self.actions(object, Site { scope, ..site }).into())
@@ -319,8 +329,9 @@ impl Reader<'_> {
             }
             _ => &["magnitude", "stacks"],
         };
-        let params =
-            self.arguments(node, definition, keys, |reader, value| reader.formula(value, scope, ANY));
+        let formula = |reader: &mut Self, value: &Node| reader.formula(value, scope, ANY);
+        let mut params = self.arguments(node, definition, keys, formula);
+        params.extend(self.given_rank(node, name, &self.ranked.effects, formula));
         Some(Entry { effect, magnitude, duration, stacks, params })
     }
 }

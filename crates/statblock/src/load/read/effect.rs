@@ -66,7 +66,8 @@ pub(super) fn is_instant(effect: &Node) -> bool {
 }
 
 impl Reader<'_> {
-    pub(super) fn effect(&mut self, node: &Node) -> Effect {
+    pub(super) fn effect(&mut self, name: &str) -> Effect {
+        let node = self.tree.at("effects").at(name);
         for (key, most) in
             [("modifiers", limits::MODIFIERS), ("triggers", limits::TRIGGERS), ("hooks", limits::TRIGGERS)]
         {
@@ -77,7 +78,12 @@ impl Reader<'_> {
         }
         let names = self.names;
         let params = param_list(node, names);
-        let named = let_names(node.at("let"), |position, _| Var::Let((params.len() + position) as u16));
+        let mut kept = self.params(node);
+        let rank = self.ranked.effects.contains_key(name).then(|| self.effect_rank(node, &params, &mut kept));
+        let first_let = params.len() + usize::from(rank.is_some());
+        let own = let_names(node.at("let"), |position, _| Var::Let((first_let + position) as u16));
+        let of_rank = rank.as_ref().map(|_| ("rank", Var::Let(params.len() as u16)));
+        let named: Vec<_> = own.iter().copied().chain(of_rank).collect();
         let scope = Scope {
             magnitude: true,
             stacks: true,
@@ -115,13 +121,14 @@ impl Reader<'_> {
             duration: duration.or_else(|| (!is_instant(node)).then(|| Formula::constant(f64::INFINITY))),
             magnitude: self.formula_or(node.at("magnitude"), of_magnitude, Wanted::ANY.or_failing(), neutral),
             neutral,
-            params: self.params(node),
+            params: kept,
+            rank,
             resisted_by: self.find(node.at("resisted_by"), &names.attributes, "attribute"),
             duration_resisted_by: self.find(node.at("duration_resisted_by"), &names.attributes, "attribute"),
             modifiers,
             abilities: self.list(node.at("abilities"), Self::grant),
             triggers,
-            lets: self.lets(node, &named, scope),
+            lets: self.lets(node, &own, scope, Vec::new()),
             vars: self.vars(node.at("vars"), scope),
             shares_kills: node.at("shares_kills").flag_or(false),
             max_holders: self.formula(node.at("max_holders"), scope, Wanted::COUNT),
@@ -282,7 +289,8 @@ impl Reader<'_> {
         let tags = self.tags(node.at("for"));
         let vital = self.find(node.at("vital"), &self.names.vitals, "vital");
         let word = node.at("of").text()?;
-        let subject = Subject::find(self.names, word).filter(|_| &**word != Let::TARGETS);
+        let subject =
+            Subject::find(self.names, word).filter(|_| ![Let::TARGETS, Let::RANK].contains(&&**word));
         if subject.is_none() {
             let words = Subject::WORDS.map(|(word, _)| word);
             let lets = self.names.params.texts().filter(|name| name.starts_with(Let::PREFIX));

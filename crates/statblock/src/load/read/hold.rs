@@ -53,8 +53,14 @@ impl Reader<'_> {
     pub(super) fn grant(&mut self, node: &Node) -> Option<Grant> {
         let ability = self.find(node.at("ability"), &self.names.abilities, "ability")?;
         let definition = self.tree.at("abilities").at(&self.names.abilities[ability]);
-        let params =
-            self.arguments(node, definition, &[], |reader, value| reader.constant(value, Wanted::ANY));
+        let constant = |reader: &mut Self, value: &Node| reader.constant(value, Wanted::ANY);
+        let mut params = self.arguments(node, definition, &[], constant);
+        params.extend(self.given_rank(
+            node,
+            &self.names.abilities[ability],
+            &self.ranked.abilities,
+            constant,
+        ));
         Some(Grant { ability, params })
     }
 

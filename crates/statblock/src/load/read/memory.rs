@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Reader;
 use super::number::{Wanted, faulty};
+use crate::base::ids::ParamIx;
 use crate::base::limits;
-use crate::formula::{self, Formula, Scope, Var, Who, Words};
+use crate::formula::{self, Formula, Params, Scope, Var, Who, Whose, Words};
 use crate::load::declare::{check_word, let_name};
 use crate::load::tree::Node;
-use crate::rules::{Let, LetStage, Memory};
+use crate::rules::{Let, LetStage, Memory, Rank};
 
 /// The names in a `let` table in the order in which they are worked out: by dependence, and then by name. The second
 /// list has those that wait for each other.
@@ -37,7 +38,14 @@ pub(super) fn let_names(table: &Node, var: impl Fn(usize, &str) -> Var) -> Vec<(
 
 impl Reader<'_> {
     /// Reads the `let` of `owner`. `own` is from [`let_names`], and `scope` offers those names already.
-    pub(super) fn lets(&mut self, owner: &Node, own: &[(&str, Var)], scope: Scope<'_>) -> Vec<Let> {
+    /// The values are added to `lets`.
+    pub(super) fn lets(
+        &mut self,
+        owner: &Node,
+        own: &[(&str, Var)],
+        scope: Scope<'_>,
+        mut lets: Vec<Let>,
+    ) -> Vec<Let> {
         let table = owner.at("let");
         self.check_count(table, "named values");
         if let [first, ..] = let_order(table).1[..] {
@@ -49,7 +57,7 @@ impl Reader<'_> {
             );
         }
         let scope = Scope { roll: true, ..scope };
-        let mut lets: Vec<Let> = Vec::new();
+
         for &(name, var) in own {
             let (Var::Let(offset) | Var::Local(offset)) = var else { continue };
             let node = table.at(name);
@@ -73,10 +81,47 @@ impl Reader<'_> {
             let is_random = formula.rolls || needed().any(|named| named.is_random);
             let reads_target = formula.reads_from(Who::Target) || needed().any(|named| named.reads_target);
             let stage = needed().map(|named| named.stage).fold(own_stage, Ord::max);
-            let needs = needed().fold(1 << lets.len(), |needs, named| needs | named.needs);
+            let needs = needed().fold(1_u128 << lets.len().min(127), |needs, named| needs | named.needs);
             lets.push(Let { formula, offset, param, is_random, reads_target, stage, needs });
         }
         lets
+    }
+
+    /// The key `rank`, which can read the parties and the params.
+    fn rank_formula(&mut self, owner: &Node, params: &[ParamIx]) -> Option<Formula> {
+        self.formula(
+            owner.at("rank"),
+            Scope { params: Params::Only(params), ..Scope::of(Whose::Parties) },
+            Wanted::ANY,
+        )
+    }
+
+    /// Adds the rank to the params that the effect keeps.
+    pub(super) fn effect_rank(
+        &mut self,
+        effect: &Node,
+        params: &[ParamIx],
+        kept: &mut crate::rules::Params,
+    ) -> Rank {
+        if params.len() == limits::PARAMS {
+            let message = format!("an effect with a rank has at most {} params", limits::PARAMS - 1);
+            self.report.error(effect.at("params").key, message, "keep the rest in attributes");
+        }
+        kept.0.push((self.names.params.find(Let::RANK).unwrap_or_default(), 1.0));
+        Rank { position: kept.len() - 1, formula: self.rank_formula(effect, params) }
+    }
+
+    /// An ability's rank is its first named value, which a grant or a use may have given already.
+    pub(super) fn ability_rank(&mut self, ability: &Node, params: &[ParamIx]) -> Let {
+        Let {
+            formula: self.rank_formula(ability, params).unwrap_or(Formula::constant(1.0)),
+            offset: params.len() as u16,
+            param: self.names.params.find(Let::RANK),
+            is_random: false,
+            reads_target: false,
+            stage: LetStage::First,
+            needs: 1,
+        }
     }
 
     /// Reports a formula that names a value which is not there in time. `why` says why a named value is unfit.

@@ -11,6 +11,7 @@ mod hold;
 mod memory;
 mod number;
 mod stat;
+mod tooltip;
 mod traps;
 mod trigger;
 mod visibility;
@@ -22,17 +23,19 @@ use number::Wanted;
 
 use super::conform::alternatives;
 use super::declare::{self, BLOCKED_CUE, DAMAGE, DEAD, WORLD_CLOCK};
+use super::ranks::Ranked;
 use super::report::Report;
 use super::tree::{Node, Place};
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
 use crate::formula::{Curve, Function, Matcher, Query};
-use crate::rules::{Attribute, Builtin, Calculation, Clock, Params, RuleSet};
+use crate::rules::{Attribute, Builtin, Calculation, Clock, Let, Params, RuleSet};
 
 struct Reader<'a> {
     tree: &'a Node,
     names: &'a Names,
+    ranked: &'a Ranked<'a>,
     report: &'a mut Report,
     /// The params that `[damage]` declares.
     hit_params: &'a [ParamIx],
@@ -51,10 +54,11 @@ struct Reader<'a> {
     followed_to_source: BTreeSet<Matcher>,
 }
 
-pub(super) fn rules(tree: &Node, names: &Names, report: &mut Report) -> RuleSet {
+pub(super) fn rules(tree: &Node, names: &Names, ranked: &Ranked<'_>, report: &mut Report) -> RuleSet {
     let mut reader = Reader {
         tree,
         names,
+        ranked,
         report,
         hit_params: &param_list(tree.at("damage"), names),
         curves: Table::default(),
@@ -93,8 +97,9 @@ impl<'a> Reader<'a> {
         let funnel = self.funnel();
         let damage_types =
             names.damage_types.texts().map(|name| self.damage_type(name, &funnel, health)).collect();
-        let mut effects = self.each("effects", &names.effects, Self::effect);
+        let mut effects = names.effects.texts().map(|name| self.effect(name)).collect::<Table<EffectIx, _>>();
         let abilities = names.abilities.texts().map(|name| self.ability(name)).collect();
+        let tooltips = self.tooltips(&effects, &abilities);
         let kits = self.each("kits", &names.kits, |reader, kit| reader.kit(kit, &vitals, auto_death));
         let items = self.each("items", &names.items, Self::hold);
         let areas = self.each("areas", &names.areas, Self::area);
@@ -161,6 +166,8 @@ impl<'a> Reader<'a> {
             },
             effect_index: Default::default(),
             scoped: Default::default(),
+            tooltips,
+            rank: names.params.find(Let::RANK),
             ruleset: declare::ruleset(names),
             fingerprint: tree.digest(),
             text: tree.to_toml(),
@@ -309,6 +316,29 @@ impl<'a> Reader<'a> {
         }
         given.sort_by_key(|&(param, _)| param);
         given
+    }
+
+    /// The rank that `user` gives to the effect or ability `name`, as a param. `ranked` lists those that have a rank.
+    fn given_rank<T>(
+        &mut self,
+        user: &Node,
+        name: &str,
+        ranked: &BTreeMap<&str, usize>,
+        read: impl FnOnce(&mut Self, &Node) -> Option<T>,
+    ) -> Option<(ParamIx, T)> {
+        let node = user.get("rank")?;
+        let rank = read(self, node)?;
+        if !ranked.contains_key(name) {
+            let help = "give it a list by rank or a formula with `rank`, or remove this";
+            self.report.warning(
+                super::code::Code::Ignored,
+                node.key,
+                format!("`{name}` has no use for a rank"),
+                help,
+            );
+            return None;
+        }
+        Some((self.names.params.find(Let::RANK)?, rank))
     }
 
     /// Which of `keys` the table has. It must have exactly one.

@@ -1,8 +1,8 @@
 //! Numbers and formulas, and the range that each key allows.
 
 use super::Reader;
-use crate::base::number;
-use crate::formula::{self, Formula, Scope, Vocabulary, Whose};
+use crate::base::{limits, number};
+use crate::formula::{self, Formula, Problem, Scope, Vocabulary, Whose};
 use crate::load::code::Code;
 use crate::load::tree::{Node, Value};
 
@@ -63,7 +63,8 @@ impl Reader<'_> {
             Value::Text(text) if &**text == "inf" && wanted.high.is_infinite() => {
                 Some(Formula::constant(f64::INFINITY))
             }
-            Value::Text(text) => self.compile(node, text, scope),
+            Value::Text(text) => self.compile(node, text, 0, scope),
+            Value::List(entries) => self.by_rank(node, entries, scope, wanted),
             _ => None,
         };
         formula.iter().for_each(|formula| self.note_queries(formula));
@@ -106,7 +107,40 @@ impl Reader<'_> {
         }
     }
 
-    fn compile(&mut self, node: &Node, text: &str, scope: Scope<'_>) -> Option<Formula> {
+    fn by_rank(
+        &mut self,
+        list: &Node,
+        entries: &[Node],
+        scope: Scope<'_>,
+        wanted: Wanted,
+    ) -> Option<Formula> {
+        let Some(&(_, rank)) = scope.words.named.iter().find(|(name, _)| *name == "rank") else {
+            self.report.error(
+                list.place,
+                "no rank is known here, so a list has no meaning",
+                "write one number or formula",
+            );
+            return None;
+        };
+        if !(1..=limits::RANKS).contains(&entries.len()) {
+            let message = format!("a list by rank has from 1 to {} entries", limits::RANKS);
+            self.report.error(list.place, message, "for more, write a formula or a curve of `rank`");
+            return None;
+        }
+        Some(Formula::by_rank(
+            rank,
+            entries.iter().filter_map(|entry| self.formula(entry, scope, wanted)).collect(),
+        ))
+    }
+
+    /// `text` starts at the byte `offset` of the node's text.
+    pub(super) fn compile(
+        &mut self,
+        node: &Node,
+        text: &str,
+        offset: usize,
+        scope: Scope<'_>,
+    ) -> Option<Formula> {
         if self.report.is_full() {
             return None;
         }
@@ -114,7 +148,12 @@ impl Reader<'_> {
         formula::parse(text)
             .map_err(|problem| vec![problem])
             .and_then(|syntax| formula::compile(&syntax, vocabulary, scope))
-            .map_err(|problems| problems.into_iter().for_each(|problem| self.report.problem(node, problem)))
+            .map_err(|problems| {
+                for problem in problems {
+                    let span = problem.span.start + offset..problem.span.end + offset;
+                    self.report.problem(node, Problem { span, ..problem });
+                }
+            })
             .ok()
     }
 

@@ -37,7 +37,7 @@ impl Reader<'_> {
         let scope = Scope { whose: Whose::Trigger, event, words, ..site.scope };
         Some(Trigger {
             tags: self.tags(node.at("for")),
-            lets: self.lets(node, &own, scope),
+            lets: self.lets(node, &own, scope, Vec::new()),
             condition: self.formula(node.at("if"), scope, Wanted::ANY),
             chance: self.formula(node.at("chance"), scope, Wanted::FRACTION),
             cooldown: self.formula(node.at("cooldown"), scope, Wanted::NOT_NEGATIVE),

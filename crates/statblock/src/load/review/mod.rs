@@ -7,6 +7,7 @@ mod costs;
 mod instants;
 mod interruptions;
 mod references;
+mod translations;
 mod usage;
 
 use std::collections::BTreeSet;
@@ -49,6 +50,7 @@ pub(super) fn review(rules: &RuleSet, tree: &Node, context: &Context<'_>, report
     review.unshown_statuses();
     review.unused_effects(context);
     review.unused_tags(context);
+    review.missing_translations();
 }
 
 impl Review<'_> {

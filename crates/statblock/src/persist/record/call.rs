@@ -255,13 +255,13 @@ macro_rules! records {
 
 records! {
     [T] With<T> { what, given } => |what, given| With { what, given };
-    [] ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context } =>
-        |source, magnitude, duration, stacks, source_kind, params, hit_context| ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context };
+    [] ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context; rank "rank" since 2 } =>
+        |source, magnitude, duration, stacks, source_kind, params, hit_context, rank| ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context, rank };
     [] HitContext { origin, hit_data } => |origin, hit_data| HitContext { origin, hit_data };
     [] HitData { position, normal, part } => HitData::new;
     [] Hit { amount, damage_type, source, tags, params, hit_context; parts "parts" since 2; is_raw "raw" since 2 } =>
         |amount, damage_type, source, tags, params, hit_context, parts, is_raw| Hit { amount, damage_type, source, tags, params, hit_context, parts, is_raw };
-    [] Aim { ability, targets, hit_context } => |ability, targets, hit_context| Aim { ability, targets, hit_context };
+    [] Aim { ability, targets, hit_context; rank "use_rank" since 2 } => |ability, targets, hit_context, rank| Aim { ability, targets, hit_context, rank };
     [] CustomHold { label, kind, effects, modifiers, tags, abilities } =>
         |label, kind, effects, modifiers, tags, abilities| CustomHold { label, kind, effects, modifiers, tags, abilities };
     [A, B] (A, B) { 0, 1 } => |a, b| (a, b);

@@ -263,6 +263,11 @@ impl Engine<'_> {
                 .iter()
                 .find(|(known, _)| *known == param)
                 .map(|(_, formula)| formula.as_constant());
+            if Some(param) == self.rules.rank && by_host.or(by_entry).is_none() {
+                // The rank came from a formula or from the hold's ability, so it stands.
+                are_given |= self.state.cell(self.state.instance(key.at), mask) & 1 << position;
+                continue;
+            }
             are_given |= u64::from(by_host.or(by_entry).is_some()) << position;
             if let Some(value) =
                 by_host.or(by_entry).unwrap_or(Some(default)).filter(|value| value.is_finite())
