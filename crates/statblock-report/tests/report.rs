@@ -209,3 +209,36 @@ fn a_full_page_says_so_and_keeps_later_failures() {
     let html = draw(&format!("use squad\n{crowd}"));
     assert!(html.contains("Only the first 24") && html.matches("class=\"sb-entity\"").count() == 24);
 }
+
+#[test]
+fn blocks_and_hits_of_several_types_are_told() {
+    let html = draw_file(
+        "test.md",
+        "## Test
+```toml
+vitals = { Health = 100, Shield = 20 }
+damage.types = { Fire = {}, Shock.vitals = ['Shield', 'Health'] }
+effects.Veil.hooks = [{ on = 'ability', block = true }, { on = 'healing', block = true }]
+effects.Echo.triggers = [{ on = 'damaged', do = [{ activate = 'Bolt', to = 'other', free = true }] }]
+abilities.Bolt = { target = 'required', do = [{ damage = 1 }] }
+```
+```scenario
+spawn mage
+spawn imp
+apply imp Veil
+apply mage Echo
+at 1 damage mage Fire:10 Shock:25 from=imp
+at 2 heal imp 5 from=mage => immune
+at 3
+```",
+    );
+    for words in ["takes 35 damage from imp", "blocks Bolt from mage", "is not healed by 5 from mage"] {
+        assert!(between(&html, "class=\"sb-log\"", "</ol>").contains(words), "{words}: {html}");
+    }
+    assert_eq!(
+        ["Health", "Shield", "Bolt"].map(|name| read(&html, "mage", name, 1.5).0),
+        ["85", "0", "1 use"]
+    );
+    assert_eq!(read(&html, "imp", "Health", 3.0).0, "100");
+    assert!(why(&html, "mage", "Shield", 1.5).contains("takes 35 damage from imp"));
+}

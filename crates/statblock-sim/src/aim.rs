@@ -1,4 +1,4 @@
-//! At whom an ability is aimed. The rules do not say, so it is read from what the ability does to its target.
+//! At whom an ability is aimed. The rules know no sides, so that is read from what the ability does to its target.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -69,12 +69,12 @@ pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<AimedAt> {
     if field(ability, "on_event").is_some() {
         return Some(AimedAt::Nobody);
     }
+    if field(ability, "target").and_then(DeValue::as_str) == Some("self") {
+        return Some(AimedAt::User);
+    }
     let mut reading =
         IntentScan { rules, seen: BTreeSet::new(), waiting: Vec::new(), intent: Intent::Nothing };
-    ["do", "on_end", "on_hit"].into_iter().for_each(|key| reading.waiting.extend(items(ability, key)));
-    for held in items(ability, "target_effects") {
-        reading.effect(field(held, "effect").unwrap_or(held));
-    }
+    reading.ability(ability);
     while let Some(action) = reading.waiting.pop() {
         reading.action(action);
     }
@@ -87,26 +87,43 @@ pub(crate) fn guess(rules: &DeTable<'_>, name: &str) -> Option<AimedAt> {
 
 struct IntentScan<'a> {
     rules: &'a DeTable<'a>,
-    /// Effects may apply each other in a circle.
-    seen: BTreeSet<&'a str>,
+    /// By section and name. Effects may apply each other in a circle, and abilities may use each other.
+    seen: BTreeSet<(&'static str, &'a str)>,
     waiting: Vec<&'a DeValue<'a>>,
     intent: Intent,
 }
 
 impl<'a> IntentScan<'a> {
+    /// The definition of that name, unless the scan has met it before.
+    fn unseen(&mut self, section: &'static str, name: &'a DeValue<'a>) -> Option<&'a DeValue<'a>> {
+        let name = name.as_str().filter(|name| self.seen.insert((section, name)))?;
+        definition(self.rules, section, name)
+    }
+
+    fn ability(&mut self, ability: &'a DeValue<'a>) {
+        ["do", "on_end", "on_hit"].into_iter().for_each(|key| self.waiting.extend(items(ability, key)));
+        self.waiting.extend(items(ability, "timeline").flat_map(|entry| items(entry, "do")));
+        for held in items(ability, "target_effects") {
+            self.effect(field(held, "effect").unwrap_or(held));
+        }
+    }
+
     fn action(&mut self, action: &'a DeValue<'a>) {
         let (has, text) = (|key| field(action, key).is_some(), |key| field(action, key)?.as_str());
-        if text("to") == Some("source") {
+        if has("to") && text("to") != Some("target") {
             return;
         }
         if let Some(effect) = field(action, "apply") {
             return self.effect(effect);
         }
+        if let Some(name) = field(action, "activate") {
+            return self.unseen("abilities", name).into_iter().for_each(|ability| self.ability(ability));
+        }
         let intent = if has("then") {
             return self.waiting.extend(items(action, "then"));
-        } else if has("damage") {
+        } else if has("damage") || has("kill") {
             Intent::Harms
-        } else if has("heal") {
+        } else if has("heal") || has("revive") {
             Intent::Helps
         } else if let Some(tag) = text("cleanse") {
             by_name(tag).map_or(Intent::Unclear, |intent| {
@@ -128,8 +145,7 @@ impl<'a> IntentScan<'a> {
     }
 
     fn effect(&mut self, name: &'a DeValue<'a>) {
-        let name = name.as_str().filter(|name| self.seen.insert(name));
-        let Some(effect) = name.and_then(|name| definition(self.rules, "effects", name)) else { return };
+        let Some(effect) = self.unseen("effects", name) else { return };
         let mut tags = field(effect, "status").into_iter().chain(items(effect, "tags"));
         let named = tags.find_map(|tag| by_name(tag.as_str()?));
         let intent = named.or(field(effect, "absorb").map(|_| Intent::Helps)).unwrap_or_else(|| {

@@ -77,6 +77,8 @@ pub(crate) struct FightSetup {
     /// The tags whose uptime is measured.
     pub statuses: BTreeSet<TagId>,
     pub health: Option<VitalId>,
+    /// The tag `Ability`, which an ability's own hits have and the later pulses of its effects lack.
+    pub ability_tag: Option<TagId>,
     pub began: Duration,
     pub time_limit: Duration,
     pub reaction: Duration,
@@ -98,6 +100,8 @@ pub(crate) struct AbilityUsage {
     pub needs_hit: bool,
     /// Whether it keeps other abilities from being used while it runs.
     pub blocks: bool,
+    /// Whether using it while it runs would start it over.
+    pub restarts: bool,
     /// Whether nothing can let it be used again before its cooldown has run out on the world's clock.
     pub has_plain_cooldown: bool,
     pub windows: Vec<Window>,
@@ -135,19 +139,28 @@ impl Arena {
             }
         }
         let cooldowns_keep_time = !outline.values().any(|section| moves_cooldowns(section.get_ref()))
+            && !has_modifier_of(&outline, "recharge")
             && definition(&outline, "roles", "time_scale").is_none()
             && fighters.iter().all(|fighter| world.time_scale(fighter.entity) == Ok(1.0));
+        let costs_are_plain = !has_modifier_of(&outline, "cost");
         let usages = rules.all::<AbilityId>().map(|ability| {
             let name = rules.name(ability).unwrap_or_default();
             let written = definition(&outline, "abilities", name);
             let lists = |key| written.is_some_and(|written| items(written, key).next().is_some());
             let lacks = |key| written.is_some_and(|written| field(written, key).is_none());
+            let says = |key, word| written.and_then(|written| field(written, key)?.as_str()) == Some(word);
             let usage = AbilityUsage {
                 aim: plan.aims.get(name).copied().unwrap_or(AimedAt::Enemy),
                 needs_hit: lists("on_hit"),
                 blocks: lists("blocks"),
-                has_plain_cooldown: cooldowns_keep_time && lacks("charges") && lacks("clock"),
-                windows: written.map(|written| Window::all_of(written, &rules)).unwrap_or_default(),
+                restarts: says("recast", "restart"),
+                has_plain_cooldown: cooldowns_keep_time
+                    && lacks("charges")
+                    && lacks("clock")
+                    && !says("cooldown_from", "finish"),
+                windows: written
+                    .map(|written| Window::all_of(written, &rules, costs_are_plain))
+                    .unwrap_or_default(),
             };
             (ability, usage)
         });
@@ -158,6 +171,7 @@ impl Arena {
             usages,
             statuses,
             health,
+            ability_tag: rules.tag("Ability").ok(),
             began: world.now(),
             time_limit: Duration::from_nanos(plan.time_limit_nanos),
             reaction: Duration::from_nanos(plan.reaction_nanos),
@@ -181,6 +195,14 @@ fn moves_cooldowns(value: &DeValue<'_>) -> bool {
             .any(|item| field(item.get_ref(), "cooldown").is_some() || moves_cooldowns(item.get_ref())),
         _ => false,
     }
+}
+
+/// Whether an effect has a modifier with this `of`.
+fn has_modifier_of(outline: &DeTable<'_>, subject: &str) -> bool {
+    let effects = outline.get("effects").and_then(|effects| effects.get_ref().as_table());
+    let mut modifiers =
+        effects.into_iter().flatten().flat_map(|(_, effect)| items(effect.get_ref(), "modifiers"));
+    modifiers.any(|modifier| field(modifier, "of").and_then(DeValue::as_str) == Some(subject))
 }
 
 /// Every effect's status, and the tags under `State`.

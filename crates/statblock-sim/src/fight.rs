@@ -15,8 +15,21 @@ const HELD: Duration = Duration::from_secs(1);
 
 /// What a fighter did, at the world's time.
 pub(crate) enum Move<'a> {
-    Activate { user: Entity, ability: AbilityId, targets: &'a [Entity], hits: bool },
-    Cancel { user: Entity, ability: AbilityId },
+    Activate {
+        user: Entity,
+        ability: AbilityId,
+        targets: &'a [Entity],
+        hits: bool,
+    },
+    /// The latest activation was reported to hit.
+    Hit {
+        target: Entity,
+        refusal: Option<ErrorKind>,
+    },
+    Cancel {
+        user: Entity,
+        ability: AbilityId,
+    },
 }
 
 impl Arena {
@@ -117,10 +130,11 @@ impl Fight<'_, '_> {
             Ok(activation) => activation,
             Err(error) => return self.ignore_refusal(position, ability, &error),
         };
+        (self.observer)(now, Move::Activate { user, ability, targets: &self.targets, hits: usage.needs_hit });
         for &target in self.targets.iter().filter(|_| usage.needs_hit) {
-            if let Err(error) = self.world.report_hit(&activation, target) {
-                self.ignore_refusal(position, ability, &error)?;
-            }
+            let error = self.world.report_hit(&activation, target).err();
+            error.iter().try_for_each(|error| self.ignore_refusal(position, ability, error))?;
+            (self.observer)(now, Move::Hit { target, refusal: error.map(|error| error.kind()) });
         }
         if usage.has_plain_cooldown {
             self.resting[position].push((ability, now + self.world.cooldown(user, ability)?));
@@ -129,7 +143,6 @@ impl Fight<'_, '_> {
             self.held.retain(|&(holder, held, _)| (holder, held) != (user, ability));
             self.held.push((user, ability, now + HELD));
         }
-        (self.observer)(now, Move::Activate { user, ability, targets: &self.targets, hits: usage.needs_hit });
         Ok(())
     }
 
@@ -146,6 +159,10 @@ impl Fight<'_, '_> {
             }
             let usage = self.setup.usage(ability);
             if usage.windows.iter().any(|window| window.is_shut(world, user)) {
+                continue;
+            }
+            // A fighter who kept starting a cast over would never finish one.
+            if usage.restarts && world.running(user, ability)?.is_some() {
                 continue;
             }
             let (mut best, mut ties) = (Choice { ability, target: user, score: 0.0 }, 0);

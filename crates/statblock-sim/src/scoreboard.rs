@@ -10,7 +10,7 @@ use crate::error::{Error, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Measure {
-    /// By the ability behind it, or else by the effect.
+    /// By the ability that dealt it, or else by the effect. What an effect does later counts for the effect.
     Damage(Option<AbilityId>, Option<EffectId>),
     Uses(AbilityId),
     /// Seconds during the fight, and afterwards a share of the time for which the fighter stood.
@@ -118,7 +118,9 @@ impl<'a> Scoreboard<'a> {
             return Ok(());
         };
         match *event.detail() {
-            Detail::Damaged { result, source, ability, effect, .. } => {
+            Detail::Damaged { result, source, ability, effect, ref tags, .. } => {
+                let is_own_hit = setup.ability_tag.is_some_and(|tag| tags.contains(&tag));
+                let ability = ability.filter(|_| is_own_hit || effect.is_none());
                 let dealer = source.and_then(|source| setup.position(source));
                 let measure = Measure::Damage(ability, effect.filter(|_| ability.is_none()));
                 self.by_fighter[dealer.unwrap_or(setup.fighters.len())].add(measure, result.dealt);

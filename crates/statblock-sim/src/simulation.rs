@@ -154,11 +154,11 @@ impl Simulation {
                     word(ability),
                     targets.join(",")
                 );
-                if hits {
-                    lines += " as last_activation";
-                    lines.extend(targets.iter().map(|target| format!("\nhit last_activation {target}")));
-                }
-                lines.push('\n');
+                lines += if hits { " as last_activation\n" } else { "\n" };
+            }
+            Move::Hit { target, refusal } => {
+                let outcome = refusal.map(|kind| format!(" => {}", kind.name())).unwrap_or_default();
+                lines += &format!("hit last_activation {}{outcome}\n", names[&target]);
             }
         })?;
         let outcome = scoreboard

@@ -16,13 +16,18 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    /// From an ability's constant costs, and the ranges of its scorers that name a vital.
-    pub(crate) fn all_of(ability: &DeValue<'_>, rules: &Rules) -> Vec<Self> {
+    /// From the ranges of an ability's scorers that name a vital, and from its constant costs if no modifier can
+    /// change those.
+    pub(crate) fn all_of(ability: &DeValue<'_>, rules: &Rules, costs_are_plain: bool) -> Vec<Self> {
         let new = |vital: &str, is_fraction, low: f64, high: f64| {
             let (low, high) = (low - MARGIN * (1.0 + low.abs()), high + MARGIN * (1.0 + high.abs()));
             Some(Self { vital: rules.vital(vital).ok()?, is_fraction, low, high })
         };
-        let costs = field(ability, "costs").and_then(DeValue::as_table).into_iter().flatten();
+        let costs = field(ability, "costs")
+            .filter(|_| costs_are_plain)
+            .and_then(DeValue::as_table)
+            .into_iter()
+            .flatten();
         let costs = costs.filter_map(|(vital, cost)| {
             new(vital.get_ref(), false, constant(cost.get_ref())?, f64::INFINITY)
         });

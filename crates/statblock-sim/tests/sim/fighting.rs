@@ -171,6 +171,16 @@ fn whatever_shortens_a_cooldown_is_noticed() {
     let ways = [
         ("abilities.Hit.charges = 2", ""),
         ("effects.Zeal = { period = 1, on_pulse = [{ cooldown = 'Hit', add = -4 }] }", "hold a Zeal"),
+        (
+            "effects.Zeal.modifiers = [{ of = 'recharge', add = 9 }]\n\
+          effects.Wait = { duration = 1, on_expire = [{ apply = 'Zeal' }] }",
+            "apply a Wait",
+        ),
+        (
+            "abilities.Hit.active = 4\nabilities.Hit.cooldown_from = 'finish'\n\
+             effects.Fidget = { period = 1, on_pulse = [{ cancel = 'Hit' }] }",
+            "hold a Fidget",
+        ),
         ("", "timescale a 2"),
         (
             "attributes.Pace = 1\nroles.time_scale = 'Pace'\nabilities.Hit.do = [{ then = [{ base = 'Pace', set = 2, to = 'source' }] }]",
@@ -181,6 +191,51 @@ fn whatever_shortens_a_cooldown_is_noticed() {
         let results = fight(&rules(more), &format!("spawn a K\nspawn b\n{line}"), within(6.0), "3");
         assert!(value(&results, "uses,a,Hit") >= 2.0, "{more}{line}");
     }
+}
+
+#[test]
+fn a_cost_that_a_modifier_lowers_is_paid() {
+    let rules = "vitals = { Health = 99, Mana = 10 }
+        effects.Thrift.modifiers = [{ of = 'cost', multiply = 0.1 }]
+        abilities.Blast = { costs.Mana = 20, do = [{ damage = 1 }] }
+        kits.K = { abilities = ['Blast'], effects = ['Thrift'] }";
+    assert_eq!(value(&fight(rules, "spawn a K\nspawn b", within(6.0), "3"), "uses,a,Blast"), 5.0);
+}
+
+#[test]
+fn a_hit_counts_for_its_ability_and_a_pulse_for_its_effect() {
+    let rules = "vitals.Health = 99
+        damage.types = { Fire = {}, Cold = {} }
+        effects.Burn = { duration = 2, period = 1, on_apply = [{ damage = 10 }], on_pulse = [{ damage = 1 }] }
+        abilities.Torch = { cooldown = 9, do = [{ damage = { Fire = 3, Cold = 4 } }, { apply = 'Burn' }] }
+        kits.K.abilities = ['Torch']";
+    let results = fight(rules, "spawn a K\nspawn b", within(6.0), "3");
+    assert_eq!([value(&results, "damage,a,Torch"), value(&results, "damage,a,Burn (effect)")], [17.0, 2.0]);
+}
+
+#[test]
+fn a_cast_that_could_be_restarted_is_finished() {
+    let rules = "vitals.Health = 10
+        abilities.Meteor = { active = 2, recast = 'restart', on_end = [{ damage = 10 }] }
+        kits.K.abilities = ['Meteor']";
+    assert_eq!(value(&fight(rules, "spawn a K\nspawn b", within(6.0), "3"), "win_rate,a,"), 1.0);
+}
+
+#[test]
+fn a_blocked_hit_deals_nothing_and_is_refused_in_the_transcript() {
+    let rules = "vitals.Health = 10
+        effects.Veil.hooks = [{ on = 'ability', block = true, do = [{ stacks = -1 }] }]
+        abilities.Shot = { cooldown = 1, on_hit = [{ damage = 10 }] }
+        kits.K.abilities = ['Shot']";
+    let scenario = "spawn a K\nspawn b\napply b Veil";
+    let simulation = prepare(rules, scenario, within(6.0)).unwrap();
+    let results = run(&simulation, "3", 1).unwrap();
+    assert_eq!([value(&results, "uses,a,Shot"), value(&results, "damage,a,Shot")], [2.0, 10.0]);
+    let transcript = simulation.transcript(1).unwrap();
+    assert_eq!(transcript.matches("hit last_activation b => immune\n").count(), 1, "{transcript}");
+    let report =
+        case(rules, &format!("{scenario}\n{transcript}")).run(&Disk, Options::default(), &mut |_| {});
+    assert!(report.passed(), "{:?}", report.failures());
 }
 
 const PARTY: &str = r#"
@@ -218,6 +273,25 @@ fn help_goes_to_the_most_hurt_ally_and_harm_to_the_most_hurt_enemy() {
         "{transcript}"
     );
     assert!(!transcript.contains("Heal") && !simulation.warnings().concat().contains("Enrage"));
+}
+
+#[test]
+fn an_aim_follows_target_timelines_and_the_abilities_that_are_used() {
+    for (keys, target) in [
+        ("target = 'self', do = [{ apply = 'Rage' }]", "a"),
+        ("active = 1, timeline = [{ at = 0.5, do = [{ heal = 1 }] }]", "b"),
+        ("do = [{ activate = 'Heal', free = true }, { activate = 'Try' }]", "b"),
+        ("do = [{ heal = 1 }, { damage = 1, to = { holders = 'Rage' } }]", "b"),
+        ("do = [{ revive = 1 }]", "b"),
+        ("do = [{ heal = 1 }, { kill = true }]", "y"),
+    ] {
+        let rules = format!("{PARTY}\nabilities.Try = {{ cooldown = 9, {keys} }}")
+            .replace(r#"["Hit", "Heal", "Enrage", "Flinch"]"#, "['Try']");
+        let simulation = prepare(&rules, TEAMS, within(3.0)).unwrap();
+        let transcript = simulation.transcript(1).unwrap();
+        assert!(transcript.contains(&format!("Try target={target}\n")), "{keys}: {transcript}");
+        assert!(!simulation.warnings().concat().contains("Try"), "{keys}");
+    }
 }
 
 #[test]
