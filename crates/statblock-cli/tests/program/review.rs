@@ -31,6 +31,13 @@ fn each_likely_mistake_has_one_warning() {
             "effects.E = { duration = 1, blocks = ['Ability'] }\nabilities.A = { active = 2, effects = ['E'] }",
             "2:self-cancel: `A` is cancelled as it starts: its own effect `E` blocks it",
         ),
+        ("functions.random = '4'", "1:hidden-word: `random` hides the built-in"),
+        ("tags = ['applied']\neffects.E.triggers = [{ on = 'applied' }]", "2:hidden-word: the event tag `applied`"),
+        (
+            "effects.A = { duration = 1, params.from = 0 }\neffects.E.on_apply = [{ apply = 'A', from = 3 }]",
+            "2:hidden-word: the effect's param `from` hides",
+        ),
+        ("effects.E = { capture = 'live', period = 'source.Wit' }", "1:fixed-period"),
         ("effects.E.status = 'S'", "1:no-tell: `S` has no tell"),
         (
             "tags = ['State.Stunned']\nkits.K.grants = ['State.Stuned']\neffects.E.if = \"target.has('State.Stunned')\"",
@@ -78,6 +85,7 @@ fn rules_that_may_well_be_meant_have_none() {
          effects.E = { requires = ['A'], triggers = [{ on = 'D.E' }] }",
         "kits.K.grants = ['Surface.Ice']",
         "effects.E.on_expire = []",
+        "effects.A = { duration = 1, params.from = 0 }\neffects.E.on_apply = [{ apply = 'A', params.from = 3 }]",
         "effects.Fuse.on_expire = [{ damage = 1 }]\neffects.E.on_apply = [{ apply = 'Fuse', duration = 3 }]",
         "effects.E = { duration = 1, blocks = ['Ability'] }\nabilities.A.do = [{ apply = 'E', to = 'source' }]",
         "kits.K.grants = ['Rank.Level1', 'TeamA', 'Hot']\neffects.E = { grants = ['Rank.Level2', 'TeamB', 'Dot'], \

@@ -25,6 +25,7 @@ pub(crate) enum Code {
     // From a review only.
     Clamped,
     Misspelt,
+    NoTarget,
     NoTell,
     SelfCancel,
     Unpayable,
@@ -53,6 +54,7 @@ impl Code {
             Self::Uncalculated => "uncalculated",
             Self::Clamped => "clamped",
             Self::Misspelt => "misspelt",
+            Self::NoTarget => "no-target",
             Self::NoTell => "no-tell",
             Self::SelfCancel => "self-cancel",
             Self::Unpayable => "unpayable",

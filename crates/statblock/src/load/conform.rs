@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::code::Code;
 use super::keys::Verb;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
@@ -137,6 +138,11 @@ impl Checker<'_> {
         let verb = if form == Form::Action { schema::verb(node) } else { None };
         let has_param_from =
             node.at("apply").text().is_some_and(|effect| self.with_param_from.contains(effect));
+        if has_param_from && let Some(from) = node.get(LATER_APPLY_KEY) {
+            let message = "the effect's param `from` hides the action's key `from`";
+            let help = "write `params = { from = ... }` for the param; rename the param to have the key";
+            self.report.warning(Code::HiddenWord, from.key, message, help);
+        }
         let is_param = |key: &Key| has_param_from && key.name == LATER_APPLY_KEY;
         let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name) && !is_param(key));
         let has_inline_params =

@@ -8,6 +8,7 @@ mod interruptions;
 mod layers;
 mod limits;
 mod mistakes;
+mod targets;
 
 use statblock::{Diagnostic, Layer, Rules, Severity};
 

@@ -7,6 +7,7 @@ mod costs;
 mod instants;
 mod interruptions;
 mod references;
+mod targets;
 mod usage;
 
 use std::collections::BTreeSet;
@@ -46,6 +47,7 @@ pub(super) fn review(rules: &RuleSet, tree: &Node, context: &Context<'_>, report
     review.costs();
     review.clamps();
     review.misspelt_tags(&context.used);
+    review.unstated_targets(context);
     review.unshown_statuses();
     review.unused_effects(context);
     review.unused_tags(context);
