@@ -1,5 +1,7 @@
 //! The raid's `rules.toml`, written by hand. Nothing in it pulses, so every timer is just a deadline.
 
+#![expect(clippy::disallowed_methods, reason = "the floor is plain Rust, and no NaN can arise in it")]
+
 use std::time::Duration;
 
 use super::{DEMON, PALADIN, ROGUE, TEAM, WARLOCK};
