@@ -149,11 +149,12 @@ fn limit_captures_are_those_that_only_a_reread_limit_needs() {
 
 /// Between them, these effects have each key at each moment that it can have.
 const EVERY_MOMENT: &str = "attributes.A = 1
-    effects.Live = { capture = 'live', modifiers = [{ attribute = 'A', add = 1 }] }
+    effects.Live = { capture = 'live', period = { every = 1, capture = 'live' }, modifiers = [{ attribute = 'A', add = 1 }] }
     [effects.Snapshot]
     stacking = 'count'
     modifiers = [{ attribute = 'A', add = 1 }, { attribute = 'A', add = 'stacks' }]
-    triggers = [{ on = 'died', do = [{ stacks = 1 }] }]";
+    triggers = [{ on = 'died', do = [{ stacks = 1 }] }]
+    hooks = [{ on = 'incoming' }]";
 
 /// The dotted keys under `form` that take a formula or a list of actions.
 fn evaluated_paths(form: Form) -> Vec<String> {
@@ -193,6 +194,7 @@ fn the_manual_says_when_each_key_of_an_effect_is_read() {
             Moment::Pulse => "At each pulse",
             Moment::Trigger => "At each occasion",
             Moment::Expiry => "When its time is up",
+Moment::Ending => "When an instance has ended",
         };
         let source = match key.source {
             Some(Who::Source) => "`source`",
