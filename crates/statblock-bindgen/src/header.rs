@@ -1,6 +1,6 @@
 //! `statblock.h`
 
-use crate::model::{Field, Interface, Item, Shape, Signature, Type};
+use crate::interface::{Field, Interface, Item, Shape, Signature, Type};
 use crate::text::{NOTICE, call, comment, snake};
 
 pub fn generate(interface: &Interface) -> String {
@@ -11,7 +11,7 @@ pub fn generate(interface: &Interface) -> String {
     include_str!("statblock.h.in")
         .replace("@NOTICE@", NOTICE)
         .replace("@VERSION@", &version.to_string())
-        .replace("@MAX_PACKET@", &statblock_net::MAX_PACKET.to_string())
+        .replace("@MAX_PACKET@", &interface.max_packet)
         .replace("@DECLARATIONS@", &declarations.join("\n"))
 }
 
@@ -21,6 +21,7 @@ pub fn spell(ty: &Type) -> String {
         Type::Named(name) => match &**name {
             "u8" => "uint8_t".into(),
             "u32" => "uint32_t".into(),
+            "i32" => "int32_t".into(),
             "u64" => "uint64_t".into(),
             "i64" => "int64_t".into(),
             "f64" => "double".into(),

@@ -1,13 +1,18 @@
-//! The interface, as the crate's `pub` items declare it.
+//! The C interface, as the `pub` items of `statblock-ffi` declare it.
 
-use std::fs;
 use std::path::Path;
 
+use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{Attribute, Expr, GenericArgument, Lit, PathArguments, Token, Visibility};
 
+use crate::Files;
+use crate::text::{parse_file, rustdoc as doc};
+
 pub struct Interface {
     pub items: Vec<Item>,
+    /// The most bytes that a packet has.
+    pub max_packet: String,
 }
 
 pub struct Item {
@@ -60,27 +65,45 @@ pub enum Type {
 }
 
 impl Interface {
-    pub fn read(source: &Path) -> Self {
-        let parse =
-            |module: &str| syn::parse_file(&fs::read_to_string(source.join(module)).unwrap()).unwrap();
+    /// `generated` has the files that its modules include. Without them, it is the part that is written by hand.
+    pub fn read(root: &Path, generated: &Files) -> Self {
+        let source = root.join("crates/statblock-ffi/src");
         let mut items = Vec::new();
-        for module in parse("lib.rs").items {
+        for module in parse_file(&source.join("lib.rs")).items {
             let syn::Item::Mod(module) = module else { continue };
-            let file = parse(&format!("{}.rs", module.ident));
-            let declared: Vec<_> = file.items.iter().flat_map(declarations).collect();
+            let file = parse_file(&source.join(format!("{}.rs", module.ident)));
+            let declared: Vec<_> = file.items.iter().flat_map(|item| declarations(item, generated)).collect();
             if !declared.is_empty() {
                 items.push(item(&module.ident, &file.attrs, Shape::Section));
                 items.extend(declared);
             }
         }
-        Self { items }
+        Self { items, max_packet: max_packet(root) }
+    }
+
+    /// A field that a later release put where an older caller has padding would be read from garbage.
+    pub fn check_padding(&self) {
+        for (name, fields) in self.structs() {
+            for pointer in [4, 8] {
+                let end = fields.iter().fold(0, |offset, field| {
+                    let size = self.size_of(&field.ty, pointer);
+                    assert_eq!(offset % size.min(8), 0, "padding before {name}.{}", field.name);
+                    offset + size
+                });
+                assert_eq!(end % 8, 0, "padding at the end of {name}");
+            }
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Shape> {
+        self.items.iter().find(|item| item.name == name).map(|item| &item.shape)
     }
 
     pub fn shape(&self, ty: &Type) -> Option<&Shape> {
         self.items.iter().find(|item| ty.is(&item.name)).map(|item| &item.shape)
     }
 
-    pub fn structs(&self) -> impl Iterator<Item = (&str, &[Field])> {
+    fn structs(&self) -> impl Iterator<Item = (&str, &[Field])> {
         self.items.iter().filter_map(|item| match &item.shape {
             Shape::Struct(fields) => Some((&*item.name, &**fields)),
             _ => None,
@@ -93,7 +116,7 @@ impl Interface {
         has_pointer || name.ends_with("Options")
     }
 
-    pub fn size_of(&self, ty: &Type, pointer: usize) -> usize {
+    fn size_of(&self, ty: &Type, pointer: usize) -> usize {
         match (self.shape(ty), ty) {
             (Some(Shape::Alias(base)), _) => self.size_of(base, pointer),
             (Some(Shape::Struct(fields)), _) => {
@@ -158,7 +181,16 @@ impl Field {
     }
 }
 
-fn declarations(declared: &syn::Item) -> Vec<Item> {
+fn max_packet(root: &Path) -> String {
+    let limits = parse_file(&root.join("crates/statblock-net/src/limits.rs"));
+    let value = limits.items.into_iter().find_map(|item| match item {
+        syn::Item::Const(constant) if constant.ident == "MAX_PACKET" => Some(constant.expr.to_token_stream()),
+        _ => None,
+    });
+    value.expect("`MAX_PACKET` has moved").to_string().replace('_', "")
+}
+
+fn declarations(declared: &syn::Item, generated: &Files) -> Vec<Item> {
     let is_public = |visibility: &Visibility| matches!(visibility, Visibility::Public(_));
     match declared {
         syn::Item::Struct(s) if is_public(&s.vis) => {
@@ -195,6 +227,12 @@ fn declarations(declared: &syn::Item) -> Vec<Item> {
                 "handles" => inner().map(|inner| handle(inner, Handle::InWorld)).collect(),
                 "enums" => inner().map(|inner| enumeration(inner, None)).collect(),
                 "mirrored_enums" => inner().map(|inner| enumeration(inner, Some(none()))).collect(),
+                "include" => {
+                    let path = call.mac.parse_body::<syn::LitStr>().unwrap().value();
+                    let files = generated.iter().filter(|(known, _)| known.ends_with(&path));
+                    let items = files.flat_map(|(_, text)| syn::parse_file(text).expect("generated Rust").items);
+                    items.flat_map(|item| declarations(&item, generated)).collect()
+                }
                 "ids" => call.mac.parse_body_with(ids).unwrap(),
                 _ => Vec::new(),
             }
@@ -249,18 +287,6 @@ fn none() -> Variant {
 
 fn item(name: &syn::Ident, attributes: &[Attribute], shape: Shape) -> Item {
     Item { name: name.to_string(), doc: doc(attributes), shape }
-}
-
-/// One paragraph a line.
-fn doc(attributes: &[Attribute]) -> String {
-    let lines = attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).map(|attribute| {
-        match &attribute.meta.require_name_value().unwrap().value {
-            Expr::Lit(syn::ExprLit { lit: Lit::Str(line), .. }) => line.value().trim().to_owned(),
-            _ => panic!("a comment that is not text"),
-        }
-    });
-    let lines: Vec<_> = lines.collect();
-    lines.split(String::is_empty).map(|paragraph| paragraph.join(" ")).collect::<Vec<_>>().join("\n")
 }
 
 /// The name of a type, and its argument.

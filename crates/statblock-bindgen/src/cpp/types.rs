@@ -1,7 +1,7 @@
 //! `statblock/types.hpp`: the C types again, with the same layout and stronger types.
 
-use crate::c;
-use crate::model::{Field, Handle, Interface, Item, Shape, Type};
+use crate::header as c;
+use crate::interface::{Field, Handle, Interface, Item, Shape, Type};
 use crate::text::{NOTICE, comment};
 
 pub fn generate(interface: &Interface) -> String {

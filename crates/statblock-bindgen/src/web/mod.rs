@@ -1,0 +1,30 @@
+//! The npm package: the module's half in Rust, and the methods and types in TypeScript.
+
+mod module;
+mod typescript;
+
+use crate::api::{Api, Owner, Read, Type};
+use crate::ffi::Plan;
+use crate::released::JS_BY_HAND;
+use crate::Files;
+
+pub fn generate(api: &Api, plan: &Plan) -> Files {
+    let mut files = typescript::generate(api, plan);
+    files.push(("crates/statblock-web/src/generated.rs", module::generate(api)));
+    files
+}
+
+pub fn is_generated(row: &str) -> bool {
+    !JS_BY_HAND.contains(&row)
+}
+
+/// The reads that take an entity and an id, and give one number. Each can be asked by its position here, without
+/// encoding a request.
+fn quick_reads(api: &Api) -> impl Iterator<Item = &Read> {
+    api.reads.iter().filter(|read| {
+        let is_number = matches!(read.result, Type::Number | Type::Flag | Type::Time | Type::Whole(_));
+        let takes_id = matches!(&read.parameters[..], [entity, id] if entity.ty == Type::entity()
+            && matches!(id.ty, Type::Id(_)) && id.builder.is_none());
+        read.owner == Owner::World && read.is_fallible && is_number && takes_id
+    })
+}
