@@ -17,8 +17,8 @@ mod world;
 pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
-    EventKind, EventList, Field, Hit, HitData, HitResult, Limit, NameExt, NameOr, NamedAim, NamedEvent,
-    NamedWith, Outcome, Reading, RemovalCause, SourceKind, Ticket, With,
+    EventKind, EventList, Field, Hit, HitData, HitExplanation, HitResult, HitStage, HitStep, Limit, NameExt,
+    NameOr, NamedAim, NamedEvent, NamedWith, Outcome, Reading, RemovalCause, SourceKind, Ticket, With,
 };
 pub use base::error::{Error, ErrorKind, Failure, Place, Reason};
 pub use base::handle::{BulkId, Entity, HoldId, InstanceId};
@@ -33,8 +33,8 @@ pub use load::{printout, text};
 pub use persist::record::{Checks, Divergence, Recording, StoredCommand};
 pub use persist::save::{Change, Changes, SaveError, SaveErrorKind};
 pub use query::{
-    CalculationContext, Contribution, Contributor, Explanation, HoldSource, HoldView, Inactive, InstanceView,
-    NativeCalculation, WorldView,
+    CalculationContext, Contribution, Contributor, Explanation, HitView, HoldSource, HoldView, Inactive,
+    InstanceView, NativeCalculation, WorldView,
 };
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
 #[cfg(feature = "replica")]

@@ -29,12 +29,22 @@ pub(crate) const DEFINITIONS: usize = 65_000;
 pub(crate) const TAGS: usize = 1_000_000;
 /// Params of one effect, ability or hit; one bit each records which the caller gave.
 pub(crate) const PARAMS: usize = 64;
-/// Modifiers, and likewise triggers, of one effect. Each can add a cell to the effect's instances, and every trigger
+/// Modifiers, triggers and hooks of one effect. Each can add a cell to the effect's instances, and every trigger
 /// that runs copies the cells.
 pub(crate) const MODIFIERS: usize = 1_000;
 pub(crate) const TRIGGERS: usize = 256;
+/// Named values of one definition, trigger or hook, and likewise vars of one effect.
+pub(crate) const NAMED_VALUES: usize = 64;
+/// Conversions in `[damage]`; one bit each records which a part has been through.
+pub(crate) const CONVERSIONS: usize = 64;
+/// Parts that conversions can make of one type of damage, types in one hit, and pools that one type drains.
+pub(crate) const HIT_PARTS: usize = 64;
+/// Entries in one ability's `timeline`. A running ability keeps a time for each, and searches them for the next.
+pub(crate) const TIMELINE: usize = 256;
 /// Bands of one vital; one bit each records which are held.
 pub(crate) const BANDS: usize = 32;
+/// Steps in `fraction('Health', 20)`. A moving pool wakes at each.
+pub(crate) const FRACTION_STEPS: u16 = 1000;
 pub(crate) const FORMULA_BYTES: usize = 8192;
 pub(crate) const FORMULA_DEPTH: usize = 128;
 /// Operations in one evaluation, with every named function expanded.
@@ -67,8 +77,10 @@ pub(crate) const CUSTOM_PARTS: usize = 1_000;
 pub(crate) const LABEL_BYTES: usize = 1_024;
 /// Actions in one transaction, with those of every effect that it applies and for every target.
 pub(crate) const ACTIONS: u32 = 1_000_000;
-/// Effects that apply each other within one transaction.
+/// Effects and hooks that lead to each other within one transaction.
 pub(crate) const NESTED_EFFECTS: u32 = 32;
+/// Owners that one kill is shared with.
+pub(crate) const KILL_SHARERS: usize = 256;
 /// Follow-ups that lead from one to the next.
 pub(crate) const CHAIN_DEPTH: u32 = 64;
 /// Follow-ups of one command or timer, besides `CHAIN_DEPTH` for each that it sets off itself.
@@ -86,6 +98,10 @@ pub(crate) const SETTLING_STEPS_EACH: usize = 16;
 /// transaction for each would sum the modified attributes again every time.
 pub(crate) const SEPARATE_ENDINGS: usize = 64;
 pub(crate) const TIME_SCALE: f64 = 1_000.0;
+/// The speed at which a cooldown returns.
+pub(crate) const RECHARGE_SPEED: f64 = 1_000_000.0;
+/// Activations by the rules that may wait undrained. Beyond that the oldest are dropped.
+pub(crate) const UNDRAINED_ACTIVATIONS: usize = 100_000;
 /// Pulses of one instance in one tick of a named clock.
 pub(crate) const PULSES_PER_TICK: u64 = 1_000;
 /// Events that may wait undrained, unless the host sets another limit.

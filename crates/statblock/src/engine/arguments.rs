@@ -1,10 +1,11 @@
 //! Checking what the host gives with an effect, a hold or a hit.
 
-use super::{Engine, ParamValues, ResolvedArgs};
+use super::{Engine, HitPart, ParamValues, ResolvedArgs};
 use crate::api::{ApplyArgs, Hit, HitContext};
-use crate::base::error::{Error, ErrorKind, ParamTaker, finite};
+use crate::base::error::{Error, ErrorKind, ParamTaker, finite, non_negative};
 use crate::base::handle::EntityRef;
-use crate::base::ids::{ParamId, ParamIx, TagIx};
+use crate::base::ids::{DamageTypeId, ParamId, ParamIx, TagIx};
+use crate::base::limits;
 use crate::query::EvalContext;
 use crate::state::{HoldKind, Owner, Slot};
 use smallvec::SmallVec;
@@ -21,6 +22,35 @@ impl Engine<'_> {
         let declares = |param| self.rules.funnel.params.position(param).is_some();
         self.check_params(&hit.params, ParamTaker::Hit, declares, &mut params)?;
         Ok((tags, (!params.is_empty()).then(|| self.store_hit_params(&params))))
+    }
+
+    /// Gives one part for each type, in the order of the types' names.
+    #[inline(never)]
+    pub(super) fn check_parts(
+        &self,
+        first: HitPart,
+        more: &[(DamageTypeId, f64)],
+    ) -> Result<SmallVec<[HitPart; 4]>, Error> {
+        if more.len() >= limits::HIT_PARTS {
+            return Err(Error::text(
+                ErrorKind::LimitReached,
+                format_args!("a hit has at most {} parts", limits::HIT_PARTS),
+            ));
+        }
+        if first.kind.is_none() && first.amount > 0.0 {
+            return Err(Error::invalid("each part of a hit of several parts needs a damage type"));
+        }
+        let mut parts: SmallVec<[HitPart; 4]> = first.kind.map(|_| first).into_iter().collect();
+        for &(kind, amount) in more {
+            let kind = Some(self.reader().index(kind)?);
+            let amount = non_negative("damage", amount)?;
+            match parts.binary_search_by_key(&kind, |part| part.kind) {
+                Ok(position) => parts[position].amount += amount,
+                Err(position) => parts.insert(position, HitPart::new(kind, amount)),
+            }
+        }
+        non_negative("damage", parts.iter().map(|part| part.amount).sum())?;
+        Ok(parts)
     }
 
     /// Checks what the host gave with an effect or a hold.

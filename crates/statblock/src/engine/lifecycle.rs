@@ -1,5 +1,7 @@
 //! Spawning and despawning.
 
+use smallvec::SmallVec;
+
 use super::{Engine, OnFault, ResolvedArgs};
 use crate::api::{Detail, RemovalCause, With};
 use crate::base::error::{Error, ErrorKind};
@@ -8,7 +10,7 @@ use crate::base::ids::{CueIx, KitId};
 use crate::base::limits;
 use crate::query::{EvalContext, Reader};
 use crate::rules::CounterKind;
-use crate::state::{HoldKind, InstanceKey, Owner, Slot};
+use crate::state::{HoldKind, InstanceKey, Owner, Slot, Watcher};
 
 impl Engine<'_> {
     pub(super) fn spawn(&mut self, kit: Option<&With<KitId>>) -> Result<Entity, Error> {
@@ -56,6 +58,8 @@ impl Engine<'_> {
 
     pub(super) fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
+        let was_alive = !self.state.is_dead(slot);
+        let watchers: SmallVec<[Watcher; 4]> = self.state.watchers(slot).collect();
         self.with_sourced_instances(slot, |engine, sourced_instances| {
             for &sourced in &*sourced_instances {
                 engine.remember_source(slot, sourced);
@@ -63,12 +67,17 @@ impl Engine<'_> {
             engine.discard(slot);
             engine.end_bound_to(entity.reference(), sourced_instances);
         });
+        for watcher in watchers {
+            self.lose_target(watcher, was_alive);
+            self.finish_command();
+        }
         Ok(())
     }
 
     /// Frees an entity with all that is on it, and releases its abilities' holds on others.
     fn discard(&mut self, slot: Slot) {
         let user = self.state.reference(slot);
+        let counting_sources = self.counting_sources(slot);
         self.discard_instances(slot);
         self.discard_holds(slot);
         let aimed = self.discard_running(slot);
@@ -79,6 +88,12 @@ impl Engine<'_> {
             self.record(slot, Detail::CueStopped { cue, source: None, magnitude: 0.0 });
         }
         self.state.free(slot);
+        if !counting_sources.is_empty() {
+            self.transact_surely(|engine| {
+                counting_sources.iter().for_each(|&(source, effect)| engine.recount_holders(source, effect))
+            });
+            self.finish_command();
+        }
         for (kind, target) in aimed {
             if self.state.find(target).is_some() {
                 self.transact_surely(|engine| engine.release_ability_hold(kind, user, target));

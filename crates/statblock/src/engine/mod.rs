@@ -13,11 +13,14 @@ mod bulk;
 mod calculation;
 mod commands;
 mod damage;
+mod edits;
 mod effect;
 mod evaluate;
 mod hold;
+mod hook;
 mod jobs;
 mod lifecycle;
+mod link;
 mod prefetch;
 pub(crate) mod rehearsal;
 mod retry;
@@ -33,11 +36,11 @@ mod work;
 
 pub(crate) use ability::{CheckedActivation, StagedActivation};
 pub(crate) use commands::InBatch;
-pub(crate) use damage::HitSpec;
+pub(crate) use damage::{HitPart, HitSpec, LabelCache, NotedStep};
 pub(crate) use effect::apply::{ParamValues, ResolvedArgs};
-pub(crate) use effect::review::Focused;
-pub(crate) use effect::trigger::PendingTrigger;
+pub(crate) use effect::trigger::{Lineage, PendingTrigger};
 pub(crate) use jobs::{Cause, Job, Rank, Routine, Task};
+pub(crate) use link::Sources;
 pub(crate) use retry::Retry;
 pub(crate) use schedule::Overrun;
 pub(crate) use transaction::OnFault;
@@ -62,6 +65,8 @@ pub(crate) struct Engine<'a> {
     scratch: &'a mut Scratch,
     events: &'a mut EventLog,
     mode: RunMode<'a>,
+    /// Set while a preview's sandbox runs for an estimate.
+    rehearsal: Option<&'a mut rehearsal::Rehearsal>,
 }
 
 /// Whether the engine runs for real, for a preview or for a prediction.
@@ -88,7 +93,7 @@ impl<'a> Engine<'a> {
         mode: RunMode<'a>,
     ) -> Self {
         let Work { transaction, command, scratch } = work;
-        Self { rules, host, state, transaction, command, scratch, events, mode }
+        Self { rules, host, state, transaction, command, scratch, events, mode, rehearsal: None }
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ use super::{Engine, OnFault};
 use crate::api::{Detail, Limit};
 use crate::base::error::Error;
 use crate::base::limits;
+use crate::rules::Subject;
 use crate::state::{Deferred, DirtyIx, Flags, Held, InstanceRef, Slot};
 
 impl Engine<'_> {
@@ -16,7 +17,7 @@ impl Engine<'_> {
     #[inline]
     pub(crate) fn defer(&mut self, slot: Slot, change: Deferred) {
         let dirty_index = self.mark_dirty(slot);
-        self.transaction.dirty_entities[dirty_index].deferred.push(change);
+        self.transaction.dirty_entities.defer(dirty_index, change);
     }
 
     /// Settles every dirty entity, and then fits their pools to the resulting maxima and rates. Fitting may move a pool
@@ -57,6 +58,9 @@ impl Engine<'_> {
             let has_attributes = !dirty.attributes.is_empty();
             self.command.effort += (dirty.steps / limits::SETTLING_STEPS_PER_EFFORT) as u64;
             self.follow_time_scale(slot);
+            if self.reader().may_modify(Subject::Recharge) {
+                self.follow_recharge_speeds(slot);
+            }
             self.report_effects(index);
             if has_counters {
                 self.report_counters(index);
@@ -162,7 +166,7 @@ impl Engine<'_> {
     }
 
     #[inline]
-    fn count_step(&mut self, dirty_index: DirtyIx) {
+    pub(super) fn count_step(&mut self, dirty_index: DirtyIx) {
         self.transaction.dirty_entities[dirty_index].steps += 1;
         if self.transaction.dirty_entities[dirty_index].steps > limits::SETTLING_STEPS {
             self.cut_off_if_endless(dirty_index);

@@ -1,8 +1,10 @@
 //! Setting timers, and checking which are still valid.
 
+use smallvec::SmallVec;
+
 use super::Engine;
 use crate::base::ids::{AbilityIx, VitalIx};
-use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Slot, SparseRecord, Timer};
+use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Running, Slot, SparseRecord, Timer};
 
 impl Engine<'_> {
     /// Whether the timer is still valid: its subject would set the same timer at this moment.
@@ -13,6 +15,7 @@ impl Engine<'_> {
         let instance = InstanceKey { slot, at: subject, serial: timer.order.serial() };
         let current = match timer.order.phase() {
             Phase::Pulse | Phase::Expiry => reader.instance_timer(instance),
+            Phase::Spent => reader.spent_timer(instance),
             Phase::Bulk => self.state.swarm.run(timer.order.serial()).map(Run::timer),
             // A refused spawn takes its slot back, and may leave a timer behind.
             _ if slot.0 >= self.state.slot_count() => None,
@@ -41,7 +44,7 @@ impl Engine<'_> {
         self.state.timers = timers;
     }
 
-    /// Links sources and sets timers for an entity that a load or a server has placed. Call once all entities are in
+    /// Links sources and targets, and sets timers for an entity that a load or a server has placed. Call once all entities are in
     /// place.
     pub(crate) fn start_entity(&mut self, slot: Slot) {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
@@ -53,6 +56,9 @@ impl Engine<'_> {
                 self.follow_source(key);
             }
         }
+        let running: SmallVec<[Running; 4]> = self.state.running_abilities(slot).collect();
+        running.iter().for_each(|running| self.watch_targets(slot, running));
+        self.watch_moving_bands(slot);
         self.set_all_timers(slot);
     }
 
@@ -65,6 +71,7 @@ impl Engine<'_> {
         for position in 0..self.state.list::<InstanceRef>(slot).len() {
             let instance = self.state.key_at(slot, position);
             self.set_timer(self.reader().instance_timer(instance));
+            self.set_timer(self.reader().spent_timer(instance));
         }
         for position in 0..self.state.list::<SparseRecord>(slot).len() {
             if let SparseRecord::Running(running) = self.state.list::<SparseRecord>(slot)[position] {

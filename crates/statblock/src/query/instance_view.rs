@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Reader;
 use crate::api::SourceKind;
 use crate::base::handle::{Entity, HoldId, InstanceId};
-use crate::base::ids::{ClockId, EffectId, ParamId, TagId};
+use crate::base::ids::{AbilityId, ClockId, EffectId, ParamId, TagId};
 use crate::base::time;
 use crate::rules::{Clock, Effect};
 use crate::state::{HoldKind, Instance, InstanceFlag, InstanceKey, InstanceRef, Slot};
@@ -125,6 +125,12 @@ impl<'a> InstanceView<'a> {
         ))
     }
 
+    /// The whole of which [`Self::remaining`] is the rest: the time that it had left when an application or a lost
+    /// stack last set that time. `None` if it lasts until removed or released.
+    pub fn duration(&self) -> Option<Duration> {
+        Some(self.remaining()?.max(Duration::from_nanos(self.instance.duration)))
+    }
+
     /// The named clock that it runs on, where each second of [`Self::remaining`] is one tick.
     pub fn clock(&self) -> Option<ClockId> {
         if let Clock::Named(clock) = self.effect.clock { Some(self.reader.rules.id(clock)) } else { None }
@@ -132,13 +138,30 @@ impl<'a> InstanceView<'a> {
 
     /// What its shield can still absorb; 0 without one.
     pub fn shield(&self) -> f64 {
-        self.reader.state.shield(self.effect, self.instance)
+        self.reader.state.shield(self.key.slot, self.effect, self.instance)
     }
 
     /// The value of a param that its effect declares.
     pub fn param(&self, param: ParamId) -> Option<f64> {
         let position = self.effect.params.position(self.reader.index(param).ok()?)?;
         Some(f64::from_bits(self.reader.state.cell(self.instance, position)))
+    }
+
+    /// Each of its effect's `vars` with its value now, in the order of their names.
+    pub fn vars(&self) -> impl Iterator<Item = (&'a str, f64)> + use<'a> {
+        let &Self { reader, key, instance, effect } = self;
+        let cells = reader.state.cells(effect, instance);
+        let now = reader.state.own_now(key.slot);
+        effect
+            .vars
+            .iter()
+            .enumerate()
+            .map(move |(position, var)| (&*var.name, effect.var_in(cells, position, now)))
+    }
+
+    /// The ability that applied it, itself or through other effects. Only the holder's owner knows this on a client.
+    pub fn ability(&self) -> Option<AbilityId> {
+        self.instance.ability.get().map(|ability| self.reader.rules.id(ability))
     }
 
     /// The hold that keeps it there. An innate effect has none that could be released.

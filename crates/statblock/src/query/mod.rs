@@ -15,6 +15,8 @@ mod instance_view;
 mod native;
 mod payload;
 mod reader;
+mod scoped;
+mod seen;
 mod tag;
 mod unsettled;
 #[cfg(feature = "validate")]
@@ -23,7 +25,7 @@ mod vital;
 
 pub(crate) use ability_check::{AbilityUse, ParamCells, Targets};
 pub(crate) use aggregate::{Origin, Recorder, Term};
-pub use calculation_context::{CalculationContext, WorldView};
+pub use calculation_context::{CalculationContext, HitView, WorldView};
 pub(crate) use context::{Captured, Cells, ContextEnv, EvalContext};
 pub use explain::{Contribution, Contributor, Explanation};
 pub use hold::{HoldSource, HoldView};
@@ -31,5 +33,6 @@ pub(crate) use host::Host;
 pub use instance_view::{Inactive, InstanceView};
 pub use native::NativeCalculation;
 pub(crate) use native::{Feeds, Natives};
-pub(crate) use payload::EventPayload;
+pub(crate) use payload::{EventPayload, Landing};
 pub(crate) use reader::Reader;
+pub(crate) use scoped::ScopedSum;

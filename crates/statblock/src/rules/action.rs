@@ -2,17 +2,22 @@
 
 use std::sync::Arc;
 
+use super::RuleSet;
 use crate::base::ids::{
     AbilityIx, AttributeIx, CalculationIx, DamageTypeIx, EffectIx, ParamIx, TagIx, VitalIx,
 };
 use crate::base::names::Name;
-use crate::formula::{Formula, Query, Who};
+use crate::formula::{Formula, Matcher, Query, Who};
 
 #[derive(Debug)]
 pub(crate) struct Action {
     pub kind: ActionKind,
     /// `Target` or `Source`; in a trigger also `Other` or `Applier`.
     pub to: Who,
+    /// A `to` that is a table. The action starts from its actor, so `to` is then `Source`.
+    pub link: Option<Link>,
+    /// `None` for the actor.
+    pub from: Option<Party>,
     /// The key `if`.
     pub condition: Option<Formula>,
     pub chance: Option<Formula>,
@@ -22,16 +27,42 @@ pub(crate) struct Action {
     pub live: bool,
 }
 
+impl Action {
+    pub(crate) fn aims_at_target(&self) -> bool {
+        match &self.kind {
+            ActionKind::Then(actions) => self.to == Who::Target && actions.iter().any(Self::aims_at_target),
+            _ => self.to == Who::Target,
+        }
+    }
+}
+
+/// The entities that instances in force link to the actor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Link {
+    Holders(Matcher),
+    SourceOf(Matcher),
+}
+
+/// What `from` and `by` name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Party {
+    Nobody,
+    Named(Who),
+    SourceOf(Matcher),
+}
+
 #[derive(Debug)]
 pub(crate) enum ActionKind {
     Damage {
-        amount: Formula,
-        kind: Option<DamageTypeIx>,
+        /// At least one, in the order of the types' names.
+        parts: Vec<(Option<DamageTypeIx>, Formula)>,
+        is_raw: bool,
         tags: Vec<TagIx>,
         params: Vec<(ParamIx, Formula)>,
     },
     Heal {
         amount: Formula,
+        is_raw: bool,
         tags: Vec<TagIx>,
         params: Vec<(ParamIx, Formula)>,
     },
@@ -49,16 +80,24 @@ pub(crate) enum ActionKind {
     Remove {
         effect: EffectIx,
         stacks: Option<Formula>,
+        by: Option<Party>,
     },
     Cooldown {
+        abilities: AbilityFilter,
+        change: Change,
+        amount: Formula,
+    },
+    Cancel(AbilityFilter),
+    Activate {
         ability: AbilityIx,
-        add: Formula,
+        is_free: bool,
     },
     /// Shared, so that a follow-up can hold it without borrowing the rules.
     Then(Arc<[Action]>),
     Cleanse {
         tag: TagIx,
         count: Option<Formula>,
+        by: Option<Party>,
     },
     Tag(TagIx),
     Untag(TagIx),
@@ -67,6 +106,52 @@ pub(crate) enum ActionKind {
         magnitude: Option<Formula>,
     },
     Stacks(Formula),
+    Retime {
+        matcher: Matcher,
+        change: Change,
+        amount: Formula,
+        by: Option<Party>,
+    },
+    /// `var` is a position in the effect's `vars`.
+    Var {
+        var: usize,
+        change: Change,
+        amount: Formula,
+    },
+    Kill,
+    Revive(Formula),
+}
+
+/// The abilities that a `cooldown` or `cancel` action names.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AbilityFilter {
+    One(AbilityIx),
+    Under(TagIx),
+}
+
+impl AbilityFilter {
+    pub(crate) fn only(self) -> Option<AbilityIx> {
+        if let Self::One(ability) = self { Some(ability) } else { None }
+    }
+
+    pub(crate) fn matches(self, rules: &RuleSet, ability: AbilityIx) -> bool {
+        match self {
+            Self::One(named) => named == ability,
+            Self::Under(tag) => rules.any_under(&rules.abilities[ability].tags, &[tag]),
+        }
+    }
+}
+
+impl From<AbilityIx> for AbilityFilter {
+    fn from(ability: AbilityIx) -> Self {
+        Self::One(ability)
+    }
+}
+
+impl From<TagIx> for AbilityFilter {
+    fn from(tag: TagIx) -> Self {
+        Self::Under(tag)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

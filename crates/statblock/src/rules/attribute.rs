@@ -1,9 +1,9 @@
 //! Attributes, and the modifiers that act on them.
 
-use super::{Dependents, RuleSet};
-use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx};
+use super::{Dependents, RuleSet, Subject};
+use crate::base::ids::{AttributeIx, CalculationIx, EffectIx, GroupIx, KitIx, TagIx};
 use crate::base::{number, sorted};
-use crate::formula::Formula;
+use crate::formula::{Formula, Query};
 
 #[derive(Debug)]
 pub(crate) struct Attribute {
@@ -28,6 +28,11 @@ pub(crate) struct Attribute {
 }
 
 impl Attribute {
+    /// Whether its base reads other attributes, so that it can have no permanent change.
+    pub(crate) fn is_derived(&self) -> bool {
+        self.base.reads.iter().any(|(_, query)| matches!(query, Query::Attribute(_) | Query::Base(_)))
+    }
+
     /// Its formulas other than the base.
     pub(crate) fn around_base(&self) -> impl Iterator<Item = &Formula> {
         [&self.min, &self.max].into_iter().chain(&self.finish)
@@ -68,7 +73,7 @@ impl Operation {
 
 #[derive(Debug)]
 pub(crate) struct Modifier {
-    pub attribute: AttributeIx,
+    pub of: Modified,
     pub operation: Operation,
     pub value: Formula,
     pub priority: i32,
@@ -76,6 +81,27 @@ pub(crate) struct Modifier {
     pub group: Option<GroupIx>,
     /// Its own `capture`, or else its effect's.
     pub live: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Modified {
+    Attribute(AttributeIx),
+    /// A number of the hits, abilities or effects that have all these tags. The tags are sorted.
+    Scoped {
+        subject: Subject,
+        tags: Vec<TagIx>,
+    },
+}
+
+impl Modifier {
+    #[inline]
+    pub(crate) fn attribute(&self) -> Option<AttributeIx> {
+        if let Modified::Attribute(attribute) = self.of { Some(attribute) } else { None }
+    }
+
+    pub(crate) fn subject(&self) -> Option<Subject> {
+        if let Modified::Scoped { subject, .. } = self.of { Some(subject) } else { None }
+    }
 }
 
 /// A `[groups.Name]` definition.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::World;
-use crate::api::{BatchError, Command, Event, EventLog, Outcome};
+use crate::api::{BatchError, Command, Event, EventLog, HitExplanation, Outcome};
 use crate::base::error::{Error, Place};
 use crate::base::handle::EntityRef;
 use crate::engine::{Engine, RunMode, Work};
@@ -26,6 +26,7 @@ pub struct Preview<R = Result<Outcome, Error>> {
     result: R,
     events: Vec<Event>,
     chances: Vec<Place>,
+    hits: Vec<HitExplanation>,
 }
 
 impl<R> Preview<R> {
@@ -37,6 +38,11 @@ impl<R> Preview<R> {
     /// Every event that it would raise, of all kinds, those of triggers and deaths included.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// The steps of each damage and healing that it would do, if the world has [`World::set_explain_hits`] on.
+    pub fn hits(&self) -> &[HitExplanation] {
+        &self.hits
     }
 
     /// Whether the real command may go another way.
@@ -74,15 +80,23 @@ impl World {
     }
 
     fn rehearse<R>(&self, commands: &[Command], run: impl FnOnce(&mut Engine<'_>) -> R) -> Preview<R> {
-        let needs_everyone = commands.iter().any(|command| command.0.is_global());
-        let mut state = if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) };
+        let mut state = self.sandbox_for(commands);
         let mut work = Work::default();
         let mut events = EventLog::default();
+        events.last_hits.is_on = self.events.last_hits.is_on;
+        events.last_hits.all = Some(Vec::new());
         let mode = RunMode::Preview { real: &self.state };
         let mut engine =
             Engine::new(self.rules.compiled(), &self.host, &mut state, &mut work, &mut events, mode);
         let result = run(&mut engine);
-        Preview { result, events: events.drain(0).collect(), chances: work.command.chances }
+        let hits = events.last_hits.all.take().unwrap_or_default();
+        Preview { result, events: events.drain(0).collect(), chances: work.command.chances, hits }
+    }
+
+    /// A copy of all that the commands can reach.
+    pub(super) fn sandbox_for(&self, commands: &[Command]) -> State {
+        let needs_everyone = commands.iter().any(|command| command.0.is_global());
+        if needs_everyone { self.state.clone() } else { self.sandbox(&self.reach(commands)) }
     }
 
     /// The entities that the commands name, and every entity that those can affect or read without time passing.

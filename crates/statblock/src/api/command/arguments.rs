@@ -168,6 +168,9 @@ pub struct Hit {
     pub(crate) tags: SmallVec<[TagId; 2]>,
     pub(crate) params: SmallVec<[(ParamId, f64); 1]>,
     pub(crate) hit_context: Option<Box<HitContext>>,
+    /// These two are `None` until set, since a recording stores only what is set.
+    pub(crate) parts: Option<Vec<(DamageTypeId, f64)>>,
+    pub(crate) is_raw: Option<bool>,
 }
 
 impl Hit {
@@ -181,6 +184,8 @@ impl Hit {
             tags: SmallVec::new(),
             params: SmallVec::new(),
             hit_context: None,
+            parts: None,
+            is_raw: None,
         }
     }
 
@@ -188,6 +193,19 @@ impl Hit {
     #[inline]
     pub fn damage_type(mut self, damage_type: DamageTypeId) -> Self {
         self.damage_type = Some(damage_type);
+        self
+    }
+
+    /// Adds a part of this type. A hit of several parts needs a type for each, so start from `Hit::new(0.0)` or give
+    /// the first amount its [`Self::damage_type`].
+    pub fn part(mut self, damage_type: DamageTypeId, amount: f64) -> Self {
+        self.parts.get_or_insert_default().push((damage_type, amount));
+        self
+    }
+
+    /// Skips conversions, the source's modifiers, `outgoing` and `dealing` hooks, for an amount that is passed on.
+    pub fn raw(mut self) -> Self {
+        self.is_raw = Some(true);
         self
     }
 
@@ -281,7 +299,7 @@ impl From<AbilityId> for Aim {
 /// assert_eq!(world.vital(deer, rules.vital("Health")?)?.value, 5.0);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Activation {
     pub(crate) ability: AbilityId,
     pub(crate) user: Entity,
@@ -290,6 +308,15 @@ pub struct Activation {
     /// The ability's params, then its captures.
     pub(crate) values: SmallVec<[f64; 2]>,
     pub(crate) hit_context: Option<Box<HitContext>>,
+}
+
+/// Compares the values by their bits, since NaN stands for a value that is absent.
+impl PartialEq for Activation {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { ability, user, rules, values, hit_context } = self;
+        (*ability, *user, *rules, hit_context) == (other.ability, other.user, other.rules, &other.hit_context)
+            && values.iter().map(|value| value.to_bits()).eq(other.values.iter().map(|value| value.to_bits()))
+    }
 }
 
 impl Activation {

@@ -17,6 +17,7 @@ impl Parties for u32 {}
 impl Parties for Duration {}
 impl Parties for BulkEffect {}
 impl Parties for BulkId {}
+impl Parties for (ParamId, f64) {}
 impl<I: Definition> Parties for I {}
 
 macro_rules! parties {
@@ -91,9 +92,11 @@ impl<T: Describe> Describe for With<T> {
 
 impl Describe for Hit {
     fn describe<'a>(&'a self, _: &'static str, fields: &mut Fields<'a>) {
-        let Self { amount, damage_type, source, tags, params, hit_context } = self;
+        let Self { amount, damage_type, source, tags, params, hit_context, parts, is_raw } = self;
         amount.describe("amount", fields);
         fields.given("damage_type", damage_type);
+        fields.given_list("parts", parts.as_deref().unwrap_or_default());
+        fields.given("raw", is_raw);
         fields.given("source", source);
         fields.given_list("tags", tags);
         fields.given_list("params", params);

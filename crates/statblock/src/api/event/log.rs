@@ -5,6 +5,7 @@ use std::sync::Weak;
 
 use super::trim::Trim;
 use super::{Detail, Event, EventKind, Limit};
+use crate::api::LastHits;
 use crate::base::handle::Entity;
 use crate::base::limits;
 use crate::base::time::Nanos;
@@ -17,6 +18,7 @@ pub(crate) struct EventLog {
     limit: usize,
     trim: Trim,
     tap: Tap,
+    pub last_hits: LastHits,
 }
 
 /// A server's copy of the events, so that it does not matter when the host drains them.
@@ -46,6 +48,7 @@ impl Default for EventLog {
             limit: limits::UNDRAINED_EVENTS,
             trim: Trim::default(),
             tap: Tap::default(),
+            last_hits: LastHits::default(),
         }
     }
 }
@@ -92,9 +95,14 @@ impl EventLog {
     #[inline(always)]
     pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
         // Only the kind is used, so the compiler builds nothing here.
-        if !self.records(ManuallyDrop::new(detail()).kind()) {
-            return;
+        if self.records(ManuallyDrop::new(detail()).kind()) {
+            self.push_recorded(time, entity, detail);
         }
+    }
+
+    /// As [`Self::push_in_place`], for a caller that has asked [`Self::records`]. The detail may own anything.
+    #[inline(always)]
+    pub(crate) fn push_recorded(&mut self, time: Nanos, entity: Entity, detail: impl FnOnce() -> Detail) {
         if self.events.len() >= self.limit {
             return self.overflow(time, entity);
         }

@@ -163,7 +163,41 @@ named_enums! {
         /// An item.
         Item "item",
     }
+    /// A step on a hit's way, in the order of the steps.
+    HitStage {
+        /// A part as it was asked for.
+        Requested "requested",
+        /// A part as conversions left it.
+        Converted "converted",
+        /// An immunity left this part out.
+        Immune "immune",
+        /// After the source's `damage` or `healing` modifiers.
+        Modifiers "modifiers",
+        /// After the formula `outgoing`.
+        Outgoing "outgoing",
+        /// After a `dealing` hook.
+        Dealing "dealing",
+        /// After an `incoming` hook.
+        Incoming "incoming",
+        /// After the formula `mitigation`, or that of `[healing]`.
+        Mitigation "mitigation",
+        /// After the target's `damage_taken` or `healing_taken` modifiers.
+        ModifiersTaken "modifiers_taken",
+        /// After a `mitigated` hook.
+        Mitigated "mitigated",
+        /// What a shield left.
+        Shield "shield",
+        /// After an `unshielded` hook.
+        Unshielded "unshielded",
+        /// After a `healing` hook.
+        Healing "healing",
+        /// A hook blocked the hit.
+        Blocked "blocked",
+        /// What a pool lost or gained.
+        Pool "pool",
+    }
     /// Why an instance ended.
+
     RemovalCause {
         /// Its time ran out.
         Expired "expired",

@@ -169,6 +169,46 @@ macro_rules! command_table { ($expand:ident) => { $expand! {
     /// Stops a periodic bulk effect.
     #[command(36, StopBulk, global)]
     fn stop_bulk(run: BulkId);
+
+    /// Sets an attribute's base for good, within its bounds, as a `base` action does. A derived one is `invalid`.
+    #[command(37, SetBase)]
+    fn set_base(entity: Entity, #[named] attribute: AttributeId, value: f64);
+
+    /// Adds to an attribute's base for good, within its bounds, as a `base` action does. A derived one is `invalid`.
+    #[command(38, AddBase)]
+    fn add_base(entity: Entity, #[named] attribute: AttributeId, delta: f64);
+
+    /// Ends an effect's instances, or only those that `source` applied, and says whether there were any. Held
+    /// instances stay. The source may have despawned.
+    #[command(39, RemoveEffect -> Found, only_ends)]
+    fn remove_effect(entity: Entity, #[named] effect: EffectId, source: Option<Entity>) -> bool;
+
+    /// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent.
+    #[command(40, AddStacks)]
+    fn add_stacks(instance: InstanceId, delta: i32);
+
+    /// Sets the time that an instance has left, on its own clock. Its values and its beat stay, and at 0 it expires.
+    /// A held or endless one is `denied`.
+    #[command(41, SetRemaining)]
+    fn set_remaining(instance: InstanceId, remaining: Duration);
+
+    /// Sets the time to an ability's next charge, as counted at speed 1. If no charge is away, it takes one.
+    #[command(42, SetCooldown)]
+    fn set_cooldown(entity: Entity, #[named] ability: AbilityId, remaining: Duration);
+
+    /// Releases the newest hold of this area that came from `source`, and says whether there was one. The source may
+    /// have despawned.
+    #[command(43, LeaveFrom -> Found, only_ends)]
+    fn leave_from(entity: Entity, #[named] area: AreaId, source: Entity) -> bool;
+
+    /// Cleanses in the name of `source`, who is `other` in the `on_remove` of each instance that ends. Says how many
+    /// instances that were, where a plain cleanse counts effects.
+    #[command(44, CleanseFrom -> Cleansed, only_ends)]
+    fn cleanse_from(entity: Entity, #[named] tag: TagId, count: Option<u32>, source: Entity) -> u32;
+
+    /// Reports a hit, and gives some of the ability's params anew for it.
+    #[command(45, ReportHitWith)]
+    fn report_hit_with(#[borrowed] activation: Activation, target: Entity, #[into] params: Vec<(ParamId, f64)>);
 }}}
 
 pub(crate) use command_table;

@@ -25,13 +25,13 @@ macro_rules! event_table {
                 /// The kit of the entity that it was applied to.
                 target_kind: Option<KitId>,
             }
-            /// An effect met an immunity.
+            /// An effect met an immunity, or a hook blocked it.
             2 StatusBlocked "status_blocked" {
                 /// The effect.
                 effect: EffectId,
                 /// Its status tag.
                 status: Option<TagId>,
-                /// The `Immune.` tag that blocked it; `None` for diminishing returns.
+                /// The `Immune.` tag that blocked it; `None` for a hook or diminishing returns.
                 immunity: Option<TagId>,
                 /// Who tried to apply it.
                 source: Option<Entity>,
@@ -124,7 +124,7 @@ macro_rules! event_table {
             }
             /// A hit went through the funnel, even if shields took all of it.
             13 Damaged "damaged" {
-                /// The type of damage.
+                /// The type of damage; `None` also for a hit of several types, whose `tags` name them.
                 damage_type: Option<DamageTypeId>,
                 /// What became of the amount.
                 result: HitResult,
@@ -132,10 +132,14 @@ macro_rules! event_table {
                 source: Option<Entity>,
                 /// The effect behind it.
                 effect: Option<EffectId>,
-                /// The ability behind it.
+                /// The ability behind it, also in a later pulse of an effect that the ability applied.
                 ability: Option<AbilityId>,
+                /// What `event.has` tests: the tags of its types, its own, and those of its effect and ability.
+                tags: EventList<TagId>,
+                /// Every param that `[damage]` declares, with its value for this hit.
+                params: EventList<(ParamId, f64)>,
             }
-            /// A hit met an immunity.
+            /// A hit met an immunity, or a hook blocked it.
             14 DamageBlocked "damage_blocked" {
                 /// The type of damage.
                 damage_type: Option<DamageTypeId>,
@@ -143,7 +147,7 @@ macro_rules! event_table {
                 result: HitResult,
                 /// Who dealt it.
                 source: Option<Entity>,
-                /// The `Immune.` tag that blocked it.
+                /// The `Immune.` tag that blocked it; for a hook, `Immune` itself.
                 immunity: TagId,
             }
             /// Healing went through the funnel.
@@ -154,8 +158,12 @@ macro_rules! event_table {
                 source: Option<Entity>,
                 /// The effect behind it.
                 effect: Option<EffectId>,
-                /// The ability behind it.
+                /// The ability behind it, also in a later pulse of an effect that the ability applied.
                 ability: Option<AbilityId>,
+                /// What `event.has` tests: the tags of its types, its own, and those of its effect and ability.
+                tags: EventList<TagId>,
+                /// Every param that `[damage]` declares, with its value for this hit.
+                params: EventList<(ParamId, f64)>,
             }
             /// The entity died.
             16 Died "died" {
@@ -223,6 +231,20 @@ macro_rules! event_table {
             25 FormulaFailed "formula_failed" {
                 /// What failed.
                 failure: Box<Failure>,
+            }
+            /// A hook blocked healing.
+            26 HealingBlocked "healing_blocked" {
+                /// All zero but for `requested`.
+                result: HitResult,
+                /// Who healed.
+                source: Option<Entity>,
+            }
+            /// A hook kept another's ability off the entity.
+            27 AbilityBlocked "ability_blocked" {
+                /// The ability.
+                ability: AbilityId,
+                /// Its user.
+                source: Option<Entity>,
             }
         }
     };

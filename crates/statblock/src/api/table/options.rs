@@ -34,6 +34,10 @@ macro_rules! option_table {
                 #[base] fn from(amount: f64);
                 /// Damage without a type skips mitigation. Healing has none.
                 #[name(r#type)] fn damage_type(damage_type: DamageTypeId);
+                /// Further parts of one hit, each of a type.
+                #[many] #[name(parts)] fn part(damage_type: DamageTypeId, amount: f64);
+                /// Skips the source's side, for an amount that is passed on.
+                fn raw();
                 /// Who deals it.
                 fn source(source: Entity);
                 /// Tags for `event.has(..)`.

@@ -33,10 +33,10 @@ impl Engine<'_> {
                 if let Some(same) = self.state.list::<Held>(slot).iter().rfind(|held| held.kind == kind) {
                     return Ok(same.serial);
                 }
-                self.release_newest(slot, |held| matches!(held, HoldKind::Surface(_)));
+                self.release_newest(slot, |held| matches!(held.kind, HoldKind::Surface(_)));
             }
             HoldKind::Kit(kit) => {
-                self.release_newest(slot, |held| matches!(held, HoldKind::Kit(_)));
+                self.release_newest(slot, |held| matches!(held.kind, HoldKind::Kit(_)));
                 self.defer(slot, Deferred::Kit(Some(kit)));
             }
             _ => {}
@@ -160,8 +160,8 @@ impl Engine<'_> {
     }
 
     /// Says whether any hold matched.
-    pub(crate) fn release_newest(&mut self, slot: Slot, matches: impl Fn(HoldKind) -> bool) -> bool {
-        let position = self.state.list::<Held>(slot).iter().rposition(|held| matches(held.kind));
+    pub(crate) fn release_newest(&mut self, slot: Slot, matches: impl Fn(&Held) -> bool) -> bool {
+        let position = self.state.list::<Held>(slot).iter().rposition(matches);
         position.inspect(|&position| self.release_hold(slot, position)).is_some()
     }
 

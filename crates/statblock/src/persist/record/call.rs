@@ -56,7 +56,6 @@ struct Parser<'a> {
 }
 
 impl Writer<'_> {
-    #[allow(dead_code, reason = "no command has an optional argument yet")]
     fn field(&mut self, name: &str, since: Version, value: &Option<impl Argument>) -> Option<()> {
         let Some(value) = value else { return Some(()) };
         self.version = self.version.max(since);
@@ -67,7 +66,7 @@ impl Writer<'_> {
 
 impl Parser<'_> {
     /// Gives `Some(None)` if the argument was not set.
-    #[allow(dead_code, reason = "no command has an optional argument yet")]
+
     fn field<T: Argument>(&mut self, name: &str) -> Option<Option<T>> {
         if !matches!(self.tokens.as_slice(), [Token::Field(next), ..] if next == name) {
             return Some(None);
@@ -260,8 +259,8 @@ records! {
         |source, magnitude, duration, stacks, source_kind, params, hit_context| ApplyArgs { source, magnitude, duration, stacks, source_kind, params, hit_context };
     [] HitContext { origin, hit_data } => |origin, hit_data| HitContext { origin, hit_data };
     [] HitData { position, normal, part } => HitData::new;
-    [] Hit { amount, damage_type, source, tags, params, hit_context } =>
-        |amount, damage_type, source, tags, params, hit_context| Hit { amount, damage_type, source, tags, params, hit_context };
+    [] Hit { amount, damage_type, source, tags, params, hit_context; parts "parts" since 2; is_raw "raw" since 2 } =>
+        |amount, damage_type, source, tags, params, hit_context, parts, is_raw| Hit { amount, damage_type, source, tags, params, hit_context, parts, is_raw };
     [] Aim { ability, targets, hit_context } => |ability, targets, hit_context| Aim { ability, targets, hit_context };
     [] CustomHold { label, kind, effects, modifiers, tags, abilities } =>
         |label, kind, effects, modifiers, tags, abilities| CustomHold { label, kind, effects, modifiers, tags, abilities };

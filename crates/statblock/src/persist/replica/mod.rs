@@ -8,3 +8,4 @@ pub(crate) mod records;
 pub(crate) mod sheet;
 pub(crate) mod wire;
 pub(crate) mod wire_event;
+mod wire_labels;

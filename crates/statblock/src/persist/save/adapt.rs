@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
-use crate::base::ids::{AttributeIx, EffectIx, TagIx};
+use crate::base::ids::{AbilityIx, AttributeIx, EffectIx, TagIx};
 use crate::base::time::{self, NEVER};
 use crate::engine::{Engine, OnFault, ResolvedArgs, Retry};
 use crate::formula::{Formula, Who};
 use crate::query::EvalContext;
-use crate::rules::{Cell, CellRole, CounterKey, CounterKind, Effect, Entry, RuleSet};
+use crate::rules::{Cell, CellRole, CounterKey, CounterKind, Effect, Entry, LetStage, RuleSet};
 use crate::state::{
     CueSource, DirtyAttribute, DirtyCounter, DirtyIx, Held, HoldKind, InstanceFlag, InstanceKey, InstanceRef,
     Owner, Part, Slot, SparseKey, SparseRecord, State,
@@ -29,6 +29,8 @@ pub(crate) struct LoadFixups {
     pub(super) members: Vec<Slot>,
     /// Instances to adapt, each with the cells that must be worked out.
     pub(super) missing_cells: Vec<(InstanceKey, Vec<Cell>)>,
+    /// The captures of running abilities that the image lacks, each by its position in the ability's list.
+    pub(super) missing_captures: Vec<(Slot, AbilityIx, usize)>,
 }
 
 impl Engine<'_> {
@@ -48,6 +50,9 @@ impl Engine<'_> {
                 .or_insert_with(|| self.reader().current_summary(key.slot, effect).total);
             self.fill_missing_cells(*key, missing_cells, fixups.has_new_rules);
             self.command.cells.0.clear();
+        }
+        for &(slot, ability, position) in &fixups.missing_captures {
+            self.capture_for_running(slot, ability, position);
         }
         for &(slot, _) in &fixups.entities {
             self.start_entity(slot);
@@ -71,9 +76,13 @@ impl Engine<'_> {
                     engine.invalidate_all(dirty, &totals);
                 } else {
                     engine.review_wrong_flags(*slot);
+                    engine.restore_levels(*slot);
                 }
                 Ok(())
             });
+            if fixups.has_new_rules || fixups.is_import {
+                self.follow_recharge_speeds(*slot);
+            }
             self.command.jobs[earlier_jobs..].reverse();
             self.tidy_up();
         }
@@ -91,6 +100,15 @@ impl Engine<'_> {
             self.command.is_loading = false;
             fixups.entities.iter().for_each(|&(slot, _)| self.validate(slot));
         }
+    }
+
+    /// Reads from the user as it is now what a running ability should have kept.
+    fn capture_for_running(&mut self, slot: Slot, index: AbilityIx, position: usize) {
+        let Some(running) = self.state.running(slot, index) else { return };
+        let ability = &self.rules.abilities[index];
+        let answer = self.reader().kept_answer(Some(slot), ability.captures[position]);
+        let offset = running.layout(ability).captures.start + position;
+        *self.state.item_mut(running.cells.start() + offset as u32) = answer.to_bits();
     }
 
     /// Under unchanged rules a load trusts which instances count, unless that is impossible.
@@ -117,8 +135,11 @@ impl Engine<'_> {
             }
         }
         if has_new_rules {
-            self.renew_values(key).unwrap_or_else(|error| self.report_fault(key.slot, &error));
+            self.renew_values(key, missing_cells).unwrap_or_else(|error| self.report_fault(key.slot, &error));
         }
+        self.fill_missing_lets(key, missing_cells, |stage| {
+            stage == LetStage::AfterMagnitude || !has_new_rules
+        });
         let context = self.instance_context(key);
         for cell in missing_cells {
             let resolved = match cell.role {
@@ -136,7 +157,10 @@ impl Engine<'_> {
                     };
                     self.number(&named.start, &context, &context.owner.key(name)).map(f64::to_bits)
                 }
-                CellRole::Capture(_) | CellRole::LastSeen(_) => continue,
+                CellRole::Gauge(gauged, part) => {
+                    self.start_of_gauge(key.slot, effect, gauged, part, &context)
+                }
+                CellRole::Capture(_) | CellRole::LastSeen(_) | CellRole::Let(_) => continue,
                 // No formula gives these, so they keep their defaults.
                 CellRole::Param(_)
                 | CellRole::GivenParams
@@ -147,7 +171,10 @@ impl Engine<'_> {
                 | CellRole::TriggerReady(_) => continue,
             };
             match resolved {
-                Ok(bits) => self.state.set_cell(key.at, cell.offset, bits),
+                Ok(bits) => {
+                    self.state.set_cell(key.at, cell.offset, bits);
+                    self.command.cells.set(context.params, cell.offset, bits);
+                }
                 Err(error) => self.report_fault(key.slot, &error),
             }
         }
@@ -158,8 +185,29 @@ impl Engine<'_> {
         }
     }
 
+    /// A named value whose formula fails keeps its old number.
+    fn fill_missing_lets(
+        &mut self,
+        key: InstanceKey,
+        missing_cells: &[Cell],
+        is_due: impl Fn(LetStage) -> bool,
+    ) {
+        let effect = &self.rules.effects[self.state.instance(key.at).effect];
+        let context = self.instance_context(key);
+        for cell in missing_cells {
+            if let CellRole::Let(position) = cell.role
+                && is_due(effect.lets[position].stage)
+            {
+                match self.resolve_let(&effect.lets[position], &effect.tags, &context) {
+                    Ok(value) => self.state.set_cell(key.at, cell.offset, value.to_bits()),
+                    Err(error) => self.report_fault(key.slot, &error),
+                }
+            }
+        }
+    }
+
     /// Replaces the params and the magnitude that came from the old rules with those of the new rules.
-    fn renew_values(&mut self, key: InstanceKey) -> Result<(), Error> {
+    fn renew_values(&mut self, key: InstanceKey, missing_cells: &[Cell]) -> Result<(), Error> {
         let mut instance = *self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
         let mut formula = Some(&effect.magnitude).filter(|_| !instance.is(InstanceFlag::GivenMagnitude));
@@ -192,6 +240,7 @@ impl Engine<'_> {
         // magnitude, resisted by the same share.
         let stands = instance.is(InstanceFlag::FixedMagnitude) || (share != 1.0 && instance.hold().is_none());
         *self.state.instance_mut(key.at) = instance;
+        self.fill_missing_lets(key, missing_cells, |stage| stage < LetStage::AfterMagnitude);
         if let Some(formula) = formula.filter(|_| !stands) {
             let context = context.unwrap_or_else(|| self.instance_context(key));
             let location = Owner::Effect(instance.effect).key("magnitude");
@@ -274,7 +323,7 @@ impl<'a> Engine<'a> {
             })
             .collect();
         for reference in self.state.list::<InstanceRef>(slot) {
-            stale.extend(rules.effects[reference.effect].modifiers.iter().map(|modifier| modifier.attribute));
+            stale.extend(rules.effects[reference.effect].modified_attributes());
             dependents.push(&rules.effects[reference.effect].dependents);
         }
         let parts = self.state.list::<Held>(slot).iter().flat_map(|held| self.state.items(held.parts));
@@ -353,6 +402,11 @@ impl<'a> Engine<'a> {
                 slot,
                 self.state.time_scale(slot).map_or(time::SECOND, |time_scale| time_scale.host_rate),
             );
+        }
+        let running = self.state.running_abilities(slot);
+        let aimless: Vec<_> = running.filter(|running| self.has_lost_targets(running, false)).collect();
+        for running in aimless {
+            self.cancel_ability(slot, running.ability);
         }
         for position in orphaned_holds(self.rules, self.state, slot).into_iter().rev() {
             self.release_hold(slot, position);

@@ -70,6 +70,7 @@ impl<N: Spelling> Placer<'_, N> {
         body: &image::Body<N>,
     ) -> Result<BTreeMap<u64, InstanceExtensions<N>>, SaveError> {
         let mut by_instance: BTreeMap<u64, InstanceExtensions<N>> = BTreeMap::new();
+        self.timers.clear();
         for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
             match extension {
                 Extension::BaseRemainder { attribute, remainder, .. } => {
@@ -93,11 +94,37 @@ impl<N: Spelling> Placer<'_, N> {
                 Extension::Cell { instance, role, value, .. } => {
                     by_instance.entry(*instance).or_default().named_cells.push((role.clone(), *value));
                 }
+                Extension::TimeCell { instance, role, time, .. } => {
+                    by_instance.entry(*instance).or_default().time_cells.push((role.clone(), *time));
+                }
+                Extension::Ability { instance, ability, .. } => {
+                    by_instance.entry(*instance).or_default().ability = Some(ability.clone());
+                }
+                &Extension::Duration { serial, whole, .. } => {
+                    self.timers.entry(serial).or_default().whole = Some(whole)
+                }
+                Extension::CastCaptures { serial, captures, .. } => {
+                    self.timers.entry(*serial).or_default().captures = captures
+                }
+                Extension::Cast { serial, cast, .. } => {
+                    self.timers.entry(*serial).or_default().cast = Some(cast)
+                }
+                Extension::CooldownStarter { serial, ability, .. } => {
+                    self.timers.entry(*serial).or_default().starter = Some(ability)
+                }
+                &Extension::CooldownSpeed { serial, speed, since, .. } => {
+                    self.timers.entry(serial).or_default().speed = Some((speed, since))
+                }
             }
         }
         let known =
             body.instances.iter().filter(|instance| by_instance.contains_key(&instance.serial)).count();
         ensure!(known >= by_instance.len(), "an extension is about an instance that is missing");
+        let serials = (body.instances.iter().map(|instance| instance.serial))
+            .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
+            .chain(body.running.iter().map(|running| running.serial));
+        let known = serials.filter(|serial| self.timers.contains_key(serial)).count();
+        ensure!(known >= self.timers.len(), "an extension is about a timer that is missing");
         Ok(by_instance)
     }
 
@@ -156,8 +183,14 @@ impl<N: Spelling> Placer<'_, N> {
                 continue;
             };
             let definition = &self.rules.vitals[vital];
-            let mut pool =
-                Pool { value, since: stored.since, rate, max, wake: NEVER, bands: 0, vital, flags: 0 };
+            let mut pool = Pool::new(vital, value, stored.since, rate, max);
+            // The ends of moving bands cannot be worked out yet, so the stored tags give a guess that adapting corrects.
+            for tag in body.tags.iter().filter(|_| definition.moving_bands != 0) {
+                let tag = self.resolver.find::<TagId>(tag)?;
+                let held =
+                    definition.moving_ends().filter(|&(index, _)| Some(definition.bands[index].tag) == tag);
+                held.for_each(|(index, _)| pool.bands |= 1 << index);
+            }
             pool.update_motion(definition, body.dead);
             let standing = pool.standing(definition, now);
             ensure!(has_new_rules || standing.changes > now, "`{name}` has moved past its bound");

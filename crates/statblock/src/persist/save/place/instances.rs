@@ -7,9 +7,9 @@ use crate::base::time::NEVER;
 use crate::persist::save::capture::FLAGS;
 use crate::persist::save::error::ensure;
 use crate::persist::save::resolve::{Spelling, finite};
-use crate::persist::save::{SaveError, image};
+use crate::persist::save::{SaveError, image, implied};
 use crate::rules::Clock;
-use crate::state::{HoldKind, Instance, InstanceFlag, Part, Slot};
+use crate::state::{HoldKind, Instance, InstanceFlag, PackedAbility, Part, Slot};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn instance(
@@ -20,11 +20,14 @@ impl<N: Spelling> Placer<'_, N> {
     ) -> Result<(), SaveError> {
         let Some(index) = self.resolver.find::<EffectId>(&stored.effect)? else { return Ok(()) };
         let effect = &self.rules.effects[index];
+        let ability =
+            extensions.ability.as_ref().map(|name| self.resolver.find::<AbilityId>(name)).transpose()?;
         let mut instance = Instance {
             serial: self.new_serial(stored.serial)?,
             magnitude: finite(stored.magnitude)?,
             source: self.party(stored.source)?,
             expires_or_hold: self.retime(slot, stored.ends, &stored.clock, effect.clock)?,
+            duration: NEVER,
             began: self.retime(slot, Some(stored.began), &image::Clock::World, Clock::World)?,
             next_pulse: self.retime(
                 slot,
@@ -35,6 +38,7 @@ impl<N: Spelling> Placer<'_, N> {
             cells: 0,
             stacks: stored.stacks,
             effect: index,
+            ability: PackedAbility::new(ability.flatten()),
             flags: 0,
             source_kind: self.resolver.source_kind(&stored.source_kind)?,
         };
@@ -46,6 +50,9 @@ impl<N: Spelling> Placer<'_, N> {
             instance.expires_or_hold > now && stored.began <= self.then,
             "it has ended, or has not begun"
         );
+        let implied =
+            implied::instance_duration(effect, instance.expires_or_hold - now, self.then - stored.began);
+        instance.duration = self.timers.get(&stored.serial).and_then(|timer| timer.whole).unwrap_or(implied);
         ensure!(!counts || instance.next_pulse > now, "it has missed a pulse");
         ensure!(
             !counts || !(instance.is_paused() || is_spent),
