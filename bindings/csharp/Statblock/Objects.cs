@@ -93,6 +93,12 @@ namespace Statblock
         public Activation Activation => new(_activation);
     }
 
+    public readonly partial struct RuleActivation
+    {
+        /// <summary>For <see cref="World.ReportHit"/>. Dispose it.</summary>
+        public Activation Activation => new(_activation);
+    }
+
     public readonly partial struct Reading
     {
         /// <summary>From 0 to 1, and 0 when the maximum is 0.</summary>

@@ -10,7 +10,7 @@ namespace Statblock
     /// What a <see cref="World"/> and a <see cref="Client"/> share: they own a world, drain its events and supply its
     /// calculations.
     /// </summary>
-    public abstract unsafe class OwnedWorld : WorldView, IDisposable
+    public abstract unsafe partial class OwnedWorld : WorldView, IDisposable
     {
         private readonly WorldHandle _handle;
         private readonly Dictionary<string, NativeCalculation> _calculations = new();
@@ -46,6 +46,20 @@ namespace Statblock
         public string GetEventText(int index) =>
             Native.Text(this, (Bits, Index: checked((nuint)index)), static (of, text, capacity, length) =>
                 Native.statblock_world_event_text(of.Bits, of.Index, text, capacity, length));
+
+        /// <summary>
+        /// Takes as many of the activations that the rules have made as fit, oldest first. Dispose each.
+        /// </summary>
+        public Span<RuleActivation> DrainActivations(Span<RuleActivation> buffer)
+        {
+            nuint count;
+            fixed (RuleActivation* first = buffer)
+            {
+                Check(Native.statblock_world_drain_activations(
+                    Bits, Native.Sized(first), (nuint)buffer.Length, &count));
+            }
+            return buffer.Slice(0, (int)count);
+        }
 
         /// <summary>Records only these kinds of event from now on; at first all are recorded.</summary>
         public void SetRecordedEvents(params EventKind[] kinds)

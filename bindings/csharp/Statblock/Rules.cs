@@ -8,7 +8,7 @@ namespace Statblock
     /// <summary>
     /// A compiled ruleset. Look names up once and keep the ids; one that is unknown throws, and suggests the nearest.
     /// </summary>
-    public sealed unsafe class Rules : NativeObject
+    public sealed unsafe partial class Rules : NativeObject
     {
         // So that a HUD can ask every frame.
         private readonly ConcurrentDictionary<ulong, string>[] _texts = { new(), new(), new(), new() };

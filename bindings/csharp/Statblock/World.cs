@@ -42,6 +42,36 @@ namespace Statblock
             }
         }
 
+        /// <summary>Runs the commands that wait in a queue, each as its own transaction, and says how many.</summary>
+        public int RunQueue(CommandQueue queue)
+        {
+            nuint count;
+            Check(Native.statblock_world_run_queue(Bits, queue.Bits, &count), queue);
+            return (int)count;
+        }
+
+        /// <summary>Records every change from now on, in place of any recording that was running.</summary>
+        /// <param name="everyStep">Hashes the state after each change, which costs as much as a save.</param>
+        public void StartRecording(bool everyStep = false) =>
+            Check(Native.statblock_world_start_recording(Bits, everyStep ? 1u : 0u));
+
+        /// <summary>Ends the recording, and gives a file for <see cref="Replay"/>; empty if none was running.</summary>
+        public byte[] StopRecording() =>
+            Native.Fill(default(Span<byte>), this, Bits, static (world, bytes, capacity, length) =>
+                Native.statblock_world_stop_recording(world, bytes, capacity, length)).ToArray();
+
+        /// <summary>
+        /// Plays a recording with this world's calculations, and takes on the rules and the state that it ends in.
+        /// </summary>
+        /// <exception cref="StatblockException">It went another way. The message names the step.</exception>
+        public void Replay(ReadOnlySpan<byte> recording)
+        {
+            fixed (byte* bytes = recording)
+            {
+                Check(Native.statblock_world_replay(Bits, bytes, (nuint)recording.Length));
+            }
+        }
+
         /// <summary>Replaces the state with a save's, binary or JSON, and discards the undrained events.</summary>
         /// <returns>A line for each name in use that these rules have renamed or dropped.</returns>
         public string Load(ReadOnlySpan<byte> save)
@@ -65,10 +95,7 @@ namespace Statblock
             return entity;
         }
 
-        /// <summary>
-        /// Swaps the rules. Events carry the new rules' ids, so drain first, and look ids up again to compare with
-        /// those.
-        /// </summary>
+        /// <summary>Swaps the rules. Drain first, since only the old rules can put the waiting events into words.</summary>
         /// <returns>A line for each name in use that was renamed or dropped.</returns>
         public string Reload(Rules rules) =>
             Changes(Native.Allow(Native.statblock_world_reload(Bits, rules.Bits), rules));
@@ -87,6 +114,22 @@ namespace Statblock
                 Check(Native.statblock_world_load_activation(Bits, bytes, (nuint)save.Length, &activation));
             }
             return new Activation(activation);
+        }
+
+        /// <summary>What a custom hold on an entity is made of, to store as loot.</summary>
+        public byte[] SaveCustomHold(HoldId hold) =>
+            Native.Fill(stackalloc byte[256], this, (Bits, hold), static (of, bytes, capacity, length) =>
+                Native.statblock_world_save_custom_hold(of.Bits, of.hold, bytes, capacity, length)).ToArray();
+
+        /// <summary>Gives an entity a saved custom hold. A part whose name has been dropped is left out.</summary>
+        public Result<HoldId> HoldSaved(Entity entity, ReadOnlySpan<byte> save)
+        {
+            var hold = default(HoldId);
+            fixed (byte* bytes = save)
+            {
+                var status = Allow(Native.statblock_world_hold_saved(Bits, entity, bytes, (nuint)save.Length, &hold));
+                return new(status, hold);
+            }
         }
 
         /// <summary>Copies the state, for this process and these rules only.</summary>

@@ -26,64 +26,11 @@ namespace Statblock
 
         internal ulong Bits { get; private protected set; }
 
-        /// <summary>Every entity, in an order that is the same on every machine.</summary>
-        public Span<Entity> GetEntities(Span<Entity> buffer = default) =>
-            Native.Fill(buffer, this, Bits, static (world, items, capacity, count) =>
-                Native.statblock_world_entities(world, items, capacity, count));
-
-        /// <summary>Whether the entity is in the world.</summary>
-        public bool Contains(Entity entity)
-        {
-            uint result;
-            Check(Native.statblock_world_contains(Bits, entity, &result));
-            return result != 0;
-        }
-
         /// <summary>Its kit, its time scale, and whether it is dead.</summary>
         public EntityInfo GetEntity(Entity entity)
         {
             EntityInfo result;
             Check(Native.statblock_world_entity_info(Bits, entity, Native.Sized(&result)));
-            return result;
-        }
-
-        /// <summary>An attribute's value. It is cached, so reading it every frame is fine.</summary>
-        public double GetValue(Entity entity, AttributeId attribute)
-        {
-            double result;
-            Check(Native.statblock_world_value(Bits, entity, attribute, &result));
-            return result;
-        }
-
-        /// <summary>An attribute's base with its permanent changes, and without modifiers.</summary>
-        public double GetBase(Entity entity, AttributeId attribute)
-        {
-            double result;
-            Check(Native.statblock_world_base(Bits, entity, attribute, &result));
-            return result;
-        }
-
-        /// <summary>Whether it has this tag or one below it.</summary>
-        public bool HasTag(Entity entity, TagId tag)
-        {
-            uint result;
-            Check(Native.statblock_world_has_tag(Bits, entity, tag, &result));
-            return result != 0;
-        }
-
-        /// <summary>A pool as it is now. An entity without it reads 0 of 0.</summary>
-        public Reading GetVital(Entity entity, VitalId vital)
-        {
-            Reading result;
-            Check(Native.statblock_world_vital(Bits, entity, vital, &result));
-            return result;
-        }
-
-        /// <summary>The pool that plays a role. An entity without it reads 100 of 100.</summary>
-        public Reading GetVital(Entity entity, Role role)
-        {
-            Reading result;
-            Check(Native.statblock_world_vital_by_role(Bits, entity, role, &result));
             return result;
         }
 
@@ -119,6 +66,14 @@ namespace Statblock
             return result;
         }
 
+        /// <summary>The activation of an ability that is running. Dispose the result.</summary>
+        public Activation? GetCastActivation(Entity entity, AbilityId ability)
+        {
+            ulong activation;
+            Check(Native.statblock_world_cast_activation(Bits, entity, ability, &activation));
+            return activation == 0 ? null : new Activation(activation);
+        }
+
         /// <summary>
         /// A hash of the state and the rules, the same on every platform. It costs as much as a save.
         /// </summary>
@@ -128,36 +83,6 @@ namespace Statblock
             Check(Native.statblock_world_state_hash(Bits, &result));
             return result;
         }
-
-        /// <summary>What a HUD shows: each instance that has a status and counts.</summary>
-        public Span<InstanceInfo> GetStatuses(Entity entity, Span<InstanceInfo> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_statuses(of.Bits, of.entity, items, capacity, count));
-
-        /// <summary>Every instance, counting or not.</summary>
-        public Span<InstanceInfo> GetInstances(Entity entity, Span<InstanceInfo> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_instances(of.Bits, of.entity, items, capacity, count));
-
-        /// <summary>Its holds, oldest first.</summary>
-        public Span<HoldInfo> GetHolds(Entity entity, Span<HoldInfo> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_holds(of.Bits, of.entity, items, capacity, count));
-
-        /// <summary>The tags that it holds, without their parents.</summary>
-        public Span<TagCount> GetTags(Entity entity, Span<TagCount> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_tags(of.Bits, of.entity, items, capacity, count));
-
-        /// <summary>The lasting cues that are on.</summary>
-        public Span<CueId> GetCues(Entity entity, Span<CueId> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_cues(of.Bits, of.entity, items, capacity, count));
-
-        /// <summary>The abilities that it has been granted.</summary>
-        public Span<AbilityId> GetAbilities(Entity entity, Span<AbilityId> buffer = default) =>
-            Native.Fill(buffer, this, (Bits, entity), static (of, items, capacity, count) =>
-                Native.statblock_world_abilities(of.Bits, of.entity, items, capacity, count));
 
         /// <summary>One attribute of many entities, in one call.</summary>
         public Span<double> GetValues(
@@ -182,17 +107,6 @@ namespace Statblock
                 Check(Native.statblock_world_vitals(Bits, first, (nuint)entities.Length, vital, results));
             }
             return buffer;
-        }
-
-        /// <summary>Calls one of the rules' named functions on the entity.</summary>
-        public double Call(Entity entity, FunctionId function, ReadOnlySpan<double> arguments = default)
-        {
-            double result;
-            fixed (double* first = arguments)
-            {
-                Check(Native.statblock_world_call(Bits, entity, function, first, (nuint)arguments.Length, &result));
-            }
-            return result;
         }
 
         /// <summary>Calls a named function that takes one argument.</summary>

@@ -1,10 +1,7 @@
 //! Arguments in a game's own terms: names for ids, and Bevy entities for handles.
 
 use bevy_ecs::entity::Entity;
-use statblock::{
-    AbilityId, Aim, AreaId, AttributeId, ClockId, CustomHold, EffectId, FunctionId, Hit, ItemId, KitId,
-    SurfaceId, TagId, VitalId, With,
-};
+use statblock::{AbilityId, Aim, AreaId, CustomHold, EffectId, Hit, ItemId, KitId, SurfaceId, With};
 
 use crate::{StatError, StatWorld};
 
@@ -17,47 +14,23 @@ pub trait StatArg<T> {
     fn resolve(self, stats: &StatWorld) -> Result<T, StatError>;
 }
 
-macro_rules! conversions {
-    ($($to:ty: $($from:ty),*;)*) => {$($(
+/// Lets a name, or types that convert, stand for an argument of a row of the table.
+macro_rules! stat_arg {
+    ($to:ty: name of $lookup:ident) => {
+        impl StatArg<$to> for &str {
+            fn resolve(self, stats: &StatWorld) -> Result<$to, StatError> {
+                Ok(stats.rules().$lookup(self)?.into())
+            }
+        }
+    };
+    ($to:ty: $($from:ty),*) => {$(
         impl StatArg<$to> for $from {
             #[inline]
             fn resolve(self, _: &StatWorld) -> Result<$to, StatError> {
                 Ok(self.into())
             }
         }
-    )*)*};
-}
-
-macro_rules! definitions {
-    ($($lookup:ident -> $id:ty: $($to:ty),*;)*) => {$($(
-        conversions!($to: $id;);
-
-        impl StatArg<$to> for &str {
-            fn resolve(self, stats: &StatWorld) -> Result<$to, StatError> {
-                Ok(stats.rules().$lookup(self)?.into())
-            }
-        }
-    )*)*};
-}
-
-definitions! {
-    ability -> AbilityId: AbilityId, Aim;
-    area -> AreaId: AreaId, With<AreaId>;
-    attribute -> AttributeId: AttributeId;
-    clock -> ClockId: ClockId;
-    effect -> EffectId: EffectId, With<EffectId>;
-    function -> FunctionId: FunctionId;
-    item -> ItemId: ItemId, With<ItemId>;
-    kit -> KitId: With<KitId>;
-    surface -> SurfaceId: With<SurfaceId>;
-    tag -> TagId: TagId;
-    vital -> VitalId: VitalId;
-}
-
-conversions! {
-    Aim: Aim;
-    Hit: Hit, f64;
-    With<CustomHold>: CustomHold;
+    )*};
 }
 
 impl<T> StatArg<With<T>> for With<T> {

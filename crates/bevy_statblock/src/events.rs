@@ -9,10 +9,7 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::{Entity, EntityEvent, Event, Message, World};
-use statblock::{
-    AbilityId, AttributeId, Changes, CueId, DamageTypeId, Detail, Diagnostic, EffectId, Failure, HitResult,
-    InstanceId, KitId, Limit, RemovalCause, SourceKind, TagId, VitalId,
-};
+use statblock::*;
 
 use crate::links::Links;
 use crate::publish::announce;
@@ -58,7 +55,7 @@ impl Deref for StatEvent {
     }
 }
 
-/// Rules have taken effect: the first, or those of a reload. Look up here any ids that you compare with events'.
+/// Rules have taken effect: the first, or those of a reload.
 #[derive(Message, Event, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RulesLoaded {
@@ -88,9 +85,12 @@ impl fmt::Display for RulesRejected {
 
 /// A type for each variant of [`Detail`]. `with` names the field that holds a second entity.
 macro_rules! kinds {
-    ($($kind:ident { $($field:ident: $type:ty),* } $(with $other:ident)?;)*) => {
+    ($(
+        $(#[$doc:meta])+
+        $kind:ident { $($(#[$about:meta])+ $field:ident: $type:ty,)* } $(with $other:ident)?;
+    )*) => {
         $(
-            #[doc = concat!("A [`Detail::", stringify!($kind), "`] on an entity.")]
+            $(#[$doc])+
             #[derive(Message, EntityEvent, Clone, Debug, PartialEq)]
             #[non_exhaustive]
             pub struct $kind {
@@ -99,7 +99,7 @@ macro_rules! kinds {
                 /// The stat world's time at which it happened, which may lie inside a step.
                 pub time: Duration,
                 $(
-                    #[doc = concat!("As in [`Detail::", stringify!($kind), "`].")]
+                    $(#[$about])+
                     pub $field: $type,
                 )*
                 $(
@@ -135,41 +135,4 @@ macro_rules! kinds {
     };
 }
 
-kinds! {
-    StatusApplied {
-        effect: EffectId, status: Option<TagId>, instance: InstanceId, magnitude: f64,
-        duration: Option<Duration>, source_kind: SourceKind, target_kind: Option<KitId>
-    } with source;
-    StatusBlocked {
-        effect: EffectId, status: Option<TagId>, immunity: Option<TagId>, source_kind: SourceKind
-    } with source;
-    StatusRemoved {
-        effect: EffectId, status: Option<TagId>, instance: InstanceId, cause: RemovalCause,
-        time_active: Duration
-    };
-    TotalChanged { effect: EffectId, total: f64 };
-    Pulse { effect: EffectId };
-    PulseFailed { effect: EffectId, failure: Box<Failure> };
-    AttributeChanged { attribute: AttributeId, old: f64, new: f64 };
-    TagGained { tag: TagId };
-    TagLost { tag: TagId };
-    VitalChanged { vital: VitalId, old: f64, new: f64, max: f64 };
-    VitalDepleted { vital: VitalId, old: f64, new: f64, max: f64 };
-    VitalFull { vital: VitalId, old: f64, new: f64, max: f64 };
-    Damaged {
-        damage_type: Option<DamageTypeId>, result: HitResult, effect: Option<EffectId>,
-        ability: Option<AbilityId>
-    } with source;
-    DamageBlocked { damage_type: Option<DamageTypeId>, result: HitResult, immunity: TagId } with source;
-    Healed { result: HitResult, effect: Option<EffectId>, ability: Option<AbilityId> } with source;
-    Died {} with killer;
-    Revived {};
-    Activated { ability: AbilityId } with target;
-    AbilityEnded { ability: AbilityId, cancelled: bool };
-    CueStarted { cue: CueId, magnitude: f64 } with source;
-    CueStopped { cue: CueId, magnitude: f64 } with source;
-    CuePlayed { cue: CueId, magnitude: f64 } with source;
-    Emitted { tag: TagId, magnitude: f64 } with other;
-    LimitReached { limit: Limit };
-    FormulaFailed { failure: Box<Failure> };
-}
+include!("events/generated.rs");

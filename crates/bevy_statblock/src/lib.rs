@@ -1,5 +1,6 @@
 #![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 
+#[macro_use]
 mod argument;
 #[cfg(feature = "asset")]
 mod asset;

@@ -6,6 +6,7 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
+use std::sync::Arc;
 
 use statblock::{CalculationContext, NativeCalculation, Reason};
 
@@ -75,8 +76,13 @@ pub extern "C" fn statblock_world_register(
     release: Release,
 ) -> Status {
     guard(|| {
-        let callback = Callback::new(calculate, user_data, release)?;
-        world.with_world_mut(|parts| Ok(parts.world.register(name.read("name")?, callback)?))
+        let callback = SharedCallback(Arc::new(Callback::new(calculate, user_data, release)?));
+        world.with_world_mut(|parts| {
+            let name = name.read("name")?;
+            parts.world.register(name, callback.clone())?;
+            parts.kept.calculations.insert(name.into(), callback);
+            Ok(())
+        })
     })
 }
 
@@ -101,6 +107,29 @@ pub extern "C" fn statblock_context_captured(world: World, id: Id, value: Out<f6
             IdKind::Vital => value.write("value", context.captured_vital(id.try_into()?)?),
             _ => value.write("value", context.captured(id.try_into()?)?),
         })
+    })
+}
+
+/// Inside a calculation: whether the hit that it feeds has this tag or one below it. Without a hit, it has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_hit_has_tag(world: World, tag: TagId, has: Out<Bool>) -> Status {
+    guard(|| {
+        let tag = tag.try_into()?;
+        view(world, |context| has.write("has", context.hit().is_some_and(|hit| hit.has(tag))))
+    })
+}
+
+/// Inside a calculation: a param of the hit that it feeds, or else `fallback`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_hit_param(
+    world: World,
+    param: ParamId,
+    fallback: f64,
+    value: Out<f64>,
+) -> Status {
+    guard(|| {
+        let param = param.try_into()?;
+        view(world, |context| value.write("value", context.hit().and_then(|hit| hit.param(param)).unwrap_or(fallback)))
     })
 }
 
@@ -129,6 +158,9 @@ fn no_calculation() -> Fault {
     Fault::new(Status::BadHandle, "this is not the world of a calculation")
 }
 
+#[derive(Clone)]
+pub(crate) struct SharedCallback(Arc<Callback>);
+
 struct Callback {
     calculate: extern "C" fn(*mut c_void, *const Context, *mut f64) -> Raw<Status>,
     user_data: UserData,
@@ -156,11 +188,11 @@ impl Callback {
     }
 }
 
-impl NativeCalculation for Callback {
+impl NativeCalculation for SharedCallback {
     fn calculate(&self, context: &CalculationContext<'_>) -> std::result::Result<f64, Reason> {
         let (rejection, mut result) = (RefCell::new(None), context.input());
         let status = callback::lend(CallbackView::Calculation { context, rejection: &rejection }, |world| {
-            (self.calculate)(self.user_data.0, &Context::new(context, world), &mut result)
+            (self.0.calculate)(self.0.user_data.0, &Context::new(context, world), &mut result)
         });
         match (rejection.into_inner(), status.get()) {
             (None, Ok(Status::Ok)) => Ok(result),

@@ -37,8 +37,39 @@ macro_rules! mirrored_handles {
             }
         }
 
+        impl crate::cross::Cross<$name> for statblock::$name {
+            fn cross(handle: $name, _: &'static str) -> crate::error::Result<Self> {
+                Ok(handle.get())
+            }
+        }
+
+        impl crate::cross::Cross<u64> for statblock::$name {
+            fn cross(bits: u64, _: &'static str) -> crate::error::Result<Self> {
+                Ok(Self::from_bits(bits))
+            }
+        }
+
         from_option!($name);
     )*};
+}
+
+/// Converts a struct of an `id` and a `value` to and from the library's tuple.
+macro_rules! pair {
+    ($name:ident, $id:ident) => {
+        plain!($name);
+
+        impl From<(statblock::$id, f64)> for $name {
+            fn from((id, value): (statblock::$id, f64)) -> Self {
+                Self { id: id.into(), value }
+            }
+        }
+
+        impl crate::cross::Cross<$name> for (statblock::$id, f64) {
+            fn cross(pair: $name, _: &'static str) -> crate::error::Result<Self> {
+                Ok((pair.id.try_into()?, pair.value))
+            }
+        }
+    };
 }
 
 macro_rules! from_option {

@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::fmt::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use statblock::{BatchError, ErrorKind, LoadError, SaveError, SaveErrorKind, UnknownName};
+use statblock::{BatchError, ErrorKind, LoadError, ReplayError, SaveError, SaveErrorKind, UnknownName};
 
 use crate::handles::Time;
 use crate::memory::{Out, Text};
@@ -83,6 +83,8 @@ enums! {
         Incompatible = 208,
         /// A packet was damaged or not for this connection, and has been dropped. It is safe to carry on.
         BadPacket = 209,
+        /// A replay did not reach the state that was recorded.
+        Diverged = 210,
     }
 }
 
@@ -248,6 +250,15 @@ impl From<BatchError> for Fault {
 impl From<SaveError> for Fault {
     fn from(error: SaveError) -> Self {
         Self::new(error.kind().into(), error)
+    }
+}
+
+impl From<ReplayError> for Fault {
+    fn from(error: ReplayError) -> Self {
+        match error {
+            ReplayError::Unreadable(error) => error.into(),
+            error => Self::new(Status::Diverged, error),
+        }
     }
 }
 

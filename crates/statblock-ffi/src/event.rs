@@ -6,99 +6,9 @@ use std::collections::VecDeque;
 
 use statblock::{Detail, Trim};
 
-use crate::command::SourceKind;
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
 use crate::memory::{List, Out, OutList, OutText, Raw};
-
-mirrored_enums! {
-    /// What happened. Each kind names the fields that it sets; the others are 0. Later releases may add kinds.
-    pub enum EventKind {
-        /// A lasting effect was applied: `effect`, `tag`, `instance`, `magnitude`, `duration`, `source`,
-        /// `source_kind`, `kit`.
-        StatusApplied = 1,
-        /// An effect met an immunity: `effect`, `tag`, `immunity`, `source`, `source_kind`.
-        StatusBlocked = 2,
-        /// An instance ended: `effect`, `tag`, `instance`, `cause`, and as `duration` how long it lasted.
-        StatusRemoved = 3,
-        /// An effect's sum of magnitude times stacks changed: `effect`, `new_value`.
-        TotalChanged = 4,
-        /// A periodic effect pulsed: `effect`.
-        Pulse = 5,
-        /// A pulse was skipped: `effect`. The event's text says why.
-        PulseFailed = 6,
-        /// An attribute has another value: `attribute`, `old_value`, `new_value`.
-        AttributeChanged = 7,
-        /// A tag's count rose from 0: `tag`.
-        TagGained = 8,
-        /// A tag's count fell to 0: `tag`.
-        TagLost = 9,
-        /// A pool was changed, or arrived at a bound: `vital`, `old_value`, `new_value`, `max`.
-        VitalChanged = 10,
-        /// A pool fell to zero: `vital`, `old_value`, `new_value`, `max`.
-        VitalDepleted = 11,
-        /// A pool rose to its maximum: `vital`, `old_value`, `new_value`, `max`.
-        VitalFull = 12,
-        /// A hit went through the funnel: `damage_type`, `hit`, `source`, `effect`, `ability`.
-        Damaged = 13,
-        /// A hit met an immunity: `damage_type`, `hit`, `source`, `immunity`.
-        DamageBlocked = 14,
-        /// Healing went through the funnel: `hit`, `source`, `effect`, `ability`.
-        Healed = 15,
-        /// The entity died: the killer as `source`.
-        Died = 16,
-        /// The entity was revived.
-        Revived = 17,
-        /// The entity used an ability: `ability`, `target`.
-        Activated = 18,
-        /// A running ability stopped: `ability`, `cancelled`.
-        AbilityEnded = 19,
-        /// A lasting cue began: `cue`, `source`, `magnitude`.
-        CueStarted = 20,
-        /// A lasting cue ended: `cue`, `source`, `magnitude`.
-        CueStopped = 21,
-        /// A one-off cue: `cue`, `source`, `magnitude`.
-        CuePlayed = 22,
-        /// A gameplay event was raised: `tag`, the other party as `source`, `magnitude`.
-        Emitted = 23,
-        /// Something that would not end was cut off: `limit`.
-        LimitReached = 24,
-        /// A formula failed where nothing could be refused. The event's text says which and why.
-        FormulaFailed = 25,
-    }
-
-    /// Why an instance ended.
-    pub enum RemovalCause {
-        /// Its time ran out.
-        Expired = 1,
-        /// A cleanse took it.
-        Cleansed = 2,
-        /// Its hold was released.
-        Released = 3,
-        /// The host, a `remove` action or a `removed_by` tag took it.
-        Removed = 4,
-        /// Stacking gave its place to another instance.
-        Replaced = 5,
-        /// Its shield or its stacks were used up.
-        Spent = 6,
-        /// Its holder despawned, or the source that it ends with.
-        Despawned = 7,
-    }
-
-    /// What was cut off.
-    pub enum Limit {
-        /// Follow-ups that kept setting each other off.
-        Chain = 1,
-        /// Tags, effects and live values that kept changing each other.
-        Settling = 2,
-        /// A transaction that was too large. It changed nothing.
-        Transaction = 3,
-        /// One advance that had too much to do. Advance again.
-        Advance = 4,
-        /// Events, because too many were left undrained.
-        Events = 5,
-    }
-}
 
 /// What became of damage or healing.
 #[derive(Clone, Copy, Default)]
@@ -116,62 +26,7 @@ pub struct HitResult {
     overkill: f64,
 }
 
-/// Something that happened to one entity. Its kind says which fields count.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct Event {
-    size: u32,
-    /// What happened.
-    kind: EventKind,
-    /// The world's time at which it did, which may lie inside the frame.
-    time: Time,
-    /// To whom.
-    entity: Entity,
-    /// Who caused it.
-    source: Entity,
-    /// An ability's first target.
-    target: Entity,
-    /// The effect that it is about, or that is behind it.
-    effect: EffectId,
-    /// The instance of that effect.
-    instance: InstanceId,
-    /// The tag that it is about, or the effect's status.
-    tag: TagId,
-    /// The tag that blocked it; none for diminishing returns.
-    immunity: TagId,
-    /// The attribute that changed.
-    attribute: AttributeId,
-    /// The vital that changed.
-    vital: VitalId,
-    /// The type of damage.
-    damage_type: DamageTypeId,
-    /// The ability that it is about, or that is behind it.
-    ability: AbilityId,
-    /// The cue to start, stop or play.
-    cue: CueId,
-    /// The entity's kit.
-    kit: KitId,
-    /// How long an effect lasts, which may be forever, or lasted.
-    duration: Time,
-    /// The strength, after resistance.
-    magnitude: f64,
-    /// The value before.
-    old_value: f64,
-    /// The value now.
-    new_value: f64,
-    /// The pool's maximum.
-    max: f64,
-    /// What became of the damage or healing.
-    hit: HitResult,
-    /// What the effect came from.
-    source_kind: SourceKind,
-    /// Why the instance ended.
-    cause: RemovalCause,
-    /// What was cut off.
-    limit: Limit,
-    /// Whether the ability stopped before its time was up.
-    cancelled: Bool,
-}
+include!("generated/events.rs");
 
 growable!(Event);
 
@@ -206,7 +61,7 @@ pub extern "C" fn statblock_world_event_text(
     length: Out<usize>,
 ) -> Status {
     guard(|| {
-        let text = world.with_world_mut(|parts| parts.inbox.text(index, parts.world.rules()))?;
+        let text = world.with_world_mut(|parts| Ok(parts.inbox.get(index)?.named(parts.world.rules()).to_string()))?;
         buffer.write(capacity, length, &text)
     })
 }
@@ -247,6 +102,8 @@ pub(crate) struct Inbox {
     events: VecDeque<statblock::Event>,
     drained: usize,
     trim: Trim,
+    /// Those that had no room in the last drain of activations.
+    pub(crate) activations: VecDeque<statblock::RuleActivation>,
 }
 
 impl Inbox {
@@ -275,9 +132,9 @@ impl Inbox {
         self.drained = self.events.len().min(capacity);
     }
 
-    pub(crate) fn text(&self, index: usize, rules: &statblock::Rules) -> Result<String> {
-        let event = self.events.get(index).filter(|_| index < self.drained);
-        event.map(|event| event.named(rules).to_string()).ok_or_else(|| {
+    /// An event of the last drain.
+    fn get(&self, index: usize) -> Result<&statblock::Event> {
+        self.events.get(index).filter(|_| index < self.drained).ok_or_else(|| {
             Fault::invalid(format_args!("the last drain gave {} events, so none is at {index}", self.drained))
         })
     }
@@ -285,51 +142,15 @@ impl Inbox {
     pub(crate) fn clear(&mut self) {
         self.events.clear();
         self.drained = 0;
+        self.activations.clear();
     }
-}
-
-/// For each kind, which of the library's fields goes to which of ours.
-macro_rules! copy_fields {
-    ($detail:expr, $flat:ident; $($kind:ident { $($from:ident: $to:ident),* })*) => {
-        match *$detail {
-            $(Detail::$kind { $($from,)* .. } => { $($flat.$to = $from.into();)* })*
-            _ => {}
-        }
-    };
 }
 
 impl From<&statblock::Event> for Event {
     fn from(event: &statblock::Event) -> Self {
         let (kind, time, entity) = (event.kind().into(), event.time().into(), event.entity().into());
         let mut flat = Self { kind, time, entity, ..Self::default() };
-        copy_fields! { event.detail(), flat;
-            StatusApplied {
-                effect: effect, status: tag, instance: instance, magnitude: magnitude, duration: duration,
-                source: source, source_kind: source_kind, target_kind: kit
-            }
-            StatusBlocked { effect: effect, status: tag, immunity: immunity, source: source, source_kind: source_kind }
-            StatusRemoved { effect: effect, status: tag, instance: instance, cause: cause, time_active: duration }
-            TotalChanged { effect: effect, total: new_value }
-            Pulse { effect: effect }
-            PulseFailed { effect: effect }
-            AttributeChanged { attribute: attribute, old: old_value, new: new_value }
-            TagGained { tag: tag }
-            TagLost { tag: tag }
-            VitalChanged { vital: vital, old: old_value, new: new_value, max: max }
-            VitalDepleted { vital: vital, old: old_value, new: new_value, max: max }
-            VitalFull { vital: vital, old: old_value, new: new_value, max: max }
-            Damaged { damage_type: damage_type, result: hit, source: source, effect: effect, ability: ability }
-            DamageBlocked { damage_type: damage_type, result: hit, source: source, immunity: immunity }
-            Healed { result: hit, source: source, effect: effect, ability: ability }
-            Died { killer: source }
-            Activated { ability: ability, target: target }
-            AbilityEnded { ability: ability, cancelled: cancelled }
-            CueStarted { cue: cue, source: source, magnitude: magnitude }
-            CueStopped { cue: cue, source: source, magnitude: magnitude }
-            CuePlayed { cue: cue, source: source, magnitude: magnitude }
-            Emitted { tag: tag, other: source, magnitude: magnitude }
-            LimitReached { limit: limit }
-        }
+        flat.set_detail(event.detail());
         flat
     }
 }
@@ -344,16 +165,6 @@ impl From<statblock::HitResult> for HitResult {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn every_value_that_an_event_can_carry_has_a_number() {
-        assert!(statblock::EventKind::ALL.iter().all(|&kind| EventKind::from(kind) != EventKind::None));
-        assert!(statblock::SourceKind::ALL.iter().all(|&kind| SourceKind::from(kind) != SourceKind::None));
-        assert!(
-            statblock::RemovalCause::ALL.iter().all(|&cause| RemovalCause::from(cause) != RemovalCause::None)
-        );
-        assert!(statblock::Limit::ALL.iter().all(|&limit| Limit::from(limit) != Limit::None));
-    }
 
     #[test]
     fn the_inbox_gives_back_the_memory_of_each_long_absence() {

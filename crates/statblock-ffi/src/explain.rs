@@ -1,10 +1,8 @@
 //! Explanations
 
-use crate::command::Operation;
 use crate::error::{Status, guard};
 use crate::handles::*;
 use crate::memory::{Out, OutList, OutText};
-use crate::read::Inactive;
 
 /// The steps from an attribute's base to its value.
 #[derive(Clone, Copy, Default)]

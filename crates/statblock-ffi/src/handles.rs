@@ -4,6 +4,9 @@
 
 use std::time::Duration;
 
+use statblock_values::AnyId;
+
+use crate::cross::Cross;
 use crate::error::{Fault, Result};
 
 /// 0 is false, and anything else true. The library gives 0 or 1.
@@ -29,6 +32,10 @@ objects! {
     pub struct Activation;
     /// An effect compiled for very many entities at once.
     pub struct BulkEffect;
+    /// Commands from any thread, which wait until a world runs them.
+    pub struct Queue;
+    /// Where the result of a queued command arrives.
+    pub struct Ticket;
 }
 
 handles! {
@@ -70,6 +77,17 @@ macro_rules! ids {
                 }
             }
 
+            impl Cross<Id> for statblock::$name {
+                fn cross(id: Id, _: &'static str) -> Result<Self> {
+                    id.try_into()
+                }
+            }
+
+            impl Cross<$name> for statblock::$name {
+                fn cross(id: $name, _: &'static str) -> Result<Self> {
+                    id.try_into()
+                }
+            }
 
             impl From<statblock::$name> for Id {
                 fn from(id: statblock::$name) -> Self {
@@ -154,7 +172,13 @@ ids! {
     Calculation = 15 => CalculationId, calculation;
 }
 
+include!("generated/types.rs");
+
 impl Id {
+    pub(crate) fn any(self) -> Result<AnyId> {
+        AnyId::unpack(self.kind() as u32, self.0 & !KIND_MASK).ok_or_else(|| Fault::invalid("the id is none"))
+    }
+
     pub(crate) fn kind(self) -> IdKind {
         crate::memory::Listed::from_number((self.0 & KIND_MASK) as u32).unwrap_or_default()
     }

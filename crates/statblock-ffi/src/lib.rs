@@ -1,7 +1,8 @@
 //! The C interface of statblock. `docs/c.md` is its manual, and `include/statblock.h` its reference.
 //!
-//! `tests/generated` turns the `pub` items of these modules, in this order, into that header and the
-//! declarations of the C++ and C# bindings. So their comments are written for those readers.
+//! `statblock-bindgen` writes `generated/` from the library's table. It then turns the `pub` items of these modules, in
+//! this order, into that header and the declarations of the C++ and C# bindings. So their comments are written for
+//! those readers. A read gets no generated function if one of its name is written here.
 //!
 //! Nothing that has been released may change: a struct gains fields at its end, whose zero means what their
 //! absence did, and an enum gains values.
@@ -11,6 +12,7 @@
 #[macro_use]
 mod declare;
 mod callback;
+mod cross;
 mod memory;
 mod table;
 
@@ -31,13 +33,19 @@ mod event;
 
 mod run;
 
+mod queue;
+
 mod read;
+
+mod activation;
 
 mod explain;
 
 mod calculation;
 
 mod save;
+
+mod recording;
 
 mod server;
 

@@ -3,6 +3,7 @@
 use crate::callback::outside_callbacks;
 use crate::command::BULK_EFFECTS;
 use crate::error::{Fault, Status, guard};
+use crate::queue::{QUEUES, TICKETS};
 use crate::rules::RULES;
 use crate::run::ACTIVATIONS;
 use crate::save::SNAPSHOTS;
@@ -29,6 +30,8 @@ pub extern "C" fn statblock_free(object: u64) -> Status {
         _ if HandleKind::Snapshot.has(object) => SNAPSHOTS.remove(object),
         _ if HandleKind::Activation.has(object) => ACTIVATIONS.remove(object),
         _ if HandleKind::BulkEffect.has(object) => BULK_EFFECTS.remove(object),
+        _ if HandleKind::Queue.has(object) => QUEUES.remove(object),
+        _ if HandleKind::Ticket.has(object) => TICKETS.remove(object),
         _ => Err(Fault::new(Status::BadHandle, "this handle is not of an object that you own")),
     })
 }

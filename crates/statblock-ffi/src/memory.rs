@@ -19,7 +19,7 @@ pub(crate) trait Value: Copy + Default {
     const GROWS: bool;
 }
 
-plain!(u8, u32, u64, usize, f64);
+plain!(u8, i32, u32, u64, usize, f64);
 
 pub(crate) trait Listed: Sized {
     const NAME: &str;

@@ -1,30 +1,15 @@
 //! Reading a world
 
 use statblock::{Aim, HoldSource};
+use statblock_values::{AnyId, Describe, Names, Value};
 
 use crate::callback::{self, CallbackView};
-use crate::command::SourceKind;
+use crate::command::{Command, CommandKind};
+use crate::cross::{self, Cross};
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
-use crate::memory::{List, Out, OutList, OutText, Raw};
-use crate::rules::Role;
+use crate::memory::{In, List, Out, OutList, OutText, Raw, Text};
 use crate::table::HandleKind;
-
-mirrored_enums! {
-    /// Why an instance or a modifier does not count; none if it does.
-    pub enum Inactive {
-        /// A stronger instance counts in its place, or stronger modifiers fill its group.
-        Weaker = 1,
-        /// Its `suspended_by`, `active_while` or `active_if` says so.
-        Suspended = 2,
-        /// It is held, and the holder is immune.
-        Immune = 3,
-        /// It is held, and its `requires` or `blocked_by` fails.
-        Requirements = 4,
-        /// An override decides the attribute.
-        Overridden = 5,
-    }
-}
 
 enums! {
     /// What a hold is.
@@ -145,6 +130,8 @@ pub struct InstanceInfo {
     source_kind: SourceKind,
     /// Why it does not count.
     inactive: Inactive,
+    /// The whole of which `remaining` is the rest, which may be forever.
+    duration: Time,
 }
 
 /// One hold on an entity.
@@ -176,6 +163,10 @@ pub struct AbilityInfo {
     /// Whether it is running.
     is_running: Bool,
     reserved: u32,
+    /// The whole of which `cooldown` is the rest.
+    cooldown_duration: Time,
+    /// The whole of which `remaining` is the rest, which may be forever.
+    duration: Time,
 }
 
 plain!(TagCount, Reading);
@@ -198,28 +189,7 @@ macro_rules! ask {
     };
 }
 
-/// The time since the world began. A calculation may ask.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_now(world: World, now: Out<Time>) -> Status {
-    guard(|| now.write("now", ask!(world, world.now())?))
-}
-
-/// Whether the entity is in the world.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_contains(world: World, entity: Entity, contains: Out<Bool>) -> Status {
-    guard(|| world.read(|world| contains.write("contains", world.contains(entity.get()))))
-}
-
-/// Every entity, in an order that is the same on every machine.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_entities(
-    world: World,
-    entities: OutList<Entity>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| world.read(|world| entities.write("entities", capacity, count, world.entities())))
-}
+include!("generated/reads.rs");
 
 /// An entity's kit and state.
 #[unsafe(no_mangle)]
@@ -235,17 +205,6 @@ pub extern "C" fn statblock_world_entity_info(world: World, entity: Entity, info
         })
     };
     guard(|| info.write("info", world.read(describe)?))
-}
-
-/// An attribute's value. It is cached, so reading it every frame is fine. A calculation may ask.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_value(
-    world: World,
-    entity: Entity,
-    attribute: AttributeId,
-    value: Out<f64>,
-) -> Status {
-    guard(|| value.write("value", ask!(world, world.value(entity.get(), attribute.try_into()?)?)?))
 }
 
 /// An attribute's value for each of `count` entities, in one call. At a stale one it stops.
@@ -265,82 +224,6 @@ pub extern "C" fn statblock_world_values(
     })
 }
 
-/// An attribute's base with its permanent changes, and without modifiers. A calculation may ask.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_base(
-    world: World,
-    entity: Entity,
-    attribute: AttributeId,
-    base: Out<f64>,
-) -> Status {
-    guard(|| base.write("base", ask!(world, world.base(entity.get(), attribute.try_into()?)?)?))
-}
-
-/// Calls one of the rules' named functions on the entity.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_call(
-    world: World,
-    entity: Entity,
-    function: FunctionId,
-    arguments: List<f64>,
-    count: usize,
-    result: Out<f64>,
-) -> Status {
-    guard(|| {
-        let arguments =
-            arguments.each(count, "arguments")?.collect::<Result<smallvec::SmallVec<[_; 8]>>>()?;
-        world
-            .read(|world| result.write("result", world.call(entity.get(), function.try_into()?, &arguments)?))
-    })
-}
-
-/// Whether the entity has this tag or one below it. A calculation may ask.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_has_tag(
-    world: World,
-    entity: Entity,
-    tag: TagId,
-    has: Out<Bool>,
-) -> Status {
-    guard(|| has.write("has", ask!(world, world.has_tag(entity.get(), tag.try_into()?)?)?))
-}
-
-/// The tags that the entity holds, without their parents.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_tags(
-    world: World,
-    entity: Entity,
-    tags: OutList<TagCount>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    let flatten = |(tag, count): (statblock::TagId, u32)| TagCount { tag: tag.into(), count: count.into() };
-    guard(|| world.read(|world| tags.write("tags", capacity, count, world.tags(entity.get())?.map(flatten))))
-}
-
-/// The lasting cues that are on.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_cues(
-    world: World,
-    entity: Entity,
-    cues: OutList<CueId>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| world.read(|world| cues.write("cues", capacity, count, world.cues(entity.get())?)))
-}
-
-/// A pool as it is now. An entity without it reads 0 of 0. A calculation may ask.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_vital(
-    world: World,
-    entity: Entity,
-    vital: VitalId,
-    reading: Out<Reading>,
-) -> Status {
-    guard(|| reading.write("reading", ask!(world, world.vital(entity.get(), vital.try_into()?)?)?))
-}
-
 /// A pool of each of `count` entities, in one call. At a stale one it stops.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_vitals(
@@ -355,20 +238,6 @@ pub extern "C" fn statblock_world_vitals(
         for_each(world, entities, count, |world, index, entity| {
             world.vital(entity, vital).map(|reading| room.put(index, reading))
         })
-    })
-}
-
-/// The pool that plays a role. An entity without it reads 100 of 100.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_vital_by_role(
-    world: World,
-    entity: Entity,
-    role: Raw<Role>,
-    reading: Out<Reading>,
-) -> Status {
-    guard(|| {
-        let role = Option::from(role.get()?).ok_or_else(|| Fault::invalid("`role` is none"))?;
-        world.read(|world| reading.write("reading", world.vital_by_role(entity.get(), role)?))
     })
 }
 
@@ -418,32 +287,6 @@ pub extern "C" fn statblock_world_effect_info(
     })
 }
 
-/// What a HUD shows: each instance that has a status and counts.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_statuses(
-    world: World,
-    entity: Entity,
-    statuses: OutList<InstanceInfo>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| world.read(|world| statuses.write("statuses", capacity, count, world.statuses(entity.get())?)))
-}
-
-/// Every instance on the entity, counting or not, by effect and then by age.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_instances(
-    world: World,
-    entity: Entity,
-    instances: OutList<InstanceInfo>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| {
-        world.read(|world| instances.write("instances", capacity, count, world.instances(entity.get())?))
-    })
-}
-
 /// The value of a param that an instance's effect declares.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_instance_param(
@@ -466,18 +309,6 @@ pub extern "C" fn statblock_world_instance_param(
     })
 }
 
-/// Every hold on the entity but the innate one, oldest first.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_holds(
-    world: World,
-    entity: Entity,
-    holds: OutList<HoldInfo>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| world.read(|world| holds.write("holds", capacity, count, world.holds(entity.get())?)))
-}
-
 /// The name of a hold's definition, or a custom hold's label.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_hold_name(
@@ -497,20 +328,6 @@ pub extern "C" fn statblock_world_hold_name(
     })
 }
 
-/// The abilities that the entity has been granted, in the order of their names.
-#[unsafe(no_mangle)]
-pub extern "C" fn statblock_world_abilities(
-    world: World,
-    entity: Entity,
-    abilities: OutList<AbilityId>,
-    capacity: usize,
-    count: Out<usize>,
-) -> Status {
-    guard(|| {
-        world.read(|world| abilities.write("abilities", capacity, count, world.abilities(entity.get())?))
-    })
-}
-
 /// An ability's charges, cooldown and running time.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_ability_info(
@@ -527,6 +344,8 @@ pub extern "C" fn statblock_world_ability_info(
             cooldown: world.cooldown(entity, ability)?.into(),
             remaining: running.unwrap_or_default().into(),
             is_running: running.is_some().into(),
+            cooldown_duration: world.cooldown_duration(entity, ability)?.into(),
+            duration: world.cast(entity, ability)?.map(|cast| cast.duration.into()).unwrap_or_default(),
             ..Default::default()
         })
     };
@@ -595,6 +414,12 @@ fn aim(ability: AbilityId, targets: List<Entity>, count: usize) -> Result<Aim> {
     targets.each(count, "targets")?.try_fold(aim, |aim, target| Ok(aim.at(target?.get())))
 }
 
+impl From<(statblock::TagId, u32)> for TagCount {
+    fn from((tag, count): (statblock::TagId, u32)) -> Self {
+        Self { tag: tag.into(), count: count.into() }
+    }
+}
+
 impl From<statblock::Reading> for Reading {
     fn from(reading: statblock::Reading) -> Self {
         Self { value: reading.value, max: reading.max }
@@ -617,6 +442,7 @@ impl From<statblock::InstanceView<'_>> for InstanceInfo {
             hold: view.hold().into(),
             source_kind: view.source_kind().into(),
             inactive: view.inactive().into(),
+            duration: view.duration().into(),
         }
     }
 }

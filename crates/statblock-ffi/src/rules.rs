@@ -6,7 +6,7 @@
 use statblock::Layer;
 
 use crate::error::{Fault, Result, Status, guard};
-use crate::handles::{Bool, Id, IdKind, Rules, VitalId};
+use crate::handles::{Bool, Id, IdKind, Role, Rules, VitalId};
 use crate::memory::{List, Out, OutList, OutText, Raw, Text};
 use crate::table::{HandleKind, HandleTable};
 
@@ -31,16 +31,6 @@ enums! {
         Description = 2,
         /// An effect's or ability's `icon`, or else nothing.
         Icon = 3,
-    }
-}
-
-mirrored_enums! {
-    /// The part that a vital plays in `[roles]`.
-    pub enum Role {
-        /// Takes damage and healing.
-        Health = 1,
-        /// Pays for effort.
-        Stamina = 2,
     }
 }
 

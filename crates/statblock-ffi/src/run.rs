@@ -1,6 +1,6 @@
 //! Running commands
 
-use crate::command::Command;
+use crate::command::{Command, flatten};
 use crate::error::{Fault, Result, Status, guard};
 use crate::event::{Event, HitResult};
 use crate::handles::*;
@@ -13,23 +13,23 @@ use crate::table::{HandleKind, HandleTable};
 pub struct Outcome {
     size: u32,
     /// Whether there was anything to release, take or cancel.
-    found: Bool,
+    pub(crate) found: Bool,
     /// The new entity.
-    entity: Entity,
+    pub(crate) entity: Entity,
     /// The instance that an effect made or landed on.
-    instance: InstanceId,
+    pub(crate) instance: InstanceId,
     /// The hold that was taken.
-    hold: HoldId,
+    pub(crate) hold: HoldId,
     /// The periodic bulk effect that was started.
-    bulk_run: BulkId,
+    pub(crate) bulk_run: BulkId,
     /// The activation, if the command asked for it. Free it.
     activation: Activation,
     /// How many effects a cleanse removed.
-    count: u64,
+    pub(crate) count: u64,
     /// What a drain took.
-    amount: f64,
+    pub(crate) amount: f64,
     /// What became of damage or healing.
-    hit: HitResult,
+    pub(crate) hit: HitResult,
 }
 
 growable!(Outcome);
@@ -134,22 +134,12 @@ fn convert_all(commands: List<Command>, count: usize) -> Result<Vec<statblock::C
 }
 
 impl Outcome {
-    fn new(outcome: statblock::Outcome, keeps_activation: bool) -> Result<Self> {
-        use statblock::Outcome::*;
-        let mut flat = Self::default();
-        match outcome {
-            Spawned(entity) => flat.entity = entity.into(),
-            Applied(instance) => flat.instance = instance.into(),
-            Held(hold) => flat.hold = hold.into(),
-            Found(found) => flat.found = found.into(),
-            Cleansed(count) => flat.count = count.into(),
-            Drained(amount) => flat.amount = amount,
-            Hit(hit) => flat.hit = hit.into(),
-            Activated(activation) if keeps_activation => {
-                flat.activation = Activation(ACTIVATIONS.insert(activation)?)
-            }
-            AppliedBulk(run) => flat.bulk_run = run.into(),
-            _ => {}
+    pub(crate) fn new(outcome: statblock::Outcome, keeps_activation: bool) -> Result<Self> {
+        let mut flat = flatten(&outcome);
+        if let statblock::Outcome::Activated(activation) = outcome
+            && keeps_activation
+        {
+            flat.activation = Activation(ACTIVATIONS.insert(activation)?);
         }
         Ok(flat)
     }

@@ -124,6 +124,41 @@ pub extern "C" fn statblock_world_load_activation(
     })
 }
 
+/// What a custom hold on an entity is made of, to store as loot. Sources and hit data are left out.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_save_custom_hold(
+    world: World,
+    hold: HoldId,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let bytes = world.read(|world| Ok(world.save_custom_hold(&world.custom_hold(hold.get())?)?))?;
+        buffer.write_bytes(capacity, length, &bytes)
+    })
+}
+
+/// Gives an entity a saved custom hold. A part whose name these rules have dropped is left out.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_hold_saved(
+    world: World,
+    entity: Entity,
+    bytes: List<u8>,
+    length: usize,
+    hold: Out<HoldId>,
+) -> Status {
+    guard(|| {
+        let out = hold.open("hold")?;
+        world.change(|parts| {
+            let (custom, changes) = parts.world.load_custom_hold(bytes.bytes(length, "bytes")?)?;
+            out.set(parts.world.hold_custom(entity.get(), custom)?);
+            *parts.changes = changes;
+            Ok(())
+        })
+    })
+}
+
 /// Swaps the rules. Handles stay valid, and so do the ids of what still exists. Drain first, since only the old
 /// rules can put the waiting events into words.
 #[unsafe(no_mangle)]
@@ -132,12 +167,13 @@ pub extern "C" fn statblock_world_reload(world: World, rules: Rules) -> Status {
         let rules = rules.get()?;
         world.change(|parts| {
             *parts.changes = parts.world.reload(rules)?;
+            parts.inbox.activations.clear();
             Ok(())
         })
     })
 }
 
-/// A line for each name in use that the last load, import or reload renamed or dropped; empty if there was none.
+/// A line for each name in use that the last load, import, reload or saved hold renamed or dropped; empty if there was none.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_changes(
     world: World,

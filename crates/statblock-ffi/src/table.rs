@@ -22,6 +22,8 @@ pub(crate) enum HandleKind {
     Activation,
     BulkEffect,
     Server,
+    Queue,
+    Ticket,
 }
 
 impl HandleKind {

@@ -2,8 +2,11 @@
 //!
 //! Any thread may use a world. Reads run side by side, and a change waits until it has the world to itself.
 
+use std::collections::BTreeMap;
+
 use statblock::Changes;
 
+use crate::calculation::SharedCallback;
 use crate::callback::{self, CallbackView, outside_callbacks};
 use crate::client::ClientState;
 use crate::error::{Fault, Result, Status, guard};
@@ -59,6 +62,16 @@ pub(crate) struct WorldEntry {
     pub(crate) owner: WorldOwner,
     inbox: Inbox,
     changes: Changes,
+    kept: Kept,
+}
+
+/// What recordings need beside the world.
+#[derive(Default)]
+pub(crate) struct Kept {
+    /// A recording that has ended, and had no room in the caller's buffer.
+    pub(crate) recording: Vec<u8>,
+    /// Each registered calculation by its name, for a replay.
+    pub(crate) calculations: BTreeMap<String, SharedCallback>,
 }
 
 pub(crate) enum WorldOwner {
@@ -72,12 +85,13 @@ pub(crate) struct WorldParts<'a> {
     pub(crate) inbox: &'a mut Inbox,
     /// The report of the last load, import or reload.
     pub(crate) changes: &'a mut Changes,
+    pub(crate) kept: &'a mut Kept,
 }
 
 impl WorldOwner {
     pub(crate) fn host(self) -> Result<World> {
         WORLDS
-            .insert(WorldEntry { owner: self, inbox: Inbox::default(), changes: Changes::default() })
+            .insert(WorldEntry { owner: self, inbox: Inbox::default(), changes: Changes::default(), kept: Kept::default() })
             .map(World)
     }
 }
@@ -98,8 +112,8 @@ impl World {
     }
 
     pub(crate) fn change<R>(self, change: impl FnOnce(WorldParts<'_>) -> Result<R>) -> Result<R> {
-        self.lock(|WorldEntry { owner, inbox, changes }| match owner {
-            WorldOwner::Host(world) => change(WorldParts { world, inbox, changes }),
+        self.lock(|WorldEntry { owner, inbox, changes, kept }| match owner {
+            WorldOwner::Host(world) => change(WorldParts { world, inbox, changes, kept }),
             WorldOwner::Client(_) => {
                 Err(Fault::new(Status::NotAuthority, "only the server changes a client's world"))
             }
@@ -111,12 +125,12 @@ impl World {
         self,
         with_world_mut: impl FnOnce(WorldParts<'_>) -> Result<R>,
     ) -> Result<R> {
-        self.lock(|WorldEntry { owner, inbox, changes }| {
+        self.lock(|WorldEntry { owner, inbox, changes, kept }| {
             let world = match owner {
                 WorldOwner::Host(world) => world,
                 WorldOwner::Client(state) => state.client.world_mut(),
             };
-            with_world_mut(WorldParts { world, inbox, changes })
+            with_world_mut(WorldParts { world, inbox, changes, kept })
         })
     }
 

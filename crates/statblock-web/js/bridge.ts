@@ -9,6 +9,7 @@ interface Exports {
   request(length: number): number;
   call(): number;
   ask(context: number): number;
+  quick_read(world: number, read: number, index: number, generation: number, id: number): number;
 }
 
 /** @internal */
@@ -19,6 +20,8 @@ export type Calculator = (name: string, input: unknown, ask: (...request: unknow
 
 /** What `init` can make the module from: its address, its bytes, a response with them, or the compiled module. */
 export type ModuleSource = string | URL | Uint8Array | ArrayBuffer | Response | WebAssembly.Module;
+
+const ZERO = "0".charCodeAt(0);
 
 const writer = new Writer();
 let loading: Promise<void> | undefined;
@@ -54,13 +57,44 @@ export function tryCall(request: unknown[], calculations?: Calculator): Answer {
     put(exports, bytes);
     return answerAt(exports, exports.call());
   } catch (error) {
-    // Rust cannot unwind here, so whatever it was changing is half changed.
-    wasm = undefined;
-    crash = error;
-    throw unavailable();
+    throw stopped(error);
   } finally {
     calculator = outer;
   }
+}
+
+/** A read of one number. NaN says that it needs a request. */
+export function quickRead(world: number, read: number, entity: string, id: number, calculations?: Calculator): number {
+  const split = entity.indexOf("v");
+  const index = digits(entity, 1, split);
+  const generation = digits(entity, split + 1, entity.length);
+  if (!wasm || entity[0] !== "e" || index >>> 0 !== index || generation >>> 0 !== generation) return NaN;
+  const outer = calculator;
+  calculator = calculations;
+  try {
+    return wasm.quick_read(world, read, index, generation, id);
+  } catch (error) {
+    throw stopped(error);
+  } finally {
+    calculator = outer;
+  }
+}
+
+/** The number in a part of the text, or NaN. It makes no string. */
+function digits(text: string, start: number, end: number): number {
+  let number = start < end ? 0 : NaN;
+  for (let at = start; at < end; at++) {
+    const digit = text.charCodeAt(at) - ZERO;
+    number = digit >= 0 && digit <= 9 ? 10 * number + digit : NaN;
+  }
+  return number;
+}
+
+/** Rust cannot unwind here, so whatever it was changing is half changed. */
+function stopped(error: unknown): Error {
+  wasm = undefined;
+  crash = error;
+  return unavailable();
 }
 
 export function call<T>(request: unknown[], calculations?: Calculator): T {

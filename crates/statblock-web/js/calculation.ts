@@ -21,6 +21,10 @@ export interface CalculationContext {
   readonly origin: Vector | null;
   readonly hitData: HitData | null;
   param(name: string): number | null;
+  /** Whether the hit that it feeds has this tag or one below it. Without a hit, it has none. */
+  hitHasTag(tag: string): boolean;
+  /** A param of the hit that it feeds. */
+  hitParam(name: string): number | null;
   /** The source's attribute, as `source.X` would read it here. */
   captured(attribute: string): number;
   capturedVital(vital: string): number;
@@ -37,7 +41,7 @@ export interface CalculationContext {
   };
 }
 
-const OWN_READS = ["param", "captured", "capturedVital"];
+const OWN_READS = ["param", "hitHasTag", "hitParam", "captured", "capturedVital"];
 const WORLD_READS = ["value", "base", "hasTag", "vital", "stacks", "remaining", "total", "shield"];
 
 /** @internal */

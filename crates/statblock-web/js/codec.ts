@@ -1,4 +1,4 @@
-// Plain values to bytes and back. The format is described at the other end, in `src/value.rs`.
+// Plain values to bytes and back. The format is described at the other end, in `src/codec.rs`.
 
 const NULL = 0;
 const FALSE = 1;
@@ -126,7 +126,13 @@ export class Reader {
       return items;
     }
     const object: Record<string, unknown> = {};
-    for (let left = length; left > 0; left--) object[this.next() as string] = this.next();
+    for (let left = length; left > 0; left--) {
+      const key = this.next() as string;
+      const value = this.next();
+      // A key can be the user's own, and assigning this one would set the prototype.
+      if (key === "__proto__") Object.defineProperty(object, key, { value, enumerable: true, configurable: true });
+      else object[key] = value;
+    }
     return object;
   }
 

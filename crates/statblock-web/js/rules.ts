@@ -1,7 +1,7 @@
 import { call } from "./bridge.js";
 import { type Diagnostic, RulesError } from "./errors.js";
-import { Owned } from "./owned.js";
-import type { Label, Role } from "./types.js";
+import { GeneratedRules } from "./rules.generated.js";
+import type { AbilityId, EffectId, Label, Role } from "./types.js";
 
 /** One level of a ruleset: a bundled pack, or TOML, CSV and TSV text by file name. A higher layer changes a lower. */
 export type Layer = { readonly pack: string } | { readonly files: Readonly<Record<string, string>> };
@@ -25,7 +25,7 @@ export type Section =
   | "vitals";
 
 /** A compiled ruleset. It never changes, and any number of worlds can share it. */
-export class Rules extends Owned {
+export class Rules extends GeneratedRules {
   private constructor(id: number) {
     super("Rules", id);
   }
@@ -60,35 +60,31 @@ export class Rules extends Owned {
 
   /** Everything of one kind, in order of name. */
   names(section: Section): string[] {
-    return this.#call("names", section);
+    return this.send("names", section);
   }
 
   /** What a tooltip shows of an effect. */
-  effectLabel(effect: string): Label {
-    return this.#call("effectLabel", effect);
+  effectLabel(effect: string | EffectId): Label {
+    return this.send("effectLabel", effect);
   }
 
   /** What a button shows of an ability. */
-  abilityLabel(ability: string): Label {
-    return this.#call("abilityLabel", ability);
+  abilityLabel(ability: string | AbilityId): Label {
+    return this.send("abilityLabel", ability);
   }
 
   /** The vital that plays a role, if any does. */
   role(role: Role): string | null {
-    return this.#call("role", role);
+    return this.send("role", role);
   }
 
   /** A hash of what the rules say, in hexadecimal. Comments, spacing and the split into files do not change it. */
   fingerprint(): string {
-    return this.#call("fingerprint");
+    return this.send("fingerprint");
   }
 
   /** The rules as one file, with the layers merged and without comments. */
   toToml(): string {
-    return this.#call("toToml");
-  }
-
-  #call<T>(method: string, argument?: string): T {
-    return call([`rules.${method}`, Owned.idOf(this, "Rules"), argument]);
+    return this.send("toToml");
   }
 }

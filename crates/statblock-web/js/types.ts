@@ -1,7 +1,9 @@
 // What goes into commands and comes out of reads. Times are seconds, and what is absent is `null`.
 
 import type { Refusal } from "./errors.js";
-import type { SourceKind } from "./events.js";
+import type { ApplyOptions, DamageOptions, Inactive, Operation, SourceKind } from "./types.generated.js";
+
+export type * from "./types.generated.js";
 
 declare const handle: unique symbol;
 
@@ -17,12 +19,17 @@ export type HoldId = Handle<"hold">;
 /** A periodic bulk effect that is running. */
 export type BulkId = Handle<"bulk">;
 
-export type Role = "health" | "stamina";
-export type Operation = "add" | "increase" | "multiply" | "add_final" | "override";
-/** Why an instance or a modifier does not count. */
-export type Inactive = "weaker" | "suspended" | "immune" | "requirements" | "overridden";
+/**
+ * A definition as a number, from a method of `Rules` such as `effect`. It follows from the kind and the name, so it
+ * stays valid after a reload. Store names, not ids, in files.
+ */
+export type Id<Kind = string> = number & { readonly [handle]: Kind };
+
+/** A value as a rule file has it. A formula is a string. */
+export type RuleValue = boolean | number | string | readonly RuleValue[] | { readonly [key: string]: RuleValue };
+
 export type Vector = readonly [number, number, number];
-/** Values for params that the rules declare. */
+/** Numbers by name, such as values for params that the rules declare. */
 export type Params = Readonly<Record<string, number>>;
 
 /** What your collision test found. */
@@ -39,23 +46,6 @@ export interface Scene {
   hitData?: HitData | undefined;
 }
 
-/** For a kit, an item, an area, a surface or a custom hold. */
-export interface HoldOptions extends Scene {
-  /** Who it comes from: `source` in formulas, and the one who gets the credit. */
-  source?: Entity | null | undefined;
-  /** Its strength, before resistance. */
-  magnitude?: number | undefined;
-  params?: Params | undefined;
-}
-
-export interface ApplyOptions extends HoldOptions {
-  /** Before resistance; on a named clock, in ticks. `Infinity` lasts until removed. */
-  duration?: number | undefined;
-  stacks?: number | undefined;
-  /** What its events say that it came from, if not `world`. */
-  sourceKind?: SourceKind | undefined;
-}
-
 export interface BulkOptions extends ApplyOptions {
   /** By default, every entity that has opted in. */
   targets?: readonly Entity[] | undefined;
@@ -67,24 +57,7 @@ export interface EmitOptions {
   magnitude?: number | undefined;
 }
 
-export interface HealOptions extends Scene {
-  source?: Entity | null | undefined;
-  /** For `event.has(..)`. */
-  tags?: readonly string[] | undefined;
-  params?: Params | undefined;
-}
-
-export interface DamageOptions extends HealOptions {
-  /** Damage without a type skips mitigation. */
-  type?: string | undefined;
-}
-
-/** Without a target, an ability aims at its user. */
-export interface Aim extends Scene {
-  target?: Entity | null | undefined;
-  /** The cost is paid once, and each action aimed at the target runs for each. */
-  targets?: readonly Entity[] | undefined;
-}
+export interface HealOptions extends Omit<DamageOptions, "type"> {}
 
 /** A hold built while the game runs, such as loot with rolled affixes. */
 export interface CustomHold {
@@ -98,19 +71,6 @@ export interface CustomHold {
   abilities?: readonly { ability: string; params?: Params | undefined }[] | undefined;
 }
 
-/** What became of damage or healing. */
-export interface HitResult {
-  /** The amount before any formula. */
-  readonly requested: number;
-  readonly afterMitigation: number;
-  /** What shields took of that. */
-  readonly absorbed: number;
-  /** What the pool lost or gained. */
-  readonly dealt: number;
-  /** What was left over once the pool was empty or full. */
-  readonly overkill: number;
-}
-
 /** An ability's user as it was at activation, for a projectile to carry to `reportHit`. */
 export interface Activation {
   readonly ability: string;
@@ -119,20 +79,12 @@ export interface Activation {
   readonly data: Uint8Array;
 }
 
-/** A pool at one moment. */
-export interface Reading {
-  readonly value: number;
-  readonly max: number;
-  /** From 0 to 1, and 0 when the maximum is 0. */
-  readonly fraction: number;
-}
-
-/** Until its next change a pool is `value + rate * (now - since)` from `since` on, within 0 and `max`. */
-export interface Anchor {
-  readonly value: number;
-  readonly since: number;
-  readonly rate: number;
-  readonly max: number;
+/** Where a formula or a calculation failed, and why. */
+export interface Failure {
+  /** In the rules, such as `effects.Finish.on_apply[1]`. */
+  readonly place: string;
+  readonly calculation: string | null;
+  readonly reason: string;
 }
 
 /** How an effect or an ability presents itself. */
@@ -140,28 +92,6 @@ export interface Label {
   readonly name: string;
   readonly description: string | null;
   readonly icon: string | null;
-}
-
-/** One instance of an effect on an entity. */
-export interface Instance extends Label {
-  readonly id: InstanceId;
-  readonly effect: string;
-  /** The effect's status tag. */
-  readonly status: string | null;
-  /** After resistance. */
-  readonly magnitude: number;
-  readonly stacks: number;
-  readonly source: Entity | null;
-  readonly sourceKind: SourceKind;
-  /** `null` if it lasts until removed or released. */
-  readonly remaining: number | null;
-  /** The named clock whose ticks `remaining` counts. */
-  readonly clock: string | null;
-  /** What its shield can still absorb. */
-  readonly shield: number;
-  readonly hold: HoldId | null;
-  /** `null` if it counts. */
-  readonly inactive: Inactive | null;
 }
 
 export interface Hold {

@@ -5,7 +5,7 @@ import type { EventKind, WorldEvent } from "./events.js";
 import { Owned } from "./owned.js";
 import { attemptOf } from "./reads.js";
 import type { Rules } from "./rules.js";
-import type { Attempt, Change, Entity } from "./types.js";
+import type { Attempt, Change, CustomHold, CustomHoldContents, Entity } from "./types.js";
 
 /** What each of several commands gives. */
 export type Outcomes<All extends readonly Command[]> = { -readonly [At in keyof All]: Outcome<All[At]> };
@@ -58,11 +58,6 @@ export class World extends Commands {
     return this.#rules;
   }
 
-  /** The seconds since the world began. */
-  now(): number {
-    return this.send("now");
-  }
-
   /**
    * Moves time on, and runs everything due. How a span is cut into calls changes no value and no event.
    * Gives the seconds that are left, which is 0 unless runaway rules used up the work that one call may do.
@@ -89,15 +84,6 @@ export class World extends Commands {
   /** Starts the generator again from a seed. */
   reseed(seed: number | bigint): void {
     this.send("reseed", seed);
-  }
-
-  /** Every entity, in an order that is the same on every machine. */
-  entities(): Entity[] {
-    return this.send("entities");
-  }
-
-  entityCount(): number {
-    return this.send("entityCount");
   }
 
   /** Runs a command, and gives a refusal as a value where its method would throw. */
@@ -152,6 +138,16 @@ export class World extends Commands {
   /** Spawns an exported entity, with new handles and the times that it had left. */
   import(save: Uint8Array | ArrayBuffer): { entity: Entity; changes: Change[] } {
     return this.send("import", save);
+  }
+
+  /** A custom hold as bytes, for loot in a bag. They hold names, and every later release opens them. */
+  saveCustomHold(hold: CustomHold | CustomHoldContents): Uint8Array {
+    return this.send("saveCustomHold", hold);
+  }
+
+  /** Opens a saved custom hold. A part whose name these rules have dropped is left out. */
+  loadCustomHold(save: Uint8Array | ArrayBuffer): { hold: CustomHoldContents; changes: Change[] } {
+    return this.send("loadCustomHold", save);
   }
 
   /** A hash of the state and the rules, in hexadecimal, the same on every platform. It costs as much as a save. */

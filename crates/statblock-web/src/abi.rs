@@ -3,12 +3,13 @@
 
 use std::cell::RefCell;
 
-use statblock::CalculationContext;
+use statblock::{CalculationContext, Entity};
+use statblock_values::Value;
 
 use crate::arguments::Arguments;
+use crate::codec::{decode, encode};
 use crate::fault::Fault;
 use crate::objects::Objects;
-use crate::value::Value;
 
 /// A buffer that a save or a large file grew past this many bytes is not kept.
 const KEPT_BYTES: usize = 1 << 16;
@@ -64,6 +65,18 @@ extern "C" fn call() -> *const u8 {
     })
 }
 
+/// A read of one number, by its position among such reads. NaN says that it needs a request, which tells why.
+#[unsafe(no_mangle)]
+extern "C" fn quick_read(world: u32, read: u32, index: u32, generation: u32, id: f64) -> f64 {
+    let entity = Entity::from_bits(u64::from(generation) << 32 | u64::from(index));
+    let answer = OBJECTS.with(|objects| objects.try_borrow().ok()?.world(world)?.quick_read(read, entity, id));
+    match answer {
+        Some(Value::Number(number)) => number,
+        Some(Value::Flag(flag)) => flag.into(),
+        _ => f64::NAN,
+    }
+}
+
 /// Runs the request on a calculation's context.
 ///
 /// # Safety
@@ -90,7 +103,7 @@ fn serve(run: impl FnOnce(&mut Arguments) -> Result<Value, Fault>) -> *const u8 
 
 fn take_request() -> Value {
     REQUEST.with_borrow_mut(|request| {
-        let value = Value::decode(&mut &request[..]);
+        let value = decode(&mut &request[..]);
         recycle(request);
         value.unwrap_or(Value::Null)
     })
@@ -99,8 +112,8 @@ fn take_request() -> Value {
 fn put_answer(is_ok: bool, value: &Value) -> *const u8 {
     ANSWER.with_borrow_mut(|answer| {
         recycle(answer);
-        Value::Flag(is_ok).encode(answer);
-        value.encode(answer);
+        encode(&Value::Flag(is_ok), answer);
+        encode(value, answer);
         answer.as_ptr()
     })
 }

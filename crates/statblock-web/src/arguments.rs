@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use statblock::{BulkId, Entity, HitData, HoldId, InstanceId, Rules, SourceKind, UnknownName};
+use statblock::{BulkId, Entity, HitData, HoldId, InstanceId};
+use statblock_values::{Key, Names, Value};
 
 use crate::fault::Fault;
-use crate::value::{Key, Value};
+use crate::from_js::FromJs;
 
 /// The largest whole number that JavaScript holds exactly.
 const SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
@@ -49,14 +50,14 @@ impl Arguments {
         self.next(name)
     }
 
-    /// A name, looked up in the rules.
-    pub(crate) fn id<I>(
-        &mut self,
-        kind: &str,
-        rules: &Rules,
-        find: fn(&Rules, &str) -> Result<I, UnknownName>,
-    ) -> Result<I, Fault> {
-        Ok(find(rules, &self.text(kind)?)?)
+    /// As [`Self::next`], for what may be or contain a name.
+    pub(crate) fn take<T: FromJs>(&mut self, name: &str, names: Names<'_>) -> Result<T, Fault> {
+        T::from_js(name, self.rest.next().unwrap_or(Value::Null), names)
+    }
+
+    /// Whether the last argument is an object with this key.
+    pub(crate) fn has_option(&self, key: &str) -> bool {
+        matches!(self.rest.as_slice().last(), Some(Value::Object(members)) if members.iter().any(|(own, _)| own == key))
     }
 
     pub(crate) fn entity(&mut self) -> Result<Entity, Fault> {
@@ -75,6 +76,11 @@ impl Arguments {
 impl Options {
     pub(crate) fn get<T: Argument>(&mut self, key: &'static str) -> Result<T, Fault> {
         read(key, self.remove(key))
+    }
+
+    /// As [`Self::get`], for what may be or contain a name.
+    pub(crate) fn take<T: FromJs>(&mut self, key: &'static str, names: Names<'_>) -> Result<T, Fault> {
+        T::from_js(key, self.remove(key), names)
     }
 
     /// An optional list.
@@ -136,24 +142,21 @@ pub(crate) fn one_of<T: Copy>(
     })
 }
 
-pub(crate) fn source_kind(name: &str) -> Result<SourceKind, Fault> {
-    one_of("source kind", name, SourceKind::ALL, SourceKind::name)
-}
-
 pub(crate) fn quoted(text: &str) -> String {
     format!("{:?}", &text[..text.floor_char_boundary(80)])
 }
 
-fn read<T: Argument>(name: &str, mut value: Value) -> Result<T, Fault> {
+pub(crate) fn read<T: Argument>(name: &str, mut value: Value) -> Result<T, Fault> {
     T::read(&mut value).ok_or_else(|| mismatch(name, T::EXPECTED, &value))
 }
 
-fn mismatch(name: &str, expected: &str, value: &Value) -> Fault {
+pub(crate) fn mismatch(name: &str, expected: &str, value: &Value) -> Fault {
     let found = match value {
         Value::Null => "nothing".into(),
         Value::Flag(flag) => flag.to_string(),
         Value::Number(number) => number.to_string(),
         Value::Text(text) => quoted(text),
+        Value::Handle(..) => "a handle".into(),
         Value::Bytes(_) => "bytes".into(),
         Value::List(_) => "an array".into(),
         Value::Object(_) => "an object".into(),
@@ -177,6 +180,8 @@ arguments! {
     bool, "true or false": Value::Flag(flag) => Some(*flag);
     f64, "a number": Value::Number(number) => Some(*number);
     u32, "a whole number from 0 to 4294967295": Value::Number(number) => whole(*number)?.try_into().ok();
+    i32, "a whole number that fits 32 bits": Value::Number(number) =>
+        Some(*number as i32).filter(|whole| f64::from(*whole) == *number);
     String, "a string": Value::Text(text) => Some(std::mem::take(text));
     Vec<u8>, "a Uint8Array": Value::Bytes(bytes) => Some(std::mem::take(bytes));
     Vec<Value>, "an array": Value::List(items) => Some(std::mem::take(items));
@@ -218,7 +223,7 @@ fn whole(number: f64) -> Option<u64> {
     ((0.0..=SAFE_INTEGER).contains(&number) && number.fract() == 0.0).then_some(number as u64)
 }
 
-/// A handle is a string such as `e1v3`: a number cannot hold its 64 bits, and JSON cannot hold a bigint.
+/// A handle is a string such as `e1v3`.
 macro_rules! handles {
     ($($type:ident $letter:literal $expected:literal;)*) => {$(
         impl Argument for $type {
@@ -226,12 +231,6 @@ macro_rules! handles {
 
             fn read(value: &mut Value) -> Option<Self> {
                 handle_bits($letter, value).map(Self::from_bits)
-            }
-        }
-
-        impl From<$type> for Value {
-            fn from(handle: $type) -> Self {
-                handle_text($letter, handle.to_bits())
             }
         }
     )*};
@@ -248,8 +247,4 @@ fn handle_bits(letter: char, value: &Value) -> Option<u64> {
     let Value::Text(text) = value else { return None };
     let (low, high) = text.strip_prefix(letter)?.split_once('v')?;
     Some(u64::from(high.parse::<u32>().ok()?) << 32 | u64::from(low.parse::<u32>().ok()?))
-}
-
-fn handle_text(letter: char, bits: u64) -> Value {
-    format!("{letter}{}v{}", bits as u32, bits >> 32).into()
 }

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 
 use statblock::{CalculationContext, NativeCalculation, Reason, Rules};
+use statblock_values::{Describe, Names, Value, object};
 
+use crate::abi;
 use crate::arguments::Arguments;
 use crate::fault::Fault;
-use crate::value::{Value, object};
-use crate::{abi, describe};
+
 
 thread_local! {
     /// Those of the world that is being called. A context has ids, and JavaScript wants names.
@@ -39,23 +40,27 @@ pub(crate) fn name_with(rules: &Rules) {
 pub(crate) fn answer(context: &CalculationContext<'_>, arguments: &mut Arguments) -> Result<Value, Fault> {
     let (method, world) = (arguments.take_method(), context.world());
     let rules = RULES.with_borrow(Clone::clone).ok_or_else(|| Fault::misuse("no world is running".into()))?;
-    macro_rules! named {
-        ($kind:ident) => {
-            arguments.id(stringify!($kind), &rules, statblock::Rules::$kind)?
-        };
-    }
+    let names = Names::of_rules(&rules);
     Ok(match method.as_str() {
-        "param" => context.param(named!(param)).into(),
-        "captured" => context.captured(named!(attribute))?.into(),
-        "capturedVital" => context.captured_vital(named!(vital))?.into(),
-        "value" => world.value(arguments.entity()?, named!(attribute))?.into(),
-        "base" => world.base(arguments.entity()?, named!(attribute))?.into(),
-        "hasTag" => world.has_tag(arguments.entity()?, named!(tag))?.into(),
-        "vital" => describe::reading(world.vital(arguments.entity()?, named!(vital))?),
-        "stacks" => world.stacks(arguments.entity()?, named!(effect))?.into(),
-        "remaining" => world.remaining(arguments.entity()?, named!(effect))?.into(),
-        "total" => world.total(arguments.entity()?, named!(effect))?.into(),
-        "shield" => world.shield(arguments.entity()?, named!(effect))?.into(),
+        "param" => context.param(arguments.take("param", names)?).into(),
+        "hitHasTag" => {
+            let tag = arguments.take("tag", names)?;
+            context.hit().is_some_and(|hit| hit.has(tag)).into()
+        }
+        "hitParam" => {
+            let param = arguments.take("param", names)?;
+            context.hit().and_then(|hit| hit.param(param)).into()
+        }
+        "captured" => context.captured(arguments.take("attribute", names)?)?.into(),
+        "capturedVital" => context.captured_vital(arguments.take("vital", names)?)?.into(),
+        "value" => world.value(arguments.entity()?, arguments.take("attribute", names)?)?.into(),
+        "base" => world.base(arguments.entity()?, arguments.take("attribute", names)?)?.into(),
+        "hasTag" => world.has_tag(arguments.entity()?, arguments.take("tag", names)?)?.into(),
+        "vital" => world.vital(arguments.entity()?, arguments.take("vital", names)?)?.describe(names),
+        "stacks" => world.stacks(arguments.entity()?, arguments.take("effect", names)?)?.into(),
+        "remaining" => world.remaining(arguments.entity()?, arguments.take("effect", names)?)?.into(),
+        "total" => world.total(arguments.entity()?, arguments.take("effect", names)?)?.into(),
+        "shield" => world.shield(arguments.entity()?, arguments.take("effect", names)?)?.into(),
         _ => return Err(Fault::misuse(format!("a context has no method `{method}`"))),
     })
 }
@@ -70,9 +75,7 @@ fn calculation_input(context: &CalculationContext<'_>, rules: &Rules) -> Value {
         "ability": context.ability().and_then(|ability| rules.name(ability)),
         "magnitude": context.magnitude(),
         "stacks": context.stacks(),
-        "origin": context.origin().map(Value::list),
-        "hitData": context.hit_data().map(|hit| object! {
-            "position": Value::list(hit.position), "normal": Value::list(hit.normal), "part": hit.part as f64,
-        }),
+        "origin": context.origin(),
+        "hitData": context.hit_data().describe(Names::of_rules(rules)),
     }
 }

@@ -1,8 +1,7 @@
 //! Why a request failed. `js/errors.ts` makes an exception of each class.
 
 use statblock::{BatchError, Error, SaveError, SaveErrorKind, UnknownName};
-
-use crate::value::{Value, object};
+use statblock_values::{Value, object};
 
 /// Boxed, because a `?` then compiles to far less.
 #[derive(Debug)]
@@ -76,5 +75,15 @@ impl From<SaveError> for Fault {
             _ => "incompatible",
         };
         Self::save(kind, error.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// A kind that the library gains would otherwise reach JavaScript without a type.
+    #[test]
+    fn typescript_declares_every_kind_of_refusal() {
+        let names = statblock::ErrorKind::ALL.iter().map(|kind| format!("{:?}", kind.name()));
+        assert_eq!(names.filter(|name| !include_str!("../js/errors.ts").contains(name)).collect::<Vec<_>>(), [""; 0]);
     }
 }

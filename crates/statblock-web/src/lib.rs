@@ -6,11 +6,11 @@
 mod abi;
 mod arguments;
 mod calculation;
+mod codec;
 mod commands;
-mod describe;
 mod fault;
+mod from_js;
+mod generated;
 mod objects;
-mod reads;
 mod rules;
-mod value;
 mod world;

@@ -1,11 +1,11 @@
 //! The rules, worlds and snapshots that JavaScript holds, by number.
 
 use statblock::{Rules, Snapshot, World};
+use statblock_values::{Value, object};
 
 use crate::arguments::Arguments;
 use crate::fault::Fault;
 use crate::rules;
-use crate::value::{Value, object};
 use crate::world::HostedWorld;
 
 #[derive(Default)]
@@ -16,6 +16,10 @@ pub(crate) struct Objects {
 }
 
 impl Objects {
+    pub(crate) fn world(&self, id: u32) -> Option<&HostedWorld> {
+        self.worlds.slots.get(id as usize)?.as_deref()
+    }
+
     /// Serves the methods that make, free or combine objects, and passes the rest on.
     pub(crate) fn call(&mut self, arguments: &mut Arguments) -> Result<Value, Fault> {
         let method = arguments.take_method();

@@ -1,10 +1,11 @@
 //! Loading rules, and asking them what they define.
 
 use statblock::*;
+use statblock_values::{AnyId, Describe, Names, Value, object};
 
 use crate::arguments::{Arguments, Options, each, one_of};
 use crate::fault::Fault;
-use crate::value::{Value, object};
+use crate::{from_js, generated};
 
 /// Lists the names of one kind.
 type Lister = fn(&Rules) -> Value;
@@ -39,20 +40,21 @@ pub(crate) fn check(given: Vec<Value>) -> Result<(Option<Rules>, Value), Fault> 
 }
 
 pub(crate) fn call(rules: &Rules, method: &str, arguments: &mut Arguments) -> Result<Value, Fault> {
+    let named = Names::of_rules(rules);
     Ok(match method {
         "names" => one_of("section", &arguments.text("section")?, &SECTIONS, |(name, _)| name)?.1(rules),
-        "effectLabel" => rules.effect_label(rules.effect(&arguments.text("effect")?)?).map(label).into(),
-        "abilityLabel" => rules.ability_label(rules.ability(&arguments.text("ability")?)?).map(label).into(),
-        "role" => rules.role(role(arguments)?).and_then(|vital| rules.name(vital)).into(),
+        "find" => {
+            let (kind, name) = (arguments.next("kind")?, arguments.text("name")?);
+            let bits = AnyId::find(kind, rules, &name).ok_or_else(|| Fault::misuse("no such kind of id".into()))??;
+            from_js::to_number(kind, bits).into()
+        }
+        "effectLabel" => rules.effect_label(arguments.take("effect", named)?).map(label).into(),
+        "abilityLabel" => rules.ability_label(arguments.take("ability", named)?).map(label).into(),
+        "role" => rules.role(arguments.take("role", named)?).describe(named),
         "fingerprint" => hash(rules.fingerprint()),
         "toToml" => rules.to_toml().into(),
-        _ => return Err(Fault::misuse(format!("rules have no method `{method}`"))),
+        _ => generated::ask_rules(rules, method, arguments)?.ok_or_else(|| Fault::misuse(format!("rules have no method `{method}`")))?,
     })
-}
-
-pub(crate) fn role(arguments: &mut Arguments) -> Result<Role, Fault> {
-    let roles = [("health", Role::Health), ("stamina", Role::Stamina)];
-    Ok(one_of("role", &arguments.text("role")?, &roles, |(name, _)| name)?.1)
 }
 
 pub(crate) fn hash(bits: u64) -> Value {

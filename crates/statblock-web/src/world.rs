@@ -1,11 +1,11 @@
 //! The methods of a world.
 
-use statblock::{Bindings, Checks, Command, Entity, Error, EventKind, Preview, Rules, Snapshot, World};
+use statblock::*;
+use statblock_values::{Describe, Key, Names, Value, object};
 
 use crate::arguments::{Arguments, Options, each, one_of};
 use crate::fault::Fault;
-use crate::value::{Key, Value, object};
-use crate::{calculation, commands, describe, reads, rules};
+use crate::{calculation, commands, generated, rules};
 
 #[derive(Clone)]
 pub(crate) struct HostedWorld {
@@ -25,38 +25,31 @@ impl HostedWorld {
     pub(crate) fn call(&mut self, method: &str, arguments: &mut Arguments) -> Result<Value, Fault> {
         let world = &mut self.world;
         calculation::name_with(world.rules());
-        if let Some(method) = method.strip_prefix("entity.") {
-            return reads::read(world, method, arguments);
-        }
         Ok(match method {
             "run" => {
                 let command = commands::from_array(world, Value::List(arguments.next("command")?))?;
-                let outcome = world.run(&command)?;
-                describe::outcome(world, outcome)?
+                world.run(&command)?.describe(Names::of(world))
             }
             "advance" => world.advance(arguments.next("seconds")?).into(),
             "drainEvents" => {
                 self.name_events(None);
                 Value::List(std::mem::take(&mut self.named_events))
             }
-            "now" => world.now().into(),
             "batch" => {
                 let outcomes = world.batch(&batch(world, arguments)?)?;
-                describe::outcomes(world, outcomes)?
+                list(world, &outcomes)
             }
             "preview" => {
                 let seen =
                     world.preview(&commands::from_array(world, Value::List(arguments.next("command")?))?);
                 let result = seen.result().clone().map_err(Fault::from);
-                preview(world, &seen, result.and_then(|outcome| describe::outcome(world, outcome)))
+                preview(world, &seen, result.map(|outcome| outcome.describe(Names::of(world))))
             }
             "previewBatch" => {
                 let seen = world.preview_batch(&batch(world, arguments)?);
                 let result = seen.result().clone().map_err(Fault::from);
-                preview(world, &seen, result.and_then(|outcomes| describe::outcomes(world, outcomes)))
+                preview(world, &seen, result.map(|outcomes| list(world, &outcomes)))
             }
-            "entities" => Value::list(world.entities()),
-            "entityCount" => world.entity_count().into(),
             "evaluate" => evaluate(world, arguments)?,
             "reseed" => {
                 world.reseed(arguments.next("seed")?);
@@ -81,11 +74,17 @@ impl HostedWorld {
             "load" => {
                 let changes = world.load_compact(&compact_save(arguments)?)?;
                 self.named_events.clear();
-                describe::changes(&changes)
+                describe_changes(&changes)
+            }
+            "export" => world.export(arguments.entity()?)?.into(),
+            "saveCustomHold" => world.save_custom_hold(&arguments.take("hold", Names::of(world))?)?.into(),
+            "loadCustomHold" => {
+                let (hold, changes) = world.load_custom_hold(&arguments.next::<Vec<u8>>("save")?)?;
+                object! { "hold": hold.describe(Names::of(world)), "changes": describe_changes(&changes) }
             }
             "import" => {
                 let (entity, changes) = world.import_compact(&compact_save(arguments)?)?;
-                object! { "entity": entity, "changes": describe::changes(&changes) }
+                object! { "entity": entity, "changes": describe_changes(&changes) }
             }
             "startRecording" => {
                 let every_step =
@@ -94,8 +93,17 @@ impl HostedWorld {
                 Value::Null
             }
             "stopRecording" => world.stop_recording().map(|recording| recording.to_bytes()).into(),
-            _ => return Err(Fault::misuse(format!("a world has no method `{method}`"))),
+            _ => match generated::read(world, method, arguments)? {
+                Some(answer) => answer,
+                None => generated::change(world, method, arguments)?
+                    .ok_or_else(|| Fault::misuse(format!("a world has no method `{method}`")))?,
+            },
         })
+    }
+
+    pub(crate) fn quick_read(&self, read: u32, entity: Entity, id: f64) -> Option<Value> {
+        calculation::name_with(self.world.rules());
+        generated::quick_read(&self.world, read, entity, id)
     }
 
     pub(crate) fn reload(&mut self, rules: Rules) -> Result<Value, Fault> {
@@ -104,7 +112,7 @@ impl HostedWorld {
         calculation::name_with(&rules);
         let changes = self.world.reload(rules)?;
         self.name_events(Some(&old));
-        Ok(describe::changes(&changes))
+        Ok(describe_changes(&changes))
     }
 
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
@@ -116,9 +124,17 @@ impl HostedWorld {
         let current = self.world.rules().clone();
         self.named_events.extend(self.world.drain_events().map(|event| {
             let names = |rules: &Rules| event.named(rules).subject().is_some();
-            describe::event(&event, old.filter(|old| names(old) && !names(&current)).unwrap_or(&current))
+            event.describe(Names::of_rules(old.filter(|old| names(old) && !names(&current)).unwrap_or(&current)))
         }));
     }
+}
+
+fn list(world: &World, items: &[impl Describe]) -> Value {
+    Value::list(items.iter().map(|item| item.describe(Names::of(world))))
+}
+
+fn describe_changes(changes: &Changes) -> Value {
+    Value::list(changes.iter().map(|it| object! { "section": it.section, "old": it.old, "new": it.new }))
 }
 
 /// JSON saves are refused, which keeps their reader out of the download.
@@ -142,7 +158,7 @@ fn preview<R>(world: &World, seen: &Preview<R>, result: Result<Value, Fault>) ->
     object! {
         "ok": result.is_ok(),
         "result": result.unwrap_or_else(Value::from),
-        "events": Value::list(seen.events().iter().map(|event| describe::event(event, world.rules()))),
+        "events": list(world, seen.events()),
         "chances": Value::list(seen.chances().iter().map(ToString::to_string)),
     }
 }

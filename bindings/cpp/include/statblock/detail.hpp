@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -54,6 +55,12 @@ namespace detail {
 
 template <class E> constexpr auto raw(E value) { return static_cast<std::underlying_type_t<E>>(value); }
 
+inline statblock_vector flat(Vector vector) { return {vector.x, vector.y, vector.z}; }
+inline statblock_hit_data flat(const HitData &hit) { return {flat(hit.position), flat(hit.normal), hit.part}; }
+
+/// A number that is left out.
+inline constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
 /// Passes one of our types where the library takes the C type of the same layout.
 template <class T> struct AsNative {
     T *pointer;
@@ -68,6 +75,9 @@ template <class T> AsNative<T> as_native(T *pointer) { return {pointer}; }
 
 inline Result<> result(statblock_status status) { return status == STATBLOCK_OK ? Result<>() : Error::last(); }
 
+/// Calls a function that has no result.
+template <class F, class... A> Result<> perform(F function, A... arguments) { return result(function(arguments...)); }
+
 /// Calls a function whose last parameter is its result.
 template <class T, class F, class... A> Result<T> get(F function, A... arguments) {
     std::conditional_t<std::is_same_v<T, bool>, statblock_bool, T> value{};
@@ -75,6 +85,16 @@ template <class T, class F, class... A> Result<T> get(F function, A... arguments
         return Error::last();
     }
     return static_cast<T>(value);
+}
+
+/// Calls a function that ends in a flag for whether there is a result, and that result.
+template <class T, class F, class... A> Result<std::optional<T>> maybe(F function, A... arguments) {
+    statblock_bool exists = 0;
+    const Result<T> value = get<T>(function, arguments..., &exists);
+    if (!value.ok()) {
+        return value.error();
+    }
+    return exists != 0 ? std::optional<T>(*value) : std::nullopt;
 }
 
 /// Calls a function that ends in a buffer, its capacity and a count, until the buffer is large enough.

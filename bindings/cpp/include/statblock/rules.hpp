@@ -87,6 +87,8 @@ class Rules : public detail::Object {
     }
     template <class I> [[nodiscard]] Result<std::string> icon(I id) const { return text(id, TextKind::Icon); }
 
+#include "generated/rules.inc"
+
     /// The vital that plays a role, if any does.
     [[nodiscard]] Result<VitalId> role(Role role) const {
         return detail::get<VitalId>(statblock_rules_role, handle(), detail::raw(role));

@@ -5,6 +5,7 @@
 #include "calculation.hpp"
 #include "command.hpp"
 #include "multiplayer.hpp"
+#include "queue.hpp"
 #include "result.hpp"
 #include "rules.hpp"
 #include "types.hpp"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "calculation.hpp"
+#include "queue.hpp"
 #include "rules.hpp"
 
 namespace statblock {
@@ -49,6 +50,23 @@ class OwnedWorld : public WorldView {
     /// An event of the last drain, by its position there, as a line for a log.
     [[nodiscard]] Result<std::string> event_text(std::size_t index) const {
         return detail::text(statblock_world_event_text, handle(), index);
+    }
+
+#include "generated/owned_world.inc"
+
+    /// Takes the activations that the rules have made, oldest first. Give each to an `Activation` to own.
+    Result<std::vector<RuleActivation>> drain_activations() {
+        constexpr std::size_t batch = 16;
+        std::vector<RuleActivation> all;
+        for (std::size_t count = batch; count == batch;) {
+            const std::size_t start = all.size();
+            all.resize(start + batch);
+            if (statblock_world_drain_activations(handle(), detail::as_native(&all[start]), batch, &count) != STATBLOCK_OK) {
+                return Error::last();
+            }
+            all.resize(start + count);
+        }
+        return all;
     }
 
     /// Records only these kinds of event from now on; at first all are recorded.
@@ -107,24 +125,8 @@ class World : public OwnedWorld {
         return outcomes;
     }
 
-    /// Makes an entity without a kit.
-    Result<Entity> spawn() { return pick<Entity>(Command::spawn(), &Outcome::entity); }
-    /// Makes an entity with a kit.
-    Result<Entity> spawn(KitId kit, const With &with = {}) {
-        return pick<Entity>(Command::spawn(kit, with), &Outcome::entity);
-    }
-    /// Ends everything on the entity, and frees it.
-    Result<> despawn(Entity entity) { return perform(Command::despawn(entity)); }
-    /// Swaps its kit. Permanent changes stay.
-    Result<HoldId> set_kit(Entity entity, KitId kit, const With &with = {}) {
-        return pick<HoldId>(Command::set_kit(entity, kit, with), &Outcome::hold);
-    }
-    /// Applies an effect. Gives its instance, unless it is instant.
-    Result<InstanceId> apply(Entity entity, EffectId effect, const With &with = {}) {
-        return pick<InstanceId>(Command::apply(entity, effect, with), &Outcome::instance);
-    }
-    /// Ends an instance that is not held.
-    Result<> remove(InstanceId instance) { return perform(Command::remove(instance)); }
+#include "generated/world.inc"
+
     /// Removes the effects under a tag, and says how many.
     Result<std::uint64_t> cleanse(Entity entity, TagId tag) {
         return pick<std::uint64_t>(Command::cleanse(entity, tag), &Outcome::count);
@@ -133,103 +135,30 @@ class World : public OwnedWorld {
     Result<std::uint64_t> cleanse(Entity entity, TagId tag, std::uint32_t count) {
         return pick<std::uint64_t>(Command::cleanse(entity, tag, count), &Outcome::count);
     }
-    /// Holds an effect until it is released.
-    Result<HoldId> hold(Entity entity, EffectId effect, const With &with = {}) {
-        return pick<HoldId>(Command::hold(entity, effect, with), &Outcome::hold);
-    }
-    /// Takes a hold that was built at run time.
-    Result<HoldId> hold(Entity entity, CustomHold custom, const With &with = {}) {
-        return pick<HoldId>(Command::hold(entity, std::move(custom), with), &Outcome::hold);
-    }
-    /// Releases any hold as a whole.
-    Result<> release(HoldId hold) { return perform(Command::release(hold)); }
-    /// Equips an item. Duplicates are separate holds.
-    Result<HoldId> equip(Entity entity, ItemId item, const With &with = {}) {
-        return pick<HoldId>(Command::equip(entity, item, with), &Outcome::hold);
-    }
-    /// Releases the newest hold of the item, and says whether there was one.
-    Result<bool> unequip(Entity entity, ItemId item) {
-        return pick<bool>(Command::unequip(entity, item), &Outcome::found);
-    }
-    /// Reports that it has entered an area.
-    Result<HoldId> enter(Entity entity, AreaId area, const With &with = {}) {
-        return pick<HoldId>(Command::enter(entity, area, with), &Outcome::hold);
-    }
-    /// Releases the newest hold of the area, and says whether there was one.
-    Result<bool> leave(Entity entity, AreaId area) { return pick<bool>(Command::leave(entity, area), &Outcome::found); }
-    /// Reports the surface underfoot. The same one again does nothing.
-    Result<HoldId> stand(Entity entity, SurfaceId surface, const With &with = {}) {
-        return pick<HoldId>(Command::stand(entity, surface, with), &Outcome::hold);
-    }
-    /// Reports that it stands on no surface, and says whether it stood on one.
-    Result<bool> step_off(Entity entity) { return pick<bool>(Command::step_off(entity), &Outcome::found); }
-    /// Adds one count of a loose tag.
-    Result<> tag(Entity entity, TagId tag) { return perform(Command::tag(entity, tag)); }
-    /// Takes one count of a loose tag, and says whether there was one.
-    Result<bool> untag(Entity entity, TagId tag) { return pick<bool>(Command::untag(entity, tag), &Outcome::found); }
     /// Raises a gameplay event, with a magnitude and the other party as its source.
     Result<> emit(Entity entity, TagId event, const With &with = {}) {
         return perform(Command::emit(entity, event, with));
-    }
-    /// Adds to a pool. A spend must be paid in full.
-    Result<> modify(Entity entity, VitalId vital, double delta) {
-        return perform(Command::modify(entity, vital, delta));
-    }
-    /// Takes up to the amount from a pool, and gives what it took.
-    Result<double> drain(Entity entity, VitalId vital, double amount) {
-        return pick<double>(Command::drain(entity, vital, amount), &Outcome::amount);
-    }
-    /// Sets a pool, clamped.
-    Result<> set(Entity entity, VitalId vital, double value) { return perform(Command::set(entity, vital, value)); }
-    /// Sets a pool to its maximum.
-    Result<> fill(Entity entity, VitalId vital) { return perform(Command::fill(entity, vital)); }
-    /// Sends damage through the funnel. Without a type it skips mitigation.
-    Result<HitResult> damage(Entity entity, double amount, DamageTypeId type = DamageTypeId::None,
-                             const With &with = {}) {
-        return pick<HitResult>(Command::damage(entity, amount, type, with), &Outcome::hit);
-    }
-    /// Sends healing through its formula.
-    Result<HitResult> heal(Entity entity, double amount, const With &with = {}) {
-        return pick<HitResult>(Command::heal(entity, amount, with), &Outcome::hit);
-    }
-    /// Empties its health and kills it.
-    Result<> kill(Entity entity, Entity killer = Entity::None) { return perform(Command::kill(entity, killer)); }
-    /// Brings it back at a fraction of its health.
-    Result<> revive(Entity entity, double fraction) { return perform(Command::revive(entity, fraction)); }
-    /// Uses an ability on the targets, or else on its user.
-    Result<> activate(Entity entity, AbilityId ability, const With &with = {}) {
-        return perform(Command::activate(entity, ability, with));
     }
     /// Activates, and gives the activation for a projectile to carry.
     Result<Activation> launch(Entity entity, AbilityId ability, const With &with = {}) {
         return pick<Activation>(Command::launch(entity, ability, with), &Outcome::activation);
     }
-    /// Cancels a running ability, and says whether it was running.
-    Result<bool> cancel(Entity entity, AbilityId ability) {
-        return pick<bool>(Command::cancel(entity, ability), &Outcome::found);
+
+    /// Runs the commands that wait in a queue, each as its own transaction, and says how many there were.
+    Result<std::size_t> run_queue(const Queue &queue) {
+        return detail::get<std::size_t>(statblock_world_run_queue, handle(), queue.handle());
     }
-    /// Runs the `on_hit` actions of an activation on a target.
-    Result<> report_hit(const Activation &activation, Entity target, const With &with = {}) {
-        return perform(Command::report_hit(activation, target, with));
+
+    /// Records every change from now on. `every_step` hashes the state after each, which costs as much as a save.
+    Result<> start_recording(bool every_step = false) {
+        return detail::perform(statblock_world_start_recording, handle(), every_step ? 1U : 0U);
     }
-    /// Moves one of its named clocks on by a tick.
-    Result<> tick(Entity entity, ClockId clock) { return perform(Command::tick(entity, clock)); }
-    /// Sets how fast its own time runs: 1 is normal, and 0 pauses it.
-    Result<> set_time_scale(Entity entity, double scale) { return perform(Command::set_time_scale(entity, scale)); }
-    /// Switches every cross-affect, for all entities.
-    Result<> set_cross_affects(bool on) { return perform(Command::set_cross_affects(on)); }
-    /// Opts it in to bulk effects, or out.
-    Result<> set_bulk(Entity entity, bool on) { return perform(Command::set_bulk(entity, on)); }
-    /// Applies a bulk effect to all that have opted in. Gives its run, if it is periodic.
-    Result<BulkId> apply_bulk(const BulkEffect &effect) {
-        return pick<BulkId>(Command::apply_bulk(effect), &Outcome::bulk_run);
+    /// Ends the recording, and gives a file for `replay` and for `statblock replay`; empty if none was running.
+    Result<Bytes> stop_recording() { return detail::fill(Bytes(), statblock_world_stop_recording, handle()); }
+    /// Plays a recording with this world's calculations, and takes on the rules and the state that it ends in.
+    Result<> replay(Span<std::uint8_t> bytes) {
+        return detail::perform(statblock_world_replay, handle(), bytes.data(), bytes.size());
     }
-    /// Applies a bulk effect to a list.
-    Result<BulkId> apply_bulk(const BulkEffect &effect, Span<Entity> targets) {
-        return pick<BulkId>(Command::apply_bulk(effect, targets), &Outcome::bulk_run);
-    }
-    /// Stops a periodic bulk effect.
-    Result<> stop_bulk(BulkId bulk_run) { return perform(Command::stop_bulk(bulk_run)); }
 
     /// Replaces the state with a save's, and discards the undrained events.
     Result<> load(Span<std::uint8_t> bytes) {
@@ -239,7 +168,7 @@ class World : public OwnedWorld {
     Result<Entity> import_entity(Span<std::uint8_t> bytes) {
         return detail::get<Entity>(statblock_world_import, handle(), bytes.data(), bytes.size());
     }
-    /// Swaps the rules. Events carry the new rules' ids, so drain first.
+    /// Swaps the rules. Drain first, since only the old rules can put the waiting events into words.
     Result<> reload(const Rules &rules) { return detail::result(statblock_world_reload(handle(), rules.handle())); }
     /// A line for each name in use that the last load, import or reload renamed or dropped.
     [[nodiscard]] Result<std::string> changes() const { return detail::text(statblock_world_changes, handle()); }
@@ -249,6 +178,15 @@ class World : public OwnedWorld {
     }
     [[nodiscard]] Result<Activation> load_activation(Span<std::uint8_t> bytes) const {
         return detail::make<Activation>(statblock_world_load_activation, handle(), bytes.data(), bytes.size());
+    }
+
+    /// What a custom hold on an entity is made of, to store as loot.
+    [[nodiscard]] Result<Bytes> save_custom_hold(HoldId hold) const {
+        return detail::fill(Bytes(), statblock_world_save_custom_hold, handle(), detail::raw(hold));
+    }
+    /// Gives an entity a saved custom hold.
+    Result<HoldId> hold_saved(Entity entity, Span<std::uint8_t> bytes) {
+        return detail::get<HoldId>(statblock_world_hold_saved, handle(), detail::raw(entity), bytes.data(), bytes.size());
     }
 
     /// Copies the state, for this process and these rules only.

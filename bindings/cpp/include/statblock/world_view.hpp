@@ -32,34 +32,11 @@ class WorldView {
     /// For the C interface.
     [[nodiscard]] statblock_world handle() const { return handle_; }
 
-    /// The time since the world began.
-    [[nodiscard]] Result<Time> now() const { return detail::get<Time>(statblock_world_now, handle_); }
-    [[nodiscard]] Result<bool> contains(Entity entity) const {
-        return detail::get<bool>(statblock_world_contains, handle_, detail::raw(entity));
-    }
+#include "generated/world_view.inc"
+
     /// Its kit, its time scale, and whether it is dead.
     [[nodiscard]] Result<EntityInfo> entity_info(Entity entity) const {
         return detail::get<EntityInfo>(statblock_world_entity_info, handle_, detail::raw(entity));
-    }
-    /// It is cached, so reading it every frame is fine.
-    [[nodiscard]] Result<double> value(Entity entity, AttributeId attribute) const {
-        return detail::get<double>(statblock_world_value, handle_, detail::raw(entity), detail::raw(attribute));
-    }
-    /// With permanent changes, and without modifiers.
-    [[nodiscard]] Result<double> base(Entity entity, AttributeId attribute) const {
-        return detail::get<double>(statblock_world_base, handle_, detail::raw(entity), detail::raw(attribute));
-    }
-    /// Whether it has this tag or one below it.
-    [[nodiscard]] Result<bool> has_tag(Entity entity, TagId tag) const {
-        return detail::get<bool>(statblock_world_has_tag, handle_, detail::raw(entity), detail::raw(tag));
-    }
-    /// An entity without the pool reads 0 of 0.
-    [[nodiscard]] Result<Reading> vital(Entity entity, VitalId vital) const {
-        return detail::get<Reading>(statblock_world_vital, handle_, detail::raw(entity), detail::raw(vital));
-    }
-    /// An entity without the pool reads 100 of 100.
-    [[nodiscard]] Result<Reading> vital_by_role(Entity entity, Role role) const {
-        return detail::get<Reading>(statblock_world_vital_by_role, handle_, detail::raw(entity), detail::raw(role));
     }
     /// Whether it has the pool, and how that moves.
     [[nodiscard]] Result<Anchor> anchor(Entity entity, VitalId vital) const {
@@ -78,40 +55,13 @@ class WorldView {
         return detail::get<AbilityInfo>(statblock_world_ability_info, handle_, detail::raw(entity),
                                         detail::raw(ability));
     }
+    /// The activation of an ability that is running, or else an empty one.
+    [[nodiscard]] Result<Activation> cast_activation(Entity entity, AbilityId ability) const {
+        return detail::make<Activation>(statblock_world_cast_activation, handle_, detail::raw(entity), detail::raw(ability));
+    }
     /// The same on every platform. It costs as much as a save.
     [[nodiscard]] Result<std::uint64_t> state_hash() const {
         return detail::get<std::uint64_t>(statblock_world_state_hash, handle_);
-    }
-
-    /// In an order that is the same on every machine.
-    [[nodiscard]] Result<std::vector<Entity>> entities(std::vector<Entity> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_entities, handle_);
-    }
-    /// What a HUD shows: each instance that has a status and counts.
-    [[nodiscard]] Result<std::vector<InstanceInfo>> statuses(Entity entity,
-                                                             std::vector<InstanceInfo> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_statuses, handle_, detail::raw(entity));
-    }
-    /// Every instance, counting or not.
-    [[nodiscard]] Result<std::vector<InstanceInfo>> instances(Entity entity,
-                                                              std::vector<InstanceInfo> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_instances, handle_, detail::raw(entity));
-    }
-    /// Oldest first.
-    [[nodiscard]] Result<std::vector<HoldInfo>> holds(Entity entity, std::vector<HoldInfo> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_holds, handle_, detail::raw(entity));
-    }
-    /// Without their parents.
-    [[nodiscard]] Result<std::vector<TagCount>> tags(Entity entity, std::vector<TagCount> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_tags, handle_, detail::raw(entity));
-    }
-    /// The lasting cues that are on.
-    [[nodiscard]] Result<std::vector<CueId>> cues(Entity entity, std::vector<CueId> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_cues, handle_, detail::raw(entity));
-    }
-    /// Those that it has been granted.
-    [[nodiscard]] Result<std::vector<AbilityId>> abilities(Entity entity, std::vector<AbilityId> reuse = {}) const {
-        return detail::fill(std::move(reuse), statblock_world_abilities, handle_, detail::raw(entity));
     }
 
     /// An attribute of many entities in one call.
@@ -123,12 +73,6 @@ class WorldView {
     [[nodiscard]] Result<std::vector<Reading>> vitals(Span<Entity> entities, VitalId vital,
                                                       std::vector<Reading> reuse = {}) const {
         return each(statblock_world_vitals, entities, vital, std::move(reuse));
-    }
-
-    /// Calls one of the rules' named functions on the entity.
-    [[nodiscard]] Result<double> call(Entity entity, FunctionId function, Span<double> arguments = {}) const {
-        return detail::get<double>(statblock_world_call, handle_, detail::raw(entity), detail::raw(function),
-                                   arguments.data(), arguments.size());
     }
 
     /// The name of a hold's definition, or a custom hold's label.

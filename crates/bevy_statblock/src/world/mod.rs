@@ -1,9 +1,9 @@
 //! The resource: a [`statblock::World`] that knows Bevy's entities.
 
 mod commands;
+mod generated;
 #[cfg(feature = "net")]
 mod network;
-mod reads;
 mod role;
 mod saving;
 
@@ -65,6 +65,15 @@ impl StatWorld {
     #[inline]
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// Whether the entity has a stat block.
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.handle(entity).is_ok_and(|handle| self.world().contains(handle))
+    }
+
+    fn handle_if_any(&self, entity: Option<Entity>) -> Result<Option<StatHandle>, StatError> {
+        entity.map(|entity| self.handle(entity)).transpose()
     }
 
     /// The handle of an entity's block, for [`statblock::Command`]s and for your own saves.

@@ -81,8 +81,11 @@ impl Function {
 }
 
 pub fn functions(api: &Api, by_hand: &Interface) -> Vec<Function> {
-    let is_by_hand = |function: &Function| by_hand.find(function.symbol().trim_end_matches("_json")).is_some();
-    api.reads.iter().map(|read| function(api, read)).filter(|function| !is_by_hand(function)).collect()
+    let is_generated = |read: &&Read| {
+        let owner = if read.owner == Owner::Rules { "rules" } else { "world" };
+        by_hand.find(&format!("statblock_{owner}_{}", read.name)).is_none()
+    };
+    api.reads.iter().filter(is_generated).map(|read| function(api, read)).collect()
 }
 
 fn function(api: &Api, read: &Read) -> Function {
@@ -177,7 +180,7 @@ fn arguments(api: &Api, read: &Read, function: &Function) -> String {
         let (own, value) = match ty {
             Type::AnyId => ("AnyId".into(), format!("Cross::cross({name}, \"{name}\")?")),
             Type::Option(inner) if inner.has_none() => {
-                (ty.rust(), format!("cross::optional(cross::unless_zero({name}), \"{name}\")?"))
+                (ty.rust(), format!("cross::optional(Some({name}).filter(|it| *it != Default::default()), \"{name}\")?"))
             }
             Type::Option(inner) if **inner == Type::Number => (ty.rust(), format!("Some({name}).filter(|it| !it.is_nan())")),
             Type::Option(_) => panic!("C cannot leave out `{name}` of `{}`", snake(&read.name)),

@@ -10,7 +10,7 @@ use crate::Files;
 
 pub fn generate(api: &Api, plan: &Plan) -> Files {
     let mut files = typescript::generate(api, plan);
-    files.push(("crates/statblock-web/src/generated.rs", module::generate(api)));
+    files.push(("crates/statblock-web/src/generated.rs", module::generate(api, plan)));
     files
 }
 

@@ -2,10 +2,11 @@
 
 use super::{is_generated, quick_reads};
 use crate::api::{Api, Builder, Owner, Parameter, Read, Type};
+use crate::ffi::Plan;
 use crate::text::{NOTICE, camel, commas, each};
 use crate::values::{call, describe};
 
-pub fn generate(api: &Api) -> String {
+pub fn generate(api: &Api, plan: &Plan) -> String {
     let commands = each(api.commands.iter().filter(|command| is_generated(&command.name)), |command| {
         let (name, parameters) = (&command.name, &command.parameters);
         format!("\"{}\" => {{\n{}statblock::Command::{name}({})\n}}\n", camel(name), steps(parameters), passed(parameters))
@@ -15,6 +16,19 @@ pub fn generate(api: &Api) -> String {
     };
     let quick = each(quick_reads(api).enumerate(), |(number, read)| {
         format!("{number} => world.{}(entity, from_number(id)?).ok()?.into(),\n", read.name)
+    });
+    let ids = plan.id_kinds().map(|(kind, _)| (format!("{kind}Id"), "id(name, value, names)"));
+    let mut enums = std::collections::BTreeSet::from(["Operation".to_owned()]);
+    for parameter in api.parameters() {
+        for ty in parameter.options().iter().map(|option| &option.ty).chain([&parameter.ty]) {
+            ty.walk(&mut |part| enums.extend(if let Type::Enum(name) = part { Some(name.clone()) } else { None }));
+        }
+    }
+    let readers = each(ids.chain(enums.into_iter().map(|name| (name, "named(name, value)"))), |(name, reader)| {
+        format!(
+            "impl FromJs for statblock::{name} {{\n\
+             fn from_js(name: &str, value: Value, names: Names<'_>) -> Result<Self, Fault> {{\nfrom_js::{reader}\n}}\n}}\n\n"
+        )
     });
     let function = |head: &str, start: &str, arms: String, result: &str| {
         let body = if arms.is_empty() {
@@ -28,8 +42,8 @@ pub fn generate(api: &Api) -> String {
         "// {NOTICE}\n\n//! Each function that takes a method's name gives `None` for one that it does not have.\n\n\
          #![allow(unused_variables, clippy::into_iter_on_ref, clippy::useless_conversion, reason = \"every row has the same form\")]\n\n\
          use statblock::{{Entity, Rules, World}};\nuse statblock_values::{{Describe, Names, Value}};\n\n\
-         use crate::arguments::{{Arguments, Options}};\nuse crate::fault::Fault;\nuse crate::from_js::{{Pairs, from_number}};\n\n\
-         {}{}{}{}/// `None` if it has no answer.\n\
+         use crate::arguments::{{Arguments, Options}};\nuse crate::fault::Fault;\nuse crate::from_js::{{self, FromJs, Pairs, from_number}};\n\n\
+         {readers}{}{}{}{}/// `None` if it has no answer.\n\
          pub(crate) fn quick_read(world: &World, read: u32, entity: Entity, id: f64) -> Option<Value> {{\n\
          Some(match read {{\n{quick}_ => return None,\n}})\n}}\n\n{}",
         function("command(names: Names<'_>", "", commands, "statblock::Command"),

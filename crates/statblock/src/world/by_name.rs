@@ -68,6 +68,7 @@ macro_rules! commands {
 macro_rules! reads {
     (
         impl World {$(
+            $(#[parts $parts:tt])?
             fn $name:ident($($(#[$mark:ident $($default:tt)?])? $argument:ident: $type:ty),* $(,)?) -> $result:ty;
         )*}
         impl Rules $rules:tt

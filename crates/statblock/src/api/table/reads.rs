@@ -2,7 +2,8 @@
 //!
 //! A row repeats the signature of a public method, and the generator takes the documentation from that method. A
 //! result may be any public struct or enum of the library: the generator reads its public fields, and its methods
-//! that take only `self`, from the source.
+//! that take only `&self`, from the source. `#[parts]` names the parts of a tuple, which are otherwise named after
+//! their types. A setting such as `set_explain_hits` is a row too, since it is no command.
 
 macro_rules! read_table { ($expand:ident) => { $expand! {
     impl World {
@@ -35,14 +36,31 @@ macro_rules! read_table { ($expand:ident) => { $expand! {
         fn abilities(entity: Entity) -> Result<impl Iterator<Item = AbilityId>, Error>;
         fn can_activate(entity: Entity, #[named] ability: Aim) -> Result<(), Error>;
         fn score(entity: Entity, #[named] ability: Aim) -> Result<f64, Error>;
+        #[parts(ability, score)]
         fn best_ability(entity: Entity, target: Option<Entity>) -> Result<Option<(AbilityId, f64)>, Error>;
         fn charges(entity: Entity, #[id] ability: AbilityId) -> Result<u32, Error>;
         fn cooldown(entity: Entity, #[id] ability: AbilityId) -> Result<Duration, Error>;
         fn running(entity: Entity, #[id] ability: AbilityId) -> Result<Option<Duration>, Error>;
+        fn cooldown_duration(entity: Entity, #[id] ability: AbilityId) -> Result<Duration, Error>;
+        fn cast(entity: Entity, #[id] ability: AbilityId) -> Result<Option<Cast>, Error>;
+        fn casts(entity: Entity) -> Result<impl Iterator<Item = Cast>, Error>;
+        fn drain_activations() -> impl ExactSizeIterator<Item = RuleActivation>;
+        fn estimate_ability(user: Entity, #[named] ability: Aim) -> Result<AbilityEstimate, Error>;
+        fn estimate_effect(target: Entity, #[named] effect: With<EffectId>) -> Result<EffectEstimate, Error>;
+        fn find_instance(instance: InstanceId) -> Result<(Entity, InstanceView<'_>), Error>;
+        fn find_hold(hold: HoldId) -> Result<(Entity, HoldView<'_>), Error>;
+        fn custom_hold(hold: HoldId) -> Result<CustomHold, Error>;
+        fn set_explain_hits(on: bool) -> ();
+        fn last_hit(entity: Entity) -> Result<Option<&HitExplanation>, Error>;
     }
 
     impl Rules {
         fn native_calculations() -> impl Iterator<Item = CalculationId>;
+        fn data(id: impl Definition, key: &str) -> Option<&RuleValue>;
+        fn definition(id: impl Definition) -> Option<&RuleValue>;
+        fn written() -> &RuleValue;
+        fn parent_tag(tag: TagId) -> Option<TagId>;
+        fn child_tags(tag: TagId) -> impl Iterator<Item = TagId>;
     }
 }}}
 
