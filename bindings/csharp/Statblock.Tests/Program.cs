@@ -5,8 +5,8 @@ using System.Runtime.CompilerServices;
 namespace Statblock.Tests
 {
     /// <summary>
-    /// Run it in crates/statblock-ffi/tests. With <c>scene</c> it plays that, and otherwise each public method of a
-    /// fixture.
+    /// Run it in crates/statblock-ffi/tests. It plays <c>scene</c>, or <c>transcript</c> with the path of its rules,
+    /// or else each public method of a fixture.
     /// </summary>
     internal static class Program
     {
@@ -57,6 +57,12 @@ namespace Statblock.Tests
 
         private static void Main(string[] arguments)
         {
+            if (arguments.Length > 0 && arguments[0] == "transcript")
+            {
+                using var transcript = new Transcript(arguments[1]);
+                transcript.Play();
+                return;
+            }
             if (arguments.Length > 0)
             {
                 using var scene = new Scene();

@@ -21,8 +21,8 @@ namespace Statblock
 
         /// <summary>
         /// The world as it was before the transaction, until the calculation returns. It answers <c>Now</c>,
-        /// <c>GetValue</c>,
-        /// <c>GetBase</c>, <c>HasTag</c>, <c>GetVital</c> and <c>GetEffect</c>; any other call into a world throws.
+        /// <c>GetValue</c>, <c>GetBase</c>, <c>HasTag</c>, <c>GetVital</c>, and <c>GetEffect</c> and its parts; any
+        /// other call into a world throws.
         /// </summary>
         public WorldView World => WorldView.Lend(ref t_view, _world);
 
@@ -33,6 +33,22 @@ namespace Statblock
         {
             double value;
             Native.Check(Native.statblock_context_param(_world, param, fallback, &value), null);
+            return value;
+        }
+
+        /// <summary>Whether the hit that it feeds has this tag or one below it. Without a hit, it has none.</summary>
+        public bool HitHasTag(TagId tag)
+        {
+            uint has;
+            Native.Check(Native.statblock_context_hit_has_tag(_world, tag, &has), null);
+            return has != 0;
+        }
+
+        /// <summary>A param of the hit that it feeds.</summary>
+        public double GetHitParam(ParamId param, double fallback = 0)
+        {
+            double value;
+            Native.Check(Native.statblock_context_hit_param(_world, param, fallback, &value), null);
             return value;
         }
 

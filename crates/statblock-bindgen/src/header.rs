@@ -33,6 +33,13 @@ pub fn spell(ty: &Type) -> String {
     }
 }
 
+/// The name of an enum's value.
+pub fn constant(name: &str, variant: &str) -> String {
+    let own = spell(&Type::Named(name.into()));
+    let prefix = if name == "Status" { "statblock" } else { own.trim_end_matches("_kind") };
+    format!("{prefix}_{}", snake(variant)).to_uppercase()
+}
+
 fn declare(Item { name, doc, shape }: &Item) -> String {
     let own = spell(&Type::Named(name.clone()));
     let declaration = match shape {
@@ -43,9 +50,8 @@ fn declare(Item { name, doc, shape }: &Item) -> String {
         Shape::Alias(base) => format!("typedef {};\n", typed(base, &own)),
         Shape::Handle(_) => format!("typedef uint64_t {own};\n"),
         Shape::Enum(variants) => {
-            let prefix = if name == "Status" { "statblock" } else { own.trim_end_matches("_kind") };
             let values = variants.iter().map(|variant| {
-                let constant = format!("{prefix}_{}", snake(&variant.name)).to_uppercase();
+                let constant = constant(name, &variant.name);
                 format!("{}    {constant} = {},\n", comment("    /// ", &variant.doc), variant.value)
             });
             format!("typedef uint32_t {own};\nenum {{\n{}}};\n", values.collect::<String>())

@@ -20,7 +20,7 @@ pub fn outline(record: &str) -> &'static str {
 
 /// Whether a command has no use for an option of its builder.
 pub fn is_omitted(command: &str, option: &str) -> bool {
-    matches!((command, option), ("hold", "duration") | ("heal", "type"))
+    matches!((command, option), ("hold", "duration") | ("heal", "type" | "parts"))
 }
 
 /// The field of `statblock_command` for an option, or of `statblock_event` for an event's field.

@@ -57,7 +57,7 @@ export interface EmitOptions {
   magnitude?: number | undefined;
 }
 
-export interface HealOptions extends Omit<DamageOptions, "type"> {}
+export interface HealOptions extends Omit<DamageOptions, "type" | "parts"> {}
 
 /** A hold built while the game runs, such as loot with rolled affixes. */
 export interface CustomHold {

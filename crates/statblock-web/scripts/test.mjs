@@ -38,12 +38,20 @@ function writeExamples() {
   });
 }
 
+/** The transcript's calls in TypeScript, and what Rust prints for them. */
+function writeTranscript() {
+  const cargo = ["run", "--quiet", "--locked", "--package"];
+  run(repository, "cargo", ...cargo, "statblock-bindgen", "--", "--transcripts", project);
+  writeFileSync(join(project, "transcript.txt"), execFileSync("cargo", [...cargo, "statblock-transcript"], { cwd: repository }));
+}
+
 try {
   run(home, "npm", "pack", "--silent", "--pack-destination", project);
   writeFileSync(join(project, "package.json"), JSON.stringify({ type: "module" }));
   run(project, "npm", "install", "--offline", "--no-audit", "--no-fund", `./${filesEnding(".tgz")[0]}`);
   cpSync(join(home, "test"), project, { recursive: true });
   writeExamples();
+  writeTranscript();
   const typeRoots = join(home, "node_modules/@types");
   const flags = ["--strict", "--target", "es2022", "--module", "nodenext", "--types", "node", "--typeRoots", typeRoots];
   run(project, "tsc", ...flags, ...filesEnding(".ts"));

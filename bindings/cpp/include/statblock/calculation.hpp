@@ -11,13 +11,22 @@ namespace statblock {
 
 /// What a native calculation is asked about. It is good only until that returns.
 struct Calculation : Context {
-    /// The world as it was before the transaction. It answers `now`, `value`, `base`, `has_tag`, `vital` and
-    /// `effect_info`; any other call into a world is `Status::Reentrant`.
+    /// The world as it was before the transaction. It answers `now`, `value`, `base`, `has_tag`, `vital`, and
+    /// `effect_info` and its parts; any other call into a world is `Status::Reentrant`.
     [[nodiscard]] WorldView view() const { return WorldView(world); }
 
     /// A param of the effect or ability, if it declares it.
     [[nodiscard]] Result<double> param(ParamId param, double fallback = 0) const {
         return detail::get<double>(statblock_context_param, world, detail::raw(param), fallback);
+    }
+
+    /// Whether the hit that it feeds has this tag or one below it. Without a hit, it has none.
+    [[nodiscard]] Result<bool> hit_has_tag(TagId tag) const {
+        return detail::get<bool>(statblock_context_hit_has_tag, world, detail::raw(tag));
+    }
+    /// A param of the hit that it feeds.
+    [[nodiscard]] Result<double> hit_param(ParamId param, double fallback = 0) const {
+        return detail::get<double>(statblock_context_hit_param, world, detail::raw(param), fallback);
     }
 
     /// The source's attribute, as `source.X` would read it here.

@@ -8,6 +8,7 @@ mod network;
 mod runtime;
 mod saving;
 mod time;
+mod transcript;
 
 use std::time::Duration;
 

@@ -31,7 +31,7 @@ fn doc(text: &str) -> String {
 }
 
 /// The type of one value.
-fn spell(ty: &Type) -> String {
+pub fn spell(ty: &Type) -> String {
     match ty.required() {
         Type::Flag => "bool".into(),
         Type::Number => "double".into(),

@@ -18,13 +18,15 @@ pub fn is_generated(row: &str) -> bool {
     !JS_BY_HAND.contains(&row)
 }
 
-/// The reads that take an entity and an id, and give one number. Each can be asked by its position here, without
-/// encoding a request.
+/// Whether a read takes an entity and an id, and gives one number. It can then be asked without encoding a request.
+pub fn is_quick(read: &Read) -> bool {
+    let is_number = matches!(read.result, Type::Number | Type::Flag | Type::Time | Type::Whole(_));
+    let takes_id = matches!(&read.parameters[..], [entity, id] if entity.ty == Type::entity()
+        && matches!(id.ty, Type::Id(_)) && id.builder.is_none());
+    read.owner == Owner::World && read.is_fallible && is_number && takes_id
+}
+
+/// Each is asked by its position here.
 fn quick_reads(api: &Api) -> impl Iterator<Item = &Read> {
-    api.reads.iter().filter(|read| {
-        let is_number = matches!(read.result, Type::Number | Type::Flag | Type::Time | Type::Whole(_));
-        let takes_id = matches!(&read.parameters[..], [entity, id] if entity.ty == Type::entity()
-            && matches!(id.ty, Type::Id(_)) && id.builder.is_none());
-        read.owner == Owner::World && read.is_fallible && is_number && takes_id
-    })
+    api.reads.iter().filter(|read| is_quick(read))
 }

@@ -8,8 +8,9 @@ use crate::{Files, released};
 
 pub fn generate(api: &Api, plan: &Plan) -> Files {
     let commands = each(api.commands.iter().filter(|command| is_generated(&command.name)), |command| {
-        let omitted = command.parameters.iter().flat_map(Parameter::options).find(|it| released::is_omitted(&command.name, &it.name));
-        let (head, names) = signature(&command.name, &command.parameters, omitted.map(|option| &*option.name), &command.result);
+        let omitted = command.parameters.iter().flat_map(Parameter::options).filter(|it| released::is_omitted(&command.name, &it.name));
+        let omitted: Vec<_> = omitted.map(|option| format!("\"{}\"", camel(&option.name))).collect();
+        let (head, names) = signature(&command.name, &command.parameters, &omitted.join(" | "), &command.result);
         let request = [format!("\"{}\"", camel(&command.name))].into_iter().chain(names).collect::<Vec<_>>();
         method(&command.doc, &head, &command.result, &format!("this.send(\"run\", [{}])", request.join(", ")))
     });
@@ -40,7 +41,7 @@ pub fn generate(api: &Api, plan: &Plan) -> Files {
 }
 
 fn read(api: &Api, read: &Read) -> String {
-    let (head, names) = signature(&read.name, &read.parameters, None, &read.result);
+    let (head, names) = signature(&read.name, &read.parameters, "", &read.result);
     let request = [format!("\"{}\"", camel(&read.name))].into_iter().chain(names.clone()).collect::<Vec<_>>();
     let mut value = format!("this.send({})", request.join(", "));
     if let Some(number) = quick_reads(api).position(|quick| quick.owner == read.owner && quick.name == read.name) {
@@ -54,8 +55,8 @@ fn method(about: &str, head: &str, result: &Type, value: &str) -> String {
     format!("{}{head} {{\n  {}{value};\n}}\n\n", doc(about), if *result == Type::Unit { "" } else { "return " })
 }
 
-/// A method's head, and the names of its parameters.
-fn signature(name: &str, parameters: &[Parameter], omitted: Option<&str>, result: &Type) -> (String, Vec<String>) {
+/// A method's head, and the names of its parameters. `omitted` has the keys that its options lack.
+fn signature(name: &str, parameters: &[Parameter], omitted: &str, result: &Type) -> (String, Vec<String>) {
     let declare = |(index, parameter): (usize, &Parameter)| {
         let name = if parameter.name == "function" { "name".into() } else { camel(&parameter.name) };
         let is_last = parameters[index..].iter().all(Parameter::can_be_left_out);
@@ -70,7 +71,7 @@ fn signature(name: &str, parameters: &[Parameter], omitted: Option<&str>, result
     let mut all: Vec<_> = parameters.iter().enumerate().map(declare).collect();
     all.extend(parameters.iter().flat_map(|parameter| &parameter.builder).map(|builder| {
         let ty = format!("T.{}", options_name(builder));
-        ("options".into(), omitted.map_or(format!("?: {ty}"), |key| format!("?: Omit<{ty}, \"{key}\">")))
+        ("options".into(), if omitted.is_empty() { format!("?: {ty}") } else { format!("?: Omit<{ty}, {omitted}>") })
     }));
     let result = if *result == Type::Unit { "void".into() } else { answer(result, "T.") };
     let head = format!("{}({}): {result}", camel(name), commas(&all, |(name, rest)| format!("{name}{rest}")));

@@ -1,0 +1,5 @@
+//! Prints the transcript.
+
+fn main() {
+    print!("{}", statblock_transcript::in_rust().text);
+}
