@@ -36,18 +36,19 @@ pub use query::{
     CalculationContext, Contribution, Contributor, Explanation, HitView, HoldSource, HoldView, Inactive,
     InstanceView, NativeCalculation, WorldView,
 };
+pub use rules::catalog::RuleValue;
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
+pub use world::abilities::{Cast, RuleActivation};
+pub use world::estimate::{
+    AbilityEstimate, EffectEstimate, EstimatedCost, EstimatedDamage, EstimatedParam, EstimatedTotals, Spread,
+};
+pub use world::lookups::{CustomEffect, CustomGrant, CustomModifier};
 #[cfg(feature = "replica")]
 #[doc(hidden)]
 pub use world::replica;
 pub use world::{Bindings, ByName, Comparison, Evaluation, EvaluationError, Preview, Snapshot, World};
 #[cfg(feature = "save")]
 pub use world::{Replay, ReplayError};
-
-pub use rules::catalog::*;
-pub use world::abilities::*;
-pub use world::estimate::*;
-pub use world::lookups::*;
 
 // `Error` lies below the layers that these errors come from, so their conversions meet here.
 

@@ -6,22 +6,35 @@
 mod exceptions;
 mod odds;
 mod script;
+mod sums;
 mod time;
 
 pub(crate) use script::{Plan, Script};
+pub(crate) use sums::Sums;
 
-use super::{Engine, OnFault};
-use crate::api::{Aim, With};
+use super::{Engine, HitPart, Move, OnFault};
+use crate::api::{Activation, Aim, CommandKind, With};
 use crate::base::error::Error;
-use crate::base::handle::Entity;
-use crate::base::ids::{AbilityIx, EffectId, EffectIx};
-use crate::base::time::{Nanos, SECOND, until};
-use crate::state::{Cooldown, Flags, Slot};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::{AbilityIx, EffectId, EffectIx, VitalIx};
+use crate::base::time::{Nanos, SECOND};
+use crate::state::{Flags, Slot};
 
-#[derive(Default)]
 pub(crate) struct Rehearsal {
+    subject: Subject,
     pub script: Script,
     pub run: Run,
+}
+
+/// What an estimate is about: an ability or an effect, and who is behind it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject {
+    pub ability: Option<AbilityIx>,
+    pub effect: Option<EffectIx>,
+    /// The user of the ability, or the source of the effect if it has one.
+    pub actor: EntityRef,
+    /// Whether the actor is a target too. Otherwise damage to the actor is recoil.
+    pub is_on_actor: bool,
 }
 
 /// What lasts for one run.
@@ -29,30 +42,11 @@ pub(crate) struct Rehearsal {
 pub(crate) struct Run {
     /// The last serial from before the run. Whatever has a later serial was started by the run.
     old_serial: u64,
-    /// The user, and the ability that is asked about.
-    subject: Option<(Slot, AbilityIx)>,
-    /// The abilities whose hits count: the one that is asked about, then those that it activates.
-    abilities: Vec<AbilityIx>,
-    /// The effects whose hits count: those that are asked about or applied by something that counts.
-    effects: Vec<EffectIx>,
-    /// The numbers of the run's first application.
+    /// The numbers of the effect that is the subject.
     pub applied: Option<Applied>,
-    /// Whether the run stopped while something that it started had more to do.
-    pub is_cut_off: bool,
-}
-
-impl Run {
-    /// Whether what this effect or ability does is part of what is asked about.
-    pub(crate) fn counts(&self, effect: Option<EffectIx>, ability: Option<AbilityIx>) -> bool {
-        effect.is_some_and(|effect| self.effects.contains(&effect))
-            || ability.is_some_and(|ability| self.abilities.contains(&ability))
-    }
-}
-
-/// The numbers that an activation worked out.
-pub(crate) struct Activated {
-    pub cooldown: Nanos,
-    pub active: Option<Nanos>,
+    pub sums: Sums,
+    /// The parts of each hit that has several, as they met the shields, by the position of the hit's payload.
+    parts: Vec<(u32, HitPart)>,
 }
 
 /// The numbers that an application worked out.
@@ -65,6 +59,12 @@ pub(crate) struct Applied {
     pub params: Vec<f64>,
 }
 
+impl Rehearsal {
+    pub(crate) fn new(subject: Subject) -> Self {
+        Self { subject, script: Script::default(), run: Run::default() }
+    }
+}
+
 impl<'a> Engine<'a> {
     /// Makes the engine of a sandbox follow the rehearsal, in a new run.
     pub(crate) fn rehearsing(mut self, rehearsal: &'a mut Rehearsal) -> Self {
@@ -75,64 +75,63 @@ impl<'a> Engine<'a> {
 
     /// Lets time pass on every entity of the sandbox, even if the game has paused the entity.
     pub(crate) fn reset_time_scales(&mut self) {
-        for slot in (0..self.state.slot_count()).map(Slot) {
+        for slot in self.everyone() {
             if self.state.flag(slot, Flags::TIME_SCALED) {
                 self.store_time_scale(slot, SECOND);
             }
         }
     }
 
-    /// Takes away a running use of the ability and its cooldown, without any consequences.
-    pub(crate) fn forget_uses(&mut self, slot: Slot, ability: AbilityIx) {
-        if self.state.running(slot, ability).is_some() {
-            self.transact_surely(|engine| {
-                engine.cancel_ability(slot, ability);
-            });
-            self.command.jobs.clear();
-            self.finish_command();
-        }
-        let key = self.rules.abilities[ability].cooldown_key;
-        if let Some(position) = self.state.list::<Cooldown>(slot).iter().position(|known| known.key == key) {
-            self.state.remove::<Cooldown>(slot, position);
-        }
+    /// Takes away a running use of the ability, without running `on_cancel`.
+    pub(crate) fn forget_use(&mut self, slot: Slot, ability: AbilityIx) {
+        self.transact_surely(|engine| _ = engine.cancel_ability(slot, ability));
+        self.command.jobs.clear();
+        self.finish_command();
     }
 
-    /// Uses the ability, reports one hit on each target, and lets all that follows run out.
-    pub(crate) fn rehearse_ability(&mut self, user: Entity, aim: &Aim) -> Result<Activated, Error> {
+    /// Takes away the instances of the effect, without running `on_remove`.
+    pub(crate) fn forget_instances(&mut self, slot: Slot, effect: EffectIx) {
+        let old_serial = self.state.globals.serial;
+        self.transact_surely(|engine| engine.end_old_instances(slot, effect, old_serial));
+        self.command.jobs.clear();
+        self.finish_command();
+    }
+
+    /// Uses the ability without its checks, reports one hit on each target, and lets all that follows run out. The
+    /// user pays as much of `costs` as the pools have.
+    pub(crate) fn rehearse_ability(
+        &mut self,
+        user: Entity,
+        aim: &Aim,
+        costs: &[(VitalIx, f64)],
+    ) -> Result<(), Error> {
         let (slot, index) = self.reader().aimed(user, aim)?;
         let ability = &self.rules.abilities[index];
-        if let Some(rehearsal) = &mut self.rehearsal {
-            rehearsal.run.subject = Some((slot, index));
-        }
-        let staged = self.transact(OnFault::Refuse, |engine| {
-            let checked = engine.check_activation(user, aim, None)?;
-            let staged = engine.stage_activation(&checked, aim, None)?;
-            Ok((engine.activation(staged), engine.activated(slot, index)))
+        let activation = self.transact(OnFault::Refuse, |engine| {
+            let unchecked = engine.prepare_use(user, aim, None, true)?;
+            for &(vital, cost) in costs.iter().filter(|_| !ability.pays_at_finish) {
+                engine.stage_move(slot, vital, Move::spend(cost, None), user.reference());
+            }
+            let staged = engine.stage_activation(&unchecked, aim, None)?;
+            Ok(engine.activation(staged))
         });
         self.finish_command();
-        let (activation, activated) = staged?;
+        let activation = activation?;
         if !ability.on_hit.is_empty() {
-            for &target in std::iter::once(&aim.first_target(user)).chain(aim.other_targets()) {
-                let landed =
-                    self.transact(OnFault::Refuse, |engine| engine.land_hit(&activation, target, &[]));
-                self.finish_command();
-                landed?;
+            let first = self.handle(self.reader().first_target(index, user.reference(), &aim.targets));
+            for &target in first.iter().chain(aim.other_targets()) {
+                self.rehearse_hit(activation.clone(), target)?;
             }
         }
         self.run_out();
-        Ok(activated)
+        Ok(())
     }
 
-    fn activated(&self, slot: Slot, index: AbilityIx) -> Activated {
-        let key = self.rules.abilities[index].cooldown_key;
-        // The stored record keeps its length even if the ability's own actions have given the charge back.
-        let cooldown = self.state.list::<Cooldown>(slot).iter().find(|stored| stored.key == key);
-        Activated {
-            cooldown: cooldown.map_or(0, |cooldown| cooldown.length),
-            active: self
-                .state
-                .running(slot, index)
-                .map(|running| until(running.ends, self.state.own_now(slot))),
+    /// A hit that a hook blocks is no error.
+    fn rehearse_hit(&mut self, activation: Activation, target: Entity) -> Result<(), Error> {
+        match self.run(&CommandKind::ReportHit(activation, target)) {
+            Err(error) if !error.is_refusal() => Err(error),
+            _ => Ok(()),
         }
     }
 
@@ -141,5 +140,10 @@ impl<'a> Engine<'a> {
         self.run_apply(target, effect)?;
         self.run_out();
         Ok(())
+    }
+
+    /// A sandbox has no unused slots.
+    fn everyone(&self) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.state.slot_count()).map(Slot)
     }
 }

@@ -109,7 +109,10 @@ impl Engine<'_> {
             }
             self.cancel_where(slot, |_, _, ability| rules.any_under(&[gained], &ability.cancelled_by));
         }
-        self.cancel_where(slot, |reader, index, _| reader.check_usable(slot, index).is_err());
+        let rehearsed = self.rehearsed_ability(slot);
+        self.cancel_where(slot, |reader, index, _| {
+            reader.check_usable(slot, index).is_err() && rehearsed != Some(index)
+        });
     }
 
     #[inline(never)]

@@ -72,7 +72,7 @@ impl Engine<'_> {
 
     /// The recharge speed in the unit of [`Cooldown::speed`].
     #[inline(always)]
-    fn stored_speed(&self, slot: Slot, ability: AbilityIx) -> u64 {
+    pub(crate) fn stored_speed(&self, slot: Slot, ability: AbilityIx) -> u64 {
         time::from_seconds(number::min(self.reader().recharge_speed(slot, ability), limits::RECHARGE_SPEED))
     }
 

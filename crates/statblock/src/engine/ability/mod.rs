@@ -62,19 +62,30 @@ impl Engine<'_> {
         batch: Option<InBatch<'_>>,
         is_free: bool,
     ) -> Result<CheckedActivation, Error> {
+        let checked = self.prepare_use(user, aim, batch, is_free)?;
+        let target = self.reader().first_target(checked.ability, user.reference(), &aim.targets);
+        self.reader().check_ready(&self.usage(&checked, target), aim, is_free)?;
+        Ok(checked)
+    }
+
+    /// Checks only the handles. An estimate makes no other check.
+    #[inline(always)]
+    pub(super) fn prepare_use(
+        &mut self,
+        user: Entity,
+        aim: &Aim,
+        batch: Option<InBatch<'_>>,
+        is_free: bool,
+    ) -> Result<CheckedActivation, Error> {
         if self.state.needs_prefetch() {
             self.prefetch_for_checks(Slot(user.index), Slot(aim.first_target(user).index));
         }
         let (slot, ability) = self.reader().aimed(user, aim)?;
-        let target = self.reader().first_target(ability, user.reference(), &aim.targets);
         let hit_context = self.hit_context(aim.hit_context.as_deref())?;
         let params = self.command.cells.end();
         if self.rules.abilities[ability].params.len() > 0 {
             self.store_granted_params(slot, ability, aim, batch);
         }
-        let usage =
-            AbilityUse { ability, user: slot, target, params: &self.command.cells.0[params as usize..] };
-        self.reader().check_ready(&usage, aim, is_free)?;
         Ok(CheckedActivation { ability, user, slot, params, hit_context, is_free })
     }
 

@@ -117,6 +117,9 @@ impl Engine<'_> {
             self.meet_hooks(hit, HookPoint::Mitigated, parts)?;
         }
         let after_mitigation = parts::sum(parts);
+        if parts.len() > 1 {
+            self.note_parts(hit.payload, parts);
+        }
         if self.state.listens(hit.victim, Listens::SHIELD) {
             self.absorb(hit, parts);
         }
@@ -361,7 +364,8 @@ impl Engine<'_> {
         let payload = &mut self.command.payloads[index as usize];
         payload.result.dealt = dealt;
         payload.result.overkill = overkill;
-        let payload = &*payload;
+        self.count_hit(index, by);
+        let payload = &self.command.payloads[index as usize];
         let target = payload.target;
         let entity = Entity::new(target, self.host.world_id);
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));

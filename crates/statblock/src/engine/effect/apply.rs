@@ -58,6 +58,7 @@ impl<'a> Engine<'a> {
         if effect.is_bound_to_source() && !from.source.is_none() && self.state.find(from.source).is_none() {
             return Err(Error::plain(ErrorKind::Stale));
         }
+        self.before_application(slot, index);
         let mut application = self.begin_application(slot, index, values, from);
         self.resolve_lets(effect, LetStage::First, &application.context)?;
         let mut landing = self.plan_landing(&mut application)?;
@@ -91,6 +92,7 @@ impl<'a> Engine<'a> {
                 CueSource { source: from.source, magnitude: application.context.magnitude },
             );
         }
+        self.after_landing(index, &application.context, duration);
         if self.rules.effect_index.all_listens.intersects(Listens::APPLIED | Listens::RECEIVED) {
             self.raise_application(slot, &application.context);
         }
@@ -113,6 +115,9 @@ impl<'a> Engine<'a> {
         start_now: bool,
     ) -> Result<(), Error> {
         let effect = &self.rules.effects[index];
+        if start_now {
+            self.before_application(slot, index);
+        }
         let mut application = self.begin_application(slot, index, values, from);
         self.resolve_lets(effect, LetStage::First, &application.context)?;
         application.context.stacks =

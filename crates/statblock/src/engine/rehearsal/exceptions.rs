@@ -6,6 +6,7 @@ use crate::base::ids::{AbilityIx, EffectIx, VitalIx};
 use crate::base::time::{NEVER, Nanos};
 use crate::engine::Engine;
 use crate::query::EvalContext;
+use crate::rules::Mode;
 use crate::state::{InstanceFlag, InstanceKey, Slot};
 
 impl Engine<'_> {
@@ -14,60 +15,38 @@ impl Engine<'_> {
         self.rehearsal.is_some()
     }
 
-    /// The entity's ability that is asked about. That ability needs no grant, and can always be paid for.
+    /// The entity's ability that is the subject. That ability runs on even if the entity is dead or stunned.
     #[inline(always)]
     pub(crate) fn rehearsed_ability(&self, slot: Slot) -> Option<AbilityIx> {
-        let (user, ability) = self.rehearsal.as_ref()?.run.subject?;
-        (user == slot).then_some(ability)
-    }
-
-    /// Call before an activation's checks. Says whether to skip the checks, as the use that is asked about does.
-    #[inline(always)]
-    pub(crate) fn waives_checks(&mut self, slot: Slot, ability: AbilityIx) -> bool {
-        self.is_rehearsing() && self.note_activation(slot, ability)
-    }
-
-    #[cold]
-    fn note_activation(&mut self, slot: Slot, ability: AbilityIx) -> bool {
-        let Some(rehearsal) = &mut self.rehearsal else { return false };
-        let run = &mut rehearsal.run;
-        let is_by_user = run.subject.is_none_or(|(user, _)| user == slot);
-        let is_subject = run.subject.is_some() && run.abilities.is_empty();
-        if is_by_user && !self.command.cause.is_triggered && !run.abilities.contains(&ability) {
-            run.abilities.push(ability);
-        }
-        is_subject
+        let subject = &self.rehearsal.as_ref()?.subject;
+        subject.ability.filter(|_| subject.actor == self.state.reference(slot))
     }
 
     /// Call before an application looks at the instances that are there.
     #[inline(always)]
-    pub(crate) fn before_application(&mut self, slot: Slot, effect: EffectIx, from: &EvalContext) {
-        if self.is_rehearsing() {
-            self.make_room(slot, effect, from);
+    pub(crate) fn before_application(&mut self, slot: Slot, effect: EffectIx) {
+        if let Some(rehearsal) = &self.rehearsal {
+            self.make_room(slot, effect, rehearsal.run.old_serial);
         }
     }
 
-    /// An effect that acts over time lands as if it were the first of its kind, since an instance from before the
-    /// rehearsal could outrank it or stack with it. The formulas of this transaction still see the old instances.
+    /// An effect that acts later lands as if it were the first of its kind. An old instance, for which no time passes,
+    /// could otherwise outrank the new one or take its place. This transaction's formulas still see the old instances.
     #[cold]
-    fn make_room(&mut self, slot: Slot, index: EffectIx, from: &EvalContext) {
-        let Some(rehearsal) = &mut self.rehearsal else { return };
-        let run = &mut rehearsal.run;
-        let is_subject = run.subject.is_none() && run.effects.is_empty();
-        if !is_subject && !run.counts(from.owner.effect(), from.ability) {
-            return;
-        }
-        if !run.effects.contains(&index) {
-            run.effects.push(index);
-        }
+    fn make_room(&mut self, slot: Slot, index: EffectIx, old_serial: u64) {
         let effect = &self.rules.effects[index];
-        if !is_subject && effect.period.is_none() && effect.on_expire.is_empty() {
-            return;
+        let acts_later =
+            effect.period.is_some() || !effect.on_expire.is_empty() || !effect.on_remove.is_empty();
+        if acts_later && effect.stacking.mode != Mode::Independent {
+            self.end_old_instances(slot, index, old_serial);
         }
+    }
+
+    pub(super) fn end_old_instances(&mut self, slot: Slot, effect: EffectIx, old_serial: u64) {
         let old: Vec<InstanceKey> = self
             .state
-            .instances_of(slot, index)
-            .filter(|(key, instance)| key.serial <= run.old_serial && !instance.is(InstanceFlag::Spent))
+            .instances_of(slot, effect)
+            .filter(|(key, instance)| key.serial <= old_serial && !instance.is(InstanceFlag::Spent))
             .map(|(key, _)| key)
             .collect();
         for key in old {
@@ -87,7 +66,10 @@ impl Engine<'_> {
 
     #[cold]
     fn note_landing(&mut self, index: EffectIx, context: &EvalContext, duration: Option<Nanos>) {
-        let Some(rehearsal) = &mut self.rehearsal else { return };
+        // A hook that the subject meets can apply an effect first, but that application is nested.
+        let Some(rehearsal) = self.rehearsal.as_mut().filter(|_| self.transaction.nesting == 0) else {
+            return;
+        };
         let effect = &self.rules.effects[index];
         let cells = &self.command.cells;
         rehearsal.run.applied.get_or_insert_with(|| Applied {

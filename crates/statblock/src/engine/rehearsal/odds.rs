@@ -1,5 +1,6 @@
 //! Every value that a formula with dice can have, and how likely each is.
 
+use crate::base::number;
 use crate::base::random::{Counted, Dice, Numbers};
 
 /// The most ways for the rolls of one formula to fall that are tried one by one.
@@ -10,6 +11,8 @@ const EVALUATIONS: u32 = 2 * WAYS;
 const PARTS: u32 = 64;
 /// How closely a threshold is found.
 const PRECISION: f64 = 1e-12;
+/// A threshold that only the tolerance of comparisons keeps from being a multiple of one in this many is taken as that.
+const ROUND_ODDS: f64 = 1e6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Outcome {
@@ -68,9 +71,10 @@ impl<F: FnMut(&mut Dice) -> f64> Search<F> {
             let at_end = self.probe(way, end)?;
             while current != at_end {
                 low = self.threshold(way, current, low, end)?;
-                self.add(current, low - current_since)?;
+                let changes_at = without_dust(low);
+                self.add(current, changes_at - current_since)?;
                 current = self.probe(way, low)?;
-                current_since = low;
+                current_since = changes_at;
             }
             low = end;
         }
@@ -113,6 +117,11 @@ impl<F: FnMut(&mut Dice) -> f64> Search<F> {
         }
         if self.outcomes.len() > self.most_outcomes { Err(TooMany) } else { Ok(()) }
     }
+}
+
+fn without_dust(fraction: f64) -> f64 {
+    let rounded = number::round(fraction * ROUND_ODDS) / ROUND_ODDS;
+    if (fraction - rounded).abs() <= 2.0 * number::DUST { rounded } else { fraction }
 }
 
 #[cfg(test)]

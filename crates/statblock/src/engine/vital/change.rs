@@ -161,9 +161,13 @@ impl Engine<'_> {
         let pool = self.state.item::<Pool>(at);
         let old = pool.value_at(now);
         let wanted = change.apply(old, amount);
-        let new = pool.bounded(old, wanted);
+        let mut new = pool.bounded(old, wanted);
         // An unclamped addition reports the amount itself, since `new - old` has rounding error.
-        let moved = if change == Change::Add && new == wanted { amount } else { new - old };
+        let mut moved = if change == Change::Add && new == wanted { amount } else { new - old };
+        if new == 0.0 && self.spares(vital) {
+            new = old;
+            moved = wanted - old;
+        }
         if let Some(payload) = cause.payload.filter(|_| cause.kind == ChangeKind::Whole) {
             self.report_hit(slot, payload, cause.by, amount.abs(), moved.abs());
         }

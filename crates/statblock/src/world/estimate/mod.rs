@@ -9,13 +9,15 @@ pub use totals::{EstimatedDamage, EstimatedTotals, Spread};
 
 use self::runs::Sandbox;
 use super::World;
-use crate::api::{Aim, Command, With};
+use crate::api::{Aim, Command, NameOr, With};
 use crate::base::error::Error;
-use crate::base::handle::Entity;
-use crate::base::ids::{EffectId, ParamId, VitalId};
+use crate::base::handle::{Entity, EntityRef};
+use crate::base::ids::{EffectId, ParamId, ParamIx, VitalId};
+use crate::base::number;
 use crate::base::time::{self, Nanos};
+use crate::engine::rehearsal::Subject;
 use crate::query::AbilityUse;
-use crate::rules::Params;
+use crate::state::at_speed;
 
 /// What one use of an ability would cost and do. On a named clock, each second of a time is one tick.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +25,7 @@ use crate::rules::Params;
 pub struct AbilityEstimate {
     /// In the order of the vitals' names.
     pub costs: Vec<EstimatedCost>,
-    /// The whole time that a charge takes to return; zero without a cooldown.
+    /// The whole time that a charge takes to return, at the present speed; zero without a cooldown.
     pub cooldown: Duration,
     /// Its casting time, or how long it runs; zero if it is instant, and [`Duration::MAX`] if it has no end.
     pub active: Duration,
@@ -87,8 +89,12 @@ impl World {
     /// assert_eq!((damage.least, damage.mean, damage.most), (30.0, 37.5, 60.0));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn estimate_ability(&self, user: Entity, aim: impl Into<Aim>) -> Result<AbilityEstimate, Error> {
-        self.estimate_aimed(user, &aim.into())
+    pub fn estimate_ability(
+        &self,
+        user: Entity,
+        ability: impl NameOr<Aim>,
+    ) -> Result<AbilityEstimate, Error> {
+        self.estimate_aimed(user, &ability.resolve(&self.rules)?)
     }
 
     /// What an effect would do to a target that does not have it yet. If the target would refuse the effect, say
@@ -96,9 +102,9 @@ impl World {
     pub fn estimate_effect(
         &self,
         target: Entity,
-        effect: impl Into<With<EffectId>>,
+        effect: impl NameOr<With<EffectId>>,
     ) -> Result<EffectEstimate, Error> {
-        self.estimate_applied(target, &effect.into())
+        self.estimate_applied(target, &effect.resolve(&self.rules)?)
     }
 
     fn estimate_aimed(&self, user: Entity, aim: &Aim) -> Result<AbilityEstimate, Error> {
@@ -107,56 +113,65 @@ impl World {
         let mut sandbox = Sandbox::new(self, Command::activate(user, aim.clone()));
         let mut engine = sandbox.engine();
         let (slot, index) = engine.reader().aimed(user, aim)?;
-        engine.forget_uses(slot, index);
+        engine.forget_use(slot, index);
 
         let reader = engine.reader();
         let ability = &rules.abilities[index];
-        let params = reader.granted_params(slot, index);
-        let usage = AbilityUse {
-            ability: index,
-            user: slot,
-            target: aim.first_target(user).reference(),
-            params: &params,
-        };
+        let actor = user.reference();
+        let target = reader.first_target(index, actor, &aim.targets);
+        let params = reader.aimed_params(slot, index, aim);
+        let usage = AbilityUse { ability: index, user: slot, target, params: &params };
         let mut costs = Vec::new();
-        for cost @ (vital, _) in &ability.costs {
-            costs.push(EstimatedCost { vital: rules.id(*vital), amount: reader.cost(cost, &usage)? });
+        for cost @ &(vital, _) in &ability.costs {
+            costs.push((vital, reader.cost(cost, &usage)?));
         }
-        let charges = reader.charges(slot, index)?;
+        let cooldown = at_speed(reader.cooldown_length(&usage)?, engine.stored_speed(slot, index));
+        let active = reader.active_time(&usage)?.map_or(0, |active| active.actual);
+        let charges = number::count(reader.ability_number(&ability.charges, &usage, "charges")?);
 
-        let is_own_target =
-            aim.targets.is_empty() || aim.targets.iter().any(|target| target.reference() == user.reference());
-        let bystander = (!is_own_target).then_some(user);
-        let (middle, totals) = sandbox.explore(bystander, |engine| engine.rehearse_ability(user, aim))?;
+        let is_on_actor = target == actor || aim.targets.iter().any(|target| target.reference() == actor);
+        let subject = Subject { ability: Some(index), effect: None, actor, is_on_actor };
+        let (totals, _) = sandbox.explore(subject, |engine| engine.rehearse_ability(user, aim, &costs))?;
+        let estimated_cost = |(vital, amount)| EstimatedCost { vital: rules.id(vital), amount };
         Ok(AbilityEstimate {
-            costs,
-            cooldown: whole(middle.result.cooldown),
-            active: whole(middle.result.active.unwrap_or(0)),
+            costs: costs.into_iter().map(estimated_cost).collect(),
+            cooldown: whole(cooldown),
+            active: whole(active),
             charges,
-            params: self.estimated_params(&ability.params, params.into_iter().map(f64::from_bits)),
+            params: self.estimated_params(ability.declared_params(), params.into_iter().map(f64::from_bits)),
             totals,
         })
     }
 
     fn estimate_applied(&self, target: Entity, effect: &With<EffectId>) -> Result<EffectEstimate, Error> {
-        let reader = self.reader();
-        reader.slot(target)?;
-        let definition = &reader.rules.effects[reader.index(effect.what)?];
-        let bystander = effect.given.source.filter(|source| source.reference() != target.reference());
-        let sandbox = Sandbox::new(self, Command::apply(target, effect.clone()));
-        let (middle, totals) = sandbox.explore(bystander, |engine| engine.rehearse_effect(target, effect))?;
-        let applied = middle.applied.ok_or_else(|| Error::invalid("the effect was not applied"))?;
+        self.reader().slot(target)?;
+        let index = self.reader().index(effect.what)?;
+        let mut sandbox = Sandbox::new(self, Command::apply(target, effect.clone()));
+        let mut engine = sandbox.engine();
+        let slot = engine.reader().slot(target)?;
+        engine.forget_instances(slot, index);
+
+        let actor = effect.given.source.map_or(EntityRef::NONE, Entity::reference);
+        let is_on_actor = actor == target.reference();
+        let subject = Subject { ability: None, effect: Some(index), actor, is_on_actor };
+        let (totals, applied) = sandbox.explore(subject, |engine| engine.rehearse_effect(target, effect))?;
+        let applied = applied.ok_or_else(|| Error::invalid("the effect was not applied"))?;
+        let declared = &self.rules.compiled().effects[index].params.0;
         Ok(EffectEstimate {
             duration: whole(applied.duration.unwrap_or(0)),
             period: time::to_duration(applied.period),
             magnitude: applied.magnitude,
-            params: self.estimated_params(&definition.params, applied.params.into_iter()),
+            params: self.estimated_params(declared, applied.params.into_iter()),
             totals,
         })
     }
 
-    fn estimated_params(&self, declared: &Params, values: impl Iterator<Item = f64>) -> Vec<EstimatedParam> {
-        let ids = declared.0.iter().map(|&(param, _)| self.rules.compiled().id(param));
+    fn estimated_params(
+        &self,
+        declared: &[(ParamIx, f64)],
+        values: impl Iterator<Item = f64>,
+    ) -> Vec<EstimatedParam> {
+        let ids = declared.iter().map(|&(param, _)| self.rules.compiled().id(param));
         ids.zip(values).map(|(param, value)| EstimatedParam { param, value }).collect()
     }
 }

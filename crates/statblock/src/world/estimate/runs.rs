@@ -1,12 +1,10 @@
 //! Which runs an estimate makes: one if no dice are drawn, else every outcome if there are few, else a sample.
 
-use super::totals::{EstimatedTotals, Sums, Tally};
-use crate::api::{Command, Detail, EventKind, EventLog};
+use super::totals::{EstimatedTotals, Tally};
+use crate::api::{Command, EventKind, EventLog};
 use crate::base::error::Error;
-use crate::base::handle::Entity;
-use crate::base::ids::{AbilityId, EffectId};
 use crate::base::random::Stratified;
-use crate::engine::rehearsal::{Applied, Plan, Rehearsal};
+use crate::engine::rehearsal::{Applied, Plan, Rehearsal, Subject, Sums};
 use crate::engine::{Engine, RunMode, Work};
 use crate::state::State;
 use crate::world::World;
@@ -24,16 +22,10 @@ pub(super) struct Sandbox<'a> {
     events: EventLog,
 }
 
-/// What the run with the middle rolls showed.
-pub(super) struct Middle<T> {
-    pub result: T,
-    pub applied: Option<Applied>,
-}
-
 impl<'a> Sandbox<'a> {
     pub(super) fn new(world: &'a World, command: Command) -> Self {
         let mut events = EventLog::default();
-        events.record_only(&[EventKind::Damaged, EventKind::Healed, EventKind::LimitReached]);
+        events.record_only(&[EventKind::LimitReached]);
         let mut sandbox = Self { world, state: world.sandbox_for(&[command]), work: Work::default(), events };
         sandbox.engine().reset_time_scales();
         sandbox
@@ -45,18 +37,19 @@ impl<'a> Sandbox<'a> {
         Engine::new(world.rules.compiled(), &world.host, state, work, events, mode)
     }
 
-    /// Damage to the `bystander` does not count. Only a failure of the run with the middle rolls is an error: any
-    /// other run that fails counts with what it has done, as in the game.
-    pub(super) fn explore<T>(
+    /// Also gives the application of the run with the middle rolls. Only a failure of that run is an error: any other
+    /// run that fails counts with what it has done, as in the game.
+    pub(super) fn explore(
         self,
-        bystander: Option<Entity>,
-        play: impl Fn(&mut Engine<'_>) -> Result<T, Error>,
-    ) -> Result<(Middle<T>, EstimatedTotals), Error> {
+        subject: Subject,
+        play: impl Fn(&mut Engine<'_>) -> Result<(), Error>,
+    ) -> Result<(EstimatedTotals, Option<Applied>), Error> {
+        let rules = self.world.rules.compiled();
         let start = self.state.clone();
-        let mut runs =
-            Runs { sandbox: self, start, rehearsal: Rehearsal::default(), bystander, play, effort: 0 };
+        let mut runs = Runs { sandbox: self, start, rehearsal: Rehearsal::new(subject), play, effort: 0 };
         let (result, sums) = runs.run(Plan::Middle);
-        let middle = Middle { result: result?, applied: runs.rehearsal.run.applied.take() };
+        result?;
+        let applied = runs.rehearsal.run.applied.take();
         let mut tally = Tally::default();
         let has_drawn = runs.rehearsal.script.has_drawn;
         tally.add(sums, if has_drawn { 0.0 } else { 1.0 });
@@ -66,7 +59,7 @@ impl<'a> Sandbox<'a> {
             runs.sample(&mut tally);
             runs.try_extremes(&mut tally);
         }
-        Ok((middle, tally.totals(is_sampled)))
+        Ok((tally.totals(rules, is_sampled), applied))
     }
 }
 
@@ -74,13 +67,12 @@ struct Runs<'a, F> {
     sandbox: Sandbox<'a>,
     start: State,
     rehearsal: Rehearsal,
-    bystander: Option<Entity>,
     play: F,
     /// Of the current stage.
     effort: u64,
 }
 
-impl<T, F: Fn(&mut Engine<'_>) -> Result<T, Error>> Runs<'_, F> {
+impl<F: Fn(&mut Engine<'_>) -> Result<(), Error>> Runs<'_, F> {
     /// Says whether every path was tried.
     fn try_every_path(&mut self, tally: &mut Tally) -> bool {
         self.effort = 0;
@@ -119,7 +111,7 @@ impl<T, F: Fn(&mut Engine<'_>) -> Result<T, Error>> Runs<'_, F> {
         }
     }
 
-    fn run(&mut self, plan: Plan) -> (Result<T, Error>, Sums) {
+    fn run(&mut self, plan: Plan) -> (Result<(), Error>, Sums) {
         let sandbox = &mut self.sandbox;
         sandbox.state.clone_from(&self.start);
         sandbox.work.command.effort = 0;
@@ -127,35 +119,9 @@ impl<T, F: Fn(&mut Engine<'_>) -> Result<T, Error>> Runs<'_, F> {
         self.rehearsal.script.start_run(plan);
         let result = (self.play)(&mut sandbox.engine().rehearsing(&mut self.rehearsal));
         self.effort += sandbox.work.command.effort + (self.start.bytes() / BYTES_PER_EFFORT) as u64;
-        (result, self.sums())
-    }
-
-    fn sums(&self) -> Sums {
-        let run = &self.rehearsal.run;
-        let rules = self.sandbox.world.rules.compiled();
-        let counts = |effect: Option<_>, ability: Option<_>| {
-            run.counts(
-                effect.and_then(|id| rules.index::<EffectId>(id)),
-                ability.and_then(|id| rules.index::<AbilityId>(id)),
-            )
-        };
-        let bystander = self.bystander.map(Entity::reference);
-        let mut sums = Sums::default();
-        sums.is_cut_off = run.is_cut_off;
-        for event in self.sandbox.events.events() {
-            match *event.detail() {
-                Detail::Damaged { damage_type, ref result, effect, ability, .. }
-                    if counts(effect, ability) && Some(event.entity.reference()) != bystander =>
-                {
-                    sums.add_damage(damage_type, result)
-                }
-                Detail::Healed { ref result, effect, ability, .. } if counts(effect, ability) => {
-                    sums.add_healing(result)
-                }
-                Detail::LimitReached { .. } => sums.is_cut_off = true,
-                _ => {}
-            }
-        }
-        sums
+        let mut sums = std::mem::take(&mut self.rehearsal.run.sums);
+        // Only `limit_reached` is recorded.
+        sums.is_cut_off |= !sandbox.events.events().is_empty();
+        (result, sums)
     }
 }

@@ -1,10 +1,9 @@
 //! Adding up the hits of an estimate's runs.
 
-use std::collections::BTreeMap;
-
-use crate::api::HitResult;
-use crate::base::ids::DamageTypeId;
+use crate::base::ids::{DamageTypeId, DamageTypeIx};
 use crate::base::number;
+use crate::engine::rehearsal::Sums;
+use crate::rules::RuleSet;
 
 /// The range of an amount that may depend on chance.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,24 +44,6 @@ pub struct EstimatedTotals {
     pub is_cut_off: bool,
 }
 
-/// The sums of one run.
-#[derive(Default)]
-pub(super) struct Sums {
-    by_type: BTreeMap<Option<DamageTypeId>, f64>,
-    healing: f64,
-    pub is_cut_off: bool,
-}
-
-impl Sums {
-    pub(super) fn add_damage(&mut self, damage_type: Option<DamageTypeId>, result: &HitResult) {
-        *self.by_type.entry(damage_type).or_default() += result.absorbed + result.dealt + result.overkill;
-    }
-
-    pub(super) fn add_healing(&mut self, result: &HitResult) {
-        self.healing += result.dealt + result.overkill;
-    }
-}
-
 /// The runs so far, each with its weight in the mean. A run of no weight only widens the ranges.
 #[derive(Default)]
 pub(super) struct Tally(Vec<(Sums, f64)>);
@@ -77,17 +58,17 @@ impl Tally {
         self.0.iter_mut().for_each(|(_, weight)| *weight = 0.0);
     }
 
-    pub(super) fn totals(&self, is_sampled: bool) -> EstimatedTotals {
-        let dealt = self.0.iter().flat_map(|(sums, _)| &sums.by_type).filter(|(_, amount)| **amount > 0.0);
+    pub(super) fn totals(&self, rules: &RuleSet, is_sampled: bool) -> EstimatedTotals {
+        let dealt = self.0.iter().flat_map(|(sums, _)| &sums.damage).filter(|(_, amount)| **amount > 0.0);
         let mut types: Vec<_> = dealt.map(|(damage_type, _)| *damage_type).collect();
         types.sort_unstable();
         types.dedup();
-        let of_type = |damage_type| EstimatedDamage {
-            damage_type,
-            amount: self.spread(|sums| sums.by_type.get(&damage_type).copied().unwrap_or(0.0)),
+        let of_type = |kind: Option<DamageTypeIx>| EstimatedDamage {
+            damage_type: kind.map(|kind| rules.id(kind)),
+            amount: self.spread(|sums| sums.damage.get(&kind).copied().unwrap_or(0.0)),
         };
         EstimatedTotals {
-            damage: self.spread(|sums| sums.by_type.values().sum()),
+            damage: self.spread(|sums| sums.damage.values().sum()),
             damage_by_type: types.into_iter().map(of_type).collect(),
             healing: self.spread(|sums| sums.healing),
             is_sampled,
