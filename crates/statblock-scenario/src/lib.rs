@@ -68,6 +68,7 @@ mod manual {
     pages! {
         getting_started = "getting-started.md";
         commands = "commands.md";
+        interface = "interface.md";
         saving = "saving.md";
         bulk = "bulk.md";
     }

@@ -10,6 +10,7 @@ mod shared {
 mod authority;
 mod casts;
 mod game;
+mod interface;
 mod jumps;
 mod ledger;
 mod misprediction;

@@ -12,7 +12,7 @@ use crate::state::{
 /// For how many seconds, or ticks of a named clock, something without an end is followed.
 const ENDLESS_SECONDS: u64 = 60;
 /// The most transactions and actions in one run.
-const RUN_EFFORT: u64 = 20_000;
+const RUN_EFFORT: u64 = 10_000;
 /// Looking at this many entities counts as one action.
 const ENTITIES_PER_EFFORT: u32 = 8;
 

@@ -9,8 +9,10 @@ use crate::engine::{Engine, RunMode, Work};
 use crate::state::State;
 use crate::world::World;
 
-/// The work after which a search, a sample or the extremes stop, each: transactions, actions and formulas tried.
-const STAGE_EFFORT: u64 = 100_000;
+/// The work after which a search, a sample or the extremes stop, each, in transactions and actions.
+const STAGE_EFFORT: u64 = 40_000;
+/// Trying a formula this often counts as one action.
+const EVALUATIONS_PER_EFFORT: u64 = 4;
 /// Copying this much of a sandbox counts as one action.
 const BYTES_PER_EFFORT: usize = 512;
 
@@ -76,7 +78,7 @@ impl<F: Fn(&mut Engine<'_>) -> Result<(), Error>> Runs<'_, F> {
     /// Says whether every path was tried.
     fn try_every_path(&mut self, tally: &mut Tally) -> bool {
         self.effort = 0;
-        while self.effort + self.rehearsal.script.evaluations < STAGE_EFFORT {
+        while self.effort + self.rehearsal.script.evaluations / EVALUATIONS_PER_EFFORT < STAGE_EFFORT {
             let (_, sums) = self.run(Plan::Path);
             let script = &mut self.rehearsal.script;
             if script.is_too_wide {

@@ -1,0 +1,64 @@
+//! A knight and a mage against an ogre, with the interface printed as text: `cargo run -p statblock-arpg`.
+//!
+//! The game keeps what statblock knows nothing of: positions, projectiles in flight, a combat log and a bag of loot.
+//! Every bar, sweep and tooltip is read from the world when it is drawn.
+
+mod fight;
+mod hud;
+mod loot;
+
+use statblock::{Definition, Entity, Error, RuleValue, Rules, World};
+
+const SEED: u64 = 1;
+
+fn main() -> Result<(), Error> {
+    let rules = Rules::from_toml(include_str!("../rules.toml"))?;
+    let mut world = World::with_seed(rules.clone(), SEED);
+    world.set_explain_hits(true);
+    let mage = world.spawn_kit("Mage")?;
+    let knight = world.spawn_kit("Knight")?;
+    let ogre = world.spawn_kit("Ogre")?;
+    let dummy = world.spawn();
+
+    println!("== Tooltips, against the ogre");
+    for hero in [mage, knight] {
+        for ability in world.abilities(hero)? {
+            let target = if fight::is_for_ally(&rules, ability) { knight } else { ogre };
+            println!("{}", hud::tooltip(&world, hero, ability, target)?);
+        }
+    }
+
+    println!("\n== The fight");
+    fight::play(&mut world, [knight, mage], ogre)?;
+
+    println!("\n== Loot");
+    let mut dice = fastrand::Rng::with_seed(SEED);
+    let staff = loot::roll(&rules, "Ashen Staff", &mut dice);
+    let crown = loot::roll(&rules, "Ogre's Crown", &mut dice);
+    world.hold_custom(mage, staff)?;
+    let bag = [world.save_custom_hold(&crown)?];
+    show_inventory(&world, mage, &bag, dummy)?;
+
+    println!("\n== After a save and a load");
+    let save = world.save();
+    let mut world = World::new(rules);
+    world.load(&save)?;
+    show_inventory(&world, mage, &bag, dummy)
+}
+
+fn show_inventory(world: &World, mage: Entity, bag: &[Vec<u8>], dummy: Entity) -> Result<(), Error> {
+    for worn in loot::worn(world, mage)? {
+        println!("Worn: {}", loot::describe(world.rules(), &worn));
+    }
+    for stored in bag {
+        let (item, _) = world.load_custom_hold(stored)?;
+        println!("In the bag: {}", loot::describe(world.rules(), &item));
+    }
+    println!("{}", hud::tooltip(world, mage, world.rules().ability("Fireball")?, dummy)?);
+    Ok(())
+}
+
+/// A number in a definition's `data`, or 0.
+fn data_number(rules: &Rules, id: impl Definition, key: &str) -> f64 {
+    rules.data(id, key).and_then(RuleValue::as_number).unwrap_or(0.0)
+}
