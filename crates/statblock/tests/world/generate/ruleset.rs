@@ -69,7 +69,8 @@ outgoing = "amount * (1 + source.Power / 100)"
 params = { pierce = 0 }
 types.Fire.mitigation = "amount * if(event.has('Skill.Spell'), 1.25, 1 - target.Resist)"
 types.Physical.mitigation = "amount * 50 / (50 + max(target.Armour - event.params.pierce, 0))"
-types.Poison = { outgoing = "amount", shields = false }
+types.Poison.outgoing = "amount"
+types.Poison.shields = false
 types.Drain.vital = "Mana"
 "#;
 
