@@ -10,10 +10,9 @@ mod shared {
 
 use std::time::Duration;
 
-use shared::generate::{Game, STEPS, Style};
+use shared::generate::{Game, Rng, STEPS, Style, assert_exercised, seeds};
 use statblock::{
-    AbilityId, Aim, Detail, EffectId, Entity, Error, ErrorKind, EstimatedTotals, NameExt, Rules, Spread,
-    World,
+    AbilityId, Detail, EffectId, Entity, Error, ErrorKind, EstimatedTotals, NameExt, Rules, Spread, World,
 };
 
 const RULES: &str = r#"
@@ -461,27 +460,27 @@ fn estimates_agree_with_many_real_uses() -> Result<(), Error> {
 #[test]
 fn in_random_games_an_estimate_is_in_order_and_changes_nothing() {
     let mut dealing = 0;
-    for seed in 0..12 {
+    for seed in seeds() {
         let mut game = Game::new(seed, Style::Wild);
-        for _ in 0..2 {
-            (0..STEPS / 2).for_each(|_| drop(game.play_next()));
-            let world = &game.world;
-            let Some((user, target)) = world.entities().next().zip(world.entities().last()) else { continue };
-            let before = world.state_hash();
-            let abilities = world.rules().all::<AbilityId>().map(|ability| Aim::from(ability).at(target));
-            let effects = world.rules().all::<EffectId>().map(|effect| effect.with().source(user));
-            let of_abilities =
-                abilities.filter_map(|aim| Some(world.estimate_ability(user, aim).ok()?.totals));
-            let of_effects =
-                effects.filter_map(|with| Some(world.estimate_effect(target, with).ok()?.totals));
-            for totals in of_abilities.chain(of_effects) {
-                for Spread { least, mean, most, .. } in [totals.damage, totals.healing] {
-                    assert!(0.0 <= least && least <= mean && mean <= most, "seed {seed}: {totals:?}");
-                }
-                dealing += usize::from(totals.damage.most > 0.0);
+        let mut rng = Rng::new(seed, "estimates");
+        (0..STEPS / 2).for_each(|_| drop(game.play_next()));
+        let world = &game.world;
+        let Some((user, target)) = rng.among(world.entities()).zip(rng.among(world.entities())) else {
+            continue;
+        };
+        let ability = rng.among(world.rules().all::<AbilityId>()).unwrap();
+        let effect = rng.among(world.rules().all::<EffectId>()).unwrap();
+        let before = world.state_hash();
+        let of_ability = world.estimate_ability(user, ability.at(target)).map(|estimate| estimate.totals);
+        let of_effect =
+            world.estimate_effect(target, effect.with().source(user)).map(|estimate| estimate.totals);
+        for totals in [of_ability, of_effect].into_iter().flatten() {
+            for Spread { least, mean, most, .. } in [totals.damage, totals.healing] {
+                assert!(0.0 <= least && least <= mean && mean <= most, "seed {seed}: {totals:?}");
             }
-            assert_eq!((world.state_hash(), world.events().len()), (before, 0), "seed {seed}");
+            dealing += usize::from(totals.damage.most > 0.0);
         }
+        assert_eq!((world.state_hash(), world.events().len()), (before, 0), "seed {seed}");
     }
-    assert!(dealing > 20, "only {dealing} estimates dealt damage");
+    assert_exercised("estimates with damage", dealing);
 }

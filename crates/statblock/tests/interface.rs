@@ -363,10 +363,10 @@ fn the_commands_that_do_what_actions_can_are_recorded_and_replayed() -> Result<(
         Command::remove_effect(mage, rules.effect("Ward")?, Some(troll)),
         Command::add_stacks(rage, 2),
         Command::set_remaining(rage, Duration::from_nanos(1_234_567_891)),
-        Command::set_cooldown(mage, rules.ability("Dash")?, Duration::MAX),
+        Command::set_cooldown(mage, rules.ability("Dash")?, seconds(3)),
         Command::leave_from(mage, rules.area("Banner")?, troll),
         Command::cleanse_from(mage, rules.tag("Dot")?, None, troll),
-        Command::report_hit_with(axe, troll, [(rules.param("blade")?, 1.0)]),
+        Command::report_hit_with(&axe, troll, [(rules.param("blade")?, 1.0)]),
         Command::damage(troll, parts.source(mage).raw()),
     ];
     world.start_recording(Checks::EveryStep);
