@@ -9,7 +9,7 @@ mod loot;
 
 use statblock::{Definition, Entity, Error, RuleValue, Rules, World};
 
-const SEED: u64 = 1;
+const SEED: u64 = 2;
 
 fn main() -> Result<(), Error> {
     let rules = Rules::from_toml(include_str!("../rules.toml"))?;
