@@ -109,6 +109,9 @@ impl Engine<'_> {
         location: &RuleLocation,
     ) -> Result<(), Error> {
         self.count_action()?;
+        if self.transaction.dirty_entities.is_in_hook {
+            self.show_staged_changes();
+        }
         match (link, self.state.find(context.source)) {
             (Link::SourceOf(matcher), _) => {
                 let source = self.reader().source_of(context.source, matcher);
@@ -138,7 +141,7 @@ impl Engine<'_> {
         self.count_action()?;
         self.transaction.actor = context.source;
         if self.transaction.dirty_entities.is_in_hook {
-            self.stage_levels();
+            self.show_staged_changes();
         }
         let viewed;
         let seen = if action.live {

@@ -10,6 +10,7 @@ use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
 use crate::base::ids::VitalIx;
 use crate::base::number;
+use crate::base::random::Generator;
 use crate::rules::{Change, HookChange, HookPoint, Listens, Mode, TriggerKind};
 use crate::state::{Focus, Instance, InstanceFlag, InstanceKey, Slot};
 
@@ -39,6 +40,9 @@ struct Savepoint {
     raised: usize,
     follow_ups: usize,
     hit_steps: usize,
+    payloads: usize,
+    decided: usize,
+    generator: Generator,
 }
 
 /// The refusal of whatever a hook has blocked.
@@ -134,7 +138,7 @@ impl Engine<'_> {
         };
         let effect = &self.rules.effects[instance.effect];
         let hook = &effect.triggers[index];
-        self.stage_levels();
+        self.show_staged_changes();
         let mut context = self.reaction_context(key, met.other, Some(met.payload));
         context.locals = self.command.cells.add_numbers([amount]);
         if self.is_pooled(&instance) {
@@ -172,8 +176,9 @@ impl Engine<'_> {
         Ok(changed)
     }
 
-    /// Brings the levels that a hook's formulas see up to date with the staged pool changes.
-    pub(super) fn stage_levels(&mut self) {
+    /// Brings the instances and levels that a hook's formulas see up to date with the earlier actions.
+    pub(super) fn show_staged_changes(&mut self) {
+        self.review_for_hooks();
         while let Some(&PoolChange { slot, vital, change, .. }) =
             self.transaction.pool_changes.get(self.transaction.leveled)
         {
@@ -215,6 +220,9 @@ impl Engine<'_> {
             raised: transaction.raised.len(),
             follow_ups: transaction.follow_ups.len(),
             hit_steps: transaction.hit_steps.len(),
+            payloads: self.command.payloads.len(),
+            decided: transaction.decided,
+            generator: self.state.globals.generator,
         }
     }
 
@@ -229,6 +237,9 @@ impl Engine<'_> {
         transaction.raised.truncate(savepoint.raised);
         transaction.follow_ups.truncate(savepoint.follow_ups);
         transaction.hit_steps.truncate(savepoint.hit_steps);
+        transaction.decided = savepoint.decided;
+        self.command.payloads.truncate(savepoint.payloads);
+        self.state.globals.generator = savepoint.generator;
         let dirty_entities = &mut transaction.dirty_entities;
         for dirty_index in dirty_entities.deferred_in_hook.split_off(savepoint.deferred) {
             dirty_entities[dirty_index].deferred.pop();

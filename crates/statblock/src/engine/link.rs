@@ -103,7 +103,7 @@ impl Engine<'_> {
                     && credited.iter().all(|&(known, _)| known != owner)
                 {
                     credited.push((owner, distance + 1));
-                    let trigger = PendingTrigger::new(owner, TriggerKind::DealtKill, victim, payload);
+                    let trigger = self.pending_trigger(owner, TriggerKind::DealtKill, victim, payload);
                     self.transaction.raised.push(PendingTrigger { distance: distance + 1, ..trigger });
                 }
             }

@@ -78,6 +78,8 @@ impl Engine<'_> {
         self.transaction.actions = 0;
         self.transaction.nesting = 0;
         self.transaction.leveled = 0;
+        self.transaction.changed_effects.clear();
+        self.transaction.decided = 0;
         Checkpoint {
             serial: self.state.globals.serial,
             generator: self.state.globals.generator,

@@ -34,6 +34,10 @@ pub(crate) struct Transaction {
     pub actor: EntityRef,
     /// How many of `pool_changes` the levels that hooks see include.
     pub leveled: usize,
+    /// In rules with hooks: each staged change to an effect that formulas ask about.
+    pub changed_effects: Vec<(Slot, EffectIx)>,
+    /// For how many of `changed_effects` it has been decided which instances count.
+    pub decided: usize,
     /// The serial and the lineage of each instance that a hook has made and that pulses at once. Sorted.
     pub lineages: Vec<(u64, u32)>,
     pub hit_steps: Vec<NotedStep>,

@@ -32,8 +32,6 @@ pub(crate) struct EventPayload {
     pub after_outgoing: f64,
     /// Whether the target has died of it.
     pub has_killed: bool,
-    /// The hooks and triggers that led to it, as in `Cause`.
-    pub lineage: u32,
 }
 
 /// One part of a hit meeting one pool.
@@ -89,7 +87,6 @@ impl EventPayload {
             landings: (0, 0),
             after_outgoing: 0.0,
             has_killed: false,
-            lineage: 0,
         }
     }
 

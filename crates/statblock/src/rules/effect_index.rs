@@ -109,6 +109,9 @@ pub(crate) enum TermValue {
 }
 
 impl Listens {
+    pub(crate) const ANY_HOOK: Self =
+        Self::from_bits_retain((Self::HOOK_ABILITY.bits() << 1) - Self::HOOK_DEALING.bits());
+
     #[inline]
     pub(crate) fn for_trigger(kind: TriggerKind) -> Self {
         match kind {

@@ -124,6 +124,7 @@ impl World {
             waiting.extend(
                 sources
                     .chain(targets.copied().map(EntityRef::from_bits))
+                    .chain(state.watchers(slot).map(|watcher| watcher.user))
                     .filter_map(|entity| state.find(entity)),
             );
             waiting.extend(

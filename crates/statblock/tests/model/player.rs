@@ -43,7 +43,7 @@ pub struct Player<'a, 'r> {
 impl Player<'_, '_> {
     pub fn step(&mut self) -> Step {
         let count = self.model.state.bodies.len();
-        if count < 2 || count < 3 && self.rng.percent(2) {
+        if count < 2 || count < 4 && self.rng.percent(4) {
             let kit = self.rng.percent(85).then(|| self.any(&self.model.rules.kits));
             return Step::Run(vec![(
                 0,
@@ -247,7 +247,7 @@ impl Player<'_, '_> {
         }
         Hit {
             parts,
-            raw: false,
+            raw: self.rng.percent(10),
             source: self.other(),
             tags: Vec::from_iter(is_special.then(|| self.rng.pick(&["Skill.Melee", "Skill.Spell"]))),
             params: Vec::from_iter(is_special.then_some(("pierce", 3.0))),

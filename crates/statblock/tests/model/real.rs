@@ -193,6 +193,10 @@ impl<'r> Real<'r> {
             .0
             .iter()
             .fold(real, |real, name| real.damage_type(self.rules.damage_type(name).unwrap()));
+        let real = hit.parts[1..].iter().fold(real, |real, &(name, amount)| {
+            real.part(self.rules.damage_type(name.unwrap()).unwrap(), amount)
+        });
+        let real = if hit.raw { real.raw() } else { real };
         let real = hit.source.iter().fold(real, |real, &id| real.source(self.entity(id)));
         let real = hit.tags.iter().fold(real, |real, tag| real.tag(self.rules.tag(tag).unwrap()));
         self.params(&hit.params).into_iter().fold(real, |real, (param, value)| real.param(param, value))
@@ -277,6 +281,10 @@ impl<'r> Real<'r> {
                 [values![self.maybe(damage_type), who(source), self.name(immunity)], amounts(&result)]
                     .concat()
             }
+            Detail::HealingBlocked { result, source, .. } => {
+                [values![who(source)], amounts(&result)].concat()
+            }
+            Detail::AbilityBlocked { ability, source, .. } => values![self.name(ability), who(source)],
             Detail::Died { killer, .. } => values![who(killer)],
             Detail::Revived { .. } | Detail::FormulaFailed { .. } => values![],
             Detail::Activated { ability, target, .. } => values![self.name(ability), who(target)],

@@ -44,6 +44,7 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
             let (before, record) = (undrained.clone(), game.play(&step));
             undrained.drain_events().for_each(drop);
             step.take(&mut undrained);
+            undrained.drain_activations().for_each(drop);
             let mut expected = None;
             for position in 0..MOST_POSITIONS {
                 let (mut world, calls) = failing_at(&before, position);
@@ -92,7 +93,11 @@ fn a_game_goes_the_same_way_without_its_refused_commands() {
                 }
                 Some(_) => {
                     let is_block = |event: &Event| {
-                        matches!(event.kind(), EventKind::StatusBlocked | EventKind::DamageBlocked)
+                        use EventKind::{AbilityBlocked, DamageBlocked, HealingBlocked, StatusBlocked};
+                        matches!(
+                            event.kind(),
+                            StatusBlocked | DamageBlocked | HealingBlocked | AbilityBlocked
+                        )
                     };
                     assert!(record.events.iter().any(is_block), "an immunity did not show");
                     assert_eq!(step.play(&mut spared), record);
@@ -118,7 +123,7 @@ fn preview(world: &World, step: &Step) -> Option<(Record, bool)> {
         }
         Step::Advance(_) => return None,
     };
-    Some((Record { reply, events }, is_uncertain))
+    Some((Record { reply, events, launches: Vec::new() }, is_uncertain))
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use statblock::{
-    Detail, Entity, ErrorKind, EventKind, Explanation, HoldSource, Inactive, Limit, Operation, RemovalCause,
-    SourceKind, World,
+    Detail, Entity, ErrorKind, EventKind, Explanation, HitStage, HoldSource, Inactive, Limit, Operation,
+    RemovalCause, SourceKind, World,
 };
 
 use crate::generate::{
@@ -43,7 +43,7 @@ fn random_games_meet_every_kind_of_event_and_refusal() {
     for seed in 0..DEFAULT_SEEDS {
         let mut game = Game::new(seed, Style::Wild);
         for _ in 0..STEPS {
-            let Record { reply, events } = game.play_next();
+            let Record { reply, events, .. } = game.play_next();
             met.extend(reply.error().map(|error| ("refusal", error.kind().name())));
             for event in events {
                 met.insert(("event", event.kind().name()));
@@ -67,7 +67,8 @@ fn random_games_meet_every_kind_of_event_and_refusal() {
 #[test]
 fn events_alone_lead_to_the_state() {
     for seed in seeds() {
-        let (mut game, mut ledger) = (Game::new(seed, Style::Wild), Ledger::default());
+        let mut game = Game::new(seed, Style::Wild);
+        let mut ledger = Ledger::new(&game.world);
         for _ in 0..STEPS {
             let record = game.play_next();
             ledger.follow(&record.events, &game.world);
@@ -203,5 +204,32 @@ fn a_second_world_plays_the_same_game_without_recording_events() {
         assert_same("the worlds differ", &observe(&game.world), &observe(&silent));
         silent.set_recorded_events(EventKind::ALL);
         assert_same("their futures differ", &observe_with_future(&game.world), &observe_with_future(&silent));
+    }
+}
+
+#[test]
+fn explaining_hits_changes_nothing_and_accounts_for_all_that_was_dealt() {
+    let mut stages = BTreeSet::new();
+    for seed in seeds() {
+        let mut game = Game::new(seed, Style::Wild);
+        let mut explained = game.world.clone();
+        explained.set_explain_hits(true);
+        for _ in 0..STEPS {
+            let step = game.choose();
+            let record = game.play(&step);
+            assert_eq!(step.play(&mut explained), record);
+            for entity in explained.entities() {
+                let Some(hit) = explained.last_hit(entity).unwrap() else { continue };
+                let sum = |stage| -> f64 {
+                    hit.steps.iter().filter(|step| step.stage == stage).map(|step| step.amount).sum()
+                };
+                assert!(is_close(sum(HitStage::Requested), hit.result.requested), "{hit:#?}");
+                assert!(is_close(sum(HitStage::Pool), hit.result.dealt), "{hit:#?}");
+                stages.extend(hit.steps.iter().map(|step| step.stage.name()));
+            }
+        }
+    }
+    for stage in HitStage::ALL {
+        assert_exercised(stage.name(), stages.contains(stage.name()).into());
     }
 }

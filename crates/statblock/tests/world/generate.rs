@@ -7,7 +7,9 @@ mod ruleset;
 use std::ops::Range;
 use std::time::Duration;
 
-use statblock::{BatchError, CalculationContext, Command, Error, Event, Outcome, Reason, Rules, World};
+use statblock::{
+    BatchError, CalculationContext, Command, Error, Event, Outcome, Reason, RuleActivation, Rules, World,
+};
 
 use self::player::Player;
 pub use self::rng::Rng;
@@ -40,6 +42,7 @@ pub enum Reply {
 pub struct Record {
     pub reply: Reply,
     pub events: Vec<Event>,
+    pub launches: Vec<RuleActivation>,
 }
 
 impl Step {
@@ -52,9 +55,14 @@ impl Step {
         }
     }
 
-    /// Takes the step, and drains the events.
+    /// Takes the step, and drains the events and the activations that the rules have made.
     pub fn play(&self, world: &mut World) -> Record {
-        Record { reply: self.take(world), events: world.drain_events().collect() }
+        let reply = self.take(world);
+        Record {
+            reply,
+            events: world.drain_events().collect(),
+            launches: world.drain_activations().collect(),
+        }
     }
 }
 
@@ -99,7 +107,7 @@ impl Game {
 
     pub fn play(&mut self, step: &Step) -> Record {
         let record = step.play(&mut self.world);
-        self.player.remember(&record.reply);
+        self.player.remember(&record);
         record
     }
 

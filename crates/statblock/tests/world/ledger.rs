@@ -7,10 +7,12 @@ use statblock::{
     AbilityId, AttributeId, CueId, Detail, EffectId, Entity, Event, Inactive, InstanceId, TagId, World,
 };
 
-#[derive(Default)]
 pub struct Ledger {
     accounts: BTreeMap<Entity, Account>,
     latest: Duration,
+    /// Whether shields, pools and overkill share exactly the mitigated damage. An `unshielded` hook or a pool's
+    /// `factor` changes the amount after that step.
+    conserves_damage: bool,
 }
 
 #[derive(Default)]
@@ -26,12 +28,22 @@ struct Account {
 }
 
 impl Ledger {
+    pub fn new(world: &World) -> Self {
+        let text = world.rules().to_toml();
+        let conserves_damage = !text.contains("unshielded") && !text.contains("factor =");
+        Self { accounts: BTreeMap::new(), latest: Duration::ZERO, conserves_damage }
+    }
+
     /// Follows the events of one step, and fails unless they lead to the world as it is after it.
     pub fn follow(&mut self, events: &[Event], world: &World) {
         for event in events {
             assert!((self.latest..=world.now()).contains(&event.time()), "out of order: {event:?}");
             self.latest = event.time();
-            let makes_sense = self.accounts.entry(event.entity()).or_default().follow(event.detail());
+            let makes_sense = self
+                .accounts
+                .entry(event.entity())
+                .or_default()
+                .follow(event.detail(), self.conserves_damage);
             assert!(makes_sense, "does not follow from earlier events: {event:?}");
         }
         for (entity, account) in self.accounts.extract_if(.., |&entity, _| !world.contains(entity)) {
@@ -46,7 +58,7 @@ impl Ledger {
 
 impl Account {
     /// Says whether the event is possible after those before it.
-    fn follow(&mut self, detail: &Detail) -> bool {
+    fn follow(&mut self, detail: &Detail, conserves_damage: bool) -> bool {
         match *detail {
             Detail::AttributeChanged { attribute, old, new, .. } => {
                 old != new
@@ -84,7 +96,8 @@ impl Account {
                 let parts = [result.absorbed, result.dealt, result.overkill];
                 let is_whole = (parts.iter().sum::<f64>() - result.after_mitigation).abs()
                     <= 1e-8 * (1.0 + result.after_mitigation);
-                !self.is_dead && is_whole && parts.iter().all(|part| part.is_sign_positive())
+                let may_differ = !conserves_damage && matches!(detail, Detail::Damaged { .. });
+                !self.is_dead && (is_whole || may_differ) && parts.iter().all(|part| part.is_sign_positive())
             }
             _ => true,
         }

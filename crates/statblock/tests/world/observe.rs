@@ -88,6 +88,13 @@ fn observe_entity(world: &World, entity: Entity, text: &mut String) {
             view.id(),
             (view.hold(), view.source_kind(), view.shield(), params)
         );
+        let vars: Vec<_> = view.vars().collect();
+        line!(
+            text,
+            "{who} {:?} {vars:?} of {:?}",
+            view.id(),
+            view.ability().map(|ability| name(world, ability))
+        );
     }
     for view in world.holds(entity).unwrap() {
         line!(text, "{who} {:?} {view:?} {:?}", view.id(), view.source());
@@ -100,5 +107,8 @@ fn observe_entity(world: &World, entity: Entity, text: &mut String) {
             .contains(&ability)
             .then(|| (world.can_activate(entity, ability), world.score(entity, ability)));
         line!(text, "{who} {} {times:?} {usable:?}", name(world, ability));
+        if let Some(cast) = world.cast(entity, ability).unwrap() {
+            line!(text, "{who} casts {:?}", (cast.duration, cast.targets, cast.origin));
+        }
     }
 }

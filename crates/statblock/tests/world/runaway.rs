@@ -74,7 +74,7 @@ fn assert_cut_off_and_recovers(rules: &str) {
     let names = Names(Rules::from_toml(rules).unwrap());
     let mut world = World::new(names.0.clone());
     let hero = world.spawn();
-    let (before, mut ledger) = (observe(&world), Ledger::default());
+    let (before, mut ledger) = (observe(&world), Ledger::new(&world));
     let spark = world.apply(hero, names.effect("Spark")).unwrap().unwrap();
     assert_eq!(limits(&world), [Limit::Settling]);
     ledger.follow(&world.drain_events().collect::<Vec<_>>(), &world);

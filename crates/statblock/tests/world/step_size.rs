@@ -21,6 +21,7 @@ fn check_cutting(mut advance: impl FnMut(&mut World, Duration, &[Duration], &mut
                 advance(&mut cut, span, &moments, &mut rng);
                 assert_same("the events differ", &describe(&whole.events), &describe(cut.events()));
                 assert_same("the values differ", &observe(&game.world), &observe(&cut));
+                assert_eq!(Vec::from_iter(cut.drain_activations()), whole.launches);
                 timed_events += cut.drain_events().len();
             } else {
                 assert_eq!(step.play(&mut cut), whole);

@@ -1,35 +1,19 @@
-//! The generator of random games writes every key and formula word that the other properties are meant to cover.
+//! Random games use every key of the schema, every command and the formula words of rules about rules, so that the
+//! properties cover all of those.
 
 use std::collections::BTreeSet;
 
+use serde_json::Value as Json;
+use statblock::Rules;
 use toml::de::{DeTable, DeValue};
 
-use crate::generate::{DEFAULT_SEEDS, Style, ruleset};
+use crate::generate::{DEFAULT_SEEDS, Game, STEPS, Step, Style, ruleset};
 
-/// Each line has a kind of table, and then its keys. `key=value` also asks for that value.
-const KEYS: &str = "
-    action: from=source from=target from=applier from=other from=none by=source by=applier raw retime var
-    action: cancel kill revive activate free
-    to: holders source_of
-    from: source_of
-    by: source_of
-    damage: Fire Physical conversions
-    conversions: from to share extra
-    types: vitals
-    vitals: factor toward data
-    bands: fraction=false
-    effects: shares_kills max_holders hooks on_remove let vars data
-    modifiers: of=damage of=healing of=damage_taken of=healing_taken of=cost of=cooldown of=active of=recharge
-    modifiers: of=duration of=period of=magnitude of=duration_taken of=let.force for vital
-    hooks: on=dealing on=incoming on=mitigated on=unshielded on=healing on=effect on=ability
-    hooks: add multiply set block for if chance cooldown clock priority let do
-    triggers: on=dealt_healing on=applied on=received for let chain=once chain=true
-    absorb: rate
-    period: every capture=live partial
-    gauge: start rate ends_at
-    abilities: target=self target=required target=optional pay_at=finish cooldown_from=start cooldown_from=end
-    abilities: cooldown_from=finish recast=restart active_clock timeline ends_with_target let data
-    timeline: at do";
+/// Keys that change no game by themselves. The tests of layers, reloads and clients write them.
+const KEYS_LEFT_OUT: [&str; 6] =
+    ["Layer.format", "Layer.visibility", "Layer.renames", "Visibility.", "Renames.", ".delete"];
+/// The tests of bulk effects play these.
+const COMMANDS_LEFT_OUT: [&str; 4] = ["SetBulk", "ApplyBulk", "ApplyBulkTo", "StopBulk"];
 
 const FORMULA_WORDS: [&str; 21] = [
     "', source)",
@@ -55,46 +39,94 @@ const FORMULA_WORDS: [&str; 21] = [
     ".fraction('Health', ",
 ];
 
-/// Notes each key under `value` as `kind.key`, and as `kind.key=value` if it holds text or a flag.
-fn collect_keys(kind: &str, value: &DeValue, found: &mut BTreeSet<String>) {
-    match value {
-        DeValue::Array(items) => items.iter().for_each(|item| collect_keys(kind, item.get_ref(), found)),
-        DeValue::Table(table) => {
-            for (key, value) in table {
-                let key: &str = key.get_ref();
-                found.insert(format!("{kind}.{key}"));
-                match value.get_ref() {
-                    DeValue::String(text) => drop(found.insert(format!("{kind}.{key}={text}"))),
-                    DeValue::Boolean(flag) => drop(found.insert(format!("{kind}.{key}={flag}"))),
-                    inner => collect_keys(kind_under(kind, key), inner, found),
-                }
-            }
-        }
-        _ => {}
+/// The schemas that a schema leaves a choice of, each with the name of the latest form that was referred to.
+fn choices<'a>(root: &'a Json, form: &'a str, schema: &'a Json) -> Vec<(&'a str, &'a Json)> {
+    if let Some(reference) = schema["$ref"].as_str() {
+        let form = reference.trim_start_matches("#/definitions/");
+        return choices(root, form, &root["definitions"][form]);
+    }
+    match schema["anyOf"].as_array().or(schema["allOf"].as_array()) {
+        Some(all) => all.iter().flat_map(|choice| choices(root, form, choice)).collect(),
+        None => vec![(form, schema)],
     }
 }
 
-/// The kind of the tables that a key holds. Only definitions have names with a capital letter.
-fn kind_under<'a>(kind: &'a str, key: &'a str) -> &'a str {
-    match key {
-        _ if key.starts_with(char::is_uppercase) => kind,
-        _ if key == "do" || key == "then" || key.starts_with("on_") => "action",
-        _ => key,
+/// Each key as `Form.key`, and each word that a key takes as `Form.key=word`.
+fn keys_of_schema(root: &Json) -> BTreeSet<String> {
+    let definitions = root["definitions"].as_object().unwrap().iter().map(|(form, it)| (form.as_str(), it));
+    let tables = definitions.chain([("Layer", root)]).flat_map(|(form, it)| choices(root, form, it));
+    let mut keys = BTreeSet::new();
+    for (form, table) in tables {
+        for (key, schema) in table["properties"].as_object().into_iter().flatten() {
+            keys.insert(format!("{form}.{key}"));
+            let words = choices(root, form, schema).into_iter().filter_map(|(_, it)| it["enum"].as_array());
+            keys.extend(words.flatten().map(|word| format!("{form}.{key}={}", word.as_str().unwrap())));
+        }
+    }
+    keys
+}
+
+/// Adds the keys under `value`, spelt as [`keys_of_schema`] spells them.
+fn collect_keys(root: &Json, form: &str, schema: &Json, value: &DeValue, found: &mut BTreeSet<String>) {
+    for (form, schema) in choices(root, form, schema) {
+        match value {
+            DeValue::Array(items) if schema["type"] == "array" => {
+                items
+                    .iter()
+                    .for_each(|item| collect_keys(root, form, &schema["items"], item.get_ref(), found));
+            }
+            DeValue::Table(table) if schema["type"] == "object" => {
+                let mut needed = schema["required"].as_array().into_iter().flatten();
+                if !needed.all(|key| table.contains_key(key.as_str().unwrap())) {
+                    continue;
+                }
+                for (key, value) in table {
+                    let (key, value): (&str, _) = (key.get_ref(), value.get_ref());
+                    let known = schema["properties"].get(key);
+                    if known.is_some() {
+                        found.insert(format!("{form}.{key}"));
+                        found.extend(value.as_str().map(|word| format!("{form}.{key}={word}")));
+                    }
+                    collect_keys(root, form, known.unwrap_or(&schema["additionalProperties"]), value, found);
+                }
+            }
+            _ => {}
+        }
     }
 }
 
 #[test]
-fn the_default_seeds_use_every_listed_key_and_word() {
+fn the_default_seeds_use_every_key_of_the_schema_and_every_listed_word() {
+    let schema: Json = serde_json::from_str(&Rules::schema()).unwrap();
     let texts: Vec<String> = (0..DEFAULT_SEEDS).map(|seed| ruleset(seed, Style::Wild).0).collect();
     let mut found = BTreeSet::new();
     for text in &texts {
-        collect_keys("", &DeValue::Table(DeTable::parse(text).unwrap().into_inner()), &mut found);
+        let table = DeValue::Table(DeTable::parse(text).unwrap().into_inner());
+        collect_keys(&schema, "Layer", &schema, &table, &mut found);
     }
-    let mut missing = Vec::new();
-    for (kind, keys) in KEYS.lines().filter_map(|line| line.trim().split_once(": ")) {
-        missing.extend(keys.split(' ').map(|key| format!("{kind}.{key}")).filter(|key| !found.contains(key)));
-    }
+    let mut missing = keys_of_schema(&schema);
+    assert!(missing.contains("Hook.on=unshielded") && missing.contains("Action.raw"));
+    missing.retain(|key| !found.contains(key) && !KEYS_LEFT_OUT.iter().any(|part| key.contains(part)));
     let unused = FORMULA_WORDS.into_iter().filter(|word| !texts.iter().any(|text| text.contains(word)));
     missing.extend(unused.map(String::from));
-    assert_eq!(missing, [""; 0]);
+    assert_eq!(missing, BTreeSet::new());
+}
+
+#[test]
+fn every_command_succeeds_in_some_game_of_the_default_seeds() {
+    let rows = include_str!("../../src/api/table/commands.rs").lines();
+    let rows = rows.filter_map(|line| line.trim().strip_prefix("#[command("));
+    let variants = rows.filter_map(|row| row.split([' ', ',', ')', ';']).nth(2));
+    let mut missing: BTreeSet<_> = variants.filter(|name| !COMMANDS_LEFT_OUT.contains(name)).collect();
+    assert!(missing.contains("ReportHitWith"));
+    for seed in 0..DEFAULT_SEEDS {
+        let mut game = Game::new(seed, Style::Wild);
+        for _ in 0..STEPS {
+            let step = game.choose();
+            if let (None, Step::Run(command)) = (game.play(&step).reply.error(), &step) {
+                missing.remove(format!("{command:?}").split('(').nth(1).unwrap());
+            }
+        }
+    }
+    assert_eq!(missing, BTreeSet::new());
 }

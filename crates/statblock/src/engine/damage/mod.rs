@@ -44,7 +44,7 @@ struct Passing<'a> {
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
-        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
     }
 

@@ -89,6 +89,24 @@ impl Engine<'_> {
             let earlier = self.transaction.dirty_entities.keep_earlier(self.rules, self.state, slot, effect);
             self.transaction.dirty_entities[index].effects[position].earlier = Some(earlier);
         }
+        if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK)
+            && self.transaction.is_staging
+            && self.rules.effects[effect].is_queried
+        {
+            self.transaction.changed_effects.push((slot, effect));
+        }
+    }
+
+    /// Decides which instances count of the changed effects that a hook's formulas may ask about.
+    pub(crate) fn review_for_hooks(&mut self) {
+        let mut last = None;
+        while let Some(&(slot, effect)) = self.transaction.changed_effects.get(self.transaction.decided) {
+            self.transaction.decided += 1;
+            if last.replace((slot, effect)) != Some((slot, effect)) {
+                let all = Focused::Listed(self.state.positions(slot, effect));
+                self.decide_which_count(slot, effect, all, false);
+            }
+        }
     }
 
     /// Decides which instances count of the effects that listen for this, where the transaction has changed them.

@@ -25,13 +25,8 @@ pub(crate) struct PendingTrigger {
     pub distance: u32,
     /// For `applied` and `received`: the serial of the instance, which does not answer its own application. Else 0.
     pub applied: u64,
-}
-
-impl PendingTrigger {
-    #[inline(always)]
-    pub(crate) fn new(slot: Slot, trigger_kind: TriggerKind, other: EntityRef, payload: Option<u32>) -> Self {
-        Self { slot, trigger_kind, other, payload, distance: 0, applied: 0 }
-    }
+    /// The hooks and triggers that led to it, as in [`Cause`].
+    pub lineage: u32,
 }
 
 /// A hook or a trigger of one instance that has led to something.
@@ -45,6 +40,18 @@ pub(crate) struct Lineage {
 }
 
 impl Engine<'_> {
+    #[inline(always)]
+    pub(crate) fn pending_trigger(
+        &self,
+        slot: Slot,
+        trigger_kind: TriggerKind,
+        other: EntityRef,
+        payload: Option<u32>,
+    ) -> PendingTrigger {
+        let lineage = self.command.cause.lineage;
+        PendingTrigger { slot, trigger_kind, other, payload, distance: 0, applied: 0, lineage }
+    }
+
     /// `holder` may be nobody, or have despawned.
     #[inline(always)]
     pub(crate) fn raise(
@@ -60,7 +67,8 @@ impl Engine<'_> {
         if self.rules.effect_index.all_listens.intersects(Listens::for_trigger(trigger_kind))
             && let Some(slot) = self.state.find_local(holder)
         {
-            self.transaction.raised.push(PendingTrigger::new(slot, trigger_kind, other, payload));
+            let raised = self.pending_trigger(slot, trigger_kind, other, payload);
+            self.transaction.raised.push(raised);
         }
     }
 
@@ -78,7 +86,8 @@ impl Engine<'_> {
         let may_listen = self.state.listens(slot, listens)
             || self.rules.effect_index.cross_affect_listens.intersects(listens);
         if may_listen && !self.state.is_remote(slot) {
-            self.transaction.raised.push(PendingTrigger::new(slot, trigger_kind, other, Some(payload)));
+            let raised = self.pending_trigger(slot, trigger_kind, other, Some(payload));
+            self.transaction.raised.push(raised);
         }
     }
 
@@ -102,7 +111,8 @@ impl Engine<'_> {
     pub(crate) fn gather_triggers(&mut self) {
         let rules = self.rules;
         for position in 0..self.transaction.raised.len() {
-            let raised @ PendingTrigger { slot, trigger_kind, .. } = self.transaction.raised[position];
+            let raised @ PendingTrigger { slot, trigger_kind, lineage, .. } =
+                self.transaction.raised[position];
             let listens = Listens::for_trigger(trigger_kind);
             if !self.state.listens(slot, listens) {
                 continue;
@@ -116,7 +126,6 @@ impl Engine<'_> {
             };
             let needs_chain = self.command.cause.is_triggered && !whatever_the_cause;
             let payload = raised.payload.map(|position| &self.command.payloads[position as usize]);
-            let lineage = payload.map_or(self.command.cause.lineage, |payload| payload.lineage);
             let has_tag =
                 |&tag| payload.is_some_and(|payload| payload.has(rules, &self.command.cells.0, tag));
             for reference in self.state.among(slot, rules.effect_index.listeners(listens)) {
@@ -260,8 +269,8 @@ impl Engine<'_> {
         let applied = context.instance.map_or(0, |key| key.serial);
         let source = self.state.find_local(context.source);
         let of_source =
-            source.map(|source| PendingTrigger::new(source, TriggerKind::Applied, context.target, payload));
-        let of_holder = PendingTrigger::new(slot, TriggerKind::Received, context.source, payload);
+            source.map(|source| self.pending_trigger(source, TriggerKind::Applied, context.target, payload));
+        let of_holder = self.pending_trigger(slot, TriggerKind::Received, context.source, payload);
         self.transaction.raised.extend(
             of_source.into_iter().chain([of_holder]).map(|raised| PendingTrigger { applied, ..raised }),
         );

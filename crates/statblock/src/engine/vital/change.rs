@@ -22,6 +22,8 @@ pub(crate) struct PoolChange {
     pub moved: f64,
     /// Whether it is the spend that made its batch fail.
     pub is_unpaid: bool,
+    /// The hooks and triggers that led to the change, as in `Cause`.
+    pub lineage: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -83,6 +85,7 @@ impl Engine<'_> {
             by,
             moved: 0.0,
             is_unpaid: false,
+            lineage: self.command.cause.lineage,
         });
     }
 
@@ -92,8 +95,10 @@ impl Engine<'_> {
         if !self.transaction.has_unchecked_spend {
             self.state.close_journal();
         }
+        let outer = self.command.cause.lineage;
         for index in 0..self.transaction.pool_changes.len() {
-            let PoolChange { slot, vital, change, by, .. } = self.transaction.pool_changes[index];
+            let PoolChange { slot, vital, change, by, lineage, .. } = self.transaction.pool_changes[index];
+            self.command.cause.lineage = lineage;
             let (change, amount, payload) = match change {
                 Move::Change(change, amount) => (change, amount, None),
                 Move::Hit(amount, payload) => (Change::Add, amount, Some(payload)),
@@ -101,7 +106,6 @@ impl Engine<'_> {
                     let payable = self.reader().check_payable(slot, vital, cost);
                     self.transaction.pool_changes[index].is_unpaid = payable.is_err();
                     payable?;
-
                     (Change::Add, -cost, None)
                 }
                 Move::Landings(payload) => {
@@ -127,6 +131,7 @@ impl Engine<'_> {
                 );
             }
         }
+        self.command.cause.lineage = outer;
         self.state.close_journal();
         Ok(())
     }
@@ -280,7 +285,7 @@ impl Engine<'_> {
         let max = pool.max;
         let bound = pool.bound_reached(old, old_max);
         if bound == Some(Bound::Empty) {
-            let emptied = Emptied { slot, vital, old, by, payload };
+            let emptied = Emptied { slot, vital, old, by, payload, lineage: self.command.cause.lineage };
             if self.rules.health == Some(vital) {
                 pool.set(PoolFlag::Dying, true);
                 // Health emptied, restored and emptied again in one transaction is credited to the last hit only.

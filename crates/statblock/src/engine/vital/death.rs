@@ -18,15 +18,19 @@ pub(crate) struct Emptied {
     pub by: EntityRef,
     /// The position of the payload of the hit that emptied the pool.
     pub payload: Option<u32>,
+    /// The hooks and triggers that led to the change, as in `Cause`.
+    pub lineage: u32,
 }
 
 impl Engine<'_> {
     /// Lets `lethal` triggers try first where there are any; other emptied health is depleted at once.
     #[inline(never)]
     pub(crate) fn resolve_depleted_health(&mut self) {
+        let outer = self.command.cause.lineage;
         let mut position = 0;
         while let Some(&emptied) = self.transaction.emptied.get(position) {
             position += 1;
+            self.command.cause.lineage = emptied.lineage;
             if !self.command.cause.is_over && self.reader().has_trigger(emptied.slot, TriggerKind::Lethal) {
                 self.raise(
                     self.state.reference(emptied.slot),
@@ -40,6 +44,7 @@ impl Engine<'_> {
                 self.resolve_death(emptied);
             }
         }
+        self.command.cause.lineage = outer;
         self.transaction.emptied.clear();
     }
 

@@ -91,8 +91,8 @@ impl<'r> Model<'r> {
 
     pub fn score(&self, context: &Context<'r>) -> f64 {
         let (ability, sheet) = (context.ability.unwrap(), self.read(context, "source"));
-        let factors =
-            ability.scorers.iter().map(|scorer| match (self.level(scorer, sheet, true), &scorer.range[..]) {
+        let factors = ability.scorers.iter().map(|scorer| {
+            match (self.level(scorer, &sheet, true), &scorer.range[..]) {
                 (Some(level), &[zero, from, to, end]) if !at_most(from, level) || !at_most(level, to) => {
                     self.saw("scorer");
                     let ramp = if level < from {
@@ -103,7 +103,8 @@ impl<'r> Model<'r> {
                     if ramp > 0.0 { libm::pow(ramp, scorer.exponent) } else { 0.0 }
                 }
                 _ => 1.0,
-            });
+            }
+        });
         self.evaluate(&ability.weight, context).unwrap() * factors.product::<f64>()
     }
 
@@ -174,6 +175,7 @@ impl<'r> Model<'r> {
             self.pass(&Passage { on: "ability", holder, other: context.source, event }, &mut [0.0])?;
         if let Err(Blocked) = passed {
             self.raise("ability_blocked", target, values![ability.name, context.source]);
+            self.raise("cue_played", target, values!["Cue.Status.Blocked", context.source, 0.0]);
         }
         Ok(passed.is_err())
     }

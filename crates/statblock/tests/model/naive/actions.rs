@@ -30,7 +30,7 @@ impl<'r> Model<'r> {
                 _ => (vec![targets[0]], false),
             };
             for target in targets {
-                let live = action.live.unwrap_or(context.live) || context.in_hook;
+                let live = action.live.unwrap_or(context.live);
                 let context = Context { target, live, spared: Vec::new(), ..context.clone() };
                 match self.perform(action, &context, is_one_of_several) {
                     Err(failure @ ("calculation_failed" | "limit_reached")) => return Err(failure),
@@ -64,7 +64,7 @@ impl<'r> Model<'r> {
         if let Some(application) = &action.application {
             let given =
                 Given { calculation: action.calculation, ..self.given_by(application, None, context)? };
-            return self.apply(application.effect, to, &given, &cause).map(drop);
+            return self.nested(|model| model.apply(application.effect, to, &given, &cause)).map(drop);
         }
         match action.verb {
             "vital" => self.check_pool(to, action.subject)?,
@@ -98,14 +98,14 @@ impl<'r> Model<'r> {
             "base" => self.change_base(to, subject, action.change, number),
             "remove" => self.remove_stacks(to, subject, amount.map(whole), reaches)?,
             "cleanse" => {
-                drop(self.cleanse(to, subject, amount.map(|count| whole(count).max(0) as u32), reaches))
+                self.cleanse(to, subject, amount.map(|count| whole(count).max(0) as u32), reaches);
             }
             "cooldown" => self.move_cooldown(to, subject, number),
             "tag" => self.state.body_mut(to).loose_tags.push(subject),
             "untag" => drop(self.untag(to, subject)),
             "emit" => self.emit(to, subject, cause.source, number),
             "then" => {
-                let context = Context { target: to, in_hook: false, ..context.clone() };
+                let context = Context { target: to, ..context.clone() };
                 self.follow_up(Reaction::Then { owner, actions: &action.then, context, is_one_of_several });
             }
             "stacks" => {

@@ -87,7 +87,7 @@ impl<'r> Model<'r> {
             source: cause.source,
             target,
             captured: (cause.captured.is_some() && !cause.in_reaction && (!cause.live || is_hearsay))
-                .then(|| self.read(cause, "source").clone()),
+                .then(|| self.read(cause, "source")),
             live: effect.live,
             is_hearsay,
             magnitude: given.magnitude.unwrap_or(effect.neutral),
@@ -95,6 +95,7 @@ impl<'r> Model<'r> {
             params: Rc::new(filled(&effect.params, &given.params)),
             effect: Some(effect),
             ability: cause.ability,
+            is_later: cause.is_later,
             source_kind: cause.source_kind,
             scene: cause.scene,
             ..Context::default()
@@ -116,7 +117,7 @@ impl<'r> Model<'r> {
         let formula = effect.magnitude.as_ref().filter(|_| given.magnitude.is_none());
         let magnitude = formula.map_or(Ok(context.magnitude), |formula| self.evaluate(formula, &context))?;
         let magnitude = self.calculate(given.calculation, magnitude, &context.frozen())?;
-        let magnitude = self.modified_magnitude(self.read(&context.frozen(), "source"), effect, magnitude);
+        let magnitude = self.modified_magnitude(&self.read(&context.frozen(), "source"), effect, magnitude);
         let resistance = self.resistance(effect.resisted_by, context.target);
         context.magnitude = effect.resisted(magnitude, resistance);
         self.saw_if(resistance != 0.0, "resisted_by");
@@ -158,7 +159,7 @@ impl<'r> Model<'r> {
             .collect::<Outcome<_>>()?;
         instance.shield = greater(self.optional(&effect.absorb, &frozen)?.unwrap_or(0.0), 0.0);
         let period = self.optional(&effect.period, &frozen)?.map(|written| {
-            let modified = self.modified(self.read(&frozen, "source"), "period", &effect.identity, written);
+            let modified = self.modified(&self.read(&frozen, "source"), "period", &effect.identity, written);
             if modified == 0.0 { written } else { modified }
         });
         // Rounded down, so that pulses which fill a duration all fit in it.
@@ -167,9 +168,9 @@ impl<'r> Model<'r> {
         let is_first = self.read(&frozen, "target").answer("stacks", effect.name) == 0.0;
         instance.unmet =
             effect.active_if.is_some() && is_first || self.holds_true(&effect.active_if, &frozen) != Ok(true);
-        let captured = Some(self.read(&frozen, "source").clone());
+        let captured = Some(self.read(&frozen, "source"));
         instance.context =
-            Context { captured, ability: None, instance: Some(instance.id), ..instance.context.clone() };
+            Context { captured, is_later: true, instance: Some(instance.id), ..instance.context.clone() };
         Ok(())
     }
 
@@ -186,12 +187,16 @@ impl<'r> Model<'r> {
         given: &Given,
         cause: &Context<'r>,
     ) -> Outcome<Option<Serial>> {
-        if self.pending.nesting > DEEPEST_NESTING {
+        self.land(self.context_for(&self.rules.effects[name], target, given, cause), given)
+    }
+
+    /// Runs an application or a hook inside the action that has led to it.
+    pub fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        if self.pending.nesting >= DEEPEST_NESTING {
             return Err("limit_reached");
         }
         self.pending.nesting += 1;
-        let effect = &self.rules.effects[name];
-        let outcome = self.land(self.context_for(effect, target, given, cause), given);
+        let outcome = run(self);
         self.pending.nesting -= 1;
         outcome
     }
@@ -210,7 +215,7 @@ impl<'r> Model<'r> {
         if context.is_hearsay && effect.is_tied_to_source() {
             return Err("stale");
         }
-        let overflows = self.count_stacks(&mut context)?;
+        self.count_stacks(&mut context)?;
         if !self.holds_true(&effect.condition, &context.frozen())? {
             return Err("requirements");
         }
@@ -218,7 +223,10 @@ impl<'r> Model<'r> {
         let mut context = new.context.clone();
         let duration = if effect.lasts { self.duration(&context.frozen(), given)? } else { Some(0) };
         let duration = self.meet_effect_hooks(&context, duration)?;
-        // Whatever the hooks have applied is older.
+        // The hooks may have ended or added the instance to land on, and whatever they have applied is older.
+        context.stacks = given.stacks.unwrap_or(1);
+        let overflows = self.count_stacks(&mut context)?;
+        new.context.stacks = context.stacks;
         new.id = self.state.next_serial();
         new.applied = new.id;
         if effect.lasts {
@@ -253,8 +261,12 @@ impl<'r> Model<'r> {
         let written = given.duration.map_or_else(|| self.span(&effect.duration, context), Ok)?.map(nanos);
         let mut modified = written;
         for (party, of) in [("source", "duration"), ("target", "duration_taken")] {
-            modified =
-                span_of(self.modified(self.read(context, party), of, &effect.identity, seconds_of(modified)));
+            modified = span_of(self.modified(
+                &self.read(context, party),
+                of,
+                &effect.identity,
+                seconds_of(modified),
+            ));
         }
         let duration = scaled(modified, 1.0 - self.resistance(effect.duration_resisted_by, target));
         self.saw_if(duration != modified, "duration_resisted_by");

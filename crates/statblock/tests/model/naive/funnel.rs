@@ -38,9 +38,9 @@ impl<'r> Blow<'r> {
         self.parts.iter().map(|part| part.amount).sum()
     }
 
-    /// The type that events name.
+    /// The type that events name, which a hit of several parts lacks.
     fn damage_type(&self) -> Option<Name> {
-        self.parts[0].damage_type
+        self.parts[0].damage_type.filter(|_| self.parts.len() == 1)
     }
 
     /// The hit's own tags, with those of these parts' types.
@@ -52,7 +52,7 @@ impl<'r> Blow<'r> {
     /// What a formula of the funnel sees of one part.
     pub fn context_of(&self, part: &Part) -> Context<'r> {
         let event = Happening { tags: self.tags_with(std::slice::from_ref(part)), ..self.event.clone() };
-        Context { event: Some(Rc::new(event)), amount: part.amount, in_hook: false, ..self.cause.clone() }
+        Context { event: Some(Rc::new(event)), amount: part.amount, ..self.cause.clone() }
     }
 
     fn set_parts(&mut self, parts: Vec<Part>) {
@@ -69,7 +69,7 @@ impl<'r> Model<'r> {
         }
         let mut tags = hit.tags.clone();
         tags.extend(cause.effect.iter().flat_map(|effect| &effect.identity));
-        tags.extend(cause.ability.iter().flat_map(|ability| &ability.tags));
+        tags.extend(cause.ability.iter().filter(|_| !cause.is_later).flat_map(|ability| &ability.tags));
         let requested = hit.parts.iter().map(|part| part.1).sum();
         let event = Happening {
             serial: self.state.next_serial(),
@@ -153,13 +153,13 @@ impl<'r> Model<'r> {
 
     fn block_blow(&mut self, blow: &Blow<'r>, immunities: &[Name]) -> Outcome {
         let (target, source) = (blow.cause.target, blow.cause.source);
+        self.raise("cue_played", target, values!["Cue.Status.Blocked", source, 0.0]);
         if blow.heals {
-            self.raise("healing_blocked", target, values![source]);
+            self.raise("healing_blocked", target, [values![source], blow.event.result()].concat());
             return Err("immune");
         }
         let values = [values![blow.damage_type(), source, Value::one_of(immunities)], blow.event.result()];
         self.raise("damage_blocked", target, values.concat());
-        self.raise("cue_played", target, values!["Cue.Status.Blocked", source, 0.0]);
         self.occur(Occasion {
             on: "damage_blocked",
             holder: target,
@@ -174,7 +174,7 @@ impl<'r> Model<'r> {
             let part = &blow.parts[index];
             let tags = [blow.tags_with(std::slice::from_ref(part)), part.former_tags.clone()].concat();
             blow.parts[index].amount =
-                finite(self.modified(self.read(&blow.cause, party), of, &tags, part.amount))?;
+                finite(self.modified(&self.read(&blow.cause, party), of, &tags, part.amount))?;
         }
         Ok(())
     }
@@ -208,7 +208,7 @@ impl<'r> Model<'r> {
         if let Err(Blocked) =
             self.pass(&Passage { on, holder, other, event: Rc::new(event) }, &mut amounts)?
         {
-            return self.block_blow(blow, &[]);
+            return self.block_blow(blow, &["Immune"]);
         }
         blow.parts.iter_mut().zip(amounts).for_each(|(part, amount)| part.amount = amount);
         Ok(())

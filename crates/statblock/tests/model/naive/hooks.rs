@@ -34,8 +34,8 @@ impl<'r> Model<'r> {
 
     /// Instances and pools as earlier actions left them, and the rest from before the transaction.
     pub fn sheet_so_far(&self, id: Serial) -> Sheet {
-        let instances = Sheet::of(self.rules, &self.body_so_far(id), self.state.now).instances;
-        Sheet { instances, pools: self.pools_so_far(id), ..Sheet::clone(&self.before[&id]) }
+        let Sheet { instances, terms, .. } = Sheet::of(self.rules, &self.body_so_far(id), self.state.now);
+        Sheet { instances, terms, pools: self.pools_so_far(id), ..Sheet::clone(&self.before[&id]) }
     }
 
     /// The instances whose hooks run, each with the stacks that its hooks see.
@@ -75,7 +75,10 @@ impl<'r> Model<'r> {
             let Some(context) = self.context_of_hook(passage, id, index, amount) else { continue };
             let hook = &context.effect.unwrap().hooks[index];
             let saved = (self.state.clone(), self.pending.clone(), self.events.len(), self.dice.get());
-            match self.run_hook(hook, index, context) {
+            let was_in_hook = std::mem::replace(&mut self.pending.is_in_hook, true);
+            let outcome = self.nested(|model| model.run_hook(hook, index, context));
+            self.pending.is_in_hook = was_in_hook;
+            match outcome {
                 Ok(None) => {}
                 Ok(Some(_)) if hook.blocks => {
                     self.saw(name(&format!("block on {}", passage.on)));
@@ -114,7 +117,7 @@ impl<'r> Model<'r> {
             return None;
         }
         let context = instance.context_of_response(passage.other, &passage.event);
-        Some(Context { in_hook: true, live: true, amount, stacks, ..context })
+        Some(Context { amount, stacks, ..context })
     }
 
     /// Gives the amount that goes on, or `None` if the hook's `if` or `chance` said no.

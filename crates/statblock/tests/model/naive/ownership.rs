@@ -1,7 +1,6 @@
 //! Who applied what: the parties that instances lead to, shared kills and `max_holders`.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use super::Model;
 use super::rules::{Effect, Rules, Whom};
@@ -28,15 +27,10 @@ impl Sheet {
 
 impl<'r> Model<'r> {
     /// The living that hold a matching instance of the actor's, in the order of the oldest that each holds.
-    fn holders(
-        &self,
-        actor: Option<Serial>,
-        text: Name,
-        sheet_of: impl Fn(Serial) -> Rc<Sheet>,
-    ) -> Vec<Serial> {
+    fn holders(&self, actor: Option<Serial>, text: Name) -> Vec<Serial> {
         let mut holders = BTreeMap::new();
-        for &id in self.before.keys().filter(|_| actor.is_some()) {
-            let sheet = sheet_of(id);
+        for &id in self.before.keys().filter(|_| actor.is_some_and(|id| self.before.contains_key(&id))) {
+            let sheet = self.seen(id).unwrap();
             let oldest = sheet.in_force(self.rules, text).find(|line| line.source == actor);
             holders.extend(oldest.filter(|_| !sheet.has("State.Dead")).map(|line| (line.id, id)));
         }
@@ -44,19 +38,17 @@ impl<'r> Model<'r> {
     }
 
     pub fn count_holders(&self, context: &Context, party: Name, text: Name) -> f64 {
-        let sheet_of =
-            |id| if context.in_hook { Rc::new(self.sheet_so_far(id)) } else { self.before[&id].clone() };
-        self.holders(context.party(party), text, sheet_of).len() as f64
+        self.holders(context.party(party), text).len() as f64
     }
 
     /// The entities that a value of `to`, `from` or `by` names, the despawned too.
     pub fn named_by(&self, whom: Whom, context: &Context) -> Vec<Serial> {
         match whom {
             Whom::Party(party) => Vec::from_iter(context.party(party)),
-            Whom::Holders(text) => self.holders(context.source, text, |id| self.before[&id].clone()),
+            Whom::Holders(text) => self.holders(context.source, text),
             Whom::SourceOf(text) => {
-                let actor = context.source.and_then(|id| self.before.get(&id));
-                let newest = actor.and_then(|sheet| sheet.in_force(self.rules, text).last());
+                let actor = context.source.and_then(|id| self.seen(id));
+                let newest = actor.as_ref().and_then(|sheet| sheet.in_force(self.rules, text).last());
                 Vec::from_iter(newest.and_then(|line| line.source))
             }
         }

@@ -95,20 +95,19 @@ impl<'r> Model<'r> {
         Ok((!is_gone).then(|| Part { amount: part.amount * greater(1.0 - shares, 0.0), ..part }))
     }
 
-    /// Takes a hit off these pools, each a name, a value and a maximum. Gives the hit's result, and the pools whose
-    /// delay starts over even if they lost nothing.
-    pub fn drain(&self, blow: &Blow<'r>, pools: &mut [(Name, f64, f64)]) -> (Happening, Vec<Name>) {
+    /// Takes a hit off these pools, each a name, a value and a maximum. Gives the hit's result, and each value that
+    /// a part leaves in a pool. A layer is among those even if it loses nothing, since its delay starts over.
+    pub fn drain(&self, blow: &Blow<'r>, pools: &mut [(Name, f64, f64)]) -> (Happening, Vec<(Name, f64)>) {
         let mut event = blow.event.clone();
-        let mut delayed = Vec::new();
+        let mut steps = Vec::new();
         for part in &blow.parts {
             let mut rest = part.amount;
             for (vital, factor) in part.layers(self.rules) {
                 let Some((_, value, max)) = pools.iter_mut().find(|pool| pool.0 == vital) else { continue };
-                if rest > 0.0 && part.is_layered(self.rules) {
-                    self.saw("layered pool");
-                    delayed.push(vital);
-                }
+                let is_layer = rest > 0.0 && part.is_layered(self.rules);
+                self.saw_if(is_layer, "layered pool");
                 if factor == 0.0 {
+                    steps.extend(is_layer.then_some((vital, *value)));
                     continue;
                 }
                 let wanted = if blow.heals { *value + rest } else { *value - rest * factor };
@@ -117,10 +116,11 @@ impl<'r> Model<'r> {
                 event.dealt += moved;
                 event.losses.extend((!blow.heals).then_some((part.damage_type, vital, moved)));
                 rest = if same(wanted, new) { 0.0 } else { (wanted - new).abs() / factor };
+                steps.extend((is_layer || new != *value).then_some((vital, new)));
                 *value = new;
             }
             event.overkill += rest;
         }
-        (event, delayed)
+        (event, steps)
     }
 }

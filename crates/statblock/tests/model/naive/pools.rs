@@ -379,15 +379,13 @@ impl<'r> Model<'r> {
         if before.is_empty() {
             return Rc::new(blow.event.clone());
         }
-        let mut after = before.clone();
-        let (event, delayed) = self.drain(blow, &mut after);
+        let (event, steps) = self.drain(blow, &mut before);
         let event = Rc::new(event);
         self.tell_of_hit(blow, &event);
-        for ((vital, old, max), (_, new, _)) in before.into_iter().zip(after) {
-            if new != old || delayed.contains(&vital) {
-                self.set_value(id, vital, new, !blow.heals);
-                self.moved(id, vital, (old, max), blow.cause.source, event.clone());
-            }
+        for (vital, new) in steps {
+            let (_, old, max) = self.open_pool(id, vital).unwrap();
+            self.set_value(id, vital, new, !blow.heals);
+            self.moved(id, vital, (old, max), blow.cause.source, event.clone());
             self.show_pool(id, vital);
         }
         event

@@ -20,8 +20,6 @@ pub struct Context<'r> {
     pub applier: Option<Serial>,
     /// In a trigger or a hook, where `source` is the holder.
     pub in_reaction: bool,
-    /// In a hook, which sees instances and pools as earlier actions of the transaction left them.
-    pub in_hook: bool,
     /// What has entered a hook or a formula of the funnel.
     pub amount: f64,
     /// The named values of a trigger or a hook.
@@ -42,6 +40,8 @@ pub struct Context<'r> {
     pub effect: Option<&'r Effect>,
     pub instance: Option<Serial>,
     pub ability: Option<&'r Ability>,
+    /// Whether the ability's own transaction is over, so that hits name the ability but lack its tags.
+    pub is_later: bool,
     pub source_kind: Name,
     /// The origin's x plus the part that was hit, which is all that the native calculation reads of them.
     pub scene: f64,
@@ -121,16 +121,18 @@ impl Scope for View<'_, '_> {
             ("event", "magnitude") => event.magnitude,
             (party, _) if question == "holders" => self.model.count_holders(context, party, subject),
             (party, _) if question == "effects" => {
-                self.model.read_now(context, party).count_effects(self.model.rules, subject)
+                self.model.read(context, party).count_effects(self.model.rules, subject)
             }
-            (party, _) => self.model.read_now(context, party).answer(question, subject),
+            (party, _) => self.model.read(context, party).answer(question, subject),
         }
     }
 
     fn ask_of_party(&self, owner: Name, question: Name, subject: Name, party: Name) -> f64 {
         self.model.saw("question of a party");
         let Some(party) = self.context.party(party) else { return 0.0 };
-        let applied = || self.model.read_now(self.context, owner).applied_by(party);
+        // No snapshot keeps who applied what.
+        let holder = self.context.party(owner).and_then(|id| self.model.seen(id));
+        let applied = || holder.unwrap_or_default().applied_by(party);
         match question {
             "is" => f64::from(self.context.party(owner) == Some(party)),
             "effects" => applied().count_effects(self.model.rules, subject),
@@ -173,26 +175,24 @@ impl Context<'_> {
 
 impl<'r> Model<'r> {
     /// A party as it was before the transaction, when it was captured, or when it despawned.
-    pub fn read<'a>(&'a self, context: &'a Context, party: Name) -> &'a Rc<Sheet> {
+    pub fn read(&self, context: &Context, party: Name) -> Rc<Sheet> {
         let captured_party = if context.in_reaction { "applier" } else { "source" };
         let id = context.party(party).unwrap_or(NOBODY);
-        match (context.captured.as_ref().filter(|_| party == captured_party), self.before.get(&id)) {
-            (Some(captured), _) if !context.live => captured,
+        match (context.captured.as_ref().filter(|_| party == captured_party), self.seen(id)) {
+            (Some(captured), _) if !context.live => captured.clone(),
             (_, Some(sheet)) => sheet,
             (Some(captured), None) => {
                 self.saw_if(id != NOBODY, "despawned source");
-                self.despawned.get(&id).filter(|_| !context.is_hearsay).unwrap_or(captured)
+                self.despawned.get(&id).filter(|_| !context.is_hearsay).unwrap_or(captured).clone()
             }
-            (None, None) => &self.nobody,
+            (None, None) => self.nobody.clone(),
         }
     }
 
-    /// As `read`, but for what a hook sees of the transaction so far.
-    fn read_now(&self, context: &Context, party: Name) -> Rc<Sheet> {
-        match context.party(party).filter(|id| context.in_hook && self.before.contains_key(id)) {
-            Some(id) => Rc::new(self.sheet_so_far(id)),
-            None => self.read(context, party).clone(),
-        }
+    /// An entity as formulas see it now, unless it has despawned.
+    pub fn seen(&self, id: Serial) -> Option<Rc<Sheet>> {
+        let before = self.before.get(&id)?;
+        Some(if self.pending.is_in_hook { Rc::new(self.sheet_so_far(id)) } else { before.clone() })
     }
 
     /// Works out named values in the order of dependence, and then of name.

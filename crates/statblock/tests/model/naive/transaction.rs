@@ -38,6 +38,8 @@ pub struct Pending<'r> {
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
     pub nesting: usize,
+    /// While a hook runs, formulas see instances and pools as earlier actions left them.
+    pub is_in_hook: bool,
     pub newborn: Option<Serial>,
 }
 

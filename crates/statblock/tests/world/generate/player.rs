@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use statblock::{
-    AbilityId, Activation, Aim, Command, CustomHold, Definition, EffectId, Entity, Hit, HitData, HoldId,
-    InstanceId, Operation, Outcome, SourceKind, TagId, With, World,
+    AbilityId, Activation, Aim, AreaId, AttributeId, Command, CustomHold, Definition, EffectId, Entity, Hit,
+    HitData, HoldId, InstanceId, Operation, Outcome, SourceKind, TagId, With, World,
 };
 
-use super::{Reply, Rng, Step};
+use super::{Record, Reply, Rng, Step};
 
 const FEWEST_ENTITIES: usize = 2;
 const MOST_ENTITIES: usize = 4;
@@ -26,8 +26,9 @@ impl Player {
         Self { rng: Rng::new(seed, "steps"), entities: Vec::new(), activations: Vec::new() }
     }
 
-    pub fn remember(&mut self, reply: &Reply) {
-        match reply {
+    pub fn remember(&mut self, record: &Record) {
+        self.activations.extend(record.launches.iter().map(|launch| launch.activation.clone()));
+        match &record.reply {
             Reply::Ran(Ok(Outcome::Spawned(entity))) => self.entities.push(*entity),
             Reply::Ran(Ok(Outcome::Activated(activation))) => self.activations.push(activation.clone()),
             _ => {}
@@ -78,12 +79,22 @@ impl Player {
         }
         let amount =
             if self.rng.percent(3) { f64::NAN } else { self.rng.pick(&[0.0, 0.1, 5.0, 12.5, 30.0, 90.0]) };
-        match self.rng.below(100) {
+        match self.rng.below(110) {
+            100.. => self.edit(world, entity),
             0..34 => self.addition(world),
             34..48 => self.ending(world, entity),
             48..64 => Command::activate(entity, self.aim(world, entity)),
             64..67 if !self.activations.is_empty() => {
-                Command::report_hit(&self.rng.pick(&self.activations), entity)
+                let activation = self.rng.pick(&self.activations);
+                if self.rng.percent(60) {
+                    Command::report_hit(&activation, entity)
+                } else {
+                    Command::report_hit_with(
+                        &activation,
+                        entity,
+                        [(world.rules().param("rank").unwrap(), 5.0)],
+                    )
+                }
             }
             67..70 => Command::set_kit(entity, self.any_with(world)),
             70..73 => Command::emit(
@@ -99,8 +110,29 @@ impl Player {
             82 => Command::kill(entity, self.rng.percent(70).then_some(other)),
             83 => Command::revive(entity, 0.5),
             84 if self.rng.percent(30) => Command::apply(entity, EffectId::from_bits(1)),
-            85..89 => Command::heal(entity, Hit::new(amount).source(other)),
+            85..89 => Command::heal(entity, self.maybe_raw(Hit::new(amount).source(other))),
             _ => Command::damage(entity, self.hit(world, amount)),
+        }
+    }
+
+    /// A command that does what an action of the rules can.
+    fn edit(&mut self, world: &World, entity: Entity) -> Command {
+        let instance = self.rng.among(world.instances(entity).into_iter().flatten());
+        let handle = InstanceId::from_bits(instance.map_or(0, |view| view.id().to_bits()));
+        let effect = instance.map_or_else(|| self.any(world), |view| view.effect());
+        let source = self.entity(world);
+        match self.rng.below(12) {
+            0 => Command::set_base(entity, self.any::<AttributeId>(world), self.rng.pick(&[2.0, 9.5])),
+            1 => Command::add_base(entity, self.any::<AttributeId>(world), self.rng.pick(&[-1.5, 0.7])),
+            2 | 3 => Command::remove_effect(entity, effect, self.rng.percent(50).then_some(source)),
+            4 | 5 => Command::add_stacks(handle, self.rng.pick(&[-2, -1, 1, 2])),
+            6 | 7 => Command::set_remaining(handle, self.span()),
+            8 | 9 => Command::set_cooldown(entity, self.any::<AbilityId>(world), self.span()),
+            10 => Command::leave_from(entity, self.any::<AreaId>(world), source),
+            _ => {
+                let count = self.rng.pick(&[None, Some(1)]);
+                Command::cleanse_from(entity, self.tag_under(world, "Kind"), count, source)
+            }
         }
     }
 
@@ -222,6 +254,9 @@ impl Player {
         let mut hit = Hit::new(amount);
         if self.rng.percent(75) {
             hit = hit.damage_type(self.any(world));
+            while self.rng.percent(20) {
+                hit = hit.part(self.any(world), self.rng.pick(&[0.0, 4.0, 25.0]));
+            }
         }
         if self.rng.percent(75) {
             hit = hit.source(self.entity(world));
@@ -229,6 +264,10 @@ impl Player {
         if self.rng.percent(20) {
             hit = hit.tag(self.tag_under(world, "Skill")).param(world.rules().param("pierce").unwrap(), 3.0);
         }
-        hit
+        self.maybe_raw(hit)
+    }
+
+    fn maybe_raw(&mut self, hit: Hit) -> Hit {
+        if self.rng.percent(10) { hit.raw() } else { hit }
     }
 }

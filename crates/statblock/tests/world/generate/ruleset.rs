@@ -11,6 +11,7 @@ pub enum Style {
     /// Every mechanic, with failing formulas and the odd loop.
     Wild,
     /// As `Wild`, with only the keys that the naive model knows.
+    #[allow(dead_code, reason = "only the model's tests ask for it")]
     Modelled,
     /// No actions, no moving pools and no loops, so that an effect leaves nothing behind.
     Passive,
@@ -46,7 +47,7 @@ const ABILITIES: usize = 5;
 const FIXED: &str = r#"
 clocks = ["turn"]
 innate = ["Nature"]
-curves.Ramp.points = [[0, 0], [10, 4], [40, 7]]
+curves.Ramp = { points = [[0, 0], [10, 4], [40, 7]], interpolation = "linear" }
 curves.Stairs = { points = [[0, 1], [8, 2], [16, 3]], interpolation = "step" }
 functions.edge = { args = ["share"], formula = "Wit * share + 1" }
 functions.most_health = "60 + Might * 3"
@@ -59,7 +60,7 @@ calculations.Unregistered.native = true
 diminishing.Control = { tags = ["Kind.Bad.Control"], factors = [1, 0.5, 0], reset = 3 }
 healing.formula = "amount * (1 + source.Wit / 50)"
 kits.Bare.vitals = []
-effects.Probe = { duration = 1, magnitude = "roll(1, 1000000000)" }
+effects.Probe = { name = "Probe", description = "Shows the dice.", icon = "die", duration = 1, magnitude = "roll(1, 1000000000)" }
 effects.Echo = { duration = 1, on_apply = [{ apply = "Echo" }] }
 effects.Focus = { duration = 6, status = "Status.Focus", active_if = "target.Power > 27" }
 effects.Tether = { duration = 6, capture = "live", modifiers = [{ attribute = "Speed", add = "source.Wit" }] }
@@ -69,8 +70,32 @@ outgoing = "amount * (1 + source.Power / 100)"
 params = { pierce = 0 }
 types.Fire.mitigation = "amount * if(event.has('Skill.Spell'), 1.25, 1 - target.Resist)"
 types.Physical.mitigation = "amount * 50 / (50 + max(target.Armour - event.params.pierce, 0))"
-types.Poison = { outgoing = "amount", shields = false }
+types.Poison.outgoing = "amount"
+types.Poison.shields = false
 types.Drain.vital = "Mana"
+"#;
+
+/// Keys that only a host reads, in the definitions that have no random keys.
+const LABELS: &str = r#"
+[attributes.Fame]
+data.range = 5
+[curves.Flat]
+points = [[0, 1], [1, 1]]
+data.range = 5
+[functions.one]
+formula = "1"
+data.range = 5
+[groups.Lone]
+weights = [1]
+data.range = 5
+[calculations.Same]
+data.range = 5
+[diminishing.Never]
+tags = ["Event.Pong"]
+factors = [1]
+data.range = 5
+[damage.types.Void]
+data.range = 5
 "#;
 
 /// The text of a ruleset, and that text loaded.
@@ -85,7 +110,10 @@ pub fn ruleset(seed: u64, style: Style) -> (String, Rules) {
         match Rules::from_toml(&text) {
             Ok(rules) => return (text, rules),
             Err(error) if error.diagnostics().iter().all(is_loop_or_remark) => {}
-            Err(error) => panic!("seed {seed} gave rules that do not load:\n{error}"),
+            Err(error) => {
+                let fault = error.diagnostics().iter().find(|it| !is_loop_or_remark(it)).unwrap();
+                panic!("seed {seed} gave rules that do not load:\n{fault}")
+            }
         }
     }
 }
@@ -219,7 +247,11 @@ impl Writer {
 
     fn grant(&mut self) -> String {
         let name = self.ability_name();
-        if self.rng.percent(30) { format!("{{ ability = {name}, rank = 3 }}") } else { name }
+        match self.rng.below(10) {
+            0 | 1 => format!("{{ ability = {name}, rank = 3 }}"),
+            2 => format!("{{ ability = {name}, params = {{ rank = 2 }} }}"),
+            _ => name,
+        }
     }
 
     fn calculation(&mut self) -> String {
@@ -248,6 +280,9 @@ impl Writer {
         text.extend((0..ABILITIES).map(|index| self.ability(index)));
         if self.has(Topic::Memory) {
             text += &section("functions.lucky", &["formula = \"random() < Wit / 12\"".into()]);
+        }
+        if self.has(Topic::Casts) {
+            text += LABELS;
         }
         text + &self.holds()
     }
@@ -309,6 +344,9 @@ impl Writer {
             "[{ tag = \"Band.High\", at_least = 0.9 }, { tag = \"Band.Mid\", at_most = 0.5 }]".into(),
         ];
         let mut text = format!("\n[roles]\nauto_death = {}\n", self.rng.percent(85));
+        if self.rng.percent(30) {
+            text += "health = \"Health\"\nstamina = \"Stamina\"\n";
+        }
         if self.rng.percent(self.wild(30)) {
             text += "time_scale = \"Tempo\"\n";
         }
@@ -327,7 +365,7 @@ impl Writer {
                     100 => "bands" = bands;
                     if moves { 100 } else { 0 } => "regen" = self.word(&rates[..if is_free { 5 } else { 4 }]);
                     50 => "regen_delay" = self.word(&["0.5", "2", "Wit / 7"]);
-                    30 => "delay_on" = quoted("loss");
+                    35 => "delay_on" = self.word(&["loss", "loss", "loss", "change"]);
                     25 => "regen_from_empty" = false;
                     if name == "Health" { 0 } else { 30 } => "start" = self.rng.pick(&["\"empty\"", "12"]);
                     if is_free { 80 } else { 0 } => "on_max_change" = self.word(&["keep_fraction", "keep_value", "keep_missing"]);
@@ -352,6 +390,9 @@ impl Writer {
             15 => "stacks" = 2;
             15 => "rank" = 2;
         }
+        if !keys.iter().any(|key| key.starts_with("rank")) {
+            keys! { self, keys; 5 => "params" = "{ rank = 3 }"; }
+        }
         inline(&keys)
     }
 
@@ -359,6 +400,7 @@ impl Writer {
     fn hold(&mut self, first_effect: usize) -> Vec<String> {
         let mut keys = Vec::new();
         keys! { self, keys;
+            self.with(Topic::Casts, 10) => "data" = GAME_DATA;
             85 => "effects" = self.list(2, |writer| writer.held_effect(first_effect));
             35 => "grants" = self.granted(Self::level(first_effect));
         }
@@ -374,14 +416,15 @@ impl Writer {
         }
         let mut text = section("effects.Nature", &nature);
         for index in 0..3 {
-            let [mut kit, mut item, mut area, surface] = [(); 4].map(|()| self.hold(0));
+            let [mut kit, mut item, mut area, mut surface] = [(); 4].map(|()| self.hold(0));
             keys! { self, kit;
                 100 => "abilities" = self.list(5, Self::grant);
                 70 => "base" = self.rng.pick(&["{ Might = 14 }", "{ Wit = 11.3, Speed = 1.2 }", "{ Armour = \"Might\" }"]);
                 25 => "vitals" = self.rng.pick(&["[\"Health\"]", "[\"Health\", \"Mana\"]", "[\"Stamina\"]"]);
                 15 => "auto_death" = false;
-                self.with(Topic::Casts, 10) => "data" = GAME_DATA;
             }
+            keys! { self, surface; 15 => "abilities" = self.list(1, Self::grant); }
+            keys! { self, area; 15 => "abilities" = self.list(1, Self::grant); }
             keys! { self, item; 50 => "abilities" = self.list(2, Self::grant); }
             keys! { self, area; 35 => "affects" = self.tested(MARKS.len()); }
             let first_effect = self.rng.below(LASTING_EFFECTS);

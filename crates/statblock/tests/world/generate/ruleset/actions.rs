@@ -10,7 +10,10 @@ impl Writer {
     fn action(&mut self, site: Site) -> String {
         let amount = self.action_amount(site);
         let (verb, takes_calculation) = match self.verb_of_topics(&amount, site) {
-            Some(verb) => (verb.clone(), verb.starts_with("damage")),
+            Some(verb) => (
+                verb.clone(),
+                ["damage", "retime", "var", "revive"].iter().any(|name| verb.starts_with(name)),
+            ),
             None => self.verb(&amount, site),
         };
         let is_one_of = |verbs: &[&str]| verbs.iter().any(|name| verb.starts_with(&format!("{name} =")));
@@ -37,6 +40,7 @@ impl Writer {
             () if self.uses(Topic::Ownership, 30) => {
                 format!("{{ {} = \"{}\" }}", self.rng.pick(&["holders", "source_of"]), self.matched_text())
             }
+            () if self.rng.percent(5) => quoted("target"),
             () if site.in_reaction => self.word(&["other", "other", "applier"]),
             () if site.in_on_remove => self.word(&["other", "source"]),
             () => quoted("source"),
@@ -48,6 +52,7 @@ impl Writer {
         match () {
             () if self.rng.percent(25) => format!("{{ source_of = \"{}\" }}", self.matched_text()),
             () if site.in_reaction => self.word(&["source", "applier", "applier", "other", "other", "none"]),
+            () if site.in_on_remove => self.word(&["source", "target", "other", "other", "none"]),
             () => self.word(&["source", "target", "target", "none"]),
         }
     }

@@ -25,7 +25,7 @@ impl Writer {
         keys! { self, keys;
             70 => "status" = quoted(format!("Status.S{index}"));
             80 => "tags" = self.one_of(&KINDS);
-            if is_live { 100 } else { 0 } => "capture" = quoted("live");
+            if is_live { 100 } else { 10 } => "capture" = quoted(if is_live { "live" } else { "snapshot" });
             85 => "magnitude" = self.word(&magnitudes[..if is_live { 5 } else { 6 }]);
             85 => "duration" = self.word(&["1", "2", "3", "4.5", "8", "2 / 3", "1 + target.Wit / 4", "roll(1, 5)"]);
             100 => "stacking" = self.stacking(mode, site);
@@ -57,7 +57,7 @@ impl Writer {
             self.with(Topic::Casts, 10) => "data" = GAME_DATA;
         }
         match self.rng.below(12) {
-            0 => keys.push("clock = \"turn\"".into()),
+            0 => keys.push(format!("clock = \"turn\"{}", self.rng.pick(&["", "\nclock_of = \"holder\""]))),
             1 => keys.push("clock = \"turn\"\nclock_of = \"source\"".into()),
             2 => keys.push("clock = \"world\"".into()),
             _ => {}
@@ -80,7 +80,7 @@ impl Writer {
         }
         let mut keys = vec![format!("every = {every}")];
         keys! { self, keys;
-            60 => "capture" = quoted("live");
+            70 => "capture" = self.word(&["live", "live", "live", "snapshot"]);
             60 => "partial" = true;
         }
         inline(&keys)
@@ -99,14 +99,14 @@ impl Writer {
         let mut keys = vec![format!("mode = \"{mode}\"")];
         let only = |modes: &[&str], chance| if modes.contains(&mode) { chance } else { 0 };
         keys! { self, keys;
-            25 => "per" = quoted("source");
+            30 => "per" = self.word(&["source", "source", "source", "source", "target"]);
             only(&["independent", "count"], 100) + only(&["strongest"], 50) => "limit" = self.rng.between(2, 4);
             only(&["merge", "refresh", "extend", "count"], 30) => "restart_period" = true;
             only(&["refresh"], 50) => "carry_over" = 0.3;
             only(&["extend"], 50) => "max_duration" = 7;
             only(&["count"], 30) => "restart" = false;
             only(&["count"], 25) => "deny" = true;
-            only(&["count"], 40) => "expire" = quoted("one");
+            only(&["count"], 50) => "expire" = self.word(&["one", "one", "one", "all"]);
             only(&["count"], self.wild(50)) => "on_overflow" = self.actions(2, site);
         }
         inline(&keys)
