@@ -203,7 +203,8 @@ impl Engine<'_> {
     fn stage_level(&mut self, slot: Slot, vital: VitalIx, change: impl FnOnce(f64, f64) -> f64) -> f64 {
         let Some(before) = self.reader().seen_reading(slot, vital) else { return 0.0 };
         let level = number::clamp(change(before.value, before.max), 0.0, before.max);
-        let dirty_index = self.mark_dirty(slot);
+        // A look at a pool must not move the entity forward in the order of settling.
+        let dirty_index = self.transaction.dirty_entities.record_of(self.state, slot);
         let levels = &mut self.transaction.dirty_entities[dirty_index].staged_levels;
         levels.retain(|&(known, _)| known != vital);
         levels.push((vital, level));

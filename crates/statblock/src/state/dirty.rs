@@ -214,10 +214,10 @@ impl DirtyEntities {
         (hint < self.len && self.all[hint].slot == slot).then_some(DirtyIx(hint))
     }
 
-    /// The entity's record, queued to be settled.
-    #[inline]
-    pub(crate) fn mark_dirty(&mut self, state: &mut State, slot: Slot) -> DirtyIx {
-        let index = self.find(state, slot).unwrap_or_else(|| {
+    /// The entity's record, which is made if there is none.
+    #[inline(always)]
+    pub(crate) fn record_of(&mut self, state: &mut State, slot: Slot) -> DirtyIx {
+        self.find(state, slot).unwrap_or_else(|| {
             if self.len == self.all.len() {
                 self.grow();
             }
@@ -225,7 +225,13 @@ impl DirtyEntities {
             state.set_dirty_hint(slot, self.len);
             self.len += 1;
             DirtyIx(self.len - 1)
-        });
+        })
+    }
+
+    /// The entity's record, queued to be settled.
+    #[inline]
+    pub(crate) fn mark_dirty(&mut self, state: &mut State, slot: Slot) -> DirtyIx {
+        let index = self.record_of(state, slot);
         if !std::mem::replace(&mut self[index].is_queued, true) {
             self.unsettled.push_back(index);
         }

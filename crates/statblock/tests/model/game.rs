@@ -90,9 +90,9 @@ pub fn play(
     Ok(())
 }
 
-/// A step that is left open may draw other random numbers, with nothing to show for it until much later.
+/// A step may draw other random numbers, with nothing to show for it until much later.
 fn compare_dice(model: &Model, real: &Real) -> Result<(), String> {
-    let agree = model.open.get().is_none() || real.world.save_json().contains(&model.dice.get().to_string());
+    let agree = real.world.save_json().contains(&model.dice.get().to_string());
     if agree { Ok(()) } else { Err("the dice differ".into()) }
 }
 

@@ -59,7 +59,9 @@ fn keys_of_schema(root: &Json) -> BTreeSet<String> {
     for (form, table) in tables {
         for (key, schema) in table["properties"].as_object().into_iter().flatten() {
             keys.insert(format!("{form}.{key}"));
-            let words = choices(root, form, schema).into_iter().filter_map(|(_, it)| it["enum"].as_array());
+            // The words of a short form count under the key that the short form stands for.
+            let own = choices(root, form, schema).into_iter().filter(|choice| choice.0 == form);
+            let words = own.filter_map(|(_, it)| it["enum"].as_array());
             keys.extend(words.flatten().map(|word| format!("{form}.{key}={}", word.as_str().unwrap())));
         }
     }
@@ -124,7 +126,7 @@ fn every_command_succeeds_in_some_game_of_the_default_seeds() {
         for _ in 0..STEPS {
             let step = game.choose();
             if let (None, Step::Run(command)) = (game.play(&step).reply.error(), &step) {
-                missing.remove(format!("{command:?}").split('(').nth(1).unwrap());
+                missing.remove(format!("{command:?}").split(['(', ')']).nth(1).unwrap());
             }
         }
     }

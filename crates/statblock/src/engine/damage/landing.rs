@@ -43,7 +43,11 @@ impl Engine<'_> {
     /// Drains the pools of a hit that has several, and raises its one event.
     #[inline(never)]
     pub(crate) fn land_on_pools(&mut self, slot: Slot, payload: u32, by: EntityRef) {
-        if self.state.is_dead(slot) {
+        // A batch may have killed the victim or swapped its kit since the hit was staged.
+        let has_pool = self.command.payloads[payload as usize]
+            .landings(&self.command.cells.0)
+            .any(|landing| self.state.pool_position(slot, landing.vital).is_ok());
+        if self.state.is_dead(slot) || !has_pool {
             return;
         }
         let overkill = self.walk_landings(slot, payload, |engine, landing, wanted| {

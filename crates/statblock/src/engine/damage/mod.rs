@@ -121,12 +121,12 @@ impl Engine<'_> {
             self.absorb(hit, parts);
         }
         let absorbed = after_mitigation - parts::sum(parts);
-        if listens.contains(Listens::HOOK_UNSHIELDED) {
-            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
-        }
         let result = &mut self.command.payloads[hit.payload as usize].result;
         result.after_mitigation = after_mitigation;
         result.absorbed = absorbed;
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
         self.stage_landing(hit, parts);
         Ok(())
     }

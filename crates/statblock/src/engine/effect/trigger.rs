@@ -282,6 +282,7 @@ impl Engine<'_> {
         self.add_payload(EventPayload {
             effect: context.owner.effect(),
             magnitude: context.magnitude,
+            hit_context: context.hit_context,
             ..payload
         })
     }

@@ -8,12 +8,17 @@ use super::hooks::{Blocked, Passage};
 use super::pools::Change;
 use super::reactions::{Occasion, Rank, Reaction};
 use super::rules::{Ability, Action, Gauge, Whom};
-use super::scope::{Context, Happening, filled};
+use super::scope::{Context, Happening, NOBODY, filled};
 use super::sheet::{Sheet, any_under};
 use super::state::{Cooldown, Gifts, Held, Nanos, Running, Serial, nanos, span_of};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
+
+/// Whether any of the actions does something to the target.
+fn aims(actions: &[Action]) -> bool {
+    actions.iter().any(|it| it.to == Whom::Party("target") && (it.verb != "then" || aims(&it.then)))
+}
 
 impl<'r> Model<'r> {
     /// The checks, in order. Gives the context for the first target, and the costs.
@@ -147,14 +152,17 @@ impl<'r> Model<'r> {
             ..Happening::default()
         });
         self.occur(Occasion { on: "activated", holder: user, other: Some(targets[0]), event });
-        let aims = |actions: &[Action]| actions.iter().any(|action| action.to == Whom::Party("target"));
-        if aims(&ability.actions) || aims(&ability.on_end) || !ability.target_effects.is_empty() {
-            for (place, &target) in targets.iter().enumerate() {
-                if self.is_warded(target, &context)? {
-                    context.spared.push(place);
-                }
+        let meets_hooks =
+            aims(&ability.actions) || aims(&ability.on_end) || !ability.target_effects.is_empty();
+        let mut reached = Vec::new();
+        for &target in targets {
+            if !(meets_hooks && self.is_warded(target, &context)?) {
+                reached.push(target);
             }
         }
+        // The actions that are aimed elsewhere run even if every target has blocked the ability.
+        let targets = if reached.is_empty() { &[NOBODY] } else { &reached[..] };
+        context.target = targets[0];
         if ability.active.is_some() {
             self.start(ability, &context, targets)?;
         } else if let Some(cue) = ability.cue {
@@ -162,7 +170,7 @@ impl<'r> Model<'r> {
         }
         self.act_on(&ability.actions, &context, targets)?;
         let captured = Some(self.before[&user].clone());
-        Ok(Context { captured, is_hearsay: true, spared: Vec::new(), ..context })
+        Ok(Context { captured, is_hearsay: true, ..context })
     }
 
     /// Says whether a hook of the target blocks the ability.
@@ -186,11 +194,14 @@ impl<'r> Model<'r> {
         let left = span_of(self.modified(&self.before[&user], "active", &ability.tags, written));
         let running = Running { id, ability, left, context: context.clone(), targets: targets.to_vec() };
         self.state.body_mut(user).running.push(running);
+        self.touch_user(user, ability);
         if left == Some(0) {
             self.follow_up(Reaction::Finish(user, ability.name));
         }
-        let reached = targets.iter().enumerate().filter(|(place, _)| !context.spared.contains(place));
-        let on_targets = reached.map(|(_, &target)| (target, &ability.target_effects));
+        let on_targets = targets
+            .iter()
+            .filter(|&&target| target != NOBODY)
+            .map(|&target| (target, &ability.target_effects));
         for (target, effects) in
             [(user, &ability.effects)].into_iter().chain(on_targets).filter(|it| !it.1.is_empty())
         {
@@ -207,13 +218,20 @@ impl<'r> Model<'r> {
     pub fn stop(&mut self, user: Serial, name: Name, is_cancelled: bool) -> Option<Running<'r>> {
         let all = &mut self.state.body_mut(user).running;
         let running = all.remove(all.iter().position(|running| running.ability.name == name)?);
+        self.touch_user(user, running.ability);
         self.raise("ability_ended", user, values![name, is_cancelled]);
         Some(running)
     }
 
+    fn touch_user(&mut self, user: Serial, ability: &Ability) {
+        if !ability.grants.is_empty() || ability.cue.is_some() {
+            self.touch(user);
+        }
+    }
+
     fn release_holds_of(&mut self, running: &Running) {
-        for holder in self.state.ids() {
-            while self.release_newest(holder, |what| what == Held::Ability(running.ability.name, running.id))
+        for &holder in running.context.source.iter().chain(&running.targets) {
+            while self.state.find(holder).is_some() && self.release_newest(holder, |what| what == Held::Ability(running.ability.name, running.id))
             {
             }
         }
@@ -224,8 +242,7 @@ impl<'r> Model<'r> {
         let Some(running) = self.stop(user, name, true) else { return false };
         self.release_holds_of(&running);
         self.saw_if(!running.ability.on_cancel.is_empty(), "on_cancel");
-        let context = Context { spared: Vec::new(), ..running.context };
-        self.follow_with(Rank::Cancel, &running.ability.on_cancel, context, running.targets);
+        self.follow_with(Rank::Cancel, &running.ability.on_cancel, running.context, running.targets);
         true
     }
 

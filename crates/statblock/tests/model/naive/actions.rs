@@ -21,17 +21,13 @@ impl<'r> Model<'r> {
     pub fn act_on(&mut self, actions: &'r [Action], context: &Context<'r>, targets: &[Serial]) -> Outcome {
         for action in actions {
             let (targets, is_one_of_several) = match action.to {
-                Whom::Party("target") => {
-                    let reached =
-                        targets.iter().enumerate().filter(|(place, _)| !context.spared.contains(place));
-                    (reached.map(|(_, &target)| target).collect(), targets.len() > 1)
-                }
+                Whom::Party("target") => (targets.to_vec(), targets.len() > 1),
                 Whom::Holders(_) => (self.named_by(action.to, context), true),
                 _ => (vec![targets[0]], false),
             };
             for target in targets {
                 let live = action.live.unwrap_or(context.live);
-                let context = Context { target, live, spared: Vec::new(), ..context.clone() };
+                let context = Context { target, live, ..context.clone() };
                 match self.perform(action, &context, is_one_of_several) {
                     Err(failure @ ("calculation_failed" | "limit_reached")) => return Err(failure),
                     Err(_) => self.saw("refused action"),
@@ -101,7 +97,7 @@ impl<'r> Model<'r> {
                 self.cleanse(to, subject, amount.map(|count| whole(count).max(0) as u32), reaches);
             }
             "cooldown" => self.move_cooldown(to, subject, number),
-            "tag" => self.state.body_mut(to).loose_tags.push(subject),
+            "tag" => self.tag(to, subject),
             "untag" => drop(self.untag(to, subject)),
             "emit" => self.emit(to, subject, cause.source, number),
             "then" => {
@@ -142,6 +138,7 @@ impl<'r> Model<'r> {
     }
 
     fn change_base(&mut self, target: Serial, name: Name, change: Name, number: f64) {
+        self.touch(target);
         let difference = self.state.body_mut(target).permanent.remove(name).unwrap_or(0.0);
         let (attribute, of_the_rules) =
             (&self.rules.attributes[name], self.sheet(target).answer("base", name));
@@ -175,9 +172,15 @@ impl<'r> Model<'r> {
         Ok(())
     }
 
+    pub fn tag(&mut self, target: Serial, tag: Name) {
+        self.touch(target);
+        self.state.body_mut(target).loose_tags.push(tag);
+    }
+
     pub fn untag(&mut self, target: Serial, tag: Name) -> bool {
         let tags = &mut self.state.body_mut(target).loose_tags;
-        tags.iter().position(|held| *held == tag).map(|index| tags.remove(index)).is_some()
+        let taken = tags.iter().position(|held| *held == tag).map(|index| tags.remove(index));
+        taken.inspect(|_| self.touch(target)).is_some()
     }
 
     pub fn emit(&mut self, target: Serial, tag: Name, other: Option<Serial>, magnitude: f64) {

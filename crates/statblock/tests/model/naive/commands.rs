@@ -222,7 +222,7 @@ impl<'r> Model<'r> {
             Order::StepOff => {
                 return plain(self.release_newest(id, |what| matches!(what, Held::Surface(_))).into());
             }
-            Order::Tag(tag) => self.state.body_mut(id).loose_tags.push(tag),
+            Order::Tag(tag) => self.tag(id, tag),
             Order::Untag(tag) => return plain(self.untag(id, tag).into()),
             Order::Emit(tag, other, magnitude) => self.emit(id, tag, other, magnitude),
             Order::Modify(vital, delta) => {
@@ -305,6 +305,8 @@ impl<'r> Model<'r> {
         let instances = self.state.bodies.iter().flat_map(|body| &body.instances);
         let tied = instances.filter(|it| it.effect.is_tied_to_source() && it.context.source == Some(id));
         let tied: BTreeSet<_> = tied.map(|it| it.id).collect();
+        // Its sources have one holder fewer.
+        self.force(|_| {});
         for running in stopped {
             for &target in running.targets.iter().filter(|&&target| target != id) {
                 if self.state.find(target).is_some() {

@@ -82,6 +82,7 @@ impl Model<'_> {
         if std::mem::replace(&mut self.state.body_mut(id).dead, dead) == dead {
             return;
         }
+        self.touch(id);
         let time = self.state.body(id).own_time(self.state.now);
         for vital in Vec::from_iter(self.state.body(id).pools.iter().map(|pool| pool.vital.name)) {
             self.look_at_pool(id, vital);

@@ -176,6 +176,9 @@ impl<'r> Model<'r> {
 
     fn modifier_amount(&self, context: &Context<'r>, index: usize) -> Outcome<f64> {
         let modifier = &context.effect.unwrap().modifiers[index];
+        if let Formula::Number(f64::INFINITY) = modifier.amount {
+            return Ok(f64::INFINITY);
+        }
         let context = Context { live: modifier.live.unwrap_or(context.live), ..context.clone() };
         self.calculate(modifier.calculation, self.evaluate(&modifier.amount, &context)?, &context)
     }
@@ -336,6 +339,7 @@ impl<'r> Model<'r> {
         let instances = &mut self.state.body_mut(self.state.instance(id).unwrap().context.target).instances;
         let Instance { effect, context, began, unannounced, .. } =
             instances.remove(instances.iter().position(|it| it.id == id).unwrap());
+        self.touch(context.target);
         if !unannounced {
             self.saw(cause);
             let values =
@@ -361,6 +365,7 @@ impl<'r> Model<'r> {
                 instance.amounts[index] = self.modifier_amount(&instance.context, index)?;
             }
         }
+        self.touch(instance.context.target);
         *self.state.instance_mut(id) = instance;
         Ok(())
     }

@@ -11,9 +11,18 @@ use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
 
+impl Gifts {
+    fn gives_any(&self, what: Held) -> bool {
+        matches!(what, Held::Kit(_)) || self.tags.len() + self.abilities.len() + self.modifiers.len() > 0
+    }
+}
+
 impl<'r> Model<'r> {
     pub fn add_hold(&mut self, target: Serial, what: Held, source: Option<Serial>, gifts: Gifts) -> Serial {
         let id = self.state.next_serial();
+        if gifts.gives_any(what) {
+            self.touch(target);
+        }
         self.state.body_mut(target).holds.push(Hold { id, what, source, gifts: Rc::new(gifts) });
         id
     }
@@ -118,6 +127,7 @@ impl<'r> Model<'r> {
         let waits = holds.any(|it| it.id == hold && matches!(it.what, Held::CrossAffect(_) | Held::Innate));
         let starts = !waits && matches!(self.why_asleep(&instance), None | Some("suspended"));
         instance.unannounced = !starts;
+        self.touch(target);
         self.state.body_mut(target).instances.push(instance);
         let immunities = self.before[&target].immunities(&effect.identity);
         if !immunities.is_empty() {
@@ -132,10 +142,13 @@ impl<'r> Model<'r> {
 
     pub fn release(&mut self, target: Serial, hold: Serial) {
         let body = self.state.body_mut(target);
-        let what = body.holds.remove(body.holds.iter().position(|held| held.id == hold).unwrap()).what;
+        let Hold { what, gifts, .. } = body.holds.remove(body.holds.iter().position(|held| held.id == hold).unwrap());
         body.kit = body.kit.filter(|_| !matches!(what, Held::Kit(_)));
         let ended: Vec<_> =
             body.instances.iter().filter(|it| it.hold == Some(hold)).map(|it| it.id).collect();
+        if gifts.gives_any(what) {
+            self.touch(target);
+        }
         ended.into_iter().for_each(|id| self.end_instance(id, "released"));
         self.give_pools(target);
     }

@@ -239,7 +239,12 @@ impl<'r> Model<'r> {
         let (now, is_health) = (self.state.now, vital == self.rules.health);
         let body = self.state.body_mut(id);
         let (time, is_dying) = (body.own_time(now), body.dying && is_health);
-        body.pool_mut(vital).show(time, is_dying);
+        let pool = body.pool_mut(vital);
+        let tags = pool.tags.clone();
+        pool.show(time, is_dying);
+        if pool.tags != tags {
+            self.touch(id);
+        }
     }
 
     /// Notices where regeneration or decay has taken a pool.

@@ -26,8 +26,6 @@ pub struct Context<'r> {
     pub named: Params,
     /// How many targets the ability was used on.
     pub targets: usize,
-    /// The positions of the targets whose hooks blocked the ability.
-    pub spared: Vec<usize>,
     /// The source (in a trigger, the applier) as it was, which is read unless `live`.
     pub captured: Option<Rc<Sheet>>,
     pub live: bool,
@@ -164,7 +162,7 @@ impl Context<'_> {
     pub fn party(&self, party: Name) -> Option<Serial> {
         match party {
             "source" => self.source,
-            "target" => Some(self.target),
+            "target" => Some(self.target).filter(|&id| id != NOBODY),
             "other" => self.other,
             "applier" => self.applier,
             "none" => None,

@@ -20,9 +20,11 @@ impl<'r> Model<'r> {
     /// Leaves the settled sheets in `before`.
     pub fn settle(&mut self, start: &Sheets) {
         self.before = self.sheets();
-        let (mut ids, mut quiet) = (self.state.ids().into_iter().cycle(), 0);
+        let (mut ids, mut quiet) = (self.in_order_of_settling().into_iter().cycle(), 0);
         for _ in 0..MOST_ROUNDS {
-            let Some(id) = ids.next().filter(|_| quiet < self.state.bodies.len()) else { return };
+            let Some(id) = ids.next().filter(|_| quiet < self.state.bodies.len()) else {
+                return self.pending.touched.clear();
+            };
             quiet += 1;
             let mut steps = 0;
             while self.switch_instance(id)
@@ -38,6 +40,18 @@ impl<'r> Model<'r> {
             }
         }
         self.run_away();
+    }
+
+    /// Notes a change to an entity's instances, tags, grants or bases.
+    pub fn touch(&mut self, id: Serial) {
+        self.pending.touched.push(id);
+    }
+
+    /// The order decides which of the cross-affects that start in one transaction is the older.
+    fn in_order_of_settling(&self) -> Vec<Serial> {
+        let mut ids = self.state.ids();
+        ids.sort_by_key(|id| self.pending.touched.iter().position(|it| it == id).unwrap_or(usize::MAX));
+        ids
     }
 
     pub fn why_asleep(&self, instance: &Instance<'r>) -> Option<Name> {
@@ -197,7 +211,7 @@ impl<'r> Model<'r> {
                 context.magnitude = or_last(magnitude, context.magnitude);
             }
             let amounts = effect.modifiers.iter().zip(&old.amounts).map(|(modifier, &last)| {
-                if is_live(modifier) {
+                if is_live(modifier) && last.is_finite() {
                     or_last(self.evaluate(&modifier.amount, &context), last)
                 } else {
                     last

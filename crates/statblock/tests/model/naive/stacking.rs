@@ -34,6 +34,7 @@ impl<'r> Model<'r> {
 
     /// Gives the instance that the application lands on, and sets the resulting stacks.
     pub fn stack(&mut self, mut new: Instance<'r>, stacks: &mut u32) -> Outcome<Serial> {
+        self.touch(new.context.target);
         let (rule, mode) = (&new.effect.stacking, new.effect.stacking.mode);
         let old = self.peers(&new.context).into_iter().find(|old| match mode {
             "independent" | "strongest" => false,

@@ -34,6 +34,8 @@ pub struct Pending<'r> {
     /// The entities that have been given an effect.
     pub applied_to: Vec<Serial>,
 
+    /// The entities that have something to settle, in the order in which they came to.
+    pub touched: Vec<Serial>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,

@@ -46,7 +46,7 @@ impl Writer {
             15 => "removed_by" = self.tested(MARKS.len());
             15 => "ends_with_source" = true;
             20 => "cue" = self.word(&["Cue.Glow", "Cue.Hum"]);
-            20 => "absorb" = self.absorb(site);
+            20 => "absorb" = self.absorb(Site { has_vars: false, ..site });
             self.wild(40) => "on_apply" = self.actions(3, site);
             self.wild(25) => "on_expire" = self.actions(2, site);
             self.wild(40) => "triggers" = self.list(2, |writer| writer.trigger(site));
