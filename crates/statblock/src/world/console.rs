@@ -216,7 +216,7 @@ impl<'a> Session<'a> {
             .world
             .rules
             .effect(effect)
-            .map_err(crate::Error::from)
+            .map_err(crate::base::error::Error::from)
             .and_then(|effect| Ok((reader.slot(entity)?, reader.index(effect)?)));
         let (slot, index) = found.map_err(|error| error.to_string())?;
         let definition = &reader.rules.effects[index];

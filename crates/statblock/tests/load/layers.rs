@@ -34,7 +34,9 @@ fn a_changed_number_changes_the_fingerprint_and_keeps_the_ids() {
     let [one, two] = ["attributes.A = 1", "attributes.A = 2"].map(|text| Rules::from_toml(text).unwrap());
     assert_ne!(one.fingerprint(), two.fingerprint());
     assert_eq!(one.attribute("A"), two.attribute("A"));
-    assert_ne!(one.attribute("A"), Rules::from_toml("attributes = { A = 1, B = 1 }").unwrap().attribute("A"));
+    let other = Rules::from_toml("attributes = { 0 = 1, A = 1 }").unwrap();
+assert_eq!(one.attribute("A"), other.attribute("A"));
+assert_ne!(one.attribute("A"), other.attribute("0"));
 }
 
 #[test]
