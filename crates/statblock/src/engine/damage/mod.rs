@@ -44,7 +44,7 @@ struct Passing<'a> {
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
-        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
     }
 
@@ -117,16 +117,19 @@ impl Engine<'_> {
             self.meet_hooks(hit, HookPoint::Mitigated, parts)?;
         }
         let after_mitigation = parts::sum(parts);
+        if parts.len() > 1 {
+            self.note_parts(hit.payload, parts);
+        }
         if self.state.listens(hit.victim, Listens::SHIELD) {
             self.absorb(hit, parts);
         }
         let absorbed = after_mitigation - parts::sum(parts);
-        if listens.contains(Listens::HOOK_UNSHIELDED) {
-            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
-        }
         let result = &mut self.command.payloads[hit.payload as usize].result;
         result.after_mitigation = after_mitigation;
         result.absorbed = absorbed;
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
         self.stage_landing(hit, parts);
         Ok(())
     }
@@ -361,7 +364,8 @@ impl Engine<'_> {
         let payload = &mut self.command.payloads[index as usize];
         payload.result.dealt = dealt;
         payload.result.overkill = overkill;
-        let payload = &*payload;
+        self.count_hit(index, by);
+        let payload = &self.command.payloads[index as usize];
         let target = payload.target;
         let entity = Entity::new(target, self.host.world_id);
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
