@@ -87,6 +87,7 @@ Beam = { active = 90, target_effects = ["Ray"] }
 Stance = { active = "inf", timeline = [{ at = 100, do = [{ damage = 6 }] }] }
 Ritual = { active = 3, active_clock = "turn", timeline = [{ at = 1, do = [{ apply = "Venom" }] }], on_end = [{ damage = 20 }] }
 Dump = { costs = { Mana = 60 }, active = 5, on_end = [{ damage = "source.Mana" }] }
+Vow = { costs = { Mana = 500 }, pay_at = "finish", active = 1, cooldown = 9, cooldown_from = "finish", on_end = [{ damage = "source.Mana" }] }
 Split = { let = { share = "60 / targets + target.Armour" }, costs = { Mana = "5 * targets" }, do = [{ damage = "share" }] }
 Rush = { target = "optional", do = [{ damage = 30 }, { damage = 8, to = "source" }] }
 Broken = { do = [{ damage = "1 / source.Armour" }] }
@@ -211,6 +212,9 @@ fn whether_an_ability_is_ready_makes_no_difference() -> Result<(), Error> {
     assert_same(&world, ErrorKind::Requirements);
     world.kill(mage, None)?;
     assert_same(&world, ErrorKind::Dead);
+
+    let vow = world.estimate_ability(troll, "Vow")?;
+    assert_eq!((vow.costs[0].amount, vow.cooldown, vow.totals.damage.mean), (500.0, seconds(9), 100.0));
 
     // Without a grant, the param has its default.
     assert_eq!(damage(&world, troll, "Meteor", troll), 67.0);
