@@ -44,7 +44,7 @@ struct Passing<'a> {
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
-        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
     }
 
@@ -124,12 +124,12 @@ impl Engine<'_> {
             self.absorb(hit, parts);
         }
         let absorbed = after_mitigation - parts::sum(parts);
-        if listens.contains(Listens::HOOK_UNSHIELDED) {
-            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
-        }
         let result = &mut self.command.payloads[hit.payload as usize].result;
         result.after_mitigation = after_mitigation;
         result.absorbed = absorbed;
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
         self.stage_landing(hit, parts);
         Ok(())
     }
