@@ -451,7 +451,8 @@ fn estimates_agree_with_many_real_uses() -> Result<(), Error> {
         for (column, spread) in [totals.damage, totals.healing].into_iter().enumerate() {
             let amounts = || uses.iter().map(|sums| sums[column]);
             let mean = amounts().sum::<f64>() / USES as f64;
-            let variance = amounts().map(|amount| (amount - mean).powi(2)).sum::<f64>() / USES as f64;
+            let variance =
+                amounts().map(|amount| (amount - mean) * (amount - mean)).sum::<f64>() / USES as f64;
             let standard_error = (variance / USES as f64).sqrt();
             assert!((mean - spread.mean).abs() <= 4.0 * standard_error, "{ability}: {mean}, not {spread:?}");
             let range = spread.least - 1e-6..=spread.most + 1e-6;

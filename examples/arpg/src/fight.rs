@@ -72,8 +72,9 @@ impl Fight<'_> {
 
     fn walk(&mut self, walker: Entity, goal: Entity) -> Result<(), Error> {
         let stride = self.world.by_name().value(walker, "Speed")? * FRAME.as_secs_f64();
-        let position = (self.positions[&walker] + stride).min(self.positions[&goal] - MELEE_RANGE);
-        self.positions.insert(walker, position);
+        if self.distance(walker, goal) > MELEE_RANGE {
+            self.positions.insert(walker, self.positions[&walker] + stride);
+        }
         Ok(())
     }
 
