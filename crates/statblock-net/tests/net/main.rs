@@ -16,6 +16,7 @@ mod misprediction;
 mod prediction;
 mod random_rules;
 mod replication;
+mod secrets;
 mod simulation;
 mod trust;
 mod visibility;

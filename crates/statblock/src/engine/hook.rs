@@ -41,6 +41,9 @@ struct Savepoint {
     follow_ups: usize,
     hit_steps: usize,
     payloads: usize,
+    leveled: usize,
+    old_levels: usize,
+    changed_effects: usize,
     decided: usize,
     generator: Generator,
 }
@@ -67,9 +70,11 @@ impl Engine<'_> {
     ) -> Result<Option<f64>, Error> {
         let met = Met { point, other, payload };
         for turn in self.hooks_for(holder, met) {
-            let savepoint = self.savepoint();
             let outer = (self.command.cause.lineage, self.transaction.actor);
             let was_in_hook = std::mem::replace(&mut self.transaction.dirty_entities.is_in_hook, true);
+            // Before the savepoint, so that a failure does not leave this work to the next hook again.
+            self.show_staged_changes();
+            let savepoint = self.savepoint();
             let result = self.nested(|engine| engine.run_hook(turn, met, amount));
             self.transaction.dirty_entities.is_in_hook = was_in_hook;
             (self.command.cause.lineage, self.transaction.actor) = outer;
@@ -138,7 +143,6 @@ impl Engine<'_> {
         };
         let effect = &self.rules.effects[instance.effect];
         let hook = &effect.triggers[index];
-        self.show_staged_changes();
         let mut context = self.reaction_context(key, met.other, Some(met.payload));
         context.locals = self.command.cells.add_numbers([amount]);
         if self.is_pooled(&instance) {
@@ -206,8 +210,8 @@ impl Engine<'_> {
         // A look at a pool must not move the entity forward in the order of settling.
         let dirty_index = self.transaction.dirty_entities.record_of(self.state, slot);
         let levels = &mut self.transaction.dirty_entities[dirty_index].staged_levels;
-        levels.retain(|&(known, _)| known != vital);
-        levels.push((vital, level));
+        let old = replace_level(levels, vital, Some(level));
+        self.transaction.old_levels.push((dirty_index, vital, old));
         before.value - level
     }
 
@@ -222,7 +226,10 @@ impl Engine<'_> {
             follow_ups: transaction.follow_ups.len(),
             hit_steps: transaction.hit_steps.len(),
             payloads: self.command.payloads.len(),
-            decided: transaction.decided,
+            leveled: transaction.leveled,
+ old_levels: transaction.old_levels.len(),
+ changed_effects: transaction.changed_effects.len(),
+ decided: transaction.decided,
             generator: self.state.globals.generator,
         }
     }
@@ -230,8 +237,6 @@ impl Engine<'_> {
     #[cold]
     fn return_to(&mut self, savepoint: &Savepoint) {
         let transaction = &mut *self.transaction;
-        let has_written = self.state.journal_length() > savepoint.journal;
-        let has_leveled = transaction.leveled > savepoint.pool_changes;
         self.state.undo_to(savepoint.journal);
         self.events.truncate(savepoint.events);
         transaction.pool_changes.truncate(savepoint.pool_changes);
@@ -245,15 +250,27 @@ impl Engine<'_> {
         for dirty_index in dirty_entities.deferred_in_hook.split_off(savepoint.deferred) {
             dirty_entities[dirty_index].deferred.pop();
         }
-        if has_written || has_leveled {
-            transaction.leveled = 0;
-            for dirty_index in dirty_entities.indices() {
-                dirty_entities[dirty_index].staged_levels.clear();
-                // A focus may name an instance that no longer has a place.
-                dirty_entities[dirty_index].effects.iter_mut().for_each(|effect| effect.focus = Focus::All);
+        transaction.leveled = savepoint.leveled;
+        for (dirty_index, vital, old) in transaction.old_levels.drain(savepoint.old_levels..).rev() {
+            replace_level(&mut dirty_entities[dirty_index].staged_levels, vital, old);
+        }
+        // A focus may name an instance that no longer has a place.
+        for (slot, effect) in transaction.changed_effects.drain(savepoint.changed_effects..) {
+            if let Some(dirty_index) = dirty_entities.find(self.state, slot)
+                && let Ok(position) = dirty_entities[dirty_index].find_effect(effect)
+            {
+                dirty_entities[dirty_index].effects[position].focus = Focus::All;
             }
         }
     }
+}
+
+/// Gives the level that the list had for the vital.
+fn replace_level(levels: &mut Vec<(VitalIx, f64)>, vital: VitalIx, level: Option<f64>) -> Option<f64> {
+    let position = levels.iter().position(|&(known, _)| known == vital);
+    let old = position.map(|position| levels.swap_remove(position).1);
+    levels.extend(level.map(|level| (vital, level)));
+    old
 }
 
 /// `None` for the hooks that do not meet a hit.

@@ -222,24 +222,18 @@ impl Engine<'_> {
         while let Some(job) = self.command.jobs.pop() {
             let is_over = job.cause.depth > limits::CHAIN_DEPTH || allowed == 0;
             allowed = allowed.saturating_sub(1);
-            // Deaths and endings run even past the limit, since skipping one would leave the entity stuck.
-            if !is_over
-                || matches!(
-                    job.task,
-                    Task::ResolveDeath(_)
-                        | Task::Finish { .. }
-                        | Task::LoseTarget(_)
-                        | Task::Expire { .. }
-                        | Task::Spend(_)
-                )
-            {
+            // Deaths and endings run even past the limit, since skipping one would leave the entity stuck. An expiry
+            // then loses its actions.
+            let runs_whole = !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish { .. } | Task::LoseTarget(_) | Task::Spend(_));
+            if !runs_whole && !std::mem::replace(&mut is_reported, true) {
+                self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
+            }
+            if runs_whole || matches!(job.task, Task::Expire { .. }) {
                 self.command.cause = Cause { is_over, ..job.cause };
                 let effort = self.command.effort;
                 self.run_job(job.slot, job.task);
                 allowed = allowed
                     .saturating_sub(((self.command.effort - effort) / limits::EFFORT_PER_FOLLOW_UP) as usize);
-            } else if !std::mem::replace(&mut is_reported, true) {
-                self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
             }
         }
         self.command.cause = Cause::default();

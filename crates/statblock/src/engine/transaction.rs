@@ -4,6 +4,7 @@ use super::Engine;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::random::Generator;
+use crate::rules::Listens;
 use crate::state::Slot;
 
 /// What becomes of an attribute or a maximum that would not be finite.
@@ -77,9 +78,12 @@ impl Engine<'_> {
         self.transaction.is_staging = true;
         self.transaction.actions = 0;
         self.transaction.nesting = 0;
-        self.transaction.leveled = 0;
-        self.transaction.changed_effects.clear();
-        self.transaction.decided = 0;
+        if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK) {
+            self.transaction.leveled = 0;
+            self.transaction.old_levels.clear();
+            self.transaction.changed_effects.clear();
+            self.transaction.decided = 0;
+        }
         Checkpoint {
             serial: self.state.globals.serial,
             generator: self.state.globals.generator,

@@ -3,9 +3,9 @@
 use super::{Cause, Emptied, Job, LabelCache, Lineage, NotedStep, PendingTrigger, PoolChange, Retry};
 use crate::base::error::Place;
 use crate::base::handle::EntityRef;
-use crate::base::ids::EffectIx;
+use crate::base::ids::{EffectIx, VitalIx};
 use crate::query::{Cells, EvalContext, EventPayload};
-use crate::state::{DirtyEntities, InstanceKey, Slot};
+use crate::state::{DirtyEntities, DirtyIx, InstanceKey, Slot};
 
 #[derive(Default)]
 pub(crate) struct Work {
@@ -34,7 +34,9 @@ pub(crate) struct Transaction {
     pub actor: EntityRef,
     /// How many of `pool_changes` the levels that hooks see include.
     pub leveled: usize,
-    /// In rules with hooks: each staged change to an effect that formulas ask about.
+    /// What each change to the levels that hooks see has overwritten. `None` is the level from before the transaction.
+    pub old_levels: Vec<(DirtyIx, VitalIx, Option<f64>)>,
+    /// In rules with hooks: each staged change to an effect.
     pub changed_effects: Vec<(Slot, EffectIx)>,
     /// For how many of `changed_effects` it has been decided which instances count.
     pub decided: usize,

@@ -2,27 +2,10 @@
 
 use std::time::Duration;
 
-use statblock::{Command, Detail, ErrorKind, Event, EventKind, Limit, World};
+use statblock::{Command, ErrorKind, EventKind, Limit};
 
 use crate::cap::cap;
-use crate::{repeat, scene};
-
-#[track_caller]
-fn assert_refused_whole(world: &mut World, command: &Command, message: &str) {
-    world.drain_events().for_each(drop);
-    let before = world.state_hash();
-    let error = world.run(command).unwrap_err();
-    assert!(error.kind() == ErrorKind::LimitReached && error.to_string().contains(message), "{error}");
-    assert_eq!((world.state_hash(), world.events()), (before, &[][..]));
-}
-
-fn limit(event: &Event) -> Option<Limit> {
-    if let Detail::LimitReached { limit, .. } = event.detail() { Some(*limit) } else { None }
-}
-
-fn limits(world: &World) -> Vec<Limit> {
-    world.events().iter().filter_map(limit).collect()
-}
+use crate::{assert_refused_whole, limit, limits, repeat, scene};
 
 #[test]
 fn instances_on_an_entity() {

@@ -4,9 +4,10 @@
 mod cap;
 mod commands;
 mod files;
+mod reactions;
 mod stored;
 
-use statblock::{Entity, Rules, World};
+use statblock::{Command, Detail, Entity, ErrorKind, Event, Limit, Rules, World};
 
 fn repeat(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(line).collect()
@@ -19,6 +20,23 @@ fn scene(text: &str) -> (World, Rules, Entity) {
     let hero = world.spawn();
     world.drain_events().for_each(drop);
     (world, rules, hero)
+}
+
+#[track_caller]
+fn assert_refused_whole(world: &mut World, command: &Command, message: &str) {
+    world.drain_events().for_each(drop);
+    let before = world.state_hash();
+    let error = world.run(command).unwrap_err();
+    assert!(error.kind() == ErrorKind::LimitReached && error.to_string().contains(message), "{error}");
+    assert_eq!((world.state_hash(), world.events()), (before, &[][..]));
+}
+
+fn limit(event: &Event) -> Option<Limit> {
+    if let Detail::LimitReached { limit, .. } = event.detail() { Some(*limit) } else { None }
+}
+
+fn limits(world: &World) -> Vec<Limit> {
+    world.events().iter().filter_map(limit).collect()
 }
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

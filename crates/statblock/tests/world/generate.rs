@@ -107,7 +107,7 @@ impl Game {
 
     pub fn play(&mut self, step: &Step) -> Record {
         let record = step.play(&mut self.world);
-        self.player.remember(&record);
+        self.player.remember(&record, &self.world);
         record
     }
 

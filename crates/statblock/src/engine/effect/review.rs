@@ -91,7 +91,6 @@ impl Engine<'_> {
         }
         if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK)
             && self.transaction.is_staging
-            && self.rules.effects[effect].is_queried
         {
             self.transaction.changed_effects.push((slot, effect));
         }
@@ -102,7 +101,7 @@ impl Engine<'_> {
         let mut last = None;
         while let Some(&(slot, effect)) = self.transaction.changed_effects.get(self.transaction.decided) {
             self.transaction.decided += 1;
-            if last.replace((slot, effect)) != Some((slot, effect)) {
+            if self.rules.effects[effect].is_queried && last.replace((slot, effect)) != Some((slot, effect)) {
                 let all = Focused::Listed(self.state.positions(slot, effect));
                 self.decide_which_count(slot, effect, all, false);
             }

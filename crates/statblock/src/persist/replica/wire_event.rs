@@ -9,10 +9,10 @@ use super::wire::{Malformed, Words, word_at};
 use super::wire_labels::{self, Origin};
 use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
-use crate::base::ids::{AbilityId, DamageTypeId, EffectId, Table, TagId};
+use crate::base::ids::{AbilityId, DamageTypeId, DamageTypeIx, EffectId, Table, TagId};
 use crate::base::time::{self, NEVER};
 use crate::query::Reader;
-use crate::rules::{Audience, Listed, RuleSet};
+use crate::rules::{DamageType, Audience, Listed, RuleSet};
 
 macro_rules! forwarded {
     ($($kind:ident,)*) => {
@@ -106,6 +106,23 @@ pub(crate) fn is_of_vital(kind: EventKind) -> bool {
     matches!(kind, EventKind::VitalChanged | EventKind::VitalDepleted | EventKind::VitalFull)
 }
 
+/// Whether the audience may see any of the pools that a hit can change. The event of a hit of several parts has no
+/// `kind`, but has the tag of each type.
+fn reaches_shown_pool(rules: &RuleSet, audience: Audience, kind: Option<DamageTypeIx>, detail: &Detail) -> bool {
+    let is_shown = |vital: Option<VitalIx>| vital.is_none_or(|vital| rules.visibility.vitals[vital] <= audience);
+    let drains_shown = |kind: &DamageType| {
+        is_shown(kind.vital) || kind.layers.iter().any(|&(vital, _)| is_shown(Some(vital)))
+    };
+    match (kind, detail) {
+        (Some(kind), _) => drains_shown(&rules.damage_types[kind]),
+        (None, Detail::Damaged { tags, .. }) if tags.len() > 1 => {
+            let mut kinds = rules.damage_types.rows().iter().filter(|kind| tags.contains(&rules.id(kind.tag)));
+            if kinds.clone().count() > 1 { kinds.any(drains_shown) } else { is_shown(rules.health) }
+        }
+        _ => is_shown(rules.health),
+    }
+}
+
 /// Encodes an event. `None` if the listener must not learn of the event. The effect or ability behind a hit is left
 /// blank if the listener may not see it.
 pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Option<Words> {
@@ -121,7 +138,6 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
     // An amount that equals the one before it, as most do, is written as 0, which takes the fewest bytes.
     let hit = |kind: Option<DamageTypeId>, result: HitResult, source, by: [u64; 2]| {
         let kind = kind.and_then(|kind| rules.index(kind));
-        let vital = kind.map_or(rules.health, |kind| rules.damage_types[kind].vital);
         let [requested, mitigated, dealt] =
             [result.requested, result.after_mitigation, result.dealt].map(f64::to_bits);
         let absorbed = result.absorbed.to_bits();
@@ -129,7 +145,7 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
         let amounts =
             [requested, unless_same(mitigated, requested), unless_same(dealt, mitigated), absorbed, overkill];
         let rest = [&amounts[..], &[optional_word(kind)], &by].concat();
-        vital.is_none_or(|vital| visibility.vitals[vital] <= audience).then(|| with_party(source, &rest))
+        reaches_shown_pool(rules, audience, kind, detail).then(|| with_party(source, &rest))
     };
     let behind = |effect_id: Option<EffectId>, ability_id: Option<AbilityId>| {
         let ability = ability_id.and_then(|id| shown(rules, &visibility.abilities, of_cause, id));

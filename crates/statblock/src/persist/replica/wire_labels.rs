@@ -52,7 +52,9 @@ pub(super) fn appended(mut words: Words, rules: &RuleSet, audience: Audience, de
         origin.other_tags(rules).any(|known| known == tag)
             || (has_ability_tags && origin.ability_tags(rules).contains(&tag))
     };
-    words.extend([u64::from(!has_ability_tags), 0, 0]);
+    let ability = origin.ability.and_then(|id| rules.index(id));
+    let shows_ability = ability.is_some_and(|ability| rules.visibility.abilities[ability] <= audience);
+    words.extend([u64::from(shows_ability && !has_ability_tags), 0, 0]);
     for tag in tags().filter(|&tag| !is_implied(tag) && rules.visibility.tags[tag] <= audience) {
         words[START + 1] += 1;
         words.push(tag.0.into());

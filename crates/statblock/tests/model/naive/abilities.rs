@@ -231,7 +231,8 @@ impl<'r> Model<'r> {
 
     fn release_holds_of(&mut self, running: &Running) {
         for &holder in running.context.source.iter().chain(&running.targets) {
-            while self.state.find(holder).is_some() && self.release_newest(holder, |what| what == Held::Ability(running.ability.name, running.id))
+            while self.state.find(holder).is_some()
+                && self.release_newest(holder, |what| what == Held::Ability(running.ability.name, running.id))
             {
             }
         }

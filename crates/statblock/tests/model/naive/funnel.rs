@@ -228,7 +228,7 @@ impl<'r> Model<'r> {
             if rest == 0.0 {
                 break;
             }
-self.touch(target);
+            self.touch(target);
             let instance = self.state.instance_mut(id);
             let (taken, is_spent) = (lesser(rest, instance.shield), at_most(instance.shield, rest));
             instance.shield = if is_spent { 0.0 } else { instance.shield - taken };

@@ -142,7 +142,8 @@ impl<'r> Model<'r> {
 
     pub fn release(&mut self, target: Serial, hold: Serial) {
         let body = self.state.body_mut(target);
-        let Hold { what, gifts, .. } = body.holds.remove(body.holds.iter().position(|held| held.id == hold).unwrap());
+        let Hold { what, gifts, .. } =
+            body.holds.remove(body.holds.iter().position(|held| held.id == hold).unwrap());
         body.kit = body.kit.filter(|_| !matches!(what, Held::Kit(_)));
         let ended: Vec<_> =
             body.instances.iter().filter(|it| it.hold == Some(hold)).map(|it| it.id).collect();

@@ -26,8 +26,12 @@ impl Player {
         Self { rng: Rng::new(seed, "steps"), entities: Vec::new(), activations: Vec::new() }
     }
 
-    pub fn remember(&mut self, record: &Record) {
-        self.activations.extend(record.launches.iter().map(|launch| launch.activation.clone()));
+    pub fn remember(&mut self, record: &Record, world: &World) {
+        for launch in &record.launches {
+            // The round trip takes the world's mark off the user's handle.
+            let bytes = world.save_activation(&launch.activation).unwrap();
+            self.activations.push(world.load_activation(&bytes).unwrap());
+        }
         match &record.reply {
             Reply::Ran(Ok(Outcome::Spawned(entity))) => self.entities.push(*entity),
             Reply::Ran(Ok(Outcome::Activated(activation))) => self.activations.push(activation.clone()),
