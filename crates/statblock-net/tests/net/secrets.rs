@@ -60,7 +60,8 @@ fn play(act: impl Fn(&mut World, Entity, Entity)) -> Game {
 
 /// For each client, whether its bytes tell the two games apart. A packet starts with the random mark of a connection.
 fn who_can_tell(act: impl Fn(&mut World, Entity, Entity, bool)) -> [bool; 3] {
-    let games = [false, true].map(|is_second| play(|world, mage, victim| act(world, mage, victim, is_second)));
+    let games =
+        [false, true].map(|is_second| play(|world, mage, victim| act(world, mage, victim, is_second)));
     [0, 1, 2].map(|player| {
         let [first, second] =
             [0, 1].map(|game| games[game].players[player].received.iter().map(|packet| &packet[5..]));
@@ -125,14 +126,21 @@ fn a_later_pulse_does_not_tell_that_a_hidden_ability_began_it() {
 
 #[test]
 fn a_hit_is_told_if_it_can_reach_a_pool_that_is_shown() {
-    for (types, is_told) in
-        [(&["Dread"][..], false), (&["Dread", "Doubt"], false), (&["Dread", "Fire"], true), (&["Horror"], true)]
-    {
+    for (types, is_told) in [
+        (&["Dread"][..], false),
+        (&["Dread", "Doubt"], false),
+        (&["Dread", "Fire"], true),
+        (&["Horror"], true),
+    ] {
         let game = play(|world, _, victim| {
             let add_part = |hit: Hit, name: &&str| hit.part(RULES.damage_type(name).unwrap(), 150.0);
             world.damage(victim, types.iter().fold(Hit::new(0.0), add_part)).unwrap();
         });
         let mut events = game.players[2].events.iter();
-        assert_eq!(events.any(|event| matches!(event.detail(), Detail::Damaged { .. })), is_told, "{types:?}");
+        assert_eq!(
+            events.any(|event| matches!(event.detail(), Detail::Damaged { .. })),
+            is_told,
+            "{types:?}"
+        );
     }
 }

@@ -54,6 +54,13 @@ impl Engine<'_> {
 
     pub(super) fn add_stacks(&mut self, instance: InstanceId, delta: i32) -> Result<(), Error> {
         let key = self.reader().find_instance(instance)?;
+        // A reload would give the instance the stacks of its hold again.
+        if self.state.instance(key.at).hold().is_some() {
+            return Err(Error::fixed(
+                ErrorKind::Denied,
+                "a held instance has the stacks that its hold gives",
+            ));
+        }
         self.change_stacks(key, delta.into())
     }
 

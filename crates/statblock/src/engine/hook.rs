@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::{Engine, Move, PoolChange};
+use super::{Engine, HitPart, Move, PoolChange};
 use crate::api::HitStage;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
@@ -60,6 +60,7 @@ impl Engine<'_> {
     }
 
     /// Gives what the holder's hooks make of `amount`, or `None` if one blocks. The payload has the thing's tags.
+    /// Each change is shared among `parts`, which only a hit has.
     pub(crate) fn run_hooks(
         &mut self,
         holder: Slot,
@@ -67,6 +68,7 @@ impl Engine<'_> {
         other: EntityRef,
         payload: u32,
         mut amount: f64,
+        parts: &mut [HitPart],
     ) -> Result<Option<f64>, Error> {
         let met = Met { point, other, payload };
         for turn in self.hooks_for(holder, met) {
@@ -90,9 +92,9 @@ impl Engine<'_> {
             } else {
                 0
             });
-            match result? {
-                Some(changed) => amount = changed,
-                None => return Ok(None),
+            let Some(changed) = result? else { return Ok(None) };
+            if std::mem::replace(&mut amount, changed) != changed {
+                HitPart::share_out(parts, changed);
             }
         }
         Ok(Some(amount))
@@ -227,9 +229,9 @@ impl Engine<'_> {
             hit_steps: transaction.hit_steps.len(),
             payloads: self.command.payloads.len(),
             leveled: transaction.leveled,
- old_levels: transaction.old_levels.len(),
- changed_effects: transaction.changed_effects.len(),
- decided: transaction.decided,
+            old_levels: transaction.old_levels.len(),
+            changed_effects: transaction.changed_effects.len(),
+            decided: transaction.decided,
             generator: self.state.globals.generator,
         }
     }

@@ -176,11 +176,13 @@ impl Engine<'_> {
         for job in &*follow_ups {
             if let Task::Then { context, for_each, .. } = job.task {
                 let context = &mut self.command.contexts[context as usize];
-                let payloads = &self.command.payloads[first_payload..];
-                let last_hit = payloads.iter().rposition(|payload| {
-                    payload.is_damage && (!for_each || payload.target == context.target)
-                });
-                context.event = last_hit.map(|position| (first_payload + position) as u32).or(context.event);
+                let payloads = (first_payload as u32..).zip(&self.command.payloads[first_payload..]);
+                let hits =
+                    payloads.filter(|(_, hit)| hit.is_damage && (!for_each || hit.target == context.target));
+                // A hit lands after the hits of its hooks, though those have later payloads.
+                let last =
+                    hits.max_by_key(|&(position, hit)| (hit.inner_end.max(position + 1), Reverse(position)));
+                context.event = last.map(|(position, _)| position).or(context.event);
             }
         }
         follow_ups.sort_unstable_by_key(|job| Reverse(job.order));
@@ -224,7 +226,11 @@ impl Engine<'_> {
             allowed = allowed.saturating_sub(1);
             // Deaths and endings run even past the limit, since skipping one would leave the entity stuck. An expiry
             // then loses its actions.
-            let runs_whole = !is_over || matches!(job.task, Task::ResolveDeath(_) | Task::Finish { .. } | Task::LoseTarget(_) | Task::Spend(_));
+            let runs_whole = !is_over
+                || matches!(
+                    job.task,
+                    Task::ResolveDeath(_) | Task::Finish { .. } | Task::LoseTarget(_) | Task::Spend(_)
+                );
             if !runs_whole && !std::mem::replace(&mut is_reported, true) {
                 self.record(job.slot, Detail::LimitReached { limit: Limit::Chain });
             }

@@ -194,7 +194,7 @@ fn the_manual_says_when_each_key_of_an_effect_is_read() {
             Moment::Pulse => "At each pulse",
             Moment::Trigger => "At each occasion",
             Moment::Expiry => "When its time is up",
-Moment::Ending => "When an instance has ended",
+            Moment::Ending => "When an instance has ended",
         };
         let source = match key.source {
             Some(Who::Source) => "`source`",

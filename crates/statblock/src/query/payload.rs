@@ -32,6 +32,8 @@ pub(crate) struct EventPayload {
     pub after_outgoing: f64,
     /// Whether the target has died of it.
     pub has_killed: bool,
+    /// Where the payloads end of all that its hooks have done; 0 if it has met none.
+    pub inner_end: u32,
 }
 
 /// One part of a hit meeting one pool.
@@ -87,6 +89,7 @@ impl EventPayload {
             landings: (0, 0),
             after_outgoing: 0.0,
             has_killed: false,
+            inner_end: 0,
         }
     }
 

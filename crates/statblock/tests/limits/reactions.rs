@@ -36,15 +36,26 @@ fn counting_values(count: usize) -> String {
 #[test]
 fn each_list_has_its_most() {
     cap!();
-    for owner in ["effects.E.let = LET", "abilities.A.let = LET", "effects.E.hooks = [{ on = 'healing', add = 1, let = LET }]"] {
-        assert_loads_up_to(64, "more than 64 named values", |count| owner.replace("LET", &counting_values(count)));
+    for owner in [
+        "effects.E.let = LET",
+        "abilities.A.let = LET",
+        "effects.E.hooks = [{ on = 'healing', add = 1, let = LET }]",
+    ] {
+        assert_loads_up_to(64, "more than 64 named values", |count| {
+            owner.replace("LET", &counting_values(count))
+        });
     }
-    assert_loads_up_to(64, "more than 64 vars", |count| repeat(count, |n| format!("effects.E.vars.v{n} = 0\n")));
+    assert_loads_up_to(64, "more than 64 vars", |count| {
+        repeat(count, |n| format!("effects.E.vars.v{n} = 0\n"))
+    });
     assert_loads_up_to(256, "more than 256", |count| {
         format!("effects.E.hooks = [{}]", "{ on = 'healing', add = 1 },".repeat(count))
     });
     assert_loads_up_to(256, "more than 256 timeline entries", |count| {
-        format!("abilities.A = {{ active = 2, timeline = [{}] }}", "{ at = 1, do = [{ emit = 'Beat' }] },".repeat(count))
+        format!(
+            "abilities.A = {{ active = 2, timeline = [{}] }}",
+            "{ at = 1, do = [{ emit = 'Beat' }] },".repeat(count)
+        )
     });
     assert_loads_up_to(64, "from 1 to 64 parts", |count| {
         damage_types(count) + "[[effects.E.on_apply]]\n" + &repeat(count, |n| format!("damage.T{n:04} = 1\n"))
@@ -78,7 +89,8 @@ fn conversions_that_double_the_parts_at_each_step() {
 fn parts_of_a_hit_that_each_pass_a_long_line_of_conversions() {
     cap!();
     let step = |n| format!("{{ from = 'T{n:04}', to = 'T{:04}', share = 0.5 }},", n + 1);
-    let (mut world, rules, hero) = scene(&(damage_types(65) + &format!("damage.conversions = [{}]", repeat(63, step))));
+    let (mut world, rules, hero) =
+        scene(&(damage_types(65) + &format!("damage.conversions = [{}]", repeat(63, step))));
     let hit = |count| rules.all().take(count).fold(Hit::new(0.0), |hit, kind| hit.part(kind, 1.0));
     assert!((world.damage(hero, hit(64)).unwrap().dealt - 64.0).abs() < 1e-9);
     assert_refused_whole(&mut world, &Command::damage(hero, hit(65)), "64 parts");
@@ -87,7 +99,8 @@ fn parts_of_a_hit_that_each_pass_a_long_line_of_conversions() {
 #[test]
 fn a_cast_with_the_most_params_named_values_and_entries() {
     cap!();
-    let entries = repeat(256, |n| format!("{{ at = {n}, do = [{{ base = 'Gold', add = 'v63 + params.p63' }}] }},"));
+    let entries =
+        repeat(256, |n| format!("{{ at = {n}, do = [{{ base = 'Gold', add = 'v63 + params.p63' }}] }},"));
     let (mut world, rules, hero) = scene(&format!(
         "attributes.Gold = 0\nitems.Book.abilities = ['A']\n[abilities.A]\nactive = 255\ntimeline = [{entries}]\nlet = {}\n{}",
         counting_values(64),
@@ -123,7 +136,8 @@ fn breadth_of_hooks_that_set_each_other_off() {
     cap!();
     // Each order of the 20 hooks is a way for a hit to go, and there are 10^18.
     let hooks = "{ on = 'incoming', do = [{ damage = 1 }] },".repeat(20);
-    let (mut world, _, hero) = scene(&format!("innate = ['Echo']\nvitals.Health = 1e9\neffects.Echo.hooks = [{hooks}]"));
+    let (mut world, _, hero) =
+        scene(&format!("innate = ['Echo']\nvitals.Health = 1e9\neffects.Echo.hooks = [{hooks}]"));
     assert_refused_whole(&mut world, &Command::damage(hero, 1.0), "1000000 actions");
 }
 
@@ -176,7 +190,8 @@ fn breadth_of_triggers_that_chain_once() {
 fn abilities_that_use_themselves() {
     cap!();
     let again = "[{ base = 'Gold', add = 1 }, { activate = 'A', free = true }]";
-    let twice = "[{ base = 'Gold', add = 1 }, { activate = 'A', free = true }, { activate = 'A', free = true }]";
+    let twice =
+        "[{ base = 'Gold', add = 1 }, { activate = 'A', free = true }, { activate = 'A', free = true }]";
     for (keys, most_uses) in [
         (format!("do = {again}"), 64.0),
         (format!("do = {twice}"), 10_100.0),

@@ -35,8 +35,8 @@ fn a_changed_number_changes_the_fingerprint_and_keeps_the_ids() {
     assert_ne!(one.fingerprint(), two.fingerprint());
     assert_eq!(one.attribute("A"), two.attribute("A"));
     let other = Rules::from_toml("attributes = { 0 = 1, A = 1 }").unwrap();
-assert_eq!(one.attribute("A"), other.attribute("A"));
-assert_ne!(one.attribute("A"), other.attribute("0"));
+    assert_eq!(one.attribute("A"), other.attribute("A"));
+    assert_ne!(one.attribute("A"), other.attribute("0"));
 }
 
 #[test]

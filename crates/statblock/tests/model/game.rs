@@ -41,7 +41,7 @@ pub fn play(
         let entities = real.entities.iter().map(|entity| entity.0).collect();
         let step = Player { rng: &mut rng, model: &model, entities }.step();
 
-        let (newborn, start) = (model.state.serial + 1, model.state.clone());
+        let (newborn, start, dice) = (model.state.serial + 1, model.state.clone(), model.dice.get());
         let replies = match &step {
             Step::Run(orders) => (model.run(orders), real.run(orders, newborn)),
             Step::Advance(span) => {
@@ -58,7 +58,7 @@ pub fn play(
             .and_then(|()| compare_events(&events.0, &events.1))
             .and_then(|()| compare_state(&state, &real.readout(), &mut handles))
             .and_then(|()| compare_handles(&events.0, &events.1, &handles))
-            .and_then(|()| compare_dice(&model, &real));
+            .and_then(|()| compare_dice(&model, &real, dice));
         real.handles = handles;
         let is_circular =
             compared.is_err() && [&start, &model.state].iter().any(|it| it.has_circle_of_switches());
@@ -90,9 +90,11 @@ pub fn play(
     Ok(())
 }
 
-/// A step may draw other random numbers, with nothing to show for it until much later.
-fn compare_dice(model: &Model, real: &Real) -> Result<(), String> {
-    let agree = real.world.save_json().contains(&model.dice.get().to_string());
+/// A step may draw other random numbers, with nothing to show for it until much later. Asking the library costs a save,
+/// so that waits for a step in which the model has drawn, or which is left open.
+fn compare_dice(model: &Model, real: &Real, earlier: u64) -> Result<(), String> {
+    let is_due = model.dice.get() != earlier || model.open.get().is_some();
+    let agree = !is_due || real.world.save_json().contains(&model.dice.get().to_string());
     if agree { Ok(()) } else { Err("the dice differ".into()) }
 }
 

@@ -86,6 +86,7 @@ fn any_other_rules_give_a_state_that_saves_and_plays_on() {
             dropped += changes.iter().len();
             game.world.reload(rules).unwrap();
             game.world.drain_events().for_each(drop);
+            game.world.drain_activations().for_each(drop);
             assert_same_state(&game.world, &loaded);
             assert_same_state(&importer, &reopen(&importer, &importer.save()));
 

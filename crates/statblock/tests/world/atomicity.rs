@@ -53,13 +53,19 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
                 if calls.load(Ordering::Relaxed) <= position {
                     break;
                 }
-                let Some(error) = reply.error().filter(|error| error.kind() != ErrorKind::Immune) else {
+                let Some(error) = reply
+                    .error()
+                    .filter(|error| error.kind() != ErrorKind::Immune || matches!(step, Step::Batch(_)))
+                else {
                     assert!(world.events().iter().any(reports_sabotage), "call {position} failed in silence");
                     reported += 1;
                     continue;
                 };
                 // A hook that fails is skipped, and what it would have blocked or changed may meet another refusal.
-                assert!(error.failure().is_some_and(is_sabotage) || reply == record.reply || has_hooks, "{error}");
+                assert!(
+                    error.failure().is_some_and(is_sabotage) || reply == record.reply || has_hooks,
+                    "{error}"
+                );
                 assert_eq!(world.events(), before.events());
                 let (unchanged, after) =
                     expected.get_or_insert_with(|| (observe_with_future(&before), observe(&game.world)));

@@ -81,7 +81,7 @@ impl Engine<'_> {
             hit_context: context.hit_context,
             ..EventPayload::new(target)
         });
-        let passes = self.run_hooks(holder, HookPoint::Ability, user, payload, 0.0)?.is_some();
+        let passes = self.run_hooks(holder, HookPoint::Ability, user, payload, 0.0, &mut [])?.is_some();
         if !passes {
             self.record(
                 holder,

@@ -320,11 +320,9 @@ impl Engine<'_> {
             return Ok(());
         };
         self.show_whole(hit, parts);
-        match self.run_hooks(holder, point, other, hit.payload, parts::sum(parts))? {
-            Some(amount) => parts::share_out(parts, amount),
-            None => return Err(self.block_hit(hit, None)),
-        }
-        Ok(())
+        let passed = self.run_hooks(holder, point, other, hit.payload, parts::sum(parts), parts)?;
+        self.command.payloads[hit.payload as usize].inner_end = self.command.payloads.len() as u32;
+        passed.map(drop).ok_or_else(|| self.block_hit(hit, None))
     }
 
     /// `immunity` is `None` if a hook has blocked the hit.

@@ -40,6 +40,15 @@ impl HitPart {
         layers.iter().copied().chain(only.map(|vital| (vital, 1.0)))
     }
 
+    /// Makes the parts add up to `amount`: in proportion, or equally if they are all 0.
+    pub(crate) fn share_out(parts: &mut [Self], amount: f64) {
+        let before = sum(parts);
+        let count = parts.len() as f64;
+        for part in parts.iter_mut().filter(|_| amount != before) {
+            part.amount = if before > 0.0 { amount * (part.amount / before) } else { amount / count };
+        }
+    }
+
     pub(super) fn earlier_types(&self, rules: &RuleSet) -> impl Iterator<Item = DamageTypeIx> {
         rules.funnel.earlier_types(self.via)
     }
@@ -49,15 +58,6 @@ impl HitPart {
 pub(super) fn sum(parts: &[HitPart]) -> f64 {
     let amounts = parts.iter().map(|part| part.amount);
     amounts.reduce(|sum, amount| number::min(sum + amount, f64::MAX)).unwrap_or(0.0)
-}
-
-/// Makes the parts add up to `amount`: in proportion, or equally if they are all 0.
-pub(super) fn share_out(parts: &mut [HitPart], amount: f64) {
-    let before = sum(parts);
-    let count = parts.len() as f64;
-    for part in parts.iter_mut().filter(|_| amount != before) {
-        part.amount = if before > 0.0 { amount * (part.amount / before) } else { amount / count };
-    }
 }
 
 /// Joins the parts of one type, and puts the types in the order of their names.

@@ -86,7 +86,9 @@ impl Engine<'_> {
         let amount = duration
             .map_or(0.0, |nanos| if nanos == NEVER { f64::INFINITY } else { time::to_seconds(nanos) });
         let payload = self.effect_payload(context);
-        let Some(changed) = self.run_hooks(*slot, HookPoint::Effect, context.source, payload, amount)? else {
+        let Some(changed) =
+            self.run_hooks(*slot, HookPoint::Effect, context.source, payload, amount, &mut [])?
+        else {
             self.block(*slot, *index, None, context);
             return Err(hook::blocked());
         };

@@ -89,9 +89,7 @@ impl Engine<'_> {
             let earlier = self.transaction.dirty_entities.keep_earlier(self.rules, self.state, slot, effect);
             self.transaction.dirty_entities[index].effects[position].earlier = Some(earlier);
         }
-        if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK)
-            && self.transaction.is_staging
-        {
+        if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK) && self.transaction.is_staging {
             self.transaction.changed_effects.push((slot, effect));
         }
     }

@@ -159,14 +159,16 @@ impl Engine<'_> {
         }
         // Once a chain has been cut off, actions could bring on one more expiry after another.
         let may_act = !self.command.cause.is_over;
-        if let Some(share) =
-            (effect.has_partial_pulse && !has_pulsed && may_act).then(|| self.partial_share(&instance)).flatten()
+        if let Some(share) = (effect.has_partial_pulse && !has_pulsed && may_act)
+            .then(|| self.partial_share(&instance))
+            .flatten()
         {
             self.do_afterwards(key.slot, Task::Expire { instance: key, has_pulsed: true, by });
             return self.pulse(key, share);
         }
         self.transaction.actor = by;
-        let has_acted = !effect.on_expire.is_empty() && may_act
+        let has_acted = !effect.on_expire.is_empty()
+            && may_act
             && self.transact_or_report(key.slot, OnFault::Report, |engine| {
                 let context = engine.instance_context(key);
                 engine.end_instance(key, RemovalCause::Expired);

@@ -262,7 +262,7 @@ impl Engine<'_> {
         chain.any(|known| known.serial == key.serial && known.index == index)
     }
 
-    /// Raises `applied` on the source and `received` on the holder.
+    /// Raises `received` on the holder and then `applied` on the source, as a hit raises `damaged` first.
     #[inline(never)]
     pub(super) fn raise_application(&mut self, slot: Slot, context: &EvalContext) {
         let payload = Some(self.effect_payload(context));
@@ -272,7 +272,7 @@ impl Engine<'_> {
             source.map(|source| self.pending_trigger(source, TriggerKind::Applied, context.target, payload));
         let of_holder = self.pending_trigger(slot, TriggerKind::Received, context.source, payload);
         self.transaction.raised.extend(
-            of_source.into_iter().chain([of_holder]).map(|raised| PendingTrigger { applied, ..raised }),
+            [of_holder].into_iter().chain(of_source).map(|raised| PendingTrigger { applied, ..raised }),
         );
     }
 

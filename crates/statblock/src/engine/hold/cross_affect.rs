@@ -48,11 +48,11 @@ impl Engine<'_> {
         {
             return;
         }
-        for index in 0..self.state.slot_count() {
-            if let Some(slot) = self.state.find_index(index) {
-                self.transact_surely(|engine| engine.queue_cross_affects(slot));
-                self.finish_command();
-            }
+        let mut slots: Vec<Slot> = self.state.slots().collect();
+        slots.sort_unstable_by_key(|&slot| self.state.birth(slot));
+        for slot in slots {
+            self.transact_surely(|engine| engine.queue_cross_affects(slot));
+            self.finish_command();
         }
     }
 

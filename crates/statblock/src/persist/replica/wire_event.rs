@@ -12,7 +12,7 @@ use crate::base::handle::{Entity, EntityRef, InstanceId};
 use crate::base::ids::{AbilityId, DamageTypeId, DamageTypeIx, EffectId, Table, TagId};
 use crate::base::time::{self, NEVER};
 use crate::query::Reader;
-use crate::rules::{DamageType, Audience, Listed, RuleSet};
+use crate::rules::{Audience, DamageType, Listed, RuleSet};
 
 macro_rules! forwarded {
     ($($kind:ident,)*) => {
@@ -108,15 +108,22 @@ pub(crate) fn is_of_vital(kind: EventKind) -> bool {
 
 /// Whether the audience may see any of the pools that a hit can change. The event of a hit of several parts has no
 /// `kind`, but has the tag of each type.
-fn reaches_shown_pool(rules: &RuleSet, audience: Audience, kind: Option<DamageTypeIx>, detail: &Detail) -> bool {
-    let is_shown = |vital: Option<VitalIx>| vital.is_none_or(|vital| rules.visibility.vitals[vital] <= audience);
+fn reaches_shown_pool(
+    rules: &RuleSet,
+    audience: Audience,
+    kind: Option<DamageTypeIx>,
+    detail: &Detail,
+) -> bool {
+    let is_shown =
+        |vital: Option<VitalIx>| vital.is_none_or(|vital| rules.visibility.vitals[vital] <= audience);
     let drains_shown = |kind: &DamageType| {
         is_shown(kind.vital) || kind.layers.iter().any(|&(vital, _)| is_shown(Some(vital)))
     };
     match (kind, detail) {
         (Some(kind), _) => drains_shown(&rules.damage_types[kind]),
         (None, Detail::Damaged { tags, .. }) if tags.len() > 1 => {
-            let mut kinds = rules.damage_types.rows().iter().filter(|kind| tags.contains(&rules.id(kind.tag)));
+            let mut kinds =
+                rules.damage_types.rows().iter().filter(|kind| tags.contains(&rules.id(kind.tag)));
             if kinds.clone().count() > 1 { kinds.any(drains_shown) } else { is_shown(rules.health) }
         }
         _ => is_shown(rules.health),

@@ -46,7 +46,7 @@ impl<'r> Model<'r> {
         };
         let to = to.unwrap_or(NOBODY);
         // A `then` goes on without its target, as long as the source is there.
-        let parties = [Some(to), context.source.filter(|_| action.verb == "then")];
+        let parties = [Some(to), context.source.filter(|_| action.verb == "then" && how != "source_of")];
         let Some(owner) = parties.into_iter().flatten().find(|&id| self.state.find(id).is_some()) else {
             return Ok(());
         };

@@ -39,6 +39,7 @@ impl Writer {
         let change = match self.rng.below(12) {
             0 | 1 => None,
             2 => Some("block = true".into()),
+            3 | 5 | 7 if on == "healing" => Some("block = true".into()),
             _ if on == "ability" => Some("block = true".into()),
             3 | 4 => Some(format!("add = \"{amount}\"")),
             5 | 6 => Some(format!("add = \"-({amount})\"")),
