@@ -17,6 +17,7 @@ mod misprediction;
 mod prediction;
 mod random_rules;
 mod replication;
+mod secrets;
 mod simulation;
 mod trust;
 mod visibility;
