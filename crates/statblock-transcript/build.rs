@@ -9,6 +9,7 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={input}");
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    let mut in_rust = statblock_bindgen::transcripts(&root).into_iter().filter(|(name, _)| name.ends_with(".rs"));
+    let mut in_rust =
+        statblock_bindgen::transcripts(&root).into_iter().filter(|(name, _)| name.ends_with(".rs"));
     in_rust.try_for_each(|(name, text)| fs::write(out.join(name), text))
 }

@@ -30,7 +30,9 @@ class Transcript {
         const auto number = static_cast<double>(value);
         print_text(std::isfinite(number) ? std::to_string(std::llround(std::floor(number * 1e6 + 0.5))) : "-");
     }
-    void print_time(Time time) const { print_number(time == forever ? NAN : std::chrono::duration<double>(time).count()); }
+    void print_time(Time time) const {
+        print_number(time == forever ? NAN : std::chrono::duration<double>(time).count());
+    }
     template <class H> void print_handle(H handle) const {
         print_text(handle == H::None ? "-" : std::to_string(static_cast<std::uint64_t>(handle)));
     }

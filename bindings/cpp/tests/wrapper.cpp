@@ -117,6 +117,44 @@ struct Fixture {
         CHECK(world.vital(goblin, health)->value == 40 && world.vital(hero, health)->value == 100);
     }
 
+    void a_queue_is_recorded_and_replayed() {
+        Queue queue = *Queue::create();
+        const Ticket blow = *queue.push(Command::damage(goblin, 7));
+        const Ticket dodge = *queue.push(Command::activate(goblin, *rules.ability("Dodge")));
+        world.start_recording(true).value();
+        CHECK(!*blow.is_done() && *world.run_queue(queue) == 2 && *blow.is_done());
+        CHECK(blow.result()->hit.dealt == 7 && says(dodge.result(), Status::NotGranted, "Dodge"));
+        World other = *World::create(rules);
+        other.replay(*world.stop_recording()).value();
+        CHECK(*other.state_hash() == *world.state_hash() && world.stop_recording()->empty());
+    }
+
+    void loot_and_casts_are_handed_on() {
+        const HoldId boots = *world.hold(hero, CustomHold("Boots").modifier(speed, Operation::Add, 2));
+        world.hold_saved(goblin, *world.save_custom_hold(boots)).value();
+        CHECK(*world.value(goblin, speed) == 3);
+        const Entity warrior = *world.spawn(*rules.kit("Warrior"));
+        const AbilityId dodge = *rules.ability("Dodge");
+        CHECK(world.cast_activation(warrior, dodge)->handle() == 0);
+        world.activate(warrior, dodge).value();
+        CHECK(*world.cast_activation(warrior, dodge)->user() == warrior);
+    }
+
+    void a_calculation_sees_its_hit() {
+        const Rules own = load_rules("effects.Zap.on_apply = [{ damage = 1, calculation = 'Falloff', "
+                                     "tags = ['Hit.Critical'], params = { bonus = 4 } }]");
+        world.reload(own).value();
+        double seen = 0;
+        world.register_calculation("Falloff", [&](const Calculation &c) {
+            seen = *c.hit_has_tag(*own.tag("Hit")) && !*c.hit_has_tag(*own.tag("Mood"))
+                       ? *c.hit_param(*own.param("bonus"))
+                       : -1;
+            return c.input;
+        });
+        world.apply(goblin, *own.effect("Zap")).value();
+        CHECK(seen == 4);
+    }
+
     void a_client_predicts_and_the_server_decides() {
         Server server = *Server::create();
         Client client = *Client::create(*world.rules());
@@ -175,6 +213,9 @@ int main() {
                               &Fixture::an_ai_picks_an_ability,
                               &Fixture::a_refused_preview_keeps_its_events,
                               &Fixture::a_calculation_is_kept_until_it_is_replaced,
+                              &Fixture::a_queue_is_recorded_and_replayed,
+                              &Fixture::loot_and_casts_are_handed_on,
+                              &Fixture::a_calculation_sees_its_hit,
                               &Fixture::a_client_predicts_and_the_server_decides};
     for (const auto test : tests) {
         (Fixture{rules}.*test)();

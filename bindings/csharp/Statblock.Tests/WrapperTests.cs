@@ -164,6 +164,48 @@ namespace Statblock.Tests
             Check(both.Result.Value.Hit.Dealt == 3 && outcomes[1].Hit.Overkill == 10 && !both.DependsOnChance);
         }
 
+        public void AQueueIsRecordedAndReplayed()
+        {
+            using var queue = new CommandQueue();
+            using var blow = queue.PushWithTicket(Command.Damage(Goblin, 7));
+            using var dodge = queue.PushWithTicket(Command.Activate(Goblin, Rules.Ability("Dodge")));
+            CheckAllocatesNothing(10, 10, () => queue.Push(Command.Heal(Hero, 1)));
+            World.StartRecording(everyStep: true);
+            Check(Throws<StatblockException>(() => blow.GetResult()).Status == Status.Invalid);
+            Check(!blow.IsDone && World.RunQueue(queue) == 22 && blow.IsDone);
+            Check(blow.GetResult().Value.Hit.Dealt == 7 && dodge.GetResult().Status == Status.NotGranted);
+            using var other = new World(Rules);
+            other.Replay(World.StopRecording());
+            Check(other.GetStateHash() == World.GetStateHash() && World.StopRecording().Length == 0);
+        }
+
+        public void LootAndCastsAreHandedOn()
+        {
+            var (speed, dodge) = (Rules.Attribute("MoveSpeed"), Rules.Ability("Dodge"));
+            var boots = World.Hold(Hero, new CustomHold("Boots").AddModifier(speed, Operation.Add, 2)).Value;
+            Check(World.HoldSaved(Goblin, World.SaveCustomHold(boots)).IsOk && World.GetValue(Goblin, speed) == 3);
+            var warrior = World.Spawn(Rules.Kit("Warrior"));
+            Check(World.GetCastActivation(warrior, dodge) == null && World.Activate(warrior, dodge).IsOk);
+            using var activation = World.GetCastActivation(warrior, dodge)!.Value;
+            Check(activation.User == warrior);
+        }
+
+        public void ACalculationSeesItsHit()
+        {
+            using var rules = LoadRules(
+                "effects.Zap.on_apply = [{ damage = 1, calculation = 'Falloff', tags = ['Hit.Critical'], " +
+                "params = { bonus = 4 } }]");
+            World.Reload(rules);
+            var seen = (false, false, 0.0);
+            World.Register("Falloff", (in CalculationContext hit) =>
+            {
+                var (isHit, isMood) = (hit.HitHasTag(rules.Tag("Hit")), hit.HitHasTag(rules.Tag("Mood")));
+                seen = (isHit, isMood, hit.GetHitParam(rules.Param("bonus")));
+                return hit.Input;
+            });
+            Check(World.Apply(Goblin, rules.Effect("Zap")).IsOk && seen == (true, false, 4));
+        }
+
         public void ASpreadsheetLoadsFromMemory()
         {
             using var rules =

@@ -984,8 +984,8 @@ namespace Statblock
         /// <c>source</c>, <c>tags</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives <c>hit</c>.</summary>
         Damage = 23,
         /// <summary>Sends healing through its formula to the health pool. Takes <c>entity</c>, <c>amount</c>. May take
-        /// <c>hit_parts</c> (the parts), <c>raw</c>, <c>source</c>, <c>tags</c>, <c>params</c>, <c>origin</c>,
-        /// <c>hit_data</c>. Gives <c>hit</c>.</summary>
+        /// <c>raw</c>, <c>source</c>, <c>tags</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives
+        /// <c>hit</c>.</summary>
         Heal = 24,
         /// <summary>Empties the entity's health and kills it, whatever its <c>auto_death</c> and <c>lethal</c> triggers
         /// say. Takes <c>entity</c>. May take <c>source</c> (the killer).</summary>

@@ -9,8 +9,10 @@ use crate::{Files, released};
 pub fn generate(api: &Api) -> Files {
     let commands = api.commands.iter().filter(|command| has(&command.name));
     let reads = api.reads.iter().filter(|read| read.owner == Owner::World && has(&read.name));
-    let parameters = commands.clone().flat_map(|it| &it.parameters).chain(reads.clone().flat_map(|it| &it.parameters));
-    let conversions: BTreeSet<_> = parameters.filter(|parameter| is_resolved(parameter)).map(conversion).collect();
+    let parameters =
+        commands.clone().flat_map(|it| &it.parameters).chain(reads.clone().flat_map(|it| &it.parameters));
+    let conversions: BTreeSet<_> =
+        parameters.filter(|parameter| is_resolved(parameter)).map(conversion).collect();
     let methods = format!(
         "// {NOTICE}\n\nuse std::time::Duration;\n\nuse bevy_ecs::entity::Entity;\nuse statblock::*;\n\n\
          use crate::{{StatArg, StatError, StatWorld}};\n\n{}\n\
@@ -49,7 +51,9 @@ fn conversion(parameter: &Parameter) -> String {
 
 fn method(name: &str, parameters: &[Parameter], result: &str, is_mutable: bool, is_fallible: bool) -> String {
     let declared = each(parameters, |parameter| match &parameter.ty {
-        Type::List(item) if **item == Type::entity() => format!(", {}: impl IntoIterator<Item = Entity>", parameter.name),
+        Type::List(item) if **item == Type::entity() => {
+            format!(", {}: impl IntoIterator<Item = Entity>", parameter.name)
+        }
         _ if is_resolved(parameter) => format!(", {}: impl StatArg<{}>", parameter.name, parameter.written),
         _ if parameter.mark == "borrowed" => format!(", {}: &{}", parameter.name, parameter.written),
         _ => format!(", {}: {}", parameter.name, parameter.written),
@@ -62,7 +66,9 @@ fn method(name: &str, parameters: &[Parameter], result: &str, is_mutable: bool, 
             ty if *ty.required() == Type::entity() => format!("let {name} = self.handle_if_any({name})?;\n"),
             Type::List(item) if **item == Type::entity() => {
                 note = " Entities without a block are passed over.";
-                format!("let {name}: Vec<_> = {name}.into_iter().filter_map(|each| self.handle(each).ok()).collect();\n")
+                format!(
+                    "let {name}: Vec<_> = {name}.into_iter().filter_map(|each| self.handle(each).ok()).collect();\n"
+                )
             }
             _ if is_resolved(parameter) => format!("let {name} = {name}.resolve(self)?;\n"),
             _ => String::new(),
@@ -90,5 +96,9 @@ fn event(event: &Event) -> String {
         format!("{}        {}: {ty},\n", crate::text::comment("        /// ", &field.doc), field.name)
     });
     let other = each(other, |index| format!(" with {}", event.fields[index].name));
-    format!("{}    {} {{\n{fields}    }}{other};\n", crate::text::comment("    /// ", &event.doc), event.variant)
+    format!(
+        "{}    {} {{\n{fields}    }}{other};\n",
+        crate::text::comment("    /// ", &event.doc),
+        event.variant
+    )
 }

@@ -230,7 +230,8 @@ fn declarations(declared: &syn::Item, generated: &Files) -> Vec<Item> {
                 "include" => {
                     let path = call.mac.parse_body::<syn::LitStr>().unwrap().value();
                     let files = generated.iter().filter(|(known, _)| known.ends_with(&path));
-                    let items = files.flat_map(|(_, text)| syn::parse_file(text).expect("generated Rust").items);
+                    let items =
+                        files.flat_map(|(_, text)| syn::parse_file(text).expect("generated Rust").items);
                     items.flat_map(|item| declarations(&item, generated)).collect()
                 }
                 "ids" => call.mac.parse_body_with(ids).unwrap(),

@@ -62,20 +62,24 @@ pub fn rustfmt(root: &Path, source: &str) -> String {
 
 /// An item's documentation up to its first example, one paragraph a line, with each link as its text.
 pub fn rustdoc(attributes: &[Attribute]) -> String {
-    let lines = attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).map(|attribute| {
-        match attribute.meta.require_name_value().map(|pair| &pair.value) {
-            Ok(Expr::Lit(syn::ExprLit { lit: Lit::Str(line), .. })) => line.value().trim().to_owned(),
-            _ => String::new(),
-        }
-    });
+    let lines =
+        attributes.iter().filter(|attribute| attribute.path().is_ident("doc")).map(
+            |attribute| match attribute.meta.require_name_value().map(|pair| &pair.value) {
+                Ok(Expr::Lit(syn::ExprLit { lit: Lit::Str(line), .. })) => line.value().trim().to_owned(),
+                _ => String::new(),
+            },
+        );
     let lines: Vec<_> = lines.take_while(|line| !line.starts_with("```")).collect();
-    let paragraphs = lines.split(String::is_empty).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" "));
+    let paragraphs =
+        lines.split(String::is_empty).filter(|lines| !lines.is_empty()).map(|lines| lines.join(" "));
     let mut text = paragraphs.collect::<Vec<_>>().join("\n");
     while let Some((before, rest)) = text.split_once("[`")
         && let Some((name, after)) = rest.split_once("`]")
     {
-        let after = after.strip_prefix('(').and_then(|target| target.split_once(')')).map_or(after, |(_, rest)| rest);
-        text = format!("{before}`{}`{after}", name.trim_start_matches("World::").trim_start_matches("Self::"));
+        let after =
+            after.strip_prefix('(').and_then(|target| target.split_once(')')).map_or(after, |(_, rest)| rest);
+        text =
+            format!("{before}`{}`{after}", name.trim_start_matches("World::").trim_start_matches("Self::"));
     }
     text
 }

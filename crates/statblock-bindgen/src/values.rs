@@ -22,7 +22,8 @@ pub fn generate(api: &Api, plan: &Plan) -> Files {
              Value::object(&mut [{members}])\n}}\n}}\n\n"
         )
     });
-    let outcomes: std::collections::BTreeSet<_> = api.commands.iter().flat_map(|command| &command.outcome).collect();
+    let outcomes: std::collections::BTreeSet<_> =
+        api.commands.iter().flat_map(|command| &command.outcome).collect();
     let text = format!(
         "// {NOTICE}\n\n#![allow(clippy::into_iter_on_ref, clippy::useless_conversion, reason = \"every row has the same form\")]\n\n\
          use statblock::{{Detail, Outcome}};\n\nuse crate::{{Describe, Names, Value}};\n\n\
@@ -30,7 +31,10 @@ pub fn generate(api: &Api, plan: &Plan) -> Files {
          impl Describe for Outcome {{\nfn describe(&self, names: Names<'_>) -> Value {{\nmatch self {{\n{outcomes}_ => Value::Null,\n}}\n}}\n}}\n\n\
          /// The objects whose members an event carries.\npub(crate) fn details(detail: &Detail, names: Names<'_>) -> Vec<Value> {{\n\
          match detail {{\n{events}_ => Vec::new(),\n}}\n}}\n",
-        ids = each(plan.id_kinds(), |(kind, number)| format!("    {kind}({kind}Id) = {number}, {};\n", snake(kind))),
+        ids = each(plan.id_kinds(), |(kind, number)| format!(
+            "    {kind}({kind}Id) = {number}, {};\n",
+            snake(kind)
+        )),
         with_id = with_id(plan),
         outcomes = each(outcomes, |variant| format!("Self::{variant}(value) => value.describe(names),\n")),
         events = each(&api.events, event),
@@ -51,8 +55,11 @@ fn event(event: &Event) -> String {
     if event.fields.is_empty() {
         return String::new();
     }
-    let (spread, own): (Vec<&Member>, Vec<&Member>) = event.fields.iter().partition(|it| matches!(it.ty, Type::Record(_)));
-    let own = commas(own, |member| format!("(\"{}\", {})", camel(&member.name), describe(&member.ty, &member.name, true)));
+    let (spread, own): (Vec<&Member>, Vec<&Member>) =
+        event.fields.iter().partition(|it| matches!(it.ty, Type::Record(_)));
+    let own = commas(own, |member| {
+        format!("(\"{}\", {})", camel(&member.name), describe(&member.ty, &member.name, true))
+    });
     format!(
         "Detail::{} {{ {}, .. }} => vec![Value::object(&mut [{own}]), {}],\n",
         event.variant,
@@ -67,7 +74,9 @@ pub fn describe(ty: &Type, value: &str, is_kept: bool) -> String {
     match ty {
         Type::Bytes => format!("Value::Bytes({value}.to_vec())"),
         Type::List(item) => format!("Value::list({items}.map(|item| {}))", describe(item, "item", is_kept)),
-        Type::Pairs(_) => format!("Value::table({items}.map(|(key, value)| (key.describe(names), value.describe(names))))"),
+        Type::Pairs(_) => {
+            format!("Value::table({items}.map(|(key, value)| (key.describe(names), value.describe(names))))")
+        }
         Type::Tuple(parts) => {
             let members = commas(parts.iter().enumerate(), |(index, (name, ty))| {
                 format!("(\"{}\", {})", camel(name), describe(ty, &format!("{value}.{index}"), true))
@@ -94,7 +103,9 @@ pub fn call(read: &Read, owner: &str, arguments: &str) -> String {
 /// The outline of a value in JSON, for a comment.
 pub fn shape(api: &Api, ty: &Type) -> String {
     let member = |name: &str, ty: &Type| match ty.required() {
-        Type::Record(_) | Type::List(_) | Type::Pairs(_) | Type::Tuple(_) => format!("{}: {}", camel(name), shape(api, ty)),
+        Type::Record(_) | Type::List(_) | Type::Pairs(_) | Type::Tuple(_) => {
+            format!("{}: {}", camel(name), shape(api, ty))
+        }
         _ => camel(name),
     };
     match ty {

@@ -129,7 +129,9 @@ pub extern "C" fn statblock_context_hit_param(
 ) -> Status {
     guard(|| {
         let param = param.try_into()?;
-        view(world, |context| value.write("value", context.hit().and_then(|hit| hit.param(param)).unwrap_or(fallback)))
+        view(world, |context| {
+            value.write("value", context.hit().and_then(|hit| hit.param(param)).unwrap_or(fallback))
+        })
     })
 }
 

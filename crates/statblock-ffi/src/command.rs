@@ -115,7 +115,11 @@ impl Command {
     }
 
     /// For a call that takes only one kind of command.
-    pub(crate) fn arguments_of<T>(mut self, kind: CommandKind, take: fn(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn arguments_of<T>(
+        mut self,
+        kind: CommandKind,
+        take: fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let given = self.kind.get()?;
         if given != kind {
             return Err(Fault::invalid(format_args!("the command must be {kind:?}, not {given:?}")));
@@ -127,7 +131,9 @@ impl Command {
     pub(crate) fn client_command(mut self) -> Result<(statblock::Entity, ClientCommand)> {
         let (entity, kind) = (self.entity.get(), self.kind.get()?);
         let client_command = match kind {
-            CommandKind::Activate if !self.keeps_activation() => ClientCommand::Activate(self.take_activate()?.1),
+            CommandKind::Activate if !self.keeps_activation() => {
+                ClientCommand::Activate(self.take_activate()?.1)
+            }
             CommandKind::Activate => {
                 return Err(Fault::invalid("only the server gets a request's activation"));
             }
@@ -146,7 +152,8 @@ impl Command {
     }
 
     fn is_spent(&self, what: impl std::fmt::Display) -> Result {
-        self.first_set().map_or(Ok(()), |field| Err(Fault::invalid(format_args!("{what} takes no `{field}`"))))
+        self.first_set()
+            .map_or(Ok(()), |field| Err(Fault::invalid(format_args!("{what} takes no `{field}`"))))
     }
 
     fn custom_hold(&mut self) -> Result<CustomHold> {
@@ -174,7 +181,9 @@ impl Part {
                 let effect = take(&mut self.source).optional().into_iter().fold(effect, With::source);
                 let stacks = take_given(&mut self.stacks, &mut self.given, Given::Count);
                 let effect = stacks.into_iter().fold(effect, With::stacks);
-                hold.effect(self.params()?.into_iter().fold(effect, |effect, (id, value)| effect.param(id, value)))
+                hold.effect(
+                    self.params()?.into_iter().fold(effect, |effect, (id, value)| effect.param(id, value)),
+                )
             }
             IdKind::Tag | IdKind::Ability if value.is_some() => {
                 return Err(Fault::invalid("a grant takes no `value`"));

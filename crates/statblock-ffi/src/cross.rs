@@ -29,7 +29,11 @@ pub(crate) fn optional<C, T: Cross<C>>(value: Option<C>, name: &'static str) -> 
     value.map(|value| T::cross(value, name)).transpose()
 }
 
-pub(crate) fn list<C: Value, T: Cross<C>>(items: List<C>, count: usize, name: &'static str) -> Result<Items<T>> {
+pub(crate) fn list<C: Value, T: Cross<C>>(
+    items: List<C>,
+    count: usize,
+    name: &'static str,
+) -> Result<Items<T>> {
     items.each(count, name)?.map(|item| T::cross(item?, name)).collect()
 }
 

@@ -61,7 +61,8 @@ pub extern "C" fn statblock_world_event_text(
     length: Out<usize>,
 ) -> Status {
     guard(|| {
-        let text = world.with_world_mut(|parts| Ok(parts.inbox.get(index)?.named(parts.world.rules()).to_string()))?;
+        let text = world
+            .with_world_mut(|parts| Ok(parts.inbox.get(index)?.named(parts.world.rules()).to_string()))?;
         buffer.write(capacity, length, &text)
     })
 }

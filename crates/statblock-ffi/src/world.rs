@@ -91,7 +91,12 @@ pub(crate) struct WorldParts<'a> {
 impl WorldOwner {
     pub(crate) fn host(self) -> Result<World> {
         WORLDS
-            .insert(WorldEntry { owner: self, inbox: Inbox::default(), changes: Changes::default(), kept: Kept::default() })
+            .insert(WorldEntry {
+                owner: self,
+                inbox: Inbox::default(),
+                changes: Changes::default(),
+                kept: Kept::default(),
+            })
             .map(World)
     }
 }

@@ -3,6 +3,7 @@
 mod header;
 mod program;
 mod rust;
+mod wrappers;
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -27,6 +28,9 @@ fn main() -> Result<ExitCode> {
     let statblock = format!("{target}/debug/statblock");
     let mut listings = vec![
         ("c", header::listing(&fs::read_to_string("crates/statblock-ffi/include/statblock.h")?)),
+        ("cpp", wrappers::cpp("bindings/cpp/include/statblock")?),
+        ("csharp", wrappers::csharp("bindings/csharp/Statblock")?),
+        ("typescript", wrappers::typescript("crates/statblock-web/js")?),
         ("flags", program::flags(&statblock)?),
         ("keys", program::keys(&statblock)?),
     ];

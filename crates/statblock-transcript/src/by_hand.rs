@@ -7,21 +7,26 @@ macro_rules! reads_by_hand {
         fn ask_anchor(host: &mut Host, stage: &mut Stage) -> Played {
             let hero = host.entity(stage.hero);
             let anchor = host.api().anchor(hero, stage.rules.vital("SomeVital")?)?.ok_or("no anchor")?;
-            [anchor.value, anchor.since.as_secs_f64(), anchor.rate, anchor.max].into_iter().for_each(|number| stage.number(number));
+            [anchor.value, anchor.since.as_secs_f64(), anchor.rate, anchor.max]
+                .into_iter()
+                .for_each(|number| stage.number(number));
             Ok(())
         }
 
         fn ask_explain(host: &mut Host, stage: &mut Stage) -> Played {
             let hero = host.entity(stage.hero);
             let why = host.api().explain(hero, stage.rules.attribute("SomeAttribute")?)?;
-            [why.base, why.value, why.contributions[0].value].into_iter().for_each(|number| stage.number(number));
+            [why.base, why.value, why.contributions[0].value]
+                .into_iter()
+                .for_each(|number| stage.number(number));
             Ok(())
         }
 
         fn ask_can_activate(host: &mut Host, stage: &mut Stage) -> Played {
             let hero = host.entity(stage.hero);
             for ability in ["Channel", "Spare"] {
-                let refusal = host.api().can_activate(hero, stage.rules.ability(ability)?.at(stage.boss)).err();
+                let refusal =
+                    host.api().can_activate(hero, stage.rules.ability(ability)?.at(stage.boss)).err();
                 stage.text(refusal.map_or("-".into(), |refusal| refusal.to_string()));
             }
             Ok(())

@@ -69,7 +69,9 @@ impl Stage {
 
     /// Adds a time.
     pub fn time(&mut self, time: Option<Duration>) {
-        self.number(time.filter(|&time| time != Duration::MAX).map_or(f64::INFINITY, |time| time.as_secs_f64()));
+        self.number(
+            time.filter(|&time| time != Duration::MAX).map_or(f64::INFINITY, |time| time.as_secs_f64()),
+        );
     }
 
     /// Adds a handle, by its bits.
@@ -86,7 +88,9 @@ impl Stage {
     /// Ends a case.
     pub fn finish(&mut self, world: &mut World) {
         let bytes = world.stop_recording().expect("a recording").to_bytes();
-        let checksum = bytes.iter().fold(0x811c_9dc5_u32, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let checksum = bytes
+            .iter()
+            .fold(0x811c_9dc5_u32, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         self.line("recording");
         self.number(checksum.into());
     }

@@ -43,7 +43,23 @@ macro_rules! plain {
     )*};
 }
 
-plain!((), bool, f64, i32, u32, u64, usize, str, String, [f64; 3], Duration, Entity, InstanceId, HoldId, BulkId);
+plain!(
+    (),
+    bool,
+    f64,
+    i32,
+    u32,
+    u64,
+    usize,
+    str,
+    String,
+    [f64; 3],
+    Duration,
+    Entity,
+    InstanceId,
+    HoldId,
+    BulkId
+);
 
 impl<T: Describe + ?Sized> Describe for &T {
     fn describe(&self, names: Names<'_>) -> Value {

@@ -43,7 +43,9 @@ impl Value {
     /// Takes the members' values.
     #[inline(never)]
     pub fn object(members: &mut [(&'static str, Self)]) -> Self {
-        Self::Object(members.iter_mut().map(|(key, value)| ((*key).into(), replace(value, Self::Null))).collect())
+        Self::Object(
+            members.iter_mut().map(|(key, value)| ((*key).into(), replace(value, Self::Null))).collect(),
+        )
     }
 
     /// A list of whatever converts.

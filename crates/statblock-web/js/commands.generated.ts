@@ -115,7 +115,7 @@ export abstract class GeneratedCommands extends Reads {
   }
 
   /** Sends healing through its formula to the health pool. */
-  heal(entity: T.Entity, amount: number, options?: Omit<T.DamageOptions, "type">): T.HitResult {
+  heal(entity: T.Entity, amount: number, options?: Omit<T.DamageOptions, "type" | "parts">): T.HitResult {
     return this.send("run", ["heal", entity, amount, options]);
   }
 

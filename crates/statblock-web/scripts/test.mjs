@@ -42,7 +42,10 @@ function writeExamples() {
 function writeTranscript() {
   const cargo = ["run", "--quiet", "--locked", "--package"];
   run(repository, "cargo", ...cargo, "statblock-bindgen", "--", "--transcripts", project);
-  writeFileSync(join(project, "transcript.txt"), execFileSync("cargo", [...cargo, "statblock-transcript"], { cwd: repository }));
+  writeFileSync(
+    join(project, "transcript.txt"),
+    execFileSync("cargo", [...cargo, "statblock-transcript"], { cwd: repository }),
+  );
 }
 
 try {

@@ -69,7 +69,8 @@ extern "C" fn call() -> *const u8 {
 #[unsafe(no_mangle)]
 extern "C" fn quick_read(world: u32, read: u32, index: u32, generation: u32, id: f64) -> f64 {
     let entity = Entity::from_bits(u64::from(generation) << 32 | u64::from(index));
-    let answer = OBJECTS.with(|objects| objects.try_borrow().ok()?.world(world)?.quick_read(read, entity, id));
+    let answer =
+        OBJECTS.with(|objects| objects.try_borrow().ok()?.world(world)?.quick_read(read, entity, id));
     match answer {
         Some(Value::Number(number)) => number,
         Some(Value::Flag(flag)) => flag.into(),

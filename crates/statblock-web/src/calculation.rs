@@ -9,7 +9,6 @@ use crate::abi;
 use crate::arguments::Arguments;
 use crate::fault::Fault;
 
-
 thread_local! {
     /// Those of the world that is being called. A context has ids, and JavaScript wants names.
     static RULES: RefCell<Option<Rules>> = const { RefCell::new(None) };

@@ -15,7 +15,9 @@ pub(crate) fn encode(value: &Value, out: &mut Vec<u8>) {
         }
         Value::Text(text) => put_run(4, text.as_bytes(), out),
         // A string such as `e1v3`: a number cannot hold its 64 bits, and JSON cannot hold a bigint.
-        Value::Handle(letter, bits) => put_run(4, format!("{letter}{}v{}", *bits as u32, bits >> 32).as_bytes(), out),
+        Value::Handle(letter, bits) => {
+            put_run(4, format!("{letter}{}v{}", *bits as u32, bits >> 32).as_bytes(), out)
+        }
         Value::Bytes(bytes) => put_run(5, bytes, out),
         Value::List(items) => {
             put_head(6, items.len(), out);

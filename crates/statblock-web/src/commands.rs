@@ -13,7 +13,9 @@ pub(crate) fn from_array(world: &World, array: Value) -> Result<Command, Fault> 
     let method = arguments.take_method();
     Ok(match method.as_str() {
         "spawn" => match arguments.take::<Option<KitId>>("kit", names)? {
-            Some(kit) => Command::spawn_kit(arguments.options(|options| with_options(kit.with(), options, names))?),
+            Some(kit) => {
+                Command::spawn_kit(arguments.options(|options| with_options(kit.with(), options, names))?)
+            }
             None => Command::spawn(),
         },
         "emit" => {
@@ -36,7 +38,9 @@ pub(crate) fn from_array(world: &World, array: Value) -> Result<Command, Fault> 
             }
         }
         "hold" if arguments.has_option("duration") => {
-            return Err(Fault::misuse("unknown option \"duration\"; a held effect lasts until it is released".into()));
+            return Err(Fault::misuse(
+                "unknown option \"duration\"; a held effect lasts until it is released".into(),
+            ));
         }
         _ => generated::command(names, &method, arguments)?
             .ok_or_else(|| Fault::misuse(format!("unknown command {}", quoted(&method))))?,

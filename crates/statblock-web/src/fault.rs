@@ -84,6 +84,9 @@ mod tests {
     #[test]
     fn typescript_declares_every_kind_of_refusal() {
         let names = statblock::ErrorKind::ALL.iter().map(|kind| format!("{:?}", kind.name()));
-        assert_eq!(names.filter(|name| !include_str!("../js/errors.ts").contains(name)).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(
+            names.filter(|name| !include_str!("../js/errors.ts").contains(name)).collect::<Vec<_>>(),
+            [""; 0]
+        );
     }
 }

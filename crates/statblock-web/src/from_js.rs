@@ -66,7 +66,21 @@ macro_rules! plain {
     )*};
 }
 
-plain!(bool, f64, i32, u32, String, std::time::Duration, [f64; 3], HitData, Entity, InstanceId, HoldId, BulkId, Options);
+plain!(
+    bool,
+    f64,
+    i32,
+    u32,
+    String,
+    std::time::Duration,
+    [f64; 3],
+    HitData,
+    Entity,
+    InstanceId,
+    HoldId,
+    BulkId,
+    Options
+);
 
 impl<T: FromJs> FromJs for Option<T> {
     fn from_js(name: &str, value: Value, names: Names<'_>) -> Result<Self, Fault> {
@@ -106,12 +120,18 @@ fn custom_hold(parts: &mut Options, names: Names<'_>) -> Result<CustomHold, Faul
     let kind = parts.take::<Option<SourceKind>>("kind", names)?.unwrap_or(SourceKind::Item);
     let mut hold = CustomHold::new(parts.get::<String>("label")?, kind);
     for effect in parts.list::<Options>("effects")? {
-        let with = |part: &mut Options| with_effect_options(part.take::<EffectId>("effect", names)?.with(), part, names);
+        let with = |part: &mut Options| {
+            with_effect_options(part.take::<EffectId>("effect", names)?.with(), part, names)
+        };
         hold = hold.effect(effect.use_up(with)?);
     }
     for modifier in parts.list::<Options>("modifiers")? {
         hold = modifier.use_up(|part| {
-            Ok(hold.modifier(part.take("attribute", names)?, part.take("operation", names)?, part.get("value")?))
+            Ok(hold.modifier(
+                part.take("attribute", names)?,
+                part.take("operation", names)?,
+                part.get("value")?,
+            ))
         })?;
     }
     hold = parts.take::<Option<Vec<TagId>>>("tags", names)?.into_iter().flatten().fold(hold, CustomHold::tag);

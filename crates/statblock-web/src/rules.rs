@@ -45,7 +45,8 @@ pub(crate) fn call(rules: &Rules, method: &str, arguments: &mut Arguments) -> Re
         "names" => one_of("section", &arguments.text("section")?, &SECTIONS, |(name, _)| name)?.1(rules),
         "find" => {
             let (kind, name) = (arguments.next("kind")?, arguments.text("name")?);
-            let bits = AnyId::find(kind, rules, &name).ok_or_else(|| Fault::misuse("no such kind of id".into()))??;
+            let bits = AnyId::find(kind, rules, &name)
+                .ok_or_else(|| Fault::misuse("no such kind of id".into()))??;
             from_js::to_number(kind, bits).into()
         }
         "effectLabel" => rules.effect_label(arguments.take("effect", named)?).map(label).into(),
@@ -53,7 +54,8 @@ pub(crate) fn call(rules: &Rules, method: &str, arguments: &mut Arguments) -> Re
         "role" => rules.role(arguments.take("role", named)?).describe(named),
         "fingerprint" => hash(rules.fingerprint()),
         "toToml" => rules.to_toml().into(),
-        _ => generated::ask_rules(rules, method, arguments)?.ok_or_else(|| Fault::misuse(format!("rules have no method `{method}`")))?,
+        _ => generated::ask_rules(rules, method, arguments)?
+            .ok_or_else(|| Fault::misuse(format!("rules have no method `{method}`")))?,
     })
 }
 

@@ -124,7 +124,9 @@ impl HostedWorld {
         let current = self.world.rules().clone();
         self.named_events.extend(self.world.drain_events().map(|event| {
             let names = |rules: &Rules| event.named(rules).subject().is_some();
-            event.describe(Names::of_rules(old.filter(|old| names(old) && !names(&current)).unwrap_or(&current)))
+            event.describe(Names::of_rules(
+                old.filter(|old| names(old) && !names(&current)).unwrap_or(&current),
+            ))
         }));
     }
 }

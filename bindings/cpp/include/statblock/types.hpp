@@ -411,8 +411,8 @@ enum class CommandKind : std::uint32_t {
     /// `amount`. May take `id` (the type), `hit_parts` (the parts), `raw`, `source`, `tags`, `params`, `origin`,
     /// `hit_data`. Gives `hit`.
     Damage = 23,
-    /// Sends healing through its formula to the health pool. Takes `entity`, `amount`. May take `hit_parts` (the
-    /// parts), `raw`, `source`, `tags`, `params`, `origin`, `hit_data`. Gives `hit`.
+    /// Sends healing through its formula to the health pool. Takes `entity`, `amount`. May take `raw`, `source`,
+    /// `tags`, `params`, `origin`, `hit_data`. Gives `hit`.
     Heal = 24,
     /// Empties the entity's health and kills it, whatever its `auto_death` and `lethal` triggers say. Takes `entity`.
     /// May take `source` (the killer).

@@ -61,7 +61,8 @@ class OwnedWorld : public WorldView {
         for (std::size_t count = batch; count == batch;) {
             const std::size_t start = all.size();
             all.resize(start + batch);
-            if (statblock_world_drain_activations(handle(), detail::as_native(&all[start]), batch, &count) != STATBLOCK_OK) {
+            if (statblock_world_drain_activations(handle(), detail::as_native(&all[start]), batch, &count) !=
+                STATBLOCK_OK) {
                 return Error::last();
             }
             all.resize(start + count);
@@ -186,7 +187,8 @@ class World : public OwnedWorld {
     }
     /// Gives an entity a saved custom hold.
     Result<HoldId> hold_saved(Entity entity, Span<std::uint8_t> bytes) {
-        return detail::get<HoldId>(statblock_world_hold_saved, handle(), detail::raw(entity), bytes.data(), bytes.size());
+        return detail::get<HoldId>(statblock_world_hold_saved, handle(), detail::raw(entity), bytes.data(),
+                                   bytes.size());
     }
 
     /// Copies the state, for this process and these rules only.

@@ -57,7 +57,8 @@ class WorldView {
     }
     /// The activation of an ability that is running, or else an empty one.
     [[nodiscard]] Result<Activation> cast_activation(Entity entity, AbilityId ability) const {
-        return detail::make<Activation>(statblock_world_cast_activation, handle_, detail::raw(entity), detail::raw(ability));
+        return detail::make<Activation>(statblock_world_cast_activation, handle_, detail::raw(entity),
+                                        detail::raw(ability));
     }
     /// The same on every platform. It costs as much as a save.
     [[nodiscard]] Result<std::uint64_t> state_hash() const {

@@ -61,7 +61,9 @@ impl Library {
             Item::Struct(found) if is_public(&found.vis) => {
                 self.structs.insert(found.ident.to_string(), found);
             }
-            Item::Enum(found) if is_public(&found.vis) && found.variants.iter().all(|it| it.fields.is_empty()) => {
+            Item::Enum(found)
+                if is_public(&found.vis) && found.variants.iter().all(|it| it.fields.is_empty()) =>
+            {
                 let variants = found.variants.iter().map(|it| (it.ident.to_string(), rustdoc(&it.attrs)));
                 let name = found.ident.to_string();
                 self.add_enum(Enum { name, doc: rustdoc(&found.attrs), variants: variants.collect() });

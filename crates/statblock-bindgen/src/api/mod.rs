@@ -144,8 +144,10 @@ impl Api {
     /// For a read that takes a builder: the first command with the same types of argument. C, C++ and C# pass that.
     pub fn asked_about(&self, read: &Read) -> Option<&Command> {
         read.parameters.iter().find(|parameter| parameter.builder.is_some())?;
-        let types = |parameters: &[Parameter]| parameters.iter().map(|it| it.written.clone()).collect::<Vec<_>>();
-        let command = self.commands.iter().find(|command| types(&command.parameters) == types(&read.parameters));
+        let types =
+            |parameters: &[Parameter]| parameters.iter().map(|it| it.written.clone()).collect::<Vec<_>>();
+        let command =
+            self.commands.iter().find(|command| types(&command.parameters) == types(&read.parameters));
         Some(command.unwrap_or_else(|| panic!("no command has the arguments of `{}`", read.name)))
     }
 
@@ -164,7 +166,9 @@ impl Api {
     fn add(&mut self, ty: &Type, library: &Library) -> Vec<Type> {
         match ty {
             Type::Enum(name) => drop(self.enums.insert(name.clone(), library.enums[name].clone())),
-            Type::Record(name) if !self.records.contains_key(name) && !released::is_described_by_hand(name) => {
+            Type::Record(name)
+                if !self.records.contains_key(name) && !released::is_described_by_hand(name) =>
+            {
                 let record = Record::of(name, library);
                 let types = record.members.iter().map(|member| member.ty.clone()).collect();
                 self.records.insert(name.clone(), record);
@@ -180,12 +184,15 @@ impl Record {
     fn of(name: &str, library: &Library) -> Self {
         let declared = &library.structs[name];
         let fields = declared.fields.iter().filter(|field| is_public(&field.vis));
-        let fields = fields.filter_map(|field| Some(Member::new(field.ident.as_ref()?, &field.attrs, &field.ty, library)));
+        let fields = fields
+            .filter_map(|field| Some(Member::new(field.ident.as_ref()?, &field.attrs, &field.ty, library)));
         let methods = library.methods(name).iter().filter_map(|method| {
             let syn::ReturnType::Type(_, result) = &method.sig.output else { return None };
             let receiver = types::written(&method.sig.inputs);
-            (receiver == "&self")
-                .then(|| Member { is_method: true, ..Member::new(&method.sig.ident, &method.attrs, result, library) })
+            (receiver == "&self").then(|| Member {
+                is_method: true,
+                ..Member::new(&method.sig.ident, &method.attrs, result, library)
+            })
         });
         let borrows = declared.generics.lifetimes().next().is_some();
         Self { doc: rustdoc(&declared.attrs), borrows, members: fields.chain(methods).collect() }
@@ -225,7 +232,9 @@ impl Parameter {
     pub fn start(&self, value: &str) -> String {
         match &self.builder {
             Some(builder) if builder.name.starts_with("With<") => format!("{value}.with()"),
-            Some(builder) if !self.ty.is_record(&builder.name) => format!("statblock::{}::from({value})", builder.name),
+            Some(builder) if !self.ty.is_record(&builder.name) => {
+                format!("statblock::{}::from({value})", builder.name)
+            }
             _ => value.into(),
         }
     }
@@ -259,7 +268,9 @@ impl Setting {
     pub fn apply(&self, given: &str) -> String {
         let method = &self.method;
         match self.ty {
-            Type::Pairs(_) => format!("for (id, value) in {given} {{ builder = builder.{method}(id, value); }}\n"),
+            Type::Pairs(_) => {
+                format!("for (id, value) in {given} {{ builder = builder.{method}(id, value); }}\n")
+            }
             Type::List(_) => format!("for item in {given} {{ builder = builder.{method}(item); }}\n"),
             _ if self.is_switch => format!("if {given} == Some(true) {{ builder = builder.{method}(); }}\n"),
             _ => format!("if let Some(value) = {given} {{ builder = builder.{method}(value); }}\n"),

@@ -34,7 +34,8 @@ pub fn read(folder: &Path, library: &Library) -> (Vec<Command>, Vec<Read>, Vec<E
 impl Context<'_> {
     fn command(&self, row: &TraitItemFn) -> Command {
         let name = row.sig.ident.to_string();
-        let route = argument_of(&row.attrs, "command").unwrap_or_else(|| panic!("`{name}` has no `#[command]`"));
+        let route =
+            argument_of(&row.attrs, "command").unwrap_or_else(|| panic!("`{name}` has no `#[command]`"));
         let mut parts = route.split([',', ';']);
         let number = parts.next().and_then(|number| number.parse().ok());
         let outcome = parts.next().and_then(|variants| variants.split_once("->"));
@@ -85,7 +86,14 @@ impl Context<'_> {
             let (base, builder) = self.builder(&name, ty).unzip();
             let (name, kind) = base.unwrap_or_else(|| (name, Type::of(ty, self.library)));
             let mark = attributes.first().map(|mark| written(mark.path())).unwrap_or_default();
-            Parameter { name, ty: kind, written: written(ty), mark, default: argument_of(attributes, "default"), builder }
+            Parameter {
+                name,
+                ty: kind,
+                written: written(ty),
+                mark,
+                default: argument_of(attributes, "default"),
+                builder,
+            }
         };
         inputs(row).map(parameter).collect()
     }
@@ -95,13 +103,17 @@ impl Context<'_> {
         let syn::Type::Path(path) = ty else { return None };
         let (outer, inner) = split(&path.path);
         let (own, general) = (written(ty), format!("{outer}<T>"));
-        let blocks: Vec<&Block> = self.builders.iter().filter(|(name, _)| [&own, &general].contains(&name)).collect();
+        let blocks: Vec<&Block> =
+            self.builders.iter().filter(|(name, _)| [&own, &general].contains(&name)).collect();
         let builder_name = blocks.last()?.0.clone();
         let rows = blocks.iter().flat_map(|(_, rows)| rows);
         let (bases, options): (Vec<_>, Vec<_>) = rows.partition(|row| has_mark(&row.attrs, "base"));
         let base = match bases.first().and_then(|base| inputs(base).next()) {
             Some((name, ty, _)) => (name, Type::of(ty, self.library)),
-            None => (name.into(), Type::of(inner.unwrap_or_else(|| panic!("`{own}` has no `#[base]`")), self.library)),
+            None => (
+                name.into(),
+                Type::of(inner.unwrap_or_else(|| panic!("`{own}` has no `#[base]`")), self.library),
+            ),
         };
         let options = options.into_iter().map(|row| self.option(row)).collect();
         Some((base, Builder { name: builder_name, options }))
@@ -121,7 +133,9 @@ impl Context<'_> {
 fn name_parts(ty: &mut Type, names: &str) {
     match ty {
         Type::Option(inner) | Type::List(inner) => name_parts(inner, names),
-        Type::Tuple(parts) => parts.iter_mut().zip(names.split(',')).for_each(|(part, name)| part.0 = name.into()),
+        Type::Tuple(parts) => {
+            parts.iter_mut().zip(names.split(',')).for_each(|(part, name)| part.0 = name.into())
+        }
         _ => panic!("`#[parts({names})]` needs a tuple"),
     }
 }
@@ -180,6 +194,7 @@ fn event(input: ParseStream, library: &Library) -> syn::Result<Event> {
     let variant = input.parse::<Ident>()?.to_string();
     let name = input.parse::<LitStr>()?.value();
     let declared = input.parse::<syn::FieldsNamed>()?.named;
-    let fields = declared.iter().filter_map(|it| Some(Member::new(it.ident.as_ref()?, &it.attrs, &it.ty, library)));
+    let fields =
+        declared.iter().filter_map(|it| Some(Member::new(it.ident.as_ref()?, &it.attrs, &it.ty, library)));
     Ok(Event { number, variant, name, doc, fields: fields.collect() })
 }

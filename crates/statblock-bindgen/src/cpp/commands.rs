@@ -35,7 +35,10 @@ pub fn options(api: &Api, plan: &Plan) -> String {
     });
     let pointers = each(kept(), |field| match (&field.name, &field.ty) {
         (name, Type::Text) => format!("raw.{name} = {name}_ ? {name}_->c_str() : nullptr;\n"),
-        (name, _) => format!("raw.{name} = detail::as_native({name}_.data());\nraw.{} = {name}_.size();\n", field.count()),
+        (name, _) => format!(
+            "raw.{name} = detail::as_native({name}_.data());\nraw.{} = {name}_.size();\n",
+            field.count()
+        ),
     });
     format!(
         "{methods}\nprivate:\n/// It points into this object.\n[[nodiscard]] statblock_command to_c() const {{\n    \
@@ -52,17 +55,20 @@ fn is_kept(field: &Field) -> bool {
 fn option_method(command: &Command, option: &Setting, field: &Field) -> String {
     let (name, kept) = (&option.name, &field.name);
     let (head, body) = match (adder(command, option), &option.ty) {
-        (Some(adder), Type::Pairs(id)) => {
-            (format!("{adder}({} id, double value)", spell(id)), format!("{kept}_.push_back({{id, value}});\n"))
+        (Some(adder), Type::Pairs(id)) => (
+            format!("{adder}({} id, double value)", spell(id)),
+            format!("{kept}_.push_back({{id, value}});\n"),
+        ),
+        (Some(adder), list) => {
+            (format!("{adder}({} {adder})", spell(&item(list))), format!("{kept}_.push_back({adder});\n"))
         }
-        (Some(adder), list) => (format!("{adder}({} {adder})", spell(&item(list))), format!("{kept}_.push_back({adder});\n")),
         (None, list) if list.is_list() => (
             format!("{name}({} {name})", spell(list)),
             format!("{kept}_.insert({kept}_.end(), {name}.begin(), {name}.end());\n"),
         ),
         (None, ty) => {
-            let declared = parameter("value", ty, option.is_switch.then_some("true"), true);
-            (format!("{name}({declared})"), store("", field, "value", ty))
+            let declared = parameter(name, ty, option.is_switch.then_some("true"), true);
+            (format!("{name}({declared})"), store("", field, name, ty))
         }
     };
     format!("{}With &{head} {{\n{}    return *this;\n}}\n", doc(&option.doc), indent(4, &body))
@@ -79,7 +85,8 @@ fn store(with: &str, field: &Field, value: &str, ty: &Type) -> String {
         _ if ty.is_list() => format!("{with}{name}_.assign({value}.begin(), {value}.end());\n"),
         _ if ty.is_record("CustomHold") => format!("command.hold_ = std::move({value});\n"),
         _ => {
-            let flag = each(field.given(), |flag| format!("{with}raw_.given |= detail::raw(Given::{flag});\n"));
+            let flag =
+                each(field.given(), |flag| format!("{with}raw_.given |= detail::raw(Given::{flag});\n"));
             format!("{with}raw_.{name} = {};\n{flag}", raw(value, ty))
         }
     }
@@ -89,7 +96,11 @@ fn store(with: &str, field: &Field, value: &str, ty: &Type) -> String {
 fn parameters<'a>(plan: &Plan, command: &'a Command) -> Vec<(&'a str, Type, String)> {
     let own = command.parameters.iter().enumerate().map(|(index, it)| {
         let may_default = command.parameters[index..].iter().all(|later| later.can_be_left_out());
-        (&*it.name, it.ty.clone(), parameter(released::parameter(&it.name, true), &it.ty, it.default.as_deref(), may_default))
+        (
+            &*it.name,
+            it.ty.clone(),
+            parameter(released::parameter(&it.name, true), &it.ty, it.default.as_deref(), may_default),
+        )
     });
     let shortcuts = command.options().filter(|option| is_shortcut(plan, command, option)).map(|option| {
         let ty = Type::Option(Box::new(option.ty.clone()));
@@ -141,10 +152,18 @@ pub fn methods(api: &Api, plan: &Plan) -> String {
         let (result, body) = if command.result == Type::Unit || command.result.is_record("Activation") {
             (String::new(), format!("perform({made})"))
         } else {
-            let result = if let Type::Whole(_) = command.result { "std::uint64_t".into() } else { spell(&command.result) };
+            let result = if let Type::Whole(_) = command.result {
+                "std::uint64_t".into()
+            } else {
+                spell(&command.result)
+            };
             let body = format!("pick<{result}>({made}, &Outcome::{})", outcome_field(command));
             (result, body)
         };
-        format!("{}{}    return {body};\n}}\n", doc(&command.doc), signature(plan, command, &format!("Result<{result}>")))
+        format!(
+            "{}{}    return {body};\n}}\n",
+            doc(&command.doc),
+            signature(plan, command, &format!("Result<{result}>"))
+        )
     })
 }

@@ -18,7 +18,10 @@ pub fn generate(api: &Api, plan: &Plan, interface: &Interface) -> Files {
         ("bindings/cpp/include/statblock/generated/command.inc", commands::constructors(api, plan)),
         ("bindings/cpp/include/statblock/generated/world.inc", commands::methods(api, plan)),
         ("bindings/cpp/include/statblock/generated/world_view.inc", reads::methods(plan, &[Class::View])),
-        ("bindings/cpp/include/statblock/generated/owned_world.inc", reads::methods(plan, &[Class::Settings, Class::Events])),
+        (
+            "bindings/cpp/include/statblock/generated/owned_world.inc",
+            reads::methods(plan, &[Class::Settings, Class::Events]),
+        ),
         ("bindings/cpp/include/statblock/generated/rules.inc", reads::methods(plan, &[Class::Rules])),
     ];
     let mut files: Files = members.map(|(path, text)| (path, format!("// {NOTICE}\n\n{text}"))).into();
@@ -36,7 +39,9 @@ pub fn spell(ty: &Type) -> String {
         Type::Flag => "bool".into(),
         Type::Number => "double".into(),
         Type::Whole(name) if name == "usize" => "std::size_t".into(),
-        Type::Whole(name) => format!("std::{}int{}_t", if name.starts_with('u') { "u" } else { "" }, &name[1..]),
+        Type::Whole(name) => {
+            format!("std::{}int{}_t", if name.starts_with('u') { "u" } else { "" }, &name[1..])
+        }
         Type::Text => "std::string_view".into(),
         Type::Record(name) if c_type(ty).is_none() => name.clone(),
         list if list.is_list() => format!("Span<{}>", spell(&item(list))),
@@ -53,7 +58,10 @@ fn parameter(name: &str, ty: &Type, default: Option<&str>, may_default: bool) ->
         Type::Record(name) if name != "CustomHold" => (format!("const {own} &"), None),
         _ => (format!("{own} "), default.map(Into::into)),
     };
-    format!("{own}{name}{}", none.filter(|_| may_default).map(|none| format!(" = {none}")).unwrap_or_default())
+    format!(
+        "{own}{name}{}",
+        none.filter(|_| may_default).map(|none| format!(" = {none}")).unwrap_or_default()
+    )
 }
 
 /// An expression as the C interface takes it.

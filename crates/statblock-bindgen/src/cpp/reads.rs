@@ -39,7 +39,8 @@ fn method(function: &Function) -> String {
         }
     };
     let template = if all.iter().any(|(_, ty)| *ty == Type::AnyId) { "template <class I> " } else { "" };
-    let (attribute, qualifier) = if function.class == Class::Settings { ("", " {") } else { ("[[nodiscard]] ", " const {") };
+    let (attribute, qualifier) =
+        if function.class == Class::Settings { ("", " {") } else { ("[[nodiscard]] ", " const {") };
     format!(
         "{}{}{}}}\n",
         doc(&function.doc),

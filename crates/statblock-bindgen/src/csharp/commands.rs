@@ -18,7 +18,8 @@ pub fn generate(api: &Api, plan: &Plan) -> [(&'static str, String); 2] {
 /// The options that a command takes as parameters. One that is kept in `id` can be given in no other way.
 pub fn shortcuts<'a>(plan: &Plan, command: &'a Command) -> Vec<&'a Setting> {
     let listed = released::csharp_shortcuts(&command.name);
-    let is_shortcut = |option: &&Setting| listed.contains(&&*option.name) || plan.place(command, &option.name).name == "id";
+    let is_shortcut =
+        |option: &&Setting| listed.contains(&&*option.name) || plan.place(command, &option.name).name == "id";
     let mut shortcuts: Vec<_> = command.options().filter(is_shortcut).collect();
     shortcuts.sort_by_key(|option| listed.iter().position(|name| *name == option.name));
     shortcuts
@@ -26,7 +27,9 @@ pub fn shortcuts<'a>(plan: &Plan, command: &'a Command) -> Vec<&'a Setting> {
 
 /// All fields stand in one part of the struct, which gives them an order.
 fn storage(plan: &Plan) -> String {
-    let is_kept = |field: &&Field| (field.ty.is_list() || field.ty == Type::Text) && field.name != "parts" && field.name != "label";
+    let is_kept = |field: &&Field| {
+        (field.ty.is_list() || field.ty == Type::Text) && field.name != "parts" && field.name != "label"
+    };
     let kept = || plan.command_fields.iter().filter(is_kept);
     let fields = each(kept(), |field| {
         let item = if field.ty.is_list() { spell(&item(&field.ty)) } else { "byte".into() };
@@ -34,7 +37,10 @@ fn storage(plan: &Plan) -> String {
     });
     let pins = each(kept(), |field| {
         let (own, native) = (camel(&field.name), pascal(&field.name));
-        let count = field.ty.is_list().then(|| format!("    native.{} = (nuint)_{own}.Length;\n", pascal(&field.count())));
+        let count = field
+            .ty
+            .is_list()
+            .then(|| format!("    native.{} = (nuint)_{own}.Length;\n", pascal(&field.count())));
         format!("    native.{native} = pins.Pin(_{own});\n{}", count.unwrap_or_default())
     });
     format!(
@@ -45,11 +51,16 @@ fn storage(plan: &Plan) -> String {
 
 /// Statements that put a value into `command`.
 fn store(field: &Field, value: &str, ty: &Type) -> String {
-    let (own, native) = (format!("command._{}", camel(&field.name)), format!("command._native.{}", pascal(&field.name)));
+    let (own, native) =
+        (format!("command._{}", camel(&field.name)), format!("command._native.{}", pascal(&field.name)));
     match ty {
         Type::Option(inner) if !inner.has_none() => {
             let given = format!("given{}", pascal(&field.name));
-            format!("if ({value} is {} {given})\n{{\n{}}}\n", spell(inner), indent(4, &store(field, &given, inner)))
+            format!(
+                "if ({value} is {} {given})\n{{\n{}}}\n",
+                spell(inner),
+                indent(4, &store(field, &given, inner))
+            )
         }
         Type::Text => format!("{own} = Native.Terminated({value}, nameof({value}));\n"),
         _ if ty.is_list() => format!("{own} = {value};\n"),
@@ -86,7 +97,9 @@ fn signature(plan: &Plan, command: &Command, result: &str, tail: &str) -> String
 }
 
 fn constructor(api: &Api, plan: &Plan, command: &Command) -> String {
-    let stores = each(parameters(plan, command), |(name, ty, _)| store(plan.place(command, name), &identifier(name), &ty));
+    let stores = each(parameters(plan, command), |(name, ty, _)| {
+        store(plan.place(command, name), &identifier(name), &ty)
+    });
     format!(
         "{}{{\n    var command = new Command(CommandKind.{});\n{}    return command;\n}}\n\n",
         signature(plan, command, "static Command", ""),
@@ -126,7 +139,10 @@ fn method(plan: &Plan, command: &Command) -> String {
     } else {
         let cast = if let Type::Whole(_) = command.result { "(int)" } else { "" };
         let field = pascal(outcome_field(command));
-        (format!("Result<{}>", spell(&command.result)), format!("Run({made}, out var outcome), {cast}outcome.{field}"))
+        (
+            format!("Result<{}>", spell(&command.result)),
+            format!("Run({made}, out var outcome), {cast}outcome.{field}"),
+        )
     };
     format!("{}    new({body});\n\n", signature(plan, command, &result, " =>"))
 }

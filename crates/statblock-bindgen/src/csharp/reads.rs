@@ -6,11 +6,15 @@ use crate::ffi::{Answer, Class, Function, Plan, item};
 use crate::released::{self, CSHARP_BY_HAND};
 use crate::text::{call, each, indent, pascal};
 
-const VERBS: [&str; 10] = ["call", "can", "contains", "estimate", "explain", "find", "has", "is", "keep", "set"];
+const VERBS: [&str; 10] =
+    ["call", "can", "contains", "estimate", "explain", "find", "has", "is", "keep", "set"];
 
 pub fn generate(plan: &Plan) -> [(&'static str, String); 3] {
     let methods = |classes: &[Class]| {
-        let own = plan.functions.iter().filter(|it| classes.contains(&it.class) && !CSHARP_BY_HAND.contains(&&*it.row));
+        let own = plan
+            .functions
+            .iter()
+            .filter(|it| classes.contains(&it.class) && !CSHARP_BY_HAND.contains(&&*it.row));
         each(own, |function| method(plan, function))
     };
     [
@@ -22,7 +26,8 @@ pub fn generate(plan: &Plan) -> [(&'static str, String); 3] {
 
 pub fn method_name(function: &Function) -> String {
     let name = released::csharp_read(&function.name);
-    let has_verb = function.class == Class::Settings || VERBS.contains(&name.split('_').next().unwrap_or(name));
+    let has_verb =
+        function.class == Class::Settings || VERBS.contains(&name.split('_').next().unwrap_or(name));
     format!("{}{}", if has_verb { "" } else { "Get" }, pascal(name))
 }
 
@@ -70,15 +75,17 @@ fn passage(function: &Function) -> Passage {
 fn method(plan: &Plan, function: &Function) -> String {
     let (mut passage, import) = (passage(function), format!("Native.{}", function.symbol()));
     let direct = |outs: &[&str]| {
-        let passed: Vec<_> = passage.passed.iter().map(|(value, _)| &**value).chain(outs.iter().copied()).collect();
+        let passed: Vec<_> =
+            passage.passed.iter().map(|(value, _)| &**value).chain(outs.iter().copied()).collect();
         format!("Native.Check({import}({}), this);\n", passed.join(", "))
     };
     let out = |ty| if plan.is_growable(ty) { "Native.Sized(&result)" } else { "&result" };
     let (result, body) = match &function.answer {
         Answer::Nothing => ("void".into(), direct(&[])),
-        Answer::One(ty) => {
-            (spell(ty), format!("{} result;\n{}return {};\n", spell_native(ty), direct(&[out(ty)]), from_native(ty)))
-        }
+        Answer::One(ty) => (
+            spell(ty),
+            format!("{} result;\n{}return {};\n", spell_native(ty), direct(&[out(ty)]), from_native(ty)),
+        ),
         Answer::Maybe(ty) => (
             format!("{}?", spell(ty)),
             format!(
@@ -94,7 +101,11 @@ fn method(plan: &Plan, function: &Function) -> String {
             (format!("Span<{}>", spell_native(ty)), repeated("Native.Fill(buffer, ", &import, &passage))
         }
     };
-    let body = if passage.fixed.is_empty() { body } else { format!("{}{{\n{}}}\n", passage.fixed, indent(4, &body)) };
+    let body = if passage.fixed.is_empty() {
+        body
+    } else {
+        format!("{}{{\n{}}}\n", passage.fixed, indent(4, &body))
+    };
     let head = call(&format!("public {result} {}", method_name(function)), &passage.declared, "");
     format!("{}{head}{{\n{}}}\n\n", summary("", &function.doc), indent(4, &(passage.steps + &body)))
 }

@@ -29,7 +29,8 @@ pub fn generate(api: &Api, plan: &Plan) -> String {
         enums = indent(4, &(kinds(api, plan) + &flags(fields))),
         fields = each(fields, |field| field.declare(true)),
         arms = each(&api.commands, |command| arm(api, plan, command)),
-        telltales = crate::text::comment("            self, ", &telltales).replace("\n            self, ", "\n            "),
+        telltales = crate::text::comment("            self, ", &telltales)
+            .replace("\n            self, ", "\n            "),
         takers = each(&api.commands, |command| taker(plan, command)),
         builders = builders(api, plan),
         outcomes = outcomes(api),
@@ -42,7 +43,8 @@ fn kinds(api: &Api, plan: &Plan) -> String {
         let kind = kinds.entry(command.number).or_insert_with(|| (Plan::kind(api, command), Vec::new()));
         kind.1.push(format!("{} {}", command.doc.replace('\n', " "), usage(plan, command)));
     }
-    let variants = each(kinds, |(number, (name, docs))| format!("{}{name} = {number},\n", doc(&docs.join("\n"))));
+    let variants =
+        each(kinds, |(number, (name, docs))| format!("{}{name} = {number},\n", doc(&docs.join("\n"))));
     format!(
         "/// What a command does.\npub enum CommandKind {{\n    /// Not a command.\n    None = 0,\n{}}}\n\n",
         indent(4, &variants)
@@ -56,7 +58,8 @@ fn usage(plan: &Plan, command: &Command) -> String {
         field if field == name => format!("`{field}`"),
         field => format!("`{field}` (the {})", name.replace('_', " ")),
     };
-    let (optional, required): (Vec<_>, Vec<_>) = command.parameters.iter().partition(|it| it.ty.is_optional());
+    let (optional, required): (Vec<_>, Vec<_>) =
+        command.parameters.iter().partition(|it| it.ty.is_optional());
     let optional = optional.iter().map(|it| &it.name).chain(command.options().map(|option| &option.name));
     let gives = match &command.result {
         Type::Unit => String::new(),
@@ -65,16 +68,20 @@ fn usage(plan: &Plan, command: &Command) -> String {
     };
     let required = commas(required, |parameter| named(&parameter.name));
     let parts = [("Takes", required), ("May take", commas(optional, |name| named(name))), ("Gives", gives)];
-    let parts = parts.iter().filter(|(_, list)| !list.is_empty()).map(|(verb, list)| format!("{verb} {list}."));
+    let parts =
+        parts.iter().filter(|(_, list)| !list.is_empty()).map(|(verb, list)| format!("{verb} {list}."));
     parts.collect::<Vec<_>>().join(" ")
 }
 
 fn flags(fields: &[Field]) -> String {
-    let flags = each(fields.iter().filter_map(|field| Some((field, field.given()?, field.flag?))), |(field, name, bit)| {
-        let of_part = [("magnitude", ", or a part's `value`"), ("count", ", or a part's `stacks`")];
-        let more = of_part.iter().find(|(own, _)| *own == field.name).map_or("", |(_, more)| more);
-        format!("    /// `{}`{more}.\n    {name} = {bit},\n", field.name)
-    });
+    let flags = each(
+        fields.iter().filter_map(|field| Some((field, field.given()?, field.flag?))),
+        |(field, name, bit)| {
+            let of_part = [("magnitude", ", or a part's `value`"), ("count", ", or a part's `stacks`")];
+            let more = of_part.iter().find(|(own, _)| *own == field.name).map_or("", |(_, more)| more);
+            format!("    /// `{}`{more}.\n    {name} = {bit},\n", field.name)
+        },
+    );
     format!(
         "/// An optional field counts as given if it is not 0. To give a 0, add its flag to `given`.\n\
          pub enum Given {{\n    /// No flag.\n    None = 0,\n{flags}}}\n"
@@ -84,7 +91,8 @@ fn flags(fields: &[Field]) -> String {
 fn arm(api: &Api, plan: &Plan, command: &Command) -> String {
     let (name, kind) = (&command.name, Plan::kind(api, command));
     // Of two rows with one number, the first is meant unless the argument of the second is set.
-    let later = api.commands.iter().rfind(|other| other.number == command.number).filter(|it| it.name != *name);
+    let later =
+        api.commands.iter().rfind(|other| other.number == command.number).filter(|it| it.name != *name);
     let guard = each(later, |other| {
         format!(" if self.{} == Default::default()", plan.place(other, &other.parameters[0].name).name)
     });
@@ -136,27 +144,34 @@ fn take(field: &Field, ty: &Type) -> String {
         format!("cross::list(self.{name}, take(&mut self.{}), \"{name}\")?", field.count())
     } else {
         let function = if ty.is_optional() { "optional" } else { "required" };
-        format!("cross::{function}(take_given(&mut self.{name}, &mut self.given, Given::{flag}), \"{name}\")?")
+        format!(
+            "cross::{function}(take_given(&mut self.{name}, &mut self.given, Given::{flag}), \"{name}\")?"
+        )
     }
 }
 
 fn builders(api: &Api, plan: &Plan) -> String {
     each(api.builders(), |builder| {
-        let uses = |it: &&Command| it.parameters.iter().flat_map(|it| &it.builder).any(|own| own.name == builder.name);
+        let uses = |it: &&Command| {
+            it.parameters.iter().flat_map(|it| &it.builder).any(|own| own.name == builder.name)
+        };
         let Some(command) = api.commands.iter().find(uses) else { return String::new() };
         let steps = each(&builder.options, |option| {
             let ty = Type::Option(Box::new(option.ty.clone()));
             option.apply(&take(plan.place(command, &option.name), &ty))
         });
         let ((generics, ty), name) = (builder.rust(), builder.function());
-        format!("fn {name}{generics}(&mut self, mut builder: {ty}) -> Result<{ty}> {{\n{steps}Ok(builder)\n}}\n\n")
+        format!(
+            "fn {name}{generics}(&mut self, mut builder: {ty}) -> Result<{ty}> {{\n{steps}Ok(builder)\n}}\n\n"
+        )
     })
 }
 
 /// An activation is left out, since it is kept only on request.
 fn outcomes(api: &Api) -> String {
     let kept = api.commands.iter().filter(|command| !command.result.is_record("Activation"));
-    let variants: BTreeMap<_, _> = kept.filter_map(|it| Some((it.outcome.as_ref()?, outcome_field(it)))).collect();
+    let variants: BTreeMap<_, _> =
+        kept.filter_map(|it| Some((it.outcome.as_ref()?, outcome_field(it)))).collect();
     let arms = each(variants, |(variant, field)| {
         format!("statblock::Outcome::{variant}(value) => flat.{field} = (*value).into(),\n")
     });

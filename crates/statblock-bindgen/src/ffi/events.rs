@@ -10,7 +10,11 @@ pub fn functions(api: &Api) -> Vec<Function> {
     for member in api.events.iter().flat_map(|event| &event.fields).filter(|member| needs_function(member)) {
         let name = format!("event_{}", member.name);
         let answer = Answer::of(&member.ty);
-        assert!(matches!(answer, Answer::Many(_) | Answer::Text), "C cannot read `{}` of an event", member.name);
+        assert!(
+            matches!(answer, Answer::Many(_) | Answer::Text),
+            "C cannot read `{}` of an event",
+            member.name
+        );
         match functions.iter().find(|known| known.name == name) {
             Some(known) => assert!(known.answer == answer, "`{}` has two types in events", member.name),
             None => functions.push(Function {
@@ -36,7 +40,12 @@ fn needs_function(member: &Member) -> bool {
 
 pub fn generate(api: &Api, plan: &Plan) -> String {
     let kinds = each(&api.events, |event| {
-        format!("{}{} = {},\n", doc(&format!("{}{}", event.doc, usage(plan, event))), event.variant, event.number)
+        format!(
+            "{}{} = {},\n",
+            doc(&format!("{}{}", event.doc, usage(plan, event))),
+            event.variant,
+            event.number
+        )
     });
     let lists = plan.functions.iter().filter(|function| function.class == Class::Events);
     format!(
@@ -78,14 +87,19 @@ fn arm(plan: &Plan, event: &Event) -> String {
         };
         format!("self.{} = {}{absent}.into();\n", field.name, member.name)
     });
-    format!("Detail::{} {{ {}, .. }} => {{\n{copies}}}\n", event.variant, commas(&flat, |(it, _)| it.name.clone()))
+    format!(
+        "Detail::{} {{ {}, .. }} => {{\n{copies}}}\n",
+        event.variant,
+        commas(&flat, |(it, _)| it.name.clone())
+    )
 }
 
 fn list(api: &Api, function: &Function) -> String {
     let name = &function.row;
     let kinds = api.events.iter().filter(|event| event.fields.iter().any(|member| member.name == *name));
     let patterns: Vec<_> = kinds.map(|event| format!("Detail::{} {{ {name}, .. }}", event.variant)).collect();
-    let (empty, answer) = if function.answer == Answer::Text { ("\"\"", "answer") } else { ("&[]", "answer.iter().copied()") };
+    let (empty, answer) =
+        if function.answer == Answer::Text { ("\"\"", "answer") } else { ("&[]", "answer.iter().copied()") };
     let body = format!(
         "world.with_world_mut(|parts| {{\nlet answer = match parts.inbox.get(index)?.detail() {{\n\
          {} => &{name}[..],\n_ => {empty},\n}};\n{}\n}})",

@@ -99,7 +99,9 @@ fn place_command(command: &Command, fields: &mut Vec<Field>, places: &mut Places
     let mut place = |name: &str, ty: &Type, own_doc: &str, wishes: &[&str]| {
         let own = [name.to_owned(), format!("{}_{name}", crate::text::snake(&owner(command, name)))];
         let wishes = wishes.iter().copied().chain(own.iter().map(String::as_str));
-        let free = |wish: &&str| fields.iter().any(|it| it.name == *wish && it.holds(ty) && !taken.contains(&it.name));
+        let free = |wish: &&str| {
+            fields.iter().any(|it| it.name == *wish && it.holds(ty) && !taken.contains(&it.name))
+        };
         let field = wishes.into_iter().find(free).map(str::to_owned).unwrap_or_else(|| {
             let unused = own.iter().find(|name| fields.iter().all(|field| field.name != **name));
             let unused = unused.unwrap_or_else(|| panic!("C has no name for `{name}` of `{}`", command.name));
@@ -118,8 +120,21 @@ fn place_command(command: &Command, fields: &mut Vec<Field>, places: &mut Places
     }
     for parameter in &command.parameters {
         let name = &*parameter.name;
-        let wishes = ["id", "handle", "parts", name, "source", "target", "amount", "magnitude", "duration", "count", "on"];
-        let wishes: Vec<_> = (parameter.ty == Type::entity()).then_some("entity").into_iter().chain(wishes).collect();
+        let wishes = [
+            "id",
+            "handle",
+            "parts",
+            name,
+            "source",
+            "target",
+            "amount",
+            "magnitude",
+            "duration",
+            "count",
+            "on",
+        ];
+        let wishes: Vec<_> =
+            (parameter.ty == Type::entity()).then_some("entity").into_iter().chain(wishes).collect();
         place(name, &parameter.ty, &format!("The `{name}` of the kinds that have one."), &wishes);
     }
 }
@@ -138,8 +153,15 @@ pub fn of_events(api: &Api, promised: &str) -> Vec<Field> {
             if find_for_event(&fields, member).is_none() {
                 let name = released::c_field(&member.name);
                 let is_taken = fields.iter().any(|field| field.name == name);
-                assert!(!is_taken, "`{name}` of `{}` has another type in other events: rename it", event.name);
-                fields.push(Field { is_new: true, ..Field::new(name, member.ty.required().clone(), &member.doc) });
+                assert!(
+                    !is_taken,
+                    "`{name}` of `{}` has another type in other events: rename it",
+                    event.name
+                );
+                fields.push(Field {
+                    is_new: true,
+                    ..Field::new(name, member.ty.required().clone(), &member.doc)
+                });
             }
         }
     }
@@ -148,12 +170,15 @@ pub fn of_events(api: &Api, promised: &str) -> Vec<Field> {
 }
 
 pub fn find_for_event<'a>(fields: &'a [Field], member: &Member) -> Option<&'a Field> {
-    fields.iter().find(|field| field.name == released::c_field(&member.name) && field.ty == *member.ty.required())
+    fields
+        .iter()
+        .find(|field| field.name == released::c_field(&member.name) && field.ty == *member.ty.required())
 }
 
 fn sort_new(fields: &mut [Field], promised: &str, owner: &str) {
     // The listing numbers the fields of a struct, and is sorted.
-    let lines: Vec<_> = promised.lines().filter(|line| line.starts_with(&format!("{owner} field "))).collect();
+    let lines: Vec<_> =
+        promised.lines().filter(|line| line.starts_with(&format!("{owner} field "))).collect();
     let position = |name: &str| lines.iter().position(|line| line.rsplit([' ', '*']).next() == Some(name));
     fields.sort_by_key(|field| field.is_new.then(|| position(&field.name).unwrap_or(usize::MAX)));
 }
@@ -166,11 +191,25 @@ fn released_command() -> Vec<Field> {
         field("entity", Type::entity(), "To whom."),
         field("id", Type::AnyId, "With which definition."),
         field("handle", whole("u64"), "With which instance, hold, activation, bulk effect or bulk run."),
-        field("source", Type::entity(), "Who it comes from: `source` in formulas, and the one who gets the credit."),
+        field(
+            "source",
+            Type::entity(),
+            "Who it comes from: `source` in formulas, and the one who gets the credit.",
+        ),
         field("target", Type::entity(), "An ability's first target."),
         field("amount", Type::Number, "How much."),
-        field("magnitude", Type::Number, "The strength of an effect, or of all in a hold, in place of their own.").flagged(1),
-        field("duration", Type::Time, "How long, in place of an effect's own time. `STATBLOCK_FOREVER` has no end.").flagged(2),
+        field(
+            "magnitude",
+            Type::Number,
+            "The strength of an effect, or of all in a hold, in place of their own.",
+        )
+        .flagged(1),
+        field(
+            "duration",
+            Type::Time,
+            "How long, in place of an effect's own time. `STATBLOCK_FOREVER` has no end.",
+        )
+        .flagged(2),
         field("count", whole("u32"), "How many stacks or effects.").flagged(4),
         field("given", whole("u32"), "Flags for the fields that are given as 0."),
         field("source_kind", Type::Enum("SourceKind".into()), "What events say that an effect came from."),

@@ -29,7 +29,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(root: &Path, api: &Api) -> Self {
-        let (by_hand, promised) = (Interface::read(root, &Vec::new()), read_file(&root.join("surface/c.txt")));
+        let (by_hand, promised) =
+            (Interface::read(root, &Vec::new()), read_file(&root.join("surface/c.txt")));
         let (command_fields, places) = fields::of_commands(api, &promised);
         let mut functions = reads::functions(api, &by_hand);
         functions.extend(events::functions(api));

@@ -116,7 +116,9 @@ fn function(api: &Api, read: &Read) -> Function {
 pub fn generate(api: &Api, plan: &Plan) -> String {
     each(&api.reads, |read| {
         let function = plan.function(read);
-        each(function, |function| declare(function, &(arguments(api, read, function) + &body(read, function))))
+        each(function, |function| {
+            declare(function, &(arguments(api, read, function) + &body(read, function)))
+        })
     })
 }
 
@@ -125,7 +127,8 @@ impl Plan {
     pub fn function(&self, read: &Read) -> Option<&Function> {
         let is_of_rules = read.owner == Owner::Rules;
         let mut functions = self.functions.iter().filter(|function| function.class != Class::Events);
-        functions.find(|function| function.row == read.name && (function.class == Class::Rules) == is_of_rules)
+        functions
+            .find(|function| function.row == read.name && (function.class == Class::Rules) == is_of_rules)
     }
 }
 
@@ -179,10 +182,13 @@ fn arguments(api: &Api, read: &Read, function: &Function) -> String {
     each(&function.arguments, |(name, ty)| {
         let (own, value) = match ty {
             Type::AnyId => ("AnyId".into(), format!("Cross::cross({name}, \"{name}\")?")),
-            Type::Option(inner) if inner.has_none() => {
-                (ty.rust(), format!("cross::optional(Some({name}).filter(|it| *it != Default::default()), \"{name}\")?"))
+            Type::Option(inner) if inner.has_none() => (
+                ty.rust(),
+                format!("cross::optional(Some({name}).filter(|it| *it != Default::default()), \"{name}\")?"),
+            ),
+            Type::Option(inner) if **inner == Type::Number => {
+                (ty.rust(), format!("Some({name}).filter(|it| !it.is_nan())"))
             }
-            Type::Option(inner) if **inner == Type::Number => (ty.rust(), format!("Some({name}).filter(|it| !it.is_nan())")),
             Type::Option(_) => panic!("C cannot leave out `{name}` of `{}`", snake(&read.name)),
             _ if ty.is_list() => {
                 let own = ty.rust().replacen("Vec", "cross::Items", 1);
@@ -200,15 +206,21 @@ fn body(read: &Read, function: &Function) -> String {
     let answer = match function.answer {
         Answer::Nothing => format!("{asked};\n"),
         Answer::Json => {
-            let names = if function.class == Class::Rules { "Names::of_rules(rules)" } else { "Names::of(world)" };
-            format!("let answer = {asked};\nlet names = {names};\nlet answer = {};\n", describe(&read.result, "answer", false))
+            let names =
+                if function.class == Class::Rules { "Names::of_rules(rules)" } else { "Names::of(world)" };
+            format!(
+                "let answer = {asked};\nlet names = {names};\nlet answer = {};\n",
+                describe(&read.result, "answer", false)
+            )
         }
         _ => format!("let answer = {asked};\n"),
     };
     let write = write(function, "answer");
     match function.class {
         Class::Rules => format!("let rules = &rules.get()?;\n{answer}{write}"),
-        Class::Settings => format!("world.with_world_mut(|parts| {{\nlet world = parts.world;\n{answer}{write}\n}})"),
+        Class::Settings => {
+            format!("world.with_world_mut(|parts| {{\nlet world = parts.world;\n{answer}{write}\n}})")
+        }
         _ if read.is_in_calculations => format!("let answer = ask!(world, {asked})?;\n{write}"),
         _ => format!("world.read(|world| {{\n{answer}{write}\n}})"),
     }

@@ -29,7 +29,11 @@ impl Language for C {
     }
 
     fn command(&self, writer: &Writer<'_>, command: &Command, call: &Call<'_>, kept: Option<&str>) -> String {
-        let answer = if command.result == Type::Unit { String::new() } else { format!("outcome.{}", outcome_field(command)) };
+        let answer = if command.result == Type::Unit {
+            String::new()
+        } else {
+            format!("outcome.{}", outcome_field(command))
+        };
         format!(
             "{{\n{}statblock_outcome outcome = STATBLOCK_INIT(statblock_outcome);\n{}\
              if (accepted(statblock_world_run(world, &command, &outcome))) {{\n{}{}}}\n}}\n",
@@ -43,7 +47,10 @@ impl Language for C {
     fn read(&self, writer: &Writer<'_>, read: &Read, function: &Function, call: &Call<'_>) -> String {
         let (steps, passed) = match writer.api.asked_about(read) {
             Some(command) => (declare(writer, command, &command.parameters, call), ", &command".into()),
-            None => (String::new(), each(read.parameters.iter().zip(call.with_defaults(&read.parameters)), argument)),
+            None => (
+                String::new(),
+                each(read.parameters.iter().zip(call.with_defaults(&read.parameters)), argument),
+            ),
         };
         let shown = writer.show_answer(read, function, "answer", "print_text(text);\n");
         format!("{{\n{steps}{}}}\n", ask(writer, function, &passed, &shown))
@@ -54,12 +61,18 @@ impl Language for C {
     }
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, function: &Function) -> String {
-        let shown = if member.ty == Type::Text { "print_text(text);\n".into() } else { writer.show(&member.ty, "answer") };
+        let shown = if member.ty == Type::Text {
+            "print_text(text);\n".into()
+        } else {
+            writer.show(&member.ty, "answer")
+        };
         format!("{{\n{}}}\n", ask(writer, function, ", index", &shown))
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {
-        let cases = each(kinds, |(event, body)| format!("case {}:\n{body}break;\n", constant("EventKind", &event.variant)));
+        let cases = each(kinds, |(event, body)| {
+            format!("case {}:\n{body}break;\n", constant("EventKind", &event.variant))
+        });
         let body = format!(
             "for (size_t index = 0, drained = drain(); index < drained; index++) {{\n\
              const statblock_event event = events[index];\nswitch (event.kind) {{\n{cases}}}\n}}\n"
@@ -82,7 +95,8 @@ fn name(ty: &Type) -> String {
 
 /// Calls a function, and shows its answer unless it fails.
 fn ask(writer: &Writer<'_>, function: &Function, passed: &str, shown: &str) -> String {
-    let start = |ty| if writer.plan.is_growable(ty) { format!("STATBLOCK_INIT({})", name(ty)) } else { "{0}".into() };
+    let start =
+        |ty| if writer.plan.is_growable(ty) { format!("STATBLOCK_INIT({})", name(ty)) } else { "{0}".into() };
     let one = |ty| format!("{} answer = {};\n", name(ty), start(ty));
     let (declared, out, shown) = match &function.answer {
         Answer::Nothing => (String::new(), "", shown.into()),
@@ -94,7 +108,11 @@ fn ask(writer: &Writer<'_>, function: &Function, passed: &str, shown: &str) -> S
         ),
         Answer::Many(ty) => {
             let first = if writer.plan.is_growable(ty) { start(ty) } else { "0".into() };
-            (format!("{} answer[32] = {{{first}}};\nsize_t count = 0;\n", name(ty)), ", answer, 32, &count", shown.into())
+            (
+                format!("{} answer[32] = {{{first}}};\nsize_t count = 0;\n", name(ty)),
+                ", answer, 32, &count",
+                shown.into(),
+            )
         }
         Answer::Text | Answer::Json => (String::new(), ", text, sizeof text, NULL", shown.into()),
     };
@@ -104,7 +122,9 @@ fn ask(writer: &Writer<'_>, function: &Function, passed: &str, shown: &str) -> S
 
 fn argument((parameter, given): (&Parameter, Option<Sample>)) -> String {
     match given {
-        Some(Sample::List(item, items)) => format!(", {}, {}", sample(&Sample::List(item, items.clone())), items.len()),
+        Some(Sample::List(item, items)) => {
+            format!(", {}, {}", sample(&Sample::List(item, items.clone())), items.len())
+        }
         Some(given) => format!(", {}", sample(&given)),
         None if *parameter.ty.required() == Type::Number => ", NAN".into(),
         None => ", 0".into(),
@@ -113,13 +133,18 @@ fn argument((parameter, given): (&Parameter, Option<Sample>)) -> String {
 
 /// Declares `command`.
 fn declare(writer: &Writer<'_>, command: &Command, parameters: &[Parameter], call: &Call<'_>) -> String {
-    let arguments = parameters.iter().zip(call.with_defaults(parameters)).filter_map(|(it, given)| Some((&it.name, given?)));
+    let arguments = parameters
+        .iter()
+        .zip(call.with_defaults(parameters))
+        .filter_map(|(it, given)| Some((&it.name, given?)));
     let values = arguments.chain(call.options.iter().map(|(option, given)| (&option.name, given.clone())));
     let fields = each(values, |(name, given)| {
         let field = writer.plan.place(command, name);
         match &given {
             Sample::CustomHold => ", CUSTOM_HOLD".into(),
-            Sample::List(_, items) => format!(", .{} = {}, .{} = {}", field.name, sample(&given), field.count(), items.len()),
+            Sample::List(_, items) => {
+                format!(", .{} = {}, .{} = {}", field.name, sample(&given), field.count(), items.len())
+            }
             _ => format!(", .{} = {}", field.name, sample(&given)),
         }
     });

@@ -29,17 +29,23 @@ impl Language for Cpp {
 
     fn command(&self, writer: &Writer<'_>, command: &Command, call: &Call<'_>, kept: Option<&str>) -> String {
         let method = if kept == Some("activation") { "launch" } else { overloaded(&command.name) };
-        let shown = writer.show(&command.result, "(*answer)") + &each(kept, |name| format!("{name} = *std::move(answer);\n"));
+        let shown = writer.show(&command.result, "(*answer)")
+            + &each(kept, |name| format!("{name} = *std::move(answer);\n"));
         attempt(&format!("world.{method}({})", arguments(writer, command, call)), &shown)
     }
 
     fn read(&self, writer: &Writer<'_>, read: &Read, function: &Function, call: &Call<'_>) -> String {
         let passed = match writer.api.asked_about(read) {
-            Some(command) => format!("Command::{}({})", overloaded(&command.name), arguments(writer, command, call)),
+            Some(command) => {
+                format!("Command::{}({})", overloaded(&command.name), arguments(writer, command, call))
+            }
             None => call.listed(sample, "{}").join(", "),
         };
         let shown = match function.answer {
-            Answer::Maybe(_) => format!("if (*answer) {{\n{}}} else {{\nprint_text(\"-\");\n}}\n", writer.show(&read.result, "(**answer)")),
+            Answer::Maybe(_) => format!(
+                "if (*answer) {{\n{}}} else {{\nprint_text(\"-\");\n}}\n",
+                writer.show(&read.result, "(**answer)")
+            ),
             _ => writer.show_answer(read, function, "(*answer)", "print_text(*answer);\n"),
         };
         let owner = if function.class == Class::Rules { "rules" } else { "world" };
@@ -52,11 +58,16 @@ impl Language for Cpp {
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, function: &Function) -> String {
         let value = format!("*world.{}(index)", function.name);
-        if member.ty == Type::Text { format!("print_text({value});\n") } else { writer.show(&member.ty, &value) }
+        if member.ty == Type::Text {
+            format!("print_text({value});\n")
+        } else {
+            writer.show(&member.ty, &value)
+        }
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {
-        let cases = each(kinds, |(event, body)| format!("case EventKind::{}:\n{body}break;\n", event.variant));
+        let cases =
+            each(kinds, |(event, body)| format!("case EventKind::{}:\n{body}break;\n", event.variant));
         let body = format!(
             "const Span<Event> events = *world.drain_events();\nfor (std::size_t index = 0; index < events.size(); index++) {{\n\
              const Event &event = events[index];\nswitch (event.kind) {{\n{cases}case EventKind::None:\nbreak;\n}}\n}}\n"
@@ -115,7 +126,9 @@ fn sample(given: &Sample) -> String {
         Sample::HitData => "{{4, 5, 6}, {7, 8, 9}, 10}".into(),
         Sample::CustomHold => "custom_hold()".into(),
         Sample::BulkEffect(name) => format!("*rules.compile_bulk(*rules.effect({name:?}))"),
-        Sample::List(item, items) => format!("std::vector<{}>{{{}}}", crate::cpp::spell(item), commas(items, sample)),
+        Sample::List(item, items) => {
+            format!("std::vector<{}>{{{}}}", crate::cpp::spell(item), commas(items, sample))
+        }
         Sample::Pair(id, number) => format!("{{{}, {number:?}}}", sample(id)),
     }
 }

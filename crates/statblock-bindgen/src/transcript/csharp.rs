@@ -34,7 +34,8 @@ impl Language for CSharp {
 
     /// Through the world's method if that takes all the options, and otherwise as a `Command`.
     fn command(&self, writer: &Writer<'_>, command: &Command, call: &Call<'_>, kept: Option<&str>) -> String {
-        let method = if kept == Some("activation") { "Launch".into() } else { pascal(overloaded(&command.name)) };
+        let method =
+            if kept == Some("activation") { "Launch".into() } else { pascal(overloaded(&command.name)) };
         let (passed, with) = arguments(writer, command, call);
         let (call, answer) = if with.is_empty() && method != "Spawn" {
             (format!("_world.{method}({passed})"), "answer.Value".into())
@@ -43,7 +44,8 @@ impl Language for CSharp {
             let field = each(Some(field).filter(|field| !field.is_empty()), pascal);
             (format!("_world.Run(Command.{method}({passed}){with})"), format!("answer.Value.{field}"))
         };
-        let shown = writer.show(&command.result, &answer) + &each(kept, |name| format!("_{} = {answer};\n", camel(name)));
+        let shown = writer.show(&command.result, &answer)
+            + &each(kept, |name| format!("_{} = {answer};\n", camel(name)));
         attempt(&format!("var answer = {call};\nif (Accepted(answer.Status))\n{{\n{shown}}}\n"))
     }
 
@@ -70,7 +72,11 @@ impl Language for CSharp {
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, function: &Function) -> String {
         let value = format!("_world.{}(index)", method_name(function));
-        if member.ty == Type::Text { format!("PrintText({value});\n") } else { writer.show(&member.ty, &value) }
+        if member.ty == Type::Text {
+            format!("PrintText({value});\n")
+        } else {
+            writer.show(&member.ty, &value)
+        }
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {

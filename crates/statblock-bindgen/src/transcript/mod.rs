@@ -91,7 +91,9 @@ impl Writer<'_> {
         let language = self.language;
         let (title, played) = match step {
             Step::Advance(seconds) => ("advance", language.advance(*seconds)),
-            Step::Command(command, call, kept) => (&*command.name, language.command(self, command, call, kept.as_deref())),
+            Step::Command(command, call, kept) => {
+                (&*command.name, language.command(self, command, call, kept.as_deref()))
+            }
             Step::Read(read, call) => match self.plan.function(read) {
                 Some(function) => (&*read.name, language.read(self, read, function, call)),
                 None => (&*read.name, language.helper(&format!("ask_{}", read.name), None)),
@@ -110,7 +112,8 @@ impl Writer<'_> {
             match (self.plan.event_place(member), function) {
                 (Some(field), _) => {
                     // Rust binds the fields, and JavaScript has a record's members among the event's own.
-                    let js = if let Type::Record(_) = member.ty { String::new() } else { member.name.clone() };
+                    let js =
+                        if let Type::Record(_) = member.ty { String::new() } else { member.name.clone() };
                     let part = Part { rust: format!("*{}", member.name), c: field.name.clone(), js };
                     self.show(&member.ty, &self.language.part("event", &part))
                 }
@@ -123,7 +126,9 @@ impl Writer<'_> {
 
     /// Prints a value that C has as it is. An activation has nothing that every language could print.
     fn show(&self, ty: &Type, value: &str) -> String {
-        let parts = |parts: Vec<(Part, Type)>| each(parts, |(part, ty)| self.show(&ty, &self.language.part(value, &part)));
+        let parts = |parts: Vec<(Part, Type)>| {
+            each(parts, |(part, ty)| self.show(&ty, &self.language.part(value, &part)))
+        };
         match ty {
             Type::Unit => String::new(),
             Type::Record(name) => parts(self.shared_members(name)),
@@ -143,25 +148,38 @@ impl Writer<'_> {
 
     /// The members of a record that its struct in C has too.
     fn shared_members(&self, record: &str) -> Vec<(Part, Type)> {
-        let Some(Shape::Struct(fields)) = released::c_struct(record).and_then(|name| self.plan.by_hand.find(name)) else {
+        let Some(Shape::Struct(fields)) =
+            released::c_struct(record).and_then(|name| self.plan.by_hand.find(name))
+        else {
             return Vec::new();
         };
-        let of_hold = [("id", Type::Handle("HoldId".into())), ("source", Type::Option(Box::new(Type::entity())))];
+        let of_hold =
+            [("id", Type::Handle("HoldId".into())), ("source", Type::Option(Box::new(Type::entity())))];
         let members: Vec<(&str, Type, bool)> = match self.api.records.get(record) {
-            Some(record) => record.members.iter().map(|it| (&*it.name, it.ty.clone(), it.is_method)).collect(),
+            Some(record) => {
+                record.members.iter().map(|it| (&*it.name, it.ty.clone(), it.is_method)).collect()
+            }
             None => of_hold.into_iter().map(|(name, ty)| (name, ty, true)).collect(),
         };
-        let shared = members.into_iter().filter(|(_, ty, _)| c_type(ty).is_some()).filter_map(|(name, ty, is_method)| {
-            let c = fields.iter().find(|field| field.name == name || field.name == released::c_field(name))?;
-            let rust = format!("{name}{}", if is_method { "()" } else { "" });
-            Some((Part { rust, c: c.name.clone(), js: name.into() }, ty))
-        });
+        let shared = members.into_iter().filter(|(_, ty, _)| c_type(ty).is_some()).filter_map(
+            |(name, ty, is_method)| {
+                let c = fields
+                    .iter()
+                    .find(|field| field.name == name || field.name == released::c_field(name))?;
+                let rust = format!("{name}{}", if is_method { "()" } else { "" });
+                Some((Part { rust, c: c.name.clone(), js: name.into() }, ty))
+            },
+        );
         shared.collect()
     }
 
     /// Prints the answer of a read, which `text` prints if it is text or JSON.
     fn show_answer(&self, read: &Read, function: &Function, value: &str, text: &str) -> String {
-        if matches!(function.answer, Answer::Text | Answer::Json) { text.into() } else { self.show(&read.result, value) }
+        if matches!(function.answer, Answer::Text | Answer::Json) {
+            text.into()
+        } else {
+            self.show(&read.result, value)
+        }
     }
 }
 

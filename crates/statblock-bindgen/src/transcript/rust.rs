@@ -54,7 +54,10 @@ impl Language for Rust {
         let body = used(&command.name) + &writer.show(&command.result, "answer") + &keep;
         let is_hosts = crate::bevy::has(&command.name);
         let (steps, passed) = arguments(&command.parameters, call, is_hosts);
-        format!("{steps}{}", attempt(&format!("host.{}().{method}({passed})", if is_hosts { "api" } else { "world" }), &body))
+        format!(
+            "{steps}{}",
+            attempt(&format!("host.{}().{method}({passed})", if is_hosts { "api" } else { "world" }), &body)
+        )
     }
 
     fn read(&self, writer: &Writer<'_>, read: &Read, function: &Function, call: &Call<'_>) -> String {
@@ -62,15 +65,27 @@ impl Language for Rust {
         let is_plain = !read.is_fallible && read.parameters.iter().any(|it| it.ty != Type::Flag);
         let is_hosts = read.owner == Owner::World && crate::bevy::has(&read.name) && !is_plain;
         let (steps, passed) = arguments(&read.parameters, call, is_hosts);
-        let owner = if read.owner == Owner::Rules { "rules" } else if is_hosts { "host.api()" } else { "host.world()" };
+        let owner = if read.owner == Owner::Rules {
+            "rules"
+        } else if is_hosts {
+            "host.api()"
+        } else {
+            "host.world()"
+        };
         let text = match function.answer {
             Answer::Json => format!("stage.text({}.to_json());\n", describe(&read.result, "answer", false)),
             _ => "stage.text(answer);\n".into(),
         };
         let body = used(&read.name) + &writer.show_answer(read, function, "answer", &text);
         let asked = format!("{owner}.{}({passed})", read.name);
-        let asked = if read.is_fallible { attempt(&asked, &body) } else { format!("{{\nlet answer = {asked};\n{body}}}\n") };
-        format!("let (copy, rules) = (host.world().clone(), stage.rules.clone());\nlet names = Names::of(&copy);\n{steps}{asked}")
+        let asked = if read.is_fallible {
+            attempt(&asked, &body)
+        } else {
+            format!("{{\nlet answer = {asked};\n{body}}}\n")
+        };
+        format!(
+            "let (copy, rules) = (host.world().clone(), stage.rules.clone());\nlet names = Names::of(&copy);\n{steps}{asked}"
+        )
     }
 
     fn advance(&self, seconds: f64) -> String {
@@ -87,7 +102,11 @@ impl Language for Rust {
     fn report(&self, kinds: &[(&Event, String)]) -> String {
         let arms = each(kinds, |(event, body)| {
             let fields = each(&event.fields, |member| format!("{}, ", member.name));
-            format!("statblock::Detail::{} {{ {fields}.. }} => {{\n{}{body}}}\n", event.variant, used(&event.name))
+            format!(
+                "statblock::Detail::{} {{ {fields}.. }} => {{\n{}{body}}}\n",
+                event.variant,
+                used(&event.name)
+            )
         });
         self.function("report", &format!("for event in host.world().drain_events() {{\nmatch event.detail() {{\n{arms}_ => {{}}\n}}\n}}\n"))
     }
@@ -97,7 +116,8 @@ impl Language for Rust {
     }
 
     fn file(&self, writer: &Writer<'_>, functions: &str, cases: &[String]) -> String {
-        let rows = writer.api.commands.iter().map(|it| &it.name).chain(writer.api.reads.iter().map(|it| &it.name));
+        let rows =
+            writer.api.commands.iter().map(|it| &it.name).chain(writer.api.reads.iter().map(|it| &it.name));
         format!(
             "/// The name of every command and read.\npub const ROWS: &[&str] = &[{}];\n\n\
              /// Declares `play`, which plays the transcript through the module's `Host`.\n#[macro_export]\n\
@@ -125,7 +145,9 @@ fn attempt(call: &str, body: &str) -> String {
 fn arguments(parameters: &[Parameter], call: &Call<'_>, is_hosts: bool) -> (String, String) {
     let steps = each(parameters.iter().zip(call.with_defaults(parameters)), |(parameter, given)| {
         let own = |given: &Sample| match given {
-            Sample::Variable(name) if is_hosts && ["hero", "boss"].contains(&&**name) => format!("host.entity(stage.{name})"),
+            Sample::Variable(name) if is_hosts && ["hero", "boss"].contains(&&**name) => {
+                format!("host.entity(stage.{name})")
+            }
             _ => sample(given),
         };
         let mut value = match &given {
@@ -135,7 +157,8 @@ fn arguments(parameters: &[Parameter], call: &Call<'_>, is_hosts: bool) -> (Stri
             Some(given) => parameter.start(&own(given)),
         };
         for (option, given) in call.options.iter().filter(|_| parameter.builder.is_some()) {
-            let items = if let Sample::List(_, items) = given { &items[..] } else { std::slice::from_ref(given) };
+            let items =
+                if let Sample::List(_, items) = given { &items[..] } else { std::slice::from_ref(given) };
             value += &each(items, |item| match item {
                 Sample::Pair(id, number) => format!(".{}({}, {number:?})", option.method, sample(id)),
                 _ if option.is_switch => format!(".{}()", option.method),
@@ -149,7 +172,9 @@ fn arguments(parameters: &[Parameter], call: &Call<'_>, is_hosts: bool) -> (Stri
 
 fn sample(given: &Sample) -> String {
     match given {
-        Sample::Variable(name) if name == "activation" => "stage.activation.clone().ok_or(\"no activation\")?".into(),
+        Sample::Variable(name) if name == "activation" => {
+            "stage.activation.clone().ok_or(\"no activation\")?".into()
+        }
         Sample::Variable(name) => format!("stage.{name}"),
         Sample::Id(kind, name) => format!("stage.rules.{}({name:?})?", snake(kind)),
         Sample::Number(number) => format!("{number:?}"),

@@ -47,7 +47,11 @@ pub enum Sample {
 /// The first case is the setup.
 pub fn cases<'a>(api: &'a Api, script: &str) -> Vec<Case<'a>> {
     let mut cases: Vec<Case<'_>> = Vec::new();
-    for line in script.lines().chain(sample_lines(api).lines()).filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in script
+        .lines()
+        .chain(sample_lines(api).lines())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             Some(title) => cases.push(Case { title: title.into(), steps: Vec::new() }),
             None => cases.last_mut().expect("the script starts with a title").steps.push(step(api, line)),
@@ -66,14 +70,20 @@ fn sample_lines(api: &Api) -> String {
     }
     lines += "[reads]\n";
     for read in &api.reads {
-        for line in sample_calls(&read.name, &read.parameters, read.parameters.iter().flat_map(Parameter::options)) {
+        for line in
+            sample_calls(&read.name, &read.parameters, read.parameters.iter().flat_map(Parameter::options))
+        {
             lines += &format!("{line}\n");
         }
     }
     lines
 }
 
-fn sample_calls<'a>(name: &str, parameters: &[Parameter], options: impl Iterator<Item = &'a Setting>) -> Vec<String> {
+fn sample_calls<'a>(
+    name: &str,
+    parameters: &[Parameter],
+    options: impl Iterator<Item = &'a Setting>,
+) -> Vec<String> {
     let (mut least, mut most, mut entities) = (name.to_owned(), name.to_owned(), 0);
     for (parameter, position) in parameters.iter().zip(1..) {
         let is_first_entity = parameter.ty == Type::entity() && entities == 0;
@@ -107,7 +117,9 @@ fn sample_word(ty: &Type, position: u32) -> String {
         Type::Record(name) if name == "Activation" => "activation".into(),
         Type::Record(name) if name == "BulkEffect" => "Frost".into(),
         Type::Pairs(id) => format!("{}:{}", sample_word(id, position), sample_word(&Type::Number, position)),
-        Type::List(item) => commas([position, position + 1], |position| sample_word(item, position)).replace(' ', ""),
+        Type::List(item) => {
+            commas([position, position + 1], |position| sample_word(item, position)).replace(' ', "")
+        }
         _ => "-".into(),
     }
 }
@@ -120,14 +132,16 @@ fn step<'a>(api: &'a Api, line: &str) -> Step<'a> {
     } else if let Some(command) = api.commands.iter().find(|command| command.name == name) {
         Step::Command(command, Call::parse(api, &command.parameters, words), kept)
     } else {
-        let read = api.reads.iter().find(|read| read.name == name).unwrap_or_else(|| panic!("no row is `{name}`"));
+        let read =
+            api.reads.iter().find(|read| read.name == name).unwrap_or_else(|| panic!("no row is `{name}`"));
         Step::Read(read, Call::parse(api, &read.parameters, words))
     }
 }
 
 impl<'a> Call<'a> {
     fn parse(api: &Api, parameters: &'a [Parameter], words: &str) -> Self {
-        let (options, arguments): (Vec<_>, Vec<_>) = words.split_whitespace().partition(|word| word.contains('='));
+        let (options, arguments): (Vec<_>, Vec<_>) =
+            words.split_whitespace().partition(|word| word.contains('='));
         assert_eq!(arguments.len(), parameters.len(), "the arguments in `{words}`");
         let arguments = parameters.iter().zip(arguments).map(|(parameter, word)| {
             (word != "-" || !parameter.can_be_left_out()).then(|| sample(api, &parameter.ty, word))
@@ -146,7 +160,11 @@ impl<'a> Call<'a> {
             let written = parameter.default.as_ref()?;
             Some(written.parse().map_or_else(|_| Sample::Number(number(written)), Sample::Flag))
         };
-        self.arguments.iter().zip(parameters).map(|(given, parameter)| given.clone().or_else(|| default(parameter))).collect()
+        self.arguments
+            .iter()
+            .zip(parameters)
+            .map(|(given, parameter)| given.clone().or_else(|| default(parameter)))
+            .collect()
     }
 
     /// The arguments without those that are left out at the end. `none` spells the others that are left out.
@@ -167,7 +185,9 @@ fn sample(api: &Api, ty: &Type, word: &str) -> Sample {
         Type::Handle(_) => Sample::Variable(word.into()),
         Type::Id(name) => Sample::Id(name.trim_end_matches("Id").into(), word.into()),
         Type::AnyId => Sample::Id("Effect".into(), word.into()),
-        Type::Enum(name) => Sample::Enum(name.clone(), api.enums[name].variants[number(word) as usize - 1].0.clone()),
+        Type::Enum(name) => {
+            Sample::Enum(name.clone(), api.enums[name].variants[number(word) as usize - 1].0.clone())
+        }
         Type::Record(name) => match &**name {
             "HitData" => Sample::HitData,
             "CustomHold" => Sample::CustomHold,

@@ -10,14 +10,19 @@ pub struct TypeScript;
 
 impl Language for TypeScript {
     fn helper(&self, name: &str, text: Option<&str>) -> String {
-        if matches!(name, "setup" | "report") { format!("{name}(stage);\n") } else { format!("stage.{}({});\n", camel(name), quoted(text)) }
+        if matches!(name, "setup" | "report") {
+            format!("{name}(stage);\n")
+        } else {
+            format!("stage.{}({});\n", camel(name), quoted(text))
+        }
     }
 
     fn print(&self, writer: &Writer<'_>, ty: &Type, value: &str) -> String {
         match ty.required() {
             Type::Flag => format!("stage.flag({value});\n"),
             Type::Enum(name) => {
-                let names = commas(&writer.api.enums[name].variants, |(variant, _)| format!("{:?}", snake(variant)));
+                let names =
+                    commas(&writer.api.enums[name].variants, |(variant, _)| format!("{:?}", snake(variant)));
                 format!("stage.number([null, {names}].indexOf({value}));\n")
             }
             _ => format!("stage.{}({value});\n", printer(ty).replace("time", "number")),
@@ -47,7 +52,8 @@ impl Language for TypeScript {
         };
         let moved = listed.split_off(listed.len().min(command.parameters.len() - as_options.len()));
         options.extend(as_options.iter().zip(moved).map(|(name, value)| format!("{name}: {value}")));
-        let shown = writer.show(&command.result, "answer") + &each(kept, |name| format!("stage.{} = answer!;\n", camel(name)));
+        let shown = writer.show(&command.result, "answer")
+            + &each(kept, |name| format!("stage.{} = answer!;\n", camel(name)));
         attempt(&format!("stage.world.{}({})", camel(method), passed(listed, options)), &shown)
     }
 
@@ -57,11 +63,23 @@ impl Language for TypeScript {
         if read.name == "call" {
             listed[2].insert_str(0, "...");
         }
-        let method = format!("stage.{}.{}", if read.owner == Owner::Rules { "rules" } else { "world" }, camel(&read.name));
+        let method = format!(
+            "stage.{}.{}",
+            if read.owner == Owner::Rules { "rules" } else { "world" },
+            camel(&read.name)
+        );
         let by_name = call.listed(sample, "null");
-        let check = if crate::web::is_quick(read) { format!("stage.same(answer, {method}({}));\n", by_name.join(", ")) } else { String::new() };
-        let text = if function.answer == Answer::Json { "stage.json(answer);\n" } else { "stage.text(answer);\n" };
-        attempt(&format!("{method}({})", passed(listed, options)), &(check + &writer.show_answer(read, function, "answer", text)))
+        let check = if crate::web::is_quick(read) {
+            format!("stage.same(answer, {method}({}));\n", by_name.join(", "))
+        } else {
+            String::new()
+        };
+        let text =
+            if function.answer == Answer::Json { "stage.json(answer);\n" } else { "stage.text(answer);\n" };
+        attempt(
+            &format!("{method}({})", passed(listed, options)),
+            &(check + &writer.show_answer(read, function, "answer", text)),
+        )
     }
 
     fn advance(&self, seconds: f64) -> String {
@@ -70,12 +88,21 @@ impl Language for TypeScript {
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, _: &Function) -> String {
         let value = format!("event.{}", camel(&member.name));
-        if member.ty == Type::Text { format!("stage.text({value});\n") } else { writer.show(&member.ty, &value) }
+        if member.ty == Type::Text {
+            format!("stage.text({value});\n")
+        } else {
+            writer.show(&member.ty, &value)
+        }
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {
         let cases = each(kinds, |(event, body)| format!("case {:?}:\n{body}break;\n", event.name));
-        self.function("report", &format!("for (const event of stage.world.drainEvents()) {{\nswitch (event.kind) {{\n{cases}}}\n}}\n"))
+        self.function(
+            "report",
+            &format!(
+                "for (const event of stage.world.drainEvents()) {{\nswitch (event.kind) {{\n{cases}}}\n}}\n"
+            ),
+        )
     }
 
     fn function(&self, name: &str, body: &str) -> String {
@@ -100,7 +127,13 @@ fn arguments(parameters: &[Parameter], call: &Call<'_>) -> (Vec<String>, Vec<Str
             *word = format!("stage.rules.{}({name:?})", camel(&snake(kind)));
         }
     }
-    (listed, call.options.iter().map(|(option, given)| format!("{}: {}", camel(&option.name), sample(given))).collect())
+    (
+        listed,
+        call.options
+            .iter()
+            .map(|(option, given)| format!("{}: {}", camel(&option.name), sample(given)))
+            .collect(),
+    )
 }
 
 fn passed(mut listed: Vec<String>, options: Vec<String>) -> String {

@@ -3,10 +3,10 @@
 mod module;
 mod typescript;
 
+use crate::Files;
 use crate::api::{Api, Owner, Read, Type};
 use crate::ffi::Plan;
 use crate::released::JS_BY_HAND;
-use crate::Files;
 
 pub fn generate(api: &Api, plan: &Plan) -> Files {
     let mut files = typescript::generate(api, plan);

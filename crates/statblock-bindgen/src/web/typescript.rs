@@ -3,14 +3,19 @@
 use super::{is_generated, quick_reads};
 use crate::api::{Api, Builder, Event, Member, Owner, Parameter, Read, Type};
 use crate::ffi::Plan;
-use crate::text::{NOTICE, WIDTH, camel, comment, commas, each, indent, pascal, reworded, snake};
+use crate::text::{NOTICE, WIDTH, camel, commas, comment, each, indent, pascal, reworded, snake};
 use crate::{Files, released};
 
 pub fn generate(api: &Api, plan: &Plan) -> Files {
     let commands = each(api.commands.iter().filter(|command| is_generated(&command.name)), |command| {
-        let omitted = command.parameters.iter().flat_map(Parameter::options).filter(|it| released::is_omitted(&command.name, &it.name));
+        let omitted = command
+            .parameters
+            .iter()
+            .flat_map(Parameter::options)
+            .filter(|it| released::is_omitted(&command.name, &it.name));
         let omitted: Vec<_> = omitted.map(|option| format!("\"{}\"", camel(&option.name))).collect();
-        let (head, names) = signature(&command.name, &command.parameters, &omitted.join(" | "), &command.result);
+        let (head, names) =
+            signature(&command.name, &command.parameters, &omitted.join(" | "), &command.result);
         let request = [format!("\"{}\"", camel(&command.name))].into_iter().chain(names).collect::<Vec<_>>();
         method(&command.doc, &head, &command.result, &format!("this.send(\"run\", [{}])", request.join(", ")))
     });
@@ -18,7 +23,10 @@ pub fn generate(api: &Api, plan: &Plan) -> Files {
         each(api.reads.iter().filter(|it| it.owner == owner && is_generated(&it.name)), |it| read(api, it))
     };
     let lookups = each(plan.id_kinds(), |(kind, number)| {
-        let about = format!("The id of the {} of this name, which spares each call looking the name up.", snake(kind).replace('_', " "));
+        let about = format!(
+            "The id of the {} of this name, which spares each call looking the name up.",
+            snake(kind).replace('_', " ")
+        );
         let head = format!("{}(name: string): T.{kind}Id", camel(&snake(kind)));
         method(&about, &head, &Type::Number, &format!("this.send(\"find\", {number}, name)"))
     });
@@ -30,8 +38,14 @@ pub fn generate(api: &Api, plan: &Plan) -> Files {
         )
     };
     vec![
-        ("crates/statblock-web/js/commands.generated.ts", class("GeneratedCommands", ("Reads", "reads"), commands)),
-        ("crates/statblock-web/js/reads.generated.ts", class("GeneratedReads", ("WorldHandle", "handles"), reads(Owner::World))),
+        (
+            "crates/statblock-web/js/commands.generated.ts",
+            class("GeneratedCommands", ("Reads", "reads"), commands),
+        ),
+        (
+            "crates/statblock-web/js/reads.generated.ts",
+            class("GeneratedReads", ("WorldHandle", "handles"), reads(Owner::World)),
+        ),
         (
             "crates/statblock-web/js/rules.generated.ts",
             class("GeneratedRules", ("RulesHandle", "handles"), lookups + &reads(Owner::Rules)),
@@ -44,7 +58,9 @@ fn read(api: &Api, read: &Read) -> String {
     let (head, names) = signature(&read.name, &read.parameters, "", &read.result);
     let request = [format!("\"{}\"", camel(&read.name))].into_iter().chain(names.clone()).collect::<Vec<_>>();
     let mut value = format!("this.send({})", request.join(", "));
-    if let Some(number) = quick_reads(api).position(|quick| quick.owner == read.owner && quick.name == read.name) {
+    if let Some(number) =
+        quick_reads(api).position(|quick| quick.owner == read.owner && quick.name == read.name)
+    {
         let helper = if read.result == Type::Flag { "quickFlag" } else { "quick" };
         value = format!("this.{helper}({number}, {}) ?? {value}", names.join(", "));
     }
@@ -52,7 +68,11 @@ fn read(api: &Api, read: &Read) -> String {
 }
 
 fn method(about: &str, head: &str, result: &Type, value: &str) -> String {
-    format!("{}{head} {{\n  {}{value};\n}}\n\n", doc(about), if *result == Type::Unit { "" } else { "return " })
+    format!(
+        "{}{head} {{\n  {}{value};\n}}\n\n",
+        doc(about),
+        if *result == Type::Unit { "" } else { "return " }
+    )
 }
 
 /// A method's head, and the names of its parameters. `omitted` has the keys that its options lack.
@@ -71,7 +91,10 @@ fn signature(name: &str, parameters: &[Parameter], omitted: &str, result: &Type)
     let mut all: Vec<_> = parameters.iter().enumerate().map(declare).collect();
     all.extend(parameters.iter().flat_map(|parameter| &parameter.builder).map(|builder| {
         let ty = format!("T.{}", options_name(builder));
-        ("options".into(), if omitted.is_empty() { format!("?: {ty}") } else { format!("?: Omit<{ty}, {omitted}>") })
+        (
+            "options".into(),
+            if omitted.is_empty() { format!("?: {ty}") } else { format!("?: Omit<{ty}, {omitted}>") },
+        )
     }));
     let result = if *result == Type::Unit { "void".into() } else { answer(result, "T.") };
     let head = format!("{}({}): {result}", camel(name), commas(&all, |(name, rest)| format!("{name}{rest}")));
@@ -107,12 +130,15 @@ fn answer(ty: &Type, module: &str) -> String {
         Type::Json => format!("{module}RuleValue"),
         Type::Pairs(_) => format!("{module}Params"),
         _ if ty.is_record("CustomHold") => format!("{module}CustomHoldContents"),
-        Type::Handle(name) | Type::Enum(name) | Type::Record(name) => format!("{module}{}", released::typescript(name)),
+        Type::Handle(name) | Type::Enum(name) | Type::Record(name) => {
+            format!("{module}{}", released::typescript(name))
+        }
         Type::Option(inner) => format!("{} | null", answer(inner, module)),
         Type::List(item) if item.is_optional() => format!("({})[]", answer(item, module)),
         Type::List(item) => format!("{}[]", answer(item, module)),
         Type::Tuple(parts) => {
-            let parts: Vec<_> = parts.iter().map(|(name, ty)| format!("{}: {}", camel(name), answer(ty, module))).collect();
+            let parts: Vec<_> =
+                parts.iter().map(|(name, ty)| format!("{}: {}", camel(name), answer(ty, module))).collect();
             format!("{{ {} }}", parts.join("; "))
         }
     }
@@ -130,13 +156,22 @@ fn types(api: &Api, plan: &Plan) -> String {
     let options = each(api.builders(), |builder| {
         let members = each(&builder.options, |option| {
             let none = if option.ty == Type::entity() { " | null" } else { "" };
-            format!("{}{}?: {}{none} | undefined;\n", doc(&option.doc), camel(&option.name), given(&option.ty, false, "T."))
+            format!(
+                "{}{}?: {}{none} | undefined;\n",
+                doc(&option.doc),
+                camel(&option.name),
+                given(&option.ty, false, "T.")
+            )
         });
         format!("export interface {} {{\n{}}}\n\n", options_name(builder), indent(2, &members))
     });
     let records = each(&api.records, |(name, record)| {
         let name = answer(&Type::Record(name.clone()), "");
-        format!("{}export interface {name} {{\n{}}}\n\n", doc(&record.doc), indent(2, &each(&record.members, member)))
+        format!(
+            "{}export interface {name} {{\n{}}}\n\n",
+            doc(&record.doc),
+            indent(2, &each(&record.members, member))
+        )
     });
     format!(
         "// {NOTICE}\n\nimport type * as T from \"./types.js\";\n\n{ids}\n{enums}{options}{records}\
@@ -153,10 +188,16 @@ fn member(member: &Member) -> String {
 
 /// A record's members stand among the event's own.
 fn event(event: &Event) -> String {
-    let (spread, own): (Vec<_>, Vec<_>) = event.fields.iter().partition(|it| matches!(it.ty, Type::Record(_)));
+    let (spread, own): (Vec<_>, Vec<_>) =
+        event.fields.iter().partition(|it| matches!(it.ty, Type::Record(_)));
     let mut parts: Vec<_> = spread.into_iter().map(|member| answer(&member.ty, "T.")).collect();
     parts.extend((!own.is_empty()).then(|| format!("{{\n{}}}", indent(2, &each(own, member)))));
-    format!("{}{}: {};\n", doc(&event.doc), event.name, if parts.is_empty() { "unknown".into() } else { parts.join(" & ") })
+    format!(
+        "{}{}: {};\n",
+        doc(&event.doc),
+        event.name,
+        if parts.is_empty() { "unknown".into() } else { parts.join(" & ") }
+    )
 }
 
 fn doc(text: &str) -> String {

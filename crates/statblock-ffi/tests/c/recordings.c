@@ -37,7 +37,8 @@ static void a_recording_waits_for_room_and_replays_with_the_worlds_calculations(
 }
 
 static void *push_a_hundred(void *queue) {
-    const statblock_command sip = STATBLOCK_COMMAND(MODIFY, .entity = hero, .id = ID(VITAL, "Stamina"), .amount = -0.25);
+    const statblock_command sip =
+        STATBLOCK_COMMAND(MODIFY, .entity = hero, .id = ID(VITAL, "Stamina"), .amount = -0.25);
     for (int left = 100; left > 0; left--) {
         OK(statblock_queue_push(*(const statblock_queue *)queue, &sip, NULL));
     }
