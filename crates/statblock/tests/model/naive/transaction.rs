@@ -34,10 +34,14 @@ pub struct Pending<'r> {
     /// The entities that have been given an effect.
     pub applied_to: Vec<Serial>,
 
+    /// The entities that have something to settle, in the order in which they came to.
+    pub touched: Vec<Serial>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
     pub nesting: usize,
+    /// While a hook runs, formulas see instances and pools as earlier actions left them.
+    pub is_in_hook: bool,
     pub newborn: Option<Serial>,
 }
 
