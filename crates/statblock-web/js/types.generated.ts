@@ -215,7 +215,7 @@ export interface ActivationOptions {
 export interface AbilityEstimate {
   /** In the order of the vitals' names. */
   readonly costs: readonly T.EstimatedCost[];
-  /** The whole time that a charge takes to return; zero without a cooldown. */
+  /** The whole time that a charge takes to return, at the present speed; zero without a cooldown. */
   readonly cooldown: number;
   /** Its casting time, or how long it runs; zero if it is instant, and `Infinity` if it has no end. */
   readonly active: number;

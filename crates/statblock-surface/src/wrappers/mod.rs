@@ -36,7 +36,8 @@ pub fn csharp(folder: &str) -> Result<Listing> {
 pub fn typescript(folder: &str) -> Result<Listing> {
     let (index, mut listing) = (fs::read_to_string(format!("{folder}/index.ts"))?, Listing::new());
     for (file, source) in sources(folder, ".ts")? {
-        let is_whole = index.contains(&format!("* from \"./{}.js\"", file.split('.').next().unwrap_or(&file)));
+        let is_whole =
+            index.contains(&format!("* from \"./{}.js\"", file.split('.').next().unwrap_or(&file)));
         for Declaration { text, members } in outline(&source.replace("T.", ""), true) {
             let Some(name) = typescript_name(&text).filter(|_| text.starts_with("export ")) else { continue };
             // A method may move between the classes that `World` and `Rules` extend.
@@ -73,7 +74,9 @@ fn add_cpp(owner: &str, declarations: &[Declaration], mut is_public: bool, listi
 fn add_csharp(owner: &str, declarations: &[Declaration], is_enum: bool, listing: &mut Listing) {
     for Declaration { text, members } in declarations {
         // Attributes come before the access.
-        let Some(text) = (if is_enum { Some(&**text) } else { text.split_once("public ").map(|(_, rest)| rest) }) else {
+        let Some(text) =
+            (if is_enum { Some(&**text) } else { text.split_once("public ").map(|(_, rest)| rest) })
+        else {
             continue;
         };
         let text = signature(text).replace("unsafe ", "").replace("partial ", "");
@@ -84,10 +87,16 @@ fn add_csharp(owner: &str, declarations: &[Declaration], is_enum: bool, listing:
 }
 
 fn add_typescript(owner: &str, declarations: &[Declaration], listing: &mut Listing) {
-    let is_hidden = |text: &str| ["@internal", "#", "private ", "protected ", "readonly #"].iter().any(|start| text.starts_with(start));
+    let is_hidden = |text: &str| {
+        ["@internal", "#", "private ", "protected ", "readonly #"].iter().any(|start| text.starts_with(start))
+    };
     for Declaration { text, members } in declarations.iter().filter(|it| !is_hidden(&it.text)) {
         listing.insert(format!("{owner}: {text}"));
-        add_typescript(&format!("{owner}.{}", text.trim_start_matches("readonly ").split(':').next().unwrap_or(text)), members, listing);
+        add_typescript(
+            &format!("{owner}.{}", text.trim_start_matches("readonly ").split(':').next().unwrap_or(text)),
+            members,
+            listing,
+        );
     }
 }
 
@@ -98,7 +107,9 @@ fn typescript_head(text: &str, owner: &str) -> Vec<String> {
             let values = union.split('|').map(str::trim).filter(|value| !value.is_empty());
             values.map(|value| format!("{head} = {value}")).collect()
         }
-        _ if text.contains("abstract class") || ["World", "Rules"].contains(&owner) => vec![format!("class {owner}")],
+        _ if text.contains("abstract class") || ["World", "Rules"].contains(&owner) => {
+            vec![format!("class {owner}")]
+        }
         _ => vec![text.into()],
     }
 }
@@ -125,7 +136,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn without_directives(source: &str) -> String {
-    source.lines().filter(|line| !line.trim_start().starts_with('#')).map(|line| format!("{line}\n")).collect()
+    source
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 /// Each file's name and text.
@@ -151,10 +166,18 @@ mod tests {
         let source = "namespace a { namespace detail { int no(); } class B { int no; public: B(int c) : no(c) {} \
                       /* } */ int d(char e = '}') const { return 1; } }; enum class F { G = 1, H = 2 }; }";
         add_cpp("", &outline(source, false), true, &mut cpp);
-        let expected = ["B: B(int c)", "B: int d(char e = '}') const", "F: G = 1", "F: H = 2", "class B", "enum class F"];
+        let expected = [
+            "B: B(int c)",
+            "B: int d(char e = '}') const",
+            "F: G = 1",
+            "F: H = 2",
+            "class B",
+            "enum class F",
+        ];
         assert_eq!(Vec::from_iter(cpp), expected);
 
-        let source = "internal class No { public int X; } public partial class A { int _no; public int B => _no; }";
+        let source =
+            "internal class No { public int X; } public partial class A { int _no; public int B => _no; }";
         add_csharp("", &outline(source, false), false, &mut csharp);
         assert_eq!(Vec::from_iter(csharp), ["A: int B", "class A"]);
 

@@ -41,7 +41,9 @@ impl Scanner<'_> {
                 '}' => break,
                 ';' => end(&mut text, Vec::new()),
                 ',' if is_enum => end(&mut text, Vec::new()),
-                ':' if ["public", "private", "protected"].contains(&text.trim()) => end(&mut text, Vec::new()),
+                ':' if ["public", "private", "protected"].contains(&text.trim()) => {
+                    end(&mut text, Vec::new())
+                }
                 '=' if !self.has_object_types && self.rest.next_if_eq(&'>').is_some() => {
                     self.through(';');
                     end(&mut text, Vec::new());
@@ -71,7 +73,8 @@ impl Scanner<'_> {
 
     fn is_in_type(&self, head: &str) -> bool {
         let head = head.trim_end();
-        self.has_object_types && (head.ends_with([':', '|', '&', '<', '=', ',']) || head.ends_with("readonly"))
+        self.has_object_types
+            && (head.ends_with([':', '|', '&', '<', '=', ',']) || head.ends_with("readonly"))
     }
 
     /// A letter, or all of the brackets or the string that it opens.
@@ -119,7 +122,9 @@ fn without_comments(source: &str) -> String {
             '/' if rest.next_if_eq(&'/').is_some() => while rest.next_if(|&next| next != '\n').is_some() {},
             '/' if rest.next_if_eq(&'*').is_some() => {
                 let mut comment = String::new();
-                while !comment.ends_with("*/") && let Some(next) = rest.next() {
+                while !comment.ends_with("*/")
+                    && let Some(next) = rest.next()
+                {
                     comment.push(next);
                 }
                 code += if comment.contains("@internal") { "@internal " } else { "" };
