@@ -124,7 +124,16 @@ fn complaints(file: &Value) -> Vec<(String, String)> {
     let is_of_shape = |message: &str| {
         let signs =
             ["unknown key", "` cannot be `", "does not go with", "action has both", "does not say what"];
-        let of_items = ["modifier", "band", "trigger", "held effect", "ability grant"];
+        let of_items = [
+            "band",
+            "trigger",
+            "hook",
+            "held effect",
+            "ability grant",
+            "timeline entry",
+            "conversion",
+            "drained vital",
+        ];
         message.starts_with("expected") && message.contains(" for `")
             || signs
                 .iter()

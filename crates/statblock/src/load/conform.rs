@@ -143,7 +143,10 @@ impl Checker<'_> {
             let help = "write `params = { from = ... }` for the param; rename the param to have the key";
             self.report.warning(Code::HiddenWord, from.key, message, help);
         }
-        let is_param = |key: &Key| has_param_from && key.name == LATER_APPLY_KEY;
+        // A number is no party, so it can only be meant for a param.
+        let has_number_from =
+            verb == Some(Verb::Apply) && matches!(node.at(LATER_APPLY_KEY).value, Value::Number(_));
+        let is_param = |key: &Key| (has_param_from || has_number_from) && key.name == LATER_APPLY_KEY;
         let fits = |key: &&Key| verb.is_none_or(|verb| schema::goes_with(verb, key.name) && !is_param(key));
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));

@@ -77,12 +77,16 @@ impl Writer {
             .filter(|(key, _)| verb.is_none_or(|verb| schema::goes_with(verb, key.name)));
         let keys: Vec<_> = keys.collect();
         for rows in keys.chunk_by(|one, next| one.0.name == next.0.name) {
+            let mut choices: Vec<Json> = rows.iter().map(|&row| self.key(row)).collect();
+            if verb == Some(Verb::Apply) && rows[0].0.name == "from" {
+                // The effect may have a param of this name.
+                choices.push(Json::Object(vec![kind("number")]));
+            }
             let schema = match rows {
-                [only] => self.key(*only),
-                _ => Json::Object(vec![
-                    ("description", Json::Text(rows[0].1)),
-                    ("anyOf", Json::List(rows.iter().map(|&row| self.key(row)).collect())),
-                ]),
+                [_] => choices.remove(0),
+                _ => {
+                    Json::Object(vec![("description", Json::Text(rows[0].1)), ("anyOf", Json::List(choices))])
+                }
             };
             properties.push((rows[0].0.name, schema));
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::{HookPoint, Modified, RuleSet, TriggerKind};
-use crate::base::ids::{EffectIx, ParamIx, TagIx, VitalIx};
+use super::{HookPoint, Listens, Modified, RuleSet, TriggerKind};
+use crate::base::ids::{EffectIx, ParamIx, Table, TagIx, VitalIx};
 
 /// The tags of a hit, an ability or an effect.
 pub(crate) type TagList = SmallVec<[TagIx; 16]>;
@@ -158,6 +158,10 @@ pub(crate) struct ScopedIndex {
     /// Sorted by subject.
     modifiers: Vec<(Subject, SetsByTag)>,
     hooks: [SetsByTag; HookPoint::ALL.len()],
+    /// The kinds of modifier and hook of which the rules have one without a `for`.
+    met_by_all: Listens,
+    /// The kinds of modifier and hook of which one may match a thing that has the tag.
+    met_by_tag: Table<TagIx, Listens>,
     /// All that any effect or ability keeps. Sorted.
     pub snapshots: Vec<ScopedSnapshot>,
 }
@@ -179,14 +183,33 @@ impl ScopedIndex {
                 }
             }
         }
-        Self {
-            modifiers: modifiers
-                .into_iter()
-                .map(|(subject, members)| (subject, SetsByTag::new(members)))
-                .collect(),
-            hooks: hooks.map(SetsByTag::new),
-            snapshots: Vec::new(),
+        let modifiers: Vec<_> =
+            modifiers.into_iter().map(|(subject, members)| (subject, SetsByTag::new(members))).collect();
+        let hooks = hooks.map(SetsByTag::new);
+        let of_modifiers = modifiers.iter().map(|(subject, sets)| (Listens::for_subject(*subject), sets));
+        let of_hooks = HookPoint::ALL
+            .into_iter()
+            .map(|(_, point)| (Listens::for_trigger(TriggerKind::Hook(point)), &hooks[point as usize]));
+        let mut met_by_all = Listens::empty();
+        let mut met_by_tag: Table<TagIx, Listens> = rules.tags.indices().map(|_| Listens::empty()).collect();
+        for (kind, sets) in of_modifiers.chain(of_hooks) {
+            if sets.sets.first().is_some_and(|set| set.tags.is_empty()) {
+                met_by_all |= kind;
+            }
+            sets.by_tag.iter().for_each(|&(tag, _)| met_by_tag[tag] |= kind);
         }
+        // A parent comes before its children.
+        for (index, tag) in rules.tags.iter() {
+            let inherited = tag.parent.map_or(Listens::empty(), |parent| met_by_tag[parent]);
+            met_by_tag[index] |= inherited;
+        }
+        Self { modifiers, hooks, met_by_all, met_by_tag, snapshots: Vec::new() }
+    }
+
+    /// The kinds of modifier and hook that a thing with these tags need be shown to. No other can match it.
+    #[inline]
+    pub(crate) fn met_by(&self, tags: impl Iterator<Item = TagIx>) -> Listens {
+        tags.fold(self.met_by_all, |met, tag| met | self.met_by_tag[tag])
     }
 
     /// `None` if no modifier in the rules has this subject.

@@ -15,6 +15,20 @@ impl<T> Default for EventList<T> {
     }
 }
 
+/// An `Arc` that is dropped in place needs the address of its event, so a loop over drained events would copy each one.
+impl<T> Drop for EventList<T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn release<T>(items: Arc<Vec<T>>) {
+            drop(items);
+        }
+        if let Some(items) = self.0.take() {
+            release(items);
+        }
+    }
+}
+
 impl<T> Deref for EventList<T> {
     type Target = [T];
 

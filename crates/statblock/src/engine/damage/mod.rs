@@ -79,11 +79,20 @@ impl Engine<'_> {
     #[inline(always)]
     fn funnel(&mut self, hit: &Passing<'_>, mut parts: &mut [HitPart]) -> Result<(), Error> {
         let rules = self.rules;
-        let listens = rules.effect_index.all_listens;
+        let mut listens = rules.effect_index.all_listens;
+        if listens.intersects(Listens::ANY_HOOK | Listens::MODIFIES_DAMAGE | Listens::MODIFIES_DAMAGE_TAKEN) {
+            listens = self.met_by_hit(hit, parts);
+        }
         if self.state.flag(hit.victim, Flags::IMMUNE) {
             parts = self.without_immune(hit, parts)?;
         }
-        if parts.iter().any(|part| self.hit_pool(hit.victim, part.first_pool(rules)).is_err()) {
+        let has_its_pool = match parts {
+            [only] => only
+                .first_pool(rules)
+                .is_some_and(|vital| self.state.pool_position(hit.victim, vital).is_ok()),
+            _ => false,
+        };
+        if !has_its_pool {
             parts = self.without_poolless(hit.victim, parts)?;
         }
         if listens.contains(Listens::MODIFIES_DAMAGE) && !hit.is_raw {
@@ -132,6 +141,16 @@ impl Engine<'_> {
         }
         self.stage_landing(hit, parts);
         Ok(())
+    }
+
+    /// The steps at which some modifier or hook in the rules could match the hit.
+    #[inline(never)]
+    fn met_by_hit(&self, hit: &Passing<'_>, parts: &[HitPart]) -> Listens {
+        let rules = self.rules;
+        let payload = &self.command.payloads[hit.payload as usize];
+        let types = parts.iter().flat_map(|part| part.kind.into_iter().chain(part.earlier_types(rules)));
+        let tags = payload.own_tags(rules, &self.command.cells.0).chain(payload.inherited_tags(rules));
+        rules.scoped.met_by(tags.chain(types.map(|kind| rules.damage_types[kind].tag)))
     }
 
     pub(crate) fn heal(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {

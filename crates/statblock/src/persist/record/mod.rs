@@ -152,7 +152,7 @@ impl Recording {
     }
 
     pub(crate) fn from_here(reader: Reader<'_>) -> Self {
-        let start = reader.save(image::LATEST);
+        let start = reader.whole_save();
         let version = file::stated_version(&start);
         let rules = reader.rules.text.clone();
         Self(Contents { rules, start, steps: Vec::new(), end: 0, version })
