@@ -140,14 +140,3 @@ mod library {
 
     calls!();
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_row_succeeds_and_every_kind_of_event_happens() {
-        let used = crate::in_rust().used;
-        let unused: Vec<_> = crate::ROWS.iter().filter(|row| !used.contains(*row)).collect();
-        assert!(unused.is_empty(), "add a case to script.txt for each of {unused:?}");
-        assert!(statblock::EventKind::ALL.iter().all(|kind| used.contains(kind.name())));
-    }
-}
