@@ -31,7 +31,7 @@ impl Engine<'_> {
         first: HitPart,
         more: &[(DamageTypeId, f64)],
     ) -> Result<SmallVec<[HitPart; 4]>, Error> {
-        if more.len() >= limits::HIT_PARTS {
+        if more.len() + usize::from(first.kind.is_some()) > limits::HIT_PARTS {
             return Err(Error::text(
                 ErrorKind::LimitReached,
                 format_args!("a hit has at most {} parts", limits::HIT_PARTS),

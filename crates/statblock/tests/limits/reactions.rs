@@ -202,7 +202,7 @@ fn abilities_that_use_themselves() {
         let (mut world, rules, hero) = scene(&format!(
             "attributes.Gold = 0\nabilities.A = {{ {keys} }}\neffects.Go.on_apply = [{{ activate = 'A', free = true }}]"
         ));
-        world.apply(hero, rules.effect("Go").unwrap()).unwrap();
+        world.apply(hero, rules.effect("Go").unwrap().with().source(hero)).unwrap();
         assert_eq!(limits(&world), [Limit::Chain], "{keys}");
         assert!((32.0..=most_uses).contains(&gold(&world, hero)), "{keys}: {}", gold(&world, hero));
         world.load(&world.save()).unwrap();

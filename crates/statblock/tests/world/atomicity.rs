@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use statblock::{CalculationContext, Detail, ErrorKind, Event, EventKind, Failure, Reason, World};
+use statblock::{CalculationContext, Detail, ErrorKind, Event, EventKind, Failure, Limit, Reason, World};
 
 use crate::generate::{Game, Record, Reply, STEPS, Step, Style, assert_exercised, native, seeds};
 use crate::observe::{assert_same, describe, observe, observe_with_future};
@@ -38,6 +38,8 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
     for seed in seeds() {
         let mut game = Game::new(seed, Style::Wild);
         let has_hooks = game.world.rules().to_toml().contains("hooks");
+        // A later try at settling a loop leaves no trace if it loops again.
+        let mut has_looped = false;
         // Its events are never drained before a failure, which must leave them alone.
         let mut undrained = game.world.clone();
         for _ in 0..STEPS {
@@ -47,6 +49,8 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
             step.take(&mut undrained);
             undrained.drain_activations().for_each(drop);
             let mut expected = None;
+            let is_cut_off =
+                |event: &Event| matches!(event.detail(), Detail::LimitReached { limit: Limit::Settling, .. });
             for position in 0..MOST_POSITIONS {
                 let (mut world, calls) = failing_at(&before, position);
                 let reply = step.take(&mut world);
@@ -57,7 +61,12 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
                     .error()
                     .filter(|error| error.kind() != ErrorKind::Immune || matches!(step, Step::Batch(_)))
                 else {
-                    assert!(world.events().iter().any(reports_sabotage), "call {position} failed in silence");
+                    let is_reported = world.events().iter().any(reports_sabotage);
+                    assert!(
+                        is_reported || has_looped,
+                        "call {position} failed in silence:\n{}",
+                        describe(world.events())
+                    );
                     reported += 1;
                     continue;
                 };
@@ -76,6 +85,7 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
                 late_failures += usize::from(position >= 3);
                 failed_batches += usize::from(matches!(step, Step::Batch(_)));
             }
+            has_looped |= record.events.iter().any(is_cut_off);
         }
     }
     assert_exercised("a failure late in a transaction", late_failures);

@@ -9,7 +9,7 @@ use super::wire::{Malformed, Words, word_at};
 use super::wire_labels::{self, Origin};
 use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
-use crate::base::ids::{AbilityId, DamageTypeId, DamageTypeIx, EffectId, Table, TagId};
+use crate::base::ids::{AbilityId, DamageTypeId, DamageTypeIx, EffectId, Table, TagId, VitalIx};
 use crate::base::time::{self, NEVER};
 use crate::query::Reader;
 use crate::rules::{Audience, DamageType, Listed, RuleSet};

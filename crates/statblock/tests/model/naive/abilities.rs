@@ -10,7 +10,7 @@ use super::reactions::{Occasion, Rank, Reaction};
 use super::rules::{Ability, Action, Gauge, Whom};
 use super::scope::{Context, Happening, NOBODY, filled};
 use super::sheet::{Sheet, any_under};
-use super::state::{Cooldown, Gifts, Held, Nanos, Running, Serial, nanos, span_of};
+use super::state::{Cooldown, Gifts, Held, Nanos, Running, Serial, nanos, seconds, seconds_of, span_of};
 use super::tree::Name;
 use super::{Model, Outcome};
 use crate::fact::values;
@@ -129,7 +129,8 @@ impl<'r> Model<'r> {
             self.queue_change(user, vital, Change::Spend(cost), Some(user)).map_err(|_| "unpaid")?;
         }
         let written = self.optional(&ability.cooldown, &context)?;
-        let modified = written.map(|it| self.modified(&self.before[&user], "cooldown", &ability.tags, it));
+        let modified = written
+            .map(|it| self.modified(&self.before[&user], "cooldown", &ability.tags, seconds(nanos(it))));
         if let Some(length) = modified.map(nanos).filter(|&length| length > 0) {
             let fresh = Cooldown {
                 id: self.state.next_serial(),
@@ -190,7 +191,7 @@ impl<'r> Model<'r> {
 
     fn start(&mut self, ability: &'r Ability, context: &Context<'r>, targets: &[Serial]) -> Outcome {
         let (id, user) = (self.state.next_serial(), context.source.unwrap());
-        let written = self.span(&ability.active, context)?.unwrap_or(f64::INFINITY);
+        let written = seconds_of(self.span(&ability.active, context)?.map(nanos));
         let left = span_of(self.modified(&self.before[&user], "active", &ability.tags, written));
         let running = Running { id, ability, left, context: context.clone(), targets: targets.to_vec() };
         self.state.body_mut(user).running.push(running);

@@ -150,7 +150,9 @@ impl<'r> Model<'r> {
             && self.state.body(old.context.target).counts(&old)
         {
             self.saw_if(pulses_first, "pulse_on_apply");
-            self.follow_up(Reaction::Pulse(id));
+            let birth = self.pending.births.iter().find(|birth| birth.0 == id);
+            let lineage = birth.map_or(&self.lineage, |birth| &birth.1).clone();
+            self.pending.reactions.push((Reaction::Pulse(id), lineage));
         }
     }
 

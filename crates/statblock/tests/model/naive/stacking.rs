@@ -89,6 +89,7 @@ impl<'r> Model<'r> {
 
     fn add_instance(&mut self, new: Instance<'r>) -> Serial {
         let (id, rule, context) = (new.id, &new.effect.stacking, new.context.clone());
+        self.pending.births.push((id, self.lineage.clone()));
         self.state.body_mut(context.target).instances.push(new);
         let peers = self.peers(&context);
         let is_over = |default| peers.len() > rule.limit.unwrap_or(default) as usize;

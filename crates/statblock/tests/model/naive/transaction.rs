@@ -36,6 +36,8 @@ pub struct Pending<'r> {
 
     /// The entities that have something to settle, in the order in which they came to.
     pub touched: Vec<Serial>,
+    /// Each new instance with the triggers and hooks that have led to it, and so to its first pulse.
+    pub births: Vec<(Serial, Vec<Responder>)>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
