@@ -87,11 +87,12 @@ impl Engine<'_> {
                 self.report_fault(holder, error);
                 continue;
             }
-            self.transaction.dirty_entities.deferred_in_hook.truncate(if was_in_hook {
-                usize::MAX
+            if was_in_hook {
+                // The thing is an outer hook's doing, so its later steps see what this hook has done.
+                self.show_staged_changes();
             } else {
-                0
-            });
+                self.transaction.dirty_entities.deferred_in_hook.clear();
+            }
             let Some(changed) = result? else { return Ok(None) };
             if std::mem::replace(&mut amount, changed) != changed {
                 HitPart::share_out(parts, changed);

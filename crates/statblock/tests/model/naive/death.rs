@@ -71,8 +71,9 @@ impl Model<'_> {
             self.state.fatal_hits.extend((event.serial != 0).then_some(event.serial));
             self.raise("died", id, values![killer]);
             self.occur(Occasion { on: "died", holder: id, other: killer, event: event.clone() });
-            if let Some(holder) = killer {
-                self.occur(Occasion { on: "dealt_kill", holder, other: Some(id), event });
+            for (holder, distance) in killer.map(|killer| self.credited(killer)).unwrap_or_default() {
+                self.pending.distances.push_back(distance);
+                self.occur(Occasion { on: "dealt_kill", holder, other: Some(id), event: event.clone() });
             }
         }
     }

@@ -75,16 +75,16 @@ impl<'r> Model<'r> {
         move |instance| sources.as_ref().is_none_or(|sources| sources.contains(&instance.context.source))
     }
 
-    /// The killer, and then each owner that the kill is shared with, nearest first.
-    pub fn credited(&self, killer: Serial) -> Vec<Serial> {
-        let mut credited = vec![killer];
+    /// The killer, and then each owner that the kill is shared with, nearest first, with how many links away it is.
+    pub fn credited(&self, killer: Serial) -> Vec<(Serial, Serial)> {
+        let mut credited = vec![(killer, 0)];
         let mut next = 0;
-        while let Some(&id) = credited.get(next) {
+        while let Some(&(id, distance)) = credited.get(next) {
             let links = self.state.find(id).into_iter().flat_map(|body| body.counting());
             for owner in links.filter(|it| it.effect.shares_kills).filter_map(|it| it.context.source) {
-                if !credited.contains(&owner) {
+                if credited.iter().all(|it| it.0 != owner) {
                     self.saw("shares_kills");
-                    credited.push(owner);
+                    credited.push((owner, distance + 1));
                 }
             }
             next += 1;
@@ -94,7 +94,11 @@ impl<'r> Model<'r> {
 
     /// Ends the source's instances on the entities past the effect's `max_holders`.
     pub fn limit_holders(&mut self, effect: &Effect, source: Option<Serial>) {
-        let Some(most) = effect.max_holders.filter(|_| source.is_some()) else { return };
+        let Some(most) =
+            effect.max_holders.filter(|_| source.is_some_and(|id| self.state.find(id).is_some()))
+        else {
+            return;
+        };
         let is_counted = |it: &Instance| it.effect.name == effect.name && it.context.source == source;
         let mut holders: Vec<_> =
             self.state.ids().into_iter().map(|id| self.applied_instances(id, is_counted)).collect();

@@ -194,19 +194,12 @@ impl<'r> Model<'r> {
     /// Finds the triggers and abilities that answer a transaction which has settled.
     pub fn gather_triggers(&mut self) {
         for (occasion, lineage) in std::mem::take(&mut self.pending.occasions) {
-            let holders = if occasion.on == "dealt_kill" {
-                self.credited(occasion.holder)
-            } else {
-                vec![occasion.holder]
+            let place = match occasion.on {
+                "died" => AFTER_ALL_EVENTS,
+                "dealt_kill" => AFTER_ALL_EVENTS + self.pending.distances.pop_front().unwrap(),
+                _ => occasion.event.serial,
             };
-            let mut reactions = Vec::new();
-            for (distance, holder) in holders.into_iter().enumerate() {
-                let place = match occasion.on {
-                    "died" | "dealt_kill" => AFTER_ALL_EVENTS + distance as Serial,
-                    _ => occasion.event.serial,
-                };
-                reactions.extend(self.answers_to(&Occasion { holder, ..occasion.clone() }, place, &lineage));
-            }
+            let reactions = self.answers_to(&occasion, place, &lineage);
             self.pending.reactions.extend(reactions.into_iter().map(|reaction| (reaction, lineage.clone())));
         }
     }

@@ -1,6 +1,6 @@
 //! All or nothing, and the events that tell a transaction's net change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem::take;
 use std::rc::Rc;
 
@@ -38,6 +38,8 @@ pub struct Pending<'r> {
     pub touched: Vec<Serial>,
     /// Each new instance with the triggers and hooks that have led to it, and so to its first pulse.
     pub births: Vec<(Serial, Vec<Responder>)>,
+    /// For each `dealt_kill` among the occasions, how many links lie between its holder and the killer.
+    pub distances: VecDeque<Serial>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
