@@ -7,17 +7,18 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::num::NonZeroU32;
 
-/// Tells one world and its clones from all others.
+/// Tells one world and its clones from all others. It is never 0, so that an optional handle is no larger than a handle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct WorldId(u32);
+pub(crate) struct WorldId(NonZeroU32);
 
 impl WorldId {
     /// The id on a handle that was unpacked from bits. Every world accepts such a handle.
-    pub(crate) const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(NonZeroU32::MIN);
 
     pub(crate) fn unique() -> Self {
-        Self((RandomState::new().hash_one(0) as u32).max(1))
+        Self(NonZeroU32::MIN.saturating_add((RandomState::new().hash_one(0) as u32).max(1)))
     }
 }
 

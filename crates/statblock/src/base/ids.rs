@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
-use std::num::NonZeroU32;
+use std::num::NonZeroU64;
 use std::ops::{Index, IndexMut};
 
 use crate::base::hash::StableHasher;
@@ -18,41 +18,46 @@ pub(crate) trait Ix: Copy + Ord + 'static {
 /// The public face of an index, which also knows its name's key and the ruleset that it came from.
 pub(crate) trait Id: Copy {
     type Ix: Ix;
-    fn pack(index: Self::Ix, key: NameKey, ruleset: u32) -> Self;
-    fn unpack(self) -> (Self::Ix, u32);
-    fn key(self) -> NameKey;
+    fn pack(index: Self::Ix, key: NameKey) -> Self;
+    fn unpack(self) -> (Self::Ix, NameKey);
 }
 
-/// The ruleset of an id that was unpacked from bits, which every ruleset with its name accepts.
-pub(crate) const ANY_RULESET: u32 = 0;
-
-/// 48 bits of a name's hash. Ids compare by their keys, so a reload that moves an index changes no comparison.
-/// The two packed fields keep an `Option` of an id, and so an event, small.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// 48 bits of a name's hash, and 16 of its ruleset's. Ids compare by the name alone, so a reload that moves an index
+/// changes no comparison. Packing keeps an id, and so an event, small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C, packed(2))]
-pub(crate) struct NameKey {
-    high: NonZeroU32,
-    low: u16,
-}
+pub(crate) struct NameKey(NonZeroU64);
 
 impl NameKey {
+    /// The key is of no ruleset yet.
     pub(crate) fn of(name: &str) -> Self {
         let mut hasher = StableHasher::new();
         hasher.text(name);
         // The hash's last byte reaches few of its high bits until it is mixed.
-        Self::from_bits(hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16)
+        Self::from_name_bits(hasher.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16)
     }
 
-    pub(crate) const fn to_bits(self) -> u64 {
-        (self.high.get() as u64) << 16 | self.low as u64
+    /// `ruleset` is never 0.
+    #[inline(always)]
+    pub(crate) fn in_ruleset(self, ruleset: u16) -> Self {
+        Self(self.0 | u64::from(ruleset))
     }
 
-    const fn from_bits(bits: u64) -> Self {
-        let high = match NonZeroU32::new((bits >> 16) as u32) {
-            Some(high) => high,
-            None => NonZeroU32::MAX,
-        };
-        Self { high, low: bits as u16 }
+    /// That is so for an id that was unpacked from bits, which every ruleset with its name accepts.
+    pub(crate) fn is_of_no_ruleset(self) -> bool {
+        self.0.get() as u16 == 0
+    }
+
+    #[inline(always)]
+    pub(crate) const fn name_bits(self) -> u64 {
+        self.0.get() >> 16
+    }
+
+    const fn from_name_bits(bits: u64) -> Self {
+        match NonZeroU64::new(bits << 16) {
+            Some(bits) => Self(bits),
+            None => Self::from_name_bits(u64::MAX),
+        }
     }
 }
 
@@ -83,7 +88,6 @@ macro_rules! indices {
             pub struct $id {
                 index: $ix,
                 key: NameKey,
-                ruleset: u32,
             }
 
             impl $id {
@@ -92,14 +96,14 @@ macro_rules! indices {
                 /// The upper 48 bits follow from the name alone. The lower 16 only speed up a lookup.
                 pub const fn to_bits(self) -> u64 {
                     let index = self.index.0 as u64;
-                    self.key.to_bits() << 16 | if index < 0xffff { index } else { 0xffff }
+                    self.key.name_bits() << 16 | if index < 0xffff { index } else { 0xffff }
                 }
 
                 /// The id that [`Self::to_bits`] packed, which is valid with any rules that define its name.
                 /// Other numbers give an id that is refused when used.
                 pub const fn from_bits(bits: u64) -> Self {
-                    let key = NameKey::from_bits(bits >> 16);
-                    Self { index: $ix(bits as u16 as $repr), key, ruleset: ANY_RULESET }
+                    let key = NameKey::from_name_bits(bits >> 16);
+                    Self { index: $ix(bits as u16 as $repr), key }
                 }
             }
 
@@ -107,25 +111,20 @@ macro_rules! indices {
                 type Ix = $ix;
 
                 #[inline]
-                fn pack(index: $ix, key: NameKey, ruleset: u32) -> Self {
-                    Self { index, key, ruleset }
+                fn pack(index: $ix, key: NameKey) -> Self {
+                    Self { index, key }
                 }
 
                 #[inline]
-                fn unpack(self) -> ($ix, u32) {
-                    (self.index, self.ruleset)
-                }
-
-                #[inline]
-                fn key(self) -> NameKey {
-                    self.key
+                fn unpack(self) -> ($ix, NameKey) {
+                    (self.index, self.key)
                 }
             }
 
             impl PartialEq for $id {
                 #[inline]
                 fn eq(&self, other: &Self) -> bool {
-                    self.key == other.key
+                    self.key.name_bits() == other.key.name_bits()
                 }
             }
 
@@ -133,7 +132,7 @@ macro_rules! indices {
 
             impl Hash for $id {
                 fn hash<H: Hasher>(&self, state: &mut H) {
-                    self.key.hash(state);
+                    self.key.name_bits().hash(state);
                 }
             }
 
@@ -148,7 +147,7 @@ macro_rules! indices {
                     if self == other {
                         return Ordering::Equal;
                     }
-                    (self.index, self.key).cmp(&(other.index, other.key))
+                    (self.index, self.key.name_bits()).cmp(&(other.index, other.key.name_bits()))
                 }
             }
 

@@ -38,7 +38,7 @@ impl<I: Ix> NameList<I> {
     pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
         let names = Table::from(in_order(&mut names.into_iter()));
         let keys: Table<I, NameKey> = names.rows().iter().map(|name| NameKey::of(name)).collect();
-        let mut by_key: Vec<_> = keys.iter().map(|(index, key)| (key.to_bits(), index)).collect();
+        let mut by_key: Vec<_> = keys.iter().map(|(index, key)| (key.name_bits(), index)).collect();
         by_key.sort_unstable();
         Self { names, keys, by_key }
     }
@@ -48,12 +48,18 @@ impl<I: Ix> NameList<I> {
         self.keys[index]
     }
 
-    /// Tries `likely` before searching.
+    /// Whether the key is that of the name at `index`, in this ruleset.
+    #[inline(always)]
+    pub(crate) fn has_key(&self, index: I, key: NameKey, ruleset: u16) -> bool {
+        self.keys.rows().get(index.get()).is_some_and(|known| known.in_ruleset(ruleset) == key)
+    }
+
+    /// For a key of no ruleset. Tries `likely` before searching.
     pub(crate) fn find_key(&self, key: NameKey, likely: I) -> Option<I> {
         if self.keys.rows().get(likely.get()) == Some(&key) {
             return Some(likely);
         }
-        let position = self.by_key.binary_search_by_key(&key.to_bits(), |&(known, _)| known).ok()?;
+        let position = self.by_key.binary_search_by_key(&key.name_bits(), |&(known, _)| known).ok()?;
         Some(self.by_key[position].1)
     }
 

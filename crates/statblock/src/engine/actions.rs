@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{Engine, HitPart, HitSpec, Move, ParamValues, Rank, ResolvedArgs, Task};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::EntityRef;
-use crate::base::ids::{ParamIx, TagIx};
+use crate::base::ids::{DamageTypeIx, ParamIx, TagIx};
 use crate::base::{limits, number};
 use crate::formula::{Formula, Who};
 use crate::query::{EvalContext, Feeds};
@@ -195,7 +195,7 @@ impl Engine<'_> {
     }
 
     /// The action's formulas are read in `context`. `doer` is the same, but with the party of `from` as the source.
-    #[inline]
+    #[inline(always)]
     fn stage_action(
         &mut self,
         action: &Action,
@@ -218,13 +218,17 @@ impl Engine<'_> {
             }
             ActionKind::Damage { parts, is_raw, tags, params } => {
                 self.reader().check_alive(slot)?;
-                let mut resolved = SmallVec::<[HitPart; 4]>::new();
-                for (kind, amount) in parts {
-                    resolved.push(HitPart::new(*kind, self.number(amount, context, location)?));
-                }
+                let (mut one, mut several);
+                let resolved: &mut [HitPart] = if let [(kind, amount)] = &parts[..] {
+                    one = [HitPart::new(*kind, self.number(amount, context, location)?)];
+                    &mut one
+                } else {
+                    several = self.resolve_parts(parts, context, location)?;
+                    &mut several
+                };
                 let params = self.resolve_hit_params(params, context, location)?;
-                self.finish_amounts(action, &mut resolved, (tags, params), context, location)?;
-                self.damage(slot, &HitSpec { parts: &resolved, tags, params, is_raw: *is_raw }, doer)?;
+                self.finish_amounts(action, resolved, (tags, params), context, location)?;
+                self.damage(slot, &HitSpec { parts: resolved, tags, params, is_raw: *is_raw }, doer)?;
             }
             ActionKind::Heal { amount, is_raw, tags, params } => {
                 self.reader().check_alive(slot)?;
@@ -308,9 +312,41 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Passes each part of a hit through the action's calculation, which can see the hit's tags and params.
+    #[inline(never)]
+    fn resolve_parts(
+        &mut self,
+        parts: &[(Option<DamageTypeIx>, Formula)],
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<SmallVec<[HitPart; 4]>, Error> {
+        parts
+            .iter()
+            .map(|(kind, amount)| Ok(HitPart::new(*kind, self.number(amount, context, location)?)))
+            .collect()
+    }
+
+    /// No part is left below 0.
     #[inline(always)]
     fn finish_amounts(
+        &mut self,
+        action: &Action,
+        parts: &mut [HitPart],
+        labels: (&[TagIx], Option<u32>),
+        context: &EvalContext,
+        location: &RuleLocation,
+    ) -> Result<(), Error> {
+        if action.calculation.is_some() {
+            self.calculate_parts(action, parts, labels, context, location)?;
+        }
+        for part in parts.iter_mut().filter(|part| part.amount < 0.0) {
+            part.amount = 0.0;
+        }
+        Ok(())
+    }
+
+    /// Passes each part of a hit through the action's calculation, which can see the hit's tags and params.
+    #[inline(never)]
+    fn calculate_parts(
         &mut self,
         action: &Action,
         parts: &mut [HitPart],
@@ -318,21 +354,14 @@ impl Engine<'_> {
         context: &EvalContext,
         location: &RuleLocation,
     ) -> Result<(), Error> {
+        let is_damage = matches!(action.kind, ActionKind::Damage { .. });
         for part in parts {
-            if action.calculation.is_some() {
-                let spec = HitSpec { parts: &[*part], tags, params, is_raw: false };
-                let payload = self.describe_hit(
-                    context.target,
-                    &spec,
-                    context,
-                    matches!(action.kind, ActionKind::Damage { .. }),
-                );
-                let amount =
-                    self.calculate(action.calculation, part.amount, context, location, Feeds::Hit(payload));
-                self.command.payloads.pop();
-                part.amount = amount?;
-            }
-            part.amount = number::max(part.amount, 0.0);
+            let spec = HitSpec { parts: &[*part], tags, params, is_raw: false };
+            let payload = self.describe_hit(context.target, &spec, context, is_damage);
+            let amount =
+                self.calculate(action.calculation, part.amount, context, location, Feeds::Hit(payload));
+            self.command.payloads.pop();
+            part.amount = amount?;
         }
         Ok(())
     }

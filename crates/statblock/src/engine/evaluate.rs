@@ -62,6 +62,9 @@ impl Engine<'_> {
         context: &EvalContext,
         location: &RuleLocation,
     ) -> Result<Nanos, Error> {
+        if let Some(nanos) = formula.as_constant_time() {
+            return Ok(nanos);
+        }
         match formula.as_constant() {
             Some(f64::INFINITY) => Ok(NEVER),
             _ => self.number(formula, context, location).map(time::from_seconds),

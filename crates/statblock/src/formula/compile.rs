@@ -92,7 +92,12 @@ pub(crate) fn compile(
     } else {
         summary.reads.sort_unstable();
         summary.reads.dedup();
-        Ok(Formula { constant: code.as_number(), code, ..summary })
+        Ok(Formula {
+            constant: code.as_number(),
+            constant_time: super::time_of(code.as_number()),
+            code,
+            ..summary
+        })
     }
 }
 

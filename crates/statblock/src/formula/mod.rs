@@ -12,6 +12,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use crate::base::time::{self, Nanos};
 use code::{Call, Code};
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
@@ -26,6 +27,8 @@ pub(crate) use syntax::{Binary, Node, Syntax, parse};
 pub(crate) struct Formula {
     /// The result, if that depends on nothing.
     constant: Option<f64>,
+    /// A finite constant as a time, which spares converting it at each use.
+    constant_time: Option<Nanos>,
     code: Code,
     /// Every query it may make, through named functions too. Sorted, without repeats.
     pub reads: Vec<(Who, Query)>,
@@ -41,6 +44,7 @@ impl Formula {
         let value = crate::base::number::tidy(value);
         Self {
             constant: Some(value),
+            constant_time: time_of(Some(value)),
             code: Code::number(value),
             reads: Vec::new(),
             vars: Vec::new(),
@@ -53,6 +57,12 @@ impl Formula {
     #[inline(always)]
     pub(crate) fn as_constant(&self) -> Option<f64> {
         self.constant
+    }
+
+    /// Its value as a time, if that is a finite number of seconds and depends on nothing.
+    #[inline(always)]
+    pub(crate) fn as_constant_time(&self) -> Option<Nanos> {
+        self.constant_time
     }
 
     /// Whether it is exactly `"magnitude"`.
@@ -102,6 +112,10 @@ impl Formula {
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.code.run(env, &Call::NONE)
     }
+}
+
+fn time_of(constant: Option<f64>) -> Option<Nanos> {
+    constant.filter(|seconds| seconds.is_finite()).map(time::from_seconds)
 }
 
 /// A `[functions.name]` definition. Its bare names are read from [`Who::This`].

@@ -98,8 +98,8 @@ pub(super) fn ruleset(names: &Names) -> u32 {
         list.iter().for_each(|name| hasher.text(name));
     }
     let hash = hasher.finish();
-    // The number 0 is `ANY_RULESET`.
-    ((hash >> 32) as u32 ^ hash as u32).max(1)
+    // An id keeps the low 16 bits, where 0 stands for no ruleset.
+    ((hash >> 32) as u32 ^ hash as u32) | 1
 }
 
 /// The hierarchy of tags, with nothing linked yet.

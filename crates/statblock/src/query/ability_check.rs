@@ -106,7 +106,10 @@ impl Reader<'_> {
     #[inline(always)]
     pub(crate) fn cooldown_length(self, usage: &AbilityUse<'_>) -> Result<Nanos, Error> {
         let Some(formula) = &self.rules.abilities[usage.ability].cooldown else { return Ok(0) };
-        let written = time::from_seconds(self.ability_number(formula, usage, "cooldown")?);
+        let written = match formula.as_constant_time() {
+            Some(written) => written,
+            None => time::from_seconds(self.ability_number(formula, usage, "cooldown")?),
+        };
         Ok(self.modified_time(Subject::Cooldown, usage, written))
     }
 
@@ -199,7 +202,7 @@ impl Reader<'_> {
         if is_free {
             return Ok(());
         }
-        let most = number::count(self.ability_number(&ability.charges, usage, "charges")?);
+        let most = self.most_charges(ability, usage)?;
         let cooldown = self.state.cooldown(slot, ability.cooldown_key);
         let mut away = cooldown.map_or(0, |cooldown| cooldown.missing);
         if self.state.flag(slot, Flags::RUNNING) {
@@ -213,6 +216,14 @@ impl Reader<'_> {
             return Err(Error::cooldown(self.wait_for(slot, ability, cooldown)));
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn most_charges(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<u32, Error> {
+        if ability.charges.as_constant() == Some(1.0) {
+            return Ok(1);
+        }
+        self.ability_number(&ability.charges, usage, "charges").map(number::count)
     }
 
     #[inline(never)]
@@ -298,7 +309,7 @@ impl Reader<'_> {
         let params = self.granted_params(slot, index);
         let usage =
             AbilityUse { ability: index, user: slot, target: self.state.reference(slot), params: &params };
-        let most = number::count(self.ability_number(&ability.charges, &usage, "charges")?);
+        let most = self.most_charges(ability, &usage)?;
         let returning =
             self.state.cooldown(slot, ability.cooldown_key).map_or(0, |cooldown| cooldown.missing);
         Ok(most.saturating_sub(returning).saturating_sub(self.holding_charges(slot, ability).count() as u32))

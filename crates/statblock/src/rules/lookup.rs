@@ -146,8 +146,8 @@ impl RuleSet {
     /// The index of an id, if it is from this ruleset.
     #[inline(always)]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
-        let (index, ruleset) = id.unpack();
-        if ruleset == self.ruleset && index.get() < I::list(&self.names).len() {
+        let (index, key) = id.unpack();
+        if I::list(&self.names).has_key(index, key, self.ruleset as u16) {
             return Some(index);
         }
         self.index_of_unpacked(id)
@@ -155,8 +155,8 @@ impl RuleSet {
 
     #[cold]
     fn index_of_unpacked<I: Listed>(&self, id: I) -> Option<I::Ix> {
-        let (likely, ruleset) = id.unpack();
-        I::list(&self.names).find_key(id.key(), likely).filter(|_| ruleset == ANY_RULESET)
+        let (likely, key) = id.unpack();
+        key.is_of_no_ruleset().then(|| I::list(&self.names).find_key(key, likely))?
     }
 
     /// Finds what a name from earlier rules is called now.

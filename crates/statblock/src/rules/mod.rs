@@ -188,6 +188,6 @@ impl RuleSet {
     /// The host's id for an index.
     #[inline]
     pub(crate) fn id<I: Listed>(&self, index: I::Ix) -> I {
-        I::pack(index, I::list(&self.names).key(index), self.ruleset)
+        I::pack(index, I::list(&self.names).key(index).in_ruleset(self.ruleset as u16))
     }
 }

@@ -58,10 +58,10 @@ impl World {
     /// An attribute's current value. It is cached, so reading it every frame is fine.
     #[inline(always)]
     pub fn value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
-        let (reader, (index, ruleset)) = (self.reader(), attribute.unpack());
-        // No column has a value for an unused slot or an index out of range, so those need no checks here.
+        let (reader, (index, key)) = (self.reader(), attribute.unpack());
+        // No column has a value for an unused slot, so that needs no check here.
         if reader.accepts(entity.world)
-            && ruleset == reader.rules.ruleset
+            && reader.rules.names.attributes.has_key(index, key, reader.rules.ruleset as u16)
             && let Some(value) = self.state.in_dense_column_of(entity.reference(), index)
         {
             return Ok(value);

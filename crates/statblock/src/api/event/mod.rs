@@ -36,6 +36,10 @@ pub struct Event {
     pub(crate) detail: Detail,
 }
 
+/// A larger event is copied by a call, which a game would pay for each event that it drains.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<Event>() <= 128);
+
 impl Event {
     /// The world's time at which it happened, however the host cut time into steps.
     #[inline]

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use crate::base::time::{Nanos, SECOND};
 
-/// Room for this many items is always kept. For events that is just under a megabyte.
-const LEAST_ROOM: usize = 7_168;
+/// Room for this many items is always kept.
+const LEAST_ROOM: usize = 8_192;
 /// A buffer is judged by its fullest drain over this much game time, or over `WINDOW_DRAINS` drains of a paused game.
 const WINDOW: Nanos = 3 * SECOND;
 const WINDOW_DRAINS: u32 = 240;

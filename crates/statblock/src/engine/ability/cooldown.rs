@@ -5,7 +5,7 @@ use crate::base::ids::AbilityIx;
 use crate::base::time::{self, Nanos, SECOND};
 use crate::base::{limits, number};
 use crate::engine::Engine;
-use crate::rules::{Change, Clock};
+use crate::rules::{Change, Clock, Subject};
 use crate::state::{Cooldown, HeldCharge, Running, Slot, SparseRecord};
 
 impl Engine<'_> {
@@ -73,6 +73,9 @@ impl Engine<'_> {
     /// The recharge speed in the unit of [`Cooldown::speed`].
     #[inline(always)]
     pub(crate) fn stored_speed(&self, slot: Slot, ability: AbilityIx) -> u64 {
+        if !self.reader().may_modify(Subject::Recharge) {
+            return SECOND;
+        }
         time::from_seconds(number::min(self.reader().recharge_speed(slot, ability), limits::RECHARGE_SPEED))
     }
 

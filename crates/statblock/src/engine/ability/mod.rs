@@ -16,7 +16,7 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{AbilityIx, ParamId};
 use crate::engine::{Engine, InBatch, Move, ParamValues, hook};
 use crate::formula::Who;
-use crate::query::{AbilityUse, Captured, EvalContext, EventPayload, Targets};
+use crate::query::{AbilityUse, Captured, EvalContext, EventPayload};
 use crate::rules::{Ability, Effect, HookPoint, Listens, TriggerKind};
 use crate::state::{CueSource, Owner, Running, Slot, Span};
 
@@ -212,20 +212,21 @@ impl Engine<'_> {
             self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
         let active = self.reader().active_time(&self.usage(checked, context.target))?;
-        let mut targets = Targets::new();
-        targets.push(context.target);
-        other_targets.iter().for_each(|target| targets.push(target.reference()));
+        let is_plain = other_targets.is_empty()
+            && ability.cells_per_target == 0
+            && !rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY);
         let narrowed;
-        let mut context = context;
-        if ability.cells_per_target > 0 || rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY) {
-            narrowed = self.narrow_targets(index, context, &mut targets)?;
-            context = &narrowed;
-        }
+        let (context, targets) = if is_plain {
+            (context, std::slice::from_ref(&context.target))
+        } else {
+            narrowed = self.narrow_targets(index, context, other_targets)?;
+            (&narrowed.0, &narrowed.1[..])
+        };
         let Some(active) = active else {
             if let Some(cue) = ability.cue {
                 self.play_cue(slot, cue, CueSource { source: user, magnitude: 0.0 });
             }
-            return self.run_actions_on(&ability.actions, context, &targets, "do");
+            return self.run_actions_on(&ability.actions, context, targets, "do");
         };
         let steps = self.command.cells.end();
         self.time_steps(index, context, |at| active.scale(at))?;
@@ -239,8 +240,8 @@ impl Engine<'_> {
             held_charge,
             cells: Span::default(),
         };
-        self.start_running(slot, running, context, &targets, (owed, steps))?;
-        self.run_actions_on(&ability.actions, context, &targets, "do")?;
+        self.start_running(slot, running, context, targets, (owed, steps))?;
+        self.run_actions_on(&ability.actions, context, targets, "do")?;
         if !ability.timeline.is_empty() {
             self.queue_first_steps(slot, &running, steps);
         }

@@ -2,7 +2,7 @@
 
 use crate::api::Detail;
 use crate::base::error::Error;
-use crate::base::handle::EntityRef;
+use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{AbilityIx, ParamIx};
 use crate::engine::Engine;
 use crate::formula::Var;
@@ -11,7 +11,7 @@ use crate::rules::{Ability, HookPoint, Let};
 use crate::state::{CueSource, Owner, Slot};
 
 impl Engine<'_> {
-    /// Drops the targets whose hooks block the ability, and gives the context of the first that is left. The copies of
+    /// Drops the targets whose hooks block the ability, and gives the context of the first that is left, and all that are. The copies of
     /// the params for the other targets follow that context's in the cells.
     ///
     /// The list is never left empty: a use that reaches nobody has the one target [`EntityRef::NONE`], for which only
@@ -21,11 +21,11 @@ impl Engine<'_> {
         &mut self,
         index: AbilityIx,
         context: &EvalContext,
-        targets: &mut Targets,
-    ) -> Result<EvalContext, Error> {
+        others: &[Entity],
+    ) -> Result<(EvalContext, Targets), Error> {
         let ability = &self.rules.abilities[index];
-        let named = std::mem::take(targets);
-        for target in named {
+        let mut targets = Targets::new();
+        for target in std::iter::once(context.target).chain(others.iter().map(|other| other.reference())) {
             let guarded = self
                 .state
                 .find_local(target)
@@ -36,10 +36,10 @@ impl Engine<'_> {
         }
         let Some(&first) = targets.first() else {
             targets.push(EntityRef::NONE);
-            return Ok(EvalContext { target: EntityRef::NONE, ..*context });
+            return Ok((EvalContext { target: EntityRef::NONE, ..*context }, targets));
         };
         if ability.cells_per_target == 0 {
-            return Ok(EvalContext { target: first, ..*context });
+            return Ok((EvalContext { target: first, ..*context }, targets));
         }
         let narrowed = EvalContext { target: first, params: self.command.cells.end(), ..*context };
         for (position, &target) in targets.iter().enumerate() {
@@ -50,7 +50,7 @@ impl Engine<'_> {
                 self.renew_lets(ability, &own, |named| named.reads_target)?;
             }
         }
-        Ok(narrowed)
+        Ok((narrowed, targets))
     }
 
     /// The context for the target at this position of a use, given that for the first.

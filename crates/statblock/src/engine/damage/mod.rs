@@ -395,16 +395,27 @@ impl Engine<'_> {
         };
         if self.events.records(kind) {
             let labels = self.scratch.labels.of(rules, payload, &self.command.cells.0);
-            self.events.push_recorded(self.state.now(), entity, || {
-                let labels::Labels { tags, params } = labels.clone();
-                let (result, source, effect, ability) = (payload.result, source(), effect(), ability());
-                if payload.is_damage {
-                    let damage_type = payload.kind.map(|kind| rules.id(kind));
-                    Detail::Damaged { damage_type, result, source, effect, ability, tags, params }
-                } else {
-                    Detail::Healed { result, source, effect, ability, tags, params }
-                }
-            });
+            let now = self.state.now();
+            if payload.is_damage {
+                self.events.push_recorded(now, entity, || Detail::Damaged {
+                    damage_type: payload.kind.map(|kind| rules.id(kind)),
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            } else {
+                self.events.push_recorded(now, entity, || Detail::Healed {
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            }
         }
         if rules
             .effect_index

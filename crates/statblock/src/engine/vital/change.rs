@@ -185,7 +185,7 @@ impl Engine<'_> {
         let restarts_delay = definition.has_delay()
             && (new < old || !definition.delay_on_loss_only || cause.kind == ChangeKind::Layer);
         let delay = restarts_delay.then(|| self.regen_delay(slot, vital));
-        let steps = self.steps_reached(at, now);
+        let steps = if definition.is_plain { None } else { self.steps_reached(at, now) };
         let pool = self.state.item_mut::<Pool>(at);
         let since = delay.map_or(pool.since.max(now), |delay| now.saturating_add(delay));
         let max = pool.max;
@@ -217,7 +217,11 @@ impl Engine<'_> {
 
     #[inline(always)]
     fn regen_delay(&mut self, slot: Slot, vital: VitalIx) -> Nanos {
-        let delay = self.reader().own(Some(slot), &self.rules.vitals[vital].regen_delay, 0.0);
+        let formula = &self.rules.vitals[vital].regen_delay;
+        if let Some(delay) = formula.as_constant_time() {
+            return delay;
+        }
+        let delay = self.reader().own(Some(slot), formula, 0.0);
         let delay = Owner::Vital(vital).key("regen_delay").check(self.rules, delay);
         time::from_seconds(delay.map_err(|error| self.report_fault(slot, &error)).unwrap_or(0.0))
     }
