@@ -10,12 +10,14 @@ mod shared {
 mod authority;
 mod casts;
 mod game;
+mod interface;
 mod jumps;
 mod ledger;
 mod misprediction;
 mod prediction;
 mod random_rules;
 mod replication;
+mod secrets;
 mod simulation;
 mod trust;
 mod visibility;

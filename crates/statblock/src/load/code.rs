@@ -26,6 +26,7 @@ pub(crate) enum Code {
     // From a review only.
     Clamped,
     Misspelt,
+    NoTarget,
     NoTell,
     SelfCancel,
     Unpayable,
@@ -57,6 +58,7 @@ impl Code {
             Self::Uncalculated => "uncalculated",
             Self::Clamped => "clamped",
             Self::Misspelt => "misspelt",
+            Self::NoTarget => "no-target",
             Self::NoTell => "no-tell",
             Self::SelfCancel => "self-cancel",
             Self::Unpayable => "unpayable",

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::code::Code;
 use super::keys::Verb;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
@@ -158,13 +159,26 @@ impl Checker<'_> {
             Form::Grant => node.at("ability").text().map(|name| ("abilities", name)),
             _ => None,
         };
-        let hidden = LATER_KEYS.map(|key| {
-            taker
-                .is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
-                .then_some(key)
-        });
+        let mut hidden = Vec::new();
+        for key in LATER_KEYS.into_iter().filter(|key| form.key(key).is_some()) {
+            if taker.is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
+            {
+                hidden.push(key);
+                if let Some(given) = node.get(key) {
+                    let message = format!("the param `{key}` hides this {}'s key `{key}`", outline.noun);
+                    let help = format!(
+                        "write `params = {{ {key} = ... }}` for the param; rename the param to have the key"
+                    );
+                    self.report.warning(Code::HiddenWord, given.key, message, help);
+                }
+            }
+        }
+        // A number is no party, so it can only be meant for a param.
+        if verb == Some(Verb::Apply) && matches!(node.at("from").value, Value::Number(_)) {
+            hidden.push("from");
+        }
         let fits = |key: &&Key| {
-            !hidden.contains(&Some(key.name)) && verb.is_none_or(|verb| schema::goes_with(verb, key.name))
+            !hidden.contains(&key.name) && verb.is_none_or(|verb| schema::goes_with(verb, key.name))
         };
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));

@@ -44,7 +44,7 @@ struct Passing<'a> {
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
-        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
     }
 
@@ -79,11 +79,20 @@ impl Engine<'_> {
     #[inline(always)]
     fn funnel(&mut self, hit: &Passing<'_>, mut parts: &mut [HitPart]) -> Result<(), Error> {
         let rules = self.rules;
-        let listens = rules.effect_index.all_listens;
+        let mut listens = rules.effect_index.all_listens;
+        if listens.intersects(Listens::ANY_HOOK | Listens::MODIFIES_DAMAGE | Listens::MODIFIES_DAMAGE_TAKEN) {
+            listens = self.met_by_hit(hit, parts);
+        }
         if self.state.flag(hit.victim, Flags::IMMUNE) {
             parts = self.without_immune(hit, parts)?;
         }
-        if parts.iter().any(|part| self.hit_pool(hit.victim, part.first_pool(rules)).is_err()) {
+        let has_its_pool = match parts {
+            [only] => only
+                .first_pool(rules)
+                .is_some_and(|vital| self.state.pool_position(hit.victim, vital).is_ok()),
+            _ => false,
+        };
+        if !has_its_pool {
             parts = self.without_poolless(hit.victim, parts)?;
         }
         if listens.contains(Listens::MODIFIES_DAMAGE) && !hit.is_raw {
@@ -117,18 +126,31 @@ impl Engine<'_> {
             self.meet_hooks(hit, HookPoint::Mitigated, parts)?;
         }
         let after_mitigation = parts::sum(parts);
+        if parts.len() > 1 {
+            self.note_parts(hit.payload, parts);
+        }
         if self.state.listens(hit.victim, Listens::SHIELD) {
             self.absorb(hit, parts);
         }
         let absorbed = after_mitigation - parts::sum(parts);
-        if listens.contains(Listens::HOOK_UNSHIELDED) {
-            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
-        }
         let result = &mut self.command.payloads[hit.payload as usize].result;
         result.after_mitigation = after_mitigation;
         result.absorbed = absorbed;
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
         self.stage_landing(hit, parts);
         Ok(())
+    }
+
+    /// The steps at which some modifier or hook in the rules could match the hit.
+    #[inline(never)]
+    fn met_by_hit(&self, hit: &Passing<'_>, parts: &[HitPart]) -> Listens {
+        let rules = self.rules;
+        let payload = &self.command.payloads[hit.payload as usize];
+        let types = parts.iter().flat_map(|part| part.kind.into_iter().chain(part.earlier_types(rules)));
+        let tags = payload.own_tags(rules, &self.command.cells.0).chain(payload.inherited_tags(rules));
+        rules.scoped.met_by(tags.chain(types.map(|kind| rules.damage_types[kind].tag)))
     }
 
     pub(crate) fn heal(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
@@ -317,11 +339,9 @@ impl Engine<'_> {
             return Ok(());
         };
         self.show_whole(hit, parts);
-        match self.run_hooks(holder, point, other, hit.payload, parts::sum(parts))? {
-            Some(amount) => parts::share_out(parts, amount),
-            None => return Err(self.block_hit(hit, None)),
-        }
-        Ok(())
+        let passed = self.run_hooks(holder, point, other, hit.payload, parts::sum(parts), parts)?;
+        self.command.payloads[hit.payload as usize].inner_end = self.command.payloads.len() as u32;
+        passed.map(drop).ok_or_else(|| self.block_hit(hit, None))
     }
 
     /// `immunity` is `None` if a hook has blocked the hit.
@@ -361,7 +381,8 @@ impl Engine<'_> {
         let payload = &mut self.command.payloads[index as usize];
         payload.result.dealt = dealt;
         payload.result.overkill = overkill;
-        let payload = &*payload;
+        self.count_hit(index, by);
+        let payload = &self.command.payloads[index as usize];
         let target = payload.target;
         let entity = Entity::new(target, self.host.world_id);
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
@@ -374,16 +395,27 @@ impl Engine<'_> {
         };
         if self.events.records(kind) {
             let labels = self.scratch.labels.of(rules, payload, &self.command.cells.0);
-            self.events.push_recorded(self.state.now(), entity, || {
-                let labels::Labels { tags, params } = labels.clone();
-                let (result, source, effect, ability) = (payload.result, source(), effect(), ability());
-                if payload.is_damage {
-                    let damage_type = payload.kind.map(|kind| rules.id(kind));
-                    Detail::Damaged { damage_type, result, source, effect, ability, tags, params }
-                } else {
-                    Detail::Healed { result, source, effect, ability, tags, params }
-                }
-            });
+            let now = self.state.now();
+            if payload.is_damage {
+                self.events.push_recorded(now, entity, || Detail::Damaged {
+                    damage_type: payload.kind.map(|kind| rules.id(kind)),
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            } else {
+                self.events.push_recorded(now, entity, || Detail::Healed {
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            }
         }
         if rules
             .effect_index
