@@ -33,8 +33,19 @@ impl State {
     /// `None` unless a charge is missing.
     #[inline(always)]
     pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
+        self.cooldown_with_place(slot, key).0
+    }
+
+    /// Also gives what [`Self::put_cooldown`] needs, which spares a second search.
+    #[inline(always)]
+    pub(crate) fn cooldown_with_place(
+        &self,
+        slot: Slot,
+        key: CooldownIx,
+    ) -> (Option<Cooldown>, Result<usize, usize>) {
         let stored = self.list::<Cooldown>(slot);
-        self.recharged(slot, &stored[sorted::search(stored, key, |cooldown| cooldown.key).ok()?])
+        let place = sorted::search(stored, key, |cooldown| cooldown.key);
+        (place.ok().and_then(|position| self.recharged(slot, &stored[position])), place)
     }
 
     /// The cooldowns with a charge missing, sorted by key.
@@ -44,7 +55,16 @@ impl State {
 
     #[inline(always)]
     pub(crate) fn set_cooldown(&mut self, slot: Slot, cooldown: Cooldown) {
-        match sorted::search(self.list::<Cooldown>(slot), cooldown.key, |known| known.key) {
+        self.put_cooldown(
+            slot,
+            sorted::search(self.list::<Cooldown>(slot), cooldown.key, |known| known.key),
+            cooldown,
+        );
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_cooldown(&mut self, slot: Slot, place: Result<usize, usize>, cooldown: Cooldown) {
+        match place {
             Ok(position) => *self.entry_mut(slot, position) = cooldown,
             Err(position) => self.insert(slot, position, cooldown),
         }

@@ -20,12 +20,10 @@ impl<T> Drop for EventList<T> {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
-        fn release<T>(items: Arc<Vec<T>>) {
+        fn release<T>(items: Option<Arc<Vec<T>>>) {
             drop(items);
         }
-        if let Some(items) = self.0.take() {
-            release(items);
-        }
+        release(self.0.take());
     }
 }
 

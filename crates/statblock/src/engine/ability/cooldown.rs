@@ -23,10 +23,15 @@ impl Engine<'_> {
         if self.rules.abilities[index].cooldown_waits {
             return Ok(HeldCharge { length, speed: self.stored_speed(slot, index) });
         }
-        if !self.join_cooldown(slot, index, length) {
-            let serial = self.state.next_serial()?;
-            self.start_cooldown(slot, index, length, serial);
-        }
+        let (running, place) = self.state.cooldown_with_place(slot, self.rules.abilities[index].cooldown_key);
+        let cooldown = match running {
+            Some(running) => self.joined(running, index, length),
+            None => {
+                let serial = self.state.next_serial()?;
+                self.new_cooldown(slot, index, length, serial)
+            }
+        };
+        self.state.put_cooldown(slot, place, cooldown);
         Ok(HeldCharge::default())
     }
 
@@ -34,24 +39,22 @@ impl Engine<'_> {
     #[cold]
     pub(super) fn release_charge(&mut self, slot: Slot, ended: &Running) {
         let length = ended.held_charge.length;
-        if !self.join_cooldown(slot, ended.ability, length) {
-            self.start_cooldown(slot, ended.ability, length, ended.serial);
-        }
+        let cooldown = match self.state.cooldown(slot, self.rules.abilities[ended.ability].cooldown_key) {
+            Some(running) => self.joined(running, ended.ability, length),
+            None => self.new_cooldown(slot, ended.ability, length, ended.serial),
+        };
+        self.state.set_cooldown(slot, cooldown);
     }
 
-    /// Puts a charge behind those that are already returning, and says whether there were any.
+    /// The cooldown with one more charge behind those that are already returning.
     #[inline(always)]
-    fn join_cooldown(&mut self, slot: Slot, index: AbilityIx, length: Nanos) -> bool {
-        let ability = &self.rules.abilities[index];
-        let Some(running) = self.state.cooldown(slot, ability.cooldown_key) else { return false };
-        let length = if running.clock == ability.clock { length } else { running.length };
-        self.state
-            .set_cooldown(slot, Cooldown { missing: running.missing.saturating_add(1), length, ..running });
-        true
+    fn joined(&self, running: Cooldown, index: AbilityIx, length: Nanos) -> Cooldown {
+        let length = if running.clock == self.rules.abilities[index].clock { length } else { running.length };
+        Cooldown { missing: running.missing.saturating_add(1), length, ..running }
     }
 
     #[inline(always)]
-    fn start_cooldown(&mut self, slot: Slot, index: AbilityIx, length: Nanos, serial: u64) {
+    fn new_cooldown(&self, slot: Slot, index: AbilityIx, length: Nanos, serial: u64) -> Cooldown {
         let ability = &self.rules.abilities[index];
         let now = self.state.clock_now(slot, ability.clock);
         let cooldown = Cooldown {
@@ -66,8 +69,7 @@ impl Engine<'_> {
             since: 0,
         };
         let speed = self.stored_speed(slot, index);
-        self.state
-            .set_cooldown(slot, if speed == SECOND { cooldown } else { cooldown.with_speed(speed, now) });
+        if speed == SECOND { cooldown } else { cooldown.with_speed(speed, now) }
     }
 
     /// The recharge speed in the unit of [`Cooldown::speed`].
@@ -139,7 +141,7 @@ impl Engine<'_> {
             }
             None if left > 0 => {
                 let serial = self.state.next_serial()?;
-                self.start_cooldown(slot, ability, left, serial);
+                self.state.set_cooldown(slot, self.new_cooldown(slot, ability, left, serial));
             }
             None => {}
         }

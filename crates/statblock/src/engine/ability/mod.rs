@@ -211,7 +211,11 @@ impl Engine<'_> {
         if !ability.cancels.is_empty() {
             self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
-        let active = self.reader().active_time(&self.usage(checked, context.target))?;
+        let active = if ability.active.is_some() {
+            self.reader().active_time(&self.usage(checked, context.target))?
+        } else {
+            None
+        };
         let is_plain = other_targets.is_empty()
             && ability.cells_per_target == 0
             && !rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY);

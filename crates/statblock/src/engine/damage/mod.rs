@@ -39,6 +39,8 @@ struct Passing<'a> {
     payload: u32,
     from: &'a EvalContext,
     is_raw: bool,
+    /// Whether the hit has one part that keeps its type, so that `event` always shows that part.
+    is_one_part: bool,
 }
 
 impl Engine<'_> {
@@ -61,10 +63,11 @@ impl Engine<'_> {
             payload: self.begin_hit(slot, spec, from, true),
             from,
             is_raw: spec.is_raw,
+            is_one_part: true,
         };
         match *spec.parts {
             [only] if self.rules.funnel.conversions.is_empty() => self.funnel(&hit, &mut [only])?,
-            _ => self.funnel_many(&hit, spec.parts)?,
+            _ => self.funnel_many(&Passing { is_one_part: false, ..hit }, spec.parts)?,
         }
         Ok(hit.payload)
     }
@@ -162,6 +165,7 @@ impl Engine<'_> {
             payload: self.begin_hit(slot, spec, from, false),
             from,
             is_raw: spec.is_raw,
+            is_one_part: true,
         };
         let mut parts = [spec.parts[0]];
         if listens.contains(Listens::MODIFIES_HEALING) && !hit.is_raw {
@@ -244,6 +248,9 @@ impl Engine<'_> {
     /// Makes `event` show one part alone.
     #[inline(always)]
     fn show_part(&mut self, hit: &Passing<'_>, kind: Option<DamageTypeIx>) {
+        if hit.is_one_part {
+            return;
+        }
         let payload = &mut self.command.payloads[hit.payload as usize];
         payload.kind = kind;
         payload.types = (0, 0);
