@@ -58,12 +58,14 @@ impl Engine<'_> {
             self.follow_up(slot, Rank::Then, Task::Finish { ability: index, serial: running.serial });
         }
         self.watch_targets(slot, &running);
-        self.take_ability_hold(HoldKind::User(index), context, &[context.source])?;
-        self.take_ability_hold(HoldKind::Target(index), context, targets)
+        self.take_ability_hold(&running, HoldKind::User(index), context, &[context.source])?;
+        self.take_ability_hold(&running, HoldKind::Target(index), context, targets)
     }
 
+    /// Stops once the `on_apply` of a held effect has cancelled the use.
     fn take_ability_hold(
         &mut self,
+        running: &Running,
         kind: HoldKind,
         context: &EvalContext,
         holders: &[EntityRef],
@@ -71,6 +73,11 @@ impl Engine<'_> {
         for (position, &target) in
             holders.iter().enumerate().filter(|_| kind.effects(self.rules).next().is_some())
         {
+            let user = self.state.find(context.source);
+            if user.is_none_or(|user| self.state.running_use(user, running.ability, running.serial).is_none())
+            {
+                break;
+            }
             if let Some(slot) = self.state.find_local(target) {
                 self.take_hold(
                     slot,

@@ -134,6 +134,12 @@ impl Engine<'_> {
         }
         for (index, entry) in kind.contents(self.rules).into_iter().flat_map(|hold| &hold.effects).enumerate()
         {
+            // An earlier effect's `on_apply` may have cancelled the ability, and so released the hold.
+            if matches!(kind, HoldKind::User(_) | HoldKind::Target(_))
+                && self.state.held(slot, serial).is_none()
+            {
+                break;
+            }
             let held = self
                 .entry_values(entry, index, given, from)
                 .and_then(|values| self.hold_effect(slot, entry.effect, serial, &values, from, start_now));
