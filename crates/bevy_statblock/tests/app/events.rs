@@ -99,6 +99,9 @@ const EVERYTHING: &str = r#"
     damage.types.Fire = {}
     kits.Hero = { abilities = ["Guard"], grants = ["Immune.Status.Hexed", "Immune.Damage.Fire"] }
     abilities.Guard = { active = 0.1, do = [{ emit = "Event.Guard" }] }
+    abilities.Poke.do = [{ damage = 1 }]
+    kits.Saint = { abilities = ["Poke"], effects = ["Ward"] }
+    effects.Ward.hooks = [{ on = "healing", block = true }, { on = "ability", block = true }]
     effects.Hexed = { status = "Status.Hexed", duration = 1 }
     effects.Glow = { status = "Status.Glow", magnitude = 1, duration = 0.2, period = 0.1 }
     effects.Fizzle = { duration = 0.2, period = 0.1, magnitude = 0, on_pulse = [{ damage = "1 / magnitude" }] }
@@ -118,12 +121,15 @@ fn every_kind_of_event_has_its_message() -> Result {
     let counters = counters! {
         StatusApplied StatusBlocked StatusRemoved TotalChanged Pulse PulseFailed AttributeChanged TagGained TagLost
         VitalChanged VitalDepleted VitalFull Damaged DamageBlocked Healed Died Revived Activated AbilityEnded
-        CueStarted CueStopped CuePlayed Emitted LimitReached FormulaFailed
+        CueStarted CueStopped CuePlayed Emitted LimitReached FormulaFailed HealingBlocked AbilityBlocked
     };
     assert_eq!(counters.map(|(kind, _)| kind), EventKind::ALL);
 
     let hero = app.listen::<StatEvent>().spawn("Hero");
+    let (saint, rival) = (app.spawn("Saint"), app.spawn("Saint"));
     let mut stats = app.stats();
+    stats.heal(saint, 1.0).allow_refusal()?;
+    stats.activate(rival, "Poke".against(saint)).allow_refusal()?;
     for effect in ["Hexed", "Glow", "Fizzle", "Up", "Down"] {
         stats.apply(hero, effect).allow_refusal()?;
     }
