@@ -27,6 +27,12 @@ pub(crate) const STRAY_BYTES: usize = 16 << 10;
 pub(crate) const DEFINITIONS: usize = 65_000;
 /// Tags, with their parents and `Immune.` twins.
 pub(crate) const TAGS: usize = 1_000_000;
+/// Steps from a definition to its furthest ancestor by `extends`.
+pub(crate) const ANCESTRY: usize = 32;
+/// Numbers, texts, lists and tables that all definitions together copy from their parents, and the bytes of text in
+/// those. Without them, a small file could multiply into gigabytes.
+pub(crate) const INHERITED_VALUES: usize = 2_000_000;
+pub(crate) const INHERITED_BYTES: usize = 32 << 20;
 /// Params of one effect, ability or hit; one bit each records which the caller gave.
 pub(crate) const PARAMS: usize = 64;
 /// Modifiers, triggers and hooks of one effect. Each can add a cell to the effect's instances, and every trigger

@@ -30,6 +30,7 @@
 //! |---|---|
 //! | `if`, `do`, `final`, `type`, `override` | `only_if`, `actions`, `finish`, `damage_type`, `override_with` |
 //! | A table of names, such as `effects`, `params` or `costs` | The singular, which adds one: `param("rank", 1)` |
+//! | `abstract`, and `extends` with a list | `is_abstract`, `extends_all` |
 //! | `delete = true` | `deleted()`, in place of `new()` |
 
 use crate::base::limits;

@@ -19,11 +19,14 @@ pub(super) struct Mentions {
     pub cues: Vec<Name>,
 }
 
-pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
+/// `templates` are the abstract definitions. Their keys are checked too, but their tags exist only through an heir.
+pub(super) fn conform(rules: &mut Node, mut templates: Node, report: &mut Report) -> Mentions {
     let has_from = |(_, effect): &(&Name, &Node)| effect.at("params").has(LATER_APPLY_KEY);
     let with_param_from =
         rules.at("effects").fields().filter(has_from).map(|(name, _)| name.clone()).collect();
     let mut checker = Checker { report, mentions: Mentions::default(), with_param_from };
+    checker.table(&mut templates, Form::Layer);
+    checker.mentions = Mentions::default();
     checker.table(rules, Form::Layer);
     if let Some(sections) = rules.fields_mut() {
         sections.retain(|_, section| !section.is_empty());

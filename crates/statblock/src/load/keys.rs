@@ -81,6 +81,9 @@ macro_rules! with_forms {
         /// An influence on an entity, instant or lasting.
         Effect("effect") {
             status: new_tag = "The tag that identifies it, granted while it is active.";
+            extends: name = "The effect that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             tags: [new_tag] = "Further tags that cleanses and immunities know it by.";
             grants: [new_tag] = "Tags that its holder has while it is active.";
             blocks: [tag] = "Abilities with these tags are refused and cancelled while it is active.";
@@ -283,6 +286,9 @@ macro_rules! with_forms {
         /// A class or a kind of creature.
         Kit("kit") {
             base: {formula} = "Bases that replace those of the attributes.";
+            extends: name = "The kit that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             vitals: [name] = "The vitals that it has. Default all.";
             auto_death: flag = "Replaces `auto_death` of `[roles]`.";
             effects: [HeldEffect] = "Effects that it holds.";
@@ -294,6 +300,10 @@ macro_rules! with_forms {
         /// A hold that is taken by equipping.
         Item("item") {
             effects: [HeldEffect] = "Effects that it holds.";
+            modifiers: [Modifier] = "Changes to attributes while it is equipped.";
+            extends: name = "The item that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
             data: {data} = "Values for the game's own use.";
@@ -302,6 +312,9 @@ macro_rules! with_forms {
         /// A hold that is taken by entering.
         Area("area") {
             affects: [tag] = "It takes hold of entities with any of these. Default everyone.";
+            extends: name = "The area that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
@@ -311,6 +324,9 @@ macro_rules! with_forms {
         /// A hold that is taken by standing on it.
         Surface("surface") {
             effects: [HeldEffect] = "Effects that it holds.";
+            extends: name = "The surface that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
             data: {data} = "Values for the game's own use.";
@@ -329,6 +345,9 @@ macro_rules! with_forms {
         /// Something that an entity can do.
         Ability("ability") {
             tags: [new_tag] = "Tags that describe it, besides `Ability`.";
+            extends: name = "The ability that it starts from.";
+            extends_all "extends": [name] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             param "params": {constant} = "Named numbers that a grant may set, with their defaults.";
             named_value "let": {formula} = "Values that are worked out once for an activation, and read by their names.";
             cost "costs": {formula} = "What it takes from each vital.";

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::code::Code;
-use super::diagnostic::{Diagnostic, Level, LoadError};
+use super::diagnostic::{Diagnostic, Level, LoadError, Severity};
 use super::file::{File, Refusal, ending, refusal};
 use super::report::{Report, Source};
 use super::stray::{self, Skipped};
-use super::table::{self, Attributes, Definitions};
+use super::table::{self, Definitions, Stats};
 use super::tree::{Fields, Node, Place, Value};
 use super::{conform, disk, merge, parse};
 use crate::base::limits;
@@ -38,6 +38,8 @@ pub struct Layer {
     /// The `.xlsm` files of a folder. One may be there only for its macros, or to export the CSV files beside it, so
     /// the other files load without it if they cannot load with it.
     macro_workbooks: Vec<File>,
+    /// The error for which it leaves out the sheets of [`Omission::LaterSheets`].
+    later_sheets_error: Option<Diagnostic>,
     skipped: Vec<Skipped>,
     /// Written in Rust. Each is like the top of a file, without places as yet.
     built: Vec<Node>,
@@ -109,7 +111,7 @@ impl Layer {
     ///
     /// | The name ends in | The bytes are |
     /// |---|---|
-    /// | `.csv`, `.tsv` | A table of kits, attributes or curves, in UTF-8, UTF-16 or Windows-1252. |
+    /// | `.csv`, `.tsv` | A table of definitions, in UTF-8, UTF-16 or Windows-1252. |
     /// | `.xlsx`, `.xlsm` | A workbook of such tables. Without the `xlsx` feature, this is an error. |
     /// | Anything else | TOML, in UTF-8 or UTF-16. |
     ///
@@ -152,21 +154,46 @@ impl Layer {
         self
     }
 
-    pub(super) fn has_optional_files(&self) -> bool {
+    fn has_optional_files(&self) -> bool {
         !self.macro_workbooks.is_empty() && !self.files.is_empty()
     }
 
-    /// `error` is what the rules gave with those files.
-    pub(super) fn without_optional_files(mut self, error: &Diagnostic) -> Self {
-        if self.has_optional_files() {
-            let workbooks = std::mem::take(&mut self.macro_workbooks);
-            self.skipped.extend(workbooks.iter().map(|workbook| skipped_workbook(workbook, error)));
+    pub(super) fn can_omit(&self, omission: Omission) -> bool {
+        match omission {
+            Omission::LaterSheets => {
+                self.files.iter().chain(&self.macro_workbooks).any(|file| matches!(file, File::Workbook(..)))
+            }
+            Omission::MacroWorkbooks => self.has_optional_files(),
         }
-        self
+    }
+
+    /// `error` is what the rules gave with that part.
+    pub(super) fn omit(&mut self, omission: Omission, error: &Diagnostic) {
+        match omission {
+            Omission::LaterSheets => self.later_sheets_error = Some(error.clone()),
+            Omission::MacroWorkbooks if self.has_optional_files() => {
+                let workbooks = std::mem::take(&mut self.macro_workbooks);
+                self.skipped.extend(workbooks.iter().map(|workbook| skipped_workbook(workbook, error)));
+            }
+            Omission::MacroWorkbooks => {}
+        }
+    }
+
+    fn tables(&self, file: &File, report: &mut Report) -> Result<Vec<Definitions>, Refusal> {
+        let mut tables = table::find(file, report)?;
+        if let Some(error) = &self.later_sheets_error
+            && !tables.iter().all(Definitions::is_later)
+        {
+            let help = "if the sheet holds rules, put that right; if not, begin its name with `#`";
+            for table in tables.extract_if(.., |table| table.is_later()) {
+                Skipped::because_of(error, table.name(), Code::Skipped, help).report(report);
+            }
+        }
+        Ok(tables)
     }
 
     fn into_draft(self, refusals: &mut Vec<Refusal>, report: &mut Report) -> Draft {
-        let mut draft = Draft { tree: Node::empty_table(), kits: Vec::new() };
+        let mut draft = Draft { tree: Node::empty_table(), waiting: Vec::new() };
         self.skipped.iter().for_each(|skipped| skipped.report(report));
         for file in &self.files {
             if let File::Toml(source) = file {
@@ -181,13 +208,13 @@ impl Layer {
                 continue;
             }
 
-            match table::find(file, report) {
+            match self.tables(file, report) {
                 Ok(tables) => draft.add_tables(tables, report),
                 Err(error) => refusals.push(error),
             }
         }
         for workbook in &self.macro_workbooks {
-            match table::find(workbook, report) {
+            match self.tables(workbook, report) {
                 Ok(tables) => draft.add_tables(tables, report),
                 Err(error) if self.has_optional_files() => skipped_workbook(workbook, &error).report(report),
                 Err(error) => refusals.push(error),
@@ -201,19 +228,41 @@ impl Layer {
     }
 }
 
-/// A layer whose tables of kits are still to be read: their headings may name the attributes of any layer.
+/// What a layer leaves out if the rules load without it but not with it.
+#[derive(Clone, Copy)]
+pub(super) enum Omission {
+    /// Sheets of abilities, effects and items in a workbook that has other tables. The first release skipped those,
+    /// so they may be somebody's notes.
+    LaterSheets,
+    MacroWorkbooks,
+}
+
+impl Omission {
+    /// What to try without, in this order.
+    pub(super) const TRIES: [&[Self]; 3] =
+        [&[Self::LaterSheets], &[Self::MacroWorkbooks], &[Self::LaterSheets, Self::MacroWorkbooks]];
+
+    /// The first error that the omitted part may have caused.
+    pub(super) fn cause(self, diagnostics: &[Diagnostic]) -> Option<&Diagnostic> {
+        let is_in_workbook = |error: &Diagnostic| error.cell().is_some() && error.file().ends_with(']');
+        let mut errors = diagnostics.iter().filter(|found| found.severity() == Severity::Error);
+        errors.find(|error| matches!(self, Self::MacroWorkbooks) || is_in_workbook(error))
+    }
+}
+
+/// A layer with tables that are still to be read: their headings may name the attributes and vitals of any layer.
 struct Draft {
     tree: Node,
-    kits: Vec<Definitions>,
+    waiting: Vec<Definitions>,
 }
 
 impl Draft {
     fn add_tables(&mut self, tables: Vec<Definitions>, report: &mut Report) {
         for table in tables {
-            if table.is_of_kits() {
-                self.kits.push(table);
+            if table.needs_stats() {
+                self.waiting.push(table);
             } else {
-                table.add_to(&mut self.tree, &Attributes::default(), report);
+                table.add_to(&mut self.tree, &Stats::default(), report);
             }
         }
     }
@@ -235,9 +284,9 @@ pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Repor
         refusals.into_iter().for_each(|error| report.reject(*error));
         return rules;
     }
-    let attributes = Attributes::of(drafts.iter().map(|draft| &draft.tree));
-    for Draft { tree, kits } in &mut drafts {
-        kits.iter().for_each(|table| table.add_to(tree, &attributes, report));
+    let stats = Stats::of(drafts.iter().map(|draft| &draft.tree));
+    for Draft { tree, waiting } in &mut drafts {
+        waiting.iter().for_each(|table| table.add_to(tree, &stats, report));
     }
     drafts.into_iter().for_each(|draft| merge::add_layer(&mut rules, draft.tree, report));
     rules

@@ -68,7 +68,7 @@ fn defined_twice(key: &str, first: Place, second: &Node, report: &mut Report) {
     report.excuse(second);
 }
 
-fn overlay(lower: &mut Node, upper: Node, shape: Option<Shape>, report: &mut Report) {
+pub(super) fn overlay(lower: &mut Node, upper: Node, shape: Option<Shape>, report: &mut Report) {
     let Value::Table(changes) = upper.value else {
         *lower = upper;
         return;

@@ -1,8 +1,8 @@
 //! From rule files to [`Rules`].
 //!
-//! Each file is parsed to a tree, the trees are merged, and the result is held against the table of keys.
-//! Then names are declared, definitions read, and the links between them worked out. Every step carries on
-//! past a mistake, so that one pass finds them all.
+//! Each file is parsed to a tree, the trees are merged, `extends` is worked in, and the result is held against the
+//! table of keys. Then names are declared, definitions read, and the links between them worked out.
+//! Every step carries on past a mistake, so that one pass finds them all.
 
 mod allowance;
 pub mod build;
@@ -15,6 +15,8 @@ mod disk;
 mod file;
 mod folding;
 mod graph;
+mod inherit;
+mod item_modifiers;
 mod json_schema;
 pub(crate) mod keys;
 mod layer;
@@ -41,6 +43,7 @@ use std::path::Path;
 
 pub use diagnostic::{Diagnostic, LoadError, Severity};
 pub use layer::Layer;
+use layer::Omission;
 use report::Report;
 use review::Context;
 use tree::Node;
@@ -118,19 +121,25 @@ impl Rules {
 
     /// `review` sees rules that load. It is a parameter so that a game which never reviews links none of that.
     ///
-    /// Rules that do not load get a second try without the files that their layers can do without.
+    /// Rules that do not load get further tries without the parts that their layers can do without.
     fn load(
         layers: impl IntoIterator<Item = Layer>,
         review: impl Fn(&RuleSet, &Node, &mut Report),
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let layers: Vec<Layer> = layers.into_iter().collect();
-        let spare = layers.iter().any(Layer::has_optional_files).then(|| layers.clone());
+        let has_optional_parts =
+            Omission::TRIES.concat().into_iter().any(|part| layers.iter().any(|layer| layer.can_omit(part)));
+        let spare = if has_optional_parts { layers.clone() } else { Vec::new() };
         let (rules, diagnostics) = Self::load_once(layers, &review);
-        if let Some(layers) = spare
-            && let Some(error) = diagnostics.iter().find(|found| found.severity() == Severity::Error)
-        {
-            let layers = layers.into_iter().map(|layer| layer.without_optional_files(error)).collect();
-            if let without @ (Some(_), _) = Self::load_once(layers, &review) {
+        for omissions in Omission::TRIES {
+            let mut layers = spare.clone();
+            let is_worth_a_try = omissions.iter().all(|&omission| {
+                let Some(error) = omission.cause(&diagnostics) else { return false };
+                let can_omit = layers.iter().any(|layer| layer.can_omit(omission));
+                layers.iter_mut().for_each(|layer| layer.omit(omission, error));
+                can_omit
+            });
+            if is_worth_a_try && let without @ (Some(_), _) = Self::load_once(layers, &review) {
                 return without;
             }
         }
@@ -143,7 +152,9 @@ impl Rules {
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
-        let mentions = conform::conform(&mut tree, &mut report);
+        let templates = inherit::resolve(&mut tree, &mut report);
+        item_modifiers::move_to_effects(&mut tree, &mut report);
+        let mentions = conform::conform(&mut tree, templates, &mut report);
         let rules = declare::names(&tree, mentions, &mut report).map(|names| {
             let mut rules = read::rules(&tree, &names, &mut report);
             link::link(&mut rules, &tree, &mut report);

@@ -47,7 +47,18 @@ pub(crate) struct Report {
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
     excused: BTreeSet<Name>,
+    /// A source, and a definition that has inherited from there. See [`Self::add_heir`].
+    heirs: Vec<(usize, Name)>,
+    /// The abstract definitions, each with the noun for its kind.
+    templates: BTreeSet<(Name, &'static str)>,
+    /// The position in `found` of each message about each place, so that many heirs do not repeat one mistake.
+    said: BTreeMap<(Place, String), usize>,
+    /// The formulas that have a mistake, each at the place where it is written.
+    failed_formulas: BTreeSet<Place>,
 }
+
+/// The number of the first source that stands for an entry of [`Report::heirs`].
+const FIRST_HEIR: usize = usize::MAX / 2;
 
 impl Report {
     /// A report that never drops a warning or a note without counting it.
@@ -65,6 +76,34 @@ impl Report {
         let source = self.add_source(Source { name, text: None, first_line: 0 });
         self.grids.insert(source, grid);
         source
+    }
+
+    /// A stand-in for a source, for the copies that `heir` inherits. A diagnostic about such a copy names the heir.
+    pub(super) fn add_heir(&mut self, source: usize, heir: &Name) -> usize {
+        self.heirs.push((self.origin(source).0, heir.clone()));
+        FIRST_HEIR + self.heirs.len() - 1
+    }
+
+    pub(super) fn add_template(&mut self, name: &Name, noun: &'static str) {
+        self.templates.insert((name.clone(), noun));
+    }
+
+    /// The source that a number stands for, and the heir if it is a stand-in.
+    fn origin(&self, source: usize) -> (usize, Option<&Name>) {
+        let heir = source.checked_sub(FIRST_HEIR).and_then(|position| self.heirs.get(position));
+        heir.map_or((source, None), |(source, heir)| (*source, Some(heir)))
+    }
+
+    fn as_written(&self, place: Place) -> Place {
+        Place { source: self.origin(place.source).0, ..place }
+    }
+
+    /// The help for an unknown name that an abstract definition has. `kinds` is text that names what was expected.
+    fn help_for_template(&self, name: &str, kinds: &str) -> Option<String> {
+        let mut named = self.templates.range((Name::from(name), "")..).take_while(|(known, _)| **known == *name);
+        named
+            .any(|(_, noun)| kinds.contains(noun))
+            .then(|| format!("`{name}` is abstract, so only `extends` can name it"))
     }
 
     /// Reports a file that could not be read at all.
@@ -97,7 +136,7 @@ impl Report {
         message: impl AsRef<str>,
         help: impl AsRef<str>,
     ) {
-        if !self.is_allowed(code, place) {
+        if !self.is_allowed(code, self.as_written(place)) {
             self.add(Level::Warning(code), place, message.as_ref(), help.as_ref());
         }
     }
@@ -107,6 +146,16 @@ impl Report {
     }
 
     fn add(&mut self, level: Level, place: Place, message: &str, help: &str) {
+        let heir = self.origin(place.source).1.cloned();
+        let place = self.as_written(place);
+        let subject = (place, message.to_owned());
+        if let Some(&position) = self.said.get(&subject) {
+            // A mistake that the parent has by itself is not the heir's.
+            if heir.is_none() {
+                self.found[position].1 = self.locate(level, place, message, Some(help));
+            }
+            return;
+        }
         let is_shown = match &mut self.folding {
             Some(folding) if level != Level::Error => folding.shows(level, place, message, help),
             _ => {
@@ -116,7 +165,11 @@ impl Report {
             }
         };
         if is_shown && !self.is_garbled(place) {
-            self.found.push((place, self.locate(level, place, message, Some(help))));
+            let help = heir.map_or(help.to_owned(), |heir| format!("`{heir}` inherits this; {help}"));
+            if !self.heirs.is_empty() {
+                self.said.insert(subject, self.found.len());
+            }
+            self.found.push((place, self.locate(level, place, message, Some(&help))));
         }
     }
 
@@ -152,14 +205,17 @@ impl Report {
         known: &mut dyn Iterator<Item = &str>,
         otherwise: &str,
     ) {
-        if !self.is_excused(name) && !self.is_full() {
-            let help = did_you_mean(nearest(name, known));
-            self.error(place, format!("unknown {kind} `{name}`"), help.as_deref().unwrap_or(otherwise));
+        let subject = (self.as_written(place), format!("unknown {kind} `{name}`"));
+        let is_repeat = self.origin(place.source).1.is_some() && self.said.contains_key(&subject);
+        if !self.is_excused(name) && !self.is_full() && !is_repeat {
+            let help = self.help_for_template(name, kind).or_else(|| did_you_mean(nearest(name, known)));
+            self.error(place, subject.1, help.as_deref().unwrap_or(otherwise));
         }
     }
 
     /// Reports a mistake inside the formula that `node` holds.
     pub(crate) fn problem(&mut self, node: &Node, problem: Problem) {
+        self.failed_formulas.insert(self.as_written(node.place));
         let formula = node.text().map_or("", |text| text);
         let subject = formula.get(problem.span.clone()).unwrap_or_default();
         if problem.message.starts_with("unknown") && self.is_excused(subject) {
@@ -167,8 +223,15 @@ impl Report {
             self.errors += 1;
         } else {
             let place = self.inside(node, problem.span);
-            self.error(place, problem.message, problem.help.as_deref().unwrap_or("correct the formula"));
+            let help = self.help_for_template(subject.trim_matches(['"', '\'']), &problem.message);
+            let help = help.or(problem.help);
+            self.error(place, problem.message, help.as_deref().unwrap_or("correct the formula"));
         }
+    }
+
+    /// Whether `node` is an inherited copy of a formula that has been reported. Each search for a suggestion is slow.
+    pub(crate) fn has_failed_before(&self, node: &Node) -> bool {
+        self.origin(node.place.source).1.is_some() && self.failed_formulas.contains(&self.as_written(node.place))
     }
 
     /// Reports a syntax error, and nothing further about its line.
@@ -214,7 +277,7 @@ impl Report {
         if self.is_full() {
             return String::new();
         }
-        let found = self.locate(Level::Note, place, "", None);
+        let found = self.locate(Level::Note, self.as_written(place), "", None);
         match (found.cell(), found.line()) {
             (Some(cell), _) => format!("{}:{cell}", found.file()),
             (None, 0) => found.file().to_owned(),
@@ -265,7 +328,7 @@ impl Report {
     /// The place in the file of some bytes of a string's value.
     fn inside(&self, node: &Node, bytes: Range<usize>) -> Place {
         let Place { source, start, end } = node.place;
-        let written = self.sources.get(source).and_then(|source| source.text.as_ref()?.get(start..end));
+        let written = self.sources.get(self.origin(source).0).and_then(|source| source.text.as_ref()?.get(start..end));
         let (Some(written), Some(value)) = (written, node.text()) else { return node.place };
         let offset = |at: usize| start + written_offset(written, value.get(..at).unwrap_or(value));
         Place { source, start: offset(bytes.start), end: offset(bytes.end) }

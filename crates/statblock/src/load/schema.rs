@@ -126,6 +126,7 @@ impl Form {
         let fitting = rows.clone().find(|key| match key.shape {
             Shape::Table(_) | Shape::Map(_) => matches!(value, Value::Table(_)),
             Shape::Flag => matches!(value, Value::Flag(_)),
+            Shape::List(_) => matches!(value, Value::List(_)),
             _ => matches!(value, Value::Number(_) | Value::Text(_)),
         });
         fitting.or(rows.next())

@@ -107,7 +107,7 @@ impl Reader<'_> {
     }
 
     fn compile(&mut self, node: &Node, text: &str, scope: Scope<'_>) -> Option<Formula> {
-        if self.report.is_full() {
+        if self.report.is_full() || self.report.has_failed_before(node) {
             return None;
         }
         let vocabulary = Vocabulary { names: self.names, curves: &self.curves, functions: &self.functions };

@@ -97,7 +97,7 @@ pub(in crate::load) fn is_notes(heading: &Cell) -> bool {
 pub(in crate::load) struct Table<'a> {
     pub headings: BTreeMap<usize, &'a Cell>,
     lines: Vec<Line<'a>>,
-    decimal: Option<Decimal>,
+    pub(super) decimal: Option<Decimal>,
     source: usize,
 }
 

@@ -4,11 +4,15 @@
 
 #[cfg(feature = "xlsx")]
 mod archive;
+mod cell;
+mod column;
 mod csv;
 mod definitions;
 pub(super) mod layout;
 mod number;
+mod ranks;
 pub(super) mod sheet;
+mod subject;
 #[cfg(feature = "xlsx")]
 mod trim;
 #[cfg(feature = "xlsx")]
@@ -16,7 +20,8 @@ mod xlsx;
 
 use std::sync::Arc;
 
-pub(super) use definitions::{Attributes, Definitions};
+pub(super) use column::Stats;
+pub(super) use definitions::Definitions;
 use layout::Corner;
 use sheet::Sheet;
 
@@ -34,17 +39,20 @@ pub(super) struct Headed {
     pub source: usize,
 }
 
-/// The tables of kits, attributes and curves in a file.
+/// The tables of definitions in a file.
 pub(super) fn find(file: &File, report: &mut Report) -> Result<Vec<Definitions>, Refusal> {
-    let help = "a table's header has `Kit`, `Attribute` or `Curve` above the names, and other headings beside it; \
-                for Unreal's tables, use `statblock import`";
-    let sheets = sheets(file, &[definitions::corner, Corner::of_unknown_kind])?;
-    if !sheets.iter().any(|sheet| definitions::corner(sheet).is_some())
-        && let Some(error) = sheets.iter().find_map(definitions::refusal_of_unknown_kind)
+    let help = &format!(
+        "a table's header has {} above the names, and other headings beside it; \
+         for Unreal's tables, use `statblock import`",
+        subject::HEADINGS
+    );
+    let sheets = sheets(file, &[subject::corner, Corner::of_unknown_kind])?;
+    if !sheets.iter().any(|sheet| subject::corner(sheet).is_some())
+        && let Some(error) = sheets.iter().find_map(subject::refusal_of_unknown_kind)
     {
         return Err(error);
     }
-    let tables = with_header(file, sheets, &[definitions::corner], help, report)?;
+    let tables = with_header(file, sheets, &[subject::corner], help, report)?;
     Ok(tables.into_iter().filter_map(Definitions::new).collect())
 }
 
@@ -59,7 +67,7 @@ pub(super) fn looks_like_table(start: &str) -> bool {
             .filter(|_| rows.any(|row| Some(row.fields) == fields && has_number(row)))
     };
     let has_header = |sheet: &Sheet| {
-        definitions::corner(sheet).filter(|corner| !sheet.rows[corner.row].cells[0].is_remark())
+        subject::corner(sheet).filter(|corner| !sheet.rows[corner.row].cells[0].is_remark())
     };
     csv::separator(start, &[has_header, has_regular_rows]).is_some()
 }
