@@ -6,14 +6,16 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use statblock::{Layer, World};
+use statblock::{ForcedDice, Layer, World};
 
 use crate::entry::{Entry, Observer};
 use crate::failure::{Failure, Problem};
 use crate::files::Files;
+use crate::force;
 use crate::grammar::Verb;
 use crate::line::Line;
 use crate::markdown::{self, Block, Section};
+use crate::repeat::Repeats;
 use crate::session::{self, Options, Session};
 use crate::statement::Statement;
 
@@ -116,9 +118,20 @@ impl Case {
 
     /// The mistakes that show without running it, up to 200.
     pub fn mistakes(&self) -> Vec<Failure> {
-        let in_lines =
-            self.lines.iter().filter_map(|line| Some(Statement::parse(&line.text).err()?.on(line)));
-        self.file_mistakes.iter().cloned().chain(in_lines).take(MOST_MISTAKES).collect()
+        let mut repeats = Repeats::default();
+        let mut check = |line: &Line| {
+            let statement = Statement::parse(&line.text)?;
+            repeats.take(line, &statement)?;
+            let force = statement.call.filter(|call| call.form.verb == Verb::Force);
+            force.map_or(Ok(()), |call| force::apply(&call, ForcedDice::default()).map(drop))
+        };
+        let in_lines = self.lines.iter().filter_map(|line| Some(check(line).err()?.on(line)));
+        let mut mistakes: Vec<_> =
+            self.file_mistakes.iter().cloned().chain(in_lines).take(MOST_MISTAKES).collect();
+        if mistakes.is_empty() {
+            mistakes.extend(repeats.unclosed());
+        }
+        mistakes
     }
 
     /// The rules that it starts with, lowest layer first.

@@ -110,6 +110,7 @@ impl Builder<'_> {
             Verb::CrossAffects => Command::set_cross_affects(switch(&words[0])?),
             Verb::Use
             | Verb::Seed
+            | Verb::Force
             | Verb::Save
             | Verb::Load
             | Verb::Reload

@@ -58,6 +58,10 @@ impl Failure {
     pub fn is_fatal(&self) -> bool {
         self.problem.0.is_fatal
     }
+
+    pub(crate) fn noting(self, note: String) -> Self {
+        Self { problem: self.problem.notes([note]), ..self }
+    }
 }
 
 impl fmt::Display for Failure {

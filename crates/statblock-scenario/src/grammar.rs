@@ -43,6 +43,7 @@ macro_rules! forms {
 forms! {
     Use "use" ["PACK|\"PATH\""] &[] => Setup;
     Seed "seed" ["N"] &[] => Setup;
+    Force "force" ["chance|roll|random" "yes|no|low|high|off|N"] &[] => Setup;
     Spawn "spawn" ["NAME" "[KIT]"] HOLD => Nothing;
     Kit "kit" ["ENTITY" "KIT"] HOLD => Handle;
     Despawn "despawn" ["ENTITY"] &[] => Nothing;
@@ -82,7 +83,7 @@ forms! {
 
 /// How each command is written, for a console's help: `cleanse ENTITY TAG [count=N]`.
 pub fn usages() -> impl Iterator<Item = String> {
-    FORMS.iter().map(Form::synopsis)
+    FORMS.iter().map(Form::synopsis).chain([crate::repeat::USAGE.to_owned()])
 }
 
 impl Verb {

@@ -22,12 +22,14 @@ mod completion;
 mod entry;
 mod failure;
 mod files;
+mod force;
 mod grammar;
 mod line;
 mod markdown;
 mod narration;
 mod number;
 mod query;
+mod repeat;
 #[cfg_attr(not(feature = "replicate"), path = "no_replica.rs")]
 mod replica;
 mod roster;

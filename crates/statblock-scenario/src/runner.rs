@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use statblock::{Changes, Command, ErrorKind, EventKind, InstanceId, Outcome, Rules, SaveError, World};
+use statblock::{
+    Changes, Command, ErrorKind, EventKind, ForcedDice, InstanceId, Outcome, Rules, SaveError, World,
+};
 
 use crate::checkpoint::Checkpoint;
 use crate::clock::Wait;
@@ -39,6 +41,11 @@ impl Runner {
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.world.reseed(seed);
         self.shadow.iter_mut().for_each(|shadow| shadow.world.reseed(seed));
+    }
+
+    pub(crate) fn force_dice(&mut self, dice: ForcedDice) {
+        self.world.force_dice(dice);
+        self.shadow.iter_mut().for_each(|shadow| shadow.world.force_dice(dice));
     }
 
     /// Its events wait for [`Self::publish`].

@@ -1,6 +1,7 @@
 //! Runs a scenario one line at a time.
 
 mod console;
+mod rounds;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -14,12 +15,14 @@ use crate::command::{CommandError, invalid};
 use crate::entry::{Entry, Observer};
 use crate::failure::{Failure, Problem};
 use crate::files::Files;
+use crate::force;
 use crate::grammar::{ResultKind, Verb};
 use crate::line::{Line, Word};
 use crate::number::{self, precise};
+use crate::repeat::{Repeats, Taken};
 use crate::runner::Runner;
 use crate::shadow::{ShadowWorld, Step};
-use crate::statement::{Call, Expected, Statement};
+use crate::statement::{Call, END_OF_TIME, Expected, Statement, past_the_end};
 use crate::text::{did_you_mean, suggest};
 
 /// The checks that a run makes beyond those written in it. By default there are none.
@@ -102,6 +105,7 @@ pub struct Session<'a> {
     checkpoints: BTreeMap<String, Checkpoint>,
     /// They wait for the line that they speak of.
     comments: Vec<String>,
+    repeats: Repeats,
 }
 
 impl<'a> Session<'a> {
@@ -116,6 +120,7 @@ impl<'a> Session<'a> {
             runner: None,
             checkpoints: BTreeMap::new(),
             comments: Vec::new(),
+            repeats: Repeats::default(),
         }
     }
 
@@ -134,13 +139,39 @@ impl<'a> Session<'a> {
     }
 
     /// Runs a line. The observer is told of a failure too, and the session can go on after one.
+    ///
+    /// The lines of a `repeat` wait for its `end`, and then run up to their first failure.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
-        let result = self.run_line(line, observer);
+        let taken = Statement::parse(&line.text)
+            .and_then(|statement| Ok((self.repeats.take(line, &statement)?, statement)));
+        let result = match taken {
+            Ok((Taken::Alone, statement)) => self.checked(line, observer, |session, observer| {
+                session.run_statement(line, &statement, Duration::ZERO, observer)
+            }),
+            Ok((Taken::Waiting, _)) => Ok(()),
+            Ok((Taken::Complete(lines), _)) => self.run_lines(&lines, Duration::ZERO, observer),
+            Err(problem) => self.checked(line, observer, |_, _| Err(problem)),
+        };
+        result.inspect_err(|failure| observer(Entry::Failure(failure)))
+    }
+
+    fn now(&self) -> Duration {
+        self.world().map_or(Duration::ZERO, World::now)
+    }
+
+    /// Does the work of a line, and then the checks that the options ask for after every line.
+    fn checked(
+        &mut self,
+        line: &Line,
+        observer: &mut Observer<'_>,
+        work: impl FnOnce(&mut Self, &mut Observer<'_>) -> Result<(), Problem>,
+    ) -> Result<(), Failure> {
+        let result = work(self, observer);
         self.runner.iter().for_each(|runner| observer(runner.state()));
         let agreement = self.runner.as_mut().map_or(Ok(()), Runner::end_line);
         result
             .and(agreement.map_err(|message| Problem::new(line.span(), message)))
-            .map_err(|problem| announce(problem, line, observer))
+            .map_err(|problem| problem.on(line))
     }
 
     /// Loads the rules if no line needed them, and makes the last comparison with the shadow world.
@@ -152,36 +183,63 @@ impl<'a> Session<'a> {
         self.runner(start, observer).and_then(compare).map_err(|problem| announce(problem, start, observer))
     }
 
-    fn run_line(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Problem> {
-        let Statement { at, call, comment } = Statement::parse(&line.text)?;
+    /// Its `at` counts from `origin`.
+    fn run_statement(
+        &mut self,
+        line: &Line,
+        Statement { at, call, comment, .. }: &Statement<'_>,
+        origin: Duration,
+        observer: &mut Observer<'_>,
+    ) -> Result<(), Problem> {
         self.comments.extend(comment.map(str::to_owned));
         if let Some((time, word)) = at {
             // A comment above a command is shown with the command. Any other is shown before the wait's events.
             if call.as_ref().is_none_or(|call| call.form.verb.is_query()) {
                 self.publish_comments(observer);
             }
-            if !time.is_zero() || self.runner.is_some() {
-                let runner = self.runner(line, observer)?;
-                runner.advance(time, &word, observer)?;
-                observer(runner.state());
-            }
+            self.wait(line, origin + *time, word, observer)?;
         }
-        let Some(call) = call else { return Ok(()) };
+        call.as_ref().map_or(Ok(()), |call| self.call(line, call, observer))
+    }
+
+    fn wait(
+        &mut self,
+        line: &Line,
+        until: Duration,
+        word: &Word<'_>,
+        observer: &mut Observer<'_>,
+    ) -> Result<(), Problem> {
+        if until > END_OF_TIME {
+            return Err(past_the_end(word));
+        }
+        if !until.is_zero() || self.runner.is_some() {
+            let runner = self.runner(line, observer)?;
+            runner.advance(until, word, observer)?;
+            observer(runner.state());
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, line: &Line, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
         self.publish_comments(observer);
         match call.form.verb {
-            Verb::Use => self.add_layer(line, &call)?,
+            Verb::Use => self.add_layer(line, call)?,
             Verb::Seed => self.reseed(&call.arguments[0])?,
+            Verb::Force => {
+                let runner = self.runner(line, observer)?;
+                runner.force_dice(force::apply(call, runner.world.forced_dice())?);
+            }
             Verb::Save => {
                 let runner = self.runner(line, observer)?;
                 let checkpoint = Checkpoint::take(&runner.world, &runner.roster);
                 self.checkpoints.insert(call.arguments[0].text.to_owned(), checkpoint);
             }
-            Verb::Load => return self.load(line, &call, observer),
-            Verb::Reload => return self.reload(line, &call, observer),
-            verb if verb.is_query() => return ask(self.runner(line, observer)?, line, &call, observer),
-            _ => return act(self.runner(line, observer)?, line, &call, observer),
+            Verb::Load => return self.load(line, call, observer),
+            Verb::Reload => return self.reload(line, call, observer),
+            verb if verb.is_query() => return ask(self.runner(line, observer)?, line, call, observer),
+            _ => return act(self.runner(line, observer)?, line, call, observer),
         }
-        echo(self.world().map_or(Duration::ZERO, World::now), line, &call, &Ok(None), observer);
+        echo(self.now(), line, call, &Ok(None), observer);
         Ok(())
     }
 

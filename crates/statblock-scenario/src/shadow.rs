@@ -77,6 +77,7 @@ impl ShadowWorld {
         world
             .load(&self.world.save())
             .map_err(|error| format!("the world's own save does not load: {error}"))?;
+        world.force_dice(self.world.forced_dice());
         self.world = world;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Parses `[at SECONDS] [COMMAND] [key=value ...] [as NAME] [=> OUTCOME]`. It knows no rules.
+//! Parses `[at SECONDS] [repeat ...] [COMMAND] [key=value ...] [as NAME] [=> OUTCOME]`. It knows no rules.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -9,12 +9,16 @@ use crate::failure::Problem;
 use crate::grammar::{FORMS, Form, PARAMS, ResultKind, Verb};
 use crate::line::{Cursor, Word};
 use crate::number;
+use crate::repeat::Repeat;
 use crate::text::{did_you_mean, suggest};
 
 #[derive(Debug, Default)]
 pub(crate) struct Statement<'a> {
     pub at: Option<(Duration, Word<'a>)>,
+    pub repeat: Option<Repeat<'a>>,
     pub call: Option<Call<'a>>,
+    /// Whether the line is the `end` of a `repeat`.
+    pub is_end: bool,
     /// Only a comment with a line to itself.
     pub comment: Option<&'a str>,
 }
@@ -43,9 +47,17 @@ impl<'a> Statement<'a> {
         let mut cursor = Cursor::new(text);
         let mut statement = Self { comment: cursor.comment(), ..Self::default() };
         let mut word = cursor.word()?;
+        if word.as_ref().is_some_and(|word| word.is("end")) && cursor.is_done() {
+            return Ok(Self { is_end: true, ..statement });
+        }
         if word.as_ref().is_some_and(|word| word.is("at")) {
             statement.at = Some(time(&mut cursor)?);
             word = cursor.word()?;
+        }
+        if word.as_ref().is_some_and(|word| word.is("repeat")) {
+            let repeat;
+            (repeat, word) = Repeat::parse(&mut cursor)?;
+            statement.repeat = Some(repeat);
         }
         let Some(verb) = word else {
             let help = if cursor.sees(",") { DECIMAL_POINT } else { "a line is `[at SECONDS] COMMAND ...`" };
@@ -58,7 +70,15 @@ impl<'a> Statement<'a> {
         statement.call = Some(Call::parse(&verb, &mut cursor)?);
         Ok(statement)
     }
+
+    /// Whether it repeats the lines below it.
+    pub(crate) fn opens_block(&self) -> bool {
+        self.repeat.is_some() && self.call.is_none()
+    }
 }
+
+/// Where a world's clock stops.
+pub(crate) const END_OF_TIME: Duration = Duration::from_nanos(i64::MAX as u64);
 
 /// More than any command takes, with its params.
 const MOST_KEYS: usize = 100;
@@ -192,26 +212,34 @@ impl<'a> Call<'a> {
 
 fn time<'a>(cursor: &mut Cursor<'a>) -> Result<(Duration, Word<'a>), Problem> {
     const HELP: &str = "write the seconds since the start, without a unit, as in `at 2.5`";
-    /// Where a world's clock stops.
-    const END_OF_TIME: Duration = Duration::from_nanos(i64::MAX as u64);
     let word = cursor.word()?.ok_or_else(|| cursor.expected("a time").help(HELP))?;
     match number::parse_seconds(word.text) {
         // `at +2` looks like "two seconds later", which it would not be.
         Some(_) if word.text.starts_with('+') => Err(word.problem("`at` takes no sign").help(HELP)),
         Some(time) if time <= END_OF_TIME => Ok((time, word)),
-        Some(_) => Err(word.problem("the clock does not run that far").help("stay within 292 years")),
+        Some(_) => Err(past_the_end(&word)),
         None => Err(word.problem(format!("`{}` is not a time", word.text)).help(HELP)),
     }
 }
 
+pub(crate) fn past_the_end(time: &Word<'_>) -> Problem {
+    time.problem("the clock does not run that far").help("stay within 292 years")
+}
+
 fn unknown_command(verb: &Word<'_>) -> Problem {
     let help = match verb.text {
-        "at" => "a line takes one `at`".to_owned(),
+        "at" => "a line takes one `at`, at its start".to_owned(),
+        "repeat" => "a line takes one `repeat`; put the second on a line below".to_owned(),
+        "end" => "`end` takes a line of its own".to_owned(),
         text if text.starts_with("//") || text.starts_with("--") => "a comment starts with `#`".to_owned(),
         text if number::parse(text).is_some() => format!("write `at {text}`"),
-        text => did_you_mean(text, FORMS.iter().map(|form| form.name).chain(["at"])).unwrap_or_else(|| {
-            format!("the commands are: {}", FORMS.iter().map(|form| form.name).collect::<Vec<_>>().join(", "))
-        }),
+        text => did_you_mean(text, FORMS.iter().map(|form| form.name).chain(["at", "repeat"]))
+            .unwrap_or_else(|| {
+                format!(
+                    "the commands are: {}",
+                    FORMS.iter().map(|form| form.name).collect::<Vec<_>>().join(", ")
+                )
+            }),
     };
     verb.problem(format!("unknown command `{}`", verb.text)).help(help)
 }

@@ -46,20 +46,36 @@ impl<'a> Console<'a> {
     /// Runs a line, as [`Session::run`] does.
     pub fn run(&mut self, line: &Line, observer: &mut Observer<'_>) -> Result<(), Failure> {
         let before = self.world().map(World::now);
-        // The command as it went, and whether it was refused.
-        let mut echo = None;
+        let waiting = self.waiting_for(line);
+        // Each command as it went: its time, its text, and whether it was refused.
+        let mut echoes = Vec::new();
         let result = self.session.run(line, &mut |entry| {
-            if let Entry::Command { text, number, refusal, .. } = entry {
+            if let Entry::Command { time, text, number, refusal, .. } = entry {
                 // The reason for a refusal opens with its name.
                 let outcome = refusal.and_then(|reason| reason.split(':').next()).map(str::to_owned);
                 let outcome = outcome.or(number.map(precise));
-                echo = Some((
-                    outcome.map_or(text.to_owned(), |word| format!("{text} => {word}")),
-                    refusal.is_some(),
-                ));
+                let text = outcome.map_or(text.to_owned(), |word| format!("{text} => {word}"));
+                echoes.push((time, text, refusal.is_some()));
             }
             observer(entry);
         });
+        if !self.session.repeats.waiting().is_empty() {
+            return result;
+        }
+        let is_repeat =
+            !waiting.is_empty() || Statement::parse(&line.text).is_ok_and(|line| line.repeat.is_some());
+        if is_repeat && result.is_ok() {
+            self.transcript.extend(waiting.into_iter().chain([line.clone()]));
+            return result;
+        } else if is_repeat && (!echoes.is_empty() || self.session.now() != before.unwrap_or_default()) {
+            // Only some of its rounds have run, so they are kept one command at a time.
+            let commands =
+                echoes.into_iter().map(|(time, text, _)| format!("at {} {text}", exact_seconds(time)));
+            let texts = commands.chain([format!("at {}", exact_seconds(self.session.now()))]);
+            self.transcript.extend(texts.map(|text| Line { text, ..line.clone() }));
+            return result;
+        }
+        let echo = echoes.pop().map(|(_, text, is_refused)| (text, is_refused));
         let has_acted = echo.as_ref().is_some_and(|(_, is_refused)| !is_refused);
         let Statement { at, call, .. } = Statement::parse(&line.text).unwrap_or_default();
         match call.map(|call| call.form.verb) {
@@ -91,11 +107,11 @@ impl<'a> Console<'a> {
     /// Runs a line from a scenario or from [`Self::lines`], and says whether later lines can follow it. It is kept as
     /// it is written even if an expectation in it is false, since that may be the fault of the rules.
     pub fn replay(&mut self, line: &Line, observer: &mut Observer<'_>) -> bool {
-        let kept = self.transcript.len();
+        let (kept, waiting) = (self.transcript.len(), self.waiting_for(line));
         let can_go_on = self.run(line, observer).err().is_none_or(|failure| !failure.is_fatal());
-        if can_go_on {
+        if can_go_on && self.session.repeats.waiting().is_empty() {
             self.transcript.truncate(kept);
-            self.transcript.push(line.clone());
+            self.transcript.extend(waiting.into_iter().chain([line.clone()]));
         }
         can_go_on
     }
@@ -139,6 +155,12 @@ impl<'a> Console<'a> {
             scenario.extend([text.trim_end(), "\n"]);
         }
         scenario
+    }
+
+    /// The lines of the open `repeat`, if `line` is an `end` and so may run them.
+    fn waiting_for(&self, line: &Line) -> Vec<Line> {
+        let is_end = Statement::parse(&line.text).is_ok_and(|statement| statement.is_end);
+        if is_end { self.session.repeats.waiting().to_vec() } else { Vec::new() }
     }
 
     fn swap_rules(&mut self, observer: &mut Observer<'_>) -> Result<(), Failure> {

@@ -1,7 +1,10 @@
-//! The world's generator, and its stand-ins during a preview or an estimate.
+//! The world's generator, and its stand-ins during a preview, an estimate or a test.
 
+mod forced;
 mod loaded;
 
+use forced::Forced;
+pub use forced::ForcedDice;
 pub(crate) use loaded::{Counted, Extreme, Stratified};
 
 use crate::base::number;
@@ -24,8 +27,8 @@ pub(crate) trait Draw {
     /// From 0 up to, but not including, 1.
     fn fraction(&mut self) -> f64;
 
-    /// A whole number from 0 up to, but not including, `faces`.
-    fn face(&mut self, faces: f64) -> f64 {
+    /// A whole number from 0 up to, but not including, `faces`. The roll is that plus `lowest`.
+    fn face(&mut self, faces: f64, _lowest: f64) -> f64 {
         libm::floor(self.fraction() * faces)
     }
 }
@@ -46,13 +49,14 @@ impl Draw for Middle {
     }
 }
 
-/// The world's own numbers, or those that an estimate has chosen.
+/// The world's own numbers, or those that an estimate or a test has chosen.
 #[derive(Clone, Copy)]
 pub(crate) enum Numbers {
     World(Generator),
     Counted(Counted),
     Stratified(Stratified),
     Extreme(Extreme),
+    Forced(Forced),
 }
 
 impl Draw for Numbers {
@@ -63,16 +67,18 @@ impl Draw for Numbers {
             Self::Counted(counted) => counted.fraction(),
             Self::Stratified(stratified) => stratified.fraction(),
             Self::Extreme(extreme) => extreme.fraction(),
+            Self::Forced(forced) => forced.fraction(),
         }
     }
 
     #[inline]
-    fn face(&mut self, faces: f64) -> f64 {
+    fn face(&mut self, faces: f64, lowest: f64) -> f64 {
         match self {
-            Self::World(generator) => generator.face(faces),
-            Self::Counted(counted) => counted.face(faces),
-            Self::Stratified(stratified) => stratified.face(faces),
-            Self::Extreme(extreme) => extreme.face(faces),
+            Self::World(generator) => generator.face(faces, lowest),
+            Self::Counted(counted) => counted.face(faces, lowest),
+            Self::Stratified(stratified) => stratified.face(faces, lowest),
+            Self::Extreme(extreme) => extreme.face(faces, lowest),
+            Self::Forced(forced) => forced.face(faces, lowest),
         }
     }
 }
@@ -99,9 +105,11 @@ impl<G: Draw> Dice<G> {
         self.generator.as_mut().map_or_else(|| Middle.fraction(), G::fraction)
     }
 
-    fn draw_face(&mut self, faces: f64) -> f64 {
+    fn draw_face(&mut self, faces: f64, lowest: f64) -> f64 {
         self.drew = true;
-        self.generator.as_mut().map_or_else(|| Middle.face(faces), |generator| generator.face(faces))
+        self.generator
+            .as_mut()
+            .map_or_else(|| Middle.face(faces, lowest), |generator| generator.face(faces, lowest))
     }
 
     /// A whole number between the bounds, or NaN if there is none.
@@ -110,7 +118,7 @@ impl<G: Draw> Dice<G> {
         if low == high {
             low
         } else if low < high {
-            number::min(low + self.draw_face(high - low + 1.0), high)
+            number::min(low + self.draw_face(high - low + 1.0, low), high)
         } else {
             f64::NAN
         }

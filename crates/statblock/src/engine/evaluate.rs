@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Engine, RunMode};
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
-use crate::base::random::{Dice, Numbers};
+use crate::base::random::{Dice, ForcedDice, Generator, Numbers};
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::{Formula, Who};
 use crate::query::{Captured, ContextEnv, EvalContext};
@@ -131,7 +131,7 @@ impl Engine<'_> {
             return (self.evaluate_by_script(formula, context, input), false);
         }
         let mut env = self.env(context, input);
-        env.dice = self.take_dice();
+        env.dice = self.take_dice(ForcedDice::for_formula);
         let value = formula.evaluate(&mut env);
         (value, self.return_dice(env.dice))
     }
@@ -171,24 +171,27 @@ impl Engine<'_> {
         if let Some(rehearsal) = &mut self.rehearsal {
             return (rehearsal.script.happens(formula, chance), false);
         }
-        let mut dice = self.take_dice();
+        let mut dice = self.take_dice(ForcedDice::for_chance);
         let happens = dice.happens(chance);
         (happens, self.return_dice(dice))
     }
 
     #[inline(always)]
-    fn take_dice(&self) -> Dice {
-        Dice {
-            generator: matches!(self.mode, RunMode::Live)
-                .then_some(Numbers::World(self.state.globals.generator)),
-            drew: false,
-        }
+    fn take_dice(&self, force: impl FnOnce(&ForcedDice, Generator) -> Numbers) -> Dice {
+        let generator = self.state.globals.generator;
+        let numbers = || match &self.host.forced_dice {
+            None => Numbers::World(generator),
+            Some(forced) => force(forced, generator),
+        };
+        Dice { generator: matches!(self.mode, RunMode::Live).then(numbers), drew: false }
     }
 
     #[inline(always)]
     fn return_dice(&mut self, dice: Dice) -> bool {
-        if let Some(Numbers::World(generator)) = dice.generator {
-            self.state.globals.generator = generator;
+        match dice.generator {
+            Some(Numbers::World(generator)) => self.state.globals.generator = generator,
+            Some(Numbers::Forced(forced)) => self.state.globals.generator = forced.generator,
+            _ => {}
         }
         dice.drew
     }

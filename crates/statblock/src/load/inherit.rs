@@ -56,7 +56,8 @@ struct Member {
 impl Family {
     fn new(form: Form, definitions: Fields, report: &mut Report) -> Self {
         let names: Vec<Name> = definitions.keys().cloned().collect();
-        let members = definitions.into_iter().map(|(name, node)| Member::new(name, node, &names, form, report));
+        let members =
+            definitions.into_iter().map(|(name, node)| Member::new(name, node, &names, form, report));
         Self { form, members: members.collect() }
     }
 

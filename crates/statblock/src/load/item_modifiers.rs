@@ -30,7 +30,9 @@ pub(super) fn move_to_effects(rules: &mut Node, report: &mut Report) {
 fn take_effect(name: &str, item: &mut Node) -> Option<Node> {
     let item_key = item.key;
     let fields = item.fields_mut()?;
-    let modifiers = fields.remove("modifiers").filter(|list| !matches!(&list.value, Value::List(all) if all.is_empty()))?;
+    let modifiers = fields
+        .remove("modifiers")
+        .filter(|list| !matches!(&list.value, Value::List(all) if all.is_empty()))?;
     let effects = fields.entry("effects".into()).or_insert(Node::new(Value::List(Vec::new()), item_key));
     if let Value::List(effects) = &mut effects.value {
         effects.push(Node::new(Value::Text(effect_of(name)), item_key));

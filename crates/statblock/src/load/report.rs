@@ -100,7 +100,8 @@ impl Report {
 
     /// The help for an unknown name that an abstract definition has. `kinds` is text that names what was expected.
     fn help_for_template(&self, name: &str, kinds: &str) -> Option<String> {
-        let mut named = self.templates.range((Name::from(name), "")..).take_while(|(known, _)| **known == *name);
+        let mut named =
+            self.templates.range((Name::from(name), "")..).take_while(|(known, _)| **known == *name);
         named
             .any(|(_, noun)| kinds.contains(noun))
             .then(|| format!("`{name}` is abstract, so only `extends` can name it"))
@@ -231,7 +232,8 @@ impl Report {
 
     /// Whether `node` is an inherited copy of a formula that has been reported. Each search for a suggestion is slow.
     pub(crate) fn has_failed_before(&self, node: &Node) -> bool {
-        self.origin(node.place.source).1.is_some() && self.failed_formulas.contains(&self.as_written(node.place))
+        self.origin(node.place.source).1.is_some()
+            && self.failed_formulas.contains(&self.as_written(node.place))
     }
 
     /// Reports a syntax error, and nothing further about its line.
@@ -328,7 +330,8 @@ impl Report {
     /// The place in the file of some bytes of a string's value.
     fn inside(&self, node: &Node, bytes: Range<usize>) -> Place {
         let Place { source, start, end } = node.place;
-        let written = self.sources.get(self.origin(source).0).and_then(|source| source.text.as_ref()?.get(start..end));
+        let written =
+            self.sources.get(self.origin(source).0).and_then(|source| source.text.as_ref()?.get(start..end));
         let (Some(written), Some(value)) = (written, node.text()) else { return node.place };
         let offset = |at: usize| start + written_offset(written, value.get(..at).unwrap_or(value));
         Place { source, start: offset(bytes.start), end: offset(bytes.end) }

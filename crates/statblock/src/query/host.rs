@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Natives;
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::WorldId;
+use crate::base::random::ForcedDice;
 use crate::rules::Rules;
 
 /// What the host has told a world, apart from its state. It survives loading and restoring.
@@ -18,6 +19,7 @@ pub(crate) struct Host {
     pub earlier: Vec<Rules>,
     /// In a client's world: by serial, the handle that an instance had while it was only predicted.
     pub replica: Option<Box<Aliases>>,
+    pub forced_dice: Option<Box<ForcedDice>>,
 }
 
 pub(crate) type Aliases = BTreeMap<u64, u32>;
@@ -42,6 +44,7 @@ impl Host {
             natives: Natives::default(),
             earlier: Vec::new(),
             replica: None,
+            forced_dice: None,
         }
     }
 

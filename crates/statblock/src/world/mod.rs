@@ -5,6 +5,7 @@ mod by_name;
 mod commands;
 mod console;
 pub(crate) mod estimate;
+mod forced_dice;
 mod last_hit;
 pub(crate) mod lookups;
 mod preview;

@@ -16,6 +16,7 @@ impl World {
     pub(super) fn record_batch(&mut self, _: &[Command], _: Option<&Error>) {}
     pub(super) fn record_advance(&mut self, _: Duration) {}
     pub(super) fn record_reseed(&mut self, _: u64) {}
+    pub(super) fn record_forced_dice(&mut self) {}
     pub(super) fn record_reload(&mut self) {}
     pub(super) fn record_jump(&mut self) {}
 }

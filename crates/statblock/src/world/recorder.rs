@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::World;
 use crate::api::{Command, Outcome};
 use crate::base::error::{Error, ErrorKind};
+use crate::base::random::ForcedDice;
 use crate::persist::record::{Call, Checks, Recording, Step, StoredCommand};
 use crate::persist::save::SaveError;
 
@@ -30,6 +31,9 @@ impl World {
     /// ```
     pub fn start_recording(&mut self, checks: Checks) {
         self.recorder = Some(Box::new(Recorder { recording: Recording::from_here(self.reader()), checks }));
+        if self.host.forced_dice.is_some() {
+            self.record_forced_dice();
+        }
     }
 
     /// Ends the recording, if one was running, and gives it.
@@ -101,6 +105,11 @@ impl World {
 
     pub(super) fn record_reseed(&mut self, seed: u64) {
         self.record_step(|_| Some(Step::Reseed(seed)));
+    }
+
+    pub(super) fn record_forced_dice(&mut self) {
+        let ForcedDice { chance, roll, random } = self.forced_dice();
+        self.record_step(|_| Some(Step::ForceDice { chance, roll, random }));
     }
 
     pub(super) fn record_reload(&mut self) {

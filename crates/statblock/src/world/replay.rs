@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::api::Event;
 use crate::base::error::Error;
+use crate::base::random::ForcedDice;
 use crate::persist::record::{Divergence, Recording, Step};
 use crate::persist::save::{SaveError, SaveErrorKind, file};
 use crate::query::NativeCalculation;
@@ -91,6 +92,9 @@ impl<'a> Replay<'a> {
                 drop(world.catch_up(Duration::from_nanos(*nanos)));
             }
             Step::Reseed(seed) => world.reseed(*seed),
+            &Step::ForceDice { chance, roll, random } => {
+                world.force_dice(ForcedDice { chance, roll, random })
+            }
             Step::Reload(text) => drop(world.reload(rules(text)?)?),
             Step::Load(bytes) => drop(world.load(bytes)?),
             Step::Import(bytes) => drop(world.import(bytes)?),

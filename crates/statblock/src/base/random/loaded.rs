@@ -5,7 +5,7 @@ use crate::base::number;
 
 /// How far a loaded fraction stays from 0 and 1. Any closer, and the tolerance of comparisons would let
 /// `random() < 1` fail.
-const MARGIN: f64 = 10.0 * number::DUST;
+pub(super) const MARGIN: f64 = 10.0 * number::DUST;
 
 /// One way for the rolls of a formula to fall. Counting `rest` up from 0 goes through all of them.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Draw for Counted {
         self.fraction
     }
 
-    fn face(&mut self, faces: f64) -> f64 {
+    fn face(&mut self, faces: f64, _: f64) -> f64 {
         let faces = (faces as u32).max(1);
         let face = self.rest % faces;
         self.rest /= faces;
@@ -103,7 +103,7 @@ impl Draw for Extreme {
         if self.is_high() { 1.0 - MARGIN } else { MARGIN }
     }
 
-    fn face(&mut self, faces: f64) -> f64 {
+    fn face(&mut self, faces: f64, _: f64) -> f64 {
         if self.is_high() { faces - 1.0 } else { 0.0 }
     }
 }

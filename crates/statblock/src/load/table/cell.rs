@@ -48,7 +48,12 @@ impl Cells<'_> {
             Shape::Flag => match &*fold(text) {
                 "true" | "yes" | "1" => Some(Value::Flag(true)),
                 "false" | "no" | "0" => Some(Value::Flag(false)),
-                _ => self.refuse(cell, &format!("`{text}` is neither true nor false"), "write `yes` or `no`", report),
+                _ => self.refuse(
+                    cell,
+                    &format!("`{text}` is neither true nor false"),
+                    "write `yes` or `no`",
+                    report,
+                ),
             },
             Shape::OneOf(words) => {
                 let word = words.iter().find(|word| word.eq_ignore_ascii_case(text));
@@ -64,7 +69,8 @@ impl Cells<'_> {
 
     fn names(&self, cell: &Cell) -> Value {
         // Names in the tables of the first release may have brackets and quotes in them.
-        let inside = cell.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| self.has_ranks);
+        let inside =
+            cell.text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).filter(|_| self.has_ranks);
         let items = inside.unwrap_or(&cell.text).split([',', ';', '\n']).map(str::trim);
         let items = items.map(|item| if inside.is_some() { unquoted(item).unwrap_or(item) } else { item });
         let items = items.filter(|item| !matches!(*item, "" | "[]"));
@@ -80,10 +86,15 @@ impl Cells<'_> {
         } else if self.table.is_number(cell) {
             self.table.number(cell, report).map(Value::Number)
         } else if let Some(meaning) = false_friend(text) {
-            let help = if self.has_ranks { "write one number, or a list such as `[9, 8, 7]`" } else { "write one number" };
+            let help = if self.has_ranks {
+                "write one number, or a list such as `[9, 8, 7]`"
+            } else {
+                "write one number"
+            };
             self.refuse(cell, &format!("`{text}` could be {meaning} or a formula"), help, report)
         } else if self.has_ranks && ranks::has_slashed_numbers(text) {
-            let help = "give the list a `let.` column, and name that here; to divide twice, write `(a / b) / c`";
+            let help =
+                "give the list a `let.` column, and name that here; to divide twice, write `(a / b) / c`";
             self.refuse(cell, &format!("`{text}` could hold a list by rank or two divisions"), help, report)
         } else {
             Some(Value::Text(cell.text.clone()))
@@ -125,7 +136,8 @@ impl Cells<'_> {
         let text = &*cell.text;
         match ranks::split(text) {
             Split::Single if self.may_be_two_ranks(text) => {
-                let help = "write a list as `[9, 8]`, and write all decimals in this table with the same sign";
+                let help =
+                    "write a list as `[9, 8]`, and write all decimals in this table with the same sign";
                 self.refuse(cell, &format!("`{text}` could be a list or one number"), help, report)
             }
             Split::Single => read(cell, report),
@@ -147,11 +159,13 @@ impl Cells<'_> {
 
     /// `9,8` in a table whose other cells use the comma for lists, or the point for decimals.
     fn may_be_two_ranks(&self, text: &str) -> bool {
-        let is_pair = text.split_once(',').is_some_and(|(first, second)| {
-            is_digits(first) && is_digits(second) && !second.starts_with('0')
-        });
+        let is_pair = text
+            .split_once(',')
+            .is_some_and(|(first, second)| is_digits(first) && is_digits(second) && !second.starts_with('0'));
         let is_only_a_fraction = matches!(number::read(text, None), Reading::Number(_));
-        self.has_ranks && is_pair && (self.has_comma_lists || is_only_a_fraction && self.table.decimal.is_none())
+        self.has_ranks
+            && is_pair
+            && (self.has_comma_lists || is_only_a_fraction && self.table.decimal.is_none())
     }
 }
 

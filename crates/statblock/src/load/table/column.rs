@@ -102,7 +102,8 @@ impl Header<'_> {
         let is_hidden = |key: &str| attributes.is_some() && LATER_KEYS.contains(&key);
         let keys = self.keys().into_iter().filter(|key| fold(key) == folded && !is_hidden(key));
         let keys = keys.map(|key| (key, Column::Key(vec![key.into()])));
-        let attributes = attributes.into_iter().flatten().map(|name| (&**name, Column::Attribute(name.clone())));
+        let attributes =
+            attributes.into_iter().flatten().map(|name| (&**name, Column::Attribute(name.clone())));
         let matches: Vec<_> = attributes.chain(keys).collect();
         if !matches.is_empty() {
             return self.choose(heading, text, matches, report);
@@ -136,11 +137,18 @@ impl Header<'_> {
     }
 
     /// The one of `matches` that `text` means.
-    fn choose<T>(&self, heading: &Cell, text: &str, mut matches: Vec<(&str, T)>, report: &mut Report) -> Option<T> {
+    fn choose<T>(
+        &self,
+        heading: &Cell,
+        text: &str,
+        mut matches: Vec<(&str, T)>,
+        report: &mut Report,
+    ) -> Option<T> {
         let exact = matches.iter().position(|(name, _)| *name == text);
         let chosen = exact.or((matches.len() == 1).then_some(0));
         if chosen.is_none() {
-            let message = format!("`{text}` could be {}", alternatives(matches.iter().map(|(name, _)| *name)));
+            let message =
+                format!("`{text}` could be {}", alternatives(matches.iter().map(|(name, _)| *name)));
             report.error(heading.place(self.source), message, "spell it exactly like one of them");
         }
         Some(matches.swap_remove(chosen?).1)
@@ -181,7 +189,13 @@ impl Header<'_> {
     fn vital(&self, heading: &Cell, text: &str, report: &mut Report) -> Option<Name> {
         let Some(matches) = self.stats.vitals.get(&fold(text)) else {
             let vitals = self.stats.vitals.values().flatten().map(|name| &**name);
-            report.unknown(heading.place(self.source), "vital", text, vitals, "the rules define no vital like it");
+            report.unknown(
+                heading.place(self.source),
+                "vital",
+                text,
+                vitals,
+                "the rules define no vital like it",
+            );
             return None;
         };
         self.choose(heading, text, matches.iter().map(|name| (&**name, name.clone())).collect(), report)
@@ -220,7 +234,8 @@ impl Header<'_> {
         let keys = self.keys().into_iter().map(|key| key as &str);
         let slip = match text.split_once('.') {
             Some((key, rest)) => {
-                let tables = self.form.outline().keys.iter().map(|key| key.name).filter(|key| self.is_table(key));
+                let tables =
+                    self.form.outline().keys.iter().map(|key| key.name).filter(|key| self.is_table(key));
                 nearest(key, tables).map(|key| format!("{key}.{rest}"))
             }
             None => None,

@@ -50,8 +50,10 @@ impl Definitions {
         }
         let header = Header { table: &table, form, stats, source };
         let records = table.records(report, |heading, report| header.column(heading, report));
-        let has_comma_lists = records.iter().flat_map(|record| &record.values).any(|entry| is_comma_list(entry.cell));
-        let reader = Reader { cells: Cells { table: &table, source, has_ranks: is_later, has_comma_lists }, form };
+        let has_comma_lists =
+            records.iter().flat_map(|record| &record.values).any(|entry| is_comma_list(entry.cell));
+        let reader =
+            Reader { cells: Cells { table: &table, source, has_ranks: is_later, has_comma_lists }, form };
         let corner = self.corner.cell(&self.sheet);
         for record in &records {
             if self.begins_second_table(record) {
@@ -80,7 +82,8 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn table<const N: usize>(&self, fields: [(&str, Node); N], cell: &Cell) -> Node {
-        self.cells.node(Value::Table(fields.into_iter().map(|(key, node)| (key.into(), node)).collect()), cell)
+        self.cells
+            .node(Value::Table(fields.into_iter().map(|(key, node)| (key.into(), node)).collect()), cell)
     }
 
     fn definition(&self, record: &Record<'_, Column>, report: &mut Report) -> Node {
@@ -129,7 +132,8 @@ impl Reader<'_> {
             let is_reported = matches!(inner.value, Value::Broken);
             let Value::Table(fields) = &mut inner.value else {
                 if !is_reported {
-                    let message = format!("`{}` has a value, so it cannot have keys too", path[..depth].join("."));
+                    let message =
+                        format!("`{}` has a value, so it cannot have keys too", path[..depth].join("."));
                     report.error(node.place, message, "empty one of the two cells");
                 }
                 return;

@@ -66,9 +66,8 @@ pub(super) fn looks_like_table(start: &str) -> bool {
         Corner::of_unknown_kind(sheet)
             .filter(|_| rows.any(|row| Some(row.fields) == fields && has_number(row)))
     };
-    let has_header = |sheet: &Sheet| {
-        subject::corner(sheet).filter(|corner| !sheet.rows[corner.row].cells[0].is_remark())
-    };
+    let has_header =
+        |sheet: &Sheet| subject::corner(sheet).filter(|corner| !sheet.rows[corner.row].cells[0].is_remark());
     csv::separator(start, &[has_header, has_regular_rows]).is_some()
 }
 

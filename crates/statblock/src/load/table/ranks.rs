@@ -10,7 +10,10 @@ pub(super) enum Split<'a> {
     Single,
     List(Vec<&'a str>),
     /// It could be a list or the other thing that is named.
-    Ambiguous { other: &'static str, help: &'static str },
+    Ambiguous {
+        other: &'static str,
+        help: &'static str,
+    },
 }
 
 pub(super) fn split(text: &str) -> Split<'_> {
@@ -63,7 +66,9 @@ fn in_brackets(inside: &str) -> Split<'_> {
         [only] if only.split('/').count() > 1 && only.split('/').all(|part| is_number(part.trim())) => {
             with_like_units(only.split('/').map(str::trim).collect())
         }
-        _ if are_numbers && (has_both_commas(inside) || parts.iter().any(|part| is_padded(part))) => mixed_commas(),
+        _ if are_numbers && (has_both_commas(inside) || parts.iter().any(|part| is_padded(part))) => {
+            mixed_commas()
+        }
         _ => with_like_units(parts),
     }
 }
@@ -85,7 +90,8 @@ fn has_both_commas(text: &str) -> bool {
 fn with_like_units(parts: Vec<&str>) -> Split<'_> {
     match &parts[..] {
         [others @ .., last]
-            if last.ends_with('%') && others.iter().any(|part| *part != "0" && is_number(part) && !part.ends_with('%')) =>
+            if last.ends_with('%')
+                && others.iter().any(|part| *part != "0" && is_number(part) && !part.ends_with('%')) =>
         {
             Split::Ambiguous { other: "percentages throughout", help: "give each its `%`, or none" }
         }
@@ -119,7 +125,9 @@ fn is_date(parts: &[&str]) -> bool {
     let is_year = |part: &str| part.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
     let is_day = |part: &str| part.parse().is_ok_and(|day: u8| (1..=31).contains(&day));
     let has_year = match *parts {
-        [first, middle, last] => is_day(middle) && (is_year(first) && is_day(last) || is_day(first) && is_year(last)),
+        [first, middle, last] => {
+            is_day(middle) && (is_year(first) && is_day(last) || is_day(first) && is_year(last))
+        }
         _ => false,
     };
     parts.iter().all(|part| is_digits(part)) && (has_year || parts.iter().any(|part| is_padded(part)))

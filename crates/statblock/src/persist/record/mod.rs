@@ -85,6 +85,11 @@ pub(crate) enum Step {
     Reload(String),
     Load(Vec<u8>),
     Import(Vec<u8>),
+    ForceDice {
+        chance: Option<bool>,
+        roll: Option<i32>,
+        random: Option<f64>,
+    },
 }
 
 impl Step {
@@ -94,6 +99,7 @@ impl Step {
             Self::Run(call) => call.version,
             Self::Batch(calls) => calls.iter().map(|call| call.version).max().unwrap_or(1),
             Self::Advance(_) | Self::Reseed(_) | Self::Reload(_) | Self::Load(_) | Self::Import(_) => 1,
+            Self::ForceDice { .. } => 2,
         }
     }
 }
@@ -112,7 +118,7 @@ impl Recording {
         file::decode(Kind::Recording, bytes).map(|(contents, version)| Self(Contents { version, ..contents }))
     }
 
-    /// Each command, batch, advance, reseed, reload, load and import, in words.
+    /// Each command, batch, advance, reseed, forcing of dice, reload, load and import, in words.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
         self.0.steps.iter().map(|(step, _)| step)
     }
@@ -198,6 +204,19 @@ impl fmt::Display for Step {
             Self::Reload(_) => f.write_str("reload"),
             Self::Load(_) => f.write_str("load"),
             Self::Import(_) => f.write_str("import"),
+            Self::ForceDice { chance, roll, random } => {
+                let values = [
+                    chance.map(|happens| if happens { "yes" } else { "no" }.to_owned()),
+                    roll.map(|roll| match roll {
+                        i32::MIN => "low".to_owned(),
+                        i32::MAX => "high".to_owned(),
+                        _ => roll.to_string(),
+                    }),
+                    random.map(|random| random.to_string()),
+                ];
+                let [chance, roll, random] = values.map(|value| value.unwrap_or_else(|| "off".to_owned()));
+                write!(f, "force chance {chance}, roll {roll}, random {random}")
+            }
         }
     }
 }
