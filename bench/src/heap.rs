@@ -10,6 +10,7 @@ static ALLOCATOR: Counting = Counting;
 // Off in the timed workloads, which then pay one predictable branch per call and no atomic write.
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static BYTES: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 /// Builds something, and gives it with the heap bytes that were requested for it and not freed.
 pub fn retained_by<T>(build: impl FnOnce() -> T) -> (T, isize) {
@@ -20,10 +21,16 @@ pub fn retained_by<T>(build: impl FnOnce() -> T) -> (T, isize) {
     (built, BYTES.load(Relaxed))
 }
 
+/// As [`retained_by`], with the most bytes that were in use at once.
+pub fn peak_of<T>(build: impl FnOnce() -> T) -> (T, isize) {
+    PEAK.store(0, Relaxed);
+    (retained_by(build).0, PEAK.load(Relaxed))
+}
+
 #[inline]
 fn count(change: isize) {
     if COUNTING.load(Relaxed) {
-        BYTES.fetch_add(change, Relaxed);
+        PEAK.fetch_max(BYTES.fetch_add(change, Relaxed) + change, Relaxed);
     }
 }
 

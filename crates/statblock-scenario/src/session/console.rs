@@ -142,6 +142,21 @@ impl<'a> Console<'a> {
         &self.transcript
     }
 
+    /// The [lines](Self::lines) that an undo leaves: without the last that is not blank, or the whole last `repeat`.
+    #[doc(hidden)]
+    pub fn lines_before_last(&self) -> Option<&[Line]> {
+        if !self.session.repeats.waiting().is_empty() {
+            return Some(&self.transcript);
+        }
+        let mut depth = 0;
+        let last = self.transcript.iter().rposition(|line| {
+            let statement = Statement::parse(&line.text).unwrap_or_default();
+            depth += i32::from(statement.is_end) - i32::from(statement.opens_block());
+            depth == 0 && !line.text.trim().is_empty()
+        });
+        Some(&self.transcript[..last?])
+    }
+
     /// Those [lines](Self::lines) as the text of a file. `spell` says how that file should name each path.
     pub fn scenario(&self, spell: impl Fn(&Path) -> String) -> String {
         let mut scenario = String::new();

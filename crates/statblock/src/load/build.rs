@@ -39,7 +39,7 @@ use crate::load::keys::{key_name, with_forms};
 use crate::load::tree::{Fields, Node, Place, Value};
 use crate::rules::catalog::RuleValue;
 
-/// A number, or text that is a formula. Methods take anything that converts to one.
+/// A number, text that is a formula, or an array of either, by rank. Methods take anything that converts to one.
 #[derive(Clone, Debug)]
 pub struct Number(Node);
 
@@ -59,6 +59,12 @@ numbers! {
     u32: number;
     &str: text;
     String: text;
+}
+
+impl<T: Into<Number>, const N: usize> From<[T; N]> for Number {
+    fn from(by_rank: [T; N]) -> Self {
+        Self(node(Value::List(by_rank.into_iter().map(|item| item.into().0).collect())))
+    }
 }
 
 /// The type of a method's argument, for a shape in the table of keys.
@@ -182,7 +188,9 @@ deletable!((each DamageType));
 fn set(fields: &mut Fields, key: &str, mut value: Node) {
     prune(&mut value, limits::NESTING);
     match (fields.get_mut(key).and_then(Node::fields_mut), value.fields_mut()) {
-        (Some(known), Some(added)) => known.extend(std::mem::take(added)),
+        (Some(known), Some(added)) => {
+            std::mem::take(added).into_iter().for_each(|(key, node)| _ = known.insert(key, node))
+        }
         _ => drop(fields.insert(key.into(), value)),
     }
 }

@@ -33,7 +33,7 @@ fn take_effect(name: &str, item: &mut Node) -> Option<Node> {
     let modifiers = fields
         .remove("modifiers")
         .filter(|list| !matches!(&list.value, Value::List(all) if all.is_empty()))?;
-    let effects = fields.entry("effects".into()).or_insert(Node::new(Value::List(Vec::new()), item_key));
+    let effects = fields.get_or("effects".into(), Node::new(Value::List(Vec::new()), item_key));
     if let Value::List(effects) = &mut effects.value {
         effects.push(Node::new(Value::Text(effect_of(name)), item_key));
     }
@@ -43,18 +43,18 @@ fn take_effect(name: &str, item: &mut Node) -> Option<Node> {
 /// A save names the effect as well as the item.
 fn follow_renames(rules: &mut Node, moved: &Fields) {
     let renamed = rules.at("renames").at("items").fields().filter_map(|(old, node)| {
-        let new = node.text().filter(|new| moved.contains_key(*new))?;
+        let new = node.text().filter(|new| moved.get(new).is_some())?;
         Some((effect_of(old), Node::new(Value::Text(effect_of(new)), node.place)))
     });
     for (old, new) in renamed.collect::<Vec<_>>() {
         let renames = rules.fields_mut().and_then(|sections| sections.get_mut("renames"));
         if let Some(effects) = renames.and_then(|renames| table(renames, "effects")) {
-            effects.entry(old).or_insert(new);
+            effects.get_or(old, new);
         }
     }
 }
 
 /// The table under `key`, which is added if it is missing. `None` if something else is there.
 fn table<'a>(parent: &'a mut Node, key: &str) -> Option<&'a mut Fields> {
-    parent.fields_mut()?.entry(key.into()).or_insert_with(Node::empty_table).fields_mut()
+    parent.fields_mut()?.get_or(key.into(), Node::empty_table()).fields_mut()
 }

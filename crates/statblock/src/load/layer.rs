@@ -231,7 +231,7 @@ impl Layer {
 /// What a layer leaves out if the rules load without it but not with it.
 #[derive(Clone, Copy)]
 pub(super) enum Omission {
-    /// Sheets of abilities, effects and items in a workbook that has other tables. The first release skipped those,
+    /// Sheets of abilities, effects, items and translations in a workbook that has other tables. The first release skipped those,
     /// so they may be somebody's notes.
     LaterSheets,
     MacroWorkbooks,
@@ -306,7 +306,7 @@ fn name_places(node: &mut Node, path: String, depth: usize, report: &mut Report)
         }
         Value::Table(fields) => {
             let dot = if depth == 0 { "" } else { "." };
-            for (key, field) in fields {
+            for (key, field) in fields.iter_mut() {
                 name_places(field, format!("{path}{dot}{key}"), depth + 1, report);
             }
         }

@@ -12,6 +12,7 @@ mod data;
 mod declare;
 mod diagnostic;
 mod disk;
+mod fields;
 mod file;
 mod folding;
 mod graph;
@@ -25,6 +26,7 @@ mod merge;
 mod parse;
 mod print;
 pub mod printout;
+mod ranks;
 mod read;
 mod recover;
 mod report;
@@ -154,9 +156,11 @@ impl Rules {
         let mut tree = layer::merged(layers, &mut report);
         let templates = inherit::resolve(&mut tree, &mut report);
         item_modifiers::move_to_effects(&mut tree, &mut report);
-        let mentions = conform::conform(&mut tree, templates, &mut report);
+        let mut mentions = conform::conform(&mut tree, templates, &mut report);
+        let ranked = ranks::Ranked::of(&tree);
+        mentions.has_ranks = !ranked.is_empty();
         let rules = declare::names(&tree, mentions, &mut report).map(|names| {
-            let mut rules = read::rules(&tree, &names, &mut report);
+            let mut rules = read::rules(&tree, &names, &ranked, &mut report);
             link::link(&mut rules, &tree, &mut report);
             rules
         });

@@ -1,7 +1,6 @@
 //! Rules as plain values that remember where they were written. Every way of writing rules ends here.
 
-use std::collections::BTreeMap;
-
+pub(crate) use super::fields::Fields;
 use crate::base::hash::StableHasher;
 use crate::base::names::Name;
 use crate::base::number;
@@ -18,8 +17,6 @@ impl Place {
     /// For what is about the rules as a whole.
     pub(crate) const NOWHERE: Self = Self { source: usize::MAX, start: 0, end: 0 };
 }
-
-pub(crate) type Fields = BTreeMap<Name, Node>;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
@@ -89,8 +86,8 @@ impl Node {
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = (&Name, &Node)> {
-        static NONE: Fields = Fields::new();
-        if let Value::Table(fields) = &self.value { fields } else { &NONE }.iter()
+        let fields = if let Value::Table(fields) = &self.value { Some(fields) } else { None };
+        fields.into_iter().flat_map(Fields::iter)
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
@@ -143,7 +140,7 @@ impl Node {
             Value::Table(fields) => {
                 hasher.bytes(b"{");
                 hasher.number(fields.len() as u64);
-                for (key, node) in fields {
+                for (key, node) in fields.iter() {
                     hasher.text(key);
                     node.feed(hasher);
                 }

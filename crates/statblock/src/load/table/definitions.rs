@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::Headed;
 use super::cell::{Cells, is_comma_list};
 use super::column::{self, Column, Header, Stats};
 use super::layout::{Corner, Entry, Record, Table, is_plain_number};
 use super::sheet::{Cell, Sheet};
 use super::subject::Subject;
+use super::{Headed, translations};
 use crate::base::names::Name;
 use crate::load::merge;
 use crate::load::report::Report;
@@ -16,10 +16,10 @@ use crate::load::tree::{Fields, Node, Value};
 
 /// A sheet that has a header.
 pub(in crate::load) struct Definitions {
-    sheet: Arc<Sheet>,
-    corner: Corner,
-    source: usize,
-    subject: Subject,
+    pub(super) sheet: Arc<Sheet>,
+    pub(super) corner: Corner,
+    pub(super) source: usize,
+    pub(super) subject: Subject,
 }
 
 impl Definitions {
@@ -45,6 +45,9 @@ impl Definitions {
     pub(in crate::load) fn add_to(&self, layer: &mut Node, stats: &Stats, report: &mut Report) {
         let (Subject { form, section, is_later, .. }, source) = (self.subject, self.source);
         let mut table = Table::new(&self.sheet, self.corner, source, report);
+        if form == Form::Translation {
+            return translations::add_to(layer, &table, source, report);
+        }
         if form == Form::Curve && !table.headings.values().any(|heading| table.is_number(heading)) {
             table = table.turned();
         }
@@ -138,7 +141,7 @@ impl Reader<'_> {
                 }
                 return;
             };
-            inner = fields.entry(key.clone()).or_insert(Node::new(Value::Table(Fields::new()), node.place));
+            inner = fields.get_or(key.clone(), Node::new(Value::Table(Fields::new()), node.place));
         }
         *inner = node;
     }

@@ -13,6 +13,7 @@ mod number;
 mod ranks;
 pub(super) mod sheet;
 mod subject;
+mod translations;
 #[cfg(feature = "xlsx")]
 mod trim;
 #[cfg(feature = "xlsx")]

@@ -6,7 +6,7 @@ use crate::load::file::{Refusal, refusal};
 use crate::load::report::Grid;
 use crate::load::schema::Form;
 
-pub(super) const HEADINGS: &str = "`Ability`, `Effect`, `Item`, `Kit`, `Attribute` or `Curve`";
+pub(super) const HEADINGS: &str = "`Kit`, `Attribute`, `Curve`, `Ability`, `Effect`, `Item` or `Translation`";
 
 #[derive(Clone, Copy)]
 pub(super) struct Subject {
@@ -19,13 +19,14 @@ pub(super) struct Subject {
     pub is_later: bool,
 }
 
-const SUBJECTS: [Subject; 6] = [
+const SUBJECTS: [Subject; 7] = [
     Subject { word: "kit", section: "kits", form: Form::Kit, is_later: false },
     Subject { word: "attribute", section: "attributes", form: Form::Attribute, is_later: false },
     Subject { word: "curve", section: "curves", form: Form::Curve, is_later: false },
     Subject { word: "ability", section: "abilities", form: Form::Ability, is_later: true },
     Subject { word: "effect", section: "effects", form: Form::Effect, is_later: true },
     Subject { word: "item", section: "items", form: Form::Item, is_later: true },
+    Subject { word: "translation", section: "translations", form: Form::Translation, is_later: true },
 ];
 
 impl Subject {

@@ -1,5 +1,7 @@
 //! `extends` and `abstract`: gives each definition what its parents say, and takes the templates out of the rules.
 
+mod translations;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
@@ -25,8 +27,11 @@ pub(super) fn resolve(rules: &mut Node, report: &mut Report) -> Node {
         {
             let mut family = Family::new(form, mem::take(definitions), report);
             family.inherit(&mut inherited, report);
-            let abstracts;
-            (abstracts, *definitions) = family.split(report);
+            translations::inherit(rules, key.name, &family.members, &mut inherited, report);
+            let (abstracts, others) = family.split(report);
+            if let Some(section) = rules.fields_mut().and_then(|sections| sections.get_mut(key.name)) {
+                section.value = Value::Table(others);
+            }
             templates.insert(key.name.into(), Node::new(Value::Table(abstracts), Place::NOWHERE));
         }
     }
@@ -51,6 +56,7 @@ struct Member {
     depth: usize,
     /// Whether a mistake, which is reported, keeps it from having all that it should inherit.
     is_orphan: bool,
+    authors: translations::Authors,
 }
 
 impl Family {
@@ -72,6 +78,7 @@ impl Family {
                 || !member.is_within_depth(depth, report)
                 || !parents().all(|parent| inherited.admit(&parent.node, member.place, report));
             if !is_orphan && depth > 0 {
+                self.members[position].authors = translations::authors(&self.members, position);
                 self.members[position].node = self.merged(position, report);
             }
             self.members[position].depth = depth;
@@ -173,7 +180,16 @@ impl Member {
         };
         let parents: Vec<_> = written.iter().filter_map(|parent| find(parent, names, form, report)).collect();
         let place = extends.as_ref().map_or(node.key, |extends| extends.place);
-        Self { name, node, is_abstract, is_orphan: parents.len() < written.len(), parents, place, depth: 0 }
+        Self {
+            name,
+            node,
+            is_abstract,
+            is_orphan: parents.len() < written.len(),
+            parents,
+            place,
+            depth: 0,
+            authors: BTreeMap::new(),
+        }
     }
 
     fn is_within_depth(&self, depth: usize, report: &mut Report) -> bool {
