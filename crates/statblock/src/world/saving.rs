@@ -29,7 +29,7 @@ impl World {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save(&self) -> Vec<u8> {
-        self.reader().save(image::LATEST)
+        self.reader().whole_save()
     }
 
     /// The same as [`World::save`], as JSON for people and tools. [`World::load`] opens both.
@@ -39,7 +39,7 @@ impl World {
 
     /// A hash of the whole state and the rules, which is the same on every platform. It costs as much as a save.
     pub fn state_hash(&self) -> u64 {
-        file::stated_checksum(&self.save())
+        file::stated_checksum(&self.reader().save(image::LATEST))
     }
 
     /// Replaces the state with a save's, under this world's rules, and discards the undrained events.

@@ -14,6 +14,11 @@ impl Reader<'_> {
         Self::save_with(Capturer::for_hash(self, version))
     }
 
+    /// The save that a game keeps, with every extension.
+    pub(crate) fn whole_save(self) -> Vec<u8> {
+        Self::save_with(Capturer::new(self))
+    }
+
     fn save_with(mut capturer: Capturer<'_, u32>) -> Vec<u8> {
         file::encode_image(Kind::World, &capturer.world(), &capturer.name_writer.list)
     }
