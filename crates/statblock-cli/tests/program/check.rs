@@ -68,6 +68,26 @@ fn the_packs_recipes_and_examples_raise_no_alarm() {
 }
 
 #[test]
+fn the_heroes_are_clean_without_any_allowance() {
+    let run = repository().run("check examples/heroes");
+    assert_eq!((run.out.as_str(), run.err.as_str()), ("0 errors, 0 warnings\n", ""));
+    let layer = statblock::Layer::from_path(repository().0.join("examples/heroes/rules")).unwrap();
+    assert!(layer.files().all(|(_, text)| !text.contains("allow:")));
+}
+
+#[test]
+fn scenarios_with_other_rules_are_each_checked() {
+    let files = [
+        ("a/rules.toml", "effects.First.duration = 1"),
+        ("b/rules.toml", "items.Boots.effects = ['Haste']"),
+        ("a/one.scenario", "use rules.toml"),
+        ("b/one.scenario", "use adventure\nuse rules.toml"),
+        ("b/two.scenario", "use rules.toml"),
+    ];
+    assert_eq!(Folder::new("check-several", &files).run("check .").out, "1 error, 1 warning\n");
+}
+
+#[test]
 fn the_manual_shows_what_check_prints() {
     let manual = repository().read("docs/workbench.md");
     let folder = Folder::new("check-manual", &[("README.md", "")]);

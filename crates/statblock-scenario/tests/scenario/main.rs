@@ -8,6 +8,7 @@ mod language;
 mod limits;
 mod markdown;
 mod mistakes;
+mod repeats;
 mod saves;
 mod time;
 mod typing;

@@ -284,7 +284,8 @@ pub(super) fn merged(layers: impl IntoIterator<Item = Layer>, report: &mut Repor
         refusals.into_iter().for_each(|error| report.reject(*error));
         return rules;
     }
-    let stats = Stats::of(drafts.iter().map(|draft| &draft.tree));
+    let has_tables = drafts.iter().any(|draft| !draft.waiting.is_empty());
+    let stats = Stats::of(drafts.iter().filter(|_| has_tables).map(|draft| &draft.tree));
     for Draft { tree, waiting } in &mut drafts {
         waiting.iter().for_each(|table| table.add_to(tree, &stats, report));
     }

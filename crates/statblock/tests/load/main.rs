@@ -8,6 +8,7 @@ mod interruptions;
 mod layers;
 mod limits;
 mod mistakes;
+mod templates;
 mod tooltips;
 
 use statblock::{Diagnostic, Layer, Rules, Severity};

@@ -2,6 +2,7 @@
 
 #[path = "../cap/mod.rs"]
 mod cap;
+mod books;
 mod csv;
 mod folders;
 mod mistakes;

@@ -259,3 +259,35 @@ fn damaged_workbooks_load_or_are_explained() {
     let loaded = outcomes.filter(|&loads| loads).count();
     assert!((1..500).contains(&loaded), "{loaded}");
 }
+
+fn rows_of_text(rows: &[&[&str]]) -> String {
+    let cell = |text: &&str| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let row = |cells: &&[&str]| format!("<row>{}</row>", cells.iter().map(cell).collect::<String>());
+    format!("<sheetData>{}</sheetData>", rows.iter().map(row).collect::<String>())
+}
+
+#[test]
+fn a_list_that_became_a_date_or_a_number_is_pointed_out() {
+    let with = |cell: &str| {
+        let xml = rows_of_text(&[&["Ability", "Cooldown"], &["A", "x"]]);
+        let xml = xml.replace(r#"<c t="inlineStr"><is><t>x</t></is></c>"#, cell);
+        only_diagnostic(beside_stats("b.xlsx", workbook("", &[("Spells", &xml)])))
+    };
+    assert!(with(r#"<c s="1"><v>39333</v></c>"#).help().unwrap().contains("write `[9, 8, 7]`"));
+    assert!(with("<c><v>80120160</v></c>").help().unwrap().contains("write `[80, 120, 160]`"));
+}
+
+#[test]
+fn notes_on_items_beside_a_table_of_kits_do_not_stop_the_load() {
+    let kits = rows_of_text(&[&["Kit", "Power"], &["A", "1"]]);
+    let items = |heading| rows_of_text(&[&["Item", heading], &["Rope", "2"]]);
+    let book = |sheets: &[(&str, &str)]| beside_stats("b.xlsx", workbook("", sheets));
+    let toml = format!("{STATS}kits.A.base.Power = 1\n");
+
+    let warning = assert_says_with_remark(book(&[("Kits", &kits), ("Shop", &items("Price"))]), &toml);
+    assert_eq!((warning.code(), warning.file()), (Some("skipped"), "b.xlsx[Shop]"));
+    assert!(warning.message().ends_with("b.xlsx[Shop]:B1: unknown heading `Price`"), "{warning}");
+
+    assert_says([book(&[("Kits", &kits), ("Shop", &items("data.price"))])], &(toml + "items.Rope.data.price = 2"));
+    assert_eq!(only_diagnostic(book(&[("Shop", &items("Price"))])).severity(), Severity::Error);
+}

@@ -1,7 +1,7 @@
 //! Reads a cell as the value that TOML would give.
 
 use super::layout::{Table, fold};
-use super::number::{self, Reading, false_friend, is_digits};
+use super::number::{self, Decimal, Reading, false_friend, is_digits};
 use super::ranks::{self, Split};
 use super::sheet::{Cell, Content};
 use crate::load::code::Code;
@@ -9,9 +9,11 @@ use crate::load::report::Report;
 use crate::load::schema::Shape;
 use crate::load::tree::{Node, Value};
 
+#[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
     pub table: &'a Table<'a>,
     pub source: usize,
+    pub decimal: Option<Decimal>,
     /// Whether a list may stand for a number.
     pub has_ranks: bool,
     /// Whether any cell is a list such as `9,8,7`, beside which `9,8` is no plain number.
@@ -84,7 +86,7 @@ impl Cells<'_> {
         } else if text.eq_ignore_ascii_case("-inf") {
             Some(Value::Number(f64::NEG_INFINITY))
         } else if self.table.is_number(cell) {
-            self.table.number(cell, report).map(Value::Number)
+            self.table.number_with(cell, self.decimal, report).map(Value::Number)
         } else if let Some(meaning) = false_friend(text) {
             let help = if self.has_ranks {
                 "write one number, or a list such as `[9, 8, 7]`"
@@ -102,26 +104,26 @@ impl Cells<'_> {
     }
 
     fn ranked(&self, cell: &Cell, report: &mut Report) -> Option<Value> {
-        let value = self.one_or_list(cell, report, |item, report| match unquoted(&item.text) {
+        let value = self.one_or_list(cell, report, |cells, item, report| match unquoted(&item.text) {
             Some(formula) => Some(Value::Text(formula.into())),
-            None => self.formula(item, report),
+            None => cells.formula(item, report),
         })?;
         if let Value::Number(number) = value
             && let Some(list) = ranks::run_together(number)
         {
             let message = format!("{number} may be a list that the spreadsheet took for one number");
             let help = format!("write `{list}`, or ({number} * 1) if it is one");
-            report.warning(Code::Altered, cell.place(self.source), message, help);
+            report.warning(Code::OddCell, cell.place(self.source), message, help);
         }
         Some(value)
     }
 
     fn data(&self, cell: &Cell, report: &mut Report) -> Option<Value> {
-        self.one_or_list(cell, report, |item, report| match &*item.text.to_ascii_lowercase() {
+        self.one_or_list(cell, report, |cells, item, report| match &*item.text.to_ascii_lowercase() {
             "true" => Some(Value::Flag(true)),
             "false" => Some(Value::Flag(false)),
-            "inf" | "-inf" => self.formula(item, report),
-            _ if self.table.is_number(item) => self.formula(item, report),
+            "inf" | "-inf" => cells.formula(item, report),
+            _ if self.table.is_number(item) => cells.formula(item, report),
             _ => Some(Value::Text(unquoted(&item.text).unwrap_or(&item.text).replace("\r\n", "\n").into())),
         })
     }
@@ -131,7 +133,7 @@ impl Cells<'_> {
         &self,
         cell: &Cell,
         report: &mut Report,
-        read: impl Fn(&Cell, &mut Report) -> Option<Value>,
+        read: impl Fn(&Self, &Cell, &mut Report) -> Option<Value>,
     ) -> Option<Value> {
         let text = &*cell.text;
         match ranks::split(text) {
@@ -140,7 +142,7 @@ impl Cells<'_> {
                     "write a list as `[9, 8]`, and write all decimals in this table with the same sign";
                 self.refuse(cell, &format!("`{text}` could be a list or one number"), help, report)
             }
-            Split::Single => read(cell, report),
+            Split::Single => read(self, cell, report),
             Split::Ambiguous { other, help } => {
                 self.refuse(cell, &format!("`{text}` could be a list or {other}"), help, report)
             }
@@ -148,13 +150,21 @@ impl Cells<'_> {
                 self.refuse(cell, "this list has a gap", "fill it, or remove the extra comma", report)
             }
             Split::List(items) => {
+                let cells = Self { decimal: self.decimal_of_list(text, &items), ..*self };
                 let items = items.into_iter().map(|text| {
                     let item = Cell { text: text.into(), content: Content::Text, ..*cell };
-                    Some(self.node(read(&item, report)?, cell))
+                    Some(self.node(read(&cells, &item, report)?, cell))
                 });
                 items.collect::<Option<_>>().map(Value::List)
             }
         }
+    }
+
+    /// A spreadsheet saves numbers with the sign of its language, but a list as it was typed.
+    fn decimal_of_list(&self, text: &str, items: &[&str]) -> Option<Decimal> {
+        let is_split_at_commas = text.contains(',') && items.iter().all(|item| !item.contains(','));
+        let has_points = is_split_at_commas || self.decimal == Some(Decimal::Point);
+        Decimal::shown_by(items.iter().copied(), has_points.then_some(Decimal::Point))
     }
 
     /// `9,8` in a table whose other cells use the comma for lists, or the point for decimals.
@@ -165,12 +175,12 @@ impl Cells<'_> {
         let is_only_a_fraction = matches!(number::read(text, None), Reading::Number(_));
         self.has_ranks
             && is_pair
-            && (self.has_comma_lists || is_only_a_fraction && self.table.decimal.is_none())
+            && (self.has_comma_lists || is_only_a_fraction && self.decimal.is_none())
     }
 }
 
 /// The text between quotes, as TOML would write it.
-fn unquoted(text: &str) -> Option<&str> {
+pub(super) fn unquoted(text: &str) -> Option<&str> {
     ['"', '\''].into_iter().find_map(|quote| {
         text.strip_prefix(quote)?.strip_suffix(quote).filter(|inside| !inside.contains(quote))
     })

@@ -24,20 +24,31 @@ pub(super) enum Column {
     Point(u64),
 }
 
-/// The attributes and vitals that a heading may mean, each by its folded name.
+/// Names by their folded spelling.
+type Spellings = BTreeMap<String, BTreeSet<Name>>;
+
+/// The names that a heading may mean.
 #[derive(Default)]
 pub(in crate::load) struct Stats {
-    attributes: BTreeMap<String, BTreeSet<Name>>,
-    vitals: BTreeMap<String, BTreeSet<Name>>,
+    attributes: Spellings,
+    vitals: Spellings,
+    /// By section and key: the names that any definition has in a table such as `let` or `data`.
+    chosen: BTreeMap<(Name, Name), Spellings>,
 }
 
 impl Stats {
     pub(in crate::load) fn of<'a>(layers: impl Iterator<Item = &'a Node>) -> Self {
+        let add = |names: &mut Spellings, table: &Node| {
+            table.fields().for_each(|(name, _)| _ = names.entry(fold(name)).or_default().insert(name.clone()));
+        };
         let mut known = Self::default();
         for layer in layers {
-            for (section, names) in [("attributes", &mut known.attributes), ("vitals", &mut known.vitals)] {
-                for (name, _) in layer.at(section).fields() {
-                    names.entry(fold(name)).or_default().insert(name.clone());
+            add(&mut known.attributes, layer.at("attributes"));
+            add(&mut known.vitals, layer.at("vitals"));
+            for (section, definitions) in layer.fields() {
+                let keys = definitions.fields().flat_map(|(_, definition)| definition.fields());
+                for (key, table) in keys.filter(|(key, _)| matches!(&***key, "let" | "params" | "vars" | "data")) {
+                    add(known.chosen.entry((section.clone(), key.clone())).or_default(), table);
                 }
             }
         }
@@ -87,6 +98,7 @@ pub(super) fn cell_at(form: Form, path: &[Name]) -> Option<Shape> {
 pub(super) struct Header<'a> {
     pub table: &'a Table<'a>,
     pub form: Form,
+    pub section: &'static str,
     pub stats: &'a Stats,
     pub source: usize,
 }
@@ -161,6 +173,7 @@ impl Header<'_> {
             path.push(self.vital(heading, rest.trim(), report)?);
             return Some(Column::Key(path));
         }
+        let chosen = self.stats.chosen.get(&(self.section.into(), key.into()));
         for word in rest.split('.').map(str::trim) {
             match table_at(self.form, &path) {
                 Some(Shape::Table(form)) => {
@@ -172,7 +185,13 @@ impl Header<'_> {
                     };
                     path.push(key.name.into());
                 }
-                Some(_) if !word.is_empty() && path.len() < limits::NESTING / 2 => path.push(word.into()),
+                Some(_) if !word.is_empty() && path.len() < limits::NESTING / 2 => {
+                    let known = chosen.filter(|_| path.len() == 1).and_then(|names| names.get(&fold(word)));
+                    path.push(match known {
+                        Some(matches) => self.choose_name(heading, word, matches, report)?,
+                        None => word.into(),
+                    });
+                }
                 _ => {
                     report.error(place, format!("unknown heading `{}`", heading.text), SKIP);
                     return None;
@@ -198,6 +217,10 @@ impl Header<'_> {
             );
             return None;
         };
+        self.choose_name(heading, text, matches, report)
+    }
+
+    fn choose_name(&self, heading: &Cell, text: &str, matches: &BTreeSet<Name>, report: &mut Report) -> Option<Name> {
         self.choose(heading, text, matches.iter().map(|name| (&**name, name.clone())).collect(), report)
     }
 

@@ -1,14 +1,16 @@
 //! Reads the rows of a table into the tree that TOML would give.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::cell::{Cells, is_comma_list};
+use super::cell::{Cells, is_comma_list, unquoted};
 use super::column::{self, Column, Header, Stats};
 use super::layout::{Corner, Entry, Record, Table, is_plain_number};
 use super::sheet::{Cell, Sheet};
 use super::subject::Subject;
 use super::{Headed, translations};
 use crate::base::names::Name;
+use crate::load::code::Code;
 use crate::load::merge;
 use crate::load::report::Report;
 use crate::load::schema::{Form, Shape};
@@ -51,12 +53,13 @@ impl Definitions {
         if form == Form::Curve && !table.headings.values().any(|heading| table.is_number(heading)) {
             table = table.turned();
         }
-        let header = Header { table: &table, form, stats, source };
+        let header = Header { table: &table, form, section, stats, source };
         let records = table.records(report, |heading, report| header.column(heading, report));
         let has_comma_lists =
             records.iter().flat_map(|record| &record.values).any(|entry| is_comma_list(entry.cell));
         let reader =
-            Reader { cells: Cells { table: &table, source, has_ranks: is_later, has_comma_lists }, form };
+            Reader { cells: Cells { table: &table, source, decimal: table.decimal, has_ranks: is_later, has_comma_lists }, form };
+        reader.check_data_columns(&records, report);
         let corner = self.corner.cell(&self.sheet);
         for record in &records {
             if self.begins_second_table(record) {
@@ -87,6 +90,28 @@ impl Reader<'_> {
     fn table<const N: usize>(&self, fields: [(&str, Node); N], cell: &Cell) -> Node {
         self.cells
             .node(Value::Table(fields.into_iter().map(|(key, node)| (key.into(), node)).collect()), cell)
+    }
+
+    /// `data` takes any text, so nothing else would find a `300 g` or an `n/a` among numbers.
+    fn check_data_columns(&self, records: &[Record<'_, Column>], report: &mut Report) {
+        let mut columns = BTreeMap::<_, Vec<&Cell>>::new();
+        for Entry { meaning, cell, .. } in records.iter().flat_map(|record| &record.values) {
+            if matches!(meaning, Column::Key(path) if &*path[0] == "data") {
+                columns.entry(meaning).or_default().push(cell);
+            }
+        }
+        for cells in columns.values() {
+            if 2 * cells.iter().filter(|cell| is_plain_number(cell)).count() <= cells.len() {
+                continue;
+            }
+            for cell in cells.iter().filter(|cell| unquoted(&cell.text).is_none()) {
+                if let Value::Text(text) = self.cells.read(cell, Shape::Data, &mut Report::default()).value {
+                    let message = format!("`{text}` is read as text, and most of its column is numbers");
+                    let help = format!("write a plain number, or `'{text}'` if it is text");
+                    report.warning(Code::OddCell, cell.place(self.cells.source), message, help);
+                }
+            }
+        }
     }
 
     fn definition(&self, record: &Record<'_, Column>, report: &mut Report) -> Node {

@@ -304,8 +304,12 @@ impl<'a> Table<'a> {
 
     /// `None` if the cell holds no number or has a mistake, which is reported.
     pub(in crate::load) fn number(&self, cell: &Cell, report: &mut Report) -> Option<f64> {
+        self.number_with(cell, self.decimal, report)
+    }
+
+    pub(super) fn number_with(&self, cell: &Cell, decimal: Option<Decimal>, report: &mut Report) -> Option<f64> {
         let (text, place) = (self.text(cell, report)?, cell.place(self.source));
-        match (cell.content, number::read(text, self.decimal)) {
+        match (cell.content, number::read(text, decimal)) {
             (Content::Number(number), _) | (_, Reading::Number(number)) => return Some(number),
             (_, Reading::Ambiguous { fraction, whole }) => {
                 let help = "leave out the thousands separator, or give the fraction a fourth digit";
