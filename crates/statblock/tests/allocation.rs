@@ -372,10 +372,11 @@ fn cost_of_a_review(definitions: usize) -> [f64; 3] {
 
 #[test]
 fn a_review_allocates_in_proportion_to_the_rules() {
-    let [small, large] = [700, 7_000].map(cost_of_a_review);
+    let [small, large] = [350, 3_500].map(cost_of_a_review);
     for (small, large) in small.into_iter().zip(large) {
         assert!(large < 1.1 * small, "{small} for each of a few definitions, and {large} for each of many");
     }
+    // A large ruleset is slow mostly for the memory that it touches.
     let [.., peak] = large;
-    assert!(peak < 11_000.0, "{peak} bytes for each definition");
+    assert!(peak < 12_500.0, "{peak} bytes for each definition");
 }

@@ -173,7 +173,15 @@ fn the_schema_and_the_loader_take_the_same_shapes_at_every_key() {
 #[test]
 fn the_schema_takes_every_file_of_the_packs_the_manual_and_the_cases() {
     let (schema, mut files) = (Schema::new(), std::collections::BTreeSet::new());
-    for folder in ["docs", "docs/rules", "docs/cookbook", "examples", "examples/heroes/scenarios", "tests/cases", "tests/cases/rules"] {
+    for folder in [
+        "docs",
+        "docs/rules",
+        "docs/cookbook",
+        "examples",
+        "examples/heroes/scenarios",
+        "tests/cases",
+        "tests/cases/rules",
+    ] {
         let paths =
             std::fs::read_dir(repository().0.join(folder)).unwrap().map(|entry| entry.unwrap().path());
         for path in paths.filter(|path| Case::is_case_file(path)) {

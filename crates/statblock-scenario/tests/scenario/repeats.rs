@@ -36,7 +36,10 @@ fn each_mistake_has_its_line() {
     ] {
         let found = failures("test.scenario", &format!("{START}{text}"));
         let [only] = &found[..] else { panic!("{text}: {found:#?}") };
-        assert!(only.line().number() == line && only.message().contains(message) && only.help().is_some(), "{only}");
+        assert!(
+            only.line().number() == line && only.message().contains(message) && only.help().is_some(),
+            "{only}"
+        );
     }
 }
 
@@ -77,7 +80,9 @@ fn a_console_keeps_a_whole_repeat_or_the_rounds_that_ran() {
 
 #[test]
 fn a_recording_has_the_dice_that_were_forced_before_it_began() {
-    let rules = Rules::from_toml("vitals.Health = 1000\neffects.Stab.on_apply = [{ damage = 'roll(1, 900)' }]").unwrap();
+    let rules =
+        Rules::from_toml("vitals.Health = 1000\neffects.Stab.on_apply = [{ damage = 'roll(1, 900)' }]")
+            .unwrap();
     let (mut world, mut dice) = (World::new(rules.clone()), ForcedDice::default());
     let hero = world.spawn();
     let unforced = world.save();

@@ -23,9 +23,11 @@ impl Node {
             Value::Number(value) => RuleValue::Number(number::tidy(*value)),
             Value::Text(text) => RuleValue::Text(text.to_string()),
             Value::List(items) => RuleValue::List(items.iter().map(Self::to_rule_value).collect()),
-            Value::Table(fields) => RuleValue::Table(
-                fields.iter().map(|(key, field)| (key.to_string(), field.to_rule_value())).collect(),
-            ),
+            Value::Table(fields) => {
+                let mut table = Vec::with_capacity(fields.len());
+                table.extend(fields.iter().map(|(key, field)| (key.to_string(), field.to_rule_value())));
+                RuleValue::Table(table)
+            }
         }
     }
 

@@ -20,7 +20,8 @@ pub(super) fn move_to_effects(rules: &mut Node, report: &mut Report) {
         if let Some(first) = rules.at("effects").get(&name) {
             let message = format!("these modifiers make the effect `{name}`, which is defined already");
             report.error(place, message, format!("rename the one at {}", report.describe(first.key)));
-        } else if let Some(effects) = table(rules, "effects") {
+        }
+        if let Some(effects) = table(rules, "effects") {
             effects.insert(name, effect);
         }
     }

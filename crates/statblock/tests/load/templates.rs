@@ -39,8 +39,14 @@ fn heirs_are_the_rules_that_they_stand_for() {
 fn a_higher_layer_changes_the_parent_and_the_parentage() {
     let lower = "abilities = { A = { abstract = true, cooldown = 1 }, B.extends = 'A', C.extends = 'A' }";
     let upper = "abilities = { A = { abstract = false, cooldown = 2 }, C.extends = [] }";
-    assert_eq!(fingerprint(&[lower, upper]), fingerprint(&["abilities = { A.cooldown = 2, B.cooldown = 2, C = {} }"]));
-    let error = only_error([layer("abilities = { A.abstract = true, B.extends = 'A' }"), layer("abilities.A.delete = true")]);
+    assert_eq!(
+        fingerprint(&[lower, upper]),
+        fingerprint(&["abilities = { A.cooldown = 2, B.cooldown = 2, C = {} }"])
+    );
+    let error = only_error([
+        layer("abilities = { A.abstract = true, B.extends = 'A' }"),
+        layer("abilities.A.delete = true"),
+    ]);
     assert_eq!(error.message(), "unknown ability `A`");
 }
 
@@ -64,7 +70,7 @@ fn a_mistake_is_reported_once_where_it_is_written() {
     for (text, line, message, help) in [
         ("effects.Base = {}\neffects.A.extends = 'Bsae'", 2, "unknown effect `Bsae`", "did you mean `Base`?"),
         ("kits.Base = {}\nitems.A.extends = 'Base'", 2, "unknown item `Base`", "it can extend only another item"),
-        ("effects.A.extends = 3", 1, "`extends` takes a name or a list of names", "write `extends"),
+        ("effects.A.extends = 3", 1, "expected a name or a list of names for `extends`", "write `extends"),
         ("effects.A.abstract = 'yes'", 1, "`abstract` takes true or false", "write `abstract"),
         ("cross_affects.A = { when = 'Ability', extends = 'B' }", 1, "unknown key `extends` in this cross-affect", ""),
         ("items.A.extends = 'A'", 1, "`extends` goes in a loop: A -> A", "move"),
@@ -126,7 +132,11 @@ fn one_mistake_in_a_template_does_not_crowd_out_the_others() {
 
 #[test]
 fn a_warning_about_an_inherited_key_is_allowed_where_the_key_is_written() {
-    let rules = |comment| format!("effects.T = {{ abstract = true, grants = ['State.Dead'] }}{comment}\neffects.A.extends = 'T'");
+    let rules = |comment| {
+        format!(
+            "effects.T = {{ abstract = true, grants = ['State.Dead'] }}{comment}\neffects.A.extends = 'T'"
+        )
+    };
     assert_eq!(diagnostics(&rules(""))[0].code(), Some("dead-tag"));
     assert_eq!(diagnostics(&rules(" # allow: dead-tag")), []);
     assert_eq!(diagnostics("effects.T = { abstract = true, status = 'S' }")[0].code(), Some("ignored"));
@@ -156,7 +166,8 @@ fn an_inherited_text_brings_its_translations() {
 fn depth_and_size_have_limits() {
     cap!();
     let chain = |steps: usize| {
-        (1..=steps).map(|n| format!("items.I{n}.extends = 'I{}'\n", n - 1)).collect::<String>() + "items.I0 = {}"
+        (1..=steps).map(|n| format!("items.I{n}.extends = 'I{}'\n", n - 1)).collect::<String>()
+            + "items.I0 = {}"
     };
     assert_eq!(diagnostics(&chain(32)), []);
     assert_eq!(only_error([layer(&chain(60_000))]).message(), "`I33` extends through more than 32 steps");
@@ -174,7 +185,9 @@ fn depth_and_size_have_limits() {
 #[test]
 fn an_items_modifiers_follow_it_through_a_rename_and_its_own_toml() {
     let rules = |item: &str, add: u32, more: &str| {
-        let text = format!("attributes.Speed = 1\nitems.{item}.modifiers = [{{ attribute = 'Speed', add = {add} }}]\n{more}");
+        let text = format!(
+            "attributes.Speed = 1\nitems.{item}.modifiers = [{{ attribute = 'Speed', add = {add} }}]\n{more}"
+        );
         Rules::from_toml(&text).unwrap()
     };
     let old = rules("Boots", 2, "");
@@ -182,7 +195,8 @@ fn an_items_modifiers_follow_it_through_a_rename_and_its_own_toml() {
     let mut world = World::new(old.clone());
     let hero = world.spawn();
     world.equip(hero, old.item("Boots").unwrap()).unwrap();
-    let held = |world: &World| world.instances(hero).unwrap().map(|instance| instance.id()).collect::<Vec<_>>();
+    let held =
+        |world: &World| world.instances(hero).unwrap().map(|instance| instance.id()).collect::<Vec<_>>();
     let before = held(&world);
 
     let new = rules("Clogs", 5, "renames.items.Boots = 'Clogs'");

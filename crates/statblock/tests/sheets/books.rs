@@ -48,8 +48,12 @@ fn an_attribute_of_an_item_adds_whatever_the_order_of_the_columns() {
 #[test]
 fn a_row_extends_a_template_and_spells_its_names_as_the_template_does() {
     let template = "abilities.Spell = { abstract = true, let.ratio = 0, data.range = 1, cooldown = 'ratio' }";
-    let layer = beside_stats("t.csv", "Ability,Extends,Let.Ratio,DATA.RANGE\nZap,Spell,2,3").file("t.toml", template);
-    assert_says([layer], &format!("{STATS}abilities.Zap = {{ let.ratio = 2, data.range = 3, cooldown = 'ratio' }}"));
+    let layer =
+        beside_stats("t.csv", "Ability,Extends,Let.Ratio,DATA.RANGE\nZap,Spell,2,3").file("t.toml", template);
+    assert_says(
+        [layer],
+        &format!("{STATS}abilities.Zap = {{ let.ratio = 2, data.range = 3, cooldown = 'ratio' }}"),
+    );
 }
 
 #[test]
@@ -64,7 +68,6 @@ fn a_list_by_rank_is_read_as_people_type_it() {
         ("12 / 11 / 10", "[12, 11, 10]"),
         ("0/5/10", "[0, 5, 10]"),
         ("1000/1500/2000", "[1000, 1500, 2000]"),
-        ("9,8,7", "[9, 8, 7]"),
         ("9, 8", "[9, 8]"),
         ("80, 120, 160", "[80, 120, 160]"),
         ("9;8;7", "[9, 8, 7]"),
@@ -85,6 +88,7 @@ fn a_list_by_rank_is_read_as_people_type_it() {
         says(&format!("Ability,let.x,Cooldown\nA,\"{cell}\",0.5"), &toml);
         says(&format!("Ability;let.x;Cooldown\nA;\"{cell}\";0,5"), &toml);
     }
+    says("Ability;Cooldown\nA;9,8,7", "abilities.A.cooldown = [9, 8, 7]");
     says("Ability;Cooldown\nA;9,8", "abilities.A.cooldown = 9.8");
 }
 
@@ -137,7 +141,11 @@ fn errors_name_the_cell() {
         ("Effect,let.a.b\nA,1", "B1", "unknown heading `let.a.b`"),
         ("Effect,let.x,LET.x\nA,1,2", "C1", "`LET.x` repeats the heading in B1"),
         ("Item,data.a,data.a.b\nA,1,2", "C2", "`data.a` has a value, so it cannot have keys too"),
-        ("Item,data.price\nA,1\nB,2\nC,3 gold\nD,4\nE,'free'", "B4", "`3 gold` is read as text, and most of its column is numbers"),
+        (
+            "Item,data.price\nA,1\nB,2\nC,3 gold\nD,4\nE,'free'",
+            "B4",
+            "`3 gold` is read as text, and most of its column is numbers",
+        ),
         ("Item,Extends\nA,Gone", "B2", "unknown item `Gone`"),
         ("Item,Power\nA,Gone", "B2", "unknown name `Gone`"),
         ("Effect,Neutral\nA,1/2/3", "B2", "expected a number for `neutral`, found a list"),
@@ -172,15 +180,20 @@ fn a_language_gathers_its_texts_from_sheets_and_toml() {
         de = { effects.Rot.name = 'Moder', abilities.'Big.Zap' = { name = 'Blitz', tooltip = '{1} Schaden' } }
         fr.abilities.'Big.Zap'.tooltip = '1/2'";
     assert_eq!(loaded.unwrap().to_toml(), Rules::from_toml(&format!("{rules}{texts}")).unwrap().to_toml());
-    assert_eq!(found.iter().map(|found| (found.code(), found.cell())).collect::<Vec<_>>(), [(Some("placeholders"), Some("D3"))]);
+    assert_eq!(
+        found.iter().map(|found| (found.code(), found.cell())).collect::<Vec<_>>(),
+        [(Some("placeholders"), Some("D3"))]
+    );
 
-    let twice = Rules::from_layers([layer.file("c.csv", "Translation,de\neffects.Rot.name,Schimmel")]).unwrap_err();
+    let twice =
+        Rules::from_layers([layer.file("c.csv", "Translation,de\neffects.Rot.name,Schimmel")]).unwrap_err();
     assert!(twice.to_string().contains("c.csv:B2: error: `name` is defined twice"), "{twice}");
 }
 
 #[test]
 fn damaged_books_load_or_are_explained() {
     let book = "Ability,Extends,Cooldown,costs.Health,let.x,data.a.b,Tooltip\nA,,9/8/7,\"[1, 2]\",10%,\"1,5\",{x}\nB,A,1,,,[],";
-    let loaded = mutations(book.as_bytes(), 3000).filter(|bytes| loads_or_explains(beside_stats("t.csv", bytes)));
+    let loaded =
+        mutations(book.as_bytes(), 3000).filter(|bytes| loads_or_explains(beside_stats("t.csv", bytes)));
     assert!((100..2900).contains(&loaded.count()));
 }

@@ -1,8 +1,8 @@
 //! Spreadsheets, and what is imported from Unreal.
 
+mod books;
 #[path = "../cap/mod.rs"]
 mod cap;
-mod books;
 mod csv;
 mod folders;
 mod mistakes;

@@ -288,6 +288,9 @@ fn notes_on_items_beside_a_table_of_kits_do_not_stop_the_load() {
     assert_eq!((warning.code(), warning.file()), (Some("skipped"), "b.xlsx[Shop]"));
     assert!(warning.message().ends_with("b.xlsx[Shop]:B1: unknown heading `Price`"), "{warning}");
 
-    assert_says([book(&[("Kits", &kits), ("Shop", &items("data.price"))])], &(toml + "items.Rope.data.price = 2"));
+    assert_says(
+        [book(&[("Kits", &kits), ("Shop", &items("data.price"))])],
+        &(toml + "items.Rope.data.price = 2"),
+    );
     assert_eq!(only_diagnostic(book(&[("Shop", &items("Price"))])).severity(), Severity::Error);
 }

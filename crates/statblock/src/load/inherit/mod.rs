@@ -207,7 +207,7 @@ fn find(written: &Node, names: &[Name], form: Form, report: &mut Report) -> Opti
     let Some(name) = written.text() else {
         if !matches!(written.value, Value::Broken) {
             let help = "write `extends = \"Name\"`, or several names in square brackets";
-            report.error(written.place, "`extends` takes a name or a list of names", help);
+            report.error(written.place, "expected a name or a list of names for `extends`", help);
         }
         return None;
     };

@@ -87,6 +87,10 @@ impl Cells<'_> {
             Some(Value::Number(f64::NEG_INFINITY))
         } else if self.table.is_number(cell) {
             self.table.number_with(cell, self.decimal, report).map(Value::Number)
+        } else if self.has_ranks && ranks::has_slashed_numbers(text) && !text.contains(':') {
+            let help =
+                "give the list a `let.` column, and name that here; to divide twice, write `(a / b) / c`";
+            self.refuse(cell, &format!("`{text}` could hold a list by rank or two divisions"), help, report)
         } else if let Some(meaning) = false_friend(text) {
             let help = if self.has_ranks {
                 "write one number, or a list such as `[9, 8, 7]`"
@@ -94,10 +98,6 @@ impl Cells<'_> {
                 "write one number"
             };
             self.refuse(cell, &format!("`{text}` could be {meaning} or a formula"), help, report)
-        } else if self.has_ranks && ranks::has_slashed_numbers(text) {
-            let help =
-                "give the list a `let.` column, and name that here; to divide twice, write `(a / b) / c`";
-            self.refuse(cell, &format!("`{text}` could hold a list by rank or two divisions"), help, report)
         } else {
             Some(Value::Text(cell.text.clone()))
         }
@@ -173,9 +173,7 @@ impl Cells<'_> {
             .split_once(',')
             .is_some_and(|(first, second)| is_digits(first) && is_digits(second) && !second.starts_with('0'));
         let is_only_a_fraction = matches!(number::read(text, None), Reading::Number(_));
-        self.has_ranks
-            && is_pair
-            && (self.has_comma_lists || is_only_a_fraction && self.decimal.is_none())
+        self.has_ranks && is_pair && (self.has_comma_lists || is_only_a_fraction && self.decimal.is_none())
     }
 }
 

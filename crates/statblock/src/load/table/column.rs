@@ -39,7 +39,9 @@ pub(in crate::load) struct Stats {
 impl Stats {
     pub(in crate::load) fn of<'a>(layers: impl Iterator<Item = &'a Node>) -> Self {
         let add = |names: &mut Spellings, table: &Node| {
-            table.fields().for_each(|(name, _)| _ = names.entry(fold(name)).or_default().insert(name.clone()));
+            table
+                .fields()
+                .for_each(|(name, _)| _ = names.entry(fold(name)).or_default().insert(name.clone()));
         };
         let mut known = Self::default();
         for layer in layers {
@@ -47,7 +49,9 @@ impl Stats {
             add(&mut known.vitals, layer.at("vitals"));
             for (section, definitions) in layer.fields() {
                 let keys = definitions.fields().flat_map(|(_, definition)| definition.fields());
-                for (key, table) in keys.filter(|(key, _)| matches!(&***key, "let" | "params" | "vars" | "data")) {
+                for (key, table) in
+                    keys.filter(|(key, _)| matches!(&***key, "let" | "params" | "vars" | "data"))
+                {
                     add(known.chosen.entry((section.clone(), key.clone())).or_default(), table);
                 }
             }
@@ -220,7 +224,13 @@ impl Header<'_> {
         self.choose_name(heading, text, matches, report)
     }
 
-    fn choose_name(&self, heading: &Cell, text: &str, matches: &BTreeSet<Name>, report: &mut Report) -> Option<Name> {
+    fn choose_name(
+        &self,
+        heading: &Cell,
+        text: &str,
+        matches: &BTreeSet<Name>,
+        report: &mut Report,
+    ) -> Option<Name> {
         self.choose(heading, text, matches.iter().map(|name| (&**name, name.clone())).collect(), report)
     }
 

@@ -57,8 +57,16 @@ impl Definitions {
         let records = table.records(report, |heading, report| header.column(heading, report));
         let has_comma_lists =
             records.iter().flat_map(|record| &record.values).any(|entry| is_comma_list(entry.cell));
-        let reader =
-            Reader { cells: Cells { table: &table, source, decimal: table.decimal, has_ranks: is_later, has_comma_lists }, form };
+        let reader = Reader {
+            cells: Cells {
+                table: &table,
+                source,
+                decimal: table.decimal,
+                has_ranks: is_later,
+                has_comma_lists,
+            },
+            form,
+        };
         reader.check_data_columns(&records, report);
         let corner = self.corner.cell(&self.sheet);
         for record in &records {

@@ -307,7 +307,12 @@ impl<'a> Table<'a> {
         self.number_with(cell, self.decimal, report)
     }
 
-    pub(super) fn number_with(&self, cell: &Cell, decimal: Option<Decimal>, report: &mut Report) -> Option<f64> {
+    pub(super) fn number_with(
+        &self,
+        cell: &Cell,
+        decimal: Option<Decimal>,
+        report: &mut Report,
+    ) -> Option<f64> {
         let (text, place) = (self.text(cell, report)?, cell.place(self.source));
         match (cell.content, number::read(text, decimal)) {
             (Content::Number(number), _) | (_, Reading::Number(number)) => return Some(number),
