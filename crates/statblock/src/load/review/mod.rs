@@ -7,6 +7,7 @@ mod costs;
 mod instants;
 mod interruptions;
 mod references;
+mod slips;
 mod translations;
 mod usage;
 

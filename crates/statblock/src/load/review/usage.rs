@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Context, PAIRS, Review};
+use super::slips::Slips;
+use super::{Context, Review};
 use crate::load::code::Code;
 use crate::load::tree::Node;
-
-/// Shorter words differ by one letter on purpose: `Hot` and `Dot`, `Cold` and `Gold`.
-const SHORTEST_SLIP: usize = 5;
 
 impl Review<'_> {
     pub(super) fn unused_effects(&mut self, Context { lower, used }: &Context<'_>) {
@@ -49,8 +47,9 @@ impl Review<'_> {
         let asked = Family::of(references.tested.iter().copied());
         let idle =
             references.given.iter().filter(|(tag, _)| !asked.has_at_or_below(tag) && !used.contains(*tag));
-        for (tag, &place) in idle.take(PAIRS / references.tested.len().max(1)) {
-            if let Some(meant) = references.tested.iter().find(|tested| is_slip(tag, tested)) {
+        let mut slips = Slips::among(references.tested.iter().copied());
+        for (tag, &place) in idle {
+            if let Some(meant) = slips.meant_by(tag) {
                 let message = format!("nothing tests for `{tag}`, but the rules do test for `{meant}`");
                 self.report.warning(Code::Misspelt, place, message, format!("did you mean `{meant}`?"));
             }
@@ -85,29 +84,4 @@ fn lineage(tag: &str) -> impl Iterator<Item = &str> {
 
 fn is_immunity(tag: &str) -> bool {
     tag.starts_with("Immune.")
-}
-
-/// Whether they differ only in letter case, or by one letter added, changed or swapped inside a longer word.
-fn is_slip(a: &str, b: &str) -> bool {
-    if a.len().abs_diff(b.len()) > 1 {
-        return false;
-    }
-    let (a, b) = (a.as_bytes(), b.as_bytes());
-    let is_same = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
-    let head = a.iter().zip(b).take_while(is_same).count();
-    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(is_same).count();
-    let is_near = match (&a[head..a.len() - tail], &b[head..b.len() - tail]) {
-        ([], []) => return true,
-        // Digits and capitals set siblings apart: `Rank1`, `TeamA`.
-        ([only], []) | ([], [only]) => only.is_ascii_lowercase(),
-        ([a], [b]) => a.is_ascii_lowercase() && b.is_ascii_lowercase(),
-        ([a, b], [c, d]) => (a, b) == (d, c) && a.is_ascii_lowercase(),
-        _ => false,
-    };
-    let word_length = |tag: &[u8]| {
-        let is_in_word = |byte: &&u8| **byte != b'.';
-        tag[..head].iter().rev().take_while(is_in_word).count()
-            + tag[head..].iter().take_while(is_in_word).count()
-    };
-    is_near && word_length(a).max(word_length(b)) >= SHORTEST_SLIP
 }
