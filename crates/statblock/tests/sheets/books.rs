@@ -81,7 +81,6 @@ fn a_list_by_rank_is_read_as_people_type_it() {
         ("(9/8)", "'(9/8)'"),
         ("source.Power / 2 / 3", "'source.Power / 2 / 3'"),
         ("max(1, 2)", "'max(1, 2)'"),
-        ("1,000,000", "1000000"),
         ("9999999", "9999999"),
     ] {
         let toml = format!("abilities.A = {{ let.x = {list}, cooldown = 0.5 }}");
@@ -89,6 +88,7 @@ fn a_list_by_rank_is_read_as_people_type_it() {
         says(&format!("Ability;let.x;Cooldown\nA;\"{cell}\";0,5"), &toml);
     }
     says("Ability;Cooldown\nA;9,8,7", "abilities.A.cooldown = [9, 8, 7]");
+    says("Ability;Cooldown\nA;1,000,000", "abilities.A.cooldown = 1e6");
     says("Ability;Cooldown\nA;9,8", "abilities.A.cooldown = 9.8");
 }
 
