@@ -1,5 +1,7 @@
 //! How the cost of one operation grows with the size of the world, the entity or the rules.
 
+mod review;
+
 use std::hint::black_box;
 use std::time::Duration;
 
@@ -19,7 +21,7 @@ pub const WORKLOAD: Workload = Workload {
     unit: "x",
     entities: MILLION,
     rounds: Rounds { warm_up: 0, measured: 5 },
-    sides: sides![0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18],
+    sides: sides![0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20],
 };
 
 /// As a size, it stands for the workload's number of entities.
@@ -29,7 +31,7 @@ const MILLION: usize = 1_000_000;
 type Measure = fn(usize) -> Result<f64>;
 
 /// Each has a name, a unit, and a small and a large size.
-const CASES: [(&str, &str, [usize; 2], Measure); 19] = [
+const CASES: [(&str, &str, [usize; 2], Measure); 21] = [
     ("world-apply", "ns", [1_000, MILLION], apply_in_a_crowd),
     ("world-frame", "ns", [1_000, MILLION], idle_frame),
     ("distinct", "ns", [10, 1_000], |held| apply_among(held, |n| format!("Buff{n}"), "Buff0")),
@@ -49,6 +51,8 @@ const CASES: [(&str, &str, [usize; 2], Measure); 19] = [
     ("summed-source", "ns", [100, 1_000], |instances| end_on_one_attribute(instances, Ending::SourceGone)),
     ("idle-hours", "ns", [1, 365 * 24], skip_hours),
     ("unused-rules", "B", [10, 10_000], bytes_per_entity),
+    ("check", "ns", [7_000, 70_000], review::time),
+    ("check-memory", "B", [7_000, 70_000], review::peak_bytes),
 ];
 
 struct Case<const INDEX: usize> {

@@ -1,4 +1,6 @@
-//! Once its buffers have grown, a world allocates nothing.
+//! Once its buffers have grown, a world allocates nothing. Loading rules allocates in proportion to them.
+
+mod large;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -15,6 +17,8 @@ thread_local! {
     // Per thread, because the tests run side by side.
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
     static BYTES_IN_USE: Cell<isize> = const { Cell::new(0) };
+    static PEAK_BYTES: Cell<isize> = const { Cell::new(0) };
+    static BYTES_EVER: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -25,6 +29,8 @@ unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         BYTES_IN_USE.set(BYTES_IN_USE.get() + layout.size() as isize);
+        PEAK_BYTES.set(PEAK_BYTES.get().max(BYTES_IN_USE.get()));
+        BYTES_EVER.set(BYTES_EVER.get() + layout.size());
         unsafe { System.alloc(layout) }
     }
 
@@ -349,4 +355,28 @@ fn a_burst_of_events_that_recurs_keeps_its_memory() {
     }
     play_frames(&mut world, 70, 10);
     assert_eq!(allocations_in(|| play_frames(&mut world, 70, 10)), 0);
+}
+
+/// What a review of this many definitions costs for each: allocations, their bytes, and the most bytes in use at once.
+fn cost_of_a_review(definitions: usize) -> [f64; 3] {
+    let layer = large::layer(definitions);
+    let (in_use, ever) = (BYTES_IN_USE.get(), BYTES_EVER.get());
+    PEAK_BYTES.set(in_use);
+    let allocations = allocations_in(|| {
+        let (rules, diagnostics) = Rules::review([layer], []);
+        assert!(rules.is_some() && diagnostics.is_empty(), "{diagnostics:?}");
+    });
+    let peak = (PEAK_BYTES.get() - in_use) as usize;
+    [allocations, BYTES_EVER.get() - ever, peak].map(|count| count as f64 / definitions as f64)
+}
+
+#[test]
+fn a_review_allocates_in_proportion_to_the_rules() {
+    let [small, large] = [350, 3_500].map(cost_of_a_review);
+    for (small, large) in small.into_iter().zip(large) {
+        assert!(large < 1.1 * small, "{small} for each of a few definitions, and {large} for each of many");
+    }
+    // A large ruleset is slow mostly for the memory that it touches.
+    let [.., peak] = large;
+    assert!(peak < 12_500.0, "{peak} bytes for each definition");
 }

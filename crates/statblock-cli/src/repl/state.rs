@@ -185,9 +185,8 @@ impl ReplState {
     }
 
     fn undo(&mut self, terminal: &mut Terminal) -> Result<(), String> {
-        let lines = self.console.lines();
-        let last = lines.iter().rposition(|line| !line.text().trim().is_empty());
-        self.restart(lines[..last.ok_or("error: there is no line to undo")?].to_vec(), terminal);
+        let lines = self.console.lines_before_last().ok_or("error: there is no line to undo")?;
+        self.restart(lines.to_vec(), terminal);
         Ok(())
     }
 

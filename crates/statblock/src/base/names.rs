@@ -13,7 +13,7 @@ pub(crate) type Name = Arc<str>;
 pub(crate) struct NameList<I> {
     names: Table<I, Name>,
     keys: Table<I, NameKey>,
-    /// Sorted, for the ids that arrive as bits.
+    /// Sorted, for names and for the ids that arrive as bits.
     by_key: Vec<(u64, I)>,
 }
 
@@ -27,10 +27,6 @@ fn in_order(names: &mut dyn Iterator<Item = Name>) -> Vec<Name> {
     names.sort_by(|a, b| by_segments(a, b));
     names.dedup();
     names
-}
-
-fn position(names: &[Name], name: &str) -> Option<usize> {
-    names.binary_search_by(|known| by_segments(known, name)).ok()
 }
 
 impl<I: Ix> NameList<I> {
@@ -64,7 +60,11 @@ impl<I: Ix> NameList<I> {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<I> {
-        position(self.names.rows(), name).map(I::new)
+        // A search among the names themselves would miss the cache at every step in a large ruleset.
+        let key = NameKey::of(name).to_bits();
+        let from_first = &self.by_key[self.by_key.partition_point(|&(known, _)| known < key)..];
+        let same_key = from_first.iter().take_while(|&&(known, _)| known == key);
+        same_key.map(|&(_, index)| index).find(|&index| *self.names[index] == *name)
     }
 
     /// The known name that `name` is most likely a slip for.

@@ -30,6 +30,7 @@
 //! |---|---|
 //! | `if`, `do`, `final`, `type`, `override` | `only_if`, `actions`, `finish`, `damage_type`, `override_with` |
 //! | A table of names, such as `effects`, `params` or `costs` | The singular, which adds one: `param("rank", 1)` |
+//! | `abstract`, and `extends` with a list | `is_abstract`, `extends_all` |
 //! | `delete = true` | `deleted()`, in place of `new()` |
 
 use crate::base::limits;
@@ -187,7 +188,9 @@ deletable!((each DamageType));
 fn set(fields: &mut Fields, key: &str, mut value: Node) {
     prune(&mut value, limits::NESTING);
     match (fields.get_mut(key).and_then(Node::fields_mut), value.fields_mut()) {
-        (Some(known), Some(added)) => known.extend(std::mem::take(added)),
+        (Some(known), Some(added)) => {
+            std::mem::take(added).into_iter().for_each(|(key, node)| _ = known.insert(key, node))
+        }
         _ => drop(fields.insert(key.into(), value)),
     }
 }

@@ -21,7 +21,8 @@ pub(super) struct Mentions {
     pub has_ranks: bool,
 }
 
-pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
+/// `templates` are the abstract definitions. Their keys are checked too, but their tags exist only through an heir.
+pub(super) fn conform(rules: &mut Node, mut templates: Node, report: &mut Report) -> Mentions {
     let mut hiding_params = BTreeSet::new();
     for section in ["effects", "abilities"] {
         for (name, definition) in rules.at(section).fields() {
@@ -30,6 +31,8 @@ pub(super) fn conform(rules: &mut Node, report: &mut Report) -> Mentions {
         }
     }
     let mut checker = Checker { report, mentions: Mentions::default(), hiding_params, has_ranks: false };
+    checker.table(&mut templates, Form::Layer);
+    checker.mentions = Mentions::default();
     checker.table(rules, Form::Layer);
     if let Some(sections) = rules.fields_mut() {
         sections.retain(|_, section| !section.is_empty());
@@ -129,7 +132,7 @@ impl Checker<'_> {
                 fields.iter_mut().for_each(|(key, field)| self.value(field, *shape, key));
             }
             (Shape::Each(form), Value::Table(definitions)) => {
-                for (name, definition) in definitions {
+                for (name, definition) in definitions.iter_mut() {
                     check_name(name, definition.key, self.report);
                     self.has_ranks = matches!(form, Form::Effect | Form::Ability);
                     self.value(definition, Shape::Table(form), name);
@@ -183,7 +186,7 @@ impl Checker<'_> {
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));
         let Some(fields) = node.fields_mut() else { return };
-        let strays: Fields = fields.extract_if(.., |key, _| form.key(key).filter(fits).is_none()).collect();
+        let strays: Fields = fields.retain(|key, _| form.key(key).filter(fits).is_some());
         if has_inline_params {
             self.gather_params(fields, strays);
         } else if !strays.is_empty() {
@@ -212,7 +215,7 @@ impl Checker<'_> {
     fn gather_params(&mut self, fields: &mut Fields, inline: Fields) {
         for (name, node) in inline {
             let place = node.key;
-            let params = fields.entry("params".into()).or_insert_with(Node::empty_table).fields_mut();
+            let params = fields.get_or("params".into(), Node::empty_table()).fields_mut();
             if params.is_some_and(|params| params.insert(name.clone(), node).is_some()) {
                 self.report.error(place, format!("`{name}` is given twice"), "keep it here or in `params`");
             }

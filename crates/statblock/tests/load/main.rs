@@ -9,6 +9,7 @@ mod layers;
 mod limits;
 mod mistakes;
 mod targets;
+mod templates;
 mod tooltips;
 
 use statblock::{Diagnostic, Layer, Rules, Severity};

@@ -193,7 +193,10 @@ impl<'a> Reader<'a> {
 
     /// Reads each item of a list, and leaves out those with a mistake.
     fn list<T>(&mut self, list: &Node, mut read: impl FnMut(&mut Self, &Node) -> Option<T>) -> Vec<T> {
-        list.items().iter().filter_map(|item| read(self, item)).collect()
+        // `collect` would leave room for four, and most lists have one large item.
+        let mut all = Vec::with_capacity(list.items().len());
+        all.extend(list.items().iter().filter_map(|item| read(self, item)));
+        all
     }
 
     /// Resolves the name that `node` holds, if it holds one.

@@ -141,7 +141,7 @@ impl Reader<'_> {
         offset: usize,
         scope: Scope<'_>,
     ) -> Option<Formula> {
-        if self.report.is_full() {
+        if self.report.is_full() || self.report.has_failed_before(node) {
             return None;
         }
         let vocabulary = Vocabulary { names: self.names, curves: &self.curves, functions: &self.functions };
