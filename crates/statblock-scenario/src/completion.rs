@@ -2,30 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use statblock::editing::{ENTITY, Kind};
 use statblock::{
     AbilityId, AreaId, AttributeId, ClockId, DamageTypeId, Definition, EffectId, ErrorKind, EventKind,
     FunctionId, ItemId, KitId, ParamId, Rules, SurfaceId, TagId, VitalId,
 };
 
+use crate::editing;
 use crate::grammar::{FORMS, Form, PARAMS, ResultKind, Verb};
 use crate::line::Cursor;
 use crate::statement::Statement;
-
-/// What an entity answers in a formula, with the kind of name that each query takes.
-const QUERIES: [(&str, &str); 12] = [
-    ("has", "TAG"),
-    ("base", "ATTRIBUTE"),
-    ("max", "VITAL"),
-    ("fraction", "VITAL"),
-    ("stacks", "EFFECT"),
-    ("remaining", "EFFECT"),
-    ("total", "EFFECT"),
-    ("shield", "EFFECT"),
-    ("charges", "ABILITY"),
-    ("cooldown", "ABILITY"),
-    ("score", "ABILITY"),
-    ("count", "EVENT"),
-];
 
 /// The ways to finish the word at the cursor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,8 +34,13 @@ pub struct Completions {
 /// # Ok::<(), statblock::LoadError>(())
 /// ```
 pub fn complete(text: &str, rules: Option<&Rules>) -> Completions {
+    complete_with(text, &|kind| rules.map(|rules| names_in(rules, kind)).unwrap_or_default())
+}
+
+/// As [`complete`], with the names of rules that need not load.
+pub fn complete_with(text: &str, defined: &dyn Fn(Kind) -> Vec<String>) -> Completions {
     let (earlier, line) = text.split_at(text.rfind(['\n', '\r']).map_or(0, |at| at + 1));
-    let (start, candidates) = Names::new(earlier, rules).line(line).unwrap_or((line.len(), Vec::new()));
+    let (start, candidates) = Names::new(earlier, defined).line(line).unwrap_or((line.len(), Vec::new()));
     let fold = |word: &str| word.trim_start_matches(['"', '\'']).to_lowercase();
     let typed = fold(&line[start..]);
     let candidates: BTreeSet<_> =
@@ -57,17 +48,25 @@ pub fn complete(text: &str, rules: Option<&Rules>) -> Completions {
     Completions { start: earlier.len() + start, candidates: candidates.into_iter().collect() }
 }
 
+/// What an entity answers in a formula, with the arguments of each query as its phrase has them.
+fn queries() -> impl Iterator<Item = (String, Vec<String>)> {
+    editing::phrases().filter_map(|phrase| {
+        let (query, arguments) = phrase.strip_prefix(ENTITY)?.strip_suffix(')')?.split_once('(')?;
+        (!arguments.is_empty()).then(|| (query.to_owned(), arguments.split(", ").map(str::to_owned).collect()))
+    })
+}
+
 /// Where a word begins in its line, and all that could stand there.
 type Suggestions = (usize, Vec<String>);
 
 struct Names<'a> {
-    rules: Option<&'a Rules>,
+    defined: &'a dyn Fn(Kind) -> Vec<String>,
     /// Those that earlier lines gave, by the word that stands for their kind in a command's usage.
     given: BTreeMap<&'static str, BTreeSet<&'a str>>,
 }
 
 impl<'a> Names<'a> {
-    fn new(earlier: &'a str, rules: Option<&'a Rules>) -> Self {
+    fn new(earlier: &'a str, defined: &'a dyn Fn(Kind) -> Vec<String>) -> Self {
         let mut given = BTreeMap::<_, BTreeSet<_>>::new();
         for call in earlier.split(['\n', '\r']).filter_map(|line| Statement::parse(line).ok()?.call) {
             let (first, handle) = (call.arguments.first(), call.handle.as_ref());
@@ -85,7 +84,7 @@ impl<'a> Names<'a> {
                 names.insert(word.text)
             };
         }
-        Self { rules, given }
+        Self { defined, given }
     }
 
     fn line(&self, line: &str) -> Option<Suggestions> {
@@ -144,8 +143,8 @@ impl<'a> Names<'a> {
         };
         // The keys that `spawn` takes depend on the kit.
         if position >= if form.verb == Verb::Spawn { 2 } else { form.required_arguments() } {
-            let params = if form.keys.contains(&PARAMS) { self.defined::<ParamId>() } else { Vec::new() };
-            let free = params.into_iter().chain(form.key_names().map(|key| -> &str { key }));
+            let params = if form.keys.contains(&PARAMS) { (self.defined)(Kind::Param) } else { Vec::new() };
+            let free = params.iter().map(String::as_str).chain(form.key_names().map(|key| -> &str { key }));
             words.extend(free.filter(|key| !keys.contains(key)).map(|key| format!("{key}=")));
             words.extend((form.gives == ResultKind::Handle).then(|| "as".to_owned()));
         }
@@ -154,18 +153,28 @@ impl<'a> Names<'a> {
 
     fn formula(&self, line: &str, verb: Verb) -> Option<Suggestions> {
         let before_word = |text| str::trim_end_matches(text, |c: char| c.is_alphanumeric() || c == '_');
-        let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect::<Vec<_>>();
         let quote = open_quote(line)?;
         let start = quote.unwrap_or(before_word(line).len());
-        if let Some(call) = line[..start].trim_end().strip_suffix('(')
+        if let Some((call, earlier_arguments)) = line[..start].rsplit_once('(')
             && let (owner, query) = call.split_at(before_word(call).len())
-            && let Some((_, kind)) = QUERIES.iter().find(|(known, _)| *known == query && owner.ends_with('.'))
+            && owner.ends_with('.')
+            && !earlier_arguments.contains(')')
         {
+            let position = earlier_arguments.matches(',').count();
             let mark = quote.map_or("\"", |at| &line[at..=at]);
-            return Some((
-                start,
-                self.of_kind(kind).iter().map(|name| format!("{mark}{name}{mark}")).collect(),
-            ));
+            let mut names = Vec::new();
+            for (_, arguments) in queries().filter(|(known, _)| known == query) {
+                match arguments.get(position).map(|argument| argument.strip_prefix('\'')) {
+                    Some(Some(kind)) => {
+                        let of_kind = self.of_kind(kind.trim_end_matches('\''));
+                        names.extend(of_kind.iter().map(|name| format!("{mark}{name}{mark}")));
+                    }
+                    _ => names.extend(self.of_kind("ENTITY")),
+                }
+            }
+            if !names.is_empty() {
+                return Some((start, names));
+            }
         }
         if quote.is_some() {
             return None;
@@ -173,10 +182,12 @@ impl<'a> Names<'a> {
         let Some(path) = line[..start].strip_suffix('.') else {
             return Some((start, self.of_kind("ENTITY").iter().map(|name| format!("{name}.")).collect()));
         };
-        self.of_kind("ENTITY").iter().find(|name| **name == &path[before_word(path).len()..])?;
-        let mut words = owned([self.of_kind("ATTRIBUTE"), self.of_kind("VITAL")].concat());
+        self.of_kind("ENTITY").iter().find(|name| **name == path[before_word(path).len()..])?;
+        let mut words = [Kind::Attribute, Kind::Vital].map(self.defined).concat();
         if verb != Verb::Explain {
-            let calls = self.defined::<FunctionId>().into_iter().chain(QUERIES.map(|(query, _)| query));
+            let has_vars = !(self.defined)(Kind::Var).is_empty();
+            let queries = queries().map(|(query, _)| query).filter(|query| has_vars || query != "var");
+            let calls = (self.defined)(Kind::Function).into_iter().chain(queries);
             words.extend(calls.map(|name| format!("{name}(")));
         }
         Some((start, words))
@@ -189,36 +200,44 @@ impl<'a> Names<'a> {
         let names = kinds.into_iter().flat_map(|kind| self.of_kind(kind)).map(|name| {
             let needs_quotes = name.contains(|c: char| c.is_whitespace() || "#=,\"'".contains(c));
             let mark = if name.contains('"') { '\'' } else { '"' };
-            if needs_quotes || keywords.contains(&name) {
+            if needs_quotes || keywords.contains(&&*name) {
                 format!("{mark}{name}{mark}")
             } else {
-                name.to_owned()
+                name
             }
         });
         names.chain(keywords.iter().map(|&keyword| keyword.to_owned())).collect()
     }
 
-    fn of_kind(&self, kind: &str) -> Vec<&'a str> {
-        match kind {
-            "PACK" => Rules::packs().map(|pack| -> &str { pack }).collect(),
-            "EVENT" => EventKind::ALL.iter().map(|kind| -> &str { kind.name() }).collect(),
-            "ABILITY" => self.defined::<AbilityId>(),
-            "AREA" => self.defined::<AreaId>(),
-            "ATTRIBUTE" => self.defined::<AttributeId>(),
-            "CLOCK" => self.defined::<ClockId>(),
-            "EFFECT" => self.defined::<EffectId>(),
-            "ITEM" => self.defined::<ItemId>(),
-            "KIT" => self.defined::<KitId>(),
-            "SURFACE" => self.defined::<SurfaceId>(),
-            "TAG" => self.defined::<TagId>(),
-            "TYPE" => self.defined::<DamageTypeId>(),
-            "VITAL" => self.defined::<VitalId>(),
-            _ => self.given.get(kind).into_iter().flatten().copied().collect(),
+    fn of_kind(&self, usage: &str) -> Vec<String> {
+        match (usage, editing::kind(usage)) {
+            (_, Some(kind)) => (self.defined)(kind),
+            ("PACK", _) => Rules::packs().map(str::to_owned).collect(),
+            ("EVENT", _) => EventKind::ALL.iter().map(|kind| kind.name().to_owned()).collect(),
+            _ => self.given.get(usage).into_iter().flatten().map(|&name| name.to_owned()).collect(),
         }
     }
+}
 
-    fn defined<I: Definition>(&self) -> Vec<&'a str> {
-        self.rules.into_iter().flat_map(|rules| rules.all::<I>().filter_map(|id| rules.name(id))).collect()
+fn names_in(rules: &Rules, kind: Kind) -> Vec<String> {
+    fn all<I: Definition>(rules: &Rules) -> Vec<String> {
+        rules.all::<I>().filter_map(|id| rules.name(id)).map(str::to_owned).collect()
+    }
+    match kind {
+        Kind::Ability => all::<AbilityId>(rules),
+        Kind::Area => all::<AreaId>(rules),
+        Kind::Attribute => all::<AttributeId>(rules),
+        Kind::Clock => all::<ClockId>(rules),
+        Kind::DamageType => all::<DamageTypeId>(rules),
+        Kind::Effect => all::<EffectId>(rules),
+        Kind::Function => all::<FunctionId>(rules),
+        Kind::Item => all::<ItemId>(rules),
+        Kind::Kit => all::<KitId>(rules),
+        Kind::Param => all::<ParamId>(rules),
+        Kind::Surface => all::<SurfaceId>(rules),
+        Kind::Tag => all::<TagId>(rules),
+        Kind::Vital => all::<VitalId>(rules),
+        _ => Vec::new(),
     }
 }
 

@@ -19,6 +19,8 @@ mod checkpoint;
 mod clock;
 mod command;
 mod completion;
+#[doc(hidden)]
+pub mod editing;
 mod entry;
 mod failure;
 mod files;

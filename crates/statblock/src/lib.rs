@@ -28,7 +28,7 @@ pub use base::ids::{
 };
 pub use load::{Diagnostic, Layer, LoadError, Severity, UnrealImport, build};
 #[doc(hidden)]
-pub use load::{printout, text};
+pub use load::{editing, printout, text};
 #[cfg(feature = "save")]
 pub use persist::record::{Checks, Divergence, Recording, StoredCommand};
 pub use persist::save::{Change, Changes, SaveError, SaveErrorKind};

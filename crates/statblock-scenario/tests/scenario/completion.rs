@@ -50,6 +50,9 @@ fn each_place_offers_what_fits_there() {
         ("expect hero.cooldown(|'fr", "'FrostBolt'"),
         ("expect hero.max(|", "\"Health\" \"Stamina\" \"Stance\""),
         ("expect hero.count(|\"di", "\"died\""),
+        ("expect hero.effects(|'Status.Buff.Fo", "'Status.Buff.Focused' 'Status.Buff.Fortified'"),
+        ("expect hero.stacks('Slow', |hé", "héra"),
+        ("expect hero.is(|", "hero héra"),
         ("apply hero # a|", ""),
         ("nonsense h|", ""),
     ] {
@@ -63,7 +66,7 @@ fn each_place_offers_what_fits_there() {
 fn every_query_that_is_offered_can_be_asked() {
     let (rules, head) = (rules(), "use adventure\nspawn hero Cleric\nprint hero.");
     let calls = complete(head, None).candidates;
-    assert_eq!(calls.len(), 12);
+    assert_eq!(calls.len(), 15);
     for call in calls {
         let names = complete(&format!("{head}{call}"), Some(&rules)).candidates;
         crate::assert_passes(&format!("{head}{call}{})", names[0]));

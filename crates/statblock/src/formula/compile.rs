@@ -24,14 +24,14 @@ pub(crate) struct Vocabulary<'a> {
 
 /// What the quoted name in a query names, and how to make the query from that definition.
 #[derive(Clone, Copy)]
-enum QueryOf {
+pub(super) enum QueryOf {
     Tag(fn(TagIx) -> Query),
     Attribute(fn(AttributeIx) -> Query),
     Vital(fn(VitalIx) -> Query),
     Effect(fn(EffectIx) -> Query),
 }
 
-const QUERIES: [(&str, QueryOf); 8] = [
+pub(super) const QUERIES: [(&str, QueryOf); 8] = [
     ("has", QueryOf::Tag(Query::Has)),
     ("base", QueryOf::Attribute(Query::Base)),
     ("max", QueryOf::Vital(Query::Max)),
@@ -44,7 +44,7 @@ const QUERIES: [(&str, QueryOf); 8] = [
 pub(super) const PARTIES: [(&str, Who); 4] =
     [("source", Who::Source), ("target", Who::Target), ("other", Who::Other), ("applier", Who::Applier)];
 /// A hook has the first two.
-const EVENT_FIELDS: [(&str, EventField); 8] = [
+pub(super) const EVENT_FIELDS: [(&str, EventField); 8] = [
     ("requested", EventField::Requested),
     ("magnitude", EventField::Magnitude),
     ("after_outgoing", EventField::AfterOutgoing),

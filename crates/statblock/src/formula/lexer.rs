@@ -38,7 +38,8 @@ const LOOKALIKES: [(&str, &str); 16] = [
     ("”", "\""),
 ];
 
-fn is_word_char(c: char) -> bool {
+/// Whether the character can be part of a name in a formula.
+pub fn is_word_char(c: char) -> bool {
     if c.is_ascii() {
         c.is_ascii_alphanumeric() || c == '_'
     } else {

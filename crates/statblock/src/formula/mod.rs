@@ -7,6 +7,7 @@ mod curve;
 mod env;
 mod later_words;
 mod lexer;
+pub(crate) mod phrases;
 mod scope;
 mod syntax;
 
@@ -18,6 +19,7 @@ pub(crate) use curve::Curve;
 pub(crate) use env::{Env, EventField, Matcher, Query, ScopedField, Var, Who};
 pub(crate) use later_words::{LATER_FUNCTIONS, is_taken};
 pub(crate) use lexer::is_identifier;
+pub use lexer::is_word_char;
 pub(crate) use scope::{Console, EventScope, Params, Scope, Whose, Words};
 pub(crate) use syntax::{Binary, Node, Syntax, parse};
 

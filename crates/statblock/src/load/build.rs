@@ -116,10 +116,10 @@ macro_rules! method {
 
 macro_rules! builders {
     (
-        Layer($top:literal) { $($section:ident $($section_key:literal)?: $holds:tt = $summary:literal;)* }
+        Layer($top:literal) { $($section:ident $($section_key:literal)?: $holds:tt $($section_role:ident $section_kinds:tt)? = $summary:literal;)* }
         $(
             $(#[$doc:meta])* $form:ident($noun:literal) $(needs $needs:tt)? $(short $short:literal)? {
-                $($method:ident $($key:literal)?: $shape:tt = $description:literal;)*
+                $($method:ident $($key:literal)?: $shape:tt $($role:ident $kinds:tt)? = $description:literal;)*
             }
         )*
     ) => {

@@ -50,7 +50,7 @@ pub struct Diagnostic {
     file: String,
     message: String,
     help: Option<String>,
-    excerpt: Option<Excerpt>,
+    pub(super) excerpt: Option<Excerpt>,
 }
 
 impl Diagnostic {

@@ -2,15 +2,18 @@
 
 /// Hands the table to the macro `$then`. A form is a kind of table:
 ///
-/// `Name("noun") needs [keys] short "key" { method "key": shape = "description"; }`
+/// `Name("noun") needs [keys] short "key" { method "key": shape role [Kinds] = "description"; }`
 ///
 /// `short` is the key that a bare number or text stands for. A key that is spelt like its builder method is
 /// written once. A key that takes two shapes has two rows. For the shapes, see [`Shape`](super::schema::Shape).
+///
+/// `role [Kinds]` tells editors what a key does with the names in it, and what those may name, the winning kind
+/// first. See [`Naming`](super::naming::Naming). Tags, cues and sections need none.
 macro_rules! with_forms {
     ($then:ident) => { $then! {
         Layer("rule file") {
-            tags: [new_tag] = "Tags that exist although no definition carries, grants or emits them.";
-            clocks: [text] = "Clocks that the host ticks for each entity, such as turns.";
+            tags: [new_tag] defines [Event] = "Tags that exist although no definition carries, grants or emits them.";
+            clocks: [text] defines [Clock] = "Clocks that the host ticks for each entity, such as turns.";
             innate: [HeldEffect] = "Effects that every entity holds.";
             attribute "attributes": (each Attribute) = "Numbers that effects modify.";
             vital "vitals": (each Vital) = "Pools that are spent and refilled.";
@@ -54,7 +57,7 @@ macro_rules! with_forms {
             on_max_change: (one_of "keep_fraction" "keep_value" "keep_missing")
                 = "What stays the same when the maximum moves. Default `keep_fraction`.";
             depleted_tag: new_tag = "Held while the pool is empty and not rising.";
-            depleted_event: new_tag = "Emitted when the pool falls to zero.";
+            depleted_event: new_tag gives [Event] = "Emitted when the pool falls to zero.";
             bands: [Band] = "Tags that are held within ranges of the pool.";
             on_depleted: [Action] = "Run when the pool falls to zero.";
             on_full: [Action] = "Run when the pool rises to its maximum.";
@@ -72,9 +75,9 @@ macro_rules! with_forms {
 
         /// Which vitals count as health and stamina.
         Roles("`[roles]` table") {
-            health: name = "The vital that takes damage and healing. Default `Health`.";
-            stamina: name = "The vital that pays for effort. Default `Stamina`.";
-            time_scale: name = "An attribute that sets how fast each entity's own time runs.";
+            health: name names [Vital] = "The vital that takes damage and healing. Default `Health`.";
+            stamina: name names [Vital] = "The vital that pays for effort. Default `Stamina`.";
+            time_scale: name tests [Attribute] = "An attribute that sets how fast each entity's own time runs.";
             auto_death: flag = "Whether emptied health kills. Default true.";
         }
 
@@ -87,15 +90,16 @@ macro_rules! with_forms {
             duration: formula = "Seconds, or ticks of its clock; `inf` lasts until removed.";
             magnitude: formula = "Its strength. Default `neutral`.";
             neutral: constant = "The magnitude that does nothing. Default 0.";
-            param "params": {constant} = "Named numbers that a caller may set, with their defaults.";
-            resisted_by: name = "An attribute of the target, from 0 to 1, that pulls the magnitude to neutral.";
-            duration_resisted_by: name = "An attribute of the target, from 0 to 1, that shortens the duration.";
+            param "params": {constant} defines [Param] = "Named numbers that a caller may set, with their defaults.";
+            resisted_by: name tests [Attribute] = "An attribute of the target, from 0 to 1, that pulls the magnitude to neutral.";
+            duration_resisted_by: name tests [Attribute] = "An attribute of the target, from 0 to 1, that shortens the duration.";
             modifiers: [Modifier] = "Changes to attributes while it is active.";
             abilities: [Grant] = "Abilities that its holder has while it is active.";
             triggers: [Trigger] = "Reactions to what happens to its holder.";
             hooks: [Hook] = "Changes to a hit, a heal, an effect or an ability on its way.";
-            named_value "let": {formula} = "Values that are worked out once for an application, and read by their names.";
-            var "vars": {Var} = "Numbers that each instance remembers, read as `vars.name`.";
+            named_value "let": {formula} defines [NamedValue]
+                = "Values that are worked out once for an application, and read by their names.";
+            var "vars": {Var} defines [Var] = "Numbers that each instance remembers, read as `vars.name`.";
             shares_kills: flag = "Whether its holder's kills also run its source's `dealt_kill` triggers. Default false.";
             max_holders: formula = "On how many entities one source can have it. The oldest application ends.";
             absorb: Absorb = "Makes it a shield.";
@@ -117,7 +121,7 @@ macro_rules! with_forms {
             ends_with_source: flag = "Whether it ends when its source despawns. Default false.";
             capture: (one_of "snapshot" "live") = "Whether it reads entities once or follows them. Default `snapshot`.";
             stacking: Stacking = "What a second application does. Default `independent`.";
-            clock: name = "What its times are counted in: a name from `clocks`, or `world`.";
+            clock: name names [Clock] = "What its times are counted in: a name from `clocks`, or `world`.";
             clock_of: (one_of "holder" "source") = "Whose ticks count. Default `holder`.";
             cue: cue = "A name for presentation. Default `Cue.<status>`.";
             name: text = "Its name on a HUD.";
@@ -142,18 +146,19 @@ macro_rules! with_forms {
 
         /// A change to an attribute, or to the numbers of hits, abilities or effects, by exactly one operation.
         Modifier("modifier") {
-            attribute: name = "The attribute to change.";
-            of: name = "In place of `attribute`: what to change, such as `damage`, `cost`, `duration` or `let.name`.";
+            attribute: name changes [Attribute] = "The attribute to change.";
+            of: name changes [Subject]
+                = "In place of `attribute`: what to change, such as `damage`, `cost`, `duration` or `let.name`.";
             for_tags "for": [tag] = "With `of`: only what has all of these tags is changed.";
-            vital: name = "With `of = \"cost\"`: the one pool whose cost is changed.";
+            vital: name names [Vital] = "With `of = \"cost\"`: the one pool whose cost is changed.";
             add: formula = "Added to the base.";
             increase: formula = "A percentage that sums with others: 0.25 is +25%.";
             multiply: formula = "A factor that compounds with others: 1.25 is +25%.";
             add_final: formula = "Added after the multiplications.";
             override_with "override": formula = "Replaces everything inside the clamp.";
             priority: constant = "Among overrides, the highest wins. Default 0.";
-            calculation: name = "A calculation that the number passes through.";
-            group: name = "A group that weighs it against its like.";
+            calculation: name names [Calculation] = "A calculation that the number passes through.";
+            group: name names [Group] = "A group that weighs it against its like.";
             capture: (one_of "snapshot" "live") = "Replaces the effect's `capture`.";
         }
 
@@ -176,21 +181,21 @@ macro_rules! with_forms {
         Absorb("shield") needs ["amount"] short "amount" {
             amount: formula = "The damage that it can take.";
             rate: formula = "Its change per second, never above `amount`. It is spent at 0.";
-            types: [name] = "The damage types that it takes. Default all.";
+            types: [name] tests [DamageType] = "The damage types that it takes. Default all.";
             priority: constant = "The highest is spent first. Default 0.";
         }
 
         /// An effect's reaction to what happens to its holder.
         Trigger("trigger") needs ["on"] {
-            on: name = "An occasion such as `damaged`, or an event tag.";
+            on: name tests [Occasion Event] = "An occasion such as `damaged`, or an event tag.";
             only_if "if": formula = "A condition.";
             chance: formula = "How likely it is to run, from 0 to 1.";
             cooldown: formula = "The time before it can run again.";
-            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            clock: name names [Clock] = "What the cooldown is counted in: a name from `clocks`, or `world`.";
             chain: flag = "Whether what other triggers cause can set it off. Default false.";
             chain_mode "chain": (one_of "once") = "With `once`, triggers can set it off unless it has led to them itself.";
             for_tags "for": [tag] = "It answers only what has all of these tags.";
-            named_value "let": {formula} = "Values that are worked out once for each run.";
+            named_value "let": {formula} defines [NamedValue] = "Values that are worked out once for each run.";
             actions "do": [Action] = "What it does.";
         }
 
@@ -199,11 +204,11 @@ macro_rules! with_forms {
             on: (one_of "dealing" "incoming" "mitigated" "unshielded" "healing" "effect" "ability")
                 = "The step at which it runs.";
             for_tags "for": [tag] = "It meets only what has all of these tags.";
-            named_value "let": {formula} = "Values that are worked out once for each run.";
+            named_value "let": {formula} defines [NamedValue] = "Values that are worked out once for each run.";
             only_if "if": formula = "A condition.";
             chance: formula = "How likely it is to run, from 0 to 1.";
             cooldown: formula = "The time before it can run again.";
-            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            clock: name names [Clock] = "What the cooldown is counted in: a name from `clocks`, or `world`.";
             priority: constant = "The highest runs first. Default 0.";
             add: formula = "Added to `amount`.";
             multiply: formula = "A factor for `amount`.";
@@ -214,31 +219,34 @@ macro_rules! with_forms {
 
         /// The entities that an effect links to the actor.
         Link("link") {
-            holders: name = "Each living entity that holds this effect, or one under this tag, from the actor.";
-            source_of: name = "The source of the actor's newest instance of this effect, or of one under this tag.";
+            holders: name tests [Effect Tag]
+                = "Each living entity that holds this effect, or one under this tag, from the actor.";
+            source_of: name tests [Effect Tag]
+                = "The source of the actor's newest instance of this effect, or of one under this tag.";
         }
 
         /// One step of what an effect, ability, trigger or vital does: one verb, with its arguments.
         Action("action") {
             damage: formula = "Verb: deals this much through the funnel.";
-            damage_part "damage": {formula} = "Verb: deals one hit with a part of each of these types.";
+            damage_part "damage": {formula} gives [DamageType] = "Verb: deals one hit with a part of each of these types.";
             heal: formula = "Verb: heals this much through the funnel.";
-            vital: name = "Verb: changes this vital, by `add`, `set` or `multiply`.";
-            base: name = "Verb: changes this attribute's base for good, by `add`, `set` or `multiply`.";
-            apply: name = "Verb: applies this effect.";
-            remove: name = "Verb: removes this effect, or some of its `stacks`.";
-            cooldown: name
+            vital: name changes [Vital] = "Verb: changes this vital, by `add`, `set` or `multiply`.";
+            base: name changes [Attribute] = "Verb: changes this attribute's base for good, by `add`, `set` or `multiply`.";
+            apply: name gives [Effect] = "Verb: applies this effect.";
+            remove: name changes [Effect] = "Verb: removes this effect, or some of its `stacks`.";
+            cooldown: name changes [Ability Tag]
                 = "Verb: changes the running cooldown of this ability, or of each under this tag, by `add`, `set` or `multiply`.";
-            cancel: name = "Verb: cancels this running ability, or each under this tag.";
-            activate: name = "Verb: the actor uses this ability on the recipient, after this transaction.";
+            cancel: name changes [Ability Tag] = "Verb: cancels this running ability, or each under this tag.";
+            activate: name names [Ability] = "Verb: the actor uses this ability on the recipient, after this transaction.";
             free: flag = "For `activate`: it needs no grant, cost or cooldown. Default false.";
             then: [Action] = "Verb: runs these as a new transaction, after this one.";
-            cleanse: tag = "Verb: removes effects under this tag.";
+            cleanse: tag changes [Tag] = "Verb: removes effects under this tag.";
             tag: new_tag = "Verb: adds one count of this loose tag.";
-            untag: tag = "Verb: takes one count of this loose tag.";
-            emit: new_tag = "Verb: raises this gameplay event.";
-            retime: name = "Verb: changes the time left of this effect, or of those under this tag, by `add`, `set` or `multiply`.";
-            var: name = "Verb: changes this var of its own instance, by `add`, `set` or `multiply`.";
+            untag: tag changes [Tag] = "Verb: takes one count of this loose tag.";
+            emit: new_tag gives [Event] = "Verb: raises this gameplay event.";
+            retime: name changes [Effect Tag]
+                = "Verb: changes the time left of this effect, or of those under this tag, by `add`, `set` or `multiply`.";
+            var: name changes [Var] = "Verb: changes this var of its own instance, by `add`, `set` or `multiply`.";
             kill: flag = "Verb: kills, as the game's command does.";
             revive: formula = "Verb: revives at this fraction of health.";
             raw: flag = "For `damage` and `heal`: whether it skips the source's side of the funnel. Default false.";
@@ -249,9 +257,9 @@ macro_rules! with_forms {
                 = "For `remove`, `cleanse` and `retime`: only the instances that this party applied.";
             by_link "by": Link = "Only the instances that `{ source_of = ... }` applied.";
             stacks: formula = "For `apply` and `remove`: how many. Alone, a verb: changes this instance's count.";
-            damage_type "type": name = "For `damage`: its type.";
+            damage_type "type": name gives [DamageType] = "For `damage`: its type.";
             tags: [new_tag] = "For `damage` and `heal`: tags that the hit carries.";
-            param "params": {formula} = "For `damage` and `heal`: the hit's params. For `apply`: the effect's.";
+            param "params": {formula} gives [Param] = "For `damage` and `heal`: the hit's params. For `apply`: the effect's.";
             add: formula = "The amount to add.";
             set: formula = "The value to set.";
             multiply: formula = "The factor to multiply by.";
@@ -262,28 +270,28 @@ macro_rules! with_forms {
             to_link "to": Link = "Whom it acts on: `{ holders = ... }` or `{ source_of = ... }`.";
             only_if "if": formula = "A condition.";
             chance: formula = "How likely it is to run, from 0 to 1.";
-            calculation: name = "A calculation that its number passes through.";
+            calculation: name names [Calculation] = "A calculation that its number passes through.";
             capture: (one_of "snapshot" "live") = "Replaces the effect's `capture`.";
         }
 
         /// An effect in a hold, with the values that the hold gives it.
         HeldEffect("held effect") needs ["effect"] short "effect" {
-            effect: name = "The effect to hold.";
+            effect: name gives [Effect] = "The effect to hold.";
             magnitude: formula = "Replaces the effect's magnitude.";
             stacks: formula = "How many stacks it has.";
-            param "params": {formula} = "The effect's params, which may also be written inline.";
+            param "params": {formula} gives [Param] = "The effect's params, which may also be written inline.";
         }
 
         /// An ability that a hold or an effect gives.
         Grant("ability grant") needs ["ability"] short "ability" {
-            ability: name = "The ability to give.";
-            param "params": {constant} = "The ability's params, which may also be written inline.";
+            ability: name gives [Ability] = "The ability to give.";
+            param "params": {constant} gives [Param] = "The ability's params, which may also be written inline.";
         }
 
         /// A class or a kind of creature.
         Kit("kit") {
-            base: {formula} = "Bases that replace those of the attributes.";
-            vitals: [name] = "The vitals that it has. Default all.";
+            base: {formula} changes [Attribute] = "Bases that replace those of the attributes.";
+            vitals: [name] gives [Vital] = "The vitals that it has. Default all.";
             auto_death: flag = "Replaces `auto_death` of `[roles]`.";
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
@@ -329,13 +337,14 @@ macro_rules! with_forms {
         /// Something that an entity can do.
         Ability("ability") {
             tags: [new_tag] = "Tags that describe it, besides `Ability`.";
-            param "params": {constant} = "Named numbers that a grant may set, with their defaults.";
-            named_value "let": {formula} = "Values that are worked out once for an activation, and read by their names.";
-            cost "costs": {formula} = "What it takes from each vital.";
+            param "params": {constant} defines [Param] = "Named numbers that a grant may set, with their defaults.";
+            named_value "let": {formula} defines [NamedValue]
+                = "Values that are worked out once for an activation, and read by their names.";
+            cost "costs": {formula} changes [Vital] = "What it takes from each vital.";
             cooldown: formula = "The time for one charge to return.";
             cooldown_group: text = "Abilities of one group share a cooldown.";
             charges: formula = "How many uses it stores. Default 1.";
-            clock: name = "What the cooldown is counted in: a name from `clocks`, or `world`.";
+            clock: name names [Clock] = "What the cooldown is counted in: a name from `clocks`, or `world`.";
             requires: [tag] = "The user must have all of these.";
             blocked_by: [tag] = "The user must have none of these.";
             target: (one_of "self" "required" "optional")
@@ -343,7 +352,7 @@ macro_rules! with_forms {
             pay_at: (one_of "start" "finish") = "When its costs are paid. Default `start`.";
             cooldown_from: (one_of "start" "end" "finish") = "When its cooldown begins. Default `start`.";
             recast: (one_of "refuse" "restart") = "What using it does while it runs. Default `refuse`.";
-            active_clock: name = "What `active` and `timeline` are counted in: a name from `clocks`, or `world`.";
+            active_clock: name names [Clock] = "What `active` and `timeline` are counted in: a name from `clocks`, or `world`.";
             timeline: [TimelineEntry] = "Actions at times after its start, while it runs.";
             ends_with_target: flag = "Whether it is cancelled when its last target dies or despawns. Default false.";
             target_requires: [tag] = "Each target must have all of these.";
@@ -359,7 +368,7 @@ macro_rules! with_forms {
             on_end: [Action] = "Run when its `active` time is up.";
             on_cancel: [Action] = "Run when it ends early.";
             on_hit: [Action] = "Run when the host reports a hit.";
-            on_event: tag = "This event activates it.";
+            on_event: tag tests [Event] = "This event activates it.";
             gates: [Gate] = "Levels of vitals that it needs.";
             scorers: [Scorer] = "How desirable it is, by the levels of vitals.";
             weight: formula = "Scales its score. Default 1.";
@@ -378,7 +387,7 @@ macro_rules! with_forms {
 
         /// A level of a vital that an ability needs.
         Gate("gate") {
-            vital: name = "The vital to look at.";
+            vital: name tests [Vital] = "The vital to look at.";
             role: (one_of "health" "stamina") = "The role to look at, in place of `vital`.";
             min: formula = "The least it may be.";
             max: formula = "The most it may be.";
@@ -387,7 +396,7 @@ macro_rules! with_forms {
 
         /// How desirable an ability is, by the level of a vital.
         Scorer("scorer") {
-            vital: name = "The vital to look at.";
+            vital: name tests [Vital] = "The vital to look at.";
             role: (one_of "health" "stamina") = "The role to look at, in place of `vital`.";
             range: [constant] = "Four levels: score 0, 1 from here, 1 up to here, 0 again.";
             exponent: constant = "Bends the two ramps. Default 1.";
@@ -397,22 +406,22 @@ macro_rules! with_forms {
         /// The funnel that damage passes through.
         Damage("`[damage]` table") {
             outgoing: formula = "The attacker's step, a formula of `amount`.";
-            param "params": {constant} = "Named numbers that a hit carries, with their defaults.";
+            param "params": {constant} defines [Param] = "Named numbers that a hit carries, with their defaults.";
             damage_type "types": (each DamageType) = "The types of damage.";
             conversions: [Conversion] = "What turns one type into another, in this order.";
         }
 
         /// Damage of one type that becomes, or adds, another.
         Conversion("conversion") needs ["from", "to"] {
-            from_type "from": name = "The type that is converted.";
-            to_type "to": name = "The type that it becomes.";
+            from_type "from": name tests [DamageType] = "The type that is converted.";
+            to_type "to": name gives [DamageType] = "The type that it becomes.";
             share: formula = "The fraction that changes its type. Default 0.";
             extra: formula = "The fraction that is added as the other type. Default 0.";
         }
 
         /// One of the pools that a type of damage drains in turn.
         DrainedVital("drained vital") needs ["vital"] short "vital" {
-            vital: name = "The pool.";
+            vital: name changes [Vital] = "The pool.";
             factor: constant = "What the pool loses for each point of damage. Default 1.";
         }
 
@@ -421,7 +430,7 @@ macro_rules! with_forms {
             outgoing: formula = "Replaces `outgoing` of `[damage]`.";
             mitigation: formula = "The defender's step, a formula of `amount`.";
             shields: flag = "Whether shields absorb it. Default true.";
-            vital: name = "The vital that it drains. Default the health role's.";
+            vital: name changes [Vital] = "The vital that it drains. Default the health role's.";
             vitals: [DrainedVital] = "In place of `vital`: the pools that it drains, each in turn.";
             data: {data} = "Values for the game's own use.";
         }
@@ -440,7 +449,7 @@ macro_rules! with_forms {
 
         /// A named formula.
         Function("function") needs ["formula"] short "formula" {
-            args: [text] = "The names of its arguments.";
+            args: [text] defines [Argument] = "The names of its arguments.";
             formula: formula = "Its result. Other bare names belong to the entity that it is called on.";
             data: {data} = "Values for the game's own use.";
         }
@@ -451,7 +460,8 @@ macro_rules! with_forms {
             bias: constant = "Added after `scale`. Default 0.";
             formula: formula = "A formula of `input`, in place of `scale` and `bias`.";
             native: flag = "Whether the host's code gives the result.";
-            captures: [name] = "For a native one: the source's attributes and vitals that a snapshot keeps.";
+            captures: [name] tests [Attribute Vital]
+                = "For a native one: the source's attributes and vitals that a snapshot keeps.";
             reject_if: formula = "A condition that fails the whole transaction.";
             reason: text = "What the error says when `reject_if` holds.";
             data: {data} = "Values for the game's own use.";
@@ -473,38 +483,40 @@ macro_rules! with_forms {
 
         /// Who may learn of each thing in a networked game: everyone, the entity's owner, or only the server.
         Visibility("`[visibility]` table") {
-            attribute "attributes": {(one_of "public" "owner" "server")} = "Who sees each attribute. Default `public`.";
-            vital "vitals": {(one_of "public" "owner" "server")}
+            attribute "attributes": {(one_of "public" "owner" "server")} names [Attribute]
+                = "Who sees each attribute. Default `public`.";
+            vital "vitals": {(one_of "public" "owner" "server")} names [Vital]
                 = "Who sees each vital, with its band and depleted tags. Default `public`.";
-            effect "effects": {(one_of "public" "owner" "server")}
+            effect "effects": {(one_of "public" "owner" "server")} names [Effect]
                 = "Who sees each effect, with its status and cue. Default `public` with a status, else `owner`.";
-            ability "abilities": {(one_of "public" "owner" "server")}
+            ability "abilities": {(one_of "public" "owner" "server")} names [Ability]
                 = "Who sees each ability's grant, use and cooldown. Default `owner`. A mark also covers its cue.";
-            tag "tags": {(one_of "public" "owner" "server")} = "Who sees each tag and those below it. Default `public`.";
-            cue "cues": {(one_of "public" "owner" "server")} = "Who sees each cue. Default `public`.";
+            tag "tags": {(one_of "public" "owner" "server")} names [Tag]
+                = "Who sees each tag and those below it. Default `public`.";
+            cue "cues": {(one_of "public" "owner" "server")} names [Cue] = "Who sees each cue. Default `public`.";
         }
 
         /// Former names, each with the name that replaced it.
         Renames("`[renames]` table") {
-            attribute "attributes": {name} = "Former names of attributes.";
-            vital "vitals": {name} = "Former names of vitals.";
-            tag "tags": {name} = "Former names of tags.";
-            effect "effects": {name} = "Former names of effects.";
-            ability "abilities": {name} = "Former names of abilities.";
-            kit "kits": {name} = "Former names of kits.";
-            item "items": {name} = "Former names of items.";
-            area "areas": {name} = "Former names of areas.";
-            surface "surfaces": {name} = "Former names of surfaces.";
-            cross_affect "cross_affects": {name} = "Former names of cross-affects.";
-            damage_type "damage_types": {name} = "Former names of damage types.";
-            param "params": {name} = "Former names of params.";
-            clock "clocks": {name} = "Former names of clocks.";
-            cue "cues": {name} = "Former names of cues.";
-            curve "curves": {name} = "Former names of curves.";
-            function "functions": {name} = "Former names of functions.";
-            calculation "calculations": {name} = "Former names of calculations.";
-            group "groups": {name} = "Former names of groups.";
-            diminishing: {name} = "Former names of diminishing tables.";
+            attribute "attributes": {name} names [Attribute] = "Former names of attributes.";
+            vital "vitals": {name} names [Vital] = "Former names of vitals.";
+            tag "tags": {name} names [Tag] = "Former names of tags.";
+            effect "effects": {name} names [Effect] = "Former names of effects.";
+            ability "abilities": {name} names [Ability] = "Former names of abilities.";
+            kit "kits": {name} names [Kit] = "Former names of kits.";
+            item "items": {name} names [Item] = "Former names of items.";
+            area "areas": {name} names [Area] = "Former names of areas.";
+            surface "surfaces": {name} names [Surface] = "Former names of surfaces.";
+            cross_affect "cross_affects": {name} names [CrossAffect] = "Former names of cross-affects.";
+            damage_type "damage_types": {name} names [DamageType] = "Former names of damage types.";
+            param "params": {name} names [Param] = "Former names of params.";
+            clock "clocks": {name} names [Clock] = "Former names of clocks.";
+            cue "cues": {name} names [Cue] = "Former names of cues.";
+            curve "curves": {name} names [Curve] = "Former names of curves.";
+            function "functions": {name} names [Function] = "Former names of functions.";
+            calculation "calculations": {name} names [Calculation] = "Former names of calculations.";
+            group "groups": {name} names [Group] = "Former names of groups.";
+            diminishing: {name} names [Diminishing] = "Former names of diminishing tables.";
         }
     }};
 }
@@ -526,15 +538,15 @@ macro_rules! verbs {
     ($($verb:ident $name:literal $arguments:tt;)*) => {
         /// What an action does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Verb {
+        pub enum Verb {
             $($verb),*
         }
 
         impl Verb {
-            pub(crate) const ALL: &[Self] = &[$(Self::$verb),*];
+            pub const ALL: &[Self] = &[$(Self::$verb),*];
 
             /// Its key in an action.
-            pub(crate) fn name(self) -> &'static str {
+            pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$verb => $name),*
                 }

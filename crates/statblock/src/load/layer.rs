@@ -147,6 +147,17 @@ impl Layer {
         self.files.iter().filter_map(File::name_and_text)
     }
 
+    /// Adds the files of another layer, without copying their text.
+    #[doc(hidden)]
+    pub fn add_files_of(&mut self, other: &Self) {
+        self.files.extend_from_slice(&other.files);
+        self.macro_workbooks.extend_from_slice(&other.macro_workbooks);
+    }
+
+    pub(super) fn first_file(&self) -> Option<&File> {
+        self.files.first().or(self.macro_workbooks.first())
+    }
+
     pub(crate) fn with(mut self, section: &str, value: Node) -> Self {
         self.built.push(Node::new(Value::Table(Fields::from([(section.into(), value)])), Place::NOWHERE));
         self

@@ -12,14 +12,19 @@ mod data;
 mod declare;
 mod diagnostic;
 mod disk;
+#[doc(hidden)]
+pub mod editing;
 mod file;
 mod folding;
 mod graph;
 mod json_schema;
+#[doc(hidden)]
 pub(crate) mod keys;
 mod layer;
 mod link;
 mod merge;
+#[doc(hidden)]
+mod naming;
 mod parse;
 mod print;
 pub mod printout;
@@ -27,6 +32,7 @@ mod read;
 mod recover;
 mod report;
 mod review;
+#[doc(hidden)]
 mod schema;
 mod size;
 mod stray;
@@ -34,6 +40,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+#[doc(hidden)]
 pub(crate) mod tree;
 mod unreal;
 
@@ -125,12 +132,12 @@ impl Rules {
     ) -> (Option<Self>, Vec<Diagnostic>) {
         let layers: Vec<Layer> = layers.into_iter().collect();
         let spare = layers.iter().any(Layer::has_optional_files).then(|| layers.clone());
-        let (rules, diagnostics) = Self::load_once(layers, &review);
+        let (rules, diagnostics) = Self::load_once(layers, &review, Report::default());
         if let Some(layers) = spare
             && let Some(error) = diagnostics.iter().find(|found| found.severity() == Severity::Error)
         {
             let layers = layers.into_iter().map(|layer| layer.without_optional_files(error)).collect();
-            if let without @ (Some(_), _) = Self::load_once(layers, &review) {
+            if let without @ (Some(_), _) = Self::load_once(layers, &review, Report::default()) {
                 return without;
             }
         }
@@ -140,8 +147,8 @@ impl Rules {
     fn load_once(
         layers: Vec<Layer>,
         review: &impl Fn(&RuleSet, &Node, &mut Report),
+        mut report: Report,
     ) -> (Option<Self>, Vec<Diagnostic>) {
-        let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
         let mentions = conform::conform(&mut tree, &mut report);
         let rules = declare::names(&tree, mentions, &mut report).map(|names| {

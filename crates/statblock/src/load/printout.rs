@@ -36,7 +36,7 @@ pub struct Excerpt {
     pub(super) column: usize,
     pub(super) text: String,
     /// Bytes of `text`.
-    marked: Range<usize>,
+    pub(super) marked: Range<usize>,
     /// In a table, the address of the marked cell.
     pub(super) cell: Option<String>,
 }

@@ -13,9 +13,9 @@ use super::tree::Place;
 
 /// A `[header]`, or a `key = value` of any number of lines.
 #[derive(Clone)]
-struct Statement {
-    span: Range<usize>,
-    is_header: bool,
+pub(super) struct Statement {
+    pub span: Range<usize>,
+    pub is_header: bool,
     /// The innermost bracket or long quote that is still open at its end.
     unclosed: Option<Range<usize>>,
     /// The first short quote that its line does not close.
@@ -189,7 +189,7 @@ fn explain(message: &str, subject: &str) -> (String, String) {
 }
 
 /// Cuts the whole text into statements, each with its last line feed. Valid TOML is never cut inside a value.
-fn statements(text: &str) -> impl Iterator<Item = Statement> {
+pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement> {
     let mut start = 0;
     std::iter::from_fn(move || {
         let statement = (start < text.len()).then(|| statement_at(text, start))?;

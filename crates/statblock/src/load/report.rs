@@ -12,7 +12,7 @@ use super::printout::line_around;
 use super::tree::{Node, Place};
 use crate::base::limits;
 use crate::base::names::{Name, did_you_mean, nearest};
-use crate::formula::Problem;
+use crate::formula::{Problem, Scope, Vocabulary};
 
 /// Where rules came from.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub(crate) trait Grid {
     fn comments(&self) -> Vec<String>;
 }
 
+pub(crate) type FormulaObserver = Box<dyn Fn(&str, Vocabulary<'_>, Scope<'_>)>;
+
 #[derive(Default)]
 pub(crate) struct Report {
     sources: Vec<Source>,
@@ -47,6 +49,8 @@ pub(crate) struct Report {
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
     excused: BTreeSet<Name>,
+    /// Sees each formula before it is compiled. Only an editor sets one.
+    pub formula_observer: Option<FormulaObserver>,
 }
 
 impl Report {

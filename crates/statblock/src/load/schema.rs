@@ -1,11 +1,12 @@
 //! The table of keys as data that can be walked.
 
 use super::keys::{ANY_VERB, Verb, key_name, with_forms};
+use super::naming::{Naming, naming};
 use super::tree::{Node, Value};
 
 /// What a key takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub enum Shape {
     /// A number, or text that is a formula.
     Formula,
     /// A number, or a formula that reads nothing.
@@ -31,25 +32,26 @@ pub(crate) enum Shape {
 }
 
 #[derive(Debug)]
-pub(crate) struct Key {
+pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
     /// Its description if a table must have it, and otherwise empty.
     pub reminder: &'static str,
+    pub naming: Naming,
 }
 
 impl Key {
-    const fn new(name: &'static str, shape: Shape, description: &'static str, needs: &[&str]) -> Self {
+    const fn new(name: &'static str, shape: Shape, naming: Naming, description: &'static str, needs: &[&str]) -> Self {
         match needs {
-            [] => Self { name, shape, reminder: "" },
-            [first, ..] if first.eq_ignore_ascii_case(name) => Self { name, shape, reminder: description },
-            [_, rest @ ..] => Self::new(name, shape, description, rest),
+            [] => Self { name, shape, naming, reminder: "" },
+            [first, ..] if first.eq_ignore_ascii_case(name) => Self { name, shape, naming, reminder: description },
+            [_, rest @ ..] => Self::new(name, shape, naming, description, rest),
         }
     }
 }
 
 #[derive(Debug)]
-pub(crate) struct Outline {
+pub struct Outline {
     /// Of its variant of [`Form`].
     pub name: &'static str,
     pub noun: &'static str,
@@ -80,12 +82,12 @@ macro_rules! shape {
 macro_rules! outlines {
     ($(
         $(#[$doc:meta])* $form:ident($noun:literal) $(needs $needs:tt)? $(short $short:literal)? {
-            $($method:ident $($key:literal)?: $shape:tt = $description:literal;)*
+            $($method:ident $($key:literal)?: $shape:tt $($role:ident $kinds:tt)? = $description:literal;)*
         }
     )*) => {
         /// A kind of table. `Layer` is the top of a file.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(crate) enum Form {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Form {
             $($form),*
         }
 
@@ -94,7 +96,7 @@ macro_rules! outlines {
             Outline {
                 name: stringify!($form),
                 noun: $noun,
-                keys: &[$(Key::new(key_name!($method $($key)?), shape!($shape), $description, NEEDS)),*],
+                keys: &[$(Key::new(key_name!($method $($key)?), shape!($shape), naming!($shape $($role $kinds)?), $description, NEEDS)),*],
                 needs: NEEDS,
                 short: [$(Some($short),)? None][0],
             }
@@ -108,15 +110,15 @@ macro_rules! outlines {
 with_forms!(outlines);
 
 impl Form {
-    pub(crate) fn outline(self) -> &'static Outline {
+    pub fn outline(self) -> &'static Outline {
         &OUTLINES[self as usize]
     }
 
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         self.outline().name
     }
 
-    pub(crate) fn described_keys(self) -> impl Iterator<Item = (&'static Key, &'static str)> {
+    pub fn described_keys(self) -> impl Iterator<Item = (&'static Key, &'static str)> {
         self.outline().keys.iter().zip(DESCRIPTIONS[self as usize].iter().copied())
     }
 
@@ -131,14 +133,14 @@ impl Form {
         fitting.or(rows.next())
     }
 
-    pub(crate) fn key(self, name: &str) -> Option<&'static Key> {
+    pub fn key(self, name: &str) -> Option<&'static Key> {
         self.outline().keys.iter().find(|key| key.name == name)
     }
 }
 
 impl Shape {
     /// The shape of what a table of this shape holds under `key`.
-    pub(crate) fn field(self, key: &str) -> Option<Shape> {
+    pub fn field(self, key: &str) -> Option<Shape> {
         match self {
             Self::Table(form) => form.key(key).map(|key| key.shape),
             Self::Each(form) => Some(Self::Table(form)),
@@ -154,11 +156,11 @@ pub(crate) fn verb(action: &Node) -> Option<Verb> {
 }
 
 /// Whether keys that the table does not know are params, as `weight` is in `{ apply = "Load", weight = 2 }`.
-pub(crate) fn has_inline_params(form: Form, verb: Option<Verb>) -> bool {
+pub fn has_inline_params(form: Form, verb: Option<Verb>) -> bool {
     matches!(form, Form::HeldEffect | Form::Grant) || verb == Some(Verb::Apply)
 }
 
 /// Whether `key` has a meaning in an action with that verb.
-pub(crate) fn goes_with(verb: Verb, key: &str) -> bool {
+pub fn goes_with(verb: Verb, key: &str) -> bool {
     key == verb.name() || ANY_VERB.contains(&key) || verb.arguments().contains(&key)
 }

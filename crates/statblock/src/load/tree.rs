@@ -8,7 +8,7 @@ use crate::base::number;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub struct Place {
     pub source: usize,
     pub start: usize,
     pub end: usize,
@@ -22,7 +22,7 @@ impl Place {
 pub(crate) type Fields = BTreeMap<Name, Node>;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub enum Value {
     /// What [`Node::at`] gives for a key that is not there.
     Missing,
     /// Something was written, and its mistake has been reported.
@@ -35,7 +35,7 @@ pub(crate) enum Value {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub value: Value,
     pub place: Place,
     /// Of its key; in a list, of the node itself.

@@ -111,6 +111,9 @@ impl Reader<'_> {
             return None;
         }
         let vocabulary = Vocabulary { names: self.names, curves: &self.curves, functions: &self.functions };
+        if let Some(observe) = &self.report.formula_observer {
+            observe(text, vocabulary, scope);
+        }
         formula::parse(text)
             .map_err(|problem| vec![problem])
             .and_then(|syntax| formula::compile(&syntax, vocabulary, scope))

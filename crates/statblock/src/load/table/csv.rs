@@ -25,7 +25,7 @@ pub(super) fn separator(text: &str, finders: &[FindCorner]) -> Option<char> {
 }
 
 /// Excel's `sep=` line is not one of the rows that it shows.
-fn without_hint(text: &str) -> &str {
+pub(super) fn without_hint(text: &str) -> &str {
     match text.strip_prefix("sep=") {
         Some(rest) => after_line_end(rest.trim_start_matches(|c| c != '\r' && c != '\n')),
         None => text,

@@ -70,11 +70,11 @@ impl Attributes {
 
 /// A sheet that has a header.
 pub(in crate::load) struct Definitions {
-    sheet: Arc<Sheet>,
-    corner: Corner,
-    source: usize,
+    pub(super) sheet: Arc<Sheet>,
+    pub(super) corner: Corner,
+    pub(super) source: usize,
     section: &'static str,
-    form: Form,
+    pub(super) form: Form,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

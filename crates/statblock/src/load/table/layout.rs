@@ -85,7 +85,7 @@ pub(in crate::load) fn is_plain_number(cell: &Cell) -> bool {
 }
 
 /// A heading without what does not matter in it: letter case, spaces and underscores.
-pub(in crate::load) fn fold(heading: &str) -> String {
+pub fn fold(heading: &str) -> String {
     heading.chars().filter(|c| !c.is_whitespace() && *c != '_').flat_map(char::to_lowercase).collect()
 }
 

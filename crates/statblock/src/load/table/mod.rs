@@ -6,6 +6,8 @@
 mod archive;
 mod csv;
 mod definitions;
+#[doc(hidden)]
+pub(super) mod editing;
 pub(super) mod layout;
 mod number;
 pub(super) mod sheet;

@@ -122,7 +122,7 @@ impl Grid for Sheet {
 }
 
 /// `C4` for row 3 and column 2.
-pub(super) fn address(row: usize, column: usize) -> String {
+pub fn address(row: usize, column: usize) -> String {
     let (mut address, mut rest) = ((row + 1).to_string(), Some(column));
     while let Some(column) = rest {
         address.insert(0, char::from(b'A' + (column % 26) as u8));

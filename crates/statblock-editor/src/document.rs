@@ -1,0 +1,215 @@
+//! One file, cut into chunks so that an edit has only the chunks that it touched read again.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use statblock::Layer;
+use statblock::editing::{Form, Kind};
+use statblock_scenario::Case;
+use statblock_scenario::editing::{self, Source};
+
+use crate::lines::Lines;
+use crate::mention::{self, Mention};
+use crate::project::tidy;
+use crate::sheet::{self, Sheet};
+use crate::tree::Node;
+use crate::{scenario, toml};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Toml,
+    Csv,
+    Workbook,
+    Scenario,
+    /// Markdown, with rules and scenarios in its blocks.
+    Page,
+}
+
+impl Format {
+    /// As for the loader, a name without a known ending is taken for TOML.
+    pub(crate) fn of(path: &Path) -> Self {
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase() {
+            "csv" | "tsv" => Self::Csv,
+            "xlsx" | "xlsm" => Self::Workbook,
+            "scenario" => Self::Scenario,
+            "md" => Self::Page,
+            _ => Self::Toml,
+        }
+    }
+
+    pub(crate) fn is_rules(self) -> bool {
+        !matches!(self, Self::Scenario | Self::Page)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Document {
+    pub path: PathBuf,
+    pub format: Format,
+    pub is_pack: bool,
+    pub text: String,
+    /// The file as the loader takes it.
+    pub layer: Layer,
+    pub chunks: Vec<Chunk>,
+    pub sheet: Sheet,
+    /// Each with the layers that it starts with, and those that it reloads.
+    pub cases: Vec<(Case, Vec<Vec<Source>>)>,
+    /// The attributes that it defines, which any table's headings may name.
+    pub attributes: Vec<Box<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Chunk {
+    pub span: Range<usize>,
+    /// Of rules, the header in force at its start. Of a scenario, the text of its case before it.
+    pub before: Range<usize>,
+    pub is_scenario: bool,
+    pub content: Arc<Content>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Content {
+    pub mentions: Vec<Mention>,
+    /// How many keys it has at the top of the file, and how many of those the rules format has.
+    pub top_keys: usize,
+    pub known_top_keys: usize,
+}
+
+impl Content {
+    fn of_rules(root: &Node) -> Arc<Self> {
+        let known = root.entries().iter().filter(|entry| Form::Layer.key(&entry.name).is_some());
+        let keys = root.entries().iter().map(|entry| entry.keys.len() + entry.value.entries().len());
+        Arc::new(Self { mentions: mention::of_rules(root), top_keys: keys.sum(), known_top_keys: known.count() })
+    }
+}
+
+type Known<'a> = HashMap<(&'a str, &'a str), &'a Arc<Content>>;
+
+impl Document {
+    /// `attributes` are those of the whole project.
+    pub(crate) fn new(path: &Path, text: String, layer: Layer, attributes: &[Box<str>], earlier: Option<&Self>) -> Self {
+        let format = Format::of(path);
+        let cases = if format.is_rules() { Vec::new() } else { Case::parse(path, &text) };
+        let mut document = Self {
+            path: path.to_owned(),
+            format,
+            is_pack: false,
+            text,
+            layer,
+            chunks: Vec::new(),
+            sheet: Sheet::default(),
+            cases: cases.into_iter().map(with_sources).collect(),
+            attributes: Vec::new(),
+        };
+        let known = earlier.map(Self::contents).unwrap_or_default();
+        match format {
+            Format::Toml => document.add_rules(0..document.text.len(), &known),
+            Format::Csv | Format::Workbook => document.add_sheet(attributes),
+            Format::Scenario => document.add_scenario(0..document.text.len(), 0),
+            Format::Page => document.add_blocks(&known),
+        }
+        let declared = document.mentions().map(|(_, mention)| mention).filter(|mention| mention.declares());
+        let attributes = declared.filter(|mention| mention.kinds == [Kind::Attribute]);
+        document.attributes = attributes.map(|mention| mention.name.clone()).collect();
+        document
+    }
+
+    fn contents(&self) -> Known<'_> {
+        let of_rules = self.chunks.iter().filter(|chunk| !chunk.is_scenario);
+        of_rules.map(|chunk| (self.texts_of(chunk), &chunk.content)).collect()
+    }
+
+    /// What lies before a chunk and matters to it, and the chunk's own text.
+    pub(crate) fn texts_of(&self, chunk: &Chunk) -> (&str, &str) {
+        (&self.text[chunk.before.clone()], &self.text[chunk.span.clone()])
+    }
+
+    fn add_rules(&mut self, block: Range<usize>, known: &Known<'_>) {
+        let text = &self.text[block.clone()];
+        let mut sections = toml::sections(text);
+        if sections.is_empty() {
+            sections.push(toml::Section { span: 0..0, header: 0..0 });
+        }
+        for toml::Section { span, header } in sections {
+            let texts = (&text[header.clone()], &text[span.clone()]);
+            let content = match known.get(&texts) {
+                Some(&content) => content.clone(),
+                None => Content::of_rules(&toml::parse(texts.0, texts.1)),
+            };
+            let (span, before) = (shifted(span, block.start), shifted(header, block.start));
+            self.chunks.push(Chunk { span, before, is_scenario: false, content });
+        }
+    }
+
+    fn add_sheet(&mut self, attributes: &[Box<str>]) {
+        let (mut sheet, root) = sheet::read(&self.layer, &self.text, attributes).unwrap_or_default();
+        if let Some(listing) = sheet.listing.take() {
+            self.text = listing;
+        }
+        self.sheet = sheet;
+        let content = Content::of_rules(&root);
+        self.chunks.push(Chunk { span: 0..self.text.len(), before: 0..0, is_scenario: false, content });
+    }
+
+    fn add_scenario(&mut self, span: Range<usize>, case_start: usize) {
+        let content = Content { mentions: scenario::mentions(&self.text[span.clone()]), ..Content::default() };
+        self.chunks.push(Chunk { before: case_start..span.start, span, is_scenario: true, content: content.into() });
+    }
+
+    fn add_blocks(&mut self, known: &Known<'_>) {
+        let lines = Lines::new(&self.text);
+        let blocks = editing::blocks(lines.spans().map(|line| &self.text[line]));
+        let span = |block: &editing::Block| lines.span(block.lines.start).start..lines.span(block.lines.end).start;
+        let blocks: Vec<_> = blocks.into_iter().map(|block| (span(&block), block)).collect();
+        for section in blocks.chunk_by(|(_, one), (_, next)| one.section == next.section) {
+            for (span, block) in section {
+                if block.is_rules {
+                    self.add_rules(span.clone(), known);
+                } else {
+                    self.add_scenario(span.clone(), section[0].0.start);
+                }
+            }
+        }
+    }
+
+    /// Each with its bytes in the file.
+    pub(crate) fn mentions(&self) -> impl Iterator<Item = (Range<usize>, &Mention)> {
+        self.chunks.iter().flat_map(Chunk::mentions)
+    }
+
+    pub(crate) fn chunk_at(&self, offset: usize) -> Option<&Chunk> {
+        let after = self.chunks.partition_point(|chunk| chunk.span.start <= offset);
+        self.chunks[..after].last().filter(|chunk| offset < chunk.span.end || chunk.span.end == self.text.len())
+    }
+
+    pub(crate) fn has_rules(&self) -> bool {
+        self.format.is_rules() && self.chunks.iter().any(|chunk| chunk.content.known_top_keys > 0)
+    }
+
+    /// Whether it is plainly some other program's, as `Cargo.toml` is. One key may be half typed.
+    pub(crate) fn is_foreign(&self) -> bool {
+        !self.has_rules() && self.chunks.iter().map(|chunk| chunk.content.top_keys).sum::<usize>() > 1
+    }
+}
+
+impl Chunk {
+    pub(crate) fn mentions(&self) -> impl Iterator<Item = (Range<usize>, &Mention)> {
+        self.content.mentions.iter().map(|mention| (shifted(mention.span.clone(), self.span.start), mention))
+    }
+}
+
+fn with_sources(case: Case) -> (Case, Vec<Vec<Source>>) {
+    let mut sources = editing::sources(&case);
+    for source in sources.iter_mut().flatten() {
+        if let Source::Path(path) = source {
+            *path = tidy(path);
+        }
+    }
+    (case, sources)
+}
+
+pub(crate) fn shifted(span: Range<usize>, by: usize) -> Range<usize> {
+    span.start + by..span.end + by
+}

@@ -1,0 +1,172 @@
+//! The names that some files declare, and what a mention means among them.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, Kind, Role};
+
+use crate::document::Document;
+use crate::mention::{Mention, Owner, Standing, is_local};
+use crate::project::Project;
+
+/// What the tag that protects from a tag has before that tag.
+pub(crate) const IMMUNE: &str = "Immune.";
+/// What the tag of a damage type has before the type.
+pub(crate) const DAMAGE: &str = "Damage.";
+
+/// Some files of a [`Project`], with what they define.
+pub struct Index<'p> {
+    pub(crate) project: &'p Project,
+    /// Lower layers first.
+    pub(crate) documents: Vec<&'p Document>,
+    names: RefCell<HashMap<Kind, Names<'p>>>,
+    relatives: OnceCell<Relatives<'p>>,
+    owned: OnceCell<HashMap<Option<&'p Owner>, Vec<&'p Mention>>>,
+}
+
+type Names<'p> = Rc<HashSet<Cow<'p, str>>>;
+
+/// By `extends`.
+#[derive(Default)]
+struct Relatives<'p> {
+    parents: HashMap<&'p Owner, Vec<Owner>>,
+    children: HashMap<Owner, Vec<&'p Owner>>,
+}
+
+/// A mention, with its file and its bytes there.
+#[derive(Clone)]
+pub(crate) struct Found<'p> {
+    pub document: &'p Document,
+    pub span: Range<usize>,
+    pub mention: &'p Mention,
+}
+
+impl<'p> Index<'p> {
+    pub(crate) fn new(project: &'p Project, documents: impl Iterator<Item = &'p Document>) -> Self {
+        let mut seen = HashSet::new();
+        let documents = documents.filter(|document| seen.insert(std::ptr::from_ref(*document))).collect();
+        Self { project, documents, names: RefCell::default(), relatives: OnceCell::new(), owned: OnceCell::new() }
+    }
+
+    pub(crate) fn mentions(&self) -> impl Iterator<Item = Found<'p>> {
+        self.documents.iter().flat_map(|&document| {
+            document.mentions().map(move |(span, mention)| Found { document, span, mention })
+        })
+    }
+
+    pub(crate) fn declarations(&self) -> impl Iterator<Item = &'p Mention> {
+        self.mentions().map(|found| found.mention).filter(|mention| mention.declares())
+    }
+
+    /// Tags come with their parents, and without the immunities that every tag has.
+    pub(crate) fn names(&self, kind: Kind) -> Names<'p> {
+        self.names.borrow_mut().entry(kind).or_insert_with(|| self.gather(kind).into()).clone()
+    }
+
+    fn gather(&self, kind: Kind) -> HashSet<Cow<'p, str>> {
+        let mut names = HashSet::new();
+        let mut add = |name: &'p str| {
+            let mut next = Some(name);
+            while let Some(name) = next.filter(|name| names.insert(Cow::Borrowed(*name))) {
+                next = name.rsplit_once('.').filter(|_| stands_for(kind) == Kind::Tag).map(|(parent, _)| parent);
+            }
+        };
+        let is_of_kind = |declared: Kind| declared == kind || stands_for(declared) == kind;
+        self.declarations().filter(|mention| is_of_kind(mention.kinds[0])).for_each(|mention| add(&mention.name));
+        match kind {
+            Kind::Tag => {
+                BUILT_IN_TAGS.into_iter().chain([IMMUNE.trim_end_matches('.')]).for_each(add);
+                let types = self.declarations().filter(|mention| mention.kinds == [Kind::DamageType]);
+                names.extend(types.map(|mention| format!("{DAMAGE}{}", mention.name).into()));
+            }
+            Kind::Event => {
+                let emitted = self.mentions().filter(|found| found.mention.key == "emit");
+                emitted.for_each(|found| add(&found.mention.name));
+            }
+            Kind::Cue => add(BUILT_IN_CUE),
+            _ => {}
+        }
+        names
+    }
+
+    /// In any definition, if definitions have their own of this kind.
+    pub(crate) fn has(&self, kind: Kind, name: &str) -> bool {
+        let names = self.names(kind);
+        let protects = || name.strip_prefix(IMMUNE).is_some_and(|tag| names.contains(tag));
+        names.contains(name) || kind == Kind::Tag && protects()
+    }
+
+    /// The kind of what a mention names, if the rules have that.
+    pub(crate) fn resolve(&self, mention: &Mention) -> Option<Kind> {
+        mention.kinds.iter().map(|&kind| stands_for(kind)).find(|&kind| match &mention.owner {
+            _ if !self.has(kind, &mention.name) => false,
+            Some(owner) if is_local(kind) => self.owned(kind, Some(owner)).any(|known| known.name == mention.name),
+            _ => true,
+        })
+    }
+
+    /// The params, named values, vars or arguments that a definition declares or inherits, nearest first. A template
+    /// may also leave them to the definitions that extend it.
+    pub(crate) fn owned(&self, kind: Kind, owner: Option<&Owner>) -> impl Iterator<Item = &'p Mention> {
+        let by_owner = self.owned.get_or_init(|| {
+            let mut by_owner = HashMap::<_, Vec<_>>::new();
+            for mention in self.declarations().filter(|mention| crate::mention::belongs_to_owner(mention.kinds[0])) {
+                by_owner.entry(mention.owner.as_ref()).or_default().push(mention);
+            }
+            by_owner
+        });
+        let family = owner.map_or(vec![None], |owner| self.family(owner).into_iter().map(Some).collect());
+        let mut declared: Vec<&'p Mention> = Vec::new();
+        for member in &family {
+            // The map's keys live longer than this one, so the map is seen with shorter ones.
+            let by_owner: &HashMap<Option<&Owner>, Vec<&'p Mention>> = by_owner;
+            declared.extend(by_owner.get(&member.as_ref()).into_iter().flatten().rev());
+        }
+        declared.into_iter().filter(move |mention| mention.kinds == [kind])
+    }
+
+    /// The definition, what it starts from with the last parent first, and then what starts from it.
+    pub(crate) fn family(&self, owner: &Owner) -> Vec<Owner> {
+        let Relatives { parents, children } = self.relatives.get_or_init(|| {
+            let mut relatives = Relatives::default();
+            for Found { mention, .. } in self.mentions().filter(|found| found.mention.role == Role::Extends) {
+                let Some(child) = &mention.owner else { continue };
+                let parent = (child.0, (*mention.name).into());
+                relatives.parents.entry(child).or_default().push(parent.clone());
+                relatives.children.entry(parent).or_default().push(child);
+            }
+            relatives
+        });
+        let mut family = Vec::new();
+        let mut seen = HashSet::new();
+        let mut pending = vec![owner.clone()];
+        while let Some(next) = pending.pop() {
+            if seen.insert(next.clone()) {
+                let parents: &HashMap<&Owner, Vec<Owner>> = parents;
+                pending.extend(parents.get(&next).into_iter().flatten().cloned());
+                family.push(next);
+            }
+        }
+        let mut pending: Vec<&Owner> = vec![owner];
+        while let Some(next) = pending.pop() {
+            for &child in children.get(next).into_iter().flatten().filter(|&&child| seen.insert(child.clone())) {
+                pending.push(child);
+                family.push(child.clone());
+            }
+        }
+        family
+    }
+
+    pub(crate) fn abstract_names(&self, kind: Kind) -> HashSet<&'p str> {
+        let templates = self.declarations().filter(|mention| mention.standing == Standing::Abstract);
+        templates.filter(|mention| mention.kinds == [kind]).map(|mention| &*mention.name).collect()
+    }
+}
+
+/// An event is a tag.
+pub(crate) fn stands_for(kind: Kind) -> Kind {
+    if kind == Kind::Event { Kind::Tag } else { kind }
+}

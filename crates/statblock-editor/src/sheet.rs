@@ -1,0 +1,197 @@
+//! A table file as a tree. The loader says what each cell means, and this finds the bytes of each.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use statblock::Layer;
+use statblock::editing::{self, Cells, Form, Place, Tables, Value, fold};
+
+use crate::tree::{Entry, Node, Quoting, Text};
+
+/// A sheet's source, a row and a column.
+type Address = (usize, usize, usize);
+
+#[derive(Debug, Default)]
+pub(crate) struct Sheet {
+    /// The bytes of each cell that has some, without its quotes.
+    cells: BTreeMap<Address, Range<usize>>,
+    /// By source.
+    headers: BTreeMap<usize, Header>,
+    /// A workbook has no text of its own. This stands in, with a line for each cell.
+    pub listing: Option<String>,
+}
+
+#[derive(Debug)]
+struct Header {
+    name: String,
+    row: usize,
+    form: Form,
+}
+
+/// `layer` has the one file, and `text` is the text of that file unless the file is a workbook.
+pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option<(Sheet, Node)> {
+    let Tables { tree, sheets, separator } = editing::tables(layer, attributes.iter().map(|name| &**name))?;
+    let mut sheet = Sheet::default();
+    for Cells { name, source, form, header_row, cells } in sheets {
+        sheet.headers.insert(source, Header { name: name.to_string(), row: header_row, form });
+        if let Some((separator, start)) = separator {
+            let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+            let fields = fields(text, mark + start, separator).into_iter();
+            sheet.cells.extend(fields.map(|(row, column, span)| ((source, row, column), span)));
+            continue;
+        }
+        let listing = sheet.listing.get_or_insert_default();
+        for (row, column, text) in cells {
+            sheet.cells.insert((source, row, column), listing.len()..listing.len() + text.len());
+            listing.extend([&*text.replace(['\r', '\n'], " "), "\n"]);
+        }
+    }
+    let tree = Locator { sheet: &sheet, text: sheet.listing.as_deref().unwrap_or(text) }.node(&tree, &mut None);
+    Some((sheet, tree))
+}
+
+/// The row, the column and the bytes of each field that is not blank.
+fn fields(text: &str, start: usize, separator: char) -> Vec<(usize, usize, Range<usize>)> {
+    let mut fields = Vec::new();
+    let (mut row, mut column, mut at) = (0, 0, start);
+    while at < text.len() {
+        let first = text.len() - text[at..].trim_start_matches(' ').len();
+        let mut end = first;
+        while let Some(length) = text[end..].strip_prefix('"').and_then(|inside| inside.find('"')) {
+            end += length + 2;
+        }
+        end = text[end..].find([separator, '\r', '\n']).map_or(text.len(), |length| end + length);
+        let field = text[first..end].trim_end();
+        let inside = field.strip_prefix('"').and_then(|field| field.strip_suffix('"'));
+        if !field.is_empty() {
+            let start = first + usize::from(inside.is_some());
+            fields.push((row, column, start..start + inside.unwrap_or(field).len()));
+        }
+        (row, column) = if text[end..].starts_with(separator) { (row, column + 1) } else { (row + 1, 0) };
+        at = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
+    }
+    fields
+}
+
+impl Sheet {
+    /// Rows and columns count from 0. A workbook's sheets are called `book.xlsx[Kits]`.
+    pub(crate) fn cell(&self, sheet: &str, row: usize, column: usize) -> Option<Range<usize>> {
+        let (&source, _) = self.headers.iter().find(|(_, header)| header.name == sheet)?;
+        self.cells.get(&(source, row, column)).cloned()
+    }
+
+    /// The name of the sheet that has a byte, and the byte's cell as `C4`.
+    pub(crate) fn address(&self, offset: usize) -> Option<(&str, String)> {
+        let (&(source, row, column), _) = self.cells.iter().find(|(_, span)| span.contains(&offset))?;
+        Some((&self.headers.get(&source)?.name, editing::address(row, column)))
+    }
+
+    /// If the byte is in a heading: the form of the table's rows, and the heading's bytes.
+    pub(crate) fn heading_at(&self, offset: usize) -> Option<(Form, Range<usize>)> {
+        self.headers.iter().find_map(|(&source, header)| {
+            let mut headings = self.cells.range((source, header.row, 0)..(source, header.row + 1, 0));
+            let (_, span) = headings.find(|(_, span)| span.start <= offset && offset <= span.end)?;
+            Some((header.form, span.clone()))
+        })
+    }
+
+    /// The whole rows between the header and the row that has a byte. That row can be read without them.
+    pub(crate) fn rows_before(&self, text: &str, offset: usize) -> Range<usize> {
+        let Some(header) = self.headers.values().next() else { return 0..0 };
+        let body = self.cells.iter().filter(|&(&(_, row, _), span)| row > header.row && span.start <= offset);
+        let line_start = |at: usize| text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1);
+        let mut row_starts = body.map(|(&(_, row, _), span)| (row, span.start)).collect::<Vec<_>>();
+        row_starts.dedup_by_key(|(row, _)| *row);
+        match row_starts[..] {
+            [(_, first), .., (_, last)] => line_start(first)..line_start(last),
+            _ => 0..0,
+        }
+    }
+
+    /// The end of the row that has a byte. A quoted cell may have several lines.
+    pub(crate) fn row_end(&self, text: &str, offset: usize) -> usize {
+        let row = self.cells.iter().rev().find(|(_, span)| span.start <= offset).map(|(&(_, row, _), _)| row);
+        let ends = self.cells.iter().filter(|&(&(_, known, _), _)| Some(known) == row).map(|(_, span)| span.end);
+        let last = ends.fold(offset, usize::max);
+        text[last..].find(['\r', '\n']).map_or(text.len(), |length| last + length)
+    }
+}
+
+struct Locator<'a> {
+    sheet: &'a Sheet,
+    text: &'a str,
+}
+
+impl Locator<'_> {
+    /// In a list, `passed` is where the item before ended.
+    fn node(&self, node: &editing::Node, passed: &mut Option<usize>) -> Node {
+        match &node.value {
+            Value::Table(fields) => {
+                let entry = |(name, field): (&std::sync::Arc<str>, &editing::Node)| Entry {
+                    name: name.to_string(),
+                    keys: Vec::from_iter(self.key(name, field)),
+                    value: self.node(field, &mut None),
+                };
+                Node::Table(fields.iter().map(entry).collect())
+            }
+            Value::List(items) => {
+                let passed = &mut Some(0);
+                Node::List(items.iter().map(|item| self.node(item, passed)).collect())
+            }
+            Value::Text(value) => {
+                let found = self.in_cell(value, node.place, passed.unwrap_or(0));
+                *passed = found.as_ref().map(|text| text.span.end).or(*passed);
+                let found = found.or_else(|| self.in_heading(value, node.place));
+                Node::Text(found.unwrap_or_else(|| Text::plain(value, 0, Quoting::Unwritten)))
+            }
+            Value::Flag(true) => Node::Text(Text::plain("true", 0, Quoting::Unwritten)),
+            Value::Number(number) if passed.is_some() => {
+                Node::Text(Text::plain(&number.to_string(), 0, Quoting::Unwritten))
+            }
+            _ => self.cell(node.place).map_or(Node::Missing, Node::Text),
+        }
+    }
+
+    /// A heading is the key of its cells. The key of a definition is a cell itself.
+    fn key(&self, name: &str, field: &editing::Node) -> Option<Text> {
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
+        let is_whole_cell = || self.cell(field.key).is_some_and(|cell| letters(&cell.value) == letters(name));
+        self.in_heading(name, field.key).or_else(|| self.in_cell(name, field.key, 0).filter(|_| is_whole_cell()))
+    }
+
+    fn cell(&self, place: Place) -> Option<Text> {
+        let span = self.sheet.cells.get(&(place.source, place.start, place.end))?;
+        let written = &self.text[span.clone()];
+        let mut cell = Text::plain(written, span.start, Quoting::Cell);
+        let is_quoted = self.text[..span.start].ends_with('"');
+        if written.contains(['"', '\u{a0}', '\u{202f}', '\u{2009}']) {
+            cell.value.clear();
+            let mut characters = written.char_indices().peekable();
+            while let Some((at, c)) = characters.next() {
+                characters.next_if(|&(_, next)| is_quoted && c == '"' && next == '"');
+                cell.value.push(if matches!(c, '\u{a0}' | '\u{202f}' | '\u{2009}') { ' ' } else { c });
+                cell.offsets.resize(cell.value.len(), span.start + at);
+            }
+        }
+        Some(cell)
+    }
+
+    fn in_cell(&self, value: &str, place: Place, passed: usize) -> Option<Text> {
+        let cell = self.cell(place)?;
+        let from = cell.position(passed).unwrap_or(0);
+        let start = from + cell.value.get(from..)?.find(value)?;
+        let bytes = start..start + value.len();
+        let offsets = cell.offsets.get(bytes.clone()).unwrap_or_default().to_vec();
+        Some(Text { value: value.to_owned(), span: cell.locate(bytes), offsets, ..cell })
+    }
+
+    /// The heading above a cell, or the part of it beside a dot, that spells the name in any case and spacing.
+    fn in_heading(&self, name: &str, place: Place) -> Option<Text> {
+        let heading = self.cell(Place { start: self.sheet.headers.get(&place.source)?.row, ..place })?;
+        let (written, folded) = (&heading.value, fold(name));
+        let halves = written.find('.').into_iter().flat_map(|dot| [dot + 1..written.len(), 0..dot]);
+        let part = std::iter::once(0..written.len()).chain(halves).find(|part| fold(&written[part.clone()]) == folded)?;
+        let span = heading.locate(part);
+        Some(Text { value: name.to_owned(), offsets: vec![span.start; name.len()], span, ..heading })
+    }
+}
