@@ -5,7 +5,10 @@ mod disk;
 mod finding;
 mod import;
 mod json;
+mod lsp;
+mod names;
 mod new;
+mod rename;
 mod repl;
 mod replay;
 mod run;
@@ -14,7 +17,9 @@ mod sources;
 mod table;
 mod terminal;
 mod test;
+mod uses;
 mod watch;
+mod workspace;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -54,6 +59,10 @@ enum Command {
     Repl(repl::Arguments),
     Sim(sim::Arguments),
     Import(import::Arguments),
+    Lsp(lsp::Arguments),
+    Uses(uses::Arguments),
+    Rename(rename::Arguments),
+    Names(names::Arguments),
     /// Play a recording and check its state at every step, or find where two recordings differ
     #[command(after_help = "\
 Exits with 1 if a step differs, and names the first.
@@ -89,6 +98,10 @@ fn main() -> ExitCode {
         Command::Repl(arguments) => repl::repl(&arguments, &mut terminal),
         Command::Sim(arguments) => sim::sim(&arguments, &mut terminal),
         Command::Import(arguments) => import::import(&arguments, &mut terminal),
+        Command::Lsp(arguments) => terminal.outcome(|_| lsp::serve(&arguments)),
+        Command::Uses(arguments) => terminal.outcome(|terminal| uses::uses(&arguments, terminal)),
+        Command::Rename(arguments) => terminal.outcome(|terminal| rename::rename(&arguments, terminal)),
+        Command::Names(arguments) => terminal.outcome(|terminal| names::names(&arguments, terminal)),
         Command::Replay { file, other } => replay::replay(&file, other.as_deref(), &mut terminal),
         Command::Schema => {
             terminal.verbatim(Rules::schema().trim_end());

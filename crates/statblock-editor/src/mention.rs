@@ -190,6 +190,7 @@ pub fn noun(kind: Kind) -> String {
         Kind::DamageType => "damage type".to_owned(),
         Kind::Diminishing => "diminishing table".to_owned(),
         Kind::NamedValue => "named value".to_owned(),
+        Kind::Translation => "language".to_owned(),
         _ => format!("{kind:?}").to_lowercase(),
     }
 }

@@ -8,7 +8,7 @@ use statblock::Layer;
 use statblock::editing::{Form, Key, Role, Shape, Verb, goes_with, phrases_in_place_of};
 
 use crate::mention::belongs_to_owner;
-use crate::walk::Step;
+use crate::walk::{Step, adds_to};
 
 /// The loader offers some words only to definitions whose formulas have them.
 const PROBE: &str = "targets + rank";
@@ -42,6 +42,14 @@ pub(crate) fn phrases(steps: &[Step<'_>]) -> Rc<[String]> {
 }
 
 fn ask(path: &[(Form, &'static Key)]) -> Option<Vec<String>> {
+    // A translation has the formulas of its original.
+    if let [.., (_, outer), (_, key)] = path
+        && adds_to(outer).is_some()
+    {
+        let section = Form::Layer.key(outer.name)?;
+        let Shape::Each(form) = section.shape else { return None };
+        return ask(&[(Form::Layer, section), (form, form.key(key.name)?)]);
+    }
     let (&(_, section), rest) = path.split_first()?;
     let rules = format!("{} = {}", section.name, value(section, section.shape, Some(rest)));
     phrases_in_place_of(PROBE, vec![Layer::new().file("samples", SAMPLES), Layer::new().file("probe", rules)])
@@ -99,7 +107,8 @@ mod tests {
                 }
                 formulas
             }
-            Shape::Formula | Shape::Constant => {
+            Shape::Text if path[path.len() - 1].1.naming.kinds != [statblock::editing::Kind::Formula] => 0,
+            Shape::Formula | Shape::Constant | Shape::Text => {
                 if ask(path).is_none() {
                     found.push(path.iter().map(|(_, key)| key.name).collect::<Vec<_>>().join("."));
                 }

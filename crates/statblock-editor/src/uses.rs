@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use statblock::editing::{Kind, Role};
+use statblock::editing::{Kind, Role, suggestion};
 
 use crate::index::{DAMAGE, Found, IMMUNE, Index, stands_for};
 use crate::mention::{Mention, Owner, Standing, belongs_to_owner, is_local, renamable_kinds};
@@ -40,6 +40,11 @@ impl<'p> Index<'p> {
         kinds.sort();
         kinds.dedup();
         kinds.into_iter().map(|kind| Symbol { kind, name: name.to_owned(), owner: None }).collect()
+    }
+
+    /// Asks after the declared name that `name` is most likely a slip for.
+    pub fn suggestion(&self, name: &str) -> Option<String> {
+        suggestion(name, self.declarations().map(|known| &*known.name).filter(|known| *known != name))
     }
 
     /// What is named at a byte or just before it, with the bytes of the name.

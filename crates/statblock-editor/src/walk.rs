@@ -66,6 +66,12 @@ pub(crate) fn row(form: Form, name: &str, value: &Node) -> Option<(&'static Key,
     rows().find(fits).or_else(|| rows().next())
 }
 
+/// If the key has tables that add to definitions, as a translation's have: the kind of those definitions.
+pub(crate) fn adds_to(key: &Key) -> Option<Kind> {
+    let has_tables = matches!(key.shape, Shape::Map(Shape::Table(_))) && key.naming.role == Role::Names;
+    key.naming.kinds.first().copied().filter(|_| has_tables)
+}
+
 fn verb(form: Form, table: &Node) -> Option<Verb> {
     let verbs = if form == Form::Action { Verb::ALL } else { &[] };
     verbs.iter().copied().find(|verb| table.get(verb.name()).is_some_and(|value| !matches!(value, Node::Missing)))
@@ -132,7 +138,10 @@ impl<'a> Walker<'a, '_> {
                 let expects = if *inner == Shape::Name { Expects::FormerName } else { Expects::Name };
                 for entry in entries {
                     entry.keys.iter().for_each(|name| self.emit(name, expects, true, &entry.value));
+                    let outer = self.owner;
+                    self.owner = adds_to(key).map(|kind| (kind, &*entry.name)).or(outer);
                     self.value(&entry.value, *inner, &entry.value);
+                    self.owner = outer;
                 }
             }
             (_, Node::Text(text)) => {
@@ -141,7 +150,7 @@ impl<'a> Walker<'a, '_> {
                     Shape::Flag => Expects::OneOf(FLAG),
                     Shape::OneOf(words) => Expects::OneOf(words),
                     Shape::Name | Shape::Tag | Shape::NewTag | Shape::Cue => Expects::Name,
-                    Shape::Text if key.name == "tooltip" => Expects::Tooltip,
+                    Shape::Text if key.naming.kinds == [Kind::Formula] => Expects::Tooltip,
                     Shape::Text if key.naming.role == Role::Defines => Expects::Name,
                     Shape::Text | Shape::Data | Shape::List(_) | Shape::Map(_) | Shape::Table(_) | Shape::Each(_) => return,
                 };

@@ -34,6 +34,7 @@ macro_rules! with_forms {
             diminishing: (each Diminishing) = "Shorter durations for repeated effects.";
             visibility: Visibility = "What a server keeps from its clients.";
             renames: Renames = "Former names, for old saves and running worlds.";
+            translation "translations": (each Translation) = "Display text in other languages, by language.";
         }
 
         /// A number that effects modify.
@@ -90,6 +91,7 @@ macro_rules! with_forms {
             duration: formula = "Seconds, or ticks of its clock; `inf` lasts until removed.";
             magnitude: formula = "Its strength. Default `neutral`.";
             neutral: constant = "The magnitude that does nothing. Default 0.";
+            rank: formula = "Picks from its lists, unless it is given a rank. Default that of what applies or holds it, or 1.";
             param "params": {constant} defines [Param] = "Named numbers that a caller may set, with their defaults.";
             resisted_by: name tests [Attribute] = "An attribute of the target, from 0 to 1, that pulls the magnitude to neutral.";
             duration_resisted_by: name tests [Attribute] = "An attribute of the target, from 0 to 1, that shortens the duration.";
@@ -126,6 +128,7 @@ macro_rules! with_forms {
             cue: cue = "A name for presentation. Default `Cue.<status>`.";
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
+            tooltip: text tests [Formula] = "Text with formulas in braces, such as `Deals {hit} damage`.";
             icon: text = "Its icon on a HUD.";
             data: {data} = "Values for the game's own use.";
         }
@@ -265,6 +268,7 @@ macro_rules! with_forms {
             multiply: formula = "The factor to multiply by.";
             magnitude: formula = "For `apply` and `emit`: the strength.";
             duration: formula = "For `apply`: replaces the effect's duration.";
+            rank: formula = "For `apply` and `activate`: the rank that the effect or the ability gets.";
             count: formula = "For `cleanse`: the most effects to remove.";
             to: (one_of "target" "source" "other" "applier") = "Whom it acts on. Default `target`.";
             to_link "to": Link = "Whom it acts on: `{ holders = ... }` or `{ source_of = ... }`.";
@@ -279,12 +283,14 @@ macro_rules! with_forms {
             effect: name gives [Effect] = "The effect to hold.";
             magnitude: formula = "Replaces the effect's magnitude.";
             stacks: formula = "How many stacks it has.";
+            rank: formula = "The rank that the effect gets.";
             param "params": {formula} gives [Param] = "The effect's params, which may also be written inline.";
         }
 
         /// An ability that a hold or an effect gives.
         Grant("ability grant") needs ["ability"] short "ability" {
             ability: name gives [Ability] = "The ability to give.";
+            rank: constant = "The rank that the ability has.";
             param "params": {constant} gives [Param] = "The ability's params, which may also be written inline.";
         }
 
@@ -301,6 +307,7 @@ macro_rules! with_forms {
 
         /// A hold that is taken by equipping.
         Item("item") {
+            tooltip: text tests [Formula] = "Text with formulas in braces, such as `Heals {source.Power / 2}`.";
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
@@ -340,6 +347,7 @@ macro_rules! with_forms {
             param "params": {constant} defines [Param] = "Named numbers that a grant may set, with their defaults.";
             named_value "let": {formula} defines [NamedValue]
                 = "Values that are worked out once for an activation, and read by their names.";
+            rank: formula = "Picks from its lists, unless its grant or its use gives a rank. Default 1.";
             cost "costs": {formula} changes [Vital] = "What it takes from each vital.";
             cooldown: formula = "The time for one charge to return.";
             cooldown_group: text = "Abilities of one group share a cooldown.";
@@ -375,6 +383,7 @@ macro_rules! with_forms {
             cue: cue = "A name for presentation.";
             name: text = "Its name on a HUD.";
             description: text = "Its description on a HUD.";
+            tooltip: text tests [Formula] = "Text with formulas in braces, such as `Deals {hit} damage`.";
             icon: text = "Its icon on a HUD.";
             data: {data} = "Values for the game's own use.";
         }
@@ -496,6 +505,20 @@ macro_rules! with_forms {
             cue "cues": {(one_of "public" "owner" "server")} names [Cue] = "Who sees each cue. Default `public`.";
         }
 
+        /// The display text of definitions in one language.
+        Translation("translation") {
+            ability "abilities": {Texts} names [Ability] = "The text of each ability.";
+            effect "effects": {Texts} names [Effect] = "The text of each effect.";
+            item "items": {Texts} names [Item] = "The text of each item.";
+        }
+
+        /// The display text of one definition in one language.
+        Texts("translated text") {
+            name: text = "Its name on a HUD.";
+            description: text = "Its description on a HUD.";
+            tooltip: text tests [Formula] = "Its tooltip, with the same formulas in braces as the original.";
+        }
+
         /// Former names, each with the name that replaced it.
         Renames("`[renames]` table") {
             attribute "attributes": {name} names [Attribute] = "Former names of attributes.";
@@ -564,7 +587,7 @@ macro_rules! verbs {
 
 // If an action has the keys of several verbs, the first in this list is its verb.
 verbs! {
-    Apply "apply" ["from", "magnitude", "duration", "stacks", "params", "calculation"];
+    Apply "apply" ["from", "magnitude", "duration", "stacks", "rank", "params", "calculation"];
     Damage "damage" ["from", "raw", "type", "tags", "params", "calculation"];
     Heal "heal" ["from", "raw", "tags", "params", "calculation"];
     Vital "vital" ["add", "set", "multiply", "calculation"];
@@ -572,7 +595,7 @@ verbs! {
     Remove "remove" ["by", "stacks", "calculation"];
     Cooldown "cooldown" ["add", "set", "multiply", "calculation"];
     Cancel "cancel" [];
-    Activate "activate" ["free"];
+    Activate "activate" ["free", "rank"];
     Then "then" [];
     Cleanse "cleanse" ["by", "count", "calculation"];
     Tag "tag" [];

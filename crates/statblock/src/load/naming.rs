@@ -47,6 +47,8 @@ pub enum Kind {
     Calculation,
     Group,
     Diminishing,
+    /// A language.
+    Translation,
     /// A key of `let`.
     NamedValue,
     Var,
@@ -58,6 +60,8 @@ pub enum Kind {
     Occasion,
     /// What a modifier's `of` names.
     Subject,
+    /// No name, but text with formulas in braces.
+    Formula,
 }
 
 impl Kind {
