@@ -1,10 +1,14 @@
 // Ties the address, the editors, the timeline and the gym together.
 
+import { StreamLanguage } from "@codemirror/language";
+import { toml } from "@codemirror/legacy-modes/mode/toml";
+import type { Extension } from "@codemirror/state";
+
 import { find } from "./dom.js";
+import { completion } from "./editor/completion.js";
 import { Editor } from "./editor/editor.js";
-import { rulesLanguage } from "./editor/rules.js";
 import { scenarioLanguage } from "./editor/scenario.js";
-import type { Engine, Problem, Ruleset } from "./engine/api.js";
+import type { Engine, Problem, Texts } from "./engine/api.js";
 import { findExample, FIRST, menuGroups, contentsOf } from "./examples.js";
 import { Gym } from "./gym/gym.js";
 import { NAMES } from "./gym/room.js";
@@ -22,28 +26,22 @@ const timeline = new Timeline();
 const gym = new Gym();
 
 let sheet = contentsOf(FIRST);
-/** The last that loaded: while a name is half typed, the rules do not. */
-let ruleset: Ruleset | null = null;
 /** Counts changes, so that the answers to earlier ones are dropped. */
 let revision = 0;
 let pause = 0;
-let schema: string | undefined;
 
 const editors = {
-  rules: new Editor(
-    "rules",
-    rulesLanguage(
-      async () => (schema ??= await checker.call("schema", null)),
-      () => ruleset?.names ?? {},
-    ),
-    (rules) => edit({ rules }),
-  ),
-  scenario: new Editor(
-    "scenario",
-    scenarioLanguage((before) => checker.call("complete", { before, toml: ruleset?.toml ?? "" })),
-    (scenario) => edit({ scenario }),
-  ),
+  rules: createEditor("rules", StreamLanguage.define(toml)),
+  scenario: createEditor("scenario", scenarioLanguage),
 };
+
+function createEditor(editor: keyof Texts, language: Extension): Editor {
+  const other = editor === "rules" ? "scenario" : "rules";
+  const complete = completion((before, after) =>
+    checker.call("complete", { editor, before, after, other: sheet[other] }),
+  );
+  return new Editor(editor, [language, complete], (text) => edit({ [editor]: text }));
+}
 
 function edit(change: Partial<EditorContents>): void {
   sheet = { ...sheet, ...change };
@@ -64,9 +62,8 @@ async function refresh(): Promise<void> {
   try {
     const checked = await checker.call("check", { rules, scenario, used: Object.values(NAMES) });
     if (mine !== revision) return;
-    ruleset = checked.ruleset ?? ruleset;
     showProblems(checked.problems);
-    gym.setRules(checked.ruleset?.toml ?? null);
+    gym.setRules(checked.toml);
     if (checked.problems.some((problem) => problem.severity === "error")) {
       timeline.outdate("Waiting for the errors to be fixed.");
     } else if (view === "timeline") {
@@ -123,7 +120,6 @@ async function readAddress(): Promise<void> {
 
 function open(opened: EditorContents): void {
   sheet = opened;
-  ruleset = null;
   menu.value = (findExample(sheet.example) ?? FIRST).id;
   editors.rules.open(sheet.rules);
   editors.scenario.open(sheet.scenario);

@@ -56,12 +56,30 @@ test("names and keys are completed", async ({ page }) => {
     ["rules", '[effects.Glow]\nmodifiers = [\n  { attribute = "Armour", ', "mul", "multiply"],
     ["rules", 'effects.Glow.modifiers = [{ add = 1 }, { attribute = "', "Jump", "JumpPower"],
     ["rules", 'effects.Glow.magnitude = "2 * source.', "AttackP", "AttackPower"],
+    ["rules", 'effects.Glow.modifiers = [{ attribute = "Armour", add = "2 * ', "magn", "magnitude"],
   ];
   for (const [name, before, typed, whole] of completions) {
     await write(page, name, before);
     await page.keyboard.type(typed);
     await page.getByRole("option", { name: whole, exact: true }).click();
     await expect(editor(page, name).locator(".cm-line").last()).toHaveText(before.split("\n").at(-1) + whole);
+  }
+});
+
+test("a trigger is offered what sets it off, and a closing quote is not doubled", async ({ page }) => {
+  await open(page, "duel");
+  // The editor closes each bracket and quote as it is typed.
+  const completions: ["rules" | "scenario", string, string, string][] = [
+    ["scenario", "use adventure\nspawn hero\n", 'print hero.max("Hea', 'print hero.max("Health")'],
+    ["rules", "[[effects.Glow.triggers]]\n", 'on = "dam', 'on = "damaged"'],
+  ];
+  for (const [name, before, typed, line] of completions) {
+    await write(page, name, before);
+    await page.keyboard.type(typed);
+    await expect(page.getByRole("option", { selected: true }).filter({ hasText: /Health|damaged/ })).toBeVisible();
+    await expect(page.getByRole("option", { name: "Damage", exact: true })).toHaveCount(0);
+    await page.getByRole("listbox").getByRole("option").first().click();
+    await expect(editor(page, name).locator(".cm-line").last()).toHaveText(line);
   }
 });
 

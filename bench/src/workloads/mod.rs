@@ -3,6 +3,7 @@
 mod battle;
 mod bulk;
 mod churn;
+mod editor;
 mod growth;
 mod hit;
 mod idle;
@@ -33,4 +34,5 @@ pub const ALL: &[&Workload] = &[
     &wire::WORKLOAD,
     &wire::SERVING,
     &growth::WORKLOAD,
+    &editor::WORKLOAD,
 ];

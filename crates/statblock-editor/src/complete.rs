@@ -13,7 +13,7 @@ use statblock_scenario::editing::complete_with;
 use crate::document::{Chunk, Document, Format, shifted};
 use crate::formula::{self, Part, Phrase};
 use crate::index::{IMMUNE, Index};
-use crate::mention::{Standing, belongs_to_owner, declares, kind_named, noun, owner_of};
+use crate::mention::{Standing, belongs_to_owner, kind_named, noun, owner_of};
 use crate::project::Project;
 use crate::tree::{Node, Quoting, Text};
 use crate::walk::{self, Expects, FLAG, Slot, Step};
@@ -65,7 +65,9 @@ impl Project {
         let document = self.document(path).filter(|document| document.text.is_char_boundary(offset));
         let Some(document) = document.filter(|document| !self.is_foreign(document)) else { return nothing };
         let Some(chunk) = document.chunk_at(offset).filter(|chunk| offset <= chunk.span.end) else { return nothing };
-        let index = self.index_for(document);
+        let mut index = self.index_for(document);
+        let at_cursor = chunk.mentions().find(|(span, _)| span.start <= offset && offset <= span.end);
+        index.unfinished = at_cursor.map(|(_, mention)| mention);
         let found = match document.format {
             _ if chunk.is_scenario => Some(in_scenario(&index, document, chunk, offset)),
             Format::Csv => in_sheet(&index, document, offset),
@@ -305,11 +307,6 @@ impl Offers {
                 }
                 _ => self.names(index, slot, kind, ""),
             }
-        }
-        // A half-typed word in such a key has declared itself.
-        if declares(step.key) {
-            let typed = &self.typed;
-            self.found.retain(|(_, candidate)| candidate.label.to_lowercase() != *typed);
         }
     }
 

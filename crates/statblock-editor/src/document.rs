@@ -190,7 +190,8 @@ impl Document {
 
     /// Whether it is plainly some other program's, as `Cargo.toml` is. One key may be half typed.
     pub(crate) fn is_foreign(&self) -> bool {
-        !self.has_rules() && self.chunks.iter().map(|chunk| chunk.content.top_keys).sum::<usize>() > 1
+        let keys: usize = self.chunks.iter().map(|chunk| chunk.content.top_keys).sum();
+        self.format.is_rules() && !self.has_rules() && keys > 1
     }
 }
 

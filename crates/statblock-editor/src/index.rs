@@ -22,6 +22,8 @@ pub struct Index<'p> {
     pub(crate) project: &'p Project,
     /// Lower layers first.
     pub(crate) documents: Vec<&'p Document>,
+    /// A word that is being typed, and so declares nothing yet.
+    pub(crate) unfinished: Option<&'p Mention>,
     names: RefCell<HashMap<Kind, Names<'p>>>,
     relatives: OnceCell<Relatives<'p>>,
     owned: OnceCell<HashMap<Option<&'p Owner>, Vec<&'p Mention>>>,
@@ -48,7 +50,7 @@ impl<'p> Index<'p> {
     pub(crate) fn new(project: &'p Project, documents: impl Iterator<Item = &'p Document>) -> Self {
         let mut seen = HashSet::new();
         let documents = documents.filter(|document| seen.insert(std::ptr::from_ref(*document))).collect();
-        Self { project, documents, names: RefCell::default(), relatives: OnceCell::new(), owned: OnceCell::new() }
+        Self { project, documents, unfinished: None, names: RefCell::default(), relatives: OnceCell::new(), owned: OnceCell::new() }
     }
 
     pub(crate) fn mentions(&self) -> impl Iterator<Item = Found<'p>> {
@@ -58,7 +60,8 @@ impl<'p> Index<'p> {
     }
 
     pub(crate) fn declarations(&self) -> impl Iterator<Item = &'p Mention> {
-        self.mentions().map(|found| found.mention).filter(|mention| mention.declares())
+        let is_finished = |mention: &Mention| self.unfinished.is_none_or(|word| !std::ptr::eq(word, mention));
+        self.mentions().map(|found| found.mention).filter(move |mention| mention.declares() && is_finished(mention))
     }
 
     /// Tags come with their parents, and without the immunities that every tag has.
@@ -83,7 +86,8 @@ impl<'p> Index<'p> {
                 names.extend(types.map(|mention| format!("{DAMAGE}{}", mention.name).into()));
             }
             Kind::Event => {
-                let emitted = self.mentions().filter(|found| found.mention.key == "emit");
+                let scenarios = self.mentions().filter(|found| !found.document.format.is_rules());
+                let emitted = scenarios.filter(|found| found.mention.key == "emit");
                 emitted.for_each(|found| add(&found.mention.name));
             }
             Kind::Cue => add(BUILT_IN_CUE),

@@ -151,7 +151,7 @@ pub(crate) fn owner_of(slot: &Slot<'_, '_>, kind: Kind, before_dot: &str) -> Opt
 }
 
 /// Whether a name exists because it is written under this key.
-pub(crate) fn declares(key: &Key) -> bool {
+fn declares(key: &Key) -> bool {
     key.naming.role == Role::Defines || matches!(key.shape, Shape::NewTag | Shape::List(Shape::NewTag) | Shape::Cue)
 }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use statblock::*;
+use statblock::{Diagnostic, Layer, Rules, Severity};
 use statblock_report::Recorder;
 use statblock_scenario::{Case, Failure, Files, Options};
 
-const RULES_FILE: &str = "rules.toml";
+pub(crate) const RULES_FILE: &str = "rules.toml";
 
 pub(crate) struct Document {
     top: Layer,
@@ -32,7 +32,7 @@ impl Document {
             }
         };
         problems.extend(diagnostics.iter().filter_map(of_diagnostic));
-        json!({ "problems": problems, "ruleset": rules.as_ref().map(ruleset) })
+        json!({ "problems": problems, "toml": rules.as_ref().map(Rules::to_toml) })
     }
 
     /// For a sheet in which [`Self::check`] found no error.
@@ -93,27 +93,4 @@ fn of_diagnostic(found: &Diagnostic) -> Option<Value> {
         "message": message,
         "help": found.help(),
     }))
-}
-
-fn ruleset(rules: &Rules) -> Value {
-    fn names<I: Definition>(rules: &Rules) -> Vec<&str> {
-        rules.all::<I>().filter_map(|id| rules.name(id)).collect()
-    }
-    let names = json!({
-        "abilities": names::<AbilityId>(rules),
-        "areas": names::<AreaId>(rules),
-        "attributes": names::<AttributeId>(rules),
-        "calculations": names::<CalculationId>(rules),
-        "clocks": names::<ClockId>(rules),
-        "damage_types": names::<DamageTypeId>(rules),
-        "effects": names::<EffectId>(rules),
-        "functions": names::<FunctionId>(rules),
-        "items": names::<ItemId>(rules),
-        "kits": names::<KitId>(rules),
-        "params": names::<ParamId>(rules),
-        "surfaces": names::<SurfaceId>(rules),
-        "tags": names::<TagId>(rules),
-        "vitals": names::<VitalId>(rules),
-    });
-    json!({ "toml": rules.to_toml(), "names": names })
 }

@@ -3,12 +3,12 @@
 //!
 //! It is apart from `statblock-web`, so that games do not download the scenario runner.
 
+mod completion;
 mod document;
 
 use std::cell::RefCell;
 
 use serde_json::{Value, json};
-use statblock::Rules;
 
 use document::Document;
 
@@ -53,12 +53,7 @@ fn serve(request: &Value) -> Value {
             document().check(request["used"].as_array().into_iter().flatten().filter_map(Value::as_str))
         }
         "run" => document().run(),
-        "complete" => {
-            let found =
-                statblock_scenario::complete(text("before"), Rules::from_toml(text("toml")).ok().as_ref());
-            json!({ "typed": text("before")[found.start..], "candidates": found.candidates })
-        }
-        "schema" => Rules::schema().into(),
+        "complete" => completion::complete(text("editor"), text("before"), text("after"), text("other")),
         _ => Value::Null,
     }
 }

@@ -18,20 +18,27 @@ export interface Problem {
   help: string | null;
 }
 
-/** Rules that load. */
-export interface Ruleset {
-  /** Every layer, as one file. */
-  toml: string;
-  /** By the name of their table. */
-  names: Record<string, string[]>;
+/** One editor's text on each side of its cursor, and the other editor's text. */
+export interface Cursor {
+  editor: keyof Texts;
+  before: string;
+  after: string;
+  other: string;
+}
+
+/** A candidate replaces `typed`, which lies before the cursor, and `rest`, which lies after it. */
+export interface Completions {
+  typed: string;
+  rest: string;
+  candidates: { label: string; text: string; detail: string }[];
 }
 
 export type Engine = {
-  /** `used` are names that the gym uses, which are no cause for a warning. */
-  check(request: Texts & { used: string[] }): { problems: Problem[]; ruleset: Ruleset | null };
+  /**
+   * `used` are names that the gym uses, which are no cause for a warning. If the rules load, `toml` is every layer as
+   * one file.
+   */
+  check(request: Texts & { used: string[] }): { problems: Problem[]; toml: string | null };
   run(request: Texts): { problems: Problem[]; html: string };
-  /** `typed` is the end of `before` that a candidate replaces. */
-  complete(request: { before: string; toml: string }): { typed: string; candidates: string[] };
-  /** The JSON Schema of a rule file. */
-  schema(request: null): string;
+  complete(request: Cursor): Completions;
 };

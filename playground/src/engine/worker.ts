@@ -16,7 +16,7 @@ async function load(): Promise<void> {
   wasm = (await WebAssembly.instantiate(await response.arrayBuffer())).instance.exports as unknown as Exports;
 }
 
-function ask(method: keyof Engine, request: object | null): unknown {
+function ask(method: keyof Engine, request: object): unknown {
   // JSON would escape half a surrogate pair, and Rust would refuse that.
   const json = JSON.stringify({ ...request, method }, (_, value: unknown) =>
     typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value,
@@ -28,5 +28,5 @@ function ask(method: keyof Engine, request: object | null): unknown {
   return JSON.parse(new TextDecoder().decode(new Uint8Array(wasm.memory.buffer, answer, wasm.answer_length())));
 }
 
-const methods = ["check", "run", "complete", "schema"] as const;
+const methods = ["check", "run", "complete"] as const;
 serve(load(), Object.fromEntries(methods.map((method) => [method, ask.bind(null, method)])));

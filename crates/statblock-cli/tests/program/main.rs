@@ -2,7 +2,10 @@
 
 mod check;
 mod help;
+mod lsp;
+mod names;
 mod new;
+mod rename;
 mod repl;
 mod review;
 mod schema;

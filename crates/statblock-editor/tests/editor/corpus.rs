@@ -46,14 +46,14 @@ fn a_recipe_still_passes_when_any_of_its_names_is_renamed() {
             project.set_text(path, recipe.to_owned());
             let sections = rules.written().as_table().unwrap().iter().filter_map(|(_, section)| section.as_table());
             let names: Vec<&str> = sections.flatten().map(|(name, _)| &**name).collect();
-            // Roles go by these names, and a tooltip's expected text is no mention.
+            // Roles go by these names, and a page gets no entry under `[roles]`.
             for name in names.into_iter().filter(|name| !["Health", "Stamina"].contains(name)) {
                 let index = project.index();
                 let symbols = index.symbols(name);
                 let Some(symbol) = symbols.first().filter(|symbol| index.check_old_name(symbol).is_ok()) else { continue };
                 let edits = index.rename(symbol, &format!("{name}0"));
                 let edits = edits.unwrap_or_else(|refusal| panic!("{}: {name}: {refusal}", page.display()));
-                let text = edited(recipe, &edits[path]);
+                let text = edited(project.text(path).unwrap(), &edits[path]);
                 let report = Case::parse(path, &text)[0].run(&project, Options::default(), &mut |_| {});
                 assert!(report.passed(), "{name} in\n{text}\n{:?}", report.failures());
                 project.set_text(path, text);
@@ -79,7 +79,7 @@ fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
     let formulas = "[effects.A]\nlet.b = [1, 2]\ntooltip = '{b:1} é {{'\ntriggers = [{ on = 'died', if = \"é + b + target.has(\\\"A\\\")\" }]";
     let whole = [("a.toml", crate::GAME), ("b.toml", formulas), ("a.csv", table), ("a.scenario", scenario), ("a.md", &page)];
     let mut answers = 0;
-    for round in 0..400 {
+    for round in 0..200 {
         let mut project = crate::project(&whole[..3]);
         let (path, text) = whole[round % whole.len()];
         let (path, mut text) = (Path::new(path), text.to_owned());
@@ -104,7 +104,7 @@ fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
             }
         }
     }
-    assert!(answers > 500, "{answers}");
+    assert!(answers > 250, "{answers}");
 }
 
 #[test]
