@@ -79,7 +79,8 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
         (0..effects * 2 / 5).for_each(|number| halves[1] += &ability(number, effects));
         let mut project = Project::default();
         project.set_text(Path::new(RULES), halves.concat());
-        project.set_text(Path::new("a.scenario"), format!("use \"{RULES}\"\nspawn hero\napply hero Effect0\n"));
+        project
+            .set_text(Path::new("a.scenario"), format!("use \"{RULES}\"\nspawn hero\napply hero Effect0\n"));
         Ok(Self { project, halves, keystrokes: 0, answers: Vec::new() })
     }
 
@@ -102,7 +103,12 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
                 problems.find(|problem| problem.severity == Severity::Error).map(|error| error.message)
             } else {
                 self.project.set_text(Path::new(RULES), text);
-                self.project.complete(Path::new(RULES), cursor).candidates.into_iter().next().map(|found| found.text)
+                self.project
+                    .complete(Path::new(RULES), cursor)
+                    .candidates
+                    .into_iter()
+                    .next()
+                    .map(|found| found.text)
             };
             self.answers.extend(answer);
             Ok(())
@@ -116,6 +122,10 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
             FORMULA => "Power",
             _ => "unknown effect `E`",
         };
-        check::count("right answers", self.answers.iter().filter(|answer| *answer == expected).count(), self.keystrokes)
+        check::count(
+            "right answers",
+            self.answers.iter().filter(|answer| *answer == expected).count(),
+            self.keystrokes,
+        )
     }
 }

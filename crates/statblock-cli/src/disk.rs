@@ -47,8 +47,10 @@ pub fn write_all(changes: &[Change<'_>]) -> Result<(), String> {
     let staged = changes.iter().map(|change| stage(change).map_err(|error| unwritable(change.path, &error)));
     for (done, staged) in staged.collect::<Result<Vec<_>, _>>()?.into_iter().enumerate() {
         if let Err(error) = staged.commit() {
-            let not_undone = changes[..done].iter().filter_map(|change| write(change.path, &change.old).err());
-            let errors: Vec<String> = [unwritable(changes[done].path, &error)].into_iter().chain(not_undone).collect();
+            let not_undone =
+                changes[..done].iter().filter_map(|change| write(change.path, &change.old).err());
+            let errors: Vec<String> =
+                [unwritable(changes[done].path, &error)].into_iter().chain(not_undone).collect();
             return Err(errors.join("\n"));
         }
     }

@@ -39,8 +39,11 @@ pub fn rename(Arguments { old, new, within }: &Arguments, terminal: &mut Termina
     if flags.len() > 1 {
         return Err(format!("error: several things are named `{old}`; add {}", flags.join(" or ")));
     }
-    let edits = index.rename(&symbols.remove(0), new).map_err(|cause| format!("error: cannot rename `{old}`: {cause}"))?;
-    let changes = edits.iter().map(|(path, edits)| change(path, project.text(path).unwrap_or_default(), edits));
+    let edits = index
+        .rename(&symbols.remove(0), new)
+        .map_err(|cause| format!("error: cannot rename `{old}`: {cause}"))?;
+    let changes =
+        edits.iter().map(|(path, edits)| change(path, project.text(path).unwrap_or_default(), edits));
     disk::write_all(&changes.collect::<Result<Vec<_>, _>>()?)?;
     // Printing comes after all writing, so that a closed pipe cannot leave half a rename.
     edits.keys().for_each(|path| terminal.line(&[(GOOD, "changed "), (PLAIN, &workspace::shown(path))]));

@@ -67,7 +67,8 @@ pub fn uses(Arguments { name, within }: &Arguments, terminal: &mut Terminal) -> 
             for found in of_file {
                 let (line, before) = lines.find(found.span.start);
                 let skipped = before.char_indices().nth_back(CONTEXT).map_or(0, |(at, _)| at);
-                let rest = text[found.span.start..lines.span(line).end].chars().take(found.span.len() + CONTEXT);
+                let rest =
+                    text[found.span.start..lines.span(line).end].chars().take(found.span.len() + CONTEXT);
                 let excerpt = before[skipped..].chars().chain(rest).collect::<String>();
                 let place = format!("{file}{}", project.place(path, &lines, found.span.start));
                 let role = format!("  {:9}", word(found.role));

@@ -81,7 +81,13 @@ impl Workspace {
         errors
     }
 
-    fn read_below(&mut self, root: &Path, is_wanted: fn(&Path) -> bool, present: &mut BTreeSet<PathBuf>, errors: &mut Vec<String>) {
+    fn read_below(
+        &mut self,
+        root: &Path,
+        is_wanted: fn(&Path) -> bool,
+        present: &mut BTreeSet<PathBuf>,
+        errors: &mut Vec<String>,
+    ) {
         for path in files(root, is_wanted).map_err(|error| errors.push(error)).unwrap_or_default() {
             if !present.insert(path.clone()) || self.open.contains(&path) {
                 continue;
@@ -125,11 +131,15 @@ fn files(root: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Stri
         if path.is_file() {
             found.extend(((path == root || is_wanted(&path)) && is_new(&path)).then_some(path));
         } else if path.is_dir() && is_new(&path) {
-            let listed = fs::read_dir(&path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
+            let listed = fs::read_dir(&path)
+                .map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
             let mut children: Vec<PathBuf> = listed.flatten().map(|entry| entry.path()).collect();
             entries += children.len();
             if entries > MOST_ENTRIES {
-                return Err(format!("error: {} holds more than {MOST_ENTRIES} files; name the folders with rules", root.display()));
+                return Err(format!(
+                    "error: {} holds more than {MOST_ENTRIES} files; name the folders with rules",
+                    root.display()
+                ));
             }
             children.retain(|child| !sources::is_passed_over(child) && !child.ends_with("node_modules"));
             children.sort_by(|a, b| b.cmp(a));

@@ -64,7 +64,9 @@ impl Project {
         let nothing = Completions { span: offset..offset, candidates: Vec::new() };
         let document = self.document(path).filter(|document| document.text.is_char_boundary(offset));
         let Some(document) = document.filter(|document| !self.is_foreign(document)) else { return nothing };
-        let Some(chunk) = document.chunk_at(offset).filter(|chunk| offset <= chunk.span.end) else { return nothing };
+        let Some(chunk) = document.chunk_at(offset).filter(|chunk| offset <= chunk.span.end) else {
+            return nothing;
+        };
         let mut index = self.index_for(document);
         let at_cursor = chunk.mentions().find(|(span, _)| span.start <= offset && offset <= span.end);
         index.unfinished = at_cursor.map(|(_, mention)| mention);
@@ -116,7 +118,8 @@ fn in_sheet(index: &Index<'_>, document: &Document, offset: usize) -> Option<Com
     let (sheet, root) = sheet::read(&layer, &marked, &index.project.attributes)?;
     let found = match sheet.heading_at(cursor) {
         Some((form, span)) => {
-            let mut offers = Offers::new(&Text::plain(&marked[span.clone()], span.start, Quoting::Cell), cursor)?;
+            let mut offers =
+                Offers::new(&Text::plain(&marked[span.clone()], span.start, Quoting::Cell), cursor)?;
             offers.headings(index, form);
             offers.finish()
         }
@@ -153,7 +156,9 @@ fn in_slot(index: &Index<'_>, slot: &Slot<'_, '_>, cursor: usize) -> Option<Comp
         }
         Expects::Formula if slot.text.quoting == Quoting::Bare => {}
         Expects::Formula => return in_formula(index, slot, &slot.text.value, cursor),
-        Expects::Tooltip => return in_formula(index, slot, &formula::formulas_of_tooltip(&slot.text.value), cursor),
+        Expects::Tooltip => {
+            return in_formula(index, slot, &formula::formulas_of_tooltip(&slot.text.value), cursor);
+        }
     }
     Some(offers.finish())
 }
@@ -166,7 +171,11 @@ fn in_formula(index: &Index<'_>, slot: &Slot<'_, '_>, text: &str, cursor: usize)
     let mut offers = Offers {
         typed: text.get(term.span.start..position)?.to_lowercase(),
         span: span.start..if is_closed { span.end - MARK.len() } else { cursor },
-        spelling: if matches!(term.part, Part::Quoted { .. }) { Spelling::of(slot.text) } else { Spelling::Identifier },
+        spelling: if matches!(term.part, Part::Quoted { .. }) {
+            Spelling::of(slot.text)
+        } else {
+            Spelling::Identifier
+        },
         found: Vec::new(),
     };
     for written in scope::phrases(slot.steps).iter() {
@@ -177,11 +186,14 @@ fn in_formula(index: &Index<'_>, slot: &Slot<'_, '_>, text: &str, cursor: usize)
                 let Some(word) = phrase.quoted(position).filter(|_| is_called) else { continue };
                 (word, CandidateKind::Word)
             }
-            _ if phrase.owner == term.owner && phrase.arguments.is_some() => (phrase.word, CandidateKind::Call),
+            _ if phrase.owner == term.owner && phrase.arguments.is_some() => {
+                (phrase.word, CandidateKind::Call)
+            }
             _ if phrase.owner == term.owner => (phrase.word, CandidateKind::Word),
             _ => {
                 let below = phrase.owner.strip_prefix(term.owner);
-                let below = if term.owner.is_empty() { below } else { below.and_then(|rest| rest.strip_prefix('.')) };
+                let below =
+                    if term.owner.is_empty() { below } else { below.and_then(|rest| rest.strip_prefix('.')) };
                 let Some(word) = below.and_then(|rest| rest.split('.').next()) else { continue };
                 (word, CandidateKind::Word)
             }
@@ -199,7 +211,8 @@ fn in_formula(index: &Index<'_>, slot: &Slot<'_, '_>, text: &str, cursor: usize)
 fn usable_names(index: &Index<'_>, kind: Kind) -> Vec<String> {
     let (names, templates) = (index.names(kind), index.abstract_names(kind));
     let usable = names.iter().filter(|name| !templates.contains(&***name));
-    let exposed = usable.clone().filter(|tag| kind == Kind::Tag && !tag.starts_with(IMMUNE.trim_end_matches('.')));
+    let exposed =
+        usable.clone().filter(|tag| kind == Kind::Tag && !tag.starts_with(IMMUNE.trim_end_matches('.')));
     usable.map(|name| name.to_string()).chain(exposed.map(|tag| format!("{IMMUNE}{tag}"))).collect()
 }
 
@@ -256,7 +269,10 @@ impl Offers {
         if let Some(position) = label.to_lowercase().find(&self.typed)
             && let Some(text) = self.spelling.spell(label)
         {
-            self.found.push((position, Candidate { label: label.to_owned(), text, kind, detail: detail.to_owned() }));
+            self.found.push((
+                position,
+                Candidate { label: label.to_owned(), text, kind, detail: detail.to_owned() },
+            ));
         }
     }
 
@@ -280,7 +296,9 @@ impl Offers {
                 Shape::Map(_) if key.naming.kinds == [Kind::Attribute] => {}
                 Shape::Map(_) => {
                     let names = key.naming.kinds.iter().flat_map(|&kind| usable_names(index, kind));
-                    names.for_each(|name| self.add(&format!("{}.{name}", key.name), CandidateKind::Key, description));
+                    names.for_each(|name| {
+                        self.add(&format!("{}.{name}", key.name), CandidateKind::Key, description)
+                    });
                 }
                 _ if fits_cell(key) => self.add(key.name, CandidateKind::Key, description),
                 _ => {}
@@ -326,14 +344,16 @@ impl Offers {
 
     fn add_all(&mut self, names: impl IntoIterator<Item = String>, kind: Kind) {
         let noun = noun(kind);
-        let mut names: Vec<String> = names.into_iter().filter(|name| name.to_lowercase().contains(&self.typed)).collect();
+        let mut names: Vec<String> =
+            names.into_iter().filter(|name| name.to_lowercase().contains(&self.typed)).collect();
         // Every tag has an immunity, and few are wanted.
         names.sort_unstable_by(|a, b| (a.starts_with(IMMUNE), a).cmp(&(b.starts_with(IMMUNE), b)));
         names.iter().for_each(|name| self.add(name, CandidateKind::Name, &noun));
     }
 
     fn finish(mut self) -> Completions {
-        self.found.sort_by_key(|(position, candidate)| (*position > 0, candidate.kind == CandidateKind::Call));
+        self.found
+            .sort_by_key(|(position, candidate)| (*position > 0, candidate.kind == CandidateKind::Call));
         let mut seen = HashSet::new();
         let candidates = self.found.into_iter().map(|(_, candidate)| candidate);
         let distinct = candidates.filter(|candidate| seen.insert(candidate.label.clone()));

@@ -81,7 +81,11 @@ impl Content {
     fn of_rules(root: &Node) -> Arc<Self> {
         let known = root.entries().iter().filter(|entry| Form::Layer.key(&entry.name).is_some());
         let keys = root.entries().iter().map(|entry| entry.keys.len() + entry.value.entries().len());
-        Arc::new(Self { mentions: mention::of_rules(root), top_keys: keys.sum(), known_top_keys: known.count() })
+        Arc::new(Self {
+            mentions: mention::of_rules(root),
+            top_keys: keys.sum(),
+            known_top_keys: known.count(),
+        })
     }
 }
 
@@ -89,7 +93,13 @@ type Known<'a> = HashMap<(&'a str, &'a str), &'a Arc<Content>>;
 
 impl Document {
     /// `attributes` are those of the whole project.
-    pub(crate) fn new(path: &Path, text: String, layer: Layer, attributes: &[Box<str>], earlier: Option<&Self>) -> Self {
+    pub(crate) fn new(
+        path: &Path,
+        text: String,
+        layer: Layer,
+        attributes: &[Box<str>],
+        earlier: Option<&Self>,
+    ) -> Self {
         let format = Format::of(path);
         let cases = if format.is_rules() { Vec::new() } else { Case::parse(path, &text) };
         let mut document = Self {
@@ -154,14 +164,21 @@ impl Document {
     }
 
     fn add_scenario(&mut self, span: Range<usize>, case_start: usize) {
-        let content = Content { mentions: scenario::mentions(&self.text[span.clone()]), ..Content::default() };
-        self.chunks.push(Chunk { before: case_start..span.start, span, is_scenario: true, content: content.into() });
+        let content =
+            Content { mentions: scenario::mentions(&self.text[span.clone()]), ..Content::default() };
+        self.chunks.push(Chunk {
+            before: case_start..span.start,
+            span,
+            is_scenario: true,
+            content: content.into(),
+        });
     }
 
     fn add_blocks(&mut self, known: &Known<'_>) {
         let lines = Lines::new(&self.text);
         let blocks = editing::blocks(lines.spans().map(|line| &self.text[line]));
-        let span = |block: &editing::Block| lines.span(block.lines.start).start..lines.span(block.lines.end).start;
+        let span =
+            |block: &editing::Block| lines.span(block.lines.start).start..lines.span(block.lines.end).start;
         let blocks: Vec<_> = blocks.into_iter().map(|block| (span(&block), block)).collect();
         for section in blocks.chunk_by(|(_, one), (_, next)| one.section == next.section) {
             for (span, block) in section {
@@ -181,7 +198,9 @@ impl Document {
 
     pub(crate) fn chunk_at(&self, offset: usize) -> Option<&Chunk> {
         let after = self.chunks.partition_point(|chunk| chunk.span.start <= offset);
-        self.chunks[..after].last().filter(|chunk| offset < chunk.span.end || chunk.span.end == self.text.len())
+        self.chunks[..after]
+            .last()
+            .filter(|chunk| offset < chunk.span.end || chunk.span.end == self.text.len())
     }
 
     pub(crate) fn has_rules(&self) -> bool {

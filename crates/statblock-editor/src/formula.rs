@@ -22,8 +22,15 @@ pub(crate) enum Part<'a> {
     Owner,
     Value,
     /// A call that starts with quoted text is always a built-in question.
-    Call { is_question: bool },
-    Quoted { callee: &'a str, position: usize, first_argument: &'a str, is_closed: bool },
+    Call {
+        is_question: bool,
+    },
+    Quoted {
+        callee: &'a str,
+        position: usize,
+        first_argument: &'a str,
+        is_closed: bool,
+    },
 }
 
 #[derive(Clone, Copy, Default)]
@@ -43,7 +50,8 @@ pub(crate) fn terms(text: &str) -> Vec<Term<'_>> {
     let mut at = 0;
     while let Some(first) = text[at..].chars().next() {
         let start = at;
-        let end_of = |is_part: fn(char) -> bool| text[start..].find(|c| !is_part(c)).map_or(text.len(), |n| start + n);
+        let end_of =
+            |is_part: fn(char) -> bool| text[start..].find(|c| !is_part(c)).map_or(text.len(), |n| start + n);
         at += first.len_utf8();
         match first {
             '0'..='9' => at = end_of(|c| is_word_char(c) || c == '.'),

@@ -57,7 +57,8 @@ fn of_symbol(index: &Index<'_>, symbol: &Symbol) -> String {
     let lines = Lines::new(text);
     let line = lines.span(lines.find(found.span.start).0);
     let has_body = document.format != Format::Csv && text[line.clone()].trim_start().starts_with('[');
-    let end = document.chunk_at(found.span.start).filter(|_| has_body).map_or(line.end, |chunk| chunk.span.end);
+    let end =
+        document.chunk_at(found.span.start).filter(|_| has_body).map_or(line.end, |chunk| chunk.span.end);
     let shown = &text[line.start..text.floor_char_boundary(end.min(line.start + SHOWN_BYTES))];
     let file = document.path.file_name().unwrap_or_default().to_string_lossy();
     let place = format!("# {file}{}", index.project.place(&document.path, &lines, found.span.start));
@@ -134,7 +135,10 @@ impl Expansion<'_> {
     fn expand(&mut self, text: &str) -> String {
         let mut expanded = String::new();
         let mut copied = 0;
-        for term in formula::terms(text).iter().filter(|term| term.owner.is_empty() && matches!(term.part, Part::Value)) {
+        for term in formula::terms(text)
+            .iter()
+            .filter(|term| term.owner.is_empty() && matches!(term.part, Part::Value))
+        {
             let word = &text[term.span.clone()];
             let value = match (self.named)(word) {
                 Some(formulas @ [_, ..]) if self.budget > 0 && expanded.len() < SHOWN_BYTES => {

@@ -50,7 +50,14 @@ impl<'p> Index<'p> {
     pub(crate) fn new(project: &'p Project, documents: impl Iterator<Item = &'p Document>) -> Self {
         let mut seen = HashSet::new();
         let documents = documents.filter(|document| seen.insert(std::ptr::from_ref(*document))).collect();
-        Self { project, documents, unfinished: None, names: RefCell::default(), relatives: OnceCell::new(), owned: OnceCell::new() }
+        Self {
+            project,
+            documents,
+            unfinished: None,
+            names: RefCell::default(),
+            relatives: OnceCell::new(),
+            owned: OnceCell::new(),
+        }
     }
 
     pub(crate) fn mentions(&self) -> impl Iterator<Item = Found<'p>> {
@@ -61,7 +68,9 @@ impl<'p> Index<'p> {
 
     pub(crate) fn declarations(&self) -> impl Iterator<Item = &'p Mention> {
         let is_finished = |mention: &Mention| self.unfinished.is_none_or(|word| !std::ptr::eq(word, mention));
-        self.mentions().map(|found| found.mention).filter(move |mention| mention.declares() && is_finished(mention))
+        self.mentions()
+            .map(|found| found.mention)
+            .filter(move |mention| mention.declares() && is_finished(mention))
     }
 
     /// Tags come with their parents, and without the immunities that every tag has.
@@ -74,11 +83,14 @@ impl<'p> Index<'p> {
         let mut add = |name: &'p str| {
             let mut next = Some(name);
             while let Some(name) = next.filter(|name| names.insert(Cow::Borrowed(*name))) {
-                next = name.rsplit_once('.').filter(|_| stands_for(kind) == Kind::Tag).map(|(parent, _)| parent);
+                next =
+                    name.rsplit_once('.').filter(|_| stands_for(kind) == Kind::Tag).map(|(parent, _)| parent);
             }
         };
         let is_of_kind = |declared: Kind| declared == kind || stands_for(declared) == kind;
-        self.declarations().filter(|mention| is_of_kind(mention.kinds[0])).for_each(|mention| add(&mention.name));
+        self.declarations()
+            .filter(|mention| is_of_kind(mention.kinds[0]))
+            .for_each(|mention| add(&mention.name));
         match kind {
             Kind::Tag => {
                 BUILT_IN_TAGS.into_iter().chain([IMMUNE.trim_end_matches('.')]).for_each(add);
@@ -107,7 +119,9 @@ impl<'p> Index<'p> {
     pub(crate) fn resolve(&self, mention: &Mention) -> Option<Kind> {
         mention.kinds.iter().map(|&kind| stands_for(kind)).find(|&kind| match &mention.owner {
             _ if !self.has(kind, &mention.name) => false,
-            Some(owner) if is_local(kind) => self.owned(kind, Some(owner)).any(|known| known.name == mention.name),
+            Some(owner) if is_local(kind) => {
+                self.owned(kind, Some(owner)).any(|known| known.name == mention.name)
+            }
             _ => true,
         })
     }
@@ -117,7 +131,9 @@ impl<'p> Index<'p> {
     pub(crate) fn owned(&self, kind: Kind, owner: Option<&Owner>) -> impl Iterator<Item = &'p Mention> {
         let by_owner = self.owned.get_or_init(|| {
             let mut by_owner = HashMap::<_, Vec<_>>::new();
-            for mention in self.declarations().filter(|mention| crate::mention::belongs_to_owner(mention.kinds[0])) {
+            for mention in
+                self.declarations().filter(|mention| crate::mention::belongs_to_owner(mention.kinds[0]))
+            {
                 by_owner.entry(mention.owner.as_ref()).or_default().push(mention);
             }
             by_owner
@@ -156,7 +172,9 @@ impl<'p> Index<'p> {
         }
         let mut pending: Vec<&Owner> = vec![owner];
         while let Some(next) = pending.pop() {
-            for &child in children.get(next).into_iter().flatten().filter(|&&child| seen.insert(child.clone())) {
+            for &child in
+                children.get(next).into_iter().flatten().filter(|&&child| seen.insert(child.clone()))
+            {
                 pending.push(child);
                 family.push(child.clone());
             }

@@ -13,7 +13,8 @@ impl<'a> Lines<'a> {
     /// Finds where each line begins.
     pub fn new(text: &'a str) -> Self {
         let bytes = text.as_bytes();
-        let ends_line = |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
+        let ends_line =
+            |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n');
         let starts = [0].into_iter().chain((0..bytes.len()).filter(ends_line).map(|at| at + 1));
         Self { text, starts: starts.collect() }
     }

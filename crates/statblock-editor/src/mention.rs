@@ -53,7 +53,17 @@ impl Mention {
     pub(crate) fn new(span: Range<usize>, name: &str, naming: Naming, key: &'static str) -> Self {
         let Naming { role, kinds } = naming;
         let standing = Standing::Refers;
-        Self { span, name: name.into(), kinds, role, key, owner: None, standing, is_bare: false, formulas: Vec::new() }
+        Self {
+            span,
+            name: name.into(),
+            kinds,
+            role,
+            key,
+            owner: None,
+            standing,
+            is_bare: false,
+            formulas: Vec::new(),
+        }
     }
 
     pub(crate) fn declares(&self) -> bool {
@@ -66,7 +76,9 @@ pub(crate) fn of_rules(root: &Node) -> Vec<Mention> {
     let mut mentions = Vec::new();
     walk(root, &mut |slot| match slot.expects {
         Expects::Name | Expects::FormerName => of_name(&slot, &mut mentions),
-        Expects::Formula if slot.text.quoting != Quoting::Bare => of_formula(&slot, &slot.text.value, &mut mentions),
+        Expects::Formula if slot.text.quoting != Quoting::Bare => {
+            of_formula(&slot, &slot.text.value, &mut mentions)
+        }
         Expects::Tooltip => of_formula(&slot, &formula::formulas_of_tooltip(&slot.text.value), &mut mentions),
         Expects::Formula | Expects::Key(_) | Expects::OneOf(_) => {}
     });
@@ -130,7 +142,11 @@ fn of_formula(slot: &Slot<'_, '_>, text: &str, mentions: &mut Vec<Mention>) {
         }
         let naming = Naming { role: Role::Tests, kinds };
         let mention = Mention::new(slot.text.locate(term.span), name, naming, step.key.name);
-        mentions.push(Mention { owner: owner_of(slot, kind, term.owner), standing: Standing::MayRefer, ..mention });
+        mentions.push(Mention {
+            owner: owner_of(slot, kind, term.owner),
+            standing: Standing::MayRefer,
+            ..mention
+        });
     }
 }
 
@@ -152,7 +168,8 @@ pub(crate) fn owner_of(slot: &Slot<'_, '_>, kind: Kind, before_dot: &str) -> Opt
 
 /// Whether a name exists because it is written under this key.
 fn declares(key: &Key) -> bool {
-    key.naming.role == Role::Defines || matches!(key.shape, Shape::NewTag | Shape::List(Shape::NewTag) | Shape::Cue)
+    key.naming.role == Role::Defines
+        || matches!(key.shape, Shape::NewTag | Shape::List(Shape::NewTag) | Shape::Cue)
 }
 
 pub(crate) fn cue_of(status: &str) -> String {
@@ -177,7 +194,8 @@ pub fn renamable_kinds() -> impl Iterator<Item = (Kind, &'static str)> {
 /// The kind that a word of a phrase stands for.
 pub(crate) fn kind_named(word: &str) -> Option<Kind> {
     static KINDS: std::sync::LazyLock<Vec<(String, Kind)>> = std::sync::LazyLock::new(|| {
-        let kinds = renamable_kinds().map(|(kind, _)| kind).chain([Kind::NamedValue, Kind::Var, Kind::Argument]);
+        let kinds =
+            renamable_kinds().map(|(kind, _)| kind).chain([Kind::NamedValue, Kind::Var, Kind::Argument]);
         kinds.map(|kind| (format!("{kind:?}"), kind)).collect()
     });
     KINDS.iter().find(|(known, _)| known == word).map(|&(_, kind)| kind)

@@ -44,9 +44,12 @@ impl Project {
         if self.has_own_stack() {
             checker.review(&self.main_stack(), None);
         }
-        self.documents().filter(|document| !document.cases.is_empty()).for_each(|scenario| checker.scenario(scenario));
+        self.documents()
+            .filter(|document| !document.cases.is_empty())
+            .for_each(|scenario| checker.scenario(scenario));
         let mut problems = checker.problems;
-        problems.sort_by(|a, b| (&a.path, a.span.start, &a.message).cmp(&(&b.path, b.span.start, &b.message)));
+        problems
+            .sort_by(|a, b| (&a.path, a.span.start, &a.message).cmp(&(&b.path, b.span.start, &b.message)));
         problems.dedup();
         problems
     }
@@ -93,11 +96,13 @@ impl<'p> Checker<'p> {
 
     /// Says whether the layers load. `block` is a page's own layer.
     fn review(&mut self, stack: &Stack<'p>, block: Option<(&'p Document, &Layer)>) -> bool {
-        let paths: Vec<Vec<&Path>> = stack.iter().map(|layer| layer.iter().map(|file| &*file.path).collect()).collect();
+        let paths: Vec<Vec<&Path>> =
+            stack.iter().map(|layer| layer.iter().map(|file| &*file.path).collect()).collect();
         if let Some(&loads) = self.reviewed.get(&paths).filter(|_| block.is_none()) {
             return loads;
         }
-        let layers = stack.iter().map(|documents| layer_of(documents)).chain(block.map(|(_, layer)| layer.clone()));
+        let layers =
+            stack.iter().map(|documents| layer_of(documents)).chain(block.map(|(_, layer)| layer.clone()));
         let (rules, diagnostics) = Rules::review(layers, self.used.iter().copied());
         let own = stack.iter().flatten().copied().chain(block.map(|(page, _)| page));
         let own: Vec<&Document> = own.filter(|document| !document.is_pack).collect();
@@ -146,11 +151,15 @@ impl<'p> Checker<'p> {
 
     fn unknown_names(&mut self, document: &'p Document) {
         let index = self.project.index_for(document);
-        let former = index.mentions().map(|found| found.mention).filter(|known| known.standing == Standing::Former);
+        let former =
+            index.mentions().map(|found| found.mention).filter(|known| known.standing == Standing::Former);
         let former: BTreeSet<&str> = former.map(|known| &*known.name).collect();
-        let mentions = document.chunks.iter().filter(|chunk| chunk.is_scenario).flat_map(|chunk| chunk.mentions());
+        let mentions =
+            document.chunks.iter().filter(|chunk| chunk.is_scenario).flat_map(|chunk| chunk.mentions());
         let unknown = mentions.filter(|(_, mention)| {
-            mention.standing == Standing::Refers && index.resolve(mention).is_none() && !former.contains(&*mention.name)
+            mention.standing == Standing::Refers
+                && index.resolve(mention).is_none()
+                && !former.contains(&*mention.name)
         });
         for (span, mention) in unknown.take(MOST_UNKNOWN_NAMES) {
             let kinds = mention.kinds.iter().map(|&kind| stands_for(kind));
@@ -162,7 +171,10 @@ impl<'p> Checker<'p> {
                 severity: Severity::Error,
                 code: None,
                 message: format!("unknown {} `{}`", nouns.join(" or "), mention.name),
-                help: statblock::editing::suggestion(&mention.name, known.iter().flat_map(|names| names.iter()).map(|name| &**name)),
+                help: statblock::editing::suggestion(
+                    &mention.name,
+                    known.iter().flat_map(|names| names.iter()).map(|name| &**name),
+                ),
             });
         }
     }

@@ -71,13 +71,18 @@ impl Project {
     fn follow_attributes(&mut self) {
         let packs = self.sources().into_iter().filter(|source| matches!(source, Source::Pack(_)));
         let documents = packs.flat_map(|pack| self.documents_of(pack)).chain(self.documents());
-        let attributes: BTreeSet<&str> = documents.flat_map(|document| &document.attributes).map(|name| &**name).collect();
+        let attributes: BTreeSet<&str> =
+            documents.flat_map(|document| &document.attributes).map(|name| &**name).collect();
         if attributes.iter().copied().eq(self.attributes.iter().map(|name| &**name)) {
             return;
         }
         self.attributes = attributes.into_iter().map(Box::from).collect();
-        for table in self.documents.values_mut().filter(|table| matches!(table.format, Format::Csv | Format::Workbook)) {
-            *table = Document::new(&table.path, table.text.clone(), table.layer.clone(), &self.attributes, None).into();
+        for table in
+            self.documents.values_mut().filter(|table| matches!(table.format, Format::Csv | Format::Workbook))
+        {
+            *table =
+                Document::new(&table.path, table.text.clone(), table.layer.clone(), &self.attributes, None)
+                    .into();
         }
     }
 
@@ -157,7 +162,8 @@ impl Project {
     /// Each stack's files, and each scenario with the files that it uses.
     fn groups(&self) -> Vec<Vec<&Document>> {
         let scenarios = self.documents().filter(|document| !document.format.is_rules()).map(|scenario| {
-            let sources: BTreeSet<_> = scenario.cases.iter().flat_map(|(_, sources)| sources).flatten().collect();
+            let sources: BTreeSet<_> =
+                scenario.cases.iter().flat_map(|(_, sources)| sources).flatten().collect();
             sources.into_iter().flat_map(|source| self.documents_of(source)).chain([scenario]).collect()
         });
         self.stacks().into_iter().map(|stack| stack.concat()).chain(scenarios).collect()
@@ -166,7 +172,10 @@ impl Project {
     /// Every way in which files load together. The first is the game's.
     pub(crate) fn stacks(&self) -> Vec<Stack<'_>> {
         let of_cases: BTreeSet<_> = self.case_sources().collect();
-        [self.main_stack()].into_iter().chain(of_cases.into_iter().map(|sources| self.stack(sources))).collect()
+        [self.main_stack()]
+            .into_iter()
+            .chain(of_cases.into_iter().map(|sources| self.stack(sources)))
+            .collect()
     }
 
     pub(crate) fn main_stack(&self) -> Stack<'_> {
@@ -175,11 +184,13 @@ impl Project {
             let cases = self.documents().flat_map(|document| &document.cases);
             let starts: BTreeSet<_> = cases.map(|(_, sources)| &sources[0]).collect();
             let size = |stack: &Stack<'_>| (stack.len(), stack.iter().map(Vec::len).sum::<usize>());
-            stack = starts.into_iter().map(|sources| self.stack(sources)).max_by_key(size).unwrap_or_default();
+            stack =
+                starts.into_iter().map(|sources| self.stack(sources)).max_by_key(size).unwrap_or_default();
         }
         let used = self.used_paths();
         let is_unused = |document: &&Document| !used.iter().any(|path| document.path.starts_with(path));
-        let unused: Vec<_> = self.documents().filter(|document| document.has_rules()).filter(is_unused).collect();
+        let unused: Vec<_> =
+            self.documents().filter(|document| document.has_rules()).filter(is_unused).collect();
         stack.extend((!unused.is_empty()).then_some(unused));
         stack
     }
@@ -199,7 +210,8 @@ impl Project {
         match source {
             Source::Pack(name) => Vec::from_iter(pack(name)),
             Source::Path(path) => {
-                let below = self.documents.range(path.clone()..).take_while(|(known, _)| known.starts_with(path));
+                let below =
+                    self.documents.range(path.clone()..).take_while(|(known, _)| known.starts_with(path));
                 let rules = below.filter(|(known, _)| *known == path || Layer::is_rule_file(known));
                 rules.map(|(_, document)| &**document).filter(|document| document.format.is_rules()).collect()
             }
@@ -236,7 +248,10 @@ fn pack(name: &str) -> Option<&'static Document> {
     Some(PACKS.get(name)?.get_or_init(|| {
         let layer = Layer::pack(name).unwrap_or_default();
         let text = layer.files().map(|(_, text)| text).collect();
-        Document { is_pack: true, ..Document::new(Path::new(&format!("{PACK}{name}")), text, layer, &[], None) }
+        Document {
+            is_pack: true,
+            ..Document::new(Path::new(&format!("{PACK}{name}")), text, layer, &[], None)
+        }
     }))
 }
 

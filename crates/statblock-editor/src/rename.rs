@@ -57,7 +57,11 @@ impl<'p> Index<'p> {
         for found in self.mentions().filter(|found| found.mention.standing != Standing::Implied) {
             let Some(name) = self.new_name(&names, found.mention) else { continue };
             if found.document.is_pack || found.document.format == Format::Workbook {
-                return Err(format!("`{}` is written in {}, which cannot be edited", found.mention.name, self.place(&found)));
+                return Err(format!(
+                    "`{}` is written in {}, which cannot be edited",
+                    found.mention.name,
+                    self.place(&found)
+                ));
             }
             let edit = Edit { span: found.span.clone(), text: spelt(&found, name) };
             edits.entry(found.document.path.clone()).or_default().push(edit);
@@ -74,7 +78,10 @@ impl<'p> Index<'p> {
     pub fn check_old_name(&self, symbol: &Symbol) -> Result<(), String> {
         let Symbol { kind, name, .. } = symbol;
         let is_built_in = match kind {
-            Kind::Tag => BUILT_IN_TAGS.into_iter().chain(["Immune"]).any(|tag| rest_after(symbol, Kind::Tag, tag).is_some()),
+            Kind::Tag => BUILT_IN_TAGS
+                .into_iter()
+                .chain(["Immune"])
+                .any(|tag| rest_after(symbol, Kind::Tag, tag).is_some()),
             Kind::Cue => name == BUILT_IN_CUE,
             _ => false,
         };
@@ -88,7 +95,10 @@ impl<'p> Index<'p> {
         } else if declarations.iter().any(|found| found.mention.standing == Standing::Implied) {
             Err(format!("`{name}` is named after a status; rename that, or give its effect a `cue`"))
         } else if let Some(found) = declarations.iter().find(|found| found.document.is_pack) {
-            Err(format!("`{name}` is defined in the {}, which cannot be edited", found.document.path.display()))
+            Err(format!(
+                "`{name}` is defined in the {}, which cannot be edited",
+                found.document.path.display()
+            ))
         } else if declarations.is_empty() {
             Err(format!("the rules define no {} `{name}`", noun(*kind)))
         } else {
@@ -98,16 +108,22 @@ impl<'p> Index<'p> {
 
     fn check_new_name(&self, symbol: &Symbol, new: &str) -> Result<(), String> {
         let is_plain = |part: &str| {
-            !part.is_empty() && part == part.trim() && part.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c))
+            !part.is_empty()
+                && part == part.trim()
+                && part.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c))
         };
         if new.len() > NAME_BYTES || !new.split('.').all(is_plain) {
-            return Err(format!("a new name has letters, digits, `_`, `-`, spaces and dots, in at most {NAME_BYTES} bytes"));
+            return Err(format!(
+                "a new name has letters, digits, `_`, `-`, spaces and dots, in at most {NAME_BYTES} bytes"
+            ));
         }
         if self.has(symbol.kind, new) {
             return Err(format!("the rules already have the {} `{new}`", noun(symbol.kind)));
         }
         match self.default_role(symbol.kind, new) {
-            Some(role) => Err(format!("a vital named `{new}` would fill the role `{role}`; first set that in `[roles]`")),
+            Some(role) => Err(format!(
+                "a vital named `{new}` would fill the role `{role}`; first set that in `[roles]`"
+            )),
             None => Ok(()),
         }
     }
@@ -120,7 +136,9 @@ impl<'p> Index<'p> {
 
     fn new_names(&self, symbol: &Symbol, new: &str) -> NewNames {
         let mut names = NewNames::from([((symbol.kind, symbol.name.clone()), new.to_owned())]);
-        let renamed = |tag: &str| rest_after(symbol, Kind::Tag, tag).map(|(before, after)| [before, new, after].concat());
+        let renamed = |tag: &str| {
+            rest_after(symbol, Kind::Tag, tag).map(|(before, after)| [before, new, after].concat())
+        };
         for tag in self.names(Kind::Tag).iter() {
             let Some(name) = renamed(tag) else { continue };
             if !tag.starts_with(IMMUNE) {
@@ -144,7 +162,9 @@ impl<'p> Index<'p> {
 
     /// Fails if the new name is read as something else in some place, or takes a place from another name.
     fn check_meanings(&self, names: &NewNames, after: &Project) -> Result<(), String> {
-        let same_file = |document: &&'p Document| after.document(&document.path).filter(|_| !document.is_pack).unwrap_or(document);
+        let same_file = |document: &&'p Document| {
+            after.document(&document.path).filter(|_| !document.is_pack).unwrap_or(document)
+        };
         let index = Index::new(after, self.documents.iter().map(same_file));
         let new_names: BTreeSet<&str> = names.values().map(String::as_str).collect();
         let mut mentions_after = index.mentions();
@@ -152,10 +172,15 @@ impl<'p> Index<'p> {
             let expected = self.new_name(names, found.mention).unwrap_or(&found.mention.name);
             let is_kept = mentions_after.next().is_some_and(|Found { mention, .. }| {
                 *mention.name == *expected
-                    && (!new_names.contains(expected) || index.meaning(mention) == self.meaning(found.mention))
+                    && (!new_names.contains(expected)
+                        || index.meaning(mention) == self.meaning(found.mention))
             });
             if !is_kept {
-                return Err(format!("at {}, `{expected}` would not mean what `{}` does now", self.place(&found), found.mention.name));
+                return Err(format!(
+                    "at {}, `{expected}` would not mean what `{}` does now",
+                    self.place(&found),
+                    found.mention.name
+                ));
             }
         }
         Ok(())
@@ -168,11 +193,14 @@ impl<'p> Index<'p> {
         };
         let errors_after = errors(after);
         let errors_before = if errors_after.is_empty() { Vec::new() } else { errors(self.project) };
-        let is_new = |error: &&crate::Problem| errors_before.iter().all(|known| known.message != error.message);
+        let is_new =
+            |error: &&crate::Problem| errors_before.iter().all(|known| known.message != error.message);
         match errors_after.iter().find(is_new).or(errors_after.first()) {
-            Some(error) if errors_after.len() > errors_before.len() => {
-                Err(format!("at {} it would be an error: {}", after.describe(&error.path, error.span.start), error.message))
-            }
+            Some(error) if errors_after.len() > errors_before.len() => Err(format!(
+                "at {} it would be an error: {}",
+                after.describe(&error.path, error.span.start),
+                error.message
+            )),
             _ => Ok(()),
         }
     }

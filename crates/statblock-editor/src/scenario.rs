@@ -17,7 +17,8 @@ pub(crate) fn mentions(text: &str) -> Vec<Mention> {
         let Parts { command, role, .. } = parts;
         let in_text = |start: usize, span: Range<usize>| start + span.start..start + span.end;
         let mut add = |span: Range<usize>, kinds: &'static [Kind], is_bare: bool, must_exist: bool| {
-            let standing = if must_exist && !parts.expects_outcome { Standing::Refers } else { Standing::MayRefer };
+            let standing =
+                if must_exist && !parts.expects_outcome { Standing::Refers } else { Standing::MayRefer };
             let mention = Mention::new(span.clone(), &text[span], Naming { role, kinds }, command);
             mentions.push(Mention { is_bare, standing, ..mention });
         };

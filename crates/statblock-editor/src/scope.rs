@@ -38,7 +38,9 @@ pub(crate) fn phrases(steps: &[Step<'_>]) -> Rc<[String]> {
     // A `then` within a `then` has the same words.
     path.dedup_by_key(|(_, key)| std::ptr::from_ref(*key));
     let addresses = path.iter().map(|&(_, key)| std::ptr::from_ref(key)).collect();
-    KNOWN.with_borrow_mut(|known| known.entry(addresses).or_insert_with(|| ask(&path).unwrap_or_default().into()).clone())
+    KNOWN.with_borrow_mut(|known| {
+        known.entry(addresses).or_insert_with(|| ask(&path).unwrap_or_default().into()).clone()
+    })
 }
 
 fn ask(path: &[(Form, &'static Key)]) -> Option<Vec<String>> {
@@ -86,7 +88,12 @@ fn table(path: &[(Form, &'static Key)]) -> String {
     others.retain(|key| key.name != wanted.name);
     others.dedup_by_key(|key| key.name);
     let others = others.iter().map(|key| format!(", {} = {}", key.name, value(key, key.shape, None)));
-    format!("{{ {} = {}{} }}", wanted.name, value(wanted, wanted.shape, Some(rest)), others.collect::<String>())
+    format!(
+        "{{ {} = {}{} }}",
+        wanted.name,
+        value(wanted, wanted.shape, Some(rest)),
+        others.collect::<String>()
+    )
 }
 
 #[cfg(test)]

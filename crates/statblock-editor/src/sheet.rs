@@ -46,7 +46,8 @@ pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option
             listing.extend([&*text.replace(['\r', '\n'], " "), "\n"]);
         }
     }
-    let tree = Locator { sheet: &sheet, text: sheet.listing.as_deref().unwrap_or(text) }.node(&tree, &mut None);
+    let tree =
+        Locator { sheet: &sheet, text: sheet.listing.as_deref().unwrap_or(text) }.node(&tree, &mut None);
     Some((sheet, tree))
 }
 
@@ -111,7 +112,8 @@ impl Sheet {
     /// The end of the row that has a byte. A quoted cell may have several lines.
     pub(crate) fn row_end(&self, text: &str, offset: usize) -> usize {
         let row = self.cells.iter().rev().find(|(_, span)| span.start <= offset).map(|(&(_, row, _), _)| row);
-        let ends = self.cells.iter().filter(|&(&(_, known, _), _)| Some(known) == row).map(|(_, span)| span.end);
+        let ends =
+            self.cells.iter().filter(|&(&(_, known, _), _)| Some(known) == row).map(|(_, span)| span.end);
         let last = ends.fold(offset, usize::max);
         text[last..].find(['\r', '\n']).map_or(text.len(), |length| last + length)
     }
@@ -156,7 +158,8 @@ impl Locator<'_> {
     fn key(&self, name: &str, field: &editing::Node) -> Option<Text> {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
         let is_whole_cell = || self.cell(field.key).is_some_and(|cell| letters(&cell.value) == letters(name));
-        self.in_heading(name, field.key).or_else(|| self.in_cell(name, field.key, 0).filter(|_| is_whole_cell()))
+        self.in_heading(name, field.key)
+            .or_else(|| self.in_cell(name, field.key, 0).filter(|_| is_whole_cell()))
     }
 
     fn cell(&self, place: Place) -> Option<Text> {
@@ -190,7 +193,9 @@ impl Locator<'_> {
         let heading = self.cell(Place { start: self.sheet.headers.get(&place.source)?.row, ..place })?;
         let (written, folded) = (&heading.value, fold(name));
         let halves = written.find('.').into_iter().flat_map(|dot| [dot + 1..written.len(), 0..dot]);
-        let part = std::iter::once(0..written.len()).chain(halves).find(|part| fold(&written[part.clone()]) == folded)?;
+        let part = std::iter::once(0..written.len())
+            .chain(halves)
+            .find(|part| fold(&written[part.clone()]) == folded)?;
         let span = heading.locate(part);
         Some(Text { value: name.to_owned(), offsets: vec![span.start; name.len()], span, ..heading })
     }

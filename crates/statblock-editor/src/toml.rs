@@ -33,7 +33,8 @@ pub(crate) fn sections(text: &str) -> Vec<Section> {
             }
         }
         if let Some(path) = path {
-            let shape = if let [only] = &path[..] { Shape::Table(Form::Layer).field(&only.value) } else { None };
+            let shape =
+                if let [only] = &path[..] { Shape::Table(Form::Layer).field(&only.value) } else { None };
             listing = matches!(shape, Some(Shape::Each(_))).then_some(span);
         }
     }
@@ -109,7 +110,8 @@ impl<'a> Parser<'a> {
         use TokenKind::{Comment, Newline, Whitespace};
         let statement = &text[span.clone()];
         let tokens = Source::new(statement).lex();
-        let mut tokens: Vec<_> = tokens.filter(|token| !matches!(token.kind(), Comment | Newline | Whitespace)).collect();
+        let mut tokens: Vec<_> =
+            tokens.filter(|token| !matches!(token.kind(), Comment | Newline | Whitespace)).collect();
         tokens.reverse();
         Self { statement, start: span.start, tokens }
     }
@@ -166,7 +168,8 @@ impl<'a> Parser<'a> {
             // The lexer cuts `1.5` at its dot.
             while text.quoting == Quoting::Bare
                 && matches!(self.peek(), TokenKind::Dot | TokenKind::Atom)
-                && let Some(next) = self.tokens.pop_if(|next| self.start + next.span().start() == text.span.end)
+                && let Some(next) =
+                    self.tokens.pop_if(|next| self.start + next.span().start() == text.span.end)
             {
                 text.value += &self.statement[next.span().start()..next.span().end()];
                 text.span.end = self.start + next.span().end();

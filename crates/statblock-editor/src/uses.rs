@@ -36,7 +36,8 @@ impl<'p> Index<'p> {
     pub fn symbols(&self, name: &str) -> Vec<Symbol> {
         let named = self.mentions().map(|found| found.mention).filter(|mention| *mention.name == *name);
         let declared = renamable_kinds().map(|(kind, _)| kind).filter(|&kind| self.has(kind, name));
-        let mut kinds: Vec<Kind> = named.filter_map(|mention| self.meaning(mention)).chain(declared).collect();
+        let mut kinds: Vec<Kind> =
+            named.filter_map(|mention| self.meaning(mention)).chain(declared).collect();
         kinds.sort();
         kinds.dedup();
         kinds.into_iter().map(|kind| Symbol { kind, name: name.to_owned(), owner: None }).collect()
@@ -70,9 +71,11 @@ impl<'p> Index<'p> {
     pub(crate) fn declarations_of(&self, symbol: &Symbol) -> Vec<Found<'p>> {
         let implied = self.implied_by(symbol);
         let symbol = implied.as_ref().unwrap_or(symbol);
-        let is_of_kind = |mention: &Mention| mention.declares() && stands_for(mention.kinds[0]) == symbol.kind;
+        let is_of_kind =
+            |mention: &Mention| mention.declares() && stands_for(mention.kinds[0]) == symbol.kind;
         let is_about = |mention: &Mention| rest_after(symbol, symbol.kind, &mention.name).is_some();
-        let mut found: Vec<_> = self.mentions().filter(|found| is_of_kind(found.mention) && is_about(found.mention)).collect();
+        let mut found: Vec<_> =
+            self.mentions().filter(|found| is_of_kind(found.mention) && is_about(found.mention)).collect();
         let mut prefer = |is_better: &dyn Fn(&Mention) -> bool| {
             if found.iter().any(|found| is_better(found.mention)) {
                 found.retain(|found| is_better(found.mention));
@@ -86,7 +89,9 @@ impl<'p> Index<'p> {
             prefer(&|mention| mention.owner.as_ref() == Some(owner));
         }
         // Dotted keys repeat the name of their definition on every line.
-        found.dedup_by(|next, first| std::ptr::eq(next.document, first.document) && next.mention.owner == first.mention.owner);
+        found.dedup_by(|next, first| {
+            std::ptr::eq(next.document, first.document) && next.mention.owner == first.mention.owner
+        });
         found
     }
 
@@ -106,8 +111,12 @@ impl<'p> Index<'p> {
     pub(crate) fn mentions_of(&self, symbol: &Symbol) -> Vec<(Found<'p>, Kind)> {
         let owner = symbol.owner.as_ref().filter(|_| is_local(symbol.kind));
         let family: Option<HashSet<Owner>> = owner.map(|owner| self.family(owner).into_iter().collect());
-        let is_in_reach = |mention: &Mention| family.as_ref().zip(mention.owner.as_ref()).is_none_or(|(family, owner)| family.contains(owner));
-        let candidates = self.mentions().filter(|found| found.mention.name.contains(&symbol.name) && is_in_reach(found.mention));
+        let is_in_reach = |mention: &Mention| {
+            family.as_ref().zip(mention.owner.as_ref()).is_none_or(|(family, owner)| family.contains(owner))
+        };
+        let candidates = self
+            .mentions()
+            .filter(|found| found.mention.name.contains(&symbol.name) && is_in_reach(found.mention));
         let meant = candidates.filter_map(|found| {
             let kind = self.meaning(found.mention)?;
             rest_after(symbol, kind, &found.mention.name).map(|_| (found.clone(), kind))
@@ -137,7 +146,8 @@ pub(crate) fn rest_after<'n>(symbol: &Symbol, kind: Kind, name: &'n str) -> Opti
             Kind::DamageType => tag.strip_prefix(DAMAGE)?,
             _ => return None,
         };
-        let after = own.strip_prefix(&symbol.name).filter(|after| after.is_empty() || after.starts_with('.'))?;
+        let after =
+            own.strip_prefix(&symbol.name).filter(|after| after.is_empty() || after.starts_with('.'))?;
         Some((&name[..name.len() - own.len()], after))
     })
 }

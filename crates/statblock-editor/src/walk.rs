@@ -74,7 +74,10 @@ pub(crate) fn adds_to(key: &Key) -> Option<Kind> {
 
 fn verb(form: Form, table: &Node) -> Option<Verb> {
     let verbs = if form == Form::Action { Verb::ALL } else { &[] };
-    verbs.iter().copied().find(|verb| table.get(verb.name()).is_some_and(|value| !matches!(value, Node::Missing)))
+    verbs
+        .iter()
+        .copied()
+        .find(|verb| table.get(verb.name()).is_some_and(|value| !matches!(value, Node::Missing)))
 }
 
 struct Walker<'a, 'v> {
@@ -117,7 +120,9 @@ impl<'a> Walker<'a, '_> {
     fn value(&mut self, node: &'a Node, shape: Shape, held: &'a Node) {
         let Some(&Step { key, .. }) = self.steps.last() else { return };
         match (shape, node) {
-            (Shape::List(item), Node::List(items)) => items.iter().for_each(|node| self.value(node, *item, held)),
+            (Shape::List(item), Node::List(items)) => {
+                items.iter().for_each(|node| self.value(node, *item, held))
+            }
             (Shape::List(item), _) => self.value(node, *item, held),
             (_, Node::List(items)) => items.iter().for_each(|node| self.value(node, shape, held)),
             (Shape::Table(form), Node::Table(_)) => self.table(node, form),
@@ -152,7 +157,12 @@ impl<'a> Walker<'a, '_> {
                     Shape::Name | Shape::Tag | Shape::NewTag | Shape::Cue => Expects::Name,
                     Shape::Text if key.naming.kinds == [Kind::Formula] => Expects::Tooltip,
                     Shape::Text if key.naming.role == Role::Defines => Expects::Name,
-                    Shape::Text | Shape::Data | Shape::List(_) | Shape::Map(_) | Shape::Table(_) | Shape::Each(_) => return,
+                    Shape::Text
+                    | Shape::Data
+                    | Shape::List(_)
+                    | Shape::Map(_)
+                    | Shape::Table(_)
+                    | Shape::Each(_) => return,
                 };
                 self.emit(text, expects, false, held);
             }

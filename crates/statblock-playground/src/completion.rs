@@ -25,7 +25,9 @@ pub(crate) fn complete(editor: &str, before: &str, after: &str, other: &str) -> 
     let text = project.text(Path::new(file)).unwrap_or_default();
     let candidates = found.candidates.iter();
     let candidates: Vec<Value> = candidates
-        .map(|Candidate { label, text, detail, .. }| json!({ "label": label, "text": text, "detail": detail }))
+        .map(
+            |Candidate { label, text, detail, .. }| json!({ "label": label, "text": text, "detail": detail }),
+        )
         .collect();
     json!({ "typed": text[found.span.start..offset], "rest": text[offset..found.span.end], "candidates": candidates })
 }

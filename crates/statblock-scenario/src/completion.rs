@@ -52,7 +52,8 @@ pub fn complete_with(text: &str, defined: &dyn Fn(Kind) -> Vec<String>) -> Compl
 fn queries() -> impl Iterator<Item = (String, Vec<String>)> {
     editing::phrases().filter_map(|phrase| {
         let (query, arguments) = phrase.strip_prefix(ENTITY)?.strip_suffix(')')?.split_once('(')?;
-        (!arguments.is_empty()).then(|| (query.to_owned(), arguments.split(", ").map(str::to_owned).collect()))
+        (!arguments.is_empty())
+            .then(|| (query.to_owned(), arguments.split(", ").map(str::to_owned).collect()))
     })
 }
 
@@ -200,11 +201,7 @@ impl<'a> Names<'a> {
         let names = kinds.into_iter().flat_map(|kind| self.of_kind(kind)).map(|name| {
             let needs_quotes = name.contains(|c: char| c.is_whitespace() || "#=,\"'".contains(c));
             let mark = if name.contains('"') { '\'' } else { '"' };
-            if needs_quotes || keywords.contains(&&*name) {
-                format!("{mark}{name}{mark}")
-            } else {
-                name
-            }
+            if needs_quotes || keywords.contains(&&*name) { format!("{mark}{name}{mark}") } else { name }
         });
         names.chain(keywords.iter().map(|&keyword| keyword.to_owned())).collect()
     }

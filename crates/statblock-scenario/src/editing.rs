@@ -103,7 +103,8 @@ fn names(call: &Call<'_>) -> Vec<NamePart> {
     };
     let by_usage = |word: &Word<'_>, usage: &str| {
         let choices = usage.trim_matches(['[', ']']).split('|');
-        let is_keyword = choices.clone().any(|choice| choice.starts_with(char::is_lowercase) && word.is(choice));
+        let is_keyword =
+            choices.clone().any(|choice| choice.starts_with(char::is_lowercase) && word.is(choice));
         part(word, word.text.len(), choices.filter(|_| !is_keyword).filter_map(kind).collect())
     };
     let mut names = Vec::new();
@@ -111,7 +112,9 @@ fn names(call: &Call<'_>) -> Vec<NamePart> {
         let typed = call.arguments[1..].iter().filter_map(|word| Some((word, word.text.rfind(':')?)));
         names.extend(typed.map(|(word, length)| part(word, length, vec![Kind::DamageType])));
     } else {
-        names.extend(call.arguments.iter().zip(call.form.arguments).map(|(word, usage)| by_usage(word, usage)));
+        names.extend(
+            call.arguments.iter().zip(call.form.arguments).map(|(word, usage)| by_usage(word, usage)),
+        );
     }
     for (key, usage) in call.form.keys.iter().filter_map(|key| key.split_once('=')) {
         let usage = usage.split(',').next().unwrap_or_default();

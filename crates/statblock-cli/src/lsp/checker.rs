@@ -39,7 +39,10 @@ impl Checker {
                         notify(&PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None));
                     }
                 }
-                current.iter().filter(|&(path, now)| published.get(path) != Some(now)).for_each(|(_, now)| notify(now));
+                current
+                    .iter()
+                    .filter(|&(path, now)| published.get(path) != Some(now))
+                    .for_each(|(_, now)| notify(now));
                 published = current;
             }
         });
@@ -54,7 +57,8 @@ impl Checker {
 
 /// For each file that is open or has a problem.
 fn diagnostics(project: &Project, open: &OpenFiles) -> BTreeMap<PathBuf, PublishDiagnosticsParams> {
-    let mut by_file: BTreeMap<PathBuf, Vec<Problem>> = open.keys().map(|path| (path.clone(), Vec::new())).collect();
+    let mut by_file: BTreeMap<PathBuf, Vec<Problem>> =
+        open.keys().map(|path| (path.clone(), Vec::new())).collect();
     for problem in project.problems() {
         by_file.entry(problem.path.clone()).or_default().push(problem);
     }

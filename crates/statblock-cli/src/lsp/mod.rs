@@ -50,14 +50,21 @@ pub fn serve(Arguments { paths }: &Arguments) -> Result<(), String> {
     outcome.map_err(|error| format!("error: {error}"))
 }
 
-fn run(connection: &Connection, mut workspace: Workspace, needs_roots: bool) -> Result<(), Box<dyn std::error::Error>> {
+fn run(
+    connection: &Connection,
+    mut workspace: Workspace,
+    needs_roots: bool,
+) -> Result<(), Box<dyn std::error::Error>> {
     let (id, parameters) = connection.initialize_start()?;
-    let server_info = Some(ServerInfo { name: "statblock".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
+    let server_info =
+        Some(ServerInfo { name: "statblock".into(), version: Some(env!("CARGO_PKG_VERSION").into()) });
     let result = InitializeResult { capabilities: capabilities(), server_info };
     connection.initialize_finish(id, serde_json::to_value(result)?)?;
     // Only these parts are read, so that an odd capability of the editor cannot stop the server.
-    let folders = parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-    let roots = folders.chain([&parameters["rootUri"]]).filter_map(|uri| convert::path(&uri.as_str()?.parse().ok()?));
+    let folders =
+        parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let roots =
+        folders.chain([&parameters["rootUri"]]).filter_map(|uri| convert::path(&uri.as_str()?.parse().ok()?));
     roots.filter(|_| needs_roots).for_each(|root| workspace.add_root(root));
     if parameters["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
         connection.sender.send(watch_request().into())?;
@@ -86,7 +93,8 @@ fn capabilities() -> ServerCapabilities {
         ..Default::default()
     };
     let trigger_characters = Some([".", "\"", "'"].map(String::from).into());
-    let rename = RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
+    let rename =
+        RenameOptions { prepare_provider: Some(true), work_done_progress_options: Default::default() };
     ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
@@ -101,9 +109,15 @@ fn capabilities() -> ServerCapabilities {
 
 fn watch_request() -> Request {
     let method = notification::DidChangeWatchedFiles::METHOD;
-    let watchers = serde_json::json!({ "watchers": [{ "globPattern": "**/*.{toml,csv,tsv,xlsx,xlsm,scenario,md}" }] });
-    let registration = Registration { id: "files".into(), method: method.into(), register_options: Some(watchers) };
-    Request::new(0.into(), RegisterCapability::METHOD.into(), RegistrationParams { registrations: vec![registration] })
+    let watchers =
+        serde_json::json!({ "watchers": [{ "globPattern": "**/*.{toml,csv,tsv,xlsx,xlsm,scenario,md}" }] });
+    let registration =
+        Registration { id: "files".into(), method: method.into(), register_options: Some(watchers) };
+    Request::new(
+        0.into(),
+        RegisterCapability::METHOD.into(),
+        RegistrationParams { registrations: vec![registration] },
+    )
 }
 
 impl Server<'_> {
@@ -119,7 +133,9 @@ impl Server<'_> {
                 self.workspace.edit(&path, file.text);
                 self.open.insert(path, (file.uri, file.version));
             }
-            notification::DidChangeTextDocument::METHOD => return self.change(serde_json::from_value(params).ok()?),
+            notification::DidChangeTextDocument::METHOD => {
+                return self.change(serde_json::from_value(params).ok()?);
+            }
             notification::DidCloseTextDocument::METHOD => {
                 let file = serde_json::from_value::<DidCloseTextDocumentParams>(params).ok()?.text_document;
                 let (path, _) = self.open.remove_entry(&convert::path(&file.uri)?)?;
@@ -132,7 +148,10 @@ impl Server<'_> {
         Some(())
     }
 
-    fn change(&mut self, DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams) -> Option<()> {
+    fn change(
+        &mut self,
+        DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams,
+    ) -> Option<()> {
         let path = convert::path(&text_document.uri)?;
         self.open.get_mut(&path)?.1 = text_document.version;
         let mut text = self.workspace.project.text(&path)?.to_owned();
@@ -155,7 +174,10 @@ impl Server<'_> {
         for message in self.workspace.scan() {
             let log = LogMessageParams { typ: MessageType::ERROR, message };
             // If the editor has left, the main loop ends.
-            let _ = self.connection.sender.send(Notification::new(notification::LogMessage::METHOD.into(), log).into());
+            let _ = self
+                .connection
+                .sender
+                .send(Notification::new(notification::LogMessage::METHOD.into(), log).into());
         }
         self.checker.check(&self.workspace.project, &self.open);
     }

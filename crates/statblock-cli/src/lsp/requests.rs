@@ -40,9 +40,15 @@ impl Server<'_> {
             request::Rename::METHOD => {
                 // An edit of a file that has changed unseen would land in the wrong place.
                 self.scan();
-                respond::<request::Rename>(request, |asked| self.rename(&asked.text_document_position, &asked.new_name))
+                respond::<request::Rename>(request, |asked| {
+                    self.rename(&asked.text_document_position, &asked.new_name)
+                })
             }
-            method => Response::new_err(request.id, ErrorCode::MethodNotFound as i32, format!("unknown method `{method}`")),
+            method => Response::new_err(
+                request.id,
+                ErrorCode::MethodNotFound as i32,
+                format!("unknown method `{method}`"),
+            ),
         }
     }
 
@@ -56,25 +62,30 @@ impl Server<'_> {
         let Cursor { path, lines, offset } = self.cursor(position)?;
         let found = self.workspace.project.complete(&path, offset);
         let range = convert::range(&lines, &found.span);
-        let items = found.candidates.into_iter().enumerate().map(|(order, Candidate { label, text, kind, detail })| {
-            let is_prose = kind == CandidateKind::Key;
-            let detail = Some(detail).filter(|detail| !detail.is_empty());
-            CompletionItem {
-                filter_text: Some(label.clone()),
-                label,
-                kind: Some(match kind {
-                    CandidateKind::Key => CompletionItemKind::PROPERTY,
-                    CandidateKind::Word => CompletionItemKind::KEYWORD,
-                    CandidateKind::Call => CompletionItemKind::FUNCTION,
-                    CandidateKind::Name => CompletionItemKind::CONSTANT,
-                }),
-                documentation: detail.clone().filter(|_| is_prose).map(|text| Documentation::MarkupContent(markdown(text))),
-                detail: detail.filter(|_| !is_prose),
-                sort_text: Some(format!("{order:04}")),
-                text_edit: Some(TextEdit::new(range, text).into()),
-                ..CompletionItem::default()
-            }
-        });
+        let items = found.candidates.into_iter().enumerate().map(
+            |(order, Candidate { label, text, kind, detail })| {
+                let is_prose = kind == CandidateKind::Key;
+                let detail = Some(detail).filter(|detail| !detail.is_empty());
+                CompletionItem {
+                    filter_text: Some(label.clone()),
+                    label,
+                    kind: Some(match kind {
+                        CandidateKind::Key => CompletionItemKind::PROPERTY,
+                        CandidateKind::Word => CompletionItemKind::KEYWORD,
+                        CandidateKind::Call => CompletionItemKind::FUNCTION,
+                        CandidateKind::Name => CompletionItemKind::CONSTANT,
+                    }),
+                    documentation: detail
+                        .clone()
+                        .filter(|_| is_prose)
+                        .map(|text| Documentation::MarkupContent(markdown(text))),
+                    detail: detail.filter(|_| !is_prose),
+                    sort_text: Some(format!("{order:04}")),
+                    text_edit: Some(TextEdit::new(range, text).into()),
+                    ..CompletionItem::default()
+                }
+            },
+        );
         // The list has only what fits the word so far.
         Some(CompletionList { is_incomplete: true, items: items.collect() }.into())
     }
@@ -92,7 +103,11 @@ impl Server<'_> {
         Some(self.locations(&index.definitions(&index.symbol_at(&path, offset)?.0)))
     }
 
-    fn references(&self, position: &TextDocumentPositionParams, has_definitions: bool) -> Option<Vec<Location>> {
+    fn references(
+        &self,
+        position: &TextDocumentPositionParams,
+        has_definitions: bool,
+    ) -> Option<Vec<Location>> {
         let Cursor { path, offset, .. } = self.cursor(position)?;
         let index = self.workspace.project.index_around(&path);
         let mut uses = index.uses(&index.symbol_at(&path, offset)?.0);
@@ -106,9 +121,13 @@ impl Server<'_> {
         let mut locations = Vec::new();
         for of_file in uses.chunk_by(|one, next| one.path == next.path) {
             let path = of_file[0].path;
-            let Some(uri) = convert::uri(path, &self.open).filter(|_| project.is_text_file(path)) else { continue };
+            let Some(uri) = convert::uri(path, &self.open).filter(|_| project.is_text_file(path)) else {
+                continue;
+            };
             let lines = Lines::new(project.text(path).unwrap_or_default());
-            locations.extend(of_file.iter().map(|found| Location::new(uri.clone(), convert::range(&lines, &found.span))));
+            locations.extend(
+                of_file.iter().map(|found| Location::new(uri.clone(), convert::range(&lines, &found.span))),
+            );
         }
         locations
     }
@@ -128,16 +147,21 @@ impl Server<'_> {
         let index = project.index_around(&path);
         let Some((symbol, _)) = index.symbol_at(&path, offset) else { return Ok(None) };
         let changes = index.rename(&symbol, new)?.into_iter().map(|(path, edits)| {
-            let uri = convert::uri(&path, &self.open).ok_or_else(|| format!("{} has no URI", path.display()))?;
+            let uri =
+                convert::uri(&path, &self.open).ok_or_else(|| format!("{} has no URI", path.display()))?;
             let lines = Lines::new(project.text(&path).unwrap_or_default());
-            let edits = edits.into_iter().map(|edit| TextEdit::new(convert::range(&lines, &edit.span), edit.text));
+            let edits =
+                edits.into_iter().map(|edit| TextEdit::new(convert::range(&lines, &edit.span), edit.text));
             Ok((uri, edits.collect()))
         });
         Ok(Some(WorkspaceEdit::new(changes.collect::<Result<_, String>>()?)))
     }
 }
 
-fn respond<R: request::Request>(request: Request, answer: impl FnOnce(R::Params) -> Result<R::Result, String>) -> Response {
+fn respond<R: request::Request>(
+    request: Request,
+    answer: impl FnOnce(R::Params) -> Result<R::Result, String>,
+) -> Response {
     match serde_json::from_value(request.params).map(answer) {
         Ok(Ok(result)) => Response::new_ok(request.id, result),
         Ok(Err(refusal)) => Response::new_err(request.id, ErrorCode::RequestFailed as i32, refusal),

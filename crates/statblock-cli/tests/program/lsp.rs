@@ -29,7 +29,8 @@ struct Editor {
 
 impl Editor {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut server = folder.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server =
+            folder.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let input = server.stdin.take().unwrap();
         let mut from_server = BufReader::new(server.stdout.take().unwrap());
         let (sender, output) = mpsc::channel();
@@ -91,7 +92,8 @@ impl Editor {
     /// `version` is null for a file that is not open.
     fn diagnostics(&mut self, file: &str, version: Value) -> Value {
         let uri = self.uri(file);
-        let found = self.wait_for(|message| message["params"]["uri"] == uri && message["params"]["version"] == version);
+        let found = self
+            .wait_for(|message| message["params"]["uri"] == uri && message["params"]["version"] == version);
         found["params"]["diagnostics"].clone()
     }
 
@@ -134,7 +136,10 @@ fn an_edit_shows_in_the_files_that_it_breaks_until_it_is_dropped() {
 
     folder.write("a.scenario", "use \"rules\"\napply hero Brun");
     editor.tell("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
-    assert_eq!(editor.diagnostics("a.scenario", Value::Null)[0]["message"], "unknown effect `Brun`; did you mean `Burn`?");
+    assert_eq!(
+        editor.diagnostics("a.scenario", Value::Null)[0]["message"],
+        "unknown effect `Brun`; did you mean `Burn`?"
+    );
     editor.leave();
 }
 
@@ -144,15 +149,30 @@ fn a_name_is_followed_through_the_project() {
     let [rules, table, scenario] = FILES.map(|(file, _)| editor.uri(file));
     let definition = json!({ "uri": rules, "range": range(1, 9, 13) });
     assert_eq!(editor.ask_at("definition", "a.scenario", [2, 12], json!({}))["result"], json!([definition]));
-    let references = editor.ask_at("references", "a.scenario", [2, 12], json!({ "context": { "includeDeclaration": false } }));
-    assert_eq!(references["result"], json!([{ "uri": table, "range": range(1, 4, 8) }, { "uri": scenario, "range": range(2, 11, 15) }]));
+    let references = editor.ask_at(
+        "references",
+        "a.scenario",
+        [2, 12],
+        json!({ "context": { "includeDeclaration": false } }),
+    );
+    assert_eq!(
+        references["result"],
+        json!([{ "uri": table, "range": range(1, 4, 8) }, { "uri": scenario, "range": range(2, 11, 15) }])
+    );
     let hover = editor.ask_at("hover", "rules/game.toml", [2, 1], json!({}));
     assert!(hover["result"]["contents"]["value"].as_str().unwrap().contains("rank 2: 4"), "{hover}");
 
-    assert_eq!(editor.ask_at("prepareRename", "a.scenario", [2, 12], json!({}))["result"]["placeholder"], "Burn");
-    let changes = &editor.ask_at("rename", "a.scenario", [2, 12], json!({ "newName": "Glow" }))["result"]["changes"];
+    assert_eq!(
+        editor.ask_at("prepareRename", "a.scenario", [2, 12], json!({}))["result"]["placeholder"],
+        "Burn"
+    );
+    let changes =
+        &editor.ask_at("rename", "a.scenario", [2, 12], json!({ "newName": "Glow" }))["result"]["changes"];
     assert_eq!(changes[&table], json!([{ "range": range(1, 4, 8), "newText": "Glow" }]));
-    assert_eq!(changes[&rules][1], json!({ "range": range(3, 0, 0), "newText": "\r\n[renames.effects]\r\nBurn = \"Glow\"\r\n" }));
+    assert_eq!(
+        changes[&rules][1],
+        json!({ "range": range(3, 0, 0), "newText": "\r\n[renames.effects]\r\nBurn = \"Glow\"\r\n" })
+    );
     let refusal = editor.ask_at("rename", "a.scenario", [2, 12], json!({ "newName": "" }));
     assert!(refusal["error"]["message"].as_str().unwrap().starts_with("a new name has"), "{refusal}");
     editor.leave();
@@ -162,7 +182,10 @@ fn a_name_is_followed_through_the_project() {
 fn paths_give_the_layers() {
     let mut editor = Editor::start(&Folder::new("lsp-layers", &[("mod.toml", "")]), "lsp adventure mod.toml");
     editor.open("mod.toml", "items.Boots.effects = ['Hast']");
-    assert_eq!(editor.diagnostics("mod.toml", 1.into())[0]["message"], "unknown effect `Hast`; did you mean `Haste`?");
+    assert_eq!(
+        editor.diagnostics("mod.toml", 1.into())[0]["message"],
+        "unknown effect `Hast`; did you mean `Haste`?"
+    );
     editor.leave();
 }
 

@@ -16,7 +16,13 @@ use crate::tree::{Entry, Quoting};
 use crate::uses::{Symbol, rest_after};
 
 impl<'p> Index<'p> {
-    pub(super) fn add_entries(&self, symbol: &Symbol, new: &str, names: &NewNames, edits: &mut Edits) -> Result<(), String> {
+    pub(super) fn add_entries(
+        &self,
+        symbol: &Symbol,
+        new: &str,
+        names: &NewNames,
+        edits: &mut Edits,
+    ) -> Result<(), String> {
         let stacks = self.project.stacks();
         let mut tables = BTreeMap::<(&std::path::Path, Vec<&str>), Vec<String>>::new();
         for ((kind, old), name) in names {
@@ -51,7 +57,8 @@ impl<'p> Index<'p> {
         let mut is_turned = false;
         let mut mentions = self.mentions().peekable();
         while let Some(found @ Found { mention, .. }) = mentions.next() {
-            let is_former = mention.standing == Standing::Former && mention.kinds == [kind] && *mention.name == *new;
+            let is_former =
+                mention.standing == Standing::Former && mention.kinds == [kind] && *mention.name == *new;
             if is_former && mentions.peek().is_some_and(|value| *value.mention.name == *old) {
                 let edit = Edit { span: found.span.clone(), text: super::spelt(&found, old) };
                 edits.entry(found.document.path.clone()).or_default().push(edit);
@@ -63,10 +70,15 @@ impl<'p> Index<'p> {
 
     /// The rule files without which there is no such name.
     fn definers(&self, symbol: &Symbol, kind: Kind, name: &str) -> Vec<&'p Document> {
-        let own = Symbol { kind, name: name.strip_prefix(crate::index::IMMUNE).unwrap_or(name).to_owned(), owner: None };
+        let own = Symbol {
+            kind,
+            name: name.strip_prefix(crate::index::IMMUNE).unwrap_or(name).to_owned(),
+            owner: None,
+        };
         let wanted = self.implied_by(&own).filter(|_| symbol.kind == Kind::DamageType).unwrap_or(own);
         let defines = |document: &&Document| {
-            let mut declared = document.mentions().map(|(_, mention)| mention).filter(|mention| mention.declares());
+            let mut declared =
+                document.mentions().map(|(_, mention)| mention).filter(|mention| mention.declares());
             declared.any(|mention| rest_after(&wanted, stands_for(mention.kinds[0]), &mention.name).is_some())
         };
         self.documents.iter().copied().filter(|document| document.format.is_rules()).filter(defines).collect()
@@ -74,21 +86,30 @@ impl<'p> Index<'p> {
 
     /// TOML files such that each stack with one of the definers has one, and no other stack has any.
     fn holders(&self, stacks: &[Stack<'p>], definers: &[&Document]) -> Result<Vec<&'p Document>, String> {
-        let has = |stack: &Stack<'_>, document: &Document| stack.iter().flatten().any(|known| known.path == document.path);
+        let has = |stack: &Stack<'_>, document: &Document| {
+            stack.iter().flatten().any(|known| known.path == document.path)
+        };
         let defines = |document: &Document| definers.iter().any(|known| known.path == document.path);
-        let (mut with, without): (Vec<_>, Vec<_>) = stacks.iter().partition(|stack| stack.iter().flatten().any(|known| defines(known)));
+        let (mut with, without): (Vec<_>, Vec<_>) =
+            stacks.iter().partition(|stack| stack.iter().flatten().any(|known| defines(known)));
         with.sort_by_key(|stack| stack.iter().map(Vec::len).sum::<usize>());
         let mut holders: Vec<&Document> = Vec::new();
         for stack in with {
             if holders.iter().any(|holder| has(stack, holder)) {
                 continue;
             }
-            let layers = stack.iter().enumerate().skip_while(|(_, layer)| !layer.iter().any(|known| defines(known)));
+            let layers =
+                stack.iter().enumerate().skip_while(|(_, layer)| !layer.iter().any(|known| defines(known)));
             let files = layers.flat_map(|(height, layer)| layer.iter().map(move |&file| (height, file)));
-            let fit = files.filter(|(_, file)| file.format == Format::Toml && !file.is_pack && !without.iter().any(|other| has(other, file)));
-            let has_renames = |file: &Document| file.mentions().any(|(_, mention)| mention.standing == Standing::Former);
+            let fit = files.filter(|(_, file)| {
+                file.format == Format::Toml && !file.is_pack && !without.iter().any(|other| has(other, file))
+            });
+            let has_renames =
+                |file: &Document| file.mentions().any(|(_, mention)| mention.standing == Standing::Former);
             let best = fit.min_by_key(|&(height, file)| (height, !has_renames(file), !defines(file)));
-            holders.push(best.ok_or("no TOML file can hold the entry under `[renames]`; add one beside the tables")?.1);
+            holders.push(
+                best.ok_or("no TOML file can hold the entry under `[renames]`; add one beside the tables")?.1,
+            );
         }
         Ok(holders)
     }
@@ -119,7 +140,8 @@ fn insertion(document: &Document, table: &[&str], pairs: &[String]) -> Edit {
         let root = toml::parse(header, own);
         let mut found: Option<&Entry> = None;
         let is_there = table.iter().all(|name| {
-            found = found.map_or(&root, |outer| &outer.value).entries().iter().find(|entry| entry.name == *name);
+            found =
+                found.map_or(&root, |outer| &outer.value).entries().iter().find(|entry| entry.name == *name);
             found.is_some()
         });
         let Some(found) = found.filter(|_| is_there) else { continue };
@@ -135,7 +157,10 @@ fn insertion(document: &Document, table: &[&str], pairs: &[String]) -> Edit {
             }
             (Some(_), None) => insert(next_line, before, ending),
             (None, _) => match text[start..next_line].find('{') {
-                Some(brace) => Edit { span: start + brace + 1..start + brace + 1, text: format!(" {} ", pairs.join(", ")) },
+                Some(brace) => Edit {
+                    span: start + brace + 1..start + brace + 1,
+                    text: format!(" {} ", pairs.join(", ")),
+                },
                 None => insert(next_line, "", ending),
             },
         };

@@ -10,12 +10,15 @@ use statblock_scenario::{Case, Options};
 fn files_below(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| files_below(entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter(Some(path).filter(|path| Layer::is_rule_file(path) || Case::is_case_file(path))),
+        Err(_) => {
+            Vec::from_iter(Some(path).filter(|path| Layer::is_rule_file(path) || Case::is_case_file(path)))
+        }
     }
 }
 
 fn repository(folder: &str) -> Vec<PathBuf> {
-    let mut files = files_below(Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(folder));
+    let mut files =
+        files_below(Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(folder));
     files.sort();
     files
 }
@@ -44,13 +47,17 @@ fn a_recipe_still_passes_when_any_of_its_names_is_renamed() {
             let Ok(rules) = Rules::from_layers([rules.clone()]) else { continue };
             let mut project = Project::default();
             project.set_text(path, recipe.to_owned());
-            let sections = rules.written().as_table().unwrap().iter().filter_map(|(_, section)| section.as_table());
+            let sections =
+                rules.written().as_table().unwrap().iter().filter_map(|(_, section)| section.as_table());
             let names: Vec<&str> = sections.flatten().map(|(name, _)| &**name).collect();
             // Roles go by these names, and a page gets no entry under `[roles]`.
             for name in names.into_iter().filter(|name| !["Health", "Stamina"].contains(name)) {
                 let index = project.index();
                 let symbols = index.symbols(name);
-                let Some(symbol) = symbols.first().filter(|symbol| index.check_old_name(symbol).is_ok()) else { continue };
+                let Some(symbol) = symbols.first().filter(|symbol| index.check_old_name(symbol).is_ok())
+                else {
+                    continue;
+                };
                 let edits = index.rename(symbol, &format!("{name}0"));
                 let edits = edits.unwrap_or_else(|refusal| panic!("{}: {name}: {refusal}", page.display()));
                 let text = edited(project.text(path).unwrap(), &edits[path]);
@@ -66,8 +73,10 @@ fn a_recipe_still_passes_when_any_of_its_names_is_renamed() {
 
 #[test]
 fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
-    const JUNK: [&str; 20] =
-        ["\"", "'", "[", "]", "{", "}", "\\", "\n", "\r", "=", ".", ",", "😀", "é", "#", "(", "'''", "\\u", ";", "\u{feff}"];
+    const JUNK: [&str; 20] = [
+        "\"", "'", "[", "]", "{", "}", "\\", "\n", "\r", "=", ".", ",", "😀", "é", "#", "(", "'''", "\\u",
+        ";", "\u{feff}",
+    ];
     let mut state = 19_u64;
     let mut below = |bound: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -75,9 +84,16 @@ fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
     };
     let scenario = "use \"a.toml\"\nspawn a Imp\nat 1 damage a Fire:1 tags=A,\"B C\"\nexpect a.count('died', \"Burn\") == 1";
     let page = format!("## A\n```toml\n{}\n```\n```scenario\n{scenario}\n```\n", crate::GAME);
-    let table = "Kit,Power,Effects,Move Speed\nImp,\"2 * max(\"\"Mana\"\")\",\"Burn,\nBurn\",1\nElf,1,Burn,Crit\n";
+    let table =
+        "Kit,Power,Effects,Move Speed\nImp,\"2 * max(\"\"Mana\"\")\",\"Burn,\nBurn\",1\nElf,1,Burn,Crit\n";
     let formulas = "[effects.A]\nlet.b = [1, 2]\ntooltip = '{b:1} é {{'\ntriggers = [{ on = 'died', if = \"é + b + target.has(\\\"A\\\")\" }]";
-    let whole = [("a.toml", crate::GAME), ("b.toml", formulas), ("a.csv", table), ("a.scenario", scenario), ("a.md", &page)];
+    let whole = [
+        ("a.toml", crate::GAME),
+        ("b.toml", formulas),
+        ("a.csv", table),
+        ("a.scenario", scenario),
+        ("a.md", &page),
+    ];
     let mut answers = 0;
     for round in 0..200 {
         let mut project = crate::project(&whole[..3]);
@@ -95,8 +111,14 @@ fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
         for _ in 0..12 {
             let offset = text.floor_char_boundary(below(text.len() + 2));
             let found = project.complete(path, offset);
-            assert!(found.span.start <= offset && offset <= found.span.end && text.get(found.span).is_some(), "{offset} of {text}");
-            assert!(project.hover(path, offset).is_none_or(|hover| text.get(hover.span).is_some()), "{offset} of {text}");
+            assert!(
+                found.span.start <= offset && offset <= found.span.end && text.get(found.span).is_some(),
+                "{offset} of {text}"
+            );
+            assert!(
+                project.hover(path, offset).is_none_or(|hover| text.get(hover.span).is_some()),
+                "{offset} of {text}"
+            );
             answers += usize::from(!found.candidates.is_empty());
             let index = project.index_around(path);
             if let Some((symbol, _)) = index.symbol_at(path, offset) {
@@ -110,7 +132,9 @@ fn every_question_has_an_answer_at_any_place_of_a_damaged_file() {
 #[test]
 fn deep_and_long_text_is_no_trouble() {
     let path = Path::new("a.toml");
-    for text in ["a = [", "a = {", "a.", "[[a.", "(", "{a="].map(|part| format!("innate = {}", part.repeat(50_000))) {
+    for text in
+        ["a = [", "a = {", "a.", "[[a.", "(", "{a="].map(|part| format!("innate = {}", part.repeat(50_000)))
+    {
         let mut project = Project::default();
         project.set_layers(vec![Source::Path(path.into())]);
         project.set_text(path, text.clone());

@@ -8,7 +8,8 @@ use crate::{GAME, project};
 fn errors(files: &[(&str, &str)]) -> Vec<String> {
     let project = project(files);
     let errors = project.problems().into_iter().filter(|problem| problem.severity == Severity::Error);
-    let marked = |problem: &statblock_editor::Problem| &project.text(&problem.path).unwrap()[problem.span.clone()];
+    let marked =
+        |problem: &statblock_editor::Problem| &project.text(&problem.path).unwrap()[problem.span.clone()];
     errors.map(|error| format!("{} <{}> {}", error.path.display(), marked(&error), error.message)).collect()
 }
 
@@ -20,7 +21,11 @@ fn each_kind_of_file_has_its_mistakes_marked() {
         ("a.scenario", "use \"game.toml\"\r\nspwan a", "a.scenario <spwan> unknown command `spwan`"),
         ("a.scenario", "use \"game.toml\"\napply a Brun", "a.scenario <Brun> unknown effect `Brun`"),
         ("a.scenario", "use \"gone\"\napply a Brun", "a.scenario <\"gone\"> there are no rules at gone"),
-        ("a.md", "## A\n```toml\nitems.A.effects = ['B']\n```\n```scenario\n```", "a.md <'B'> unknown effect `B`"),
+        (
+            "a.md",
+            "## A\n```toml\nitems.A.effects = ['B']\n```\n```scenario\n```",
+            "a.md <'B'> unknown effect `B`",
+        ),
     ] {
         let found = errors(&[("game.toml", GAME), (path, text)]);
         assert_eq!(found.last().map(String::as_str), Some(expected), "{found:?}");
@@ -42,6 +47,9 @@ fn scenarios_say_what_is_layered_and_other_programs_files_are_left_alone() {
 
 #[test]
 fn an_edit_that_breaks_a_pack_is_blamed() {
-    let found = errors(&[("a.toml", "attributes.JumpPower.delete = true"), ("a.scenario", "use adventure\nuse \"a.toml\"")]);
+    let found = errors(&[
+        ("a.toml", "attributes.JumpPower.delete = true"),
+        ("a.scenario", "use adventure\nuse \"a.toml\""),
+    ]);
     assert!(found[0].starts_with("a.toml <> adventure.toml:"), "{found:?}");
 }

@@ -9,7 +9,9 @@ fn renamed(old: &str, new: &str, files: &[(&str, &str)]) -> Result<Vec<String>, 
     let project = project(files);
     let index = project.index();
     let edits = index.rename(&index.symbols(old)[0], new)?;
-    let after = |(path, text): &(&str, &str)| edited(text, edits.get(std::path::Path::new(path)).map_or(&[], |edits| edits));
+    let after = |(path, text): &(&str, &str)| {
+        edited(text, edits.get(std::path::Path::new(path)).map_or(&[], |edits| edits))
+    };
     Ok(files.iter().map(after).collect())
 }
 
@@ -20,18 +22,26 @@ fn renamed_in(old: &str, new: &str, rules: &str) -> String {
 #[test]
 fn only_the_name_changes_and_it_gets_the_quotes_that_it_needs() {
     let rules = "# Burn\r\n[effects.Burn]  # Burn\r\nname = 'Burn'\r\nduration = 1\r\nif = \"target.stacks(\\\"Burn\\\") < 1\"\r\n[items.Burn]";
-    let files = [("r/a.toml", rules), ("r/k.csv", "Kit,Effects\nBurn,\"Burn, Burn\""), ("s.scenario", "use \"r\"\napply Burn Burn # Burn")];
-    assert_eq!(renamed("Burn", "On Fire", &files).unwrap(), [
-        "# Burn\r\n[effects.\"On Fire\"]  # Burn\r\nname = 'Burn'\r\nduration = 1\r\nif = \"target.stacks(\\\"On Fire\\\") < 1\"\r\n[items.Burn]\r\n\r\n[renames.effects]\r\nBurn = \"On Fire\"\r\n",
-        "Kit,Effects\nBurn,\"On Fire, On Fire\"",
-        "use \"r\"\napply Burn \"On Fire\" # Burn",
-    ]);
+    let files = [
+        ("r/a.toml", rules),
+        ("r/k.csv", "Kit,Effects\nBurn,\"Burn, Burn\""),
+        ("s.scenario", "use \"r\"\napply Burn Burn # Burn"),
+    ];
+    assert_eq!(
+        renamed("Burn", "On Fire", &files).unwrap(),
+        [
+            "# Burn\r\n[effects.\"On Fire\"]  # Burn\r\nname = 'Burn'\r\nduration = 1\r\nif = \"target.stacks(\\\"On Fire\\\") < 1\"\r\n[items.Burn]\r\n\r\n[renames.effects]\r\nBurn = \"On Fire\"\r\n",
+            "Kit,Effects\nBurn,\"On Fire, On Fire\"",
+            "use \"r\"\napply Burn \"On Fire\" # Burn",
+        ]
+    );
 }
 
 #[test]
 fn an_attribute_changes_in_formulas_and_headings_but_not_where_another_name_hides_it() {
     let rules = "attributes = { value = 1, B = { base = 'value', final = 'value' } }\nfunctions.f = { args = ['value'], formula = 'value' }\n";
-    let after = renamed("value", "Worth", &[("a.toml", rules), ("k.csv", "Kit;VALUE;B\nX;1;value\nY;2;")]).unwrap();
+    let after =
+        renamed("value", "Worth", &[("a.toml", rules), ("k.csv", "Kit;VALUE;B\nX;1;value\nY;2;")]).unwrap();
     assert!(after[0].starts_with(&rules.replacen("value", "Worth", 2)), "{}", after[0]);
     assert_eq!(after[1], "Kit;Worth;B\nX;1;Worth\nY;2;");
 }
@@ -39,7 +49,10 @@ fn an_attribute_changes_in_formulas_and_headings_but_not_where_another_name_hide
 #[test]
 fn the_entry_joins_those_that_there_are_and_older_ones_follow() {
     for (before, after) in [
-        ("[renames.effects]\nO = 'A' # Old.\n\n[items]", "[renames.effects]\nO = 'B' # Old.\nA = \"B\"\n\n[items]"),
+        (
+            "[renames.effects]\nO = 'A' # Old.\n\n[items]",
+            "[renames.effects]\nO = 'B' # Old.\nA = \"B\"\n\n[items]",
+        ),
         ("renames.effects.O = 'A'", "renames.effects.O = 'B'\nrenames.effects.A = \"B\"\n"),
         ("[renames]\n  effects.O = 'A'\n", "[renames]\n  effects.O = 'B'\n  effects.A = \"B\"\n"),
         ("[renames]\neffects = { O = 'A' }", "[renames]\neffects = { A = \"B\", O = 'B' }"),
@@ -47,7 +60,10 @@ fn the_entry_joins_those_that_there_are_and_older_ones_follow() {
         ("[renames.effects]\n", "[renames.effects]\nA = \"B\"\n"),
         ("[renames.effects]\nB = 'A'\n", "[renames.effects]\nA = 'B'\n"),
     ] {
-        assert_eq!(renamed_in("A", "B", &format!("effects.A = {{}}\n{before}")), format!("effects.B = {{}}\n{after}"));
+        assert_eq!(
+            renamed_in("A", "B", &format!("effects.A = {{}}\n{before}")),
+            format!("effects.B = {{}}\n{after}")
+        );
     }
 }
 
@@ -73,8 +89,13 @@ visibility.cues."Cue.Damp.Very" = 'owner'
 
 #[test]
 fn a_damage_type_takes_its_tag_along() {
-    let after = renamed_in("Fire", "Heat", "damage.types.Fire = {}\nitems.Ring.grants = ['Immune.Damage.Fire']\n");
-    for part in ["['Immune.Damage.Heat']", "\"Damage.Fire\" = \"Damage.Heat\"", "[renames.damage_types]\nFire = \"Heat\""] {
+    let after =
+        renamed_in("Fire", "Heat", "damage.types.Fire = {}\nitems.Ring.grants = ['Immune.Damage.Fire']\n");
+    for part in [
+        "['Immune.Damage.Heat']",
+        "\"Damage.Fire\" = \"Damage.Heat\"",
+        "[renames.damage_types]\nFire = \"Heat\"",
+    ] {
         assert!(after.contains(part), "{after}");
     }
 }
@@ -82,7 +103,10 @@ fn a_damage_type_takes_its_tag_along() {
 #[test]
 fn health_keeps_its_role() {
     let after = renamed_in("Health", "Life", "vitals.Health = 10\n[roles]\nauto_death = false");
-    assert_eq!(after, "vitals.Life = 10\n[roles]\nauto_death = false\nhealth = \"Life\"\n\n[renames.vitals]\nHealth = \"Life\"\n");
+    assert_eq!(
+        after,
+        "vitals.Life = 10\n[roles]\nauto_death = false\nhealth = \"Life\"\n\n[renames.vitals]\nHealth = \"Life\"\n"
+    );
 }
 
 #[test]
@@ -94,7 +118,10 @@ fn the_entry_goes_to_the_layer_that_defines_the_name() {
         ("a.scenario", "use \"base\"\nuse \"mod.toml\""),
     ];
     let after = renamed("Imp", "Elf", &files).unwrap();
-    assert_eq!(after[1..3], ["attributes.A = 1\n\n[renames.kits]\nImp = \"Elf\"\n", "kits.Elf.grants = []\n"]);
+    assert_eq!(
+        after[1..3],
+        ["attributes.A = 1\n\n[renames.kits]\nImp = \"Elf\"\n", "kits.Elf.grants = []\n"]
+    );
 }
 
 #[test]
@@ -120,5 +147,7 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         assert!(refusal.contains(cause), "{old} to {new}: {refusal}");
     }
     assert!(renamed("V", "Health", &files[..1]).unwrap_err().contains("would fill the role"));
-    assert!(renamed("Imp", "Elf", &[("k.csv", "Kit,Grants\nImp,Small")]).unwrap_err().contains("no TOML file"));
+    assert!(
+        renamed("Imp", "Elf", &[("k.csv", "Kit,Grants\nImp,Small")]).unwrap_err().contains("no TOML file")
+    );
 }

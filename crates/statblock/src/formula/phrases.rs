@@ -59,7 +59,8 @@ pub(crate) fn allowed(vocabulary: Vocabulary<'_>, scope: Scope<'_>) -> Vec<Strin
     candidates.extend(scope.words.endings.iter().map(|cause| format!("ended('{cause}')")));
     for phrase in phrases() {
         let about_entity = phrase.strip_prefix(ENTITY);
-        candidates.extend(about_entity.iter().flat_map(|rest| PARTIES.map(|(party, _)| format!("{party}.{rest}"))));
+        candidates
+            .extend(about_entity.iter().flat_map(|rest| PARTIES.map(|(party, _)| format!("{party}.{rest}"))));
         candidates.push(about_entity.unwrap_or(&phrase).to_owned());
     }
     candidates.retain(|phrase| {
@@ -77,7 +78,9 @@ fn with_numbers(phrase: &str) -> String {
         return phrase.to_owned();
     };
     let is_real = |argument: &str| {
-        argument.is_empty() || argument.starts_with('\'') || PARTIES.iter().any(|(party, _)| *party == argument)
+        argument.is_empty()
+            || argument.starts_with('\'')
+            || PARTIES.iter().any(|(party, _)| *party == argument)
     };
     let arguments: Vec<&str> =
         arguments.split(", ").map(|argument| if is_real(argument) { argument } else { "1" }).collect();

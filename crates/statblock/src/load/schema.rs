@@ -41,10 +41,18 @@ pub struct Key {
 }
 
 impl Key {
-    const fn new(name: &'static str, shape: Shape, naming: Naming, description: &'static str, needs: &[&str]) -> Self {
+    const fn new(
+        name: &'static str,
+        shape: Shape,
+        naming: Naming,
+        description: &'static str,
+        needs: &[&str],
+    ) -> Self {
         match needs {
             [] => Self { name, shape, naming, reminder: "" },
-            [first, ..] if first.eq_ignore_ascii_case(name) => Self { name, shape, naming, reminder: description },
+            [first, ..] if first.eq_ignore_ascii_case(name) => {
+                Self { name, shape, naming, reminder: description }
+            }
             [_, rest @ ..] => Self::new(name, shape, naming, description, rest),
         }
     }
