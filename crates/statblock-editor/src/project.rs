@@ -126,16 +126,17 @@ impl Project {
     /// The names of the files that load with this one, and of those that load with those. A pack links no files.
     pub fn index_around(&self, path: &Path) -> Index<'_> {
         let mut groups = self.groups();
-        let mut found: BTreeMap<&Path, &Document> = BTreeMap::new();
+        let mut found: Vec<&Document> = Vec::new();
+        let mut paths = BTreeSet::from([path]);
         loop {
-            let is_link = |document: &&Document| {
-                !document.is_pack && (document.path == path || found.contains_key(&*document.path))
-            };
+            let is_link = |document: &&Document| !document.is_pack && paths.contains(&*document.path);
             let linked: Vec<_> = groups.extract_if(.., |group| group.iter().any(is_link)).flatten().collect();
             if linked.is_empty() {
-                return Index::new(self, found.into_values().chain(self.document(path)));
+                found.sort_by_key(|document| !document.format.is_rules());
+                return Index::new(self, found.into_iter().chain(self.document(path)));
             }
-            found.extend(linked.into_iter().map(|document| (&*document.path, document)));
+            paths.extend(linked.iter().map(|document| &*document.path));
+            found.extend(linked);
         }
     }
 

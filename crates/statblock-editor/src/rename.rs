@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use statblock::Severity;
-use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, Kind, NAME_BYTES};
+use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, Kind, NAME_BYTES, Verb};
 
 use crate::complete::is_bare_key;
 use crate::document::{Document, Format};
@@ -88,6 +88,8 @@ impl<'p> Index<'p> {
         let declarations = self.declarations_of(symbol);
         if renamable_kinds().all(|(known, _)| known != *kind) {
             Err(format!("`[renames]` has no table for a {}, so saves would lose `{name}`", noun(*kind)))
+        } else if *kind == Kind::Param && Verb::Apply.arguments().contains(&&**name) {
+            Err(format!("`{name}` is also a key of `apply`, so its uses cannot be told apart; rename it by hand"))
         } else if is_built_in {
             Err(format!("`{name}` is built in"))
         } else if let Some(cause) = self.implied_by(symbol) {

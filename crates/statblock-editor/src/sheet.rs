@@ -1,5 +1,6 @@
 //! A table file as a tree. The loader says what each cell means, and this finds the bytes of each.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -30,7 +31,13 @@ struct Header {
 
 /// `layer` has the one file, and `text` is the text of that file unless the file is a workbook.
 pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option<(Sheet, Node)> {
-    let Tables { tree, sheets, separator } = editing::tables(layer, attributes.iter().map(|name| &**name))?;
+    let tables = |layer: &Layer| editing::tables(layer, attributes.iter().map(|name| &**name));
+    let mut text = Cow::Borrowed(text);
+    let Tables { tree, sheets, separator } = tables(layer).or_else(|| {
+        text = without_lone_quotes(&text).into();
+        tables(&Layer::new().file(layer.files().next()?.0, &text))
+    })?;
+    let text = &*text;
     let mut sheet = Sheet::default();
     for Cells { name, source, form, header_row, cells } in sheets {
         sheet.headers.insert(source, Header { name: name.to_string(), row: header_row, form });
@@ -49,6 +56,15 @@ pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option
     let tree =
         Locator { sheet: &sheet, text: sheet.listing.as_deref().unwrap_or(text) }.node(&tree, &mut None);
     Some((sheet, tree))
+}
+
+/// The loader refuses a whole file for one quote that is not closed yet. A space keeps every byte in its place.
+fn without_lone_quotes(text: &str) -> String {
+    let mend = |line: &str| match line.rsplit_once('"') {
+        Some((before, after)) if before.matches('"').count() % 2 == 0 => [before, after].join(" "),
+        _ => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(mend).collect()
 }
 
 /// The row, the column and the bytes of each field that is not blank.

@@ -94,15 +94,21 @@ impl<'a> Names<'a> {
             None => line.trim_end_matches(|c: char| !c.is_whitespace() && !"=,>".contains(c)).len(),
         };
         let mut cursor = Cursor::new(&line[..start]);
-        let commands = || FORMS.iter().map(|form| form.name.to_owned());
-        let Some(mut verb) = cursor.word().ok()? else {
-            return Some((start, commands().chain(["at".to_owned()]).collect()));
-        };
-        if verb.is("at") {
+        // The words that may still stand in place of a command. Each but `end` is followed by a number.
+        let mut openers: &[&str] = &["at", "repeat", "end"];
+        let verb = loop {
+            let Some(word) = cursor.word().ok()? else {
+                let words = FORMS.iter().map(|form| form.name).chain(openers.iter().copied());
+                return Some((start, words.map(str::to_owned).collect()));
+            };
+            openers = match openers.iter().find(|opener| word.is(opener)) {
+                Some(&"at") => &["repeat"],
+                Some(&"repeat") => &["every"],
+                Some(&"every") => &[],
+                _ => break word,
+            };
             cursor.word().ok()??;
-            let Some(next) = cursor.word().ok()? else { return Some((start, commands().collect())) };
-            verb = next;
-        }
+        };
         let form = FORMS.iter().find(|form| verb.is(form.name))?;
         if line[..start].trim_end().ends_with("=>") {
             return Some((start, ErrorKind::ALL.iter().map(|kind| kind.name().to_owned()).collect()));

@@ -171,7 +171,7 @@ fn a_name_is_followed_through_the_project() {
     assert_eq!(changes[&table], json!([{ "range": range(1, 4, 8), "newText": "Glow" }]));
     assert_eq!(
         changes[&rules][1],
-        json!({ "range": range(3, 0, 0), "newText": "\r\n[renames.effects]\r\nBurn = \"Glow\"\r\n" })
+        json!({ "range": range(2, 17, 17), "newText": "\r\n\r\n[renames.effects]\r\nBurn = \"Glow\"" })
     );
     let refusal = editor.ask_at("rename", "a.scenario", [2, 12], json!({ "newName": "" }));
     assert!(refusal["error"]["message"].as_str().unwrap().starts_with("a new name has"), "{refusal}");

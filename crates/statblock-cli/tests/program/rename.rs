@@ -96,7 +96,7 @@ fn a_workbook_is_searched_and_never_edited() {
     let folder = Folder::new("rename-workbook", &[("a.toml", "vitals.Health = 1")]);
     fs::copy(fixtures.join("balance.xlsx"), folder.0.join("balance.xlsx")).unwrap();
     let uses = folder.run("uses MaxHealth .");
-    assert!(uses.out.contains("defined  balance.xlsx[Attributes]:A2: MaxHealth"), "{uses:?}");
+    assert!(uses.out.contains("defined  balance.xlsx[Attributes]:A3: MaxHealth"), "{uses:?}");
     let rename = folder.run("rename MaxHealth Life .");
     assert!(
         rename.code == 1 && rename.err.contains("balance.xlsx[") && rename.err.contains("cannot be edited"),

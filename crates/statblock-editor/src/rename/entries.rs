@@ -47,7 +47,7 @@ impl<'p> Index<'p> {
             // What joins the file's last table goes before what starts another.
             let is_new_table = |edit: &Edit| edit.text.trim_start().starts_with('[');
             edits.sort_by_key(|edit| (edit.span.start, edit.span.end, is_new_table(edit)));
-            end_last_line(self.project.text(path).unwrap_or_default(), edits);
+            join_last_line(self.project.text(path).unwrap_or_default(), edits);
         }
         Ok(())
     }
@@ -170,10 +170,14 @@ fn insertion(document: &Document, table: &[&str], pairs: &[String]) -> Edit {
     edit
 }
 
-/// Lines that are added at the end of a file need its last line to have ended.
-fn end_last_line(text: &str, edits: &mut [Edit]) {
-    let first_added = edits.iter_mut().find(|edit| edit.span.start == text.len());
-    if let Some(edit) = first_added.filter(|_| !text.is_empty() && !text.ends_with('\n')) {
-        edit.text.insert_str(0, line_ending(text));
+/// Makes each line that is added at the end of a file begin with its line ending, and go before the file's last one.
+/// The last line may have none, and editors differ on what a position after it means.
+fn join_last_line(text: &str, edits: &mut [Edit]) {
+    let ending = line_ending(text);
+    let end = text.strip_suffix(ending).unwrap_or(text).len();
+    for edit in edits.iter_mut().filter(|edit| edit.span.start == text.len()) {
+        if let Some(lines) = edit.text.strip_suffix(ending) {
+            *edit = Edit { span: end..end, text: [ending, lines].concat() };
+        }
     }
 }

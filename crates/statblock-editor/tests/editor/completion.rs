@@ -162,6 +162,7 @@ fn a_table_is_completed_by_its_headings() {
         &[
             ("Kit;Power;Effects\nA;1;Burn\nB;2;\nC;3;|\nD;4;", "Burn"),
             ("Kit;Power\nA;2 * Cr|", "Crit"),
+            ("Kit,Effects\nA,\"Bu|\nB,", "Burn"),
             ("Kit;Power;Eff|\nA;1;", "effects"),
             ("Kit;Effects;Cri|\nA;;", "Crit"),
         ],

@@ -20,6 +20,7 @@ fn each_kind_of_file_has_its_mistakes_marked() {
         ("a.csv", "sep=;\nKit;Effects\n\n\"A\nB\";\nC;Brun", "a.csv <Brun> unknown effect `Brun`"),
         ("a.scenario", "use \"game.toml\"\r\nspwan a", "a.scenario <spwan> unknown command `spwan`"),
         ("a.scenario", "use \"game.toml\"\napply a Brun", "a.scenario <Brun> unknown effect `Brun`"),
+        ("a.csv", "Kit,Effects\nA,\"Burn", "a.csv <Burn> this quote is never closed"),
         ("a.scenario", "use \"gone\"\napply a Brun", "a.scenario <\"gone\"> there are no rules at gone"),
         (
             "a.md",

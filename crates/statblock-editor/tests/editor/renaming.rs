@@ -30,7 +30,7 @@ fn only_the_name_changes_and_it_gets_the_quotes_that_it_needs() {
     assert_eq!(
         renamed("Burn", "On Fire", &files).unwrap(),
         [
-            "# Burn\r\n[effects.\"On Fire\"]  # Burn\r\nname = 'Burn'\r\nduration = 1\r\nif = \"target.stacks(\\\"On Fire\\\") < 1\"\r\n[items.Burn]\r\n\r\n[renames.effects]\r\nBurn = \"On Fire\"\r\n",
+            "# Burn\r\n[effects.\"On Fire\"]  # Burn\r\nname = 'Burn'\r\nduration = 1\r\nif = \"target.stacks(\\\"On Fire\\\") < 1\"\r\n[items.Burn]\r\n\r\n[renames.effects]\r\nBurn = \"On Fire\"",
             "Kit,Effects\nBurn,\"On Fire, On Fire\"",
             "use \"r\"\napply Burn \"On Fire\" # Burn",
         ]
@@ -53,7 +53,7 @@ fn the_entry_joins_those_that_there_are_and_older_ones_follow() {
             "[renames.effects]\nO = 'A' # Old.\n\n[items]",
             "[renames.effects]\nO = 'B' # Old.\nA = \"B\"\n\n[items]",
         ),
-        ("renames.effects.O = 'A'", "renames.effects.O = 'B'\nrenames.effects.A = \"B\"\n"),
+        ("renames.effects.O = 'A'", "renames.effects.O = 'B'\nrenames.effects.A = \"B\""),
         ("[renames]\n  effects.O = 'A'\n", "[renames]\n  effects.O = 'B'\n  effects.A = \"B\"\n"),
         ("[renames]\neffects = { O = 'A' }", "[renames]\neffects = { A = \"B\", O = 'B' }"),
         ("[renames]\neffects = {}", "[renames]\neffects = { A = \"B\" }"),
@@ -105,7 +105,7 @@ fn health_keeps_its_role() {
     let after = renamed_in("Health", "Life", "vitals.Health = 10\n[roles]\nauto_death = false");
     assert_eq!(
         after,
-        "vitals.Life = 10\n[roles]\nauto_death = false\nhealth = \"Life\"\n\n[renames.vitals]\nHealth = \"Life\"\n"
+        "vitals.Life = 10\n[roles]\nauto_death = false\nhealth = \"Life\"\n\n[renames.vitals]\nHealth = \"Life\""
     );
 }
 
@@ -127,7 +127,7 @@ fn the_entry_goes_to_the_layer_that_defines_the_name() {
 #[test]
 fn a_rename_that_would_change_a_meaning_is_refused() {
     let rules = "tags = ['Mark', 'died']\nattributes = { A = 1, B = 'A', C = { final = 'A + value' } }\nvitals.V = 1\ndamage.types.Fire = {}
-        effects.E = { status = 'S', let.n = 1, triggers = [{ on = 'Mark', if = \"target.effects('Mark')\" }] }";
+        effects.E = { status = 'S', let.n = 1, params.rank = 1, triggers = [{ on = 'Mark', if = \"target.effects('Mark')\" }] }";
     let files = [("a.toml", rules), ("a.scenario", "use adventure\nuse \"a.toml\"")];
     for (old, new, cause) in [
         ("A", "B", "already have the attribute `B`"),
@@ -142,6 +142,7 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         ("Damage.Fire", "Hot", "named after the damage type"),
         ("Cue.S", "Cue.T", "named after a status"),
         ("n", "m", "no table for a named value"),
+        ("rank", "level", "is also a key"),
     ] {
         let refusal = renamed(old, new, &files).unwrap_err();
         assert!(refusal.contains(cause), "{old} to {new}: {refusal}");

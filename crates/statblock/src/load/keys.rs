@@ -576,7 +576,7 @@ macro_rules! verbs {
             }
 
             /// The other keys that it takes, apart from [`ANY_VERB`].
-            pub(crate) fn arguments(self) -> &'static [&'static str] {
+            pub fn arguments(self) -> &'static [&'static str] {
                 match self {
                     $(Self::$verb => &$arguments),*
                 }
