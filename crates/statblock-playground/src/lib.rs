@@ -8,7 +8,7 @@ mod document;
 
 use std::cell::RefCell;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use document::Document;
 
