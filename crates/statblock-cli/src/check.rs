@@ -1,6 +1,7 @@
 //! `statblock check`.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use statblock::{Layer, Rules, Severity};
@@ -72,9 +73,11 @@ impl Findings {
         if let Some(layers) = layers.into_iter().collect() {
             findings.review(layers, &used);
         }
+        let mut reviewed = BTreeSet::new();
         for case in &cases {
             case.mistakes().into_iter().for_each(|mistake| findings.add(Finding::Scenario(mistake)));
             match case.layers(&TidyDisk) {
+                Ok(layers) if case.block(None).is_none() && !reviewed.insert(identity(case, &layers)) => {}
                 Ok(layers) => findings.review(layers, &used),
                 Err(failure) => findings.add(Finding::Scenario(failure)),
             }
@@ -123,6 +126,14 @@ impl Findings {
             self.list.push(finding);
         }
     }
+}
+
+/// The same for two cases that use the same rules, which a project's scenarios mostly do. One review then serves all.
+fn identity(case: &Case, layers: &[Layer]) -> (Vec<PathBuf>, Vec<Option<OsString>>) {
+    let paths = case.paths().into_iter().map(|path| path.canonicalize().unwrap_or(path));
+    // A pack has no path, but its file has a name.
+    let first_file = |layer: &Layer| Some(Path::new(layer.files().next()?.0).file_name()?.to_owned());
+    (paths.collect(), layers.iter().map(first_file).collect())
 }
 
 /// A folder with scenarios is no layer if it has no rules. Nor is a whole project, whose scenarios know better what

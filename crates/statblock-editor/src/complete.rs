@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use statblock::Layer;
-use statblock::editing::{Form, Key, Kind, LET_PREFIX, Role, Shape, fold, is_word_char};
+use statblock::editing::{Form, Kind, LET_PREFIX, Role, Shape, fits_cell, fold, is_word_char};
 use statblock_scenario::editing::complete_with;
 
 use crate::document::{Chunk, Document, Format, shifted};
@@ -115,7 +115,7 @@ fn in_sheet(index: &Index<'_>, document: &Document, offset: usize) -> Option<Com
     let end = document.sheet.row_end(text, offset);
     let marked = [&text[..skipped.start], &text[skipped.end..offset], MARK, &text[offset..end]].concat();
     let layer = Layer::new().file(document.path.to_string_lossy(), &marked);
-    let (sheet, root) = sheet::read(&layer, &marked, &index.project.attributes)?;
+    let (sheet, root) = sheet::read(&layer, &marked, &index.project.declared)?;
     let found = match sheet.heading_at(cursor) {
         Some((form, span)) => {
             let mut offers =
@@ -290,17 +290,20 @@ impl Offers {
     }
 
     fn headings(&mut self, index: &Index<'_>, form: Form) {
+        // Its headings are languages.
+        if form == Form::Translation {
+            return;
+        }
         self.typed = fold(&self.typed);
         for (key, description) in form.described_keys() {
             match key.shape {
-                Shape::Map(_) if key.naming.kinds == [Kind::Attribute] => {}
-                Shape::Map(_) => {
-                    let names = key.naming.kinds.iter().flat_map(|&kind| usable_names(index, kind));
+                
+                Shape::Map(_) if key.naming.kinds != [Kind::Attribute] => { let names = key.naming.kinds.iter().flat_map(|&kind| usable_names(index, kind));
                     names.for_each(|name| {
                         self.add(&format!("{}.{name}", key.name), CandidateKind::Key, description)
                     });
                 }
-                _ if fits_cell(key) => self.add(key.name, CandidateKind::Key, description),
+                _ if fits_cell(form, key.name) => self.add(key.name, CandidateKind::Key, description),
                 _ => {}
             }
         }
@@ -358,13 +361,5 @@ impl Offers {
         let candidates = self.found.into_iter().map(|(_, candidate)| candidate);
         let distinct = candidates.filter(|candidate| seen.insert(candidate.label.clone()));
         Completions { span: self.span, candidates: distinct.take(MOST_CANDIDATES).collect() }
-    }
-}
-
-fn fits_cell(key: &Key) -> bool {
-    match key.shape {
-        Shape::Table(form) | Shape::List(&Shape::Table(form)) => form.outline().short.is_some(),
-        Shape::Each(_) | Shape::Map(_) | Shape::List(Shape::List(_)) => false,
-        _ => true,
     }
 }

@@ -1,6 +1,6 @@
 //! One file, cut into chunks so that an edit has only the chunks that it touched read again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use statblock_scenario::Case;
 use statblock_scenario::editing::{self, Source};
 
 use crate::lines::Lines;
-use crate::mention::{self, Mention};
+use crate::mention::{self, Mention, Standing, belongs_to_owner, renamable_kinds};
 use crate::project::tidy;
-use crate::sheet::{self, Sheet};
+use crate::sheet::{self, Declared, Sheet};
 use crate::tree::Node;
 use crate::{scenario, toml};
 
@@ -56,8 +56,8 @@ pub(crate) struct Document {
     pub sheet: Sheet,
     /// Each with the layers that it starts with, and those that it reloads.
     pub cases: Vec<(Case, Vec<Vec<Source>>)>,
-    /// The attributes that it defines, which any table's headings may name.
-    pub attributes: Vec<Box<str>>,
+    /// What it defines that any table's headings may name.
+    pub declared: Vec<Declared>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,12 +92,12 @@ impl Content {
 type Known<'a> = HashMap<(&'a str, &'a str), &'a Arc<Content>>;
 
 impl Document {
-    /// `attributes` are those of the whole project.
+    /// `declared` is that of the whole project.
     pub(crate) fn new(
         path: &Path,
         text: String,
         layer: Layer,
-        attributes: &[Box<str>],
+        declared: &[Declared],
         earlier: Option<&Self>,
     ) -> Self {
         let format = Format::of(path);
@@ -111,19 +111,38 @@ impl Document {
             chunks: Vec::new(),
             sheet: Sheet::default(),
             cases: cases.into_iter().map(with_sources).collect(),
-            attributes: Vec::new(),
+            declared: Vec::new(),
         };
         let known = earlier.map(Self::contents).unwrap_or_default();
         match format {
             Format::Toml => document.add_rules(0..document.text.len(), &known),
-            Format::Csv | Format::Workbook => document.add_sheet(attributes),
+            Format::Csv | Format::Workbook => document.add_sheet(declared),
             Format::Scenario => document.add_scenario(0..document.text.len(), 0),
             Format::Page => document.add_blocks(&known),
         }
-        let declared = document.mentions().map(|(_, mention)| mention).filter(|mention| mention.declares());
-        let attributes = declared.filter(|mention| mention.kinds == [Kind::Attribute]);
-        document.attributes = attributes.map(|mention| mention.name.clone()).collect();
+        document.declared = document.find_declared();
         document
+    }
+
+    fn find_declared(&self) -> Vec<Declared> {
+        let is_table = matches!(self.format, Format::Csv | Format::Workbook);
+        let mut found = HashSet::new();
+        for (_, mention) in self.mentions().filter(|(_, mention)| mention.standing == Standing::Declares) {
+            let owner = mention.owner.as_ref().map(|&(kind, _)| kind);
+            match mention.kinds {
+                [Kind::Attribute | Kind::Vital] => drop(found.insert((None, mention.key, &*mention.name))),
+                &[kind] if belongs_to_owner(kind) && owner.is_some() && !is_table => {
+                    found.insert((owner, mention.key, &*mention.name));
+                }
+                _ => {}
+            }
+        }
+        let paths = found.into_iter().map(|(owner, key, name)| {
+            let section = renamable_kinds().find(|&(kind, _)| Some(kind) == owner);
+            let definition = section.into_iter().flat_map(|(_, section)| [section, "Any"]);
+            definition.chain([key, name]).map(Box::from).collect()
+        });
+        paths.collect()
     }
 
     fn contents(&self) -> Known<'_> {
@@ -153,8 +172,8 @@ impl Document {
         }
     }
 
-    fn add_sheet(&mut self, attributes: &[Box<str>]) {
-        let (mut sheet, root) = sheet::read(&self.layer, &self.text, attributes).unwrap_or_default();
+    fn add_sheet(&mut self, declared: &[Declared]) {
+        let (mut sheet, root) = sheet::read(&self.layer, &self.text, declared).unwrap_or_default();
         if let Some(listing) = sheet.listing.take() {
             self.text = listing;
         }

@@ -79,7 +79,7 @@ fn of_command(document: &Document, offset: usize) -> Option<Hover> {
 fn of_key(index: &Index<'_>, document: &Document, chunk: &Chunk, offset: usize) -> Option<Hover> {
     let (header, text) = document.texts_of(chunk);
     let root = match document.format {
-        Format::Csv => sheet::read(&document.layer, text, &index.project.attributes)?.1,
+        Format::Csv => sheet::read(&document.layer, text, &index.project.declared)?.1,
         _ => toml::parse(header, text),
     };
     let mut hover = None;

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
-use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, Kind, Role};
+use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, ITEM_EFFECT_PREFIX, Kind, Role};
 
 use crate::document::Document;
 use crate::mention::{Mention, Owner, Standing, is_local};
@@ -112,7 +112,8 @@ impl<'p> Index<'p> {
     pub(crate) fn has(&self, kind: Kind, name: &str) -> bool {
         let names = self.names(kind);
         let protects = || name.strip_prefix(IMMUNE).is_some_and(|tag| names.contains(tag));
-        names.contains(name) || kind == Kind::Tag && protects()
+        let is_of_item = || name.strip_prefix(ITEM_EFFECT_PREFIX).is_some_and(|item| self.has(Kind::Item, item));
+        names.contains(name) || kind == Kind::Tag && protects() || kind == Kind::Effect && is_of_item()
     }
 
     /// The kind of what a mention names, if the rules have that.

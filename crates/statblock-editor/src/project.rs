@@ -10,6 +10,7 @@ use statblock_scenario::editing::Source;
 use crate::document::{Document, Format};
 use crate::index::Index;
 use crate::lines::Lines;
+use crate::sheet::Declared;
 
 /// Rule files, tables and scenarios, by their paths. A clone shares the files, and is cheap.
 ///
@@ -19,8 +20,8 @@ use crate::lines::Lines;
 pub struct Project {
     documents: BTreeMap<PathBuf, Arc<Document>>,
     layers: Vec<Source>,
-    /// The attributes with which the tables were read, sorted.
-    pub(crate) attributes: Vec<Box<str>>,
+    /// What headings could name when the tables were read, sorted.
+    pub(crate) declared: Vec<Declared>,
 }
 
 /// Layers that load together, lowest first.
@@ -50,38 +51,37 @@ impl Project {
     }
 
     fn set(&mut self, path: &Path, text: String, layer: Layer) {
-        let document = Document::new(path, text, layer, &self.attributes, self.document(path));
+        let document = Document::new(path, text, layer, &self.declared, self.document(path));
         self.documents.insert(path.to_owned(), document.into());
-        self.follow_attributes();
+        self.follow_declarations();
     }
 
     /// Forgets a file.
     pub fn remove(&mut self, path: &Path) {
         self.documents.remove(path);
-        self.follow_attributes();
+        self.follow_declarations();
     }
 
     /// Says how the game layers its rules, lowest first.
     pub fn set_layers(&mut self, layers: Vec<Source>) {
         self.layers = layers;
-        self.follow_attributes();
+        self.follow_declarations();
     }
 
     /// Reads the tables again if their headings may now mean something else.
-    fn follow_attributes(&mut self) {
+    fn follow_declarations(&mut self) {
         let packs = self.sources().into_iter().filter(|source| matches!(source, Source::Pack(_)));
         let documents = packs.flat_map(|pack| self.documents_of(pack)).chain(self.documents());
-        let attributes: BTreeSet<&str> =
-            documents.flat_map(|document| &document.attributes).map(|name| &**name).collect();
-        if attributes.iter().copied().eq(self.attributes.iter().map(|name| &**name)) {
+        let declared: BTreeSet<&Declared> = documents.flat_map(|document| &document.declared).collect();
+        if declared.iter().copied().eq(&self.declared) {
             return;
         }
-        self.attributes = attributes.into_iter().map(Box::from).collect();
+        self.declared = declared.into_iter().cloned().collect();
         for table in
             self.documents.values_mut().filter(|table| matches!(table.format, Format::Csv | Format::Workbook))
         {
             *table =
-                Document::new(&table.path, table.text.clone(), table.layer.clone(), &self.attributes, None)
+                Document::new(&table.path, table.text.clone(), table.layer.clone(), &self.declared, None)
                     .into();
         }
     }

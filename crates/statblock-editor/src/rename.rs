@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use statblock::Severity;
-use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, Kind, NAME_BYTES, Verb};
+use statblock::editing::{BUILT_IN_CUE, BUILT_IN_TAGS, ITEM_EFFECT_PREFIX, Kind, NAME_BYTES, Verb};
 
 use crate::complete::is_bare_key;
 use crate::document::{Document, Format};
@@ -141,6 +141,10 @@ impl<'p> Index<'p> {
         let renamed = |tag: &str| {
             rest_after(symbol, Kind::Tag, tag).map(|(before, after)| [before, new, after].concat())
         };
+        if symbol.kind == Kind::Item {
+            let [old, new] = [&*symbol.name, new].map(|item| format!("{ITEM_EFFECT_PREFIX}{item}"));
+            names.insert((Kind::Effect, old), new);
+        }
         for tag in self.names(Kind::Tag).iter() {
             let Some(name) = renamed(tag) else { continue };
             if !tag.starts_with(IMMUNE) {

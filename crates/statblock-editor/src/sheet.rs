@@ -9,6 +9,9 @@ use statblock::editing::{self, Cells, Form, Place, Tables, Value, fold};
 
 use crate::tree::{Entry, Node, Quoting, Text};
 
+/// A name that a heading may have, as the keys that lead to it from the top of a file.
+pub(crate) type Declared = Vec<Box<str>>;
+
 /// A sheet's source, a row and a column.
 type Address = (usize, usize, usize);
 
@@ -26,12 +29,13 @@ pub(crate) struct Sheet {
 struct Header {
     name: String,
     row: usize,
+    names_column: usize,
     form: Form,
 }
 
 /// `layer` has the one file, and `text` is the text of that file unless the file is a workbook.
-pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option<(Sheet, Node)> {
-    let tables = |layer: &Layer| editing::tables(layer, attributes.iter().map(|name| &**name));
+pub(crate) fn read(layer: &Layer, text: &str, declared: &[Declared]) -> Option<(Sheet, Node)> {
+    let tables = |layer: &Layer| editing::tables(layer, declared);
     let mut text = Cow::Borrowed(text);
     let Tables { tree, sheets, separator } = tables(layer).or_else(|| {
         text = without_lone_quotes(&text).into();
@@ -39,8 +43,8 @@ pub(crate) fn read(layer: &Layer, text: &str, attributes: &[Box<str>]) -> Option
     })?;
     let text = &*text;
     let mut sheet = Sheet::default();
-    for Cells { name, source, form, header_row, cells } in sheets {
-        sheet.headers.insert(source, Header { name: name.to_string(), row: header_row, form });
+    for Cells { name, source, form, header_row, names_column, cells } in sheets {
+        sheet.headers.insert(source, Header { name: name.to_string(), row: header_row, names_column, form });
         if let Some((separator, start)) = separator {
             let mark = text.len() - text.trim_start_matches('\u{feff}').len();
             let fields = fields(text, mark + start, separator).into_iter();
@@ -144,38 +148,49 @@ impl Locator<'_> {
     /// In a list, `passed` is where the item before ended.
     fn node(&self, node: &editing::Node, passed: &mut Option<usize>) -> Node {
         match &node.value {
-            Value::Table(fields) => {
+            Value::Table(_) => {
                 let entry = |(name, field): (&std::sync::Arc<str>, &editing::Node)| Entry {
                     name: name.to_string(),
                     keys: Vec::from_iter(self.key(name, field)),
                     value: self.node(field, &mut None),
                 };
-                Node::Table(fields.iter().map(entry).collect())
+                Node::Table(node.fields().map(entry).collect())
             }
             Value::List(items) => {
                 let passed = &mut Some(0);
                 Node::List(items.iter().map(|item| self.node(item, passed)).collect())
             }
-            Value::Text(value) => {
-                let found = self.in_cell(value, node.place, passed.unwrap_or(0));
+            Value::Number(number) if passed.is_some() => {
+                let value = Value::Text(number.to_string().into());
+                self.node(&editing::Node { value, ..*node }, passed)
+            }
+            Value::Text(value) => { let found = self.in_cell(value, node.place, passed.unwrap_or(0));
                 *passed = found.as_ref().map(|text| text.span.end).or(*passed);
                 let found = found.or_else(|| self.in_heading(value, node.place));
                 Node::Text(found.unwrap_or_else(|| Text::plain(value, 0, Quoting::Unwritten)))
             }
             Value::Flag(true) => Node::Text(Text::plain("true", 0, Quoting::Unwritten)),
-            Value::Number(number) if passed.is_some() => {
-                Node::Text(Text::plain(&number.to_string(), 0, Quoting::Unwritten))
-            }
+            
             _ => self.cell(node.place).map_or(Node::Missing, Node::Text),
         }
     }
 
-    /// A heading is the key of its cells. The key of a definition is a cell itself.
+    /// A heading is the key of its cells. The name of a definition is in a cell itself.
     fn key(&self, name: &str, field: &editing::Node) -> Option<Text> {
+        let place = field.key;
+        let header = self.sheet.headers.get(&place.source)?;
+        if place.end != header.names_column {
+            return self.in_heading(name, place);
+        }
+        let cell = self.cell(place).filter(|_| place.start != header.row)?;
+        // The row of a translation is named as in `abilities.Fireball.name`.
+        let own = match header.form {
+            Form::Translation => cell.value.find('.')? + 1..cell.value.rfind('.')?,
+            _ => 0..cell.value.len(),
+        };
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        let is_whole_cell = || self.cell(field.key).is_some_and(|cell| letters(&cell.value) == letters(name));
-        self.in_heading(name, field.key)
-            .or_else(|| self.in_cell(name, field.key, 0).filter(|_| is_whole_cell()))
+        let is_name = letters(cell.value.get(own.clone())?) == letters(name);
+        self.in_cell(name, place, cell.locate(own).start).filter(|_| is_name)
     }
 
     fn cell(&self, place: Place) -> Option<Text> {

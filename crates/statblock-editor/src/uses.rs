@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use statblock::editing::{Kind, Role, suggestion};
+use statblock::editing::{ITEM_EFFECT_PREFIX, Kind, Role, suggestion};
 
 use crate::index::{DAMAGE, Found, IMMUNE, Index, stands_for};
 use crate::mention::{Mention, Owner, Standing, belongs_to_owner, is_local, renamable_kinds};
@@ -60,7 +60,10 @@ impl<'p> Index<'p> {
     /// In the order of layers and lines. A tag's uses include those of the tags below it and of the immunities to
     /// those. A damage type's include those of its tag.
     pub fn uses(&self, symbol: &Symbol) -> Vec<Use<'p>> {
-        self.mentions_of(symbol).into_iter().map(|(found, _)| as_use(found)).collect()
+        let mut uses: Vec<Use<'p>> = self.mentions_of(symbol).into_iter().map(as_use).collect();
+        // A heading declares a name for each of its rows.
+        uses.dedup();
+        uses
     }
 
     /// Where it is defined, in each layer that does so. A tag that nothing declares is defined where it is given.
@@ -95,8 +98,12 @@ impl<'p> Index<'p> {
         found
     }
 
-    /// The tag that an immunity is to, or the damage type that a tag is of.
+    /// The tag that an immunity is to, the damage type that a tag is of, or the item whose modifiers are an effect.
     pub(crate) fn implied_by(&self, symbol: &Symbol) -> Option<Symbol> {
+        let item = symbol.name.strip_prefix(ITEM_EFFECT_PREFIX).filter(|_| symbol.kind == Kind::Effect);
+        if let Some(item) = item.filter(|item| self.has(Kind::Item, item)) {
+            return Some(Symbol { kind: Kind::Item, name: item.to_owned(), owner: None });
+        }
         let tag = symbol.name.strip_prefix(IMMUNE).unwrap_or(&symbol.name);
         let (kind, name) = match tag.strip_prefix(DAMAGE) {
             _ if symbol.kind != Kind::Tag => return None,
@@ -107,8 +114,7 @@ impl<'p> Index<'p> {
         Some(Symbol { kind, name: name.to_owned(), owner: None })
     }
 
-    /// Each with the kind of what it names.
-    pub(crate) fn mentions_of(&self, symbol: &Symbol) -> Vec<(Found<'p>, Kind)> {
+    fn mentions_of(&self, symbol: &Symbol) -> Vec<Found<'p>> {
         let owner = symbol.owner.as_ref().filter(|_| is_local(symbol.kind));
         let family: Option<HashSet<Owner>> = owner.map(|owner| self.family(owner).into_iter().collect());
         let is_in_reach = |mention: &Mention| {
@@ -117,11 +123,8 @@ impl<'p> Index<'p> {
         let candidates = self
             .mentions()
             .filter(|found| found.mention.name.contains(&symbol.name) && is_in_reach(found.mention));
-        let meant = candidates.filter_map(|found| {
-            let kind = self.meaning(found.mention)?;
-            rest_after(symbol, kind, &found.mention.name).map(|_| (found.clone(), kind))
-        });
-        meant.collect()
+        let is_meant = |mention: &Mention| self.meaning(mention).is_some_and(|kind| rest_after(symbol, kind, &mention.name).is_some());
+        candidates.filter(|found| is_meant(found.mention)).collect()
     }
 
     /// As [`Self::resolve`], but a name that can be of only one kind is of that kind even if nothing defines it.
@@ -137,8 +140,9 @@ impl<'p> Index<'p> {
 
 /// If a name is the symbol's or is made from the symbol's: what it has before and after that.
 pub(crate) fn rest_after<'n>(symbol: &Symbol, kind: Kind, name: &'n str) -> Option<(&'n str, &'n str)> {
-    if kind != Kind::Tag {
-        return (kind == symbol.kind && name == symbol.name).then_some(("", ""));
+    if (kind, symbol.kind) == (Kind::Effect, Kind::Item) {
+        return (name.strip_prefix(ITEM_EFFECT_PREFIX) == Some(&symbol.name)).then_some((ITEM_EFFECT_PREFIX, ""));
+    } else if kind != Kind::Tag { return (kind == symbol.kind && name == symbol.name).then_some(("", ""));
     }
     [name, name.strip_prefix(IMMUNE).unwrap_or(name)].into_iter().find_map(|tag| {
         let own = match symbol.kind {

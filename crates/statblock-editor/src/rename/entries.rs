@@ -27,7 +27,8 @@ impl<'p> Index<'p> {
         let mut tables = BTreeMap::<(&std::path::Path, Vec<&str>), Vec<String>>::new();
         for ((kind, old), name) in names {
             let Some((_, table)) = renamable_kinds().find(|(known, _)| known == kind) else { continue };
-            if self.turn_round(*kind, old, name, edits) {
+            // The loader itself has an item's effect follow the item.
+            if (symbol.kind, *kind) == (Kind::Item, Kind::Effect) || self.turn_round(*kind, old, name, edits) {
                 continue;
             }
             for document in self.holders(&stacks, &self.definers(symbol, *kind, old))? {

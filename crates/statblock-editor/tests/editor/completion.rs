@@ -202,3 +202,31 @@ fn an_edit_is_seen_at_once() {
     project.remove(Path::new("game.toml"));
     assert_eq!(project.complete(Path::new("a.toml"), cursor).candidates, []);
 }
+
+#[test]
+fn a_template_is_offered_only_to_extend_and_shares_its_named_values() {
+    let spell = "[abilities.Spell]\nabstract = true\nlet.ratio = 1\n";
+    for (rest, expected) in [
+        ("[abilities.A]\nextends = '|'", "Spell Torch"),
+        ("[abilities.A]\nextends = ['Torch', 'S|']", "Spell"),
+        ("[kits.A]\nabilities = ['|']", "Torch"),
+        ("[abilities.A]\nextends = 'Spell'\ncooldown = 'rati|'", "ratio"),
+        ("[abilities.A]\ncooldown = 'rati|'", ""),
+        ("cooldown = 'siz|'\n[abilities.A]\nextends = 'Spell'\nlet.size = 1", "size"),
+    ] {
+        assert_offers("a.toml", &[(&format!("{spell}{rest}"), expected)]);
+    }
+}
+
+#[test]
+fn sheets_of_abilities_effects_and_items_are_completed() {
+    assert_offers("a.csv", &[
+        ("Ability,Extends\nA,To|", "Torch"),
+        ("Ability,Name,Costs.M|\nA,B,", "costs.Mana"),
+        ("Ability;let.base;Cooldown\nA;[1, 2];[1, 2 * ba|]", "base"),
+        ("Effect,Tooltip\nA,Deals {source.Po|} damage", "Power"),
+        ("Effect,Stacking\nA,stro|", "strongest"),
+        ("Item,Power\nA,0.1 * source.Cr|", "Crit"),
+        ("Translation,de\nabilities.To|.name,Fackel", "Torch"),
+    ]);
+}

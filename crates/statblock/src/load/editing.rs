@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub use super::item_modifiers::ITEM_EFFECT_PREFIX;
 pub use super::keys::Verb;
 pub use super::naming::{Kind, Naming, Role};
 use super::report::Report;
 pub use super::schema::{Form, Key, Shape, goes_with, has_inline_params};
-pub use super::table::editing::{Cells, Tables, tables};
+pub use super::table::editing::{Cells, Tables, fits_cell, tables};
 pub use super::table::layout::fold;
 pub use super::table::sheet::address;
 pub use super::tree::{Node, Place, Value};

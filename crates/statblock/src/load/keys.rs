@@ -85,6 +85,9 @@ macro_rules! with_forms {
         /// An influence on an entity, instant or lasting.
         Effect("effect") {
             status: new_tag = "The tag that identifies it, granted while it is active.";
+            extends: name extends [Effect] = "The effect that it starts from.";
+            extends_all "extends": [name] extends [Effect] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             tags: [new_tag] = "Further tags that cleanses and immunities know it by.";
             grants: [new_tag] = "Tags that its holder has while it is active.";
             blocks: [tag] = "Abilities with these tags are refused and cancelled while it is active.";
@@ -297,6 +300,9 @@ macro_rules! with_forms {
         /// A class or a kind of creature.
         Kit("kit") {
             base: {formula} changes [Attribute] = "Bases that replace those of the attributes.";
+            extends: name extends [Kit] = "The kit that it starts from.";
+            extends_all "extends": [name] extends [Kit] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             vitals: [name] gives [Vital] = "The vitals that it has. Default all.";
             auto_death: flag = "Replaces `auto_death` of `[roles]`.";
             effects: [HeldEffect] = "Effects that it holds.";
@@ -309,6 +315,10 @@ macro_rules! with_forms {
         Item("item") {
             tooltip: text tests [Formula] = "Text with formulas in braces, such as `Heals {source.Power / 2}`.";
             effects: [HeldEffect] = "Effects that it holds.";
+            modifiers: [Modifier] = "Changes to attributes while it is equipped.";
+            extends: name extends [Item] = "The item that it starts from.";
+            extends_all "extends": [name] extends [Item] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
             data: {data} = "Values for the game's own use.";
@@ -317,6 +327,9 @@ macro_rules! with_forms {
         /// A hold that is taken by entering.
         Area("area") {
             affects: [tag] = "It takes hold of entities with any of these. Default everyone.";
+            extends: name extends [Area] = "The area that it starts from.";
+            extends_all "extends": [name] extends [Area] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             effects: [HeldEffect] = "Effects that it holds.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
@@ -326,6 +339,9 @@ macro_rules! with_forms {
         /// A hold that is taken by standing on it.
         Surface("surface") {
             effects: [HeldEffect] = "Effects that it holds.";
+            extends: name extends [Surface] = "The surface that it starts from.";
+            extends_all "extends": [name] extends [Surface] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             grants: [new_tag] = "Tags that it gives.";
             abilities: [Grant] = "Abilities that it gives.";
             data: {data} = "Values for the game's own use.";
@@ -344,6 +360,9 @@ macro_rules! with_forms {
         /// Something that an entity can do.
         Ability("ability") {
             tags: [new_tag] = "Tags that describe it, besides `Ability`.";
+            extends: name extends [Ability] = "The ability that it starts from.";
+            extends_all "extends": [name] extends [Ability] = "Several that it starts from, each in turn.";
+            is_abstract "abstract": flag = "Whether it is only there for others to extend. Default false.";
             param "params": {constant} defines [Param] = "Named numbers that a grant may set, with their defaults.";
             named_value "let": {formula} defines [NamedValue]
                 = "Values that are worked out once for an activation, and read by their names.";

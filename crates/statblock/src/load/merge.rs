@@ -41,7 +41,7 @@ pub(super) fn add_layer(rules: &mut Node, mut layer: Node, report: &mut Report) 
     overlay(rules, layer, Some(TOP), report);
 }
 
-/// Sections and the lists at the top gather what each file adds; anything else may be said once.
+/// Sections, languages and the lists at the top gather what each file adds; anything else may be said once.
 fn join(known: &mut Node, added: Node, key: &str, shape: Shape, report: &mut Report) {
     match (&mut known.value, added.value) {
         (Value::List(items), Value::List(more)) => items.extend(more),
@@ -49,7 +49,7 @@ fn join(known: &mut Node, added: Node, key: &str, shape: Shape, report: &mut Rep
             for (key, node) in more {
                 match (fields.get_mut(&key), shape.field(&key)) {
                     (None, _) => drop(fields.insert(key, node)),
-                    (Some(first), _) if matches!(shape, Shape::Each(_)) => {
+                    (Some(first), _) if matches!(shape, Shape::Each(form) if form != Form::Translation) => {
                         defined_twice(&key, first.key, &node, report)
                     }
                     (Some(first), Some(shape)) => join(first, node, &key, shape, report),
@@ -68,10 +68,12 @@ fn defined_twice(key: &str, first: Place, second: &Node, report: &mut Report) {
     report.excuse(second);
 }
 
-fn overlay(lower: &mut Node, upper: Node, shape: Option<Shape>, report: &mut Report) {
-    let Value::Table(changes) = upper.value else {
-        *lower = upper;
-        return;
+pub(super) fn overlay(lower: &mut Node, upper: Node, shape: Option<Shape>, report: &mut Report) {
+    // Only a table with definitions in it has `delete` to look for.
+    let is_new = matches!(lower.value, Value::Missing) && !shape.is_some_and(has_definitions);
+    let changes = match upper.value {
+        Value::Table(changes) if !is_new => changes,
+        _ => return *lower = upper,
     };
     // `{ max = 5 }` over a bare `10` keeps the 10 as the base.
     if let Some(Shape::Table(form)) = shape
@@ -91,9 +93,16 @@ fn overlay(lower: &mut Node, upper: Node, shape: Option<Shape>, report: &mut Rep
             continue;
         }
         let shape = shape.and_then(|shape| shape.field(&key));
-        overlay(fields.entry(key).or_insert(Node::new(Value::Missing, node.place)), node, shape, report);
+        overlay(fields.get_or(key, Node::new(Value::Missing, node.place)), node, shape, report);
     }
     *lower = Node { value: Value::Table(fields), incomplete: lower.incomplete || upper.incomplete, ..upper };
+}
+
+fn has_definitions(shape: Shape) -> bool {
+    match shape {
+        Shape::Table(form) => form.outline().keys.iter().any(|key| matches!(key.shape, Shape::Each(_))),
+        _ => matches!(shape, Shape::Each(_)),
+    }
 }
 
 /// Takes `delete` out of a definition.

@@ -1,5 +1,6 @@
 //! Spreadsheets, and what is imported from Unreal.
 
+mod books;
 #[path = "../cap/mod.rs"]
 mod cap;
 mod csv;

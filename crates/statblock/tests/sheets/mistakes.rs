@@ -101,7 +101,7 @@ fn a_header_of_no_known_kind_is_told_what_to_rename() {
         let error = only_diagnostic(layer);
         assert_eq!(error.cell(), Some(cell));
         assert!(
-            error.help().unwrap().starts_with(&format!("{remedy} `Kit`, `Attribute` or `Curve`")),
+            error.help().unwrap().starts_with(&format!("{remedy} `Kit`, `Attribute`, `Curve`")),
             "{error}"
         );
     }
