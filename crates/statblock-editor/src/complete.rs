@@ -297,8 +297,8 @@ impl Offers {
         self.typed = fold(&self.typed);
         for (key, description) in form.described_keys() {
             match key.shape {
-                
-                Shape::Map(_) if key.naming.kinds != [Kind::Attribute] => { let names = key.naming.kinds.iter().flat_map(|&kind| usable_names(index, kind));
+                Shape::Map(_) if key.naming.kinds != [Kind::Attribute] => {
+                    let names = key.naming.kinds.iter().flat_map(|&kind| usable_names(index, kind));
                     names.for_each(|name| {
                         self.add(&format!("{}.{name}", key.name), CandidateKind::Key, description)
                     });

@@ -25,7 +25,7 @@ pub struct Index<'p> {
     /// A word that is being typed, and so declares nothing yet.
     pub(crate) unfinished: Option<&'p Mention>,
     names: RefCell<HashMap<Kind, Names<'p>>>,
-    relatives: OnceCell<Relatives<'p>>,
+    relatives: OnceCell<Relatives>,
     owned: OnceCell<HashMap<Option<&'p Owner>, Vec<&'p Mention>>>,
 }
 
@@ -33,9 +33,9 @@ type Names<'p> = Rc<HashSet<Cow<'p, str>>>;
 
 /// By `extends`.
 #[derive(Default)]
-struct Relatives<'p> {
-    parents: HashMap<&'p Owner, Vec<Owner>>,
-    children: HashMap<Owner, Vec<&'p Owner>>,
+struct Relatives {
+    parents: HashMap<Owner, Vec<Owner>>,
+    children: HashMap<Owner, Vec<Owner>>,
 }
 
 /// A mention, with its file and its bytes there.
@@ -112,7 +112,8 @@ impl<'p> Index<'p> {
     pub(crate) fn has(&self, kind: Kind, name: &str) -> bool {
         let names = self.names(kind);
         let protects = || name.strip_prefix(IMMUNE).is_some_and(|tag| names.contains(tag));
-        let is_of_item = || name.strip_prefix(ITEM_EFFECT_PREFIX).is_some_and(|item| self.has(Kind::Item, item));
+        let is_of_item =
+            || name.strip_prefix(ITEM_EFFECT_PREFIX).is_some_and(|item| self.has(Kind::Item, item));
         names.contains(name) || kind == Kind::Tag && protects() || kind == Kind::Effect && is_of_item()
     }
 
@@ -149,38 +150,28 @@ impl<'p> Index<'p> {
         declared.into_iter().filter(move |mention| mention.kinds == [kind])
     }
 
-    /// The definition, what it starts from with the last parent first, and then what starts from it.
-    pub(crate) fn family(&self, owner: &Owner) -> Vec<Owner> {
-        let Relatives { parents, children } = self.relatives.get_or_init(|| {
+    fn relatives(&self) -> &Relatives {
+        self.relatives.get_or_init(|| {
             let mut relatives = Relatives::default();
             for Found { mention, .. } in self.mentions().filter(|found| found.mention.role == Role::Extends) {
                 let Some(child) = &mention.owner else { continue };
-                let parent = (child.0, (*mention.name).into());
-                relatives.parents.entry(child).or_default().push(parent.clone());
-                relatives.children.entry(parent).or_default().push(child);
+                let parent: Owner = (child.0, (*mention.name).into());
+                relatives.parents.entry(child.clone()).or_default().push(parent.clone());
+                relatives.children.entry(parent).or_default().push(child.clone());
             }
             relatives
-        });
-        let mut family = Vec::new();
-        let mut seen = HashSet::new();
-        let mut pending = vec![owner.clone()];
-        while let Some(next) = pending.pop() {
-            if seen.insert(next.clone()) {
-                let parents: &HashMap<&Owner, Vec<Owner>> = parents;
-                pending.extend(parents.get(&next).into_iter().flatten().cloned());
-                family.push(next);
-            }
-        }
-        let mut pending: Vec<&Owner> = vec![owner];
-        while let Some(next) = pending.pop() {
-            for &child in
-                children.get(next).into_iter().flatten().filter(|&&child| seen.insert(child.clone()))
-            {
-                pending.push(child);
-                family.push(child.clone());
-            }
-        }
-        family
+        })
+    }
+
+    /// The definition, and what it starts from with the last parent first.
+    pub(crate) fn lineage(&self, owner: &Owner) -> Vec<Owner> {
+        reached(&self.relatives().parents, owner)
+    }
+
+    /// Its lineage, and then what starts from it.
+    pub(crate) fn family(&self, owner: &Owner) -> Vec<Owner> {
+        let heirs = reached(&self.relatives().children, owner).into_iter().skip(1);
+        self.lineage(owner).into_iter().chain(heirs).collect()
     }
 
     pub(crate) fn abstract_names(&self, kind: Kind) -> HashSet<&'p str> {
@@ -192,4 +183,18 @@ impl<'p> Index<'p> {
 /// An event is a tag.
 pub(crate) fn stands_for(kind: Kind) -> Kind {
     if kind == Kind::Event { Kind::Tag } else { kind }
+}
+
+/// `start`, and all that the links lead to from there. Half-typed rules may have a loop.
+fn reached(links: &HashMap<Owner, Vec<Owner>>, start: &Owner) -> Vec<Owner> {
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut pending = vec![start];
+    while let Some(next) = pending.pop() {
+        if seen.insert(next) {
+            pending.extend(links.get(next).into_iter().flatten());
+            found.push(next.clone());
+        }
+    }
+    found
 }

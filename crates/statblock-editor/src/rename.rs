@@ -2,7 +2,7 @@
 
 mod entries;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -54,7 +54,7 @@ impl<'p> Index<'p> {
         self.check_new_name(symbol, new)?;
         let names = self.new_names(symbol, new);
         let mut edits = Edits::new();
-        for found in self.mentions().filter(|found| found.mention.standing != Standing::Implied) {
+        for found in self.mentions().filter(is_written) {
             let Some(name) = self.new_name(&names, found.mention) else { continue };
             if found.document.is_pack || found.document.format == Format::Workbook {
                 return Err(format!(
@@ -89,7 +89,9 @@ impl<'p> Index<'p> {
         if renamable_kinds().all(|(known, _)| known != *kind) {
             Err(format!("`[renames]` has no table for a {}, so saves would lose `{name}`", noun(*kind)))
         } else if *kind == Kind::Param && Verb::Apply.arguments().contains(&&**name) {
-            Err(format!("`{name}` is also a key of `apply`, so its uses cannot be told apart; rename it by hand"))
+            Err(format!(
+                "`{name}` is also a key of `apply`, so its uses cannot be told apart; rename it by hand"
+            ))
         } else if is_built_in {
             Err(format!("`{name}` is built in"))
         } else if let Some(cause) = self.implied_by(symbol) {
@@ -152,8 +154,12 @@ impl<'p> Index<'p> {
             }
             names.insert((Kind::Tag, tag.to_string()), name);
         }
+        let with_cue = self.declarations().filter(|mention| mention.key == "cue");
+        let with_cue: HashSet<_> = with_cue.filter_map(|mention| mention.owner.as_ref()).collect();
+        let inherits_cue = |effect| self.lineage(effect).iter().any(|known| with_cue.contains(known));
         for cue in self.declarations().filter(|mention| mention.standing == Standing::Implied) {
             let status = cue.name.strip_prefix(&cue_of("")).and_then(renamed);
+            let status = status.filter(|_| !cue.owner.as_ref().is_some_and(inherits_cue));
             names.extend(status.map(|status| ((Kind::Cue, cue.name.to_string()), cue_of(&status))));
         }
         names
@@ -173,8 +179,8 @@ impl<'p> Index<'p> {
         };
         let index = Index::new(after, self.documents.iter().map(same_file));
         let new_names: BTreeSet<&str> = names.values().map(String::as_str).collect();
-        let mut mentions_after = index.mentions();
-        for found in self.mentions() {
+        let mut mentions_after = index.mentions().filter(is_written);
+        for found in self.mentions().filter(is_written) {
             let expected = self.new_name(names, found.mention).unwrap_or(&found.mention.name);
             let is_kept = mentions_after.next().is_some_and(|Found { mention, .. }| {
                 *mention.name == *expected
@@ -229,6 +235,10 @@ impl Project {
         let lines = Lines::new(self.text(path).unwrap_or_default());
         format!("{}{}", path.file_name().unwrap_or_default().display(), self.place(path, &lines, offset))
     }
+}
+
+fn is_written(found: &Found<'_>) -> bool {
+    found.mention.standing != Standing::Implied
 }
 
 /// The name with the quotes that it needs in the place of a mention.

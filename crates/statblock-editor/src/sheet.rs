@@ -164,13 +164,14 @@ impl Locator<'_> {
                 let value = Value::Text(number.to_string().into());
                 self.node(&editing::Node { value, ..*node }, passed)
             }
-            Value::Text(value) => { let found = self.in_cell(value, node.place, passed.unwrap_or(0));
+            Value::Text(value) => {
+                let found = self.in_cell(value, node.place, passed.unwrap_or(0));
                 *passed = found.as_ref().map(|text| text.span.end).or(*passed);
                 let found = found.or_else(|| self.in_heading(value, node.place));
                 Node::Text(found.unwrap_or_else(|| Text::plain(value, 0, Quoting::Unwritten)))
             }
             Value::Flag(true) => Node::Text(Text::plain("true", 0, Quoting::Unwritten)),
-            
+
             _ => self.cell(node.place).map_or(Node::Missing, Node::Text),
         }
     }

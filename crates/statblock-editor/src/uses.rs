@@ -123,7 +123,9 @@ impl<'p> Index<'p> {
         let candidates = self
             .mentions()
             .filter(|found| found.mention.name.contains(&symbol.name) && is_in_reach(found.mention));
-        let is_meant = |mention: &Mention| self.meaning(mention).is_some_and(|kind| rest_after(symbol, kind, &mention.name).is_some());
+        let is_meant = |mention: &Mention| {
+            self.meaning(mention).is_some_and(|kind| rest_after(symbol, kind, &mention.name).is_some())
+        };
         candidates.filter(|found| is_meant(found.mention)).collect()
     }
 
@@ -141,8 +143,10 @@ impl<'p> Index<'p> {
 /// If a name is the symbol's or is made from the symbol's: what it has before and after that.
 pub(crate) fn rest_after<'n>(symbol: &Symbol, kind: Kind, name: &'n str) -> Option<(&'n str, &'n str)> {
     if (kind, symbol.kind) == (Kind::Effect, Kind::Item) {
-        return (name.strip_prefix(ITEM_EFFECT_PREFIX) == Some(&symbol.name)).then_some((ITEM_EFFECT_PREFIX, ""));
-    } else if kind != Kind::Tag { return (kind == symbol.kind && name == symbol.name).then_some(("", ""));
+        return (name.strip_prefix(ITEM_EFFECT_PREFIX) == Some(&symbol.name))
+            .then_some((ITEM_EFFECT_PREFIX, ""));
+    } else if kind != Kind::Tag {
+        return (kind == symbol.kind && name == symbol.name).then_some(("", ""));
     }
     [name, name.strip_prefix(IMMUNE).unwrap_or(name)].into_iter().find_map(|tag| {
         let own = match symbol.kind {

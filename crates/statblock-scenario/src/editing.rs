@@ -75,8 +75,9 @@ pub struct NamePart {
 /// Of a line that does not parse, the parts of a beginning that does.
 pub fn parts(line: &str) -> Option<Parts> {
     const MOST_DROPPED_WORDS: usize = 4;
-    
-    let beginnings = std::iter::successors(Some(line), |line| Some(&line[..line.trim_end().rfind(char::is_whitespace)?]));
+
+    let beginnings =
+        std::iter::successors(Some(line), |line| Some(&line[..line.trim_end().rfind(char::is_whitespace)?]));
     let call = beginnings.take(MOST_DROPPED_WORDS + 1).find_map(|line| Statement::parse(line).ok())?.call?;
     let form = call.form;
     let role = match form.verb {

@@ -23,12 +23,17 @@ impl<'p> Index<'p> {
         names: &NewNames,
         edits: &mut Edits,
     ) -> Result<(), String> {
+        // No save can name a template.
+        if self.abstract_names(symbol.kind).contains(&*symbol.name) {
+            return Ok(());
+        }
         let stacks = self.project.stacks();
         let mut tables = BTreeMap::<(&std::path::Path, Vec<&str>), Vec<String>>::new();
         for ((kind, old), name) in names {
             let Some((_, table)) = renamable_kinds().find(|(known, _)| known == kind) else { continue };
             // The loader itself has an item's effect follow the item.
-            if (symbol.kind, *kind) == (Kind::Item, Kind::Effect) || self.turn_round(*kind, old, name, edits) {
+            if (symbol.kind, *kind) == (Kind::Item, Kind::Effect) || self.turn_round(*kind, old, name, edits)
+            {
                 continue;
             }
             for document in self.holders(&stacks, &self.definers(symbol, *kind, old))? {

@@ -220,13 +220,16 @@ fn a_template_is_offered_only_to_extend_and_shares_its_named_values() {
 
 #[test]
 fn sheets_of_abilities_effects_and_items_are_completed() {
-    assert_offers("a.csv", &[
-        ("Ability,Extends\nA,To|", "Torch"),
-        ("Ability,Name,Costs.M|\nA,B,", "costs.Mana"),
-        ("Ability;let.base;Cooldown\nA;[1, 2];[1, 2 * ba|]", "base"),
-        ("Effect,Tooltip\nA,Deals {source.Po|} damage", "Power"),
-        ("Effect,Stacking\nA,stro|", "strongest"),
-        ("Item,Power\nA,0.1 * source.Cr|", "Crit"),
-        ("Translation,de\nabilities.To|.name,Fackel", "Torch"),
-    ]);
+    assert_offers(
+        "a.csv",
+        &[
+            ("Ability,Extends\nA,To|", "Torch"),
+            ("Ability,Name,Costs.M|\nA,B,", "costs.Mana"),
+            ("Ability;let.base;Cooldown\nA;[1, 2];[1, 2 * ba|]", "base"),
+            ("Effect,Tooltip\nA,Deals {source.Po|} damage", "Power"),
+            ("Effect,Stacking\nA,stro|", "strongest"),
+            ("Item,Power\nA,0.1 * source.Cr|", "Crit"),
+            ("Translation,de\nabilities.To|.name,Fackel", "Torch"),
+        ],
+    );
 }

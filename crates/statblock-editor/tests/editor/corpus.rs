@@ -149,7 +149,19 @@ fn the_heroes_still_pass_when_names_of_every_kind_are_renamed() {
     let mut project = Project::default();
     files.iter().for_each(|path| project.set_bytes(path, &fs::read(path).unwrap()));
     assert_eq!(project.problems(), []);
-    for name in ["Power", "MaxHealth", "Mana", "Health", "Slowed", "Cinder", "Bolt", "Billhook", "Brannoch", "Status", "Magic"] {
+    for name in [
+        "Power",
+        "MaxHealth",
+        "Mana",
+        "Health",
+        "Slowed",
+        "Cinder",
+        "Bolt",
+        "Billhook",
+        "Brannoch",
+        "Status",
+        "Magic",
+    ] {
         let index = project.index();
         let edits = index.rename(&index.symbols(name)[0], &format!("{name}0")).unwrap();
         for (path, edits) in edits {
@@ -157,7 +169,16 @@ fn the_heroes_still_pass_when_names_of_every_kind_are_renamed() {
         }
     }
     assert_eq!(project.problems(), []);
-    for case in files.iter().filter(|path| Case::is_case_file(path)).flat_map(|path| Case::parse(path, project.text(path).unwrap())) {
-        assert_eq!(case.run(&project, Options::default(), &mut |_| {}).failures().len(), 0, "{:?}", case.start());
+    for case in files
+        .iter()
+        .filter(|path| Case::is_case_file(path))
+        .flat_map(|path| Case::parse(path, project.text(path).unwrap()))
+    {
+        assert_eq!(
+            case.run(&project, Options::default(), &mut |_| {}).failures().len(),
+            0,
+            "{:?}",
+            case.start()
+        );
     }
 }

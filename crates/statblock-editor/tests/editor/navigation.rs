@@ -128,7 +128,8 @@ fn hovering_gives_the_value_at_each_rank() {
     }
     let in_sheet = hover("a.csv", "Ability,Cooldown\nA,9/8/7\nB,\"[4, |3.5]\"");
     assert!(in_sheet.contains("rank 1: 4\nrank 2: 3.5\n"), "{in_sheet}");
-    assert!(!hover("a.toml", "[abilities.A]\nlet = { a = 'b + b', b = 'a + a' }\ncool|down = 'a'")
+    assert!(
+        !hover("a.toml", "[abilities.A]\nlet = { a = 'b + b', b = 'a + a' }\ncool|down = 'a'")
             .contains("rank")
     );
 }

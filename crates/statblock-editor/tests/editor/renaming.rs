@@ -157,14 +157,19 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
 fn sheets_tooltips_translations_and_the_effect_of_an_item_follow() {
     let files = |[vital, ability, item, param]: [&str; 4]| {
         [
-            format!("vitals.{vital} = 1\nattributes.A = 1\nabilities.Base = {{ abstract = true, params.{param} = 1 }}\n"),
-            format!("Ability,Extends,costs.{vital},params.{param},Tooltip\n{ability},Base,1,2,Mana: {{costs.{vital}}}\nB,{ability},3,4,\n"),
+            format!(
+                "vitals.{vital} = 1\nattributes.A = 1\nabilities.Base = {{ abstract = true, params.{param} = 1 }}\n"
+            ),
+            format!(
+                "Ability,Extends,costs.{vital},Params.{param},Tooltip\n{ability},Base,1,2,Mana: {{costs.{vital}}}\nB,{ability},3,4,\n"
+            ),
             format!("Translation,de\nabilities.{ability}.tooltip,Mana {{costs.{vital}}}\n"),
             format!("Item,A\n{item},1\n"),
             format!("use \".\"\ntooltip a {ability}\nrepeat 2 print a.stacks(\"item:{item}\")\n"),
         ]
     };
-    let before = files(["Mana", "Bolt", "Ring", "size"]).map(|text| text.replace("params.size,", "Params.Size,"));
+    let before =
+        files(["Mana", "Bolt", "Ring", "size"]).map(|text| text.replace("Params.size,", "Params.Size,"));
     let paths = ["r/a.toml", "r/a.csv", "r/de.csv", "r/i.csv", "r/a.scenario"];
     let mut texts = before.to_vec();
     for (old, new) in [("Mana", "Focus"), ("Bolt", "Dart"), ("Ring", "Band"), ("size", "width")] {
@@ -174,4 +179,13 @@ fn sheets_tooltips_translations_and_the_effect_of_an_item_follow() {
     let expected = files(["Focus", "Dart", "Band", "width"]);
     assert!(texts[0].starts_with(&expected[0]) && !texts[0].contains("item:"), "{}", texts[0]);
     assert_eq!(texts[1..], expected[1..]);
+}
+
+#[test]
+fn what_no_save_can_name_gets_no_entry() {
+    let rules =
+        "effects.Base = { abstract = true, cue = 'Flash' }\neffects.A = { extends = 'Base', status = 'S' }\n";
+    assert_eq!(renamed_in("Base", "Root", rules), rules.replace("Base", "Root"));
+    let after = renamed_in("S", "T", rules);
+    assert!(after.contains("S = \"T\"") && !after.contains("Cue."), "{after}");
 }

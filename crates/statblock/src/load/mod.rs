@@ -149,7 +149,9 @@ impl Rules {
                 layers.iter_mut().for_each(|layer| layer.omit(omission, error));
                 can_omit
             });
-            if is_worth_a_try && let without @ (Some(_), _) = Self::load_once(layers, &review, Report::default()) {
+            if is_worth_a_try
+                && let without @ (Some(_), _) = Self::load_once(layers, &review, Report::default())
+            {
                 return without;
             }
         }

@@ -39,8 +39,10 @@ pub fn tables(layer: &Layer, declared: &[Vec<Box<str>>]) -> Option<Tables> {
     let file = layer.first_file()?;
     let report = &mut Report::default();
     let table = |inner, key: &str| Node::new(Value::Table([(key.into(), inner)].into()), Place::NOWHERE);
-    let declared: Vec<Node> =
-        declared.iter().map(|path| path.iter().rev().fold(Node::empty_table(), |inner, key| table(inner, key))).collect();
+    let declared: Vec<Node> = declared
+        .iter()
+        .map(|path| path.iter().rev().fold(Node::empty_table(), |inner, key| table(inner, key)))
+        .collect();
     let stats = Stats::of(declared.iter());
     let mut tree = Node::empty_table();
     let mut sheets = Vec::new();
