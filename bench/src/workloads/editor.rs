@@ -29,6 +29,7 @@ const DIAGNOSTICS: u8 = 2;
 const LOAD: u8 = 3;
 
 const RULES: &str = "rules.toml";
+const IDLE_KEY: &str = "ignored";
 const NANOS_PER_MILLI: f64 = 1e6;
 
 struct Typing<const QUESTION: u8> {
@@ -36,7 +37,7 @@ struct Typing<const QUESTION: u8> {
     /// The rules on each side of the line that is being typed.
     halves: [String; 2],
     keystrokes: usize,
-    /// The first candidate, or the first error.
+    /// The first candidate, or the warning about the new line.
     answers: Vec<String>,
 }
 
@@ -89,18 +90,27 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
         let mut text = self.halves[0].clone();
         // The count makes each round's text new.
         write!(text, "\n[abilities.New]\ncooldown = {}\n", self.keystrokes)?;
-        text += if QUESTION == FORMULA { "do = [{ heal = \"source.Po" } else { "do = [{ apply = \"E" };
+        text += match QUESTION {
+            NAME => "do = [{ apply = \"E",
+            FORMULA => "do = [{ heal = \"source.Po",
+            // Rules that load take longer to check, as they are also reviewed.
+            _ => "grants = [\"State.Busy\"]\ndo = [{ apply = \"Effect0",
+        };
         let cursor = text.len();
         text.extend(["\" }]\n", &self.halves[1]]);
         let nanos = time_per(1, || {
             let answer = if QUESTION == LOAD {
-                let (_, diagnostics) = Rules::review([Layer::new().file(RULES, &text)], []);
-                let error = diagnostics.iter().find(|found| found.severity() == Severity::Error);
-                error.map(|error| error.message().to_owned())
+                let (rules, diagnostics) = Rules::review([Layer::new().file(RULES, &text)], []);
+                let idle = diagnostics.iter().find(|found| found.code() == Some(IDLE_KEY));
+                rules.and(idle).map(|warning| warning.message().to_owned())
             } else if QUESTION == DIAGNOSTICS {
                 self.project.set_text(Path::new(RULES), text);
                 let mut problems = self.project.problems().into_iter();
-                problems.find(|problem| problem.severity == Severity::Error).map(|error| error.message)
+                problems
+                    .find(|problem| {
+                        problem.severity == Severity::Error || problem.code.as_deref() == Some(IDLE_KEY)
+                    })
+                    .map(|found| found.message)
             } else {
                 self.project.set_text(Path::new(RULES), text);
                 self.project
@@ -120,7 +130,7 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
         let expected = match QUESTION {
             NAME => "Effect0",
             FORMULA => "Power",
-            _ => "unknown effect `E`",
+            _ => "`grants` does nothing without `active`",
         };
         check::count(
             "right answers",
