@@ -18,6 +18,7 @@ pub const WORKLOAD: Workload = Workload {
     sides: &[
         Side::new::<Typing<NAME>>("name"),
         Side::new::<Typing<FORMULA>>("formula"),
+        Side::new::<Typing<CELL>>("cell"),
         Side::new::<Typing<DIAGNOSTICS>>("diagnostics"),
         Side::new::<Typing<LOAD>>("load"),
     ],
@@ -27,14 +28,16 @@ const NAME: u8 = 0;
 const FORMULA: u8 = 1;
 const DIAGNOSTICS: u8 = 2;
 const LOAD: u8 = 3;
+const CELL: u8 = 4;
 
 const RULES: &str = "rules.toml";
+const SHEET: &str = "spells.csv";
 const IDLE_KEY: &str = "ignored";
 const NANOS_PER_MILLI: f64 = 1e6;
 
 struct Typing<const QUESTION: u8> {
     project: Project,
-    /// The rules on each side of the line that is being typed.
+    /// The open file on each side of the line that is being typed.
     halves: [String; 2],
     keystrokes: usize,
     /// The first candidate, or the warning about the new line.
@@ -72,16 +75,31 @@ do = [{{ damage = "hit", type = "Fire" }}, {}]
     )
 }
 
+fn row(number: usize) -> String {
+    format!("Ability{number},Ability {number},9/8/7,40/50/60,25/55/85,0.6,1,Effect{number}\n")
+}
+
 impl<const QUESTION: u8> Trial for Typing<QUESTION> {
     fn prepare(effects: usize) -> Result<Self> {
         let head = "attributes = { Power = 10, Armour = 0 }\nvitals = { Health = 100, Mana = 100 }\ndamage.types.Fire = {}\n";
         let mut halves = [head.to_owned(), String::new()];
         (0..effects).for_each(|number| halves[2 * number / effects] += &effect(number));
-        (0..effects * 2 / 5).for_each(|number| halves[1] += &ability(number, effects));
+        let abilities = effects * 2 / 5;
+        if QUESTION != CELL {
+            (0..abilities).for_each(|number| halves[1] += &ability(number, effects));
+        }
         let mut project = Project::default();
         project.set_text(Path::new(RULES), halves.concat());
         project
             .set_text(Path::new("a.scenario"), format!("use \"{RULES}\"\nspawn hero\napply hero Effect0\n"));
+        if QUESTION == CELL {
+            halves = [
+                "Ability,Name,Cooldown,costs.Mana,let.base,let.ratio,Active,Effects\n".to_owned(),
+                String::new(),
+            ];
+            (0..abilities).for_each(|number| halves[2 * number / abilities] += &row(number));
+            project.set_text(Path::new(SHEET), halves.concat());
+        }
         Ok(Self { project, halves, keystrokes: 0, answers: Vec::new() })
     }
 
@@ -89,15 +107,22 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
         self.keystrokes += 1;
         let mut text = self.halves[0].clone();
         // The count makes each round's text new.
-        write!(text, "\n[abilities.New]\ncooldown = {}\n", self.keystrokes)?;
+        let (file, ending) = if QUESTION == CELL {
+            write!(text, "New,,{},,,,,", self.keystrokes)?;
+            (SHEET, "\n")
+        } else {
+            write!(text, "\n[abilities.New]\ncooldown = {}\n", self.keystrokes)?;
+            (RULES, "\" }]\n")
+        };
         text += match QUESTION {
+            CELL => "E",
             NAME => "do = [{ apply = \"E",
             FORMULA => "do = [{ heal = \"source.Po",
             // Rules that load take longer to check, as they are also reviewed.
             _ => "grants = [\"State.Busy\"]\ndo = [{ apply = \"Effect0",
         };
         let cursor = text.len();
-        text.extend(["\" }]\n", &self.halves[1]]);
+        text.extend([ending, &self.halves[1]]);
         let nanos = time_per(1, || {
             let answer = if QUESTION == LOAD {
                 let (rules, diagnostics) = Rules::review([Layer::new().file(RULES, &text)], []);
@@ -112,9 +137,9 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
                     })
                     .map(|found| found.message)
             } else {
-                self.project.set_text(Path::new(RULES), text);
+                self.project.set_text(Path::new(file), text);
                 self.project
-                    .complete(Path::new(RULES), cursor)
+                    .complete(Path::new(file), cursor)
                     .candidates
                     .into_iter()
                     .next()
@@ -128,7 +153,7 @@ impl<const QUESTION: u8> Trial for Typing<QUESTION> {
 
     fn check(&self) -> Result<()> {
         let expected = match QUESTION {
-            NAME => "Effect0",
+            NAME | CELL => "Effect0",
             FORMULA => "Power",
             _ => "`grants` does nothing without `active`",
         };

@@ -77,9 +77,7 @@ impl Project {
             return;
         }
         self.declared = declared.into_iter().cloned().collect();
-        for table in
-            self.documents.values_mut().filter(|table| matches!(table.format, Format::Csv | Format::Workbook))
-        {
+        for table in self.documents.values_mut().filter(|document| document.sheet.has_header()) {
             *table =
                 Document::new(&table.path, table.text.clone(), table.layer.clone(), &self.declared, None)
                     .into();

@@ -95,6 +95,10 @@ fn fields(text: &str, start: usize, separator: char) -> Vec<(usize, usize, Range
 }
 
 impl Sheet {
+    pub(crate) fn has_header(&self) -> bool {
+        !self.headers.is_empty()
+    }
+
     /// Rows and columns count from 0. A workbook's sheets are called `book.xlsx[Kits]`.
     pub(crate) fn cell(&self, sheet: &str, row: usize, column: usize) -> Option<Range<usize>> {
         let (&source, _) = self.headers.iter().find(|(_, header)| header.name == sheet)?;
