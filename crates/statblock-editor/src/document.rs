@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use statblock::Layer;
-use statblock::editing::{Form, Kind};
+use statblock::editing::{Form, Kind, Role};
 use statblock_scenario::Case;
 use statblock_scenario::editing::{self, Source};
 
@@ -78,16 +78,41 @@ pub(crate) struct Content {
 }
 
 impl Content {
-    fn of_rules(root: &Node) -> Arc<Self> {
+    fn of_rules(root: &Node) -> Self {
         let known = root.entries().iter().filter(|entry| Form::Layer.key(&entry.name).is_some());
         let keys = root.entries().iter().map(|entry| entry.keys.len() + entry.value.entries().len());
-        Arc::new(Self {
-            mentions: mention::of_rules(root),
-            top_keys: keys.sum(),
-            known_top_keys: known.count(),
-        })
+        Self { mentions: mention::of_rules(root), top_keys: keys.sum(), known_top_keys: known.count() }
+    }
+
+    /// Keeps what a table has before byte `end`. A heading belongs to no row, and so declares nothing.
+    fn of_headings(mut self, end: usize) -> Self {
+        self.mentions.retain(|mention| mention.span.end <= end);
+        for mention in &mut self.mentions {
+            mention.owner = None;
+            mention.standing = Standing::MayRefer;
+        }
+        self
+    }
+
+    /// Keeps what a table has from byte `start` on. What a heading declares for a row moves to the row's name.
+    fn of_rows(mut self, start: usize) -> Self {
+        let headings: Vec<Mention> =
+            self.mentions.extract_if(.., |mention| mention.span.start < start).collect();
+        let names = self.mentions.iter().filter(|mention| mention.role == Role::Defines);
+        let rows: HashMap<_, _> = names.map(|name| (name.owner.clone(), name.span.clone())).collect();
+        self.mentions.extend(headings.into_iter().filter(Mention::declares).filter_map(|heading| {
+            Some(Mention { span: rows.get(&heading.owner)?.clone(), standing: Standing::Implied, ..heading })
+        }));
+        self.mentions.sort_by_key(|mention| mention.span.start);
+        for Mention { span, .. } in &mut self.mentions {
+            *span = span.start - start..span.end - start;
+        }
+        self
     }
 }
+
+/// A table's header is nearly always within these, and is sought further only if it is not.
+const TOP_LINES: usize = 12;
 
 type Known<'a> = HashMap<(&'a str, &'a str), &'a Arc<Content>>;
 
@@ -116,7 +141,8 @@ impl Document {
         let known = earlier.map(Self::contents).unwrap_or_default();
         match format {
             Format::Toml => document.add_rules(0..document.text.len(), &known),
-            Format::Csv | Format::Workbook => document.add_sheet(declared),
+            Format::Csv => document.add_csv(declared, &known),
+            Format::Workbook => document.add_whole_table(declared),
             Format::Scenario => document.add_scenario(0..document.text.len(), 0),
             Format::Page => document.add_blocks(&known),
         }
@@ -165,20 +191,48 @@ impl Document {
             let texts = (&text[header.clone()], &text[span.clone()]);
             let content = match known.get(&texts) {
                 Some(&content) => content.clone(),
-                None => Content::of_rules(&toml::parse(texts.0, texts.1)),
+                None => Content::of_rules(&toml::parse(texts.0, texts.1)).into(),
             };
             let (span, before) = (shifted(span, block.start), shifted(header, block.start));
             self.chunks.push(Chunk { span, before, is_scenario: false, content });
         }
     }
 
-    fn add_sheet(&mut self, declared: &[Declared]) {
+    fn add_csv(&mut self, declared: &[Declared], known: &Known<'_>) {
+        let layer = |text: &str| Layer::new().file(self.path.to_string_lossy(), text);
+        let top: usize = self.text.split_inclusive('\n').take(TOP_LINES).map(str::len).sum();
+        let read = sheet::read(&layer(&self.text[..top]), &self.text, declared);
+        let read = read.or_else(|| sheet::read(&self.layer, &self.text, declared));
+        let Some((runs, sheet)) = read.and_then(|(sheet, _)| Some((sheet.runs(&self.text)?, sheet))) else {
+            return self.add_whole_table(declared);
+        };
+        let header = runs.first().cloned().unwrap_or_default();
+        let content = |texts: &[&str]| {
+            let text = texts.concat();
+            Content::of_rules(&sheet::read(&layer(&text), &text, declared).unwrap_or_default().1)
+        };
+        for span in runs {
+            let before = if span == header { 0..0 } else { header.clone() };
+            let (head, rows) = (&self.text[before.clone()], &self.text[span.clone()]);
+            let content = match known.get(&(head, rows)) {
+                Some(&content) => content.clone(),
+                None if span == header => {
+                    content(&[rows, "\n", &sheet.full_row()]).of_headings(rows.len()).into()
+                }
+                None => content(&[head, rows]).of_rows(head.len()).into(),
+            };
+            self.chunks.push(Chunk { span, before, is_scenario: false, content });
+        }
+        self.sheet = sheet;
+    }
+
+    fn add_whole_table(&mut self, declared: &[Declared]) {
         let (mut sheet, root) = sheet::read(&self.layer, &self.text, declared).unwrap_or_default();
         if let Some(listing) = sheet.listing.take() {
             self.text = listing;
         }
         self.sheet = sheet;
-        let content = Content::of_rules(&root);
+        let content = Content::of_rules(&root).into();
         self.chunks.push(Chunk { span: 0..self.text.len(), before: 0..0, is_scenario: false, content });
     }
 

@@ -78,14 +78,14 @@ fn of_command(document: &Document, offset: usize) -> Option<Hover> {
 
 fn of_key(index: &Index<'_>, document: &Document, chunk: &Chunk, offset: usize) -> Option<Hover> {
     let (header, text) = document.texts_of(chunk);
-    let root = match document.format {
-        Format::Csv => sheet::read(&document.layer, text, &index.project.declared)?.1,
-        _ => toml::parse(header, text),
+    let (root, start) = match document.format {
+        Format::Csv => (sheet::read(&document.layer, &document.text, &index.project.declared)?.1, 0),
+        _ => (toml::parse(header, text), chunk.span.start),
     };
     let mut hover = None;
     walk::walk(&root, &mut |slot| {
-        if hover.is_none() && slot.text.span.contains(&(offset - chunk.span.start)) {
-            let span = shifted(slot.text.span.clone(), chunk.span.start);
+        if hover.is_none() && slot.text.span.contains(&(offset - start)) {
+            let span = shifted(slot.text.span.clone(), start);
             hover = of_slot(index, &slot).map(|markdown| Hover { span, markdown });
         }
     });

@@ -40,7 +40,8 @@ pub(crate) enum Standing {
     Abstract,
     /// It declares a named value of one trigger or hook.
     Inner,
-    /// It declares the cue that a status implies. Its span is the status's.
+    /// It declares a name that is not written at its span: the cue that a status implies, or what a heading declares for
+    /// a row.
     Implied,
     Refers,
     /// The name need not be one of the rules: it may be built in, or be meant to fail.

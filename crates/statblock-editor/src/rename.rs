@@ -66,8 +66,7 @@ impl<'p> Index<'p> {
             let edit = Edit { span: found.span.clone(), text: spelt(&found, name) };
             edits.entry(found.document.path.clone()).or_default().push(edit);
         }
-        // A heading declares a param for each of its rows.
-        edits.values_mut().for_each(Vec::dedup);
+
         self.check_meanings(&names, &self.project.with(&edits))?;
         self.add_entries(symbol, new, &names, &mut edits)?;
         self.check_errors(&self.project.with(&edits))?;
@@ -96,7 +95,9 @@ impl<'p> Index<'p> {
             Err(format!("`{name}` is built in"))
         } else if let Some(cause) = self.implied_by(symbol) {
             Err(format!("`{name}` is named after the {} `{}`; rename that", noun(cause.kind), cause.name))
-        } else if declarations.iter().any(|found| found.mention.standing == Standing::Implied) {
+        } else if *kind == Kind::Cue
+            && declarations.iter().any(|found| found.mention.standing == Standing::Implied)
+        {
             Err(format!("`{name}` is named after a status; rename that, or give its effect a `cue`"))
         } else if let Some(found) = declarations.iter().find(|found| found.document.is_pack) {
             Err(format!(
@@ -157,7 +158,8 @@ impl<'p> Index<'p> {
         let with_cue = self.declarations().filter(|mention| mention.key == "cue");
         let with_cue: HashSet<_> = with_cue.filter_map(|mention| mention.owner.as_ref()).collect();
         let inherits_cue = |effect| self.lineage(effect).iter().any(|known| with_cue.contains(known));
-        for cue in self.declarations().filter(|mention| mention.standing == Standing::Implied) {
+        let implied = self.declarations().filter(|mention| mention.standing == Standing::Implied);
+        for cue in implied.filter(|mention| mention.kinds == [Kind::Cue]) {
             let status = cue.name.strip_prefix(&cue_of("")).and_then(renamed);
             let status = status.filter(|_| !cue.owner.as_ref().is_some_and(inherits_cue));
             names.extend(status.map(|status| ((Kind::Cue, cue.name.to_string()), cue_of(&status))));

@@ -12,6 +12,9 @@ use crate::tree::{Entry, Node, Quoting, Text};
 /// A name that a heading may have, as the keys that lead to it from the top of a file.
 pub(crate) type Declared = Vec<Box<str>>;
 
+/// On average. An edit has its run of rows read again.
+const ROWS_PER_RUN: u32 = 29;
+
 /// A sheet's source, a row and a column.
 type Address = (usize, usize, usize);
 
@@ -21,6 +24,8 @@ pub(crate) struct Sheet {
     cells: BTreeMap<Address, Range<usize>>,
     /// By source.
     headers: BTreeMap<usize, Header>,
+    /// Of a CSV file.
+    separator: char,
     /// A workbook has no text of its own. This stands in, with a line for each cell.
     pub listing: Option<String>,
 }
@@ -46,6 +51,7 @@ pub(crate) fn read(layer: &Layer, text: &str, declared: &[Declared]) -> Option<(
     for Cells { name, source, form, header_row, names_column, cells } in sheets {
         sheet.headers.insert(source, Header { name: name.to_string(), row: header_row, names_column, form });
         if let Some((separator, start)) = separator {
+            sheet.separator = separator;
             let mark = text.len() - text.trim_start_matches('\u{feff}').len();
             let fields = fields(text, mark + start, separator).into_iter();
             sheet.cells.extend(fields.map(|(row, column, span)| ((source, row, column), span)));
@@ -95,6 +101,39 @@ fn fields(text: &str, start: usize, separator: char) -> Vec<(usize, usize, Range
 }
 
 impl Sheet {
+    /// The bytes of a CSV file up to its first row, and then those of each run of rows. Each run can be read with only
+    /// the first part before it. A table of curves has no runs, as its names may be its headings.
+    pub(crate) fn runs(&self, text: &str) -> Option<Vec<Range<usize>>> {
+        let header = self.headers.values().next().filter(|header| header.form != Form::Curve)?;
+        let names = self
+            .cells
+            .iter()
+            .filter(|&(&(_, row, column), _)| row > header.row && column == header.names_column);
+        // Where a run begins depends on its first name alone, so a new row leaves the other runs as they were.
+        let begins_run = |name: &str| {
+            name.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
+                % ROWS_PER_RUN
+                == 0
+        };
+        let rows = names.filter(|(_, name)| begins_run(&text[(*name).clone()])).map(|(&(_, row, _), _)| row);
+        let start_of = |row: usize| {
+            let (_, first) = self.cells.range((0, row, 0)..).next()?;
+            Some(line_start(text, first.start))
+        };
+        let starts = [header.row + 1].into_iter().chain(rows).map(|row| start_of(row).unwrap_or(text.len()));
+        let mut bounds: Vec<usize> = [0].into_iter().chain(starts).chain([text.len()]).collect();
+        bounds.dedup();
+        Some(bounds.array_windows().map(|&[start, end]| start..end).collect())
+    }
+
+    /// A row with a value under every heading. The loader says what a heading means only if it has a value.
+    pub(crate) fn full_row(&self) -> String {
+        let header = self.headers.values().next().map(|header| header.row);
+        let headings = self.cells.keys().take_while(|&&(_, row, _)| Some(row) <= header);
+        let columns = headings.map(|&(_, _, column)| column + 1).max().unwrap_or(0);
+        vec!["1"; columns].join(&self.separator.to_string())
+    }
+
     pub(crate) fn has_header(&self) -> bool {
         !self.headers.is_empty()
     }
@@ -124,11 +163,11 @@ impl Sheet {
     pub(crate) fn rows_before(&self, text: &str, offset: usize) -> Range<usize> {
         let Some(header) = self.headers.values().next() else { return 0..0 };
         let body = self.cells.iter().filter(|&(&(_, row, _), span)| row > header.row && span.start <= offset);
-        let line_start = |at: usize| text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1);
+
         let mut row_starts = body.map(|(&(_, row, _), span)| (row, span.start)).collect::<Vec<_>>();
         row_starts.dedup_by_key(|(row, _)| *row);
         match row_starts[..] {
-            [(_, first), .., (_, last)] => line_start(first)..line_start(last),
+            [(_, first), .., (_, last)] => line_start(text, first)..line_start(text, last),
             _ => 0..0,
         }
     }
@@ -141,6 +180,10 @@ impl Sheet {
         let last = ends.fold(offset, usize::max);
         text[last..].find(['\r', '\n']).map_or(text.len(), |length| last + length)
     }
+}
+
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1)
 }
 
 struct Locator<'a> {

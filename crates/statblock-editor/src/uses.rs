@@ -61,7 +61,7 @@ impl<'p> Index<'p> {
     /// those. A damage type's include those of its tag.
     pub fn uses(&self, symbol: &Symbol) -> Vec<Use<'p>> {
         let mut uses: Vec<Use<'p>> = self.mentions_of(symbol).into_iter().map(as_use).collect();
-        // A heading declares a name for each of its rows.
+        // A workbook's heading declares a name for each of its rows.
         uses.dedup();
         uses
     }

@@ -47,6 +47,7 @@ fn a_name_leads_to_its_definition() {
         ("a.toml", "functions.f = { args = ['Power'], formula = 'Pow|er' }", "Defines a.toml:1 Power"),
         ("a.toml", "attributes.A = 'dou|ble(1)'", "Defines game.toml:8 double"),
         ("a.toml", "attributes.magnitude = 1\neffects.A.duration = 'magn|itude'", ""),
+        ("a.csv", "Ability,let.n,Cooldown\nA,1,n\nB,2,|n", "Defines a.csv:3 B"),
         ("a.csv", "Kit,move_sp|eed\nA,1", "Defines game.toml:4 Move Speed"),
         ("a.scenario", "use \"game.toml\"\ndamage a Cold:1 Fi|re:2 from=", "Defines game.toml:6 Fire"),
         ("a.scenario", "use adventure\nstand a M|ud", "Defines pack adventure"),

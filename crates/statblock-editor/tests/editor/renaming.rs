@@ -189,3 +189,15 @@ fn what_no_save_can_name_gets_no_entry() {
     let after = renamed_in("S", "T", rules);
     assert!(after.contains("S = \"T\"") && !after.contains("Cue."), "{after}");
 }
+
+#[test]
+fn a_long_table_is_renamed_in_every_row_and_in_a_heading_without_cells() {
+    let table = |[power, crit]: [&str; 2]| {
+        let rows = (0..300).map(|row| format!("\"a\nnote\",Item{row},,source.{power}\r\n"));
+        format!("\u{feff}Shop\r\n\r\nNotes,Item,{crit},Speed\r\n{}", rows.collect::<String>())
+    };
+    let rules = ("a.toml", "attributes = { Power = 1, Crit = 0, Speed = 1 }");
+    let before = table(["Power", "Crit"]);
+    assert_eq!(renamed("Power", "Might", &[rules, ("i.csv", &before)]).unwrap()[1], table(["Might", "Crit"]));
+    assert_eq!(renamed("Crit", "Luck", &[rules, ("i.csv", &before)]).unwrap()[1], table(["Power", "Luck"]));
+}
