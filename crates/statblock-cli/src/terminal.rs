@@ -53,6 +53,11 @@ impl Terminal {
         let _ = writeln!(anstream::stderr(), "{}", paint(FAINT, text));
     }
 
+    /// Runs a command whose error is ready to print, and says whether it succeeded.
+    pub fn outcome(&mut self, command: impl FnOnce(&mut Self) -> Result<(), String>) -> bool {
+        command(self).map_err(|error| self.complain(error)).is_ok()
+    }
+
     pub fn flush(&mut self) {
         self.out.flush().unwrap_or_else(stop);
     }

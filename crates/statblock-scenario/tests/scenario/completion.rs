@@ -20,6 +20,10 @@ fn each_place_offers_what_fits_there() {
         ("|a", "activate apply at"),
         ("at 2 |a", "activate apply"),
         ("at |", ""),
+        ("at 2 |rep", "repeat"),
+        ("repeat 3 |e", "emit enter equip every expect explain"),
+        ("repeat 3 every 2 apply hero |Slo", "Slow"),
+        ("force |r", "random roll"),
         ("use |s", "squad survival"),
         ("spawn |", ""),
         ("spawn x |c", "Cleric Crate"),
@@ -50,6 +54,9 @@ fn each_place_offers_what_fits_there() {
         ("expect hero.cooldown(|'fr", "'FrostBolt'"),
         ("expect hero.max(|", "\"Health\" \"Stamina\" \"Stance\""),
         ("expect hero.count(|\"di", "\"died\""),
+        ("expect hero.effects(|'Status.Buff.Fo", "'Status.Buff.Focused' 'Status.Buff.Fortified'"),
+        ("expect hero.stacks('Slow', |hé", "héra"),
+        ("expect hero.is(|", "hero héra"),
         ("apply hero # a|", ""),
         ("nonsense h|", ""),
     ] {
@@ -63,7 +70,7 @@ fn each_place_offers_what_fits_there() {
 fn every_query_that_is_offered_can_be_asked() {
     let (rules, head) = (rules(), "use adventure\nspawn hero Cleric\nprint hero.");
     let calls = complete(head, None).candidates;
-    assert_eq!(calls.len(), 12);
+    assert_eq!(calls.len(), 15);
     for call in calls {
         let names = complete(&format!("{head}{call}"), Some(&rules)).candidates;
         crate::assert_passes(&format!("{head}{call}{})", names[0]));

@@ -30,7 +30,7 @@ pub(super) fn conform(rules: &mut Node, mut templates: Node, report: &mut Report
             hiding_params.extend(hidden.map(|key| (section, name.clone(), key)));
         }
     }
-    let mut checker = Checker { report, mentions: Mentions::default(), hiding_params, has_ranks: false };
+    let mut checker = Checker { report, mentions: Mentions::default(), hiding_params };
     checker.table(&mut templates, Form::Layer);
     checker.mentions = Mentions::default();
     checker.table(rules, Form::Layer);
@@ -79,8 +79,6 @@ struct Checker<'a> {
     mentions: Mentions,
     /// Each section and definition that declares a param named as one of [`LATER_KEYS`], with that key.
     hiding_params: BTreeSet<(&'static str, Name, &'static str)>,
-    /// Whether the walk is inside an effect or an ability, where a list by rank may stand for a formula.
-    has_ranks: bool,
 }
 
 /// The keys that came after the first release to tables with inline params. Beside a definition with a param of such a
@@ -93,13 +91,14 @@ impl Checker<'_> {
             && let Some(short) = form.outline().short
         {
             node.expand(short);
-            let is_by_rank = self.has_ranks && form.key(short).is_some_and(|key| key.shape == Shape::Formula);
+            let is_by_rank = form.key(short).is_some_and(|key| key.shape == Shape::Formula);
             if is_by_rank && matches!(node.value, Value::List(_)) {
                 node.value = Value::Table(Fields::from([(short.into(), node.clone())]));
             }
         }
         match (shape, &mut node.value) {
-            (Shape::Formula, Value::List(by_rank)) if self.has_ranks && key != "rank" => {
+            // The reader knows whether there is a rank to pick by.
+            (Shape::Formula, Value::List(by_rank)) => {
                 by_rank.iter_mut().for_each(|item| self.value(item, Shape::Constant, key));
             }
             (_, Value::Broken)
@@ -134,9 +133,8 @@ impl Checker<'_> {
             (Shape::Each(form), Value::Table(definitions)) => {
                 for (name, definition) in definitions.iter_mut() {
                     check_name(name, definition.key, self.report);
-                    self.has_ranks = matches!(form, Form::Effect | Form::Ability);
+
                     self.value(definition, Shape::Table(form), name);
-                    self.has_ranks = false;
                 }
             }
             (Shape::Table(form), Value::Table(_)) => self.table(node, form),

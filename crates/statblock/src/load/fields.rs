@@ -13,7 +13,7 @@ const FEW: usize = 32;
 /// Nearly every table has a few keys, and a `BTreeMap` of nodes takes over a kilobyte even for one. A section may have
 /// tens of thousands, which would make inserting into a list slow.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fields {
+pub struct Fields {
     /// Sorted, with no spare room. Empty if there are `many`.
     few: Box<[(Name, Node)]>,
     #[expect(

@@ -4,8 +4,11 @@ use super::report::Report;
 use super::tree::{Fields, Node, Value};
 use crate::base::names::Name;
 
+/// What the effect of an item's modifiers has before the item's name.
+pub const ITEM_EFFECT_PREFIX: &str = "item:";
+
 fn effect_of(item: &str) -> Name {
-    format!("item:{item}").into()
+    format!("{ITEM_EFFECT_PREFIX}{item}").into()
 }
 
 pub(super) fn move_to_effects(rules: &mut Node, report: &mut Report) {

@@ -123,7 +123,7 @@ impl Writer {
             Shape::Constant => {
                 vec![("type", Json::List(["number", "string", "null"].map(Json::Text).into()))]
             }
-            // The schema has one entry for actions wherever they stand, so it takes a list by rank everywhere.
+            // Whether a list has a rank to pick by is a matter of meaning, which the schema leaves to the loader.
             Shape::Formula => {
                 let kinds = ["number", "string", "null", "array"].map(Json::Text);
                 vec![("type", Json::List(kinds.into())), ("items", inner(Shape::Constant, Role::Item))]

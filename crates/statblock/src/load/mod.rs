@@ -12,6 +12,9 @@ mod data;
 mod declare;
 mod diagnostic;
 mod disk;
+#[doc(hidden)]
+pub mod editing;
+#[doc(hidden)]
 mod fields;
 mod file;
 mod folding;
@@ -19,10 +22,13 @@ mod graph;
 mod inherit;
 mod item_modifiers;
 mod json_schema;
+#[doc(hidden)]
 pub(crate) mod keys;
 mod layer;
 mod link;
 mod merge;
+#[doc(hidden)]
+mod naming;
 mod parse;
 mod print;
 pub mod printout;
@@ -31,6 +37,7 @@ mod read;
 mod recover;
 mod report;
 mod review;
+#[doc(hidden)]
 mod schema;
 mod size;
 mod stray;
@@ -38,6 +45,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 pub mod text;
+#[doc(hidden)]
 pub(crate) mod tree;
 mod unreal;
 
@@ -132,7 +140,7 @@ impl Rules {
         let has_optional_parts =
             Omission::TRIES.concat().into_iter().any(|part| layers.iter().any(|layer| layer.can_omit(part)));
         let spare = if has_optional_parts { layers.clone() } else { Vec::new() };
-        let (rules, diagnostics) = Self::load_once(layers, &review);
+        let (rules, diagnostics) = Self::load_once(layers, &review, Report::default());
         for omissions in Omission::TRIES {
             let mut layers = spare.clone();
             let is_worth_a_try = omissions.iter().all(|&omission| {
@@ -141,7 +149,9 @@ impl Rules {
                 layers.iter_mut().for_each(|layer| layer.omit(omission, error));
                 can_omit
             });
-            if is_worth_a_try && let without @ (Some(_), _) = Self::load_once(layers, &review) {
+            if is_worth_a_try
+                && let without @ (Some(_), _) = Self::load_once(layers, &review, Report::default())
+            {
                 return without;
             }
         }
@@ -151,8 +161,8 @@ impl Rules {
     fn load_once(
         layers: Vec<Layer>,
         review: &impl Fn(&RuleSet, &Node, &mut Report),
+        mut report: Report,
     ) -> (Option<Self>, Vec<Diagnostic>) {
-        let mut report = Report::default();
         let mut tree = layer::merged(layers, &mut report);
         let templates = inherit::resolve(&mut tree, &mut report);
         item_modifiers::move_to_effects(&mut tree, &mut report);

@@ -7,7 +7,7 @@ use crate::base::number;
 
 /// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub struct Place {
     pub source: usize,
     pub start: usize,
     pub end: usize,
@@ -19,7 +19,7 @@ impl Place {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub enum Value {
     /// What [`Node::at`] gives for a key that is not there.
     Missing,
     /// Something was written, and its mistake has been reported.
@@ -32,7 +32,7 @@ pub(crate) enum Value {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub value: Value,
     pub place: Place,
     /// Of its key; in a list, of the node itself.
@@ -85,7 +85,7 @@ impl Node {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
 
-    pub(crate) fn fields(&self) -> impl Iterator<Item = (&Name, &Node)> {
+    pub fn fields(&self) -> impl Iterator<Item = (&Name, &Node)> {
         let fields = if let Value::Table(fields) = &self.value { Some(fields) } else { None };
         fields.into_iter().flat_map(Fields::iter)
     }

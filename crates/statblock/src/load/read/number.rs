@@ -118,7 +118,7 @@ impl Reader<'_> {
             self.report.error(
                 list.place,
                 "no rank is known here, so a list has no meaning",
-                "write one number or formula",
+                "write one number or formula; lists by rank belong to abilities and effects",
             );
             return None;
         };
@@ -145,6 +145,9 @@ impl Reader<'_> {
             return None;
         }
         let vocabulary = Vocabulary { names: self.names, curves: &self.curves, functions: &self.functions };
+        if let Some(observe) = &self.report.formula_observer {
+            observe(text, vocabulary, scope);
+        }
         formula::parse(text)
             .map_err(|problem| vec![problem])
             .and_then(|syntax| formula::compile(&syntax, vocabulary, scope))

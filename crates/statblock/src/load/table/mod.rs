@@ -8,6 +8,8 @@ mod cell;
 mod column;
 mod csv;
 mod definitions;
+#[doc(hidden)]
+pub(super) mod editing;
 pub(super) mod layout;
 mod number;
 mod ranks;

@@ -156,7 +156,7 @@ impl World {
         let subject = Subject { ability: None, effect: Some(index), actor, is_on_actor };
         let (totals, applied) = sandbox.explore(subject, |engine| engine.rehearse_effect(target, effect))?;
         let applied = applied.ok_or_else(|| Error::invalid("the effect was not applied"))?;
-        let declared = &self.rules.compiled().effects[index].params.0;
+        let declared = self.rules.compiled().effects[index].declared_params();
         Ok(EffectEstimate {
             duration: whole(applied.duration.unwrap_or(0)),
             period: time::to_duration(applied.period),
