@@ -513,6 +513,15 @@ namespace Statblock
             return command;
         }
 
+        /// <summary>Its rank, in place of the one that the rules give. On a hold, that of every effect in it.</summary>
+        public readonly Command WithRank(double rank)
+        {
+            var command = this;
+            command._native.Rank = rank;
+            command._native.Given |= (uint)Given.Rank;
+            return command;
+        }
+
         /// <summary>Values for params that the rules declare.</summary>
         public readonly Command WithParams(ReadOnlyMemory<Param> parameters)
         {

@@ -909,18 +909,18 @@ namespace Statblock
         None = 0,
         /// <summary>Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects. Gives
         /// <c>entity</c>. Spawns an entity with a kit. Its vitals start from the finished values, the kit's effects
-        /// included. Takes <c>id</c> (the kit). May take <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>,
-        /// <c>hit_data</c>. Gives <c>entity</c>.</summary>
+        /// included. Takes <c>id</c> (the kit). May take <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>,
+        /// <c>origin</c>, <c>hit_data</c>. Gives <c>entity</c>.</summary>
         Spawn = 1,
         /// <summary>Ends everything on the entity and frees it. Its effects on others go on and read it as it last was,
         /// unless they end with their source. Takes <c>entity</c>.</summary>
         Despawn = 2,
         /// <summary>Swaps the entity's kit. Permanent changes stay, and pools follow their new maxima. Takes
-        /// <c>entity</c>, <c>id</c> (the kit). May take <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>,
-        /// <c>hit_data</c>. Gives <c>hold</c>.</summary>
+        /// <c>entity</c>, <c>id</c> (the kit). May take <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>,
+        /// <c>origin</c>, <c>hit_data</c>. Gives <c>hold</c>.</summary>
         SetKit = 3,
         /// <summary>Applies an effect. Gives the instance that it made or landed on, or none if it was instant. Takes
-        /// <c>entity</c>, <c>id</c> (the effect). May take <c>source</c>, <c>magnitude</c>, <c>params</c>,
+        /// <c>entity</c>, <c>id</c> (the effect). May take <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>,
         /// <c>origin</c>, <c>hit_data</c>, <c>duration</c>, <c>count</c> (the stacks), <c>source_kind</c>. Gives
         /// <c>instance</c>.</summary>
         Apply = 4,
@@ -932,30 +932,32 @@ namespace Statblock
         /// <c>count</c>.</summary>
         Cleanse = 6,
         /// <summary>Holds one effect on the entity until it is released. Takes <c>entity</c>, <c>id</c> (the effect).
-        /// May take <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>, <c>count</c> (the
-        /// stacks), <c>source_kind</c>. Gives <c>hold</c>.</summary>
+        /// May take <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>,
+        /// <c>count</c> (the stacks), <c>source_kind</c>. Gives <c>hold</c>.</summary>
         Hold = 7,
         /// <summary>Takes a hold that was built at run time. Takes <c>entity</c>, <c>parts</c>, <c>label</c>,
-        /// <c>source_kind</c>. May take <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>.
-        /// Gives <c>hold</c>.</summary>
+        /// <c>source_kind</c>. May take <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>, <c>origin</c>,
+        /// <c>hit_data</c>. Gives <c>hold</c>.</summary>
         HoldCustom = 8,
         /// <summary>Releases any hold as a whole. Takes <c>handle</c> (the hold).</summary>
         Release = 9,
         /// <summary>Equips an item. Duplicates are separate holds. Takes <c>entity</c>, <c>id</c> (the item). May take
-        /// <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives <c>hold</c>.</summary>
+        /// <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives
+        /// <c>hold</c>.</summary>
         Equip = 10,
         /// <summary>Releases the newest hold of this item, and says whether there was one. Takes <c>entity</c>,
         /// <c>id</c> (the item). Gives <c>found</c>.</summary>
         Unequip = 11,
         /// <summary>Reports that the entity has entered an area. Takes <c>entity</c>, <c>id</c> (the area). May take
-        /// <c>source</c>, <c>magnitude</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives <c>hold</c>.</summary>
+        /// <c>source</c>, <c>magnitude</c>, <c>rank</c>, <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives
+        /// <c>hold</c>.</summary>
         Enter = 12,
         /// <summary>Releases the newest hold of this area, and says whether there was one. Takes <c>entity</c>,
         /// <c>id</c> (the area). Gives <c>found</c>.</summary>
         Leave = 13,
         /// <summary>Reports the surface underfoot. The same one again does nothing, so this can be called every frame.
-        /// Takes <c>entity</c>, <c>id</c> (the surface). May take <c>source</c>, <c>magnitude</c>, <c>params</c>,
-        /// <c>origin</c>, <c>hit_data</c>. Gives <c>hold</c>.</summary>
+        /// Takes <c>entity</c>, <c>id</c> (the surface). May take <c>source</c>, <c>magnitude</c>, <c>rank</c>,
+        /// <c>params</c>, <c>origin</c>, <c>hit_data</c>. Gives <c>hold</c>.</summary>
         Stand = 14,
         /// <summary>Reports that the entity stands on no surface, and says whether it stood on one. Takes
         /// <c>entity</c>. Gives <c>found</c>.</summary>
@@ -994,7 +996,7 @@ namespace Statblock
         /// is <c>denied</c>. Takes <c>entity</c>, <c>amount</c> (the fraction).</summary>
         Revive = 26,
         /// <summary>Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all. Takes
-        /// <c>entity</c>, <c>id</c> (the ability). May take <c>target</c>, <c>targets</c>, <c>origin</c>,
+        /// <c>entity</c>, <c>id</c> (the ability). May take <c>target</c>, <c>targets</c>, <c>rank</c>, <c>origin</c>,
         /// <c>hit_data</c>. Gives <c>activation</c> if <c>on</c>.</summary>
         Activate = 27,
         /// <summary>Cancels a running ability, and says whether it was running. Takes <c>entity</c>, <c>id</c> (the
@@ -1074,10 +1076,12 @@ namespace Statblock
         Origin = 8,
         /// <summary><c>hit_data</c>.</summary>
         HitData = 16,
+        /// <summary><c>rank</c>.</summary>
+        Rank = 32,
         /// <summary><c>raw</c>.</summary>
-        Raw = 32,
+        Raw = 64,
         /// <summary><c>delta</c>.</summary>
-        Delta = 64,
+        Delta = 128,
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1109,6 +1113,7 @@ namespace Statblock
         public nuint PartCount;
         public byte* Label;
         public nuint Reserved;
+        public double Rank;
         public DamageTypeValue* HitParts;
         public nuint HitPartCount;
         public uint Raw;
@@ -2372,6 +2377,21 @@ namespace Statblock
             byte* buffer, nuint capacity, nuint* length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_set_language(ulong world, byte* language);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_ability_tooltip_json(ulong world, NativeCommand* command,
+            byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_effect_tooltip_json(ulong world, NativeCommand* command,
+            byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_item_tooltip_json(ulong world, NativeCommand* command,
+            byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_find_instance_json(ulong world, InstanceId instance, byte* buffer,
             nuint capacity, nuint* length);
 
@@ -2404,6 +2424,14 @@ namespace Statblock
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_rules_written_json(ulong rules, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_rules_translated_json(ulong rules, Id id, byte* key, byte* language,
+            byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_rules_languages_json(ulong rules, byte* buffer, nuint capacity,
             nuint* length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

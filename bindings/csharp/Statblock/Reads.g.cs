@@ -279,9 +279,43 @@ namespace Statblock
                 Native.statblock_world_estimate_effect_json(of.Item1, (NativeCommand*)of.Item2, items, capacity, count));
         }
 
+        /// <summary>An ability's tooltip, with the rank and the params that using it now would have. <c>command</c> is the
+        /// <c>activate</c> to ask about. The answer is JSON: <c>{text, parts: [{text, value, nextValue, nextText}],
+        /// rank}</c>.</summary>
+        public string GetAbilityTooltipJson(in Command command)
+        {
+            using var pins = Pins.Open();
+            var native = command.ToNative(pins);
+            return Native.Text(this, (Bits, (IntPtr)(&native)), static (of, items, capacity, count) =>
+                Native.statblock_world_ability_tooltip_json(of.Item1, (NativeCommand*)of.Item2, items, capacity, count));
+        }
+
+        /// <summary>An effect's tooltip, as it would be applied to <c>target</c>. Its source is the one that it is given, or
+        /// else the target. The source's modifiers count, and the target's resistances do not. <c>command</c> is the
+        /// <c>apply</c> to ask about. The answer is JSON: <c>{text, parts: [{text, value, nextValue, nextText}],
+        /// rank}</c>.</summary>
+        public string GetEffectTooltipJson(in Command command)
+        {
+            using var pins = Pins.Open();
+            var native = command.ToNative(pins);
+            return Native.Text(this, (Bits, (IntPtr)(&native)), static (of, items, capacity, count) =>
+                Native.statblock_world_effect_tooltip_json(of.Item1, (NativeCommand*)of.Item2, items, capacity, count));
+        }
+
+        /// <summary>An item's tooltip, as it would be on <c>target</c>. Its source is the one that it is given, or else the
+        /// target. <c>command</c> is the <c>equip</c> to ask about. The answer is JSON: <c>{text, parts: [{text, value,
+        /// nextValue, nextText}], rank}</c>.</summary>
+        public string GetItemTooltipJson(in Command command)
+        {
+            using var pins = Pins.Open();
+            var native = command.ToNative(pins);
+            return Native.Text(this, (Bits, (IntPtr)(&native)), static (of, items, capacity, count) =>
+                Native.statblock_world_item_tooltip_json(of.Item1, (NativeCommand*)of.Item2, items, capacity, count));
+        }
+
         /// <summary>An instance, and the entity that has it. An instance that has ended is <c>stale</c>. The answer is JSON:
         /// <c>{entity, instance: {id, effect, status, name, description, icon, magnitude, stacks, source, sourceKind,
-        /// remaining, duration, clock, shield, vars: {NAME: number}, ability, hold, inactive}}</c>.</summary>
+        /// remaining, duration, clock, shield, rank, vars: {NAME: number}, ability, hold, inactive}}</c>.</summary>
         public string FindInstanceJson(InstanceId instance)
         {
             return Native.Text(this, (Bits, instance), static (of, items, capacity, count) =>
@@ -300,8 +334,8 @@ namespace Statblock
         /// <c>invalid</c>. Each effect has its present stacks, and the magnitude and params that it was given, by itself or
         /// through the hold. Sources and hit data are left out. An entity keeps no magnitude of an effect whose <c>if</c>
         /// failed or that it resisted wholly, so such an effect comes back without one. The answer is JSON: <c>{label, kind,
-        /// effects: [{effect, magnitude, stacks, params: {NAME: number}}], modifiers: [{attribute, operation, value}], tags:
-        /// [name], abilities: [{ability, params: {NAME: number}}]}</c>.</summary>
+        /// effects: [{effect, magnitude, stacks, rank, params: {NAME: number}}], modifiers: [{attribute, operation, value}],
+        /// tags: [name], abilities: [{ability, params: {NAME: number}}]}</c>.</summary>
         public string GetCustomHoldJson(HoldId hold)
         {
             return Native.Text(this, (Bits, hold), static (of, items, capacity, count) =>
@@ -321,6 +355,16 @@ namespace Statblock
 
     public abstract unsafe partial class OwnedWorld
     {
+        /// <summary>Sets the language of tooltips, by its name under <c>[translations]</c>. Where it has no translation, as
+        /// <c>""</c> never does, they have the original text. The language is no part of a save.</summary>
+        public void SetLanguage(string language)
+        {
+            fixed (byte* firstLanguage = Native.Terminated(language, nameof(language)))
+            {
+                Native.Check(Native.statblock_world_set_language(Bits, firstLanguage), this);
+            }
+        }
+
         /// <summary>Starts or stops keeping the steps of the latest hit on each entity, for <c>last_hit</c>. It is off at
         /// first, since it allocates for every hit. The steps are no part of a save, and the game plays the same.</summary>
         public void SetExplainHits(bool on)
@@ -378,6 +422,26 @@ namespace Statblock
         {
             return Native.Text(this, (Bits), static (of, items, capacity, count) =>
                 Native.statblock_rules_written_json(of, items, capacity, count));
+        }
+
+        /// <summary>The <c>name</c> or the <c>description</c> of an effect or an ability in a language, or else as the
+        /// definition has it. The answer is JSON: <c>text or null</c>.</summary>
+        public string GetTranslatedJson(Id id, string key, string language)
+        {
+            fixed (byte* firstKey = Native.Terminated(key, nameof(key)))
+            fixed (byte* firstLanguage = Native.Terminated(language, nameof(language)))
+            {
+                return Native.Text(this, (Bits, id, (IntPtr)firstKey, (IntPtr)firstLanguage), static (of, items, capacity, count) =>
+                    Native.statblock_rules_translated_json(of.Item1, of.Item2, (byte*)of.Item3, (byte*)of.Item4, items, capacity, count));
+            }
+        }
+
+        /// <summary>The languages that <c>[translations]</c> has, in the order of their names. The answer is JSON:
+        /// <c>[text]</c>.</summary>
+        public string GetLanguagesJson()
+        {
+            return Native.Text(this, (Bits), static (of, items, capacity, count) =>
+                Native.statblock_rules_languages_json(of, items, capacity, count));
         }
 
         /// <summary>The tag directly above: <c>Status</c> for <c>Status.Slow</c>. None at the top, and for an id from another

@@ -543,17 +543,17 @@ enum {
     /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects. Gives `entity`.
     ///
     /// Spawns an entity with a kit. Its vitals start from the finished values, the kit's effects included. Takes `id`
-    /// (the kit). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `entity`.
+    /// (the kit). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `entity`.
     STATBLOCK_COMMAND_SPAWN = 1,
     /// Ends everything on the entity and frees it. Its effects on others go on and read it as it last was, unless they
     /// end with their source. Takes `entity`.
     STATBLOCK_COMMAND_DESPAWN = 2,
     /// Swaps the entity's kit. Permanent changes stay, and pools follow their new maxima. Takes `entity`, `id` (the
-    /// kit). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// kit). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     STATBLOCK_COMMAND_SET_KIT = 3,
     /// Applies an effect. Gives the instance that it made or landed on, or none if it was instant. Takes `entity`, `id`
-    /// (the effect). May take `source`, `magnitude`, `params`, `origin`, `hit_data`, `duration`, `count` (the stacks),
-    /// `source_kind`. Gives `instance`.
+    /// (the effect). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`, `duration`, `count` (the
+    /// stacks), `source_kind`. Gives `instance`.
     STATBLOCK_COMMAND_APPLY = 4,
     /// Ends an instance. A held one is `denied`: release its hold. Takes `handle` (the instance).
     STATBLOCK_COMMAND_REMOVE = 5,
@@ -561,27 +561,28 @@ enum {
     /// stay. Takes `entity`, `id` (the tag). May take `count`. Gives `count`.
     STATBLOCK_COMMAND_CLEANSE = 6,
     /// Holds one effect on the entity until it is released. Takes `entity`, `id` (the effect). May take `source`,
-    /// `magnitude`, `params`, `origin`, `hit_data`, `count` (the stacks), `source_kind`. Gives `hold`.
+    /// `magnitude`, `rank`, `params`, `origin`, `hit_data`, `count` (the stacks), `source_kind`. Gives `hold`.
     STATBLOCK_COMMAND_HOLD = 7,
     /// Takes a hold that was built at run time. Takes `entity`, `parts`, `label`, `source_kind`. May take `source`,
-    /// `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     STATBLOCK_COMMAND_HOLD_CUSTOM = 8,
     /// Releases any hold as a whole. Takes `handle` (the hold).
     STATBLOCK_COMMAND_RELEASE = 9,
     /// Equips an item. Duplicates are separate holds. Takes `entity`, `id` (the item). May take `source`, `magnitude`,
-    /// `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     STATBLOCK_COMMAND_EQUIP = 10,
     /// Releases the newest hold of this item, and says whether there was one. Takes `entity`, `id` (the item). Gives
     /// `found`.
     STATBLOCK_COMMAND_UNEQUIP = 11,
     /// Reports that the entity has entered an area. Takes `entity`, `id` (the area). May take `source`, `magnitude`,
-    /// `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     STATBLOCK_COMMAND_ENTER = 12,
     /// Releases the newest hold of this area, and says whether there was one. Takes `entity`, `id` (the area). Gives
     /// `found`.
     STATBLOCK_COMMAND_LEAVE = 13,
     /// Reports the surface underfoot. The same one again does nothing, so this can be called every frame. Takes
-    /// `entity`, `id` (the surface). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `entity`, `id` (the surface). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives
+    /// `hold`.
     STATBLOCK_COMMAND_STAND = 14,
     /// Reports that the entity stands on no surface, and says whether it stood on one. Takes `entity`. Gives `found`.
     STATBLOCK_COMMAND_STEP_OFF = 15,
@@ -618,7 +619,7 @@ enum {
     /// Takes `entity`, `amount` (the fraction).
     STATBLOCK_COMMAND_REVIVE = 26,
     /// Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all. Takes `entity`, `id`
-    /// (the ability). May take `target`, `targets`, `origin`, `hit_data`. Gives `activation` if `on`.
+    /// (the ability). May take `target`, `targets`, `rank`, `origin`, `hit_data`. Gives `activation` if `on`.
     STATBLOCK_COMMAND_ACTIVATE = 27,
     /// Cancels a running ability, and says whether it was running. Takes `entity`, `id` (the ability). Gives `found`.
     STATBLOCK_COMMAND_CANCEL = 28,
@@ -689,10 +690,12 @@ enum {
     STATBLOCK_GIVEN_ORIGIN = 8,
     /// `hit_data`.
     STATBLOCK_GIVEN_HIT_DATA = 16,
+    /// `rank`.
+    STATBLOCK_GIVEN_RANK = 32,
     /// `raw`.
-    STATBLOCK_GIVEN_RAW = 32,
+    STATBLOCK_GIVEN_RAW = 64,
     /// `delta`.
-    STATBLOCK_GIVEN_DELTA = 64,
+    STATBLOCK_GIVEN_DELTA = 128,
 };
 
 /// A change that has not been made yet. Its kind says which fields count.
@@ -749,6 +752,8 @@ typedef struct statblock_command {
     const char *label;
     /// Always 0.
     size_t reserved;
+    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
+    double rank;
     /// Further parts of one hit, each of a type.
     const statblock_damage_type_value *hit_parts;
     /// How many those are.
@@ -1297,10 +1302,35 @@ statblock_status statblock_world_estimate_ability_json(statblock_world world, co
 statblock_status statblock_world_estimate_effect_json(statblock_world world, const statblock_command *command,
     char *buffer, size_t capacity, size_t *length);
 
+/// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
+/// they have the original text. The language is no part of a save.
+statblock_status statblock_world_set_language(statblock_world world, const char *language);
+
+/// An ability's tooltip, with the rank and the params that using it now would have. `command` is the `activate` to ask
+/// about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+statblock_status statblock_world_ability_tooltip_json(statblock_world world, const statblock_command *command,
+    char *buffer, size_t capacity, size_t *length);
+
+/// An effect's tooltip, as it would be applied to `target`. Its source is the one that it is given, or else the target.
+/// The source's modifiers count, and the target's resistances do not. `command` is the `apply` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+statblock_status statblock_world_effect_tooltip_json(statblock_world world, const statblock_command *command,
+    char *buffer, size_t capacity, size_t *length);
+
+/// An item's tooltip, as it would be on `target`. Its source is the one that it is given, or else the target. `command`
+/// is the `equip` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+statblock_status statblock_world_item_tooltip_json(statblock_world world, const statblock_command *command,
+    char *buffer, size_t capacity, size_t *length);
+
 /// An instance, and the entity that has it. An instance that has ended is `stale`.
 ///
 /// The answer is JSON: `{entity, instance: {id, effect, status, name, description, icon, magnitude, stacks, source,
-/// sourceKind, remaining, duration, clock, shield, vars: {NAME: number}, ability, hold, inactive}}`.
+/// sourceKind, remaining, duration, clock, shield, rank, vars: {NAME: number}, ability, hold, inactive}}`.
 statblock_status statblock_world_find_instance_json(statblock_world world, statblock_instance_id instance, char *buffer,
     size_t capacity, size_t *length);
 
@@ -1316,7 +1346,7 @@ statblock_status statblock_world_find_hold_json(statblock_world world, statblock
 /// Sources and hit data are left out. An entity keeps no magnitude of an effect whose `if` failed or that it resisted
 /// wholly, so such an effect comes back without one.
 ///
-/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, params: {NAME: number}}], modifiers:
+/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, rank, params: {NAME: number}}], modifiers:
 /// [{attribute, operation, value}], tags: [name], abilities: [{ability, params: {NAME: number}}]}`.
 statblock_status statblock_world_custom_hold_json(statblock_world world, statblock_hold_id hold, char *buffer,
     size_t capacity, size_t *length);
@@ -1357,6 +1387,17 @@ statblock_status statblock_rules_definition_json(statblock_rules rules, statbloc
 ///
 /// The answer is JSON: `value`.
 statblock_status statblock_rules_written_json(statblock_rules rules, char *buffer, size_t capacity, size_t *length);
+
+/// The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
+///
+/// The answer is JSON: `text or null`.
+statblock_status statblock_rules_translated_json(statblock_rules rules, statblock_id id, const char *key,
+    const char *language, char *buffer, size_t capacity, size_t *length);
+
+/// The languages that `[translations]` has, in the order of their names.
+///
+/// The answer is JSON: `[text]`.
+statblock_status statblock_rules_languages_json(statblock_rules rules, char *buffer, size_t capacity, size_t *length);
 
 /// The tag directly above: `Status` for `Status.Slow`. None at the top, and for an id from another ruleset.
 statblock_status statblock_rules_parent_tag(statblock_rules rules, statblock_tag_id tag, statblock_tag_id *parent_tag);

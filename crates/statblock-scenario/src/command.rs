@@ -48,7 +48,13 @@ pub(crate) fn report_hit(
     Builder { call, world, rules: world.rules(), roster }.report_hit(activation)
 }
 
-pub(crate) fn tooltip(call: &Call<'_>, world: &World, roster: &Roster) -> Result<Tooltip, CommandError> {
+pub(crate) fn tooltip(call: &Call<'_>, world: &mut World, roster: &Roster) -> Result<Tooltip, CommandError> {
+    let (language, rules) = (call.value("language"), world.rules());
+    if let Some(word) = language.filter(|word| rules.languages().all(|known| known != word.text)) {
+        let help = suggest(word.text, "languages", rules.languages());
+        return Err(word.problem(format!("nothing is translated into `{}`", word.text)).help(help).into());
+    }
+    world.set_language(language.map_or("", |word| word.text));
     Builder { call, world, rules: world.rules(), roster }.tooltip()
 }
 
@@ -257,22 +263,13 @@ impl Builder<'_> {
         let Self { call, world, rules, roster } = self;
         let (source, name) = (roster.entity(&call.arguments[0])?, &call.arguments[1]);
         let target = call.value("target").map_or(Ok(source), |word| roster.entity(word))?;
-        let language = call.value("language");
-        if let Some(word) = language.filter(|word| rules.languages().all(|known| known != word.text)) {
-            let help = suggest(word.text, "languages", rules.languages());
-            return Err(word
-                .problem(format!("nothing is translated into `{}`", word.text))
-                .help(help)
-                .into());
-        }
-        let language = language.map(|word| word.text);
         let tooltip = if rules.ability(name.text).is_ok() {
-            world.ability_tooltip(source, self.aim()?, language)?
+            world.ability_tooltip(source, self.aim()?)?
         } else if let Ok(effect) = rules.effect(name.text) {
             let effect = self.number("rank")?.into_iter().fold(effect.with().source(source), With::rank);
-            world.effect_tooltip(target, effect, language)?
+            world.effect_tooltip(target, effect)?
         } else if let Ok(item) = rules.item(name.text) {
-            world.item_tooltip(target, item.with().source(source), language)?
+            world.item_tooltip(target, item.with().source(source))?
         } else {
             let sections = ["abilities", "effects", "items"]
                 .into_iter()

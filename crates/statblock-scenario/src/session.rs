@@ -420,9 +420,9 @@ fn ask(runner: &Runner, line: &Line, call: &Call<'_>, observer: &mut Observer<'_
     judge(call, answer).map_err(Problem::harmless)
 }
 
-fn show_tooltip(runner: &Runner, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
+fn show_tooltip(runner: &mut Runner, call: &Call<'_>, observer: &mut Observer<'_>) -> Result<(), Problem> {
     let time = runner.world.now();
-    let tooltip = crate::command::tooltip(call, &runner.world, &runner.roster);
+    let tooltip = crate::command::tooltip(call, &mut runner.world, &runner.roster);
     if let Ok(tooltip) = &tooltip {
         observer(Entry::Output { time, text: &format!("{}: {tooltip}", call.arguments[1].text) });
     }

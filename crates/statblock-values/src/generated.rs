@@ -101,6 +101,7 @@ impl Describe for statblock::CustomEffect {
             ("effect", self.effect.describe(names)),
             ("magnitude", self.magnitude.describe(names)),
             ("stacks", self.stacks.describe(names)),
+            ("rank", self.rank.describe(names)),
             (
                 "params",
                 Value::table(
@@ -247,6 +248,7 @@ impl Describe for statblock::InstanceView<'_> {
             ("duration", self.duration().describe(names)),
             ("clock", self.clock().describe(names)),
             ("shield", self.shield().describe(names)),
+            ("rank", self.rank().describe(names)),
             (
                 "vars",
                 Value::table(
@@ -286,6 +288,27 @@ impl Describe for statblock::Spread {
             ("least", self.least.describe(names)),
             ("mean", self.mean.describe(names)),
             ("most", self.most.describe(names)),
+        ])
+    }
+}
+
+impl Describe for statblock::Tooltip {
+    fn describe(&self, names: Names<'_>) -> Value {
+        Value::object(&mut [
+            ("text", self.text.describe(names)),
+            ("parts", Value::list(self.parts.iter().map(|item| item.describe(names)))),
+            ("rank", self.rank.describe(names)),
+        ])
+    }
+}
+
+impl Describe for statblock::TooltipPart {
+    fn describe(&self, names: Names<'_>) -> Value {
+        Value::object(&mut [
+            ("text", self.text.describe(names)),
+            ("value", self.value.describe(names)),
+            ("nextValue", self.next_value.describe(names)),
+            ("nextText", self.next_text.describe(names)),
         ])
     }
 }

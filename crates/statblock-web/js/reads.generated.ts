@@ -202,6 +202,32 @@ export abstract class GeneratedReads extends WorldHandle {
     return this.send("estimateEffect", target, effect, options);
   }
 
+  /**
+   * Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
+   * they have the original text. The language is no part of a save.
+   */
+  setLanguage(language: string): void {
+    this.send("setLanguage", language);
+  }
+
+  /** An ability's tooltip, with the rank and the params that using it now would have. */
+  abilityTooltip(user: T.Entity, ability: string | T.AbilityId, options?: T.Aim): T.Tooltip {
+    return this.send("abilityTooltip", user, ability, options);
+  }
+
+  /**
+   * An effect's tooltip, as it would be applied to `target`. Its source is the one that it is given, or else the target.
+   * The source's modifiers count, and the target's resistances do not.
+   */
+  effectTooltip(target: T.Entity, effect: string | T.EffectId, options?: T.ApplyOptions): T.Tooltip {
+    return this.send("effectTooltip", target, effect, options);
+  }
+
+  /** An item's tooltip, as it would be on `target`. Its source is the one that it is given, or else the target. */
+  itemTooltip(target: T.Entity, item: string | T.ItemId, options?: T.HoldOptions): T.Tooltip {
+    return this.send("itemTooltip", target, item, options);
+  }
+
   /** An instance, and the entity that has it. An instance that has ended is `stale`. */
   findInstance(instance: T.InstanceId): { entity: T.Entity; instance: T.Instance } {
     return this.send("findInstance", instance);

@@ -109,6 +109,16 @@ export abstract class GeneratedRules extends RulesHandle {
     return this.send("written");
   }
 
+  /** The `name` or the `description` of an effect or an ability in a language, or else as the definition has it. */
+  translated(id: T.Id, key: string, language: string): string | null {
+    return this.send("translated", id, key, language);
+  }
+
+  /** The languages that `[translations]` has, in the order of their names. */
+  languages(): string[] {
+    return this.send("languages");
+  }
+
   /** The tag directly above: `Status` for `Status.Slow`. `null` at the top, and for an id from another ruleset. */
   parentTag(tag: string | T.TagId): string | null {
     return this.send("parentTag", tag);

@@ -147,6 +147,8 @@ export interface HoldOptions {
   source?: T.Entity | null | undefined;
   /** Its strength, before resistance. On a hold, that of every effect in it. */
   magnitude?: number | undefined;
+  /** Its rank, in place of the one that the rules give. On a hold, that of every effect in it. */
+  rank?: number | undefined;
   /** Values for params that the rules declare. */
   params?: T.Params | undefined;
   /** Where it came from, for native calculations. */
@@ -160,6 +162,8 @@ export interface ApplyOptions {
   source?: T.Entity | null | undefined;
   /** Its strength, before resistance. On a hold, that of every effect in it. */
   magnitude?: number | undefined;
+  /** Its rank, in place of the one that the rules give. On a hold, that of every effect in it. */
+  rank?: number | undefined;
   /** Values for params that the rules declare. */
   params?: T.Params | undefined;
   /** Where it came from, for native calculations. */
@@ -198,6 +202,8 @@ export interface Aim {
   target?: T.Entity | null | undefined;
   /** Further targets. The cost is paid once, and each action aimed at the target runs for each. */
   targets?: readonly T.Entity[] | undefined;
+  /** The rank of this use, in place of the one that the grant or the rules give. */
+  rank?: number | undefined;
   /** Where it came from, for native calculations. */
   origin?: T.Vector | undefined;
   /** What it hit, for native calculations. */
@@ -270,6 +276,8 @@ export interface CustomEffect {
   readonly magnitude: number | null;
   /** 1 unless it was given more. */
   readonly stacks: number;
+  /** `null` leaves it to the rules. */
+  readonly rank: number | null;
   /** The params that the hold sets. */
   readonly params: T.Params;
 }
@@ -440,6 +448,8 @@ export interface Instance {
   readonly clock: string | null;
   /** What its shield can still absorb; 0 without one. */
   readonly shield: number;
+  /** Its rank; 1 if its effect has no use for one. */
+  readonly rank: number;
   /** Each of its effect's `vars` with its value now, in the order of their names. */
   readonly vars: T.Params;
   /** The ability that applied it, itself or through other effects. Only the holder's owner knows this on a client. */
@@ -478,6 +488,28 @@ export interface Spread {
   readonly mean: number;
   /** With the best luck. */
   readonly most: number;
+}
+
+/** A definition's `tooltip` with its numbers worked out. It prints as its text. */
+export interface Tooltip {
+  /** All of it, as plain text. A game that shows it in markup must escape it. */
+  readonly text: string;
+  /** The same in pieces, so that numbers can be coloured. */
+  readonly parts: readonly T.TooltipPart[];
+  /** The rank that it is for; `null` if the definition has no use for one. */
+  readonly rank: number | null;
+}
+
+/** Some text of a `Tooltip`, or one of its numbers. */
+export interface TooltipPart {
+  /** As it is shown. For a number, that is in the format which its braces ask for. */
+  readonly text: string;
+  /** The number, unrounded; `null` for text. */
+  readonly value: number | null;
+  /** The number at the next rank; `null` for text, without a rank, and once every list is at its end. */
+  readonly nextValue: number | null;
+  /** `next_value` in the same format. */
+  readonly nextText: string | null;
 }
 
 /** What each kind of event carries. */

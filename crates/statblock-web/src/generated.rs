@@ -585,6 +585,28 @@ pub(crate) fn read(world: &World, method: &str, arguments: &mut Arguments) -> Re
             let answer = world.estimate_effect(target, effect)?;
             answer.describe(names)
         }
+        "abilityTooltip" => {
+            let user = arguments.take::<statblock::Entity>("user", names)?;
+            let ability = arguments.take::<statblock::AbilityId>("ability", names)?;
+            let ability =
+                arguments.options(|options| aim_options(statblock::Aim::from(ability), options, names))?;
+            let answer = world.ability_tooltip(user, ability)?;
+            answer.describe(names)
+        }
+        "effectTooltip" => {
+            let target = arguments.take::<statblock::Entity>("target", names)?;
+            let effect = arguments.take::<statblock::EffectId>("effect", names)?;
+            let effect = arguments.options(|options| with_effect_options(effect.with(), options, names))?;
+            let answer = world.effect_tooltip(target, effect)?;
+            answer.describe(names)
+        }
+        "itemTooltip" => {
+            let target = arguments.take::<statblock::Entity>("target", names)?;
+            let item = arguments.take::<statblock::ItemId>("item", names)?;
+            let item = arguments.options(|options| with_options(item.with(), options, names))?;
+            let answer = world.item_tooltip(target, item)?;
+            answer.describe(names)
+        }
         "findInstance" => {
             let instance = arguments.take::<statblock::InstanceId>("instance", names)?;
             let answer = world.find_instance(instance)?;
@@ -619,6 +641,12 @@ pub(crate) fn change(
             let answer: Vec<_> = world.drain_activations().collect();
             let names = Names::of(world);
             Value::list(answer.into_iter().map(|item| item.describe(names)))
+        }
+        "setLanguage" => {
+            let names = Names::of(world);
+            let language = arguments.take::<String>("language", names)?;
+            world.set_language(&language);
+            Value::Null
         }
         "setExplainHits" => {
             let names = Names::of(world);
@@ -655,6 +683,17 @@ pub(crate) fn ask_rules(
         "written" => {
             let answer = rules.written();
             answer.describe(names)
+        }
+        "translated" => {
+            let id = arguments.take::<statblock_values::AnyId>("id", names)?;
+            let key = arguments.take::<String>("key", names)?;
+            let language = arguments.take::<String>("language", names)?;
+            let answer = statblock_values::with_id!(id, rules.translated(id, &key, &language));
+            answer.describe(names)
+        }
+        "languages" => {
+            let answer = rules.languages();
+            Value::list(answer.into_iter().map(|item| item.describe(names)))
         }
         "parentTag" => {
             let tag = arguments.take::<statblock::TagId>("tag", names)?;
@@ -699,6 +738,9 @@ pub(crate) fn with_options<T>(
     if let Some(value) = options.take::<Option<f64>>("magnitude", names)? {
         builder = builder.magnitude(value);
     }
+    if let Some(value) = options.take::<Option<f64>>("rank", names)? {
+        builder = builder.rank(value);
+    }
     for (id, value) in options.take::<Pairs<statblock::ParamId>>("params", names)?.0 {
         builder = builder.param(id, value);
     }
@@ -721,6 +763,9 @@ pub(crate) fn with_effect_options(
     }
     if let Some(value) = options.take::<Option<f64>>("magnitude", names)? {
         builder = builder.magnitude(value);
+    }
+    if let Some(value) = options.take::<Option<f64>>("rank", names)? {
+        builder = builder.rank(value);
     }
     for (id, value) in options.take::<Pairs<statblock::ParamId>>("params", names)?.0 {
         builder = builder.param(id, value);
@@ -785,6 +830,9 @@ pub(crate) fn aim_options(
     }
     for item in options.take::<Option<Vec<statblock::Entity>>>("targets", names)?.unwrap_or_default() {
         builder = builder.at(item);
+    }
+    if let Some(value) = options.take::<Option<f64>>("rank", names)? {
+        builder = builder.rank(value);
     }
     if let Some(value) = options.take::<Option<[f64; 3]>>("origin", names)? {
         builder = builder.origin(value);

@@ -346,17 +346,17 @@ enum class CommandKind : std::uint32_t {
     /// Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects. Gives `entity`.
     ///
     /// Spawns an entity with a kit. Its vitals start from the finished values, the kit's effects included. Takes `id`
-    /// (the kit). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `entity`.
+    /// (the kit). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `entity`.
     Spawn = 1,
     /// Ends everything on the entity and frees it. Its effects on others go on and read it as it last was, unless they
     /// end with their source. Takes `entity`.
     Despawn = 2,
     /// Swaps the entity's kit. Permanent changes stay, and pools follow their new maxima. Takes `entity`, `id` (the
-    /// kit). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// kit). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     SetKit = 3,
     /// Applies an effect. Gives the instance that it made or landed on, or none if it was instant. Takes `entity`, `id`
-    /// (the effect). May take `source`, `magnitude`, `params`, `origin`, `hit_data`, `duration`, `count` (the stacks),
-    /// `source_kind`. Gives `instance`.
+    /// (the effect). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`, `duration`, `count` (the
+    /// stacks), `source_kind`. Gives `instance`.
     Apply = 4,
     /// Ends an instance. A held one is `denied`: release its hold. Takes `handle` (the instance).
     Remove = 5,
@@ -364,27 +364,28 @@ enum class CommandKind : std::uint32_t {
     /// stay. Takes `entity`, `id` (the tag). May take `count`. Gives `count`.
     Cleanse = 6,
     /// Holds one effect on the entity until it is released. Takes `entity`, `id` (the effect). May take `source`,
-    /// `magnitude`, `params`, `origin`, `hit_data`, `count` (the stacks), `source_kind`. Gives `hold`.
+    /// `magnitude`, `rank`, `params`, `origin`, `hit_data`, `count` (the stacks), `source_kind`. Gives `hold`.
     Hold = 7,
     /// Takes a hold that was built at run time. Takes `entity`, `parts`, `label`, `source_kind`. May take `source`,
-    /// `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     HoldCustom = 8,
     /// Releases any hold as a whole. Takes `handle` (the hold).
     Release = 9,
     /// Equips an item. Duplicates are separate holds. Takes `entity`, `id` (the item). May take `source`, `magnitude`,
-    /// `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     Equip = 10,
     /// Releases the newest hold of this item, and says whether there was one. Takes `entity`, `id` (the item). Gives
     /// `found`.
     Unequip = 11,
     /// Reports that the entity has entered an area. Takes `entity`, `id` (the area). May take `source`, `magnitude`,
-    /// `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `rank`, `params`, `origin`, `hit_data`. Gives `hold`.
     Enter = 12,
     /// Releases the newest hold of this area, and says whether there was one. Takes `entity`, `id` (the area). Gives
     /// `found`.
     Leave = 13,
     /// Reports the surface underfoot. The same one again does nothing, so this can be called every frame. Takes
-    /// `entity`, `id` (the surface). May take `source`, `magnitude`, `params`, `origin`, `hit_data`. Gives `hold`.
+    /// `entity`, `id` (the surface). May take `source`, `magnitude`, `rank`, `params`, `origin`, `hit_data`. Gives
+    /// `hold`.
     Stand = 14,
     /// Reports that the entity stands on no surface, and says whether it stood on one. Takes `entity`. Gives `found`.
     StepOff = 15,
@@ -421,7 +422,7 @@ enum class CommandKind : std::uint32_t {
     /// Takes `entity`, `amount` (the fraction).
     Revive = 26,
     /// Uses an ability. Costs, charge, cooldown, tags and actions commit together or not at all. Takes `entity`, `id`
-    /// (the ability). May take `target`, `targets`, `origin`, `hit_data`. Gives `activation` if `on`.
+    /// (the ability). May take `target`, `targets`, `rank`, `origin`, `hit_data`. Gives `activation` if `on`.
     Activate = 27,
     /// Cancels a running ability, and says whether it was running. Takes `entity`, `id` (the ability). Gives `found`.
     Cancel = 28,
@@ -491,10 +492,12 @@ enum class Given : std::uint32_t {
     Origin = 8,
     /// `hit_data`.
     HitData = 16,
+    /// `rank`.
+    Rank = 32,
     /// `raw`.
-    Raw = 32,
+    Raw = 64,
     /// `delta`.
-    Delta = 64,
+    Delta = 128,
 };
 
 /// What became of damage or healing.

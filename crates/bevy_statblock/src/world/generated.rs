@@ -744,6 +744,44 @@ impl StatWorld {
         Ok(self.world().estimate_effect(target, effect)?)
     }
 
+    /// As [`statblock::World::set_language`].
+    #[inline]
+    pub fn set_language(&mut self, language: &str) {
+        self.world_mut().set_language(language)
+    }
+
+    /// As [`statblock::World::ability_tooltip`].
+    #[inline]
+    pub fn ability_tooltip(&self, user: Entity, ability: impl StatArg<Aim>) -> Result<Tooltip, StatError> {
+        let user = self.handle(user)?;
+        let ability = ability.resolve(self)?;
+        Ok(self.world().ability_tooltip(user, ability)?)
+    }
+
+    /// As [`statblock::World::effect_tooltip`].
+    #[inline]
+    pub fn effect_tooltip(
+        &self,
+        target: Entity,
+        effect: impl StatArg<With<EffectId>>,
+    ) -> Result<Tooltip, StatError> {
+        let target = self.handle(target)?;
+        let effect = effect.resolve(self)?;
+        Ok(self.world().effect_tooltip(target, effect)?)
+    }
+
+    /// As [`statblock::World::item_tooltip`].
+    #[inline]
+    pub fn item_tooltip(
+        &self,
+        target: Entity,
+        item: impl StatArg<With<ItemId>>,
+    ) -> Result<Tooltip, StatError> {
+        let target = self.handle(target)?;
+        let item = item.resolve(self)?;
+        Ok(self.world().item_tooltip(target, item)?)
+    }
+
     /// As [`statblock::World::find_instance`].
     #[inline]
     pub fn find_instance(

@@ -562,10 +562,96 @@ pub extern "C" fn statblock_world_estimate_effect_json(
     })
 }
 
+/// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
+/// they have the original text. The language is no part of a save.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_set_language(world: World, language: Text) -> Status {
+    guard(|| {
+        let language: String = Cross::cross(language, "language")?;
+        world.with_world_mut(|parts| {
+            let world = parts.world;
+            world.set_language(&language);
+            Ok(())
+        })
+    })
+}
+
+/// An ability's tooltip, with the rank and the params that using it now would have. `command` is the `activate` to ask
+/// about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_ability_tooltip_json(
+    world: World,
+    command: In<Command>,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let (user, ability) =
+            command.read("command")?.arguments_of(CommandKind::Activate, Command::take_activate)?;
+        world.read(|world| {
+            let answer = world.ability_tooltip(user, ability)?;
+            let names = Names::of(world);
+            let answer = answer.describe(names);
+            buffer.write(capacity, length, &answer.to_json())
+        })
+    })
+}
+
+/// An effect's tooltip, as it would be applied to `target`. Its source is the one that it is given, or else the target.
+/// The source's modifiers count, and the target's resistances do not. `command` is the `apply` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_effect_tooltip_json(
+    world: World,
+    command: In<Command>,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let (target, effect) =
+            command.read("command")?.arguments_of(CommandKind::Apply, Command::take_apply)?;
+        world.read(|world| {
+            let answer = world.effect_tooltip(target, effect)?;
+            let names = Names::of(world);
+            let answer = answer.describe(names);
+            buffer.write(capacity, length, &answer.to_json())
+        })
+    })
+}
+
+/// An item's tooltip, as it would be on `target`. Its source is the one that it is given, or else the target. `command`
+/// is the `equip` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_item_tooltip_json(
+    world: World,
+    command: In<Command>,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let (target, item) =
+            command.read("command")?.arguments_of(CommandKind::Equip, Command::take_equip)?;
+        world.read(|world| {
+            let answer = world.item_tooltip(target, item)?;
+            let names = Names::of(world);
+            let answer = answer.describe(names);
+            buffer.write(capacity, length, &answer.to_json())
+        })
+    })
+}
+
 /// An instance, and the entity that has it. An instance that has ended is `stale`.
 ///
 /// The answer is JSON: `{entity, instance: {id, effect, status, name, description, icon, magnitude, stacks, source,
-/// sourceKind, remaining, duration, clock, shield, vars: {NAME: number}, ability, hold, inactive}}`.
+/// sourceKind, remaining, duration, clock, shield, rank, vars: {NAME: number}, ability, hold, inactive}}`.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_find_instance_json(
     world: World,
@@ -619,7 +705,7 @@ pub extern "C" fn statblock_world_find_hold_json(
 /// Sources and hit data are left out. An entity keeps no magnitude of an effect whose `if` failed or that it resisted
 /// wholly, so such an effect comes back without one.
 ///
-/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, params: {NAME: number}}], modifiers:
+/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, rank, params: {NAME: number}}], modifiers:
 /// [{attribute, operation, value}], tags: [name], abilities: [{ability, params: {NAME: number}}]}`.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_custom_hold_json(
@@ -756,6 +842,50 @@ pub extern "C" fn statblock_rules_written_json(
         let answer = rules.written();
         let names = Names::of_rules(rules);
         let answer = answer.describe(names);
+        buffer.write(capacity, length, &answer.to_json())
+    })
+}
+
+/// The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
+///
+/// The answer is JSON: `text or null`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_rules_translated_json(
+    rules: Rules,
+    id: Id,
+    key: Text,
+    language: Text,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let id: AnyId = Cross::cross(id, "id")?;
+        let key: String = Cross::cross(key, "key")?;
+        let language: String = Cross::cross(language, "language")?;
+        let rules = &rules.get()?;
+        let answer = statblock_values::with_id!(id, rules.translated(id, &key, &language));
+        let names = Names::of_rules(rules);
+        let answer = answer.describe(names);
+        buffer.write(capacity, length, &answer.to_json())
+    })
+}
+
+/// The languages that `[translations]` has, in the order of their names.
+///
+/// The answer is JSON: `[text]`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_rules_languages_json(
+    rules: Rules,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let rules = &rules.get()?;
+        let answer = rules.languages();
+        let names = Names::of_rules(rules);
+        let answer = Value::list(answer.into_iter().map(|item| item.describe(names)));
         buffer.write(capacity, length, &answer.to_json())
     })
 }

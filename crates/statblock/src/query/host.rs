@@ -14,6 +14,8 @@ pub(crate) struct Host {
     pub world_id: WorldId,
     /// A loaded save is meant to be used with handles that another world issued.
     pub accepts_any_world: bool,
+    /// Of tooltips.
+    pub language: String,
     pub natives: Natives,
     /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
     pub earlier: Vec<Rules>,
@@ -43,6 +45,7 @@ impl Host {
             accepts_any_world: false,
             natives: Natives::default(),
             earlier: Vec::new(),
+            language: String::new(),
             replica: None,
             forced_dice: None,
         }

@@ -111,7 +111,12 @@ impl Reader<'_> {
         let given_params = effect.layout.given_params.map_or(0, cell);
         for (position, &(param, _)) in effect.params.0.iter().enumerate() {
             if given_params >> position & 1 == 1 {
-                with = with.param(self.rules.id(param), f64::from_bits(cell(position)));
+                let value = f64::from_bits(cell(position));
+                with = if Some(param) == self.rules.rank {
+                    with.rank(value)
+                } else {
+                    with.param(self.rules.id(param), value)
+                };
             }
         }
         with

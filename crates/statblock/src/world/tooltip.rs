@@ -45,8 +45,14 @@ impl fmt::Display for Tooltip {
 }
 
 /// Tooltips. Each changes nothing, uses no random number, and works in a client's world. Each is empty for a definition
-/// without `tooltip`, and gives the original text for a `language` that has no translation of it.
+/// without `tooltip`.
 impl World {
+    /// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never
+    /// does, they have the original text. The language is no part of a save.
+    pub fn set_language(&mut self, language: &str) {
+        language.clone_into(&mut self.host.language);
+    }
+
     /// An ability's tooltip, with the rank and the params that using it now would have.
     ///
     /// ```
@@ -58,21 +64,16 @@ impl World {
     /// "#)?;
     /// let mut world = statblock::World::new(rules);
     /// let hero = world.spawn();
-    /// let tooltip = world.ability_tooltip(hero, "Bolt", None)?;
+    /// let tooltip = world.ability_tooltip(hero, "Bolt")?;
     /// assert_eq!(tooltip.text, "Deals 25 damage every 9 s");
     /// assert_eq!(tooltip.parts[1].next_value, Some(55.0));
     /// # Ok::<(), statblock::Error>(())
     /// ```
-    pub fn ability_tooltip(
-        &self,
-        user: Entity,
-        ability: impl NameOr<Aim>,
-        language: Option<&str>,
-    ) -> Result<Tooltip, Error> {
+    pub fn ability_tooltip(&self, user: Entity, ability: impl NameOr<Aim>) -> Result<Tooltip, Error> {
         let aim = ability.resolve(&self.rules)?;
         let reader = self.reader();
         let (slot, index) = reader.aimed(user, &aim)?;
-        self.tooltip(reader.rules.tooltips.abilities.get(&index), Owner::Ability(index), language, &|rank| {
+        self.tooltip(reader.rules.tooltips.abilities.get(&index), Owner::Ability(index), &|rank| {
             Imagined::use_of(reader, slot, index, &Aim { rank: rank.or(aim.rank), ..aim.clone() })
         })
     }
@@ -83,7 +84,6 @@ impl World {
         &self,
         target: Entity,
         effect: impl NameOr<With<EffectId>>,
-        language: Option<&str>,
     ) -> Result<Tooltip, Error> {
         let With { what, given } = effect.resolve(&self.rules)?;
         let reader = self.reader();
@@ -95,7 +95,7 @@ impl World {
             params.push((reader.index(param)?, finite("a param", value)?));
         }
         let owner = Owner::Effect(index);
-        self.tooltip(reader.rules.tooltips.effects.get(&index), owner, language, &|rank| {
+        self.tooltip(reader.rules.tooltips.effects.get(&index), owner, &|rank| {
             let rank = rank.or(given.rank).map(|rank| finite("a rank", rank)).transpose()?;
             let params: Vec<_> = params.iter().copied().chain(reader.rules.rank.zip(rank)).collect();
             let imagined = Imagined::new(reader, owner, source, target.reference());
@@ -104,19 +104,14 @@ impl World {
     }
 
     /// An item's tooltip, as it would be on `target`. Its source is the one that it is given, or else the target.
-    pub fn item_tooltip(
-        &self,
-        target: Entity,
-        item: impl NameOr<With<ItemId>>,
-        language: Option<&str>,
-    ) -> Result<Tooltip, Error> {
+    pub fn item_tooltip(&self, target: Entity, item: impl NameOr<With<ItemId>>) -> Result<Tooltip, Error> {
         let With { what, given } = item.resolve(&self.rules)?;
         let reader = self.reader();
         reader.slot(target)?;
         let index = reader.index(what)?;
         let source = reader.party(given.source.or(Some(target)))?;
         let owner = Owner::Hold(HoldKind::Item(index));
-        self.tooltip(reader.rules.tooltips.items.get(&index), owner, language, &|_| {
+        self.tooltip(reader.rules.tooltips.items.get(&index), owner, &|_| {
             Ok(Imagined::new(reader, owner, source, target.reference()))
         })
     }
@@ -126,7 +121,6 @@ impl World {
         &self,
         written: Option<&TooltipText>,
         owner: Owner,
-        language: Option<&str>,
         imagine: &dyn Fn(Option<f64>) -> Result<Imagined<'a>, Error>,
     ) -> Result<Tooltip, Error> {
         let Some(written) = written else { return Ok(Tooltip::default()) };
@@ -136,7 +130,7 @@ impl World {
         let next_rank =
             next_rank.filter(|&next| written.highest_rank == 0 || next <= written.highest_rank as f64);
         let next = next_rank.and_then(|rank| imagine(Some(rank)).ok());
-        let translated = language.and_then(|language| written.translations.get(language));
+        let translated = written.translations.get(&*self.host.language);
         let mut parts = Vec::new();
         for piece in translated.unwrap_or(&written.original) {
             parts.push(match *piece {

@@ -12,17 +12,18 @@ const BOLT: &str = "[abilities.Bolt]
     cooldown = [9, 8]
     ";
 
-fn tooltip(text: &str, rank: f64, language: Option<&str>) -> Tooltip {
+fn tooltip(text: &str, rank: f64, language: &str) -> Tooltip {
     let rules = Rules::from_toml(text).unwrap();
     let mut world = World::new(rules.clone());
     let user = world.spawn();
-    world.ability_tooltip(user, Aim::from(rules.ability("Bolt").unwrap()).rank(rank), language).unwrap()
+    world.set_language(language);
+    world.ability_tooltip(user, Aim::from(rules.ability("Bolt").unwrap()).rank(rank)).unwrap()
 }
 
 #[test]
 fn each_number_has_its_value_at_the_next_rank_until_the_longest_list_ends() {
     let parts = |rank| {
-        let parts = tooltip(BOLT, rank, None).parts.into_iter();
+        let parts = tooltip(BOLT, rank, "").parts.into_iter();
         parts
             .map(|part| part.next_text.map_or(part.text.clone(), |next| format!("[{} {next}]", part.text)))
             .collect::<String>()
@@ -30,14 +31,14 @@ fn each_number_has_its_value_at_the_next_rank_until_the_longest_list_ends() {
     assert_eq!(parts(1.0), "<b>[25 55]</b> every [9.0 8.0] s");
     assert_eq!(parts(2.5), "<b>[55 85]</b> every [8.0 8.0] s");
     assert_eq!(parts(3.0), "<b>85</b> every 8.0 s");
-    assert_eq!(tooltip(BOLT, 2.5, None).rank, Some(2.5));
+    assert_eq!(tooltip(BOLT, 2.5, "").rank, Some(2.5));
 }
 
 #[test]
 fn a_definition_without_a_rank_or_a_tooltip_has_none() {
-    let plain = tooltip("abilities.Bolt.tooltip = '{1 + 1}'", 3.0, None);
+    let plain = tooltip("abilities.Bolt.tooltip = '{1 + 1}'", 3.0, "");
     assert_eq!((plain.text.as_str(), plain.rank, plain.parts[0].next_value), ("2", None, None));
-    assert_eq!(tooltip("abilities.Bolt = {}", 1.0, None), Tooltip::default());
+    assert_eq!(tooltip("abilities.Bolt = {}", 1.0, ""), Tooltip::default());
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn a_number_that_has_no_value_is_an_error() {
         Rules::from_toml("attributes.A = 0 \n items.Ring.tooltip = '{source.A / source.A}'").unwrap(),
     );
     let wearer = world.spawn();
-    let error = world.item_tooltip(wearer, "Ring", None).unwrap_err();
+    let error = world.item_tooltip(wearer, "Ring").unwrap_err();
     assert!(error.to_string().contains("Ring"), "{error}");
 }
 
@@ -74,7 +75,7 @@ fn a_translation_with_other_formulas_warns_and_is_not_used() {
         let [warning] = &diagnostics(&text)[..] else { panic!("{translation}") };
         assert_eq!(warning.code(), Some("placeholders"));
         assert!(warning.message().contains(complaint), "{warning}");
-        assert_eq!(tooltip(&text, 1.0, Some("de")), tooltip(BOLT, 1.0, None));
+        assert_eq!(tooltip(&text, 1.0, "de"), tooltip(BOLT, 1.0, ""));
     }
 }
 

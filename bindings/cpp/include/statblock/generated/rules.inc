@@ -26,6 +26,20 @@ template <class I> [[nodiscard]] Result<std::string> definition_json(I id) const
 [[nodiscard]] Result<std::string> written_json() const {
     return detail::text(statblock_rules_written_json, handle());
 }
+/// The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
+///
+/// The answer is JSON: `text or null`.
+template <class I> [[nodiscard]] Result<std::string> translated_json(I id, std::string_view key,
+    std::string_view language) const {
+    return detail::text(statblock_rules_translated_json, handle(), detail::raw(id), detail::terminated(key).c_str(),
+        detail::terminated(language).c_str());
+}
+/// The languages that `[translations]` has, in the order of their names.
+///
+/// The answer is JSON: `[text]`.
+[[nodiscard]] Result<std::string> languages_json() const {
+    return detail::text(statblock_rules_languages_json, handle());
+}
 /// The tag directly above: `Status` for `Status.Slow`. None at the top, and for an id from another ruleset.
 [[nodiscard]] Result<TagId> parent_tag(TagId tag) const {
     return detail::get<TagId>(statblock_rules_parent_tag, handle(), detail::raw(tag));

@@ -11,6 +11,12 @@ With &magnitude(double magnitude) {
     raw_.given |= detail::raw(Given::Magnitude);
     return *this;
 }
+/// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
+With &rank(double rank) {
+    raw_.rank = rank;
+    raw_.given |= detail::raw(Given::Rank);
+    return *this;
+}
 /// Values for params that the rules declare.
 With &param(ParamId id, double value) {
     params_.push_back({id, value});

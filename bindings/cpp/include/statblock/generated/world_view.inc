@@ -150,10 +150,33 @@
     return detail::text(statblock_world_estimate_effect_json, handle(),
         detail::NativeCommands({&command, 1}).raw.data());
 }
+/// An ability's tooltip, with the rank and the params that using it now would have. `command` is the `activate` to ask
+/// about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+[[nodiscard]] Result<std::string> ability_tooltip_json(const Command &command) const {
+    return detail::text(statblock_world_ability_tooltip_json, handle(),
+        detail::NativeCommands({&command, 1}).raw.data());
+}
+/// An effect's tooltip, as it would be applied to `target`. Its source is the one that it is given, or else the target.
+/// The source's modifiers count, and the target's resistances do not. `command` is the `apply` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+[[nodiscard]] Result<std::string> effect_tooltip_json(const Command &command) const {
+    return detail::text(statblock_world_effect_tooltip_json, handle(),
+        detail::NativeCommands({&command, 1}).raw.data());
+}
+/// An item's tooltip, as it would be on `target`. Its source is the one that it is given, or else the target. `command`
+/// is the `equip` to ask about.
+///
+/// The answer is JSON: `{text, parts: [{text, value, nextValue, nextText}], rank}`.
+[[nodiscard]] Result<std::string> item_tooltip_json(const Command &command) const {
+    return detail::text(statblock_world_item_tooltip_json, handle(), detail::NativeCommands({&command, 1}).raw.data());
+}
 /// An instance, and the entity that has it. An instance that has ended is `stale`.
 ///
 /// The answer is JSON: `{entity, instance: {id, effect, status, name, description, icon, magnitude, stacks, source,
-/// sourceKind, remaining, duration, clock, shield, vars: {NAME: number}, ability, hold, inactive}}`.
+/// sourceKind, remaining, duration, clock, shield, rank, vars: {NAME: number}, ability, hold, inactive}}`.
 [[nodiscard]] Result<std::string> find_instance_json(InstanceId instance) const {
     return detail::text(statblock_world_find_instance_json, handle(), detail::raw(instance));
 }
@@ -169,7 +192,7 @@
 /// Sources and hit data are left out. An entity keeps no magnitude of an effect whose `if` failed or that it resisted
 /// wholly, so such an effect comes back without one.
 ///
-/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, params: {NAME: number}}], modifiers:
+/// The answer is JSON: `{label, kind, effects: [{effect, magnitude, stacks, rank, params: {NAME: number}}], modifiers:
 /// [{attribute, operation, value}], tags: [name], abilities: [{ability, params: {NAME: number}}]}`.
 [[nodiscard]] Result<std::string> custom_hold_json(HoldId hold) const {
     return detail::text(statblock_world_custom_hold_json, handle(), detail::raw(hold));

@@ -47,6 +47,10 @@ macro_rules! read_table { ($expand:ident) => { $expand! {
         fn drain_activations() -> impl ExactSizeIterator<Item = RuleActivation>;
         fn estimate_ability(user: Entity, #[named] ability: Aim) -> Result<AbilityEstimate, Error>;
         fn estimate_effect(target: Entity, #[named] effect: With<EffectId>) -> Result<EffectEstimate, Error>;
+        fn set_language(language: &str) -> ();
+        fn ability_tooltip(user: Entity, #[named] ability: Aim) -> Result<Tooltip, Error>;
+        fn effect_tooltip(target: Entity, #[named] effect: With<EffectId>) -> Result<Tooltip, Error>;
+        fn item_tooltip(target: Entity, #[named] item: With<ItemId>) -> Result<Tooltip, Error>;
         fn find_instance(instance: InstanceId) -> Result<(Entity, InstanceView<'_>), Error>;
         fn find_hold(hold: HoldId) -> Result<(Entity, HoldView<'_>), Error>;
         fn custom_hold(hold: HoldId) -> Result<CustomHold, Error>;
@@ -59,6 +63,8 @@ macro_rules! read_table { ($expand:ident) => { $expand! {
         fn data(id: impl Definition, key: &str) -> Option<&RuleValue>;
         fn definition(id: impl Definition) -> Option<&RuleValue>;
         fn written() -> &RuleValue;
+        fn translated(id: impl Definition, key: &str, language: &str) -> Option<&str>;
+        fn languages() -> impl Iterator<Item = &str>;
         fn parent_tag(tag: TagId) -> Option<TagId>;
         fn child_tags(tag: TagId) -> impl Iterator<Item = TagId>;
     }

@@ -14,6 +14,8 @@ pub struct CustomEffect {
     pub magnitude: Option<f64>,
     /// 1 unless it was given more.
     pub stacks: u32,
+    /// `None` leaves it to the rules.
+    pub rank: Option<f64>,
     /// The params that the hold sets.
     pub params: Vec<(ParamId, f64)>,
 }
@@ -57,6 +59,7 @@ impl CustomHold {
             effect: with.what,
             magnitude: with.given.magnitude,
             stacks: with.given.stacks.unwrap_or(1),
+            rank: with.given.rank,
             params: with.given.params.to_vec(),
         })
     }

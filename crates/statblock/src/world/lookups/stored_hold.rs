@@ -78,6 +78,8 @@ impl StoredHold {
                 .collect()
         };
         let effects = hold.effects.iter().map(|with| {
+            // A rank is stored as the param that holds it.
+            let rank = reader.rules.rank.map(|param| reader.rules.id(param)).zip(with.given.rank);
             Ok(StoredEffect {
                 effect: name(reader, with.what)?,
                 magnitude: with
@@ -87,7 +89,7 @@ impl StoredHold {
                     .transpose()?,
                 stacks: with.given.stacks,
                 source_kind: with.given.source_kind.map(|kind| kind.name().to_owned()),
-                params: params(&with.given.params)?,
+                params: params(&[&with.given.params[..], rank.as_slice()].concat())?,
             })
         });
         let modifiers = hold.modifiers.iter().map(|&(attribute, operation, value)| {
@@ -129,6 +131,8 @@ impl StoredHold {
                 stored.source_kind.as_ref().map(|kind| resolver.source_kind(kind)).transpose()?;
             with.given.params =
                 declared_params(resolver, &rules.effects[effect].params, &stored.params)?.into();
+            let rank = with.given.params.iter().position(|&(param, _)| rules.index(param) == rules.rank);
+            with.given.rank = rank.map(|position| with.given.params.remove(position).1);
             hold.effects.push(with);
         }
         for (attribute, operation, value) in &self.modifiers {
