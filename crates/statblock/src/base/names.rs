@@ -61,7 +61,7 @@ impl<I: Ix> NameList<I> {
 
     pub(crate) fn find(&self, name: &str) -> Option<I> {
         // A search among the names themselves would miss the cache at every step in a large ruleset.
-        let key = NameKey::of(name).to_bits();
+        let key = NameKey::of(name).name_bits();
         let from_first = &self.by_key[self.by_key.partition_point(|&(known, _)| known < key)..];
         let same_key = from_first.iter().take_while(|&&(known, _)| known == key);
         same_key.map(|&(_, index)| index).find(|&index| *self.names[index] == *name)

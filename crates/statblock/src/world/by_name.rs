@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::World;
 #[allow(unused_imports, reason = "the records that rows of the table name")]
-use super::{abilities::*, estimate::*, lookups::*};
+use super::{abilities::*, estimate::*, lookups::*, tooltip::*};
 use crate::api::table::types::*;
 use crate::api::table::{command_table, parameter, read_table, resolved};
 use crate::query::*;
