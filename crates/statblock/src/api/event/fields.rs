@@ -75,8 +75,8 @@ impl<'a> NamedEvent<'a> {
         self.event.detail.subject(self.rules)
     }
 
-    /// Everything that it carries, by the names of [`Detail`]'s fields. A hit's result and a failure are spread
-    /// into their parts.
+    /// Everything that it carries, by the names of [`Detail`](crate::Detail)'s fields.
+    /// A hit's result and a failure are spread into their parts.
     pub fn fields(&self) -> Vec<(&'static str, Field<'a>)> {
         let mut fields = Fields::new(self.rules);
         self.event.detail.describe(&mut fields);
