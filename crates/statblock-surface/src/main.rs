@@ -54,8 +54,12 @@ fn main() -> Result<ExitCode> {
 }
 
 fn differences<'a>(promised: &'a Listing, current: &'a Listing) -> impl Iterator<Item = String> {
-    let gone =
-        promised.difference(current).map(|line| format!("programs may rely on this, which is gone: {line}"));
+    // `NameOr<T>` takes all that `Into<T>` does, which the library's test `api` holds it to.
+    let is_gone = |line: &&String| !current.contains(&line.replace("impl Into<", "impl NameOr<"));
+    let gone = promised
+        .difference(current)
+        .filter(is_gone)
+        .map(|line| format!("programs may rely on this, which is gone: {line}"));
     let new =
         current.difference(promised).map(|line| format!("hide this, or run `.ci/surface --add`: {line}"));
     gone.chain(new)
@@ -64,6 +68,14 @@ fn differences<'a>(promised: &'a Listing, current: &'a Listing) -> impl Iterator
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn taking_a_name_too_is_no_break_and_ceasing_to_is_one() {
+        let [into, name_or] =
+            ["Into", "NameOr"].map(|bound| Listing::from([format!("fn a(impl {bound}<B>)")]));
+        let is_break = |from, to| differences(from, to).any(|line| line.contains("gone"));
+        assert_eq!([is_break(&into, &name_or), is_break(&name_or, &into)], [false, true]);
+    }
 
     #[test]
     fn reordering_a_struct_is_a_break_and_growing_it_is_not() {

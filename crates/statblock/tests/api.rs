@@ -41,6 +41,32 @@ fn a_parameter_still_tells_which_kind_of_id_is_meant() {
     assert_eq!(world.rules().all().map(|id| world.value(hero, id).unwrap()).sum::<f64>(), 7.0);
 }
 
+/// `surface` takes `NameOr<T>` to keep the promise of `Into<T>`.
+#[test]
+fn whatever_converts_is_still_an_argument() -> Result<(), Error> {
+    fn give<T>(world: &World, value: impl NameOr<T>) -> Result<T, Error> {
+        Ok(value.resolve(world.rules())?)
+    }
+    macro_rules! convert {
+        ($($type:ty = $value:expr),*) => {$({
+            fn forward(world: &World, value: impl Into<$type>) -> Result<$type, Error> {
+                give(world, value)
+            }
+            assert_eq!(forward(&adventure(), $value)?, $value.into());
+        })*};
+    }
+    let rules = Rules::pack("adventure")?;
+    convert!(
+        Aim = rules.ability("Dodge")?,
+        With<AreaId> = rules.area("PoisonBog")?,
+        With<EffectId> = rules.effect("Slow")?,
+        With<ItemId> = rules.item("IronPlate")?,
+        With<KitId> = rules.kit("Goblin")?,
+        With<SurfaceId> = rules.surface("Mud")?
+    );
+    Ok(())
+}
+
 #[test]
 fn an_unknown_name_changes_nothing_and_suggests_another() {
     let mut world = adventure();
