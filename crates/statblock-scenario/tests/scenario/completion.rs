@@ -30,7 +30,7 @@ fn each_place_offers_what_fits_there() {
         ("apply |", "hero héra"),
         ("apply |HÉ", "héra"),
         ("apply hero |s", "Shrine Slow Steady Stunned"),
-        ("apply hero Slow duration=2 |", "as from= magnitude= stacks= weight="),
+        ("apply hero Slow duration=2 |", "as from= magnitude= rank= stacks= weight="),
         ("apply hero Slow from=|he", "hero"),
         ("apply hero Slow duration=|", ""),
         ("apply hero Slow as |", ""),
