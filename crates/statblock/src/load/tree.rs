@@ -5,7 +5,7 @@ use crate::base::hash::StableHasher;
 use crate::base::names::Name;
 use crate::base::number;
 
-/// A range of bytes in one of a [`Report`](super::report::Report)'s sources.
+/// A range of bytes in one of a report's sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub source: usize,
@@ -20,7 +20,7 @@ impl Place {
 
 #[derive(Clone, Debug)]
 pub enum Value {
-    /// What [`Node::at`] gives for a key that is not there.
+    /// What `Node::at` gives for a key that is not there.
     Missing,
     /// Something was written, and its mistake has been reported.
     Broken,
