@@ -13,6 +13,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use crate::base::time::{self, Nanos};
 use code::{Call, Code};
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
 pub(crate) use curve::Curve;
@@ -28,6 +29,8 @@ pub(crate) use syntax::{Binary, Node, Syntax, parse};
 pub(crate) struct Formula {
     /// The result, if that depends on nothing.
     constant: Option<f64>,
+    /// A finite constant as a time, which spares converting it at each use.
+    constant_time: Option<Nanos>,
     code: Code,
     /// Every query it may make, through named functions too. Sorted, without repeats.
     pub reads: Vec<(Who, Query)>,
@@ -45,6 +48,7 @@ impl Formula {
         let value = crate::base::number::tidy(value);
         Self {
             constant: Some(value),
+            constant_time: time_of(Some(value)),
             code: Code::number(value),
             reads: Vec::new(),
             vars: Vec::new(),
@@ -56,7 +60,7 @@ impl Formula {
 
     /// The entry that `rank` picks: counted from 1, rounded down and clamped. The list must not be empty.
     pub(crate) fn by_rank(rank: Var, entries: Vec<Self>) -> Self {
-        let mut all = Self { constant: None, vars: vec![rank], ..Self::constant(0.0) };
+        let mut all = Self { constant: None, constant_time: None, vars: vec![rank], ..Self::constant(0.0) };
         let mut codes = Vec::new();
         for entry in entries {
             all.rolls |= entry.rolls;
@@ -77,6 +81,12 @@ impl Formula {
     #[inline(always)]
     pub(crate) fn as_constant(&self) -> Option<f64> {
         self.constant
+    }
+
+    /// Its value as a time, if that is a finite number of seconds and depends on nothing.
+    #[inline(always)]
+    pub(crate) fn as_constant_time(&self) -> Option<Nanos> {
+        self.constant_time
     }
 
     /// Whether it is exactly `"magnitude"`.
@@ -126,6 +136,10 @@ impl Formula {
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.code.run(env, &Call::NONE)
     }
+}
+
+fn time_of(constant: Option<f64>) -> Option<Nanos> {
+    constant.filter(|seconds| seconds.is_finite()).map(time::from_seconds)
 }
 
 /// A `[functions.name]` definition. Its bare names are read from [`Who::This`].

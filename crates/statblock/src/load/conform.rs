@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use super::code::Code;
 use super::keys::Verb;
 use super::report::Report;
 use super::schema::{self, Form, Key, Shape};
@@ -29,7 +30,7 @@ pub(super) fn conform(rules: &mut Node, mut templates: Node, report: &mut Report
             hiding_params.extend(hidden.map(|key| (section, name.clone(), key)));
         }
     }
-    let mut checker = Checker { report, mentions: Mentions::default(), hiding_params, has_ranks: false };
+    let mut checker = Checker { report, mentions: Mentions::default(), hiding_params };
     checker.table(&mut templates, Form::Layer);
     checker.mentions = Mentions::default();
     checker.table(rules, Form::Layer);
@@ -78,8 +79,6 @@ struct Checker<'a> {
     mentions: Mentions,
     /// Each section and definition that declares a param named as one of [`LATER_KEYS`], with that key.
     hiding_params: BTreeSet<(&'static str, Name, &'static str)>,
-    /// Whether the walk is inside an effect or an ability, where a list by rank may stand for a formula.
-    has_ranks: bool,
 }
 
 /// The keys that came after the first release to tables with inline params. Beside a definition with a param of such a
@@ -92,13 +91,14 @@ impl Checker<'_> {
             && let Some(short) = form.outline().short
         {
             node.expand(short);
-            let is_by_rank = self.has_ranks && form.key(short).is_some_and(|key| key.shape == Shape::Formula);
+            let is_by_rank = form.key(short).is_some_and(|key| key.shape == Shape::Formula);
             if is_by_rank && matches!(node.value, Value::List(_)) {
                 node.value = Value::Table(Fields::from([(short.into(), node.clone())]));
             }
         }
         match (shape, &mut node.value) {
-            (Shape::Formula, Value::List(by_rank)) if self.has_ranks && key != "rank" => {
+            // The reader knows whether there is a rank to pick by.
+            (Shape::Formula, Value::List(by_rank)) => {
                 by_rank.iter_mut().for_each(|item| self.value(item, Shape::Constant, key));
             }
             (_, Value::Broken)
@@ -133,9 +133,8 @@ impl Checker<'_> {
             (Shape::Each(form), Value::Table(definitions)) => {
                 for (name, definition) in definitions.iter_mut() {
                     check_name(name, definition.key, self.report);
-                    self.has_ranks = matches!(form, Form::Effect | Form::Ability);
+
                     self.value(definition, Shape::Table(form), name);
-                    self.has_ranks = false;
                 }
             }
             (Shape::Table(form), Value::Table(_)) => self.table(node, form),
@@ -161,13 +160,26 @@ impl Checker<'_> {
             Form::Grant => node.at("ability").text().map(|name| ("abilities", name)),
             _ => None,
         };
-        let hidden = LATER_KEYS.map(|key| {
-            taker
-                .is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
-                .then_some(key)
-        });
+        let mut hidden = Vec::new();
+        for key in LATER_KEYS.into_iter().filter(|key| form.key(key).is_some()) {
+            if taker.is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
+            {
+                hidden.push(key);
+                if let Some(given) = node.get(key) {
+                    let message = format!("the param `{key}` hides this {}'s key `{key}`", outline.noun);
+                    let help = format!(
+                        "write `params = {{ {key} = ... }}` for the param; rename the param to have the key"
+                    );
+                    self.report.warning(Code::HiddenWord, given.key, message, help);
+                }
+            }
+        }
+        // A number is no party, so it can only be meant for a param.
+        if verb == Some(Verb::Apply) && matches!(node.at("from").value, Value::Number(_)) {
+            hidden.push("from");
+        }
         let fits = |key: &&Key| {
-            !hidden.contains(&Some(key.name)) && verb.is_none_or(|verb| schema::goes_with(verb, key.name))
+            !hidden.contains(&key.name) && verb.is_none_or(|verb| schema::goes_with(verb, key.name))
         };
         let has_inline_params =
             schema::has_inline_params(form, verb) && outline.needs.iter().all(|key| node.has(key));

@@ -16,7 +16,7 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{AbilityIx, ParamId};
 use crate::engine::{Engine, InBatch, Move, ParamValues, hook};
 use crate::formula::Who;
-use crate::query::{AbilityUse, Captured, EvalContext, EventPayload, Targets};
+use crate::query::{AbilityUse, Captured, EvalContext, EventPayload};
 use crate::rules::{Ability, Effect, HookPoint, Listens, TriggerKind};
 use crate::state::{CueSource, Owner, Running, Slot, Span};
 
@@ -62,19 +62,30 @@ impl Engine<'_> {
         batch: Option<InBatch<'_>>,
         is_free: bool,
     ) -> Result<CheckedActivation, Error> {
+        let checked = self.prepare_use(user, aim, batch, is_free)?;
+        let target = self.reader().first_target(checked.ability, user.reference(), &aim.targets);
+        self.reader().check_ready(&self.usage(&checked, target), aim, is_free)?;
+        Ok(checked)
+    }
+
+    /// Checks only the handles. An estimate makes no other check.
+    #[inline(always)]
+    pub(super) fn prepare_use(
+        &mut self,
+        user: Entity,
+        aim: &Aim,
+        batch: Option<InBatch<'_>>,
+        is_free: bool,
+    ) -> Result<CheckedActivation, Error> {
         if self.state.needs_prefetch() {
             self.prefetch_for_checks(Slot(user.index), Slot(aim.first_target(user).index));
         }
         let (slot, ability) = self.reader().aimed(user, aim)?;
-        let target = self.reader().first_target(ability, user.reference(), &aim.targets);
         let hit_context = self.hit_context(aim.hit_context.as_deref())?;
         let params = self.command.cells.end();
         if self.rules.abilities[ability].params.len() > 0 {
             self.store_granted_params(slot, ability, aim, batch);
         }
-        let usage =
-            AbilityUse { ability, user: slot, target, params: &self.command.cells.0[params as usize..] };
-        self.reader().check_ready(&usage, aim, is_free)?;
         Ok(CheckedActivation { ability, user, slot, params, hit_context, is_free })
     }
 
@@ -200,21 +211,26 @@ impl Engine<'_> {
         if !ability.cancels.is_empty() {
             self.cancel_where(slot, |_, _, running| rules.any_under(&running.tags, &ability.cancels));
         }
-        let active = self.reader().active_time(&self.usage(checked, context.target))?;
-        let mut targets = Targets::new();
-        targets.push(context.target);
-        other_targets.iter().for_each(|target| targets.push(target.reference()));
+        let active = if ability.active.is_some() {
+            self.reader().active_time(&self.usage(checked, context.target))?
+        } else {
+            None
+        };
+        let is_plain = other_targets.is_empty()
+            && ability.cells_per_target == 0
+            && !rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY);
         let narrowed;
-        let mut context = context;
-        if ability.cells_per_target > 0 || rules.effect_index.all_listens.contains(Listens::HOOK_ABILITY) {
-            narrowed = self.narrow_targets(index, context, &mut targets)?;
-            context = &narrowed;
-        }
+        let (context, targets) = if is_plain {
+            (context, std::slice::from_ref(&context.target))
+        } else {
+            narrowed = self.narrow_targets(index, context, other_targets)?;
+            (&narrowed.0, &narrowed.1[..])
+        };
         let Some(active) = active else {
             if let Some(cue) = ability.cue {
                 self.play_cue(slot, cue, CueSource { source: user, magnitude: 0.0 });
             }
-            return self.run_actions_on(&ability.actions, context, &targets, "do");
+            return self.run_actions_on(&ability.actions, context, targets, "do");
         };
         let steps = self.command.cells.end();
         self.time_steps(index, context, |at| active.scale(at))?;
@@ -228,8 +244,8 @@ impl Engine<'_> {
             held_charge,
             cells: Span::default(),
         };
-        self.start_running(slot, running, context, &targets, (owed, steps))?;
-        self.run_actions_on(&ability.actions, context, &targets, "do")?;
+        self.start_running(slot, running, context, targets, (owed, steps))?;
+        self.run_actions_on(&ability.actions, context, targets, "do")?;
         if !ability.timeline.is_empty() {
             self.queue_first_steps(slot, &running, steps);
         }

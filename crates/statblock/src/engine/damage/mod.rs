@@ -39,12 +39,14 @@ struct Passing<'a> {
     payload: u32,
     from: &'a EvalContext,
     is_raw: bool,
+    /// Whether the hit has one part that keeps its type, so that `event` always shows that part.
+    is_one_part: bool,
 }
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
-        self.command.payloads.push(EventPayload { lineage: self.command.cause.lineage, ..payload });
+        self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
     }
 
@@ -61,10 +63,11 @@ impl Engine<'_> {
             payload: self.begin_hit(slot, spec, from, true),
             from,
             is_raw: spec.is_raw,
+            is_one_part: true,
         };
         match *spec.parts {
             [only] if self.rules.funnel.conversions.is_empty() => self.funnel(&hit, &mut [only])?,
-            _ => self.funnel_many(&hit, spec.parts)?,
+            _ => self.funnel_many(&Passing { is_one_part: false, ..hit }, spec.parts)?,
         }
         Ok(hit.payload)
     }
@@ -79,11 +82,20 @@ impl Engine<'_> {
     #[inline(always)]
     fn funnel(&mut self, hit: &Passing<'_>, mut parts: &mut [HitPart]) -> Result<(), Error> {
         let rules = self.rules;
-        let listens = rules.effect_index.all_listens;
+        let mut listens = rules.effect_index.all_listens;
+        if listens.intersects(Listens::ANY_HOOK | Listens::MODIFIES_DAMAGE | Listens::MODIFIES_DAMAGE_TAKEN) {
+            listens = self.met_by_hit(hit, parts);
+        }
         if self.state.flag(hit.victim, Flags::IMMUNE) {
             parts = self.without_immune(hit, parts)?;
         }
-        if parts.iter().any(|part| self.hit_pool(hit.victim, part.first_pool(rules)).is_err()) {
+        let has_its_pool = match parts {
+            [only] => only
+                .first_pool(rules)
+                .is_some_and(|vital| self.state.pool_position(hit.victim, vital).is_ok()),
+            _ => false,
+        };
+        if !has_its_pool {
             parts = self.without_poolless(hit.victim, parts)?;
         }
         if listens.contains(Listens::MODIFIES_DAMAGE) && !hit.is_raw {
@@ -117,18 +129,31 @@ impl Engine<'_> {
             self.meet_hooks(hit, HookPoint::Mitigated, parts)?;
         }
         let after_mitigation = parts::sum(parts);
+        if parts.len() > 1 {
+            self.note_parts(hit.payload, parts);
+        }
         if self.state.listens(hit.victim, Listens::SHIELD) {
             self.absorb(hit, parts);
         }
         let absorbed = after_mitigation - parts::sum(parts);
-        if listens.contains(Listens::HOOK_UNSHIELDED) {
-            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
-        }
         let result = &mut self.command.payloads[hit.payload as usize].result;
         result.after_mitigation = after_mitigation;
         result.absorbed = absorbed;
+        if listens.contains(Listens::HOOK_UNSHIELDED) {
+            self.meet_hooks(hit, HookPoint::Unshielded, parts)?;
+        }
         self.stage_landing(hit, parts);
         Ok(())
+    }
+
+    /// The steps at which some modifier or hook in the rules could match the hit.
+    #[inline(never)]
+    fn met_by_hit(&self, hit: &Passing<'_>, parts: &[HitPart]) -> Listens {
+        let rules = self.rules;
+        let payload = &self.command.payloads[hit.payload as usize];
+        let types = parts.iter().flat_map(|part| part.kind.into_iter().chain(part.earlier_types(rules)));
+        let tags = payload.own_tags(rules, &self.command.cells.0).chain(payload.inherited_tags(rules));
+        rules.scoped.met_by(tags.chain(types.map(|kind| rules.damage_types[kind].tag)))
     }
 
     pub(crate) fn heal(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext) -> Result<u32, Error> {
@@ -140,6 +165,7 @@ impl Engine<'_> {
             payload: self.begin_hit(slot, spec, from, false),
             from,
             is_raw: spec.is_raw,
+            is_one_part: true,
         };
         let mut parts = [spec.parts[0]];
         if listens.contains(Listens::MODIFIES_HEALING) && !hit.is_raw {
@@ -222,6 +248,9 @@ impl Engine<'_> {
     /// Makes `event` show one part alone.
     #[inline(always)]
     fn show_part(&mut self, hit: &Passing<'_>, kind: Option<DamageTypeIx>) {
+        if hit.is_one_part {
+            return;
+        }
         let payload = &mut self.command.payloads[hit.payload as usize];
         payload.kind = kind;
         payload.types = (0, 0);
@@ -317,11 +346,9 @@ impl Engine<'_> {
             return Ok(());
         };
         self.show_whole(hit, parts);
-        match self.run_hooks(holder, point, other, hit.payload, parts::sum(parts))? {
-            Some(amount) => parts::share_out(parts, amount),
-            None => return Err(self.block_hit(hit, None)),
-        }
-        Ok(())
+        let passed = self.run_hooks(holder, point, other, hit.payload, parts::sum(parts), parts)?;
+        self.command.payloads[hit.payload as usize].inner_end = self.command.payloads.len() as u32;
+        passed.map(drop).ok_or_else(|| self.block_hit(hit, None))
     }
 
     /// `immunity` is `None` if a hook has blocked the hit.
@@ -361,7 +388,8 @@ impl Engine<'_> {
         let payload = &mut self.command.payloads[index as usize];
         payload.result.dealt = dealt;
         payload.result.overkill = overkill;
-        let payload = &*payload;
+        self.count_hit(index, by);
+        let payload = &self.command.payloads[index as usize];
         let target = payload.target;
         let entity = Entity::new(target, self.host.world_id);
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
@@ -374,16 +402,27 @@ impl Engine<'_> {
         };
         if self.events.records(kind) {
             let labels = self.scratch.labels.of(rules, payload, &self.command.cells.0);
-            self.events.push_recorded(self.state.now(), entity, || {
-                let labels::Labels { tags, params } = labels.clone();
-                let (result, source, effect, ability) = (payload.result, source(), effect(), ability());
-                if payload.is_damage {
-                    let damage_type = payload.kind.map(|kind| rules.id(kind));
-                    Detail::Damaged { damage_type, result, source, effect, ability, tags, params }
-                } else {
-                    Detail::Healed { result, source, effect, ability, tags, params }
-                }
-            });
+            let now = self.state.now();
+            if payload.is_damage {
+                self.events.push_recorded(now, entity, || Detail::Damaged {
+                    damage_type: payload.kind.map(|kind| rules.id(kind)),
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            } else {
+                self.events.push_recorded(now, entity, || Detail::Healed {
+                    result: payload.result,
+                    source: source(),
+                    effect: effect(),
+                    ability: ability(),
+                    tags: labels.tags.clone(),
+                    params: labels.params.clone(),
+                });
+            }
         }
         if rules
             .effect_index

@@ -25,7 +25,7 @@ use super::conform::alternatives;
 use super::declare::{self, BLOCKED_CUE, DAMAGE, DEAD, WORLD_CLOCK};
 use super::ranks::Ranked;
 use super::report::Report;
-use super::tree::{Node, Place};
+use super::tree::{Node, Place, Value};
 use crate::base::ids::*;
 use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
@@ -330,6 +330,13 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Self, &Node) -> Option<T>,
     ) -> Option<(ParamIx, T)> {
         let node = user.get("rank")?;
+        if matches!(node.value, Value::List(_)) {
+            self.report.error(
+                node.place,
+                "a rank cannot be a list by rank",
+                "write a number, or a formula of `rank`",
+            );
+        }
         let rank = read(self, node)?;
         if !ranked.contains_key(name) {
             let help = "give it a list by rank or a formula with `rank`, or remove this";

@@ -118,7 +118,7 @@ impl Reader<'_> {
             self.report.error(
                 list.place,
                 "no rank is known here, so a list has no meaning",
-                "write one number or formula",
+                "write one number or formula; lists by rank belong to abilities and effects",
             );
             return None;
         };

@@ -239,7 +239,12 @@ impl<'r> Model<'r> {
         let (now, is_health) = (self.state.now, vital == self.rules.health);
         let body = self.state.body_mut(id);
         let (time, is_dying) = (body.own_time(now), body.dying && is_health);
-        body.pool_mut(vital).show(time, is_dying);
+        let pool = body.pool_mut(vital);
+        let tags = pool.tags.clone();
+        pool.show(time, is_dying);
+        if pool.tags != tags {
+            self.touch(id);
+        }
     }
 
     /// Notices where regeneration or decay has taken a pool.
@@ -379,15 +384,13 @@ impl<'r> Model<'r> {
         if before.is_empty() {
             return Rc::new(blow.event.clone());
         }
-        let mut after = before.clone();
-        let (event, delayed) = self.drain(blow, &mut after);
+        let (event, steps) = self.drain(blow, &mut before);
         let event = Rc::new(event);
         self.tell_of_hit(blow, &event);
-        for ((vital, old, max), (_, new, _)) in before.into_iter().zip(after) {
-            if new != old || delayed.contains(&vital) {
-                self.set_value(id, vital, new, !blow.heals);
-                self.moved(id, vital, (old, max), blow.cause.source, event.clone());
-            }
+        for (vital, new) in steps {
+            let (_, old, max) = self.open_pool(id, vital).unwrap();
+            self.set_value(id, vital, new, !blow.heals);
+            self.moved(id, vital, (old, max), blow.cause.source, event.clone());
             self.show_pool(id, vital);
         }
         event

@@ -34,6 +34,7 @@ impl<'r> Model<'r> {
 
     /// Gives the instance that the application lands on, and sets the resulting stacks.
     pub fn stack(&mut self, mut new: Instance<'r>, stacks: &mut u32) -> Outcome<Serial> {
+        self.touch(new.context.target);
         let (rule, mode) = (&new.effect.stacking, new.effect.stacking.mode);
         let old = self.peers(&new.context).into_iter().find(|old| match mode {
             "independent" | "strongest" => false,
@@ -88,6 +89,7 @@ impl<'r> Model<'r> {
 
     fn add_instance(&mut self, new: Instance<'r>) -> Serial {
         let (id, rule, context) = (new.id, &new.effect.stacking, new.context.clone());
+        self.pending.births.push((id, self.lineage.clone()));
         self.state.body_mut(context.target).instances.push(new);
         let peers = self.peers(&context);
         let is_over = |default| peers.len() > rule.limit.unwrap_or(default) as usize;

@@ -1,6 +1,6 @@
 //! All or nothing, and the events that tell a transaction's net change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem::take;
 use std::rc::Rc;
 
@@ -34,10 +34,18 @@ pub struct Pending<'r> {
     /// The entities that have been given an effect.
     pub applied_to: Vec<Serial>,
 
+    /// The entities that have something to settle, in the order in which they came to.
+    pub touched: Vec<Serial>,
+    /// Each new instance with the triggers and hooks that have led to it, and so to its first pulse.
+    pub births: Vec<(Serial, Vec<Responder>)>,
+    /// For each `dealt_kill` among the occasions, how many links lie between its holder and the killer.
+    pub distances: VecDeque<Serial>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
     pub nesting: usize,
+    /// While a hook runs, formulas see instances and pools as earlier actions left them.
+    pub is_in_hook: bool,
     pub newborn: Option<Serial>,
 }
 
