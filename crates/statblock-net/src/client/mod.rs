@@ -410,6 +410,9 @@ impl Client {
 
     fn ask(&mut self, user: Entity, aim: Aim, is_cancel: bool, predicts: bool) -> Result<RequestId, Error> {
         self.check_owner(user)?;
+        if replica::has_rank(&aim) {
+            return Err(replica::error(ErrorKind::Invalid, "a client cannot choose the rank of a use"));
+        }
         let wire_request = WireRequest {
             id: RequestId(self.last_request + 1),
             time: nanos(self.world().now()),

@@ -25,6 +25,11 @@ pub use crate::persist::replica::wire_event::Unrecorded;
 use crate::rules::Audience;
 use crate::world::World;
 
+/// Whether the aim gives a rank, which a request cannot carry.
+pub fn has_rank(aim: &Aim) -> bool {
+    aim.rank.is_some()
+}
+
 /// An aim's ability, targets, origin and hit data.
 pub fn aim_parts(aim: &Aim) -> (AbilityId, &[Entity], Option<[f64; 3]>, Option<HitData>) {
     let hit_context = aim.hit_context.as_deref().copied().unwrap_or_default();
