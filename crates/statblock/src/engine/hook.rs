@@ -165,7 +165,10 @@ impl Engine<'_> {
             HookChange::Amount(_, number) if number.as_constant() == Some(f64::INFINITY) => {
                 Some(f64::INFINITY)
             }
-            HookChange::Amount(change, _) if amount.is_infinite() && *change != Change::Set => Some(amount),
+            HookChange::Amount(change, number) if amount.is_infinite() && *change != Change::Set => {
+                self.number(number, &seen, &location)?;
+                Some(amount)
+            }
             HookChange::Amount(change, number) => {
                 let result = change.apply(amount, self.number(number, &seen, &location)?);
                 Some(number::max(location.check(self.rules, result)?, 0.0))

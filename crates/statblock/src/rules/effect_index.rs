@@ -20,6 +20,8 @@ pub(crate) struct EffectIndex {
     pub listens: Table<EffectIx, Listens>,
     /// What any effect listens for.
     pub all_listens: Listens,
+    /// Whether the rules count the holders of any effect.
+    pub has_counted_holders: bool,
     /// What the effects of cross-affects listen for.
     pub cross_affect_listens: Listens,
     /// By the position of each bit of [`Listens`]: the effects that have it.
@@ -174,6 +176,7 @@ impl EffectIndex {
             diminished: rules.diminishing.indices().map(|_| Vec::new()).collect(),
             listens: rules.effects.rows().iter().map(Listens::of).collect(),
             is_watched: watched_tags(rules, immune),
+            has_counted_holders: rules.effects.rows().iter().any(|effect| effect.has_counted_holders),
             sums: sums(rules),
             funnel_reads: rules.damage_types.rows().iter().map(funnel_reads).collect(),
             ..Self::default()

@@ -106,6 +106,23 @@ impl Engine<'_> {
         }
     }
 
+    /// A formula that is read while one entity settles counts the holders that have yet to settle, too.
+    #[cold]
+    pub(crate) fn review_holders_elsewhere(&mut self, settling: Slot) {
+        for dirty_index in self.transaction.dirty_entities.indices() {
+            let dirty = &self.transaction.dirty_entities[dirty_index];
+            let (slot, is_cut_off) = (dirty.slot, dirty.is_cut_off);
+            for position in (0..dirty.effects.len()).filter(|_| slot != settling) {
+                let DirtyEffect { effect, is_queued, .. } =
+                    self.transaction.dirty_entities[dirty_index].effects[position];
+                if is_queued && self.rules.effects[effect].has_counted_holders {
+                    let all = Focused::Listed(self.state.positions(slot, effect));
+                    self.decide_which_count(slot, effect, all, is_cut_off);
+                }
+            }
+        }
+    }
+
     /// Decides which instances count of the effects that listen for this, where the transaction has changed them.
     #[inline(always)]
     pub(crate) fn review_early(&mut self, slot: Slot, listens: Listens) {

@@ -27,6 +27,9 @@ impl Engine<'_> {
             Some((Some(position), _)) => self.release_hold(slot, position),
             Some((None, index)) => {
                 self.freshen_attributes(dirty_index);
+                if self.rules.effect_index.has_counted_holders {
+                    self.review_holders_elsewhere(slot);
+                }
                 self.take_cross_affect(slot, HoldKind::CrossAffect(index));
             }
             None => {}

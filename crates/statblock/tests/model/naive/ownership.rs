@@ -30,7 +30,8 @@ impl<'r> Model<'r> {
     fn holders(&self, actor: Option<Serial>, text: Name) -> Vec<Serial> {
         let mut holders = BTreeMap::new();
         for &id in self.before.keys().filter(|_| actor.is_some_and(|id| self.before.contains_key(&id))) {
-            let sheet = self.seen(id).unwrap();
+            let is_elsewhere = self.pending.taker.is_some_and(|taker| taker != id);
+            let sheet = if is_elsewhere { self.sheet_so_far(id).into() } else { self.seen(id).unwrap() };
             let oldest = sheet.in_force(self.rules, text).find(|line| line.source == actor);
             holders.extend(oldest.filter(|_| !sheet.has("State.Dead")).map(|line| (line.id, id)));
         }

@@ -107,7 +107,11 @@ impl<'r> Model<'r> {
         self.saw(if held.is_some() { "cross-affect released" } else { "cross-affect taken" });
         match held {
             Some(hold) => self.release(id, hold),
-            None => drop(self.take_hold(id, Held::CrossAffect(name), rule, &Given::default())),
+            None => {
+                self.pending.taker = Some(id);
+                _ = self.take_hold(id, Held::CrossAffect(name), rule, &Given::default());
+                self.pending.taker = None;
+            }
         }
         true
     }

@@ -40,6 +40,8 @@ pub struct Pending<'r> {
     pub births: Vec<(Serial, Vec<Responder>)>,
     /// For each `dealt_kill` among the occasions, how many links lie between its holder and the killer.
     pub distances: VecDeque<Serial>,
+    /// The entity that is taking a cross-affect. Others may have yet to settle.
+    pub taker: Option<Serial>,
     pub is_batch: bool,
     /// The world as a batch found it.
     pub start: Option<State<'r>>,
