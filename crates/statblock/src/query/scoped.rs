@@ -47,7 +47,8 @@ impl ScopedSum {
         if self == Self::NONE {
             return magnitude;
         }
-        let side = if magnitude < neutral { -1.0 } else { 1.0 };
+        // Dust below `neutral` must not turn a bonus into a penalty.
+        let side = if number::at_least(magnitude, neutral) { 1.0 } else { -1.0 };
         self.replacement.unwrap_or(neutral + side * self.at_least_zero((magnitude - neutral).abs()))
     }
 

@@ -1,7 +1,7 @@
 //! How the modifiers in force combine, for an attribute or for a number of a hit, an ability or an effect.
 
 use super::Model;
-use super::formula::greater;
+use super::formula::{at_most, greater};
 use super::rules::{Effect, Rules, Subject};
 use super::sheet::{Sheet, all_under};
 use super::state::{Instance, Serial};
@@ -119,7 +119,7 @@ impl Model<'_> {
         if terms.is_empty() {
             return magnitude;
         }
-        let side = if magnitude < effect.neutral { -1.0 } else { 1.0 };
+        let side = if at_most(effect.neutral, magnitude) { 1.0 } else { -1.0 };
         let (distance, overriding) = combine(self.rules, &terms, (magnitude - effect.neutral).abs());
         overriding.unwrap_or(effect.neutral + side * greater(distance, 0.0))
     }
