@@ -93,6 +93,11 @@ impl Engine<'_> {
         }
         let ends = self.state.clock_now(application.slot, effect.clock).saturating_add(duration);
         let key = self.create_instance(application, ends, InstanceFlag::Started as u16)?;
+        // A hook no longer sees the replaced instance, and so has taken the new one for the effect's first.
+        if effect.active_if.is_some() && existing.is_some() && self.transaction.dirty_entities.is_in_hook {
+            let is_unmet = self.reader().is_unmet(key.slot, effect);
+            self.state.instance_mut(key.at).set(InstanceFlag::Unmet, is_unmet);
+        }
         self.announce(key);
         if effect.stacking.limit.is_some() && matches!(mode, Mode::Independent | Mode::Strongest) {
             self.keep_within_limit(application)?;
