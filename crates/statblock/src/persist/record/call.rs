@@ -66,7 +66,6 @@ impl Writer<'_> {
 
 impl Parser<'_> {
     /// Gives `Some(None)` if the argument was not set.
-
     fn field<T: Argument>(&mut self, name: &str) -> Option<Option<T>> {
         if !matches!(self.tokens.as_slice(), [Token::Field(next), ..] if next == name) {
             return Some(None);

@@ -79,7 +79,7 @@ impl Writer {
     }
 
     fn timeline_entry(&mut self, active: f64, site: Site) -> String {
-        let at = active.min(3.0) * self.rng.pick(&[0.0, 0.3, 0.5, 1.0]);
+        let at = if active.is_finite() { active } else { 3.0 } * self.rng.pick(&[0.0, 0.3, 0.5, 1.0]);
         format!("{{ at = {at}, do = {} }}", self.actions(2, site))
     }
 }
