@@ -35,7 +35,7 @@ fn each_likely_mistake_has_one_warning() {
         ("tags = ['applied']\neffects.E.triggers = [{ on = 'applied' }]", "2:hidden-word: the event tag `applied`"),
         (
             "effects.A = { duration = 1, params.from = 0 }\neffects.E.on_apply = [{ apply = 'A', from = 3 }]",
-            "2:hidden-word: the effect's param `from` hides",
+            "2:hidden-word: the param `from` hides this action's key",
         ),
         ("effects.E = { capture = 'live', period = 'source.Wit' }", "1:fixed-period"),
         ("effects.E.status = 'S'", "1:no-tell: `S` has no tell"),

@@ -67,8 +67,10 @@ impl Schema {
     fn table(&self, schema: &Value, key: &str, value: Value) -> Value {
         let mut table = json!({});
         for needed in schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            let fits = |sample: &Value| self.accepts(&schema["properties"][needed], sample);
-            table[needed] = samples().into_iter().find(fits).unwrap();
+            let rule = &schema["properties"][needed];
+            let words = rule["enum"].as_array().into_iter().flatten().cloned();
+            table[needed] =
+                samples().into_iter().chain(words).find(|sample| self.accepts(rule, sample)).unwrap();
         }
         table[key] = value;
         table

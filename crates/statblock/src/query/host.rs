@@ -16,6 +16,8 @@ pub(crate) struct Host {
     pub accepts_any_world: bool,
     /// Of tooltips.
     pub language: String,
+    /// The first release switched cross-affects in the order of the slots, which its recordings depend on.
+    pub replays_version_1: bool,
     pub natives: Natives,
     /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
     pub earlier: Vec<Rules>,
@@ -46,6 +48,7 @@ impl Host {
             natives: Natives::default(),
             earlier: Vec::new(),
             language: String::new(),
+            replays_version_1: false,
             replica: None,
             forced_dice: None,
         }

@@ -35,6 +35,7 @@ impl<'a> Replay<'a> {
     pub fn new(recording: &'a Recording) -> Result<Self, SaveError> {
         let mut world = World::new(rules(&recording.0.rules)?);
         world.load(&recording.0.start)?;
+        world.host.replays_version_1 = recording.0.version == 1;
         Ok(Self { recording, world, next: 0 })
     }
 
@@ -70,6 +71,7 @@ impl<'a> Replay<'a> {
     /// Plays the rest, and gives the world that it ends in.
     pub fn finish(mut self) -> Result<World, ReplayError> {
         while self.step()?.is_some() {}
+        self.world.host.replays_version_1 = false;
         Ok(self.world)
     }
 

@@ -183,7 +183,8 @@ macro_rules! command_table { ($expand:ident) => { $expand! {
     #[command(39, RemoveEffect -> Found, only_ends)]
     fn remove_effect(entity: Entity, #[named] effect: EffectId, source: Option<Entity>) -> bool;
 
-    /// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent.
+    /// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held
+    /// one is `denied`.
     #[command(40, AddStacks)]
     fn add_stacks(instance: InstanceId, delta: i32);
 

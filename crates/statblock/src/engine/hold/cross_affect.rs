@@ -52,7 +52,9 @@ impl Engine<'_> {
             return;
         }
         let mut slots: Vec<Slot> = self.state.slots().collect();
-        slots.sort_unstable_by_key(|&slot| self.state.birth(slot));
+        if !self.host.replays_version_1 {
+            slots.sort_unstable_by_key(|&slot| self.state.birth(slot));
+        }
         for slot in slots {
             self.transact_surely(|engine| engine.queue_cross_affects(slot));
             self.finish_command();

@@ -130,7 +130,9 @@ impl Call {
             }
             _ => {
                 let (verb, number) = write_row(kind, &mut writer)?;
-                writer.version = writer.version.max(if number > LAST_OF_VERSION_1 { 2 } else { 1 });
+                // Version 1 stands for another order of switching cross-affects.
+                let is_later = number > LAST_OF_VERSION_1 || matches!(kind, CommandKind::SetCrossAffects(_));
+                writer.version = writer.version.max(if is_later { 2 } else { 1 });
                 verb
             }
         };
