@@ -46,7 +46,8 @@ enum Cause {
     /// The name of an argument from the host, and the argument's value.
     NotFinite(&'static str, Argument),
     NotAnAmount(&'static str, Argument),
-    Wait(Duration),
+    /// In nanoseconds.
+    Wait(u64),
     Failure(Box<Failure>),
     Converted(Converted),
 }
@@ -184,7 +185,7 @@ impl Error {
 
     /// For [`ErrorKind::Cooldown`], the time until the next charge returns.
     pub fn wait(&self) -> Option<Duration> {
-        if let Cause::Wait(wait) = self.0.cause { Some(wait) } else { None }
+        if let Cause::Wait(wait) = self.0.cause { Some(Duration::from_nanos(wait)) } else { None }
     }
 
     /// For [`ErrorKind::CalculationFailed`], what failed and why.
@@ -252,7 +253,7 @@ impl Error {
     }
 
     #[inline]
-    pub(crate) fn cooldown(wait: Duration) -> Self {
+    pub(crate) fn cooldown(wait: u64) -> Self {
         Self::new(ErrorKind::Cooldown, Cause::Wait(wait))
     }
 
@@ -295,7 +296,9 @@ impl fmt::Display for Error {
             Cause::NotAnAmount(what, Argument(value)) => {
                 write!(f, "{name}: {what} must be a finite number of at least 0, not {value}")
             }
-            Cause::Wait(wait) => write!(f, "{name}: {words} {} s (or ticks)", wait.as_secs_f64()),
+            Cause::Wait(wait) => {
+                write!(f, "{name}: {words} {} s (or ticks)", Duration::from_nanos(*wait).as_secs_f64())
+            }
             Cause::Failure(failure) => write!(f, "{name}: {failure}"),
         }
     }

@@ -165,7 +165,7 @@ impl Checker<'_> {
             if taker.is_some_and(|(section, name)| self.hiding_params.contains(&(section, name.clone(), key)))
             {
                 hidden.push(key);
-                if let Some(given) = node.get(key) {
+                if let Some(given) = node.get(key).filter(|_| !node.at("params").has(key)) {
                     let message = format!("the param `{key}` hides this {}'s key `{key}`", outline.noun);
                     let help = format!(
                         "write `params = {{ {key} = ... }}` for the param; rename the param to have the key"

@@ -149,16 +149,20 @@ impl Reader<'_> {
 
     /// The checks that a running ability must keep passing.
     pub(crate) fn check_usable(self, slot: Slot, index: AbilityIx) -> Result<(), Error> {
-        self.check_user(slot, index, self.state.running(slot, index).is_some_and(|running| running.is_free))
+        let is_free = self.state.running(slot, index).is_some_and(|running| running.is_free);
+        self.check_user(slot, self.state.flags(slot), index, is_free)
     }
 
     #[inline(always)]
-    fn check_user(self, slot: Slot, index: AbilityIx, is_free: bool) -> Result<(), Error> {
+    fn check_user(self, slot: Slot, flags: Flags, index: AbilityIx, is_free: bool) -> Result<(), Error> {
         if !is_free && self.state.count(slot, CounterKey::ability(index)) == 0 {
             return Err(Error::named(ErrorKind::NotGranted, &self.rules.names.abilities[index]));
         }
+        if !flags.intersects(Flags::DEAD | Flags::BLOCKED) {
+            return Ok(());
+        }
         self.check_alive(slot)?;
-        if self.state.flag(slot, Flags::BLOCKED) { self.check_blocks(slot, index) } else { Ok(()) }
+        self.check_blocks(slot, index)
     }
 
     #[inline(never)]
@@ -185,7 +189,8 @@ impl Reader<'_> {
     pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, aim: &Aim, is_free: bool) -> Result<(), Error> {
         let slot = usage.user;
         let ability = &self.rules.abilities[usage.ability];
-        self.check_user(slot, usage.ability, is_free)?;
+        let flags = self.state.flags(slot);
+        self.check_user(slot, flags, usage.ability, is_free)?;
         let has_requirements = !ability.requires.is_empty()
             || !ability.blocked_by.is_empty()
             || !ability.target_requires.is_empty()
@@ -195,7 +200,7 @@ impl Reader<'_> {
         if has_requirements {
             self.check_requirements(ability, usage, aim)?;
         }
-        if self.state.flag(slot, Flags::RUNNING) {
+        if flags.contains(Flags::RUNNING) {
             self.check_not_busy(slot, usage.ability)?;
         }
         if !ability.gates.is_empty() {
@@ -207,7 +212,7 @@ impl Reader<'_> {
         let most = self.most_charges(ability, usage)?;
         let cooldown = self.state.cooldown(slot, ability.cooldown_key);
         let mut away = cooldown.map_or(0, |cooldown| cooldown.missing);
-        if self.state.flag(slot, Flags::RUNNING) {
+        if flags.contains(Flags::RUNNING) {
             // A restart cancels the running use, which may give its charge back.
             let is_given_back =
                 |held: &Running| held.ability == usage.ability && ability.cancel_returns_charge;
@@ -319,7 +324,7 @@ impl Reader<'_> {
 
     pub(crate) fn cooldown(self, slot: Slot, index: AbilityIx) -> Duration {
         let ability = &self.rules.abilities[index];
-        self.wait_for(slot, ability, self.state.cooldown(slot, ability.cooldown_key))
+        Duration::from_nanos(self.wait_for(slot, ability, self.state.cooldown(slot, ability.cooldown_key)))
     }
 
     /// The whole of which [`Self::cooldown`] is the rest.
@@ -339,14 +344,14 @@ impl Reader<'_> {
 
     /// The time until the next charge returns. A charge whose time has not begun counts in full.
     #[inline(always)]
-    fn wait_for(self, slot: Slot, ability: &Ability, cooldown: Option<Cooldown>) -> Duration {
-        Duration::from_nanos(match cooldown {
+    fn wait_for(self, slot: Slot, ability: &Ability, cooldown: Option<Cooldown>) -> Nanos {
+        match cooldown {
             Some(cooldown) => cooldown.wait(self.state.clock_now(slot, cooldown.clock)),
             None => {
                 let held = self.holding_charges(slot, ability).map(|running| running.held_charge);
                 held.map(|charge| at_speed(charge.length, charge.speed)).min().unwrap_or(0)
             }
-        })
+        }
     }
 
     #[inline(always)]
