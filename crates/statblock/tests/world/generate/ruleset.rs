@@ -98,6 +98,55 @@ data.range = 5
 data.range = 5
 "#;
 
+/// A template of each kind with a definition that extends it, and texts for players.
+const RANKED: &str = r#"
+[effects.Blight]
+abstract = true
+duration = [2, 3.5, 5]
+period = 1
+on_pulse = [{ damage = [1, 2, "rank"], type = "Poison" }]
+[effects.Rot]
+extends = "Blight"
+rank = "source.Wit / 3"
+tooltip = "Lasts {duration:1} s"
+[abilities.Curse]
+abstract = true
+costs = { Mana = [4, 6, 9] }
+cooldown = [3, 2]
+do = [{ apply = "Rot" }]
+[abilities.Wither]
+extends = "Curse"
+target = "optional"
+rank = "source.Might / 6"
+tooltip = "Costs {costs.Mana}"
+[items.Charm]
+abstract = true
+abilities = ["Wither"]
+[items.Ring]
+extends = "Charm"
+modifiers = [{ attribute = "Armour", add = 2.5 }]
+tooltip = "Of {source.Wit} wit"
+[kits.Cultist]
+abstract = true
+abilities = [{ ability = "Wither", rank = 2 }]
+[kits.Witch]
+extends = "Cultist"
+[areas.Fog]
+abstract = true
+effects = [{ effect = "Rot", rank = 3 }]
+[areas.Miasma]
+extends = "Fog"
+[surfaces.Slime]
+abstract = true
+effects = ["Rot"]
+[surfaces.Ooze]
+extends = "Slime"
+[translations.de]
+abilities.Wither.name = "Welken"
+effects.Rot.tooltip = "Dauert {duration} s"
+items.Ring.description = "Ein Ring."
+"#;
+
 /// The text of a ruleset, and that text loaded.
 pub fn ruleset(seed: u64, style: Style) -> (String, Rules) {
     let mut rng = Rng::new(seed, "rules");
@@ -283,6 +332,9 @@ impl Writer {
         }
         if self.has(Topic::Casts) {
             text += LABELS;
+        }
+        if self.has(Topic::Ranks) {
+            text += RANKED;
         }
         text + &self.holds()
     }

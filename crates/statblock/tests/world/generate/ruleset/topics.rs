@@ -23,11 +23,13 @@ pub(super) enum Topic {
     Memory,
     /// Questions that make a snapshot keep who applied what.
     KeptLinks,
+    /// Ranks, templates, tooltips, translations and an item's own modifiers.
+    Ranks,
 }
 
 const MODELLED: [Topic; 5] =
     [Topic::Ownership, Topic::ScopedModifiers, Topic::Hooks, Topic::Hits, Topic::Reactions];
-const UNMODELLED: [Topic; 4] = [Topic::Timers, Topic::Casts, Topic::Memory, Topic::KeptLinks];
+const UNMODELLED: [Topic; 5] = [Topic::Timers, Topic::Casts, Topic::Memory, Topic::KeptLinks, Topic::Ranks];
 
 impl Topic {
     pub(super) fn draw(style: Style, rng: &mut Rng) -> Vec<Self> {
