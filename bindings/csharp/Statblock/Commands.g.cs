@@ -425,8 +425,8 @@ namespace Statblock
             return command;
         }
 
-        /// <summary>Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is
-        /// spent.</summary>
+        /// <summary>Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held
+        /// one is <c>denied</c>.</summary>
         public static Command AddStacks(InstanceId instance, int delta)
         {
             var command = new Command(CommandKind.AddStacks);
@@ -779,8 +779,8 @@ namespace Statblock
         public Result<bool> RemoveEffect(Entity entity, EffectId effect, Entity source = default) =>
             new(Run(Command.RemoveEffect(entity, effect, source), out var outcome), outcome.Found);
 
-        /// <summary>Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is
-        /// spent.</summary>
+        /// <summary>Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held
+        /// one is <c>denied</c>.</summary>
         public Result AddStacks(InstanceId instance, int delta) =>
             new(Run(Command.AddStacks(instance, delta), out _));
 

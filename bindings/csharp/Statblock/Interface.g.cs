@@ -1039,7 +1039,7 @@ namespace Statblock
         /// take <c>source</c>. Gives <c>found</c>.</summary>
         RemoveEffect = 39,
         /// <summary>Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent.
-        /// Takes <c>handle</c> (the instance), <c>delta</c>.</summary>
+        /// A held one is <c>denied</c>. Takes <c>handle</c> (the instance), <c>delta</c>.</summary>
         AddStacks = 40,
         /// <summary>Sets the time that an instance has left, on its own clock. Its values and its beat stay, and at 0
         /// it expires. A held or endless one is <c>denied</c>. Takes <c>handle</c> (the instance), <c>duration</c> (the

@@ -654,8 +654,8 @@ enum {
     /// Ends an effect's instances, or only those that `source` applied, and says whether there were any. Held instances
     /// stay. The source may have despawned. Takes `entity`, `id` (the effect). May take `source`. Gives `found`.
     STATBLOCK_COMMAND_REMOVE_EFFECT = 39,
-    /// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. Takes
-    /// `handle` (the instance), `delta`.
+    /// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held one is
+    /// `denied`. Takes `handle` (the instance), `delta`.
     STATBLOCK_COMMAND_ADD_STACKS = 40,
     /// Sets the time that an instance has left, on its own clock. Its values and its beat stay, and at 0 it expires. A
     /// held or endless one is `denied`. Takes `handle` (the instance), `duration` (the remaining).

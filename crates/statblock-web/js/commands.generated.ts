@@ -189,7 +189,10 @@ export abstract class GeneratedCommands extends Reads {
     return this.send("run", ["removeEffect", entity, effect, source]);
   }
 
-  /** Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. */
+  /**
+   * Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held one is
+   * `denied`.
+   */
   addStacks(instance: T.InstanceId, delta: number): void {
     this.send("run", ["addStacks", instance, delta]);
   }

@@ -8,6 +8,8 @@ import { shrink } from "./shrink.mjs";
 import { buildWasm } from "./wasm.mjs";
 
 process.chdir(join(import.meta.dirname, ".."));
+// `shrink` needs the names of functions, and then drops the names.
+process.env.CARGO_PROFILE_WEB_STRIP = "debuginfo";
 const [wasm] = buildWasm("statblock-web");
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc", { stdio: "inherit" });

@@ -14,6 +14,8 @@ export function shrink(bytes) {
   // Similar functions compress better when they are not inlined.
   binaryen.setOneCallerInlineMaxSize(30);
   module.optimize();
+  // Gzip looks back only 32 KB, and the order of names puts the copies of a generic function side by side.
+  module.runPasses(["reorder-functions-by-name", "strip-debug", "strip-producers"]);
   if (!module.validate()) throw new Error("the shrunk module is not valid");
   return module.emitBinary();
 }

@@ -58,8 +58,8 @@ try {
   const typeRoots = join(home, "node_modules/@types");
   const flags = ["--strict", "--target", "es2022", "--module", "nodenext", "--types", "node", "--typeRoots", typeRoots];
   run(project, "tsc", ...flags, ...filesEnding(".ts"));
-  run(project, process.execPath, "--expose-gc", "--test", "--test-reporter", "spec", ...filesEnding(".test.js"));
   run(project, process.execPath, "--test", "--test-reporter", "spec", join(home, "scripts/vite.test.mjs"));
+  run(project, process.execPath, "--expose-gc", "--test", "--test-reporter", "spec", ...filesEnding(".test.js"));
 } finally {
   rmSync(project, { recursive: true });
 }

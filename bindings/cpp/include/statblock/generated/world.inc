@@ -158,7 +158,8 @@ Result<> add_base(Entity entity, AttributeId attribute, double delta) {
 Result<bool> remove_effect(Entity entity, EffectId effect, Entity source = Entity::None) {
     return pick<bool>(Command::remove_effect(entity, effect, source), &Outcome::found);
 }
-/// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent.
+/// Adds stacks to an instance, up to its limit, or takes stacks from it. With none left, it is spent. A held one is
+/// `denied`.
 Result<> add_stacks(InstanceId instance, std::int32_t delta) {
     return perform(Command::add_stacks(instance, delta));
 }
