@@ -221,6 +221,7 @@ impl State {
     }
 
     /// The sparse records from `key` on.
+    #[inline(always)]
     pub(crate) fn sparse_records_from(&self, slot: Slot, key: SparseKey) -> &[SparseRecord] {
         let sparse_records = self.list::<SparseRecord>(slot);
         &sparse_records[leading(sparse_records, |record| record.key() < key)..]

@@ -64,16 +64,18 @@ macro_rules! methods {
             methods! { @method [$($($route)*)?] $name [$($doc)+] [$($argument [$($mark)?] $type),*] [$($outcome $result)?] }
         )*}
     };
-    (@method [method = $method:ident] $($row:tt)*) => { methods! { @write $method [] $($row)* } };
-    (@method [$(direct = $direct:ident)?] $name:ident $($row:tt)*) => {
-        methods! { @write $name [$($direct)?] $name $($row)* }
+    (@method [method = $method:ident] $($row:tt)*) => { methods! { @write #[inline] $method [] $($row)* } };
+    (@method [] $name:ident $($row:tt)*) => { methods! { @write #[inline] $name [] $name $($row)* } };
+    // Inlined, a direct command reads its options where the game built them, without a copy.
+    (@method [direct = $direct:ident] $name:ident $($row:tt)*) => {
+        methods! { @write #[inline(always)] $name [$direct] $name $($row)* }
     };
     (
-        @write $method:ident $direct:tt $name:ident [$($doc:literal)+]
+        @write #[$inline:meta] $method:ident $direct:tt $name:ident [$($doc:literal)+]
         [$($argument:ident [$($mark:ident)?] $type:ty),*] [$($outcome:ident $result:ty)?]
     ) => {
         $(#[doc = $doc])+
-        #[inline]
+        #[$inline]
         #[allow(clippy::redundant_locals, reason = "only some arguments can be names")]
         pub fn $method(
             &mut self,

@@ -333,6 +333,13 @@ impl Writer {
         if self.has(Topic::Casts) {
             text += LABELS;
         }
+        if self.has(Topic::Timers) {
+            // `Echo` applies itself without end, so this ending meets a limit outside any command.
+            text += &section(
+                "effects.Fuse",
+                &["duration = 0.5".into(), "on_expire = [{ apply = \"Echo\" }]".into()],
+            );
+        }
         if self.has(Topic::Ranks) {
             text += RANKED;
         }
