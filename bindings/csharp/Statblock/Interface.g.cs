@@ -1076,12 +1076,12 @@ namespace Statblock
         Origin = 8,
         /// <summary><c>hit_data</c>.</summary>
         HitData = 16,
-        /// <summary><c>rank</c>.</summary>
-        Rank = 32,
         /// <summary><c>raw</c>.</summary>
-        Raw = 64,
+        Raw = 32,
         /// <summary><c>delta</c>.</summary>
-        Delta = 128,
+        Delta = 64,
+        /// <summary><c>rank</c>.</summary>
+        Rank = 128,
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1113,13 +1113,13 @@ namespace Statblock
         public nuint PartCount;
         public byte* Label;
         public nuint Reserved;
-        public double Rank;
         public DamageTypeValue* HitParts;
         public nuint HitPartCount;
         public uint Raw;
         public uint ReservedRaw;
         public int Delta;
         public uint ReservedDelta;
+        public double Rank;
     }
 
     /// <summary>What became of damage or healing.</summary>

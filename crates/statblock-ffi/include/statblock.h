@@ -690,12 +690,12 @@ enum {
     STATBLOCK_GIVEN_ORIGIN = 8,
     /// `hit_data`.
     STATBLOCK_GIVEN_HIT_DATA = 16,
-    /// `rank`.
-    STATBLOCK_GIVEN_RANK = 32,
     /// `raw`.
-    STATBLOCK_GIVEN_RAW = 64,
+    STATBLOCK_GIVEN_RAW = 32,
     /// `delta`.
-    STATBLOCK_GIVEN_DELTA = 128,
+    STATBLOCK_GIVEN_DELTA = 64,
+    /// `rank`.
+    STATBLOCK_GIVEN_RANK = 128,
 };
 
 /// A change that has not been made yet. Its kind says which fields count.
@@ -752,8 +752,6 @@ typedef struct statblock_command {
     const char *label;
     /// Always 0.
     size_t reserved;
-    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
-    double rank;
     /// Further parts of one hit, each of a type.
     const statblock_damage_type_value *hit_parts;
     /// How many those are.
@@ -766,6 +764,8 @@ typedef struct statblock_command {
     int32_t delta;
     /// Always 0.
     uint32_t reserved_delta;
+    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
+    double rank;
 } statblock_command;
 
 /// Compiles an effect for the bulk commands, or says why it does not fit. `effect` is a command that would apply it,

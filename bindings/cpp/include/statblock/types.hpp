@@ -492,12 +492,12 @@ enum class Given : std::uint32_t {
     Origin = 8,
     /// `hit_data`.
     HitData = 16,
-    /// `rank`.
-    Rank = 32,
     /// `raw`.
-    Raw = 64,
+    Raw = 32,
     /// `delta`.
-    Delta = 128,
+    Delta = 64,
+    /// `rank`.
+    Rank = 128,
 };
 
 /// What became of damage or healing.

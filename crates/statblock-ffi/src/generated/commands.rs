@@ -152,12 +152,12 @@ enums! {
         Origin = 8,
         /// `hit_data`.
         HitData = 16,
-        /// `rank`.
-        Rank = 32,
         /// `raw`.
-        Raw = 64,
+        Raw = 32,
         /// `delta`.
-        Delta = 128,
+        Delta = 64,
+        /// `rank`.
+        Rank = 128,
     }
 }
 
@@ -215,8 +215,6 @@ pub struct Command {
     /// A custom hold's name in explanations.
     label: Text,
     reserved: usize,
-    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
-    rank: f64,
     /// Further parts of one hit, each of a type.
     hit_parts: List<DamageTypeValue>,
     /// How many those are.
@@ -227,6 +225,8 @@ pub struct Command {
     /// The `delta` of the kinds that have one.
     delta: i32,
     reserved_delta: u32,
+    /// Its rank, in place of the one that the rules give. On a hold, that of every effect in it.
+    rank: f64,
 }
 
 #[allow(clippy::let_and_return, clippy::type_complexity, reason = "every row has the same form")]
@@ -421,8 +421,8 @@ impl Command {
     fn first_set(&self) -> Option<&'static str> {
         first_set!(
                     self, entity id handle source target amount magnitude duration count given source_kind on origin hit_data
-                    param_count tag_count target_count part_count label reserved rank hit_part_count raw reserved_raw
-                    delta reserved_delta
+                    param_count tag_count target_count part_count label reserved hit_part_count raw reserved_raw delta
+                    reserved_delta rank
         )
     }
 
