@@ -44,6 +44,7 @@ test("an effect lasts for its duration, and its events carry names", () => {
       remaining: 1.5,
       duration: 2,
       ability: null,
+      rank: 1,
       vars: {},
       clock: null,
       shield: 0,
