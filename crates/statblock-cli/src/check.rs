@@ -131,7 +131,7 @@ impl Findings {
 /// The same for two cases that use the same rules, which a project's scenarios mostly do. One review then serves all.
 fn identity(case: &Case, layers: &[Layer]) -> (Vec<PathBuf>, Vec<Option<OsString>>) {
     let paths = case.paths().into_iter().map(|path| path.canonicalize().unwrap_or(path));
-    // A pack has no path, but its file has a name.
+    // A built-in pack has no path on disk, so the name of each layer's first file tells packs apart.
     let first_file = |layer: &Layer| Some(Path::new(layer.files().next()?.0).file_name()?.to_owned());
     (paths.collect(), layers.iter().map(first_file).collect())
 }

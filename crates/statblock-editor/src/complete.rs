@@ -82,7 +82,7 @@ impl Project {
                 found.map(|found| Completions { span: shifted(found.span, chunk.span.start), ..found })
             }
         };
-        // A string may have several lines, and an edit may not.
+        // A TOML string can span lines, but the protocol lets a completion replace text on one line only.
         let is_on_line = |found: &Completions| !document.text[found.span.clone()].contains(['\r', '\n']);
         found.filter(is_on_line).unwrap_or(nothing)
     }

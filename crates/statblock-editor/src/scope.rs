@@ -35,7 +35,7 @@ thread_local! {
 /// The phrases that a formula may have at the end of these steps.
 pub(crate) fn phrases(steps: &[Step<'_>]) -> Rc<[String]> {
     let mut path: Path = steps.iter().map(|step| (step.form, step.key)).collect();
-    // A `then` within a `then` has the same words.
+    // Nested `then` lists offer the same completions at every depth, so all depths share a cache entry.
     path.dedup_by_key(|(_, key)| std::ptr::from_ref(*key));
     let addresses = path.iter().map(|&(_, key)| std::ptr::from_ref(key)).collect();
     KNOWN.with_borrow_mut(|known| {

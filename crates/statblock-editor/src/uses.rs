@@ -91,7 +91,7 @@ impl<'p> Index<'p> {
             prefer(&|mention| mention.owner.as_ref().is_some_and(|owner| family.contains(owner)));
             prefer(&|mention| mention.owner.as_ref() == Some(owner));
         }
-        // Dotted keys repeat the name of their definition on every line.
+        // A definition written in dotted keys has its name on every line. Only the first line is listed.
         found.dedup_by(|next, first| {
             std::ptr::eq(next.document, first.document) && next.mention.owner == first.mention.owner
         });

@@ -373,7 +373,7 @@ impl Reader<'_> {
         if ability.lets.is_empty() {
             return formula.evaluate(&mut self.env(&context, usage.params));
         }
-        // Until the use begins, each check works out the named values that the check needs.
+        // An ability's `let` values are stored only once its use begins, so a check computes those that it reads.
         let mut cells = ParamCells::from(&usage.params[..ability.params.len()]);
         for named in Let::needed_by(&ability.lets, formula) {
             let offset = usize::from(named.offset);

@@ -141,7 +141,7 @@ impl Family {
         let (mut abstracts, mut others) = (Vec::new(), Vec::new());
         for Member { name, mut node, is_abstract, is_orphan, .. } in self.members {
             if is_orphan || is_abstract && has_orphans {
-                // The tags that an orphan would have given are missing too.
+                // A definition with an unresolved parent defines no tags, so errors about those tags would mislead.
                 node.fields().for_each(|(_, field)| report.excuse(field));
             }
             if is_orphan {
