@@ -1,6 +1,6 @@
 //! How a hit came to its result.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -78,7 +78,7 @@ pub(crate) struct LastHits {
     /// A preview keeps every hit here, in place of the latest on each entity.
     pub all: Option<Vec<HitExplanation>>,
     /// By the entity's index, so that a despawned entity's entry is overwritten in time.
-    by_index: BTreeMap<u32, HitExplanation>,
+    by_index: HashMap<u32, HitExplanation>,
 }
 
 impl LastHits {

@@ -23,7 +23,7 @@ impl WorldId {
 }
 
 /// An entity as the state stores it. Generations of living entities are odd.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct EntityRef {
     pub index: u32,
     pub generation: u32,

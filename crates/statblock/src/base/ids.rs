@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut};
 use crate::base::hash::StableHasher;
 
 /// A position in a [`Table`]. Definitions are sorted by name, so it never depends on the order of files.
-pub(crate) trait Ix: Copy + Ord + 'static {
+pub(crate) trait Ix: Copy + Ord + Hash + 'static {
     fn new(position: usize) -> Self;
     fn get(self) -> usize;
 }

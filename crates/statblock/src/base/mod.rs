@@ -8,5 +8,6 @@ pub(crate) mod limits;
 pub(crate) mod names;
 pub(crate) mod number;
 pub(crate) mod random;
+pub(crate) mod sort;
 pub(crate) mod sorted;
 pub(crate) mod time;

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::base::ids::*;
+use crate::base::sort;
 
 /// Cloning one allocates nothing, so errors can carry names on hot paths.
 pub(crate) type Name = Arc<str>;
@@ -13,8 +14,8 @@ pub(crate) type Name = Arc<str>;
 pub(crate) struct NameList<I> {
     names: Table<I, Name>,
     keys: Table<I, NameKey>,
-    /// Sorted, for names and for the ids that arrive as bits.
-    by_key: Vec<(u64, I)>,
+    /// Each key's bits with the name's position. Sorted, for names and for the ids that arrive as bits.
+    by_key: Vec<(u64, usize)>,
 }
 
 fn by_segments(a: &str, b: &str) -> Ordering {
@@ -24,19 +25,27 @@ fn by_segments(a: &str, b: &str) -> Ordering {
 
 fn in_order(names: &mut dyn Iterator<Item = Name>) -> Vec<Name> {
     let mut names: Vec<Name> = names.collect();
-    names.sort_by(|a, b| by_segments(a, b));
+    sort::by(&mut names, |a, b| by_segments(a, b));
     names.dedup();
     names
+}
+
+fn keys_of(names: &[Name]) -> Vec<NameKey> {
+    names.iter().map(|name| NameKey::of(name)).collect()
+}
+
+fn sorted_keys(keys: &[NameKey]) -> Vec<(u64, usize)> {
+    let mut by_key: Vec<_> = keys.iter().map(|key| key.name_bits()).zip(0..).collect();
+    by_key.sort_unstable();
+    by_key
 }
 
 impl<I: Ix> NameList<I> {
     /// Sorts the names and drops repeats.
     pub(crate) fn new(names: impl IntoIterator<Item = Name>) -> Self {
-        let names = Table::from(in_order(&mut names.into_iter()));
-        let keys: Table<I, NameKey> = names.rows().iter().map(|name| NameKey::of(name)).collect();
-        let mut by_key: Vec<_> = keys.iter().map(|(index, key)| (key.name_bits(), index)).collect();
-        by_key.sort_unstable();
-        Self { names, keys, by_key }
+        let names = in_order(&mut names.into_iter());
+        let keys = keys_of(&names);
+        Self { by_key: sorted_keys(&keys), names: names.into(), keys: keys.into() }
     }
 
     #[inline]
@@ -56,7 +65,7 @@ impl<I: Ix> NameList<I> {
             return Some(likely);
         }
         let position = self.by_key.binary_search_by_key(&key.name_bits(), |&(known, _)| known).ok()?;
-        Some(self.by_key[position].1)
+        Some(I::new(self.by_key[position].1))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<I> {
@@ -64,7 +73,7 @@ impl<I: Ix> NameList<I> {
         let key = NameKey::of(name).name_bits();
         let from_first = &self.by_key[self.by_key.partition_point(|&(known, _)| known < key)..];
         let same_key = from_first.iter().take_while(|&&(known, _)| known == key);
-        same_key.map(|&(_, index)| index).find(|&index| *self.names[index] == *name)
+        same_key.map(|&(_, position)| I::new(position)).find(|&index| *self.names[index] == *name)
     }
 
     /// The known name that `name` is most likely a slip for.

@@ -7,7 +7,7 @@ use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
-use crate::base::number;
+use crate::base::{number, sort};
 use crate::query::EvalContext;
 use crate::rules::{Listens, Party, TriggerKind};
 use crate::state::{InstanceFlag, InstanceKey, Slot};
@@ -75,9 +75,9 @@ impl Engine<'_> {
             Some((key.slot, self.state.last_applied(effect, instance)))
         });
         let mut latest: SmallVec<[(Slot, u64); 16]> = applications.collect();
-        latest.sort_unstable_by(|a, b| b.cmp(a));
+        sort::by(&mut latest, |a, b| b.cmp(a));
         latest.dedup_by_key(|&mut (slot, _)| slot);
-        latest.sort_unstable_by_key(|&(_, applied)| applied);
+        sort::by_key(&mut latest, |&(_, applied)| applied);
         latest.truncate(latest.len().saturating_sub(number::count(most).max(1) as usize));
         for (slot, _) in latest {
             self.end_where(slot, index, RemovalCause::Replaced, is_counted);

@@ -6,7 +6,7 @@
 
 use super::{Engine, OnFault};
 use crate::base::error::{Error, ErrorKind};
-use crate::base::limits;
+use crate::base::{limits, sort};
 use crate::state::{DirtyIx, Flags, InstanceRef, Pool, PoolFlag, Slot};
 
 /// How much to retry. Each level includes the levels before it.
@@ -40,7 +40,7 @@ impl Engine<'_> {
     /// Runs the retries that the command has queued. Retries that those queue in turn are dropped, so that this ends.
     #[cold]
     pub(super) fn run_retries(&mut self) {
-        self.command.retries.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
+        sort::by(&mut self.command.retries, |a, b| a.0.cmp(&b.0).then(b.1.cmp(&a.1)));
         self.command.retries.dedup_by_key(|&mut (slot, _)| slot);
         for position in 0..self.command.retries.len() {
             let (slot, retry) = self.command.retries[position];

@@ -11,8 +11,8 @@ use super::{
     Who, Whose,
 };
 use crate::base::ids::{AttributeIx, CurveIx, EffectIx, FunctionIx, Ix, ParamIx, Table, TagIx, VitalIx};
-use crate::base::limits;
 use crate::base::names::{NameList, Names, did_you_mean, nearest};
+use crate::base::{limits, sort};
 
 /// The definitions that formulas can name. A curve or function is `None` if its own definition has an error.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ pub(crate) fn compile(
             Problem::new(syntax.span.clone(), message).help("keep shared results in derived attributes"),
         ])
     } else {
-        summary.reads.sort_unstable();
+        sort::ascending(&mut summary.reads);
         summary.reads.dedup();
         Ok(Formula {
             constant: code.as_number(),

@@ -44,7 +44,7 @@ pub(crate) enum Query {
 }
 
 /// Text that names an effect or, if no effect has that name, a tag that effects have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Matcher {
     Effect(EffectIx),
     Tag(TagIx),

@@ -13,6 +13,7 @@ mod syntax;
 
 use std::ops::Range;
 
+use crate::base::sort;
 use crate::base::time::{self, Nanos};
 use code::{Call, Code};
 pub(crate) use compile::{Vocabulary, compile, is_reserved};
@@ -70,9 +71,9 @@ impl Formula {
             all.parties.extend(entry.parties);
             codes.push(entry.code);
         }
-        all.reads.sort_unstable();
+        sort::ascending(&mut all.reads);
         all.reads.dedup();
-        all.parties.sort_unstable();
+        sort::ascending(&mut all.parties);
         all.parties.dedup();
         Self { code: Code::pick(rank, 1, codes), ..all }
     }

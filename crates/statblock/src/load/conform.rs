@@ -3,7 +3,7 @@
 //! Afterwards every value has its key's shape or is broken, short forms are tables, and inline params are
 //! under `params`. So the readers look at meaning alone, and equal rules have equal digests.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::code::Code;
 use super::keys::Verb;
@@ -23,7 +23,7 @@ pub(super) struct Mentions {
 
 /// `templates` are the abstract definitions. Their keys are checked too, but their tags exist only through an heir.
 pub(super) fn conform(rules: &mut Node, mut templates: Node, report: &mut Report) -> Mentions {
-    let mut hiding_params = BTreeSet::new();
+    let mut hiding_params = HashSet::new();
     for section in ["effects", "abilities"] {
         for (name, definition) in rules.at(section).fields() {
             let hidden = LATER_KEYS.into_iter().filter(|key| definition.at("params").has(key));
@@ -78,7 +78,7 @@ struct Checker<'a> {
     report: &'a mut Report,
     mentions: Mentions,
     /// Each section and definition that declares a param named as one of [`LATER_KEYS`], with that key.
-    hiding_params: BTreeSet<(&'static str, Name, &'static str)>,
+    hiding_params: HashSet<(&'static str, Name, &'static str)>,
 }
 
 /// The keys that came after the first release to tables with inline params. Beside a definition with a param of such a

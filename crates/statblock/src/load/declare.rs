@@ -187,7 +187,8 @@ fn twin(tag: &str) -> Option<Name> {
 fn tags(mentioned: &[(Name, Place)], damage_types: &Node, report: &mut Report) -> NameList<TagIx> {
     let of_types = damage_types.keys().filter(|name| name.len() <= limits::NAME_BYTES).map(damage_tag);
     let built_in = [DEAD, ABILITY, DAMAGE].map(Name::from).into_iter().chain(of_types);
-    let mut all = BTreeSet::from_iter([Name::from(IMMUNE)]);
+    let mut all = BTreeSet::new();
+    all.insert(Name::from(IMMUNE));
     for tag in built_in.chain(mentioned.iter().map(|(tag, _)| tag.clone())) {
         let mut next = Some(&*tag);
         while let Some(tag) = next

@@ -1,8 +1,8 @@
 //! The keys of a table with their values, in the order of the keys.
 
 use std::collections::{BTreeMap, btree_map};
-use std::iter::{Chain, Flatten};
-use std::{option, vec};
+use std::iter::Chain;
+use std::{slice, vec};
 
 use super::tree::Node;
 use crate::base::names::Name;
@@ -30,7 +30,7 @@ impl Fields {
 
     fn from_list(fields: Vec<(Name, Node)>) -> Self {
         if fields.len() > FEW {
-            Self { few: Box::default(), many: Some(Box::new(fields.into_iter().collect())) }
+            Self { few: Box::default(), many: Some(Box::new(BTreeMap::from_iter(fields))) }
         } else if fields.is_sorted_by(|(one, _), (next, _)| one < next) {
             Self { few: fields.into(), many: None }
         } else {
@@ -68,7 +68,7 @@ impl Fields {
     /// The value under `key`, which becomes `default` if there is none.
     pub(crate) fn get_or(&mut self, key: Name, default: Node) -> &mut Node {
         if self.few.len() == FEW {
-            self.many = Some(Box::new(std::mem::take(&mut self.few).into_iter().collect()));
+            self.many = Some(Box::new(BTreeMap::from_iter(std::mem::take(&mut self.few).into_vec())));
         }
         if let Some(many) = &mut self.many {
             return many.entry(key).or_insert(default);
@@ -114,13 +114,13 @@ impl Fields {
         others
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Name, &Node)> {
-        self.few.iter().map(|(key, node)| (key, node)).chain(self.many.as_deref().into_iter().flatten())
+    pub(crate) fn iter(&self) -> Iter<'_> {
+        Iter { few: self.few.iter(), many: self.many.as_deref().map(BTreeMap::iter).unwrap_or_default() }
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (&Name, &mut Node)> {
         let few = self.few.iter_mut().map(|(key, node)| (&*key, node));
-        few.chain(self.many.as_deref_mut().into_iter().flatten())
+        few.chain(self.many.as_deref_mut().map(BTreeMap::iter_mut).unwrap_or_default())
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &Name> {
@@ -132,13 +132,32 @@ impl Fields {
     }
 }
 
+/// The fields of a table, in the order of their keys.
+#[derive(Default)]
+pub(crate) struct Iter<'a> {
+    few: slice::Iter<'a, (Name, Node)>,
+    many: btree_map::Iter<'a, Name, Node>,
+}
+
+impl<'a> Iterator for Iter<'a> {
+    type Item = (&'a Name, &'a Node);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.few.next().map(|(key, node)| (key, node)).or_else(|| self.many.next())
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.few.len() + self.many.len();
+        (len, Some(len))
+    }
+}
+
 impl IntoIterator for Fields {
     type Item = (Name, Node);
-    type IntoIter =
-        Chain<vec::IntoIter<Self::Item>, Flatten<option::IntoIter<btree_map::IntoIter<Name, Node>>>>;
+    type IntoIter = Chain<vec::IntoIter<Self::Item>, btree_map::IntoIter<Name, Node>>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.few.into_iter().chain(self.many.map(|many| (*many).into_iter()).into_iter().flatten())
+        self.few.into_iter().chain(self.many.map(|many| (*many).into_iter()).unwrap_or_default())
     }
 }
 

@@ -1,6 +1,7 @@
 //! Walks over dependencies. None of them recurses, as a chain may be as long as the rules.
 
-use std::collections::{BTreeMap, VecDeque};
+use crate::base::sort;
+use std::collections::{HashMap, VecDeque};
 
 /// Nodes are numbers from 0; an edge leads from a node to what it depends on or brings about.
 #[derive(Clone)]
@@ -58,7 +59,7 @@ impl Graph {
                         walk.pop();
                         if low[node] == position {
                             let mut members = open.split_off(position);
-                            members.sort_unstable();
+                            sort::ascending(&mut members);
                             members.iter().for_each(|&member| found.of[member] = found.members.len());
                             found.members.push(members);
                         }
@@ -84,7 +85,7 @@ impl Graph {
         is_goal: impl Fn(usize) -> bool,
         may_pass: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
-        let mut came_from = BTreeMap::new();
+        let mut came_from = HashMap::new();
         let mut queue = VecDeque::from([from]);
         while let Some(node) = queue.pop_front() {
             for &next in &self.edges[node] {

@@ -1,6 +1,6 @@
 //! Which effects and abilities have a rank. The others keep no number for one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::schema::{self, Form, Shape};
 use super::tree::{Node, Value};
@@ -18,7 +18,7 @@ impl<'a> Ranked<'a> {
     pub(super) fn of(rules: &'a Node) -> Self {
         let mut ranked = Self::default();
         // For each effect, the definitions that apply or hold it.
-        let mut users = BTreeMap::<&str, Vec<(Form, &str)>>::new();
+        let mut users = HashMap::<&str, Vec<(Form, &str)>>::new();
         for (section, form) in [("effects", Form::Effect), ("abilities", Form::Ability)] {
             for (name, definition) in rules.at(section).fields() {
                 let mut longest = definition.has("rank").then_some(0);

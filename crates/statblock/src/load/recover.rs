@@ -3,6 +3,7 @@
 //! The TOML parser recovers too, but after an unclosed bracket it finds fault with every line. So a file with
 //! errors is cut into statements, each is tried alone, and those that fail are blanked out.
 
+use crate::base::sort;
 use std::ops::Range;
 
 use toml::de::{DeTable, DeValue, Error};
@@ -78,7 +79,7 @@ fn report_statement(
     // A quote that is left open swallows the brackets behind it, and is then the better thing to report.
     let is_open_quote =
         |error: &Error| error.message().contains(" string, expected") && !is_missing_value(error);
-    errors.sort_by_key(|error| (!is_open_quote(error), error.span().map(|span| span.start)));
+    sort::by_key(&mut errors, |error| (!is_open_quote(error), error.span().map(|span| span.start)));
     let has_open_quote = errors.first().is_some_and(is_open_quote);
 
     if let Some(opener) = statement.unclosed.clone().filter(|opener| opener.len() > 1 || !has_open_quote) {
@@ -110,7 +111,7 @@ fn report_statement(
 
 /// Reports what is left wrong in a repaired text: statements that are each fine, but clash.
 pub(super) fn report_clashes(mut errors: Vec<Error>, text: &str, source: usize, report: &mut Report) {
-    errors.sort_by_key(|error| error.span().map(|span| span.start));
+    sort::by_key(&mut errors, |error| error.span().map(|span| span.start));
     let mut statements = statements(text).peekable();
     for error in errors {
         let start = error.span().map_or(0, |span| span.start);

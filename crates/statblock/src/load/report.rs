@@ -1,6 +1,6 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ use super::diagnostic::{Diagnostic, Level};
 use super::folding::{Folding, Summary};
 use super::printout::line_around;
 use super::tree::{Node, Place};
-use crate::base::limits;
 use crate::base::names::{Name, did_you_mean, nearest};
+use crate::base::{limits, sort};
 use crate::formula::{Problem, Scope, Vocabulary};
 
 /// Where rules came from.
@@ -37,7 +37,7 @@ pub(crate) type FormulaObserver = Box<dyn Fn(&str, Vocabulary<'_>, Scope<'_>)>;
 pub(crate) struct Report {
     sources: Vec<Source>,
     /// By source.
-    grids: BTreeMap<usize, Arc<dyn Grid>>,
+    grids: HashMap<usize, Arc<dyn Grid>>,
     /// By source. A source is searched for a code when the first warning with that code points into it.
     allowances: Vec<Vec<Allowance>>,
     found: Vec<(Place, Diagnostic)>,
@@ -48,7 +48,7 @@ pub(crate) struct Report {
     /// Lines with a syntax error. What the parser made of them is a guess.
     garbled: Vec<Place>,
     /// Names in the parts that could not be read. They may have been defined there.
-    excused: BTreeSet<Name>,
+    excused: HashSet<Name>,
     /// Sees each formula before it is compiled. Only an editor sets one.
     pub formula_observer: Option<FormulaObserver>,
     /// A source, and a definition that has inherited from there. See [`Self::add_heir`].
@@ -56,9 +56,9 @@ pub(crate) struct Report {
     /// The abstract definitions, each with the noun for its kind.
     templates: BTreeSet<(Name, &'static str)>,
     /// The position in `found` of each message about each place, so that many heirs do not repeat one mistake.
-    said: BTreeMap<(Place, String), usize>,
+    said: HashMap<(Place, String), usize>,
     /// The formulas that have a mistake, each at the place where it is written.
-    failed_formulas: BTreeSet<Place>,
+    failed_formulas: HashSet<Place>,
 }
 
 /// The number of the first source that stands for an entry of [`Report::heirs`].
@@ -295,7 +295,7 @@ impl Report {
         for Summary { level, place, message, help } in self.folding.take().unwrap_or_default().summaries() {
             self.found.push((place, self.locate(level, place, &message, Some(&help))));
         }
-        self.found.sort_by_key(|(place, _)| *place);
+        sort::by_key(&mut self.found, |(place, _)| *place);
         self.found.dedup();
         if self.is_full() || self.remarks > limits::DIAGNOSTICS {
             let help = Some("put these right and check again");

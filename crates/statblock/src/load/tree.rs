@@ -6,7 +6,7 @@ use crate::base::names::Name;
 use crate::base::number;
 
 /// A range of bytes in one of a report's sources.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
     pub source: usize,
     pub start: usize,
@@ -86,8 +86,7 @@ impl Node {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&Name, &Node)> {
-        let fields = if let Value::Table(fields) = &self.value { Some(fields) } else { None };
-        fields.into_iter().flat_map(Fields::iter)
+        if let Value::Table(fields) = &self.value { fields.iter() } else { Default::default() }
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::base::ids::AttributeIx;
-use crate::base::number;
+use crate::base::{number, sort};
 use crate::rules::Lane;
 use crate::state::{BaseChange, Flags, Slot, SparseRecord};
 
@@ -39,7 +39,7 @@ impl Reader<'_> {
             .chain(sparse_records)
             .chain(leases)
             .collect();
-        attributes.sort_unstable();
+        sort::ascending(&mut attributes);
         attributes.dedup();
         attributes
     }

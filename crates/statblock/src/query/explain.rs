@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Inactive, Origin, Reader, Recorder, Term};
 use crate::base::handle::{Entity, HoldId, InstanceId};
 use crate::base::ids::{AttributeIx, GroupIx};
+use crate::base::sort;
 use crate::rules::Operation;
 use crate::state::{Held, InstanceFlag, InstanceKey, Slot};
 
@@ -115,7 +116,7 @@ impl Reader<'_> {
         let computed = self.aggregate(slot, attribute, &mut explainer);
         explainer.explanation.withheld = computed.is_ok_and(|computed| computed != value);
         debug_assert!(self.host.is_replica() || !explainer.explanation.withheld, "the cache is out of date");
-        explainer.explanation.contributions.sort_by_key(|contribution| contribution.operation);
+        sort::by_key(&mut explainer.explanation.contributions, |contribution| contribution.operation);
         explainer.explanation
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::base::error::{Error, finite};
 use crate::base::ids::{AttributeIx, EffectIx, ParamIx, VitalIx};
-use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos};
+use crate::base::{limits, sort};
 use crate::formula::{Env, Formula, Query, Var, Who};
 use crate::rules::{Action, ActionKind, Change, Clock, Effect, Mode, RuleSet, Stacking};
 
@@ -100,7 +100,7 @@ impl Program {
             self.steps.push(step(rules, action, &mut numbers, &format!("{key}[{position}]"))?);
         }
         self.lanes = self.steps.iter().map(|step| step.lane).collect();
-        self.lanes.sort_unstable();
+        sort::ascending(&mut self.lanes);
         self.lanes.dedup();
         if self.lanes.len() > limits::BULK_LANES {
             return Err(format!("it changes more than {} vitals and bases", limits::BULK_LANES));

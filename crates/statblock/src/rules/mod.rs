@@ -23,7 +23,7 @@ mod visibility;
 mod visit;
 mod vital;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use ability::{Ability, Gate, Gauge, Scorer};
@@ -82,7 +82,7 @@ pub(crate) struct RuleSet {
     pub time_scale: Option<AttributeIx>,
     pub auto_death: bool,
     /// `[renames.<kind>] Old = "New"`, by kind and old name. Every new name exists.
-    pub renames: BTreeMap<(&'static str, Name), Name>,
+    pub renames: HashMap<(&'static str, Name), Name>,
     pub visibility: Visibility,
     pub builtin: Builtin,
     /// Linked.

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{HookPoint, Listens, Modified, RuleSet, TriggerKind};
 use crate::base::ids::{EffectIx, ParamIx, Table, TagIx, VitalIx};
+use crate::base::sort;
 
 /// The tags of a hit, an ability or an effect.
 pub(crate) type TagList = SmallVec<[TagIx; 16]>;
@@ -111,7 +112,7 @@ impl SetsByTag {
         let rarest = |tags: &[TagIx]| tags.iter().copied().min_by_key(|tag| uses[tag]);
         let mut by_tag: Vec<_> =
             members.keys().zip(0..).filter_map(|(tags, set)| Some((rarest(tags)?, set))).collect();
-        by_tag.sort_unstable();
+        sort::ascending(&mut by_tag);
         let sets = members.into_iter().map(|(tags, members)| {
             let mut effects: Vec<_> = members.iter().map(|&(effect, _)| effect).collect();
             effects.dedup();
@@ -124,7 +125,7 @@ impl SetsByTag {
     pub(crate) fn deciding(&self, rules: &RuleSet, tags: &[TagIx]) -> TagList {
         let all = tags.iter().flat_map(|&tag| rules.lineage(tag));
         let mut deciding: TagList = all.filter(|tag| self.tested.binary_search(tag).is_ok()).collect();
-        deciding.sort_unstable();
+        sort::ascending(&mut deciding);
         deciding.dedup();
         deciding
     }

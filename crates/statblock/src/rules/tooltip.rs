@@ -1,6 +1,6 @@
 //! Tooltips: text with formulas in braces.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::base::ids::{AbilityIx, EffectIx, ItemIx};
@@ -9,9 +9,9 @@ use crate::formula::{Formula, Problem};
 
 #[derive(Debug, Default)]
 pub(crate) struct Tooltips {
-    pub abilities: BTreeMap<AbilityIx, TooltipText>,
-    pub effects: BTreeMap<EffectIx, TooltipText>,
-    pub items: BTreeMap<ItemIx, TooltipText>,
+    pub abilities: HashMap<AbilityIx, TooltipText>,
+    pub effects: HashMap<EffectIx, TooltipText>,
+    pub items: HashMap<ItemIx, TooltipText>,
 }
 
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct TooltipText {
     pub formulas: Vec<Formula>,
     /// Each number is a position in `formulas`, here and in the translations.
     pub original: Vec<Piece<usize>>,
-    pub translations: BTreeMap<Name, Vec<Piece<usize>>>,
+    pub translations: HashMap<Name, Vec<Piece<usize>>>,
     /// The length of the definition's longest list by rank; 0 without a list.
     pub highest_rank: usize,
 }

@@ -53,7 +53,7 @@ use crate::base::time::Nanos;
 use crate::rules::Listens;
 
 /// The place of a living entity. It is good until something despawns, so it is never stored as a reference.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Slot(pub u32);
 
 impl Slot {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::Slot;
 use super::arena::growth;
+use crate::base::sort;
 use crate::base::time::{NEVER, Nanos};
 
 /// Things due at one instant run in this order. Charges return before `AbilityEnd`, and need no timer.
@@ -373,7 +374,7 @@ impl Timers {
                     self.heap.push(first);
                 }
             } else {
-                self.lanes.sort_unstable_by_key(|lane| Reverse(lane.last));
+                sort::by_key(&mut self.lanes, |lane| Reverse(lane.last));
                 self.sweeping = None;
                 self.until_sweep = (self.len() as isize).max(LEAST_GROWTH);
                 return;

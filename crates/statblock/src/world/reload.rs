@@ -1,6 +1,6 @@
 //! Swapping the rules under a running world, and rolling it back.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 
 use super::World;
@@ -8,6 +8,7 @@ use crate::api::{Detail, RemovalCause};
 use crate::base::error::{Error, ErrorKind};
 use crate::base::handle::{Entity, WorldId};
 use crate::base::ids::*;
+use crate::base::sort;
 use crate::persist::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
 use crate::rules::{CounterKind, RuleSet, Rules};
 use crate::state::{InstanceKey, InstanceRef, Slot, State};
@@ -137,7 +138,7 @@ impl World {
     /// `attribute_changed` needs the old value from here.
     fn moved_baselines(&self, new: &RuleSet) -> MovedBaselines {
         let reader = self.reader();
-        let mut by_kit = BTreeMap::new();
+        let mut by_kit = HashMap::new();
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
             let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.rules, new, kit));
@@ -207,7 +208,7 @@ impl World {
 }
 
 /// For each entity, attributes by their new index, with their values under the old rules. Sorted by attribute.
-type MovedBaselines = BTreeMap<Slot, Vec<(AttributeIx, f64)>>;
+type MovedBaselines = HashMap<Slot, Vec<(AttributeIx, f64)>>;
 
 /// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
 fn moved_in_kit(old: &RuleSet, new: &RuleSet, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
@@ -216,7 +217,7 @@ fn moved_in_kit(old: &RuleSet, new: &RuleSet, kit: Option<KitIx>) -> Vec<(Attrib
         .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
         .filter(|&(was, is)| old.kit_value(kit, was) != new.kit_value(new_kit, is))
         .collect();
-    pairs.sort_by_key(|&(_, is)| is);
+    sort::by_key(&mut pairs, |&(_, is)| is);
     pairs.dedup_by_key(|&mut (_, is)| is);
     pairs
 }

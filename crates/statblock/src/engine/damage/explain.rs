@@ -6,6 +6,7 @@ use super::{HitPart, Passing};
 use crate::api::{HitExplanation, HitStage, HitStep};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{DamageTypeIx, EffectIx, VitalIx};
+use crate::base::sort;
 use crate::engine::Engine;
 
 /// A step of a hit of the running transaction.
@@ -89,7 +90,7 @@ impl Engine<'_> {
     pub(crate) fn keep_explanations(&mut self) {
         let mut noted = std::mem::take(&mut self.transaction.hit_steps);
         // A hook's own hits begin later, but are noted in between.
-        noted.sort_by_key(|step| step.payload);
+        sort::by_key(&mut noted, |step| step.payload);
         for of_hit in noted.chunk_by(|one, next| one.payload == next.payload) {
             let payload = &self.command.payloads[of_hit[0].payload as usize];
             let mut steps: Vec<HitStep> = of_hit.iter().map(|noted| noted.step.clone()).collect();

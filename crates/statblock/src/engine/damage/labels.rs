@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::api::EventList;
 use crate::base::ids::{Ix, ParamId, TagId};
+use crate::base::sort;
 use crate::query::EventPayload;
 use crate::rules::RuleSet;
 
@@ -85,7 +86,7 @@ impl LabelCache {
         let entry = &mut self.entries[Self::place(key)];
         if entry.origin != origin || entry.given[..] != given[..] {
             let mut tags = payload.all_tags(rules, cells);
-            tags.sort_unstable();
+            sort::ascending(&mut tags);
             tags.dedup();
             let params = rules.funnel.params.names();
             let labels = Labels {

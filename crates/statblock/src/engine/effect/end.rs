@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::ids::{EffectIx, TagIx};
-use crate::base::{limits, time};
+use crate::base::{limits, sort, time};
 use crate::engine::{Engine, OnFault, Rank, Routine, Sources};
 use crate::formula::Var;
 use crate::query::Reader;
@@ -198,7 +198,7 @@ impl Engine<'_> {
                 }
             }
         }
-        found.sort_unstable_by(|a, b| b.cmp(a));
+        sort::by(&mut found, |a, b| b.cmp(a));
         found.truncate(count.map_or(usize::MAX, |count| count as usize));
         found.iter().for_each(|&(_, effect)| self.end_unheld(slot, effect, by, RemovalCause::Cleansed));
         let removed = found.len() as u32;

@@ -3,8 +3,8 @@
 use crate::api::{Detail, RemovalCause};
 use crate::base::handle::EntityRef;
 use crate::base::ids::EffectIx;
-use crate::base::limits;
 use crate::base::time::{self, NEVER, Nanos, one_tick_closer};
+use crate::base::{limits, sort};
 use crate::engine::{Engine, OnFault, Rank, Sources, Task};
 use crate::query::EvalContext;
 use crate::rules::{Change, Clock};
@@ -226,7 +226,7 @@ impl Engine<'_> {
                 }
             }
         }
-        ticked.sort_unstable();
+        sort::ascending(ticked);
         for key in ticked {
             let instance = self.state.instance_mut(key.at);
             instance.next_pulse = one_tick_closer(instance.next_pulse);

@@ -1,6 +1,7 @@
 //! Cross-affects: holds that come and go with a tag.
 
 use crate::base::handle::EntityRef;
+use crate::base::sort;
 use crate::engine::{Engine, OnFault, ResolvedArgs};
 use crate::query::{EvalContext, Reader};
 use crate::state::{DirtyIx, Held, HoldKind, Owner, Slot};
@@ -53,7 +54,7 @@ impl Engine<'_> {
         }
         let mut slots: Vec<Slot> = self.state.slots().collect();
         if !self.host.replays_version_1 {
-            slots.sort_unstable_by_key(|&slot| self.state.birth(slot));
+            sort::by_key(&mut slots, |&slot| self.state.birth(slot));
         }
         for slot in slots {
             self.transact_surely(|engine| engine.queue_cross_affects(slot));

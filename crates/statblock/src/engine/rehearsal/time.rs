@@ -2,6 +2,7 @@
 //! older casts never finish, and pools stand still.
 
 use crate::base::ids::{ClockId, ClockIx};
+use crate::base::sort;
 use crate::base::time::{END_OF_TIME, NEVER, Nanos, SECOND};
 use crate::engine::Engine;
 use crate::rules::Clock;
@@ -60,7 +61,7 @@ impl Engine<'_> {
             .filter(|pending| pending.has_end || follows_endless)
             .filter_map(|pending| if let Clock::Named(clock) = pending.clock { Some(clock) } else { None })
             .collect();
-        clocks.sort_unstable();
+        sort::ascending(&mut clocks);
         clocks.dedup();
         clocks
     }

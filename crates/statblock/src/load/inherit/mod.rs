@@ -2,7 +2,7 @@
 
 mod translations;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use super::code::Code;
@@ -107,7 +107,7 @@ impl Family {
     fn merged(&mut self, position: usize, report: &mut Report) -> Node {
         let own = mem::replace(&mut self.members[position].node, Node::empty_table());
         let Member { name, parents, .. } = &self.members[position];
-        let mut sources = BTreeMap::new();
+        let mut sources = HashMap::new();
         let mut parts = Vec::new();
         for &parent in parents {
             let mut copy = self.members[parent].node.clone();
@@ -121,7 +121,7 @@ impl Family {
         parts.push(own);
 
         let mut tags: Vec<Node> = parts.iter().flat_map(|part| part.at("tags").items()).cloned().collect();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         tags.retain(|tag| tag.text().is_none_or(|text| seen.insert(text.clone())));
         let mut merged = Node::empty_table();
         for part in parts {
@@ -188,7 +188,7 @@ impl Member {
             parents,
             place,
             depth: 0,
-            authors: BTreeMap::new(),
+            authors: Vec::new(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A text that is inherited brings its translations with it.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::{Member, Size};
 use crate::load::report::Report;
@@ -8,7 +8,7 @@ use crate::load::schema::Form;
 use crate::load::tree::{Fields, Node, Value};
 
 /// For each text that an heir inherits, the position of the member that wrote it.
-pub(super) type Authors = BTreeMap<&'static str, usize>;
+pub(super) type Authors = Vec<(&'static str, usize)>;
 
 /// Call before the member's own keys are merged with its parents'.
 pub(super) fn authors(members: &[Member], heir: usize) -> Authors {
@@ -16,7 +16,8 @@ pub(super) fn authors(members: &[Member], heir: usize) -> Authors {
     let keys = Form::Texts.outline().keys.iter().map(|key| key.name).filter(|key| !node.has(key));
     let author = |key| {
         let &parent = parents.iter().rfind(|&&parent| members[parent].node.has(key))?;
-        Some((key, members[parent].authors.get(key).copied().unwrap_or(parent)))
+        let inherited = members[parent].authors.iter().find(|(known, _)| *known == key);
+        Some(inherited.copied().unwrap_or((key, parent)))
     };
     keys.filter_map(author).collect()
 }
@@ -29,9 +30,9 @@ pub(super) fn inherit(
     size: &mut Size,
     report: &mut Report,
 ) {
-    let mut heirs = BTreeMap::<(&str, &str), Vec<&Member>>::new();
+    let mut heirs = HashMap::<(&str, &str), Vec<&Member>>::new();
     for member in members.iter().filter(|member| !member.is_abstract) {
-        for (key, &author) in &member.authors {
+        for &(key, author) in &member.authors {
             heirs.entry((&members[author].name, key)).or_default().push(member);
         }
     }

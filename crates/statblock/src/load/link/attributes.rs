@@ -1,6 +1,6 @@
 //! The order in which attributes depend on each other, the dependents of each, and their values without effects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::base::ids::{AttributeIx, EffectIx, Ix, KitIx, Table};
 use crate::base::{limits, number};
@@ -145,7 +145,7 @@ fn report_cycle(cycle: &[Step], rules: &RuleSet, tree: &Node, report: &mut Repor
         Step::Base(_) => None,
     });
     let in_kit = || {
-        let edges: BTreeMap<usize, Step> =
+        let edges: HashMap<usize, Step> =
             cycle.windows(2).map(|pair| (pair[0].number(rules), pair[1])).collect();
         rules.kits.iter().find_map(|(index, kit)| {
             let (attribute, _) = kit.bases.iter().find(|(attribute, base)| {
@@ -269,7 +269,8 @@ fn kit_values(rules: &RuleSet, kit: KitIx, tree: &Node, report: &mut Report) -> 
     let touched = bases.iter().flat_map(|(attribute, _)| {
         rules.attributes[*attribute].base_dependents.attributes.iter().chain([attribute])
     });
-    let mut pending: BTreeSet<_> = touched.map(ranked).collect();
+    let mut pending = BTreeSet::new();
+    pending.extend(touched.map(ranked));
     while let Some((_, index)) = pending.pop_first() {
         let attribute = &rules.attributes[index];
         let value = entity.value(index).unwrap_or_else(|| {

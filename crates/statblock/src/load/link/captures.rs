@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::base::ids::{CalculationIx, EffectIx, Ix, TagIx};
-use crate::base::limits;
+use crate::base::{limits, sort};
 use crate::formula::{Formula, Query, ScopedField, Who};
 use crate::load::graph::Graph;
 use crate::load::read::sorted;
@@ -87,7 +87,7 @@ fn add_snapshots(captures: &mut Vec<Query>, own: &BTreeSet<ScopedSnapshot>, all:
     for position in own.iter().filter_map(|snapshot| all.binary_search(snapshot).ok()) {
         captures.extend(ScopedField::ALL.map(|field| Query::Scoped(position as u32, field)));
     }
-    captures.sort_unstable();
+    sort::ascending(captures);
 }
 
 /// All that applying an effect asks of its source, at once or later, through whatever it applies in turn.

@@ -1,6 +1,6 @@
 //! Rules that would run for ever, or switch themselves on and off without end.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use crate::base::ids::{CrossAffectIx, EffectIx, Ix, TagIx};
 use crate::load::graph::{Graph, spell};
@@ -174,7 +174,7 @@ fn is_conditional(effect: &Effect) -> bool {
         .any(|tags| !tags.is_empty())
 }
 
-fn held_effects(rules: &RuleSet) -> BTreeSet<EffectIx> {
+fn held_effects(rules: &RuleSet) -> HashSet<EffectIx> {
     let holds = (rules.kits.rows().iter().map(|kit| &kit.hold))
         .chain(rules.areas.rows().iter().map(|area| &area.hold))
         .chain(rules.cross_affects.rows().iter().map(|cross_affect| &cross_affect.hold))

@@ -10,6 +10,7 @@ use super::read::sorted;
 use super::report::Report;
 use super::tree::Node;
 use crate::base::ids::{DiminishingIx, Table, TagIx};
+use crate::base::sort;
 use crate::rules::{EffectIndex, RuleSet, ScopedIndex, Subject};
 
 /// `tree` is what `rules` was read from, and gives diagnostics their places.
@@ -48,7 +49,7 @@ fn index_effects(rules: &mut RuleSet) {
     for index in rules.effects.indices() {
         let mut under = sorted(rules.effects[index].tags.iter().flat_map(|&tag| rules.lineage(tag)));
         under.iter().for_each(|&tag| rules.tags[tag].effects.push(index));
-        under.sort_by_cached_key(|&tag| Reverse(rules.lineage(tag).count()));
+        sort::by_key(&mut under, |&tag| Reverse(rules.lineage(tag).count()));
         let effect = &mut rules.effects[index];
         effect.immunities = under.iter().filter_map(|&tag| rules.tags[tag].immunity).collect();
         effect.diminishing = sorted(under.iter().flat_map(|&tag| &diminished[tag]).copied());

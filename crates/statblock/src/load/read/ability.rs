@@ -1,13 +1,13 @@
 //! Abilities, with their gates and scorers.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::action::Site;
 use super::memory::let_names;
 use super::number::Wanted;
 use super::{Reader, param_list, sorted};
 use crate::base::ids::VitalIx;
-use crate::base::{limits, time};
+use crate::base::{limits, sort, time};
 use crate::formula::{Formula, Params, Query, Scope, Var, Whose, Words};
 use crate::load::code::Code;
 use crate::load::declare::{self, ABILITY};
@@ -198,7 +198,7 @@ impl Reader<'_> {
             let vital = self.resolve(name, cost.key, &self.names.vitals, "vital");
             costs.extend(vital.zip(self.formula(cost, scope, Wanted::NOT_NEGATIVE)));
         }
-        costs.sort_by_key(|&(vital, _)| vital);
+        sort::by_key(&mut costs, |&(vital, _)| vital);
         costs
     }
 
@@ -237,7 +237,7 @@ impl Reader<'_> {
 
     /// One cooldown cannot be counted in two clocks.
     pub(super) fn check_cooldown_groups(&mut self) {
-        let mut first_in = BTreeMap::new();
+        let mut first_in = HashMap::new();
         for (name, ability) in self.tree.at("abilities").fields().filter(|(_, ability)| !ability.incomplete) {
             let Some(group) = ability.at("cooldown_group").text() else { continue };
             let clock = ability.at("clock").text();

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::number::Wanted;
 use crate::base::ids::{AbilityIx, DamageTypeIx, ParamIx, TagIx};
-use crate::base::limits;
+use crate::base::{limits, sort};
 use crate::formula::{EventScope, Formula, Scope, Who, Whose};
 use crate::load::keys::Verb;
 use crate::load::schema::{self, Form};
@@ -140,7 +140,7 @@ impl Reader<'_> {
             Some((Some(kind?), self.formula(amount, scope, NOT_NEGATIVE)?))
         });
         let mut parts: Vec<_> = parts.collect();
-        parts.sort_by_key(|&(kind, _)| kind);
+        sort::by_key(&mut parts, |&(kind, _)| kind);
         Some(parts).filter(|parts| !parts.is_empty())
     }
 

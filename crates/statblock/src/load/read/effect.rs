@@ -1,6 +1,6 @@
 //! Effects, with their modifiers, stacking and triggers.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::action::{Site, is_live};
 use super::memory::let_names;
@@ -365,7 +365,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn check_statuses(&mut self) {
-        let mut owners = BTreeMap::new();
+        let mut owners = HashMap::new();
         for (name, effect) in self.tree.at("effects").fields() {
             let Some(status) = effect.at("status").text() else { continue };
             let owner = *owners.entry(status).or_insert(name);

@@ -1,6 +1,6 @@
 //! Curves, named functions and calculations: the definitions that other formulas and numbers pass through.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::number::{Wanted, faulty};
@@ -67,7 +67,7 @@ impl Reader<'_> {
 
     fn function(&mut self, function: &Node) -> Option<Arc<Function>> {
         let mut arguments = Vec::new();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         for node in function.at("args").items() {
             let name = &**node.text()?;
             check_word(name, node.place, self.report);
@@ -154,7 +154,7 @@ impl Reader<'_> {
 
     /// Points out the calculations that are native, unused or copies.
     pub(super) fn review_calculations(&mut self) {
-        let mut first_with = BTreeMap::new();
+        let mut first_with = HashMap::new();
         for (index, name) in self.names.calculations.iter() {
             let node = self.tree.at("calculations").at(name);
             if let Method::Native { .. } = self.calculations[index].method {

@@ -1,12 +1,13 @@
 //! Kits, items, areas, surfaces, cross-affects and the innate hold.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Reader;
 use super::effect::is_instant;
 use super::number::Wanted;
 use super::stat::{followed, is_left_out};
 use crate::base::ids::{Table, TagIx, VitalIx};
+use crate::base::sort;
 use crate::formula::{Scope, Whose};
 use crate::load::code::Code;
 use crate::load::tree::Node;
@@ -65,7 +66,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn innate(&mut self) -> Hold {
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::new();
         let mut effects = self.list(self.tree.at("innate"), |reader, node| {
             let entry = reader.held_effect(node, Scope::of(Whose::Parties))?;
             // Equal entries have been merged already.
@@ -78,7 +79,7 @@ impl Reader<'_> {
             }
             Some(entry)
         });
-        effects.sort_by_key(|entry| entry.effect);
+        sort::by_key(&mut effects, |entry| entry.effect);
         Hold { effects, ..Hold::default() }
     }
 
@@ -88,7 +89,7 @@ impl Reader<'_> {
             let attribute = self.resolve(name, base.key, &self.names.attributes, "attribute");
             bases.extend(attribute.zip(self.formula(base, followed(), Wanted::ANY)));
         }
-        bases.sort_by_key(|&(attribute, _)| attribute);
+        sort::by_key(&mut bases, |&(attribute, _)| attribute);
         let is_kept = |vital: &VitalIx| !is_left_out(&vitals[*vital].max);
         Kit {
             hold: self.hold(node),

@@ -1,7 +1,5 @@
 //! Named values and vars.
 
-use std::collections::BTreeSet;
-
 use super::Reader;
 use super::number::{Wanted, faulty};
 use crate::base::ids::ParamIx;
@@ -14,11 +12,13 @@ use crate::rules::{Let, LetStage, Memory, Rank};
 /// The names in a `let` table in the order in which they are worked out: by dependence, and then by name. The second
 /// list has those that wait for each other.
 pub(super) fn let_order(table: &Node) -> (Vec<&str>, Vec<&str>) {
-    let mut waiting: Vec<(&str, BTreeSet<&str>)> = Vec::new();
+    let mut waiting: Vec<(&str, Vec<&str>)> = Vec::new();
     for (name, node) in table.fields().take(limits::NAMED_VALUES) {
-        let mut needs = BTreeSet::new();
+        let mut needs = Vec::new();
         if let Some(Ok(syntax)) = node.text().map(|text| formula::parse(text)) {
-            syntax.bare_names(&mut |word| needs.extend(table.has(word).then_some(word)));
+            syntax.bare_names(&mut |word| {
+                needs.extend((table.has(word) && !needs.contains(&word)).then_some(word))
+            });
         }
         waiting.push((name, needs));
     }

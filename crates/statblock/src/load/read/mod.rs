@@ -16,7 +16,7 @@ mod traps;
 mod trigger;
 mod visibility;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use number::Wanted;
@@ -27,8 +27,8 @@ use super::ranks::Ranked;
 use super::report::Report;
 use super::tree::{Node, Place, Value};
 use crate::base::ids::*;
-use crate::base::limits;
 use crate::base::names::{Name, NameList, Names};
+use crate::base::{limits, sort};
 use crate::formula::{Curve, Function, Matcher, Query};
 use crate::rules::{Attribute, Builtin, Calculation, Clock, Let, Params, RuleSet};
 
@@ -44,14 +44,14 @@ struct Reader<'a> {
     functions: Table<FunctionIx, Option<Arc<Function>>>,
     attributes: Table<AttributeIx, Attribute>,
     calculations: Table<CalculationIx, Calculation>,
-    used_calculations: BTreeSet<CalculationIx>,
+    used_calculations: HashSet<CalculationIx>,
     /// The effects that any formula asks about.
-    queried: BTreeSet<EffectIx>,
+    queried: HashSet<EffectIx>,
     /// What any formula or action reads instance by instance.
-    read_by_instance: BTreeSet<Matcher>,
+    read_by_instance: HashSet<Matcher>,
     /// What any `holders` names, and likewise any `source_of`.
-    counted_holders: BTreeSet<Matcher>,
-    followed_to_source: BTreeSet<Matcher>,
+    counted_holders: HashSet<Matcher>,
+    followed_to_source: HashSet<Matcher>,
 }
 
 pub(super) fn rules(tree: &Node, names: &Names, ranked: &Ranked<'_>, report: &mut Report) -> RuleSet {
@@ -65,11 +65,11 @@ pub(super) fn rules(tree: &Node, names: &Names, ranked: &Ranked<'_>, report: &mu
         functions: Table::default(),
         attributes: Table::default(),
         calculations: Table::default(),
-        used_calculations: BTreeSet::new(),
-        queried: BTreeSet::new(),
-        read_by_instance: BTreeSet::new(),
-        counted_holders: BTreeSet::new(),
-        followed_to_source: BTreeSet::new(),
+        used_calculations: HashSet::new(),
+        queried: HashSet::new(),
+        read_by_instance: HashSet::new(),
+        counted_holders: HashSet::new(),
+        followed_to_source: HashSet::new(),
     };
     reader.curves = names.curves.indices().map(|_| None).collect();
     reader.functions = names.functions.indices().map(|_| None).collect();
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
             let lineage =
                 effect.tags.iter().flat_map(|&tag| std::iter::successors(Some(tag), |&tag| tags[tag].parent));
             let matchers: Vec<_> = lineage.map(Matcher::Tag).chain([Matcher::Effect(index)]).collect();
-            let is_in = |set: &BTreeSet<Matcher>| matchers.iter().any(|matcher| set.contains(matcher));
+            let is_in = |set: &HashSet<Matcher>| matchers.iter().any(|matcher| set.contains(matcher));
             effect.has_counted_holders = effect.max_holders.is_some() || is_in(&self.counted_holders);
             effect.leads_to_source = effect.shares_kills || is_in(&self.followed_to_source);
             effect.is_read_by_instance = effect.has_counted_holders
@@ -291,7 +291,7 @@ impl<'a> Reader<'a> {
             Some((self.names.params.find(name)?, self.constant(node, Wanted::ANY)?))
         });
         let mut defaults: Vec<_> = defaults.collect();
-        defaults.sort_by_key(|&(param, _)| param);
+        sort::by_key(&mut defaults, |&(param, _)| param);
         Params(defaults)
     }
 
@@ -317,7 +317,7 @@ impl<'a> Reader<'a> {
                 self.report.unknown(node.key, "param", name, known(), &help);
             }
         }
-        given.sort_by_key(|&(param, _)| param);
+        sort::by_key(&mut given, |&(param, _)| param);
         given
     }
 
@@ -374,16 +374,16 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn renames(&mut self) -> BTreeMap<(&'static str, Name), Name> {
-        let mut renames = BTreeMap::new();
+    fn renames(&mut self) -> HashMap<(&'static str, Name), Name> {
+        let mut renames = HashMap::new();
         for (kind, names) in declare::lists(self.names) {
             let Some(table) = self.tree.at("renames").get(kind) else { continue };
-            let known: BTreeSet<&str> = names.iter().map(|name| &**name).collect();
+            let known: HashSet<&str> = names.iter().map(|name| &**name).collect();
             for (old, node) in table.fields() {
                 let Some(new) = node.text() else { continue };
                 if !known.contains(&**new) {
                     let help = "write `Old = \"New\"`, with the name that the rules use now on the right";
-                    self.report.unknown(node.place, "name", new, known.iter().copied(), help);
+                    self.report.unknown(node.place, "name", new, names.iter().map(|name| &**name), help);
                 }
                 renames.insert((kind, old.clone()), new.clone());
             }
@@ -399,7 +399,7 @@ fn param_list(owner: &Node, names: &Names) -> Vec<ParamIx> {
 
 pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<T> = items.into_iter().collect();
-    items.sort_unstable();
+    sort::ascending(&mut items);
     items.dedup();
     items
 }

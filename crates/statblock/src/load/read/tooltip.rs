@@ -1,6 +1,6 @@
 //! Tooltips, and their translations.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Reader;
@@ -66,7 +66,7 @@ impl Reader<'_> {
         section: &str,
         names: &NameList<I>,
         mut read: impl FnMut(&mut Self, I, &str) -> Option<TooltipText>,
-    ) -> BTreeMap<I, TooltipText> {
+    ) -> HashMap<I, TooltipText> {
         let tree = self.tree;
         for (_, translation) in tree.at("translations").fields() {
             for (name, texts) in translation.at(section).fields() {
@@ -144,7 +144,7 @@ impl Reader<'_> {
                 Some(formulas.len() - 1)
             })
         })?;
-        let mut translations = BTreeMap::new();
+        let mut translations = HashMap::new();
         for (language, texts) in tree.at("translations").fields() {
             let pieces = self.translation(texts.at(section).at(name).at("tooltip"), &spellings);
             translations.extend(pieces.map(|pieces| (language.clone(), pieces)));

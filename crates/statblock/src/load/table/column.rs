@@ -1,6 +1,6 @@
 //! What the heading of a column means.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::layout::{SKIP, Table, fold, is_notes};
 use super::sheet::Cell;
@@ -14,7 +14,7 @@ use crate::load::tree::Node;
 /// Keys that kits gained after the first release. A heading that can mean an attribute never means one of these.
 const LATER_KEYS: [&str; 2] = ["extends", "abstract"];
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Column {
     /// A key, after the keys of the tables that it is in.
     Key(Vec<Name>),
@@ -25,7 +25,7 @@ pub(super) enum Column {
 }
 
 /// Names by their folded spelling.
-type Spellings = BTreeMap<String, BTreeSet<Name>>;
+type Spellings = HashMap<String, BTreeSet<Name>>;
 
 /// The names that a heading may mean.
 #[derive(Default)]
@@ -33,7 +33,7 @@ pub(in crate::load) struct Stats {
     attributes: Spellings,
     vitals: Spellings,
     /// By section and key: the names that any definition has in a table such as `let` or `data`.
-    chosen: BTreeMap<(Name, Name), Spellings>,
+    chosen: HashMap<(Name, Name), Spellings>,
 }
 
 impl Stats {

@@ -10,6 +10,7 @@ use super::sheet::{Cell, Sheet};
 use super::subject::Subject;
 use super::{Headed, translations};
 use crate::base::names::Name;
+use crate::base::sort;
 use crate::load::code::Code;
 use crate::load::merge;
 use crate::load::report::Report;
@@ -127,7 +128,7 @@ impl Reader<'_> {
         let (mut attributes, mut points) = (Fields::new(), Vec::new());
         // `stacking` comes before `stacking.limit`, which adds to it.
         let mut entries: Vec<_> = record.values.iter().collect();
-        entries.sort_by_key(|entry| &entry.meaning);
+        sort::by_key(&mut entries, |&entry| &entry.meaning);
         for Entry { meaning, heading, cell } in entries {
             let shape = if let Column::Key(path) = meaning { column::cell_at(self.form, path) } else { None };
             let node = self.cells.read(cell, shape.unwrap_or(Shape::Formula), report);
@@ -147,7 +148,7 @@ impl Reader<'_> {
                 ("modifiers", Value::List(attributes.into_iter().map(addition).collect()))
             }
             Form::Curve if !points.is_empty() => {
-                points.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+                sort::by(&mut points, |(a, _), (b, _)| a.total_cmp(b));
                 ("points", Value::List(points.into_iter().map(|(_, point)| point).collect()))
             }
             _ => return definition,

@@ -1,6 +1,7 @@
 //! Finds the table on a sheet: its headings, and the named row of each definition.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 
 use super::csv::SEPARATORS;
 use super::number::{self, Decimal, Reading, is_digits};
@@ -136,7 +137,8 @@ impl<'a> Table<'a> {
         let below = sheet.rows[corner.row + 1..].iter().filter(counts);
         // Exports that were joined repeat their header.
         let body: Vec<&Row> = below.filter(|row| !texts(row).eq(texts(header))).collect();
-        let headings = line(header).cells.into_iter().collect();
+        let mut headings = BTreeMap::new();
+        headings.extend(line(header).cells);
         let mut table =
             Self { headings, lines: body.iter().copied().map(line).collect(), decimal: None, source };
 
@@ -188,7 +190,8 @@ impl<'a> Table<'a> {
     pub(super) fn turned(self) -> Self {
         let lanes =
             self.headings.iter().map(|(lane, name)| (*lane, Line { name: Some(name), cells: Vec::new() }));
-        let mut lines: BTreeMap<usize, Line<'_>> = lanes.collect();
+        let mut lines = BTreeMap::<usize, Line<'_>>::new();
+        lines.extend(lanes);
         let mut headings = BTreeMap::new();
         for (position, line) in self.lines.into_iter().enumerate() {
             headings.extend(line.name.map(|name| (position, name)));
@@ -201,12 +204,12 @@ impl<'a> Table<'a> {
     }
 
     /// `meaning` gives `None` for a heading whose cells are to be skipped.
-    pub(in crate::load) fn records<T: Clone + Ord>(
+    pub(in crate::load) fn records<T: Clone + Eq + Hash>(
         &self,
         report: &mut Report,
         mut meaning: impl FnMut(&Cell, &mut Report) -> Option<T>,
     ) -> Vec<Record<'a, T>> {
-        let (mut lanes, mut first_with) = (BTreeMap::new(), BTreeMap::new());
+        let (mut lanes, mut first_with) = (HashMap::new(), HashMap::new());
         for (&lane, &heading) in &self.headings {
             let meant = if heading.is_remark() { None } else { meaning(heading, report) };
             let first = meant.clone().map(|meant| *first_with.entry(meant).or_insert(heading));

@@ -99,7 +99,7 @@ struct Reader<'a, 'r> {
 
 impl<'a> Reader<'a, '_> {
     /// The rows with their cells in the columns that `meaning` knows. The others are noted.
-    fn records<T: Clone + Ord>(
+    fn records<T: Clone + Eq + std::hash::Hash>(
         &mut self,
         mut meaning: impl FnMut(&Cell, &mut Report) -> Option<T>,
     ) -> Vec<Record<'a, T>> {

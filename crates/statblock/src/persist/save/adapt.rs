@@ -1,11 +1,12 @@
 //! Bringing placed state in line with the rules in force.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, AttributeIx, EffectIx, TagIx};
+use crate::base::sort;
 use crate::base::time::{self, NEVER};
 use crate::engine::{Engine, OnFault, ResolvedArgs, Retry};
 use crate::formula::{Formula, Who};
@@ -22,7 +23,7 @@ pub(crate) struct LoadFixups {
     pub has_new_rules: bool,
     pub is_import: bool,
     /// For a reload: the attributes that stood at a baseline which has moved, each with its old value.
-    pub moved_baselines: BTreeMap<Slot, Vec<(AttributeIx, f64)>>,
+    pub moved_baselines: HashMap<Slot, Vec<(AttributeIx, f64)>>,
     /// Each entity with the sorted tags and cues that it had in the image. `None` if no event need report them.
     pub(super) entities: Vec<(Slot, Option<Vec<CounterKey>>)>,
     /// The entities that have opted in to bulk effects.
@@ -42,7 +43,7 @@ impl Engine<'_> {
             self.command.is_loading = true;
         }
         fixups.members.iter().for_each(|&slot| self.state.join_swarm(slot));
-        let mut totals = BTreeMap::new();
+        let mut totals = HashMap::new();
         for (key, missing_cells) in &fixups.missing_cells {
             let effect = self.state.instance(key.at).effect;
             totals
@@ -367,12 +368,12 @@ impl<'a> Engine<'a> {
                 by: CueSource::NONE,
             }
         }));
-        dirty.counters.sort_unstable_by_key(|entry| entry.counter);
+        sort::by_key(&mut dirty.counters, |entry| entry.counter);
         dirty.counters.dedup_by_key(|entry| entry.counter);
     }
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
-    fn invalidate_all(&mut self, index: DirtyIx, totals: &BTreeMap<(Slot, EffectIx), f64>) {
+    fn invalidate_all(&mut self, index: DirtyIx, totals: &HashMap<(Slot, EffectIx), f64>) {
         let slot = self.transaction.dirty_entities[index].slot;
         let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
@@ -427,7 +428,7 @@ impl<'a> Engine<'a> {
 
     fn hold_new_entries(&mut self, slot: Slot, hold: u64) {
         let (kind, given, context) = self.taken_with(slot, hold);
-        let mut seen = BTreeMap::new();
+        let mut seen = HashMap::new();
         for (index, entry) in
             kind.contents(self.rules).into_iter().flat_map(|contents| &contents.effects).enumerate()
         {
@@ -452,7 +453,7 @@ impl<'a> Engine<'a> {
 /// The positions of the holds that wait for the end of an ability which is not running.
 pub(super) fn orphaned_holds(rules: &RuleSet, state: &State, slot: Slot) -> Vec<usize> {
     let holder = state.reference(slot);
-    let mut unclaimed = BTreeMap::new();
+    let mut unclaimed = HashMap::new();
     let mut is_orphan = |held: &Held| {
         let (HoldKind::User(ability) | HoldKind::Target(ability)) = held.kind else { return false };
         let is_on_target = held.kind == HoldKind::Target(ability);

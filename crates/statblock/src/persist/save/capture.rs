@@ -1,6 +1,6 @@
 //! Taking an image of the state.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::image::{self, Extension, Flag, HoldOf, Image, Version};
 use super::implied;
@@ -38,7 +38,7 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     /// Whether the image is for the state's hash, which leaves some kinds of extension out.
     is_for_hash: bool,
     /// From [`usual_starters`](super::implied::usual_starters). Empty until a group's cooldown is captured.
-    pub(super) usual_starters: BTreeMap<CooldownIx, AbilityIx>,
+    pub(super) usual_starters: HashMap<CooldownIx, AbilityIx>,
     extensions: Vec<Extension<N>>,
 }
 
@@ -63,7 +63,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             is_export: false,
             version,
             is_for_hash: true,
-            usual_starters: BTreeMap::new(),
+            usual_starters: HashMap::new(),
             extensions: Vec::new(),
         }
     }

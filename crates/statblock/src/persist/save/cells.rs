@@ -6,6 +6,7 @@ use super::later_names;
 use super::resolve::Spelling;
 use crate::api::HitContext;
 use crate::base::ids::{AttributeId, ParamId};
+use crate::base::sort;
 use crate::rules::{CellRole, Effect, GaugeCell, Modified, OnReload};
 use crate::state::{Instance, Slot};
 
@@ -92,7 +93,7 @@ impl<N: Spelling> Capturer<'_, N> {
             });
         }
         // Version 1 lists the captures straight after the modifiers, and the state's hash depends on that order.
-        values.sort_by_key(|value| {
+        sort::by_key(&mut values, |value| {
             !matches!(value, Value::Param { .. } | Value::Modifier { .. } | Value::Capture(_))
         });
         values

@@ -1,6 +1,6 @@
 //! From indices to stored names, and from stored names to the indices of whatever rules are in force.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::error::ensure;
 use super::{Changes, SaveError, image, later_names};
@@ -37,7 +37,7 @@ impl Spelling for String {
 #[derive(Default)]
 pub(crate) struct NameTable {
     pub names: Vec<String>,
-    positions: BTreeMap<String, u32>,
+    positions: HashMap<String, u32>,
 }
 
 impl From<Vec<String>> for NameTable {

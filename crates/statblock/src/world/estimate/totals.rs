@@ -1,7 +1,7 @@
 //! Adding up the hits of an estimate's runs.
 
 use crate::base::ids::{DamageTypeId, DamageTypeIx};
-use crate::base::number;
+use crate::base::{number, sort};
 use crate::engine::rehearsal::Sums;
 use crate::rules::RuleSet;
 
@@ -61,7 +61,7 @@ impl Tally {
     pub(super) fn totals(&self, rules: &RuleSet, is_sampled: bool) -> EstimatedTotals {
         let dealt = self.0.iter().flat_map(|(sums, _)| &sums.damage).filter(|(_, amount)| **amount > 0.0);
         let mut types: Vec<_> = dealt.map(|(damage_type, _)| *damage_type).collect();
-        types.sort_unstable();
+        sort::ascending(&mut types);
         types.dedup();
         let of_type = |kind: Option<DamageTypeIx>| EstimatedDamage {
             damage_type: kind.map(|kind| rules.id(kind)),

@@ -1,12 +1,12 @@
 //! Placing one entity: its time, stats, holds and tags.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 
 use super::Placer;
 use super::cells::InstanceExtensions;
 use crate::base::ids::*;
-use crate::base::limits;
 use crate::base::time::{self, NEVER, SECOND, TimeScale};
+use crate::base::{limits, sort};
 use crate::persist::save::SaveError;
 use crate::persist::save::error::ensure;
 use crate::persist::save::image::{self, Extension, HoldOf, Value};
@@ -27,7 +27,7 @@ impl<N: Spelling> Placer<'_, N> {
         self.time_scale(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
         let mut extensions = self.extensions(slot, body)?;
-        let mut dropped_holds = BTreeSet::new();
+        let mut dropped_holds = HashSet::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
                 dropped_holds.insert(hold.serial);
@@ -38,7 +38,7 @@ impl<N: Spelling> Placer<'_, N> {
             .iter()
             .filter(|known| known.hold.is_none_or(|hold| !dropped_holds.contains(&hold)))
             .collect();
-        instances.sort_by_key(|instance| instance.serial);
+        sort::by_key(&mut instances, |instance| instance.serial);
         for instance in instances {
             let extensions = extensions.remove(&instance.serial).unwrap_or_default();
             self.instance(slot, instance, &extensions)
@@ -68,8 +68,8 @@ impl<N: Spelling> Placer<'_, N> {
         &mut self,
         slot: Slot,
         body: &image::Body<N>,
-    ) -> Result<BTreeMap<u64, InstanceExtensions<N>>, SaveError> {
-        let mut by_instance: BTreeMap<u64, InstanceExtensions<N>> = BTreeMap::new();
+    ) -> Result<HashMap<u64, InstanceExtensions<N>>, SaveError> {
+        let mut by_instance: HashMap<u64, InstanceExtensions<N>> = HashMap::new();
         self.timers.clear();
         for extension in self.extensions.remove(&body.handle).unwrap_or_default() {
             match extension {
@@ -316,7 +316,7 @@ impl<N: Spelling> Placer<'_, N> {
         for cue in &body.cues {
             stored.extend(self.resolver.find::<CueId>(cue)?.map(CounterKey::cue));
         }
-        stored.sort_unstable();
+        sort::ascending(&mut stored);
         stored.dedup();
         let held = [CounterKind::Tag, CounterKind::Cue]
             .into_iter()

@@ -5,7 +5,7 @@ mod body;
 mod cells;
 mod instances;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use abilities::TimerExtensions;
 
@@ -32,16 +32,16 @@ pub(crate) struct Placer<'a, N: Spelling> {
     foreign: Option<Foreign>,
     serials: Vec<u64>,
     /// The extensions that have yet to be placed, by the handle of their entity.
-    extensions: BTreeMap<u64, Vec<&'a Extension<N>>>,
+    extensions: HashMap<u64, Vec<&'a Extension<N>>>,
     /// From [`usual_starters`](super::implied::usual_starters). Empty until the first cooldown is placed.
-    usual_starters: BTreeMap<CooldownIx, AbilityIx>,
+    usual_starters: HashMap<CooldownIx, AbilityIx>,
     /// The extensions about the timers of the entity that is being placed, by serial.
-    timers: BTreeMap<u64, TimerExtensions<'a, N>>,
+    timers: HashMap<u64, TimerExtensions<'a, N>>,
 }
 
 struct Foreign {
-    serials: BTreeMap<u64, u64>,
-    handles: BTreeMap<u64, EntityRef>,
+    serials: HashMap<u64, u64>,
+    handles: HashMap<u64, EntityRef>,
 }
 
 impl<'a, N: Spelling> Placer<'a, N> {
@@ -56,9 +56,9 @@ impl<'a, N: Spelling> Placer<'a, N> {
             then: 0,
             foreign: None,
             serials: Vec::new(),
-            extensions: BTreeMap::new(),
-            usual_starters: BTreeMap::new(),
-            timers: BTreeMap::new(),
+            extensions: HashMap::new(),
+            usual_starters: HashMap::new(),
+            timers: HashMap::new(),
         }
     }
 
@@ -109,13 +109,15 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
             .chain(body.running.iter().map(|running| running.serial))
             .chain([body.birth]);
-        let old_serials: std::collections::BTreeSet<u64> = old_serials.filter(|&old| old > 0).collect();
+        let mut old_serials: Vec<u64> = old_serials.filter(|&old| old > 0).collect();
+        old_serials.sort_unstable();
+        old_serials.dedup();
         let serials = old_serials.into_iter().map(|old| self.state.next_serial().map(|new| (old, new)));
         let serials = serials
             .collect::<Result<_, _>>()
             .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
         self.foreign =
-            Some(Foreign { serials, handles: BTreeMap::from([(body.handle, self.state.reference(slot))]) });
+            Some(Foreign { serials, handles: HashMap::from([(body.handle, self.state.reference(slot))]) });
         self.then = image.now;
         self.fixups.has_new_rules = image.rules != self.rules.fingerprint;
         self.fixups.is_import = true;
