@@ -1,7 +1,7 @@
 //! A command happens whole or not at all, and a preview tells which.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use statblock::{CalculationContext, Detail, ErrorKind, Event, EventKind, Failure, Limit, Reason, World};
 
@@ -12,13 +12,24 @@ const SABOTAGE: &str = "sabotage";
 /// Later calls are the follow-ups of long chains.
 const MOST_POSITIONS: usize = 12;
 
-/// A copy of the world whose native calculation fails on one call, with the count of its calls.
-fn failing_at(world: &World, position: usize) -> (World, Arc<AtomicUsize>) {
-    let (mut world, calls) = (world.clone(), Arc::new(AtomicUsize::new(0)));
-    let counter = Arc::clone(&calls);
-    let calculation = move |context: &CalculationContext<'_>| match counter.fetch_add(1, Ordering::Relaxed) {
-        call if call == position => Err(Reason::Rejected(SABOTAGE.into())),
-        _ => native(context),
+#[derive(Default)]
+struct Calls {
+    count: AtomicUsize,
+    /// Whether the call that failed could read an event. Before a command is refused, only a hook has one.
+    failed_in_reaction: AtomicBool,
+}
+
+/// A copy of the world whose native calculation fails on one call.
+fn failing_at(world: &World, position: usize) -> (World, Arc<Calls>) {
+    let mut world = world.clone();
+    let calls = Arc::new(Calls::default());
+    let noted = Arc::clone(&calls);
+    let calculation = move |context: &CalculationContext<'_>| {
+        if noted.count.fetch_add(1, Ordering::Relaxed) != position {
+            return native(context);
+        }
+        noted.failed_in_reaction.store(context.event().is_some(), Ordering::Relaxed);
+        Err(Reason::Rejected(SABOTAGE.into()))
     };
     world.register("Native", calculation).unwrap();
     (world, calls)
@@ -37,7 +48,6 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
     let (mut late_failures, mut failed_batches, mut reported) = (0, 0, 0);
     for seed in seeds() {
         let mut game = Game::new(seed, Style::Wild);
-        let has_hooks = game.world.rules().to_toml().contains("hooks");
         // A later try at settling a loop leaves no trace if it loops again.
         let mut has_looped = false;
         // Its events are never drained before a failure, which must leave them alone.
@@ -54,7 +64,7 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
             for position in 0..MOST_POSITIONS {
                 let (mut world, calls) = failing_at(&before, position);
                 let reply = step.take(&mut world);
-                if calls.load(Ordering::Relaxed) <= position {
+                if calls.count.load(Ordering::Relaxed) <= position {
                     break;
                 }
                 let Some(error) = reply
@@ -63,7 +73,7 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
                 else {
                     let is_reported = world.events().iter().any(reports_sabotage);
                     assert!(
-                        is_reported || has_looped,
+                        is_reported || (has_looped && observe(&world) == observe(&game.world)),
                         "call {position} failed in silence:\n{}",
                         describe(world.events())
                     );
@@ -71,8 +81,9 @@ fn a_calculation_that_fails_at_any_position_leaves_no_trace() {
                     continue;
                 };
                 // A hook that fails is skipped, and what it would have blocked or changed may meet another refusal.
+                let skipped_a_hook = calls.failed_in_reaction.load(Ordering::Relaxed);
                 assert!(
-                    error.failure().is_some_and(is_sabotage) || reply == record.reply || has_hooks,
+                    error.failure().is_some_and(is_sabotage) || reply == record.reply || skipped_a_hook,
                     "{error}"
                 );
                 assert_eq!(world.events(), before.events());

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use statblock::{
-    Detail, Entity, ErrorKind, EventKind, Explanation, HitStage, HoldSource, Inactive, Limit, Operation,
-    RemovalCause, SourceKind, World,
+    DamageTypeId, Detail, Entity, ErrorKind, EventKind, Explanation, HitResult, HitStage, HitStep,
+    HoldSource, Inactive, Limit, Operation, RemovalCause, Rules, SourceKind, World,
 };
 
 use crate::generate::{
@@ -207,6 +207,15 @@ fn a_second_world_plays_the_same_game_without_recording_events() {
     }
 }
 
+/// The damage types that take more or less from a pool than their amount.
+fn types_with_pool_factors(rules: &Rules) -> Vec<DamageTypeId> {
+    let has_factor = |kind: &DamageTypeId| {
+        let pools = rules.definition(*kind).and_then(|keys| keys.get("vitals")?.as_list());
+        pools.into_iter().flatten().any(|pool| pool.get("factor").is_some())
+    };
+    rules.all().filter(has_factor).collect()
+}
+
 #[test]
 fn explaining_hits_changes_nothing_and_accounts_for_all_that_was_dealt() {
     let mut stages = BTreeSet::new();
@@ -214,6 +223,7 @@ fn explaining_hits_changes_nothing_and_accounts_for_all_that_was_dealt() {
         let mut game = Game::new(seed, Style::Wild);
         let mut explained = game.world.clone();
         explained.set_explain_hits(true);
+        let with_factors = types_with_pool_factors(game.world.rules());
         for _ in 0..STEPS {
             let step = game.choose();
             let record = game.play(&step);
@@ -225,6 +235,14 @@ fn explaining_hits_changes_nothing_and_accounts_for_all_that_was_dealt() {
                 };
                 assert!(is_close(sum(HitStage::Requested), hit.result.requested), "{hit:#?}");
                 assert!(is_close(sum(HitStage::Pool), hit.result.dealt), "{hit:#?}");
+                let changes_the_sum = |step: &HitStep| {
+                    matches!(step.stage, HitStage::Unshielded | HitStage::Blocked)
+                        || step.damage_type.is_some_and(|kind| with_factors.contains(&kind))
+                };
+                if !hit.is_healing && !hit.steps.iter().any(changes_the_sum) {
+                    let HitResult { absorbed, dealt, overkill, after_mitigation, .. } = hit.result;
+                    assert!(is_close(absorbed + dealt + overkill, after_mitigation), "{hit:#?}");
+                }
                 stages.extend(hit.steps.iter().map(|step| step.stage.name()));
             }
         }

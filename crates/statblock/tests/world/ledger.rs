@@ -11,7 +11,7 @@ pub struct Ledger {
     accounts: BTreeMap<Entity, Account>,
     latest: Duration,
     /// Whether shields, pools and overkill share exactly the mitigated damage. An `unshielded` hook or a pool's
-    /// `factor` changes the amount after that step.
+    /// `factor` changes the amount after that step. In such rules, the test of explanations checks hit by hit.
     conserves_damage: bool,
 }
 
