@@ -12,7 +12,9 @@ process.chdir(join(import.meta.dirname, ".."));
 process.env.CARGO_PROFILE_WEB_STRIP = "debuginfo";
 const [wasm] = buildWasm("statblock-web");
 rmSync("dist", { recursive: true, force: true });
-execSync("tsc", { stdio: "inherit" });
+// Editors read the comments from the declarations, so a browser need not download the comments too.
+execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
+execSync("tsc --declaration false --stripInternal false --removeComments", { stdio: "inherit" });
 const shrunk = Buffer.from(shrink(wasm));
 writeFileSync("dist/statblock.wasm", shrunk);
 writeFileSync("dist/development/embedded.js", `export const base64 = "${shrunk.toString("base64")}";\n`);

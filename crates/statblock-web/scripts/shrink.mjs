@@ -13,6 +13,12 @@ export function shrink(bytes) {
   binaryen.setShrinkLevel(2);
   // Similar functions compress better when they are not inlined.
   binaryen.setOneCallerInlineMaxSize(30);
+  // The stack lies first in memory and grows down, so only a stack that is about to overflow reaches the lowest kilobyte.
+  binaryen.setLowMemoryUnused(true);
+  binaryen.setZeroFilledMemory(true);
+  module.optimize();
+  // Rebuilding the branches and loops gives a second round more to find.
+  module.runPasses(["flatten", "rereloop"]);
   module.optimize();
   // Gzip looks back only 32 KB, and the order of names puts the copies of a generic function side by side.
   module.runPasses(["reorder-functions-by-name", "strip-debug", "strip-producers"]);
