@@ -50,7 +50,8 @@ impl Value {
 
     /// A list of whatever converts.
     pub fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
-        Self::gather(&mut items.into_iter().map(Into::into))
+        let mut items = items.into_iter();
+        Self::gather(&mut || items.next().map(Into::into))
     }
 
     /// An object whose keys are the user's names. A key that is no text is left out.
@@ -59,8 +60,8 @@ impl Value {
     }
 
     #[inline(never)]
-    fn gather(items: &mut dyn Iterator<Item = Self>) -> Self {
-        Self::List(items.collect())
+    fn gather(next_item: &mut dyn FnMut() -> Option<Self>) -> Self {
+        Self::List(std::iter::from_fn(next_item).collect())
     }
 
     #[inline(never)]

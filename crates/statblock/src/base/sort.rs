@@ -13,6 +13,12 @@ pub(crate) fn ascending<T: Ord>(items: &mut [T]) {
     by(items, T::cmp);
 }
 
+/// Sorts, and drops repeats.
+pub(crate) fn distinct<T: Ord>(items: &mut Vec<T>) {
+    ascending(items);
+    items.dedup();
+}
+
 pub(crate) fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     by(items, |a, b| key(a).cmp(&key(b)));
 }

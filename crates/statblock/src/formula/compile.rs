@@ -90,8 +90,7 @@ pub(crate) fn compile(
             Problem::new(syntax.span.clone(), message).help("keep shared results in derived attributes"),
         ])
     } else {
-        sort::ascending(&mut summary.reads);
-        summary.reads.dedup();
+        sort::distinct(&mut summary.reads);
         Ok(Formula {
             constant: code.as_number(),
             constant_time: super::time_of(code.as_number()),

@@ -71,10 +71,8 @@ impl Formula {
             all.parties.extend(entry.parties);
             codes.push(entry.code);
         }
-        sort::ascending(&mut all.reads);
-        all.reads.dedup();
-        sort::ascending(&mut all.parties);
-        all.parties.dedup();
+        sort::distinct(&mut all.reads);
+        sort::distinct(&mut all.parties);
         Self { code: Code::pick(rank, 1, codes), ..all }
     }
 

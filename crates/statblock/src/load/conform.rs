@@ -69,7 +69,11 @@ pub(super) fn check_name(name: &str, place: Place, report: &mut Report) -> bool 
 
 /// `` `a`, `b` or `c` ``
 pub(super) fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let mut words: Vec<String> = words.into_iter().map(|word| format!("`{word}`")).collect();
+    join_alternatives(&mut words.into_iter())
+}
+
+fn join_alternatives(words: &mut dyn Iterator<Item = &str>) -> String {
+    let mut words: Vec<String> = words.map(|word| format!("`{word}`")).collect();
     let last = words.pop().unwrap_or_default();
     if words.is_empty() { last } else { format!("{} or {last}", words.join(", ")) }
 }

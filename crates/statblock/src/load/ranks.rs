@@ -1,6 +1,6 @@
 //! Which effects and abilities have a rank. The others keep no number for one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::schema::{self, Form, Shape};
 use super::tree::{Node, Value};
@@ -10,8 +10,8 @@ use crate::rules::tooltip::{Piece, split};
 /// Each definition that reads its rank, states one, or may pass one on, with the length of its longest list.
 #[derive(Default)]
 pub(super) struct Ranked<'a> {
-    pub effects: BTreeMap<&'a str, usize>,
-    pub abilities: BTreeMap<&'a str, usize>,
+    pub effects: HashMap<&'a str, usize>,
+    pub abilities: HashMap<&'a str, usize>,
 }
 
 impl<'a> Ranked<'a> {
@@ -35,7 +35,8 @@ impl<'a> Ranked<'a> {
                 ranked.of_form(form).extend(longest.map(|longest| (&**name, longest)));
             }
         }
-        let mut waiting: Vec<&str> = ranked.effects.keys().copied().collect();
+        let mut waiting: Vec<&str> =
+            rules.at("effects").keys().filter(|name| ranked.effects.contains_key(name)).collect();
         while let Some(effect) = waiting.pop() {
             for (form, user) in users.remove(effect).unwrap_or_default() {
                 ranked.of_form(form).entry(user).or_default();
@@ -49,7 +50,7 @@ impl<'a> Ranked<'a> {
         self.effects.is_empty() && self.abilities.is_empty()
     }
 
-    fn of_form(&mut self, form: Form) -> &mut BTreeMap<&'a str, usize> {
+    fn of_form(&mut self, form: Form) -> &mut HashMap<&'a str, usize> {
         if form == Form::Effect { &mut self.effects } else { &mut self.abilities }
     }
 }

@@ -1,6 +1,6 @@
 //! Collects diagnostics, and keeps one mistake from being reported as many.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -53,8 +53,8 @@ pub(crate) struct Report {
     pub formula_observer: Option<FormulaObserver>,
     /// A source, and a definition that has inherited from there. See [`Self::add_heir`].
     heirs: Vec<(usize, Name)>,
-    /// The abstract definitions, each with the noun for its kind.
-    templates: BTreeSet<(Name, &'static str)>,
+    /// The names of abstract definitions, each with the nouns for the kinds that have one.
+    templates: HashMap<Name, Vec<&'static str>>,
     /// The position in `found` of each message about each place, so that many heirs do not repeat one mistake.
     said: HashMap<(Place, String), usize>,
     /// The formulas that have a mistake, each at the place where it is written.
@@ -89,7 +89,7 @@ impl Report {
     }
 
     pub(super) fn add_template(&mut self, name: &Name, noun: &'static str) {
-        self.templates.insert((name.clone(), noun));
+        self.templates.entry(name.clone()).or_default().push(noun);
     }
 
     /// The source that a number stands for, and the heir if it is a stand-in.
@@ -104,10 +104,10 @@ impl Report {
 
     /// The help for an unknown name that an abstract definition has. `kinds` is text that names what was expected.
     fn help_for_template(&self, name: &str, kinds: &str) -> Option<String> {
-        let mut named =
-            self.templates.range((Name::from(name), "")..).take_while(|(known, _)| **known == *name);
-        named
-            .any(|(_, noun)| kinds.contains(noun))
+        self.templates
+            .get(name)?
+            .iter()
+            .any(|noun| kinds.contains(noun))
             .then(|| format!("`{name}` is abstract, so only `extends` can name it"))
     }
 

@@ -39,8 +39,7 @@ impl Reader<'_> {
             .chain(sparse_records)
             .chain(leases)
             .collect();
-        sort::ascending(&mut attributes);
-        attributes.dedup();
+        sort::distinct(&mut attributes);
         attributes
     }
 

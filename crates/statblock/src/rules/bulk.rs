@@ -100,8 +100,7 @@ impl Program {
             self.steps.push(step(rules, action, &mut numbers, &format!("{key}[{position}]"))?);
         }
         self.lanes = self.steps.iter().map(|step| step.lane).collect();
-        sort::ascending(&mut self.lanes);
-        self.lanes.dedup();
+        sort::distinct(&mut self.lanes);
         if self.lanes.len() > limits::BULK_LANES {
             return Err(format!("it changes more than {} vitals and bases", limits::BULK_LANES));
         }

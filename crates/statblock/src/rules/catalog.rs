@@ -56,6 +56,10 @@ impl RuleValue {
         let position = fields.binary_search_by(|(known, _)| known.as_str().cmp(key)).ok()?;
         Some(&fields[position].1)
     }
+
+    fn at_path(&self, keys: &[&str]) -> Option<&Self> {
+        keys.iter().try_fold(self, |table, key| table.get_sorted(key))
+    }
 }
 
 macro_rules! conversions {
@@ -124,8 +128,7 @@ impl Rules {
 
     /// The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
     pub fn translated<I: Definition>(&self, id: I, key: &str, language: &str) -> Option<&str> {
-        let path = ["translations", language, I::SECTION, self.name(id)?, key];
-        let translated = path.into_iter().try_fold(self.written(), |table, key| table.get_sorted(key));
+        let translated = self.written().at_path(&["translations", language, I::SECTION, self.name(id)?, key]);
         translated.or_else(|| self.definition(id)?.get_sorted(key))?.as_text()
     }
 

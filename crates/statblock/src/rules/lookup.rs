@@ -165,7 +165,11 @@ impl RuleSet {
     }
 
     pub(crate) fn find_in<I: Ix>(&self, section: &'static str, list: &NameList<I>, name: &str) -> Option<I> {
-        list.find(name).or_else(|| list.find(self.renames.get(&(section, name.into()))?))
+        list.find(name).or_else(|| list.find(self.new_name(section, name)?))
+    }
+
+    fn new_name(&self, section: &'static str, old: &str) -> Option<&Name> {
+        self.renames.get(&(section, old.into()))
     }
 
     pub(crate) fn name<I: Listed>(&self, id: I) -> Option<&Name> {

@@ -1,6 +1,6 @@
 //! Previews: a command run for real, on copies of the few entities that it can reach.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::World;
 use crate::api::{BatchError, Command, Event, EventLog, HitExplanation, Outcome};
@@ -104,15 +104,17 @@ impl World {
     fn reach(&self, commands: &[Command]) -> Vec<Slot> {
         let rules = self.rules.compiled();
         let state = &self.state;
-        let mut reached = BTreeSet::new();
+        let mut seen = HashSet::new();
+        let mut reached = Vec::new();
         let mut waiting = Vec::new();
         commands
             .iter()
             .for_each(|command| command.0.entities(&mut |index| waiting.extend(state.find_index(index))));
         while let Some(slot) = waiting.pop() {
-            if !reached.insert(slot) {
+            if !seen.insert(slot) {
                 continue;
             }
+            reached.push(slot);
             let instances =
                 state.list::<InstanceRef>(slot).iter().map(|reference| state.instance(reference.at));
             let sources = instances
@@ -135,7 +137,8 @@ impl World {
                     .map(|key| key.slot),
             );
         }
-        reached.into_iter().collect()
+        reached.sort_unstable();
+        reached
     }
 
     fn sandbox(&self, slots: &[Slot]) -> State {

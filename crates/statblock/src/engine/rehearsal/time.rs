@@ -61,8 +61,7 @@ impl Engine<'_> {
             .filter(|pending| pending.has_end || follows_endless)
             .filter_map(|pending| if let Clock::Named(clock) = pending.clock { Some(clock) } else { None })
             .collect();
-        sort::ascending(&mut clocks);
-        clocks.dedup();
+        sort::distinct(&mut clocks);
         clocks
     }
 

@@ -1,6 +1,6 @@
 //! Kits, items, areas, surfaces, cross-affects and the innate hold.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::Reader;
 use super::effect::is_instant;
@@ -102,12 +102,14 @@ impl Reader<'_> {
         }
     }
 
-    fn kit_vitals(&mut self, list: &Node) -> BTreeSet<VitalIx> {
-        let mut listed = BTreeSet::new();
+    fn kit_vitals(&mut self, list: &Node) -> Vec<VitalIx> {
+        let mut listed = Vec::new();
+        let mut seen = HashSet::new();
         for item in list.items() {
-            if let Some(vital) = self.find(item, &self.names.vitals, "vital")
-                && !listed.insert(vital)
-            {
+            let Some(vital) = self.find(item, &self.names.vitals, "vital") else { continue };
+            if seen.insert(vital) {
+                listed.push(vital);
+            } else {
                 let message = format!("`{}` is listed twice", self.names.vitals[vital]);
                 self.report.warning(
                     Code::Duplicate,
@@ -117,6 +119,7 @@ impl Reader<'_> {
                 );
             }
         }
+        sort::ascending(&mut listed);
         listed
     }
 

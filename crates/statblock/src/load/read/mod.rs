@@ -16,7 +16,7 @@ mod traps;
 mod trigger;
 mod visibility;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use number::Wanted;
@@ -195,7 +195,11 @@ impl<'a> Reader<'a> {
     fn list<T>(&mut self, list: &Node, mut read: impl FnMut(&mut Self, &Node) -> Option<T>) -> Vec<T> {
         // `collect` would leave room for four, and most lists have one large item.
         let mut all = Vec::with_capacity(list.items().len());
-        all.extend(list.items().iter().filter_map(|item| read(self, item)));
+        for item in list.items() {
+            if let Some(item) = read(self, item) {
+                all.push(item);
+            }
+        }
         all
     }
 
@@ -326,7 +330,7 @@ impl<'a> Reader<'a> {
         &mut self,
         user: &Node,
         name: &str,
-        ranked: &BTreeMap<&str, usize>,
+        ranked: &HashMap<&str, usize>,
         read: impl FnOnce(&mut Self, &Node) -> Option<T>,
     ) -> Option<(ParamIx, T)> {
         let node = user.get("rank")?;
@@ -398,8 +402,10 @@ fn param_list(owner: &Node, names: &Names) -> Vec<ParamIx> {
 }
 
 pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items: Vec<T> = items.into_iter().collect();
-    sort::ascending(&mut items);
-    items.dedup();
-    items
+    let mut all = Vec::new();
+    for item in items {
+        all.push(item);
+    }
+    sort::distinct(&mut all);
+    all
 }

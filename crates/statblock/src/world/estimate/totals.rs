@@ -61,8 +61,7 @@ impl Tally {
     pub(super) fn totals(&self, rules: &RuleSet, is_sampled: bool) -> EstimatedTotals {
         let dealt = self.0.iter().flat_map(|(sums, _)| &sums.damage).filter(|(_, amount)| **amount > 0.0);
         let mut types: Vec<_> = dealt.map(|(damage_type, _)| *damage_type).collect();
-        sort::ascending(&mut types);
-        types.dedup();
+        sort::distinct(&mut types);
         let of_type = |kind: Option<DamageTypeIx>| EstimatedDamage {
             damage_type: kind.map(|kind| rules.id(kind)),
             amount: self.spread(|sums| sums.damage.get(&kind).copied().unwrap_or(0.0)),

@@ -316,8 +316,7 @@ impl<N: Spelling> Placer<'_, N> {
         for cue in &body.cues {
             stored.extend(self.resolver.find::<CueId>(cue)?.map(CounterKey::cue));
         }
-        sort::ascending(&mut stored);
-        stored.dedup();
+        sort::distinct(&mut stored);
         let held = [CounterKind::Tag, CounterKind::Cue]
             .into_iter()
             .flat_map(|kind| self.state.counters_of(slot, kind));
