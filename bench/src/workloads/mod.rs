@@ -12,6 +12,7 @@ mod pulse;
 mod raid;
 mod read;
 mod refresh;
+mod saves;
 mod snapshot;
 mod unmatched;
 mod wire;
@@ -31,6 +32,7 @@ pub const ALL: &[&Workload] = &[
     &memory::WORKLOAD,
     &bulk::WORKLOAD,
     &snapshot::WORKLOAD,
+    &saves::WORKLOAD,
     &wire::WORKLOAD,
     &wire::SERVING,
     &growth::WORKLOAD,

@@ -10,7 +10,9 @@ use crate::base::handle::{Entity, WorldId};
 use crate::base::ids::*;
 use crate::base::sort;
 use crate::persist::save::{Capturer, Changes, Placer, SaveError, Spelling, image};
-use crate::rules::{CounterKind, RuleSet, Rules};
+#[cfg(feature = "save")]
+use crate::query::{Host, Reader};
+use crate::rules::{CounterKind, Listed, RuleSet, Rules};
 use crate::state::{InstanceKey, InstanceRef, Slot, State};
 
 /// A world's state at one moment, in memory, for rollback. It holds no events.
@@ -37,6 +39,14 @@ impl Snapshot {
     /// How many bytes taking or restoring it copies.
     pub fn size(&self) -> usize {
         self.state.bytes()
+    }
+
+    /// What [`World::save`] would have given when the snapshot was taken. Taking a snapshot is far quicker than
+    /// saving, so a game can take one between two frames and call this on another thread.
+    #[cfg(feature = "save")]
+    pub fn save(&self) -> Vec<u8> {
+        let host = Host { replica: self.is_of_replica.then(Box::default), ..Host::new() };
+        Reader::new(self.rules.compiled(), &host, &self.state).whole_save()
     }
 }
 
@@ -153,22 +163,19 @@ impl World {
     fn removal_events(&self, new: &RuleSet) -> Vec<(Entity, Detail)> {
         let reader = self.reader();
         let old = self.rules.compiled();
+        let dropped_effects = dropped::<EffectId>(old, new);
+        let dropped_tags = dropped::<TagId>(old, new);
+        let dropped_cues = dropped::<CueId>(old, new);
         let mut removal_events = Vec::new();
         for slot in self.state.slots() {
             let instances = (0..self.state.list::<InstanceRef>(slot).len())
                 .map(|position| self.state.key_at(slot, position));
-            let is_dropped = |key: &InstanceKey| {
-                new.find_renamed::<EffectId>(&old.names.effects[self.state.instance(key.at).effect]).is_none()
-            };
+            let is_dropped = |key: &InstanceKey| dropped_effects[self.state.instance(key.at).effect];
             let ended =
                 instances.filter(is_dropped).filter_map(|key| reader.end_of(key, RemovalCause::Removed));
             let counters = |kind| self.state.counters_of(slot, kind).iter().map(|held| held.counter.index());
-            let tags = counters(CounterKind::Tag)
-                .map(TagIx)
-                .filter(|&tag| new.find_renamed::<TagId>(&old.names.tags[tag]).is_none());
-            let cues = counters(CounterKind::Cue)
-                .map(CueIx)
-                .filter(|&cue| new.find_renamed::<CueId>(&old.names.cues[cue]).is_none());
+            let tags = counters(CounterKind::Tag).map(TagIx).filter(|&tag| dropped_tags[tag]);
+            let cues = counters(CounterKind::Cue).map(CueIx).filter(|&cue| dropped_cues[cue]);
             let lost = tags.map(|tag| Detail::TagLost { tag: old.id(tag) });
             let stopped =
                 cues.map(|cue| Detail::CueStopped { cue: old.id(cue), source: None, magnitude: 0.0 });
@@ -205,6 +212,11 @@ impl World {
         }
         Ok(changes)
     }
+}
+
+/// For each definition of the old rules, whether the new rules lack it.
+fn dropped<I: Listed>(old: &RuleSet, new: &RuleSet) -> Table<I::Ix, bool> {
+    I::list(&old.names).texts().map(|name| new.find_renamed::<I>(name).is_none()).collect()
 }
 
 /// For each entity, attributes by their new index, with their values under the old rules. Sorted by attribute.

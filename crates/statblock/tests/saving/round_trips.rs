@@ -41,6 +41,19 @@ fn a_json_save_changes_no_later_byte() {
 }
 
 #[test]
+fn a_snapshot_saves_the_bytes_of_its_moment_on_another_thread() {
+    for seed in seeds() {
+        let mut game = Game::new(seed, Style::Wild);
+        (0..STEPS / 2).for_each(|_| drop(game.play_next()));
+        let expected = game.world.save();
+        let snapshot = game.world.snapshot();
+        let saving = std::thread::spawn(move || snapshot.save());
+        game.play_next();
+        assert_eq!(saving.join().unwrap(), expected);
+    }
+}
+
+#[test]
 fn reloading_unchanged_rules_changes_no_byte() {
     check_replacing(|world| {
         let mut world = world.clone();

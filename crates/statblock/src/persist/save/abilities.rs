@@ -22,11 +22,11 @@ impl<N: Spelling> Capturer<'_, N> {
         let rules = self.reader.rules;
         let Cooldown { key, ability, clock, missing, ready, length, serial, speed, since } = cooldown;
         if rules.abilities[ability].has_cooldown_group {
-            if self.usual_starters.is_empty() {
+            if self.usual_starters.rows().is_empty() {
                 self.usual_starters = implied::usual_starters(rules);
             }
             // Abilities with the same tags have the same recharge speed.
-            if rules.abilities[self.usual_starters[&key]].tags != rules.abilities[ability].tags {
+            if rules.abilities[self.usual_starters[key]].tags != rules.abilities[ability].tags {
                 self.extend(|name_writer| Extension::CooldownStarter {
                     entity,
                     serial,
@@ -37,7 +37,7 @@ impl<N: Spelling> Capturer<'_, N> {
         if speed != SECOND {
             self.extend(|_| Extension::CooldownSpeed { entity, serial, speed, since });
         }
-        let key = self.name_writer.text(&rules.names.cooldowns[key]);
+        let key = self.name_writer.name_in("cooldowns", &rules.names.cooldowns, key);
         image::Cooldown { key, serial, missing, clock: self.name_writer.clock(clock), ready, length }
     }
 

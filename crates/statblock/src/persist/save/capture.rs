@@ -1,7 +1,5 @@
 //! Taking an image of the state.
 
-use std::collections::HashMap;
-
 use super::image::{self, Extension, Flag, HoldOf, Image, Version};
 use super::implied;
 use super::resolve::{NameWriter, Spelling, end};
@@ -31,6 +29,8 @@ pub(super) const FLAGS: [(Flag, InstanceFlag); 9] = [
 pub(crate) struct Capturer<'a, N: Spelling> {
     pub(super) reader: Reader<'a>,
     pub name_writer: NameWriter<'a, N>,
+    /// Takes the names of the trial runs in [`Self::extend`].
+    spare_writer: NameWriter<'a, N>,
     /// Whether the image is of an exported entity, whose sources stay behind.
     pub(super) is_export: bool,
     /// Extensions of later versions are left out.
@@ -38,7 +38,7 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     /// Whether the image is for the state's hash, which leaves some kinds of extension out.
     is_for_hash: bool,
     /// From [`usual_starters`](super::implied::usual_starters). Empty until a group's cooldown is captured.
-    pub(super) usual_starters: HashMap<CooldownIx, AbilityIx>,
+    pub(super) usual_starters: Table<CooldownIx, AbilityIx>,
     extensions: Vec<Extension<N>>,
 }
 
@@ -60,10 +60,11 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         Self {
             reader,
             name_writer: NameWriter::new(reader.rules),
+            spare_writer: NameWriter::new(reader.rules),
             is_export: false,
             version,
             is_for_hash: true,
-            usual_starters: HashMap::new(),
+            usual_starters: Table::default(),
             extensions: Vec::new(),
         }
     }
@@ -71,7 +72,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
     /// Adds an extension, unless the image leaves its kind out. A trial run of `make` on a spare list of names finds the
     /// kind, so that an extension which is left out adds no names to the image.
     pub(super) fn extend(&mut self, make: impl Fn(&mut NameWriter<'a, N>) -> Extension<N>) {
-        let trial = make(&mut NameWriter::new(self.reader.rules));
+        let trial = make(&mut self.spare_writer);
         if trial.version() <= self.version && (trial.is_hashed() || !self.is_for_hash) {
             self.extensions.push(make(&mut self.name_writer));
         }
@@ -198,7 +199,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             HoldKind::Target(_) => HoldOf::Target(name_writer.text(label)),
             HoldKind::Effect(_) => HoldOf::Effect(name_writer.text(label)),
             kind => {
-                HoldOf::Custom { label: label.to_owned(), kind: name_writer.text(kind.source_kind().name()) }
+                HoldOf::Custom { label: label.to_owned(), kind: name_writer.source_kind(kind.source_kind()) }
             }
         };
         let parts = self.reader.state.items(held.parts).iter().map(|&part| match part {
@@ -207,7 +208,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             Part::Effect(effect) => image::Part::Effect(name_writer.name::<EffectId>(effect)),
             Part::Modifier { attribute, operation, value } => image::Part::Modifier(
                 name_writer.name::<AttributeId>(attribute),
-                name_writer.text(operation.name()),
+                name_writer.operation(operation),
                 value,
             ),
             Part::Tag(tag) => image::Part::Tag(name_writer.name::<TagId>(tag)),
@@ -247,7 +248,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             serial: instance.serial,
             hold: instance.hold(),
             source: party(instance.source),
-            source_kind: self.name_writer.text(instance.source_kind.name()),
+            source_kind: self.name_writer.source_kind(instance.source_kind),
             magnitude: instance.magnitude,
             stacks: instance.stacks,
             is: flags.map(|&(stored, _)| stored).collect(),

@@ -112,7 +112,7 @@ impl<N: Spelling> Capturer<'_, N> {
                     self.name_writer.text(&later_names::of_subject(self.reader.rules, subject))
                 }
             },
-            operation: self.name_writer.text(modifier.operation.name()),
+            operation: self.name_writer.operation(modifier.operation),
             value,
             fixed: (is_resolved && !modifier.live) || is_pinned,
         }

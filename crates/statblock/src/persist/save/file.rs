@@ -62,7 +62,8 @@ impl Kind {
 }
 
 pub(crate) fn encode(kind: Kind, version: Version, payload: &impl Serialize) -> Vec<u8> {
-    let mut bytes = postcard::to_extend(payload, vec![0; HEADER_BYTES])
+    // An array is written without its length, so these zeros keep the header's room.
+    let mut bytes = postcard::to_allocvec(&([0_u8; HEADER_BYTES], payload))
         .expect("writing plain data to memory cannot fail");
     let length = (bytes.len() - HEADER_BYTES) as u64;
     let header = [&MAGIC[..], &[kind.letter()], &version.to_le_bytes(), &length.to_le_bytes()].concat();

@@ -1,9 +1,7 @@
 //! What a load takes for granted where an image has no extension. Saving asks the same functions, and writes an
 //! extension only where the answer would be wrong. Stored data relies on these answers, so they never change.
 
-use std::collections::HashMap;
-
-use crate::base::ids::{AbilityIx, CooldownIx};
+use crate::base::ids::{AbilityIx, CooldownIx, Table};
 use crate::base::time::{self, NEVER, Nanos};
 use crate::formula::Formula;
 use crate::rules::{Ability, Clock, Effect, RuleSet};
@@ -30,7 +28,11 @@ fn constant_time(formula: Option<&Formula>, rest: Nanos) -> Option<Nanos> {
 
 /// For each cooldown, the ability that counts as having started it: the last by name, and if possible one with a
 /// `cooldown`.
-pub(super) fn usual_starters(rules: &RuleSet) -> HashMap<CooldownIx, AbilityIx> {
+pub(super) fn usual_starters(rules: &RuleSet) -> Table<CooldownIx, AbilityIx> {
     let timed = rules.abilities.iter().filter(|(_, ability)| ability.cooldown.is_some());
-    rules.abilities.iter().chain(timed).map(|(index, ability)| (ability.cooldown_key, index)).collect()
+    let mut starters = Table::from(vec![AbilityIx::default(); rules.names.cooldowns.len()]);
+    for (index, ability) in rules.abilities.iter().chain(timed) {
+        starters[ability.cooldown_key] = index;
+    }
+    starters
 }

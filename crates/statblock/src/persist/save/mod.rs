@@ -17,6 +17,7 @@ pub(crate) mod file;
 pub(crate) mod image;
 mod implied;
 mod later_names;
+mod name_cache;
 mod place;
 mod resolve;
 

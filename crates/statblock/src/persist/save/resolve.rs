@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::error::ensure;
+use super::name_cache::NameCache;
 use super::{Changes, SaveError, image, later_names};
 use crate::api::{HitContext, HitData, SourceKind};
 use crate::base::ids::*;
@@ -18,6 +19,10 @@ pub(crate) trait Spelling: Clone {
     type List: Default;
 
     fn spell(name: &str, list: &mut Self::List) -> Self;
+    /// As [`Self::spell`], for the name that always has this index in this section.
+    fn spell_indexed(section: &'static str, index: usize, name: &str, list: &mut Self::List) -> Self;
+    /// Where the name is in the list, if names are listed.
+    fn position(&self) -> Option<usize>;
     fn text<'a>(&'a self, list: &'a Self::List) -> Option<&'a str>;
 }
 
@@ -26,6 +31,14 @@ impl Spelling for String {
 
     fn spell(name: &str, (): &mut ()) -> Self {
         name.to_owned()
+    }
+
+    fn spell_indexed(_: &'static str, _: usize, name: &str, (): &mut ()) -> Self {
+        name.to_owned()
+    }
+
+    fn position(&self) -> Option<usize> {
+        None
     }
 
     fn text<'a>(&'a self, (): &()) -> Option<&'a str> {
@@ -38,6 +51,7 @@ impl Spelling for String {
 pub(crate) struct NameTable {
     pub names: Vec<String>,
     positions: HashMap<String, u32>,
+    positions_by_index: NameCache,
 }
 
 impl From<Vec<String>> for NameTable {
@@ -55,6 +69,19 @@ impl Spelling for u32 {
             list.names.push(name.to_owned());
             list.names.len() as u32 - 1
         })
+    }
+
+    #[inline]
+    fn spell_indexed(section: &'static str, index: usize, name: &str, list: &mut NameTable) -> Self {
+        list.positions_by_index.get(section, index).unwrap_or_else(|| {
+            let position = Self::spell(name, list);
+            list.positions_by_index.insert(section, index, position);
+            position
+        })
+    }
+
+    fn position(&self) -> Option<usize> {
+        Some(*self as usize)
     }
 
     fn text<'a>(&'a self, list: &'a NameTable) -> Option<&'a str> {
@@ -77,7 +104,19 @@ impl<'a, N: Spelling> NameWriter<'a, N> {
     }
 
     pub(crate) fn name<I: Listed>(&mut self, index: I::Ix) -> N {
-        self.text(&I::list(&self.rules.names)[index])
+        self.name_in(I::SECTION, I::list(&self.rules.names), index)
+    }
+
+    pub(super) fn name_in<I: Ix>(&mut self, section: &'static str, list: &NameList<I>, index: I) -> N {
+        N::spell_indexed(section, index.get(), &list[index], &mut self.list)
+    }
+
+    pub(super) fn source_kind(&mut self, kind: SourceKind) -> N {
+        N::spell_indexed("source kinds", kind as usize, kind.name(), &mut self.list)
+    }
+
+    pub(super) fn operation(&mut self, operation: Operation) -> N {
+        N::spell_indexed("operations", operation as usize, operation.name(), &mut self.list)
     }
 
     pub(super) fn clock(&mut self, clock: Clock) -> image::Clock<N> {
@@ -125,11 +164,13 @@ pub(crate) struct Resolver<'a, N: Spelling> {
     pub rules: &'a RuleSet,
     list: &'a N::List,
     pub changes: Changes,
+    /// The index of each name that has been found, by the name's position in `list`.
+    indices: NameCache,
 }
 
 impl<'a, N: Spelling> Resolver<'a, N> {
     pub(crate) fn new(rules: &'a RuleSet, list: &'a N::List) -> Self {
-        Self { rules, list, changes: Changes::default() }
+        Self { rules, list, changes: Changes::default(), indices: NameCache::default() }
     }
 
     pub(crate) fn text<'n>(&self, name: &'n N) -> Result<&'n str, SaveError>
@@ -155,24 +196,50 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         list: &NameList<I>,
         name: &N,
     ) -> Result<Option<I>, SaveError> {
-        let name = self.text(name)?;
-        let found = self.rules.find_in(section, list, name);
-        self.report(section, name, found.map(|index| &list[index]));
+        let rules = self.rules;
+        self.find_with(section, list, name, |name| rules.find_in(section, list, name))
+    }
+
+    #[inline]
+    fn find_with<I: Ix>(
+        &mut self,
+        section: &'static str,
+        list: &NameList<I>,
+        name: &N,
+        look_up: impl Fn(&str) -> Option<I>,
+    ) -> Result<Option<I>, SaveError> {
+        let index = match name.position().and_then(|position| self.indices.get(section, position)) {
+            Some(index) => Some(index as usize),
+            None => self.find_by_text(section, list.rows(), name, &|name| look_up(name).map(I::get))?,
+        };
+        Ok(index.map(I::new))
+    }
+
+    fn find_by_text(
+        &mut self,
+        section: &'static str,
+        names: &[Name],
+        name: &N,
+        look_up: &dyn Fn(&str) -> Option<usize>,
+    ) -> Result<Option<usize>, SaveError> {
+        let text = self.text(name)?;
+        let found = look_up(text);
+        self.report(section, text, found.map(|index| &names[index]));
+        if let Some((position, index)) = name.position().zip(found) {
+            self.indices.insert(section, position, index as u32);
+        }
         Ok(found)
     }
 
     /// A cooldown follows its ability when the ability is renamed or joins a group.
     pub(super) fn cooldown(&mut self, key: &N) -> Result<Option<CooldownIx>, SaveError> {
         let rules = self.rules;
-        let key = self.text(key)?;
-        let found = match key.strip_prefix("ability:") {
+        self.find_with("cooldowns", &rules.names.cooldowns, key, |key| match key.strip_prefix("ability:") {
             Some(ability) => {
                 rules.find_renamed::<AbilityId>(ability).map(|ability| rules.abilities[ability].cooldown_key)
             }
             None => rules.find_in("cooldowns", &rules.names.cooldowns, key),
-        };
-        self.report("cooldowns", key, found.map(|index| &rules.names.cooldowns[index]));
-        Ok(found)
+        })
     }
 
     fn report(&mut self, section: &'static str, old: &str, new: Option<&Name>) {

@@ -33,10 +33,10 @@ impl<N: Spelling> Placer<'_, N> {
         let rules = self.rules;
         for stored in &body.cooldowns {
             let Some(key) = self.resolver.cooldown(&stored.key)? else { continue };
-            if self.usual_starters.is_empty() {
+            if self.usual_starters.rows().is_empty() {
                 self.usual_starters = implied::usual_starters(rules);
             }
-            let usual = self.usual_starters[&key];
+            let usual = self.usual_starters[key];
             let extensions = self.timers.remove(&stored.serial).unwrap_or_default();
             let starter = extensions.starter.map(|name| self.resolver.find::<AbilityId>(name)).transpose()?;
             let (speed, since) = extensions.speed.unwrap_or((SECOND, 0));

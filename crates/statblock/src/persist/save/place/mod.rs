@@ -34,7 +34,7 @@ pub(crate) struct Placer<'a, N: Spelling> {
     /// The extensions that have yet to be placed, by the handle of their entity.
     extensions: HashMap<u64, Vec<&'a Extension<N>>>,
     /// From [`usual_starters`](super::implied::usual_starters). Empty until the first cooldown is placed.
-    usual_starters: HashMap<CooldownIx, AbilityIx>,
+    usual_starters: Table<CooldownIx, AbilityIx>,
     /// The extensions about the timers of the entity that is being placed, by serial.
     timers: HashMap<u64, TimerExtensions<'a, N>>,
 }
@@ -57,7 +57,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
             foreign: None,
             serials: Vec::new(),
             extensions: HashMap::new(),
-            usual_starters: HashMap::new(),
+            usual_starters: Table::default(),
             timers: HashMap::new(),
         }
     }
