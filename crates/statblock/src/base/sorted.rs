@@ -5,18 +5,21 @@ const SHORT: usize = 12;
 /// As `partition_point`. A long list is halved until the rest is short.
 #[inline(always)]
 pub(crate) fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
-    let mut skipped = 0;
+    let mut count = 0;
     let mut rest = items;
     while rest.len() > SHORT {
         let (front, back) = rest.split_at(rest.len() / 2);
         if matches(&back[0]) {
-            skipped += front.len();
+            count += front.len();
             rest = back;
         } else {
             rest = front;
         }
     }
-    skipped + rest.iter().position(|item| !matches(item)).unwrap_or(rest.len())
+    while items.get(count).is_some_and(&matches) {
+        count += 1;
+    }
+    count
 }
 
 /// As `binary_search_by_key`.
