@@ -131,9 +131,17 @@ impl Code {
     }
 
     pub(super) fn binary(mut self, combine: Combine, right: Self) -> Self {
-        let is_leaf = right.instructions.len() == 1;
-        self.append(right, if is_leaf { combine } else { Combine::Push });
-        if !is_leaf {
+        let can_swap = matches!(combine, Combine::Add | Combine::Multiply)
+            && matches!(self.only_operand(), Some(Operand::Number(_) | Operand::Input));
+        if right.instructions.len() == 1 {
+            self.append(right, combine);
+        } else if can_swap {
+            // `2 * (a + b)` needs the stack, and `(a + b) * 2` gives the same bits without the stack.
+            self.append(right, Combine::Load);
+            let left = self.instructions.remove(0);
+            self.instructions.push(Instruction { combine, ..left });
+        } else {
+            self.append(right, Combine::Push);
             self.instructions.push(Instruction { operand: Operand::Pop, combine });
         }
         self.size.steps = self.size.steps.saturating_add(1);
@@ -325,11 +333,11 @@ impl Code {
                     } else if number::equal(value, 0.0) {
                         rest = &rest[if_false as usize..];
                     }
-                    continue;
+                    value
                 }
                 Operand::Skip(count) => {
                     rest = &rest[count as usize..];
-                    continue;
+                    value
                 }
                 Operand::Rare(ref operand) => {
                     height -= operand.stacked_inputs();
