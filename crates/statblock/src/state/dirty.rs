@@ -60,7 +60,7 @@ pub(crate) struct DirtyAttribute {
 /// Which of an effect's instances a transaction may have changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Focus {
-    /// Only this instance, which may have ended. For effects whose instances do not compete.
+    /// Only this instance, which may have ended. For an instance that competes with no other.
     One {
         serial: u64,
         at: u32,

@@ -273,6 +273,13 @@ impl State {
         )
     }
 
+    /// Whether the entity has an instance of the effect besides `key`, which need not exist yet.
+    pub(crate) fn has_other_instance(&self, effect: EffectIx, key: InstanceKey) -> bool {
+        let references = self.list::<InstanceRef>(key.slot);
+        let from_first = &references[leading(references, |known| known.effect < effect)..];
+        from_first.iter().take_while(|known| known.effect == effect).any(|known| known.at != key.at)
+    }
+
     /// The entity's instances of the effects in a sorted list. The cost follows the shorter of the two lists.
     #[inline(always)]
     pub(crate) fn among<'a>(

@@ -43,10 +43,9 @@ impl Engine<'_> {
     }
 
     /// As [`Self::mark_effect_dirty`] for one instance, so that the review can skip the effect's other instances.
-    #[inline(always)]
     pub(crate) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
         let definition = &self.rules.effects[effect];
-        let competes = definition.stacking.mode.competes();
+        let competes = definition.stacking.mode.competes() && self.state.has_other_instance(effect, key);
         let focus = if competes { Focus::All } else { Focus::One { serial: key.serial, at: key.at } };
         self.mark_dirty_with(key.slot, effect, focus, competes || magnitude != 0.0 || definition.is_queried);
     }
@@ -61,7 +60,6 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(never)]
     fn mark_dirty_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
         let index = self.mark_dirty(slot);
         let dirty = &mut self.transaction.dirty_entities[index];
