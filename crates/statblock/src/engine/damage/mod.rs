@@ -43,6 +43,15 @@ struct Passing<'a> {
     is_one_part: bool,
 }
 
+impl Passing<'_> {
+    /// The parts that are left after a step that drops parts. Such a step fails if no part is left, so a hit of one
+    /// part stays whole.
+    #[inline]
+    fn first_parts<'p>(&self, parts: &'p mut [HitPart], count: usize) -> &'p mut [HitPart] {
+        if self.is_one_part { parts } else { &mut parts[..count] }
+    }
+}
+
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
@@ -87,7 +96,8 @@ impl Engine<'_> {
             listens = self.met_by_hit(hit, parts);
         }
         if self.state.flag(hit.victim, Flags::IMMUNE) {
-            parts = self.without_immune(hit, parts)?;
+            let kept = self.drop_immune_parts(hit, parts)?;
+            parts = hit.first_parts(parts, kept);
         }
         let has_its_pool = match parts {
             [only] => only
@@ -96,7 +106,8 @@ impl Engine<'_> {
             _ => false,
         };
         if !has_its_pool {
-            parts = self.without_poolless(hit.victim, parts)?;
+            let kept = self.drop_poolless_parts(hit.victim, parts)?;
+            parts = hit.first_parts(parts, kept);
         }
         if listens.contains(Listens::MODIFIES_DAMAGE) && !hit.is_raw {
             self.modify(hit, Subject::Damage, parts)?;

@@ -134,13 +134,13 @@ impl Engine<'_> {
         Ok(())
     }
 
-    /// Fails if the victim is immune to every part.
+    /// Moves the other parts to the front, and gives their number. Fails if the victim is immune to every part.
     #[inline(never)]
-    pub(super) fn without_immune<'p>(
+    pub(super) fn drop_immune_parts(
         &mut self,
         hit: &Passing<'_>,
-        parts: &'p mut [HitPart],
-    ) -> Result<&'p mut [HitPart], Error> {
+        parts: &mut [HitPart],
+    ) -> Result<usize, Error> {
         let mut kept = Parts::new();
         let mut first_immunity = None;
         for part in &*parts {
@@ -158,7 +158,7 @@ impl Engine<'_> {
             self.show_whole(hit, types);
             return Err(self.block_hit(hit, first_immunity));
         }
-        Ok(overwrite(parts, &kept))
+        Ok(overwrite(parts, &kept).len())
     }
 
     fn damage_immunity(&self, hit: &Passing<'_>) -> Option<TagIx> {
@@ -174,13 +174,9 @@ impl Engine<'_> {
         self.reader().immunity(hit.victim, tags.filter_map(|tag| rules.tags[tag].immunity))
     }
 
-    /// Fails if the victim has no pool for any part.
+    /// Moves the other parts to the front, and gives their number. Fails if the victim has no pool for any part.
     #[cold]
-    pub(super) fn without_poolless<'p>(
-        &self,
-        victim: Slot,
-        parts: &'p mut [HitPart],
-    ) -> Result<&'p mut [HitPart], Error> {
+    pub(super) fn drop_poolless_parts(&self, victim: Slot, parts: &mut [HitPart]) -> Result<usize, Error> {
         let has_pool = |part: &&HitPart| {
             part.pools(self.rules).any(|(vital, _)| self.hit_pool(victim, Some(vital)).is_ok())
         };
@@ -188,6 +184,6 @@ impl Engine<'_> {
         if kept.is_empty() {
             self.hit_pool(victim, parts[0].first_pool(self.rules))?;
         }
-        Ok(overwrite(parts, &kept))
+        Ok(overwrite(parts, &kept).len())
     }
 }
