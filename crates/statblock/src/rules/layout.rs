@@ -66,6 +66,22 @@ pub(crate) enum CellRole {
     Named(&'static str),
 }
 
+impl CellRole {
+    /// Whether an application fills the cell after its magnitude and its duration, and before its instance is stored.
+    fn is_lasting_number(self) -> bool {
+        !matches!(
+            self,
+            Self::Param(_)
+                | Self::GivenParams
+                | Self::PinnedModifier(_)
+                | Self::Resistance
+                | Self::Applied
+                | Self::TriggerReady(_)
+                | Self::Let(_)
+        )
+    }
+}
+
 /// What becomes of a cell when its instance takes the values of a second application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum OnReapply {
@@ -155,6 +171,8 @@ pub(crate) struct Layout {
     pub commands_reach_source: bool,
     /// Whether an action of the effect changes its stacks, other than during an overflow.
     pub counts_itself: bool,
+    /// Whether an application has numbers to work out or to check after its magnitude and its duration.
+    pub has_lasting_numbers: bool,
 }
 
 impl Layout {
@@ -346,8 +364,14 @@ impl Effect {
         let constant_period = self.period.as_ref().and_then(Formula::as_constant);
         let tied_to_source =
             self.is_bound_to_source() || self.reads_source_again() || self.has_counted_holders;
+        let is_infinite =
+            |modifier: &Modifier| modifier.value.as_constant().is_some_and(|value| !value.is_finite());
+        let has_lasting_numbers = self.period.is_some()
+            || self.modifiers.iter().any(is_infinite)
+            || cells.iter().any(|cell| cell.role.is_lasting_number());
         let mut layout = Layout {
             cells,
+            has_lasting_numbers,
             modifiers: vec![None; self.modifiers.len()],
             triggers: vec![None; self.triggers.len()],
             counters,

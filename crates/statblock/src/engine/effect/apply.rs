@@ -232,8 +232,11 @@ impl<'a> Engine<'a> {
     #[inline(never)]
     fn fill_params(&mut self, effect: &Effect, values: &ResolvedArgs) {
         let cells = &mut self.command.cells;
-        let start = cells.add_numbers(effect.params.0.iter().map(|&(_, default)| default));
+        let start = cells.end();
         cells.0.resize(start as usize + effect.layout.len, 0);
+        for (position, &(_, default)) in effect.params.0.iter().enumerate() {
+            cells.set(start, position, default.to_bits());
+        }
         let mut given = 0;
         for &(param, value) in &values.params {
             if let Some(position) = effect.params.position(param) {

@@ -116,6 +116,17 @@ impl Engine<'_> {
         application: &Application<'_>,
         duration: Nanos,
     ) -> Result<(), Error> {
+        if application.effect.layout.has_lasting_numbers {
+            self.resolve_lasting_numbers(application, duration)?;
+        }
+        Ok(())
+    }
+
+    fn resolve_lasting_numbers(
+        &mut self,
+        application: &Application<'_>,
+        duration: Nanos,
+    ) -> Result<(), Error> {
         let Application { slot, effect, context, .. } = application;
         // An instance that is applied again keeps its vars.
         if !effect.vars.is_empty() && context.instance.is_none() {
