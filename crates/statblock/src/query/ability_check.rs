@@ -66,7 +66,7 @@ impl Reader<'_> {
     }
 
     pub(crate) fn check_ability(self, usage: &AbilityUse<'_>, aim: &Aim) -> Result<(), Error> {
-        self.check_ready(usage, aim, false)?;
+        self.check_ready(usage.user, usage.ability, usage.params, aim, false)?;
         let costs = &self.rules.abilities[usage.ability].costs;
         costs.iter().try_for_each(|cost| self.check_payable(usage.user, cost.0, self.cost(cost, usage)?))
     }
@@ -186,36 +186,40 @@ impl Reader<'_> {
 
     /// Every check but the costs, which come last.
     #[inline(always)]
-    pub(crate) fn check_ready(self, usage: &AbilityUse<'_>, aim: &Aim, is_free: bool) -> Result<(), Error> {
-        let slot = usage.user;
-        let ability = &self.rules.abilities[usage.ability];
+    pub(crate) fn check_ready(
+        self,
+        slot: Slot,
+        index: AbilityIx,
+        params: &[u64],
+        aim: &Aim,
+        is_free: bool,
+    ) -> Result<(), Error> {
+        let ability = &self.rules.abilities[index];
         let flags = self.state.flags(slot);
-        self.check_user(slot, flags, usage.ability, is_free)?;
-        let has_requirements = !ability.requires.is_empty()
-            || !ability.blocked_by.is_empty()
-            || !ability.target_requires.is_empty()
-            || ability.condition.is_some()
-            || ability.is_self_only
-            || ability.needs_target;
-        if has_requirements {
-            self.check_requirements(ability, usage, aim)?;
+        // The checks of most abilities read no formula, and so need no target.
+        let usage = || {
+            let target = self.first_target(index, self.state.reference(slot), &aim.targets);
+            AbilityUse { ability: index, user: slot, target, params }
+        };
+        self.check_user(slot, flags, index, is_free)?;
+        if ability.has_requirements {
+            self.check_requirements(ability, &usage(), aim)?;
         }
         if flags.contains(Flags::RUNNING) {
-            self.check_not_busy(slot, usage.ability)?;
+            self.check_not_busy(slot, index)?;
         }
         if !ability.gates.is_empty() {
-            self.check_gates(ability, usage)?;
+            self.check_gates(ability, &usage())?;
         }
         if is_free {
             return Ok(());
         }
-        let most = self.most_charges(ability, usage)?;
+        let most = if ability.has_one_charge { 1 } else { self.most_charges(ability, &usage())? };
         let cooldown = self.state.cooldown(slot, ability.cooldown_key);
         let mut away = cooldown.map_or(0, |cooldown| cooldown.missing);
         if flags.contains(Flags::RUNNING) {
             // A restart cancels the running use, which may give its charge back.
-            let is_given_back =
-                |held: &Running| held.ability == usage.ability && ability.cancel_returns_charge;
+            let is_given_back = |held: &Running| held.ability == index && ability.cancel_returns_charge;
             let held = self.holding_charges(slot, ability).filter(|held| !is_given_back(held));
             away = away.saturating_add(held.count() as u32);
         }
@@ -225,11 +229,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    #[inline(always)]
     fn most_charges(self, ability: &Ability, usage: &AbilityUse<'_>) -> Result<u32, Error> {
-        if ability.charges.as_constant() == Some(1.0) {
-            return Ok(1);
-        }
         self.ability_number(&ability.charges, usage, "charges").map(number::count)
     }
 

@@ -77,6 +77,10 @@ pub(crate) struct Ability {
 
     /// Linked: what `on_hit` asks of `source`, gathered as for an effect's `captures`.
     pub captures: Vec<Query>,
+    /// Linked: whether it asks anything of its user's tags or of its targets.
+    pub has_requirements: bool,
+    /// Linked: whether `charges` is the constant 1.
+    pub has_one_charge: bool,
 }
 
 /// The pool that a gate or a scorer looks at.
@@ -105,6 +109,17 @@ pub(crate) struct Scorer {
 }
 
 impl Ability {
+    /// Works out which checks a use can skip.
+    pub(crate) fn link_checks(&mut self) {
+        self.has_requirements = !self.requires.is_empty()
+            || !self.blocked_by.is_empty()
+            || !self.target_requires.is_empty()
+            || self.condition.is_some()
+            || self.is_self_only
+            || self.needs_target;
+        self.has_one_charge = self.charges.as_constant() == Some(1.0);
+    }
+
     /// The params that a grant or a reported hit can set.
     pub(crate) fn declared_params(&self) -> &[(ParamIx, f64)] {
         &self.params.0[..self.params.len() - self.lets.len() - usize::from(self.target_count.is_some())]

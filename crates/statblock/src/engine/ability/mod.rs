@@ -63,8 +63,8 @@ impl Engine<'_> {
         is_free: bool,
     ) -> Result<CheckedActivation, Error> {
         let checked = self.prepare_use(user, aim, batch, is_free)?;
-        let target = self.reader().first_target(checked.ability, user.reference(), &aim.targets);
-        self.reader().check_ready(&self.usage(&checked, target), aim, is_free)?;
+        let params = &self.command.cells.0[checked.params as usize..];
+        self.reader().check_ready(checked.slot, checked.ability, params, aim, is_free)?;
         Ok(checked)
     }
 

@@ -23,6 +23,9 @@ pub(super) fn link(rules: &mut RuleSet, tree: &Node, report: &mut Report) {
             rules.tags[event].activates.push(index);
         }
     }
+    for index in rules.abilities.indices() {
+        rules.abilities[index].link_checks();
+    }
     attributes::link(rules, tree, report);
     rules.scoped = ScopedIndex::of(rules);
     captures::link(rules, tree, report);

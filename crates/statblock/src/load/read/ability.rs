@@ -103,6 +103,8 @@ impl Reader<'_> {
             description: node.at("description").text().cloned(),
             icon: node.at("icon").text().cloned(),
             captures: Vec::new(),
+            has_requirements: false,
+            has_one_charge: false,
         };
         self.check_early_formulas(node, &ability);
         ability
