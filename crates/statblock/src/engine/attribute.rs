@@ -53,7 +53,7 @@ impl Engine<'_> {
         let rules = self.rules;
         let reader = self.reader();
         let slot = self.transaction.dirty_entities[index].slot;
-        let (min, max) = reader.bounds(slot, attribute);
+        let (min, max) = reader.bounds(slot, &rules.attributes[attribute]);
         let base = number::clamp(change.apply(reader.base(Some(slot), attribute), amount), min, max);
         let change =
             BaseChange::between(reader.rules_base(Some(slot), attribute), location.check(rules, base)?);

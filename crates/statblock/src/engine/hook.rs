@@ -174,7 +174,7 @@ impl Engine<'_> {
                 Some(number::max(location.check(self.rules, result)?, 0.0))
             }
         };
-        self.start_reaction_cooldown(key, index, &seen, &location)?;
+        self.start_reaction_cooldown(key, effect, index, &seen, &location)?;
         if !hook.actions.is_empty() {
             self.join_lineage(key, index);
             self.run_actions(&hook.actions, &context, "hooks.do")?;

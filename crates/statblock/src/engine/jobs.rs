@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::ability::RuleUse;
-use super::{Emptied, Engine, OnFault, PendingTrigger, Transaction};
+use super::{Emptied, Engine, OnFault, Transaction};
 use crate::api::{Detail, Limit};
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, EffectIx, VitalIx};
@@ -59,7 +59,9 @@ pub(crate) enum Task {
     Trigger {
         instance: InstanceKey,
         index: usize,
-        raised: PendingTrigger,
+        other: EntityRef,
+        payload: Option<u32>,
+        is_lethal: bool,
     },
     Pulse(InstanceKey),
     /// An instance's time is up. With `has_pulsed`, its partial pulse has run. `by` is who cut the time short.
@@ -198,11 +200,12 @@ impl Engine<'_> {
         if !self.command.retries.is_empty() {
             self.run_retries();
         }
-        self.command.cells.0.clear();
-        self.command.payloads.clear();
-        self.command.contexts.clear();
-        if !self.command.lineage.is_empty() {
-            self.command.lineage.clear();
+        let command = &mut *self.command;
+        command.cells.0.clear();
+        command.payloads.clear();
+        command.contexts.clear();
+        if !command.lineage.is_empty() {
+            command.lineage.clear();
             self.transaction.lineages.clear();
         }
         self.tidy_up();
@@ -271,9 +274,9 @@ impl Engine<'_> {
                     engine.run_actions(&actions, &context, "then")
                 });
             }
-            Task::Trigger { instance, index, raised } => {
+            Task::Trigger { instance, index, other, payload, is_lethal } => {
                 self.transact_or_report(slot, OnFault::Refuse, |engine| {
-                    engine.run_trigger(instance, index, raised)
+                    engine.run_trigger(instance, index, other, payload, is_lethal)
                 });
             }
             Task::Pulse(instance) => self.pulse(instance, 1.0),

@@ -167,8 +167,9 @@ impl Engine<'_> {
 
     #[inline]
     pub(super) fn count_step(&mut self, dirty_index: DirtyIx) {
-        self.transaction.dirty_entities[dirty_index].steps += 1;
-        if self.transaction.dirty_entities[dirty_index].steps > limits::SETTLING_STEPS {
+        let dirty = &mut self.transaction.dirty_entities[dirty_index];
+        dirty.steps += 1;
+        if dirty.steps > limits::SETTLING_STEPS {
             self.cut_off_if_endless(dirty_index);
         }
     }

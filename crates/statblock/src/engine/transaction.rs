@@ -73,16 +73,17 @@ impl Engine<'_> {
             self.state.open_journal();
         }
         self.command.effort += 1;
-        self.transaction.pool_changes.clear();
-        self.transaction.has_unchecked_spend = false;
-        self.transaction.is_staging = true;
-        self.transaction.actions = 0;
-        self.transaction.nesting = 0;
+        let transaction = &mut *self.transaction;
+        transaction.pool_changes.clear();
+        transaction.has_unchecked_spend = false;
+        transaction.is_staging = true;
+        transaction.actions = 0;
+        transaction.nesting = 0;
         if self.rules.effect_index.all_listens.intersects(Listens::ANY_HOOK) {
-            self.transaction.leveled = 0;
-            self.transaction.old_levels.clear();
-            self.transaction.changed_effects.clear();
-            self.transaction.decided = 0;
+            transaction.leveled = 0;
+            transaction.old_levels.clear();
+            transaction.changed_effects.clear();
+            transaction.decided = 0;
         }
         Checkpoint {
             serial: self.state.globals.serial,

@@ -95,8 +95,9 @@ impl Reader<'_> {
         recorder: &mut R,
     ) -> Result<f64, &'static str> {
         let definition = &self.rules.attributes[attribute];
+        let sum = &self.rules.effect_index.sums[attribute];
         let mut sums = Sums::NONE;
-        self.visit_terms(slot, attribute, |term, at, instance| {
+        self.visit_terms(slot, &sum.terms, |term, at, instance| {
             let counts = instance.is(InstanceFlag::Counts);
             if counts && term.is_plain {
                 sums.add_up(term.operation, self.term_value(term, instance));
@@ -106,9 +107,7 @@ impl Reader<'_> {
             }
         });
         let mut winner = None;
-        if self.rules.effect_index.sums[attribute].has_rivals
-            || self.state.flag(slot, Flags::CUSTOM_MODIFIERS)
-        {
+        if sum.has_rivals || self.state.flag(slot, Flags::CUSTOM_MODIFIERS) {
             (sums, winner) = self.include_rivals(slot, attribute, sums, recorder);
         }
         let (combined, finished) = match winner {
@@ -122,7 +121,7 @@ impl Reader<'_> {
                 (combined, definition.finish.as_ref().map(|finish| self.own(Some(slot), finish, combined)))
             }
         };
-        let (min, max) = self.bounds(slot, attribute);
+        let (min, max) = self.bounds(slot, definition);
         recorder.result(winner.as_ref(), combined, finished, (min, max));
         let value = number::clamp(finished.unwrap_or(combined), min, max);
         if !combined.is_finite() {
@@ -136,17 +135,12 @@ impl Reader<'_> {
         }
     }
 
-    /// Visits each modifier of the attribute with each instance that has it, and that instance's place.
+    /// Visits each modifier of an attribute with each instance that has it, and that instance's place.
     #[inline(always)]
-    fn visit_terms(
-        self,
-        slot: Slot,
-        attribute: AttributeIx,
-        mut visit: impl FnMut(&SumTerm, u32, &Instance),
-    ) {
+    fn visit_terms(self, slot: Slot, mut terms: &[SumTerm], mut visit: impl FnMut(&SumTerm, u32, &Instance)) {
         // Both lists are sorted by effect, so one pass over the two finds every pair.
         let mut references = self.state.list::<InstanceRef>(slot);
-        let mut terms = &self.rules.effect_index.sums[attribute].terms[..];
+
         while let (Some(reference), Some(term)) = (references.first(), terms.first()) {
             if reference.effect < term.effect {
                 references = sorted::skip(references, |known| known.effect < term.effect);
@@ -198,7 +192,7 @@ impl Reader<'_> {
             }
         };
         let mut grouped = SmallVec::<[(GroupIx, Term); 16]>::new();
-        self.visit_terms(slot, attribute, |term, at, instance| {
+        self.visit_terms(slot, &self.rules.effect_index.sums[attribute].terms, |term, at, instance| {
             if instance.is(InstanceFlag::Counts) && !term.is_plain {
                 match self.group_of(term) {
                     Some(group) => grouped.push((group, self.term(term, at))),

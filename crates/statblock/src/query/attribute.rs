@@ -3,6 +3,7 @@
 use super::Reader;
 use crate::base::ids::AttributeIx;
 use crate::base::number;
+use crate::rules::Attribute;
 use crate::rules::Lane;
 use crate::state::{BaseChange, Flags, Slot, SparseRecord};
 
@@ -66,8 +67,7 @@ impl Reader<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn bounds(self, slot: Slot, attribute: AttributeIx) -> (f64, f64) {
-        let definition = &self.rules.attributes[attribute];
+    pub(crate) fn bounds(self, slot: Slot, definition: &Attribute) -> (f64, f64) {
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
     }
 

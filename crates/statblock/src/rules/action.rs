@@ -52,6 +52,7 @@ pub(crate) enum Party {
 }
 
 #[derive(Debug)]
+#[repr(u8)] // A tag of its own is quicker to dispatch on than one folded into the fields.
 pub(crate) enum ActionKind {
     Damage {
         /// At least one, in the order of the types' names.

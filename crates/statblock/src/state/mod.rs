@@ -171,8 +171,13 @@ impl State {
         } else if !self.is_sandbox() {
             None
         } else {
-            self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity)
+            self.find_in_sandbox(entity)
         }
+    }
+
+    #[cold]
+    fn find_in_sandbox(&self, entity: EntityRef) -> Option<Slot> {
+        self.find_borrowed(entity.index).filter(|&slot| self.reference(slot) == entity)
     }
 
     /// As [`Self::find`], for an entity that is about to be changed.

@@ -293,7 +293,7 @@ impl Timers {
 
     #[inline(never)]
     fn take_slowly(&mut self, time: Nanos) -> Option<Timer> {
-        if self.batch.is_empty() && self.latecomers.is_empty() {
+        if self.batch.is_empty() && self.latecomers.is_empty() && self.batch_end < time {
             self.gather_batch(time);
         }
         let latecomer = self.latecomers.peek().map(|first| first.0);

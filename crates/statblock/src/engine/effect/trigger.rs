@@ -8,7 +8,7 @@ use crate::engine::ability::RuleUse;
 use crate::engine::{Cause, Engine, Rank, Task};
 use crate::formula::Who;
 use crate::query::{EvalContext, EventPayload};
-use crate::rules::{Chain, Listens, Trigger, TriggerKind};
+use crate::rules::{Chain, Effect, Listens, Trigger, TriggerKind};
 use crate::state::{Instance, InstanceFlag, InstanceKey, RuleLocation, Slot};
 
 /// Where the triggers of a death stand among those of hits and events, which go by the position of the payload.
@@ -142,7 +142,13 @@ impl Engine<'_> {
                         }
                         && trigger.tags.iter().all(has_tag)
                     {
-                        let task = Task::Trigger { instance: key, index, raised };
+                        let task = Task::Trigger {
+                            instance: key,
+                            index,
+                            other: raised.other,
+                            payload: raised.payload,
+                            is_lethal: rank == Rank::Lethal,
+                        };
                         self.transaction.follow_up(
                             Cause { lineage, ..self.command.cause },
                             slot,
@@ -162,21 +168,23 @@ impl Engine<'_> {
         &mut self,
         key: InstanceKey,
         index: usize,
-        raised: PendingTrigger,
+        other: EntityRef,
+        payload: Option<u32>,
+        is_lethal: bool,
     ) -> Result<(), Error> {
         // Once one `lethal` trigger has saved the holder, the others keep their cooldowns.
-        let is_too_late = raised.trigger_kind == TriggerKind::Lethal && !self.reader().is_dying(key.slot);
+        let is_too_late = is_lethal && !self.reader().is_dying(key.slot);
         let Some(instance) = self.ready_to_react(key, index).filter(|_| !is_too_late) else { return Ok(()) };
         let effect = &self.rules.effects[instance.effect];
         let trigger = &effect.triggers[index];
-        let mut context = self.reaction_context(key, raised.other, raised.payload);
+        let mut context = self.reaction_context(key, other, payload);
         context.locals = self.command.cells.end();
         let seen = self.viewed(&context, effect.live);
         let location = context.owner.key("triggers").at(index);
         if !self.is_reacting(trigger, &seen, &location)? {
             return Ok(());
         }
-        self.start_reaction_cooldown(key, index, &seen, &location)?;
+        self.start_reaction_cooldown(key, effect, index, &seen, &location)?;
         if trigger.chain == Chain::Once {
             self.join_lineage(key, index);
         }
@@ -234,11 +242,11 @@ impl Engine<'_> {
     pub(crate) fn start_reaction_cooldown(
         &mut self,
         key: InstanceKey,
+        effect: &Effect,
         index: usize,
         context: &EvalContext,
         location: &RuleLocation,
     ) -> Result<(), Error> {
-        let effect = &self.rules.effects[self.state.instance(key.at).effect];
         let trigger = &effect.triggers[index];
         if let Some((cooldown, offset)) = trigger.cooldown.as_ref().zip(effect.layout.triggers[index]) {
             let ready = self
