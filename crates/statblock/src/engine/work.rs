@@ -80,7 +80,7 @@ pub(crate) struct Scratch {
     pub keys: Vec<InstanceKey>,
     /// For a cleanse: each effect with the serial of its latest application.
     pub applied: Vec<(u64, EffectIx)>,
-    /// For choosing the strongest: each instance's set, serial and place.
+    /// For choosing the strongest: each instance's set, serial and place. Empty between choices.
     pub rivals: Vec<(EntityRef, u64, u32)>,
     /// For a bulk effect: a bit for each row that the kernel left alone, then the slots that take the ordinary path.
     pub loud_rows: Vec<u64>,

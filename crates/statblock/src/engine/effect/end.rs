@@ -104,7 +104,9 @@ impl Engine<'_> {
         let stays = instance.hold().is_some() && cause != RemovalCause::Released;
         if stays {
             let flags = InstanceFlag::Held as u16 | InstanceFlag::Spent as u16;
-            *self.state.instance_mut(key.at) = Instance { flags, stacks: 0, ..instance };
+            let spent = self.state.instance_mut(key.at);
+            spent.flags = flags;
+            spent.stacks = 0;
         } else {
             self.state.free_instance(effect, key.at);
         }
@@ -140,7 +142,6 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn announce_end(&mut self, key: InstanceKey, cause: RemovalCause) {
         let rules = self.rules;
         let instance = self.state.instance(key.at);

@@ -39,15 +39,13 @@ impl Engine<'_> {
     /// Call before changing an effect's instances: saves their summary, and queues the effect for review.
     #[inline]
     pub(crate) fn mark_effect_dirty(&mut self, slot: Slot, effect: EffectIx) {
-        self.mark_dirty_with(slot, effect, Focus::All, true);
+        self.mark_dirty_with(slot, effect, None, 0.0);
     }
 
     /// As [`Self::mark_effect_dirty`] for one instance, so that the review can skip the effect's other instances.
+    #[inline]
     pub(crate) fn mark_instance_dirty(&mut self, effect: EffectIx, key: InstanceKey, magnitude: f64) {
-        let definition = &self.rules.effects[effect];
-        let competes = definition.stacking.mode.competes() && self.state.has_other_instance(effect, key);
-        let focus = if competes { Focus::All } else { Focus::One { serial: key.serial, at: key.at } };
-        self.mark_dirty_with(key.slot, effect, focus, competes || magnitude != 0.0 || definition.is_queried);
+        self.mark_dirty_with(key.slot, effect, Some(&key), magnitude);
     }
 
     #[inline(always)]
@@ -60,7 +58,24 @@ impl Engine<'_> {
         }
     }
 
-    fn mark_dirty_with(&mut self, slot: Slot, effect: EffectIx, focus: Focus, needs_before: bool) {
+    /// `magnitude` is that of the `changed` instance. Without an instance, any of the effect's instances may change.
+    #[inline(never)]
+    fn mark_dirty_with(
+        &mut self,
+        slot: Slot,
+        effect: EffectIx,
+        changed: Option<&InstanceKey>,
+        magnitude: f64,
+    ) {
+        let definition = &self.rules.effects[effect];
+        let has_rivals = |key: &InstanceKey| {
+            definition.stacking.mode.competes() && self.state.has_other_instance(effect, *key)
+        };
+        let focus = match changed {
+            Some(key) if !has_rivals(key) => Focus::One { serial: key.serial, at: key.at },
+            _ => Focus::All,
+        };
+        let needs_before = focus == Focus::All || magnitude != 0.0 || definition.is_queried;
         let index = self.mark_dirty(slot);
         let dirty = &mut self.transaction.dirty_entities[index];
         let position = dirty.find_effect(effect).unwrap_or_else(|position| {
@@ -83,7 +98,7 @@ impl Engine<'_> {
         if !std::mem::replace(&mut dirty_effect.is_queued, true) {
             dirty.effects_to_review.push_back(effect);
         }
-        if lacks_earlier && self.rules.effects[effect].is_read_by_instance && self.transaction.is_staging {
+        if lacks_earlier && definition.is_read_by_instance && self.transaction.is_staging {
             let earlier = self.transaction.dirty_entities.keep_earlier(self.rules, self.state, slot, effect);
             self.transaction.dirty_entities[index].effects[position].earlier = Some(earlier);
         }
@@ -200,7 +215,7 @@ impl Engine<'_> {
         let competes = effect.stacking.mode.competes()
             && matches!(&focused, Focused::Listed(positions) if positions.len() > 1);
         let mut is_dormant = None;
-        self.scratch.rivals.clear();
+
         while let Some(at) = focused.next(self.state, slot) {
             let mut instance = *self.state.instance(at);
             let is_held = instance.hold().is_some();
@@ -242,6 +257,7 @@ impl Engine<'_> {
                 self.state.set_instance_flags(at, instance.flags);
             }
         }
+        rivals.clear();
         self.scratch.rivals = rivals;
     }
 

@@ -64,8 +64,9 @@ impl Engine<'_> {
     }
 
     fn limit(&mut self, effect: &Effect, context: &EvalContext) -> Result<u32, Error> {
-        let limit = self.optional(&effect.stacking.limit, context, &context.owner.key("stacking.limit"))?;
-        Ok(limit.map_or(u32::MAX, |limit| number::count(limit).max(1)))
+        let Some(formula) = &effect.stacking.limit else { return Ok(u32::MAX) };
+        let limit = self.number(formula, context, &context.owner.key("stacking.limit"))?;
+        Ok(number::count(limit).max(1))
     }
 
     #[inline(always)]
