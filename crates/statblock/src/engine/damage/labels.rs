@@ -32,6 +32,8 @@ pub(crate) struct LabelCache {
 
 impl LabelCache {
     const BITS: u32 = 9;
+    /// Set in the origin of a hit that was given tags, types or params, so that the origin alone tells a plain hit's entry.
+    const HAS_GIVEN: u64 = 1 << 63;
     /// Odd, and with its bits well mixed.
     const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
@@ -46,11 +48,11 @@ impl LabelCache {
             | 1;
         let is_plain = payload.tags.1 == 0 && payload.types.1 == 0 && payload.params.is_none();
         let place = Self::place(origin);
-        let is_known = |entry: &Entry| entry.origin == origin && entry.given.is_empty();
+        let is_known = |entry: &Entry| entry.origin == origin;
         if is_plain && self.rules == rules.fingerprint && self.entries.get(place).is_some_and(is_known) {
             return &self.entries[place].labels;
         }
-        self.find_or_make(rules, payload, cells, origin)
+        self.find_or_make(rules, payload, cells, if is_plain { origin } else { origin | Self::HAS_GIVEN })
     }
 
     #[inline(always)]

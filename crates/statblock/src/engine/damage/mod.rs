@@ -406,15 +406,11 @@ impl Engine<'_> {
         let source = || (!by.is_none()).then(|| Entity::new(by, entity.world));
         let effect = || payload.effect.map(|effect| rules.id(effect));
         let ability = || payload.ability.map(|ability| rules.id(ability));
-        let (kind, taken, given) = if payload.is_damage {
-            (EventKind::Damaged, TriggerKind::Damaged, TriggerKind::DealtDamage)
-        } else {
-            (EventKind::Healed, TriggerKind::Healed, TriggerKind::DealtHealing)
-        };
-        if self.events.records(kind) {
+        let is_damage = payload.is_damage;
+        if self.events.records(if is_damage { EventKind::Damaged } else { EventKind::Healed }) {
             let labels = self.scratch.labels.of(rules, payload, &self.command.cells.0);
             let now = self.state.now();
-            if payload.is_damage {
+            if is_damage {
                 self.events.push_recorded(now, entity, || Detail::Damaged {
                     damage_type: payload.kind.map(|kind| rules.id(kind)),
                     result: payload.result,
@@ -435,15 +431,19 @@ impl Engine<'_> {
                 });
             }
         }
-        if rules
-            .effect_index
-            .all_listens
-            .intersects(Listens::for_trigger(taken) | Listens::for_trigger(given))
-        {
+        let (taken, given) = if is_damage {
+            (TriggerKind::Damaged, TriggerKind::DealtDamage)
+        } else {
+            (TriggerKind::Healed, TriggerKind::DealtHealing)
+        };
+        let is_answered = |kind| rules.effect_index.all_listens.intersects(Listens::for_trigger(kind));
+        if is_answered(taken) {
             self.raise_after_staging(slot, taken, by, index);
-            if let Some(dealer) = self.state.find(by) {
-                self.raise_after_staging(dealer, given, target, index);
-            }
+        }
+        if is_answered(given)
+            && let Some(dealer) = self.state.find(by)
+        {
+            self.raise_after_staging(dealer, given, target, index);
         }
     }
 }
