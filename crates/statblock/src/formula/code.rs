@@ -315,9 +315,8 @@ impl Code {
     fn run_on(&self, stack: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
         let mut value = 0.0;
         let mut height = 0;
-        let mut rest = &self.instructions[..];
-        while let [Instruction { operand, combine }, later @ ..] = rest {
-            rest = later;
+        let mut rest = self.instructions.iter();
+        while let Some(Instruction { operand, combine }) = rest.next() {
             let right = match *operand {
                 Operand::Number(number) => number,
                 Operand::SourceAttribute(attribute) => env.read(Who::Source, Query::Attribute(attribute)),
@@ -329,14 +328,14 @@ impl Code {
                 }
                 Operand::Branch { if_false, if_nan } => {
                     if value.is_nan() {
-                        rest = &rest[if_nan as usize..];
+                        rest = rest.as_slice()[if_nan as usize..].iter();
                     } else if number::equal(value, 0.0) {
-                        rest = &rest[if_false as usize..];
+                        rest = rest.as_slice()[if_false as usize..].iter();
                     }
                     value
                 }
                 Operand::Skip(count) => {
-                    rest = &rest[count as usize..];
+                    rest = rest.as_slice()[count as usize..].iter();
                     value
                 }
                 Operand::Rare(ref operand) => {

@@ -190,13 +190,14 @@ impl State {
     #[inline(always)]
     fn update_count(&mut self, slot: Slot, counter: CounterKey, update: impl FnOnce(u32) -> u32) -> u32 {
         let counters = self.list::<Counter>(slot);
-        let found = sorted::search(counters, counter, |held| held.counter);
-        let before = found.map_or(0, |position| counters[position].count);
-        match (found, update(before)) {
-            (Ok(position), 0) => self.remove::<Counter>(slot, position),
-            (Ok(position), count) => self.entry_mut::<Counter>(slot, position).count = count,
-            (Err(_), 0) => {}
-            (Err(position), count) => self.insert(slot, position, Counter { counter, count }),
+        let position = leading(counters, |held| held.counter < counter);
+        let before =
+            counters.get(position).filter(|held| held.counter == counter).map_or(0, |held| held.count);
+        match (before, update(before)) {
+            (0, 0) => {}
+            (0, count) => self.insert(slot, position, Counter { counter, count }),
+            (_, 0) => self.remove::<Counter>(slot, position),
+            (_, count) => self.entry_mut::<Counter>(slot, position).count = count,
         }
         if counter.is(CounterKind::Block) {
             self.set_flag(

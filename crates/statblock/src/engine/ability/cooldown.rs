@@ -20,10 +20,11 @@ impl Engine<'_> {
         if length == 0 {
             return Ok(HeldCharge::default());
         }
-        if self.rules.abilities[index].cooldown_waits {
+        let ability = &self.rules.abilities[index];
+        if ability.cooldown_waits {
             return Ok(HeldCharge { length, speed: self.stored_speed(slot, index) });
         }
-        let (running, place) = self.state.cooldown_with_place(slot, self.rules.abilities[index].cooldown_key);
+        let (running, place) = self.state.cooldown_with_place(slot, ability.cooldown_key);
         let cooldown = match running {
             Some(running) => self.joined(running, index, length),
             None => {

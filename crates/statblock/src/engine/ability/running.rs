@@ -58,8 +58,13 @@ impl Engine<'_> {
             self.follow_up(slot, Rank::Then, Task::Finish { ability: index, serial: running.serial });
         }
         self.watch_targets(slot, &running);
-        self.take_ability_hold(&running, HoldKind::User(index), context, &[context.source])?;
-        self.take_ability_hold(&running, HoldKind::Target(index), context, targets)
+        if !ability.user_hold.effects.is_empty() {
+            self.take_ability_hold(&running, HoldKind::User(index), context, &[context.source])?;
+        }
+        if !ability.target_hold.effects.is_empty() {
+            self.take_ability_hold(&running, HoldKind::Target(index), context, targets)?;
+        }
+        Ok(())
     }
 
     /// Stops once the `on_apply` of a held effect has cancelled the use.
@@ -70,9 +75,7 @@ impl Engine<'_> {
         context: &EvalContext,
         holders: &[EntityRef],
     ) -> Result<(), Error> {
-        for (position, &target) in
-            holders.iter().enumerate().filter(|_| kind.effects(self.rules).next().is_some())
-        {
+        for (position, &target) in holders.iter().enumerate() {
             let user = self.state.find(context.source);
             if user.is_none_or(|user| self.state.running_use(user, running.ability, running.serial).is_none())
             {
