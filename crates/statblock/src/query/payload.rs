@@ -137,7 +137,10 @@ impl EventPayload {
 
     /// Every tag that `has` tests.
     pub(crate) fn all_tags(&self, rules: &RuleSet, cells: &[u64]) -> TagList {
-        self.own_tags(rules, cells).chain(self.inherited_tags(rules)).collect()
+        // `collect` would step through the chained lists one call at a time.
+        let mut tags = TagList::new();
+        self.own_tags(rules, cells).chain(self.inherited_tags(rules)).for_each(|tag| tags.push(tag));
+        tags
     }
 
     pub(crate) fn has(&self, rules: &RuleSet, cells: &[u64], wanted: TagIx) -> bool {
@@ -153,6 +156,7 @@ impl EventPayload {
     }
 
     /// The damage type's tag, and the tags that the hit or event was given.
+    #[inline]
     pub(crate) fn own_tags(&self, rules: &RuleSet, cells: &[u64]) -> impl Iterator<Item = TagIx> {
         let kind = (self.is_damage && self.types.1 == 0)
             .then(|| self.kind.map_or(rules.builtin.damage, |kind| rules.damage_types[kind].tag));
@@ -163,8 +167,9 @@ impl EventPayload {
 
     /// The tags of the effect and the ability that caused the hit or event.
     pub(crate) fn inherited_tags(&self, rules: &RuleSet) -> impl Iterator<Item = TagIx> {
-        let of_effect = self.effect.into_iter().flat_map(|effect| &rules.effects[effect].tags);
+        let of_effect = self.effect.map_or(&[][..], |effect| &rules.effects[effect].tags);
         let ability = self.ability.filter(|_| self.has_ability_tags);
-        of_effect.chain(ability.into_iter().flat_map(|ability| &rules.abilities[ability].tags)).copied()
+        let of_ability = ability.map_or(&[][..], |ability| &rules.abilities[ability].tags);
+        of_effect.iter().chain(of_ability).copied()
     }
 }

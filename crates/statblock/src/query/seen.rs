@@ -92,8 +92,8 @@ impl<'a> Reader<'a> {
         }
         let source = self.state.reference(source);
         let mut holders = Holders::new();
-        for slot in
-            slots.into_iter().filter(|&slot| slot.0 < self.state.slot_count() && !self.state.is_dead(slot))
+        for &slot in
+            slots.iter().filter(|&&slot| slot.0 < self.state.slot_count() && !self.state.is_dead(slot))
         {
             let mut oldest = None;
             self.visit_seen(slot, effects, |instance, _| {
@@ -101,7 +101,9 @@ impl<'a> Reader<'a> {
                     oldest = Some(instance.serial.min(oldest.unwrap_or(u64::MAX)));
                 }
             });
-            holders.extend(oldest.map(|serial| (serial, slot)));
+            if let Some(serial) = oldest {
+                holders.push((serial, slot));
+            }
         }
         holders.sort_unstable();
         holders

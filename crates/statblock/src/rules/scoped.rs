@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{HookPoint, Listens, Modified, RuleSet, TriggerKind};
 use crate::base::ids::{EffectIx, ParamIx, Table, TagIx, VitalIx};
+use crate::base::sorted;
 
 /// The tags of a hit, an ability or an effect.
 pub(crate) type TagList = SmallVec<[TagIx; 16]>;
@@ -122,8 +123,17 @@ impl SetsByTag {
 
     /// The tags that decide which sets a thing with these tags meets, parents included. Sorted.
     pub(crate) fn deciding(&self, rules: &RuleSet, tags: &[TagIx]) -> TagList {
-        let all = tags.iter().flat_map(|&tag| rules.lineage(tag));
-        let mut deciding: TagList = all.filter(|tag| self.tested.binary_search(tag).is_ok()).collect();
+        let mut deciding = TagList::new();
+        if self.tested.is_empty() {
+            return deciding;
+        }
+        for &own in tags {
+            for tag in rules.lineage(own) {
+                if self.tested.binary_search(&tag).is_ok() {
+                    deciding.push(tag);
+                }
+            }
+        }
         deciding.sort_unstable();
         deciding.dedup();
         deciding
@@ -131,17 +141,29 @@ impl SetsByTag {
 
     /// `deciding` comes from [`Self::deciding`]. The order of the sets does not depend on that of the thing's tags.
     pub(crate) fn matching<'a>(&'a self, deciding: &'a [TagIx]) -> impl Iterator<Item = &'a TaggedSet> {
-        let candidates = deciding.iter().flat_map(|&tag| {
-            let from_first = &self.by_tag[self.by_tag.partition_point(|&(known, _)| known < tag)..];
-            from_first
-                .iter()
-                .take_while(move |&&(known, _)| known == tag)
-                .map(|&(_, set)| &self.sets[set as usize])
-        });
-        let unconditional = self.sets.first().filter(|set| set.tags.is_empty());
-        unconditional
-            .into_iter()
-            .chain(candidates.filter(|set| set.tags.iter().all(|tag| deciding.contains(tag))))
+        let mut unconditional = self.sets.first().filter(|set| set.tags.is_empty());
+        // Both lists are sorted by tag, so one pass over the two finds every candidate.
+        let mut tags = deciding;
+        let mut candidates = &self.by_tag[..];
+        std::iter::from_fn(move || {
+            if unconditional.is_some() {
+                return unconditional.take();
+            }
+            loop {
+                let tag = *tags.first()?;
+                candidates = &candidates[sorted::leading(candidates, |&(known, _)| known < tag)..];
+                let &(known, position) = candidates.first()?;
+                if known > tag {
+                    tags = &tags[1..];
+                    continue;
+                }
+                candidates = &candidates[1..];
+                let set = &self.sets[position as usize];
+                if set.tags.iter().all(|tag| deciding.contains(tag)) {
+                    return Some(set);
+                }
+            }
+        })
     }
 }
 
