@@ -70,12 +70,17 @@ impl Reader<'_> {
         self.rules.effect_index.all_listens.intersects(Listens::for_subject(subject))
     }
 
+    /// As [`Self::may_modify`], for one entity. A modifier that the transaction has ended still counts.
+    pub(crate) fn may_have_modifiers(self, slot: Slot, subject: Subject) -> bool {
+        self.state.listens(slot, Listens::for_subject(subject)) || self.unseen_changes(slot).is_some()
+    }
+
     /// The entity's modifiers of this subject that meet a thing with these tags.
     pub(crate) fn scoped_sum(self, slot: Slot, subject: Subject, tags: &[TagIx]) -> ScopedSum {
         let rules = self.rules;
-        let may_have =
-            self.state.listens(slot, Listens::for_subject(subject)) || self.unseen_changes(slot).is_some();
-        let Some(sets) = may_have.then(|| rules.scoped.modifiers(subject)).flatten() else {
+        let Some(sets) =
+            self.may_have_modifiers(slot, subject).then(|| rules.scoped.modifiers(subject)).flatten()
+        else {
             return ScopedSum::NONE;
         };
         let mut terms = SmallVec::<[_; 8]>::new();
@@ -104,6 +109,9 @@ impl Reader<'_> {
                 }
             });
         }
+        if terms.is_empty() {
+            return ScopedSum::NONE;
+        }
         // The order of an attribute's sum, so that the bits do not depend on how the terms were found.
         terms.sort_unstable_by_key(|&(order, ..)| order);
         let mut sums = Sums::NONE;
@@ -114,7 +122,9 @@ impl Reader<'_> {
                 None => sums.add_up(term.operation, term.value),
             }
         }
-        self.include_grouped(&mut grouped, &mut sums, &mut ());
+        if !grouped.is_empty() {
+            self.include_grouped(&mut grouped, &mut sums, &mut ());
+        }
         let overrides =
             terms.iter().map(|(.., term)| term).filter(|term| term.operation == Operation::Override);
         ScopedSum {

@@ -22,6 +22,12 @@ pub(crate) struct Conversion {
 }
 
 impl Funnel {
+    /// Whether any conversion takes damage of this type.
+    #[inline]
+    pub(crate) fn converts(&self, kind: Option<DamageTypeIx>) -> bool {
+        self.conversions.iter().any(|conversion| Some(conversion.from) == kind)
+    }
+
     /// Each type that damage of this type may end up as, with a bit for each conversion on its way there. The list
     /// stops just past `most`.
     pub(crate) fn outcomes(&self, kind: DamageTypeIx, most: usize) -> Vec<(DamageTypeIx, u64)> {

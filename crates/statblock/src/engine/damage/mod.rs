@@ -9,6 +9,7 @@ mod shield;
 pub(crate) use explain::NotedStep;
 pub(crate) use labels::LabelCache;
 pub(crate) use parts::HitPart;
+use parts::Parts;
 
 use super::{Engine, Move};
 use crate::api::{Detail, EventKind, HitResult, HitStage};
@@ -17,7 +18,7 @@ use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{DamageTypeIx, ParamIx, TagIx, VitalIx};
 use crate::base::number;
 use crate::formula::Formula;
-use crate::query::{EvalContext, EventPayload};
+use crate::query::{EvalContext, EventPayload, ScopedSum};
 use crate::rules::{HookPoint, Listens, Subject, TriggerKind};
 use crate::state::{CueSource, Flags, Owner, RuleLocation, Slot};
 
@@ -75,7 +76,7 @@ impl Engine<'_> {
             is_one_part: true,
         };
         match *spec.parts {
-            [only] if self.rules.funnel.conversions.is_empty() => self.funnel(&hit, &mut [only])?,
+            [only] if !self.rules.funnel.converts(only.kind) => self.funnel(&hit, &mut [only])?,
             _ => self.funnel_many(&Passing { is_one_part: false, ..hit }, spec.parts)?,
         }
         Ok(hit.payload)
@@ -84,7 +85,8 @@ impl Engine<'_> {
     /// Apart from its caller, so that the compiler drops the funnel's loops for a hit of one part.
     #[inline(never)]
     fn funnel_many(&mut self, hit: &Passing<'_>, requested: &[HitPart]) -> Result<(), Error> {
-        let mut parts = self.convert(hit, requested)?;
+        let mut parts = Parts::from_slice(requested);
+        self.convert(hit, &mut parts)?;
         self.funnel(hit, &mut parts)
     }
 
@@ -321,15 +323,24 @@ impl Engine<'_> {
     fn modify(&mut self, hit: &Passing<'_>, subject: Subject, parts: &mut [HitPart]) -> Result<(), Error> {
         let rules = self.rules;
         let is_of_source = matches!(subject, Subject::Damage | Subject::Healing);
+        let stage = if is_of_source { HitStage::Modifiers } else { HitStage::ModifiersTaken };
+        let holder = if is_of_source { self.state.find(hit.from.source) } else { Some(hit.victim) };
+        let has_snapshot = is_of_source && hit.from.captured.is_some();
+        let may_modify =
+            has_snapshot || holder.is_some_and(|holder| self.reader().may_have_modifiers(holder, subject));
         for part in parts {
             self.show_part(hit, part.kind);
-            let mut tags = self.command.payloads[hit.payload as usize].all_tags(rules, &self.command.cells.0);
-            let (sum, stage) = if is_of_source {
-                tags.extend(part.earlier_types(rules).map(|kind| rules.damage_types[kind].tag));
-                (self.env(hit.from, 0.0).scoped_sum_of_source(subject, &tags), HitStage::Modifiers)
-            } else {
-                (self.reader().scoped_sum(hit.victim, subject, &tags), HitStage::ModifiersTaken)
-            };
+            let mut sum = ScopedSum::NONE;
+            if may_modify {
+                let mut tags =
+                    self.command.payloads[hit.payload as usize].all_tags(rules, &self.command.cells.0);
+                sum = if is_of_source {
+                    part.earlier_types(rules).for_each(|kind| tags.push(rules.damage_types[kind].tag));
+                    self.env(hit.from, 0.0).scoped_sum_of_source(subject, &tags)
+                } else {
+                    self.reader().scoped_sum(hit.victim, subject, &tags)
+                };
+            }
             let owner = if matches!(subject, Subject::Damage | Subject::DamageTaken) {
                 Owner::Damage(part.kind)
             } else {
@@ -349,13 +360,14 @@ impl Engine<'_> {
         point: HookPoint,
         parts: &mut [HitPart],
     ) -> Result<(), Error> {
-        let victim = self.state.reference(hit.victim);
-        let (holder, other) =
-            if point == HookPoint::Dealing { (hit.from.source, victim) } else { (victim, hit.from.source) };
-        let Some(holder) = self.state.find_local(holder).filter(|&holder| self.has_hooks(holder, point))
+        let is_of_source = point == HookPoint::Dealing;
+        let holder = if is_of_source { self.state.find(hit.from.source) } else { Some(hit.victim) };
+        let Some(holder) =
+            holder.filter(|&holder| self.has_hooks(holder, point) && !self.state.is_remote(holder))
         else {
             return Ok(());
         };
+        let other = if is_of_source { self.state.reference(hit.victim) } else { hit.from.source };
         self.show_whole(hit, parts);
         let passed = self.run_hooks(holder, point, other, hit.payload, parts::sum(parts), parts)?;
         self.command.payloads[hit.payload as usize].inner_end = self.command.payloads.len() as u32;

@@ -78,31 +78,33 @@ fn overwrite<'p>(parts: &'p mut [HitPart], fewer: &[HitPart]) -> &'p mut [HitPar
 }
 
 impl Engine<'_> {
-    pub(super) fn convert(&mut self, hit: &Passing<'_>, requested: &[HitPart]) -> Result<Parts, Error> {
+    pub(super) fn convert(&mut self, hit: &Passing<'_>, parts: &mut Parts) -> Result<(), Error> {
         let conversions = &self.rules.funnel.conversions;
-        let mut parts = Parts::from_slice(requested);
         for (position, conversion) in conversions.iter().enumerate().filter(|_| !hit.is_raw) {
             if conversions[..position].iter().any(|earlier| earlier.from == conversion.from) {
                 continue;
             }
             // A part that a later conversion makes is not there yet.
             let is_taken = |part: &HitPart| part.kind == Some(conversion.from) && part.via >> position == 0;
+            if !parts.iter().any(is_taken) {
+                continue;
+            }
             let mut converted = Parts::new();
-            for part in parts {
+            for &part in parts.iter() {
                 if is_taken(&part) {
                     self.convert_part(hit, part, &mut converted)?;
                 } else {
                     converted.push(part);
                 }
             }
-            parts = converted;
+            *parts = converted;
         }
         if self.events.last_hits.is_on && parts.iter().any(|part| part.via != 0) {
             parts.iter().for_each(|part| {
                 self.note_step(hit.payload, HitStage::Converted, part.kind, None, part.amount)
             });
         }
-        Ok(parts)
+        Ok(())
     }
 
     /// Adds to `parts` what every conversion from the part's type makes of the part, and what is left of the part.
@@ -118,14 +120,12 @@ impl Engine<'_> {
         }
         let all_shares = rates.iter().fold(0.0, |sum, &(_, _, share, _)| sum + share);
         let count = parts.len();
-        for (position, kind, share, extra) in rates {
+        for &(position, kind, share, extra) in &rates {
             let amount = part.amount * (share / number::max(all_shares, 1.0) + extra);
             let amount = Owner::Damage(None).key("conversions").at(position).check(self.rules, amount)?;
-            parts.extend((amount > 0.0).then_some(HitPart {
-                kind: Some(kind),
-                amount,
-                via: part.via | 1 << position,
-            }));
+            if amount > 0.0 {
+                parts.push(HitPart { kind: Some(kind), amount, via: part.via | 1 << position });
+            }
         }
         // A part of 0 yields nothing, and stays so that the hit keeps a type.
         if !number::at_least(all_shares, 1.0) || parts.len() == count {
