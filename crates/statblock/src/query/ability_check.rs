@@ -243,6 +243,9 @@ impl Reader<'_> {
         if ability.is_self_only && aim.targets.iter().any(|target| target.reference() != user) {
             return Err(Error::fixed(ErrorKind::Requirements, "the ability can only be aimed at its user"));
         }
+        if ability.target_requires.is_empty() && ability.condition.is_none() {
+            return Ok(());
+        }
         if !usage.target.is_none() {
             self.check_target(ability, usage)?;
         }
