@@ -32,7 +32,7 @@ pub(crate) struct LabelCache {
 
 impl LabelCache {
     const BITS: u32 = 9;
-    /// Set in the origin of a hit that was given tags, types or params, so that the origin alone tells a plain hit's entry.
+    /// Set in the origin of a hit with given tags, types or params, so that a plain hit matches by its origin alone.
     const HAS_GIVEN: u64 = 1 << 63;
     /// Odd, and with its bits well mixed.
     const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
