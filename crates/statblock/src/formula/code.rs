@@ -131,9 +131,17 @@ impl Code {
     }
 
     pub(super) fn binary(mut self, combine: Combine, right: Self) -> Self {
-        let is_leaf = right.instructions.len() == 1;
-        self.append(right, if is_leaf { combine } else { Combine::Push });
-        if !is_leaf {
+        let can_swap = matches!(combine, Combine::Add | Combine::Multiply)
+            && matches!(self.only_operand(), Some(Operand::Number(_) | Operand::Input));
+        if right.instructions.len() == 1 {
+            self.append(right, combine);
+        } else if can_swap {
+            // `2 * (a + b)` needs the stack, and `(a + b) * 2` gives the same bits without the stack.
+            self.append(right, Combine::Load);
+            let left = self.instructions.remove(0);
+            self.instructions.push(Instruction { combine, ..left });
+        } else {
+            self.append(right, Combine::Push);
             self.instructions.push(Instruction { operand: Operand::Pop, combine });
         }
         self.size.steps = self.size.steps.saturating_add(1);
@@ -307,9 +315,8 @@ impl Code {
     fn run_on(&self, stack: &mut [f64], env: &mut impl Env, call: &Call<'_>) -> f64 {
         let mut value = 0.0;
         let mut height = 0;
-        let mut rest = &self.instructions[..];
-        while let [Instruction { operand, combine }, later @ ..] = rest {
-            rest = later;
+        let mut rest = self.instructions.iter();
+        while let Some(Instruction { operand, combine }) = rest.next() {
             let right = match *operand {
                 Operand::Number(number) => number,
                 Operand::SourceAttribute(attribute) => env.read(Who::Source, Query::Attribute(attribute)),
@@ -321,15 +328,15 @@ impl Code {
                 }
                 Operand::Branch { if_false, if_nan } => {
                     if value.is_nan() {
-                        rest = &rest[if_nan as usize..];
+                        rest = rest.as_slice()[if_nan as usize..].iter();
                     } else if number::equal(value, 0.0) {
-                        rest = &rest[if_false as usize..];
+                        rest = rest.as_slice()[if_false as usize..].iter();
                     }
-                    continue;
+                    value
                 }
                 Operand::Skip(count) => {
-                    rest = &rest[count as usize..];
-                    continue;
+                    rest = rest.as_slice()[count as usize..].iter();
+                    value
                 }
                 Operand::Rare(ref operand) => {
                     height -= operand.stacked_inputs();
