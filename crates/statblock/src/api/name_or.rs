@@ -114,7 +114,7 @@ impl NameOr<Aim> for NamedAim<'_> {
 macro_rules! names {
     ($($type:ty $(: $id:ty)?),*) => {$(
         impl<A: Into<$type>> NameOr<$type> for A {
-            #[inline(always)]
+            #[inline]
             fn resolve(self, _: &Rules) -> Result<$type, UnknownName> {
                 Ok(self.into())
             }

@@ -38,7 +38,7 @@ impl NameKey {
     }
 
     /// `ruleset` is never 0.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn in_ruleset(self, ruleset: u16) -> Self {
         Self(self.0 | u64::from(ruleset))
     }
@@ -48,7 +48,7 @@ impl NameKey {
         self.0.get() as u16 == 0
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn name_bits(self) -> u64 {
         self.0.get() >> 16
     }

@@ -54,7 +54,7 @@ impl<I: Ix> NameList<I> {
     }
 
     /// Whether the key is that of the name at `index`, in this ruleset.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn has_key(&self, index: I, key: NameKey, ruleset: u16) -> bool {
         self.keys.rows().get(index.get()).is_some_and(|known| known.in_ruleset(ruleset) == key)
     }

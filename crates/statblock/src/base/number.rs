@@ -13,7 +13,7 @@ pub(crate) fn dust(size: f64) -> f64 {
 }
 
 /// As [`dust`], in fewer steps, for a size that is finite and not negative.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn dust_of_amount(size: f64) -> f64 {
     let relative = size * RELATIVE_DUST;
     if relative > DUST { relative } else { DUST }
@@ -96,7 +96,7 @@ pub(crate) fn modulo(value: f64, divisor: f64) -> f64 {
 }
 
 /// A count from a game number: rounded, and never below zero.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn count(value: f64) -> u32 {
     let truncated = value as u32;
     if f64::from(truncated) == value { truncated } else { round(value) as u32 }

@@ -92,7 +92,7 @@ pub(crate) struct Dice<G = Numbers> {
 }
 
 impl Default for Dice {
-    #[inline(always)]
+    #[inline]
     fn default() -> Self {
         Self { generator: None, drew: false }
     }

@@ -3,7 +3,7 @@
 const SHORT: usize = 12;
 
 /// As `partition_point`. A long list is halved until the rest is short.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
     let mut count = 0;
     let mut rest = items;
@@ -23,20 +23,20 @@ pub(crate) fn leading<T>(items: &[T], matches: impl Fn(&T) -> bool) -> usize {
 }
 
 /// As `binary_search_by_key`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn search<T, K: Ord>(items: &[T], wanted: K, key: impl Fn(&T) -> K) -> Result<usize, usize> {
     let position = leading(items, |item| key(item) < wanted);
     if items.get(position).is_some_and(|item| key(item) == wanted) { Ok(position) } else { Err(position) }
 }
 
 /// As `Vec::insert`, which is slow for the usual place: the end.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn insert<T>(items: &mut Vec<T>, position: usize, item: T) {
     if position == items.len() { items.push(item) } else { items.insert(position, item) }
 }
 
 /// Drops the first item, which matches. Of a long list it drops all leading items that match.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn skip<T>(items: &[T], matches: impl Fn(&T) -> bool) -> &[T] {
     if items.len() > SHORT { &items[leading(items, matches)..] } else { &items[1..] }
 }

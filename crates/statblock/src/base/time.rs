@@ -24,7 +24,7 @@ pub(crate) fn from_seconds(seconds: f64) -> Nanos {
 }
 
 /// The whole nanoseconds, from 0 to [`NEVER`], as an integer and as a float.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn truncate(nanos: f64) -> (Nanos, f64) {
     // Processors convert signed numbers in one step, and unsigned ones in a dozen.
     if (0.0..SIGNED_RANGE).contains(&nanos) {

@@ -15,7 +15,7 @@ use crate::rules::{Action, ActionKind, Entry, Link};
 use crate::state::{Deferred, RuleLocation, Slot};
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn run_actions(
         &mut self,
         actions: &[Action],
@@ -29,7 +29,7 @@ impl Engine<'_> {
     }
 
     /// Runs an action that is aimed at the target once per target, and any other action once.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn run_actions_on(
         &mut self,
         actions: &[Action],
@@ -67,7 +67,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn count_action(&mut self) -> Result<(), Error> {
         self.transaction.actions += 1;
         self.command.effort += 1;
@@ -75,7 +75,7 @@ impl Engine<'_> {
     }
 
     /// Runs an application or a hook inside the action that has led to it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
         if self.transaction.nesting >= limits::NESTED_EFFECTS {
             return Err(too_deep());
@@ -86,7 +86,7 @@ impl Engine<'_> {
         result
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn run_action(
         &mut self,
         action: &Action,
@@ -195,7 +195,7 @@ impl Engine<'_> {
     }
 
     /// The action's formulas are read in `context`. `doer` is the same, but with the party of `from` as the source.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn stage_action(
         &mut self,
         action: &Action,
@@ -326,7 +326,7 @@ impl Engine<'_> {
     }
 
     /// No part is left below 0.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn finish_amounts(
         &mut self,
         action: &Action,
@@ -367,7 +367,7 @@ impl Engine<'_> {
     }
 
     /// One of an action's numbers, after its calculation.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn action_number(
         &mut self,
         action: &Action,
@@ -380,7 +380,7 @@ impl Engine<'_> {
         self.calculate(action.calculation, input, context, location, feeds)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn resolve_hit_params(
         &mut self,
         params: &[(ParamIx, Formula)],
@@ -396,7 +396,7 @@ impl Engine<'_> {
     }
 
     /// Evaluates what an `apply` action or a hold gives its effect.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn resolve_entry(
         &mut self,
         entry: &Entry,
@@ -412,7 +412,7 @@ impl Engine<'_> {
         self.resolve_params(&entry.params, context, location, &mut values.params)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn resolve_params(
         &mut self,
         params: &[(ParamIx, Formula)],

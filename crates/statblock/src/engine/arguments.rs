@@ -80,7 +80,7 @@ impl Engine<'_> {
         Ok((values, context))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn check_given(
         &mut self,
         given: &ApplyArgs,
@@ -129,7 +129,7 @@ impl Engine<'_> {
     }
 
     /// Checks the host's origin and hit data, and gives their place in the cells.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn hit_context(&mut self, hit_context: Option<&HitContext>) -> Result<Option<u32>, Error> {
         hit_context.map(|hit_context| self.store_hit_context(hit_context)).transpose()
     }

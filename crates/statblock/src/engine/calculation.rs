@@ -25,7 +25,7 @@ thread_local! {
 
 impl Engine<'_> {
     /// Passes `input` through a calculation, if there is one.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn calculate(
         &mut self,
         calculation: Option<CalculationIx>,

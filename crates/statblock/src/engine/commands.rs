@@ -69,7 +69,7 @@ impl Engine<'_> {
 
     /// As [`Self::run`] for an `apply`. The frequent combat commands each have an entry point, which saves building a
     /// [`CommandKind`].
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn run_apply(
         &mut self,
         entity: Entity,
@@ -80,7 +80,7 @@ impl Engine<'_> {
         result
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn run_hit(
         &mut self,
         entity: Entity,
@@ -95,7 +95,7 @@ impl Engine<'_> {
     }
 
     /// Most refusals come from checks that only read, so those checks run before a transaction begins.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn run_activate(&mut self, user: Entity, aim: &Aim) -> Result<Activation, Error> {
         match self.check_activation(user, aim, None) {
             Ok(checked) => self.run_checked(checked, aim),
@@ -115,7 +115,7 @@ impl Engine<'_> {
     }
 
     /// As [`Self::transact`], except that a refusal for immunity commits: its events are kept and its triggers run.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn transact_for_host<T>(
         &mut self,
         on_fault: OnFault,
@@ -161,7 +161,7 @@ impl Engine<'_> {
         outcomes
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn outcome(&self, staged: Staged) -> Outcome {
         match staged {
             Staged::Done => Outcome::Done,

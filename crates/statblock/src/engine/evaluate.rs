@@ -13,7 +13,7 @@ use crate::state::{InstanceKey, Owner, RuleLocation};
 
 impl Engine<'_> {
     /// A finite number, or the failure that names `location`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn number(
         &mut self,
         formula: &Formula,
@@ -24,7 +24,7 @@ impl Engine<'_> {
     }
 
     /// As [`Self::number`], with the running `amount` or `input`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn number_of(
         &mut self,
         formula: &Formula,
@@ -44,7 +44,7 @@ impl Engine<'_> {
         location.check(self.rules, value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn optional(
         &mut self,
         formula: &Option<Formula>,
@@ -55,7 +55,7 @@ impl Engine<'_> {
     }
 
     /// Only a written `inf` is endless; a formula that overflows has failed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn seconds(
         &mut self,
         formula: &Formula,
@@ -75,7 +75,7 @@ impl Engine<'_> {
     }
 
     /// Whether an `if` holds and then a `chance` comes up; either may be absent.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn passes(
         &mut self,
         condition: &Option<Formula>,
@@ -96,7 +96,7 @@ impl Engine<'_> {
         Ok(happens)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn env<'e>(&'e self, context: &'e EvalContext, input: f64) -> ContextEnv<'e> {
         ContextEnv {
             payloads: &self.command.payloads,
@@ -106,7 +106,7 @@ impl Engine<'_> {
     }
 
     /// With `live`, a context that reads the source itself instead of the snapshot, as `capture = "live"` asks.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn viewed<'f>(&self, context: &'f EvalContext, live: bool) -> Cow<'f, EvalContext> {
         if live && context.captured.is_some() {
             Cow::Owned(self.live_context(context))
@@ -182,7 +182,7 @@ impl Engine<'_> {
         (happens, self.return_dice(dice))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_dice(&self, force: impl FnOnce(&ForcedDice, Generator) -> Numbers) -> Dice {
         let generator = self.state.globals.generator;
         let numbers = || match &self.host.forced_dice {
@@ -192,7 +192,7 @@ impl Engine<'_> {
         Dice { generator: matches!(self.mode, RunMode::Live).then(numbers), drew: false }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn return_dice(&mut self, dice: Dice) -> bool {
         match dice.generator {
             Some(Numbers::World(generator)) => self.state.globals.generator = generator,
@@ -203,7 +203,7 @@ impl Engine<'_> {
     }
 
     /// A preview lists the places where the real command may go another way.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn note_draw(&mut self, drew: bool, location: &RuleLocation) {
         if drew && matches!(self.mode, RunMode::Preview { .. }) {
             self.command.chances.push(location.place(self.rules));

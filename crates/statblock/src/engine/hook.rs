@@ -54,7 +54,7 @@ pub(super) fn blocked() -> Error {
 }
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has_hooks(&self, slot: Slot, point: HookPoint) -> bool {
         self.state.listens(slot, Listens::for_trigger(TriggerKind::Hook(point)))
     }

@@ -117,7 +117,7 @@ impl Routine {
 
 impl Transaction {
     /// `earlier` is what led to this transaction.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn follow_up(
         &mut self,
         earlier: Cause,
@@ -192,7 +192,7 @@ impl Engine<'_> {
     }
 
     /// Runs the follow-ups of a command or a timer, and then forgets all that they could refer to.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn finish_command(&mut self) {
         if !self.command.jobs.is_empty() {
             self.run_jobs();
@@ -212,7 +212,7 @@ impl Engine<'_> {
     }
 
     /// Housekeeping that moves things about in memory, and so waits until no transaction is open.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn tidy_up(&mut self) {
         self.state.tidy_values();
         if self.state.timers.needs_sweep() {

@@ -121,7 +121,7 @@ pub(crate) enum Sources {
 }
 
 impl Sources {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn include(self, source: EntityRef) -> bool {
         match self {
             Self::Any => true,

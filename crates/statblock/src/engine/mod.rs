@@ -96,7 +96,7 @@ impl<'a> Engine<'a> {
         Self { rules, host, state, transaction, command, scratch, events, mode, rehearsal: None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn reader(&self) -> Reader<'_> {
         let before = self.transaction.is_staging.then_some(&self.transaction.dirty_entities);
         Reader { rules: self.rules, host: self.host, state: self.state, before }
@@ -112,7 +112,7 @@ impl<'a> Engine<'a> {
     }
 
     /// As [`Self::record`], for the events that most transactions raise. The detail must own no memory.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn record_in_place(&mut self, slot: Slot, detail: impl Fn() -> Detail) {
         self.events.push_in_place(self.state.now(), self.reader().entity(slot), detail);
     }

@@ -71,7 +71,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn prefetch_first_round(&self, timer: &Timer) {
         match timer.order.phase() {
             Phase::Pulse => {
@@ -88,7 +88,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn prefetch_second_round(&self, timer: &Timer) {
         let state = &*self.state;
         match timer.order.phase() {
@@ -114,7 +114,7 @@ impl Engine<'_> {
     }
 
     /// What an effect changes on its holder as it comes or goes.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn prefetch_modified(&self, slot: Slot, effect: &Effect) {
         for attribute in effect.modified_attributes().take(4) {
             self.state.prefetch_attribute(slot, attribute);

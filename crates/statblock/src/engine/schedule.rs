@@ -64,7 +64,7 @@ impl Engine<'_> {
     }
 
     /// Gives how many steps the timer's work counts as.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn run_timer(&mut self, timer: Timer) -> u64 {
         if !self.timer_holds(&timer) {
             return 0;
@@ -78,7 +78,7 @@ impl Engine<'_> {
     }
 
     /// Gives how many entities a bulk pulse went over, or else 0.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn fire(&mut self, Timer { order, slot, subject, .. }: Timer) -> usize {
         let instance = InstanceKey { slot, at: subject, serial: order.serial() };
         match order.phase() {

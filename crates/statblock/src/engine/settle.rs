@@ -8,7 +8,7 @@ use crate::rules::Subject;
 use crate::state::{Deferred, DirtyIx, Flags, Held, InstanceRef, Slot};
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn mark_dirty(&mut self, slot: Slot) -> DirtyIx {
         self.take_leases_back(slot);
         self.transaction.dirty_entities.mark_dirty(self.state, slot)
@@ -82,7 +82,7 @@ impl Engine<'_> {
     ///
     /// Whatever adds comes before whatever ends, and values come last. So a tag that one cause hands to another
     /// ends nothing on the way, and an attribute is computed once.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn settle_step(&mut self, index: DirtyIx, on_fault: OnFault) -> Result<bool, Error> {
         let mut dirty = &mut self.transaction.dirty_entities[index];
         if !dirty.deferred.is_empty() {

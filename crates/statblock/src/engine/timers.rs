@@ -8,7 +8,7 @@ use crate::state::{InstanceKey, InstanceRef, Phase, Pool, Run, Running, Slot, Sp
 
 impl Engine<'_> {
     /// Whether the timer is still valid: its subject would set the same timer at this moment.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn timer_holds(&self, timer: &Timer) -> bool {
         let reader = self.reader();
         let Timer { slot, subject, .. } = *timer;
@@ -25,7 +25,7 @@ impl Engine<'_> {
         current.as_ref() == Some(timer)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set_timer(&mut self, timer: Option<Timer>) {
         if let Some(timer) = timer {
             self.state.timers.set(timer);

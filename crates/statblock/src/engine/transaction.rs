@@ -28,7 +28,7 @@ pub(super) struct Checkpoint {
 impl Engine<'_> {
     /// Runs `stage` and commits what it staged, or on failure leaves the state and the events as they were.
     /// Its follow-ups are left waiting.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn transact<T>(
         &mut self,
         on_fault: OnFault,
@@ -42,13 +42,13 @@ impl Engine<'_> {
     }
 
     /// Commits what has been staged, or else abandons it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn finish(&mut self, checkpoint: &Checkpoint, on_fault: OnFault) -> Result<(), Error> {
         self.commit(on_fault, checkpoint.payloads).map_err(|error| self.abandon(checkpoint, error))
     }
 
     /// Runs a transaction with no caller to return an error to, so a fault becomes an event. Says whether it committed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn transact_or_report(
         &mut self,
         slot: Slot,
@@ -59,7 +59,7 @@ impl Engine<'_> {
     }
 
     /// Runs a transaction that cannot fail, and so needs no journal.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn transact_surely(&mut self, stage: impl FnOnce(&mut Self)) {
         let checkpoint = self.begin(false);
         stage(self);
@@ -67,7 +67,7 @@ impl Engine<'_> {
         debug_assert!(committed.is_ok(), "faults are reported, not returned");
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn begin(&mut self, may_fail: bool) -> Checkpoint {
         if may_fail {
             self.state.open_journal();

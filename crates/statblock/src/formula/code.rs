@@ -296,7 +296,7 @@ impl Call<'_> {
 }
 
 impl Code {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn run(&self, env: &mut impl Env, call: &Call<'_>) -> f64 {
         const SHALLOW: usize = 4;
         if self.stack_size <= SHALLOW {

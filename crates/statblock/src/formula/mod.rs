@@ -77,13 +77,13 @@ impl Formula {
     }
 
     /// Its value, if that depends on nothing.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_constant(&self) -> Option<f64> {
         self.constant
     }
 
     /// Its value as a time, if that is a finite number of seconds and depends on nothing.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_constant_time(&self) -> Option<Nanos> {
         self.constant_time
     }
@@ -131,7 +131,7 @@ impl Formula {
     }
 
     /// The result may be infinite or NaN; the caller decides what that means.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn evaluate(&self, env: &mut impl Env) -> f64 {
         self.code.run(env, &Call::NONE)
     }

@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     /// With no target named, the user stands in, unless the ability can go without a target.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn first_target(self, ability: AbilityIx, user: EntityRef, named: &[Entity]) -> EntityRef {
         match named.first() {
             Some(target) => target.reference(),
@@ -72,7 +72,7 @@ impl Reader<'_> {
     }
 
     /// What one of the ability's `costs` comes to.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn cost(
         self,
         (vital, formula): &(VitalIx, Formula),
@@ -93,7 +93,7 @@ impl Reader<'_> {
         self.scoped_sum(user, subject, &self.rules.abilities[ability].tags)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn modified_time(self, subject: Subject, usage: &AbilityUse<'_>, written: Nanos) -> Nanos {
         if self.may_modify(subject) {
             self.sum_for_ability(usage.user, subject, usage.ability).of_time(written)
@@ -103,7 +103,7 @@ impl Reader<'_> {
     }
 
     /// How long the charge that this use takes needs to return, at speed 1. It is 0 without `cooldown`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn cooldown_length(self, usage: &AbilityUse<'_>) -> Result<Nanos, Error> {
         let Some(formula) = &self.rules.abilities[usage.ability].cooldown else { return Ok(0) };
         let written = match formula.as_constant_time() {
@@ -114,7 +114,7 @@ impl Reader<'_> {
     }
 
     /// `None` without `active`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn active_time(self, usage: &AbilityUse<'_>) -> Result<Option<ActiveTime>, Error> {
         let Some(formula) = &self.rules.abilities[usage.ability].active else { return Ok(None) };
         let written = match formula.as_constant() {
@@ -126,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// How fast the entity's cooldown returns if this ability started it: 1 is normal, and 0 stops it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn recharge_speed(self, slot: Slot, ability: AbilityIx) -> f64 {
         if self.may_modify(Subject::Recharge) {
             self.sum_for_ability(slot, Subject::Recharge, ability).at_least_zero(1.0)
@@ -136,7 +136,7 @@ impl Reader<'_> {
     }
 
     /// Checks the handles.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn aimed(self, user: Entity, aim: &Aim) -> Result<(Slot, AbilityIx), Error> {
         let slot = self.slot(user)?;
         let index = self.index(aim.ability)?;
@@ -153,7 +153,7 @@ impl Reader<'_> {
         self.check_user(slot, self.state.flags(slot), index, is_free)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn check_user(self, slot: Slot, flags: Flags, index: AbilityIx, is_free: bool) -> Result<(), Error> {
         if !is_free && self.state.count(slot, CounterKey::ability(index)) == 0 {
             return Err(Error::named(ErrorKind::NotGranted, &self.rules.names.abilities[index]));
@@ -185,7 +185,7 @@ impl Reader<'_> {
     }
 
     /// Every check but the costs, which come last.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_ready(
         self,
         slot: Slot,
@@ -346,7 +346,7 @@ impl Reader<'_> {
     }
 
     /// The time until the next charge returns. A charge whose time has not begun counts in full.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn wait_for(self, slot: Slot, ability: &Ability, cooldown: Option<Cooldown>) -> Nanos {
         match cooldown {
             Some(cooldown) => cooldown.wait(self.state.clock_now(slot, cooldown.clock)),
@@ -357,7 +357,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn ability_number(
         self,
         formula: &Formula,

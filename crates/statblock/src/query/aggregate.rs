@@ -59,12 +59,12 @@ pub(super) struct Sums {
 impl Sums {
     pub(super) const NONE: Self = Self { add: 0.0, increase: 0.0, multiply: 1.0, add_final: 0.0 };
 
-    #[inline(always)]
+    #[inline]
     fn combine(&self, base: f64) -> f64 {
         (base + self.add) * (1.0 + self.increase) * self.multiply + self.add_final
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn add_up(&mut self, operation: Operation, value: f64) {
         match operation {
             Operation::Add => self.add += value,
@@ -87,7 +87,7 @@ impl Reader<'_> {
     /// The attribute's value, or the key of the part that is not finite.
     ///
     /// Terms enter by effect, modifier and age, so the same instances always give the same bits.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn aggregate<R: Recorder>(
         self,
         slot: Slot,
@@ -136,7 +136,7 @@ impl Reader<'_> {
     }
 
     /// Visits each modifier of an attribute with each instance that has it, and that instance's place.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn visit_terms(self, slot: Slot, mut terms: &[SumTerm], mut visit: impl FnMut(&SumTerm, u32, &Instance)) {
         // Both lists are sorted by effect, so one pass over the two finds every pair.
         let mut references = self.state.list::<InstanceRef>(slot);
@@ -156,7 +156,7 @@ impl Reader<'_> {
     }
 
     /// A modifier's number, with the instance's stacks worked in.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn term_value(self, term: &SumTerm, instance: &Instance) -> f64 {
         let mut single = if let TermValue::Constant(value) = term.value { value } else { instance.magnitude };
         if matches!(term.value, TermValue::Cell) || instance.is(InstanceFlag::Pinned) {

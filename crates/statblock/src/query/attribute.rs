@@ -7,7 +7,7 @@ use crate::rules::{Attribute, Lane};
 use crate::state::{BaseChange, Flags, Slot, SparseRecord};
 
 impl Reader<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn attribute(&self, slot: Slot, attribute: AttributeIx) -> f64 {
         self.state
             .in_dense_column(slot, attribute)
@@ -43,19 +43,19 @@ impl Reader<'_> {
         attributes
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         let Some(own) = slot else { return number::tidy(self.rules_base(None, attribute)) };
         let change = self.permanent_change(own, attribute);
         change.applied_to(self.rules_base(slot, attribute))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn rules_base(self, slot: Option<Slot>, attribute: AttributeIx) -> f64 {
         self.own(slot, self.rules.base_formula(slot.and_then(|slot| self.state.kit(slot)), attribute), 0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn permanent_change(self, slot: Slot, attribute: AttributeIx) -> BaseChange {
         if self.state.flag(slot, Flags::LEASED | Flags::CHANGED_BASE) {
             self.state.base_change(slot, attribute)
@@ -64,7 +64,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn bounds(self, slot: Slot, definition: &Attribute) -> (f64, f64) {
         (self.own(Some(slot), &definition.min, 0.0), self.own(Some(slot), &definition.max, 0.0))
     }

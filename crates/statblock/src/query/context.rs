@@ -214,7 +214,7 @@ impl ContextEnv<'_> {
 }
 
 impl Env for ContextEnv<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn read(&self, who: Who, query: Query) -> f64 {
         if who == Who::Target {
             return self.reader.answer(self.reader.state.find(self.target), query);
@@ -228,7 +228,7 @@ impl Env for ContextEnv<'_> {
         self.reader.answer(self.reader.state.find(self.context.party(who)), query)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn var(&self, var: Var) -> f64 {
         if var == Var::Input { self.input } else { self.rare_var(var) }
     }

@@ -147,7 +147,7 @@ impl Reader<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn instance_timer(self, key: InstanceKey) -> Option<Timer> {
         let instance = self.state.live_instance(key)?;
         let (due, phase) = instance.due();

@@ -54,7 +54,7 @@ impl Host {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_replica(&self) -> bool {
         cfg!(feature = "replica") && self.replica.is_some()
     }

@@ -26,29 +26,29 @@ impl<'a> Reader<'a> {
         Self { rules, host, state, before: None }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn accepts(self, world_id: WorldId) -> bool {
         world_id == self.host.world_id || world_id == WorldId::NONE || self.host.accepts_any_world
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_world(self, world_id: WorldId) -> Result<(), Error> {
         if self.accepts(world_id) { Ok(()) } else { Err(Error::plain(ErrorKind::Foreign)) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn slot(self, entity: Entity) -> Result<Slot, Error> {
         self.check_world(entity.world)?;
         self.state.find(entity.reference()).ok_or_else(|| Error::plain(ErrorKind::Stale))
     }
 
     /// Checks an optional party that the host named.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn party(self, entity: Option<Entity>) -> Result<EntityRef, Error> {
         entity.map_or(Ok(EntityRef::NONE), |entity| self.slot(entity).map(|_| entity.reference()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn index<I: Listed>(self, id: I) -> Result<I::Ix, Error> {
         self.rules
             .index(id)
@@ -62,12 +62,12 @@ impl<'a> Reader<'a> {
         self.rules.find_renamed::<I>(name)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn entity(self, slot: Slot) -> Entity {
         Entity::new(self.state.reference(slot), self.host.world_id)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn handle(self, entity: EntityRef) -> Option<Entity> {
         (!entity.is_none()).then(|| Entity::new(entity, self.host.world_id))
     }
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Without a slot, gives the answer of a newly spawned entity that has no kit.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn answer(&self, slot: Option<Slot>, query: Query) -> f64 {
         match (slot, query) {
             (Some(slot), Query::Attribute(attribute)) => self.attribute(slot, attribute),
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Evaluates a formula whose bare names are the entity's own.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn own(self, slot: Option<Slot>, formula: &Formula, input: f64) -> f64 {
         formula.as_constant().unwrap_or_else(|| self.evaluate_own(slot, formula, input))
     }
@@ -186,7 +186,7 @@ struct OwnEnv<'a> {
 }
 
 impl Env for OwnEnv<'_> {
-    #[inline(always)]
+    #[inline]
     fn read(&self, _: Who, query: Query) -> f64 {
         self.reader.answer(self.slot, query)
     }

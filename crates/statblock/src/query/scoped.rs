@@ -65,7 +65,7 @@ impl ScopedSum {
 
 impl Reader<'_> {
     /// Whether any modifier in the rules is of this subject's kind. Callers ask first, to spare gathering tags.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn may_modify(self, subject: Subject) -> bool {
         self.rules.effect_index.all_listens.intersects(Listens::for_subject(subject))
     }

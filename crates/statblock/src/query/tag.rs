@@ -13,17 +13,17 @@ impl Reader<'_> {
         self.state.has_tag(self.rules, slot, tag)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn first_held(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
         tags.iter().copied().find(|&tag| self.has(slot, tag))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn first_missing(self, slot: Slot, tags: &[TagIx]) -> Option<TagIx> {
         tags.iter().copied().find(|&tag| !self.has(slot, tag))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_tags(
         self,
         slot: Slot,
@@ -53,7 +53,7 @@ impl Reader<'_> {
     }
 
     /// The first of these `Immune.` tags that the entity holds itself; one below it does not count.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn immunity(self, slot: Slot, immunities: impl IntoIterator<Item = TagIx>) -> Option<TagIx> {
         if !self.state.flag(slot, Flags::IMMUNE) {
             return None;

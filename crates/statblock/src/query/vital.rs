@@ -13,7 +13,7 @@ use crate::rules::{Clock, Role};
 use crate::state::{Pool, PoolFlag, Slot, Timer};
 
 impl Reader<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn reading(self, slot: Slot, vital: VitalIx) -> Option<Reading> {
         self.state
             .pool(slot, vital)
@@ -34,7 +34,7 @@ impl Reader<'_> {
     }
 
     /// What its `regen` gives now. A pool that rests at a band or at its `toward` has a rate of 0 instead.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn wanted_rate(self, slot: Slot, vital: VitalIx) -> f64 {
         let rate = self.own(Some(slot), &self.rules.vitals[vital].regen, 0.0);
         if rate.is_finite() { number::tidy(rate) } else { 0.0 }
@@ -71,13 +71,13 @@ impl Reader<'_> {
         Some(self.state.pool_timer_at(slot, vital, pool.wake))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_alive(self, slot: Slot) -> Result<(), Error> {
         if self.state.is_dead(slot) { Err(Error::plain(ErrorKind::Dead)) } else { Ok(()) }
     }
 
     /// Whether the pool can be changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_pool(self, slot: Slot, vital: VitalIx) -> Result<(), Error> {
         self.check_alive(slot)?;
         match self.state.pool_position(slot, vital) {

@@ -112,7 +112,7 @@ pub(crate) struct Group {
 
 impl RuleSet {
     /// An attribute's value on an entity that has this kit and nothing else.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn kit_value(&self, kit: Option<KitIx>, attribute: AttributeIx) -> f64 {
         if let Some(kit) = kit.filter(|_| self.effect_index.sums[attribute].has_kit_values) {
             let values = &self.kits[kit].values;
@@ -123,7 +123,7 @@ impl RuleSet {
         self.attributes[attribute].default
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn base_formula(&self, kit: Option<KitIx>, attribute: AttributeIx) -> &Formula {
         if let Some(kit) = kit.filter(|_| self.effect_index.sums[attribute].has_kit_bases) {
             let bases = &self.kits[kit].bases;

@@ -133,7 +133,7 @@ impl Listens {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn for_subject(subject: Subject) -> Self {
         match subject {
             Subject::Damage => Self::MODIFIES_DAMAGE,
@@ -243,7 +243,7 @@ fn sums(rules: &RuleSet) -> Table<AttributeIx, Sum> {
 
 impl SumTerm {
     /// The modifier's number for one stack, with all the stacks worked in.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn stacked(&self, single: f64, stacks: u32) -> f64 {
         if stacks == 1 || !self.is_per_stack {
             single

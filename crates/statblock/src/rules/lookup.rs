@@ -144,7 +144,7 @@ impl Rules {
 
 impl RuleSet {
     /// The index of an id, if it is from this ruleset.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn index<I: Listed>(&self, id: I) -> Option<I::Ix> {
         let (index, key) = id.unpack();
         if I::list(&self.names).has_key(index, key, self.ruleset as u16) {

@@ -116,36 +116,36 @@ impl<T: Journaled> Arena<T> {
     /// Small items get room for four at once, which saves two moves for little memory.
     const FIRST_CLASS: u32 = if size_of::<T>() <= 8 { 3 } else { 1 };
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn list(&self, span: Span<T>) -> &[T] {
         &self.items[span.range()]
     }
 
     /// As [`Self::list`], from the start and the length alone.
-    #[inline(always)]
+    #[inline]
     pub(super) fn slice(&self, start: u32, len: usize) -> &[T] {
         &self.items[start as usize..][..len]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, at: u32) -> &T {
         &self.items[at as usize]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn get_mut(&mut self, at: u32, journal: &mut Journal) -> &mut T {
         let item = &mut self.items[at as usize];
         journal.record(|| ArenaUndo::Wrote(at, *item));
         item
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn get_unjournaled(&mut self, at: u32) -> &mut T {
         &mut self.items[at as usize]
     }
 
     /// Where [`Self::add`] will put the next list of one item.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn next_single(&self) -> u32 {
         self.free
             .get(class_for(1) as usize)
@@ -154,13 +154,13 @@ impl<T: Journaled> Arena<T> {
     }
 
     /// The item at this place, even if its block is free.
-    #[inline(always)]
+    #[inline]
     pub(super) fn peek(&self, at: usize) -> Option<&T> {
         self.items.get(at)
     }
 
     /// Stores a list that will not grow.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn add(&mut self, items: &[T], journal: &mut Journal) -> Span<T> {
         let Some(filler) = items.first() else { return Span::default() };
         let start = self.take_block(class_for(items.len()), filler, journal);
@@ -179,7 +179,7 @@ impl<T: Journaled> Arena<T> {
     }
 
     #[must_use]
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn insert(
         &mut self,
         mut span: Span<T>,
@@ -205,7 +205,7 @@ impl<T: Journaled> Arena<T> {
     }
 
     #[must_use]
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn remove(
         &mut self,
         span: Span<T>,
@@ -259,7 +259,7 @@ impl<T: Journaled> Arena<T> {
         Span::new(start, span.len(), class)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_block(&mut self, class: u32, filler: &T, journal: &mut Journal) -> u32 {
         let reused = self.free.get_mut(class as usize).and_then(Vec::pop);
         let start = reused.unwrap_or_else(|| self.new_block(class, filler));

@@ -76,12 +76,12 @@ impl AttributeStore {
         self.columns[attribute.get()].values[slot.get()] = value;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn cell(&self, slot: Slot, attribute: AttributeIx) -> Option<&f64> {
         self.columns.get(attribute.get())?.values.get(slot.get())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn dense(&self) -> &[AttributeIx] {
         &self.dense
     }
@@ -90,12 +90,12 @@ impl AttributeStore {
 impl State {
     /// The fast path of reading an attribute. After `None`, the value may still be in the entity's list, a lease or the
     /// kit.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn in_dense_column(&self, slot: Slot, attribute: AttributeIx) -> Option<f64> {
         self.values.cell(slot, attribute).copied().filter(|value| !value.is_nan())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn in_dense_column_of(&self, entity: EntityRef, attribute: AttributeIx) -> Option<f64> {
         let is_current = *self.generations.get(entity.index as usize)? == entity.generation;
         self.in_dense_column(Slot(entity.index), attribute).filter(|_| is_current)
@@ -116,7 +116,7 @@ impl State {
     }
 
     /// `None` stands for the kit's value. Gives what was stored before.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set_cached(
         &mut self,
         slot: Slot,

@@ -13,12 +13,12 @@ pub(crate) struct RunningTimer {
 }
 
 impl State {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn now(&self) -> Nanos {
         self.globals.now
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn own_now(&self, slot: Slot) -> Nanos {
         if self.flag(slot, Flags::TIME_SCALED) { self.scaled_now(slot) } else { self.now() }
     }
@@ -33,7 +33,7 @@ impl State {
         self.time_scale(slot).map_or(time, |time_scale| time_scale.world_at(time))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn clock_now(&self, slot: Slot, clock: Clock) -> Nanos {
         match clock {
             Clock::Own => self.own_now(slot),
@@ -43,7 +43,7 @@ impl State {
     }
 
     /// The world's time at which a clock will read `time`. A named clock never gets there by itself.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn world_time(&self, slot: Slot, clock: Clock, time: Nanos) -> Nanos {
         match clock {
             Clock::Own if self.flag(slot, Flags::TIME_SCALED) => self.scaled_world_time(slot, time),

@@ -31,13 +31,13 @@ pub(crate) struct Cooldown {
 
 impl State {
     /// `None` unless a charge is missing.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn cooldown(&self, slot: Slot, key: CooldownIx) -> Option<Cooldown> {
         self.cooldown_with_place(slot, key).0
     }
 
     /// Also gives what [`Self::put_cooldown`] needs, which spares a second search.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn cooldown_with_place(
         &self,
         slot: Slot,
@@ -53,7 +53,7 @@ impl State {
         self.list(slot).iter().filter_map(move |stored| self.recharged(slot, stored))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set_cooldown(&mut self, slot: Slot, cooldown: Cooldown) {
         self.put_cooldown(
             slot,
@@ -62,7 +62,7 @@ impl State {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn put_cooldown(&mut self, slot: Slot, place: Result<usize, usize>, cooldown: Cooldown) {
         match place {
             Ok(position) => *self.entry_mut(slot, position) = cooldown,
@@ -70,7 +70,7 @@ impl State {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn recharged(&self, slot: Slot, stored: &Cooldown) -> Option<Cooldown> {
         let now = match stored.clock {
             // A tick returns its charges itself, after its pulses and expiries.
@@ -91,7 +91,7 @@ impl State {
 
 impl Cooldown {
     /// The cooldown's own time when its clock reads `now`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn progress(&self, now: Nanos) -> Nanos {
         if self.speed == SECOND || now <= self.since || matches!(self.clock, Clock::Named(_)) {
             now
@@ -105,13 +105,13 @@ impl Cooldown {
     }
 
     /// The time to the next charge at speed 1.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn left(&self, now: Nanos) -> Nanos {
         self.ready.saturating_sub(self.progress(now))
     }
 
     /// The time to the next charge at the present speed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn wait(&self, now: Nanos) -> Nanos {
         if self.speed == SECOND || self.speed == 0 || matches!(self.clock, Clock::Named(_)) {
             at_speed(self.left(now), self.speed)
@@ -143,7 +143,7 @@ impl Cooldown {
     }
 
     /// The cooldown after moving every charge `sooner` and returning the charges that are due by `now`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn after(&self, now: Nanos, sooner: Nanos) -> Self {
         let (missing, ready) = if sooner == 0 && now < self.ready {
             (self.missing, self.ready)
@@ -169,7 +169,7 @@ impl Cooldown {
 }
 
 /// How long a span of a cooldown's own time takes. At speed 0 the span is given as it is kept.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn at_speed(span: Nanos, speed: u64) -> Nanos {
     if speed == SECOND || speed == 0 { span } else { TimeScale::new(0, 0, speed, speed).world_at(span) }
 }

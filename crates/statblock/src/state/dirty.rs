@@ -129,7 +129,7 @@ impl DirtyEntity {
     }
 
     /// Marks these dependents as stale.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn invalidate(&mut self, rules: &RuleSet, dependents: &Dependents) {
         if !dependents.is_empty() {
             self.invalidate_each(rules, dependents);
@@ -215,7 +215,7 @@ impl DirtyEntities {
     }
 
     /// The entity's record, which is made if there is none.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn record_of(&mut self, state: &mut State, slot: Slot) -> DirtyIx {
         self.find(state, slot).unwrap_or_else(|| {
             if self.len == self.all.len() {
@@ -267,7 +267,7 @@ impl DirtyEntities {
         self.earlier_cells.clear();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn defer(&mut self, index: DirtyIx, change: Deferred) {
         self[index].deferred.push(change);
         if self.is_in_hook {
@@ -322,24 +322,24 @@ impl<T> Default for Queue<T> {
 }
 
 impl<T: Copy> Queue<T> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_back(&mut self, item: T) {
         self.items.push(item);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pop_front(&mut self) -> Option<T> {
         let item = *self.items.get(self.next)?;
         self.next += 1;
         Some(item)
     }
 
-    #[inline(always)]
+    #[inline]
     fn is_empty(&self) -> bool {
         self.next == self.items.len()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn clear(&mut self) {
         self.items.clear();
         self.next = 0;

@@ -44,12 +44,12 @@ pub(crate) struct PackedAbility(u16);
 impl PackedAbility {
     pub(crate) const NONE: Self = Self(u16::MAX);
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn new(ability: Option<AbilityIx>) -> Self {
         ability.map_or(Self::NONE, |ability| Self(ability.0))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(self) -> Option<AbilityIx> {
         (self != Self::NONE).then_some(AbilityIx(self.0))
     }
@@ -113,14 +113,14 @@ impl Instance {
     }
 
     /// The value that it stores for a modifier; `None` if the rules or the magnitude give the value.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn kept_modifier(&self, effect: &Effect, cells: &[u64], index: usize) -> Option<f64> {
         let pinned = self.is(InstanceFlag::Pinned).then_some(effect.layout.len + index);
         Some(f64::from_bits(cells[effect.layout.modifiers[index].or(pinned)?]))
             .filter(|value| !value.is_nan())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn end_event(
         &self,
         rules: &RuleSet,
@@ -191,7 +191,7 @@ impl<'a> EffectCursor<'a> {
 }
 
 /// Skips ahead in two sorted lists until they start with the same effect. The cost follows the shorter list.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn align(references: &mut &[InstanceRef], effects: &mut &[EffectIx]) -> Option<InstanceRef> {
     loop {
         let reference = *references.first()?;
@@ -218,7 +218,7 @@ impl State {
     }
 
     /// As a change through [`Self::instance_mut`], with less to journal.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set_instance_flags(&mut self, at: u32, flags: u16) {
         let instance = Instance::arena_mut(&mut self.arenas).get_unjournaled(at);
         let old = std::mem::replace(&mut instance.flags, flags);
@@ -240,7 +240,7 @@ impl State {
     }
 
     /// The positions of an effect's instances in the entity's list.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn positions(&self, slot: Slot, effect: EffectIx) -> Range<usize> {
         let references = self.list::<InstanceRef>(slot);
         let start = leading(references, |known| known.effect < effect);
@@ -257,7 +257,7 @@ impl State {
     }
 
     /// An effect's instances, oldest first.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn instances_of(
         &self,
         slot: Slot,
@@ -281,7 +281,7 @@ impl State {
     }
 
     /// The entity's instances of the effects in a sorted list. The cost follows the shorter of the two lists.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn among<'a>(
         &'a self,
         slot: Slot,
@@ -326,13 +326,13 @@ impl State {
     }
 
     /// The place that [`Self::add_instance`] will use next.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn next_instance_place(&self) -> u32 {
         Instance::arena(&self.arenas).next_single()
     }
 
     /// Stores an instance as the newest of its effect.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn add_instance(&mut self, slot: Slot, instance: Instance, cells: &[u64]) -> InstanceKey {
         let Instance { effect, serial, .. } = instance;
         let cells = self.add(cells).start();

@@ -27,12 +27,12 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn record<T: Journaled>(&mut self, step: impl FnOnce() -> ArenaUndo<T>) {
         self.push(|| T::entry(step()));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn push(&mut self, entry: impl FnOnce() -> Undo) {
         if self.is_open {
             self.entries.push(entry());
@@ -82,17 +82,17 @@ macro_rules! arenas {
         }
 
         $(impl Journaled for $type {
-            #[inline(always)]
+            #[inline]
             fn entry(step: ArenaUndo<Self>) -> Undo {
                 Undo::$variant(step)
             }
 
-            #[inline(always)]
+            #[inline]
             fn arena(arenas: &Arenas) -> &Arena<Self> {
                 &arenas.$field
             }
 
-            #[inline(always)]
+            #[inline]
             fn arena_mut(arenas: &mut Arenas) -> &mut Arena<Self> {
                 &mut arenas.$field
             }

@@ -36,12 +36,12 @@ macro_rules! per_entity {
         }
 
         $(impl PerEntity for $type {
-            #[inline(always)]
+            #[inline]
             fn span(state: &State, slot: Slot) -> Span<Self> {
                 state.$half[slot.get()].$field
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(target_family = "wasm"), inline(always))]
             fn set_span(state: &mut State, slot: Slot, span: Span<Self>) {
                 let old = std::mem::replace(&mut state.$half[slot.get()].$field, span);
                 state.journal.push(|| Undo::Span(slot, OldSpan::$type(old)));
@@ -63,17 +63,17 @@ per_entity! {
 
 /// Any entity's list.
 impl State {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn list<T: PerEntity>(&self, slot: Slot) -> &[T] {
         self.items(T::span(self, slot))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn entry_mut<T: PerEntity>(&mut self, slot: Slot, position: usize) -> &mut T {
         self.item_mut(T::span(self, slot).start() + position as u32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn insert<T: PerEntity>(&mut self, slot: Slot, position: usize, item: T) {
         let span = T::span(self, slot);
         let span = T::arena_mut(&mut self.arenas).insert(span, position, item, &mut self.journal);
@@ -84,12 +84,12 @@ impl State {
         self.insert(slot, T::span(self, slot).len(), item);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remove<T: PerEntity>(&mut self, slot: Slot, position: usize) {
         self.remove_range::<T>(slot, position..position + 1);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn remove_range<T: PerEntity>(&mut self, slot: Slot, positions: Range<usize>) {
         let span = T::span(self, slot);
         let span = T::arena_mut(&mut self.arenas).remove(span, positions, &mut self.journal);
@@ -120,22 +120,22 @@ impl State {
 
 /// Lists that belong to an instance, a hold or a running ability, whose owner releases them.
 impl State {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn items<T: Journaled>(&self, span: Span<T>) -> &[T] {
         T::arena(&self.arenas).list(span)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn item<T: Journaled>(&self, at: u32) -> &T {
         T::arena(&self.arenas).get(at)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn item_mut<T: Journaled>(&mut self, at: u32) -> &mut T {
         T::arena_mut(&mut self.arenas).get_mut(at, &mut self.journal)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn add<T: Journaled>(&mut self, items: &[T]) -> Span<T> {
         T::arena_mut(&mut self.arenas).add(items, &mut self.journal)
     }
@@ -178,7 +178,7 @@ impl State {
     }
 
     /// Adds or takes one count, and gives the count before.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn change_count(&mut self, slot: Slot, counter: CounterKey, add: bool) -> u32 {
         self.update_count(
             slot,
@@ -187,7 +187,7 @@ impl State {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn update_count(&mut self, slot: Slot, counter: CounterKey, update: impl FnOnce(u32) -> u32) -> u32 {
         let counters = self.list::<Counter>(slot);
         let position = leading(counters, |held| held.counter < counter);
@@ -212,7 +212,7 @@ impl State {
 
 /// Sparse records.
 impl State {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn sparse_record(&self, slot: Slot, key: SparseKey) -> Option<SparseRecord> {
         if !self.flags(slot).contains(key.flag()) {
             return None;
@@ -222,7 +222,7 @@ impl State {
     }
 
     /// The sparse records from `key` on.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn sparse_records_from(&self, slot: Slot, key: SparseKey) -> &[SparseRecord] {
         let sparse_records = self.list::<SparseRecord>(slot);
         &sparse_records[leading(sparse_records, |record| record.key() < key)..]
@@ -264,7 +264,7 @@ impl State {
     }
 
     /// `None` for an entity whose time scale was never changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn time_scale(&self, slot: Slot) -> Option<TimeScale> {
         match self.flag(slot, Flags::TIME_SCALED).then(|| self.list::<SparseRecord>(slot).first())? {
             Some(&SparseRecord::TimeScale(time_scale)) => Some(time_scale),

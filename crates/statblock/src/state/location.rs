@@ -60,12 +60,12 @@ impl RuleLocation {
         Self { index: Some(index as u32), ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn place(&self, rules: &RuleSet) -> Place {
         place(rules, self.owner, self.key, self.index)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn failed(
         &self,
         rules: &RuleSet,
@@ -75,7 +75,7 @@ impl RuleLocation {
         failure(rules, self.place(rules), calculation, reason)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check(&self, rules: &RuleSet, value: f64) -> Result<f64, Error> {
         if value.is_finite() {
             Ok(crate::base::number::tidy(value))

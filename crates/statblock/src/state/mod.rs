@@ -57,7 +57,7 @@ use crate::rules::Listens;
 pub(crate) struct Slot(pub u32);
 
 impl Slot {
-    #[inline(always)]
+    #[inline]
     fn get(self) -> usize {
         self.0 as usize
     }
@@ -164,7 +164,7 @@ impl State {
 
 /// Finding entities.
 impl State {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn find(&self, entity: EntityRef) -> Option<Slot> {
         if self.hot.get(entity.index as usize).is_some_and(|hot| hot.id.to_bits() == entity.to_bits()) {
             Some(Slot(entity.index))
@@ -181,12 +181,12 @@ impl State {
     }
 
     /// As [`Self::find`], for an entity that is about to be changed.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn find_local(&self, entity: EntityRef) -> Option<Slot> {
         self.find(entity).filter(|&slot| !self.is_remote(slot))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_remote(&self, slot: Slot) -> bool {
         cfg!(feature = "replica") && self.flag(slot, Flags::REMOTE)
     }
@@ -205,7 +205,7 @@ impl State {
         Some(Slot(position as u32)).filter(|&slot| !self.reference(slot).is_none())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn reference(&self, slot: Slot) -> EntityRef {
         self.hot[slot.get()].id
     }
@@ -240,18 +240,18 @@ impl State {
         self.hot_mut(slot).kit = kit.map_or(NO_INDEX, |kit| kit.0);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn flags(&self, slot: Slot) -> Flags {
         self.hot[slot.get()].flags
     }
 
     /// Whether any of these flags is set.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn flag(&self, slot: Slot, flags: Flags) -> bool {
         self.flags(slot).intersects(flags)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn listens(&self, slot: Slot, wanted: Listens) -> bool {
         self.hot[slot.get()].listens.intersects(wanted)
     }

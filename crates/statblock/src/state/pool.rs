@@ -140,7 +140,7 @@ impl Pool {
 
     /// Anchors the pool at `new` after a change from `old`, to move on from `since`. Says whether the pool's flags,
     /// tags and timer are still valid: the pool stays between the same thresholds, and reaches none of them sooner.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn move_to(&mut self, vital: &Vital, old: f64, new: f64, since: Nanos) -> bool {
         let is_set_back = || {
             let loss = if self.rate > 0.0 { old - new } else { new - old };
@@ -158,7 +158,7 @@ impl Pool {
         is_on_schedule
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn stays_between_edges(&self, vital: &Vital, old: f64, new: f64) -> bool {
         vital.bands.iter().all(|band| {
             let is_clear = |fraction: f64| {
@@ -194,7 +194,7 @@ impl Pool {
     }
 
     /// Moving bands stay as they are, since only a reader can work out their ends.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn standing(&self, vital: &Vital, now: Nanos) -> Standing {
         let mut changes = self.arrival().map_or(NEVER, |(_, time)| time);
         let mut is_depleted = false;
@@ -231,18 +231,18 @@ impl Pool {
     /// Whether the anchor is on the inner side of a band's bound, and when moving changes that.
     ///
     /// Deciding by time rather than by value makes the tag and its timer agree to the nanosecond.
-    #[inline(always)]
+    #[inline]
     fn side(&self, fraction: f64, is_lower: bool) -> (bool, Nanos) {
         self.side_of_level(self.level_of(fraction), is_lower)
     }
 
     /// A pool without a maximum is below every fraction but 0.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn level_of(&self, fraction: f64) -> f64 {
         if self.max > 0.0 { fraction * self.max } else { fraction }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn side_of_level(&self, threshold: f64, is_lower: bool) -> (bool, Nanos) {
         let value = self.anchored();
         let dust = number::dust_of_amount(threshold.abs());
@@ -259,7 +259,7 @@ impl Pool {
     }
 
     /// The first nanosecond at which the pool is at `threshold`, or with `beyond` past `threshold`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn crossing(&self, threshold: f64, beyond: bool) -> Nanos {
         /// The error of the few operations behind a value, as a share of the maximum.
         const NOISE: f64 = 1e-14;
@@ -273,7 +273,7 @@ impl Pool {
 }
 
 impl State {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pool_position(&self, slot: Slot, vital: VitalIx) -> Result<usize, usize> {
         match self.list::<Pool>(slot) {
             // Most entities have every vital, and then each is at its own index.
@@ -288,19 +288,19 @@ impl State {
     }
 
     /// `wake` is in the entity's own time.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pool_timer_at(&self, slot: Slot, vital: VitalIx, wake: Nanos) -> Timer {
         let order = TimerOrder::new(Phase::Vital, self.birth(slot));
         Timer { time: self.world_time(slot, Clock::Own, wake), order, slot, subject: vital.0.into() }
     }
 
     /// The pool's place in the arena, valid until the entity's kit changes.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pool_place(&self, slot: Slot, vital: VitalIx) -> Option<u32> {
         Some(self.hot[slot.get()].pools.start() + self.pool_position(slot, vital).ok()? as u32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pool(&self, slot: Slot, vital: VitalIx) -> Option<Pool> {
         self.pool_position(slot, vital).ok().map(|position| self.up_to_date(slot, &self.list(slot)[position]))
     }

@@ -7,7 +7,7 @@ use super::{Instance, InstanceRef, Pool, Slot, State};
 use crate::base::ids::AttributeIx;
 
 /// Starts loading an address into the cache, without waiting for it.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 #[allow(unsafe_code, unused_variables, reason = "a prefetch has no safe form, and some targets have none")]
 fn prefetch_address(address: *const u8) {
     // SAFETY: a prefetch is only a hint, whatever the address, and every x86-64 has the instruction.
@@ -22,7 +22,7 @@ fn prefetch_address(address: *const u8) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn prefetch<T>(record: Option<&T>) {
     if let Some(record) = record {
         prefetch_address(std::ptr::from_ref(record).cast());
@@ -30,7 +30,7 @@ fn prefetch<T>(record: Option<&T>) {
 }
 
 /// The first and the last byte.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn prefetch_ends<T>(records: &[T]) {
     if !records.is_empty() {
         let bytes = records.as_ptr_range();
@@ -44,26 +44,26 @@ const CACHED_ENTITIES: usize = 4_096;
 
 /// Each round finds its records through those of the round before. A slot need not be in use.
 impl State {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn needs_prefetch(&self) -> bool {
         self.hot.len() > CACHED_ENTITIES
     }
 
     /// Round 1.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn prefetch_hot(&self, slot: Slot) {
         prefetch(self.hot.get(slot.get()));
     }
 
     /// Round 1.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn prefetch_entity(&self, slot: Slot) {
         self.prefetch_hot(slot);
         prefetch(self.cold.get(slot.get()));
     }
 
     /// Round 1.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn prefetch_attribute(&self, slot: Slot, attribute: AttributeIx) {
         prefetch(self.values.cell(slot, attribute));
     }
@@ -77,7 +77,7 @@ impl State {
     }
 
     /// Round 1. Both ends, as an instance may lie across two cache lines.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn prefetch_instance(&self, at: u32) {
         if let Some(instance) = Instance::arena(&self.arenas).peek(at as usize) {
             prefetch_ends(std::slice::from_ref(instance));
@@ -85,7 +85,7 @@ impl State {
     }
 
     /// Round 1: where the entity's first pool lies if all entities have as many.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn prefetch_likely_pool(&self, slot: Slot) {
         let stride = self.hot.first().map_or(0, |first| first.pools.capacity());
         if let Some(pool) = Pool::arena(&self.arenas).peek(slot.get().wrapping_mul(stride)) {
@@ -94,7 +94,7 @@ impl State {
     }
 
     /// Round 2.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn prefetch_list<T: PerEntity>(&self, slot: Slot) {
         if slot.get() < self.hot.len() {
             prefetch_ends(self.list::<T>(slot));
@@ -102,7 +102,7 @@ impl State {
     }
 
     /// Round 2.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn prefetch_cells(&self, instance: &Instance) {
         prefetch(u64::arena(&self.arenas).peek(instance.cells as usize));
     }

@@ -65,32 +65,32 @@ pub(crate) struct Timer {
 
 impl Timer {
     /// The order within an instant.
-    #[inline(always)]
+    #[inline]
     fn rest(&self) -> u128 {
         u128::from(self.order.0) << 64 | u128::from(self.subject) << 32 | u128::from(self.slot.0)
     }
 }
 
 impl Ord for Timer {
-    #[inline(always)]
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         (self.time, self.rest()).cmp(&(other.time, other.rest()))
     }
 }
 
 impl PartialOrd for Timer {
-    #[inline(always)]
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 
     /// Sorts and heaps call `lt` and `le`, so both skip `rest` in the usual case that the times differ.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn lt(&self, other: &Self) -> bool {
         if self.time == other.time { self.rest() < other.rest() } else { self.time < other.time }
     }
 
-    #[inline(always)]
+    #[inline]
     fn le(&self, other: &Self) -> bool {
         !other.lt(self)
     }
@@ -159,7 +159,7 @@ impl Clone for Lane {
 }
 
 impl Lane {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn pop(&mut self) {
         self.timers.pop_front();
         if self.gap.start > 0 {
@@ -240,7 +240,7 @@ impl Timers {
         self.not_before <= time
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn set(&mut self, timer: Timer) {
         if timer.time == NEVER {
             return;
@@ -282,7 +282,7 @@ impl Timers {
     }
 
     /// Takes the next timer, if it is due by `time`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn take_due(&mut self, time: Nanos) -> Option<Timer> {
         if self.latecomers.is_empty()
             && let Some(timer) = self.batch.pop_if(|next| next.time <= time)
@@ -341,13 +341,13 @@ impl Timers {
     }
 
     /// About the timer that comes after so many others, if the batch reaches that far.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn coming(&self, after: usize) -> Option<&Timer> {
         self.batch.iter().nth_back(after)
     }
 
     /// While timers run: `false` if fewer than `count` of the others are due by `now`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn may_have_due(&self, count: usize, now: Nanos) -> bool {
         let in_batch = count.saturating_sub(self.latecomers.len());
         in_batch == 0 || self.coming(in_batch - 1).is_some_and(|timer| timer.time <= now)

@@ -68,7 +68,7 @@ macro_rules! methods {
     (@method [] $name:ident $($row:tt)*) => { methods! { @write #[inline] $name [] $name $($row)* } };
     // Inlined, a direct command reads its options where the game built them, without a copy.
     (@method [direct = $direct:ident] $name:ident $($row:tt)*) => {
-        methods! { @write #[inline(always)] $name [$direct] $name $($row)* }
+        methods! { @write #[cfg_attr(not(target_family = "wasm"), inline(always))] $name [$direct] $name $($row)* }
     };
     (
         @write #[$inline:meta] $method:ident $direct:tt $name:ident [$($doc:literal)+]

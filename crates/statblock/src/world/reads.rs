@@ -56,7 +56,7 @@ impl World {
 /// Attributes and tags.
 impl World {
     /// An attribute's current value. It is cached, so reading it every frame is fine.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn value(&self, entity: Entity, attribute: AttributeId) -> Result<f64, Error> {
         let (reader, (index, key)) = (self.reader(), attribute.unpack());
         // No column has a value for an unused slot, so that needs no check here.

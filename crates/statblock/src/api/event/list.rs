@@ -17,7 +17,7 @@ impl<T> Default for EventList<T> {
 
 /// An `Arc` that is dropped in place needs the address of its event, so a loop over drained events would copy each one.
 impl<T> Drop for EventList<T> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn drop(&mut self) {
         #[inline(never)]
         fn release<T>(items: Option<Arc<Vec<T>>>) {

@@ -54,7 +54,7 @@ impl Default for EventLog {
 }
 
 impl EventLog {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn records(&self, kind: EventKind) -> bool {
         self.recorded & 1 << kind as u32 != 0
     }
@@ -78,7 +78,7 @@ impl EventLog {
         self.limit = limit;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn push(&mut self, time: Nanos, entity: Entity, detail: Detail) {
         if !self.records(detail.kind()) {
             return;
@@ -92,7 +92,7 @@ impl EventLog {
 
     /// As [`Self::push`], for hot paths: the event is built directly in the buffer, which saves a copy. The detail
     /// must own no heap memory, since one copy of the detail is never dropped.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn push_in_place(&mut self, time: Nanos, entity: Entity, detail: impl Fn() -> Detail) {
         // Only the kind is used, so the compiler builds nothing here.
         if self.records(ManuallyDrop::new(detail()).kind()) {
@@ -101,7 +101,7 @@ impl EventLog {
     }
 
     /// As [`Self::push_in_place`], for a caller that has asked [`Self::records`]. The detail may own anything.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn push_recorded(&mut self, time: Nanos, entity: Entity, detail: impl FnOnce() -> Detail) {
         if self.events.len() >= self.limit {
             return self.overflow(time, entity);

@@ -100,7 +100,7 @@ macro_rules! events {
         }
 
         impl Detail {
-            #[inline(always)]
+            #[inline]
             pub(crate) fn kind(&self) -> EventKind {
                 match self { $(Self::$kind { .. } => EventKind::$kind,)* }
             }

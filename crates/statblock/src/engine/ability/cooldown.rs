@@ -10,7 +10,7 @@ use crate::state::{Cooldown, HeldCharge, Running, Slot, SparseRecord};
 
 impl Engine<'_> {
     /// Takes a charge that needs `length` to return. Gives the charge if its time begins only when the ability ends.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn spend_charge(
         &mut self,
         slot: Slot,
@@ -48,13 +48,13 @@ impl Engine<'_> {
     }
 
     /// The cooldown with one more charge behind those that are already returning.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn joined(&self, running: Cooldown, index: AbilityIx, length: Nanos) -> Cooldown {
         let length = if running.clock == self.rules.abilities[index].clock { length } else { running.length };
         Cooldown { missing: running.missing.saturating_add(1), length, ..running }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn new_cooldown(&self, slot: Slot, index: AbilityIx, length: Nanos, serial: u64) -> Cooldown {
         let ability = &self.rules.abilities[index];
         let now = self.state.clock_now(slot, ability.clock);
@@ -74,7 +74,7 @@ impl Engine<'_> {
     }
 
     /// The recharge speed in the unit of [`Cooldown::speed`].
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn stored_speed(&self, slot: Slot, ability: AbilityIx) -> u64 {
         if !self.reader().may_modify(Subject::Recharge) {
             return SECOND;

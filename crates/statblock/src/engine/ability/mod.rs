@@ -44,7 +44,7 @@ pub(crate) struct StagedActivation {
 
 impl Engine<'_> {
     /// Every check but the costs. It changes nothing but the command's cells.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn check_activation(
         &mut self,
         user: Entity,
@@ -54,7 +54,7 @@ impl Engine<'_> {
         self.check_use(user, aim, batch, false)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn check_use(
         &mut self,
         user: Entity,
@@ -69,7 +69,7 @@ impl Engine<'_> {
     }
 
     /// Checks only the handles. An estimate makes no other check.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn prepare_use(
         &mut self,
         user: Entity,
@@ -140,7 +140,7 @@ impl Engine<'_> {
         Ok(StagedActivation { ability: index, user, values, hit_context })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn usage(&self, checked: &CheckedActivation, target: EntityRef) -> AbilityUse<'_> {
         let params = &self.command.cells.0[checked.params as usize..];
         AbilityUse { ability: checked.ability, user: checked.slot, target, params }
@@ -157,7 +157,7 @@ impl Engine<'_> {
         start
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn activation(&self, staged: StagedActivation) -> Activation {
         let ability = &self.rules.abilities[staged.ability];
         let cells = &self.command.cells;

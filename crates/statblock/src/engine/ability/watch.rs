@@ -7,7 +7,7 @@ use crate::engine::{Engine, Rank, Task};
 use crate::state::{Flags, Running, Slot, SparseKey, SparseRecord, Watcher};
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn watch_targets(&mut self, slot: Slot, running: &Running) {
         if self.rules.abilities[running.ability].ends_with_target {
             let watcher = Watcher {
@@ -21,7 +21,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn unwatch_targets(&mut self, running: &Running) {
         if self.rules.abilities[running.ability].ends_with_target {
             for target in self.local_targets(running) {

@@ -68,7 +68,7 @@ fn sweep_avx2(program: &Program, rows: Rows<'_>) {
     sweep_blocks(program, rows);
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn sweep_blocks(program: &Program, mut rows: Rows<'_>) {
     // A single step without thresholds never changes a loud row, so it needs no backup.
     if let [step] = &program.steps[..]
@@ -93,7 +93,7 @@ pub(super) fn run_row(program: &Program, rows: &mut Rows<'_>, row: usize) -> boo
 
 /// Changes one `N`-row part of a block in place and then puts the loud rows back, since those are few.
 /// Gives their bits.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn run_rows<const N: usize>(
     program: &Program,
     rows: &mut Rows<'_>,
@@ -118,7 +118,7 @@ fn run_rows<const N: usize>(
 }
 
 /// The positions of the ones, lowest first.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
@@ -130,7 +130,7 @@ pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 impl BulkStep {
     /// Changes the values, and gives a bit for each loud row. A row without a lease is NaN, and so is loud. A step
     /// without thresholds leaves the loud rows unchanged.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn run<const N: usize>(&self, values: &mut [f64; N], limits: &[f64; N]) -> u64 {
         let amount = self.amount;
         // One form for all three changes, which is exact for finite values.
@@ -152,7 +152,7 @@ impl BulkStep {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn run_on_bases<const N: usize>(
         &self,
         values: &mut [f64; N],
@@ -169,7 +169,7 @@ impl BulkStep {
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn run_on_pools<const N: usize>(
         &self,
         values: &mut [f64; N],
@@ -193,7 +193,7 @@ impl BulkStep {
 }
 
 /// `change` gives a row's new value and whether it is quiet. The result has a bit for each that is not.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn change_quiet<const N: usize>(
     values: &mut [f64; N],
     limits: &[f64; N],
@@ -219,24 +219,24 @@ pub(super) fn is_clear_of_dust(value: f64, max: f64) -> bool {
 }
 
 /// More than the dust of any value in a pool of this size.
-#[inline(always)]
+#[inline]
 fn margin(max: f64) -> f64 {
     max * 2e-12 + 2.0 * DUST
 }
 
 /// The distance to the nearer bound.
-#[inline(always)]
+#[inline]
 fn room(value: f64, max: f64) -> f64 {
     lesser(value, max - value)
 }
 
 /// One instruction, unlike `number::min`, because it passes on only a NaN in `a`.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn lesser(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn greater(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }

@@ -26,7 +26,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn change_part(
         &mut self,
         hit: &Passing<'_>,
@@ -40,7 +40,7 @@ impl Engine<'_> {
         part.amount = amount;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn note_step(
         &mut self,
         payload: u32,

@@ -38,7 +38,7 @@ impl LabelCache {
     /// Odd, and with its bits well mixed.
     const SCATTER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn of(&mut self, rules: &RuleSet, payload: &EventPayload, cells: &[u64]) -> &Labels {
         let number = |index: Option<usize>| index.map_or(0, |index| index as u64 + 1);
         let ability = payload.ability.filter(|_| payload.has_ability_tags);
@@ -56,7 +56,7 @@ impl LabelCache {
         self.find_or_make(rules, payload, cells, if is_plain { origin } else { origin | Self::HAS_GIVEN })
     }
 
-    #[inline(always)]
+    #[inline]
     fn place(key: u64) -> usize {
         (key.wrapping_mul(Self::SCATTER) >> (u64::BITS - Self::BITS)) as usize
     }

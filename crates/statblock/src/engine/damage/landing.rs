@@ -9,7 +9,7 @@ use crate::query::Landing;
 use crate::state::Slot;
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn stage_landing(&mut self, hit: &Passing<'_>, parts: &[HitPart]) {
         let rules = self.rules;
         self.show_whole(hit, parts);

@@ -54,7 +54,7 @@ impl Passing<'_> {
 }
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn add_payload(&mut self, payload: EventPayload) -> u32 {
         self.command.payloads.push(payload);
         self.command.payloads.len() as u32 - 1
@@ -90,7 +90,7 @@ impl Engine<'_> {
         self.funnel(hit, &mut parts)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn funnel(&mut self, hit: &Passing<'_>, mut parts: &mut [HitPart]) -> Result<(), Error> {
         let rules = self.rules;
         let mut listens = rules.effect_index.all_listens;
@@ -203,7 +203,7 @@ impl Engine<'_> {
         Ok(hit.payload)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
         let payload = self.describe_hit(self.state.reference(slot), spec, from, is_damage);
         if self.events.last_hits.is_on {
@@ -213,7 +213,7 @@ impl Engine<'_> {
     }
 
     /// Gives the position of the hit's new payload.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn describe_hit(
         &mut self,
         target: EntityRef,
@@ -252,14 +252,14 @@ impl Engine<'_> {
         self.command.cells.add_numbers(self.rules.funnel.params.0.iter().map(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn hit_pool(&self, slot: Slot, vital: Option<VitalIx>) -> Result<VitalIx, Error> {
         let vital = vital.ok_or_else(|| Error::fixed(ErrorKind::NoVital, "no vital has the health role"))?;
         self.reader().check_pool(slot, vital).map(|()| vital)
     }
 
     /// Makes `event` show one part alone.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn show_part(&mut self, hit: &Passing<'_>, kind: Option<DamageTypeIx>) {
         if hit.is_one_part {
             return;
@@ -270,7 +270,7 @@ impl Engine<'_> {
     }
 
     /// Makes `event` show the types of all these parts.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn show_whole(&mut self, hit: &Passing<'_>, parts: &[HitPart]) {
         if let [only] = parts {
             return self.show_part(hit, only.kind);
@@ -283,7 +283,7 @@ impl Engine<'_> {
     }
 
     /// One of the funnel's formulas, for one part.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn evaluate_for_part(
         &mut self,
         hit: &Passing<'_>,
@@ -302,7 +302,7 @@ impl Engine<'_> {
         Ok(number::max(location.check(self.rules, value)?, 0.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn step(
         &mut self,
         hit: &Passing<'_>,
@@ -399,7 +399,7 @@ impl Engine<'_> {
     }
 
     /// Completes the result of a hit on one pool, now that the pool has taken `dealt` of what was `offered`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn report_hit(&mut self, slot: Slot, index: u32, by: EntityRef, offered: f64, dealt: f64) {
         let overkill = if offered <= dealt + number::dust_of_amount(dealt) { 0.0 } else { offered - dealt };
         self.report_result(slot, index, by, dealt, overkill);

@@ -23,12 +23,12 @@ pub(crate) struct HitPart {
 pub(super) type Parts = SmallVec<[HitPart; 8]>;
 
 impl HitPart {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn new(kind: Option<DamageTypeIx>, amount: f64) -> Self {
         Self { kind, amount, via: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn first_pool(&self, rules: &RuleSet) -> Option<VitalIx> {
         self.kind.map_or(rules.health, |kind| rules.damage_types[kind].vital)
     }
@@ -54,7 +54,7 @@ impl HitPart {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn sum(parts: &[HitPart]) -> f64 {
     let amounts = parts.iter().map(|part| part.amount);
     amounts.reduce(|sum, amount| number::min(sum + amount, f64::MAX)).unwrap_or(0.0)

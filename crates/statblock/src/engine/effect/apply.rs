@@ -201,7 +201,7 @@ impl<'a> Engine<'a> {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn begin_application(
         &mut self,
         slot: Slot,

@@ -27,7 +27,7 @@ impl Engine<'_> {
 
     /// Ends an instance in a transaction of its own. If many instances on the holder match `alike`, that transaction
     /// ends them all. `may_be_many` spares the search where the caller knows that few can match.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn end_without_actions(
         &mut self,
         key: InstanceKey,
@@ -87,7 +87,7 @@ impl Engine<'_> {
 
     /// Ends an instance, but leaves its entry in the entity's list. Says whether the instance was freed: a held
     /// instance stays, spent, until its hold is released.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn retire(&mut self, key: InstanceKey, cause: RemovalCause) -> bool {
         let rules = self.rules;
         let instance = *self.state.instance(key.at);
@@ -253,7 +253,7 @@ impl Engine<'_> {
     }
 
     /// Fails if magnitude × stacks, summed over the effect's instances, could overflow now that this one has changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn check_total(&self, key: InstanceKey) -> Result<(), Error> {
         let &Instance { effect, magnitude, .. } = self.state.instance(key.at);
         if magnitude.abs() < limits::SAFE_MAGNITUDE {

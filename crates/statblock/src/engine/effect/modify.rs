@@ -33,7 +33,7 @@ impl Engine<'_> {
     }
 
     /// Fills the application's cells of the named values of one stage.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn resolve_lets(
         &mut self,
         effect: &Effect,
@@ -63,7 +63,7 @@ impl Engine<'_> {
         Ok(value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn sum_of_source(&self, subject: Subject, tags: &[TagIx], context: &EvalContext) -> ScopedSum {
         if self.reader().may_modify(subject) {
             self.env(context, 0.0).scoped_sum_of_source(subject, tags)

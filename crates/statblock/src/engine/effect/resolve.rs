@@ -12,7 +12,7 @@ use crate::state::{InstanceFlag, SparseRecord};
 
 impl Engine<'_> {
     /// Gives `false` if the effect's `if` does not hold.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn resolve_magnitude(
         &mut self,
         application: &mut Application<'_>,
@@ -63,7 +63,7 @@ impl Engine<'_> {
     }
 
     /// Before hooks and diminishing returns. `None` for an instant effect.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn resolve_duration(
         &mut self,
         application: &Application<'_>,
@@ -110,7 +110,7 @@ impl Engine<'_> {
     }
 
     /// Fills the cells that an instance keeps.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn resolve_lasting(
         &mut self,
         application: &Application<'_>,

@@ -24,7 +24,7 @@ pub(crate) enum Focused {
 
 impl Focused {
     /// Gives the next instance's place in the arena.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn next(&mut self, state: &State, slot: Slot) -> Option<u32> {
         match self {
             Self::One(at) => at.take(),
@@ -48,7 +48,7 @@ impl Engine<'_> {
         self.mark_dirty_with(key.slot, effect, Some(&key), magnitude);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn focused(&self, slot: Slot, effect: EffectIx, focus: Focus) -> Focused {
         match focus {
             Focus::One { serial, at } => {
@@ -137,7 +137,7 @@ impl Engine<'_> {
     }
 
     /// Decides which instances count of the effects that listen for this, where the transaction has changed them.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn review_early(&mut self, slot: Slot, listens: Listens) {
         self.review_early_among(slot, self.rules.effect_index.listeners(listens));
     }
@@ -202,7 +202,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn decide_which_count(
         &mut self,
         slot: Slot,
@@ -290,7 +290,7 @@ impl Engine<'_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn conclude_instance(&mut self, key: InstanceKey) {
         let instance = self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];

@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
 
 impl Engine<'_> {
     /// Decides what can be known before any number is resolved, and sets `stacks` to the count afterwards.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn plan_landing(&mut self, application: &mut Application<'_>) -> Result<Landing, Error> {
         let stacking = &application.effect.stacking;
         if matches!(stacking.mode, Mode::Independent | Mode::Strongest) || application.context.stacks == 0 {
@@ -69,7 +69,7 @@ impl Engine<'_> {
         Ok(number::count(limit).max(1))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn land(
         &mut self,
         application: &mut Application<'_>,

@@ -11,7 +11,7 @@ use crate::rules::{Change, Clock};
 use crate::state::{EffectCursor, Instance, InstanceFlag, InstanceKey, InstanceRef, Phase, Slot, TimerOrder};
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pulse_in_rhythm(&mut self, key: InstanceKey) {
         let effect = &self.rules.effects[self.state.instance(key.at).effect];
         if effect.has_live_period {

@@ -40,7 +40,7 @@ pub(crate) struct Lineage {
 }
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn pending_trigger(
         &self,
         slot: Slot,
@@ -53,7 +53,7 @@ impl Engine<'_> {
     }
 
     /// `holder` may be nobody, or have despawned.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn raise(
         &mut self,
         holder: EntityRef,
@@ -74,7 +74,7 @@ impl Engine<'_> {
 
     /// As [`Self::raise`], but skips an entity that is not listening: after staging, only a cross-affect can add a
     /// trigger.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn raise_after_staging(
         &mut self,
         slot: Slot,
@@ -192,7 +192,7 @@ impl Engine<'_> {
     }
 
     /// The instance, if it is in force and this trigger or hook of it is not cooling down.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn ready_to_react(&self, key: InstanceKey, index: usize) -> Option<Instance> {
         let instance = self.state.live_instance(key).filter(|instance| instance.is(InstanceFlag::Counts))?;
         let effect = &self.rules.effects[instance.effect];
@@ -203,7 +203,7 @@ impl Engine<'_> {
     }
 
     /// The context of a trigger or a hook, in which `source` is the holder.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn reaction_context(
         &mut self,
         key: InstanceKey,
@@ -224,7 +224,7 @@ impl Engine<'_> {
     }
 
     /// Works out the named values, and then `if` and `chance`. The context's locals must be the last of the cells.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn is_reacting(
         &mut self,
         trigger: &Trigger,
@@ -238,7 +238,7 @@ impl Engine<'_> {
         self.passes(&trigger.condition, &trigger.chance, context, location)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn start_reaction_cooldown(
         &mut self,
         key: InstanceKey,

@@ -10,20 +10,20 @@ use crate::rules::Mode;
 use crate::state::{InstanceFlag, InstanceKey, Slot};
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_rehearsing(&self) -> bool {
         self.rehearsal.is_some()
     }
 
     /// The entity's ability that is the subject. That ability runs on even if the entity is dead or stunned.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn rehearsed_ability(&self, slot: Slot) -> Option<AbilityIx> {
         let subject = &self.rehearsal.as_ref()?.subject;
         subject.ability.filter(|_| subject.actor == self.state.reference(slot))
     }
 
     /// Call before an application looks at the instances that are there.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn before_application(&mut self, slot: Slot, effect: EffectIx) {
         if let Some(rehearsal) = &self.rehearsal {
             self.make_room(slot, effect, rehearsal.run.old_serial);
@@ -57,7 +57,7 @@ impl Engine<'_> {
     }
 
     /// Call once an application has its numbers and its instance, before its actions run.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn after_landing(&mut self, effect: EffectIx, context: &EvalContext, duration: Option<Nanos>) {
         if self.is_rehearsing() {
             self.note_landing(effect, context, duration);
@@ -84,7 +84,7 @@ impl Engine<'_> {
 
     /// Whether a loss that would empty this pool leaves the pool as it is, and counts as dealt in full. That way
     /// nobody dies before all the hits have come.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn spares(&self, vital: VitalIx) -> bool {
         self.is_rehearsing() && self.rules.health == Some(vital)
     }

@@ -18,7 +18,7 @@ pub(crate) struct Sums {
 
 impl Engine<'_> {
     /// Call before a hit of several parts meets the shields.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn note_parts(&mut self, payload: u32, parts: &[HitPart]) {
         if let Some(rehearsal) = &mut self.rehearsal {
             let noted = &mut rehearsal.run.parts;
@@ -28,7 +28,7 @@ impl Engine<'_> {
     }
 
     /// Call once a hit has its result.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn count_hit(&mut self, payload: u32, by: EntityRef) {
         if self.is_rehearsing() {
             self.add_to_sums(payload, by);

@@ -73,7 +73,7 @@ impl ChangeCause {
 }
 
 impl Engine<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn stage_move(&mut self, slot: Slot, vital: VitalIx, change: Move, by: EntityRef) {
         if let Move::UncheckedSpend(_) = change {
             self.transaction.has_unchecked_spend = true;
@@ -90,7 +90,7 @@ impl Engine<'_> {
     }
 
     /// Closes the journal as soon as nothing can fail any more: only a spend in a batch can.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn change_pools(&mut self) -> Result<(), Error> {
         if !self.transaction.has_unchecked_spend {
             self.state.close_journal();
@@ -215,7 +215,7 @@ impl Engine<'_> {
         self.command.retries.push((slot, Retry::Effects));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn regen_delay(&mut self, slot: Slot, vital: VitalIx) -> Nanos {
         let formula = &self.rules.vitals[vital].regen_delay;
         if let Some(delay) = formula.as_constant_time() {
@@ -227,7 +227,7 @@ impl Engine<'_> {
     }
 
     /// The pool's place in the arena, after running whatever was due for the pool at this instant.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<u32> {
         self.take_leases_back(slot);
         let at = self.state.pool_place(slot, vital)?;
@@ -264,7 +264,7 @@ impl Engine<'_> {
     }
 
     /// Raises the events of a pool that has been anchored anew.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn report_change(&mut self, slot: Slot, at: u32, old: f64, old_max: f64, cause: &ChangeCause) {
         let pool = self.state.item_mut::<Pool>(at);
         let new = pool.anchored();

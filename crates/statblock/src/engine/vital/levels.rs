@@ -8,7 +8,7 @@ use crate::state::{DirtyIx, Owner, Pool, Slot};
 
 impl Engine<'_> {
     /// What to give [`Self::notice_steps`] once the pool has changed. `None` for a plain pool.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn steps_reached(&self, at: u32, now: Nanos) -> Option<u32> {
         let pool = self.state.item::<Pool>(at);
         let vital = &self.rules.vitals[pool.vital];
@@ -16,7 +16,7 @@ impl Engine<'_> {
     }
 
     /// Makes whatever follows the pool's fraction stale, if the pool is at another step than `before`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn notice_steps(&mut self, slot: Slot, at: u32, before: Option<u32>, now: Nanos) {
         if before.is_some() && before != self.steps_reached(at, now) {
             self.step_changed(slot, self.state.item::<Pool>(at).vital);
