@@ -51,7 +51,7 @@ pub use world::{
     Bindings, ByName, Comparison, Evaluation, EvaluationError, Preview, Snapshot, Tooltip, TooltipPart, World,
 };
 #[cfg(feature = "save")]
-pub use world::{Replay, ReplayError};
+pub use world::{ImportedGroup, Replay, ReplayError};
 
 // `Error` lies below the layers that these errors come from, so their conversions meet here.
 

@@ -21,6 +21,8 @@ pub mod replica;
 #[cfg(feature = "save")]
 mod saving;
 mod tooltip;
+#[cfg(feature = "save")]
+mod travel;
 
 use std::fmt;
 use std::sync::Arc;
@@ -33,6 +35,8 @@ pub use reload::Snapshot;
 #[cfg(feature = "save")]
 pub use replay::{Replay, ReplayError};
 pub use tooltip::{Tooltip, TooltipPart};
+#[cfg(feature = "save")]
+pub use travel::ImportedGroup;
 
 use crate::api::{Event, EventKind, EventLog};
 use crate::base::error::{Error, ErrorKind};

@@ -100,6 +100,7 @@ impl<'a> Replay<'a> {
             Step::Reload(text) => drop(world.reload(rules(text)?)?),
             Step::Load(bytes) => drop(world.load(bytes)?),
             Step::Import(bytes) => drop(world.import(bytes)?),
+            Step::ImportGroup(bytes) => drop(world.import_group(bytes)?),
         }
         Ok(())
     }

@@ -18,6 +18,7 @@ mod scene;
 mod bad_data;
 mod extensions;
 mod fixtures;
+mod groups;
 mod recordings;
 mod reloading;
 mod round_trips;

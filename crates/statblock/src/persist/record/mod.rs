@@ -90,6 +90,7 @@ pub(crate) enum Step {
         roll: Option<i32>,
         random: Option<f64>,
     },
+    ImportGroup(Vec<u8>),
 }
 
 impl Step {
@@ -99,7 +100,7 @@ impl Step {
             Self::Run(call) => call.version,
             Self::Batch(calls) => calls.iter().map(|call| call.version).max().unwrap_or(1),
             Self::Advance(_) | Self::Reseed(_) | Self::Reload(_) | Self::Load(_) | Self::Import(_) => 1,
-            Self::ForceDice { .. } => 2,
+            Self::ForceDice { .. } | Self::ImportGroup(_) => 2,
         }
     }
 }
@@ -204,6 +205,7 @@ impl fmt::Display for Step {
             Self::Reload(_) => f.write_str("reload"),
             Self::Load(_) => f.write_str("load"),
             Self::Import(_) => f.write_str("import"),
+            Self::ImportGroup(_) => f.write_str("import a group"),
             Self::ForceDice { chance, roll, random } => {
                 let values = [
                     chance.map(|happens| if happens { "yes" } else { "no" }.to_owned()),

@@ -31,8 +31,8 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     pub name_writer: NameWriter<'a, N>,
     /// Takes the names of the trial runs in [`Self::extend`].
     spare_writer: NameWriter<'a, N>,
-    /// Whether the image is of an exported entity, whose sources stay behind.
-    pub(super) is_export: bool,
+    /// For an export: the entities that travel, sorted. All other sources stay behind.
+    pub(super) exported: Option<Vec<Slot>>,
     /// Extensions of later versions are left out.
     version: Version,
     /// Whether the image is for the state's hash, which leaves some kinds of extension out.
@@ -61,7 +61,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             reader,
             name_writer: NameWriter::new(reader.rules),
             spare_writer: NameWriter::new(reader.rules),
-            is_export: false,
+            exported: None,
             version,
             is_for_hash: true,
             usual_starters: Table::default(),
@@ -100,13 +100,25 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     #[cfg(feature = "save")]
     pub(crate) fn exported_entity(&mut self, slot: Slot) -> Image<image::ExportedEntity<N>, N> {
-        self.is_export = true;
+        self.exported = Some(vec![slot]);
         let exported_entity = image::ExportedEntity {
             rules: self.reader.rules.fingerprint,
             now: self.reader.state.now(),
             entity: self.body(slot),
         };
         self.finish(exported_entity)
+    }
+
+    /// `slots` are sorted, and without repeats.
+    #[cfg(feature = "save")]
+    pub(crate) fn group(&mut self, slots: &[Slot]) -> Image<image::Group<N>, N> {
+        self.exported = Some(slots.to_vec());
+        let group = image::Group {
+            rules: self.reader.rules.fingerprint,
+            now: self.reader.state.now(),
+            entities: slots.iter().map(|&slot| self.body(slot)).collect(),
+        };
+        self.finish(group)
     }
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {

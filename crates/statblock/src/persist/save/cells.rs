@@ -37,7 +37,7 @@ impl<N: Spelling> Capturer<'_, N> {
                 }
                 CellRole::Capture(position) => {
                     let query = effect.captures[position];
-                    let last_seen = self.last_seen(slot, effect, instance, position);
+                    let last_seen = self.last_seen(effect, instance, position);
                     if effect.limit_captures.contains(&query) {
                         self.extend(|name_writer| Extension::LimitCapture {
                             entity,
@@ -119,13 +119,15 @@ impl<N: Spelling> Capturer<'_, N> {
     }
 
     /// The source's answer for live formulas to use once the source is gone.
-    fn last_seen(&self, slot: Slot, effect: &Effect, instance: &Instance, position: usize) -> f64 {
+    fn last_seen(&self, effect: &Effect, instance: &Instance, position: usize) -> f64 {
         let state = self.reader.state;
         let layout = &effect.layout;
         let reads_live = layout.last_seen != layout.captures;
+        let stays_behind =
+            |source| self.exported.as_ref().is_some_and(|slots| slots.binary_search(&source).is_err());
         match state.find(instance.source) {
             // An exported entity leaves its source behind, as if the source had despawned now.
-            Some(source) if self.is_export && source != slot && reads_live => {
+            Some(source) if reads_live && stays_behind(source) => {
                 self.reader.kept_answer(Some(source), effect.captures[position])
             }
             _ => f64::from_bits(state.cell(instance, layout.last_seen + position)),

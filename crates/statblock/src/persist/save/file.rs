@@ -22,10 +22,12 @@ pub(crate) enum Kind {
     Activation,
     Recording,
     CustomHold,
+    Group,
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [Self::World, Self::Entity, Self::Activation, Self::Recording, Self::CustomHold];
+    const ALL: [Self; 6] =
+        [Self::World, Self::Entity, Self::Activation, Self::Recording, Self::CustomHold, Self::Group];
 
     /// The byte that names the kind in the binary header.
     fn letter(self) -> u8 {
@@ -35,6 +37,7 @@ impl Kind {
             Self::Activation => b'A',
             Self::Recording => b'R',
             Self::CustomHold => b'H',
+            Self::Group => b'G',
         }
     }
 
@@ -46,13 +49,14 @@ impl Kind {
             Self::Activation => "statblock activation",
             Self::Recording => "statblock recording",
             Self::CustomHold => "statblock custom hold",
+            Self::Group => "statblock group",
         }
     }
 
     /// The latest version that this release reads. Data states the earliest version that can hold it.
     fn latest(self) -> Version {
         match self {
-            Self::World | Self::Entity => image::LATEST,
+            Self::World | Self::Entity | Self::Group => image::LATEST,
             Self::Activation => 1,
             Self::CustomHold => 1,
             // A recording holds saves and their hashes.

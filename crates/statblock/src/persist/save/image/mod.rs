@@ -51,6 +51,14 @@ stored! {
         Ability { entity: u64, instance: u64, ability: N },
     }
 
+    /// Entities on their way to another world together, each once.
+    #[cfg(feature = "save")]
+    pub(crate) struct Group<N> {
+        pub rules: u64,
+        pub now: u64,
+        pub entities: Vec<Body<N>>,
+    }
+
     pub(crate) struct Cast<N> {
         /// The clock of the use's `ends`, and of `steps`.
         pub clock: Clock<N>,
@@ -118,10 +126,18 @@ impl<N> Extension<N> {
     }
 }
 
-/// A world, an entity or an activation, with its extensions.
+/// A world, an entity, a group or an activation, with its extensions.
 pub(crate) struct Image<T, N> {
     pub contents: T,
     pub extensions: Vec<Extension<N>>,
+}
+
+#[cfg(feature = "save")]
+impl<N> From<Image<ExportedEntity<N>, N>> for Image<Group<N>, N> {
+    fn from(Image { contents, extensions }: Image<ExportedEntity<N>, N>) -> Self {
+        let ExportedEntity { rules, now, entity } = contents;
+        Self { contents: Group { rules, now, entities: vec![entity] }, extensions }
+    }
 }
 
 impl<T, N> Image<T, N> {

@@ -3,6 +3,8 @@
 mod abilities;
 mod body;
 mod cells;
+#[cfg(feature = "save")]
+mod import;
 mod instances;
 
 use std::collections::HashMap;
@@ -87,41 +89,6 @@ impl<'a, N: Spelling> Placer<'a, N> {
             .bulk_runs
             .iter()
             .try_for_each(|run| self.bulk_run(run).map_err(|error| error.within("a bulk effect")))?;
-        self.finish()
-    }
-
-    /// Fills a slot that has just been made.
-    #[cfg(feature = "save")]
-    pub(crate) fn exported_entity(
-        mut self,
-        slot: Slot,
-        image: &'a Image<image::ExportedEntity<N>, N>,
-    ) -> Result<(LoadFixups, Changes), SaveError> {
-        let image = self.open(image);
-        let body = &image.entity;
-        ensure!(image.now <= END_OF_TIME, "its clock is out of range");
-        let applied = body.instances.iter().flat_map(|instance| &instance.values);
-        let old_serials = (body.holds.iter().map(|hold| hold.serial))
-            .chain(body.instances.iter().map(|instance| instance.serial))
-            .chain(applied.filter_map(|value| {
-                if let image::Value::Applied(serial) = value { Some(*serial) } else { None }
-            }))
-            .chain(body.cooldowns.iter().map(|cooldown| cooldown.serial))
-            .chain(body.running.iter().map(|running| running.serial))
-            .chain([body.birth]);
-        let mut old_serials: Vec<u64> = old_serials.filter(|&old| old > 0).collect();
-        old_serials.sort_unstable();
-        old_serials.dedup();
-        let serials = old_serials.into_iter().map(|old| self.state.next_serial().map(|new| (old, new)));
-        let serials = serials
-            .collect::<Result<_, _>>()
-            .map_err(|error| SaveError::new(SaveErrorKind::TooLarge, error))?;
-        self.foreign =
-            Some(Foreign { serials, handles: HashMap::from([(body.handle, self.state.reference(slot))]) });
-        self.then = image.now;
-        self.fixups.has_new_rules = image.rules != self.rules.fingerprint;
-        self.fixups.is_import = true;
-        self.body(slot, body)?;
         self.finish()
     }
 
@@ -221,7 +188,7 @@ impl<'a, N: Spelling> Placer<'a, N> {
         self.serial(stored).inspect(|&serial| self.serials.push(serial))
     }
 
-    /// Resolves a stored source or target. In an import, every entity but the imported one becomes a distinct stale
+    /// Resolves a stored source or target. In an import, every entity that stayed behind becomes a distinct stale
     /// handle, so that instances which stack by source stay apart.
     fn party(&mut self, stored: Option<u64>) -> Result<EntityRef, SaveError> {
         let Some(bits) = stored else { return Ok(EntityRef::NONE) };
