@@ -3,7 +3,7 @@
 use statblock::replica::{Input, Malformed, Output, Unrecorded};
 
 use crate::Nanos;
-use crate::reasons::Refusal;
+use crate::reasons::{Refusal, printable};
 use crate::request::RequestId;
 
 const RESTARTS: u8 = 1;
@@ -18,7 +18,43 @@ const ROUNDS_SHIFT: u8 = 5;
 const MANY_ROUNDS: u8 = 6;
 const ANY_TIME: u8 = 7;
 
-pub(crate) type Answer = (RequestId, Result<(), Refusal>);
+/// In an answer's code: the host's message follows.
+const HAS_MESSAGE: u8 = 1 << 7;
+
+#[derive(Debug)]
+pub(crate) struct Answer {
+    pub request: RequestId,
+    pub outcome: Result<(), Refusal>,
+    /// Why the host's check refused the request, if the check said so.
+    pub message: Option<String>,
+}
+
+impl Answer {
+    pub(crate) fn refusal(request: RequestId, refusal: Refusal) -> Self {
+        Self { request, outcome: Err(refusal), message: None }
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        let refusal = Refusal::all().position(|refusal| Err(refusal) == self.outcome);
+        let code = refusal.map_or(0, |position| position as u8 + 1);
+        out.number(self.request.0);
+        out.push(if self.message.is_some() { code | HAS_MESSAGE } else { code });
+        self.message.iter().for_each(|message| out.text(message));
+    }
+
+    fn read(input: &mut Input<'_>) -> Result<Self, Malformed> {
+        let request = RequestId(input.number()?);
+        let code = input.byte()?;
+        let outcome = match (code & !HAS_MESSAGE).checked_sub(1) {
+            Some(position) => {
+                Err(Refusal::all().nth(position.into()).ok_or(Malformed("an answer is unknown"))?)
+            }
+            None => Ok(()),
+        };
+        let message = (code & HAS_MESSAGE != 0).then(|| input.text().map(printable)).transpose()?;
+        Ok(Self { request, outcome, message })
+    }
+}
 
 /// What both sides remember of the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,12 +110,7 @@ impl<'a> FrameHeader<'a> {
         if !self.answers.is_empty() {
             out.number(self.answers.len() as u64);
         }
-        for (request, outcome) in &self.answers {
-            out.number(request.0);
-            out.push(
-                Refusal::all().position(|refusal| Err(refusal) == *outcome).map_or(0, |code| code as u8 + 1),
-            );
-        }
+        self.answers.iter().for_each(|answer| answer.write(out));
     }
 
     pub(crate) fn read(last: FrameClock, input: &mut Input<'a>) -> Result<Self, Malformed> {
@@ -96,10 +127,7 @@ impl<'a> FrameHeader<'a> {
         let rules = (flags & HAS_RULES != 0).then(|| input.text()).transpose()?;
         let mut answers = Vec::new();
         for _ in 0..if flags & HAS_ANSWERS != 0 { input.number()? } else { 0 } {
-            let (request, code) = (RequestId(input.number()?), input.byte()?.checked_sub(1));
-            let refusal =
-                code.map(|code| Refusal::all().nth(code.into()).ok_or(Malformed("an answer is unknown")));
-            answers.push((request, refusal.transpose()?.map_or(Ok(()), Err)));
+            answers.push(Answer::read(input)?);
         }
         let frame_clock = FrameClock { time, length, is_paused: flags & IS_PAUSED != 0, unrecorded };
         Ok(Self { frame_clock, restarts: flags & (RESTARTS | HAS_RULES) != 0, rules, answers })

@@ -21,6 +21,10 @@ pub(crate) const FLOOD: usize = 1024;
 pub(crate) const UNPOLLED_EVENTS: usize = 1_000_000;
 /// Entities come into view while fewer bytes than this wait for a client.
 pub(crate) const ENTRY_BACKLOG: usize = 128 << 10;
+/// The entities that come into view in one update, shared equally among the clients that wait for any.
+pub(crate) const ENTRIES: usize = 10_000;
+/// An update takes at least one of this many parts of a client's queue of newcomers, so the queue cannot grow for ever.
+pub(crate) const ENTRY_QUEUE_PARTS: usize = 16;
 
 /// The longest that a side says nothing. A world whose time stands for this long is taken as paused.
 pub(crate) const HEARTBEAT: Nanos = 250 * MILLISECOND;

@@ -95,7 +95,8 @@ impl Link {
     pub(crate) fn send(&mut self, message: &[u8]) -> usize {
         let mut header = Vec::new();
         header.number(message.len() as u64);
-        self.unsent.extend(header.iter().chain(message));
+        self.unsent.extend(&header);
+        self.unsent.extend(message);
         let bytes = header.len() + message.len();
         self.unsent_usage.bytes += bytes;
         bytes
@@ -148,11 +149,19 @@ impl Link {
         }
         let len = self.unsent.len().min(room(&out));
         if self.in_flight.len() < WINDOW && len > 0 && (len == self.unsent.len() || len > CHUNK_HEAD) {
-            let bytes: Vec<u8> = self.unsent.drain(..len).collect();
+            let bytes = self.take_unsent(len);
             write(&mut out, self.first + self.in_flight.len() as u64, &bytes);
             self.in_flight.push_back(Chunk { bytes, first_sent: now, last_sent: now });
         }
         (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > header).then_some(out)
+    }
+
+    fn take_unsent(&mut self, len: usize) -> Vec<u8> {
+        let (front, back) = self.unsent.as_slices();
+        let from_front = len.min(front.len());
+        let bytes = [&front[..from_front], &back[..len - from_front]].concat();
+        self.unsent.drain(..len);
+        bytes
     }
 
     /// The longer the other side says nothing, the less is sent into the void.

@@ -1,9 +1,12 @@
 //! What a client can ask of the server.
 
+use std::sync::OnceLock;
+
 use statblock::replica::{self, Input, Malformed, Output};
 use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, HitData};
 
 use crate::limits::{self, MILLISECOND};
+use crate::reasons::printable;
 use crate::server::ClientId;
 use crate::{Nanos, nanos};
 
@@ -24,6 +27,8 @@ impl RequestId {
 pub struct Request {
     pub(crate) client: ClientId,
     pub(crate) wire_request: WireRequest,
+    /// From [`Request::refuse`].
+    pub(crate) message: OnceLock<String>,
 }
 
 impl Request {
@@ -55,6 +60,23 @@ impl Request {
     /// What the client says that it hit. Every coordinate is finite.
     pub fn hit_data(&self) -> Option<HitData> {
         replica::aim_parts(&self.wire_request.aim).3
+    }
+
+    /// Gives `false`, for the check of [`Server::advance_with`](crate::Server::advance_with) to return. If the check
+    /// does, the client is told the first 256 bytes of the first such message.
+    ///
+    /// ```
+    /// # let mut world = statblock::World::new(statblock::Rules::pack("adventure")?);
+    /// # let mut server = statblock_net::Server::new();
+    /// # let frame = std::time::Duration::from_millis(16);
+    /// # let is_in_range = |_: &statblock_net::Request| true;
+    /// server.advance_with(&mut world, frame, |_, request| is_in_range(request) || request.refuse("out of range"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use = "the check refuses the request by returning this"]
+    pub fn refuse(&self, message: &str) -> bool {
+        self.message.get_or_init(|| printable(message));
+        false
     }
 }
 

@@ -11,12 +11,12 @@ use std::time::Duration;
 
 pub use options::ClientOptions;
 pub use prediction::Prediction;
-use statblock::replica::{self, Cooldowns, Input, Malformed, Mirror, Presence};
+use statblock::replica::{self, Audience, Cooldowns, Input, Malformed, Mirror, Presence};
 use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, Rules, SurfaceId, Trim, World};
 
 use self::connection::Connection;
 use self::inputs::PredictedInputs;
-use crate::frame::{FrameClock, FrameHeader};
+use crate::frame::{Answer, FrameClock, FrameHeader};
 use crate::reasons::{Disconnect, PacketError, Refusal};
 use crate::request::{RequestId, WireRequest};
 use crate::{Nanos, enqueue, limits, nanos};
@@ -60,6 +60,8 @@ pub enum ClientEvent {
         request: RequestId,
         /// Why.
         reason: Refusal,
+        /// What the server's host gave to [`Request::refuse`](crate::Request::refuse), without control characters.
+        message: Option<String>,
     },
     /// Something that was shown ahead of the server did not happen, or not as shown. The world's reads are right
     /// again, so read what the prediction was about.
@@ -184,7 +186,7 @@ impl Client {
         }
         self.connection.close(tells_server.then(|| reason.clone()));
         for request in self.inputs.requests().collect::<Vec<_>>() {
-            self.answer(request, Err(Refusal::Disconnected));
+            self.answer(Answer::refusal(request, Refusal::Disconnected));
         }
         self.inputs = PredictedInputs::default();
         self.mirror.repair();
@@ -212,7 +214,7 @@ impl Client {
 
     /// Whether the server has made the client the entity's owner.
     pub fn owns(&self, entity: Entity) -> bool {
-        self.mirror.owns(entity) == Some(true)
+        self.mirror.audience(entity) == Some(Audience::Owner)
     }
 
     /// For tests that have both worlds in one process: the first entity in view of which the client knows too
@@ -225,8 +227,10 @@ impl Client {
         let is_comparable = server.now() == self.world().now() && self.inputs.is_empty();
         let moved = if is_comparable { None } else { self.mirror_at(time).ok() };
         let world = moved.as_ref().unwrap_or(&self.mirror).world();
-        (world.entities())
-            .find_map(|entity| Some((entity, replica::difference(server, world, entity, self.owns(entity))?)))
+        world.entities().find_map(|entity| {
+            let audience = self.mirror.audience(entity).unwrap_or_default();
+            Some((entity, replica::difference(server, world, entity, audience)?))
+        })
     }
 
     fn mirror_at(&self, time: Nanos) -> Result<Mirror, Malformed> {
@@ -318,7 +322,7 @@ impl Client {
         if self.frame_clock.replace(frame_clock).is_none() {
             enqueue(&mut self.events, ClientEvent::Joined);
         }
-        answers.into_iter().for_each(|(request, outcome)| self.answer(request, outcome));
+        answers.into_iter().for_each(|answer| self.answer(answer));
         let has_gone_back = last.is_some_and(|last| frame_clock.time < last.time);
         if restarts {
             self.mirror.forget_predictions(if has_gone_back {
@@ -331,7 +335,7 @@ impl Client {
         Ok(has_started || has_gone_back || self.connection.clock.is_overtaken_by(frame_clock.time))
     }
 
-    fn answer(&mut self, request: RequestId, outcome: Result<(), Refusal>) {
+    fn answer(&mut self, Answer { request, outcome, message }: Answer) {
         if !self.inputs.close(request) {
             return;
         }
@@ -342,7 +346,7 @@ impl Client {
             }
             Err(reason) => {
                 self.mirror.refuse(request.0);
-                ClientEvent::Refused { request, reason }
+                ClientEvent::Refused { request, reason, message }
             }
         };
         enqueue(&mut self.events, event);

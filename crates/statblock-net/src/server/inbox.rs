@@ -1,6 +1,7 @@
 //! One client's requests, from their arrival to their answers. Nothing in them is trusted.
 
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use statblock::replica::{self, Malformed};
 use statblock::{Activation, ErrorKind, Outcome, World};
@@ -60,9 +61,9 @@ impl Inbox {
         }
         let spent_until = self.spent_until.max(now).saturating_add(self.cost);
         if spent_until - now > SECOND || self.waiting.len() >= limits::OPEN_REQUESTS {
-            self.answers.push((wire_request.id, Err(Refusal::TooFrequent)));
+            self.answers.push(Answer::refusal(wire_request.id, Refusal::TooFrequent));
         } else if wire_request.time < cutoff {
-            self.answers.push((wire_request.id, Err(Refusal::TooLate)));
+            self.answers.push(Answer::refusal(wire_request.id, Refusal::TooLate));
         } else {
             self.spent_until = spent_until;
             wire_request.time = wire_request.time.min(world_time.saturating_add(limits::EARLIEST));
@@ -86,7 +87,7 @@ impl Inbox {
         allows: &mut dyn FnMut(&World, &Request) -> bool,
     ) -> Option<(Activation, Request)> {
         let PendingRequest { wire_request, arrived, .. } = self.waiting.pop_front()?;
-        let request = Request { client, wire_request };
+        let mut request = Request { client, wire_request, message: OnceLock::new() };
         let (wire_request, mut verdict) = (&request.wire_request, check_rights(world, visibility, &request));
         if verdict.is_ok() && !wire_request.is_cancel {
             if let Err(error) = world.can_activate(wire_request.user, wire_request.aim.clone()) {
@@ -105,9 +106,14 @@ impl Inbox {
                 verdict = Err(Refusal::Target);
             }
         }
+        let message = request.message.take().filter(|_| verdict.is_err());
         let outcome = verdict
             .and_then(|()| world.run(&wire_request.command()).map_err(|error| Refusal::Rules(error.kind())));
-        self.answers.push((wire_request.id, outcome.as_ref().map(drop).map_err(|&refusal| refusal)));
+        self.answers.push(Answer {
+            request: wire_request.id,
+            outcome: outcome.as_ref().map(drop).map_err(|&refusal| refusal),
+            message,
+        });
         if let Ok(Outcome::Activated(activation)) = outcome { Some((activation, request)) } else { None }
     }
 }

@@ -6,7 +6,8 @@ mod options;
 mod peer;
 mod visibility;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 use std::time::Duration;
 
 pub use options::ServerOptions;
@@ -100,8 +101,6 @@ pub struct Server {
     last_client: u64,
     first_token: u32,
     publisher: Publisher,
-    /// Every entity at the last round, sorted, while any client is shown all.
-    known: Vec<Entity>,
     /// The connections' time, which goes on while the world is paused and does not follow its jumps.
     now: Nanos,
     /// How much of that has passed since the world's time last moved.
@@ -135,7 +134,6 @@ impl Server {
             last_client: 0,
             first_token: packet::unique() as u32,
             publisher: Publisher::default(),
-            known: Vec::new(),
             now: 0,
             standstill: 0,
             lateness: Lateness::default(),
@@ -151,7 +149,7 @@ impl Server {
         self.last_client += 1;
         let (client, token) =
             (ClientId(self.last_client), self.first_token.wrapping_add(self.last_client as u32));
-        self.peers.insert(client, Peer::new(token, self.now, &self.options));
+        self.peers.insert(client, Peer::new(token, self.publisher.add_viewer(), self.now, &self.options));
         client
     }
 
@@ -161,12 +159,12 @@ impl Server {
     }
 
     fn end(&mut self, client: ClientId, reason: Disconnect) {
-        let Some(mut peer) = self.peers.remove(&client) else { return };
-        self.publisher.forget(&mut peer.visibility.viewer);
+        let Some(peer) = self.peers.remove(&client) else { return };
         if reason != Disconnect::Left {
             let goodbye = Packet::Bye { key: peer.key(), reason: reason.clone() }.to_bytes();
             (0..GOODBYE_REPEATS).for_each(|_| enqueue(&mut self.goodbyes, (client, goodbye.clone())));
         }
+        self.publisher.remove_viewer(peer.visibility.viewer);
         enqueue(&mut self.events, ServerEvent::Left { client, reason });
     }
 
@@ -175,9 +173,14 @@ impl Server {
         self.peers.get_mut(&client).into_iter().for_each(|peer| peer.visibility.set(entity, view));
     }
 
-    /// Makes [`View::Public`] a client's view of every entity that has not been given one, or else [`View::Hidden`].
+    /// Sets a client's view of every entity that has not been given one; at first [`View::Hidden`].
+    pub fn set_default_view(&mut self, client: ClientId, view: View) {
+        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.visibility.set_default(view));
+    }
+
+    /// Makes [`View::Public`] a client's [default view](Server::set_default_view), or else [`View::Hidden`].
     pub fn show_all(&mut self, client: ClientId, on: bool) {
-        self.peers.get_mut(&client).into_iter().for_each(|peer| peer.visibility.show_all(on));
+        self.set_default_view(client, if on { View::Public } else { View::Hidden });
     }
 
     /// Takes a packet from a client. Its requests wait for the next update.
@@ -230,7 +233,7 @@ impl Server {
     }
 
     /// As [`Server::advance`]. `allows` is asked just before each activation, and checks range, line of sight,
-    /// teams and whatever else only the host knows.
+    /// teams and whatever else only the host knows. [`Request::refuse`] tells the client why.
     pub fn advance_with(
         &mut self,
         world: &mut World,
@@ -272,16 +275,15 @@ impl Server {
         // A request that waits for a world which stands still, or has gone back, would wait for ever.
         let is_overdue =
             |arrived: Nanos| is_paused || self.now - arrived > limits::EARLIEST + limits::REQUEST_GRACE;
-        loop {
-            let waiting = self.peers.iter_mut().filter_map(|(&client, peer)| {
-                let (time, arrived) = peer.inbox.next()?;
-                Some((if is_overdue(arrived) { 0 } else { time }, client, peer, arrived))
-            });
-            let Some((time, client, peer, arrived)) =
-                waiting.filter(|next| next.0 <= end).min_by_key(|next| next.0)
-            else {
-                return true;
-            };
+        let next_due = |client: ClientId, peer: &Peer| {
+            let (time, arrived) = peer.inbox.next()?;
+            let time = if is_overdue(arrived) { 0 } else { time };
+            (time <= end).then_some(Reverse((time, client, arrived)))
+        };
+        let mut due: BinaryHeap<_> =
+            self.peers.iter().filter_map(|(&client, peer)| next_due(client, peer)).collect();
+        while let Some(Reverse((time, client, arrived))) = due.pop() {
+            let Some(peer) = self.peers.get_mut(&client) else { continue };
             if !world.advance(Duration::from_nanos(time).saturating_sub(world.now())).is_zero() {
                 return false;
             }
@@ -295,7 +297,9 @@ impl Server {
                     ServerEvent::Activated { client, activation, request: Box::new(request) },
                 );
             }
+            due.extend(next_due(client, peer));
         }
+        true
     }
 
     fn publish(&mut self, world: &mut World, elapsed: Nanos) {
@@ -307,21 +311,27 @@ impl Server {
         self.now = self.now.saturating_add(elapsed);
         self.lateness.note(self.now, self.publisher.span().0);
         self.standstill = if has_moved { 0 } else { self.standstill.saturating_add(elapsed) };
-        let spawned = self.find_spawned(world);
-        let update = ServerUpdate {
+        let mut update = ServerUpdate {
             world,
             round: round.unwrap_or(Round::Rewound),
-            spawned: &spawned,
             now: self.now,
             is_paused: self.standstill >= limits::HEARTBEAT,
             options: &self.options,
+            entries_left: limits::ENTRIES,
+            clients_with_newcomers: 0,
+            steps: Vec::new(),
+            frame: Vec::new(),
         };
+        for peer in self.peers.values_mut() {
+            peer.visibility.start_round(update.round, self.publisher.spawned());
+            update.clients_with_newcomers += usize::from(peer.has_newcomers());
+        }
         let mut ended = Vec::new();
         for (&client, peer) in &mut self.peers {
             let had_joined = peer.has_joined();
             let queued = round
                 .map_err(Disconnect::malformed)
-                .and_then(|_| peer.queue_frame(&update, &mut self.publisher));
+                .and_then(|_| peer.queue_frame(&mut update, &mut self.publisher));
             if peer.has_joined() && !had_joined {
                 enqueue(&mut self.events, ServerEvent::Joined { client });
             }
@@ -331,20 +341,5 @@ impl Server {
             self.end(client, reason);
         }
         self.events_trim.before_drain(&mut self.events, nanos(world.now()));
-    }
-
-    fn find_spawned(&mut self, world: &World) -> Vec<Entity> {
-        if !self.peers.values().any(|peer| peer.visibility.shows_all()) {
-            self.known = Vec::new();
-        } else if !world.entities().eq(self.known.iter().copied()) {
-            let before = std::mem::replace(&mut self.known, world.entities().collect());
-            return self
-                .known
-                .iter()
-                .copied()
-                .filter(|entity| before.binary_search(entity).is_err())
-                .collect();
-        }
-        Vec::new()
     }
 }

@@ -1,11 +1,11 @@
 //! One connection, as the server has it.
 
-use statblock::replica::{Publisher, Round};
-use statblock::{Entity, World};
+use statblock::World;
+use statblock::replica::{Publisher, Round, Viewer};
 
 use super::ServerOptions;
 use super::inbox::{Arrival, Inbox};
-use super::visibility::Visibility;
+use super::visibility::{Allowance, Visibility};
 use crate::frame::{FrameClock, FrameHeader};
 use crate::link::{Link, Resend};
 use crate::packet::{Hello, PROTOCOL_VERSION, Packet, Ping};
@@ -22,14 +22,19 @@ pub struct Traffic {
     pub total: u64,
 }
 
-/// The parts of one server update that are the same for every client.
+/// What the clients share in one server update.
 pub(super) struct ServerUpdate<'a> {
     pub world: &'a World,
     pub round: Round,
-    pub spawned: &'a [Entity],
     pub now: Nanos,
     pub is_paused: bool,
     pub options: &'a ServerOptions,
+    /// What is left of [`limits::ENTRIES`], and how many clients are still to have a share.
+    pub entries_left: usize,
+    pub clients_with_newcomers: usize,
+    /// Memory that each client's frame uses again.
+    pub steps: Vec<u8>,
+    pub frame: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -47,14 +52,14 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn new(token: u32, now: Nanos, options: &ServerOptions) -> Self {
+    pub(super) fn new(token: u32, viewer: Viewer, now: Nanos, options: &ServerOptions) -> Self {
         Self {
             token,
             hello: None,
             last_frame: None,
             ping: None,
             link: Link::new(Resend::WhenOverdue, limits::REQUEST_BYTES, now),
-            visibility: Visibility::default(),
+            visibility: Visibility::new(viewer),
             inbox: Inbox::new(options.requests_per_second),
             traffic: Traffic::default(),
         }
@@ -62,6 +67,11 @@ impl Peer {
 
     pub(super) fn has_joined(&self) -> bool {
         self.last_frame.is_some()
+    }
+
+    /// Whether this update has entities to bring into the client's view.
+    pub(super) fn has_newcomers(&self) -> bool {
+        self.visibility.has_newcomers() && (self.has_joined() || self.hello.is_some())
     }
 
     /// The key of a goodbye packet: the client's nonce until the client has joined, and then its token.
@@ -118,7 +128,7 @@ impl Peer {
     /// Queues this round's frame, if there is anything to tell or a heartbeat is due.
     pub(super) fn queue_frame(
         &mut self,
-        update: &ServerUpdate<'_>,
+        update: &mut ServerUpdate<'_>,
         publisher: &mut Publisher,
     ) -> Result<(), Disconnect> {
         let ServerUpdate { world, now, is_paused, options, .. } = *update;
@@ -133,16 +143,18 @@ impl Peer {
             (None, Some(hello)) if hello.fingerprint != world.rules().fingerprint() => {
                 return Err(Disconnect::Rules);
             }
-            (None, Some(_)) => {
-                self.visibility.mark_all_dirty();
-                (FrameClock::default(), Round::Continued)
-            }
+            (None, Some(_)) => (FrameClock::default(), Round::Continued),
         };
-        let room = limits::ENTRY_BACKLOG.min(options.backlog / 2).saturating_sub(self.link.backlog());
-        let mut steps = Vec::new();
-        self.visibility
-            .write(publisher, (world, round, update.spawned), room, &mut steps)
-            .map_err(Disconnect::malformed)?;
+        let allowance = Allowance {
+            bytes: limits::ENTRY_BACKLOG.min(options.backlog / 2).saturating_sub(self.link.backlog()),
+            entities: (update.entries_left / update.clients_with_newcomers.max(1)).max(1),
+        };
+        update.clients_with_newcomers -= usize::from(self.has_newcomers());
+        let ServerUpdate { steps, frame, .. } = update;
+        steps.clear();
+        let entries =
+            self.visibility.write(publisher, world, allowance, steps).map_err(Disconnect::malformed)?;
+        update.entries_left = update.entries_left.saturating_sub(entries);
 
         let has_changes = !steps.is_empty() || !self.inbox.answers.is_empty() || round != Round::Continued;
         let (time, length) = publisher.span();
@@ -158,10 +170,10 @@ impl Peer {
                 rules: (round == Round::Reloaded).then(|| world.rules().to_toml()),
                 answers: std::mem::take(&mut self.inbox.answers),
             };
-            let mut frame = Vec::with_capacity(steps.len() + 8);
-            header.write(last, &mut frame);
-            frame.extend(steps);
-            let bytes = self.link.send(&frame);
+            frame.clear();
+            header.write(last, frame);
+            frame.extend_from_slice(steps);
+            let bytes = self.link.send(frame);
             self.traffic.payload += if has_changes { bytes as u64 } else { 0 };
             self.last_frame = Some((header.frame_clock, now));
         }

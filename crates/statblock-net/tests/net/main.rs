@@ -9,8 +9,10 @@ mod shared {
 
 mod authority;
 mod casts;
+mod changes;
 mod game;
 mod interface;
+mod joining;
 mod jumps;
 mod ledger;
 mod misprediction;

@@ -17,7 +17,7 @@ fn marks<I: Definition + Copy>(rules: &Rules, section: &str, chance: usize, rand
     text
 }
 
-fn with_secrets(rules: &Rules, random: &mut Rng) -> Rules {
+pub fn with_secrets(rules: &Rules, random: &mut Rng) -> Rules {
     let secrets = [
         marks::<AttributeId>(rules, "attributes", 30, random),
         marks::<VitalId>(rules, "vitals", 20, random),

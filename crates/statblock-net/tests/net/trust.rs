@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use statblock::{AttributeId, Command, ErrorKind, EventKind};
-use statblock_net::{Disconnect, Server, ServerEvent, ServerOptions, View};
+use statblock::{AttributeId, Command, ErrorKind, EventKind, World};
+use statblock_net::{ClientEvent, Disconnect, Request, Server, ServerEvent, ServerOptions, View};
 
 use crate::game::{Game, Line, RULES, Random, id, millis};
 
@@ -41,6 +41,29 @@ fn a_client_can_only_use_what_it_owns_on_what_it_sees() {
         ["not_granted", "foreign", "target", "target", "target", "not_owner"]
     );
     assert_eq!(game.count(EventKind::Activated), 0);
+}
+
+#[test]
+fn the_hosts_check_can_say_why_it_refuses() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    let checks: [fn(&World, &Request) -> bool; 4] = [
+        |_, request| request.refuse("out of range"),
+        |_, _| false,
+        |_, request| request.refuse(&format!("\x1b{}", "é".repeat(200))),
+        |_, request| request.refuse("overruled") || request.targets().len() == 1,
+    ];
+    for check in checks {
+        game.allows = check;
+        game.players[0].client.activate(hero, id!(ability "Shoot").at(goblin)).unwrap();
+        game.run(millis(300));
+    }
+    assert_eq!(game.players[0].answers(), ["target", "target", "target", "ok"]);
+    let messages = game.players[0].notices.iter().filter_map(|notice| match notice {
+        ClientEvent::Refused { message, .. } => Some(message.as_deref()),
+        _ => None,
+    });
+    let shortened = format!(" {}", "é".repeat(127));
+    assert_eq!(messages.collect::<Vec<_>>(), [Some("out of range"), None, Some(&shortened)]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Who sees what.
 
-use statblock::{Detail, Entity, EventKind, Hit, Rules};
+use statblock::{Detail, Entity, ErrorKind, EventKind, Hit, Rules};
 use statblock_net::{ClientEvent, View};
 
 use crate::game::{Game, Line, RULES, id, millis};
@@ -146,6 +146,55 @@ fn only_an_owner_has_holds_cooldowns_and_private_numbers() {
     game.assert_agreement();
     assert_eq!((facts(&game, 0).0, facts(&game, 1).0), ([20.0, 0.0], [20.0, 9.0]));
     assert!(!game.players[0].notices.iter().any(|notice| matches!(notice, ClientEvent::Vanished { .. })));
+}
+
+#[test]
+fn an_inspector_sees_everything_and_can_do_nothing() {
+    let (mut game, hero, goblin) = Game::duel(Line::round_trip(100));
+    let inspector = 1;
+    let id = game.players[inspector].id;
+    game.server.set_default_view(id, View::Inspector);
+    game.run(millis(200));
+    game.players[inspector].events.clear();
+    game.world.equip(hero, id!(item "IronPlate")).unwrap();
+    game.world.apply(hero, id!(effect "Lucky").with().magnitude(9.0)).unwrap();
+    game.world.apply(hero, id!(effect "Jinxed")).unwrap();
+    game.world.activate(hero, id!(ability "Blink")).unwrap();
+    game.world.activate(hero, id!(ability "Smite").at(goblin)).unwrap();
+    game.assert_agreement();
+
+    let player = &mut game.players[inspector];
+    let world = player.world();
+    assert_eq!(world.value(hero, id!(attribute "Luck")), Ok(9.0));
+    assert_eq!(world.holds(hero).unwrap().count(), 2);
+    assert_eq!(world.charges(hero, id!(ability "Blink")), game.world.charges(hero, id!(ability "Blink")));
+    assert!(!world.explain(hero, id!(attribute "MoveSpeed")).unwrap().withheld);
+    assert_eq!(
+        player.take(&[EventKind::Activated, EventKind::StatusApplied]),
+        [
+            "activated Blink",
+            "activated Smite",
+            "status_applied Haste",
+            "status_applied Jinxed",
+            "status_applied Plated"
+        ]
+    );
+    assert!(!player.notices.iter().any(|notice| matches!(notice, ClientEvent::Vanished { .. })));
+    assert!(!player.client.owns(hero));
+    assert_eq!(
+        player.client.request(hero, id!(ability "Shoot")).unwrap_err().kind(),
+        ErrorKind::NotAuthority
+    );
+    assert_eq!(game.players[0].world().value(hero, id!(attribute "Luck")), Ok(0.0));
+
+    // The server refuses too, when the client still believes that it is the owner.
+    game.players[0].client.request(hero, id!(ability "Shoot")).unwrap();
+    game.server.set_view(game.players[0].id, hero, View::Inspector);
+    game.server.set_default_view(id, View::Public);
+    game.run(millis(300));
+    game.assert_agreement();
+    assert_eq!(game.players[0].answers(), ["not_owner"]);
+    assert_eq!(game.players[inspector].world().value(hero, id!(attribute "Luck")), Ok(0.0));
 }
 
 #[test]

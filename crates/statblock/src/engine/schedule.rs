@@ -81,6 +81,7 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn fire(&mut self, Timer { order, slot, subject, .. }: Timer) -> usize {
         let instance = InstanceKey { slot, at: subject, serial: order.serial() };
+        self.state.note_change(slot);
         match order.phase() {
             Phase::Pulse => self.pulse_in_rhythm(instance),
             Phase::Bulk => return self.pulse_bulk(order.serial()),

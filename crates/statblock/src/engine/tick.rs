@@ -13,6 +13,8 @@ impl Engine<'_> {
         let clock = Clock::Named(self.reader().index(clock)?);
         self.with_sourced_instances(slot, |engine, instances| {
             engine.tick_instances(slot, clock, instances);
+            engine.state.note_change(slot);
+            instances.iter().for_each(|instance| engine.state.note_change(instance.slot));
             engine.tick_cooldowns(slot, clock);
             engine.tick_running(slot, clock);
             engine.run_ticked(instances);

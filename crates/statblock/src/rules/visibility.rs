@@ -4,10 +4,13 @@ use crate::base::ids::{AbilityIx, AttributeIx, CooldownIx, CueIx, EffectIx, Tabl
 
 /// Ordered from the widest to the narrowest, so an audience sees every definition whose level is at most its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Audience {
+pub enum Audience {
+    /// Any client that has the entity in view.
     #[default]
     Public,
+    /// A client that owns the entity.
     Owner,
+    /// The server, and a client that inspects the entity.
     Server,
 }
 

@@ -223,6 +223,7 @@ impl DirtyEntities {
             }
             self.all[self.len].reset(slot);
             state.set_dirty_hint(slot, self.len);
+            state.note_change(slot);
             self.len += 1;
             DirtyIx(self.len - 1)
         })

@@ -43,6 +43,7 @@ macro_rules! per_entity {
 
             #[inline(always)]
             fn set_span(state: &mut State, slot: Slot, span: Span<Self>) {
+                state.note_change(slot);
                 let old = std::mem::replace(&mut state.$half[slot.get()].$field, span);
                 state.journal.push(|| Undo::Span(slot, OldSpan::$type(old)));
             }
@@ -70,6 +71,7 @@ impl State {
 
     #[inline(always)]
     pub(crate) fn entry_mut<T: PerEntity>(&mut self, slot: Slot, position: usize) -> &mut T {
+        self.note_change(slot);
         self.item_mut(T::span(self, slot).start() + position as u32)
     }
 

@@ -3,6 +3,7 @@
 mod ability;
 mod arena;
 mod attributes;
+mod change_log;
 mod clock;
 mod cooldown;
 mod derived;
@@ -95,6 +96,8 @@ pub(crate) struct State {
     journal: Journal,
     /// In a preview's sandbox: the entity of the real world that each slot stands for. Otherwise empty.
     borrowed: Vec<EntityRef>,
+    #[cfg(feature = "replica")]
+    change_log: Option<Box<change_log::ChangeLog>>,
 }
 
 impl Clone for State {
@@ -117,6 +120,7 @@ impl Clone for State {
         self.vacant = source.vacant;
         self.arenas.clone_from(&source.arenas);
         self.borrowed.clone_from(&source.borrowed);
+        self.note_world_change();
     }
 }
 
@@ -137,6 +141,8 @@ impl State {
             arenas: Arenas::default(),
             journal: Journal::default(),
             borrowed: Vec::new(),
+            #[cfg(feature = "replica")]
+            change_log: None,
         }
     }
 

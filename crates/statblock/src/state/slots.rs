@@ -112,6 +112,7 @@ impl State {
     }
 
     fn set_generation(&mut self, slot: Slot, generation: u32) {
+        self.note_change(slot);
         self.generations[slot.get()] = generation;
         let is_alive = generation % 2 == 1;
         self.hot[slot.get()].id =

@@ -26,6 +26,8 @@ pub(crate) struct EventLog {
 struct Tap {
     /// Copying stops once the server is dropped.
     server: Option<Weak<()>>,
+    /// One bit for each kind that is copied.
+    kinds: u64,
     kept: Vec<Event>,
     #[cfg(feature = "replica")]
     trim: Trim,
@@ -144,19 +146,32 @@ impl EventLog {
         let tap = &mut self.tap;
         if tap.server.as_ref().is_some_and(|server| server.strong_count() > 0) {
             let room = limits::UNDRAINED_EVENTS.saturating_sub(tap.kept.len());
-            tap.kept.extend(self.events[tap.seen..].iter().take(room).cloned());
+            let wanted =
+                self.events[tap.seen..].iter().filter(|event| tap.kinds >> event.kind() as u32 & 1 == 1);
+            tap.kept.extend(wanted.take(room).cloned());
             tap.seen = self.events.len();
         } else {
             *tap = Tap::default();
         }
     }
+}
 
-    /// The events since this server last asked, drained or not.
-    #[cfg(feature = "replica")]
-    pub(crate) fn tapped(&mut self, server: &std::sync::Arc<()>, now: Nanos) -> std::vec::Drain<'_, Event> {
+#[cfg(feature = "replica")]
+impl EventLog {
+    /// Brings the server's copy up to date, and keeps copying these kinds of event for as long as `server` lives.
+    pub(crate) fn tap(&mut self, server: &std::sync::Arc<()>, kinds: u64, now: Nanos) {
         self.tap.server = Some(std::sync::Arc::downgrade(server));
+        self.tap.kinds = kinds;
         self.fill_tap();
         self.tap.trim.before_drain(&mut self.tap.kept, now);
-        self.tap.kept.drain(..)
+    }
+
+    /// The events since [`Self::clear_tap`], whether or not the host has drained them.
+    pub(crate) fn tapped(&self) -> &[Event] {
+        &self.tap.kept
+    }
+
+    pub(crate) fn clear_tap(&mut self) {
+        self.tap.kept.clear();
     }
 }

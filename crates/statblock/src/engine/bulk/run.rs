@@ -20,6 +20,7 @@ const MUTED: [EventKind; 2] = [EventKind::VitalChanged, EventKind::AttributeChan
 impl Engine<'_> {
     pub(crate) fn set_bulk(&mut self, entity: Entity, on: bool) -> Result<(), Error> {
         let slot = self.reader().slot(entity)?;
+        self.state.note_change(slot);
         if on {
             self.state.join_swarm(slot);
         } else {
@@ -105,6 +106,7 @@ impl Engine<'_> {
     /// All quiet members change first, and then the loud ones in the order of their slots. Whether a member is quiet
     /// depends only on the state, not on leases or threads.
     fn run_on_members(&mut self, program: &Program) {
+        self.state.note_swarm_change();
         if !self.rules.effects[program.effect].immunities.is_empty() {
             let mut next = 0;
             while let Some((row, slot)) = self.state.swarm.next_guarded(next) {
@@ -156,6 +158,7 @@ impl Engine<'_> {
 
     fn run_if_quiet(&mut self, program: &Program, slot: Slot) -> bool {
         let Some(row) = self.state.swarm_row(slot) else { return false };
+        self.state.note_change(slot);
         !self.is_immune(program, slot)
             && self.lease(slot, &program.lanes)
             && kernel::run_row(program, &mut rows(self.state, program), row)

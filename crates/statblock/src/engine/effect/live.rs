@@ -64,6 +64,7 @@ impl Engine<'_> {
     pub(crate) fn remember_source(&mut self, source: Slot, key: InstanceKey) {
         let effect = &self.rules.effects[self.state.instance(key.at).effect];
         if effect.layout.last_seen != effect.layout.captures {
+            self.state.note_change(key.slot);
             for (position, &query) in effect.captures.iter().enumerate() {
                 let answer = self.reader().kept_answer(Some(source), query);
                 self.state.set_cell(key.at, effect.layout.last_seen + position, answer.to_bits());

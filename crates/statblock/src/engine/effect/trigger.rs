@@ -246,6 +246,7 @@ impl Engine<'_> {
                 .clock_now(key.slot, trigger.clock)
                 .saturating_add(self.seconds(cooldown, context, location)?);
             self.state.set_cell(key.at, offset, ready);
+            self.state.note_change(key.slot);
         }
         Ok(())
     }

@@ -46,6 +46,9 @@ impl Engine<'_> {
     }
 
     pub(crate) fn switch_cross_affects(&mut self, on: bool) {
+        if self.state.globals.cross_affects != on {
+            self.state.note_world_change();
+        }
         if std::mem::replace(&mut self.state.globals.cross_affects, on) == on
             || self.rules.cross_affects.len() == 0
         {

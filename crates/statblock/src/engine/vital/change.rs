@@ -230,6 +230,7 @@ impl Engine<'_> {
     #[inline(always)]
     pub(super) fn current_pool(&mut self, slot: Slot, vital: VitalIx, now: Nanos) -> Option<u32> {
         self.take_leases_back(slot);
+        self.state.note_change(slot);
         let at = self.state.pool_place(slot, vital)?;
         if self.state.item::<Pool>(at).wake <= now {
             self.wake_pool(slot, at, now);

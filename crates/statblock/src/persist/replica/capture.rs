@@ -6,7 +6,7 @@ use super::records::{self, Body, Hold};
 use super::sheet::{Kind, Row, Sheet};
 use super::wire::Malformed;
 use crate::base::ids::AbilityIx;
-use crate::base::time::NEVER;
+use crate::base::time::{NEVER, Nanos};
 use crate::formula::{Matcher, Query};
 use crate::query::Reader;
 use crate::rules::{Audience, CellRole, CounterKey, CounterKind, Effect};
@@ -33,13 +33,13 @@ impl Capturer<'_> {
         let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
         let visibility = &rules.visibility;
         let rows = &mut sheet.0;
-        let is_owner = audience == Audience::Owner;
+        let sees_private = audience >= Audience::Owner;
         let body = Body {
             kit: state.kit(slot),
             is_dead: state.is_dead(slot),
             is_bulk: state.swarm_row(slot).is_some(),
-            birth: if is_owner { state.birth(slot) } else { 0 },
-            cross_affects: state.globals.cross_affects || !is_owner,
+            birth: if sees_private { state.birth(slot) } else { 0 },
+            cross_affects: state.globals.cross_affects || audience != Audience::Owner,
         };
         rows.clear();
         rows.push(body.row());
@@ -62,19 +62,34 @@ impl Capturer<'_> {
                 rows.extend((!change.is_none()).then(|| Row::new(Kind::Base, attribute.0, words)));
             }
         }
-        rows.extend(state.list::<Held>(slot).iter().filter(|_| is_owner).filter_map(|held| self.hold(held)));
+        rows.extend(
+            state.list::<Held>(slot).iter().filter(|_| sees_private).filter_map(|held| self.hold(held)),
+        );
         rows.extend(self.cooldowns().into_iter().map(|cooldown| self.cooldown(cooldown)));
         rows.extend(state.list::<SparseRecord>(slot).iter().filter_map(|&record| match record {
             SparseRecord::Running(running) if visibility.abilities[running.ability] <= audience => {
                 Some(self.running(running))
             }
-            SparseRecord::Diminished { table, count, resets } if is_owner => {
+            SparseRecord::Diminished { table, count, resets } if sees_private => {
                 Some(Row::new(Kind::Diminished, table.0, [count.into(), resets]))
             }
             _ => None,
         }));
         rows.sort_unstable_by_key(|row| row.key);
         Ok(())
+    }
+
+    /// The world's time at which the sheet changes although nothing touches the entity. Only a charge returns without
+    /// a timer.
+    pub(crate) fn expiry(self) -> Nanos {
+        let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
+        let running = state.cooldowns(slot).filter(|cooldown| cooldown.speed > 0);
+        let shown = running.filter(|cooldown| rules.visibility.cooldowns[cooldown.key] <= audience);
+        let returns = shown.map(|cooldown| {
+            let now = state.clock_now(slot, cooldown.clock);
+            state.world_time(slot, cooldown.clock, now.saturating_add(cooldown.wait(now)))
+        });
+        returns.min().unwrap_or(NEVER)
     }
 
     fn add_counters(self, sheet: &mut Sheet) -> Result<(), Malformed> {
@@ -153,7 +168,8 @@ impl Capturer<'_> {
 
     /// The client's audience for `entity`. The owner of this sheet's entity is only the public for any other.
     fn audience_of(self, entity: crate::base::handle::EntityRef) -> Audience {
-        if entity == self.reader.state.reference(self.slot) { self.audience } else { Audience::Public }
+        let is_other = entity != self.reader.state.reference(self.slot);
+        if is_other && self.audience == Audience::Owner { Audience::Public } else { self.audience }
     }
 
     /// The widest audience that may know the answer to the query.

@@ -3,20 +3,21 @@
 //! The first byte holds how the moment is written, two flags, and the number of edits. The server leaves out
 //! whatever a client will work out: it runs the client's steps itself, and compares.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::anchors::Timed;
 use super::records;
 use super::sheet::{Kind, Sheet};
 use super::wire::{Input, Malformed, Output, Words, write_words};
-use super::wire_event::{self, Forwarded, Listener, is_of_vital};
+use super::wire_event::{self, EventWords, Forwarded, Listener, is_of_vital};
 use crate::api::{Detail, Event, EventKind, EventLog, RemovalCause};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
 use crate::base::time::{NEVER, Nanos};
 use crate::query::Reader;
 use crate::rules::{Audience, RuleSet};
 
-/// The code for a moment that is not among [`Span::moments`], and so is written in full.
+/// The code for a moment that [`Span::moment`] does not know, and so is written in full.
 const OTHER_MOMENT: u8 = 3;
 /// Flag: the vitals' events are listed, because a client would derive different events from the anchors.
 const LISTS_VITALS: u8 = 1 << 2;
@@ -37,12 +38,19 @@ pub(crate) struct Span {
 impl Span {
     /// The moments at which most changes happen: the round's end and start, when the host runs commands, and the
     /// sheet's first expiry.
-    fn moments(self, rules: &RuleSet, sheet: &Sheet) -> [Nanos; OTHER_MOMENT as usize] {
-        let ends = sheet
-            .of(Kind::Instance)
-            .iter()
-            .filter_map(|row| Some(records::instance(rules, row).ok()?.ends()));
-        [self.end, self.end.saturating_sub(self.length), ends.min().unwrap_or(NEVER)]
+    fn moment(self, rules: &RuleSet, sheet: &Sheet, code: u8) -> Option<Nanos> {
+        let end = |row| Some(records::instance(rules, row).ok()?.ends());
+        match code {
+            0 => Some(self.end),
+            1 => Some(self.end.saturating_sub(self.length)),
+            2 => Some(sheet.of(Kind::Instance).iter().filter_map(end).min().unwrap_or(NEVER)),
+            _ => None,
+        }
+    }
+
+    /// The code of a moment, if [`Self::moment`] has one.
+    fn find_moment(self, rules: &RuleSet, sheet: &Sheet, moment: Nanos) -> Option<u8> {
+        (0..OTHER_MOMENT).find(|&code| self.moment(rules, sheet, code) == Some(moment))
     }
 }
 
@@ -65,6 +73,8 @@ pub(crate) struct Writer<'a> {
     pub span: Span,
     /// Tells which kinds of event the host records.
     pub log: &'a EventLog,
+    /// Whether any client may own an entity. Only then do its hits need an [`Aside`].
+    pub has_owner: &'a dyn Fn(Entity) -> bool,
     /// Whether to leave out the middle of a long run of events.
     pub abridges: bool,
 }
@@ -76,14 +86,14 @@ impl Writer<'_> {
         &self,
         old: &Sheet,
         new: Option<&Sheet>,
-        events: &[Event],
+        events: &[&Event],
         out: &mut Vec<u8>,
         asides: &mut Vec<Aside>,
     ) -> Result<(), Malformed> {
         let Self { rules, span, .. } = *self;
         let listener = Listener::of(self.audience);
-        let mut shown: Vec<(&Event, Words)> = (events.iter())
-            .filter_map(|event| Some((event, wire_event::words(rules, listener, &event.detail)?)))
+        let mut shown: Vec<(&Event, EventWords)> = (events.iter())
+            .filter_map(|&event| Some((event, wire_event::words(rules, listener, &event.detail)?)))
             .collect();
         if self.abridges {
             abridge(&mut shown);
@@ -93,18 +103,25 @@ impl Writer<'_> {
             let derived = derived.iter().filter(|(_, detail)| self.log.records(detail.kind()));
             real.map(|event| (event.time, &event.detail)).eq(derived.map(|(time, detail)| (*time, detail)))
         };
+        let arrives = old.next_arrival(rules)?;
         let run_to = |moment| {
-            let mut sheet = old.clone();
+            let mut sheet = Cow::Borrowed(old);
             let mut derived = Vec::new();
-            sheet.run_to(rules, moment, &mut derived).map(|()| (sheet, derived))
+            if arrives <= moment {
+                sheet.to_mut().run_to(rules, moment, &mut derived)?;
+            }
+            Ok((sheet, derived))
         };
         // An owner needs every event of a status, to check predictions.
         let is_implied =
-            |event: &Event| self.audience == Audience::Public && follows_from_rows(rules, old, event);
+            |event: &Event| self.audience != Audience::Owner && follows_from_rows(rules, old, event);
         let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
-        let (untouched, derived) = run_to(span.end)?;
-        if Some(&untouched) == new && agrees(&derived) && !shown.iter().any(|(event, _)| is_news(event)) {
-            return Ok(());
+        let has_news = shown.iter().any(|(event, _)| is_news(event));
+        if !has_news {
+            let (untouched, derived) = run_to(span.end)?;
+            if Some(&*untouched) == new && agrees(&derived) {
+                return Ok(());
+            }
         }
 
         let moment = shown.last().map_or(span.end, |(event, _)| event.time.clamp(self.start, span.end));
@@ -113,19 +130,15 @@ impl Writer<'_> {
         let new = new.unwrap_or(&base);
         base.step_to(rules, new, moment, &mut derived)?;
         let lists_vitals = !agrees(&derived);
-        let listed: Vec<_> = shown
-            .iter()
-            .filter(|(event, _)| is_news(event) || (lists_vitals && is_of_vital(event.kind())))
-            .collect();
+        shown.retain(|(event, _)| if is_of_vital(event.kind()) { lists_vitals } else { is_news(event) });
+        let listed = shown;
 
-        let mut edits = Vec::new();
-        let count = base.write_edits(new, moment, &mut edits);
-        let known = span.moments(rules, old).iter().position(|&known| known == moment);
+        let known = span.find_moment(rules, old, moment);
+        let head = out.len();
         out.push(
-            known.map_or(OTHER_MOMENT, |known| known as u8)
+            known.unwrap_or(OTHER_MOMENT)
                 | if lists_vitals { LISTS_VITALS } else { 0 }
-                | if listed.is_empty() { 0 } else { HAS_EVENTS }
-                | (count.min(MANY_EDITS) as u8) << EDITS_SHIFT,
+                | if listed.is_empty() { 0 } else { HAS_EVENTS },
         );
         if known.is_none() {
             out.word(moment, span.end);
@@ -133,10 +146,14 @@ impl Writer<'_> {
         if lists_vitals {
             out.number(arrivals as u64);
         }
+        let edits = out.len();
+        let count = base.write_edits(new, moment, out);
+        out[head] |= (count.min(MANY_EDITS) as u8) << EDITS_SHIFT;
         if count >= MANY_EDITS {
+            let edits = out.split_off(edits);
             out.number(count - MANY_EDITS);
+            out.extend(edits);
         }
-        out.extend(edits);
         for (position, (event, words)) in listed.iter().enumerate() {
             let kind =
                 Forwarded::of(event.kind()).ok_or(Malformed("an event has no number on the wire"))? as u8;
@@ -148,6 +165,7 @@ impl Writer<'_> {
             write_words(out, &[], words, moment);
             if self.audience == Audience::Public
                 && let Some(source) = wire_event::causer(&event.detail)
+                && (self.has_owner)(source)
                 && let Some(with_cause) = wire_event::words(rules, Listener::SOURCE, &event.detail)
                 && with_cause != *words
             {
@@ -161,7 +179,7 @@ impl Writer<'_> {
 }
 
 /// Counts by kind, so that a death is not lost among a night of pulses.
-fn abridge(events: &mut Vec<(&Event, Words)>) {
+fn abridge(events: &mut Vec<(&Event, EventWords)>) {
     let mut totals = [0; EventKind::ALL.len()];
     events.iter().for_each(|(event, _)| totals[event.kind() as usize] += 1);
     let mut counts = [0; EventKind::ALL.len()];
@@ -203,8 +221,8 @@ pub(crate) fn read(
     let rules = reader.rules;
     let head = input.byte()?;
     let first = events.len();
-    let moment = match span.moments(rules, sheet).get(usize::from(head & OTHER_MOMENT)) {
-        Some(&known) => known,
+    let moment = match span.moment(rules, sheet, head & OTHER_MOMENT) {
+        Some(known) => known,
         None => input.word(span.end)?,
     };
     let mut derived = Vec::new();

@@ -46,7 +46,7 @@ impl Engine<'_> {
         self.state.set_kit(slot, body.kit);
         self.state.set_birth(slot, body.birth);
         self.state.set_flag(slot, Flags::DEAD, body.is_dead);
-        self.state.set_flag(slot, Flags::REMOTE, audience == Audience::Public);
+        self.state.set_flag(slot, Flags::REMOTE, audience != Audience::Owner);
         if body.is_bulk {
             self.state.join_swarm(slot);
         }

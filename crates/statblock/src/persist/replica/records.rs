@@ -2,8 +2,10 @@
 //!
 //! Reading checks all that the world relies on, since the words come from the network.
 
+use smallvec::SmallVec;
+
 use super::sheet::{Kind, Row, Sheet};
-use super::wire::{Malformed, word_at};
+use super::wire::{Malformed, Words, word_at};
 use crate::api::SourceKind;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{Ix, KitIx, Table};
@@ -112,8 +114,9 @@ pub(crate) fn time_scale(sheet: &Sheet) -> Result<Option<TimeScale>, Malformed> 
 
 /// The pool's other fields are not sent, since they follow from these and the time.
 pub(crate) fn pool_row(rules: &RuleSet, pool: &Pool) -> Row {
-    let anchor = [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits()];
-    Row::new(Kind::Pool, pool.vital.0, anchor.into_iter().chain(pool.level_words(rules)))
+    let [rest, bands] = pool.level_words(rules);
+    let words = [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits(), rest, bands];
+    Row::new(Kind::Pool, pool.vital.0, words)
 }
 
 pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
@@ -164,8 +167,9 @@ pub(crate) fn instance_row(effect: &Effect, instance: &Instance, cells: &[u64]) 
         duration_word(instance.duration, instance.ends(), effect.duration.as_ref()),
         optional_word(instance.ability.get()),
     ];
-    Row::new(Kind::Instance, instance.effect.0, words.iter().chain(cells).copied())
-        .with_serial(instance.serial)
+    let mut all = SmallVec::<[u64; 2 * CELLS]>::from_slice(&words);
+    all.extend_from_slice(cells);
+    Row::new(Kind::Instance, instance.effect.0, &all).with_serial(instance.serial)
 }
 
 pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed> {
@@ -249,7 +253,7 @@ pub(crate) fn running_row(ability: &Ability, running: &Running, cells: &[u64]) -
         .iter()
         .enumerate()
         .map(|(offset, &cell)| if layout.steps.contains(&offset) { deadline(cell) } else { cell });
-    Row::new(Kind::Running, running.ability.0, head.into_iter().chain(cells))
+    Row::new(Kind::Running, running.ability.0, head.into_iter().chain(cells).collect::<Vec<_>>())
 }
 
 /// Gives the record without its cells, and the cells.
@@ -324,7 +328,8 @@ impl Hold {
             .label
             .chunks(8)
             .map(|bytes| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
-        Row::new(Kind::Hold, 0_u32, head.into_iter().chain(parts).chain(label)).with_serial(serial)
+        let words: Words = head.into_iter().chain(parts).chain(label).collect();
+        Row::new(Kind::Hold, 0_u32, words).with_serial(serial)
     }
 
     pub(crate) fn of(rules: &RuleSet, row: &Row) -> Result<Self, Malformed> {

@@ -1,6 +1,6 @@
 //! An entity as sorted rows of numbers, and the edits that turn one such sheet into another.
 
-use super::wire::{Input, Malformed, Output, Words, trim, word_at, write_words};
+use super::wire::{Input, Malformed, Output, Words, trimmed, word_at, write_words};
 use crate::base::time::Nanos;
 
 /// The kinds of row, in the order in which rows are placed in a world.
@@ -41,9 +41,8 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    pub(crate) fn new(kind: Kind, index: impl Into<u32>, words: impl IntoIterator<Item = u64>) -> Self {
-        let mut words = words.into_iter().collect();
-        trim(&mut words);
+    pub(crate) fn new(kind: Kind, index: impl Into<u32>, words: impl AsRef<[u64]>) -> Self {
+        let words = Words::from_slice(trimmed(words.as_ref()));
         Self { key: Key { kind, index: index.into(), serial: 0 }, words }
     }
 

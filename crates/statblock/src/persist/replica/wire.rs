@@ -22,6 +22,8 @@ const TIME_UNITS: [i64; 4] = [1, 1_000, 1_000_000, 1_000_000_000];
 const DECIMAL_UNITS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 /// Numbers below this leave room for the bits that say how they are written.
 const ROOMY: u64 = 1 << 48;
+/// A count below this takes one byte, so no other way of writing it is shorter.
+const ONE_BYTE_COUNTS: u64 = 1 << 5;
 
 pub trait Output {
     /// Seven bits to a byte, lowest first.
@@ -51,6 +53,9 @@ impl Output for Vec<u8> {
     }
 
     fn word(&mut self, word: u64, around: Nanos) {
+        if word < ONE_BYTE_COUNTS {
+            return self.number(word << 2 | COUNT);
+        }
         let count = (word < ROOMY).then_some(word << 2 | COUNT);
         let ways = [count, as_time(word, around), as_decimal(word), (word == u64::MAX).then_some(ALL_ONES)];
         match ways.into_iter().flatten().min() {
@@ -71,11 +76,18 @@ fn as_time(word: u64, around: Nanos) -> Option<u64> {
 }
 
 fn as_decimal(word: u64) -> Option<u64> {
-    (0..).zip(DECIMAL_UNITS).find_map(|(places, unit)| {
-        let digits = libm::round(f64::from_bits(word) * unit) as i64;
+    let value = f64::from_bits(word);
+    let with_places = |places: usize| {
+        let unit = DECIMAL_UNITS[places];
+        let digits = (value * unit + 0.5_f64.copysign(value)) as i64;
         let is_exact = (digits as f64 / unit).to_bits() == word && fold_sign(digits) < ROOMY;
-        is_exact.then_some((fold_sign(digits) << 3 | places) << 2 | DECIMAL)
-    })
+        is_exact.then_some((fold_sign(digits) << 3 | places as u64) << 2 | DECIMAL)
+    };
+    // Most words are no short decimal. A small value that fails with the most places fails with fewer too.
+    if value.abs() < 1e6 {
+        with_places(DECIMAL_UNITS.len() - 1)?;
+    }
+    (0..DECIMAL_UNITS.len()).find_map(with_places)
 }
 
 /// 0, -1, 1, -2 become 0, 1, 2, 3.
@@ -90,12 +102,19 @@ fn unfold_sign(number: u64) -> i64 {
 /// Writes the words that differ, in runs of seven. Each run starts with a byte that has a bit for each changed word,
 /// and a top bit that is set if another run follows.
 pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: Nanos) {
-    let differs = |index: &usize| word_at(old, *index) != word_at(new, *index);
-    let runs = (0..old.len().max(new.len())).rfind(differs).unwrap_or(0) / 7 + 1;
-    for run in 0..runs {
-        let changed = (run * 7..run * 7 + 7).filter(differs);
-        out.push(changed.clone().fold(u8::from(run + 1 < runs) << 7, |mask, index| mask | 1 << (index % 7)));
-        changed.for_each(|index| out.word(word_at(new, index), around));
+    let len = old.len().max(new.len());
+    let mut run = out.len();
+    let mut run_start = 0;
+    out.push(0);
+    for index in (0..len).filter(|&index| word_at(old, index) != word_at(new, index)) {
+        while index >= run_start + 7 {
+            out[run] |= 0x80;
+            run = out.len();
+            run_start += 7;
+            out.push(0);
+        }
+        out[run] |= 1 << (index - run_start);
+        out.word(word_at(new, index), around);
     }
 }
 
@@ -103,9 +122,9 @@ pub(crate) fn word_at(words: &[u64], index: usize) -> u64 {
     words.get(index).copied().unwrap_or(0)
 }
 
-/// Drops trailing zeros, so that lists which read the same compare equal.
-pub(crate) fn trim(words: &mut Words) {
-    words.truncate(words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
+/// Without trailing zeros, so that lists which read the same compare equal.
+pub(crate) fn trimmed(words: &[u64]) -> &[u64] {
+    &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
 }
 
 /// The bytes that are still to be read.
@@ -168,7 +187,7 @@ impl<'a> Input<'a> {
                 break;
             }
         }
-        trim(words);
+        words.truncate(trimmed(words).len());
         Ok(())
     }
 }

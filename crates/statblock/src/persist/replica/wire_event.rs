@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::records::{choice, deadline, float, index, optional, optional_word, party, party_words};
-use super::wire::{Malformed, Words, word_at};
+use super::wire::{Malformed, word_at};
 use super::wire_labels::{self, Origin};
 use crate::api::{Detail, EventKind, EventLog, HitResult, RemovalCause, SourceKind};
 use crate::base::handle::{Entity, EntityRef, InstanceId};
@@ -24,6 +24,16 @@ macro_rules! forwarded {
 
         impl Forwarded {
             pub(crate) const ALL: &[Self] = &[$(Self::$kind,)*];
+
+            /// One bit for each [`EventKind`].
+            pub(crate) const KINDS: u64 = 0 $(| 1 << EventKind::$kind as u32)*;
+
+            pub(crate) fn of(kind: EventKind) -> Option<Self> {
+                match kind {
+                    $(EventKind::$kind => Some(Self::$kind),)*
+                    _ => None,
+                }
+            }
 
             pub(crate) fn kind(self) -> EventKind {
                 match self {
@@ -54,11 +64,8 @@ forwarded! {
     AbilityBlocked,
 }
 
-impl Forwarded {
-    pub(crate) fn of(kind: EventKind) -> Option<Self> {
-        Self::ALL.iter().copied().find(|known| known.kind() == kind)
-    }
-}
+/// An event's words, with room for those of a hit.
+pub(crate) type EventWords = SmallVec<[u64; 14]>;
 
 /// The kinds of event that clients would get but that the server's world does not record: a bit for each number on
 /// the wire.
@@ -132,7 +139,7 @@ fn reaches_shown_pool(
 
 /// Encodes an event. `None` if the listener must not learn of the event. The effect or ability behind a hit is left
 /// blank if the listener may not see it.
-pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Option<Words> {
+pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Option<EventWords> {
     let Listener { audience, of_cause } = listener;
     let visibility = &rules.visibility;
     let effect = |id| shown::<EffectId>(rules, &visibility.effects, audience, id);
@@ -140,7 +147,9 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
     let tag = |id| shown::<TagId>(rules, &visibility.tags, audience, id);
     let with_party = |entity: Option<Entity>, rest: &[u64]| {
         let party = party_words(entity.map_or(EntityRef::NONE, Entity::reference));
-        party.iter().chain(rest).copied().collect::<Words>()
+        let mut words = EventWords::from_slice(&party);
+        words.extend_from_slice(rest);
+        words
     };
     // An amount that equals the one before it, as most do, is written as 0, which takes the fewest bytes.
     let hit = |kind: Option<DamageTypeId>, result: HitResult, source, by: [u64; 2]| {
@@ -149,9 +158,9 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
             [result.requested, result.after_mitigation, result.dealt].map(f64::to_bits);
         let absorbed = result.absorbed.to_bits();
         let overkill = result.overkill.to_bits();
-        let amounts =
-            [requested, unless_same(mitigated, requested), unless_same(dealt, mitigated), absorbed, overkill];
-        let rest = [&amounts[..], &[optional_word(kind)], &by].concat();
+        let dealt = unless_same(dealt, mitigated);
+        let mitigated = unless_same(mitigated, requested);
+        let rest = [requested, mitigated, dealt, absorbed, overkill, optional_word(kind), by[0], by[1]];
         reaches_shown_pool(rules, audience, kind, detail).then(|| with_party(source, &rest))
     };
     let behind = |effect_id: Option<EffectId>, ability_id: Option<AbilityId>| {
@@ -184,7 +193,7 @@ pub(crate) fn words(rules: &RuleSet, listener: Listener, detail: &Detail) -> Opt
         Detail::HealingBlocked { result, source } => hit(None, result, source, [0, 0])?,
         Detail::AbilityBlocked { ability: id, source } => with_party(source, &[ability(id)?.0.into()]),
         Detail::Died { killer } => with_party(killer, &[]),
-        Detail::Revived {} => Words::new(),
+        Detail::Revived {} => EventWords::new(),
         Detail::Activated { ability: id, target } => with_party(target, &[ability(id)?.0.into()]),
         Detail::AbilityEnded { ability: id, cancelled } => smallvec![ability(id)?.0.into(), cancelled.into()],
         Detail::CuePlayed { cue, source, magnitude } => with_party(

@@ -4,7 +4,8 @@
 use std::collections::BTreeSet;
 
 use super::records::{ensure, float, index};
-use super::wire::{Malformed, Words, word_at};
+use super::wire::{Malformed, word_at};
+use super::wire_event::EventWords;
 use crate::api::{Detail, EventList};
 use crate::base::ids::{AbilityId, DamageTypeId, EffectId, ParamId, TagId, TagIx};
 use crate::rules::{Audience, RuleSet};
@@ -36,7 +37,12 @@ impl Origin {
 }
 
 /// A tag that `audience` may not see is left out, as are those of an effect or an ability that it may not see.
-pub(super) fn appended(mut words: Words, rules: &RuleSet, audience: Audience, detail: &Detail) -> Words {
+pub(super) fn appended(
+    mut words: EventWords,
+    rules: &RuleSet,
+    audience: Audience,
+    detail: &Detail,
+) -> EventWords {
     let (origin, tags, params) = match *detail {
         Detail::Damaged { damage_type, effect, ability, ref tags, ref params, .. } => {
             (Origin { damage: Some(damage_type), effect, ability }, tags, params)

@@ -1,6 +1,5 @@
 //! Comparing a client's world with the server's, through the reads that a host has.
 
-use super::audience;
 use crate::base::error::Error;
 use crate::base::handle::Entity;
 use crate::base::ids::{AbilityId, AttributeId, EffectId, Id, Table, VitalId};
@@ -9,13 +8,12 @@ use crate::world::World;
 use crate::world::abilities::Cast;
 
 /// Describes the first fact about an entity that the client has wrong, or knows although the fact is hidden.
-pub fn difference(server: &World, client: &World, entity: Entity, is_owner: bool) -> Option<String> {
+pub fn difference(server: &World, client: &World, entity: Entity, audience: Audience) -> Option<String> {
     // The handle may carry the client's `WorldId`, which the server would refuse as foreign.
     let entity = Entity::from_bits(entity.to_bits());
-    let [expected, found] =
-        [(server, audience(is_owner)), (client, Audience::Server)].map(|(world, audience)| {
-            facts(world, entity, audience).unwrap_or_else(|error| vec![format!("is {}", error.kind().name())])
-        });
+    let [expected, found] = [(server, audience), (client, Audience::Server)].map(|(world, audience)| {
+        facts(world, entity, audience).unwrap_or_else(|error| vec![format!("is {}", error.kind().name())])
+    });
     let position =
         (0..expected.len().max(found.len())).find(|&index| expected.get(index) != found.get(index))?;
     let [expected, found] =

@@ -22,8 +22,17 @@ use crate::base::handle::Entity;
 use crate::base::ids::AbilityId;
 pub use crate::persist::replica::wire::{Input, Malformed, Output};
 pub use crate::persist::replica::wire_event::Unrecorded;
-use crate::rules::Audience;
+pub use crate::rules::Audience;
 use crate::world::World;
+
+/// Each step of a frame starts with one number: an entity's index times `STEPS`, plus one of the three below.
+const STEPS: u64 = 3;
+const CHANGE: u64 = 0;
+const ENTER: u64 = 1;
+const LEAVE: u64 = 2;
+
+/// An audience's position is its number on the wire.
+const AUDIENCES: [Audience; 3] = [Audience::Public, Audience::Owner, Audience::Server];
 
 /// Whether the aim gives a rank, which a request cannot carry.
 pub fn has_rank(aim: &Aim) -> bool {
@@ -40,12 +49,19 @@ pub fn error(kind: ErrorKind, text: &str) -> Error {
     Error::text(kind, text)
 }
 
-/// Whether the rules keep the ability from every client.
+/// Whether the rules keep the ability from its owner.
 pub fn is_server_only(world: &World, ability: AbilityId) -> bool {
     let reader = world.reader();
     reader.index(ability).is_ok_and(|index| reader.rules.visibility.abilities[index] == Audience::Server)
 }
 
-fn audience(is_owner: bool) -> Audience {
-    if is_owner { Audience::Owner } else { Audience::Public }
+/// The entity's place in the order of [`World::entities`].
+pub fn index_of(entity: Entity) -> u32 {
+    entity.index
+}
+
+/// The first entity whose [`index_of`] is at least `index`.
+pub fn entity_from(world: &World, index: u32) -> Option<Entity> {
+    let slot = (index..world.state.slot_count()).find_map(|index| world.state.find_index(index))?;
+    Some(world.reader().entity(slot))
 }

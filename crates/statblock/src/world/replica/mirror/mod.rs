@@ -13,8 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use verdict::Cooldowns;
 
 use super::played::Played;
-use super::publisher::{CHANGE, ENTER_OWNED, LEAVE};
 use super::shown::Shown;
+use super::{AUDIENCES, CHANGE, LEAVE, STEPS};
 use crate::api::{Detail, EventLog, RemovalCause};
 use crate::base::handle::{Entity, EntityRef, WorldId};
 use crate::base::ids::AbilityId;
@@ -24,7 +24,7 @@ use crate::persist::replica::change::{self, Span};
 use crate::persist::replica::records::{FIRST_PREDICTED, ensure, party};
 use crate::persist::replica::sheet::Sheet;
 use crate::persist::replica::wire::{Input, Malformed};
-use crate::rules::Rules;
+use crate::rules::{Audience, Rules};
 use crate::state::State;
 use crate::world::World;
 
@@ -57,7 +57,7 @@ pub struct Mirror {
 #[derive(Debug)]
 struct Copy {
     entity: EntityRef,
-    is_owned: bool,
+    audience: Audience,
     sheet: Sheet,
     /// When a pool of the sheet next arrives at a bound.
     arrives: Nanos,
@@ -70,10 +70,10 @@ struct Copy {
 }
 
 impl Copy {
-    fn new(entity: EntityRef, is_owned: bool, sheet: Sheet) -> Self {
+    fn new(entity: EntityRef, audience: Audience, sheet: Sheet) -> Self {
         Self {
             entity,
-            is_owned,
+            audience,
             sheet,
             arrives: 0,
             expires: 0,
@@ -81,6 +81,10 @@ impl Copy {
             has_news: true,
             causes: Vec::new(),
         }
+    }
+
+    fn is_owned(&self) -> bool {
+        self.audience == Audience::Owner
     }
 }
 
@@ -121,7 +125,7 @@ impl Mirror {
         fork.rules = self.rules.clone();
         fork.confirmed = self.confirmed;
         fork.copies = (self.copies.iter())
-            .map(|(&index, copy)| (index, Copy::new(copy.entity, copy.is_owned, copy.sheet.clone())))
+            .map(|(&index, copy)| (index, Copy::new(copy.entity, copy.audience, copy.sheet.clone())))
             .collect();
         fork.repair();
         fork
@@ -140,15 +144,15 @@ impl Mirror {
     }
 
     /// `None` for an entity that the client does not have.
-    pub fn owns(&self, entity: Entity) -> Option<bool> {
+    pub fn audience(&self, entity: Entity) -> Option<Audience> {
         self.copies
             .get(&entity.index)
             .filter(|copy| copy.entity == entity.reference())
-            .map(|copy| copy.is_owned)
+            .map(|copy| copy.audience)
     }
 
     pub fn owns_any(&self) -> bool {
-        self.copies.values().any(|copy| copy.is_owned)
+        self.copies.values().any(Copy::is_owned)
     }
 
     /// Says whether the world had to be made again, because the host had overwritten it.
@@ -189,10 +193,10 @@ impl Mirror {
         let mut events = Vec::new();
         while !input.0.is_empty() {
             let code = input.number()?;
-            ensure(code >> 2 < limits::REPLICA_SLOTS.into())?;
-            let index = (code >> 2) as u32;
+            ensure(code / STEPS < limits::REPLICA_SLOTS.into())?;
+            let index = (code / STEPS) as u32;
             let unknown = Malformed("it names an entity that the client lacks");
-            match code & 3 {
+            match code % STEPS {
                 CHANGE => {
                     let copy = self.copies.get_mut(&index).ok_or(unknown)?;
                     let reader = self.world.reader();
@@ -203,20 +207,23 @@ impl Mirror {
                     copy.expires = 0;
                 }
                 LEAVE => {
-                    let Copy { entity, shown, is_owned, .. } = self.copies.remove(&index).ok_or(unknown)?;
-                    if is_owned {
+                    let Copy { entity, shown, audience, .. } = self.copies.remove(&index).ok_or(unknown)?;
+                    if audience == Audience::Owner {
                         // Checking cooldowns advances the world before the rewind, which needs every owned entity.
                         self.predicted_cooldowns.clear();
                     }
                     self.departed.extend(shown.map(|shown| (entity, shown)));
                     self.engine().clear_place(index);
                 }
-                step => {
+                _ => {
                     ensure(!self.copies.contains_key(&index))?;
-                    let entity = party(u64::from(index) + 1, input.number()?);
+                    let age_and_audience = input.number()?;
+                    let audiences = AUDIENCES.len() as u64;
+                    let entity = party(u64::from(index) + 1, age_and_audience / audiences);
+                    let audience = AUDIENCES[(age_and_audience % audiences) as usize];
                     let count = input.number()?;
                     let sheet = Sheet::default().edited(count, end, &mut input)?;
-                    let mut copy = Copy::new(entity, step == ENTER_OWNED, sheet);
+                    let mut copy = Copy::new(entity, audience, sheet);
                     copy.shown = self.departed.remove(&entity);
                     self.copies.insert(index, copy);
                 }

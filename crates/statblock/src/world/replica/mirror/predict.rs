@@ -9,7 +9,7 @@ use crate::persist::replica::wire_event::{self, Listener};
 use crate::rules::Audience;
 use crate::state::{Slot, Timers};
 use crate::world::World;
-use crate::world::replica::{Malformed, audience};
+use crate::world::replica::Malformed;
 
 impl Mirror {
     pub(super) fn engine(&mut self) -> Engine<'_> {
@@ -22,11 +22,11 @@ impl Mirror {
         let mut engine = engine(&mut self.world, &mut self.predicted);
         engine.state.globals.now = self.confirmed;
         engine.state.timers = Timers::default();
-        for copy in self.copies.values_mut().filter(|copy| copy.is_owned || copy.expires == 0) {
-            copy.expires = engine.place(copy.entity, &copy.sheet, audience(copy.is_owned))?;
+        for copy in self.copies.values_mut().filter(|copy| copy.is_owned() || copy.expires == 0) {
+            copy.expires = engine.place(copy.entity, &copy.sheet, copy.audience)?;
             copy.has_news = true;
         }
-        let owned = self.copies.values().filter(|copy| copy.is_owned);
+        let owned = self.copies.values().filter(|copy| copy.is_owned());
         owned.for_each(|copy| engine.start_entity(Slot(copy.entity.index)));
         Ok(())
     }
@@ -51,7 +51,7 @@ impl Mirror {
     fn take_predicted(&mut self, request: Option<u64>) {
         let rules = self.rules.compiled();
         for event in self.predicted.drain(self.world.state.now()) {
-            let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned) else {
+            let Some(copy) = self.copies.get_mut(&event.entity.index).filter(|copy| copy.is_owned()) else {
                 continue;
             };
             copy.has_news = true;

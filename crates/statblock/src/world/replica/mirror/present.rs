@@ -6,11 +6,10 @@ use crate::api::{Detail, RemovalCause};
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::time::{Nanos, SECOND};
 use crate::query::Reader;
-use crate::rules::Audience;
 use crate::world::World;
+use crate::world::replica::Malformed;
 use crate::world::replica::played::Verdict;
 use crate::world::replica::shown::{EventDiff, Shown};
-use crate::world::replica::{Malformed, audience};
 
 /// A one-off cue that is older than this when it arrives, as after an outage, is not played.
 const STALE_CUE: Nanos = SECOND;
@@ -66,18 +65,18 @@ impl Mirror {
             presence(Presence::Vanished(Entity::new(entity, self.world_id)));
         }
         for copy in self.copies.values_mut() {
-            if !copy.is_owned && (copy.expires <= now || has_gone_back) {
+            if !copy.is_owned() && (copy.expires <= now || has_gone_back) {
                 copy.expires = engine(&mut self.world, &mut self.predicted).place(
                     copy.entity,
                     &copy.sheet,
-                    Audience::Public,
+                    copy.audience,
                 )?;
                 copy.has_news = true;
             }
             if let Some(slot) =
                 self.world.state.find(copy.entity).filter(|_| std::mem::take(&mut copy.has_news))
             {
-                let mut shown = Shown::of(self.world.reader(), slot, audience(copy.is_owned));
+                let mut shown = Shown::of(self.world.reader(), slot, copy.audience);
                 report(&mut self.world, copy.entity, &copy.causes, copy.shown.as_ref(), Some(&mut shown));
                 if copy.shown.replace(shown).is_none() {
                     presence(Presence::Appeared(Entity::new(copy.entity, self.world_id)));
