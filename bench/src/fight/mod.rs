@@ -15,7 +15,7 @@ pub use ours::OursFight;
 /// Rounded down, unlike the frame of the other workloads. The reference tally depends on it.
 pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_PER_SECOND as u64);
 const WARM_UP_FRAMES: usize = 10 * FRAMES_PER_SECOND;
-const MEASURED_FRAMES: usize = 10 * FRAMES_PER_SECOND;
+pub const MEASURED_FRAMES: usize = 10 * FRAMES_PER_SECOND;
 /// A fight warms up as it is prepared.
 pub const ROUNDS: Rounds = Rounds { warm_up: 0, measured: 5 };
 const FRAMES_BETWEEN_REQUESTS: usize = 30;
@@ -71,7 +71,7 @@ pub trait Fight: Sized {
 /// A fight, and the players who drive it.
 pub struct Battle<G, F> {
     game: PhantomData<G>,
-    fight: F,
+    pub fight: F,
     fighters: usize,
     frame: usize,
     /// The state of the linear congruential generator that picks abilities and targets.
@@ -86,7 +86,7 @@ impl<G: Game, F: Fight> Battle<G, F> {
         (self.seed >> 33) as usize
     }
 
-    fn play(&mut self, frames: usize) -> Result<()> {
+    pub fn play(&mut self, frames: usize) -> Result<()> {
         for _ in 0..frames {
             let first = self.frame % FRAMES_BETWEEN_REQUESTS;
             for user in (first..self.fighters).step_by(FRAMES_BETWEEN_REQUESTS) {

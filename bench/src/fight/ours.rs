@@ -9,7 +9,7 @@ use crate::Result;
 
 pub struct OursFight<G> {
     game: PhantomData<G>,
-    world: World,
+    pub world: World,
     fighters: Vec<(Entity, Vec<AbilityId>)>,
     dead: Vec<Entity>,
 }

@@ -15,6 +15,7 @@ mod refresh;
 mod snapshot;
 mod unmatched;
 mod wire;
+mod zone;
 
 use crate::workload::Workload;
 
@@ -32,7 +33,9 @@ pub const ALL: &[&Workload] = &[
     &bulk::WORKLOAD,
     &snapshot::WORKLOAD,
     &wire::WORKLOAD,
-    &wire::SERVING,
+    &zone::serve::WORKLOAD,
+    &zone::join::WORKLOAD,
+    &zone::WORKLOAD,
     &growth::WORKLOAD,
     &editor::WORKLOAD,
 ];

@@ -8,7 +8,7 @@ use statblock_net::{Client, ClientId, Server};
 use crate::data::{ATTRIBUTES, FRAME, FRAMES_PER_SECOND, MAX_HEALTH, MOVE_SPEED, START_HEALTH};
 use crate::random::Random;
 use crate::scenes::ours::Ours;
-use crate::workload::{OURS, Rounds, Side, Trial, Workload, time_per};
+use crate::workload::{OURS, Rounds, Side, Trial, Workload};
 use crate::{Result, check};
 
 pub const WORKLOAD: Workload = Workload {
@@ -27,35 +27,6 @@ const SECONDS: usize = 2;
 /// Slow enough for every pool to move throughout the statuses, and to fill in the quiet after them.
 const REGEN: f64 = (MAX_HEALTH - START_HEALTH) / 30.0;
 const QUIET: Duration = Duration::from_secs(60);
-
-pub const SERVING: Workload = Workload {
-    name: "serve",
-    summary: "Per entity in view: a server's update in which nothing has changed",
-    unit: "ns",
-    entities: 1_000,
-    rounds: Rounds::TIMED,
-    sides: &[Side::new::<Serve>(OURS)],
-};
-
-struct Serve(Wire<1>);
-
-impl Trial for Serve {
-    fn prepare(entities: usize) -> Result<Self> {
-        Ok(Self(Wire::prepare(entities)?))
-    }
-
-    fn round(&mut self) -> Result<f64> {
-        let Wire { server, scene, .. } = &mut self.0;
-        time_per(FRAMES_APART * scene.handles.len(), || {
-            (0..FRAMES_APART).for_each(|_| server.update(&mut scene.world, FRAME));
-            Ok(())
-        })
-    }
-
-    fn check(&self) -> Result<()> {
-        self.0.payload().map(drop)
-    }
-}
 
 /// `AT_ONCE` statuses land in the same frame.
 struct Wire<const AT_ONCE: usize> {

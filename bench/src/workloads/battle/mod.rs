@@ -19,7 +19,7 @@ pub const WORKLOAD: Workload = Workload {
     ],
 };
 
-struct Brawl;
+pub struct Brawl;
 
 impl Game for Brawl {
     type Floor = FloorFight;
