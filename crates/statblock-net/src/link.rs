@@ -130,7 +130,13 @@ impl Link {
 
     /// The link's part of the next packet, if there is anything to say or `is_forced`.
     pub(crate) fn poll(&mut self, now: Nanos, is_forced: bool) -> Option<Vec<u8>> {
-        let mut out = Vec::new();
+        let wait = self.wait(now);
+        let is_overdue = |chunk: &Chunk| now.saturating_sub(chunk.last_sent) >= wait;
+        let must_answer = std::mem::take(&mut self.owes_acknowledgement) || is_forced;
+        if !must_answer && self.unsent.is_empty() && !self.in_flight.iter().any(is_overdue) {
+            return None;
+        }
+        let mut out = Vec::with_capacity(OVERHEAD + self.unsent.len().min(CHUNK_BYTES));
         out.number(self.expected);
         out.number(self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.expected - 1)));
         let header = out.len();
@@ -140,9 +146,8 @@ impl Link {
             out.number(bytes.len() as u64);
             out.extend(bytes);
         };
-        let wait = self.wait(now);
         for (number, chunk) in (self.first..).zip(&mut self.in_flight) {
-            if (1..=room(&out)).contains(&chunk.bytes.len()) && now.saturating_sub(chunk.last_sent) >= wait {
+            if (1..=room(&out)).contains(&chunk.bytes.len()) && is_overdue(chunk) {
                 write(&mut out, number, &chunk.bytes);
                 chunk.last_sent = now;
             }
@@ -153,7 +158,7 @@ impl Link {
             write(&mut out, self.first + self.in_flight.len() as u64, &bytes);
             self.in_flight.push_back(Chunk { bytes, first_sent: now, last_sent: now });
         }
-        (std::mem::take(&mut self.owes_acknowledgement) || is_forced || out.len() > header).then_some(out)
+        (must_answer || out.len() > header).then_some(out)
     }
 
     fn take_unsent(&mut self, len: usize) -> Vec<u8> {

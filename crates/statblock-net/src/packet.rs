@@ -53,10 +53,13 @@ const BYE: u8 = 1;
 const WELCOME: u8 = 2;
 const DATA: u8 = 3;
 const DATA_WITH_PING: u8 = 4;
+/// The most that a data packet takes before the link's part.
+const HEAD_BYTES: usize = 32;
 
 impl<'a> Packet<'a> {
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Vec::new();
+        let link_bytes = if let Self::Data { rest, .. } = self { rest.len() } else { 0 };
+        let mut out = Vec::with_capacity(HEAD_BYTES + link_bytes);
         match self {
             Self::Hello(Hello { version, fingerprint, nonce }) => {
                 out.push(HELLO);

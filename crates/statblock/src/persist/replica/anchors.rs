@@ -23,7 +23,7 @@ impl Pool {
         ]
     }
 
-    pub(super) fn read_level_words(&mut self, rules: &RuleSet, row: &Row) -> Result<(), Malformed> {
+    pub(super) fn read_level_words(&mut self, rules: &RuleSet, row: Row<'_>) -> Result<(), Malformed> {
         let vital = &rules.vitals[self.vital];
         let rest = row.word(ANCHOR_WORDS);
         let bands = row.word(ANCHOR_WORDS + 1);
@@ -59,7 +59,7 @@ impl<'a> Anchors<'a> {
     }
 
     fn pools(self, sheet: &Sheet) -> impl Iterator<Item = Result<Pool, Malformed>> {
-        sheet.of(Kind::Pool).iter().map(move |row| records::pool(self.rules, row, self.is_dead))
+        sheet.of(Kind::Pool).map(move |row| records::pool(self.rules, row, self.is_dead))
     }
 
     /// The pool once it has come to a bound or to its rest, and the world's time then.
@@ -77,15 +77,16 @@ impl<'a> Anchors<'a> {
         sheet: &Sheet,
         time: Nanos,
     ) -> impl Iterator<Item = Result<Pool, Malformed>> {
-        self.pools(sheet).map(move |pool| {
-            let pool = pool?;
-            let mut pool = self.arrived(pool).filter(|&(_, at)| at <= time).map_or(pool, |(pool, _)| pool);
-            let standing = pool.standing(&self.rules.vitals[pool.vital], self.own_at(time));
-            pool.bands = standing.bands;
-            pool.wake = standing.changes;
-            pool.set(PoolFlag::Tagged, standing.is_depleted);
-            Ok(pool)
-        })
+        self.pools(sheet).map(move |pool| Ok(self.pool_at(pool?, time)))
+    }
+
+    fn pool_at(self, pool: Pool, time: Nanos) -> Pool {
+        let mut pool = self.arrived(pool).filter(|&(_, at)| at <= time).map_or(pool, |(pool, _)| pool);
+        let standing = pool.standing(&self.rules.vitals[pool.vital], self.own_at(time));
+        pool.bands = standing.bands;
+        pool.wake = standing.changes;
+        pool.set(PoolFlag::Tagged, standing.is_depleted);
+        pool
     }
 
     fn announce(self, time: Nanos, (old, old_max): (f64, f64), pool: &Pool, events: &mut Vec<Timed>) {
@@ -107,7 +108,7 @@ impl Sheet {
     pub(crate) fn next_arrival(&self, rules: &RuleSet) -> Result<Nanos, Malformed> {
         let anchors = Anchors::of(rules, self)?;
         anchors.pools(self).try_fold(NEVER, |first, pool| {
-            Ok(anchors.arrived(pool?).map_or(first, |(_, time)| time.min(first)))
+            Ok(pool?.arrival().map_or(first, |(_, own)| anchors.world_at(own).min(first)))
         })
     }
 
@@ -121,10 +122,10 @@ impl Sheet {
         let anchors = Anchors::of(rules, self)?;
         let first = events.len();
         for position in self.positions(Kind::Pool) {
-            let before = records::pool(rules, &self.0[position], anchors.is_dead)?;
+            let before = records::pool(rules, self.row(position), anchors.is_dead)?;
             if let Some((pool, at)) = anchors.arrived(before).filter(|&(_, at)| at <= time) {
                 anchors.announce(at, (before.value, before.max), &pool, events);
-                self.0[position] = records::pool_row(rules, &pool);
+                self.set_words(position, records::pool_words(rules, &pool));
             }
         }
         events[first..].sort_by_key(|&(time, _)| time);
@@ -140,12 +141,12 @@ impl Sheet {
         events: &mut Vec<Timed>,
     ) -> Result<(), Malformed> {
         let (before, after) = (Anchors::of(rules, self)?, Anchors::of(rules, new)?);
-        let earlier = self.of(Kind::Pool);
+        let mut earlier = self.of(Kind::Pool).peekable();
         for row in new.of(Kind::Pool) {
-            let old =
-                earlier.binary_search_by_key(&row.key, |old| old.key).map(|position| &earlier[position]);
+            while earlier.next_if(|old| old.key.index < row.key.index).is_some() {}
+            let old = earlier.next_if(|old| old.key.index == row.key.index);
             if let Some(old) =
-                old.ok().filter(|old| (0..ANCHOR_WORDS).any(|word| old.word(word) != row.word(word)))
+                old.filter(|old| (0..ANCHOR_WORDS).any(|word| old.word(word) != row.word(word)))
             {
                 let old = records::pool(rules, old, before.is_dead)?;
                 let pool = records::pool(rules, row, after.is_dead)?;
@@ -163,15 +164,17 @@ impl Sheet {
         time: Nanos,
         mut each: impl FnMut(CounterKey),
     ) -> Result<(), Malformed> {
-        for row in self.of(Kind::Instance) {
-            let instance = records::instance(rules, row)?;
-            if instance.is(InstanceFlag::Granting) {
-                rules.effects[instance.effect].layout.counters.iter().copied().for_each(&mut each);
-            }
+        for row in self.of(Kind::Instance).filter(|&row| records::has_flag(row, InstanceFlag::Granting)) {
+            let effect = records::index(&rules.effects, row.key.index)?;
+            rules.effects[effect].layout.counters.iter().copied().for_each(&mut each);
         }
-        for pool in Anchors::of(rules, self)?.pools_at(self, time) {
-            let pool = pool?;
-            let vital = &rules.vitals[pool.vital];
+        let anchors = Anchors::of(rules, self)?;
+        for row in self.of(Kind::Pool) {
+            let vital = &rules.vitals[records::index(&rules.vitals, row.key.index)?];
+            if vital.bands.is_empty() && vital.depleted_tag.is_none() {
+                continue;
+            }
+            let pool = anchors.pool_at(records::pool(rules, row, anchors.is_dead)?, time);
             let bands = vital.bands.iter().enumerate().filter(|(index, _)| pool.bands >> index & 1 == 1);
             let tags = bands
                 .map(|(_, band)| band.tag)

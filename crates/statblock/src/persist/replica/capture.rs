@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::records::{self, Body, Hold};
-use super::sheet::{Kind, Row, Sheet};
+use super::sheet::{Key, Kind, Sheet};
 use super::wire::Malformed;
 use crate::base::ids::AbilityIx;
 use crate::base::time::{NEVER, Nanos};
@@ -32,7 +32,6 @@ impl Capturer<'_> {
     pub(crate) fn fill(self, sheet: &mut Sheet) -> Result<(), Malformed> {
         let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
         let visibility = &rules.visibility;
-        let rows = &mut sheet.0;
         let sees_private = audience >= Audience::Owner;
         let body = Body {
             kit: state.kit(slot),
@@ -41,50 +40,47 @@ impl Capturer<'_> {
             birth: if sees_private { state.birth(slot) } else { 0 },
             cross_affects: state.globals.cross_affects || audience != Audience::Owner,
         };
-        rows.clear();
-        rows.push(body.row());
-        rows.extend(state.time_scale(slot).map(records::time_scale_row));
-        let pools = state.pools(slot).filter(|pool| visibility.vitals[pool.vital] <= audience);
-        rows.extend(pools.map(|pool| records::pool_row(rules, &pool)));
-        let instances = state.list::<InstanceRef>(slot).iter();
-        let instances = instances.filter(|reference| visibility.effects[reference.effect] <= audience);
-        rows.extend(instances.map(|reference| self.instance(state.instance(reference.at))));
-        self.add_counters(sheet)?;
-
-        let rows = &mut sheet.0;
-        for attribute in self.reader.own_attributes(slot) {
-            if visibility.attributes[attribute] <= audience {
-                let value = self.reader.attribute(slot, attribute);
-                let change = self.reader.permanent_change(slot, attribute);
-                let differs = value != rules.kit_value(body.kit, attribute);
-                rows.extend(differs.then(|| Row::new(Kind::Attribute, attribute.0, [value.to_bits()])));
-                let words = [change.difference.to_bits(), change.remainder.to_bits()];
-                rows.extend((!change.is_none()).then(|| Row::new(Kind::Base, attribute.0, words)));
+        sheet.clear();
+        body.write(sheet);
+        if let Some(time_scale) = state.time_scale(slot) {
+            records::write_time_scale(sheet, time_scale);
+        }
+        for pool in state.pools(slot).filter(|pool| visibility.vitals[pool.vital] <= audience) {
+            sheet.push(Key::new(Kind::Pool, pool.vital.0), records::pool_words(rules, &pool));
+        }
+        for reference in state.list::<InstanceRef>(slot) {
+            if visibility.effects[reference.effect] <= audience {
+                self.add_instance(sheet, state.instance(reference.at));
             }
         }
-        rows.extend(
-            state.list::<Held>(slot).iter().filter(|_| sees_private).filter_map(|held| self.hold(held)),
-        );
-        rows.extend(self.cooldowns().into_iter().map(|cooldown| self.cooldown(cooldown)));
-        rows.extend(state.list::<SparseRecord>(slot).iter().filter_map(|&record| match record {
-            SparseRecord::Running(running) if visibility.abilities[running.ability] <= audience => {
-                Some(self.running(running))
+        self.add_attributes(sheet);
+        self.add_counters(sheet)?;
+        for held in state.list::<Held>(slot).iter().filter(|_| sees_private) {
+            self.add_hold(sheet, held);
+        }
+        for &cooldown in &self.cooldowns() {
+            self.add_cooldown(sheet, cooldown);
+        }
+        for &record in state.list::<SparseRecord>(slot) {
+            match record {
+                SparseRecord::Running(running) if visibility.abilities[running.ability] <= audience => {
+                    self.add_running(sheet, running);
+                }
+                SparseRecord::Diminished { table, count, resets } if sees_private => {
+                    sheet.push(Key::new(Kind::Diminished, table.0), [count.into(), resets]);
+                }
+                _ => {}
             }
-            SparseRecord::Diminished { table, count, resets } if sees_private => {
-                Some(Row::new(Kind::Diminished, table.0, [count.into(), resets]))
-            }
-            _ => None,
-        }));
-        rows.sort_unstable_by_key(|row| row.key);
+        }
+        sheet.sort();
         Ok(())
     }
 
     /// The world's time at which the sheet changes although nothing touches the entity. Only a charge returns without
     /// a timer.
     pub(crate) fn expiry(self) -> Nanos {
-        let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
-        let running = state.cooldowns(slot).filter(|cooldown| cooldown.speed > 0);
-        let shown = running.filter(|cooldown| rules.visibility.cooldowns[cooldown.key] <= audience);
+        let Self { reader: Reader { state, .. }, slot, .. } = self;
+        let shown = self.shown_cooldowns().filter(|cooldown| cooldown.speed > 0);
         let returns = shown.map(|cooldown| {
             let now = state.clock_now(slot, cooldown.clock);
             state.world_time(slot, cooldown.clock, now.saturating_add(cooldown.wait(now)))
@@ -92,26 +88,49 @@ impl Capturer<'_> {
         returns.min().unwrap_or(NEVER)
     }
 
+    fn add_attributes(self, sheet: &mut Sheet) {
+        let Self { reader, slot, audience } = self;
+        for attribute in reader.own_attributes(slot) {
+            if reader.rules.visibility.attributes[attribute] > audience {
+                continue;
+            }
+            let value = reader.attribute(slot, attribute);
+            if value != reader.rules.kit_value(reader.state.kit(slot), attribute) {
+                sheet.push(Key::new(Kind::Attribute, attribute.0), [value.to_bits()]);
+            }
+            let change = reader.permanent_change(slot, attribute);
+            if !change.is_none() {
+                let words = [change.difference.to_bits(), change.remainder.to_bits()];
+                sheet.push(Key::new(Kind::Base, attribute.0), words);
+            }
+        }
+    }
+
+    /// The sheet must have its pools and instances.
     fn add_counters(self, sheet: &mut Sheet) -> Result<(), Malformed> {
         let Reader { rules, state, .. } = self.reader;
-        let mut counters: SmallVec<[Counter; 16]> = state.list(self.slot).into();
+        let is_shown = |held: &Counter| rules.shows_counter(self.audience, held.counter);
+        let held: &[Counter] = state.list(self.slot);
+        if !held.iter().any(is_shown) {
+            return Ok(());
+        }
+        let mut counters = SmallVec::<[Counter; 16]>::from_slice(held);
         sheet.implied_counters(rules, state.now(), |counter: CounterKey| {
             if let Ok(position) = counters.binary_search_by_key(&counter, |held| held.counter) {
                 counters[position].count = counters[position].count.saturating_sub(1);
             }
         })?;
-        counters.retain(|held| held.count > 0 && rules.shows_counter(self.audience, held.counter));
-        sheet.0.extend(counters.iter().map(|&Counter { counter, count }| {
+        for &Counter { counter, count } in counters.iter().filter(|held| held.count > 0 && is_shown(held)) {
             let index = counter.index() * COUNTER_KINDS.len() as u32 + counter.kind() as u32;
-            Row::new(Kind::Counter, index, [(count - 1).into()])
-        }));
+            sheet.push(Key::new(Kind::Counter, index), [(count - 1).into()]);
+        }
         Ok(())
     }
 
     /// The public gets what a HUD and an explanation need. The owner also gets what it takes to run the instance.
-    fn instance(self, instance: &Instance) -> Row {
+    fn add_instance(self, sheet: &mut Sheet, instance: &Instance) {
         let effect = &self.reader.rules.effects[instance.effect];
-        let mut cells: SmallVec<[u64; 16]> = self.reader.state.cells(effect, instance).into();
+        let mut cells = SmallVec::<[u64; 16]>::from_slice(self.reader.state.cells(effect, instance));
         for cell in &effect.layout.cells {
             // Only a pinned instance has cells past the layout's length.
             let Some(words) = cells.get_mut(cell.range()) else { continue };
@@ -131,7 +150,7 @@ impl Capturer<'_> {
             instance.set(InstanceFlag::GivenMagnitude, false);
             instance.set(InstanceFlag::FixedMagnitude, false);
         }
-        records::instance_row(effect, &instance, &cells)
+        records::write_instance(sheet, effect, &instance, &cells);
     }
 
     /// What to send in place of a cell whose value would give away something that `[visibility]` hides.
@@ -205,7 +224,7 @@ impl Capturer<'_> {
         }
     }
 
-    fn hold(self, held: &Held) -> Option<Row> {
+    fn add_hold(self, sheet: &mut Sheet, held: &Held) {
         let Reader { rules, state, .. } = self.reader;
         let visibility = &rules.visibility;
         let is_shown = match held.kind {
@@ -225,12 +244,20 @@ impl Capturer<'_> {
             Part::Tag(tag) => visibility.tags[tag],
             Part::Ability(ability) | Part::AbilityParam(ability, ..) => visibility.abilities[ability],
         };
-        is_shown.then(|| {
+        if is_shown {
             let parts = state.items(held.parts).iter().filter(|part| needed(part) <= self.audience);
             let parts = parts.copied().collect();
             let label = state.items(held.label).to_vec();
-            Hold { kind: held.kind, source: held.source, parts, label }.row(held.serial)
-        })
+            Hold { kind: held.kind, source: held.source, parts, label }.write(sheet, held.serial);
+        }
+    }
+
+    /// The cooldowns with a charge missing that the audience may see.
+    fn shown_cooldowns(self) -> impl Iterator<Item = Cooldown> {
+        let Self { reader: Reader { rules, state, .. }, slot, audience } = self;
+        let keys = state.list::<Cooldown>(slot).iter().map(|stored| stored.key);
+        let shown = keys.filter(move |&key| rules.visibility.cooldowns[key] <= audience);
+        shown.filter_map(move |key| state.cooldown(slot, key))
     }
 
     /// A hidden running ability may hold a charge of a group's cooldown that is shown. The charge is then sent as
@@ -238,12 +265,14 @@ impl Capturer<'_> {
     fn cooldowns(self) -> SmallVec<[Cooldown; 8]> {
         let Reader { rules, state, .. } = self.reader;
         let visibility = &rules.visibility;
-        let mut cooldowns: SmallVec<[Cooldown; 8]> = state.cooldowns(self.slot).collect();
+        let mut cooldowns: SmallVec<[Cooldown; 8]> = SmallVec::new();
+        self.shown_cooldowns().for_each(|cooldown| cooldowns.push(cooldown));
         for Running { ability, serial, held_charge, .. } in state.running_abilities(self.slot) {
-            if held_charge.length == 0 || visibility.abilities[ability] <= self.audience {
+            let key = rules.abilities[ability].cooldown_key;
+            let is_hidden = visibility.abilities[ability] > self.audience;
+            if held_charge.length == 0 || !is_hidden || visibility.cooldowns[key] > self.audience {
                 continue;
             }
-            let key = rules.abilities[ability].cooldown_key;
             if let Some(returning) = cooldowns.iter_mut().find(|known| known.key == key) {
                 returning.missing = returning.missing.saturating_add(1);
                 continue;
@@ -255,12 +284,11 @@ impl Capturer<'_> {
             still.ready = still.progress(state.clock_now(self.slot, clock)).saturating_add(length);
             cooldowns.push(still);
         }
-        cooldowns.retain(|cooldown| visibility.cooldowns[cooldown.key] <= self.audience);
         cooldowns
     }
 
     /// A group's cooldown does not tell which hidden ability started it.
-    fn cooldown(self, mut cooldown: Cooldown) -> Row {
+    fn add_cooldown(self, sheet: &mut Sheet, mut cooldown: Cooldown) {
         let rules = self.reader.rules;
         let is_shown = |ability: AbilityIx| rules.visibility.abilities[ability] <= self.audience;
         if !is_shown(cooldown.ability) {
@@ -270,11 +298,11 @@ impl Capturer<'_> {
                 .filter(|&member| rules.abilities[member].cooldown_key == cooldown.key);
             cooldown.ability = group.find(|&member| is_shown(member)).unwrap_or(cooldown.ability);
         }
-        records::cooldown_row(cooldown)
+        records::write_cooldown(sheet, cooldown);
     }
 
     /// The public gets what a cast bar and an animation need. The owner also gets what it takes to run the use.
-    fn running(self, running: Running) -> Row {
+    fn add_running(self, sheet: &mut Sheet, running: Running) {
         let ability = &self.reader.rules.abilities[running.ability];
         let layout = running.layout(ability);
         let mut cells: SmallVec<[u64; 16]> = self.reader.state.items(running.cells).into();
@@ -295,6 +323,6 @@ impl Capturer<'_> {
             cells[later_params..].fill(0);
             cells[layout.steps].fill(NEVER);
         }
-        records::running_row(ability, &running, &cells)
+        records::write_running(sheet, ability, &running, &cells);
     }
 }

@@ -16,6 +16,7 @@ use crate::base::handle::{Entity, EntityRef, InstanceId};
 use crate::base::time::{NEVER, Nanos};
 use crate::query::Reader;
 use crate::rules::{Audience, RuleSet};
+use crate::state::InstanceFlag;
 
 /// The code for a moment that [`Span::moment`] does not know, and so is written in full.
 const OTHER_MOMENT: u8 = 3;
@@ -38,19 +39,18 @@ pub(crate) struct Span {
 impl Span {
     /// The moments at which most changes happen: the round's end and start, when the host runs commands, and the
     /// sheet's first expiry.
-    fn moment(self, rules: &RuleSet, sheet: &Sheet, code: u8) -> Option<Nanos> {
-        let end = |row| Some(records::instance(rules, row).ok()?.ends());
+    fn moment(self, sheet: &Sheet, code: u8) -> Option<Nanos> {
         match code {
             0 => Some(self.end),
             1 => Some(self.end.saturating_sub(self.length)),
-            2 => Some(sheet.of(Kind::Instance).iter().filter_map(end).min().unwrap_or(NEVER)),
+            2 => Some(sheet.of(Kind::Instance).map(records::end_of).min().unwrap_or(NEVER)),
             _ => None,
         }
     }
 
     /// The code of a moment, if [`Self::moment`] has one.
-    fn find_moment(self, rules: &RuleSet, sheet: &Sheet, moment: Nanos) -> Option<u8> {
-        (0..OTHER_MOMENT).find(|&code| self.moment(rules, sheet, code) == Some(moment))
+    fn find_moment(self, sheet: &Sheet, moment: Nanos) -> Option<u8> {
+        (0..OTHER_MOMENT).find(|&code| self.moment(sheet, code) == Some(moment))
     }
 }
 
@@ -113,8 +113,7 @@ impl Writer<'_> {
             Ok((sheet, derived))
         };
         // An owner needs every event of a status, to check predictions.
-        let is_implied =
-            |event: &Event| self.audience != Audience::Owner && follows_from_rows(rules, old, event);
+        let is_implied = |event: &Event| self.audience != Audience::Owner && follows_from_rows(old, event);
         let is_news = |event: &Event| !is_of_vital(event.kind()) && !is_implied(event);
         let has_news = shown.iter().any(|(event, _)| is_news(event));
         if !has_news {
@@ -133,7 +132,7 @@ impl Writer<'_> {
         shown.retain(|(event, _)| if is_of_vital(event.kind()) { lists_vitals } else { is_news(event) });
         let listed = shown;
 
-        let known = span.find_moment(rules, old, moment);
+        let known = span.find_moment(old, moment);
         let head = out.len();
         out.push(
             known.unwrap_or(OTHER_MOMENT)
@@ -192,15 +191,15 @@ fn abridge(events: &mut Vec<(&Event, EventWords)>) {
 
 /// Whether a client can derive a status event from the sheet. A client sees that an instance's row is new or gone,
 /// and assumes that a missing instance ended for its [`usual_cause`].
-fn follows_from_rows(rules: &RuleSet, old: &Sheet, event: &Event) -> bool {
+fn follows_from_rows(old: &Sheet, event: &Event) -> bool {
     let known = |handle: InstanceId| {
-        let row = old.of(Kind::Instance).iter().find(|row| row.key.serial as u32 == handle.serial)?;
-        records::instance(rules, row).ok().filter(|instance| instance.is(crate::state::InstanceFlag::Started))
+        let row = old.of(Kind::Instance).find(|row| row.key.serial as u32 == handle.serial);
+        row.filter(|&row| records::has_flag(row, InstanceFlag::Started))
     };
     match event.detail {
         Detail::StatusApplied { instance, .. } => known(instance).is_none(),
         Detail::StatusRemoved { instance, cause, .. } => {
-            known(instance).is_none_or(|instance| cause == usual_cause(instance.hold().is_some()))
+            known(instance).is_none_or(|row| cause == usual_cause(records::has_flag(row, InstanceFlag::Held)))
         }
         _ => false,
     }
@@ -221,7 +220,7 @@ pub(crate) fn read(
     let rules = reader.rules;
     let head = input.byte()?;
     let first = events.len();
-    let moment = match span.moment(rules, sheet, head & OTHER_MOMENT) {
+    let moment = match span.moment(sheet, head & OTHER_MOMENT) {
         Some(known) => known,
         None => input.word(span.end)?,
     };

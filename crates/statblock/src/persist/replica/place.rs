@@ -62,7 +62,7 @@ impl Engine<'_> {
             changes = changes.min(anchors.world_at(pool.wake));
             self.state.push(slot, pool);
         }
-        sheet.0.iter().try_for_each(|row| self.place_row(slot, row))?;
+        sheet.rows().try_for_each(|row| self.place_row(slot, row))?;
         sheet.implied_counters(rules, now, |counter| {
             if rules.shows_counter(audience, counter) {
                 self.state.add_count(slot, counter, 1);
@@ -73,7 +73,7 @@ impl Engine<'_> {
         Ok(changes)
     }
 
-    fn place_row(&mut self, slot: Slot, row: &Row) -> Result<(), Malformed> {
+    fn place_row(&mut self, slot: Slot, row: Row<'_>) -> Result<(), Malformed> {
         let rules = self.rules;
         let state = &mut *self.state;
         match row.key.kind {

@@ -2,10 +2,8 @@
 //!
 //! Reading checks all that the world relies on, since the words come from the network.
 
-use smallvec::SmallVec;
-
-use super::sheet::{Kind, Row, Sheet};
-use super::wire::{Malformed, Words, word_at};
+use super::sheet::{Key, Kind, Row, Sheet};
+use super::wire::Malformed;
 use crate::api::SourceKind;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{Ix, KitIx, Table};
@@ -82,14 +80,14 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    pub(crate) fn row(self) -> Row {
+    pub(crate) fn write(self, sheet: &mut Sheet) {
         let Self { kit, is_dead, is_bulk, birth, cross_affects } = self;
         let words = [optional_word(kit), is_dead.into(), is_bulk.into(), birth, (!cross_affects).into()];
-        Row::new(Kind::Body, 0_u32, words)
+        sheet.push(Key::new(Kind::Body, 0_u32), words);
     }
 
     pub(crate) fn of(rules: &RuleSet, sheet: &Sheet) -> Result<Self, Malformed> {
-        let row = sheet.of(Kind::Body).first().ok_or(Malformed("an entity has no body"))?;
+        let row = sheet.of(Kind::Body).next().ok_or(Malformed("an entity has no body"))?;
         ensure(row.word(3) < FIRST_PREDICTED)?;
         Ok(Self {
             kit: optional(&rules.kits, row.word(0))?,
@@ -101,25 +99,26 @@ impl Body {
     }
 }
 
-pub(crate) fn time_scale_row(TimeScale { world, own, rate, host_rate, first_due: _ }: TimeScale) -> Row {
-    Row::new(Kind::TimeScale, 0_u32, [world, own, rate, host_rate])
+pub(crate) fn write_time_scale(sheet: &mut Sheet, time_scale: TimeScale) {
+    let TimeScale { world, own, rate, host_rate, first_due: _ } = time_scale;
+    sheet.push(Key::new(Kind::TimeScale, 0_u32), [world, own, rate, host_rate]);
 }
 
 pub(crate) fn time_scale(sheet: &Sheet) -> Result<Option<TimeScale>, Malformed> {
-    let Some(row) = sheet.of(Kind::TimeScale).first() else { return Ok(None) };
+    let Some(row) = sheet.of(Kind::TimeScale).next() else { return Ok(None) };
     let [world, own, rate, host_rate] = [0, 1, 2, 3].map(|index| row.word(index));
     ensure(own < NEVER && rate.max(host_rate) <= time::from_seconds(limits::TIME_SCALE))?;
     Ok(Some(TimeScale::new(world, own, rate, host_rate)))
 }
 
 /// The pool's other fields are not sent, since they follow from these and the time.
-pub(crate) fn pool_row(rules: &RuleSet, pool: &Pool) -> Row {
+pub(crate) fn pool_words(rules: &RuleSet, pool: &Pool) -> [u64; 6] {
     let [rest, bands] = pool.level_words(rules);
-    let words = [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits(), rest, bands];
-    Row::new(Kind::Pool, pool.vital.0, words)
+    [pool.value.to_bits(), pool.since, pool.rate.to_bits(), pool.max.to_bits(), rest, bands]
 }
 
-pub(crate) fn pool(rules: &RuleSet, row: &Row, is_dead: bool) -> Result<Pool, Malformed> {
+#[inline]
+pub(crate) fn pool(rules: &RuleSet, row: Row<'_>, is_dead: bool) -> Result<Pool, Malformed> {
     let value = float(row.word(0))?;
     let rate = float(row.word(2))?;
     let max = float(row.word(3))?;
@@ -152,7 +151,7 @@ pub(crate) fn duration(word: u64, formula: Option<&Formula>) -> Nanos {
     if word == 0 { stated_time(formula) } else { word }
 }
 
-pub(crate) fn instance_row(effect: &Effect, instance: &Instance, cells: &[u64]) -> Row {
+pub(crate) fn write_instance(sheet: &mut Sheet, effect: &Effect, instance: &Instance, cells: &[u64]) {
     let [place, age] = party_words(instance.source);
     let words: [u64; CELLS] = [
         instance.magnitude.to_bits(),
@@ -167,12 +166,21 @@ pub(crate) fn instance_row(effect: &Effect, instance: &Instance, cells: &[u64]) 
         duration_word(instance.duration, instance.ends(), effect.duration.as_ref()),
         optional_word(instance.ability.get()),
     ];
-    let mut all = SmallVec::<[u64; 2 * CELLS]>::from_slice(&words);
-    all.extend_from_slice(cells);
-    Row::new(Kind::Instance, instance.effect.0, &all).with_serial(instance.serial)
+    let key = Key::new(Kind::Instance, instance.effect.0).with_serial(instance.serial);
+    sheet.push(key, words.into_iter().chain(cells.iter().copied()));
 }
 
-pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed> {
+/// One flag of an instance's row, which spares reading the whole instance.
+pub(crate) fn has_flag(row: Row<'_>, flag: InstanceFlag) -> bool {
+    (row.word(3) as u16 ^ USUAL_FLAGS) & flag as u16 != 0
+}
+
+/// As [`Instance::ends`], from an instance's row.
+pub(crate) fn end_of(row: Row<'_>) -> Nanos {
+    if has_flag(row, InstanceFlag::Held) { NEVER } else { deadline(row.word(1)) }
+}
+
+pub(crate) fn instance(rules: &RuleSet, row: Row<'_>) -> Result<Instance, Malformed> {
     let transient = InstanceFlag::New as u16 | InstanceFlag::Retimed as u16;
     let effect = index(&rules.effects, row.key.index)?;
     Ok(Instance {
@@ -192,27 +200,24 @@ pub(crate) fn instance(rules: &RuleSet, row: &Row) -> Result<Instance, Malformed
     })
 }
 
-pub(crate) fn cells(rules: &RuleSet, instance: &Instance, row: &Row) -> Vec<u64> {
+pub(crate) fn cells(rules: &RuleSet, instance: &Instance, row: Row<'_>) -> Vec<u64> {
     let effect = &rules.effects[instance.effect];
     let pinned = if instance.is(InstanceFlag::Pinned) { effect.modifiers.len() } else { 0 };
     (0..effect.layout.len + pinned).map(|offset| row.word(CELLS + offset)).collect()
 }
 
-pub(crate) fn cooldown_row(cooldown: Cooldown) -> Row {
+pub(crate) fn write_cooldown(sheet: &mut Sheet, cooldown: Cooldown) {
     let Cooldown { key, ability, clock, missing, ready, length, serial, speed, since } = cooldown;
     let clock = match clock {
         Clock::Own => 0,
         Clock::World => 1,
         Clock::Named(clock) => u64::from(clock.0) + 2,
     };
-    Row::new(
-        Kind::Cooldown,
-        key.0,
-        [missing.into(), ready, length, serial, clock, ability.0.into(), speed ^ SECOND, since],
-    )
+    let words = [missing.into(), ready, length, serial, clock, ability.0.into(), speed ^ SECOND, since];
+    sheet.push(Key::new(Kind::Cooldown, key.0), words);
 }
 
-pub(crate) fn cooldown(rules: &RuleSet, row: &Row) -> Result<Cooldown, Malformed> {
+pub(crate) fn cooldown(rules: &RuleSet, row: Row<'_>) -> Result<Cooldown, Malformed> {
     let key = index(&rules.names.cooldowns, row.key.index)?;
     let ability = index(&rules.abilities, row.word(5))?;
     ensure(row.word(2) > 0 && rules.abilities[ability].cooldown_key == key)?;
@@ -238,7 +243,7 @@ const RUNNING_CELLS: usize = 7;
 const HAS_HIT_CONTEXT: u64 = 1;
 const IS_FREE: u64 = 1 << 1;
 
-pub(crate) fn running_row(ability: &Ability, running: &Running, cells: &[u64]) -> Row {
+pub(crate) fn write_running(sheet: &mut Sheet, ability: &Ability, running: &Running, cells: &[u64]) {
     let layout = running.layout(ability);
     let head: [u64; RUNNING_CELLS] = [
         deadline(running.ends),
@@ -253,11 +258,11 @@ pub(crate) fn running_row(ability: &Ability, running: &Running, cells: &[u64]) -
         .iter()
         .enumerate()
         .map(|(offset, &cell)| if layout.steps.contains(&offset) { deadline(cell) } else { cell });
-    Row::new(Kind::Running, running.ability.0, head.into_iter().chain(cells).collect::<Vec<_>>())
+    sheet.push(Key::new(Kind::Running, running.ability.0), head.into_iter().chain(cells));
 }
 
 /// Gives the record without its cells, and the cells.
-pub(crate) fn running(rules: &RuleSet, row: &Row) -> Result<(Running, Vec<u64>), Malformed> {
+pub(crate) fn running(rules: &RuleSet, row: Row<'_>) -> Result<(Running, Vec<u64>), Malformed> {
     let ability = index(&rules.abilities, row.key.index)?;
     let definition = &rules.abilities[ability];
     let running = Running {
@@ -294,7 +299,7 @@ const HOLD_HEAD: usize = 6;
 const PART: usize = 4;
 
 impl Hold {
-    pub(crate) fn row(&self, serial: u64) -> Row {
+    pub(crate) fn write(&self, sheet: &mut Sheet, serial: u64) {
         let (kind, which) = match self.kind {
             HoldKind::Kit(kit) => (0, kit.0),
             HoldKind::Item(item) => (1, item.0),
@@ -328,11 +333,13 @@ impl Hold {
             .label
             .chunks(8)
             .map(|bytes| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)));
-        let words: Words = head.into_iter().chain(parts).chain(label).collect();
-        Row::new(Kind::Hold, 0_u32, words).with_serial(serial)
+        sheet.push(
+            Key::new(Kind::Hold, 0_u32).with_serial(serial),
+            head.into_iter().chain(parts).chain(label),
+        );
     }
 
-    pub(crate) fn of(rules: &RuleSet, row: &Row) -> Result<Self, Malformed> {
+    pub(crate) fn of(rules: &RuleSet, row: Row<'_>) -> Result<Self, Malformed> {
         let [kind, which, place, age, parts, label] = std::array::from_fn(|index| row.word(index));
         ensure(
             row.key.index == 0 && parts <= limits::CUSTOM_PARTS as u64 && label <= limits::LABEL_BYTES as u64,
@@ -350,8 +357,7 @@ impl Hold {
         };
         let label_start = HOLD_HEAD + parts as usize * PART;
         let part = |start: usize| {
-            let [kind, which, detail, value] =
-                std::array::from_fn(|index| word_at(&row.words, start + index));
+            let [kind, which, detail, value] = std::array::from_fn(|index| row.word(start + index));
             let value = float(value)?;
             Ok(match kind {
                 0 => Part::Magnitude(value),

@@ -35,6 +35,7 @@ pub trait Output {
 }
 
 impl Output for Vec<u8> {
+    #[inline]
     fn number(&mut self, mut number: u64) {
         while number >= 0x80 {
             self.push(number as u8 | 0x80);
@@ -70,7 +71,7 @@ impl Output for Vec<u8> {
 
 fn as_time(word: u64, around: Nanos) -> Option<u64> {
     let span = word.wrapping_sub(around) as i64;
-    let unit = TIME_UNITS.iter().rposition(|unit| span % unit == 0)?;
+    let unit = TIME_UNITS[1..].iter().take_while(|&unit| span % unit == 0).count();
     let count = fold_sign(span / TIME_UNITS[unit]);
     (count < ROOMY).then_some((count << 2 | unit as u64) << 2 | TIME)
 }
@@ -83,7 +84,11 @@ fn as_decimal(word: u64) -> Option<u64> {
         let is_exact = (digits as f64 / unit).to_bits() == word && fold_sign(digits) < ROOMY;
         is_exact.then_some((fold_sign(digits) << 3 | places as u64) << 2 | DECIMAL)
     };
-    // Most words are no short decimal. A small value that fails with the most places fails with fewer too.
+    // Most words are no short decimal. The bits of a count or a time are those of a tiny value.
+    if value.abs() < 1e-8 {
+        return None;
+    }
+    // A small value that fails with the most places fails with fewer too.
     if value.abs() < 1e6 {
         with_places(DECIMAL_UNITS.len() - 1)?;
     }
@@ -120,11 +125,6 @@ pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: N
 
 pub(crate) fn word_at(words: &[u64], index: usize) -> u64 {
     words.get(index).copied().unwrap_or(0)
-}
-
-/// Without trailing zeros, so that lists which read the same compare equal.
-pub(crate) fn trimmed(words: &[u64]) -> &[u64] {
-    &words[..words.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)]
 }
 
 /// The bytes that are still to be read.
@@ -187,7 +187,6 @@ impl<'a> Input<'a> {
                 break;
             }
         }
-        words.truncate(trimmed(words).len());
         Ok(())
     }
 }

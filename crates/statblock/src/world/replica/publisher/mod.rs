@@ -11,14 +11,14 @@ use std::sync::Arc;
 pub use viewer::Viewer;
 
 use self::tracks::Tracks;
-use super::AUDIENCES;
+use super::{AUDIENCES, CHANGE, STEPS};
 use crate::api::Event;
 use crate::base::handle::Entity;
 use crate::base::time::Nanos;
 use crate::persist::replica::capture::Capturer;
 use crate::persist::replica::change::{Aside, Span, Writer};
 use crate::persist::replica::sheet::Sheet;
-use crate::persist::replica::wire::Malformed;
+use crate::persist::replica::wire::{Malformed, Output};
 use crate::persist::replica::wire_event::{Forwarded, Unrecorded};
 use crate::query::Reader;
 use crate::rules::Audience;
@@ -110,7 +110,7 @@ impl Publisher {
         let changed = self.take_changed(world);
         self.find_spawned(world.reader(), &changed);
         world.events.tap(&self.life, Forwarded::KINDS, now);
-        let found = self.find_changes(world, changed, start, budget);
+        let found = self.find_changes(world, &changed, start, budget);
         world.events.clear_tap();
         found?;
         #[cfg(feature = "validate")]
@@ -145,31 +145,28 @@ impl Publisher {
     fn find_changes(
         &mut self,
         world: &World,
-        mut indices: Vec<u32>,
+        changed: &[u32],
         start: Nanos,
         budget: usize,
     ) -> Result<(), Malformed> {
         let events = world.events.tapped();
-        let by_index = events.iter().zip(0..).map(|(event, position)| (event.entity.index, position));
-        let mut by_index: Vec<(u32, u32)> =
-            by_index.filter(|&(index, _)| self.tracks.has_any(index)).collect();
-        by_index.sort_unstable_by_key(|&(index, position)| u64::from(index) << 32 | u64::from(position));
-        indices.retain(|&index| self.tracks.has_any(index));
-        indices.extend(self.tracks.expired(self.span.end));
-        indices.extend(by_index.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0));
-        indices.sort_unstable();
-        indices.dedup();
+        // The high half of a key is an entity's index, and the low half the position of one of its events, if any.
+        let of_events = events.iter().zip(0..).map(|(event, position)| (event.entity.index, position));
+        let without_event = changed.iter().copied().chain(self.tracks.expired(self.span.end));
+        let mut keys: Vec<u64> = (of_events.chain(without_event.map(|index| (index, u32::MAX))))
+            .filter(|&(index, _)| self.tracks.has_any(index))
+            .map(|(index, position)| u64::from(index) << 32 | u64::from(position))
+            .collect();
+        keys.sort_unstable();
 
         let share = budget / self.tracks.len().max(1);
-        let mut rest = &by_index[..];
         let mut own_events = Vec::new();
-        for index in indices {
-            let here;
-            (here, rest) = rest.split_at(rest.iter().take_while(|&&(known, _)| known == index).count());
+        for keys in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let index = (keys[0] >> 32) as u32;
             for audience in AUDIENCES {
                 let Some(track) = self.tracks.at(index, audience) else { continue };
                 let entity = Entity::new(track.entity, world.host.world_id);
-                let here = here.iter().map(|&(_, position)| &events[position as usize]);
+                let here = keys.iter().filter_map(|&key| events.get(key as u32 as usize));
                 own_events.clear();
                 own_events.extend(here.filter(|event| event.entity == entity));
                 self.follow(world, (entity, audience), &own_events, start, share)?;
@@ -196,6 +193,8 @@ impl Publisher {
         let capturer = reader.state.find(entity.reference()).map(|slot| Capturer { reader, slot, audience });
         capturer.map(|capturer| capturer.fill(&mut self.scratch)).transpose()?;
         let new = capturer.map(|_| &self.scratch);
+        let step = self.bytes.len();
+        write_step(&mut self.bytes, entity, CHANGE);
         let first = self.bytes.len();
         let first_aside = self.asides.len();
         if !events.is_empty() || new != Some(&track.sheet) {
@@ -223,13 +222,17 @@ impl Publisher {
                 entity,
                 audience,
                 is_gone: capturer.is_none(),
-                bytes: first..self.bytes.len(),
+                bytes: step..self.bytes.len(),
                 asides: first_aside..self.asides.len(),
             });
         }
         if let Some(capturer) = capturer {
-            self.tracks.store(entity.reference(), audience, &mut self.scratch, capturer.expiry());
+            self.tracks.store(entity.reference(), audience, &self.scratch, capturer.expiry());
         }
         Ok(())
     }
+}
+
+fn write_step(out: &mut Vec<u8>, entity: Entity, step: u64) {
+    out.number(u64::from(entity.index) * STEPS + step);
 }

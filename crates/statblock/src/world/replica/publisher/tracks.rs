@@ -55,8 +55,8 @@ impl Tracks {
         self.expiries.iter().take_while(move |&&(time, ..)| time <= now).map(|&(_, index, _)| index)
     }
 
-    /// Makes the track if there is none. The rows move out of `sheet`, which keeps its memory.
-    pub(super) fn store(&mut self, entity: EntityRef, audience: Audience, sheet: &mut Sheet, expires: Nanos) {
+    /// Makes the track if there is none.
+    pub(super) fn store(&mut self, entity: EntityRef, audience: Audience, sheet: &Sheet, expires: Nanos) {
         let index = entity.index as usize;
         if self.places.len() <= index {
             self.places.resize_with(index + 1, Default::default);
@@ -71,9 +71,7 @@ impl Tracks {
                 entry: None,
             })
         });
-        track.sheet.0.clear();
-        track.sheet.0.reserve_exact(sheet.0.len());
-        track.sheet.0.append(&mut sheet.0);
+        track.sheet.copy_from(sheet);
         if track.expires != expires {
             self.expiries.remove(&(track.expires, entity.index, audience));
             self.expiries.extend((expires != NEVER).then_some((expires, entity.index, audience)));

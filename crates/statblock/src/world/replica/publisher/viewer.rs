@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Publisher;
+use super::{Publisher, write_step};
 use crate::base::handle::Entity;
 use crate::base::limits;
 use crate::base::time::Nanos;
@@ -11,7 +11,7 @@ use crate::persist::replica::sheet::Sheet;
 use crate::persist::replica::wire::{Malformed, Output};
 use crate::rules::Audience;
 use crate::world::World;
-use crate::world::replica::{AUDIENCES, CHANGE, ENTER, LEAVE, STEPS};
+use crate::world::replica::{AUDIENCES, ENTER, LEAVE};
 
 /// The entities that one client has.
 #[derive(Debug)]
@@ -78,7 +78,6 @@ impl Publisher {
             if viewer.has_lost_entities && viewer.audience(change.entity).is_none() {
                 continue;
             }
-            write_step(out, change.entity, CHANGE);
             let mut next = change.bytes.start;
             for aside in &self.asides[change.asides.clone()] {
                 if viewer.audience(aside.source) == Some(Audience::Owner) {
@@ -117,7 +116,7 @@ impl Publisher {
         if self.tracks.at(entity.index, audience).is_none() {
             let capturer = Capturer { reader, slot, audience };
             capturer.fill(&mut self.scratch)?;
-            self.tracks.store(reference, audience, &mut self.scratch, capturer.expiry());
+            self.tracks.store(reference, audience, &self.scratch, capturer.expiry());
         }
         let Some(track) = self.tracks.get_mut(reference, audience) else { return Ok(()) };
         let bytes = match &track.entry {
@@ -137,13 +136,9 @@ impl Publisher {
     }
 }
 
-fn write_step(out: &mut Vec<u8>, entity: Entity, step: u64) {
-    out.number(u64::from(entity.index) * STEPS + step);
-}
-
 fn write_entry(out: &mut Vec<u8>, (entity, audience): (Entity, Audience), sheet: &Sheet, now: Nanos) {
     write_step(out, entity, ENTER);
     out.number(u64::from(entity.generation / 2) * AUDIENCES.len() as u64 + audience as u64);
-    out.number(sheet.0.len() as u64);
+    out.number(sheet.len() as u64);
     Sheet::default().write_edits(sheet, now, out);
 }
