@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use statblock::{Entity, World};
+use statblock::{Entity, Rules, World};
 use statblock_net::{Client, Server, View};
 
 use crate::game::{FRAME, Game, Line, RULES, id, millis};
@@ -125,4 +125,21 @@ fn a_bulk_effect_reaches_clients_each_time() {
     game.assert_agreement();
     let gold = |member| game.players[1].world().value(member, id!(attribute "Gold")).unwrap();
     assert_eq!([gold(swarm[0]), gold(swarm[2])], [18.0, 9.0]);
+}
+
+/// Under such rules, neither command writes to any list of an entity.
+#[test]
+fn an_import_and_a_switch_of_cross_affects_are_noticed_under_bare_rules() {
+    let mut game = with_every_audience(World::new(Rules::from_toml("attributes.Gold = 0").unwrap()));
+    let first = game.world.spawn();
+    game.step();
+    let (second, _) = game.world.import(&game.world.export(first).unwrap()).unwrap();
+    game.step();
+    assert!(game.players.iter().all(|player| player.world().contains(second)));
+
+    let owner = 1;
+    let before = game.payload(owner);
+    game.world.set_cross_affects(false).unwrap();
+    game.step();
+    assert!(game.payload(owner) > before);
 }
