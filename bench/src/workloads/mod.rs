@@ -16,6 +16,7 @@ mod saves;
 mod snapshot;
 mod unmatched;
 mod wire;
+mod zone;
 
 use crate::workload::Workload;
 
@@ -34,7 +35,9 @@ pub const ALL: &[&Workload] = &[
     &snapshot::WORKLOAD,
     &saves::WORKLOAD,
     &wire::WORKLOAD,
-    &wire::SERVING,
+    &zone::serve::WORKLOAD,
+    &zone::join::WORKLOAD,
+    &zone::WORKLOAD,
     &growth::WORKLOAD,
     &editor::WORKLOAD,
 ];
