@@ -23,7 +23,7 @@ pub(super) struct ChangeLog {
 
 /// Without the feature `replica`, these do nothing.
 impl State {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn note_change(&mut self, _slot: Slot) {
         #[cfg(feature = "replica")]
         if self.change_log.is_some() {
@@ -32,7 +32,7 @@ impl State {
     }
 
     /// Any member of the swarm may have changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn note_swarm_change(&mut self) {
         #[cfg(feature = "replica")]
         if let Some(log) = &mut self.change_log {
@@ -41,7 +41,7 @@ impl State {
     }
 
     /// Any entity may have changed.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn note_world_change(&mut self) {
         #[cfg(feature = "replica")]
         self.change_log.take();
