@@ -232,7 +232,9 @@ at 2 heal imp 5 from=mage => immune
 at 3
 ```",
     );
-    for words in ["takes 35 damage from imp", "blocks Bolt from mage", "is not healed by 5 from mage"] {
+    for words in
+        ["takes 35 Fire and Shock damage from imp", "blocks Bolt from mage", "is not healed by 5 from mage"]
+    {
         assert!(between(&html, "class=\"sb-log\"", "</ol>").contains(words), "{words}: {html}");
     }
     assert_eq!(
@@ -240,5 +242,5 @@ at 3
         ["85", "0", "1 use"]
     );
     assert_eq!(read(&html, "imp", "Health", 3.0).0, "100");
-    assert!(why(&html, "mage", "Shield", 1.5).contains("takes 35 damage from imp"));
+    assert!(why(&html, "mage", "Shield", 1.5).contains("takes 35 Fire and Shock damage from imp"));
 }

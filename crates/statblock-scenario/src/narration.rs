@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use statblock::{Definition, Detail, Entity, HitResult, Limit, RemovalCause, SourceKind};
+use statblock::{Definition, Detail, Entity, HitResult, Limit, RemovalCause, SourceKind, TagId};
 
 use crate::entry::Happening;
 use crate::number::{brief, format_time};
@@ -47,6 +47,13 @@ impl<'a> Happening<'a> {
 
     fn definition(&self, id: Option<impl Definition>) -> Option<&'a str> {
         self.among.rules.name(id?)
+    }
+
+    /// `Cold and Fire`, for a hit with the tags of those types.
+    fn damage_types(&self, tags: &[TagId]) -> String {
+        let rules = self.among.rules;
+        let names = tags.iter().filter_map(|&tag| rules.name(tag)?.strip_prefix("Damage."));
+        names.filter(|name| rules.damage_type(name).is_ok()).collect::<Vec<_>>().join(" and ")
     }
 
     /// ` from goblin's FrostBolt`, with whichever parts there are.
@@ -99,7 +106,7 @@ impl fmt::Display for Happening<'_> {
         let is_dropped =
             matches!(self.event().detail(), StatusRemoved { .. } | TagLost { .. } | CueStopped { .. });
         let subject = self.subject().unwrap_or(if is_dropped { "what was dropped" } else { "" });
-        let damage = || format!("{subject} damage").trim_start().to_owned();
+        let damage = |types: &str| format!("{types} damage").trim_start().to_owned();
         match *self.event().detail() {
             StatusApplied { magnitude, duration, source, source_kind, .. } => {
                 let time = duration.map(|time| format!(" for {}", format_time(time))).unwrap_or_default();
@@ -127,16 +134,23 @@ impl fmt::Display for Happening<'_> {
             }
             VitalDepleted { old, .. } => write!(f, "{subject} {} → 0, empty", brief(old)),
             VitalFull { old, new, .. } => write!(f, "{subject} {} → {}, full", brief(old), brief(new)),
-            Damaged { result, source, effect, ability, .. } => {
+            Damaged { damage_type, result, source, effect, ability, ref tags, .. } => {
+                let types = if damage_type.is_some() { subject.to_owned() } else { self.damage_types(tags) };
                 let origin = self.origin(source, self.definition(effect).or(self.definition(ability)));
-                write!(f, "takes {} {}{origin}{}", brief(result.dealt), damage(), losses(&result, "overkill"))
+                write!(
+                    f,
+                    "takes {} {}{origin}{}",
+                    brief(result.dealt),
+                    damage(&types),
+                    losses(&result, "overkill")
+                )
             }
             DamageBlocked { result, source, immunity, .. } => {
                 let (origin, reason) =
                     (self.origin(source, None), self.definition(Some(immunity)).unwrap_or_default());
                 // A hook gives the bare tag as its reason.
                 let reason = if reason == "Immune" { "a hook" } else { reason };
-                write!(f, "is immune to {} {}{origin} ({reason})", brief(result.requested), damage())
+                write!(f, "is immune to {} {}{origin} ({reason})", brief(result.requested), damage(subject))
             }
             Healed { result, source, effect, ability, .. } => {
                 let origin = self.origin(source, self.definition(effect).or(self.definition(ability)));
