@@ -155,6 +155,23 @@ struct Fixture {
         CHECK(seen == 4);
     }
 
+    void a_calculation_sees_the_hit_that_its_trigger_answers() {
+        const Rules own = load_rules(
+            "effects.Zap.on_apply = [{ damage = 1, tags = ['Hit.Critical'], params = { bonus = 4 } }]\n"
+            "effects.Salve.duration = 5\n"
+            "effects.Salve.triggers = [{ on = 'damaged', do = [{ heal = 1, calculation = 'Falloff' }] }]");
+        world.reload(own).value();
+        double seen = 0;
+        world.register_calculation("Falloff", [&](const Calculation &c) {
+            const TagId hit = *own.tag("Hit");
+            seen = *c.event_has_tag(hit) && !*c.hit_has_tag(hit) ? *c.event_param(*own.param("bonus")) : -1;
+            return c.input;
+        });
+        world.apply(goblin, *own.effect("Salve")).value();
+        world.apply(goblin, *own.effect("Zap")).value();
+        CHECK(seen == 4);
+    }
+
     void a_client_predicts_and_the_server_decides() {
         Server server = *Server::create();
         Client client = *Client::create(*world.rules());
@@ -216,6 +233,7 @@ int main() {
                               &Fixture::a_queue_is_recorded_and_replayed,
                               &Fixture::loot_and_casts_are_handed_on,
                               &Fixture::a_calculation_sees_its_hit,
+                              &Fixture::a_calculation_sees_the_hit_that_its_trigger_answers,
                               &Fixture::a_client_predicts_and_the_server_decides};
     for (const auto test : tests) {
         (Fixture{rules}.*test)();

@@ -206,6 +206,24 @@ namespace Statblock.Tests
             Check(World.Apply(Goblin, rules.Effect("Zap")).IsOk && seen == (true, false, 4));
         }
 
+        public void ACalculationSeesTheHitThatItsTriggerAnswers()
+        {
+            using var rules = LoadRules(
+                "effects.Zap.on_apply = [{ damage = 1, tags = ['Hit.Critical'], params = { bonus = 4 } }]\n" +
+                "effects.Salve.duration = 5\n" +
+                "effects.Salve.triggers = [{ on = 'damaged', do = [{ heal = 1, calculation = 'Falloff' }] }]");
+            World.Reload(rules);
+            var seen = (false, true, 0.0);
+            World.Register("Falloff", (in CalculationContext heal) =>
+            {
+                var tag = rules.Tag("Hit");
+                seen = (heal.EventHasTag(tag), heal.HitHasTag(tag), heal.GetEventParam(rules.Param("bonus")));
+                return heal.Input;
+            });
+            Check(World.Apply(Goblin, rules.Effect("Salve")).IsOk);
+            Check(World.Apply(Goblin, rules.Effect("Zap")).IsOk && seen == (true, false, 4));
+        }
+
         public void ASpreadsheetLoadsFromMemory()
         {
             using var rules =

@@ -52,6 +52,23 @@ namespace Statblock
             return value;
         }
 
+        /// <summary>Whether the hit or the event that a trigger, a hook or a <c>then</c> answers has this tag or one
+        /// below it.</summary>
+        public bool EventHasTag(TagId tag)
+        {
+            uint has;
+            Native.Check(Native.statblock_context_event_has_tag(_world, tag, &has), null);
+            return has != 0;
+        }
+
+        /// <summary>A param of the hit or the event that a trigger, a hook or a <c>then</c> answers.</summary>
+        public double GetEventParam(ParamId param, double fallback = 0)
+        {
+            double value;
+            Native.Check(Native.statblock_context_event_param(_world, param, fallback, &value), null);
+            return value;
+        }
+
         /// <summary>The source's attribute or vital, as <c>source.X</c> would read it here.</summary>
         public double GetCaptured(Id id)
         {

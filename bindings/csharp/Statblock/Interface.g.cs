@@ -2518,6 +2518,13 @@ namespace Statblock
             double* value);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_context_event_has_tag(ulong world, TagId tag, uint* has);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_context_event_param(ulong world, ParamId param, double fallback,
+            double* value);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_context_reject(ulong world, byte* reason);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -1610,6 +1610,14 @@ statblock_status statblock_context_hit_has_tag(statblock_world world, statblock_
 statblock_status statblock_context_hit_param(statblock_world world, statblock_param_id param, double fallback,
     double *value);
 
+/// Inside a calculation: whether what formulas there call `event` has this tag or one below it. That is the hit or the
+/// event that a trigger, a hook or a `then` answers. Without one, it has none.
+statblock_status statblock_context_event_has_tag(statblock_world world, statblock_tag_id tag, statblock_bool *has);
+
+/// Inside a calculation: a param of what formulas there call `event`, or else `fallback`.
+statblock_status statblock_context_event_param(statblock_world world, statblock_param_id param, double fallback,
+    double *value);
+
 /// Inside a calculation: fails it for this reason, whatever it returns.
 statblock_status statblock_context_reject(statblock_world world, const char *reason);
 

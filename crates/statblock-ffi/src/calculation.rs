@@ -135,6 +135,32 @@ pub extern "C" fn statblock_context_hit_param(
     })
 }
 
+/// Inside a calculation: whether what formulas there call `event` has this tag or one below it. That is the hit or the
+/// event that a trigger, a hook or a `then` answers. Without one, it has none.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_event_has_tag(world: World, tag: TagId, has: Out<Bool>) -> Status {
+    guard(|| {
+        let tag = tag.try_into()?;
+        view(world, |context| has.write("has", context.event().is_some_and(|event| event.has(tag))))
+    })
+}
+
+/// Inside a calculation: a param of what formulas there call `event`, or else `fallback`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_context_event_param(
+    world: World,
+    param: ParamId,
+    fallback: f64,
+    value: Out<f64>,
+) -> Status {
+    guard(|| {
+        let param = param.try_into()?;
+        view(world, |context| {
+            value.write("value", context.event().and_then(|event| event.param(param)).unwrap_or(fallback))
+        })
+    })
+}
+
 /// Inside a calculation: fails it for this reason, whatever it returns.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status {

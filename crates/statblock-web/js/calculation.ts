@@ -25,6 +25,10 @@ export interface CalculationContext {
   hitHasTag(tag: string): boolean;
   /** A param of the hit that it feeds. */
   hitParam(name: string): number | null;
+  /** Whether the hit or the event that a trigger, a hook or a `then` answers has this tag or one below it. */
+  eventHasTag(tag: string): boolean;
+  /** A param of that hit or event. */
+  eventParam(name: string): number | null;
   /** The source's attribute, as `source.X` would read it here. */
   captured(attribute: string): number;
   capturedVital(vital: string): number;
@@ -41,7 +45,7 @@ export interface CalculationContext {
   };
 }
 
-const OWN_READS = ["param", "hitHasTag", "hitParam", "captured", "capturedVital"];
+const OWN_READS = ["param", "hitHasTag", "hitParam", "eventHasTag", "eventParam", "captured", "capturedVital"];
 const WORLD_READS = ["value", "base", "hasTag", "vital", "stacks", "remaining", "total", "shield"];
 
 /** @internal */

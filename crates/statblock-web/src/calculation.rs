@@ -50,6 +50,14 @@ pub(crate) fn answer(context: &CalculationContext<'_>, arguments: &mut Arguments
             let param = arguments.take("param", names)?;
             context.hit().and_then(|hit| hit.param(param)).into()
         }
+        "eventHasTag" => {
+            let tag = arguments.take("tag", names)?;
+            context.event().is_some_and(|event| event.has(tag)).into()
+        }
+        "eventParam" => {
+            let param = arguments.take("param", names)?;
+            context.event().and_then(|event| event.param(param)).into()
+        }
         "captured" => context.captured(arguments.take("attribute", names)?)?.into(),
         "capturedVital" => context.captured_vital(arguments.take("vital", names)?)?.into(),
         "value" => world.value(arguments.entity()?, arguments.take("attribute", names)?)?.into(),

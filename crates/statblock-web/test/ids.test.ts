@@ -50,6 +50,24 @@ test("a calculation sees its hit, and cannot read its world by id", () => {
   assert.throws(() => world.apply(hero, zap), /only through its context/);
 });
 
+test("a calculation sees the hit that its trigger answers", () => {
+  const world = new World(
+    Rules.fromToml(`
+      tags = ["Hit.Critical"]
+      vitals.Health = 100
+      damage.params.bonus = 0
+      calculations.Peek.native = true
+      effects.Zap.on_apply = [{ damage = 10, tags = ["Hit.Critical"], params = { bonus = 4 } }]
+      effects.Mend = { duration = 5, triggers = [{ on = "damaged", do = [{ heal = 1, calculation = "Peek" }] }] }
+    `),
+  );
+  const hero = world.spawn();
+  world.register("Peek", (it) => (it.eventHasTag("Hit") && !it.hitHasTag("Hit") ? it.eventParam("bonus")! : 0));
+  world.apply(hero, "Mend");
+  world.apply(hero, "Zap");
+  assert.equal(world.vital(hero, "Health").value, 94);
+});
+
 test("loot is read back, stored and given to another", () => {
   const world = new World(Rules.pack("adventure"));
   const [hero, heir] = [world.spawn(), world.spawn()];

@@ -29,6 +29,15 @@ struct Calculation : Context {
         return detail::get<double>(statblock_context_hit_param, world, detail::raw(param), fallback);
     }
 
+    /// Whether the hit or the event that a trigger, a hook or a `then` answers has this tag or one below it.
+    [[nodiscard]] Result<bool> event_has_tag(TagId tag) const {
+        return detail::get<bool>(statblock_context_event_has_tag, world, detail::raw(tag));
+    }
+    /// A param of that hit or event.
+    [[nodiscard]] Result<double> event_param(ParamId param, double fallback = 0) const {
+        return detail::get<double>(statblock_context_event_param, world, detail::raw(param), fallback);
+    }
+
     /// The source's attribute, as `source.X` would read it here.
     [[nodiscard]] Result<double> captured(AttributeId id) const {
         return detail::get<double>(statblock_context_captured, world, detail::raw(id));
