@@ -564,7 +564,7 @@ mod tests {
             Capturer { reader, slot: reader.state.slots().next().unwrap(), audience }
                 .fill(&mut sheet)
                 .unwrap();
-            sheet.0.iter().any(|row| row.words.contains(&12345f64.to_bits()))
+            sheet.rows().any(|row| row.words.contains(&12345f64.to_bits()))
         };
         let sent = |cell| [Audience::Public, Audience::Owner].map(|audience| is_sent(cell, audience));
         let cell = duration(OnReload::Keep);
