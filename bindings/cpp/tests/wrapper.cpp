@@ -156,10 +156,10 @@ struct Fixture {
     }
 
     void a_calculation_sees_the_hit_that_its_trigger_answers() {
-        const Rules own = load_rules(
-            "effects.Zap.on_apply = [{ damage = 1, tags = ['Hit.Critical'], params = { bonus = 4 } }]\n"
-            "effects.Salve.duration = 5\n"
-            "effects.Salve.triggers = [{ on = 'damaged', do = [{ heal = 1, calculation = 'Falloff' }] }]");
+        const Rules own =
+            load_rules("effects.Zap.on_apply = [{ damage = 1, tags = ['Hit.Critical'], params = { bonus = 4 } }]\n"
+                       "effects.Salve.duration = 5\n"
+                       "effects.Salve.triggers = [{ on = 'damaged', do = [{ heal = 1, calculation = 'Falloff' }] }]");
         world.reload(own).value();
         double seen = 0;
         world.register_calculation("Falloff", [&](const Calculation &c) {
