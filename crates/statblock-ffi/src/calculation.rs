@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use statblock::{CalculationContext, NativeCalculation, Reason};
+use statblock::{CalculationContext, HitView, NativeCalculation, Reason};
 
 use crate::callback::{self, CallbackView};
 use crate::command::{HitData, Vector};
@@ -113,10 +113,7 @@ pub extern "C" fn statblock_context_captured(world: World, id: Id, value: Out<f6
 /// Inside a calculation: whether the hit that it feeds has this tag or one below it. Without a hit, it has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_context_hit_has_tag(world: World, tag: TagId, has: Out<Bool>) -> Status {
-    guard(|| {
-        let tag = tag.try_into()?;
-        view(world, |context| has.write("has", context.hit().is_some_and(|hit| hit.has(tag))))
-    })
+    has_tag_of(|context| context.hit(), world, tag, has)
 }
 
 /// Inside a calculation: a param of the hit that it feeds, or else `fallback`.
@@ -127,22 +124,14 @@ pub extern "C" fn statblock_context_hit_param(
     fallback: f64,
     value: Out<f64>,
 ) -> Status {
-    guard(|| {
-        let param = param.try_into()?;
-        view(world, |context| {
-            value.write("value", context.hit().and_then(|hit| hit.param(param)).unwrap_or(fallback))
-        })
-    })
+    param_of(|context| context.hit(), world, param, fallback, value)
 }
 
 /// Inside a calculation: whether what formulas there call `event` has this tag or one below it. That is the hit or the
 /// event that a trigger, a hook or a `then` answers. Without one, it has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_context_event_has_tag(world: World, tag: TagId, has: Out<Bool>) -> Status {
-    guard(|| {
-        let tag = tag.try_into()?;
-        view(world, |context| has.write("has", context.event().is_some_and(|event| event.has(tag))))
-    })
+    has_tag_of(|context| context.event(), world, tag, has)
 }
 
 /// Inside a calculation: a param of what formulas there call `event`, or else `fallback`.
@@ -153,12 +142,7 @@ pub extern "C" fn statblock_context_event_param(
     fallback: f64,
     value: Out<f64>,
 ) -> Status {
-    guard(|| {
-        let param = param.try_into()?;
-        view(world, |context| {
-            value.write("value", context.event().and_then(|event| event.param(param)).unwrap_or(fallback))
-        })
-    })
+    param_of(|context| context.event(), world, param, fallback, value)
 }
 
 /// Inside a calculation: fails it for this reason, whatever it returns.
@@ -171,6 +155,25 @@ pub extern "C" fn statblock_context_reject(world: World, reason: Text) -> Status
             };
             rejection.replace(Some(reason.read("reason")?.to_owned()));
             Ok(())
+        })
+    })
+}
+
+/// Picks a calculation's hit or its event.
+type PickHit = for<'a> fn(&'a CalculationContext<'a>) -> Option<HitView<'a>>;
+
+fn has_tag_of(pick: PickHit, world: World, tag: TagId, has: Out<Bool>) -> Status {
+    guard(|| {
+        let tag = tag.try_into()?;
+        view(world, |context| has.write("has", pick(context).is_some_and(|hit| hit.has(tag))))
+    })
+}
+
+fn param_of(pick: PickHit, world: World, param: ParamId, fallback: f64, value: Out<f64>) -> Status {
+    guard(|| {
+        let param = param.try_into()?;
+        view(world, |context| {
+            value.write("value", pick(context).and_then(|hit| hit.param(param)).unwrap_or(fallback))
         })
     })
 }
