@@ -13,7 +13,7 @@ use crate::shared::generate::{self, Rng, Step, Style};
 fn with_every_audience(world: World) -> Game {
     let mut game = Game::new(1);
     game.world = world;
-    // An event would make the server look at its entity, and so hide a change that was not noted.
+    // The server captures every entity that has an event, which would hide a change that the change log has missed.
     game.world.set_recorded_events(&[]);
     for view in [View::Public, View::Owner, View::Inspector] {
         let player = game.join(Line::default(), None);

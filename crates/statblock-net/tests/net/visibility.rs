@@ -187,7 +187,7 @@ fn an_inspector_sees_everything_and_can_do_nothing() {
     );
     assert_eq!(game.players[0].world().value(hero, id!(attribute "Luck")), Ok(0.0));
 
-    // The server refuses too, when the client still believes that it is the owner.
+    // The client sends this request as the hero's owner, and has become an inspector by the time the server reads it.
     game.players[0].client.request(hero, id!(ability "Shoot")).unwrap();
     game.server.set_view(game.players[0].id, hero, View::Inspector);
     game.server.set_default_view(id, View::Public);

@@ -196,7 +196,7 @@ impl Reader<'_> {
     ) -> Result<(), Error> {
         let ability = &self.rules.abilities[index];
         let flags = self.state.flags(slot);
-        // The checks of most abilities read no formula, and so need no target.
+        // Only requirements, gates and a formula for charges read the target, so the target is looked up on demand.
         let usage = || {
             let target = self.first_target(index, self.state.reference(slot), &aim.targets);
             AbilityUse { ability: index, user: slot, target, params }

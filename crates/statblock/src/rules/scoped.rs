@@ -142,7 +142,7 @@ impl SetsByTag {
     /// `deciding` comes from [`Self::deciding`]. The order of the sets does not depend on that of the thing's tags.
     pub(crate) fn matching<'a>(&'a self, deciding: &'a [TagIx]) -> impl Iterator<Item = &'a TaggedSet> {
         let mut unconditional = self.sets.first().filter(|set| set.tags.is_empty());
-        // Both lists are sorted by tag, so one pass over the two finds every candidate.
+        // `deciding` and `by_tag` are both sorted by tag, so one pass over the two finds every set that may match.
         let mut tags = deciding;
         let mut candidates = &self.by_tag[..];
         std::iter::from_fn(move || {

@@ -84,11 +84,11 @@ fn as_decimal(word: u64) -> Option<u64> {
         let is_exact = (digits as f64 / unit).to_bits() == word && fold_sign(digits) < ROOMY;
         is_exact.then_some((fold_sign(digits) << 3 | places as u64) << 2 | DECIMAL)
     };
-    // Most words are no short decimal. The bits of a count or a time are those of a tiny value.
+    // A count or a time, read as a float, is far smaller than any decimal of seven places, so the search is skipped.
     if value.abs() < 1e-8 {
         return None;
     }
-    // A small value that fails with the most places fails with fewer too.
+    // Below a million, a value that seven decimal places cannot hold exactly is not exact with fewer places either.
     if value.abs() < 1e6 {
         with_places(DECIMAL_UNITS.len() - 1)?;
     }
