@@ -33,6 +33,8 @@ pub(crate) enum Resend {
 pub(crate) struct Link {
     resend: Resend,
     unsent: VecDeque<u8>,
+    /// Memory that the length of each message uses again.
+    header: Vec<u8>,
     /// From the chunk numbered `first` on.
     in_flight: VecDeque<Chunk>,
     first: u64,
@@ -75,6 +77,7 @@ impl Link {
         Self {
             resend,
             unsent: VecDeque::new(),
+            header: Vec::new(),
             in_flight: VecDeque::new(),
             first: 0,
             round_trip: None,
@@ -93,11 +96,11 @@ impl Link {
 
     /// Gives the bytes that it takes in the stream.
     pub(crate) fn send(&mut self, message: &[u8]) -> usize {
-        let mut header = Vec::new();
-        header.number(message.len() as u64);
-        self.unsent.extend(&header);
+        self.header.clear();
+        self.header.number(message.len() as u64);
+        self.unsent.extend(&self.header);
         self.unsent.extend(message);
-        let bytes = header.len() + message.len();
+        let bytes = self.header.len() + message.len();
         self.unsent_usage.bytes += bytes;
         bytes
     }

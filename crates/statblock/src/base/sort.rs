@@ -24,17 +24,21 @@ pub(crate) fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
 }
 
 pub(crate) fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
-    if items.len() > 1 {
-        let order = order(items.len(), &|a, b| compare(&items[a], &items[b]));
+    if items.len() > 1
+        && let Some(order) = order(items.len(), &|a, b| compare(&items[a], &items[b]))
+    {
         rearrange(items, order);
     }
 }
 
-/// For each place in the sorted list, the position of the item that belongs there.
-fn order(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Positions {
+/// For each place in the sorted list, the position of the item that belongs there. `None` if the list is sorted.
+fn order(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Option<Positions> {
+    if (1..len).all(|position| compare(position - 1, position).is_le()) {
+        return None;
+    }
     let mut order: Positions = (0..len).collect();
     order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
-    order
+    Some(order)
 }
 
 fn rearrange<T>(items: &mut [T], mut order: Positions) {

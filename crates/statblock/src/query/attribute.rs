@@ -1,5 +1,7 @@
 //! Reading attributes and their bases.
 
+use smallvec::SmallVec;
+
 use super::Reader;
 use crate::base::ids::AttributeIx;
 use crate::base::{number, sort};
@@ -24,22 +26,23 @@ impl Reader<'_> {
     }
 
     /// The attributes that the entity stores a value or a permanent change for. Sorted.
-    pub(crate) fn own_attributes(self, slot: Slot) -> Vec<AttributeIx> {
-        let sparse_records = self.state.list::<SparseRecord>(slot).iter().filter_map(|record| {
-            if let SparseRecord::Base(attribute, _) = record { Some(*attribute) } else { None }
-        });
-        let leases = self
-            .state
-            .leases(slot)
-            .filter_map(|(lane, _)| if let Lane::Base(attribute) = lane { Some(attribute) } else { None });
-        let mut attributes: Vec<_> = self
-            .state
-            .all_cached(slot)
-            .map(|cached| cached.attribute)
-            .chain(sparse_records)
-            .chain(leases)
-            .collect();
-        sort::distinct(&mut attributes);
+    pub(crate) fn own_attributes(self, slot: Slot) -> SmallVec<[AttributeIx; 64]> {
+        let mut attributes = SmallVec::new();
+        self.state.all_cached(slot).for_each(|cached| attributes.push(cached.attribute));
+        for record in self.state.list::<SparseRecord>(slot) {
+            if let SparseRecord::Base(attribute, _) = record {
+                attributes.push(*attribute);
+            }
+        }
+        for (lane, _) in self.state.leases(slot) {
+            if let Lane::Base(attribute) = lane {
+                attributes.push(attribute);
+            }
+        }
+        if !attributes.is_sorted_by(|a, b| a < b) {
+            sort::ascending(&mut attributes);
+            attributes.dedup();
+        }
         attributes
     }
 

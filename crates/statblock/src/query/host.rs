@@ -18,6 +18,9 @@ pub(crate) struct Host {
     pub language: String,
     /// The first release switched cross-affects in the order of the slots, which its recordings depend on.
     pub replays_version_1: bool,
+    /// The most memory that decoding stored data may take, in bytes.
+    #[cfg(feature = "save")]
+    pub decode_limit: usize,
     pub natives: Natives,
     /// The rules from before reloads, oldest first, so that ids and activations made with them still work.
     pub earlier: Vec<Rules>,
@@ -45,6 +48,8 @@ impl Host {
         Self {
             world_id: WorldId::unique(),
             accepts_any_world: false,
+            #[cfg(feature = "save")]
+            decode_limit: usize::MAX,
             natives: Natives::default(),
             earlier: Vec::new(),
             language: String::new(),

@@ -26,7 +26,7 @@ pub(crate) struct Cached {
 pub(super) struct AttributeStore {
     /// By attribute, up to the highest attribute that has had a value.
     columns: Vec<Column>,
-    /// The attributes whose columns are not empty.
+    /// The attributes whose columns are not empty. Sorted.
     dense: Vec<AttributeIx>,
     /// An attribute that needs a longer column. The move waits until no transaction is open.
     crowded: Option<AttributeIx>,
@@ -206,7 +206,8 @@ impl State {
         let first = column.values.len() as u32;
         column.lengthen(self.generations.len());
         if first == 0 && !column.values.is_empty() {
-            self.values.dense.push(attribute);
+            let position = self.values.dense.partition_point(|&known| known < attribute);
+            self.values.dense.insert(position, attribute);
         }
         for slot in (first..self.slot_count()).map(Slot) {
             if let Some(value) = self.in_own_list(slot, attribute) {

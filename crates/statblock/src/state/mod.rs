@@ -36,6 +36,9 @@ pub(crate) use instance::{
 };
 pub(crate) use location::{Owner, RuleLocation};
 pub(crate) use pool::{Bound, Pool, PoolFlag};
+pub(crate) use prefetch::prefetch_effects;
+#[cfg(feature = "replica")]
+pub(crate) use prefetch::{prefetch_all, prefetch_whole};
 pub(crate) use swarm::{BLOCK, Block, Run};
 pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
 

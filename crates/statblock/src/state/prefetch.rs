@@ -4,7 +4,8 @@
 use super::journal::Journaled;
 use super::lists::PerEntity;
 use super::{Instance, InstanceRef, Pool, Slot, State};
-use crate::base::ids::AttributeIx;
+use crate::base::ids::{AttributeIx, EffectIx};
+use crate::rules::RuleSet;
 
 /// Starts loading an address into the cache, without waiting for it.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
@@ -36,6 +37,42 @@ fn prefetch_ends<T>(records: &[T]) {
         let bytes = records.as_ptr_range();
         prefetch_address(bytes.start.cast());
         prefetch_address(bytes.end.cast::<u8>().wrapping_sub(1));
+    }
+}
+
+/// Every cache line of a short list. The processor fetches the rest of a long list by itself.
+#[inline]
+pub(crate) fn prefetch_all<T>(records: &[T]) {
+    const LINE_BYTES: usize = 64;
+    const MOST_BYTES: usize = 16 * LINE_BYTES;
+    for offset in (0..size_of_val(records).min(MOST_BYTES)).step_by(LINE_BYTES) {
+        prefetch_address(records.as_ptr().cast::<u8>().wrapping_add(offset));
+    }
+}
+
+#[inline]
+pub(crate) fn prefetch_whole<T>(record: &T) {
+    prefetch_all(std::slice::from_ref(record));
+}
+
+/// What saving or loading reads of each effect. Large rules do not stay in the cache.
+pub(crate) fn prefetch_effects(rules: &RuleSet, effects: impl Iterator<Item = EffectIx> + Clone) {
+    let effects = effects.map(|effect| &rules.effects[effect]);
+    for effect in effects.clone() {
+        prefetch_whole(&effect.layout);
+        prefetch_whole(&effect.duration);
+        prefetch_whole(&effect.modifiers);
+        prefetch_whole(&effect.params);
+        prefetch_whole(&effect.captures);
+        prefetch_whole(&effect.clock);
+    }
+    for effect in effects {
+        prefetch_all(&effect.layout.cells);
+        prefetch_all(&effect.layout.counters);
+        prefetch_all(&effect.layout.modifiers);
+        prefetch_all(&effect.modifiers);
+        prefetch_all(&effect.params.0);
+        prefetch_all(&effect.captures);
     }
 }
 
@@ -105,6 +142,11 @@ impl State {
     #[inline]
     pub(crate) fn prefetch_cells(&self, instance: &Instance) {
         prefetch(u64::arena(&self.arenas).peek(instance.cells as usize));
+    }
+
+    /// All rounds at once, for the definitions of an entity's effects.
+    pub(crate) fn prefetch_effects_on(&self, rules: &RuleSet, slot: Slot) {
+        prefetch_effects(rules, self.list::<InstanceRef>(slot).iter().map(|reference| reference.effect));
     }
 
     /// Round 3, for as many instances as most entities have.

@@ -148,10 +148,13 @@ impl World {
     /// `attribute_changed` needs the old value from here.
     fn moved_baselines(&self, new: &RuleSet) -> MovedBaselines {
         let reader = self.reader();
+        let kept: Vec<_> = (reader.rules.names.attributes.iter())
+            .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
+            .collect();
         let mut by_kit = HashMap::new();
         let of_entity = |slot| {
             let kit = self.state.kit(slot);
-            let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.rules, new, kit));
+            let moved = by_kit.entry(kit).or_insert_with(|| moved_in_kit(reader.rules, new, &kept, kit));
             let values = moved.iter().map(|&(was, is)| (is, reader.attribute(slot, was)));
             (!moved.is_empty()).then(|| (slot, values.collect()))
         };
@@ -222,11 +225,18 @@ fn dropped<I: Listed>(old: &RuleSet, new: &RuleSet) -> Table<I::Ix, bool> {
 /// For each entity, attributes by their new index, with their values under the old rules. Sorted by attribute.
 type MovedBaselines = HashMap<Slot, Vec<(AttributeIx, f64)>>;
 
-/// The attributes that new rules give another value on a bare entity of this kit: the old index and the new.
-fn moved_in_kit(old: &RuleSet, new: &RuleSet, kit: Option<KitIx>) -> Vec<(AttributeIx, AttributeIx)> {
+/// An attribute that both rules have: the old index and the new.
+type KeptAttribute = (AttributeIx, AttributeIx);
+
+/// The attributes that new rules give another value on a bare entity of this kit.
+fn moved_in_kit(
+    old: &RuleSet,
+    new: &RuleSet,
+    kept: &[KeptAttribute],
+    kit: Option<KitIx>,
+) -> Vec<KeptAttribute> {
     let new_kit = kit.and_then(|kit| new.find_renamed::<KitId>(&old.names.kits[kit]));
-    let mut pairs: Vec<_> = (old.names.attributes.iter())
-        .filter_map(|(was, name)| Some((was, new.find_renamed::<AttributeId>(name)?)))
+    let mut pairs: Vec<_> = (kept.iter().copied())
         .filter(|&(was, is)| old.kit_value(kit, was) != new.kit_value(new_kit, is))
         .collect();
     sort::by_key(&mut pairs, |&(_, is)| is);

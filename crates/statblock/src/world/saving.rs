@@ -45,13 +45,19 @@ impl World {
     /// The handles that the saved world had issued are valid. So from here on, no handle is refused as `foreign`.
     pub fn load(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
         let Some(text) = file::as_json(bytes) else { return self.load_compact(bytes) };
-        self.take_up::<String>(&file::decode_json(Kind::World, text)?, &())
+        self.take_up::<String>(&file::decode_json(Kind::World, text, self.host.decode_limit)?, &())
     }
 
     /// As [`World::load`], without the code that reads JSON, for builds whose size counts.
     pub fn load_compact(&mut self, bytes: &[u8]) -> Result<Changes, SaveError> {
-        let (image, names) = file::decode_image(Kind::World, bytes)?;
+        let (image, names) = file::decode_image(Kind::World, bytes, self.host.decode_limit)?;
         self.take_up::<u32>(&image, &names)
+    }
+
+    /// Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds.
+    /// Data that needs more is refused as `TooLarge`. At first there is no limit; set one for what strangers send.
+    pub fn set_decode_limit(&mut self, mebibytes: u32) {
+        self.host.decode_limit = (mebibytes as usize).saturating_mul(1 << 20);
     }
 
     /// An activation, to store with a projectile that is in flight when the game is saved.

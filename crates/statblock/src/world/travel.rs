@@ -52,12 +52,12 @@ impl World {
     /// export, except those that end with their source.
     pub fn import(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
         let Some(text) = file::as_json(bytes) else { return self.import_compact(bytes) };
-        self.admit_one::<String>(file::decode_json(Kind::Entity, text)?, &(), bytes)
+        self.admit_one::<String>(file::decode_json(Kind::Entity, text, self.host.decode_limit)?, &(), bytes)
     }
 
     /// As [`World::import`], without the code that reads JSON, for builds whose size counts.
     pub fn import_compact(&mut self, bytes: &[u8]) -> Result<(Entity, Changes), SaveError> {
-        let (image, names) = file::decode_image(Kind::Entity, bytes)?;
+        let (image, names) = file::decode_image(Kind::Entity, bytes, self.host.decode_limit)?;
         self.admit_one::<u32>(image, &names, bytes)
     }
 
@@ -76,7 +76,7 @@ impl World {
     /// Spawns all entities of an exported group, or none. Sources and targets within the group are the new entities;
     /// all others count as despawned, as for [`World::import`].
     pub fn import_group(&mut self, bytes: &[u8]) -> Result<ImportedGroup, SaveError> {
-        let (image, names) = file::decode_image::<Group<u32>>(Kind::Group, bytes)?;
+        let (image, names) = file::decode_image::<Group<u32>>(Kind::Group, bytes, self.host.decode_limit)?;
         let (entities, changes) = self.admit(&image, &names)?;
         self.record_step(|_| Some(Step::ImportGroup(bytes.to_vec())));
         let old_handles = image.contents.entities.iter().map(|body| body.handle);

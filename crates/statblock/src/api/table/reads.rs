@@ -47,6 +47,7 @@ macro_rules! read_table { ($expand:ident) => { $expand! {
         fn drain_activations() -> impl ExactSizeIterator<Item = RuleActivation>;
         fn estimate_ability(user: Entity, #[named] ability: Aim) -> Result<AbilityEstimate, Error>;
         fn estimate_effect(target: Entity, #[named] effect: With<EffectId>) -> Result<EffectEstimate, Error>;
+        fn set_decode_limit(mebibytes: u32) -> ();
         fn set_language(language: &str) -> ();
         fn ability_tooltip(user: Entity, #[named] ability: Aim) -> Result<Tooltip, Error>;
         fn effect_tooltip(target: Entity, #[named] effect: With<EffectId>) -> Result<Tooltip, Error>;

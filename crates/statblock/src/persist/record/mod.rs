@@ -116,7 +116,8 @@ impl Recording {
 
     /// Opens what [`Recording::to_bytes`] gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SaveError> {
-        file::decode(Kind::Recording, bytes).map(|(contents, version)| Self(Contents { version, ..contents }))
+        file::decode(Kind::Recording, bytes, usize::MAX)
+            .map(|(contents, version)| Self(Contents { version, ..contents }))
     }
 
     /// Each command, batch, advance, reseed, forcing of dice, reload, load and import, in words.

@@ -23,6 +23,7 @@ impl Pool {
         ]
     }
 
+    #[inline]
     pub(super) fn read_level_words(&mut self, rules: &RuleSet, row: Row<'_>) -> Result<(), Malformed> {
         let vital = &rules.vitals[self.vital];
         let rest = row.word(ANCHOR_WORDS);
@@ -46,6 +47,7 @@ pub(crate) struct Anchors<'a> {
 }
 
 impl<'a> Anchors<'a> {
+    #[inline]
     pub(crate) fn of(rules: &'a RuleSet, sheet: &Sheet) -> Result<Self, Malformed> {
         Ok(Self { rules, is_dead: Body::of(rules, sheet)?.is_dead, time_scale: records::time_scale(sheet)? })
     }
@@ -62,10 +64,11 @@ impl<'a> Anchors<'a> {
         sheet.of(Kind::Pool).map(move |row| records::pool(self.rules, row, self.is_dead))
     }
 
-    /// The pool once it has come to a bound or to its rest, and the world's time then.
-    fn arrived(self, mut pool: Pool) -> Option<(Pool, Nanos)> {
+    /// If the pool comes to a bound or to its rest by `latest`: the pool once it is there, and the world's time then.
+    #[inline]
+    fn arrived(self, mut pool: Pool, latest: Nanos) -> Option<(Pool, Nanos)> {
         let (goal, own) = pool.arrival()?;
-        let time = self.world_at(own);
+        let time = Some(self.world_at(own)).filter(|&time| time <= latest)?;
         pool.arrive(goal, self.own_at(time));
         pool.update_motion(&self.rules.vitals[pool.vital], self.is_dead);
         Some((pool, time))
@@ -81,7 +84,7 @@ impl<'a> Anchors<'a> {
     }
 
     fn pool_at(self, pool: Pool, time: Nanos) -> Pool {
-        let mut pool = self.arrived(pool).filter(|&(_, at)| at <= time).map_or(pool, |(pool, _)| pool);
+        let mut pool = self.arrived(pool, time).map_or(pool, |(pool, _)| pool);
         let standing = pool.standing(&self.rules.vitals[pool.vital], self.own_at(time));
         pool.bands = standing.bands;
         pool.wake = standing.changes;
@@ -123,7 +126,7 @@ impl Sheet {
         let first = events.len();
         for position in self.positions(Kind::Pool) {
             let before = records::pool(rules, self.row(position), anchors.is_dead)?;
-            if let Some((pool, at)) = anchors.arrived(before).filter(|&(_, at)| at <= time) {
+            if let Some((pool, at)) = anchors.arrived(before, time) {
                 anchors.announce(at, (before.value, before.max), &pool, events);
                 self.set_words(position, records::pool_words(rules, &pool));
             }

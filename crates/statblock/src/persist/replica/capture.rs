@@ -6,6 +6,7 @@ use super::records::{self, Body, Hold};
 use super::sheet::{Key, Kind, Sheet};
 use super::wire::Malformed;
 use crate::base::ids::AbilityIx;
+use crate::base::sorted;
 use crate::base::time::{NEVER, Nanos};
 use crate::formula::{Matcher, Query};
 use crate::query::Reader;
@@ -90,7 +91,7 @@ impl Capturer<'_> {
 
     fn add_attributes(self, sheet: &mut Sheet) {
         let Self { reader, slot, audience } = self;
-        for attribute in reader.own_attributes(slot) {
+        for &attribute in &reader.own_attributes(slot) {
             if reader.rules.visibility.attributes[attribute] > audience {
                 continue;
             }
@@ -116,7 +117,7 @@ impl Capturer<'_> {
         }
         let mut counters = SmallVec::<[Counter; 16]>::from_slice(held);
         sheet.implied_counters(rules, state.now(), |counter: CounterKey| {
-            if let Ok(position) = counters.binary_search_by_key(&counter, |held| held.counter) {
+            if let Ok(position) = sorted::search(&counters, counter, |held| held.counter) {
                 counters[position].count = counters[position].count.saturating_sub(1);
             }
         })?;
@@ -130,15 +131,11 @@ impl Capturer<'_> {
     /// The public gets what a HUD and an explanation need. The owner also gets what it takes to run the instance.
     fn add_instance(self, sheet: &mut Sheet, instance: &Instance) {
         let effect = &self.reader.rules.effects[instance.effect];
-        let mut cells = SmallVec::<[u64; 16]>::from_slice(self.reader.state.cells(effect, instance));
-        for cell in &effect.layout.cells {
-            // Only a pinned instance has cells past the layout's length.
-            let Some(words) = cells.get_mut(cell.range()) else { continue };
-            if cell.audience > self.audience {
-                words.fill(0);
-            } else if let Some(stand_in) = self.stand_in(effect, instance, cell.role) {
-                words.fill(stand_in.to_bits());
-            }
+        let mut cells = SmallVec::<[u64; 16]>::new();
+        let stored = self.reader.state.cells(effect, instance);
+        if !stored.is_empty() {
+            cells.extend_from_slice(stored);
+            self.hide_secrets(effect, instance, &mut cells);
         }
         let mut instance = *instance;
         let is_shown =
@@ -151,6 +148,18 @@ impl Capturer<'_> {
             instance.set(InstanceFlag::FixedMagnitude, false);
         }
         records::write_instance(sheet, effect, &instance, &cells);
+    }
+
+    fn hide_secrets(self, effect: &Effect, instance: &Instance, cells: &mut [u64]) {
+        for cell in &effect.layout.cells {
+            // Only a pinned instance has cells past the layout's length.
+            let Some(words) = cells.get_mut(cell.range()) else { continue };
+            if cell.audience > self.audience {
+                words.fill(0);
+            } else if let Some(stand_in) = self.stand_in(effect, instance, cell.role) {
+                words.fill(stand_in.to_bits());
+            }
+        }
     }
 
     /// What to send in place of a cell whose value would give away something that `[visibility]` hides.

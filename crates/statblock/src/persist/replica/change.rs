@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::anchors::Timed;
 use super::records;
 use super::sheet::{Kind, Sheet};
@@ -64,6 +66,9 @@ pub(crate) struct Aside {
     pub bytes: Vec<u8>,
 }
 
+/// The events of one entity that an audience may see, each with its words.
+type ShownEvents<'a> = SmallVec<[(&'a Event, EventWords); 8]>;
+
 /// The server's side.
 pub(crate) struct Writer<'a> {
     pub rules: &'a RuleSet,
@@ -92,9 +97,12 @@ impl Writer<'_> {
     ) -> Result<(), Malformed> {
         let Self { rules, span, .. } = *self;
         let listener = Listener::of(self.audience);
-        let mut shown: Vec<(&Event, EventWords)> = (events.iter())
-            .filter_map(|&event| Some((event, wire_event::words(rules, listener, &event.detail)?)))
-            .collect();
+        let mut shown = ShownEvents::new();
+        for &event in events {
+            if let Some(words) = wire_event::words(rules, listener, &event.detail) {
+                shown.push((event, words));
+            }
+        }
         if self.abridges {
             abridge(&mut shown);
         }
@@ -130,7 +138,7 @@ impl Writer<'_> {
         base.step_to(rules, new, moment, &mut derived)?;
         let lists_vitals = !agrees(&derived);
         shown.retain(|(event, _)| if is_of_vital(event.kind()) { lists_vitals } else { is_news(event) });
-        let listed = shown;
+        let listed = &shown;
 
         let known = span.find_moment(old, moment);
         let head = out.len();
@@ -178,7 +186,7 @@ impl Writer<'_> {
 }
 
 /// Counts by kind, so that a death is not lost among a night of pulses.
-fn abridge(events: &mut Vec<(&Event, EventWords)>) {
+fn abridge(events: &mut ShownEvents<'_>) {
     let mut totals = [0; EventKind::ALL.len()];
     events.iter().for_each(|(event, _)| totals[event.kind() as usize] += 1);
     let mut counts = [0; EventKind::ALL.len()];

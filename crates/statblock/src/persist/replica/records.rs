@@ -167,7 +167,7 @@ pub(crate) fn write_instance(sheet: &mut Sheet, effect: &Effect, instance: &Inst
         optional_word(instance.ability.get()),
     ];
     let key = Key::new(Kind::Instance, instance.effect.0).with_serial(instance.serial);
-    sheet.push(key, words.into_iter().chain(cells.iter().copied()));
+    sheet.push_with_tail(key, words, cells);
 }
 
 /// One flag of an instance's row, which spares reading the whole instance.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::wire::{Input, Malformed, Output, Words, word_at, write_words};
 use crate::base::time::Nanos;
+use crate::state::prefetch_all;
 
 /// The kinds of row, in the order in which rows are placed in a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,9 +63,15 @@ impl Row<'_> {
 
 #[derive(Clone, Default)]
 pub(crate) struct Sheet {
-    /// Each row's key, and its place in `words`.
-    rows: Vec<(Key, Range<usize>)>,
+    rows: Vec<(Key, Place)>,
     words: Vec<u64>,
+}
+
+/// Where a row lies in a sheet's `words`.
+#[derive(Clone, Copy)]
+struct Place {
+    start: u32,
+    end: u32,
 }
 
 impl PartialEq for Sheet {
@@ -85,13 +92,19 @@ impl Sheet {
         self.rows.len()
     }
 
+    #[inline]
     pub(crate) fn row(&self, position: usize) -> Row<'_> {
-        let (key, words) = &self.rows[position];
-        Row { key: *key, words: &self.words[words.clone()] }
+        let (key, place) = self.rows[position];
+        self.row_at(key, place)
+    }
+
+    #[inline]
+    fn row_at(&self, key: Key, Place { start, end }: Place) -> Row<'_> {
+        Row { key, words: &self.words[start as usize..end as usize] }
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.len()).map(|position| self.row(position))
+        self.rows.iter().map(|&(key, place)| self.row_at(key, place))
     }
 
     /// Searches from the start, where the kinds that are asked for lie.
@@ -100,8 +113,16 @@ impl Sheet {
         start..start + self.rows[start..].iter().take_while(|(key, _)| key.kind == kind).count()
     }
 
+    #[inline]
     pub(crate) fn of(&self, kind: Kind) -> impl Iterator<Item = Row<'_>> {
-        self.positions(kind).map(|position| self.row(position))
+        let rows = self.rows.iter().skip_while(move |(key, _)| key.kind < kind);
+        rows.take_while(move |(key, _)| key.kind == kind).map(|&(key, place)| self.row_at(key, place))
+    }
+
+    /// Starts loading the sheet into the cache.
+    pub(crate) fn prefetch(&self) {
+        prefetch_all(&self.rows);
+        prefetch_all(&self.words);
     }
 }
 
@@ -121,21 +142,30 @@ impl Sheet {
     /// [`Self::sort`] must follow, unless the keys come in order.
     #[inline]
     pub(crate) fn push(&mut self, key: Key, words: impl IntoIterator<Item = u64>) {
-        let words = self.add_words(words);
-        self.rows.push((key, words));
+        self.push_with_tail(key, words, &[]);
+    }
+
+    /// As [`Self::push`], for a row with a fixed head and any number of further words.
+    #[inline]
+    pub(crate) fn push_with_tail(&mut self, key: Key, head: impl IntoIterator<Item = u64>, tail: &[u64]) {
+        let place = self.add_words(head, tail);
+        self.rows.push((key, place));
     }
 
     pub(crate) fn set_words(&mut self, position: usize, words: impl IntoIterator<Item = u64>) {
-        self.rows[position].1 = self.add_words(words);
+        self.rows[position].1 = self.add_words(words, &[]);
     }
 
     #[inline]
-    fn add_words(&mut self, words: impl IntoIterator<Item = u64>) -> Range<usize> {
+    fn add_words(&mut self, head: impl IntoIterator<Item = u64>, tail: &[u64]) -> Place {
         let start = self.words.len();
-        self.words.extend(words);
+        self.words.extend(head);
+        if !tail.is_empty() {
+            self.words.extend_from_slice(tail);
+        }
         let len = self.words[start..].iter().rposition(|&word| word != 0).map_or(0, |last| last + 1);
         self.words.truncate(start + len);
-        start..start + len
+        Place { start: start as u32, end: (start + len) as u32 }
     }
 
     pub(crate) fn sort(&mut self) {
@@ -176,11 +206,13 @@ impl Sheet {
                     write_words(out, &[], words, around);
                     count += 1;
                 }
-                Ordering::Equal if self.row(position).words == new.row(next).words => {}
                 Ordering::Equal => {
-                    out.number((position as u64) << 2 | CHANGE);
-                    write_words(out, self.row(position).words, new.row(next).words, around);
-                    count += 1;
+                    let (old_words, new_words) = (self.row(position).words, new.row(next).words);
+                    if old_words != new_words {
+                        out.number((position as u64) << 2 | CHANGE);
+                        write_words(out, old_words, new_words, around);
+                        count += 1;
+                    }
                 }
             }
             position += usize::from(order.is_le());
@@ -222,7 +254,7 @@ impl Sheet {
 
     fn copy_rows(&mut self, source: &Self, positions: Range<usize>) {
         for row in positions.map(|position| source.row(position)) {
-            self.push(row.key, row.words.iter().copied());
+            self.push_with_tail(row.key, [], row.words);
         }
     }
 

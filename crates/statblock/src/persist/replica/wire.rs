@@ -11,14 +11,16 @@ pub struct Malformed(pub &'static str);
 /// Numbers of any meaning: counts, times, the bits of a float. A word past the end reads as 0.
 pub(crate) type Words = SmallVec<[u64; 8]>;
 
-/// A word's lowest two bits on the wire say which of these ways it is written in. The shortest is chosen.
+/// A word's lowest two bits on the wire say which of these ways it is written in. A short one is chosen.
 const COUNT: u64 = 0;
 const TIME: u64 = 1;
 const DECIMAL: u64 = 2;
 const RAW: u64 = 3;
 const ALL_ONES: u64 = 1 << 2 | RAW;
 
-const TIME_UNITS: [i64; 4] = [1, 1_000, 1_000_000, 1_000_000_000];
+/// A time is counted in nanoseconds times a power of this, up to [`SECONDS`].
+const TIME_STEP: i64 = 1_000;
+const SECONDS: u64 = 3;
 const DECIMAL_UNITS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 /// Numbers below this leave room for the bits that say how they are written.
 const ROOMY: u64 = 1 << 48;
@@ -54,12 +56,14 @@ impl Output for Vec<u8> {
     }
 
     fn word(&mut self, word: u64, around: Nanos) {
-        if word < ONE_BYTE_COUNTS {
-            return self.number(word << 2 | COUNT);
-        }
-        let count = (word < ROOMY).then_some(word << 2 | COUNT);
-        let ways = [count, as_time(word, around), as_decimal(word), (word == u64::MAX).then_some(ALL_ONES)];
-        match ways.into_iter().flatten().min() {
+        let count = word << 2 | COUNT;
+        let code = match word {
+            0..ONE_BYTE_COUNTS => Some(count),
+            ONE_BYTE_COUNTS..ROOMY => Some(as_time(word, around).map_or(count, |time| time.min(count))),
+            u64::MAX => Some(ALL_ONES),
+            _ => as_decimal(word).or_else(|| as_time(word, around)),
+        };
+        match code {
             Some(code) => self.number(code),
             None => {
                 self.number(RAW);
@@ -70,10 +74,14 @@ impl Output for Vec<u8> {
 }
 
 fn as_time(word: u64, around: Nanos) -> Option<u64> {
-    let span = word.wrapping_sub(around) as i64;
-    let unit = TIME_UNITS[1..].iter().take_while(|&unit| span % unit == 0).count();
-    let count = fold_sign(span / TIME_UNITS[unit]);
-    (count < ROOMY).then_some((count << 2 | unit as u64) << 2 | TIME)
+    let mut span = word.wrapping_sub(around) as i64;
+    let mut unit = 0;
+    while unit < SECONDS && span % TIME_STEP == 0 {
+        span /= TIME_STEP;
+        unit += 1;
+    }
+    let count = fold_sign(span);
+    (count < ROOMY).then_some((count << 2 | unit) << 2 | TIME)
 }
 
 fn as_decimal(word: u64) -> Option<u64> {
@@ -106,12 +114,16 @@ fn unfold_sign(number: u64) -> i64 {
 
 /// Writes the words that differ, in runs of seven. Each run starts with a byte that has a bit for each changed word,
 /// and a top bit that is set if another run follows.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: Nanos) {
-    let len = old.len().max(new.len());
     let mut run = out.len();
     let mut run_start = 0;
     out.push(0);
-    for index in (0..len).filter(|&index| word_at(old, index) != word_at(new, index)) {
+    for index in 0..old.len().max(new.len()) {
+        let word = word_at(new, index);
+        if word == word_at(old, index) {
+            continue;
+        }
         while index >= run_start + 7 {
             out[run] |= 0x80;
             run = out.len();
@@ -119,7 +131,7 @@ pub(crate) fn write_words(out: &mut Vec<u8>, old: &[u64], new: &[u64], around: N
             out.push(0);
         }
         out[run] |= 1 << (index - run_start);
-        out.word(word_at(new, index), around);
+        out.word(word, around);
     }
 }
 
@@ -166,9 +178,8 @@ impl<'a> Input<'a> {
         let rest = code >> 2;
         Ok(match code & 3 {
             COUNT => rest,
-            TIME => {
-                around.wrapping_add_signed(unfold_sign(rest >> 2).wrapping_mul(TIME_UNITS[rest as usize & 3]))
-            }
+            TIME => around
+                .wrapping_add_signed(unfold_sign(rest >> 2).wrapping_mul(TIME_STEP.pow(rest as u32 & 3))),
             DECIMAL => (unfold_sign(rest >> 3) as f64 / DECIMAL_UNITS[rest as usize & 7]).to_bits(),
             _ if code == ALL_ONES => u64::MAX,
             _ => self.fixed()?,

@@ -1,7 +1,7 @@
 //! Saving cooldowns and running abilities.
 
 use super::capture::{Capturer, handle};
-use super::image::{self, Extension};
+use super::image::{self, Extension, List};
 use super::implied;
 use super::resolve::{Spelling, end};
 use crate::base::ids::{AbilityId, VitalId};
@@ -85,7 +85,7 @@ impl<N: Spelling> Capturer<'_, N> {
 
         let costs = ability.costs.iter().map(|&(vital, _)| vital).zip(numbers(&cells[layout.costs]));
         let owed: Vec<_> = costs.filter(|&(_, cost)| cost > 0.0).collect();
-        let steps: Vec<_> =
+        let steps: List<_> =
             (0..).zip(cells[layout.steps].iter().copied()).filter(|&(_, due)| due != NEVER).collect();
         let has_no_target = running.named_targets(ability, state).next().is_none();
         let later_params = running.later_params(ability, state).chunks(ability.cells_per_target.max(1));

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
+use smallvec::SmallVec;
+
 use crate::api::RemovalCause;
 use crate::base::error::Error;
 use crate::base::handle::EntityRef;
 use crate::base::ids::{AbilityIx, AttributeIx, EffectIx, TagIx};
-use crate::base::sort;
 use crate::base::time::{self, NEVER};
+use crate::base::{sort, sorted};
 use crate::engine::{Engine, OnFault, ResolvedArgs, Retry};
 use crate::formula::{Formula, Who};
 use crate::query::EvalContext;
@@ -16,6 +18,12 @@ use crate::state::{
     CueSource, DirtyAttribute, DirtyCounter, DirtyIx, Held, HoldKind, InstanceFlag, InstanceKey, InstanceRef,
     Owner, Part, Slot, SparseKey, SparseRecord, State,
 };
+
+/// Some of an instance's cells, as rows of its effect's layout.
+pub(super) type CellRows = SmallVec<[u32; 4]>;
+
+/// The totals of one entity's effects before their instances were adapted. Sorted by effect.
+type Totals = Vec<(EffectIx, f64)>;
 
 /// The work that remains for [`Engine::adapt`] after an image is placed.
 #[derive(Default)]
@@ -28,8 +36,8 @@ pub(crate) struct LoadFixups {
     pub(super) entities: Vec<(Slot, Option<Vec<CounterKey>>)>,
     /// The entities that have opted in to bulk effects.
     pub(super) members: Vec<Slot>,
-    /// Instances to adapt, each with the cells that must be worked out.
-    pub(super) missing_cells: Vec<(InstanceKey, Vec<Cell>)>,
+    /// Instances to adapt, entity by entity, each with the cells that must be worked out.
+    pub(super) missing_cells: Vec<(InstanceKey, CellRows)>,
     /// The captures of running abilities that the image lacks, each by its position in the ability's list.
     pub(super) missing_captures: Vec<(Slot, AbilityIx, usize)>,
 }
@@ -44,13 +52,14 @@ impl Engine<'_> {
         }
         fixups.members.iter().for_each(|&slot| self.state.join_swarm(slot));
         let mut totals = HashMap::new();
-        for (key, missing_cells) in &fixups.missing_cells {
-            let effect = self.state.instance(key.at).effect;
-            totals
-                .entry((key.slot, effect))
-                .or_insert_with(|| self.reader().current_summary(key.slot, effect).total);
-            self.fill_missing_cells(*key, missing_cells, fixups.has_new_rules);
-            self.command.cells.0.clear();
+        for instances in fixups.missing_cells.chunk_by(|(a, _), (b, _)| a.slot == b.slot) {
+            let slot = instances[0].0.slot;
+            self.state.prefetch_effects_on(self.rules, slot);
+            totals.insert(slot, self.totals(slot));
+            for (key, rows) in instances {
+                self.fill_missing_cells(*key, rows, fixups.has_new_rules);
+                self.command.cells.0.clear();
+            }
         }
         for &(slot, ability, position) in &fixups.missing_captures {
             self.capture_for_running(slot, ability, position);
@@ -74,7 +83,7 @@ impl Engine<'_> {
                 }
                 if fixups.has_new_rules || fixups.is_import {
                     engine.invalidate_counters(dirty, stored_counters.as_deref(), fixups.is_import);
-                    engine.invalidate_all(dirty, &totals);
+                    engine.invalidate_all(dirty, totals.get(slot).map_or(&[], Vec::as_slice));
                 } else {
                     engine.review_wrong_flags(*slot);
                     engine.restore_levels(*slot);
@@ -103,6 +112,16 @@ impl Engine<'_> {
         }
     }
 
+    fn totals(&self, slot: Slot) -> Totals {
+        let references = self.state.list::<InstanceRef>(slot);
+        let mut totals = Totals::with_capacity(references.len());
+        for same in references.chunk_by(|a, b| a.effect == b.effect) {
+            let effect = same[0].effect;
+            totals.push((effect, self.reader().current_summary(slot, effect).total));
+        }
+        totals
+    }
+
     /// Reads from the user as it is now what a running ability should have kept.
     fn capture_for_running(&mut self, slot: Slot, index: AbilityIx, position: usize) {
         let Some(running) = self.state.running(slot, index) else { return };
@@ -123,9 +142,12 @@ impl Engine<'_> {
         }
     }
 
-    fn fill_missing_cells(&mut self, key: InstanceKey, missing_cells: &[Cell], has_new_rules: bool) {
+    fn fill_missing_cells(&mut self, key: InstanceKey, rows: &CellRows, has_new_rules: bool) {
         let instance = *self.state.instance(key.at);
         let effect = &self.rules.effects[instance.effect];
+        let missing_cells: SmallVec<[Cell; 4]> =
+            rows.iter().map(|&row| effect.layout.cells[row as usize]).collect();
+        let missing_cells = missing_cells.as_slice();
         let now = self.state.clock_now(key.slot, effect.clock);
         // The captures come first, since the formulas of the magnitude and of the other cells read them.
         for cell in missing_cells {
@@ -321,8 +343,8 @@ impl<'a> Engine<'a> {
     fn invalidate_attributes(&mut self, index: DirtyIx) {
         let rules = self.rules;
         let slot = self.transaction.dirty_entities[index].slot;
-        let mut stale: Vec<AttributeIx> = self.reader().own_attributes(slot);
-        let mut dependents: Vec<_> = stale
+        let mut stale = self.reader().own_attributes(slot);
+        let mut dependents: SmallVec<[_; 64]> = stale
             .iter()
             .flat_map(|&known| {
                 [&rules.attributes[known].dependents, &rules.attributes[known].base_dependents]
@@ -373,9 +395,9 @@ impl<'a> Engine<'a> {
     }
 
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
-    fn invalidate_all(&mut self, index: DirtyIx, totals: &HashMap<(Slot, EffectIx), f64>) {
+    fn invalidate_all(&mut self, index: DirtyIx, totals: &[(EffectIx, f64)]) {
         let slot = self.transaction.dirty_entities[index].slot;
-        let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
+        let keys: SmallVec<[_; 16]> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
             .collect();
         for &key in keys.iter().rev() {
@@ -396,8 +418,9 @@ impl<'a> Engine<'a> {
             }
         }
         for entry in &mut self.transaction.dirty_entities[index].effects {
-            if let Some((before, &total)) = entry.before.as_mut().zip(totals.get(&(slot, entry.effect))) {
-                before.total = total;
+            let position = sorted::search(totals, entry.effect, |&(effect, _)| effect).ok();
+            if let Some((before, position)) = entry.before.as_mut().zip(position) {
+                before.total = totals[position].1;
             }
         }
         let holds: Vec<u64> = self.state.list::<Held>(slot).iter().map(|held| held.serial).collect();

@@ -1,7 +1,7 @@
 //! Worlds and activations in the binary format.
 
 use super::file::{self, Kind};
-use super::image::{self, Image, Version};
+use super::image::{self, Image, List, Version};
 use super::{Capturer, Resolver, SaveError};
 use crate::api::Activation;
 use crate::base::error::Error;
@@ -25,11 +25,12 @@ impl Reader<'_> {
 
     pub(crate) fn save_activation(self, activation: &Activation) -> Result<Vec<u8>, Error> {
         let (contents, names) = self.activation_image::<u32>(activation)?;
-        Ok(file::encode_image(Kind::Activation, &Image { contents, extensions: Vec::new() }, &names))
+        Ok(file::encode_image(Kind::Activation, &Image { contents, extensions: List::default() }, &names))
     }
 
     pub(crate) fn load_activation(self, bytes: &[u8]) -> Result<Activation, SaveError> {
-        let (image, names) = file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes)?;
+        let (image, names) =
+            file::decode_image::<image::Activation<u32>>(Kind::Activation, bytes, self.host.decode_limit)?;
         self.activation_from(&image.contents, &mut Resolver::new(self.rules, &names))
     }
 }

@@ -1,6 +1,8 @@
 //! Taking an image of the state.
 
-use super::image::{self, Extension, Flag, HoldOf, Image, Version};
+use smallvec::SmallVec;
+
+use super::image::{self, Extension, Flag, HoldOf, Image, List, Version};
 use super::implied;
 use super::resolve::{NameWriter, Spelling, end};
 use crate::base::handle::{Entity, EntityRef, WorldId};
@@ -39,7 +41,7 @@ pub(crate) struct Capturer<'a, N: Spelling> {
     is_for_hash: bool,
     /// From [`usual_starters`](super::implied::usual_starters). Empty until a group's cooldown is captured.
     pub(super) usual_starters: Table<CooldownIx, AbilityIx>,
-    extensions: Vec<Extension<N>>,
+    extensions: List<Extension<N>>,
 }
 
 pub(super) fn handle(entity: EntityRef) -> u64 {
@@ -65,7 +67,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             version,
             is_for_hash: true,
             usual_starters: Table::default(),
-            extensions: Vec::new(),
+            extensions: List::default(),
         }
     }
 
@@ -123,12 +125,14 @@ impl<'a, N: Spelling> Capturer<'a, N> {
 
     fn body(&mut self, slot: Slot) -> image::Body<N> {
         let Reader { rules, state, .. } = self.reader;
+        state.prefetch_effects_on(rules, slot);
         let name_writer = &mut self.name_writer;
         let own = self.reader.own_attributes(slot);
         let changes = own.iter().map(|&attribute| (attribute, self.reader.permanent_change(slot, attribute)));
         let values = own.iter().map(|&attribute| (attribute, self.reader.attribute(slot, attribute)));
-        let values =
-            values.filter(|&(attribute, value)| value != rules.kit_value(state.kit(slot), attribute));
+        let values: SmallVec<[_; 32]> = values
+            .filter(|&(attribute, value)| value != rules.kit_value(state.kit(slot), attribute))
+            .collect();
         let counters =
             |kind| state.counters_of(slot, kind).iter().map(|held| (held.counter.index(), held.count));
         let mut body = image::Body {
@@ -146,8 +150,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 .filter(|(_, change)| !change.is_none())
                 .map(|(known, change)| (name_writer.name::<AttributeId>(known), change.difference))
                 .collect(),
-            attributes: values
-                .map(|(known, value)| (name_writer.name::<AttributeId>(known), value))
+            attributes: (values.iter())
+                .map(|&(known, value)| (name_writer.name::<AttributeId>(known), value))
                 .collect(),
             vitals: (state.pools(slot))
                 .map(|pool| image::Pool {
@@ -169,9 +173,9 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 .iter()
                 .map(|known| self.instance(slot, state.instance(known.at)))
                 .collect(),
-            cooldowns: Vec::new(),
-            running: Vec::new(),
-            diminished: Vec::new(),
+            cooldowns: List::default(),
+            running: List::default(),
+            diminished: List::default(),
         };
         body.cooldowns = state.cooldowns(slot).map(|cooldown| self.cooldown(body.handle, cooldown)).collect();
         for &record in state.list::<SparseRecord>(slot) {
@@ -202,14 +206,14 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         let label = self.reader.label(held);
         let name_writer = &mut self.name_writer;
         let of = match held.kind {
-            HoldKind::Kit(_) => HoldOf::Kit(name_writer.text(label)),
-            HoldKind::Item(_) => HoldOf::Item(name_writer.text(label)),
-            HoldKind::Area(_) => HoldOf::Area(name_writer.text(label)),
-            HoldKind::Surface(_) => HoldOf::Surface(name_writer.text(label)),
+            HoldKind::Kit(kit) => HoldOf::Kit(name_writer.name::<KitId>(kit)),
+            HoldKind::Item(item) => HoldOf::Item(name_writer.name::<ItemId>(item)),
+            HoldKind::Area(area) => HoldOf::Area(name_writer.name::<AreaId>(area)),
+            HoldKind::Surface(surface) => HoldOf::Surface(name_writer.name::<SurfaceId>(surface)),
             HoldKind::CrossAffect(_) => HoldOf::CrossAffect(name_writer.text(label)),
-            HoldKind::User(_) => HoldOf::User(name_writer.text(label)),
-            HoldKind::Target(_) => HoldOf::Target(name_writer.text(label)),
-            HoldKind::Effect(_) => HoldOf::Effect(name_writer.text(label)),
+            HoldKind::User(ability) => HoldOf::User(name_writer.name::<AbilityId>(ability)),
+            HoldKind::Target(ability) => HoldOf::Target(name_writer.name::<AbilityId>(ability)),
+            HoldKind::Effect(effect) => HoldOf::Effect(name_writer.name::<EffectId>(effect)),
             kind => {
                 HoldOf::Custom { label: label.to_owned(), kind: name_writer.source_kind(kind.source_kind()) }
             }
@@ -268,7 +272,7 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             clock: self.name_writer.clock(effect.clock),
             ends: end(instance.ends()),
             next_pulse: end(instance.next_pulse).filter(|_| !is_spent),
-            values: if is_spent { Vec::new() } else { self.cells(slot, effect, instance) },
+            values: if is_spent { List::default() } else { self.cells(slot, effect, instance) },
         }
     }
 

@@ -1,7 +1,7 @@
 //! Saving the cells of an instance, by the table in its effect's layout.
 
 use super::capture::{Capturer, handle};
-use super::image::{Extension, Value};
+use super::image::{Extension, List, Value};
 use super::later_names;
 use super::resolve::Spelling;
 use crate::api::HitContext;
@@ -12,12 +12,12 @@ use crate::state::{Instance, Slot};
 
 impl<N: Spelling> Capturer<'_, N> {
     /// Gives the values that version 1 has a place for, and adds the others to the extensions.
-    pub(super) fn cells(&mut self, slot: Slot, effect: &Effect, instance: &Instance) -> Vec<Value<N>> {
+    pub(super) fn cells(&mut self, slot: Slot, effect: &Effect, instance: &Instance) -> List<Value<N>> {
         let reader = self.reader;
         let layout = &effect.layout;
         let cells = reader.state.cells(effect, instance);
         let entity = handle(reader.state.reference(slot));
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(cells.len());
         for cell in &layout.cells {
             // Only a pinned instance has cells past the layout's length.
             let Some(&bits) = cells.get(cell.offset) else { continue };
@@ -59,7 +59,7 @@ impl<N: Spelling> Capturer<'_, N> {
                     if hit_context == HitContext::default() {
                         continue;
                     }
-                    Value::Scene(hit_context.into())
+                    Value::Scene(Box::new(hit_context.into()))
                 }
                 CellRole::TriggerReady(index) => {
                     let trigger = &effect.triggers[index];
@@ -96,7 +96,7 @@ impl<N: Spelling> Capturer<'_, N> {
         sort::by_key(&mut values, |value| {
             !matches!(value, Value::Param { .. } | Value::Modifier { .. } | Value::Capture(_))
         });
-        values
+        List(values)
     }
 
     fn modifier(&mut self, effect: &Effect, index: usize, value: f64) -> Value<N> {

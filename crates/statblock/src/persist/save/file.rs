@@ -3,9 +3,9 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use super::image::{self, Extension, Image, Version};
+use super::image::{self, Extension, Image, List, Version};
 use super::resolve::NameTable;
-use super::{SaveError, SaveErrorKind};
+use super::{SaveError, SaveErrorKind, decode_limit};
 use crate::base::hash::StableHasher;
 use crate::base::limits;
 
@@ -86,9 +86,14 @@ pub(crate) fn stated_version(bytes: &[u8]) -> Version {
     little_endian(&bytes[8..12]) as Version
 }
 
-pub(crate) fn decode<T: DeserializeOwned>(kind: Kind, bytes: &[u8]) -> Result<(T, Version), SaveError> {
+/// Here and below, `limit` is the memory that the decoded form may take, in bytes.
+pub(crate) fn decode<T: DeserializeOwned>(
+    kind: Kind,
+    bytes: &[u8],
+    limit: usize,
+) -> Result<(T, Version), SaveError> {
     let payload = checked_payload(kind, bytes)?;
-    Ok((decode_payload(payload)?, stated_version(bytes)))
+    Ok((decode_payload(payload, limit)?, stated_version(bytes)))
 }
 
 fn checked_payload(kind: Kind, bytes: &[u8]) -> Result<&[u8], SaveError> {
@@ -114,12 +119,12 @@ fn checked_payload(kind: Kind, bytes: &[u8]) -> Result<&[u8], SaveError> {
     Ok(payload)
 }
 
-fn decode_payload<T: DeserializeOwned>(payload: &[u8]) -> Result<T, SaveError> {
-    match postcard::take_from_bytes(payload) {
+fn decode_payload<T: DeserializeOwned>(payload: &[u8], limit: usize) -> Result<T, SaveError> {
+    decode_limit::within(limit, payload, || match postcard::take_from_bytes(payload) {
         Ok((value, [])) => Ok(value),
         Ok(_) => Err(SaveError::new(SaveErrorKind::Corrupted, "there are bytes after the contents")),
         Err(error) => Err(SaveError::new(SaveErrorKind::Corrupted, error)),
-    }
+    })
 }
 
 /// An image whose names are positions in a list. From version 2 on, its extensions follow.
@@ -133,13 +138,14 @@ pub(crate) fn encode_image<T: Serialize>(kind: Kind, image: &Image<T, u32>, name
 pub(crate) fn decode_image<T: DeserializeOwned>(
     kind: Kind,
     bytes: &[u8],
+    limit: usize,
 ) -> Result<(Image<T, u32>, NameTable), SaveError> {
     let payload = checked_payload(kind, bytes)?;
-    let (names, contents, extensions): (Vec<String>, _, _) = match stated_version(bytes) {
-        1 => decode_payload(payload).map(|(names, contents)| (names, contents, Vec::new()))?,
-        _ => decode_payload(payload)?,
+    let (names, contents, extensions): (List<String>, _, _) = match stated_version(bytes) {
+        1 => decode_payload(payload, limit).map(|(names, contents)| (names, contents, List::default()))?,
+        _ => decode_payload(payload, limit)?,
     };
-    Ok((Image { contents, extensions }, names.into()))
+    Ok((Image { contents, extensions }, names.0.into()))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -147,8 +153,8 @@ struct Json<T, E> {
     format: String,
     version: u64,
     contents: T,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
-    extensions: Vec<E>,
+    #[serde(default = "List::default", skip_serializing_if = "Vec::is_empty")]
+    extensions: List<E>,
 }
 
 pub(crate) fn encode_json(kind: Kind, image: Image<impl Serialize, String>) -> String {
@@ -171,8 +177,13 @@ pub(crate) fn as_json(bytes: &[u8]) -> Option<&[u8]> {
 pub(crate) fn decode_json<T: DeserializeOwned>(
     kind: Kind,
     text: &[u8],
+    limit: usize,
 ) -> Result<Image<T, String>, SaveError> {
     check_size(text)?;
+    decode_limit::within(limit, text, || parse_json(kind, text))
+}
+
+fn parse_json<T: DeserializeOwned>(kind: Kind, text: &[u8]) -> Result<Image<T, String>, SaveError> {
     // The version is checked first, since the contents of a newer version may not parse.
     let head: Json<IgnoredAny, IgnoredAny> =
         serde_json::from_slice(text).map_err(|error| match error.classify() {

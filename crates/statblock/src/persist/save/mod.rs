@@ -11,6 +11,8 @@ mod bytes;
 mod capture;
 mod cells;
 mod changes;
+#[cfg(feature = "save")]
+mod decode_limit;
 mod error;
 #[cfg(feature = "save")]
 pub(crate) mod file;

@@ -128,7 +128,10 @@ impl<'a, N: Spelling> NameWriter<'a, N> {
     }
 
     /// Leaves out a named value that has not been worked out.
-    pub(crate) fn params(&mut self, params: impl IntoIterator<Item = (ParamIx, f64)>) -> Vec<(N, f64)> {
+    pub(crate) fn params(
+        &mut self,
+        params: impl IntoIterator<Item = (ParamIx, f64)>,
+    ) -> image::List<(N, f64)> {
         let known = params.into_iter().filter(|(_, value)| !value.is_nan());
         known.map(|(param, value)| (self.name::<ParamId>(param), value)).collect()
     }
@@ -190,6 +193,11 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         self.find_in(I::SECTION, I::list(&self.rules.names), name)
     }
 
+    /// As [`Self::find`], but only for a name that has been found before.
+    pub(super) fn found_before<I: Listed>(&self, name: &N) -> Option<I::Ix> {
+        self.cached(I::SECTION, name).map(I::Ix::new)
+    }
+
     pub(super) fn find_in<I: Ix>(
         &mut self,
         section: &'static str,
@@ -208,8 +216,8 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         name: &N,
         look_up: impl Fn(&str) -> Option<I>,
     ) -> Result<Option<I>, SaveError> {
-        let index = match name.position().and_then(|position| self.indices.get(section, position)) {
-            Some(index) => Some(index as usize),
+        let index = match self.cached(section, name) {
+            Some(index) => Some(index),
             None => self.find_by_text(section, list.rows(), name, &|name| look_up(name).map(I::get))?,
         };
         Ok(index.map(I::new))
@@ -225,10 +233,19 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         let text = self.text(name)?;
         let found = look_up(text);
         self.report(section, text, found.map(|index| &names[index]));
-        if let Some((position, index)) = name.position().zip(found) {
+        found.into_iter().for_each(|index| self.cache(section, name, index));
+        Ok(found)
+    }
+
+    #[inline]
+    fn cached(&self, section: &'static str, name: &N) -> Option<usize> {
+        Some(self.indices.get(section, name.position()?)? as usize)
+    }
+
+    fn cache(&mut self, section: &'static str, name: &N, index: usize) {
+        if let Some(position) = name.position() {
             self.indices.insert(section, position, index as u32);
         }
-        Ok(found)
     }
 
     /// A cooldown follows its ability when the ability is renamed or joins a group.
@@ -248,24 +265,29 @@ impl<'a, N: Spelling> Resolver<'a, N> {
         }
     }
 
-    pub(crate) fn source_kind(&self, name: &N) -> Result<SourceKind, SaveError> {
+    pub(crate) fn source_kind(&mut self, name: &N) -> Result<SourceKind, SaveError> {
         self.word(name, "source kind", SourceKind::ALL, SourceKind::name)
     }
 
-    pub(crate) fn operation(&self, name: &N) -> Result<Operation, SaveError> {
+    pub(crate) fn operation(&mut self, name: &N) -> Result<Operation, SaveError> {
         self.word(name, "operation", &Operation::ALL, Operation::name)
     }
 
     fn word<T: Copy>(
-        &self,
+        &mut self,
         name: &N,
-        kind: &str,
+        kind: &'static str,
         all: &[T],
         spell: fn(T) -> &'static str,
     ) -> Result<T, SaveError> {
-        let name = self.text(name)?;
-        let found = all.iter().copied().find(|&known| spell(known) == name);
-        found.ok_or_else(|| SaveError::contradiction(format_args!("`{name}` is no {kind}")))
+        if let Some(index) = self.cached(kind, name) {
+            return Ok(all[index]);
+        }
+        let text = self.text(name)?;
+        let found = all.iter().position(|&known| spell(known) == text);
+        let index = found.ok_or_else(|| SaveError::contradiction(format_args!("`{text}` is no {kind}")))?;
+        self.cache(kind, name, index);
+        Ok(all[index])
     }
 
     /// The position of a stored question among the sorted `captures` of a definition.

@@ -7,6 +7,7 @@ use crate::base::error::{Error, ErrorKind, finite};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, ParamId, TagId};
 use crate::base::limits;
 use crate::persist::save::file::{self, Kind};
+use crate::persist::save::image::List;
 use crate::persist::save::{Changes, Resolver, SaveError, SaveErrorKind};
 use crate::query::Reader;
 use crate::rules::{Listed, Params};
@@ -17,11 +18,11 @@ use crate::world::World;
 struct StoredHold {
     label: String,
     kind: String,
-    effects: Vec<StoredEffect>,
+    effects: List<StoredEffect>,
     /// The attribute, the operation and the value.
-    modifiers: Vec<(String, String, f64)>,
-    tags: Vec<String>,
-    abilities: Vec<(String, StoredParams)>,
+    modifiers: List<(String, String, f64)>,
+    tags: List<String>,
+    abilities: List<(String, StoredParams)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,7 +34,7 @@ struct StoredEffect {
     params: StoredParams,
 }
 
-type StoredParams = Vec<(String, f64)>;
+type StoredParams = List<(String, f64)>;
 
 impl World {
     /// A custom hold as bytes, for loot in a bag or a chest. They hold names, and every later release opens them.
@@ -60,7 +61,7 @@ impl World {
     /// Opens what [`World::save_custom_hold`] gave, under this world's rules, and tells which names were renamed or
     /// dropped. A part whose name has gone is left out, as is a param that its effect or ability no longer declares.
     pub fn load_custom_hold(&self, bytes: &[u8]) -> Result<(CustomHold, Changes), SaveError> {
-        let (stored, _) = file::decode::<StoredHold>(Kind::CustomHold, bytes)?;
+        let (stored, _) = file::decode::<StoredHold>(Kind::CustomHold, bytes, self.host.decode_limit)?;
         if let Some(limit) = stored.excess() {
             return Err(SaveError::new(SaveErrorKind::TooLarge, limit));
         }

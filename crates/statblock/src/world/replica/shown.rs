@@ -77,7 +77,7 @@ impl Shown {
                 records.clone().find(gives).map_or(of_ability, |record| (record.source, record.magnitude)),
             )
         };
-        let mut attributes = reader.own_attributes(slot);
+        let mut attributes = reader.own_attributes(slot).into_vec();
         attributes
             .extend(state.kit(slot).iter().flat_map(|&kit| &rules.kits[kit].values).map(|&(known, _)| known));
         attributes.retain(|&attribute| rules.visibility.attributes[attribute] <= audience);

@@ -15,8 +15,10 @@ macro_rules! stored {
     )*};
 }
 
+mod list;
 mod v1;
 
+pub(crate) use list::List;
 pub(crate) use v1::*;
 
 /// Version 1 keeps its own name for the type, because errors about JSON of the wrong shape quote that name.
@@ -38,7 +40,7 @@ stored! {
         /// The whole time of the instance or the running ability with this serial.
         Duration { entity: u64, serial: u64, whole: u64 },
         /// What the `Activation` of a running ability keeps of the user.
-        CastCaptures { entity: u64, serial: u64, captures: Vec<Capture<N>> },
+        CastCaptures { entity: u64, serial: u64, captures: List<Capture<N>> },
         /// What the later keys of an ability add to a running use.
         Cast { entity: u64, serial: u64, cast: Cast<N> },
         /// The ability that started a group's cooldown.
@@ -56,7 +58,7 @@ stored! {
     pub(crate) struct Group<N> {
         pub rules: u64,
         pub now: u64,
-        pub entities: Vec<Body<N>>,
+        pub entities: List<Body<N>>,
     }
 
     pub(crate) struct Cast<N> {
@@ -67,11 +69,11 @@ stored! {
         /// The length and the speed of a cooldown that begins when the use ends.
         pub held_charge: Option<(u64, u64)>,
         /// The costs to pay at the finish, by vital.
-        pub owed: Vec<(N, f64)>,
+        pub owed: List<(N, f64)>,
         /// The entries of the timeline that are still to come: each one's position and time.
-        pub steps: Vec<(u32, u64)>,
+        pub steps: List<(u32, u64)>,
         /// The params and named values for each target after the first, if any named value reads `target`.
-        pub later_params: Vec<Vec<(N, f64)>>,
+        pub later_params: List<List<(N, f64)>>,
     }
 }
 
@@ -129,14 +131,14 @@ impl<N> Extension<N> {
 /// A world, an entity, a group or an activation, with its extensions.
 pub(crate) struct Image<T, N> {
     pub contents: T,
-    pub extensions: Vec<Extension<N>>,
+    pub extensions: List<Extension<N>>,
 }
 
 #[cfg(feature = "save")]
 impl<N> From<Image<ExportedEntity<N>, N>> for Image<Group<N>, N> {
     fn from(Image { contents, extensions }: Image<ExportedEntity<N>, N>) -> Self {
         let ExportedEntity { rules, now, entity } = contents;
-        Self { contents: Group { rules, now, entities: vec![entity] }, extensions }
+        Self { contents: Group { rules, now, entities: List(vec![entity]) }, extensions }
     }
 }
 

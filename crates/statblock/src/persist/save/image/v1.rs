@@ -1,6 +1,10 @@
 //! Version 1 of what saves contain. It is frozen: the binary form has no keys, so the order of these fields and
 //! variants is the format. Later state is an [`Extension`](super::Extension).
 
+use smallvec::SmallVec;
+
+use super::List;
+
 stored! {
     pub(crate) struct World<N> {
         /// The fingerprint of the rules that it ran on.
@@ -10,9 +14,9 @@ stored! {
         pub generator: u64,
         pub cross_affects: bool,
         /// The handles that the next spawns get, last first. After them come new slots.
-        pub unused: Vec<u64>,
-        pub entities: Vec<Body<N>>,
-        pub bulk_runs: Vec<BulkRun<N>>,
+        pub unused: List<u64>,
+        pub entities: List<Body<N>>,
+        pub bulk_runs: List<BulkRun<N>>,
     }
 
     /// One entity on its way to another world.
@@ -30,19 +34,19 @@ stored! {
         pub bulk: bool,
         pub pace: Option<Pace>,
         /// Permanent changes.
-        pub bases: Vec<(N, f64)>,
+        pub bases: List<(N, f64)>,
         /// The values that differ from the kit's. They are computed again, and stand only where that fails.
-        pub attributes: Vec<(N, f64)>,
-        pub vitals: Vec<Pool<N>>,
-        pub loose_tags: Vec<(N, u32)>,
+        pub attributes: List<(N, f64)>,
+        pub vitals: List<Pool<N>>,
+        pub loose_tags: List<(N, u32)>,
         /// These two follow from the rest; under other rules they tell what has come and gone.
-        pub tags: Vec<N>,
-        pub cues: Vec<N>,
-        pub holds: Vec<Hold<N>>,
-        pub instances: Vec<Instance<N>>,
-        pub cooldowns: Vec<Cooldown<N>>,
-        pub running: Vec<Running<N>>,
-        pub diminished: Vec<Diminished<N>>,
+        pub tags: List<N>,
+        pub cues: List<N>,
+        pub holds: List<Hold<N>>,
+        pub instances: List<Instance<N>>,
+        pub cooldowns: List<Cooldown<N>>,
+        pub running: List<Running<N>>,
+        pub diminished: List<Diminished<N>>,
     }
 
     /// Own time was `own` at the world's time `world`, and gains `rate` nanoseconds a second.
@@ -67,7 +71,7 @@ stored! {
         pub serial: u64,
         pub of: HoldOf<N>,
         pub source: Option<u64>,
-        pub parts: Vec<Part<N>>,
+        pub parts: List<Part<N>>,
     }
 
     pub(crate) enum HoldOf<N> {
@@ -103,13 +107,13 @@ stored! {
         pub source_kind: N,
         pub magnitude: f64,
         pub stacks: u32,
-        pub is: Vec<Flag>,
+        pub is: SmallVec<[Flag; 16]>,
         /// On the world's clock.
         pub began: u64,
         pub clock: Clock<N>,
         pub ends: Option<u64>,
         pub next_pulse: Option<u64>,
-        pub values: Vec<Value<N>>,
+        pub values: List<Value<N>>,
     }
 
     #[derive(Copy, PartialEq)]
@@ -144,7 +148,9 @@ stored! {
         Shield(f64),
         /// The share of the magnitude that resistance let through.
         Resistance(f64),
-        Scene(Scene),
+        /// Boxed, since a scene is rare and more than twice the size of any other value.
+        #[cfg_attr(feature = "save", serde(deserialize_with = "crate::persist::save::decode_limit::boxed"))]
+        Scene(Box<Scene>),
         /// The serial of its latest application.
         Applied(u64),
         /// The `nth` of the effect's triggers with this `on`, counted from 0.
@@ -191,9 +197,9 @@ stored! {
         pub ability: N,
         pub serial: u64,
         pub ends: Option<u64>,
-        pub params: Vec<(N, f64)>,
+        pub params: List<(N, f64)>,
         pub scene: Option<Scene>,
-        pub targets: Vec<u64>,
+        pub targets: List<u64>,
     }
 
     pub(crate) struct Diminished<N> {
@@ -205,8 +211,8 @@ stored! {
     pub(crate) struct Activation<N> {
         pub ability: N,
         pub user: u64,
-        pub params: Vec<(N, f64)>,
-        pub captures: Vec<Capture<N>>,
+        pub params: List<(N, f64)>,
+        pub captures: List<Capture<N>>,
         pub scene: Option<Scene>,
     }
 
@@ -215,10 +221,10 @@ stored! {
         pub effect: N,
         pub serial: u64,
         pub magnitude: Option<f64>,
-        pub params: Vec<(N, f64)>,
+        pub params: List<(N, f64)>,
         pub next_pulse: u64,
         pub ends: Option<u64>,
         /// `None` is every entity that has opted in.
-        pub targets: Option<Vec<u64>>,
+        pub targets: Option<List<u64>>,
     }
 }

@@ -12,7 +12,9 @@ use crate::persist::save::error::ensure;
 use crate::persist::save::image::{self, Extension, HoldOf, Value};
 use crate::persist::save::resolve::{Spelling, finite};
 use crate::rules::{CounterKey, CounterKind};
-use crate::state::{BaseChange, Flags, Held, HoldKind, Part, Pool, PoolFlag, Slot, SparseKey, SparseRecord};
+use crate::state::{
+    BaseChange, Flags, Held, HoldKind, Part, Pool, PoolFlag, Slot, SparseKey, SparseRecord, prefetch_effects,
+};
 
 impl<N: Spelling> Placer<'_, N> {
     pub(super) fn body(&mut self, slot: Slot, body: &image::Body<N>) -> Result<(), SaveError> {
@@ -20,13 +22,17 @@ impl<N: Spelling> Placer<'_, N> {
             body.instances.len() <= limits::INSTANCES && body.holds.len() <= limits::HOLDS,
             "it has too many instances or holds"
         );
+        let effects =
+            body.instances.iter().filter_map(|stored| self.resolver.found_before::<EffectId>(&stored.effect));
+        prefetch_effects(self.rules, effects);
         let birth = self.new_serial(body.birth)?;
         self.state.set_birth(slot, birth);
         self.state.set_flag(slot, Flags::DEAD, body.dead);
         self.add_counters(slot, body.dead.then_some(CounterKey::tag(self.rules.builtin.dead)));
         self.time_scale(slot, body.pace.as_ref())?;
         self.stats(slot, body)?;
-        let mut extensions = self.extensions(slot, body)?;
+        let extensions = self.extensions(slot, body)?;
+        let no_extensions = InstanceExtensions::default();
         let mut dropped_holds = HashSet::new();
         for hold in &body.holds {
             if !self.hold(slot, hold).map_err(|error| error.within(format_args!("hold {}", hold.serial)))? {
@@ -40,8 +46,8 @@ impl<N: Spelling> Placer<'_, N> {
             .collect();
         sort::by_key(&mut instances, |instance| instance.serial);
         for instance in instances {
-            let extensions = extensions.remove(&instance.serial).unwrap_or_default();
-            self.instance(slot, instance, &extensions)
+            let extensions = extensions.get(&instance.serial).unwrap_or(&no_extensions);
+            self.instance(slot, instance, extensions)
                 .map_err(|error| error.within(format_args!("instance {}", instance.serial)))?;
         }
         self.cooldowns(slot, body)?;
@@ -309,7 +315,7 @@ impl<N: Spelling> Placer<'_, N> {
             }
         }
         self.state.rebuild_derived(self.rules, slot);
-        let mut stored = Vec::new();
+        let mut stored = Vec::with_capacity(body.tags.len() + body.cues.len());
         for tag in &body.tags {
             stored.extend(self.resolver.find::<TagId>(tag)?.map(CounterKey::tag));
         }

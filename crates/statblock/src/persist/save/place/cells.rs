@@ -1,12 +1,15 @@
 //! Loading the cells of an instance, by the table in its effect's layout.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Placer;
 use crate::base::ids::{AttributeId, ParamId, TagId};
+use crate::persist::save::adapt::CellRows;
 use crate::persist::save::error::ensure;
 use crate::persist::save::image::Value;
 use crate::persist::save::resolve::{Spelling, finite};
 use crate::persist::save::{SaveError, later_names};
-use crate::rules::{Cell, CellRole, Effect, GaugeCell, Layout, Modified, OnReload, TriggerKind};
+use crate::rules::{CellRole, Effect, GaugeCell, Layout, Modified, OnReload, TriggerKind};
 use crate::state::Slot;
 
 /// What the extensions of an image hold about one instance.
@@ -25,21 +28,21 @@ impl<N> Default for InstanceExtensions<N> {
 
 /// An instance's cells under the rules in force.
 pub(super) struct LoadedCells<'a> {
-    pub cells: Vec<u64>,
+    pub cells: SmallVec<[u64; 16]>,
     /// The cells that adapting must work out, because the image has no value for them or an outdated one.
-    pub missing_cells: Vec<Cell>,
+    pub missing_cells: CellRows,
     layout: &'a Layout,
     has_new_rules: bool,
 }
 
 impl<'a> LoadedCells<'a> {
     fn defaults(layout: &'a Layout, has_new_rules: bool) -> Self {
-        let mut cells = vec![0; layout.len];
-        let mut missing_cells = Vec::new();
-        for cell in layout.cells.iter().filter(|cell| cell.offset < layout.len) {
+        let mut cells: SmallVec<_> = smallvec![0; layout.len];
+        let mut missing_cells = CellRows::new();
+        for (row, cell) in (0..).zip(&layout.cells).filter(|(_, cell)| cell.offset < layout.len) {
             cells[cell.range()].fill(cell.default);
             match cell.on_reload {
-                OnReload::KeepOrResolve | OnReload::Resolve => missing_cells.push(*cell),
+                OnReload::KeepOrResolve | OnReload::Resolve => missing_cells.push(row),
                 OnReload::Keep | OnReload::Reset => {}
             }
         }
@@ -57,7 +60,7 @@ impl<'a> LoadedCells<'a> {
             OnReload::Resolve if is_outdated => self.cells[cell.offset] = bits,
             OnReload::Keep | OnReload::KeepOrResolve | OnReload::Reset | OnReload::Resolve => {
                 self.cells[cell.offset] = bits;
-                self.missing_cells.retain(|missing| missing.role != role);
+                self.missing_cells.retain(|row| self.layout.cells[*row as usize].role != role);
             }
         }
     }
@@ -72,7 +75,7 @@ impl<N: Spelling> Placer<'_, N> {
         extensions: &InstanceExtensions<N>,
     ) -> Result<LoadedCells<'e>, SaveError> {
         let mut loaded = LoadedCells::defaults(&effect.layout, self.fixups.has_new_rules);
-        let mut matched_modifiers = vec![false; effect.modifiers.len()];
+        let mut matched_modifiers: SmallVec<[bool; 16]> = smallvec![false; effect.modifiers.len()];
         for value in values.iter().chain(&extensions.values) {
             self.value(slot, effect, value, &mut matched_modifiers, &mut loaded)?;
         }

@@ -22,6 +22,9 @@ use crate::persist::replica::wire::{Malformed, Output};
 use crate::persist::replica::wire_event::{Forwarded, Unrecorded};
 use crate::query::Reader;
 use crate::rules::Audience;
+use crate::state::{
+    Cooldown, Counter, InstanceRef, Pool, Slot, SparseRecord, State, prefetch_all, prefetch_whole,
+};
 use crate::world::World;
 
 /// A change is worked out once for each audience, however many clients belong to it.
@@ -154,14 +157,17 @@ impl Publisher {
         let of_events = events.iter().zip(0..).map(|(event, position)| (event.entity.index, position));
         let without_event = changed.iter().copied().chain(self.tracks.expired(self.span.end));
         let mut keys: Vec<u64> = (of_events.chain(without_event.map(|index| (index, u32::MAX))))
-            .filter(|&(index, _)| self.tracks.has_any(index))
+            .filter(|&(index, _)| self.tracks.of(index).next().is_some())
             .map(|(index, position)| u64::from(index) << 32 | u64::from(position))
             .collect();
         keys.sort_unstable();
 
         let share = budget / self.tracks.len().max(1);
         let mut own_events = Vec::new();
-        for keys in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+        let by_entity: Vec<_> = keys.chunk_by(|a, b| a >> 32 == b >> 32).collect();
+        let index_at = |position: usize| by_entity.get(position).map(|keys| (keys[0] >> 32) as u32);
+        for (position, keys) in by_entity.iter().enumerate() {
+            self.prefetch(&world.state, [1, 2, 3].map(|ahead| index_at(position + ahead)));
             let index = (keys[0] >> 32) as u32;
             for audience in AUDIENCES {
                 let Some(track) = self.tracks.at(index, audience) else { continue };
@@ -177,6 +183,30 @@ impl Publisher {
             self.tracks.remove(change.entity.reference(), change.audience);
         }
         Ok(())
+    }
+
+    /// Each of the next three entities is in another round of fetching, since each round tells where the records of
+    /// the next are.
+    fn prefetch(&self, state: &State, [next, second, third]: [Option<u32>; 3]) {
+        if let Some(index) = third {
+            state.prefetch_entity(Slot(index));
+            state.prefetch_attributes(Slot(index));
+            self.tracks.of(index).for_each(prefetch_whole);
+        }
+        if let Some(index) = second {
+            state.prefetch_list::<Pool>(Slot(index));
+            state.prefetch_list::<InstanceRef>(Slot(index));
+            state.prefetch_list::<Counter>(Slot(index));
+            state.prefetch_list::<Cooldown>(Slot(index));
+            state.prefetch_list::<SparseRecord>(Slot(index));
+            for track in self.tracks.of(index) {
+                track.sheet.prefetch();
+                prefetch_all(&track.viewers);
+            }
+        }
+        if let Some(index) = next {
+            state.prefetch_instances(Slot(index));
+        }
     }
 
     /// Brings a track up to date, and gives its viewers the change unless they can work that out by themselves.

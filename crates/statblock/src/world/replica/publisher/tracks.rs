@@ -36,8 +36,10 @@ impl Tracks {
         self.len
     }
 
-    pub(super) fn has_any(&self, index: u32) -> bool {
-        self.places.get(index as usize).is_some_and(|tracks| tracks.iter().any(Option::is_some))
+    /// The tracks at an index, for all audiences.
+    pub(super) fn of(&self, index: u32) -> impl Iterator<Item = &Track> {
+        let tracks = self.places.get(index as usize).map_or(&[][..], |tracks| tracks);
+        tracks.iter().filter_map(Option::as_deref)
     }
 
     /// The track at an index, whichever entity it is of.
