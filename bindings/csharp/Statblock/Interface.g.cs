@@ -2411,6 +2411,27 @@ namespace Statblock
             nuint capacity, nuint* length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_set_label(ulong world, Entity entity, byte* label);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_label(ulong world, Entity entity, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_set_history_length(ulong world, uint length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_history_length(ulong world, uint* historyLength);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_recent_hits_json(ulong world, Entity entity, byte* buffer,
+            nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_recent_refusals_json(ulong world, Entity entity, byte* buffer,
+            nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_rules_native_calculations(ulong rules,
             CalculationId* nativeCalculations, nuint capacity, nuint* count);
 

@@ -343,13 +343,47 @@ namespace Statblock
         }
 
         /// <summary>The steps of the latest damage or healing that the entity took or blocked since <c>set_explain_hits</c>. A
-        /// load, a reload or a restore forgets them. The answer is JSON: <c>{time, target, source, isHealing, result:
-        /// {requested, afterMitigation, absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]} or
-        /// null</c>.</summary>
+        /// load, a reload or a restore forgets them. The answer is JSON: <c>{time, target, source, effect, ability, isHealing,
+        /// result: {requested, afterMitigation, absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital,
+        /// amount}]} or null</c>.</summary>
         public string GetLastHitJson(Entity entity)
         {
             return Native.Text(this, (Bits, entity), static (of, items, capacity, count) =>
                 Native.statblock_world_last_hit_json(of.Item1, of.Item2, items, capacity, count));
+        }
+
+        /// <summary>What <c>set_label</c> has given the entity, or else empty text.</summary>
+        public string GetLabel(Entity entity)
+        {
+            return Native.Text(this, (Bits, entity), static (of, items, capacity, count) =>
+                Native.statblock_world_label(of.Item1, of.Item2, items, capacity, count));
+        }
+
+        /// <summary>What <c>set_history_length</c> has set.</summary>
+        public int GetHistoryLength()
+        {
+            uint result;
+            Native.Check(Native.statblock_world_history_length(Bits, &result), this);
+            return (int)Math.Min(result, (ulong)int.MaxValue);
+        }
+
+        /// <summary>The latest damage and healing that the entity took or blocked since <c>set_history_length</c>, oldest
+        /// first. A load, a reload or a restore forgets them. The answer is JSON: <c>[{time, target, source, effect, ability,
+        /// isHealing, result: {requested, afterMitigation, absorbed, dealt, overkill}, steps: [{stage, damageType, effect,
+        /// vital, amount}]}]</c>.</summary>
+        public string GetRecentHitsJson(Entity entity)
+        {
+            return Native.Text(this, (Bits, entity), static (of, items, capacity, count) =>
+                Native.statblock_world_recent_hits_json(of.Item1, of.Item2, items, capacity, count));
+        }
+
+        /// <summary>The latest commands, actions and held effects that did not take effect on the entity since
+        /// <c>set_history_length</c>, oldest first. A load, a reload or a restore forgets them. The answer is JSON: <c>[{time,
+        /// count, action, name, source, place, kind, reason}]</c>.</summary>
+        public string GetRecentRefusalsJson(Entity entity)
+        {
+            return Native.Text(this, (Bits, entity), static (of, items, capacity, count) =>
+                Native.statblock_world_recent_refusals_json(of.Item1, of.Item2, items, capacity, count));
         }
     }
 
@@ -370,6 +404,25 @@ namespace Statblock
         public void SetExplainHits(bool on)
         {
             Native.Check(Native.statblock_world_set_explain_hits(Bits, on ? 1u : 0u), this);
+        }
+
+        /// <summary>Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away. Saves,
+        /// exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do not get
+        /// it. Labels need not be unique.</summary>
+        public void SetLabel(Entity entity, string label)
+        {
+            fixed (byte* firstLabel = Native.Terminated(label, nameof(label)))
+            {
+                Native.Check(Native.statblock_world_set_label(Bits, entity, firstLabel), this);
+            }
+        }
+
+        /// <summary>Keeps each entity's latest hits and refusals from now on, up to <c>length</c> of each. The most is 256. At
+        /// first it is 0, which keeps none, since each allocates. They are no part of a save, and the game plays the
+        /// same.</summary>
+        public void SetHistoryLength(int length)
+        {
+            Native.Check(Native.statblock_world_set_history_length(Bits, checked((uint)length)), this);
         }
 
         /// <summary>The <c>tags</c> of an event of the last drain, counted from 0; empty for a kind that has none.</summary>

@@ -1358,9 +1358,41 @@ statblock_status statblock_world_set_explain_hits(statblock_world world, statblo
 /// The steps of the latest damage or healing that the entity took or blocked since `set_explain_hits`. A load, a reload
 /// or a restore forgets them.
 ///
-/// The answer is JSON: `{time, target, source, isHealing, result: {requested, afterMitigation, absorbed, dealt,
-/// overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
+/// The answer is JSON: `{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
 statblock_status statblock_world_last_hit_json(statblock_world world, statblock_entity entity, char *buffer,
+    size_t capacity, size_t *length);
+
+/// Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+///
+/// Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do
+/// not get it. Labels need not be unique.
+statblock_status statblock_world_set_label(statblock_world world, statblock_entity entity, const char *label);
+
+/// What `set_label` has given the entity, or else empty text.
+statblock_status statblock_world_label(statblock_world world, statblock_entity entity, char *buffer, size_t capacity,
+    size_t *length);
+
+/// Keeps each entity's latest hits and refusals from now on, up to `length` of each. The most is 256. At first it is 0,
+/// which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+statblock_status statblock_world_set_history_length(statblock_world world, uint32_t length);
+
+/// What `set_history_length` has set.
+statblock_status statblock_world_history_length(statblock_world world, uint32_t *history_length);
+
+/// The latest damage and healing that the entity took or blocked since `set_history_length`, oldest first. A load, a
+/// reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]}]`.
+statblock_status statblock_world_recent_hits_json(statblock_world world, statblock_entity entity, char *buffer,
+    size_t capacity, size_t *length);
+
+/// The latest commands, actions and held effects that did not take effect on the entity since `set_history_length`,
+/// oldest first. A load, a reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, count, action, name, source, place, kind, reason}]`.
+statblock_status statblock_world_recent_refusals_json(statblock_world world, statblock_entity entity, char *buffer,
     size_t capacity, size_t *length);
 
 /// The calculations with `native = true`, which the host must register.

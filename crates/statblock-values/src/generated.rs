@@ -200,6 +200,8 @@ impl Describe for statblock::HitExplanation {
             ("time", self.time.describe(names)),
             ("target", self.target.describe(names)),
             ("source", self.source.describe(names)),
+            ("effect", self.effect.describe(names)),
+            ("ability", self.ability.describe(names)),
             ("isHealing", self.is_healing.describe(names)),
             ("result", self.result.describe(names)),
             ("steps", Value::list(self.steps.iter().map(|item| item.describe(names)))),
@@ -258,6 +260,21 @@ impl Describe for statblock::InstanceView<'_> {
             ("ability", self.ability().describe(names)),
             ("hold", self.hold().describe(names)),
             ("inactive", self.inactive().describe(names)),
+        ])
+    }
+}
+
+impl Describe for statblock::PastRefusal {
+    fn describe(&self, names: Names<'_>) -> Value {
+        Value::object(&mut [
+            ("time", self.time.describe(names)),
+            ("count", self.count.describe(names)),
+            ("action", self.action.describe(names)),
+            ("name", self.name.describe(names)),
+            ("source", self.source.describe(names)),
+            ("place", self.place.describe(names)),
+            ("kind", self.kind.describe(names)),
+            ("reason", self.reason.describe(names)),
         ])
     }
 }

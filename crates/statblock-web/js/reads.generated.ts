@@ -264,4 +264,48 @@ export abstract class GeneratedReads extends WorldHandle {
   lastHit(entity: T.Entity): T.HitExplanation | null {
     return this.send("lastHit", entity);
   }
+
+  /**
+   * Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+   *
+   * Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do
+   * not get it. Labels need not be unique.
+   */
+  setLabel(entity: T.Entity, label: string): void {
+    this.send("setLabel", entity, label);
+  }
+
+  /** What `set_label` has given the entity, or else empty text. */
+  label(entity: T.Entity): string {
+    return this.send("label", entity);
+  }
+
+  /**
+   * Keeps each entity's latest hits and refusals from now on, up to `length` of each. The most is 256. At first it is 0,
+   * which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+   */
+  setHistoryLength(length: number): void {
+    this.send("setHistoryLength", length);
+  }
+
+  /** What `set_history_length` has set. */
+  historyLength(): number {
+    return this.send("historyLength");
+  }
+
+  /**
+   * The latest damage and healing that the entity took or blocked since `set_history_length`, oldest first. A load, a
+   * reload or a restore forgets them.
+   */
+  recentHits(entity: T.Entity): T.HitExplanation[] {
+    return this.send("recentHits", entity);
+  }
+
+  /**
+   * The latest commands, actions and held effects that did not take effect on the entity since `set_history_length`,
+   * oldest first. A load, a reload or a restore forgets them.
+   */
+  recentRefusals(entity: T.Entity): T.PastRefusal[] {
+    return this.send("recentRefusals", entity);
+  }
 }

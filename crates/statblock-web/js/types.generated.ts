@@ -379,6 +379,10 @@ export interface HitExplanation {
   readonly target: T.Entity;
   /** Who dealt it. */
   readonly source: T.Entity | null;
+  /** The effect whose action dealt it. */
+  readonly effect: string | null;
+  /** The ability behind it. */
+  readonly ability: string | null;
   /** Whether it was healing. */
   readonly isHealing: boolean;
   /** What became of the amount. */
@@ -458,6 +462,26 @@ export interface Instance {
   readonly hold: T.HoldId | null;
   /** Why it does not count; `null` if it does. */
   readonly inactive: T.Inactive | null;
+}
+
+/** A command, an action or a held effect that did not take effect on an entity. */
+export interface PastRefusal {
+  /** The world's time at which it last happened. */
+  readonly time: number;
+  /** How often it has happened. Repeats share one entry. */
+  readonly count: number;
+  /** What was tried: the name of a command or the key of an action, such as `apply`, `damage` or `activate`. */
+  readonly action: string;
+  /** The effect, ability, item, area or surface that was tried. */
+  readonly name: string | null;
+  /** Who tried it. */
+  readonly source: T.Entity | null;
+  /** Where the rules tried it, such as `abilities.FrostBolt.on_hit[1]` or `areas.Swamp.effects`. */
+  readonly place: string | null;
+  /** The name of the kind of error, such as `immune`. */
+  readonly kind: string;
+  /** The error in words, which begin with the kind. */
+  readonly reason: string;
 }
 
 /** A pool at one moment. */

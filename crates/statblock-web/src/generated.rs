@@ -627,6 +627,25 @@ pub(crate) fn read(world: &World, method: &str, arguments: &mut Arguments) -> Re
             let answer = world.last_hit(entity)?;
             answer.describe(names)
         }
+        "label" => {
+            let entity = arguments.take::<statblock::Entity>("entity", names)?;
+            let answer = world.label(entity)?;
+            answer.describe(names)
+        }
+        "historyLength" => {
+            let answer = world.history_length();
+            answer.describe(names)
+        }
+        "recentHits" => {
+            let entity = arguments.take::<statblock::Entity>("entity", names)?;
+            let answer = world.recent_hits(entity)?;
+            Value::list(answer.into_iter().map(|item| item.describe(names)))
+        }
+        "recentRefusals" => {
+            let entity = arguments.take::<statblock::Entity>("entity", names)?;
+            let answer = world.recent_refusals(entity)?;
+            Value::list(answer.into_iter().map(|item| item.describe(names)))
+        }
         _ => return Ok(None),
     }))
 }
@@ -652,6 +671,19 @@ pub(crate) fn change(
             let names = Names::of(world);
             let on = arguments.take::<bool>("on", names)?;
             world.set_explain_hits(on);
+            Value::Null
+        }
+        "setLabel" => {
+            let names = Names::of(world);
+            let entity = arguments.take::<statblock::Entity>("entity", names)?;
+            let label = arguments.take::<String>("label", names)?;
+            world.set_label(entity, &label)?;
+            Value::Null
+        }
+        "setHistoryLength" => {
+            let names = Names::of(world);
+            let length = arguments.take::<u32>("length", names)?;
+            world.set_history_length(length)?;
             Value::Null
         }
         _ => return Ok(None),

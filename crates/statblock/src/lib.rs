@@ -18,7 +18,8 @@ pub use api::Trim;
 pub use api::{
     Activation, Aim, Anchor, BatchError, BulkEffect, Command, CommandQueue, CustomHold, Detail, Event,
     EventKind, EventList, Field, Hit, HitData, HitExplanation, HitResult, HitStage, HitStep, Limit, NameExt,
-    NameOr, NamedAim, NamedEvent, NamedWith, Outcome, Reading, RemovalCause, SourceKind, Ticket, With,
+    NameOr, NamedAim, NamedEvent, NamedWith, Outcome, PastRefusal, Reading, RemovalCause, SourceKind, Ticket,
+    With,
 };
 pub use base::error::{Error, ErrorKind, Failure, Place, Reason};
 pub use base::handle::{BulkId, Entity, HoldId, InstanceId};

@@ -815,4 +815,44 @@ impl StatWorld {
         let entity = self.handle(entity)?;
         Ok(self.world().last_hit(entity)?)
     }
+
+    /// As [`statblock::World::set_label`].
+    #[inline]
+    pub fn set_label(&mut self, entity: Entity, label: &str) -> Result<(), StatError> {
+        let entity = self.handle(entity)?;
+        Ok(self.world_mut().set_label(entity, label)?)
+    }
+
+    /// As [`statblock::World::label`].
+    #[inline]
+    pub fn label(&self, entity: Entity) -> Result<&str, StatError> {
+        let entity = self.handle(entity)?;
+        Ok(self.world().label(entity)?)
+    }
+
+    /// As [`statblock::World::set_history_length`].
+    #[inline]
+    pub fn set_history_length(&mut self, length: u32) -> Result<(), StatError> {
+        Ok(self.world_mut().set_history_length(length)?)
+    }
+
+    /// As [`statblock::World::history_length`].
+    #[inline]
+    pub fn history_length(&self) -> u32 {
+        self.world().history_length()
+    }
+
+    /// As [`statblock::World::recent_hits`].
+    #[inline]
+    pub fn recent_hits(&self, entity: Entity) -> Result<impl Iterator<Item = &HitExplanation>, StatError> {
+        let entity = self.handle(entity)?;
+        Ok(self.world().recent_hits(entity)?)
+    }
+
+    /// As [`statblock::World::recent_refusals`].
+    #[inline]
+    pub fn recent_refusals(&self, entity: Entity) -> Result<impl Iterator<Item = &PastRefusal>, StatError> {
+        let entity = self.handle(entity)?;
+        Ok(self.world().recent_refusals(entity)?)
+    }
 }

@@ -743,8 +743,8 @@ pub extern "C" fn statblock_world_set_explain_hits(world: World, on: Bool) -> St
 /// The steps of the latest damage or healing that the entity took or blocked since `set_explain_hits`. A load, a reload
 /// or a restore forgets them.
 ///
-/// The answer is JSON: `{time, target, source, isHealing, result: {requested, afterMitigation, absorbed, dealt,
-/// overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
+/// The answer is JSON: `{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
 #[unsafe(no_mangle)]
 pub extern "C" fn statblock_world_last_hit_json(
     world: World,
@@ -759,6 +759,113 @@ pub extern "C" fn statblock_world_last_hit_json(
             let answer = world.last_hit(entity)?;
             let names = Names::of(world);
             let answer = answer.describe(names);
+            buffer.write(capacity, length, &answer.to_json())
+        })
+    })
+}
+
+/// Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+///
+/// Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do
+/// not get it. Labels need not be unique.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_set_label(world: World, entity: Entity, label: Text) -> Status {
+    guard(|| {
+        let entity: statblock::Entity = Cross::cross(entity, "entity")?;
+        let label: String = Cross::cross(label, "label")?;
+        world.with_world_mut(|parts| {
+            let world = parts.world;
+            world.set_label(entity, &label)?;
+            Ok(())
+        })
+    })
+}
+
+/// What `set_label` has given the entity, or else empty text.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_label(
+    world: World,
+    entity: Entity,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let entity: statblock::Entity = Cross::cross(entity, "entity")?;
+        world.read(|world| {
+            let answer = world.label(entity)?;
+            buffer.write(capacity, length, answer.as_ref())
+        })
+    })
+}
+
+/// Keeps each entity's latest hits and refusals from now on, up to `length` of each. The most is 256. At first it is 0,
+/// which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_set_history_length(world: World, length: u32) -> Status {
+    guard(|| {
+        let length: u32 = Cross::cross(length, "length")?;
+        world.with_world_mut(|parts| {
+            let world = parts.world;
+            world.set_history_length(length)?;
+            Ok(())
+        })
+    })
+}
+
+/// What `set_history_length` has set.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_history_length(world: World, history_length: Out<u32>) -> Status {
+    guard(|| {
+        world.read(|world| {
+            let answer = world.history_length();
+            history_length.write("history_length", answer)
+        })
+    })
+}
+
+/// The latest damage and healing that the entity took or blocked since `set_history_length`, oldest first. A load, a
+/// reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]}]`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_recent_hits_json(
+    world: World,
+    entity: Entity,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let entity: statblock::Entity = Cross::cross(entity, "entity")?;
+        world.read(|world| {
+            let answer = world.recent_hits(entity)?;
+            let names = Names::of(world);
+            let answer = Value::list(answer.into_iter().map(|item| item.describe(names)));
+            buffer.write(capacity, length, &answer.to_json())
+        })
+    })
+}
+
+/// The latest commands, actions and held effects that did not take effect on the entity since `set_history_length`,
+/// oldest first. A load, a reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, count, action, name, source, place, kind, reason}]`.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_recent_refusals_json(
+    world: World,
+    entity: Entity,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let entity: statblock::Entity = Cross::cross(entity, "entity")?;
+        world.read(|world| {
+            let answer = world.recent_refusals(entity)?;
+            let names = Names::of(world);
+            let answer = Value::list(answer.into_iter().map(|item| item.describe(names)));
             buffer.write(capacity, length, &answer.to_json())
         })
     })

@@ -1,12 +1,11 @@
 //! How a hit came to its result.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
 use crate::api::{HitResult, HitStage};
 use crate::base::handle::Entity;
-use crate::base::ids::{DamageTypeId, EffectId, VitalId};
+use crate::base::ids::{AbilityId, DamageTypeId, EffectId, VitalId};
 use crate::rules::Rules;
 
 /// Damage or healing, step by step.
@@ -19,6 +18,10 @@ pub struct HitExplanation {
     pub target: Entity,
     /// Who dealt it.
     pub source: Option<Entity>,
+    /// The effect whose action dealt it.
+    pub effect: Option<EffectId>,
+    /// The ability behind it.
+    pub ability: Option<AbilityId>,
     /// Whether it was healing.
     pub is_healing: bool,
     /// What became of the amount.
@@ -68,32 +71,5 @@ impl fmt::Display for NamedStep<'_> {
         ];
         names.into_iter().flatten().try_for_each(|name| write!(f, " {name}"))?;
         write!(f, ": {}", step.amount)
-    }
-}
-
-/// The latest hit on each entity, kept only while the host asks for that.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LastHits {
-    pub is_on: bool,
-    /// A preview keeps every hit here, in place of the latest on each entity.
-    pub all: Option<Vec<HitExplanation>>,
-    /// By the entity's index, so that a despawned entity's entry is overwritten in time.
-    by_index: HashMap<u32, HitExplanation>,
-}
-
-impl LastHits {
-    pub(crate) fn keep(&mut self, hit: HitExplanation) {
-        match &mut self.all {
-            Some(all) => all.push(hit),
-            None => _ = self.by_index.insert(hit.target.index, hit),
-        }
-    }
-
-    pub(crate) fn of(&self, entity: Entity) -> Option<&HitExplanation> {
-        self.by_index.get(&entity.index).filter(|hit| hit.target.reference() == entity.reference())
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.by_index.clear();
     }
 }

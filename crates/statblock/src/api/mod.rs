@@ -3,6 +3,7 @@
 mod bulk;
 mod command;
 mod event;
+mod history;
 mod hit_explanation;
 mod name_or;
 mod readings;
@@ -19,7 +20,8 @@ pub use event::list::EventList;
 pub(crate) use event::log::EventLog;
 pub use event::trim::Trim;
 pub use event::{Detail, Event, EventKind, HitStage, Limit, RemovalCause, SourceKind};
-pub(crate) use hit_explanation::LastHits;
+pub(crate) use history::History;
+pub use history::PastRefusal;
 pub use hit_explanation::{HitExplanation, HitStep};
 pub use name_or::{NameExt, NameOr, NamedAim, NamedWith};
 pub use readings::{Anchor, HitResult, Reading};

@@ -80,7 +80,10 @@ pub(crate) const INSTANCES: usize = 10_000;
 pub(crate) const HOLDS: usize = 10_000;
 /// Effects, modifiers, tags, abilities and their params in one custom hold.
 pub(crate) const CUSTOM_PARTS: usize = 1_000;
+/// The label of an entity or of a custom hold.
 pub(crate) const LABEL_BYTES: usize = 1_024;
+/// Hits, and likewise refusals, in one entity's history.
+pub(crate) const HISTORY: u32 = 256;
 /// Actions in one transaction, with those of every effect that it applies and for every target.
 pub(crate) const ACTIONS: u32 = 1_000_000;
 /// Effects and hooks that lead to each other within one transaction.

@@ -158,6 +158,9 @@ impl Engine<'_> {
         }
         let Some(slot) = self.state.find_local(recipient) else { return Ok(()) };
         if !self.passes(&action.condition, &action.chance, seen, location)? {
+            if self.keeps_refusals() {
+                self.note_skipped_action(slot, action, context.source, location);
+            }
             return Ok(());
         }
         let of_other;
@@ -168,10 +171,11 @@ impl Engine<'_> {
                 &of_other
             }
         };
-        match self.stage_action(action, slot, seen, doer, location) {
-            Err(error) if !error.is_refusal() => Err(error),
-            _ => Ok(()),
+        let Err(error) = self.stage_action(action, slot, seen, doer, location) else { return Ok(()) };
+        if self.keeps_refusals() {
+            self.note_refused_action(slot, action, doer.source, location, &error);
         }
+        if error.is_refusal() { Ok(()) } else { Err(error) }
     }
 
     #[inline(never)]

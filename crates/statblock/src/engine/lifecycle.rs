@@ -23,6 +23,7 @@ impl Engine<'_> {
             Ok(()) => Ok(self.reader().entity(slot)),
             Err(error) => {
                 self.state.unmake(slot);
+                self.events.history.forget(slot.0);
                 Err(error)
             }
         }

@@ -16,6 +16,7 @@ mod damage;
 mod edits;
 mod effect;
 mod evaluate;
+mod history;
 mod hold;
 mod hook;
 mod jobs;

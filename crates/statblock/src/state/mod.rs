@@ -12,6 +12,7 @@ mod entity;
 mod hold;
 mod instance;
 mod journal;
+mod labels;
 mod lists;
 mod location;
 mod pool;
@@ -40,6 +41,7 @@ pub(crate) use swarm::{BLOCK, Block, Run};
 pub(crate) use timers::{Phase, Timer, TimerOrder, Timers};
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use self::attributes::AttributeStore;
 use self::entity::{Cold, Hot, NO_INDEX};
@@ -88,6 +90,8 @@ pub(crate) struct State {
     hot: Vec<Hot>,
     cold: Vec<Cold>,
     values: AttributeStore,
+    /// By slot, up to the last that has had a label. Copies of the state share the texts.
+    labels: Vec<Option<Arc<str>>>,
     /// Unused slots; the last is the next to be used.
     free: Vec<u32>,
     /// In a client's world: unused slots that are not in `free`, because the server chooses each entity's.
@@ -116,6 +120,7 @@ impl Clone for State {
         self.values.copy_from(&source.values);
         self.hot.clone_from(&source.hot);
         self.cold.clone_from(&source.cold);
+        self.labels.clone_from(&source.labels);
         self.free.clone_from(&source.free);
         self.vacant = source.vacant;
         self.arenas.clone_from(&source.arenas);
@@ -134,6 +139,7 @@ impl State {
             launches: VecDeque::new(),
             generations: Vec::new(),
             values: AttributeStore::default(),
+            labels: Vec::new(),
             hot: Vec::new(),
             cold: Vec::new(),
             free: Vec::new(),
@@ -161,6 +167,7 @@ impl State {
         let entities = size_of_val(&self.hot[..]) + size_of_val(&self.cold[..]) + size_of_val(&self.free[..]);
         entities
             + size_of_val(&self.generations[..])
+            + size_of_val(&self.labels[..])
             + self.values.bytes()
             + self.swarm.bytes()
             + self.arenas.bytes()

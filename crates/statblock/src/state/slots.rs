@@ -43,6 +43,7 @@ impl State {
 
     /// Undoes the latest [`Self::make`], so that a refused spawn does not change the next handle.
     pub(crate) fn unmake(&mut self, slot: Slot) {
+        self.clear_label(slot);
         self.set_generation(slot, self.generations[slot.get()] - 1);
         if self.generations[slot.get()] == 0 && slot.0 + 1 == self.slot_count() {
             self.generations.pop();
@@ -57,6 +58,7 @@ impl State {
     pub(crate) fn free(&mut self, slot: Slot) {
         self.leave_swarm(slot);
         self.clear_values(slot);
+        self.clear_label(slot);
         self.replace::<Pool>(slot, &[]);
         self.replace::<InstanceRef>(slot, &[]);
         self.replace::<Counter>(slot, &[]);

@@ -15,6 +15,11 @@ impl World {
     pub fn run(&mut self, command: &Command) -> Result<Outcome, Error> {
         self.host.check_authority()?;
         let result = self.engine().run(&command.0);
+        if let Err(error) = &result
+            && self.keeps_refusals()
+        {
+            self.engine().note_refused_command(command.name(), &command.0, error);
+        }
         self.record_command(command, &result);
         result
     }
@@ -25,6 +30,12 @@ impl World {
     pub fn batch(&mut self, commands: &[Command]) -> Result<Vec<Outcome>, BatchError> {
         self.host.check_authority().map_err(|error| BatchError { index: None, error })?;
         let result = self.engine().run_batch(commands);
+        if let Err(BatchError { index: Some(index), error }) = &result
+            && self.keeps_refusals()
+        {
+            let command = &commands[*index];
+            self.engine().note_refused_command(command.name(), &command.0, error);
+        }
         self.record_batch(commands, result.as_ref().err().map(BatchError::error));
         result
     }
@@ -35,7 +46,7 @@ impl World {
     }
 }
 
-/// The most frequent commands, run without building a [`Command`]. Only a recording needs the `Command`.
+/// The most frequent commands, run without building a [`Command`]. Only a recording and a history need one.
 impl World {
     fn run_apply(&mut self, entity: Entity, effect: &With<EffectId>) -> Result<Option<InstanceId>, Error> {
         self.engine().run_apply(entity, effect)
@@ -89,7 +100,7 @@ macro_rules! methods {
     };
     (@direct $world:ident [] $arguments:tt) => {};
     (@direct $world:ident [$direct:ident] [$entity:ident, $argument:ident]) => {
-        if !$world.is_recording() && !$world.host.is_replica() {
+        if !$world.is_recording() && !$world.keeps_refusals() && !$world.host.is_replica() {
             #[allow(clippy::useless_conversion, reason = "an argument that can be a name is converted already")]
             return $world.$direct($entity, &$argument.into());
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::World;
 use crate::api::{Command, Outcome};
 use crate::base::error::Error;
+use crate::base::handle::Entity;
 
 impl World {
     #[inline]
@@ -17,6 +18,7 @@ impl World {
     pub(super) fn record_advance(&mut self, _: Duration) {}
     pub(super) fn record_reseed(&mut self, _: u64) {}
     pub(super) fn record_forced_dice(&mut self) {}
+    pub(super) fn record_label(&mut self, _: Entity, _: &str) {}
     pub(super) fn record_reload(&mut self) {}
     pub(super) fn record_jump(&mut self) {}
 }

@@ -83,13 +83,13 @@ impl World {
         let mut state = self.sandbox_for(commands);
         let mut work = Work::default();
         let mut events = EventLog::default();
-        events.last_hits.is_on = self.events.last_hits.is_on;
-        events.last_hits.all = Some(Vec::new());
+        events.history.is_on = self.events.history.is_on;
+        events.history.all = Some(Vec::new());
         let mode = RunMode::Preview { real: &self.state };
         let mut engine =
             Engine::new(self.rules.compiled(), &self.host, &mut state, &mut work, &mut events, mode);
         let result = run(&mut engine);
-        let hits = events.last_hits.all.take().unwrap_or_default();
+        let hits = events.history.all.take().unwrap_or_default();
         Preview { result, events: events.drain(0).collect(), chances: work.command.chances, hits }
     }
 

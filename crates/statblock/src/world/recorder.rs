@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::World;
 use crate::api::{Command, Outcome};
 use crate::base::error::{Error, ErrorKind};
+use crate::base::handle::Entity;
 use crate::base::random::ForcedDice;
 use crate::persist::record::{Call, Checks, Recording, Step, StoredCommand};
 use crate::persist::save::SaveError;
@@ -110,6 +111,10 @@ impl World {
     pub(super) fn record_forced_dice(&mut self) {
         let ForcedDice { chance, roll, random } = self.forced_dice();
         self.record_step(|_| Some(Step::ForceDice { chance, roll, random }));
+    }
+
+    pub(super) fn record_label(&mut self, entity: Entity, label: &str) {
+        self.record_step(|_| Some(Step::Label(entity.to_bits(), label.to_owned())));
     }
 
     pub(super) fn record_reload(&mut self) {

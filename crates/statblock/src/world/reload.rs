@@ -103,7 +103,7 @@ impl World {
         self.state.clone_from(&snapshot.state);
         self.host.accepts_any_world |= snapshot.world_id != self.host.world_id;
         self.events.truncate(0);
-        self.events.last_hits.clear();
+        self.events.history.clear();
         self.record_jump();
         Ok(())
     }
@@ -201,7 +201,7 @@ impl World {
             self.host.natives.bind(self.rules.compiled());
         }
         self.state = state;
-        self.events.last_hits.clear();
+        self.events.history.clear();
         let kept = if reload.is_some() { self.events.events().len() } else { 0 };
         fixups.moved_baselines = reload.unwrap_or_default();
         self.events.truncate(kept);

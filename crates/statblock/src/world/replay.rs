@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::api::Event;
 use crate::base::error::Error;
+use crate::base::handle::Entity;
 use crate::base::random::ForcedDice;
 use crate::persist::record::{Divergence, Recording, Step};
 use crate::persist::save::{SaveError, SaveErrorKind, file};
@@ -48,6 +49,11 @@ impl<'a> Replay<'a> {
         self.world.register(name, calculation)
     }
 
+    /// As [`World::set_history_length`].
+    pub fn set_history_length(&mut self, length: u32) -> Result<(), Error> {
+        self.world.set_history_length(length)
+    }
+
     /// The world as the steps so far have left it.
     pub fn world(&self) -> &World {
         &self.world
@@ -71,8 +77,13 @@ impl<'a> Replay<'a> {
     /// Plays the rest, and gives the world that it ends in.
     pub fn finish(mut self) -> Result<World, ReplayError> {
         while self.step()?.is_some() {}
+        Ok(self.stop())
+    }
+
+    /// Leaves the rest unplayed, and gives the world as it is.
+    pub fn stop(mut self) -> World {
         self.world.host.replays_version_1 = false;
-        Ok(self.world)
+        self.world
     }
 
     /// The hash that the release which made the recording would give.
@@ -101,6 +112,7 @@ impl<'a> Replay<'a> {
             Step::Load(bytes) => drop(world.load(bytes)?),
             Step::Import(bytes) => drop(world.import(bytes)?),
             Step::ImportGroup(bytes) => drop(world.import_group(bytes)?),
+            Step::Label(bits, label) => drop(world.set_label(Entity::from_bits(*bits), label)),
         }
         Ok(())
     }

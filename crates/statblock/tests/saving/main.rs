@@ -19,6 +19,7 @@ mod bad_data;
 mod extensions;
 mod fixtures;
 mod groups;
+mod labels;
 mod loot;
 mod recordings;
 mod reloading;

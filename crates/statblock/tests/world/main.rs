@@ -25,6 +25,7 @@ mod batches;
 mod calculations;
 mod consequences;
 mod events;
+mod history;
 mod inspection;
 mod piles;
 mod runaway;

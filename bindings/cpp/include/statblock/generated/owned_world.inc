@@ -10,6 +10,18 @@ Result<> set_language(std::string_view language) {
 Result<> set_explain_hits(bool on) {
     return detail::perform(statblock_world_set_explain_hits, handle(), on ? 1U : 0U);
 }
+/// Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+///
+/// Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do
+/// not get it. Labels need not be unique.
+Result<> set_label(Entity entity, std::string_view label) {
+    return detail::perform(statblock_world_set_label, handle(), detail::raw(entity), detail::terminated(label).c_str());
+}
+/// Keeps each entity's latest hits and refusals from now on, up to `length` of each. The most is 256. At first it is 0,
+/// which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+Result<> set_history_length(std::uint32_t length) {
+    return detail::perform(statblock_world_set_history_length, handle(), length);
+}
 /// The `tags` of an event of the last drain, counted from 0; empty for a kind that has none.
 [[nodiscard]] Result<std::vector<TagId>> event_tags(std::size_t index, std::vector<TagId> reuse = {}) const {
     return detail::fill(std::move(reuse), statblock_world_event_tags, handle(), index);

@@ -200,8 +200,31 @@
 /// The steps of the latest damage or healing that the entity took or blocked since `set_explain_hits`. A load, a reload
 /// or a restore forgets them.
 ///
-/// The answer is JSON: `{time, target, source, isHealing, result: {requested, afterMitigation, absorbed, dealt,
-/// overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
+/// The answer is JSON: `{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]} or null`.
 [[nodiscard]] Result<std::string> last_hit_json(Entity entity) const {
     return detail::text(statblock_world_last_hit_json, handle(), detail::raw(entity));
+}
+/// What `set_label` has given the entity, or else empty text.
+[[nodiscard]] Result<std::string> label(Entity entity) const {
+    return detail::text(statblock_world_label, handle(), detail::raw(entity));
+}
+/// What `set_history_length` has set.
+[[nodiscard]] Result<std::uint32_t> history_length() const {
+    return detail::get<std::uint32_t>(statblock_world_history_length, handle());
+}
+/// The latest damage and healing that the entity took or blocked since `set_history_length`, oldest first. A load, a
+/// reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, target, source, effect, ability, isHealing, result: {requested, afterMitigation,
+/// absorbed, dealt, overkill}, steps: [{stage, damageType, effect, vital, amount}]}]`.
+[[nodiscard]] Result<std::string> recent_hits_json(Entity entity) const {
+    return detail::text(statblock_world_recent_hits_json, handle(), detail::raw(entity));
+}
+/// The latest commands, actions and held effects that did not take effect on the entity since `set_history_length`,
+/// oldest first. A load, a reload or a restore forgets them.
+///
+/// The answer is JSON: `[{time, count, action, name, source, place, kind, reason}]`.
+[[nodiscard]] Result<std::string> recent_refusals_json(Entity entity) const {
+    return detail::text(statblock_world_recent_refusals_json, handle(), detail::raw(entity));
 }

@@ -5,7 +5,7 @@ use std::sync::Weak;
 
 use super::trim::Trim;
 use super::{Detail, Event, EventKind, Limit};
-use crate::api::LastHits;
+use crate::api::History;
 use crate::base::handle::Entity;
 use crate::base::limits;
 use crate::base::time::Nanos;
@@ -18,7 +18,7 @@ pub(crate) struct EventLog {
     limit: usize,
     trim: Trim,
     tap: Tap,
-    pub last_hits: LastHits,
+    pub history: History,
 }
 
 /// A server's copy of the events, so that it does not matter when the host drains them.
@@ -50,7 +50,7 @@ impl Default for EventLog {
             limit: limits::UNDRAINED_EVENTS,
             trim: Trim::default(),
             tap: Tap::default(),
-            last_hits: LastHits::default(),
+            history: History::default(),
         }
     }
 }

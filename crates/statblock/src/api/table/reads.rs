@@ -56,6 +56,12 @@ macro_rules! read_table { ($expand:ident) => { $expand! {
         fn custom_hold(hold: HoldId) -> Result<CustomHold, Error>;
         fn set_explain_hits(on: bool) -> ();
         fn last_hit(entity: Entity) -> Result<Option<&HitExplanation>, Error>;
+        fn set_label(entity: Entity, label: &str) -> Result<(), Error>;
+        fn label(entity: Entity) -> Result<&str, Error>;
+        fn set_history_length(length: u32) -> Result<(), Error>;
+        fn history_length() -> u32;
+        fn recent_hits(entity: Entity) -> Result<impl Iterator<Item = &HitExplanation>, Error>;
+        fn recent_refusals(entity: Entity) -> Result<impl Iterator<Item = &PastRefusal>, Error>;
     }
 
     impl Rules {

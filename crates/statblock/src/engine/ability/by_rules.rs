@@ -61,7 +61,10 @@ impl Engine<'_> {
             engine.stage_activation(&checked, &aim, None)
         });
         match activated {
-            Err(error) => self.report_fault(slot, &error),
+            Err(error) => {
+                self.note_refused_ability(slot, rule_use.ability, EntityRef::NONE, &error);
+                self.report_fault(slot, &error);
+            }
             Ok(_) if self.is_predicting() || self.rules.abilities[rule_use.ability].on_hit.is_empty() => {}
             Ok(staged) => {
                 if self.state.launches.len() >= limits::UNDRAINED_ACTIVATIONS {

@@ -4,7 +4,7 @@ use crate::api::Detail;
 use crate::base::error::Error;
 use crate::base::handle::{Entity, EntityRef};
 use crate::base::ids::{AbilityIx, ParamIx};
-use crate::engine::Engine;
+use crate::engine::{Engine, hook};
 use crate::formula::Var;
 use crate::query::{EvalContext, EventPayload, Targets};
 use crate::rules::{Ability, HookPoint, Let};
@@ -83,6 +83,7 @@ impl Engine<'_> {
         });
         let passes = self.run_hooks(holder, HookPoint::Ability, user, payload, 0.0, &mut [])?.is_some();
         if !passes {
+            self.note_refused_ability(holder, index, user, &hook::blocked());
             self.record(
                 holder,
                 Detail::AbilityBlocked { ability: self.rules.id(index), source: self.handle(user) },

@@ -173,14 +173,14 @@ impl Engine<'_> {
         if let Some(immunity) =
             self.reader().immunity(slot, self.rules.effects[program.effect].immunities.iter().copied())
         {
+            let from = EvalContext::new(owner, EntityRef::NONE, EntityRef::NONE);
+            if self.keeps_refusals() {
+                let error = Error::named(ErrorKind::Immune, &self.rules.names.tags[immunity]);
+                self.note_refused_effect(slot, "apply_bulk", program.effect, &from, &error);
+            }
             // A periodic effect lies dormant, as a held effect would, rather than being blocked at every pulse.
             if program.period.is_none() {
-                self.block(
-                    slot,
-                    program.effect,
-                    Some(immunity),
-                    &EvalContext::new(owner, EntityRef::NONE, EntityRef::NONE),
-                );
+                self.block(slot, program.effect, Some(immunity), &from);
             }
             return;
         }

@@ -34,7 +34,7 @@ impl Engine<'_> {
         amount: f64,
         stage: HitStage,
     ) {
-        if self.events.last_hits.is_on && amount != part.amount {
+        if self.events.history.is_on && amount != part.amount {
             self.push_step(hit.payload, stage, part.kind, None, amount);
         }
         part.amount = amount;
@@ -49,7 +49,7 @@ impl Engine<'_> {
         effect: Option<EffectIx>,
         amount: f64,
     ) {
-        if self.events.last_hits.is_on {
+        if self.events.history.is_on {
             self.push_step(payload, stage, kind, effect, amount);
         }
     }
@@ -104,11 +104,13 @@ impl Engine<'_> {
                 time: Duration::from_nanos(self.state.now()),
                 target: Entity::new(payload.target, self.host.world_id),
                 source: self.handle(of_hit[0].source),
+                effect: payload.effect.map(|effect| self.rules.id(effect)),
+                ability: payload.ability.map(|ability| self.rules.id(ability)),
                 is_healing: !payload.is_damage,
                 result: payload.result,
                 steps,
             };
-            self.events.last_hits.keep(explanation);
+            self.events.history.keep(explanation);
         }
     }
 }

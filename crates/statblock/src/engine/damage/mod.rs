@@ -206,7 +206,7 @@ impl Engine<'_> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn begin_hit(&mut self, slot: Slot, spec: &HitSpec<'_>, from: &EvalContext, is_damage: bool) -> u32 {
         let payload = self.describe_hit(self.state.reference(slot), spec, from, is_damage);
-        if self.events.last_hits.is_on {
+        if self.events.history.is_on {
             self.begin_explanation(payload, from.source, spec.parts);
         }
         payload

@@ -99,7 +99,7 @@ impl Engine<'_> {
             }
             *parts = converted;
         }
-        if self.events.last_hits.is_on && parts.iter().any(|part| part.via != 0) {
+        if self.events.history.is_on && parts.iter().any(|part| part.via != 0) {
             parts.iter().for_each(|part| {
                 self.note_step(hit.payload, HitStage::Converted, part.kind, None, part.amount)
             });

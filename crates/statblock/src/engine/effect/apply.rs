@@ -88,7 +88,9 @@ impl<'a> Engine<'a> {
             if effect.max_holders.is_some() {
                 self.keep_within_max_holders(index, &application.context)?;
             }
-        } else if let Some(cue) = effect.cue.filter(|_| duration.is_none()) {
+        } else if duration.is_some() {
+            self.note_empty_application(&application, from);
+        } else if let Some(cue) = effect.cue {
             self.play_cue(
                 slot,
                 cue,
@@ -140,8 +142,13 @@ impl<'a> Engine<'a> {
             let instance = self.state.instance_mut(key.at);
             instance.stacks = 0;
             instance.set(InstanceFlag::Spent, true);
+            if self.keeps_refusals() {
+                let error = Error::false_if(&self.rules.names.effects[index]);
+                self.note_refused_effect(slot, "hold", index, from, &error);
+            }
         } else if let Some(immunity) = self.reader().immunity(slot, effect.immunities.iter().copied()) {
-            self.block(slot, index, Some(immunity), from);
+            let error = self.block(slot, index, Some(immunity), from);
+            self.note_refused_effect(slot, "hold", index, from, &error);
         } else if start_now && self.reader().dormancy(slot, effect).is_none() {
             self.state.instance_mut(key.at).set(InstanceFlag::Started, true);
             self.announce(key);
@@ -150,8 +157,21 @@ impl<'a> Engine<'a> {
                 &EvalContext { instance: Some(key), ..application.context },
                 "on_apply",
             )?;
+        } else if self.keeps_refusals()
+            && let Err(error) = self.reader().check_tags(slot, &effect.requires, &effect.blocked_by)
+        {
+            self.note_refused_effect(slot, "hold", index, from, &error);
         }
         Ok(())
+    }
+
+    /// An application without time or without stacks is no error, but leaves no instance.
+    #[cold]
+    fn note_empty_application(&mut self, application: &Application<'_>, from: &EvalContext) {
+        let reason =
+            if application.context.stacks == 0 { "it adds no stack" } else { "its duration comes to 0" };
+        let error = Error::fixed(ErrorKind::Denied, reason);
+        self.note_refused_effect(application.slot, "apply", application.index, from, &error);
     }
 
     #[cold]

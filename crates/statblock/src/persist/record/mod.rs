@@ -9,6 +9,7 @@ pub(crate) use call::Call;
 pub use divergence::Divergence;
 use serde::{Deserialize, Serialize};
 
+use crate::base::handle::Entity;
 use crate::base::time;
 use crate::persist::save::SaveError;
 use crate::persist::save::file::{self, Kind};
@@ -91,6 +92,8 @@ pub(crate) enum Step {
         random: Option<f64>,
     },
     ImportGroup(Vec<u8>),
+    /// The bits of an entity's handle, and its label.
+    Label(u64, String),
 }
 
 impl Step {
@@ -100,7 +103,7 @@ impl Step {
             Self::Run(call) => call.version,
             Self::Batch(calls) => calls.iter().map(|call| call.version).max().unwrap_or(1),
             Self::Advance(_) | Self::Reseed(_) | Self::Reload(_) | Self::Load(_) | Self::Import(_) => 1,
-            Self::ForceDice { .. } | Self::ImportGroup(_) => 2,
+            Self::ForceDice { .. } | Self::ImportGroup(_) | Self::Label(..) => 2,
         }
     }
 }
@@ -119,7 +122,7 @@ impl Recording {
         file::decode(Kind::Recording, bytes).map(|(contents, version)| Self(Contents { version, ..contents }))
     }
 
-    /// Each command, batch, advance, reseed, forcing of dice, reload, load and import, in words.
+    /// Each command, batch, advance, reseed, forcing of dice, label, reload, load and import, in words.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = impl fmt::Display> {
         self.0.steps.iter().map(|(step, _)| step)
     }
@@ -206,6 +209,9 @@ impl fmt::Display for Step {
             Self::Load(_) => f.write_str("load"),
             Self::Import(_) => f.write_str("import"),
             Self::ImportGroup(_) => f.write_str("import a group"),
+            Self::Label(bits, label) => {
+                write!(f, "set_label {:?} {}", Entity::from_bits(*bits), label.escape_debug())
+            }
             Self::ForceDice { chance, roll, random } => {
                 let values = [
                     chance.map(|happens| if happens { "yes" } else { "no" }.to_owned()),

@@ -174,6 +174,10 @@ impl<'a, N: Spelling> Capturer<'a, N> {
             diminished: Vec::new(),
         };
         body.cooldowns = state.cooldowns(slot).map(|cooldown| self.cooldown(body.handle, cooldown)).collect();
+        let label = state.label(slot);
+        if !label.is_empty() {
+            self.extend(|_| Extension::Label { entity: body.handle, label: label.to_owned() });
+        }
         for &record in state.list::<SparseRecord>(slot) {
             let name_writer = &mut self.name_writer;
             match record {

@@ -49,6 +49,8 @@ stored! {
         TimeCell { entity: u64, instance: u64, role: N, time: u64 },
         /// The ability that applied an instance.
         Ability { entity: u64, instance: u64, ability: N },
+        /// The host's label of the entity.
+        Label { entity: u64, label: String },
     }
 
     /// Entities on their way to another world together, each once.
@@ -94,12 +96,13 @@ impl<N> Extension<N> {
             | Self::CooldownStarter { .. }
             | Self::CooldownSpeed { .. }
             | Self::TimeCell { .. }
-            | Self::Ability { .. } => 2,
+            | Self::Ability { .. }
+            | Self::Label { .. } => 2,
         }
     }
 
-    /// Whether the state's hash covers the extension. The kinds that are left out also arise under rules that
-    /// version 1 could run, whose hashes must not change.
+    /// Whether the state's hash covers the extension. A label is left out because no rule reads it. The others
+    /// that are left out also arise under rules that version 1 could run, whose hashes must not change.
     pub(crate) fn is_hashed(&self) -> bool {
         !matches!(
             self,
@@ -107,6 +110,7 @@ impl<N> Extension<N> {
                 | Self::CastCaptures { .. }
                 | Self::CooldownStarter { .. }
                 | Self::Ability { .. }
+                | Self::Label { .. }
         )
     }
 
@@ -121,7 +125,8 @@ impl<N> Extension<N> {
             | Self::CooldownStarter { entity, .. }
             | Self::CooldownSpeed { entity, .. }
             | Self::TimeCell { entity, .. }
-            | Self::Ability { entity, .. } => entity,
+            | Self::Ability { entity, .. }
+            | Self::Label { entity, .. } => entity,
         }
     }
 }

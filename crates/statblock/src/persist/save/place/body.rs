@@ -100,6 +100,10 @@ impl<N: Spelling> Placer<'_, N> {
                 Extension::Ability { instance, ability, .. } => {
                     by_instance.entry(*instance).or_default().ability = Some(ability.clone());
                 }
+                Extension::Label { label, .. } => {
+                    ensure!(label.len() <= limits::LABEL_BYTES, "its label is too long");
+                    self.state.set_label(slot, label);
+                }
                 &Extension::Duration { serial, whole, .. } => {
                     self.timers.entry(serial).or_default().whole = Some(whole)
                 }
