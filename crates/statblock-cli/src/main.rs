@@ -69,12 +69,16 @@ Exits with 1 if a step differs, and names the first.
 
 Examples:
   statblock replay duel.recording
+  statblock replay duel.recording --at 12
   statblock replay server.recording client.recording")]
     Replay {
         /// A recording, from `statblock run --record` or from a game
         file: PathBuf,
         /// A second recording, to compare with the first without playing either
         other: Option<PathBuf>,
+        /// Stop before this step, counted from 0, and open the repl there
+        #[arg(long, value_name = "STEP", conflicts_with = "other")]
+        at: Option<usize>,
     },
     /// Print the JSON Schema of a rule file, for an editor
     #[command(after_help = "\
@@ -102,7 +106,8 @@ fn main() -> ExitCode {
         Command::Uses(arguments) => terminal.outcome(|terminal| uses::uses(&arguments, terminal)),
         Command::Rename(arguments) => terminal.outcome(|terminal| rename::rename(&arguments, terminal)),
         Command::Names(arguments) => terminal.outcome(|terminal| names::names(&arguments, terminal)),
-        Command::Replay { file, other } => replay::replay(&file, other.as_deref(), &mut terminal),
+        Command::Replay { file, at: Some(step), .. } => replay::stop_at(&file, step, &mut terminal),
+        Command::Replay { file, other, at: None } => replay::replay(&file, other.as_deref(), &mut terminal),
         Command::Schema => {
             terminal.verbatim(Rules::schema().trim_end());
             true

@@ -8,6 +8,7 @@ use crate::failure::Failure;
 use crate::line::Line;
 use crate::roster::Roster;
 use crate::runner::Runner;
+use crate::text::did_you_mean;
 
 /// Is told of everything in a run, in order. What it ignores costs next to nothing.
 pub type Observer<'a> = dyn FnMut(Entry<'_>) + 'a;
@@ -81,11 +82,21 @@ impl<'a> State<'a> {
     pub fn name(&self, entity: Entity) -> &'a str {
         self.roster.name(entity)
     }
+
+    /// The entity of a name, or else the nearest name as a question, if any is near.
+    #[doc(hidden)]
+    pub fn find(&self, name: &str) -> Result<Entity, Option<String>> {
+        self.roster.find(name).ok_or_else(|| did_you_mean(name, self.roster.names()))
+    }
 }
 
 impl Runner {
     pub(crate) fn state(&self) -> Entry<'_> {
-        Entry::State(State { world: &self.world, roster: &self.roster })
+        Entry::State(self.named_world())
+    }
+
+    pub(crate) fn named_world(&self) -> State<'_> {
+        State { world: &self.world, roster: &self.roster }
     }
 }
 

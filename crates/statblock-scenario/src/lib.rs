@@ -28,6 +28,7 @@ mod force;
 mod grammar;
 mod line;
 mod markdown;
+mod naming;
 mod narration;
 mod number;
 mod query;
@@ -75,5 +76,6 @@ mod manual {
         interface = "interface.md";
         saving = "saving.md";
         bulk = "bulk.md";
+        debugging = "debugging.md";
     }
 }

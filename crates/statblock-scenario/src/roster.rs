@@ -43,6 +43,11 @@ impl Roster {
         self.members.insert(entity, RosterEntry { name: name.to_owned(), tallies: Vec::new() });
     }
 
+    /// A further name that finds the entity, unless the name is taken.
+    pub(crate) fn add_alias(&mut self, name: &str, entity: Entity) {
+        self.entities.entry(name.to_owned()).or_insert(entity);
+    }
+
     pub(crate) fn add_handle(&mut self, name: &str, handle: Handle) {
         self.handles.insert(name.to_owned(), handle);
     }

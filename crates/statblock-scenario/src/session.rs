@@ -32,6 +32,8 @@ pub struct Options {
     step: Option<Step>,
     roundtrip: bool,
     record: bool,
+    /// For [`World::set_history_length`].
+    history_length: u32,
     #[cfg(feature = "replicate")]
     replicate: bool,
 }
@@ -66,6 +68,8 @@ impl Options {
     }
 
     fn runner(self, mut world: World) -> Runner {
+        world.set_explain_hits(true);
+        world.set_history_length(self.history_length).expect("the length is 0 or the console's constant");
         let shadow = (self.step.is_some() || self.roundtrip).then(|| ShadowWorld {
             world: world.clone(),
             step: self.step,
@@ -311,6 +315,11 @@ impl<'a> Session<'a> {
         if let Some(runner) = self.runner.take() {
             return Ok(self.runner.insert(runner));
         }
+        let world = World::with_seed(self.load_rules(line, observer)?, self.seed);
+        Ok(self.runner.insert(self.options.runner(world)))
+    }
+
+    fn load_rules(&self, line: &Line, observer: &mut Observer<'_>) -> Result<Rules, Problem> {
         let layers = self.layers.iter().chain(self.case.and_then(|case| case.block(None)));
         let (rules, diagnostics) = match self.case.and_then(|case| case.rules.clone()) {
             Some(rules) => (Some(rules), Vec::new()),
@@ -321,9 +330,7 @@ impl<'a> Session<'a> {
         };
         let warnings = diagnostics.iter().filter(|found| found.severity() == Severity::Warning);
         warnings.for_each(|warning| observer(Entry::Warning(warning)));
-        let mut world = World::with_seed(rules, self.seed);
-        world.set_explain_hits(true);
-        Ok(self.runner.insert(self.options.runner(world)))
+        Ok(rules)
     }
 
     fn publish_comments(&mut self, observer: &mut Observer<'_>) {

@@ -1,17 +1,21 @@
 //! `statblock repl`.
 
 mod editor;
+mod look;
+mod saved;
 mod state;
 
 use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::PathBuf;
 
+use statblock::World;
 use statblock_scenario::{decode, format_time};
 
 use crate::sources::SCENARIO_BYTES;
 use crate::terminal::{FAINT, Terminal};
 use editor::Editor;
+pub use look::quoted;
 use state::{Next, ReplState};
 
 /// Type scenario commands one at a time, with history and completion
@@ -23,18 +27,39 @@ scenario, and `:help` lists the rest. With lines from a pipe, it exits with 1 if
 Examples:
   statblock repl adventure
   statblock repl adventure my_rules/
+  statblock repl my_rules/ --load game.save
   statblock repl examples/duel.scenario")]
 pub struct Arguments {
     /// Layers of rules, lowest first: files, folders or packs. A .scenario file is played, and you go on from there
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Start from a game's save, under those rules
+    #[arg(long, value_name = "SAVE", requires = "paths")]
+    load: Option<PathBuf>,
+    /// Open the save even if it uses names that the rules lack, and drop those
+    #[arg(long, requires = "load")]
+    adapt: bool,
 }
 
-pub fn repl(Arguments { paths }: &Arguments, terminal: &mut Terminal) -> bool {
+pub fn repl(Arguments { paths, load, adapt }: &Arguments, terminal: &mut Terminal) -> bool {
     let mut state = ReplState::new();
-    let result = state.open(paths, terminal).and_then(|()| {
-        if io::stdin().is_terminal() { run_interactive(state, terminal) } else { follow(state, terminal) }
-    });
+    let opened = match load {
+        Some(save) => state.open_save(paths, save, *adapt, terminal),
+        None => state.open(paths, terminal),
+    };
+    opened.map_err(|error| terminal.complain(error)).is_ok() && read_lines(state, terminal)
+}
+
+/// The repl in a world that has its own rules.
+pub fn repl_in(world: World, terminal: &mut Terminal) -> bool {
+    let mut state = ReplState::new();
+    state.start_in(world, terminal);
+    read_lines(state, terminal)
+}
+
+fn read_lines(state: ReplState, terminal: &mut Terminal) -> bool {
+    let result =
+        if io::stdin().is_terminal() { run_interactive(state, terminal) } else { follow(state, terminal) };
     result.map_err(|error| terminal.complain(error)).unwrap_or(false)
 }
 

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use statblock::World;
 use statblock_scenario::{
-    Case, Console, Disk, Entry, Line, Observer, Options, Row, RowKind, Timeline, usages,
+    Case, Console, Disk, Entry, Line, Observer, Options, Row, RowKind, Timeline, format_time, usages,
 };
 
+use super::{look, saved};
 use crate::disk;
 use crate::sources::{self, TidyDisk};
 use crate::table::Table;
@@ -17,7 +18,12 @@ use crate::watch::Listing;
 /// What messages call the typed lines. It has no folder, so paths are relative to the current one.
 const TYPED: &str = "repl";
 
-const COMMANDS: [(&str, &str); 6] = [
+/// How many entities of an opened world are listed unasked.
+const FIRST_ENTITIES: usize = 20;
+
+const COMMANDS: [(&str, &str); 8] = [
+    (":entities [TEXT]", "List the entities, or those with this in their name, label or kit"),
+    (":history ENTITY", "Show an entity's latest hits and refusals"),
     (":save FILE", "Write the lines that took effect as a scenario"),
     (":save! FILE", "The same, in the place of a file that exists"),
     (":replay", "Play those lines again from the start, under the rules as they are now"),
@@ -34,6 +40,7 @@ pub enum Next {
 
 pub struct ReplState {
     console: Console<'static>,
+    origin: Option<Origin>,
     rule_files: Listing,
     /// A reload that Tab set off, to be told of when the terminal is free.
     reloads: Vec<Reload>,
@@ -42,6 +49,13 @@ pub struct ReplState {
     saved: Vec<PathBuf>,
     echoes: bool,
     has_failed: bool,
+}
+
+/// The world of a save or a replay, as it was when the repl started in it.
+struct Origin {
+    world: World,
+    /// How many of the console's first lines are the `use` lines of the program's arguments.
+    rule_lines: usize,
 }
 
 struct Reload {
@@ -53,7 +67,8 @@ struct Reload {
 impl ReplState {
     pub fn new() -> Self {
         Self {
-            console: Console::new(&TidyDisk),
+            console: Console::with_history(&TidyDisk),
+            origin: None,
             rule_files: Listing::default(),
             reloads: Vec::new(),
             lines_read: 0,
@@ -91,11 +106,7 @@ impl ReplState {
                 self.play(&lines, terminal);
                 continue;
             }
-            let name = path.to_string_lossy();
-            let quote = if name.contains('"') { '\'' } else { '"' };
-            let name = sources::pack(path)?.map_or(format!("{quote}{name}{quote}"), str::to_owned);
-            let line = Line::new("arguments", 1, format!("use {name}"));
-            self.console.run(&line, &mut |_| {}).map_err(|failure| failure.to_string())?;
+            self.use_rules(path)?;
         }
         if self.console.world().is_none() && !self.has_failed {
             let (rows, result) = record(|observer| self.console.refresh(observer));
@@ -104,6 +115,43 @@ impl ReplState {
         }
         self.follow_rules();
         Ok(())
+    }
+
+    /// Here a mistake in the rules is an error too, since the save cannot open without them.
+    pub fn open_save(
+        &mut self,
+        paths: &[PathBuf],
+        save: &Path,
+        adapts: bool,
+        terminal: &mut Terminal,
+    ) -> Result<(), String> {
+        for path in paths {
+            if sources::is_page(path) || Case::is_case_file(path) {
+                return Err(format!("error: `--load` takes rules, and {} has scenarios", path.display()));
+            }
+            self.use_rules(path)?;
+        }
+        let (rows, rules) = record(|observer| self.console.load_rules(observer));
+        show(rows, terminal);
+        let world = saved::open(save, rules.map_err(|failure| failure.to_string())?, adapts, terminal)?;
+        terminal.line(&[(FAINT, &format!("Opened {} at {}.", save.display(), format_time(world.now())))]);
+        self.start_in(world, terminal);
+        Ok(())
+    }
+
+    pub fn start_in(&mut self, world: World, terminal: &mut Terminal) {
+        let rules = world.rules();
+        let natives: Vec<_> = rules.native_calculations().filter_map(|id| rules.name(id)).collect();
+        if !natives.is_empty() {
+            let names = natives.join("`, `");
+            terminal.complain(format!(
+                "warning: only the game has the code of `{names}`, so each use fails here"
+            ));
+        }
+        self.console.open(world.clone());
+        self.origin = Some(Origin { world, rule_lines: self.console.lines().len() });
+        self.follow_rules();
+        self.list_entities("", FIRST_ENTITIES, terminal);
     }
 
     pub fn take(&mut self, text: &str, terminal: &mut Terminal) -> Next {
@@ -129,6 +177,11 @@ impl ReplState {
                 Ok(())
             }
             (":undo", "") => self.undo(terminal),
+            (":entities", filter) => {
+                self.list_entities(unquoted(filter), usize::MAX, terminal);
+                Ok(())
+            }
+            (":history", name) => self.show_history(unquoted(name), terminal),
             _ if command.starts_with(':') => {
                 let known = COMMANDS.map(|(usage, _)| format!("`{usage}`")).join(", ");
                 Err(format!("error: the repl has no `{}`; it has {known}", text.trim()))
@@ -145,6 +198,12 @@ impl ReplState {
 
     /// Where the word at the end of `text` starts, and the ways to finish it.
     pub fn complete(&mut self, text: &str) -> (usize, Vec<String>) {
+        if let Some(name) = text.strip_prefix(":history ").map(str::trim_start) {
+            let names =
+                self.console.state().into_iter().flat_map(|state| state.entities().map(|(name, _)| name));
+            let matching = names.filter(|known| known.to_lowercase().starts_with(&name.to_lowercase()));
+            return (text.len() - name.len(), matching.map(str::to_owned).collect());
+        }
         if text.starts_with(':') {
             let commands = COMMANDS.iter().filter_map(|(usage, _)| usage.split(' ').next());
             return (0, commands.filter(|command| command.starts_with(text)).map(str::to_owned).collect());
@@ -152,6 +211,34 @@ impl ReplState {
         self.reload();
         let completions = self.console.complete(text);
         (completions.start, completions.candidates)
+    }
+
+    fn use_rules(&mut self, path: &Path) -> Result<(), String> {
+        let name = path.to_string_lossy();
+        let quote = if name.contains('"') { '\'' } else { '"' };
+        let name = sources::pack(path)?.map_or(format!("{quote}{name}{quote}"), str::to_owned);
+        let line = Line::new("arguments", 1, format!("use {name}"));
+        self.console.run(&line, &mut |_| {}).map_err(|failure| failure.to_string())
+    }
+
+    fn list_entities(&self, filter: &str, most: usize, terminal: &mut Terminal) {
+        match self.console.state() {
+            Some(state) => look::entities(state, filter, most, terminal),
+            None => terminal.line(&[(FAINT, look::NO_ENTITY)]),
+        }
+    }
+
+    fn show_history(&self, name: &str, terminal: &mut Terminal) -> Result<(), String> {
+        if name.is_empty() {
+            return Err("error: `:history` needs an entity, as in `:history hero`".into());
+        }
+        let unknown = |help: Option<String>| {
+            let help = help.unwrap_or_else(|| "`:entities` lists them".into());
+            format!("error: there is no entity `{name}`\n  help: {help}")
+        };
+        let state = self.console.state().ok_or_else(|| unknown(None))?;
+        let entity = state.find(name).map_err(unknown)?;
+        look::history(state, entity, terminal).map_err(|error| format!("error: `{name}`: {error}"))
     }
 
     fn run(&mut self, line: &Line, terminal: &mut Terminal) {
@@ -168,11 +255,27 @@ impl ReplState {
 
     /// The new world takes the old one's place only if every line still runs, so that none is lost.
     fn restart(&mut self, lines: Vec<Line>, terminal: &mut Terminal) {
-        let old = std::mem::replace(&mut self.console, Console::new(&TidyDisk));
-        if !self.play(&lines, terminal) {
+        let old = std::mem::replace(&mut self.console, Console::with_history(&TidyDisk));
+        let (rule_lines, typed) = lines.split_at(self.rule_lines());
+        if !(self.play(rule_lines, terminal) && self.reopen(terminal) && self.play(typed, terminal)) {
             self.console = old;
             terminal.line(&[(FAINT, "The lines no longer play to their end, so the world stays as it was.")]);
         }
+    }
+
+    /// How many of the console's lines come before an opened world.
+    fn rule_lines(&self) -> usize {
+        self.origin.as_ref().map_or(0, |origin| origin.rule_lines)
+    }
+
+    /// Brings an opened world back, under the rules as they are now. Says whether those load.
+    fn reopen(&mut self, terminal: &mut Terminal) -> bool {
+        let Some(origin) = &self.origin else { return true };
+        self.console.open(origin.world.clone());
+        let (rows, result) = record(|observer| self.console.refresh(observer));
+        self.has_failed |= result.is_err();
+        show(rows, terminal);
+        result.is_ok()
     }
 
     /// Stops where `statblock run` would, and says whether it reached the end.
@@ -185,7 +288,8 @@ impl ReplState {
     }
 
     fn undo(&mut self, terminal: &mut Terminal) -> Result<(), String> {
-        let lines = self.console.lines_before_last().ok_or("error: there is no line to undo")?;
+        let lines = self.console.lines_before_last().filter(|lines| lines.len() >= self.rule_lines());
+        let lines = lines.ok_or("error: there is no line to undo")?;
         self.restart(lines.to_vec(), terminal);
         Ok(())
     }
@@ -204,6 +308,9 @@ impl ReplState {
     }
 
     fn save(&mut self, name: &str, replaces: bool, terminal: &mut Terminal) -> Result<(), String> {
+        if self.origin.is_some() {
+            return Err("error: a scenario starts from an empty world, so these lines cannot be saved".into());
+        }
         let mut file = PathBuf::from(name.trim_matches(['"', '\'']));
         if file.file_name().is_none() || name.ends_with(['/', '\\']) {
             return Err("error: `:save` needs a file, as in `:save mud.scenario`".into());
@@ -234,6 +341,10 @@ impl ReplState {
     }
 }
 
+fn unquoted(text: &str) -> &str {
+    ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+}
+
 fn record<T>(action: impl FnOnce(&mut Observer<'_>) -> T) -> (Vec<Row>, T) {
     let mut timeline = Timeline::default();
     let result = action(&mut |entry| timeline.record(entry));
@@ -250,5 +361,5 @@ fn help(terminal: &mut Terminal) {
     terminal.line(&[(BOLD, "[at SECONDS] [COMMAND] [=> OUTCOME]"), (PLAIN, ", where a command is one of:")]);
     usages().for_each(|usage| terminal.line(&[(PLAIN, "  "), (PLAIN, &usage)]));
     terminal.line(&[(BOLD, "\nThe repl's own:")]);
-    COMMANDS.iter().for_each(|(usage, purpose)| terminal.line(&[(PLAIN, &format!("  {usage:13}{purpose}"))]));
+    COMMANDS.iter().for_each(|(usage, purpose)| terminal.line(&[(PLAIN, &format!("  {usage:18}{purpose}"))]));
 }

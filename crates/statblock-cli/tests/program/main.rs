@@ -1,6 +1,7 @@
 //! The program, as a user runs it.
 
 mod check;
+mod debugging;
 mod help;
 mod lsp;
 mod names;

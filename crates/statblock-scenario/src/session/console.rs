@@ -6,11 +6,12 @@ use statblock::{Layer, Rules, Severity, World};
 
 use super::{Options, Session, find_layer};
 use crate::completion::{Completions, complete};
-use crate::entry::{Entry, Observer};
+use crate::entry::{Entry, Observer, State};
 use crate::failure::{Failure, Problem};
 use crate::files::Files;
 use crate::grammar::Verb;
 use crate::line::Line;
+use crate::naming;
 use crate::number::{exact_seconds, precise};
 use crate::statement::Statement;
 
@@ -30,12 +31,19 @@ pub struct Console<'a> {
     /// The `use` or `reload` line behind each of the session's layers.
     sources: Vec<Line>,
     transcript: Vec<Line>,
+    /// A `spawn` line for each entity of an opened world, from which completion learns the names.
+    opened: String,
 }
 
 impl<'a> Console<'a> {
     /// A console without rules yet.
     pub fn new(files: &'a dyn Files) -> Self {
-        Self { session: Session::new(files, Options::default()), sources: Vec::new(), transcript: Vec::new() }
+        Self {
+            session: Session::new(files, Options::default()),
+            sources: Vec::new(),
+            transcript: Vec::new(),
+            opened: String::new(),
+        }
     }
 
     /// The world, once it has started.
@@ -131,7 +139,7 @@ impl<'a> Console<'a> {
     pub fn complete(&self, line: &str) -> Completions {
         let rules = self.world().map(|world| world.rules().clone());
         let rules = rules.or_else(|| Rules::from_layers(self.session.layers.iter().cloned()).ok());
-        let earlier = self.scenario(|_| String::new());
+        let earlier = self.opened.clone() + &self.scenario(|_| String::new());
         let Completions { start, candidates } = complete(&format!("{earlier}{line}"), rules.as_ref());
         Completions { start: start - earlier.len(), candidates }
     }
@@ -202,5 +210,37 @@ impl<'a> Console<'a> {
     fn read(&self, line: &Line) -> Option<Result<Layer, Failure>> {
         let call = Statement::parse(&line.text).ok()?.call?;
         Some(find_layer(self.session.files, line, &call.arguments[0]).map_err(|problem| problem.on(line)))
+    }
+}
+
+/// For the program's repl.
+#[doc(hidden)]
+impl<'a> Console<'a> {
+    /// The hits, and likewise the refusals, that [`Self::with_history`] keeps of each entity.
+    pub const HISTORY_LENGTH: u32 = 16;
+
+    /// As [`Self::new`], with a world that keeps a history.
+    pub fn with_history(files: &'a dyn Files) -> Self {
+        let options = Options { history_length: Self::HISTORY_LENGTH, ..Options::default() };
+        Self { session: Session::new(files, options), ..Self::new(files) }
+    }
+
+    /// The rules of its `use` lines. The observer is told of their warnings.
+    pub fn load_rules(&self, observer: &mut Observer<'_>) -> Result<Rules, Failure> {
+        let line = self.sources.last().cloned().unwrap_or_else(|| Line::new("console", 1, ""));
+        self.session.load_rules(&line, observer).map_err(|problem| problem.on(&line))
+    }
+
+    /// Goes on in a world that a game has built, and names its entities after their labels.
+    pub fn open(&mut self, world: World) {
+        let mut runner = self.session.options.runner(world);
+        runner.roster = naming::roster_of(&runner.world);
+        self.opened = runner.named_world().entities().map(|(name, _)| format!("spawn {name}\n")).collect();
+        self.session.runner = Some(runner);
+    }
+
+    /// The world with the names of its entities, once it has started.
+    pub fn state(&self) -> Option<State<'_>> {
+        self.session.runner.as_ref().map(|runner| runner.named_world())
     }
 }
