@@ -140,6 +140,18 @@ struct Fixture {
         CHECK(*world.cast_activation(warrior, dodge)->user() == warrior);
     }
 
+    void a_group_travels_and_a_snapshot_saves() {
+        world.apply(goblin, *rules.effect("Slow"), With().source(hero)).value();
+        world.set_label(goblin, "Rex").value();
+        const Snapshot snapshot = *world.snapshot();
+        const Bytes before = *world.save();
+        const std::vector<Arrival> arrivals = *world.import_group(*world.export_group({goblin, hero}));
+        CHECK(arrivals.size() == 2 && arrivals[1].old_entity == goblin && arrivals[0].new_entity != hero);
+        CHECK(world.statuses(arrivals[1].new_entity)->at(0).source == arrivals[0].new_entity);
+        CHECK(*world.label(arrivals[1].new_entity) == "Rex" && *snapshot.save() == before);
+        CHECK(says(world.import_group(before), Status::WrongFormat, "not a statblock group"));
+    }
+
     void a_calculation_sees_its_hit() {
         const Rules own = load_rules("effects.Zap.on_apply = [{ damage = 1, calculation = 'Falloff', "
                                      "tags = ['Hit.Critical'], params = { bonus = 4 } }]");
@@ -179,7 +191,8 @@ struct Fixture {
         server.show_all(player, true).value();
         server.set_view(player, hero, View::Owner).value();
         const auto is_unhurt = [&](WorldView view, const Request &request, Span<Entity> targets) {
-            return request.client == player && view.vital(targets[0], health)->value == 40;
+            return (request.client == player && view.vital(targets[0], health)->value == 40) ||
+                   Server::refuse(view, "already hurt");
         };
         const auto play_until = [&](ClientEventKind kind) {
             for (int frame = 0; frame < 20; frame++) {
@@ -208,9 +221,12 @@ struct Fixture {
 
         client.request(hero, *rules.ability("Strike"), With().target(goblin)).value();
         CHECK(play_until(ClientEventKind::Refused).refusal == Refusal::Target);
+        CHECK(*client.event_message() == "already hurt" && client.abilities(goblin)->empty());
+        server.set_default_view(player, View::Inspector).value();
         client.activate(hero, *rules.ability("Strike"), With().target(goblin)).value();
         const ClientEvent undone = play_until(ClientEventKind::Mispredicted);
         CHECK(undone.prediction == Prediction::Activation && undone.ability == *rules.ability("Strike"));
+        CHECK(client.abilities(goblin)->size() == 1 && !*client.owns(goblin));
         client.predict_surface(hero, *rules.surface("Mud")).value();
         CHECK(*client.value(hero, speed) == 0.6 && client.connection()->is_connected);
         server.disconnect(player, "bedtime").value();
@@ -232,6 +248,7 @@ int main() {
                               &Fixture::a_calculation_is_kept_until_it_is_replaced,
                               &Fixture::a_queue_is_recorded_and_replayed,
                               &Fixture::loot_and_casts_are_handed_on,
+                              &Fixture::a_group_travels_and_a_snapshot_saves,
                               &Fixture::a_calculation_sees_its_hit,
                               &Fixture::a_calculation_sees_the_hit_that_its_trigger_answers,
                               &Fixture::a_client_predicts_and_the_server_decides};

@@ -43,6 +43,27 @@ namespace Statblock.Tests
                 && client.Reason.Contains("bedtime"));
         }
 
+        public void ACheckTellsTheClientWhy()
+        {
+            using var server = new Server();
+            using var client = Join(server);
+            server.Check = (WorldView world, in Request _, ReadOnlySpan<Entity> _) => Server.Refuse(world, "too far");
+            client.Activate(Hero, Rules.Ability("Strike"), Goblin);
+            Play(server, client);
+            Check(Hear(client, ClientEventKind.Refused).Refusal == Refusal.Target
+                && client.GetEventMessage() == "too far");
+        }
+
+        public void AnInspectorSeesAbilitiesAndOwnsNothing()
+        {
+            using var server = new Server();
+            using var client = Join(server);
+            Check(client.GetAbilities(Goblin).Length == 0);
+            server.SetDefaultView(_player, EntityView.Inspector);
+            Play(server, client);
+            Check(client.GetAbilities(Goblin).Length == 1 && !client.Owns(Goblin));
+        }
+
         public void AFrameAllocatesNothing()
         {
             using var server = new Server();

@@ -141,6 +141,19 @@ namespace Statblock.Tests
                 && World.ExportJson(Hero).Contains("IronPlate"));
         }
 
+        public void AGroupTravelsAndASnapshotSaves()
+        {
+            World.Apply(Goblin, Rules.Effect("Slow"), source: Hero);
+            World.SetLabel(Goblin, "Rex");
+            using var snapshot = World.TakeSnapshot();
+            var before = World.Save();
+            var arrivals = World.ImportGroup(World.ExportGroup(new[] { Goblin, Hero }), out var changes);
+            Check(arrivals.Length == 2 && arrivals[1].OldEntity == Goblin && arrivals[0].NewEntity != Hero);
+            Check(World.GetStatuses(arrivals[1].NewEntity)[0].Source == arrivals[0].NewEntity && changes.Length == 0);
+            Check(World.GetLabel(arrivals[1].NewEntity) == "Rex" && snapshot.Save().SequenceEqual(before));
+            Throws<StatblockException>(() => World.ImportGroup(before, out _));
+        }
+
         public void AHudReadsTypedValues()
         {
             var (slow, health) = (Rules.Effect("Slow"), Rules.GetRole(Role.Health));

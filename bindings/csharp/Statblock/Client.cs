@@ -40,6 +40,12 @@ namespace Statblock
         public string Reason => Native.Text(this, Bits, static (client, text, capacity, length) =>
             Native.statblock_client_reason(client, text, capacity, length));
 
+        /// <summary>
+        /// If the event last polled is a refusal: the message that the server's check gave. Otherwise it is empty.
+        /// </summary>
+        public string GetEventMessage() => Native.Text(this, Bits, static (client, text, capacity, length) =>
+            Native.statblock_client_event_message(client, text, capacity, length));
+
         /// <summary>Whether the server has made it the entity's owner.</summary>
         public bool Owns(Entity entity)
         {

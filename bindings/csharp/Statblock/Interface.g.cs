@@ -1828,6 +1828,27 @@ namespace Statblock
         Json = 1,
     }
 
+    /// <summary>One entity of an imported group.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly partial struct Arrival
+    {
+        private readonly Entity _oldEntity;
+        private readonly Entity _newEntity;
+
+        /// <summary>Takes the fields in order.</summary>
+        public Arrival(Entity oldEntity, Entity newEntity)
+        {
+            _oldEntity = oldEntity;
+            _newEntity = newEntity;
+        }
+
+        /// <summary>Its handle in the world that it was exported from.</summary>
+        public Entity OldEntity => _oldEntity;
+
+        /// <summary>Its handle in this world.</summary>
+        public Entity NewEntity => _newEntity;
+    }
+
     /// <summary>One connection of a server. Calls pass over one that has ended.</summary>
     public readonly struct ClientId : IEquatable<ClientId>
     {
@@ -1860,6 +1881,9 @@ namespace Statblock
         Public = 1,
         /// <summary>All that is not server-only, and the right to use its abilities.</summary>
         Owner = 2,
+        /// <summary>Everything, even what is server-only, and no right to use it. It is for a game master or a trusted
+        /// spectator.</summary>
+        Inspector = 3,
     }
 
     /// <summary>Why a connection ended.</summary>
@@ -2566,6 +2590,17 @@ namespace Statblock
         internal static extern Status statblock_world_import(ulong world, byte* bytes, nuint length, Entity* entity);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_export_group(ulong world, Entity* entities, nuint count,
+            byte* buffer, nuint capacity, nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_import_group(ulong world, byte* bytes, nuint length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_arrivals(ulong world, Arrival* arrivals, nuint capacity,
+            nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_save_activation(ulong world, ulong activation, byte* buffer,
             nuint capacity, nuint* length);
 
@@ -2594,6 +2629,10 @@ namespace Statblock
         internal static extern Status statblock_world_snapshot_into(ulong world, ulong snapshot);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_snapshot_save(ulong snapshot, byte* buffer, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_restore(ulong world, ulong snapshot);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2620,6 +2659,9 @@ namespace Statblock
             EntityView view);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_set_default_view(ulong server, ClientId client, EntityView view);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_server_show_all(ulong server, ClientId client, uint on);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2633,6 +2675,9 @@ namespace Statblock
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_server_update(ulong server, ulong world, long elapsed, IntPtr allow,
             void* userData);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_server_refuse(ulong world, byte* message);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_server_poll_packet(ulong server, ClientId* client, byte* buffer,
@@ -2675,6 +2720,10 @@ namespace Statblock
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_client_poll_event(ulong client, ClientEvent* @event);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_client_event_message(ulong client, byte* buffer, nuint capacity,
+            nuint* length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_client_reason(ulong client, byte* buffer, nuint capacity,

@@ -39,9 +39,20 @@ namespace Statblock
     }
 
     /// <summary>A copy of a world's state, for rolling back.</summary>
-    public sealed class Snapshot : NativeObject
+    public sealed unsafe class Snapshot : NativeObject
     {
         internal Snapshot(ulong bits) : base(bits) { }
+
+        /// <summary>
+        /// What a save of the world would have been when this was taken. Another thread can call it while the game goes
+        /// on.
+        /// </summary>
+        public byte[] Save() => Save(default).ToArray();
+
+        /// <summary>The same. It is made twice unless the buffer is large enough.</summary>
+        public Span<byte> Save(Span<byte> buffer) =>
+            Native.Fill(buffer, this, Bits, static (snapshot, bytes, capacity, length) =>
+                Native.statblock_snapshot_save(snapshot, bytes, capacity, length));
     }
 
     /// <summary>An effect compiled for very many entities at once.</summary>

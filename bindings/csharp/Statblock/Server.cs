@@ -52,6 +52,19 @@ namespace Statblock
         public RequestCheck? Check { get; set; }
 
         /// <summary>
+        /// For a <see cref="Check"/> to return, with the world that it was given: gives false, and tells the client the
+        /// message.
+        /// </summary>
+        public static bool Refuse(WorldView world, string message)
+        {
+            fixed (byte* text = Native.Terminated(message, nameof(message)))
+            {
+                Native.Check(Native.statblock_server_refuse(world.Bits, text), world);
+            }
+            return false;
+        }
+
+        /// <summary>
         /// Makes room for a client that your transport has accepted. It sees nothing until it is given views.
         /// </summary>
         public ClientId Connect()
@@ -73,6 +86,10 @@ namespace Statblock
         /// <summary>Sets what a client gets of an entity.</summary>
         public void SetView(ClientId client, Entity entity, EntityView view) =>
             Native.Check(Native.statblock_server_set_view(Bits, client, entity, view), this);
+
+        /// <summary>Sets a client's view of every entity that has not been given one; at first it is hidden.</summary>
+        public void SetDefaultView(ClientId client, EntityView view) =>
+            Native.Check(Native.statblock_server_set_default_view(Bits, client, view), this);
 
         /// <summary>Makes a client's view of every entity that has not been given one public, or else hidden.</summary>
         public void ShowAll(ClientId client, bool on) =>

@@ -95,6 +95,20 @@ namespace Statblock
             return entity;
         }
 
+        /// <summary>
+        /// Spawns all entities of an exported group, or none, and gives the old and the new handle of each. The changes
+        /// are as those of <see cref="Load"/>.
+        /// </summary>
+        public Arrival[] ImportGroup(ReadOnlySpan<byte> export, out string changes)
+        {
+            fixed (byte* bytes = export)
+            {
+                changes = Changes(Native.statblock_world_import_group(Bits, bytes, (nuint)export.Length));
+            }
+            return Native.Fill(default(Span<Arrival>), this, Bits, static (world, arrivals, capacity, count) =>
+                Native.statblock_world_arrivals(world, arrivals, capacity, count)).ToArray();
+        }
+
         /// <summary>Swaps the rules. Drain first, since only the old rules can put the waiting events into words.</summary>
         /// <returns>A line for each name in use that was renamed or dropped.</returns>
         public string Reload(Rules rules) =>

@@ -184,6 +184,20 @@ namespace Statblock
         /// <summary>The same as JSON.</summary>
         public string ExportJson(Entity entity) => Encoding.UTF8.GetString(Write(entity, Format.Json, default));
 
+        /// <summary>
+        /// Several entities with the effects between them, for importing into another world. They stay in this one.
+        /// </summary>
+        public byte[] ExportGroup(ReadOnlySpan<Entity> entities)
+        {
+            fixed (Entity* first = entities)
+            {
+                var arguments = (Bits, First: (IntPtr)first, Count: (nuint)entities.Length);
+                return Native.Fill(default(Span<byte>), this, arguments, static (of, bytes, capacity, length) =>
+                    Native.statblock_world_export_group(of.Bits, (Entity*)of.First, of.Count, bytes, capacity, length))
+                    .ToArray();
+            }
+        }
+
         /// <summary>The world that a callback is given. Each kind of callback has one view a thread.</summary>
         internal static WorldView Lend(ref WorldView? view, ulong bits)
         {

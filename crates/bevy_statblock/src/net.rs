@@ -34,7 +34,8 @@ pub struct AbilityRequest {
     pub user: Entity,
     /// Its targets, which the client sees.
     pub targets: Vec<Entity>,
-    /// The client, the ability, and any origin and hit data that it claims.
+    /// The client, the ability, and any origin and hit data that it claims. Its [`Request::refuse`] tells the client
+    /// why the check says no.
     pub request: Request,
 }
 

@@ -1665,6 +1665,14 @@ enum {
     STATBLOCK_FORMAT_JSON = 1,
 };
 
+/// One entity of an imported group.
+typedef struct statblock_arrival {
+    /// Its handle in the world that it was exported from.
+    statblock_entity old_entity;
+    /// Its handle in this world.
+    statblock_entity new_entity;
+} statblock_arrival;
+
 /// The whole state. It holds names, not the rules.
 statblock_status statblock_world_save(statblock_world world, statblock_format format, void *buffer, size_t capacity,
     size_t *length);
@@ -1682,6 +1690,17 @@ statblock_status statblock_world_export(statblock_world world, statblock_entity 
 /// Spawns an exported entity, with new handles and the times that it had left.
 statblock_status statblock_world_import(statblock_world world, const void *bytes, size_t length,
     statblock_entity *entity);
+
+/// Several entities with the effects between them, for importing into another world. They stay in this one.
+statblock_status statblock_world_export_group(statblock_world world, const statblock_entity *entities, size_t count,
+    void *buffer, size_t capacity, size_t *length);
+
+/// Spawns all entities of an exported group, or none. statblock_world_arrivals then has their handles.
+statblock_status statblock_world_import_group(statblock_world world, const void *bytes, size_t length);
+
+/// The old and the new handle of each entity of the group that was last imported.
+statblock_status statblock_world_arrivals(statblock_world world, statblock_arrival *arrivals, size_t capacity,
+    size_t *count);
 
 /// An activation, to store with a projectile that is in flight when the game is saved.
 statblock_status statblock_world_save_activation(statblock_world world, statblock_activation activation, void *buffer,
@@ -1712,6 +1731,10 @@ statblock_status statblock_world_snapshot(statblock_world world, statblock_snaps
 
 /// Overwrites a snapshot, and reuses its memory.
 statblock_status statblock_world_snapshot_into(statblock_world world, statblock_snapshot snapshot);
+
+/// What a binary save of the world would have been when the snapshot was taken. It needs no world, so another thread
+/// can call it while the game goes on.
+statblock_status statblock_snapshot_save(statblock_snapshot snapshot, void *buffer, size_t capacity, size_t *length);
 
 /// Goes back to a snapshot, and discards the undrained events.
 statblock_status statblock_world_restore(statblock_world world, statblock_snapshot snapshot);
@@ -1750,6 +1773,8 @@ enum {
     STATBLOCK_VIEW_PUBLIC = 1,
     /// All that is not server-only, and the right to use its abilities.
     STATBLOCK_VIEW_OWNER = 2,
+    /// Everything, even what is server-only, and no right to use it. It is for a game master or a trusted spectator.
+    STATBLOCK_VIEW_INSPECTOR = 3,
 };
 
 /// Why a connection ended.
@@ -1854,6 +1879,10 @@ statblock_status statblock_server_disconnect(statblock_server server, statblock_
 statblock_status statblock_server_set_view(statblock_server server, statblock_client_id client, statblock_entity entity,
     statblock_view view);
 
+/// Sets a client's view of every entity that has not been given one; at first it is hidden.
+statblock_status statblock_server_set_default_view(statblock_server server, statblock_client_id client,
+    statblock_view view);
+
 /// Makes a client's view of every entity that has not been given one public, or else hidden.
 statblock_status statblock_server_show_all(statblock_server server, statblock_client_id client, statblock_bool on);
 
@@ -1869,6 +1898,10 @@ statblock_status statblock_server_advance(statblock_server server, statblock_wor
 /// The same, but only the connections' time moves on: for a world that is paused, or that you advance yourself.
 statblock_status statblock_server_update(statblock_server server, statblock_world world, statblock_time elapsed,
     statblock_allow allow, void *user_data);
+
+/// Inside a check, with the `world` that the check was given: if the check says no, the client is told the first 256
+/// bytes of this message.
+statblock_status statblock_server_refuse(statblock_world world, const char *message);
 
 /// Takes the next packet to send, and tells to whom; `length` is 0 when none is left. Poll until then after each
 /// advance. The buffer needs room for `STATBLOCK_MAX_PACKET`.
@@ -2043,6 +2076,9 @@ statblock_status statblock_client_poll_packet(statblock_client client, void *buf
 
 /// Takes the next event of the connection, oldest first.
 statblock_status statblock_client_poll_event(statblock_client client, statblock_client_event *event);
+
+/// If the event last polled is a refusal: the message that the server's check gave. Otherwise it is empty.
+statblock_status statblock_client_event_message(statblock_client client, char *buffer, size_t capacity, size_t *length);
 
 /// Why the connection ended, in words, once that event has been polled; empty before.
 statblock_status statblock_client_reason(statblock_client client, char *buffer, size_t capacity, size_t *length);

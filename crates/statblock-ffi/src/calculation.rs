@@ -181,7 +181,7 @@ fn param_of(pick: PickHit, world: World, param: ParamId, fallback: f64, value: O
 fn view<R>(world: World, read: impl FnOnce(&CalculationContext<'_>) -> Result<R>) -> Result<R> {
     callback::with_view(world, |callback_view| match callback_view {
         CallbackView::Calculation { context, .. } => read(context),
-        CallbackView::World(_) => Err(no_calculation()),
+        CallbackView::Check { .. } => Err(no_calculation()),
     })
 }
 

@@ -14,7 +14,7 @@ use crate::table::HandleKind;
 #[derive(Clone, Copy)]
 pub(crate) enum CallbackView<'a> {
     Calculation { context: &'a CalculationContext<'a>, rejection: &'a RefCell<Option<String>> },
-    World(&'a statblock::World),
+    Check { world: &'a statblock::World, request: &'a statblock_net::Request },
 }
 
 #[derive(Clone, Copy)]

@@ -163,6 +163,7 @@ pub extern "C" fn statblock_client_new(
         let state = ClientState {
             client: net::Client::with_options(rules.get()?, options),
             disconnect_reason: String::new(),
+            refusal_message: String::new(),
         };
         out.set(Client(WorldOwner::Client(Box::new(state)).host()?.0));
         Ok(())
@@ -238,12 +239,25 @@ pub extern "C" fn statblock_client_poll_packet(
 pub extern "C" fn statblock_client_poll_event(client: Client, event: Out<ClientEvent>) -> Status {
     guard(|| {
         let out = event.open("event")?;
-        let next = client.with(|ClientState { client, disconnect_reason }| {
-            Ok(std::iter::from_fn(|| client.poll_event()).find_map(|event| flatten(event, disconnect_reason)))
+        let next = client.with(|ClientState { client, disconnect_reason, refusal_message }| {
+            refusal_message.clear();
+            let mut events = std::iter::from_fn(|| client.poll_event());
+            Ok(events.find_map(|event| flatten(event, disconnect_reason, refusal_message)))
         })?;
         out.set(next.unwrap_or_default());
         Ok(())
     })
+}
+
+/// If the event last polled is a refusal: the message that the server's check gave. Otherwise it is empty.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_client_event_message(
+    client: Client,
+    buffer: OutText,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| client.with(|state| buffer.write(capacity, length, &state.refusal_message)))
 }
 
 /// Why the connection ended, in words, once that event has been polled; empty before.
@@ -287,6 +301,8 @@ pub extern "C" fn statblock_client_disconnect(client: Client) -> Status {
 pub(crate) struct ClientState {
     pub(crate) client: net::Client,
     disconnect_reason: String,
+    /// Of the event last polled.
+    refusal_message: String,
 }
 
 impl Client {
@@ -299,7 +315,11 @@ impl Client {
 }
 
 /// `None` for a kind that this interface does not know.
-fn flatten(event: net::ClientEvent, disconnect_reason: &mut String) -> Option<ClientEvent> {
+fn flatten(
+    event: net::ClientEvent,
+    disconnect_reason: &mut String,
+    refusal_message: &mut String,
+) -> Option<ClientEvent> {
     use ClientEventKind::*;
     let of = |kind| ClientEvent { kind, ..Default::default() };
     Some(match event {
@@ -314,7 +334,8 @@ fn flatten(event: net::ClientEvent, disconnect_reason: &mut String) -> Option<Cl
         net::ClientEvent::Confirmed { request, .. } => {
             ClientEvent { request: RequestId(request.to_bits()), ..of(Confirmed) }
         }
-        net::ClientEvent::Refused { request, reason, .. } => {
+        net::ClientEvent::Refused { request, reason, message, .. } => {
+            *refusal_message = message.unwrap_or_default();
             let (refusal, status) = match reason {
                 net::Refusal::Rules(kind) => (Refusal::Rules, kind.into()),
                 net::Refusal::NotOwner => (Refusal::NotOwner, Status::Denied),

@@ -181,7 +181,7 @@ macro_rules! ask {
                     let $world = context.world();
                     Ok($answer)
                 }
-                CallbackView::World($world) => Ok($answer),
+                CallbackView::Check { world: $world, .. } => Ok($answer),
             })
         } else {
             $world.read(|$world| Ok($answer))

@@ -2,6 +2,8 @@
 //!
 //! A save is made anew for each call, so keep a buffer that is large enough rather than asking for the length first.
 
+use crate::callback::outside_callbacks;
+use crate::cross;
 use crate::error::{Status, guard};
 use crate::handles::*;
 use crate::memory::{List, Out, OutList, OutText, Raw};
@@ -17,6 +19,18 @@ enums! {
         Json = 1,
     }
 }
+
+/// One entity of an imported group.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Arrival {
+    /// Its handle in the world that it was exported from.
+    old_entity: Entity,
+    /// Its handle in this world.
+    new_entity: Entity,
+}
+
+plain!(Arrival);
 
 /// The whole state. It holds names, not the rules.
 #[unsafe(no_mangle)]
@@ -88,6 +102,53 @@ pub extern "C" fn statblock_world_import(
             *parts.changes = changes;
             out.set(entity);
             Ok(())
+        })
+    })
+}
+
+/// Several entities with the effects between them, for importing into another world. They stay in this one.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_export_group(
+    world: World,
+    entities: List<Entity>,
+    count: usize,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        let entities: cross::Items<statblock::Entity> = cross::list(entities, count, "entities")?;
+        let bytes = world.read(|world| Ok(world.export_group(entities)?))?;
+        buffer.write_bytes(capacity, length, &bytes)
+    })
+}
+
+/// Spawns all entities of an exported group, or none. statblock_world_arrivals then has their handles.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_import_group(world: World, bytes: List<u8>, length: usize) -> Status {
+    guard(|| {
+        world.change(|parts| {
+            let group = parts.world.import_group(bytes.bytes(length, "bytes")?)?;
+            *parts.changes = group.changes;
+            parts.kept.arrivals = group.handles;
+            Ok(())
+        })
+    })
+}
+
+/// The old and the new handle of each entity of the group that was last imported.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_arrivals(
+    world: World,
+    arrivals: OutList<Arrival>,
+    capacity: usize,
+    count: Out<usize>,
+) -> Status {
+    guard(|| {
+        world.with_world_mut(|parts| {
+            let handles = parts.kept.arrivals.iter();
+            let all = handles.map(|&(old, new)| Arrival { old_entity: Entity(old), new_entity: new.into() });
+            arrivals.write("arrivals", capacity, count, all)
         })
     })
 }
@@ -204,6 +265,22 @@ pub extern "C" fn statblock_world_snapshot_into(world: World, snapshot: Snapshot
                 Ok(())
             })
         })
+    })
+}
+
+/// What a binary save of the world would have been when the snapshot was taken. It needs no world, so another thread
+/// can call it while the game goes on.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_snapshot_save(
+    snapshot: Snapshot,
+    buffer: OutList<u8>,
+    capacity: usize,
+    length: Out<usize>,
+) -> Status {
+    guard(|| {
+        outside_callbacks()?;
+        let bytes = SNAPSHOTS.read(snapshot.0, |snapshot| Ok(snapshot.save()))?;
+        buffer.write_bytes(capacity, length, &bytes)
     })
 }
 

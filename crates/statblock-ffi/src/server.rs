@@ -34,6 +34,8 @@ enums! {
         Public = 1,
         /// All that is not server-only, and the right to use its abilities.
         Owner = 2,
+        /// Everything, even what is server-only, and no right to use it. It is for a game master or a trusted spectator.
+        Inspector = 3,
     }
 
     /// Why a connection ended.
@@ -183,12 +185,21 @@ pub extern "C" fn statblock_server_set_view(
     view: Raw<View>,
 ) -> Status {
     guard(|| {
-        let view = match view.get()? {
-            View::Hidden => net::View::Hidden,
-            View::Public => net::View::Public,
-            View::Owner => net::View::Owner,
-        };
+        let view = view.get()?.into();
         server.update_server(|server| server.set_view(client.get(), entity.get(), view))
+    })
+}
+
+/// Sets a client's view of every entity that has not been given one; at first it is hidden.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_server_set_default_view(
+    server: Server,
+    client: ClientId,
+    view: Raw<View>,
+) -> Status {
+    guard(|| {
+        let view = view.get()?.into();
+        server.update_server(|server| server.set_default_view(client.get(), view))
     })
 }
 
@@ -242,6 +253,21 @@ pub extern "C" fn statblock_server_update(
     guard(|| {
         let elapsed = elapsed.get("elapsed")?;
         server.beside(world, |server, world| server.update_with(world, elapsed, check(allow, user_data)))
+    })
+}
+
+/// Inside a check, with the `world` that the check was given: if the check says no, the client is told the first 256
+/// bytes of this message.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_server_refuse(world: World, message: Text) -> Status {
+    guard(|| {
+        callback::with_view(world, |callback_view| {
+            let CallbackView::Check { request, .. } = callback_view else {
+                return Err(Fault::new(Status::BadHandle, "this is not the world of a check"));
+            };
+            _ = request.refuse(message.read("message")?);
+            Ok(())
+        })
     })
 }
 
@@ -371,9 +397,8 @@ fn check(allow: Allow, user_data: *mut c_void) -> impl FnMut(&statblock::World, 
         let Some(allow) = allow else { return true };
         let targets: smallvec::SmallVec<[Entity; 8]> =
             request.targets().iter().map(|&target| target.into()).collect();
-        let request = Request::from(request);
-        callback::lend(CallbackView::World(world), |world| {
-            allow(user_data, world, &request, targets.as_ptr(), targets.len())
+        callback::lend(CallbackView::Check { world, request }, |world| {
+            allow(user_data, world, &Request::from(request), targets.as_ptr(), targets.len())
         })
         .get()
     }
@@ -393,6 +418,17 @@ fn flatten(event: &net::ServerEvent) -> Option<ServerEvent> {
 impl ClientId {
     fn get(self) -> net::ClientId {
         net::ClientId::from_bits(self.0)
+    }
+}
+
+impl From<View> for net::View {
+    fn from(view: View) -> Self {
+        match view {
+            View::Hidden => Self::Hidden,
+            View::Public => Self::Public,
+            View::Owner => Self::Owner,
+            View::Inspector => Self::Inspector,
+        }
     }
 }
 

@@ -65,13 +65,15 @@ pub(crate) struct WorldEntry {
     kept: Kept,
 }
 
-/// What recordings need beside the world.
+/// What recordings and groups need beside the world.
 #[derive(Default)]
 pub(crate) struct Kept {
     /// A recording that has ended, and had no room in the caller's buffer.
     pub(crate) recording: Vec<u8>,
     /// Each registered calculation by its name, for a replay.
     pub(crate) calculations: BTreeMap<String, SharedCallback>,
+    /// The old handle's bits and the new handle of each entity of the group that was last imported.
+    pub(crate) arrivals: Vec<(u64, statblock::Entity)>,
 }
 
 pub(crate) enum WorldOwner {
@@ -105,7 +107,7 @@ impl World {
     pub(crate) fn read<R>(self, read: impl FnOnce(&statblock::World) -> Result<R>) -> Result<R> {
         if HandleKind::View.has(self.0) {
             return callback::with_view(self, |callback_view| match callback_view {
-                CallbackView::World(world) => read(world),
+                CallbackView::Check { world, .. } => read(world),
                 CallbackView::Calculation { .. } => Err(callback::reentrant()),
             });
         }

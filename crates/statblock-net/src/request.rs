@@ -1,6 +1,6 @@
 //! What a client can ask of the server.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use statblock::replica::{self, Input, Malformed, Output};
 use statblock::{AbilityId, Aim, Command, Entity, Error, ErrorKind, HitData};
@@ -27,8 +27,8 @@ impl RequestId {
 pub struct Request {
     pub(crate) client: ClientId,
     pub(crate) wire_request: WireRequest,
-    /// From [`Request::refuse`].
-    pub(crate) message: OnceLock<String>,
+    /// From [`Request::refuse`]. Clones share the message, since a check may be handed a clone.
+    pub(crate) message: Arc<OnceLock<String>>,
 }
 
 impl Request {

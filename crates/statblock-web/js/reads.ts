@@ -20,6 +20,11 @@ export abstract class Reads extends GeneratedReads {
   export(entity: Entity): Uint8Array {
     return this.send("export", entity);
   }
+
+  /** Several entities with the effects between them, for `importGroup` into another world. */
+  exportGroup(entities: readonly Entity[]): Uint8Array {
+    return this.send("exportGroup", entities);
+  }
 }
 
 /**

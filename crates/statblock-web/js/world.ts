@@ -28,6 +28,11 @@ export class Snapshot extends Owned {
   static of(id: number): Snapshot {
     return new Snapshot(id);
   }
+
+  /** What the world's `save` would have given when the snapshot was taken. */
+  save(): Uint8Array {
+    return call(["saveSnapshot", Owned.idOf(this, "Snapshot")]);
+  }
 }
 
 /** Lets `clone` hand the constructor a world that exists already. */
@@ -138,6 +143,12 @@ export class World extends Commands {
   /** Spawns an exported entity, with new handles and the times that it had left. */
   import(save: Uint8Array | ArrayBuffer): { entity: Entity; changes: Change[] } {
     return this.send("import", save);
+  }
+
+  /** Spawns all entities of an exported group, or none. `handles` leads from each old handle to the new one. */
+  importGroup(save: Uint8Array | ArrayBuffer): { handles: Map<Entity, Entity>; changes: Change[] } {
+    const { handles, changes } = this.send<{ handles: [Entity, Entity][]; changes: Change[] }>("importGroup", save);
+    return { handles: new Map(handles), changes };
   }
 
   /** A custom hold as bytes, for loot in a bag. They hold names, and every later release opens them. */

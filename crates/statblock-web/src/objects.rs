@@ -44,6 +44,7 @@ impl Objects {
                 self.worlds.get(arguments)?.world.snapshot_into(self.snapshots.get(arguments)?);
                 Value::Null
             }
+            "saveSnapshot" => self.snapshots.get(arguments)?.save().into(),
             "restore" => self.worlds.get(arguments)?.restore(self.snapshots.get(arguments)?)?.into(),
             "freeRules" => self.rules.free(arguments)?,
             "freeWorld" => self.worlds.free(arguments)?,

@@ -86,6 +86,16 @@ impl HostedWorld {
                 let (entity, changes) = world.import_compact(&compact_save(arguments)?)?;
                 object! { "entity": entity, "changes": describe_changes(&changes) }
             }
+            "exportGroup" => {
+                world.export_group(each::<Entity>("entities", arguments.next("entities")?)?)?.into()
+            }
+            "importGroup" => {
+                let group = world.import_group(&arguments.next::<Vec<u8>>("save")?)?;
+                let pair = |&(old, new): &(u64, Entity)| {
+                    Value::List(vec![Entity::from_bits(old).into(), new.into()])
+                };
+                object! { "handles": Value::list(group.handles.iter().map(pair)), "changes": describe_changes(&group.changes) }
+            }
             "startRecording" => {
                 let every_step =
                     arguments.options(|options| options.get::<Option<bool>>("everyStep"))? == Some(true);

@@ -39,6 +39,20 @@ test("a save from the Rust library opens, with the state that its JSON twin stat
   assert.throws(() => world.load(fixture("world.json")), { kind: "wrong_format", message: /JSON/ });
 });
 
+test("a group arrives with its labels and sources, and a snapshot saves its own moment", () => {
+  const world = new World(rules);
+  const [hero, pet] = [world.spawn(), world.spawn()];
+  world.apply(pet, "Haste", { source: hero });
+  world.setLabel(pet, "Rex");
+  const [snapshot, before] = [world.snapshot(), world.save()];
+  const { handles, changes } = world.importGroup(world.exportGroup([pet, hero]));
+  const [newHero, newPet] = [handles.get(hero), handles.get(pet)];
+  assert.ok(newPet !== undefined && newHero !== hero);
+  assert.deepEqual([world.statuses(newPet)[0]?.source, world.label(newPet), changes], [newHero, "Rex", []]);
+  assert.deepEqual(snapshot.save(), before);
+  assert.throws(() => world.importGroup(before), { name: "SaveError", kind: "wrong_format" });
+});
+
 test("a damaged save is refused and changes nothing", () => {
   const world = new World(rules);
   world.spawn();

@@ -79,6 +79,10 @@ class Server : public detail::Object {
         return detail::result(
             statblock_server_set_view(handle(), detail::raw(client), detail::raw(entity), detail::raw(view)));
     }
+    /// Sets a client's view of every entity that has not been given one; at first it is hidden.
+    Result<> set_default_view(ClientId client, View view) {
+        return detail::result(statblock_server_set_default_view(handle(), detail::raw(client), detail::raw(view)));
+    }
     /// Makes a client's view of every entity that has not been given one public, or else hidden.
     Result<> show_all(ClientId client, bool on) {
         return detail::result(statblock_server_show_all(handle(), detail::raw(client), on ? 1 : 0));
@@ -97,6 +101,12 @@ class Server : public detail::Object {
     template <class F> Result<Time> advance(World &world, Time span, F allow) {
         return detail::get<Time>(statblock_server_advance, handle(), world.handle(), span.count(), detail::allow<F>,
                                  &allow);
+    }
+
+    /// For a check to return, with the view that it was given: gives false, and tells the client the message.
+    [[nodiscard]] static bool refuse(WorldView world, std::string_view message) {
+        statblock_server_refuse(world.handle(), detail::terminated(message).c_str());
+        return false;
     }
 
     /// As `advance`, but only the connections' time moves on: for a world that is paused, or that you advance yourself.
@@ -195,6 +205,10 @@ class Client : public OwnedWorld {
     /// The next event of the connection, oldest first.
     std::optional<ClientEvent> poll_event() {
         return detail::unless_none(detail::get<ClientEvent>(statblock_client_poll_event, handle()));
+    }
+    /// If the event last polled is a refusal: the message that the server's check gave. Otherwise it is empty.
+    [[nodiscard]] Result<std::string> event_message() const {
+        return detail::text(statblock_client_event_message, handle());
     }
     [[nodiscard]] Result<ClientInfo> connection() const {
         return detail::get<ClientInfo>(statblock_client_connection, handle());

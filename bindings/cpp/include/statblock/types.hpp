@@ -937,6 +937,15 @@ enum class Format : std::uint32_t {
     Json = 1,
 };
 
+/// One entity of an imported group.
+struct Arrival {
+    /// Its handle in the world that it was exported from.
+    Entity old_entity{};
+    /// Its handle in this world.
+    Entity new_entity{};
+};
+static_assert(sizeof(Arrival) == sizeof(statblock_arrival));
+
 /// One connection of a server. Calls pass over one that has ended.
 enum class ClientId : std::uint64_t { None };
 
@@ -948,6 +957,8 @@ enum class View : std::uint32_t {
     Public = 1,
     /// All that is not server-only, and the right to use its abilities.
     Owner = 2,
+    /// Everything, even what is server-only, and no right to use it. It is for a game master or a trusted spectator.
+    Inspector = 3,
 };
 
 /// Why a connection ended.

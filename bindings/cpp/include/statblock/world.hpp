@@ -12,6 +12,12 @@ namespace statblock {
 class Snapshot : public detail::Object {
   public:
     using Object::Object;
+
+    /// What a save of the world would have been when this was taken. Another thread can call it while the game goes on.
+    /// It is made twice unless `reuse` has room for it.
+    [[nodiscard]] Result<Bytes> save(Bytes reuse = {}) const {
+        return detail::fill(std::move(reuse), statblock_snapshot_save, handle());
+    }
 };
 
 /// What a `World` and a `Client` share: they own a world, drain its events and supply its calculations.
@@ -168,6 +174,13 @@ class World : public OwnedWorld {
     /// Spawns an exported entity, with new handles.
     Result<Entity> import_entity(Span<std::uint8_t> bytes) {
         return detail::get<Entity>(statblock_world_import, handle(), bytes.data(), bytes.size());
+    }
+    /// Spawns all entities of an exported group, or none, and gives the old and the new handle of each.
+    Result<std::vector<Arrival>> import_group(Span<std::uint8_t> bytes) {
+        if (statblock_world_import_group(handle(), bytes.data(), bytes.size()) != STATBLOCK_OK) {
+            return Error::last();
+        }
+        return detail::fill(std::vector<Arrival>(), statblock_world_arrivals, handle());
     }
     /// Swaps the rules. Drain first, since only the old rules can put the waiting events into words.
     Result<> reload(const Rules &rules) { return detail::result(statblock_world_reload(handle(), rules.handle())); }

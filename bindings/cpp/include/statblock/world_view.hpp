@@ -141,6 +141,11 @@ class WorldView {
     [[nodiscard]] Result<Bytes> export_entity(Entity entity, Format format = Format::Binary) const {
         return detail::fill(Bytes(), statblock_world_export, handle_, detail::raw(entity), detail::raw(format));
     }
+    /// Several entities with the effects between them, for importing into another world. They stay in this one.
+    [[nodiscard]] Result<Bytes> export_group(Span<Entity> entities) const {
+        return detail::fill(Bytes(), statblock_world_export_group, handle_, detail::as_native(entities.data()),
+                            entities.size());
+    }
 
   private:
     template <class F, class I, class T>

@@ -6,7 +6,7 @@ use bevy_ecs::entity::Entity;
 use statblock::{Changes, Snapshot};
 
 use crate::publish::PendingMessage;
-use crate::{StatBlock, StatError, StatWorld};
+use crate::{StatBlock, StatError, StatHandle, StatWorld};
 
 /// Saves and rollback.
 impl StatWorld {
@@ -33,6 +33,25 @@ impl StatWorld {
     pub fn import(&mut self, bytes: &[u8]) -> Result<(StatBlock, Changes), StatError> {
         let (handle, changes) = self.world_mut().import(bytes)?;
         Ok((StatBlock::existing(handle), changes))
+    }
+
+    /// As [`statblock::World::export_group`]. Store each entity's [handle](Self::handle) beside the bytes.
+    pub fn export_group(&self, entities: impl IntoIterator<Item = Entity>) -> Result<Vec<u8>, StatError> {
+        let handles =
+            entities.into_iter().map(|entity| self.handle(entity)).collect::<Result<Vec<_>, _>>()?;
+        Ok(self.world().export_group(handles)?)
+    }
+
+    /// As [`statblock::World::import_group`]. Gives each block's old handle, as from its bits, with the component to
+    /// insert on the entity that is to have the block.
+    pub fn import_group(
+        &mut self,
+        bytes: &[u8],
+    ) -> Result<(Vec<(StatHandle, StatBlock)>, Changes), StatError> {
+        let group = self.world_mut().import_group(bytes)?;
+        let blocks =
+            group.handles.iter().map(|&(old, new)| (StatHandle::from_bits(old), StatBlock::existing(new)));
+        Ok((blocks.collect(), group.changes))
     }
 
     /// As [`statblock::World::snapshot`].

@@ -135,6 +135,35 @@ fn a_wrong_prediction_is_published() -> Result {
 }
 
 #[test]
+fn a_check_tells_the_client_why_it_refuses() -> Result {
+    let mut game = Game::new()?;
+    game.server.check_requests_with(|In(asked): In<AbilityRequest>| asked.request.refuse("out of range"));
+    game.client.stats().request(game.hero[1], "Dodge")?;
+    game.frames(10);
+    let message = game.client.seen().into_iter().find_map(|StatClientEvent(event)| match event {
+        ClientEvent::Refused { message, .. } => message,
+        _ => None,
+    });
+    assert_eq!(message.as_deref(), Some("out of range"));
+    Ok(())
+}
+
+#[test]
+fn an_inspector_sees_what_only_an_owner_would_but_no_label() -> Result {
+    let mut game = Game::new()?;
+    let [goblin, its_copy] = game.goblin;
+    assert_eq!(game.client.stats().abilities(its_copy)?.count(), 0);
+    game.server.stats().set_label(goblin, "secret")?;
+    game.server.stats().set_view(game.id, goblin, View::Inspector)?;
+    game.frames(5);
+    let mut stats = game.client.stats();
+    assert_eq!((stats.abilities(its_copy)?.count(), stats.owns(its_copy)), (1, false));
+    assert_eq!(stats.label(its_copy)?, "");
+    assert_eq!(stats.set_label(its_copy, "mine").unwrap_err().kind(), Some(ErrorKind::NotAuthority));
+    Ok(())
+}
+
+#[test]
 fn an_entity_may_come_before_its_block() -> Result {
     let mut game = Game::new()?;
     let boss = game.server.spawn("Boss");

@@ -53,6 +53,26 @@ fn an_entity_travels_to_another_app() -> Result {
 }
 
 #[test]
+fn a_group_travels_with_its_labels_and_sources() -> Result {
+    let (mut town, mut dungeon) = (adventure(), adventure());
+    let [hero, pet] = ["Cleric", "Goblin"].map(|kit| town.spawn(kit));
+    town.stats().set_label(pet, "Rex")?;
+    town.stats().apply(pet, "Haste".by(hero))?;
+    dungeon.spawn("Boss");
+    let (blocks, _) = dungeon.stats().import_group(&town.stats().export_group([pet, hero])?)?;
+    let [hero, pet] = [hero, pet].map(|entity| {
+        let old = town.stats().handle(entity).unwrap();
+        let (_, block) = blocks.iter().find(|(handle, _)| *handle == old).unwrap();
+        dungeon.world_mut().spawn(block.clone()).id()
+    });
+    let stats = dungeon.stats();
+    assert_eq!(stats.label(pet)?, "Rex");
+    assert_eq!(stats.statuses(pet)?.next().unwrap().source(), Some(stats.handle(hero)?));
+    assert_eq!(stats.snapshot().save(), stats.save());
+    Ok(())
+}
+
+#[test]
 fn a_restore_keeps_the_links_that_the_snapshot_knows() -> Result {
     let mut app = adventure();
     let [hero, freed] = ["Cleric", "Goblin"].map(|kit| app.spawn(kit));

@@ -107,8 +107,7 @@ fn a_replay_stops_before_the_step_and_an_undo_goes_back_to_there() {
     let run = typed(&folder, "replay game.recording --at 4", "expect e1.Health == 100");
     assert!(run.code == 0 && run.out.starts_with("Stopped at 2s, before step 4: activate"), "{run:?}");
 
-    let lines =
-        "damage e1 5\ndamage e1 10\n:undo\nexpect e1.Health == 80\n:undo\n:undo\n:replay\nexpect e1.Health == 85";
+    let lines = "damage e1 5\ndamage e1 10\n:undo\nexpect e1.Health == 80\n:undo\n:undo\n:replay\nexpect e1.Health == 85";
     for arguments in ["replay game.recording --at 6", "repl rules --load game.save"] {
         let run = typed(&folder, arguments, lines);
         assert_eq!((run.code, &*run.err), (0, ""), "{run:?}");

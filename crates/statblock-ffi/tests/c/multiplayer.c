@@ -18,6 +18,7 @@ static statblock_bool allow(void *user_data, statblock_world view, const statblo
     statblock_reading health;
     OK(statblock_world_entity_info(view, targets[0], &info));
     OK(statblock_world_vital(view, targets[0], ID(VITAL, "Health"), &health));
+    OK(statblock_server_refuse(view, "already hurt"));
     return info.kit != ID(KIT, "Goblin") || health.value == health.max;
 }
 
@@ -106,7 +107,13 @@ static void a_prediction_is_confirmed_or_undone(void) {
     play(10);
     const statblock_client_event early = client_hears(STATBLOCK_CLIENT_EVENT_REFUSED);
     CHECK(early.request == request && early.refusal == STATBLOCK_REFUSAL_RULES && early.status == STATBLOCK_COOLDOWN);
+    char message[32];
+    OK(statblock_client_event_message(client, message, sizeof message, NULL));
+    CHECK(message[0] == 0);
     CHECK(client_hears(STATBLOCK_CLIENT_EVENT_REFUSED).refusal == STATBLOCK_REFUSAL_TARGET && checks == 2);
+    OK(statblock_client_event_message(client, message, sizeof message, NULL));
+    CHECK(strcmp(message, "already hurt") == 0);
+    FAILS(statblock_server_refuse(world, "outside a check"), BAD_HANDLE, "check");
     const statblock_client_event undone = client_hears(STATBLOCK_CLIENT_EVENT_MISPREDICTED);
     CHECK(undone.entity == hero && undone.prediction == STATBLOCK_PREDICTION_ACTIVATION && undone.ability == bolt.id);
     OK(statblock_world_can_activate(client, hero, bolt.id, NULL, 0));
@@ -135,6 +142,21 @@ static void a_client_reads_its_world_but_does_not_change_it(void) {
     char small[100];
     CHECK(statblock_client_poll_packet(client, small, sizeof small, &count) == STATBLOCK_TOO_SMALL &&
           count == STATBLOCK_MAX_PACKET);
+    part();
+}
+
+static void an_inspector_sees_abilities_and_cannot_use_them(void) {
+    join();
+    const statblock_command strike = STATBLOCK_COMMAND(ACTIVATE, .entity = goblin, .id = ID(ABILITY, "Strike"));
+    statblock_id abilities[4];
+    size_t count = 0;
+    OK(statblock_world_abilities(client, goblin, abilities, LENGTH(abilities), &count));
+    CHECK(count == 0);
+    OK(statblock_server_set_default_view(server, player, STATBLOCK_VIEW_INSPECTOR));
+    play(5);
+    OK(statblock_world_abilities(client, goblin, abilities, LENGTH(abilities), &count));
+    CHECK(count == 1 && abilities[0] == strike.id);
+    CHECK(statblock_client_request(client, &strike, NULL) == STATBLOCK_NOT_AUTHORITY);
     part();
 }
 
@@ -186,6 +208,7 @@ int main(void) {
     void (*const tests[])(void) = {
         a_prediction_is_confirmed_or_undone,
         a_client_reads_its_world_but_does_not_change_it,
+        an_inspector_sees_abilities_and_cannot_use_them,
         a_client_follows_a_reload,
         each_side_hears_why_a_connection_ended,
     };

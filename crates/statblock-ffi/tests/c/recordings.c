@@ -127,6 +127,40 @@ static void an_estimate_takes_only_its_kind_of_command(void) {
     FAILS(statblock_rules_definition_json(rules, 0, text, sizeof text, NULL), INVALID, "none");
 }
 
+static void a_group_arrives_with_its_labels_and_sources(void) {
+    size_t length = 0;
+    const statblock_entity party[] = {goblin, hero};
+    RUN(APPLY, .entity = goblin, .id = ID(EFFECT, "Slow"), .source = hero);
+    OK(statblock_world_set_label(world, goblin, "Rex"));
+    OK(statblock_world_export_group(world, party, LENGTH(party), bytes, sizeof bytes, &length));
+    FAILS(statblock_world_import_group(world, bytes, length - 1), TRUNCATED, "truncated");
+    OK(statblock_world_import_group(world, bytes, length));
+
+    statblock_arrival arrivals[2];
+    size_t count = 0;
+    CHECK(statblock_world_arrivals(world, arrivals, 1, &count) == STATBLOCK_TOO_SMALL && count == 2);
+    OK(statblock_world_arrivals(world, arrivals, LENGTH(arrivals), &count));
+    CHECK(arrivals[0].old_entity == hero && arrivals[1].old_entity == goblin && arrivals[0].new_entity != hero);
+    statblock_instance_info slow = STATBLOCK_INIT(statblock_instance_info);
+    char label[8];
+    OK(statblock_world_statuses(world, arrivals[1].new_entity, &slow, 1, &count));
+    OK(statblock_world_label(world, arrivals[1].new_entity, label, sizeof label, NULL));
+    CHECK(slow.source == arrivals[0].new_entity && strcmp(label, "Rex") == 0);
+}
+
+static void a_snapshot_saves_the_state_that_it_was_taken_in(void) {
+    size_t length = 0;
+    statblock_snapshot snapshot = 0;
+    const uint64_t before = state_hash();
+    OK(statblock_world_snapshot(world, &snapshot));
+    RUN(DESPAWN, .entity = goblin);
+    OK(statblock_snapshot_save(snapshot, bytes, sizeof bytes, &length));
+    OK(statblock_world_load(world, bytes, length));
+    CHECK(state_hash() == before);
+    OK(statblock_free(snapshot));
+    FAILS(statblock_snapshot_save(snapshot, bytes, sizeof bytes, &length), BAD_HANDLE, "freed");
+}
+
 int main(void) {
     void (*const tests[])(void) = {
         a_recording_waits_for_room_and_replays_with_the_worlds_calculations,
@@ -134,6 +168,8 @@ int main(void) {
         loot_passes_through_bytes_to_another_entity,
         a_running_ability_has_a_whole_and_an_activation,
         an_estimate_takes_only_its_kind_of_command,
+        a_group_arrives_with_its_labels_and_sources,
+        a_snapshot_saves_the_state_that_it_was_taken_in,
     };
     return run_tests(tests, LENGTH(tests));
 }

@@ -1,7 +1,7 @@
 //! One client's requests, from their arrival to their answers. Nothing in them is trusted.
 
 use std::collections::VecDeque;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use statblock::replica::{self, Malformed};
 use statblock::{Activation, ErrorKind, Outcome, World};
@@ -87,7 +87,7 @@ impl Inbox {
         allows: &mut dyn FnMut(&World, &Request) -> bool,
     ) -> Option<(Activation, Request)> {
         let PendingRequest { wire_request, arrived, .. } = self.waiting.pop_front()?;
-        let mut request = Request { client, wire_request, message: OnceLock::new() };
+        let request = Request { client, wire_request, message: Arc::default() };
         let (wire_request, mut verdict) = (&request.wire_request, check_rights(world, visibility, &request));
         if verdict.is_ok() && !wire_request.is_cancel {
             if let Err(error) = world.can_activate(wire_request.user, wire_request.aim.clone()) {
@@ -106,7 +106,7 @@ impl Inbox {
                 verdict = Err(Refusal::Target);
             }
         }
-        let message = request.message.take().filter(|_| verdict.is_err());
+        let message = request.message.get().filter(|_| verdict.is_err()).cloned();
         let outcome = verdict
             .and_then(|()| world.run(&wire_request.command()).map_err(|error| Refusal::Rules(error.kind())));
         self.answers.push(Answer {
