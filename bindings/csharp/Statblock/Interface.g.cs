@@ -2401,6 +2401,9 @@ namespace Statblock
             byte* buffer, nuint capacity, nuint* length);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_set_decode_limit(ulong world, uint mebibytes);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_world_set_language(ulong world, byte* language);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

@@ -389,6 +389,14 @@ namespace Statblock
 
     public abstract unsafe partial class OwnedWorld
     {
+        /// <summary>Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data
+        /// that needs more is refused as <c>TooLarge</c>. At first there is no limit; set one for what strangers
+        /// send.</summary>
+        public void SetDecodeLimit(int mebibytes)
+        {
+            Native.Check(Native.statblock_world_set_decode_limit(Bits, checked((uint)mebibytes)), this);
+        }
+
         /// <summary>Sets the language of tooltips, by its name under <c>[translations]</c>. Where it has no translation, as
         /// <c>""</c> never does, they have the original text. The language is no part of a save.</summary>
         public void SetLanguage(string language)

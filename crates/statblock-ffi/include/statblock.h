@@ -1302,6 +1302,10 @@ statblock_status statblock_world_estimate_ability_json(statblock_world world, co
 statblock_status statblock_world_estimate_effect_json(statblock_world world, const statblock_command *command,
     char *buffer, size_t capacity, size_t *length);
 
+/// Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data that needs
+/// more is refused as `TooLarge`. At first there is no limit; set one for what strangers send.
+statblock_status statblock_world_set_decode_limit(statblock_world world, uint32_t mebibytes);
+
 /// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
 /// they have the original text. The language is no part of a save.
 statblock_status statblock_world_set_language(statblock_world world, const char *language);

@@ -203,6 +203,14 @@ export abstract class GeneratedReads extends WorldHandle {
   }
 
   /**
+   * Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data that needs
+   * more is refused as `TooLarge`. At first there is no limit; set one for what strangers send.
+   */
+  setDecodeLimit(mebibytes: number): void {
+    this.send("setDecodeLimit", mebibytes);
+  }
+
+  /**
    * Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
    * they have the original text. The language is no part of a save.
    */

@@ -661,6 +661,12 @@ pub(crate) fn change(
             let names = Names::of(world);
             Value::list(answer.into_iter().map(|item| item.describe(names)))
         }
+        "setDecodeLimit" => {
+            let names = Names::of(world);
+            let mebibytes = arguments.take::<u32>("mebibytes", names)?;
+            world.set_decode_limit(mebibytes);
+            Value::Null
+        }
         "setLanguage" => {
             let names = Names::of(world);
             let language = arguments.take::<String>("language", names)?;

@@ -744,6 +744,12 @@ impl StatWorld {
         Ok(self.world().estimate_effect(target, effect)?)
     }
 
+    /// As [`statblock::World::set_decode_limit`].
+    #[inline]
+    pub fn set_decode_limit(&mut self, mebibytes: u32) {
+        self.world_mut().set_decode_limit(mebibytes)
+    }
+
     /// As [`statblock::World::set_language`].
     #[inline]
     pub fn set_language(&mut self, language: &str) {

@@ -562,6 +562,20 @@ pub extern "C" fn statblock_world_estimate_effect_json(
     })
 }
 
+/// Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data that needs
+/// more is refused as `TooLarge`. At first there is no limit; set one for what strangers send.
+#[unsafe(no_mangle)]
+pub extern "C" fn statblock_world_set_decode_limit(world: World, mebibytes: u32) -> Status {
+    guard(|| {
+        let mebibytes: u32 = Cross::cross(mebibytes, "mebibytes")?;
+        world.with_world_mut(|parts| {
+            let world = parts.world;
+            world.set_decode_limit(mebibytes);
+            Ok(())
+        })
+    })
+}
+
 /// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
 /// they have the original text. The language is no part of a save.
 #[unsafe(no_mangle)]
