@@ -1,13 +1,14 @@
 //! `statblock sim`.
 
 use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use statblock::Rules;
 use statblock_scenario::{Case, Disk, decode};
-use statblock_sim::{AimedAt, Results, Seeds, Settings, Simulation, Sweep};
+use statblock_sim::{AimedAt, Goal, Results, Search, Seeds, Settings, Simulation, Sweep};
 
 use crate::run::refuse_overwriting;
 use crate::terminal::{BOLD, PLAIN, Terminal};
@@ -25,6 +26,8 @@ Examples:
   statblock sim examples/balance.scenario
   statblock sim examples/balance.scenario --numbers
   statblock sim examples/balance.scenario --sweep kits.Witch.base.MaxHealth=180..260:10 --html witch.html
+  statblock sim examples/balance.scenario --solve kits.Witch.base.MaxHealth=100..400 --wins witch=60%
+  statblock sim examples/balance.scenario --worth witch
   statblock sim examples/balance.scenario --seeds 1001..2000 --part second.json
   statblock sim --merge first.json second.json --csv all.csv")]
 pub struct Arguments {
@@ -50,10 +53,33 @@ pub struct Arguments {
     #[arg(long, num_args = 1.., value_name = "PART")]
     #[arg(conflicts_with_all = ["file", "seeds", "sweep", "numbers", "show", "threads", "Tactics"])]
     merge: Vec<PathBuf>,
+    #[command(flatten, next_help_heading = "Finding the number")]
+    question: Box<Question>,
     #[command(flatten, next_help_heading = "Fighting")]
     tactics: Tactics,
     #[command(flatten, next_help_heading = "Output")]
     outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+struct Question {
+    /// Find the value of a number in the rules that meets --wins or --lasts. `:STEP` tries only those steps
+    #[arg(long, value_name = "PATH=LOW..HIGH")]
+    #[arg(conflicts_with_all = ["merge", "numbers", "part", "show", "worth"])]
+    solve: Option<Search>,
+    /// For --solve: a side, and the share of fights that it is to win, as in witch=60% [default: the first side, 50%]
+    #[arg(long, value_name = "SIDE=SHARE", value_parser = parse_wins, group = "goal", requires = "solve")]
+    wins: Option<Goal>,
+    /// For --solve: how long a mean fight is to last
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, group = "goal", requires = "solve")]
+    lasts: Option<Duration>,
+    /// Rank what a gain in each attribute is worth to this fighter
+    #[arg(long, value_name = "FIGHTER", conflicts_with_all = ["merge", "numbers", "part", "show", "goal"])]
+    worth: Option<String>,
+    /// For --worth: an attribute to rank, and its gain; once for each [default: a tenth of every attribute]
+    #[arg(long, value_name = "ATTRIBUTE=N", value_parser = parse_gain, requires = "worth", conflicts_with = "solve")]
+    gain: Vec<(String, f64)>,
 }
 
 #[derive(clap::Args)]
@@ -118,6 +144,30 @@ impl Arguments {
             return Ok(());
         }
         let threads = self.threads.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN);
+        let Question { solve, wins, lasts, worth, gain } = &*self.question;
+        if let Some(search) = solve {
+            let halves = || Goal::WinRate(simulation.sides().next().unwrap_or_default().to_owned(), 0.5);
+            let goal = wins.clone().or(lasts.map(Goal::Length)).unwrap_or_else(halves);
+            let solution =
+                counting(|progress| simulation.solve(search, &goal, self.seeds, threads, progress));
+            let solution = solution.map_err(failed)?;
+            return self.outputs.write_report(
+                &solution.to_text(),
+                &|| solution.to_csv(),
+                &|| solution.to_html(),
+                terminal,
+            );
+        }
+        if let Some(fighter) = worth {
+            let worth = counting(|progress| simulation.worth(fighter, gain, self.seeds, threads, progress));
+            let worth = worth.map_err(failed)?;
+            return self.outputs.write_report(
+                &worth.to_text(),
+                &|| worth.to_csv(),
+                &|| worth.to_html(),
+                terminal,
+            );
+        }
         let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} fights, {eta} left");
         let bar =
             ProgressBar::new(simulation.fights(self.seeds)).with_style(style.expect("the template is valid"));
@@ -125,6 +175,18 @@ impl Arguments {
         bar.finish_and_clear();
         self.outputs.write(&results.map_err(failed)?, terminal)
     }
+}
+
+/// Shows a count while `work` fights, for work that cannot tell how many fights it will take.
+fn counting<T>(work: impl FnOnce(&(dyn Fn(u64) -> ControlFlow<()> + Sync)) -> T) -> T {
+    let style = ProgressStyle::with_template("{spinner} {human_pos} fights").expect("the template is valid");
+    let counter = ProgressBar::no_length().with_style(style);
+    let result = work(&|fights| {
+        counter.inc(fights);
+        ControlFlow::Continue(())
+    });
+    counter.finish_and_clear();
+    result
 }
 
 impl Tactics {
@@ -156,23 +218,34 @@ impl Outputs {
         }
     }
 
-    /// The files come first, since a closed pipe ends the program. One that fails costs no other.
     fn write(&self, results: &Results, terminal: &mut Terminal) -> Result<(), String> {
-        let write = |path: &Option<PathBuf>, form: fn(&Results) -> String| {
-            path.iter().try_for_each(|path| disk::write(path, form(results).as_bytes()))
-        };
-        let written = [
-            write(&self.part, Results::to_part),
-            write(&self.csv, Results::to_csv),
-            write(&self.html, Results::to_html),
-        ];
+        let part = write_file(&self.part, &|| results.to_part());
+        part.and(self.write_report(&results.to_text(), &|| results.to_csv(), &|| results.to_html(), terminal))
+    }
+
+    /// The files come first, since a closed pipe ends the program. One that fails costs no other.
+    fn write_report(
+        &self,
+        text: &str,
+        csv: Contents<'_>,
+        html: Contents<'_>,
+        terminal: &mut Terminal,
+    ) -> Result<(), String> {
+        let written = [write_file(&self.csv, csv), write_file(&self.html, html)];
         let mut is_heading = true;
-        for line in results.to_text().lines() {
+        for line in text.lines() {
             terminal.line(&[(if is_heading && !line.starts_with(' ') { BOLD } else { PLAIN }, line)]);
             is_heading = line.is_empty();
         }
         written.into_iter().collect()
     }
+}
+
+/// Makes the text of a file, if that is asked for.
+type Contents<'a> = &'a dyn Fn() -> String;
+
+fn write_file(path: &Option<PathBuf>, contents: Contents<'_>) -> Result<(), String> {
+    path.iter().try_for_each(|path| disk::write(path, contents().as_bytes()))
 }
 
 fn merge(paths: &[PathBuf], terminal: &mut Terminal) -> Result<Results, String> {
@@ -228,6 +301,21 @@ fn read_text(path: &Path) -> Result<String, String> {
 fn parse_aim(text: &str) -> Result<(String, AimedAt), String> {
     let (ability, aim) = text.rsplit_once('=').ok_or("write an ability and its aim, as in `Mend=ally`")?;
     Ok((ability.to_owned(), aim.parse::<AimedAt>().map_err(|error| error.to_string())?))
+}
+
+fn parse_wins(text: &str) -> Result<Goal, &'static str> {
+    const HELP: &str = "write a side and a share from 0% to 100%, as in `witch=60%` or `witch=0.6`";
+    let (side, share) = text.rsplit_once('=').ok_or(HELP)?;
+    let (number, whole) = share.trim().strip_suffix('%').map_or((share, 1.0), |percent| (percent, 100.0));
+    let share = number.trim().parse::<f64>().map_err(|_| HELP)? / whole;
+    if (0.0..=1.0).contains(&share) { Ok(Goal::WinRate(side.trim().to_owned(), share)) } else { Err(HELP) }
+}
+
+fn parse_gain(text: &str) -> Result<(String, f64), &'static str> {
+    let gain = text
+        .rsplit_once('=')
+        .and_then(|(name, gain)| Some((name.trim().to_owned(), gain.trim().parse().ok()?)));
+    gain.ok_or("write an attribute and what to add to it, as in `Armour=10`")
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

@@ -15,6 +15,7 @@ use crate::force;
 use crate::grammar::Verb;
 use crate::line::Line;
 use crate::markdown::{self, Block, Section};
+use crate::priority::Priority;
 use crate::repeat::Repeats;
 use crate::session::{self, Options, Session};
 use crate::statement::Statement;
@@ -48,9 +49,15 @@ pub struct Case {
 pub struct Report {
     failures: Vec<Failure>,
     world: Option<World>,
+    priorities: Vec<Priority>,
 }
 
 impl Report {
+    fn new(failures: Vec<Failure>, session: Session<'_>) -> Self {
+        let (world, priorities) = session.into_parts();
+        Self { failures, world, priorities }
+    }
+
     /// Whether the rules loaded, and every line did what it said.
     pub fn passed(&self) -> bool {
         self.failures.is_empty()
@@ -59,6 +66,12 @@ impl Report {
     /// In the order of their lines.
     pub fn failures(&self) -> &[Failure] {
         &self.failures
+    }
+
+    /// The lines of all priority lists, for the simulator.
+    #[doc(hidden)]
+    pub fn priorities(&self) -> &[Priority] {
+        &self.priorities
     }
 
     /// The world as the last line that ran left it, unless it never started.
@@ -163,17 +176,17 @@ impl Case {
         let mut failures = self.mistakes();
         if !failures.is_empty() {
             failures.iter().for_each(|failure| observer(Entry::Failure(failure)));
-            return Report { failures, world: None };
+            return Report { failures, world: None, priorities: Vec::new() };
         }
         let mut session = Session::for_case(self, files, options);
         for line in &self.lines {
             failures.extend(session.run(line, observer).err());
             if failures.last().is_some_and(Failure::is_fatal) {
-                return Report { failures, world: session.into_world() };
+                return Report::new(failures, session);
             }
         }
         failures.extend(session.finish(&self.start, observer).err());
-        Report { failures, world: session.into_world() }
+        Report::new(failures, session)
     }
 
     fn empty(title: &str, start: Line) -> Self {

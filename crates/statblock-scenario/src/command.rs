@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use statblock::{
-    Activation, Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, RuleValue, Rules,
-    Tooltip, UnknownName, With, World,
+    AbilityId, Activation, Aim, Command, Definition, EffectId, Entity, ErrorKind, Hit, ParamId, RuleValue,
+    Rules, Tooltip, UnknownName, With, World,
 };
 
 use crate::failure::Problem;
@@ -46,6 +46,11 @@ pub(crate) fn report_hit(
     activation: &Activation,
 ) -> Result<Command, Problem> {
     Builder { call, world, rules: world.rules(), roster }.report_hit(activation)
+}
+
+/// The ability that follows the line's entity.
+pub(crate) fn ability(call: &Call<'_>, world: &World, roster: &Roster) -> Result<AbilityId, Problem> {
+    Builder { call, world, rules: world.rules(), roster }.subject(Rules::ability)
 }
 
 pub(crate) fn tooltip(call: &Call<'_>, world: &mut World, roster: &Roster) -> Result<Tooltip, CommandError> {
@@ -121,6 +126,7 @@ impl Builder<'_> {
             Verb::Use
             | Verb::Seed
             | Verb::Force
+            | Verb::Priority
             | Verb::Save
             | Verb::Load
             | Verb::Reload

@@ -116,7 +116,26 @@ impl<'a> Names<'a> {
         if form.verb.is_query() {
             return self.formula(line, form.verb);
         }
+        if form.verb == Verb::Priority {
+            return self.priority(line, start, form, &mut cursor);
+        }
         Some((start, self.argument(form, &mut cursor)?))
+    }
+
+    /// `cursor` is after the verb, and the word to complete begins at `start`.
+    fn priority(
+        &self,
+        line: &str,
+        start: usize,
+        form: &Form,
+        cursor: &mut Cursor<'_>,
+    ) -> Option<Suggestions> {
+        for usage in &form.arguments[..form.required_arguments()] {
+            if cursor.word().ok()?.is_none() {
+                return Some((start, self.words(usage)));
+            }
+        }
+        if cursor.is_done() { Some((start, vec!["if".to_owned()])) } else { self.formula(line, form.verb) }
     }
 
     /// `cursor` has the words between the verb and the one to complete.
@@ -160,6 +179,9 @@ impl<'a> Names<'a> {
 
     fn formula(&self, line: &str, verb: Verb) -> Option<Suggestions> {
         let before_word = |text| str::trim_end_matches(text, |c: char| c.is_alphanumeric() || c == '_');
+        let is_condition = verb == Verb::Priority;
+        let mut parties = self.of_kind("ENTITY");
+        parties.extend(is_condition.then(|| "target".to_owned()));
         let quote = open_quote(line)?;
         let start = quote.unwrap_or(before_word(line).len());
         if let Some((call, earlier_arguments)) = line[..start].rsplit_once('(')
@@ -176,7 +198,7 @@ impl<'a> Names<'a> {
                         let of_kind = self.of_kind(kind.trim_end_matches('\''));
                         names.extend(of_kind.iter().map(|name| format!("{mark}{name}{mark}")));
                     }
-                    _ => names.extend(self.of_kind("ENTITY")),
+                    _ => names.extend(parties.clone()),
                 }
             }
             if !names.is_empty() {
@@ -187,13 +209,15 @@ impl<'a> Names<'a> {
             return None;
         }
         let Some(path) = line[..start].strip_suffix('.') else {
-            return Some((start, self.of_kind("ENTITY").iter().map(|name| format!("{name}.")).collect()));
+            let owners = parties.iter().map(|name| format!("{name}."));
+            return Some((start, owners.chain(is_condition.then(|| "time".to_owned())).collect()));
         };
-        self.of_kind("ENTITY").iter().find(|name| **name == path[before_word(path).len()..])?;
+        parties.iter().find(|name| **name == path[before_word(path).len()..])?;
         let mut words = [Kind::Attribute, Kind::Vital].map(self.defined).concat();
         if verb != Verb::Explain {
             let has_vars = !(self.defined)(Kind::Var).is_empty();
             let queries = queries().map(|(query, _)| query).filter(|query| has_vars || query != "var");
+            let queries = queries.filter(|query| !(is_condition && editing::is_of_scenarios_alone(query)));
             let calls = (self.defined)(Kind::Function).into_iter().chain(queries);
             words.extend(calls.map(|name| format!("{name}(")));
         }

@@ -48,6 +48,11 @@ pub fn phrases() -> impl Iterator<Item = String> {
     statblock::editing::phrases().chain(QUERIES.map(str::to_owned))
 }
 
+/// Whether only `expect` and `print` can ask this of an entity.
+pub(crate) fn is_of_scenarios_alone(query: &str) -> bool {
+    QUERIES.iter().any(|phrase| phrase.split(['.', '(']).nth(1) == Some(query))
+}
+
 /// What a word of a usage or of a phrase stands for, if the rules define those.
 pub(crate) fn kind(word: &str) -> Option<Kind> {
     KINDS.iter().find(|(usage, kind)| *usage == word || format!("{kind:?}") == word).map(|&(_, kind)| kind)
@@ -81,7 +86,7 @@ pub fn parts(line: &str) -> Option<Parts> {
     let call = beginnings.take(MOST_DROPPED_WORDS + 1).find_map(|line| Statement::parse(line).ok())?.call?;
     let form = call.form;
     let role = match form.verb {
-        Verb::Activate => Role::Names,
+        Verb::Activate | Verb::Priority => Role::Names,
         Verb::Spawn | Verb::Tag | Verb::Emit | Verb::Damage | Verb::Heal => Role::Gives,
         _ if form.gives == ResultKind::Handle => Role::Gives,
         verb if verb.is_query() => Role::Tests,
@@ -92,7 +97,7 @@ pub fn parts(line: &str) -> Option<Parts> {
         command_span: call.span.start..call.span.start + form.name.len(),
         role,
         names: names(&call),
-        formula: call.arguments.first().filter(|_| form.verb.is_query()).map(|word| word.span.clone()),
+        formula: call.formula().map(|word| word.span.clone()),
         expects_outcome: call.expected.is_some(),
     })
 }
@@ -113,9 +118,7 @@ fn names(call: &Call<'_>) -> Vec<NamePart> {
         let typed = call.arguments[1..].iter().filter_map(|word| Some((word, word.text.rfind(':')?)));
         names.extend(typed.map(|(word, length)| part(word, length, vec![Kind::DamageType])));
     } else {
-        names.extend(
-            call.arguments.iter().zip(call.form.arguments).map(|(word, usage)| by_usage(word, usage)),
-        );
+        names.extend(call.words().iter().zip(call.form.arguments).map(|(word, usage)| by_usage(word, usage)));
     }
     for (key, usage) in call.form.keys.iter().filter_map(|key| key.split_once('=')) {
         let usage = usage.split(',').next().unwrap_or_default();

@@ -70,6 +70,7 @@ forms! {
     Revive "revive" ["ENTITY"] &["fraction=N"] => Nothing;
     Activate "activate" ["ENTITY" "ABILITY"] &["target=ENTITY,ENTITY", "rank=N"] => Handle;
     Cancel "cancel" ["ENTITY" "ABILITY"] &[] => Found;
+    Priority "priority" ["ENTITY" "ABILITY" "[if FORMULA]"] &[] => Setup;
     Hit "hit" ["ACTIVATION" "ENTITY"] &[PARAMS] => Nothing;
     Tick "tick" ["ENTITY" "CLOCK"] &[] => Nothing;
     Timescale "timescale" ["ENTITY" "N"] &[] => Nothing;

@@ -30,6 +30,7 @@ mod line;
 mod markdown;
 mod narration;
 mod number;
+mod priority;
 mod query;
 mod repeat;
 #[cfg_attr(not(feature = "replicate"), path = "no_replica.rs")]
@@ -56,6 +57,7 @@ pub use timeline::{Row, RowKind, Timeline};
 pub use {
     grammar::usages,
     number::{brief as format_number, format_time},
+    priority::Priority,
     text::{DecodeError, decode, printable},
 };
 

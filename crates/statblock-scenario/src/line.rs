@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use statblock::editing::is_word_char;
+
 use crate::failure::Problem;
 use crate::grammar::Verb;
 use crate::statement::Statement;
@@ -115,6 +117,12 @@ impl<'a> Cursor<'a> {
             self.at = self.start() + symbol.len();
         }
         found
+    }
+
+    /// Takes a keyword, which a bracket may follow without a space.
+    pub(crate) fn eat_keyword(&mut self, keyword: &str) -> bool {
+        let after = self.rest().strip_prefix(keyword);
+        after.is_some_and(|after| !after.starts_with(is_word_char)) && self.eat(keyword)
     }
 
     /// Takes a word, unless a symbol or the end is next. Quotes have no escapes, so Windows paths work.

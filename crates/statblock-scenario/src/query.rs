@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use statblock::{AttributeId, Bindings, Comparison, Entity, ErrorKind, Evaluation, VitalId, World};
+use statblock::{
+    AttributeId, Bindings, Comparison, Entity, ErrorKind, Evaluation, EvaluationError, VitalId, World,
+};
 
 use crate::command::CommandError;
 use crate::failure::Problem;
@@ -23,13 +25,7 @@ impl Inspector<'_> {
             if error.stale {
                 return CommandError::Refused(ErrorKind::Stale, error.message);
             }
-            // The answer to a query is one text, with its help after a semicolon.
-            let (message, help) = match (&error.help, error.message.split_once("; ")) {
-                (None, Some((message, help))) => (message, Some(help)),
-                (help, _) => (error.message.as_str(), help.as_deref()),
-            };
-            let problem = Problem::new(within(formula, &error.span), message).harmless();
-            help.into_iter().fold(problem, Problem::help).into()
+            mistake(formula, &error).harmless().into()
         })
     }
 
@@ -139,6 +135,16 @@ impl Bindings for Inspector<'_> {
     fn query(&self, entity: Entity, query: &str, arguments: &[&str]) -> Option<Result<f64, String>> {
         (query == "count").then(|| self.roster.count(entity, arguments, self.world.rules()))
     }
+}
+
+/// A formula's error, at its place in the line.
+pub(crate) fn mistake(formula: &Word<'_>, error: &EvaluationError) -> Problem {
+    // The answer to a query is one text, with its help after a semicolon.
+    let (message, help) = match (&error.help, error.message.split_once("; ")) {
+        (None, Some((message, help))) => (message, Some(help)),
+        (help, _) => (error.message.as_str(), help.as_deref()),
+    };
+    help.into_iter().fold(Problem::new(within(formula, &error.span), message), Problem::help)
 }
 
 fn complaint(formula: &str, unmet: &Comparison) -> String {

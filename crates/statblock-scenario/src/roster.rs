@@ -6,15 +6,18 @@ use statblock::{Activation, Entity, Event, EventKind, HoldId, InstanceId, Rules}
 
 use crate::failure::Problem;
 use crate::line::Word;
+use crate::priority::Priority;
 use crate::text::{did_you_mean, suggest};
 
-/// All that a scenario remembers beside its world. It holds no ids, so it outlives a change of rules.
+/// All that a scenario remembers beside its world. Its names and counts hold no ids, so they outlive a change of rules.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roster {
     entities: BTreeMap<String, Entity>,
     handles: BTreeMap<String, Handle>,
     /// The despawned stay, for their names and counts.
     members: BTreeMap<Entity, RosterEntry>,
+    /// The lines of all priority lists, as they were given.
+    pub priorities: Vec<Priority>,
 }
 
 #[derive(Clone, Debug)]

@@ -19,6 +19,7 @@ use crate::force;
 use crate::grammar::{ResultKind, Verb};
 use crate::line::{Line, Word};
 use crate::number::{self, precise};
+use crate::priority::{self, Priority};
 use crate::repeat::{Repeats, Taken};
 use crate::runner::Runner;
 use crate::shadow::{ShadowWorld, Step};
@@ -134,8 +135,9 @@ impl<'a> Session<'a> {
         self.runner.as_ref().map(|runner| &runner.world)
     }
 
-    pub(crate) fn into_world(self) -> Option<World> {
-        self.runner.map(|runner| runner.world)
+    /// The world if it has started, and the lines of the priority lists.
+    pub(crate) fn into_parts(self) -> (Option<World>, Vec<Priority>) {
+        self.runner.map(|runner| (Some(runner.world), runner.roster.priorities)).unwrap_or_default()
     }
 
     /// Runs a line. The observer is told of a failure too, and the session can go on after one.
@@ -228,6 +230,10 @@ impl<'a> Session<'a> {
             Verb::Force => {
                 let runner = self.runner(line, observer)?;
                 runner.force_dice(force::apply(call, runner.world.forced_dice())?);
+            }
+            Verb::Priority => {
+                let runner = self.runner(line, observer)?;
+                priority::add(line, call, &runner.world, &mut runner.roster)?;
             }
             Verb::Save => {
                 let runner = self.runner(line, observer)?;

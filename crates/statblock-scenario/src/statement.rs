@@ -96,6 +96,19 @@ impl<'a> Call<'a> {
         self.values(key).first()
     }
 
+    /// The formula of a query, or the condition of a `priority` line.
+    pub(crate) fn formula(&self) -> Option<&Word<'a>> {
+        match self.form.verb {
+            Verb::Priority => self.arguments.get(2),
+            verb => self.arguments.first().filter(|_| verb.is_query()),
+        }
+    }
+
+    /// The arguments before its formula.
+    pub(crate) fn words(&self) -> &[Word<'a>] {
+        &self.arguments[..self.arguments.len() - usize::from(self.formula().is_some())]
+    }
+
     /// Whether it is a `damage` line that has `Type:N` in place of its amount, and so takes any number of those.
     pub(crate) fn has_parts(&self) -> bool {
         self.form.verb == Verb::Damage
@@ -115,6 +128,8 @@ impl<'a> Call<'a> {
             Self { form, span, arguments: Vec::new(), settings: Vec::new(), handle: None, expected: None };
         if form.verb.is_query() {
             call.arguments.extend(cursor.formula());
+        } else if form.verb == Verb::Priority {
+            call.parse_priority(cursor)?;
         } else {
             call.parse_words(cursor)?;
         }
@@ -134,6 +149,25 @@ impl<'a> Call<'a> {
         } else {
             Err(cursor.expected("the end of the line").help(form.usage()))
         }
+    }
+
+    fn parse_priority(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Problem> {
+        let usage = || self.form.usage();
+        while self.arguments.len() < self.form.required_arguments() {
+            let Some(word) = cursor.word()? else { return Ok(()) };
+            self.arguments.push(word);
+        }
+        if cursor.is_done() {
+            return Ok(());
+        }
+        if !cursor.eat_keyword("if") {
+            return Err(cursor.expected("`if` or the end of the line").help(usage()));
+        }
+        // Other simulators write `if=`.
+        cursor.eat("=");
+        let formula = cursor.formula().ok_or_else(|| cursor.expected("a condition").help(usage()))?;
+        self.arguments.push(formula);
+        Ok(())
     }
 
     fn parse_words(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Problem> {

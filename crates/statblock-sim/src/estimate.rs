@@ -7,13 +7,17 @@ const Z: f64 = 1.959_963_984_540_054;
 /// A mean that rests on fewer fights is too far from normal for its interval to hold.
 pub(crate) const ENOUGH: u64 = 30;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Estimate {
+/// A figure that fights have measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
     /// `None` for a mean of no fights.
     pub value: Option<f64>,
+    /// The ends of its 95% confidence interval. A mean has none until 30 fights have added to it.
     pub interval: Option<(f64, f64)>,
-    /// From fight to fight.
+    /// For a mean, the standard deviation from fight to fight.
     pub deviation: Option<f64>,
+    /// How many fights it rests on.
     pub fights: u64,
 }
 
@@ -26,6 +30,24 @@ impl Estimate {
         let low = if hits == 0 { 0.0 } else { centre - reach };
         let high = if hits == fights { 1.0 } else { centre + reach };
         Self { value: Some(count / n), interval: Some((low, high)), deviation: None, fights }
+    }
+
+    /// The change in a rate between two runs of the same seeds, from the fights that only the second or only the first hit.
+    /// Bonett and Price's interval also holds when there are few of those, or none.
+    pub(crate) fn change_of_rate(gained: u64, lost: u64, fights: u64) -> Self {
+        let n = fights as f64 + 2.0;
+        let [up, down] = [gained, lost].map(|count| (count as f64 + 1.0) / n);
+        let reach = Z * ((up + down - (up - down) * (up - down)) / n).sqrt();
+        let interval = ((up - down - reach).clamp(-1.0, 1.0), (up - down + reach).clamp(-1.0, 1.0));
+        let value = (gained as f64 - lost as f64) / fights as f64;
+        Self { value: Some(value), interval: Some(interval), deviation: None, fights }
+    }
+
+    /// The figure less a constant, to the billionth that sums keep.
+    pub(crate) fn minus(self, constant: f64) -> Self {
+        let less = |figure: f64| ((figure - constant) * 1e9).round() / 1e9 + 0.0;
+        let interval = self.interval.map(|(low, high)| (less(low), less(high)));
+        Self { value: self.value.map(less), interval, ..self }
     }
 
     /// Student's interval, for a figure that lies between 0 and `most`.

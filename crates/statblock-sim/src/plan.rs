@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use statblock::{AbilityId, Entity, TagId};
 
 use crate::aim::{self, AimedAt};
-use crate::arena::StartState;
 use crate::error::{Error, hint, refuse};
 use crate::numbers;
 use crate::settings::{POINTS, SWEEPS, Settings, Sweep};
+use crate::start::StartState;
 
 const FIGHTERS: usize = 256;
 const LONGEST: Duration = Duration::from_secs(24 * 3600);
@@ -32,7 +32,7 @@ pub(crate) struct Plan {
     pub reaction_nanos: u64,
     pub takes_best: bool,
     pub sweeps: Vec<Sweep>,
-    /// The hash of the state that the fights start from, for each point.
+    /// The hash of all that the scenario leaves for the fights, for each point.
     pub starts: Vec<String>,
 }
 
@@ -85,6 +85,18 @@ impl Plan {
             refuse!("a fight has at most {FIGHTERS} fighters");
         }
         Ok(())
+    }
+
+    /// For a search or a ranking, where a sweep can only fix another number.
+    pub(crate) fn check_one_point(&self) -> Result<(), Error> {
+        match self.sweeps.iter().find(|sweep| sweep.values.len() > 1) {
+            Some(sweep) => refuse!("a search or a ranking takes only one value for `{}`", sweep.path),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        Duration::from_nanos(self.time_limit_nanos)
     }
 
     pub(crate) fn fighters(&self) -> impl Iterator<Item = &String> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use statblock::{AbilityId, Detail, EffectId, Event, TagId, World};
 use statblock_scenario::format_time;
 
-use crate::arena::FightSetup;
+use crate::arena::{FightSetup, Fighter};
 use crate::error::{Error, refuse};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,15 +20,15 @@ pub(crate) enum Measure {
 pub(crate) struct Scoreboard<'a> {
     setup: &'a FightSetup,
     /// One for each fighter, and a last for damage that none of them dealt.
-    by_fighter: Vec<FighterStats>,
+    by_fighter: &'a mut [FighterStats],
     /// A moment at which somebody may have fallen. That is judged when all of it has happened, since a
     /// trigger may yet save them.
     in_doubt: Option<Duration>,
     end: Option<Duration>,
 }
 
-#[derive(Default)]
-struct FighterStats {
+#[derive(Clone, Default)]
+pub(crate) struct FighterStats {
     is_dead: bool,
     is_empty: bool,
     is_out: bool,
@@ -38,13 +38,13 @@ struct FighterStats {
 }
 
 impl<'a> Scoreboard<'a> {
-    pub(crate) fn new(setup: &'a FightSetup) -> Self {
-        let fighters = setup.fighters.iter().map(|fighter| FighterStats {
-            statuses: fighter.statuses.iter().map(|&tag| (tag, setup.began)).collect(),
-            ..FighterStats::default()
-        });
-        let world = FighterStats { is_out: true, ..FighterStats::default() };
-        Self { setup, by_fighter: fighters.chain([world]).collect(), in_doubt: None, end: None }
+    /// `by_fighter` is only room, which may hold the last fight.
+    pub(crate) fn new(setup: &'a FightSetup, by_fighter: &'a mut Vec<FighterStats>) -> Self {
+        by_fighter.resize_with(setup.fighters.len() + 1, FighterStats::default);
+        for (position, fighter_stats) in by_fighter.iter_mut().enumerate() {
+            fighter_stats.reset(setup.fighters.get(position), setup.began);
+        }
+        Self { setup, by_fighter, in_doubt: None, end: None }
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -79,16 +79,22 @@ impl<'a> Scoreboard<'a> {
         if world.events().is_empty() { Ok(()) } else { self.read_some(world) }
     }
 
+    #[inline(never)]
     fn read_some(&mut self, world: &mut World) -> Result<(), Error> {
         for event in world.events() {
-            if self.in_doubt.is_some_and(|time| time < event.time()) {
-                self.judge();
+            match (self.in_doubt, event.detail()) {
+                // Nobody standing is empty, so only a change to 0 matters. Half of all events end here.
+                (None, Detail::VitalChanged { new, .. }) if *new != 0.0 => continue,
+                (Some(time), _) if time < event.time() => self.judge(),
+                _ => {}
             }
             if !self.is_over() {
                 self.enter(event, world)?;
             }
         }
-        self.judge();
+        if self.in_doubt.is_some() {
+            self.judge();
+        }
         drop(world.drain_events());
         Ok(())
     }
@@ -127,7 +133,7 @@ impl<'a> Scoreboard<'a> {
                 return Ok(());
             }
             Detail::Activated { ability, .. } => fighter_stats.add(Measure::Uses(ability), 1.0),
-            Detail::TagGained { tag, .. } if setup.statuses.contains(&tag) => {
+            Detail::TagGained { tag, .. } if setup.statuses.binary_search(&tag).is_ok() => {
                 fighter_stats.statuses.push((tag, time))
             }
             Detail::TagLost { tag, .. } => fighter_stats.end_status(tag, time),
@@ -148,7 +154,7 @@ impl<'a> Scoreboard<'a> {
 
     fn judge(&mut self) {
         let Some(time) = self.in_doubt.take() else { return };
-        for fighter_stats in &mut self.by_fighter {
+        for fighter_stats in self.by_fighter.iter_mut() {
             if !fighter_stats.is_out && (fighter_stats.is_dead || fighter_stats.is_empty) {
                 fighter_stats.is_out = true;
                 fighter_stats.settle(self.setup.began, time);
@@ -160,12 +166,20 @@ impl<'a> Scoreboard<'a> {
     }
 
     fn standing_sides(&self) -> impl Iterator<Item = usize> {
-        let fighters = self.setup.fighters.iter().zip(&self.by_fighter);
+        let fighters = self.setup.fighters.iter().zip(self.by_fighter.iter());
         fighters.filter(|(_, fighter_stats)| !fighter_stats.is_out).map(|(fighter, _)| fighter.side)
     }
 }
 
 impl FighterStats {
+    fn reset(&mut self, fighter: Option<&Fighter>, began: Duration) {
+        let Self { is_dead, is_empty, is_out, statuses, amounts } = self;
+        (*is_dead, *is_empty, *is_out) = (false, false, fighter.is_none());
+        statuses.clear();
+        statuses.extend(fighter.iter().flat_map(|fighter| &fighter.statuses).map(|&tag| (tag, began)));
+        amounts.clear();
+    }
+
     fn add(&mut self, measure: Measure, amount: f64) {
         match self.amounts.iter_mut().find(|(known, _)| *known == measure) {
             Some((_, sum)) => *sum += amount,

@@ -107,12 +107,15 @@ impl FromStr for Sweep {
     }
 }
 
-/// One number, or `FROM..TO:STEP` with both ends.
-fn range(text: &str) -> Result<Vec<f64>, Error> {
-    let number = |text: &str| match text.trim().parse::<f64>() {
+pub(crate) fn number(text: &str) -> Result<f64, Error> {
+    match text.trim().parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value + 0.0),
         _ => refuse!("`{text}` is not a number"),
-    };
+    }
+}
+
+/// One number, or `FROM..TO:STEP` with both ends.
+fn range(text: &str) -> Result<Vec<f64>, Error> {
     let Some((from, rest)) = text.split_once("..") else { return Ok(vec![number(text)?]) };
     let Some((to, step)) = rest.split_once(':') else {
         refuse!("`{text}` needs a step, as in `10..50:5`");

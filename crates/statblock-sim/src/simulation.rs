@@ -1,29 +1,27 @@
-//! Many fights, on many threads.
+//! A scenario made ready for fights, and the figures of many of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat;
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use statblock::{ClockId, Entity, Rules};
-use statblock_scenario::{Case, Files};
+use statblock_scenario::{Case, Files, Priority};
 
 use crate::aim::{self, AimedAt};
-use crate::arena::{Arena, StartState};
+use crate::arena::Arena;
 use crate::error::{Error, refuse};
 use crate::fight::Move;
 use crate::numbers::{self, Slot};
 use crate::plan::Plan;
 use crate::results::{Results, Tally};
 use crate::scoreboard::Measure;
-use crate::settings::{Seeds, Settings};
+use crate::settings::{Seeds, Settings, Sweep};
+use crate::start::StartState;
 use crate::sums::Sums;
+use crate::threads::{self, Job};
 
-/// The most fights that a thread takes at once: some milliseconds of duels.
-const BATCH: u64 = 128;
-const THREADS: usize = 1024;
 /// Who deals the damage that no fighter does. No entity can have this name.
 pub(crate) const WORLD: &str = "(world)";
 
@@ -44,7 +42,7 @@ pub struct Simulation {
     rules: Rules,
     /// One for each sweep.
     slots: Vec<Slot>,
-    plan: Plan,
+    pub(crate) plan: Plan,
     warnings: Vec<String>,
 }
 
@@ -52,18 +50,17 @@ impl Simulation {
     /// Plays the scenario, and checks that a fight can start with every value of the sweeps.
     pub fn new(case: &Case, files: &dyn Files, settings: &Settings) -> Result<Self, Error> {
         let start = StartState::original(case, files)?;
-        let (plan, rules) = (Plan::new(&start, settings)?, start.world.rules().clone());
-        let mut slots: Vec<Slot> = Vec::new();
-        for sweep in &plan.sweeps {
-            let slot = Slot::find(&rules, &sweep.path)?;
-            if slots.iter().any(|known| known.overlaps(&slot)) {
-                refuse!("`{}` is swept twice", sweep.path);
-            }
-            slots.push(slot);
-        }
-        let warnings = warnings(&start, &plan, settings)?;
-        let mut simulation = Self { case: case.clone(), rules, slots, plan, warnings };
-        let hash = |point| Ok(format!("{:016x}", simulation.arena(point)?.world.state_hash()));
+        let (mut plan, rules) = (Plan::new(&start, settings)?, start.world.rules().clone());
+        let (warnings, sweeps) = (warnings(&start, &plan, settings)?, std::mem::take(&mut plan.sweeps));
+        let mut simulation = Self { case: case.clone(), rules, slots: Vec::new(), plan, warnings };
+        sweeps.into_iter().try_for_each(|sweep| simulation.add_sweep(sweep))?;
+        let hash = |point| {
+            let start = simulation.start_at(point)?;
+            let hash = format!("{:016x}", start.hash());
+            Arena::new(start, &simulation.plan)
+                .map(|_| hash)
+                .map_err(|error| simulation.plan.blame(point, error))
+        };
         simulation.plan.starts = (0..simulation.plan.points()).map(hash).collect::<Result<_, Error>>()?;
         Ok(simulation)
     }
@@ -71,6 +68,11 @@ impl Simulation {
     /// What may make the results mean less than they seem to. Each is ready to print.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The names of the sides.
+    pub fn sides(&self) -> impl Iterator<Item = &str> {
+        self.plan.sides.iter().map(|side| side.name.as_str())
     }
 
     /// How many fights [`Self::run`] makes of these seeds: one for each, at each point of the sweeps.
@@ -86,47 +88,11 @@ impl Simulation {
         threads: NonZeroUsize,
         progress: impl Fn(u64) + Sync,
     ) -> Result<Results, Error> {
-        let threads = threads.get().min(THREADS) as u64;
-        // Small enough that the threads finish together, even with a few long fights.
-        let size = (self.fights(seeds) / (8 * threads)).clamp(1, BATCH);
-        let batches_per_point = seeds.count().div_ceil(size);
-        let batches = batches_per_point * self.plan.points() as u64;
-        let (next, tallies) = (AtomicU64::new(0), Mutex::new(vec![Tally::default(); self.plan.points()]));
-        let errors = Mutex::new(BTreeMap::new());
-        let work = || {
-            let mut kept = None;
-            loop {
-                let batch = next.fetch_add(1, Ordering::Relaxed);
-                if batch >= batches {
-                    return;
-                }
-                let (point, first) =
-                    ((batch / batches_per_point) as usize, seeds.first + batch % batches_per_point * size);
-                let seeds = Seeds { first, last: seeds.last.min(first.saturating_add(size - 1)) };
-                match self.fight_batch(&mut kept, point, seeds) {
-                    Ok(tally) => tallies.lock().unwrap_or_else(PoisonError::into_inner)[point].merge(&tally),
-                    Err(error) => {
-                        // Every earlier batch has been taken and will be finished, so the first error is found.
-                        next.store(batches, Ordering::Relaxed);
-                        errors.lock().unwrap_or_else(PoisonError::into_inner).insert(batch, error);
-                    }
-                }
-                progress(seeds.count());
-            }
+        let go_on = |fights| {
+            progress(fights);
+            ControlFlow::Continue(())
         };
-        thread::scope(|scope| {
-            // The work of a thread that the system refuses falls to the others.
-            (1..threads.min(batches)).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-            work();
-        });
-        if let Some((_, error)) = errors.into_inner().unwrap_or_else(PoisonError::into_inner).pop_first() {
-            return Err(error);
-        }
-        Ok(Results::new(
-            self.plan.clone(),
-            seeds,
-            tallies.into_inner().unwrap_or_else(PoisonError::into_inner),
-        ))
+        Ok(Results::new(self.plan.clone(), seeds, threads::run(self, seeds, threads, &go_on)?))
     }
 
     /// One fight, as the lines that play it when they are put after the scenario's own.
@@ -167,40 +133,70 @@ impl Simulation {
         Ok(format!("{lines}{}\n# {outcome}.\n", at(began + scoreboard.length())))
     }
 
-    fn arena(&self, point: usize) -> Result<Arena, Error> {
-        numbers::rewrite(&self.rules, &self.slots, &self.plan.values(point))
-            .and_then(|rules| Arena::new(StartState::under(&self.case, rules)?, &self.plan))
-            .map_err(|error| self.plan.blame(point, error))
+    pub(crate) fn add_sweep(&mut self, sweep: Sweep) -> Result<(), Error> {
+        let slot = Slot::find(&self.rules, &sweep.path)?;
+        if self.slots.iter().any(|known| known.overlaps(&slot)) {
+            refuse!("`{}` is swept twice", sweep.path);
+        }
+        self.slots.push(slot);
+        self.plan.sweeps.push(sweep);
+        Ok(())
     }
 
-    /// `kept` is the thread's arena, with its point.
-    fn fight_batch(
-        &self,
-        kept: &mut Option<(usize, Arena)>,
-        point: usize,
-        seeds: Seeds,
-    ) -> Result<Tally, Error> {
-        let (_, arena) = match kept.take() {
-            Some(arena) if arena.0 == point => kept.insert(arena),
-            _ => kept.insert((point, self.arena(point)?)),
-        };
-        let (mut tally, mut measures) = (Tally::default(), BTreeMap::<_, Sums>::new());
+    pub(crate) fn rules_at(&self, point: usize) -> Result<Rules, Error> {
+        numbers::rewrite(&self.rules, &self.slots, &self.plan.values(point))
+    }
+
+    pub(crate) fn start_at(&self, point: usize) -> Result<StartState, Error> {
+        let start = self.rules_at(point).and_then(|rules| StartState::under(&self.case, rules));
+        start.map_err(|error| self.plan.blame(point, error))
+    }
+
+    pub(crate) fn arena(&self, point: usize) -> Result<Arena, Error> {
+        Arena::new(self.start_at(point)?, &self.plan).map_err(|error| self.plan.blame(point, error))
+    }
+}
+
+impl Job for Simulation {
+    type Arenas = Arena;
+    type Totals = Tally;
+
+    fn points(&self) -> usize {
+        self.plan.points()
+    }
+
+    fn prepare(&self, point: usize) -> Result<Arena, Error> {
+        self.arena(point)
+    }
+
+    fn merge(tally: &mut Tally, more: &Tally) {
+        tally.merge(more);
+    }
+
+    fn fight(&self, arena: &mut Arena, point: usize, seeds: Seeds) -> Result<Tally, Error> {
+        let mut wins = vec![Sums::default(); self.plan.sides.len()];
+        // For each fighter and for the world. A list is short, and searching it is quicker than a map.
+        let mut measures = vec![Vec::<(Measure, Sums)>::new(); arena.setup.fighters.len() + 1];
         for seed in seeds.first..=seeds.last {
             let scoreboard =
                 arena.fight(seed, &mut |_, _| {}).map_err(|error| self.plan.blame(point, error))?;
             if let Some(side) = scoreboard.winner() {
-                tally
-                    .wins
-                    .entry(self.plan.sides[side].name.clone())
-                    .or_default()
-                    .add(scoreboard.length().as_secs_f64());
+                wins[side].add(scoreboard.length().as_secs_f64());
             }
             for (position, measure, amount) in scoreboard.amounts() {
-                measures.entry((position, measure)).or_default().add(amount);
+                let known = &mut measures[position];
+                let index = known.iter().position(|(known, _)| *known == measure).unwrap_or(known.len());
+                known.resize_with(known.len().max(index + 1), || (measure, Sums::default()));
+                known[index].1.add(amount);
             }
         }
-        let rules = arena.world.rules();
-        for ((position, measure), sums) in measures {
+        let (rules, mut tally) = (arena.world.rules(), Tally::default());
+        for (side, sums) in self.plan.sides.iter().zip(&wins).filter(|(_, sums)| sums.fights > 0) {
+            tally.wins.entry(side.name.clone()).or_default().merge(sums);
+        }
+        let measures = measures.into_iter().enumerate();
+        for (position, (measure, sums)) in measures.flat_map(|(position, known)| repeat(position).zip(known))
+        {
             let name = |name: Option<&str>| name.unwrap_or_default().to_owned();
             let (table, what) = match measure {
                 Measure::Damage(Some(ability), _) => (&mut tally.damage, name(rules.name(ability))),
@@ -234,7 +230,22 @@ fn warnings(start: &StartState, plan: &Plan, settings: &Settings) -> Result<Vec<
         (numbers::outline(rules), start.warnings.clone(), BTreeSet::new());
     for (name, entity) in start.cast.iter().filter(|(name, _)| plan.fighters().any(|fighter| fighter == name))
     {
-        let abilities: Vec<_> = world.abilities(*entity)?.filter_map(|ability| rules.name(ability)).collect();
+        let granted: Vec<_> = world.abilities(*entity)?.collect();
+        let mut listed = Vec::new();
+        for Priority { ability, line, .. } in start.priorities_of(*entity) {
+            let ability_name = rules.name(*ability).unwrap_or_default();
+            let place = format!("{}:{}: warning", line.file().display(), line.number());
+            if plan.aims.get(ability_name) == Some(&AimedAt::Nobody) {
+                warnings.push(format!(
+                    "{place}: `{ability_name}` is aimed at nobody, so this line is never used"
+                ));
+            } else if !granted.contains(ability) {
+                warnings.push(format!("{place}: `{name}` lacks `{ability_name}` as the fights begin"));
+            }
+            listed.push(*ability);
+        }
+        let choices = if listed.is_empty() { granted } else { listed };
+        let abilities: Vec<_> = choices.into_iter().filter_map(|ability| rules.name(ability)).collect();
         if abilities.iter().all(|&ability| plan.aims.get(ability) == Some(&AimedAt::Nobody)) {
             warnings.push(format!("warning: `{name}` has no ability to choose, so it only takes hits"));
         }

@@ -22,10 +22,17 @@ pub(crate) struct Sums {
 
 impl Sums {
     pub(crate) fn add(&mut self, figure: f64) {
-        let units = BigUint::from_f64((figure.clamp(0.0, LARGEST) * UNITS).round()).unwrap_or_default();
+        let units = (figure.clamp(0.0, LARGEST) * UNITS).round();
         self.fights += 1;
-        self.squares += &units * &units;
-        self.sum += units;
+        // Nearly every figure fits in 64 bits, and adding those allocates nothing.
+        if let Some(units) = units.to_u64() {
+            self.squares += u128::from(units) * u128::from(units);
+            self.sum += units;
+        } else {
+            let units = BigUint::from_f64(units).unwrap_or_default();
+            self.squares += &units * &units;
+            self.sum += units;
+        }
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {

@@ -39,6 +39,8 @@ pub use query::{
 };
 pub use rules::catalog::RuleValue;
 pub use rules::{Definition, Label, Operation, Role, Rules, UnknownName};
+#[doc(hidden)]
+pub use world::Condition;
 pub use world::abilities::{Cast, RuleActivation};
 pub use world::estimate::{
     AbilityEstimate, EffectEstimate, EstimatedCost, EstimatedDamage, EstimatedParam, EstimatedTotals, Spread,

@@ -18,12 +18,11 @@ impl Case {
     pub fn names(&self) -> BTreeSet<&str> {
         let mut names = BTreeSet::new();
         for call in self.lines.iter().filter_map(|line| Statement::parse(&line.text).ok()?.call) {
-            if call.form.verb.is_query() {
-                names.extend(call.arguments[0].text.split(['"', '\'']).skip(1).step_by(2));
-            } else {
-                let values = call.settings.iter().flat_map(|(_, values)| values);
-                names.extend(call.arguments.iter().chain(values).map(|word| word.text));
-            }
+            let values = call.settings.iter().flat_map(|(_, values)| values);
+            names.extend(call.words().iter().chain(values).map(|word| word.text));
+            names.extend(
+                call.formula().iter().flat_map(|formula| formula.text.split(['"', '\'']).skip(1).step_by(2)),
+            );
         }
         names
     }

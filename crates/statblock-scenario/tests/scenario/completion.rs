@@ -57,6 +57,18 @@ fn each_place_offers_what_fits_there() {
         ("expect hero.effects(|'Status.Buff.Fo", "'Status.Buff.Focused' 'Status.Buff.Fortified'"),
         ("expect hero.stacks('Slow', |hé", "héra"),
         ("expect hero.is(|", "hero héra"),
+        ("|pri", "print priority"),
+        ("priority |", "hero héra"),
+        ("priority hero |St", "Strike"),
+        ("priority hero Strike |", "if"),
+        ("priority hero Strike if |", "hero. héra. target. time"),
+        (
+            "priority hero Strike if time > 2 and target.|s",
+            "Stamina StaminaRegen Stance StatusResist shield( stacks( swing_time(",
+        ),
+        ("priority hero Strike if target.remaining(|'Slo", "'Slow'"),
+        ("priority hero Strike if hero.is(|t", "target"),
+        ("expect |t", ""),
         ("apply hero # a|", ""),
         ("nonsense h|", ""),
     ] {

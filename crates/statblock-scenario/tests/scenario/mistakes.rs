@@ -44,6 +44,18 @@ fn each_mistake_has_a_column_and_help() {
         ("expect hero.count('puls') == 0", 8, "did you mean `pulse`?"),
         ("expect hero.count('pulse', 'Burnig') == 0", 8, "did you mean `Burning`?"),
         ("explain hero.MoveSped", 14, "did you mean `MoveSpeed`?"),
+        ("priority hero", 1, "`priority ENTITY ABILITY [if FORMULA]`"),
+        ("priority hreo Strike", 10, "did you mean `hero`?"),
+        ("priority hero Strik", 15, "did you mean `Strike`?"),
+        ("priority hero Strike when time > 2", 22, "[if FORMULA]"),
+        ("priority hero Strike, Mend", 21, "[if FORMULA]"),
+        ("priority hero Strike if # later", 24, "[if FORMULA]"),
+        ("priority hero Strike if targt.Health < 5", 25, "did you mean `target`?"),
+        ("priority hero Strike if Health < 5", 25, "write `target.Health`"),
+        ("priority hero Strike if tme > 5", 25, "did you mean `time`?"),
+        ("priority hero Strike if target.stacks('Slwo') > 1", 39, "did you mean `Slow`?"),
+        ("priority hero Strike if hero.count('pulse') > 1", 25, "only `expect` and `print`"),
+        ("repeat 101 priority hero Strike", 21, "join the conditions"),
         ("explain hero", 9, "ENTITY.NAME"),
     ];
     for (line, column, help) in mistakes {

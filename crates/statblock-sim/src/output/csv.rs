@@ -2,30 +2,27 @@
 
 use statblock_scenario::printable;
 
-use crate::results::Part;
+use crate::estimate::Estimate;
 
-pub(super) fn write(part: &Part) -> String {
-    let paths = part.plan.sweeps.iter().map(|sweep| text(&sweep.path) + ",");
-    let mut csv = paths.collect::<String>() + "measure,who,what,value,low,high,deviation,fights\n";
-    let sections = part.sections();
-    for point in 0..part.points.len() {
-        let values: String = part.plan.values(point).iter().map(|value| format!("{value},")).collect();
-        for section in &sections {
-            for series in &section.series {
-                let estimate = series.estimates[point];
-                let (low, high) = estimate.interval.unzip();
-                let figures = [estimate.value, low, high, estimate.deviation].map(number).join(",");
-                let (who, what) = (text(&series.who), text(&series.what));
-                csv += &format!("{values}{},{who},{what},{figures},{}\n", section.key, estimate.fights);
-            }
-        }
+/// `heads` name the first columns. Each line has its numbers for those, its measure, who and what, and its figure.
+pub(super) fn write<'a, V: IntoIterator<Item = String>>(
+    heads: impl IntoIterator<Item = &'a str>,
+    lines: impl Iterator<Item = (V, [&'a str; 3], &'a Estimate)>,
+) -> String {
+    let heads: String = heads.into_iter().map(|head| text(head) + ",").collect();
+    let mut csv = heads + "measure,who,what,value,low,high,deviation,fights\n";
+    for (values, names, estimate) in lines {
+        let values: String = values.into_iter().map(|value| value + ",").collect();
+        let (low, high) = estimate.interval.unzip();
+        let figures = [estimate.value, low, high, estimate.deviation].map(number).join(",");
+        csv += &format!("{values}{},{figures},{}\n", names.map(text).join(","), estimate.fights);
     }
     // Without the mark, Excel takes UTF-8 for the local code page.
     if csv.is_ascii() { csv } else { format!("\u{feff}{csv}") }
 }
 
 /// To nine significant digits.
-fn number(value: Option<f64>) -> String {
+pub(super) fn number(value: Option<f64>) -> String {
     let rounded = value.and_then(|value| format!("{value:.8e}").parse::<f64>().ok());
     rounded.map(|value| value.to_string()).unwrap_or_default()
 }

@@ -12,9 +12,7 @@ const STYLE: &str = include_str!("charts.css");
 
 pub(super) fn write(part: &Part) -> String {
     let (sections, runs) = (part.sections(), runs(part));
-    let mut body = format!("<style>\n{STYLE}</style>\n<div class=\"sb-report sim\">\n");
-    body +=
-        &format!("<p>{}</p>\n<div class=\"sim-sections\">\n", escape(&part.preamble(&sections).join(" ")));
+    let mut body = String::new();
     for section in &sections {
         // One scale for a section, so that its charts can be compared by eye.
         let scale = match section.key {
@@ -32,9 +30,22 @@ pub(super) fn write(part: &Part) -> String {
                 format!("<div class=\"sim-charts\">\n{}</div>\n{}", charts.concat(), table(part, section)),
             )
         };
-        body += &format!("<section class=\"{class}\"><h2>{}</h2>\n{drawing}</section>\n", section.title);
+        body += &self::section(class, section.title, &drawing);
     }
-    page(&part.title(), &(body + "</div>\n</div>"))
+    report(&part.plan.title(), &part.preamble(&sections), &body)
+}
+
+/// The whole page around the HTML of its sections.
+pub(super) fn report(title: &str, preamble: &[String], sections: &str) -> String {
+    let head = format!(
+        "<style>\n{STYLE}</style>\n<div class=\"sb-report sim\">\n<p>{}</p>\n",
+        escape(&preamble.join(" "))
+    );
+    page(title, &format!("{head}<div class=\"sim-sections\">\n{sections}</div>\n</div>"))
+}
+
+pub(super) fn section(class: &str, heading: &str, html: &str) -> String {
+    format!("<section class=\"{class}\"><h2>{}</h2>\n{html}</section>\n", escape(heading))
 }
 
 /// Each series in the colour of its side.

@@ -3,22 +3,61 @@
 mod chart;
 mod csv;
 mod html;
+mod solution;
 mod text;
+mod worth;
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use statblock_scenario::{format_number, format_time};
 
 use crate::aim::AimedAt;
 use crate::estimate::{ENOUGH, Estimate};
+use crate::plan::Plan;
 use crate::results::{ByFighter, Part, Results, Tally};
+use crate::settings::Seeds;
 use crate::simulation::WORLD;
 use crate::sums::Sums;
 
 const DRAW: &str = "(draw)";
+const TIMEOUTS: &str = "Some fights reached the time limit, and count as draws of that length.";
+
+/// One figure at one point of the sweeps, as a line of the CSV has it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Row {
+    /// The path and value of each sweep.
+    pub point: Vec<(String, f64)>,
+    /// `win_rate`, `time_to_kill`, `damage`, `uses` or `uptime`.
+    pub measure: &'static str,
+    /// A side or a fighter.
+    pub who: String,
+    /// An ability, effect or status; empty for a side.
+    pub what: String,
+    /// The figure.
+    pub estimate: Estimate,
+}
 
 impl Results {
+    /// Every figure at each point of the sweeps, unrounded.
+    pub fn rows(&self) -> Vec<Row> {
+        let (plan, sections, mut rows) = (&self.0.plan, self.0.sections(), Vec::new());
+        for index in 0..self.0.points.len() {
+            let point: Vec<_> =
+                plan.sweeps.iter().map(|sweep| sweep.path.clone()).zip(plan.values(index)).collect();
+            for section in &sections {
+                rows.extend(section.series.iter().map(|series| Row {
+                    point: point.clone(),
+                    measure: section.key,
+                    who: series.who.clone(),
+                    what: series.what.clone(),
+                    estimate: series.estimates[index],
+                }));
+            }
+        }
+        rows
+    }
+
     /// As tables of plain text, safe for a terminal.
     pub fn to_text(&self) -> String {
         text::write(&self.0)
@@ -26,7 +65,12 @@ impl Results {
 
     /// As CSV, with a row for each figure at each point of the sweeps.
     pub fn to_csv(&self) -> String {
-        csv::write(&self.0)
+        let rows = self.rows();
+        let lines = rows.iter().map(|row| {
+            let values = row.point.iter().map(|(_, value)| value.to_string());
+            (values, [row.measure, &row.who, &row.what], &row.estimate)
+        });
+        csv::write(self.0.plan.sweeps.iter().map(|sweep| sweep.path.as_str()), lines)
     }
 
     /// As one self-contained page of charts.
@@ -83,6 +127,42 @@ impl Unit {
         let words = |(low, high)| format!("{} to {}", self.format(low), self.format(high));
         estimate.interval.map(words).unwrap_or_default()
     }
+
+    /// The value, with its interval in brackets.
+    fn in_full(self, estimate: &Estimate) -> String {
+        format!("{} ({})", self.value(estimate), self.interval(estimate))
+    }
+
+    /// As [`Self::in_full`], with signs.
+    fn change(self, estimate: &Estimate) -> String {
+        let signed =
+            |value: f64| format!("{}{}", if value < 0.0 { '-' } else { '+' }, self.format(value.abs()));
+        let (value, (low, high)) = estimate.value.zip(estimate.interval).unwrap_or_default();
+        format!("{} ({} to {})", signed(value), signed(low), signed(high))
+    }
+}
+
+impl Plan {
+    fn title(&self) -> String {
+        let names: Vec<_> = self.sides.iter().map(|side| side.name.as_str()).collect();
+        names.join(" against ")
+    }
+
+    /// The first line of every report. `each` says for what the seeds were fought again.
+    fn method(&self, seeds: &[Seeds], each: &str) -> String {
+        let ranges: Vec<_> = seeds.iter().map(ToString::to_string).collect();
+        format!(
+            "{} fights{each} of up to {}, with seeds {}. Ranges are 95% confidence intervals.",
+            seeds.iter().map(|seeds| seeds.count()).sum::<u64>(),
+            format_time(self.time_limit()),
+            ranges.join(" and "),
+        )
+    }
+
+    /// A line for each sweep of a plan with one point.
+    fn fixed_values(&self) -> impl Iterator<Item = String> {
+        self.sweeps.iter().zip(self.values(0)).map(|(sweep, value)| format!("{} is {value}.", sweep.path))
+    }
 }
 
 impl Part {
@@ -131,21 +211,10 @@ impl Part {
         sections.filter(|section| !section.series.is_empty()).collect()
     }
 
-    fn title(&self) -> String {
-        let names: Vec<_> = self.plan.sides.iter().map(|side| side.name.as_str()).collect();
-        names.join(" against ")
-    }
-
     /// What a reader needs in order to trust the figures.
     fn preamble(&self, sections: &[Section]) -> Vec<String> {
-        let seeds: Vec<_> = self.seeds.iter().map(ToString::to_string).collect();
-        let mut lines = vec![format!(
-            "{} fights{} of up to {}, with seeds {}. Ranges are 95% confidence intervals.",
-            self.fights(),
-            if self.plan.sweeps.is_empty() { "" } else { " each," },
-            format_time(Duration::from_nanos(self.plan.time_limit_nanos)),
-            seeds.join(" and "),
-        )];
+        let each = if self.plan.sweeps.is_empty() { "" } else { " each," };
+        let mut lines = vec![self.plan.method(&self.seeds, each)];
         let mut estimates =
             sections.iter().flat_map(|section| &section.series).flat_map(|series| &series.estimates);
         if estimates.any(|estimate| estimate.value.is_some() && estimate.interval.is_none()) {

@@ -18,12 +18,23 @@ struct Column {
 
 pub(super) fn write(part: &Part) -> String {
     let sections = part.sections();
-    let mut text = format!("{}\n{}\n", part.title(), part.preamble(&sections).join("\n"));
-    for section in &sections {
-        let body = if part.plan.sweeps.is_empty() { list(section) } else { grid(part, section) };
-        text += &format!("\n{}\n{body}", section.title);
-    }
-    printable(&text)
+    let body = |section| if part.plan.sweeps.is_empty() { list(section) } else { grid(part, section) };
+    let bodies: Vec<_> = sections.iter().map(|section| (section.title.to_owned(), body(section))).collect();
+    report(&part.plan.title(), &part.preamble(&sections), &bodies)
+}
+
+/// Each section is a heading and its lines.
+pub(super) fn report(title: &str, preamble: &[String], sections: &[(String, String)]) -> String {
+    let sections: String = sections.iter().map(|(heading, body)| format!("\n{heading}\n{body}")).collect();
+    printable(&format!("{title}\n{}\n{sections}", preamble.join("\n")))
+}
+
+pub(super) fn table<const N: usize>(heads: [&str; N], rows: &[[String; N]]) -> String {
+    let column = |position: usize| {
+        let cells = rows.iter().map(|row| row[position].clone());
+        Column::new([heads[position].to_owned()].into_iter().chain(cells), false)
+    };
+    lay_out(&std::array::from_fn::<_, N, _>(column).each_ref())
 }
 
 /// A row for each series.

@@ -3,6 +3,7 @@
 pub(crate) mod abilities;
 mod by_name;
 mod commands;
+mod condition;
 mod console;
 pub(crate) mod estimate;
 mod forced_dice;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use by_name::ByName;
+pub use condition::Condition;
 pub use console::{Bindings, Comparison, Evaluation, EvaluationError};
 pub use preview::Preview;
 pub use reload::Snapshot;
