@@ -62,11 +62,10 @@ pub struct Arguments {
 }
 
 #[derive(clap::Args)]
-#[group(skip)]
+#[group(conflicts_with_all = ["merge", "numbers", "part", "show"])]
 struct Question {
     /// Find the value of a number in the rules that meets --wins or --lasts. `:STEP` tries only those steps
-    #[arg(long, value_name = "PATH=LOW..HIGH")]
-    #[arg(conflicts_with_all = ["merge", "numbers", "part", "show", "worth"])]
+    #[arg(long, value_name = "PATH=LOW..HIGH", conflicts_with_all = ["worth", "gain"])]
     solve: Option<Search>,
     /// For --solve: a side, and the share of fights that it is to win, as in witch=60% [default: the first side, 50%]
     #[arg(long, value_name = "SIDE=SHARE", value_parser = parse_wins, group = "goal", requires = "solve")]
@@ -75,10 +74,10 @@ struct Question {
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, group = "goal", requires = "solve")]
     lasts: Option<Duration>,
     /// Rank what a gain in each attribute is worth to this fighter
-    #[arg(long, value_name = "FIGHTER", conflicts_with_all = ["merge", "numbers", "part", "show", "goal"])]
+    #[arg(long, value_name = "FIGHTER", conflicts_with = "goal")]
     worth: Option<String>,
     /// For --worth: an attribute to rank, and its gain; once for each [default: a tenth of every attribute]
-    #[arg(long, value_name = "ATTRIBUTE=N", value_parser = parse_gain, requires = "worth", conflicts_with = "solve")]
+    #[arg(long, value_name = "ATTRIBUTE=N", value_parser = parse_gain, requires = "worth")]
     gain: Vec<(String, f64)>,
 }
 

@@ -88,6 +88,40 @@ fn a_shown_fight_can_be_run_and_drawn() {
 }
 
 #[test]
+fn a_search_and_a_ranking_write_their_files_and_refuse_what_does_not_go_with_them() {
+    let folder = folder("sim-solve");
+    let sim =
+        |more: &str| statblock(&folder, &format!("sim duel.scenario --side a --side b --seeds 30 {more}"));
+    let solve = "--solve attributes.Damage.base=9..11:1";
+    let questions = [
+        (solve.to_owned(), "at which a wins 50%"),
+        (format!("{solve} --wins b=0.25"), "at which b wins 25%"),
+        (format!("{solve} --lasts 2.5"), "at which a mean fight lasts 2.5s"),
+        ("--worth b --gain Damage=9".to_owned(), "What a gain is worth to b"),
+    ];
+    for (question, heading) in questions {
+        assert!(sim(&format!("{question} --csv out.csv --html out.html")).unwrap().contains(heading));
+        assert!(fs::read_to_string(folder.join("out.html")).unwrap().contains(heading));
+        assert!(fs::read_to_string(folder.join("out.csv")).unwrap().ends_with(",30\n"));
+    }
+    let refusals = [
+        (format!("{solve} --wins a=60"), "from 0% to 100%"),
+        (format!("{solve} --wins a=60% --lasts 3"), "cannot be used with"),
+        (format!("{solve} --part out.json"), "cannot be used with"),
+        (format!("{solve} --gain Damage=1"), "cannot be used with"),
+        ("--worth a --lasts 3".to_owned(), "cannot be used with"),
+        ("--wins a=60% --part out.json".to_owned(), "--wins"),
+        ("--gain Damage=1 --show 1".to_owned(), "cannot be used with"),
+        ("--wins a=60%".to_owned(), "--solve"),
+        ("--gain Damage=1".to_owned(), "--worth"),
+    ];
+    for (arguments, words) in refusals {
+        let refusal = sim(&arguments).unwrap_err();
+        assert!(refusal.contains(words), "{arguments}: {refusal}");
+    }
+}
+
+#[test]
 fn no_output_replaces_an_input_or_is_refused_only_after_the_fights() {
     let folder = folder("outputs");
     let refusals = [

@@ -11,10 +11,10 @@ use crate::error::{Error, refuse};
 use crate::scoreboard::{FighterStats, Scoreboard};
 use crate::usage::AbilityUsage;
 
-/// How long a fighter keeps up an endless ability that blocks others, such as a raised shield.
-const HELD: Duration = Duration::from_secs(1);
+/// For how many nanoseconds a fighter keeps up an endless ability that blocks others, such as a raised shield.
+const HELD: u64 = 1_000_000_000;
 
-/// What a fighter did, at the world's time.
+/// What a fighter did, at some nanoseconds from the start of the fight.
 pub(crate) enum Move<'a> {
     Activate {
         user: Entity,
@@ -50,8 +50,8 @@ pub(crate) struct Lists {
     pub open: Vec<usize>,
     pub options: Vec<Choice>,
     pub targets: Vec<Entity>,
-    /// Each with the world's time from which it is let go.
-    held: Vec<(Entity, AbilityId, Duration)>,
+    /// Each with the time from which it is let go.
+    held: Vec<(Entity, AbilityId, u64)>,
 }
 
 impl Scratch {
@@ -66,8 +66,9 @@ impl Arena {
     pub(crate) fn fight(
         &mut self,
         seed: u64,
-        observer: &mut dyn FnMut(Duration, Move<'_>),
+        observer: &mut dyn FnMut(u64, Move<'_>),
     ) -> Result<Scoreboard<'_>, Error> {
+        drop(self.world.drain_events());
         self.world.restore(&self.start)?;
         self.world.reseed(seed);
         let Scratch { lists, stats } = &mut self.scratch;
@@ -95,7 +96,7 @@ pub(crate) struct Fight<'a, 'w> {
     pub dice: Dice,
     pub now: u64,
     pub lists: &'a mut Lists,
-    observer: &'w mut dyn FnMut(Duration, Move<'_>),
+    observer: &'w mut dyn FnMut(u64, Move<'_>),
 }
 
 impl Fight<'_, '_> {
@@ -137,7 +138,7 @@ impl Fight<'_, '_> {
 
     #[inline(never)]
     fn let_go(&mut self, position: usize) -> Result<(), Error> {
-        let (user, now) = (self.setup.fighters[position].entity, self.world.now());
+        let (user, now) = (self.setup.fighters[position].entity, self.now);
         let is_due = |&mut (holder, _, until): &mut _| holder == user && until <= now;
         for (_, ability, _) in self.lists.held.extract_if(.., is_due) {
             self.world.cancel(user, ability)?;
@@ -154,7 +155,10 @@ impl Fight<'_, '_> {
         let Some(choice) = choice else { return Ok(()) };
         let usage = self.usage(position, choice.entry);
         self.find_targets(position, choice)?;
-        let aim = self.lists.targets.iter().fold(Aim::from(usage.ability), |aim, &target| aim.at(target));
+        let aim = match self.lists.targets[..] {
+            [only] => usage.ability.at(only),
+            ref all => all.iter().fold(Aim::from(usage.ability), |aim, &target| aim.at(target)),
+        };
         let result = self.world.activate(user, aim);
         if unchecked.is_some() && !self.confirm(position, choice, result.is_ok())? {
             return Ok(());
@@ -171,7 +175,7 @@ impl Fight<'_, '_> {
         usage: &AbilityUsage,
         activation: &Activation,
     ) -> Result<(), Error> {
-        let (user, ability, now) = (self.setup.fighters[position].entity, usage.ability, self.world.now());
+        let (user, ability, now) = (self.setup.fighters[position].entity, usage.ability, self.now);
         let targets = &self.lists.targets;
         (self.observer)(now, Move::Activate { user, ability, targets, hits: usage.needs_hit });
         for &target in if usage.needs_hit { &targets[..] } else { &[] } {

@@ -6,12 +6,17 @@ use statblock::{AbilityId, Detail, EffectId, Event, TagId, World};
 use statblock_scenario::format_time;
 
 use crate::arena::{FightSetup, Fighter};
-use crate::error::{Error, refuse};
+use crate::error::Error;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Draining has a cost of its own, so events that have been read wait until there are so many.
+const DRAINED_AT: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Measure {
-    /// By the ability that dealt it, or else by the effect. What an effect does later counts for the effect.
-    Damage(Option<AbilityId>, Option<EffectId>),
+    AbilityDamage(AbilityId),
+    /// What an effect does after the hit that applied it, or without an ability.
+    EffectDamage(EffectId),
+    OtherDamage,
     Uses(AbilityId),
     /// Seconds during the fight, and afterwards a share of the time for which the fighter stood.
     Uptime(TagId),
@@ -25,6 +30,8 @@ pub(crate) struct Scoreboard<'a> {
     /// trigger may yet save them.
     in_doubt: Option<Duration>,
     end: Option<Duration>,
+    /// How many of the world's undrained events have been read.
+    read: usize,
 }
 
 #[derive(Clone, Default)]
@@ -44,7 +51,7 @@ impl<'a> Scoreboard<'a> {
         for (position, fighter_stats) in by_fighter.iter_mut().enumerate() {
             fighter_stats.reset(setup.fighters.get(position), setup.began);
         }
-        Self { setup, by_fighter, in_doubt: None, end: None }
+        Self { setup, by_fighter, in_doubt: None, end: None, read: 0 }
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -76,12 +83,12 @@ impl<'a> Scoreboard<'a> {
     /// Takes the world's events. Those after the fight's last moment do not count.
     #[inline]
     pub(crate) fn read(&mut self, world: &mut World) -> Result<(), Error> {
-        if world.events().is_empty() { Ok(()) } else { self.read_some(world) }
+        if world.events().len() == self.read { Ok(()) } else { self.read_some(world) }
     }
 
     #[inline(never)]
     fn read_some(&mut self, world: &mut World) -> Result<(), Error> {
-        for event in world.events() {
+        for event in &world.events()[self.read..] {
             match (self.in_doubt, event.detail()) {
                 // Nobody standing is empty, so only a change to 0 matters. Half of all events end here.
                 (None, Detail::VitalChanged { new, .. }) if *new != 0.0 => continue,
@@ -95,7 +102,10 @@ impl<'a> Scoreboard<'a> {
         if self.in_doubt.is_some() {
             self.judge();
         }
-        drop(world.drain_events());
+        if world.events().len() >= DRAINED_AT {
+            drop(world.drain_events());
+        }
+        self.read = world.events().len();
         Ok(())
     }
 
@@ -108,16 +118,11 @@ impl<'a> Scoreboard<'a> {
     }
 
     fn enter(&mut self, event: &Event, world: &World) -> Result<(), Error> {
-        let (setup, time) = (self.setup, event.time());
-        let at = || format_time(time.saturating_sub(setup.began));
-        match event.detail() {
-            Detail::PulseFailed { failure, .. } | Detail::FormulaFailed { failure, .. } => {
-                refuse!("a formula failed after {}: {failure}", at());
-            }
-            Detail::LimitReached { .. } => {
-                refuse!("the rules ran away after {}: {}", at(), event.named(world.rules()))
-            }
-            _ => {}
+        let setup = self.setup;
+        if let Detail::PulseFailed { .. } | Detail::FormulaFailed { .. } | Detail::LimitReached { .. } =
+            event.detail()
+        {
+            return Err(fault(event, world, setup.began));
         }
         let position = setup.position(event.entity()).filter(|&position| self.is_standing(position));
         let Some(fighter_stats) = position.map(|position| &mut self.by_fighter[position]) else {
@@ -125,18 +130,21 @@ impl<'a> Scoreboard<'a> {
         };
         match *event.detail() {
             Detail::Damaged { result, source, ability, effect, ref tags, .. } => {
-                let is_own_hit = setup.ability_tag.is_some_and(|tag| tags.contains(&tag));
-                let ability = ability.filter(|_| is_own_hit || effect.is_none());
+                let is_own_hit = || setup.ability_tag.is_some_and(|tag| tags.contains(&tag));
+                let measure = match (ability, effect) {
+                    (Some(ability), _) if effect.is_none() || is_own_hit() => Measure::AbilityDamage(ability),
+                    (_, Some(effect)) => Measure::EffectDamage(effect),
+                    _ => Measure::OtherDamage,
+                };
                 let dealer = source.and_then(|source| setup.position(source));
-                let measure = Measure::Damage(ability, effect.filter(|_| ability.is_none()));
                 self.by_fighter[dealer.unwrap_or(setup.fighters.len())].add(measure, result.dealt);
                 return Ok(());
             }
             Detail::Activated { ability, .. } => fighter_stats.add(Measure::Uses(ability), 1.0),
             Detail::TagGained { tag, .. } if setup.statuses.binary_search(&tag).is_ok() => {
-                fighter_stats.statuses.push((tag, time))
+                fighter_stats.statuses.push((tag, event.time()))
             }
-            Detail::TagLost { tag, .. } => fighter_stats.end_status(tag, time),
+            Detail::TagLost { tag, .. } => fighter_stats.end_status(tag, event.time()),
             Detail::VitalChanged { vital, new, .. } | Detail::VitalDepleted { vital, new, .. }
                 if Some(vital) == setup.health =>
             {
@@ -147,7 +155,7 @@ impl<'a> Scoreboard<'a> {
             _ => {}
         }
         if fighter_stats.is_dead || fighter_stats.is_empty {
-            self.in_doubt = Some(time);
+            self.in_doubt = Some(event.time());
         }
         Ok(())
     }
@@ -171,6 +179,17 @@ impl<'a> Scoreboard<'a> {
     }
 }
 
+#[cold]
+fn fault(event: &Event, world: &World, began: Duration) -> Error {
+    let after = format_time(event.time().saturating_sub(began));
+    Error(match event.detail() {
+        Detail::PulseFailed { failure, .. } | Detail::FormulaFailed { failure, .. } => {
+            format!("a formula failed after {after}: {failure}")
+        }
+        _ => format!("the rules ran away after {after}: {}", event.named(world.rules())),
+    })
+}
+
 impl FighterStats {
     fn reset(&mut self, fighter: Option<&Fighter>, began: Duration) {
         let Self { is_dead, is_empty, is_out, statuses, amounts } = self;
@@ -180,6 +199,7 @@ impl FighterStats {
         amounts.clear();
     }
 
+    #[inline(always)]
     fn add(&mut self, measure: Measure, amount: f64) {
         match self.amounts.iter_mut().find(|(known, _)| *known == measure) {
             Some((_, sum)) => *sum += amount,

@@ -104,7 +104,10 @@ impl Simulation {
         let (rules, began) = (arena.world.rules().clone(), arena.setup.began);
         let names: BTreeMap<Entity, String> =
             arena.setup.fighters.iter().map(|fighter| (fighter.entity, fighter.name.clone())).collect();
-        let at = |time: Duration| format!("at {}.{:09}", time.as_secs(), time.subsec_nanos());
+        let at = |nanos: u64| {
+            let time = began + Duration::from_nanos(nanos);
+            format!("at {}.{:09}", time.as_secs(), time.subsec_nanos())
+        };
         let word = |ability| word(rules.name(ability).unwrap_or_default());
         let mut lines = format!("# The fight with seed {seed}.\nseed {seed}\n");
         let scoreboard = arena.fight(seed, &mut |time, action| match action {
@@ -130,7 +133,7 @@ impl Simulation {
         let outcome = scoreboard
             .winner()
             .map_or("It is a draw".to_owned(), |side| format!("{} wins", self.plan.sides[side].name));
-        Ok(format!("{lines}{}\n# {outcome}.\n", at(began + scoreboard.length())))
+        Ok(format!("{lines}{}\n# {outcome}.\n", at(scoreboard.length().as_nanos() as u64)))
     }
 
     pub(crate) fn add_sweep(&mut self, sweep: Sweep) -> Result<(), Error> {
@@ -199,12 +202,10 @@ impl Job for Simulation {
         {
             let name = |name: Option<&str>| name.unwrap_or_default().to_owned();
             let (table, what) = match measure {
-                Measure::Damage(Some(ability), _) => (&mut tally.damage, name(rules.name(ability))),
+                Measure::AbilityDamage(ability) => (&mut tally.damage, name(rules.name(ability))),
                 // An effect may share its name with an ability.
-                Measure::Damage(None, Some(effect)) => {
-                    (&mut tally.damage, name(rules.name(effect)) + " (effect)")
-                }
-                Measure::Damage(None, None) => (&mut tally.damage, "(other)".to_owned()),
+                Measure::EffectDamage(effect) => (&mut tally.damage, name(rules.name(effect)) + " (effect)"),
+                Measure::OtherDamage => (&mut tally.damage, "(other)".to_owned()),
                 Measure::Uses(ability) => (&mut tally.uses, name(rules.name(ability))),
                 Measure::Uptime(tag) => (&mut tally.uptime, name(rules.name(tag))),
             };

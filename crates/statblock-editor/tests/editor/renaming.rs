@@ -201,3 +201,14 @@ fn a_long_table_is_renamed_in_every_row_and_in_a_heading_without_cells() {
     assert_eq!(renamed("Power", "Might", &[rules, ("i.csv", &before)]).unwrap()[1], table(["Might", "Crit"]));
     assert_eq!(renamed("Crit", "Luck", &[rules, ("i.csv", &before)]).unwrap()[1], table(["Power", "Luck"]));
 }
+
+#[test]
+fn a_priority_list_follows_its_abilities_and_the_names_in_its_conditions() {
+    let rules = "attributes.Power = 1\neffects.Burn.duration = 1\nabilities.Torch = {}";
+    let line = "priority a Torch if target.stacks('Burn') < a.Power and time > 1";
+    let scenario = format!("use \"a.toml\"\nspawn a\n{line}");
+    for old in ["Torch", "Burn", "Power"] {
+        let after = renamed(old, "New", &[("a.toml", rules), ("a.scenario", &scenario)]).unwrap();
+        assert_eq!(after[1], scenario.replace(old, "New"));
+    }
+}

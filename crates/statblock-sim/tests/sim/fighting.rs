@@ -134,11 +134,35 @@ fn a_transcript_plays_the_fight_that_was_counted() {
 }
 
 #[test]
-fn skipping_abilities_on_cooldown_changes_nothing() {
-    let unskipped = format!("{BRAWL}abilities.Unused.do = [{{ cooldown = 'Jab', add = -1 }}]");
-    let [fast, slow] =
-        [BRAWL, &unskipped].map(|rules| fight(rules, BRAWLERS, Settings::default(), "30").to_csv());
+fn skipping_abilities_on_cooldown_and_the_score_of_an_only_choice_changes_nothing() {
+    // A weight that is a formula, and rules that could speed a cooldown up, leave every question to the library.
+    let unskipped = "effects.Unused = { modifiers = [{ of = 'recharge', add = 1 }], abilities = ['Jab'] }";
+    let [fast, slow] = [("2", ""), ("'2 + source.Health * 0'", unskipped)].map(|(weight, more)| {
+        let rules = format!(
+            "vitals = {{ Health = 40, Mana = {{ max = 9, regen = 1 }} }}
+            effects.Stun = {{ duration = 1, blocks = ['Ability'] }}
+            effects.Ward = {{ duration = 1, grants = ['Immune.Damage'] }}
+            abilities.Jab = {{ weight = {weight}, cooldown = 1, cooldown_group = 'arm', do = [{{ damage = 'roll(1, 3)' }}] }}
+            abilities.Bash = {{ weight = {weight}, cooldown = 2, cooldown_group = 'arm', do = [{{ damage = 1 }}, {{ apply = 'Stun', chance = 0.5 }}] }}
+            abilities.Dart = {{ weight = {weight}, cooldown = 3, charges = 2, costs.Mana = 4, do = [{{ damage = 2 }}] }}
+            abilities.Hide = {{ weight = {weight}, cooldown = 4, cooldown_from = 'end', active = 1, target = 'self', do = [{{ apply = 'Ward' }}] }}
+            kits.Brawler.abilities = ['Jab', 'Bash', 'Dart', 'Hide']
+            {more}"
+        );
+        [Settings::default(), Settings::default().best()].map(|settings| fight(&rules, BRAWLERS, settings, "10").to_csv())
+    });
     assert_eq!(fast, slow);
+}
+
+#[test]
+fn an_ability_that_is_gained_during_a_fight_is_used() {
+    let rules = "vitals.Health = 10
+        effects.Armed.abilities = ['Shoot']
+        abilities.Shoot.do = [{ damage = 10 }]
+        abilities.Draw = { cooldown = 99, target = 'self', do = [{ apply = 'Armed', duration = 9 }] }
+        kits.K.abilities = ['Draw']";
+    let results = fight(rules, "spawn a K\nspawn b", within(2.0), "5");
+    assert_eq!([value(&results, "uses,a,Draw"), value(&results, "win_rate,a,")], [1.0, 1.0]);
 }
 
 #[test]
@@ -180,6 +204,16 @@ fn whatever_shortens_a_cooldown_is_noticed() {
             "abilities.Hit.active = 4\nabilities.Hit.cooldown_from = 'finish'\n\
              effects.Fidget = { period = 1, on_pulse = [{ cancel = 'Hit' }] }",
             "hold a Fidget",
+        ),
+        (
+            "abilities.Hit.tags = ['Ability.Melee']\n\
+             effects.Zeal = { period = 1, on_pulse = [{ cooldown = 'Ability.Melee', add = -4 }] }",
+            "hold a Zeal",
+        ),
+        (
+            "abilities.Hit.cooldown_group = 'arm'\nabilities.Other = { cooldown = 1, cooldown_group = 'arm' }\n\
+             effects.Zeal = { period = 1, on_pulse = [{ cooldown = 'Other', add = -4 }] }",
+            "hold a Zeal",
         ),
         ("", "timescale a 2"),
         (

@@ -3,6 +3,8 @@
 mod fighting;
 mod output;
 mod parts;
+mod priorities;
+mod solving;
 mod sweeps;
 
 use std::num::NonZeroUsize;

@@ -80,6 +80,15 @@ fn parts_of_version_1_still_merge() {
 }
 
 #[test]
+fn the_same_seeds_give_the_sums_of_version_1() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/balance.scenario");
+    let cases = Case::parse(path, &std::fs::read_to_string(path).unwrap());
+    let settings = Settings::default().sweep("kits.Witch.base.MaxHealth=200,240".parse().unwrap());
+    let results = run(&Simulation::new(&cases[0], &Disk, &settings).unwrap(), "40", 1).unwrap();
+    assert_eq!(release(&results, "0.1.0"), Results::from_part(FIXTURES[0]).unwrap());
+}
+
+#[test]
 fn damaged_parts_are_refused() {
     let damaged = |from: &str, to: &str| {
         assert!(FIXTURES[0].contains(from), "{from}");
