@@ -13,8 +13,9 @@ fn folder(name: &str) -> PathBuf {
         fs::remove_dir_all(&folder).unwrap();
     }
     fs::create_dir_all(folder.join("examples/rules")).unwrap();
-    for file in ["examples/gym.scenario", "examples/balance.scenario", "examples/rules/balance.toml"] {
-        fs::write(folder.join(file), in_repository(file)).unwrap();
+    for name in ["gym.scenario", "balance.scenario", "rotation.scenario", "rules/balance.toml"] {
+        let file = format!("examples/{name}");
+        fs::write(folder.join(&file), in_repository(&file)).unwrap();
     }
     fs::write(folder.join("duel.scenario"), DUEL).unwrap();
     folder
@@ -38,9 +39,10 @@ fn statblock(folder: &Path, arguments: &str) -> Result<String, String> {
 fn the_manual_of_sim_shows_what_it_prints() {
     let (manual, folder) = (in_repository("docs/sim.md"), folder("sim-manual"));
     assert!(manual.contains(&in_repository("examples/balance.scenario")));
+    assert!(manual.contains(in_repository("examples/rotation.scenario").rsplit("\n\n").next().unwrap()));
     let blocks = manual.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = blocks.flat_map(|block| block.split("$ statblock ").skip(1)).collect();
-    assert!(examples.len() >= 7);
+    assert!(examples.len() >= 10);
     for example in examples {
         let (arguments, shown) = example.split_once('\n').unwrap();
         let printed = statblock(&folder, arguments).unwrap();

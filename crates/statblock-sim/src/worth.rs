@@ -181,7 +181,7 @@ impl Variant {
         )?;
         for (vital, old) in pools {
             let max = world.vital(entity, vital)?.max;
-            if max != old.max && old.max > 0.0 {
+            if max != old.max && old.max > 0.0 && !world.is_dead(entity)? {
                 world.set(entity, vital, old.fraction() * max)?;
             }
         }

@@ -87,8 +87,9 @@ impl Solution {
         }
         let miss =
             |position: &usize| (self.tried[*position].1.value.unwrap_or_default() - self.goal.figure()).abs();
-        let Some(nearest) = (0..self.tried.len()).min_by(|one, other| miss(one).total_cmp(&miss(other)))
-        else {
+        // Of equal misses an end comes first, since that tells which way to widen the range.
+        let positions = self.tried.len().checked_sub(1).into_iter().chain(0..self.tried.len());
+        let Some(nearest) = positions.min_by(|one, other| miss(one).total_cmp(&miss(other))) else {
             return Vec::new();
         };
         let (low, high, nearest) =

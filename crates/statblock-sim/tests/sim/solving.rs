@@ -66,26 +66,54 @@ fn worth(
     simulation.worth(fighter, &gains, seeds.parse()?, threads.try_into().unwrap(), go_on)
 }
 
+/// One 95% interval in twenty misses, so a single one is held to its whole width, which is four standard errors.
 #[track_caller]
-fn assert_crossing(answer: &Answer, truth: f64, widest: f64) {
-    let Answer { value, low, high, kind, .. } = *answer;
-    assert_eq!(kind, AnswerKind::Crossing, "{answer:?}");
-    assert!(low < truth && truth < high && low < value && value < high && high - low < widest, "{answer:?}");
+fn assert_near(value: f64, (low, high): (f64, f64), truth: f64, widest: f64) {
+    let is_near = (value - truth).abs() < high - low && high - low < widest;
+    assert!(is_near && low < value && value < high, "{value} ({low} to {high}), not {truth}");
 }
 
 #[track_caller]
-fn assert_holds(estimate: Estimate, truth: f64, widest: f64) {
-    let (low, high) = estimate.interval.unwrap();
-    assert!(low <= truth && truth <= high && high - low < widest, "{estimate:?}");
+fn assert_crossing(answer: &Answer, truth: f64, widest: f64) {
+    assert_eq!(answer.kind, AnswerKind::Crossing, "{answer:?}");
+    assert_near(answer.value, (answer.low, answer.high), truth, widest);
+}
+
+#[track_caller]
+fn assert_change(estimate: Estimate, truth: f64, widest: f64) {
+    assert_near(estimate.value.unwrap(), estimate.interval.unwrap(), truth, widest);
 }
 
 #[test]
-fn the_chance_that_wins_a_share_of_fights_is_found() {
-    let solution = solve(&flips(TWO_FLIPS), "attributes.Luck=0..1", wins(0.51), "500");
-    assert_eq!(solution.answers.len(), 1);
-    // The rate's interval is 0.087 wide, and its slope is 1.4.
-    assert_crossing(&solution.answers[0], 0.3, 0.08);
-    assert!(solution.to_text().contains("attributes.Luck at which a wins 51%\n"));
+fn the_chance_that_wins_a_share_of_fights_is_found_within_its_interval() {
+    let simulation = flips(TWO_FLIPS);
+    let (mut held, mut value, mut width) = (0, 0.0, 0.0);
+    for sample in 0..20 {
+        let seeds = format!("{}..{}", sample * 60 + 1, sample * 60 + 60);
+        let solution = solve(&simulation, "attributes.Luck=0..0.8", wins(0.51), &seeds);
+        let [answer] = solution.answers[..] else { panic!("{}", solution.to_text()) };
+        held += u32::from(answer.low < 0.3 && 0.3 < answer.high);
+        value += answer.value / 20.0;
+        width += (answer.high - answer.low) / 20.0;
+    }
+    // The rate's interval is 0.245 wide and its slope is 1.4, so the mean value has a standard error of 0.01.
+    assert!(
+        held >= 17 && (value - 0.3).abs() < 0.03 && (0.15..0.21).contains(&width),
+        "{held} {value} {width}"
+    );
+}
+
+#[test]
+fn about_95_of_100_intervals_of_a_gain_hold_the_truth() {
+    let simulation = flips(TWO_FLIPS);
+    let holds = |sample: &u32| {
+        let seeds = format!("{}..{}", sample * 50 + 1, sample * 50 + 50);
+        let found = worth(&simulation, "a", &[("Luck", 0.3)], &seeds, 1).unwrap();
+        let (low, high) = found.attributes[0].win_rate.interval.unwrap();
+        (low..=high).contains(&(0.96 - 0.75))
+    };
+    let held = (0..100).filter(holds).count();
+    assert!((90..=99).contains(&held), "{held}");
 }
 
 #[test]
@@ -136,7 +164,9 @@ fn a_range_without_an_answer_says_so() {
 
 #[test]
 fn a_goal_that_is_only_touched_is_no_crossing() {
-    let solution = solve(&flips(TWO_FLIPS), "attributes.Luck=0..0.5", wins(0.75), "200");
+    let simulation = flips(TWO_FLIPS);
+    let at_the_end = value(&run(&simulation, "60", 1).unwrap(), "win_rate,a,");
+    let solution = solve(&simulation, "attributes.Luck=0..0.5", wins(at_the_end), "60");
     let [answer] = solution.answers[..] else { panic!("{solution:?}") };
     assert_eq!((answer.kind, answer.high), (AnswerKind::Touch, 0.5));
     assert!(solution.to_text().contains("Perhaps "));
@@ -156,13 +186,15 @@ fn a_key_of_whole_numbers_gets_only_those() {
     // Each charge is a flip, so they win 50%, 75%, 87.5% and so on.
     let settings = Settings::default().time_limit(Duration::from_secs(3));
     let rules = TWO_FLIPS.replace("cooldown = 1", "cooldown = 99, charges = 1");
-    let simulation = prepare(&rules, "spawn a Flipper\nspawn b", settings).unwrap();
+    let simulation = prepare(&rules, "spawn a Flipper\nspawn b", settings.clone()).unwrap();
     let found = |share| {
         let solution = solve(&simulation, "abilities.Flip.charges=0.5..4", wins(share), "400");
         assert_eq!(solution.tried.iter().map(|&(value, _)| value).collect::<Vec<_>>(), [1.0, 2.0, 3.0, 4.0]);
         solution.answers[0]
     };
-    let (met, missed) = (found(0.75), found(0.62));
+    let with_two =
+        prepare(&rules.replace("charges = 1", "charges = 2"), "spawn a Flipper\nspawn b", settings).unwrap();
+    let (met, missed) = (found(value(&run(&with_two, "400", 1).unwrap(), "win_rate,a,")), found(0.6));
     assert_eq!((met.kind, met.value), (AnswerKind::Crossing, 2.0));
     assert_eq!((missed.kind, missed.low, missed.high), (AnswerKind::Jump, 1.0, 2.0));
 }
@@ -171,7 +203,8 @@ fn a_key_of_whole_numbers_gets_only_those() {
 fn both_sides_of_a_peak_are_found_even_if_the_first_round_misses_it() {
     // Luck is 0.5 at 0.5 to either side of 34, and under 0.3 at every value of the first round.
     let rules = TWO_FLIPS.replace("\"source.Luck\"", "\"1 / (1 + 2 * abs(source.Aim - 34))\"");
-    let solution = solve(&flips(&rules), "attributes.Aim=0..100", wins(0.75), "150");
+    let at_even_odds = value(&run(&flips(TWO_FLIPS), "150", 1).unwrap(), "win_rate,a,");
+    let solution = solve(&flips(&rules), "attributes.Aim=0..100", wins(at_even_odds), "150");
     assert_eq!(solution.answers.len(), 2, "{:?}", solution.answers);
     assert_crossing(&solution.answers[0], 33.5, 0.5);
     assert_crossing(&solution.answers[1], 34.5, 0.5);
@@ -196,8 +229,8 @@ fn a_tenth_more_luck_is_worth_what_the_sum_says() {
         found.attributes.iter().map(|it| (it.attribute.as_str(), it.after, it.changed_fights > 0)).collect();
     assert_eq!(ranking, [("Luck", 0.55, true), ("Aim", 1.0, false), ("Power", 11.0, false)]);
     // Two runs with seeds of their own would give an interval 0.073 wide.
-    assert_holds(found.attributes[0].win_rate, 0.25 - 0.45 * 0.45, 0.035);
-    assert_holds(found.attributes[1].win_rate, 0.0, 0.006);
+    assert_change(found.attributes[0].win_rate, 0.25 - 0.45 * 0.45, 0.035);
+    assert_change(found.attributes[1].win_rate, 0.0, 0.006);
     assert!(found.to_text().contains("No fight was changed by Aim, Power.\n"));
 }
 
@@ -206,8 +239,8 @@ fn stated_gains_are_the_only_ones_ranked() {
     // With 5 power, both flips have to land.
     let found = worth(&flips(TWO_FLIPS), "a", &[("Power", -5.0), ("Luck", 0.5)], "400", 1).unwrap();
     let [luck, power] = &found.attributes[..] else { panic!("{found:?}") };
-    assert_holds(luck.win_rate, 0.25, 0.1);
-    assert_holds(power.win_rate, -0.5, 0.11);
+    assert_change(luck.win_rate, 0.25, 0.1);
+    assert_change(power.win_rate, -0.5, 0.11);
 }
 
 #[test]
@@ -259,7 +292,7 @@ fn mistaken_questions_are_refused() {
         ("attributes.Luck=0..1", Goal::WinRate("c".to_owned(), 0.5), "30", "no side or fighter `c`"),
         ("attributes.Luck=0..1", Goal::Length(Duration::from_secs(2)), "30", "raise the time limit"),
         ("attributes.Luck=0..1", wins(0.5), "29", "at least 30"),
-        ("vitals.Health=0..10", wins(0.5), "30", "with `vitals.Health=0`: "),
+        ("abilities.Flip.cooldown=-1..1", wins(0.5), "30", "with `abilities.Flip.cooldown=-1`: "),
         ("abilities.Flip.charges=1.5..2.5", wins(0.5), "30", "takes whole numbers"),
         ("attributes.Luck=0.5", wins(0.5), "30", "write `PATH=100..300`"),
         ("attributes.Luck=1..0", wins(0.5), "30", "must go upward"),
