@@ -53,7 +53,7 @@ fn each_mistake_has_a_column_and_help() {
         ("priority hero Strike if targt.Health < 5", 25, "did you mean `target`?"),
         ("priority hero Strike if Health < 5", 25, "write `target.Health`"),
         ("priority hero Strike if tme > 5", 25, "did you mean `time`?"),
-        ("priority hero Strike if target.stacks('Slwo') > 1", 39, "did you mean `Slow`?"),
+        ("priority hero Strike if target.stacks('Slwo') > 1", 40, "did you mean `Slow`?"),
         ("priority hero Strike if hero.count('pulse') > 1", 25, "only `expect` and `print`"),
         ("repeat 101 priority hero Strike", 21, "join the conditions"),
         ("explain hero", 9, "ENTITY.NAME"),
