@@ -13,8 +13,9 @@ fn folder(name: &str) -> PathBuf {
         fs::remove_dir_all(&folder).unwrap();
     }
     fs::create_dir_all(folder.join("examples/rules")).unwrap();
-    for file in ["examples/gym.scenario", "examples/balance.scenario", "examples/rules/balance.toml"] {
-        fs::write(folder.join(file), in_repository(file)).unwrap();
+    for name in ["gym.scenario", "balance.scenario", "rotation.scenario", "rules/balance.toml"] {
+        let file = format!("examples/{name}");
+        fs::write(folder.join(&file), in_repository(&file)).unwrap();
     }
     fs::write(folder.join("duel.scenario"), DUEL).unwrap();
     folder
@@ -38,9 +39,10 @@ fn statblock(folder: &Path, arguments: &str) -> Result<String, String> {
 fn the_manual_of_sim_shows_what_it_prints() {
     let (manual, folder) = (in_repository("docs/sim.md"), folder("sim-manual"));
     assert!(manual.contains(&in_repository("examples/balance.scenario")));
+    assert!(manual.contains(in_repository("examples/rotation.scenario").rsplit("\n\n").next().unwrap()));
     let blocks = manual.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = blocks.flat_map(|block| block.split("$ statblock ").skip(1)).collect();
-    assert!(examples.len() >= 7);
+    assert!(examples.len() >= 10);
     for example in examples {
         let (arguments, shown) = example.split_once('\n').unwrap();
         let printed = statblock(&folder, arguments).unwrap();
@@ -85,6 +87,40 @@ fn a_shown_fight_can_be_run_and_drawn() {
     fs::write(folder.join("fight.scenario"), fight).unwrap();
     assert!(statblock(&folder, "run fight.scenario --html fight.html").unwrap().contains("is killed by"));
     assert!(fs::read_to_string(folder.join("fight.html")).unwrap().contains("data-name=\"State.Dead\""));
+}
+
+#[test]
+fn a_search_and_a_ranking_write_their_files_and_refuse_what_does_not_go_with_them() {
+    let folder = folder("sim-solve");
+    let sim =
+        |more: &str| statblock(&folder, &format!("sim duel.scenario --side a --side b --seeds 30 {more}"));
+    let solve = "--solve attributes.Damage.base=9..11:1";
+    let questions = [
+        (solve.to_owned(), "at which a wins 50%"),
+        (format!("{solve} --wins b=0.25"), "at which b wins 25%"),
+        (format!("{solve} --lasts 2.5"), "at which a mean fight lasts 2.5s"),
+        ("--worth b --gain Damage=9".to_owned(), "What a gain is worth to b"),
+    ];
+    for (question, heading) in questions {
+        assert!(sim(&format!("{question} --csv out.csv --html out.html")).unwrap().contains(heading));
+        assert!(fs::read_to_string(folder.join("out.html")).unwrap().contains(heading));
+        assert!(fs::read_to_string(folder.join("out.csv")).unwrap().ends_with(",30\n"));
+    }
+    let refusals = [
+        (format!("{solve} --wins a=60"), "from 0% to 100%"),
+        (format!("{solve} --wins a=60% --lasts 3"), "cannot be used with"),
+        (format!("{solve} --part out.json"), "cannot be used with"),
+        (format!("{solve} --gain Damage=1"), "cannot be used with"),
+        ("--worth a --lasts 3".to_owned(), "cannot be used with"),
+        ("--wins a=60% --part out.json".to_owned(), "--wins"),
+        ("--gain Damage=1 --show 1".to_owned(), "cannot be used with"),
+        ("--wins a=60%".to_owned(), "--solve"),
+        ("--gain Damage=1".to_owned(), "--worth"),
+    ];
+    for (arguments, words) in refusals {
+        let refusal = sim(&arguments).unwrap_err();
+        assert!(refusal.contains(words), "{arguments}: {refusal}");
+    }
 }
 
 #[test]

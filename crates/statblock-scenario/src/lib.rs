@@ -31,6 +31,7 @@ mod markdown;
 mod naming;
 mod narration;
 mod number;
+mod priority;
 mod query;
 mod repeat;
 #[cfg_attr(not(feature = "replicate"), path = "no_replica.rs")]
@@ -57,6 +58,7 @@ pub use timeline::{Row, RowKind, Timeline};
 pub use {
     grammar::usages,
     number::{brief as format_number, format_time},
+    priority::Priority,
     text::{DecodeError, decode, printable},
 };
 
