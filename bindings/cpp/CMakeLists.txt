@@ -7,6 +7,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(statblock VERSION ${version} LANGUAGES C)
 
 option(STATBLOCK_SHARED "Link the shared library instead of the static one" OFF)
+option(STATBLOCK_INSPECTOR "Build the inspector into the library" OFF)
 set(STATBLOCK_CARGO_PROFILE release CACHE STRING "Cargo's profile: release or dev")
 set(STATBLOCK_CARGO_TARGET "" CACHE STRING "Rust's name for the platform to build for, if it is not this one")
 set(STATBLOCK_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
@@ -26,6 +27,7 @@ add_custom_target(statblock_cargo ALL
   COMMAND "${STATBLOCK_CARGO}" build --locked --package statblock-ffi --profile "${STATBLOCK_CARGO_PROFILE}"
           --target-dir "${STATBLOCK_CARGO_TARGET_DIR}"
           "$<$<BOOL:${STATBLOCK_CARGO_TARGET}>:--target=${STATBLOCK_CARGO_TARGET}>"
+          "$<$<BOOL:${STATBLOCK_INSPECTOR}>:--features=inspector>"
   BYPRODUCTS "${built}/${statblock_static_file}" "${built}/${statblock_shared_file}" ${statblock_import_path}
   WORKING_DIRECTORY "${checkout}"
   COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)

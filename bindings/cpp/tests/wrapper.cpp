@@ -22,6 +22,12 @@ struct Fixture {
     AttributeId speed = *rules.attribute("MoveSpeed");
     VitalId health = *rules.vital("Health");
 
+    void an_inspector_gives_its_address() {
+        CHECK(world.start_inspector()->rfind("http://127.0.0.1:", 0) == 0);
+        CHECK(world.start_inspector().status() == Status::Invalid);
+        CHECK(world.stop_inspector().ok() && world.start_inspector(true).ok());
+    }
+
     void a_move_hands_ownership_over() {
         const WorldView view = world;
         World moved = std::move(world);
@@ -224,6 +230,7 @@ struct Fixture {
 int main() {
     const Rules rules = load_rules();
     const std::array tests = {&Fixture::a_move_hands_ownership_over,
+                              &Fixture::an_inspector_gives_its_address,
                               &Fixture::an_error_outlives_later_ones,
                               &Fixture::lists_and_text_grow_to_fit,
                               &Fixture::a_hud_reads_typed_values,

@@ -2667,5 +2667,15 @@ namespace Statblock
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern Status statblock_client_disconnect(ulong client);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_start_inspector(ulong world, uint allowCommands, uint port);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_inspector_address(ulong world, byte* text, nuint capacity,
+            nuint* length);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern Status statblock_world_stop_inspector(ulong world);
     }
 }

@@ -23,6 +23,8 @@ pub use error::{RefusalExt, StatError};
 pub use param::{Stats, StatsMut};
 pub use plugin::{StatblockPlugin, StatblockSystems};
 pub use statblock;
+#[cfg(feature = "inspector")]
+pub use statblock_inspector::Options as InspectorOptions;
 pub use world::StatWorld;
 
 /// The name in the stat world of the block that a Bevy entity has. Saves, peers and calculations know only these.

@@ -23,7 +23,7 @@ use crate::{StatWorld, events};
 /// ```
 pub struct StatblockPlugin {
     rules: Source,
-    setup: Setup,
+    pub(crate) setup: Setup,
 }
 
 enum Source {
@@ -85,6 +85,10 @@ impl Plugin for StatblockPlugin {
         events::register(app);
         #[cfg(feature = "net")]
         crate::net::register(app);
+        #[cfg(feature = "inspector")]
+        if self.setup.inspector.is_some() {
+            app.add_systems(PostUpdate, crate::world::update_inspector.before(Publish));
+        }
         let backlog = Backlog::new(app.world());
         app.insert_resource(backlog)
             .configure_sets(PreUpdate, Reload.before(Publish))

@@ -2024,6 +2024,20 @@ statblock_status statblock_client_owns(statblock_client client, statblock_entity
 /// Leaves. Poll for packets once more, so that the server is told.
 statblock_status statblock_client_disconnect(statblock_client client);
 
+// ==== The inspector ====
+// A local page that shows a running world; docs/inspector.md explains it. It needs a library that was built with the
+// Cargo feature `inspector`, or with the CMake option `STATBLOCK_INSPECTOR`.
+
+/// Starts to serve the page on `127.0.0.1`, and prints its address on standard error. With a `port` of 0, the system
+/// picks one. From then on, each `statblock_world_drain_events` also answers the page and runs its commands.
+statblock_status statblock_world_start_inspector(statblock_world world, statblock_bool allow_commands, uint32_t port);
+
+/// The page's address with its token, or empty text if the world has no inspector.
+statblock_status statblock_world_inspector_address(statblock_world world, char *text, size_t capacity, size_t *length);
+
+/// Ends the world's inspector, if it has one, which frees its thread and its port. So does freeing the world.
+statblock_status statblock_world_stop_inspector(statblock_world world);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,6 +8,7 @@ use statblock::{Detail, Trim};
 
 use crate::error::{Fault, Result, Status, guard};
 use crate::handles::*;
+use crate::inspector::Inspector;
 use crate::memory::{List, Out, OutList, OutText, Raw};
 
 /// What became of damage or healing.
@@ -105,6 +106,8 @@ pub(crate) struct Inbox {
     trim: Trim,
     /// Those that had no room in the last drain of activations.
     pub(crate) activations: VecDeque<statblock::RuleActivation>,
+    /// Sees each event before the inbox takes it from the world.
+    pub(crate) inspector: Option<Inspector>,
 }
 
 impl Inbox {
@@ -116,7 +119,9 @@ impl Inbox {
         count: Out<usize>,
     ) -> Result {
         let (room, count) = (events.open(capacity, "events")?, count.open("count")?);
+        self.inspector.iter_mut().for_each(|inspector| inspector.copy_events(world));
         self.next_batch(world, capacity);
+        self.inspector.iter_mut().for_each(|inspector| inspector.update(world));
         self.events.range(..self.drained).enumerate().for_each(|(index, event)| room.put(index, event));
         count.set(self.drained);
         Ok(())

@@ -50,3 +50,5 @@ mod recording;
 mod server;
 
 mod client;
+
+mod inspector;

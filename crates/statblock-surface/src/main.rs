@@ -13,12 +13,13 @@ use std::{env, fs};
 type Listing = BTreeSet<String>;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const CRATES: [&str; 6] = [
+const CRATES: [&str; 7] = [
     "statblock",
     "statblock_scenario",
     "statblock_report",
     "statblock_sim",
     "statblock_net",
+    "statblock_inspector",
     "bevy_statblock",
 ];
 

@@ -7,8 +7,9 @@ use statblock::{
     AbilityId, Activation, Detail, Entity, Error, Event, EventKind, HoldSource, NameExt, RuleValue, Rules,
     World,
 };
+use statblock_inspector::Inspector;
 
-use crate::{data_number, hud};
+use crate::{data_number, hud, live};
 
 const FRAME: Duration = Duration::from_millis(250);
 /// The bars are drawn at every so many frames.
@@ -30,7 +31,12 @@ struct Fight<'a> {
 }
 
 /// Plays until the ogre or both heroes are dead.
-pub fn play(world: &mut World, heroes @ [knight, mage]: [Entity; 2], ogre: Entity) -> Result<(), Error> {
+pub fn play(
+    world: &mut World,
+    heroes @ [knight, mage]: [Entity; 2],
+    ogre: Entity,
+    mut inspector: Option<&mut Inspector>,
+) -> Result<(), Error> {
     let banners @ [standard, pennant] = [world.spawn_kit("Standard")?, world.spawn_kit("Pennant")?];
     let positions = [(mage, -1.0), (knight, 0.0), (standard, 4.0), (pennant, 8.0), (ogre, 11.0)];
     let mut fight =
@@ -47,6 +53,9 @@ pub fn play(world: &mut World, heroes @ [knight, mage]: [Entity; 2], ogre: Entit
         fight.world.advance(FRAME);
         fight.fly_projectiles()?;
 
+        if let Some(inspector) = &mut inspector {
+            live::wait(inspector, fight.world, FRAME);
+        }
         fight.world.drain_events_into(&mut events);
         events.drain(..).try_for_each(|event| fight.show(event))?;
         if frame % FRAMES_PER_DRAWING == 0 {

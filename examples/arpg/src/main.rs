@@ -2,16 +2,23 @@
 //!
 //! The game keeps what statblock knows nothing of: positions, projectiles in flight, a combat log and a bag of loot.
 //! Every bar, sweep and tooltip is read from the world when it is drawn.
+//!
+//! With `-- --inspect` it plays in real time, and prints the address of a page that shows the fight.
 
 mod fight;
 mod hud;
+mod live;
 mod loot;
 
 use statblock::{Definition, Entity, Error, RuleValue, Rules, World};
+use statblock_inspector::{Inspector, Options};
 
 const SEED: u64 = 2;
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let is_inspected = std::env::args().any(|argument| argument == "--inspect");
+    let mut inspector =
+        is_inspected.then(|| Inspector::start(Options::default().allow_commands())).transpose()?;
     let rules = Rules::from_toml(include_str!("../rules.toml"))?;
     let mut world = World::with_seed(rules.clone(), SEED);
     world.set_explain_hits(true);
@@ -19,6 +26,7 @@ fn main() -> Result<(), Error> {
     let knight = world.spawn_kit("Knight")?;
     let ogre = world.spawn_kit("Ogre")?;
     let dummy = world.spawn();
+    world.set_label(dummy, "Training dummy")?;
 
     println!("== Tooltips, against the ogre");
     for hero in [mage, knight] {
@@ -29,7 +37,10 @@ fn main() -> Result<(), Error> {
     }
 
     println!("\n== The fight");
-    fight::play(&mut world, [knight, mage], ogre)?;
+    fight::play(&mut world, [knight, mage], ogre, inspector.as_mut())?;
+    if let Some(inspector) = &mut inspector {
+        live::idle(inspector, &mut world);
+    }
 
     println!("\n== Loot");
     let mut dice = fastrand::Rng::with_seed(SEED);
@@ -43,7 +54,7 @@ fn main() -> Result<(), Error> {
     let save = world.save();
     let mut world = World::new(rules);
     world.load(&save)?;
-    show_inventory(&world, mage, &bag, dummy)
+    Ok(show_inventory(&world, mage, &bag, dummy)?)
 }
 
 fn show_inventory(world: &World, mage: Entity, bag: &[Vec<u8>], dummy: Entity) -> Result<(), Error> {

@@ -52,6 +52,18 @@ class OwnedWorld : public WorldView {
         return detail::text(statblock_world_event_text, handle(), index);
     }
 
+    /// Starts a local page that shows this world, and gives its address. From then on, each `drain_events` also
+    /// answers the page. With a port of 0, the system picks one. It needs the CMake option `STATBLOCK_INSPECTOR`.
+    Result<std::string> start_inspector(bool allow_commands = false, std::uint16_t port = 0) {
+        if (statblock_world_start_inspector(handle(), allow_commands, port) != STATBLOCK_OK) {
+            return Error::last();
+        }
+        return detail::text(statblock_world_inspector_address, handle());
+    }
+
+    /// Ends the inspector, if there is one. So does destroying the world.
+    Result<> stop_inspector() { return detail::perform(statblock_world_stop_inspector, handle()); }
+
 #include "generated/owned_world.inc"
 
     /// Takes the activations that the rules have made, oldest first. Give each to an `Activation` to own.

@@ -2,6 +2,8 @@
 
 mod commands;
 mod generated;
+#[cfg(feature = "inspector")]
+mod inspector;
 #[cfg(feature = "net")]
 mod network;
 mod role;
@@ -14,6 +16,8 @@ use std::time::Duration;
 use bevy_ecs::prelude::{Entity, Resource};
 use statblock::{CalculationContext, Changes, Command, NativeCalculation, Outcome, Rules, Trim, World};
 
+#[cfg(feature = "inspector")]
+pub(crate) use self::inspector::update_inspector;
 #[cfg(feature = "net")]
 pub(crate) use self::network::ServerTick;
 use self::role::Role;
@@ -37,6 +41,8 @@ pub struct StatWorld {
     /// Time that runaway rules kept an advance from covering.
     owed: Duration,
     setup: Setup,
+    #[cfg(feature = "inspector")]
+    inspector: Option<statblock_inspector::Inspector>,
 }
 
 /// What the plugin was told about the world to make.
@@ -44,6 +50,8 @@ pub struct StatWorld {
 pub(crate) struct Setup {
     pub seed: u64,
     pub calculations: Vec<(String, Arc<dyn NativeCalculation>)>,
+    #[cfg(feature = "inspector")]
+    pub inspector: Option<statblock_inspector::Options>,
 }
 
 impl StatWorld {
@@ -114,6 +122,8 @@ impl StatWorld {
             trim: Trim::default(),
             owed: Duration::ZERO,
             setup: setup.clone(),
+            #[cfg(feature = "inspector")]
+            inspector: setup.inspector.and_then(inspector::start),
         };
         stats.on_rules_loaded(Changes::default());
         ecs.insert_resource(stats);
@@ -172,9 +182,14 @@ impl StatWorld {
 
     /// Addresses the events while the links still say whose they are.
     fn collect_events(&mut self) {
+        #[cfg(feature = "inspector")]
+        self.show_events_to_inspector();
         self.pending.extend(
             self.world.drain_events().map(|event| PendingMessage::Event(StatEvent::new(event, &self.links))),
         );
+        // Seeing the empty buffer tells the inspector that whatever comes next is new.
+        #[cfg(feature = "inspector")]
+        self.show_events_to_inspector();
         self.trim.before_drain(&mut self.pending, self.world.now().as_nanos() as u64);
         self.links.forget_unlinked();
     }

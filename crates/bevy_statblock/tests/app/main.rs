@@ -3,6 +3,7 @@
 mod assets;
 mod blocks;
 mod events;
+mod inspector;
 mod memory;
 mod network;
 mod runtime;
