@@ -66,7 +66,12 @@ export function commandForm(context) {
     render(outcome, span("faint", "Waiting for the game."));
     const command = { ask: "command", entity: context().entity, verb: verb.value, ...fields };
     const { value, error } = await ask(command).catch((failure) => ({ value: null, error: failure.message }));
-    const done = value === false ? "There was none." : typeof value?.dealt === "number" ? `Done: ${number(value.dealt)}.` : "Done.";
+    const done =
+      value === false
+        ? "There was none."
+        : typeof value?.dealt === "number"
+          ? `Done: ${number(value.dealt)}.`
+          : "Done.";
     render(outcome, error ? span("bad", error) : span("good", done));
     isWaiting = false;
     draw();

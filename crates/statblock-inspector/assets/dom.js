@@ -6,7 +6,11 @@ import { names } from "./api.js";
 /** @typedef {Node | string | null | false} Child */
 /** @typedef {{ onclick?: () => void, [attribute: string]: unknown }} Attributes */
 
-const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2, maximumSignificantDigits: 3, roundingPriority: "morePrecision" });
+const NUMBERS = new Intl.NumberFormat("en", {
+  maximumFractionDigits: 2,
+  maximumSignificantDigits: 3,
+  roundingPriority: "morePrecision",
+});
 
 /**
  * @param {string} id

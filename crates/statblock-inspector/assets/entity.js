@@ -1,5 +1,6 @@
 // The panel of the chosen entity.
 
+import { names } from "./api.js";
 import { bar, element, note, number, origin, seconds, span, who } from "./dom.js";
 
 /** @import { Ability, Attribute, Entity, Hit, Hold, Instance, Pool, Refusal, Section } from "./api.js" */
@@ -13,7 +14,8 @@ import { bar, element, note, number, origin, seconds, span, who } from "./dom.js
  */
 export function entityTitle({ entity, kit, isDead, timeScale }) {
   const pace = timeScale !== 1 && ` · time ×${number(timeScale)}`;
-  return [who(entity), element("small", {}, kit && ` · ${kit}`, pace), isDead && span("bad", " · dead")];
+  const kitBesideLabel = kit !== null && kit !== names.get(entity)?.text && ` · ${kit}`;
+  return [who(entity), element("small", {}, kitBesideLabel, pace), isDead && span("bad", " · dead")];
 }
 
 /**
@@ -64,7 +66,13 @@ function list(title, layout, { rows, more }, draw) {
   if (rows.length === 0) return null;
   const id = title.toLowerCase();
   const items = element("div", { class: layout }, ...rows.map(draw));
-  return element("section", { id, "data-key": id }, element("h3", {}, title), items, more > 0 && note(`and ${number(more)} more`));
+  return element(
+    "section",
+    { id, "data-key": id },
+    element("h3", {}, title),
+    items,
+    more > 0 && note(`and ${number(more)} more`),
+  );
 }
 
 /**

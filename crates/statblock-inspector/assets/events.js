@@ -51,7 +51,10 @@ export function eventRows(log, chosen, choose) {
       onclick: () => choose({ kind: "event", key, event }),
     };
     const text = span("", who(event.entity), " ", ...(PHRASES[event.kind] ?? plainPhrase)(event));
-    return [element("button", attributes, span("", seconds(event.time)), text), !!followsGap && note("Some events are left out here.")];
+    return [
+      element("button", attributes, span("", seconds(event.time)), text),
+      !!followsGap && note("Some events are left out here."),
+    ];
   });
 }
 

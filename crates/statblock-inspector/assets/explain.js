@@ -16,7 +16,14 @@ import { element, note, number, origin, seconds, who } from "./dom.js";
  */
 
 /** @type {Record<string, string>} */
-const HOLD_SECTIONS = { kit: "kits", item: "items", area: "areas", surface: "surfaces", effect: "effects", ability: "abilities" };
+const HOLD_SECTIONS = {
+  kit: "kits",
+  item: "items",
+  area: "areas",
+  surface: "surfaces",
+  effect: "effects",
+  ability: "abilities",
+};
 const ENTITY_FIELDS = new Set(["entity", "source", "target", "killer", "other"]);
 
 /**
@@ -80,7 +87,11 @@ function title(...children) {
  */
 function facts(rows) {
   const shown = Object.entries(rows).filter(([, value]) => value);
-  return element("table", {}, ...shown.map(([name, value]) => element("tr", {}, element("th", {}, name), element("td", {}, value))));
+  return element(
+    "table",
+    {},
+    ...shown.map(([name, value]) => element("tr", {}, element("th", {}, name), element("td", {}, value))),
+  );
 }
 
 /**
@@ -89,7 +100,11 @@ function facts(rows) {
  */
 function steps(rows) {
   const drawn = rows.map((row) => {
-    const cells = [element("th", {}, row.name), element("td", { class: "number" }, row.number), element("td", {}, row.remark)];
+    const cells = [
+      element("th", {}, row.name),
+      element("td", { class: "number" }, row.number),
+      element("td", {}, row.remark),
+    ];
     return element("tr", { class: row.remark.includes("(does not count") ? "inactive" : "" }, ...cells);
   });
   return element("table", {}, ...drawn);
@@ -103,7 +118,11 @@ function steps(rows) {
 function attribute(name, answer) {
   if (!answer?.value) return { content: [title(name), note(answer?.error ?? "Waiting for the game.")] };
   const { rows, more } = answer.value.steps;
-  const content = [title(`${name} = ${number(answer.value.value)}`), steps(rows), more > 0 && note(`and ${number(more)} more`)];
+  const content = [
+    title(`${name} = ${number(answer.value.value)}`),
+    steps(rows),
+    more > 0 && note(`and ${number(more)} more`),
+  ];
   return { content, section: "attributes", name };
 }
 
@@ -117,8 +136,15 @@ function hit({ time, target, source, effect, ability: used, isHealing, result, s
     number: number(step.amount),
     remark: [step.damageType, step.effect, step.vital].filter(Boolean).join(", "),
   }));
-  if (result.overkill > 0) rows.push({ name: isHealing ? "wasted" : "overkill", number: number(result.overkill), remark: "" });
-  const parties = element("p", { class: "note" }, `At ${seconds(time)} on `, who(target), ...origin({ source, effect, ability: used }));
+  if (result.overkill > 0)
+    rows.push({ name: isHealing ? "wasted" : "overkill", number: number(result.overkill), remark: "" });
+  const parties = element(
+    "p",
+    { class: "note" },
+    `At ${seconds(time)} on `,
+    who(target),
+    ...origin({ source, effect, ability: used }),
+  );
   return {
     content: [title(`${isHealing ? "Healing" : "Damage"} = ${number(result.dealt)}`), parties, steps(rows)],
     section: effect ? "effects" : "abilities",
@@ -133,7 +159,8 @@ function hit({ time, target, source, effect, ability: used, isHealing, result, s
  */
 function event({ kind, instance: _handle, ...fields }, isForgotten) {
   const rows = Object.entries(fields).map(([name, value]) => {
-    if (value === null || typeof value === "string") return [name, value && ENTITY_FIELDS.has(name) ? who(value) : value];
+    if (value === null || typeof value === "string")
+      return [name, value && ENTITY_FIELDS.has(name) ? who(value) : value];
     return [name, typeof value === "number" ? number(value) : asWritten(value)];
   });
   const remark = isForgotten && note("The game does not have the steps of this hit any more.");
@@ -213,7 +240,9 @@ function definition({ section = "", name = "" }, rules, choose) {
   const text = keys.map(([key, value]) => `${key} = ${asWritten(value)}`).join("\n");
   const words = new Set(text.match(/(?<![.\p{L}\p{N}_])[\p{L}\p{N}_]+/gu));
   const mentioned = (rules.names.attributes ?? []).filter((known) => known !== name && words.has(known));
-  const links = mentioned.map((key) => element("button", { class: "chip", onclick: () => choose({ kind: "attribute", key }) }, key));
+  const links = mentioned.map((key) =>
+    element("button", { class: "chip", onclick: () => choose({ kind: "attribute", key }) }, key),
+  );
   return [element("h3", {}, "In the rules"), element("pre", {}, text), element("div", { class: "chips" }, ...links)];
 }
 
@@ -224,5 +253,7 @@ function definition({ section = "", name = "" }, rules, choose) {
 function asWritten(value) {
   if (Array.isArray(value)) return `[${value.map(asWritten).join(", ")}]`;
   if (!(value instanceof Object)) return JSON.stringify(value);
-  return `{ ${Object.entries(value).map(([key, inner]) => `${key} = ${asWritten(inner)}`).join(", ")} }`;
+  return `{ ${Object.entries(value)
+    .map(([key, inner]) => `${key} = ${asWritten(inner)}`)
+    .join(", ")} }`;
 }

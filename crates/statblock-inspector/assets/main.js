@@ -12,6 +12,8 @@ import { explanation, isHit } from "./explain.js";
 
 /** Milliseconds without an answer, after which the game counts as paused. */
 const PATIENCE = 2000;
+/** Above so many entities, a search or a later page is not repeated unasked, since each costs a pass over them. */
+const LARGE_WORLD = 5000;
 const STATES = {
   live: "Live",
   paused: "Paused: the game is at a breakpoint, or is not updating the inspector",
@@ -25,6 +27,9 @@ let fingerprint = "";
 /** @type {Listing | null} */
 let listing = null;
 let page = 0;
+/** Whether only the values of the listed entities are kept up to date, and not which entities are listed. */
+let isListFixed = false;
+let entityCount = 0;
 /** @type {Handle | null} */
 let selected = null;
 /** @type {Entity | null} */
@@ -38,7 +43,7 @@ let pauseTimer = setTimeout(setState, PATIENCE, "paused");
 
 const drawCommands = commandForm(() => ({
   entity: entity?.entity ?? null,
-  listed: listing?.rows.map((row) => row.entity) ?? [],
+  listed: listedEntities(),
   rules,
   isLive: document.body.dataset.state === "live",
 }));
@@ -47,7 +52,10 @@ const askNews = watch(
   onNews,
   () => setState("gone"),
 );
-const askListing = watch(() => ({ ask: "entities", search: control("search").value, page }), onListing);
+const askListing = watch(() => {
+  if (isListFixed) return { ask: "rows", entities: listedEntities() };
+  return { ask: "entities", search: control("search").value, page };
+}, onListing);
 const askEntity = watch(
   () => (selected ? { ask: "entity", entity: selected, filter: control("filter").value } : null),
   onEntity,
@@ -56,6 +64,11 @@ const askAttribute = watch(
   () => (subject?.kind === "attribute" && selected ? { ask: "attribute", entity: selected, name: subject.key } : null),
   onAttribute,
 );
+
+/** @returns {Handle[]} */
+function listedEntities() {
+  return listing?.rows.map((row) => row.entity) ?? [];
+}
 
 /**
  * @param {keyof typeof STATES} state
@@ -77,7 +90,11 @@ function setState(state) {
 function onNews({ value: news }) {
   if (!news) return;
   setState("live");
-  render(byId("world"), `${seconds(news.time)} · ${number(news.entityCount)} ${news.entityCount === 1 ? "entity" : "entities"}`);
+  entityCount = news.entityCount;
+  render(
+    byId("world"),
+    `${seconds(news.time)} · ${number(news.entityCount)} ${news.entityCount === 1 ? "entity" : "entities"}`,
+  );
   if (news.fingerprint !== fingerprint) loadRules(news.fingerprint);
   if (control("freeze").checked) return;
   newestSerial = news.newest;
@@ -104,15 +121,16 @@ async function loadRules(wanted) {
 }
 
 /**
- * @param {Answer<Listing>} answer
+ * @param {Answer<Listing | ListRow[]>} answer
  * @returns {void}
  */
 function onListing({ value }) {
-  if (!value) return;
-  listing = value;
-  page = value.page;
+  listing = Array.isArray(value) ? listing && { ...listing, rows: value } : value;
+  if (!listing) return;
+  page = listing.page;
+  isListFixed = entityCount > LARGE_WORLD && (page > 0 || control("search").value.trim() !== "");
   byId("entities").ariaBusy = "false";
-  if (!selected && value.rows[0]) select(value.rows[0].entity);
+  if (!selected && listing.rows[0]) select(listing.rows[0].entity);
   drawListing();
   drawCommands();
 }
@@ -172,6 +190,7 @@ async function choose(chosen) {
  */
 function turnTo(wanted) {
   page = Math.max(wanted, 0);
+  isListFixed = false;
   byId("entities").ariaBusy = "true";
   byId("entities").scrollTop = 0;
   askListing();
@@ -191,6 +210,7 @@ function drawListing() {
   const { rows, total, pages } = listing;
   render(byId("entities"), ...rows.map(listRow), total === 0 && note("No entities found."));
   render(byId("pages"), `${number(listing.page + 1)} of ${number(pages)} · ${number(total)} found`);
+  control("refresh").hidden = !isListFixed;
   control("previous").disabled = listing.page === 0;
   control("next").disabled = listing.page === pages - 1;
 }
@@ -202,7 +222,13 @@ function drawListing() {
 function listRow({ entity: handle, isDead, health }) {
   const attributes = { class: "row gauge", "data-key": handle, "aria-current": handle === selected };
   const state = isDead ? span("bad", "dead") : health && span("faint", number(Math.ceil(health.value)));
-  return element("button", { ...attributes, onclick: () => select(handle) }, who(handle), state, health && bar(health.value, health.max));
+  return element(
+    "button",
+    { ...attributes, onclick: () => select(handle) },
+    who(handle),
+    state,
+    health && bar(health.value, health.max),
+  );
 }
 
 /** @returns {void} */
@@ -225,6 +251,7 @@ function drawExplanation() {
 control("search").addEventListener("input", () => turnTo(0));
 control("previous").addEventListener("click", () => turnTo(page - 1));
 control("next").addEventListener("click", () => turnTo(page + 1));
+control("refresh").addEventListener("click", () => turnTo(page));
 control("filter").addEventListener("input", askEntity);
 control("only").addEventListener("change", restartLog);
 drawExplanation();

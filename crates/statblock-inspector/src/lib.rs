@@ -97,9 +97,14 @@ impl Inspector {
         let result = match question {
             Question::Entities(query) => return self.listings.push_back((Listing::new(query), reply)),
             Question::Rules => return drop(reply.send(Answer::Rules(world.rules().clone()))),
+            Question::Rows { entities } => {
+                Ok(listing::rows(world, entities.into_iter().map(|handle| handle.0)))
+            }
             Question::Entity { entity, filter } => entity::describe(world, entity.0, &filter),
             Question::Attribute { entity, name } => explain::attribute(world, entity.0, &name),
-            Question::Events { after, entity } => Ok(self.events.describe(world, after, entity.map(|e| e.0))),
+            Question::Events { after, entity } => {
+                Ok(self.events.describe(world, after, entity.map(|handle| handle.0)))
+            }
             Question::Hit { event } => Ok(explain::hit(world, self.events.get(event))),
             Question::Command(command) => {
                 let result = command.run(world);

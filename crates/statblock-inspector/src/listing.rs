@@ -61,9 +61,13 @@ fn matcher<'a>(world: &'a World, search: &str) -> impl Fn(&Entity) -> bool + 'a 
 fn page(world: &World, wanted: usize, total: usize, entities: impl Iterator<Item = Entity>) -> Value {
     let pages = total.div_ceil(ROWS_PER_PAGE).max(1);
     let page = wanted.min(pages - 1);
-    let shown = entities.skip(page * ROWS_PER_PAGE).take(ROWS_PER_PAGE);
-    let rows = Value::list(shown.filter_map(|entity| row(world, entity)));
+    let rows = rows(world, entities.skip(page * ROWS_PER_PAGE));
     object! { "rows": rows, "total": total, "page": page, "pages": pages }
+}
+
+/// The rows of the first page of these entities.
+pub(crate) fn rows(world: &World, entities: impl Iterator<Item = Entity>) -> Value {
+    Value::list(entities.take(ROWS_PER_PAGE).filter_map(|entity| row(world, entity)))
 }
 
 /// `None` for an entity that has despawned since the search found it.

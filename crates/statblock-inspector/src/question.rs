@@ -16,6 +16,7 @@ use crate::{entity, listing, rules};
 pub(crate) enum Question {
     Rules,
     Entities(listing::Query),
+    Rows { entities: Vec<Handle> },
     Entity { entity: Handle, filter: String },
     Attribute { entity: Handle, name: String },
     Events { after: u64, entity: Option<Handle> },

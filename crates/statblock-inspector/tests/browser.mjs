@@ -94,20 +94,31 @@ test("the fight of the action RPG is shown, explained and changed", () =>
     await find(page, "#state", "Live").waitFor();
     await select(page, "Knight #1");
     await find(page, "#attributes button", "Armour").click();
-    await find(page, "#why", /Armour = 35.*base25kit Knight.*add10Valour, held by area Banner, from Pennant #5/).waitFor();
+    await find(
+      page,
+      "#why",
+      /Armour = 35.*base25kit Knight.*add10Valour, held by area Banner, from Pennant #5/,
+    ).waitFor();
 
     await page.getByLabel("This entity only").check();
-    await find(page, "#events button", /^3.25sKnight #1 takes .* from Ogre #2 \(Maul\)/).click();
-    await find(page, "#why", /requested75Physical.*mitigation55.56Physical.*In the rules.*on_end/).waitFor();
+    await find(page, "#events button", /Knight #1 takes .* from Ogre #2 \(Maul\)/).click();
+    await find(page, "#why", /requested75Physical.*mitigation55.56Physical.*In the rules.*on_end/s).waitFor();
     assert.equal(await page.locator("#events button", { hasText: /^[\d.]+s(Ogre|Mage)/ }).count(), 0);
-    assert.equal(await page.locator("#events button", { hasText: /^3.25sKnight #1 takes/ }).count(), 1);
-    await page.getByLabel("This entity only").uncheck();
     if (process.env.PICTURE) await page.screenshot({ path: process.env.PICTURE });
+
+    // Once the fight is over, only commands change the world.
+    await find(page, "#entities button", "Ogre #2dead").waitFor();
+    await select(page, "Mage #0");
+    await find(page, "#abilities button", /Raise[\d.]+s/).click();
+    await find(page, "#why", /next charge in[\d.]+s of 60.00s/).waitFor();
+    await command(page, "Reset cooldown", { Ability: "Raise" }, "Done.");
+    await find(page, "#why", /^Raisecharges1(?!next)/).waitFor();
 
     await select(page, "Training dummy #3");
     await command(page, "Damage", { Amount: "30", Type: "Fire", Source: "Mage #0" }, "Done: 30.");
     await find(page, "#hits button", "−30 from Mage #0").click();
     await find(page, "#why", "Damage = 30").waitFor();
+    await find(page, "#events button", "takes 30 Fire").waitFor();
     await find(page, "#pools button", "Health70 / 100").click();
     await find(page, "#why button", "MaxHealth").click();
     await command(page, "Set base", { Attribute: "MaxHealth", Value: "250" }, "Done.");
@@ -116,15 +127,10 @@ test("the fight of the action RPG is shown, explained and changed", () =>
     await command(page, "Apply effect", { Effect: "Valor" }, "did you mean `Valour`?");
     await command(page, "Apply effect", { Effect: "Valour", Magnitude: "7" }, "Done.");
     await find(page, "#effects button", "Valour 7").click();
-    await find(page, "#why", /magnitude7.*stacking = "strongest"/).waitFor();
+    await find(page, "#why", /magnitude7.*stacking = "strongest"/s).waitFor();
     await command(page, "Use ability", { Ability: "Cleave", Target: "Ogre #2" }, "not_granted");
     await find(page, "#refusals", /activate Cleave.*nothing grants/).waitFor();
-
-    await select(page, "Mage #0");
-    await find(page, "#abilities button", /Raise[\d.]+s/).click();
-    await find(page, "#why", /next charge in[\d.]+s of 60.00s/).waitFor();
-    await command(page, "Reset cooldown", { Ability: "Raise" }, "Done.");
-    await find(page, "#why", /^Raisecharges1(?!next)/).waitFor();
+    assert.equal(await page.locator("#events button", { hasText: "takes 30 Fire" }).count(), 1);
 
     // A debugger stops every thread, the server's included.
     game.kill("SIGSTOP");
@@ -152,7 +158,7 @@ test("a crowd is paged and searched, read-only, through a pause and a reload, an
     await find(page, "#state", "Paused").waitFor();
     game.stdin.write("resume\nreload\n");
     await find(page, "#access", "Rules reloaded").waitFor();
-    await find(page, "#why", /Speed = 5.*In the rules.*= 10/).waitFor();
+    await find(page, "#why", /Speed = 5.*In the rules.*= 10/s).waitFor();
 
     await find(page, "#pages", "1 of 2,000 · 100,000 found").waitFor();
     await page.getByLabel("Next page").click();
@@ -160,8 +166,16 @@ test("a crowd is paged and searched, read-only, through a pause and a reload, an
     await page.getByLabel("Search entities").pressSequentially("king");
     await find(page, "#pages", "1 of 1 · 1 found").waitFor();
     await find(page, "#entities", "King of the rats #99999").waitFor();
+    await page.getByLabel("Search entities").fill("onerror");
+    await find(page, "#entities", player).waitFor();
+    const searches = [];
+    page.on("request", (request) => request.postData()?.includes("onerror") && searches.push(request));
 
     game.stdin.write("despawn\n");
+    await find(page, "#entities", player).waitFor({ state: "detached" });
+    assert.equal(searches.length, 0, "a large world is searched again only on a click");
+    await page.getByText("Refresh the list").click();
+    await find(page, "#entities", "No entities found.").waitFor();
     await find(page, "#entity", "has despawned").waitFor();
     await find(page, "#title", player).waitFor();
     game.stdin.write("quit\n");

@@ -35,11 +35,15 @@ fn a_command_waits_for_a_paused_game_unless_its_browser_has_left() {
     let mut game = Game::new(Options::default().allow_commands());
     let [spared, doomed] = [(); 2].map(|()| game.world.spawn());
     let (mut abandoned, waiting) = (game.post(&kill(spared)), game.post(&kill(doomed)));
-    // The page itself needs no update. Once it has come, the server has had time to queue both commands.
-    let page = game.send("GET", &format!("/{}/", game.token), &format!("Host: {}\r\n", game.host), "");
-    assert_eq!(Response::read(page).status, 200);
+    // The page needs no update. The server has one thread, so serving the page shows that its earlier work is done.
+    let load_page = || {
+        let page = game.send("GET", &format!("/{}/", game.token), &format!("Host: {}\r\n", game.host), "");
+        assert_eq!(Response::read(page).status, 200);
+    };
+    load_page();
     abandoned.shutdown(Shutdown::Write).unwrap();
     assert_eq!(abandoned.read(&mut [0]).unwrap(), 0);
+    load_page();
 
     assert_eq!(game.finish(waiting).status, 200);
     assert_eq!([spared, doomed].map(|entity| game.world.is_dead(entity).unwrap()), [false, true]);
@@ -56,6 +60,7 @@ fn a_browser_that_stalls_holds_up_neither_the_game_nor_another_browser() {
     let _never_finishes = [game.connect("POST /"), game.connect(&head)];
     never_reads.set_nonblocking(true).unwrap();
     while never_reads.peek(&mut [0]).is_err() {
+        assert!(game.updates < 60_000, "the rules never came");
         game.update();
         thread::sleep(Duration::from_millis(1));
     }
