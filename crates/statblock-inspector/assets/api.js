@@ -7,7 +7,6 @@
 /** @typedef {{ name: string, reading: Reading, anchor: { value: number, since: number, rate: number } }} Pool */
 /** @typedef {{ name: string, value: number, base: number }} Attribute */
 /** @typedef {{ id: Handle, kind: string, name: string, source: Handle | null }} Hold */
-/** @typedef {{ stage: string, damageType: string | null, effect: string | null, vital: string | null, amount: number }} HitStep */
 /** @typedef {{ kind: string, time: number, entity: Handle, [field: string]: any }} GameEvent */
 /** @typedef {{ serial: number, event: GameEvent }} LoggedEvent */
 /** @typedef {{ entity: Handle, isDead: boolean, health: Reading | null }} ListRow */
@@ -36,6 +35,9 @@
  *   inactive: string | null, hold: Handle | null, shield: number, vars: Record<string, number>,
  *   rank: number, ability: string | null,
  * }} Instance
+ * @typedef {{
+ *   stage: string, damageType: string | null, effect: string | null, vital: string | null, amount: number,
+ * }} HitStep
  * @typedef {{
  *   time: number, target: Handle, source: Handle | null, effect: string | null, ability: string | null,
  *   isHealing: boolean, result: { dealt: number, absorbed: number, overkill: number }, steps: HitStep[],

@@ -81,6 +81,7 @@ export function commandForm(context) {
   verb.addEventListener("change", () => {
     control("name").value = "";
     control("number").value = "";
+    other.value = "";
     render(outcome);
     draw();
   });

@@ -34,10 +34,10 @@ async function attach([program, ...flags], check) {
   page.setDefaultTimeout(60_000);
   const options = { stdio: ["pipe", "ignore", "pipe"], timeout: LIFETIME, killSignal: "SIGKILL" };
   const game = spawn(join(process.env.BUILT, program), flags, options);
+  const trouble = [];
   try {
     const [line] = await once(createInterface(game.stderr), "line");
     const address = line.replace("statblock inspector: ", "");
-    const trouble = [];
     page.on("pageerror", (error) => trouble.push(error));
     page.on("console", (message) => /ERR_(CONNECTION|EMPTY)/.test(message.text()) || trouble.push(message.text()));
     page.on("request", (request) => request.url().startsWith(address) || trouble.push(request.url()));
@@ -46,6 +46,9 @@ async function attach([program, ...flags], check) {
     await page.setViewportSize({ width: 360, height: 760 });
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
     assert.deepEqual(trouble, []);
+  } catch (error) {
+    console.error(trouble, await page.locator("body").innerText());
+    throw error;
   } finally {
     game.kill("SIGKILL");
     await page.close();
@@ -127,7 +130,7 @@ test("the fight of the action RPG is shown, explained and changed", () =>
     await command(page, "Apply effect", { Effect: "Valor" }, "did you mean `Valour`?");
     await command(page, "Apply effect", { Effect: "Valour", Magnitude: "7" }, "Done.");
     await find(page, "#effects button", "Valour 7").click();
-    await find(page, "#why", /magnitude7.*stacking = "strongest"/s).waitFor();
+    await find(page, "#why", /magnitude7.*stacking = { mode = "strongest" }/s).waitFor();
     await command(page, "Use ability", { Ability: "Cleave", Target: "Ogre #2" }, "not_granted");
     await find(page, "#refusals", /activate Cleave.*nothing grants/).waitFor();
     assert.equal(await page.locator("#events button", { hasText: "takes 30 Fire" }).count(), 1);
