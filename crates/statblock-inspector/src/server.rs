@@ -16,6 +16,7 @@ use hyper::service::service_fn;
 use hyper::{Method, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Runtime;
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::Options;
@@ -90,12 +91,7 @@ impl Server {
         let address = guard.address();
         let shared = Arc::new(Shared { guard, allows_commands, requests: Mutex::default() });
 
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let listener = {
-            let _context = runtime.enter();
-            TcpListener::from_std(listener)?
-        };
-        runtime.spawn(accept(listener, shared.clone()));
+        let runtime = start_runtime(listener, shared.clone())?;
         let (stop, stopped) = oneshot::channel();
         // The runtime is dropped as the thread ends, which closes the listener and every connection.
         let serve = move || _ = runtime.block_on(stopped);
@@ -121,6 +117,18 @@ impl Drop for Server {
             _ = thread.join();
         }
     }
+}
+
+/// Making a runtime leaves a record on the calling thread that a C host's leak checker reports, so a passing thread
+/// makes the runtime.
+fn start_runtime(listener: std::net::TcpListener, shared: Arc<Shared>) -> io::Result<Runtime> {
+    let start = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
+        runtime.spawn(accept(listener, shared));
+        Ok(runtime)
+    };
+    thread::Builder::new().spawn(start)?.join().map_err(|_| io::Error::other("its server did not start"))?
 }
 
 async fn accept(listener: TcpListener, shared: Arc<Shared>) {
