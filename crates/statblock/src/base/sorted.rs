@@ -38,5 +38,5 @@ pub(crate) fn insert<T>(items: &mut Vec<T>, position: usize, item: T) {
 /// Drops the first item, which matches. Of a long list it drops all leading items that match.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn skip<T>(items: &[T], matches: impl Fn(&T) -> bool) -> &[T] {
-    if items.len() > SHORT { &items[leading(items, matches)..] } else { &items[1..] }
+    if items.len() > SHORT { &items[items.partition_point(matches)..] } else { &items[1..] }
 }

@@ -65,6 +65,7 @@ pub(crate) fn prefetch_effects(rules: &RuleSet, effects: impl Iterator<Item = Ef
         prefetch_whole(&effect.params);
         prefetch_whole(&effect.captures);
         prefetch_whole(&effect.clock);
+        prefetch_whole(&effect.dependents.attributes);
     }
     for effect in effects {
         prefetch_all(&effect.layout.cells);

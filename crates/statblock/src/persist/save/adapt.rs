@@ -68,6 +68,7 @@ impl Engine<'_> {
             self.start_entity(slot);
         }
         for (slot, stored_counters) in &fixups.entities {
+            self.state.prefetch_effects_on(self.rules, *slot);
             let earlier_jobs = self.command.jobs.len();
             self.transact_or_report(*slot, OnFault::Report, |engine| {
                 let dirty = engine.mark_dirty(*slot);
