@@ -186,3 +186,20 @@ fn a_repl_without_a_save_keeps_a_history_too() {
     let run = typed(&game("debugging-plain"), "repl rules", lines);
     assert!(run.code == 0 && run.out.contains("0s  apply Slow, 2 times\n"), "{run:?}");
 }
+
+#[cfg(unix)]
+#[test]
+fn tab_completes_the_names_of_a_save() {
+    let folder = game("debugging-terminal");
+    let mut command = folder.command("repl rules --load game.save");
+    command.env("XDG_STATE_HOME", folder.0.join("state"));
+    let mut talk = crate::talk::Talk::on_terminal(command);
+    for (keys, answer) in
+        [("print bri\thea\t\r", "Bridge_troll.Health = 85"), (":history bri\t\r", "Refusals on")]
+    {
+        // The editor asks for bracketed pastes when it starts to read a line.
+        talk.until("\u{1b}[?2004h");
+        talk.send(keys);
+        talk.until(answer);
+    }
+}
