@@ -1,0 +1,5 @@
+extends "test_projectiles_2d.gd"
+
+
+func _init() -> void:
+	is_3d = true
