@@ -18,8 +18,7 @@ func _ready() -> void:
 
 
 func _enable_addon() -> void:
-	if FileAccess.file_exists("res://addons/statblock/plugin.cfg"):
-		EditorInterface.set_plugin_enabled("statblock", true)
+	EditorInterface.set_plugin_enabled("statblock", true)
 	await _wait_for_files()
 	ProjectSettings.save()
 	print("the add-on is enabled")
@@ -27,8 +26,7 @@ func _enable_addon() -> void:
 
 
 func _wait_for_files() -> void:
-	# An import runs frames of its own, during which the progress dialog is shown. A timer that is
-	# started after the import's last signal ends outside the import.
+	# One scan may start another, a few frames later.
 	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 	var quiet_frames: int = 0
 	while quiet_frames < 10:
