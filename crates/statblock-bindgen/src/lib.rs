@@ -9,6 +9,7 @@
 //! | `header`, `cpp`, `csharp` | the C interface and the table | `statblock.h`, and the wrappers' types and methods |
 //! | `values` | the table | results as plain values, for JavaScript and JSON |
 //! | `web`, `bevy` | the table | their methods and events |
+//! | `godot` | the table and the add-on's classes | their methods and signals, and the editor's help |
 //! | `transcript` | the table and a script | one program a language, which all print the same |
 
 mod api;
@@ -16,6 +17,7 @@ mod bevy;
 mod cpp;
 mod csharp;
 mod ffi;
+mod godot;
 mod header;
 mod interface;
 mod released;
@@ -46,6 +48,7 @@ pub fn bindings(root: &Path) -> Files {
     files.extend(values::generate(&api, &plan));
     files.extend(web::generate(&api, &plan));
     files.extend(bevy::generate(&api));
+    files.extend(godot::generate(root, &api, &plan));
     for (_, text) in files.iter_mut().filter(|(path, _)| path.ends_with(".rs")) {
         *text = text::rustfmt(root, text);
     }

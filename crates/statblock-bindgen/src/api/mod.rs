@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use library::Enum;
 use library::{Library, is_public};
-pub use types::Type;
+pub use types::{Type, split, written};
 
 use crate::released;
 use crate::text::rustdoc;

@@ -5,6 +5,7 @@
 mod c;
 mod cpp;
 mod csharp;
+mod gdscript;
 mod rust;
 mod script;
 mod typescript;
@@ -20,12 +21,13 @@ use crate::{Files, released};
 
 pub fn generate(root: &Path, api: &Api, plan: &Plan) -> Files {
     let script = read_file(&root.join("crates/statblock-transcript/script.txt"));
-    let languages: [(&'static str, &dyn Language); 5] = [
+    let languages: [(&'static str, &dyn Language); 6] = [
         ("calls.rs", &rust::Rust),
         ("calls.h", &c::C),
         ("calls.hpp", &cpp::Cpp),
         ("Calls.g.cs", &csharp::CSharp),
         ("calls.ts", &typescript::TypeScript),
+        ("calls.gd", &gdscript::GdScript),
     ];
     let write = |language| Writer { api, plan, language }.program(&script);
     languages.map(|(name, language)| (name, write(language))).into()
