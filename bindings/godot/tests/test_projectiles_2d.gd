@@ -61,7 +61,8 @@ func test_a_miss_ends_with_its_lifetime_and_faces_its_way() -> void:
 	check_near(ahead.x, 1, 1e-5)
 	await bolt.ended
 	check_near(bolt.position.x, 600, 11)
-	check(bolt.is_queued_for_deletion(), "the bolt frees itself")
+	await frames(2)
+	check(not is_instance_valid(bolt), "the bolt frees itself")
 
 
 func test_a_refused_activation_frees_the_bolt() -> void:

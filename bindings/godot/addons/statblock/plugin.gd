@@ -3,6 +3,7 @@ extends EditorPlugin
 ## Adds the settings, the pickers, the Rules panel, the debugger tab and the export of rules.
 
 const Debugger := preload("editor/debugger.gd")
+const DefaultTheme := preload("controls/default_theme.gd")
 const Exporter := preload("editor/exporter.gd")
 const Inspector := preload("editor/inspector.gd")
 const RulesPanel := preload("editor/rules_panel.gd")
@@ -29,6 +30,7 @@ func _disable_plugin() -> void:
 
 func _enter_tree() -> void:
 	Settings.declare()
+	DefaultTheme.install()
 	_debugger = Debugger.new()
 	add_debugger_plugin(_debugger)
 	_exporter = Exporter.new()

@@ -13,6 +13,8 @@ func after_each() -> void:
 
 func test_the_tab_shows_a_running_game_and_explains_its_numbers() -> void:
 	ProjectSettings.set_setting(RUN_ARGUMENTS, "--headless --max-fps 20")
+	await ProjectSettings.settings_changed
+	await frames(2)
 	EditorInterface.play_custom_scene(LEVEL)
 	var tab: Control = parts("debugger_tab.gd")[0]
 	var entities: Tree = parts("row_tree.gd", tab)[0]

@@ -23,11 +23,10 @@ func test_a_mistake_is_shown_with_its_line_as_plain_text() -> void:
 
 func test_nodes_warn_of_names_that_a_save_has_taken_away() -> void:
 	var updated: Array[Node] = []
-	get_tree().node_configuration_warning_changed.connect(updated.append)
+	get_tree().node_configuration_warning_changed.connect(func(node: Node) -> void: updated.append(node))
 	_save("game.toml", "surfaces.Mud.delete = true\nkits.Goblin.delete = true\nkits.Goblins = {}\n")
 	level.get_node("Trap").effect = &"Slw"
 	await until(func() -> bool: return "Goblin/StatBlock: kit: unknown kit `Goblin`" in _report())
-	get_tree().node_configuration_warning_changed.disconnect(updated.append)
 	check("Trap: effect: unknown effect `Slw`" in _report(), _report())
 	var mud: Node = level.get_node("Mud")
 	check(mud in updated and level.get_node("Goblin/StatBlock") in updated, "the scene tree was told")

@@ -48,6 +48,12 @@ func wake(..._arguments: Array) -> void:
 	_control.set_process(true)
 
 
+## Lets the control sleep unless something moves. A client stays awake, since the server can change a
+## timer without a signal.
+func sleep_unless(something_moves: bool) -> void:
+	_control.set_process(something_moves or (block() != null and StatWorld.is_client()))
+
+
 ## Gives the block while it has an entity, and otherwise null.
 func block() -> StatBlock:
 	return _block if is_instance_valid(_block) and _block.is_spawned() else null

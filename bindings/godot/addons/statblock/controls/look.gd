@@ -1,19 +1,10 @@
 @tool
 extends RefCounted
-## What the controls share: theme items with defaults, icons, text and the sweep of a timer.
+## What the controls share: icons, text and the sweep of a timer.
 
 const Settings := preload("../settings.gd")
 
 const ICON_EXTENSIONS: PackedStringArray = ["svg", "png", "webp"]
-const SWEEP_COLOR: Color = Color(0, 0, 0, 0.6)
-
-
-static func color(control: Control, item: StringName, default: Color) -> Color:
-	return control.get_theme_color(item) if control.has_theme_color(item) else default
-
-
-static func constant(control: Control, item: StringName, default: int) -> int:
-	return control.get_theme_constant(item) if control.has_theme_constant(item) else default
 
 
 ## Loads the `icon` of a definition: a path, or a file's name in the icon folder. Null if there is none.
@@ -50,7 +41,7 @@ static func draw_label(canvas: Control, themed: Control, text: String, anchor: V
 	var font_size: int = themed.get_theme_font_size(&"font_size")
 	var extent: Vector2 = font.get_string_size(text, HORIZONTAL_ALIGNMENT_LEFT, -1, font_size)
 	var corner: Vector2 = Vector2(3, 0) + (canvas.size - Vector2(6, 0) - extent) * anchor
-	var tint: Color = color(themed, &"label_color", Color.WHITE)
+	var tint: Color = themed.get_theme_color(&"label_color")
 	draw_text(canvas, font, font_size, text, corner + Vector2(0, font.get_ascent(font_size)), tint)
 
 
@@ -65,8 +56,8 @@ static func draw_text(
 
 ## Shades a share of the control, which reaches back from twelve o'clock against the clock.
 static func draw_sweep(canvas: Control, themed: Control, share: float) -> void:
-	var half: Vector2 = canvas.size / 2 - Vector2.ONE * constant(themed, &"sweep_margin", 1)
-	var tint: Color = color(themed, &"sweep_color", SWEEP_COLOR)
+	var half: Vector2 = canvas.size / 2 - Vector2.ONE * themed.get_theme_constant(&"sweep_margin")
+	var tint: Color = themed.get_theme_color(&"sweep_color")
 	var middle: Vector2 = canvas.size / 2
 	# Each eighth of a turn ends at a corner or at the middle of an edge, so it is one triangle.
 	for eighth: int in ceili(share * 8):

@@ -14,11 +14,10 @@ signal activated(activation: StatActivation)
 ## A press was refused. [param refusal] is that of [method StatWorld.last_refusal].
 signal refused(refusal: Dictionary)
 
+const DefaultTheme := preload("default_theme.gd")
 const Follower := preload("follower.gd")
 const Look := preload("look.gd")
 const Tooltip := preload("tooltip.gd")
-
-const _UNUSABLE_COLOR: Color = Color(0.05, 0.07, 0.15, 0.55)
 
 ## Whose ability it is. Without one, that of the character which this node is in.
 @export var block: StatBlock:
@@ -55,7 +54,7 @@ var _rules_icon: Texture2D
 
 
 func _init() -> void:
-	theme_type_variation = &"StatAbilityButton"
+	DefaultTheme.dress(self, &"StatAbilityButton")
 	expand_icon = true
 	icon_alignment = HORIZONTAL_ALIGNMENT_CENTER
 	pressed.connect(_on_pressed)
@@ -71,17 +70,16 @@ func _process(_delta: float) -> void:
 		_show_label()
 	queue_redraw()
 	# A target's changes wake nothing here, and a moving pool can pass a cost or a gate without a signal.
-	set_process(user != null and (_cooldown > 0 or is_instance_valid(target) or _has_moving_pool(user)))
+	var may_change: bool = _cooldown > 0 or is_instance_valid(target)
+	_follower.sleep_unless(user != null and (may_change or _has_moving_pool(user)))
 
 
 func _draw() -> void:
 	if icon == null and text.is_empty():
 		Look.draw_label(self, self, str(_label.get("name", ability)).left(3), Vector2(0.5, 0.5))
 	if not _is_usable and not Engine.is_editor_hint():
-		var margin: int = Look.constant(self, &"sweep_margin", 1)
-		draw_rect(
-			Rect2(Vector2.ZERO, size).grow(-margin), Look.color(self, &"unusable_color", _UNUSABLE_COLOR)
-		)
+		var margin: int = get_theme_constant(&"sweep_margin")
+		draw_rect(Rect2(Vector2.ZERO, size).grow(-margin), get_theme_color(&"unusable_color"))
 	Look.draw_sweep(self, self, _sweep)
 	if _charges == 0 and _cooldown >= 1 and is_finite(_cooldown) and icon != null:
 		Look.draw_label(self, self, str(ceili(_cooldown)), Vector2(0.5, 0.5))

@@ -7,6 +7,7 @@ extends ProgressBar
 ## Its theme type is [code]StatBar[/code], with the items of [ProgressBar] and the colour
 ## [code]label_color[/code].
 
+const DefaultTheme := preload("default_theme.gd")
 const Follower := preload("follower.gd")
 const Look := preload("look.gd")
 
@@ -36,14 +37,14 @@ var _follower: Follower = Follower.new(self)
 
 
 func _init() -> void:
-	theme_type_variation = &"StatBar"
+	DefaultTheme.dress(self, &"StatBar")
 	show_percentage = false
 	step = 0
 
 
 func _process(_delta: float) -> void:
-	set_process(false)
 	if Engine.is_editor_hint():
+		set_process(false)
 		return
 	var shown: StatBlock = _follower.block()
 	var pool: StringName = StatWorld.rules().role(&"health") if vital.is_empty() else vital
@@ -53,7 +54,7 @@ func _process(_delta: float) -> void:
 	value = shown.vital_value(pool) if has_pool else 0.0
 	if hide_when_full:
 		visible = has_pool and value < max_value
-	set_process(has_pool and Follower.is_moving(shown, pool))
+	_follower.sleep_unless(has_pool and Follower.is_moving(shown, pool))
 
 
 func _draw() -> void:

@@ -8,9 +8,9 @@ extends Control
 ## colours [code]damage_color[/code] and [code]healing_color[/code], and a colour for any damage type,
 ## such as [code]Fire_color[/code].
 
+const DefaultTheme := preload("default_theme.gd")
 const Look := preload("look.gd")
 
-const _HEALING_COLOR: Color = Color(0.55, 1.0, 0.55)
 const _CRIT_SCALE: float = 1.5
 # Successive numbers drift by these shares of their rise to the side, so that they do not cover each other.
 const _DRIFTS: PackedFloat32Array = [0.0, 0.5, -0.5, 0.25, -0.25]
@@ -36,7 +36,7 @@ var _count: int = 0
 
 
 func _init() -> void:
-	theme_type_variation = &"StatNumbers"
+	DefaultTheme.dress(self, &"StatNumbers")
 	mouse_filter = MOUSE_FILTER_IGNORE
 	if not Engine.is_editor_hint():
 		ready.connect(StatNames.report.bind(self))
@@ -101,12 +101,17 @@ func shown() -> Array[Dictionary]:
 
 
 func _on_damaged(block: StatBlock, _dealt: float, damage_type: StringName, _source: StatBlock) -> void:
-	var color: Color = Look.color(self, &"damage_color", Color.WHITE)
-	_float_hit(block, "", StatWorld.event().after_mitigation, Look.color(self, damage_type + "_color", color))
+	var item: StringName = damage_type + "_color"
+	_float_hit(
+		block,
+		"",
+		StatWorld.event().after_mitigation,
+		get_theme_color(item if has_theme_color(item) else &"damage_color")
+	)
 
 
 func _on_healed(block: StatBlock, dealt: float, _source: StatBlock) -> void:
-	_float_hit(block, "+", dealt, Look.color(self, &"healing_color", _HEALING_COLOR))
+	_float_hit(block, "+", dealt, get_theme_color(&"healing_color"))
 
 
 func _float_hit(block: StatBlock, prefix: String, amount: float, color: Color) -> void:

@@ -8,6 +8,7 @@ extends HBoxContainer
 ## [code]sweep_margin[/code], the colours [code]sweep_color[/code] and [code]label_color[/code], the
 ## style [code]frame[/code], [code]font[/code] and [code]font_size[/code].
 
+const DefaultTheme := preload("default_theme.gd")
 const Follower := preload("follower.gd")
 const StatusIcon := preload("status_icon.gd")
 
@@ -29,7 +30,7 @@ var _icons: Dictionary[int, StatusIcon] = {}
 
 
 func _init() -> void:
-	theme_type_variation = &"StatStatusRow"
+	DefaultTheme.dress(self, &"StatStatusRow")
 	theme_changed.connect(_follower.wake)
 
 
@@ -47,7 +48,7 @@ func _process(_delta: float) -> void:
 			is_moving = is_moving or icon.is_timed()
 	for icon: StatusIcon in unused.values():
 		icon.free()
-	set_process(is_moving)
+	_follower.sleep_unless(is_moving)
 
 
 func _get_configuration_warnings() -> PackedStringArray:

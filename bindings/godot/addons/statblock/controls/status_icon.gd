@@ -48,7 +48,7 @@ func show_status(block: StatBlock, next: Dictionary) -> void:
 	status = next
 	sweep = clampf(1.0 - next.remaining / next.duration, 0, 1) if is_timed() else 0.0
 	modulate.a = 0.4 if next.inactive else 1.0
-	custom_minimum_size = Vector2.ONE * Look.constant(get_parent(), &"icon_size", 32)
+	custom_minimum_size = Vector2.ONE * get_parent().get_theme_constant(&"icon_size")
 	queue_redraw()
 
 

@@ -3,9 +3,8 @@ extends RichTextLabel
 ##
 ## Text goes in through `add_text` alone, so that brackets in the rules are never read as BBCode.
 
+const DefaultTheme := preload("default_theme.gd")
 const Look := preload("look.gd")
-
-const NUMBER_COLOR: Color = Color(1.0, 0.83, 0.42)
 
 var _title: String
 var _description: String
@@ -14,7 +13,7 @@ var _footer: String
 
 
 func _init(kind: StringName, definition: StringName, filled: Dictionary, footer: String = "") -> void:
-	theme_type_variation = &"StatTooltip"
+	DefaultTheme.dress(self, &"StatTooltip")
 	fit_content = true
 	_title = Look.label(kind, definition, "name")
 	_description = Look.label(kind, definition, "description")
@@ -24,7 +23,7 @@ func _init(kind: StringName, definition: StringName, filled: Dictionary, footer:
 
 # The theme is known only inside the tree.
 func _ready() -> void:
-	custom_minimum_size.x = Look.constant(self, &"width", 260)
+	custom_minimum_size.x = get_theme_constant(&"width")
 	push_bold()
 	add_text(_title)
 	pop()
@@ -34,7 +33,7 @@ func _ready() -> void:
 		add_text("\n")
 	var plain: Color = get_theme_color(&"default_color")
 	for part: Dictionary in _parts:
-		push_color(plain if part.value == null else Look.color(self, &"number_color", NUMBER_COLOR))
+		push_color(plain if part.value == null else get_theme_color(&"number_color"))
 		add_text(part.text)
 		pop()
 	if not _footer.is_empty():
