@@ -56,7 +56,7 @@ func _send_wave() -> void:
 	var arrivals: Tween = create_tween()
 	arrivals.tween_interval(1.5)
 	for index: int in wave.size():
-		arrivals.tween_callback(_spawn.bind(wave[index], GATES[index % GATES.size()])).set_delay(0.5)
+		arrivals.tween_callback(_spawn.bind(wave[index], GATES[index % GATES.size()])).set_delay(0.3)
 
 
 func _spawn(scene: PackedScene, gate: Vector2) -> void:

@@ -23,7 +23,7 @@ func test_the_tab_shows_a_running_game_and_explains_its_numbers() -> void:
 	check_equal(item(entities, ["Hero"]).get_text(1), "Cleric")
 
 	item(entities, ["Goblin"]).select(0)
-	await until(func() -> bool: return item(details, ["Attributes", "MoveSpeed"]) != null)
+	await until(func() -> bool: return item(details, ["Hits", "Last hit"]) != null)
 	check_equal(item(details, ["Attributes", "MoveSpeed"]).get_text(1), "0.5")
 	check_equal(item(details, ["Vitals", "Health"]).get_text(1), "25 / 40")
 	var expected: Dictionary[Array, String] = {

@@ -3,7 +3,7 @@ extends RefCounted
 ## Adds the controls' theme types to Godot's default theme, where a game's theme can override them and
 ## the theme editor lists them.
 
-const SWEEP_COLOR: Color = Color(0, 0, 0, 0.6)
+const SWEEP_COLOR: Color = Color(0, 0, 0, 0.5)
 const TYPES: Dictionary[StringName, Dictionary] = {
 	StatAbilityButton =
 	{
@@ -12,7 +12,7 @@ const TYPES: Dictionary[StringName, Dictionary] = {
 		{
 			label_color = Color.WHITE,
 			sweep_color = SWEEP_COLOR,
-			unusable_color = Color(0.05, 0.07, 0.15, 0.55)
+			unusable_color = Color(0.05, 0.07, 0.15, 0.45)
 		},
 		constants = {sweep_margin = 1},
 	},
