@@ -4,6 +4,7 @@ extends Fighter
 
 const BOLT: PackedScene = preload("res://things/bolt.tscn")
 const WOLF: PackedScene = preload("res://fighters/wolf.tscn")
+const GOBLIN_LAYER: int = 1
 const STAFF_HEIGHT: Vector2 = Vector2(0, -20)
 
 ## False while a script steers in the player's place.
@@ -17,7 +18,9 @@ func _physics_process(delta: float) -> void:
 		steering = Input.get_vector("left", "right", "up", "down")
 	if steering != Vector2.ZERO:
 		_heading = steering.normalized()
-	if stats.running("Dash") != null:
+	var is_dashing: bool = stats.running("Dash") != null
+	set_collision_mask_value(GOBLIN_LAYER, not is_dashing)
+	if is_dashing:
 		steering = _heading
 	super(delta)
 
