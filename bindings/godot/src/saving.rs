@@ -1,6 +1,7 @@
 //! A save: the world's own, and the keys by which nodes find their entities in it.
 //!
-//! Its bytes are `MAGIC`, the version as four bytes with the lowest first, and then `Contents` in postcard's format.
+//! Its bytes are `MAGIC`, the version as four bytes with the lowest first, `Contents` in postcard's format, and the CRC-32 of
+//! all that, likewise in four bytes.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +25,10 @@ impl State {
         let keys = by_key.iter().map(|(key, entity)| (key.as_str(), entity.to_bits())).collect();
         let contents: Contents<'_> = (keys, &world);
         let head = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        postcard::to_extend(&contents, head).map_err(|error| Fault::Mistake(error.to_string()))
+        let mut bytes =
+            postcard::to_extend(&contents, head).map_err(|error| Fault::Mistake(error.to_string()))?;
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        Ok(bytes)
     }
 
     /// Only the entities that have a key come back, since no node could find the others.
@@ -81,8 +85,11 @@ fn open(bytes: &[u8]) -> Result<Contents<'_>, Fault> {
         bytes.strip_prefix(MAGIC).ok_or_else(|| refuse("these bytes are not from `StatWorld.save`"))?;
     let damaged = || refuse("the save is cut short or damaged");
     let (version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
+    let is_whole =
+        bytes.split_last_chunk().is_some_and(|(summed, sum)| crc32fast::hash(summed).to_le_bytes() == *sum);
     match u32::from_le_bytes(*version) {
-        VERSION => postcard::from_bytes(rest).map_err(|_| damaged()),
+        VERSION if is_whole => postcard::from_bytes(rest).map_err(|_| damaged()),
+        VERSION => Err(damaged()),
         other => Err(refuse(&format!("the save has version {other}, and this add-on opens up to {VERSION}"))),
     }
 }

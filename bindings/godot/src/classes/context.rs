@@ -18,6 +18,9 @@ impl NativeCalculation for ScriptCalculation {
         if !function.is_valid() {
             return Err(Reason::Rejected("its function's object has been freed".into()));
         }
+        if function.get_argument_count() == 0 {
+            return Err(Reason::Rejected("its function must take one argument, a StatContext".into()));
+        }
         let argument = Gd::from_object(StatContext).to_variant();
         let answer = state.loans.calculation.lend(context, || function.call(&[argument]));
         number(&answer)
