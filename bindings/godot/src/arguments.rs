@@ -164,7 +164,7 @@ readers! {
     usize, "a whole number from 0": |value| whole(value);
     StringName, "a name": |value| name(value);
     String, "a String": |value| name(value).map(|text| text.to_string());
-    Vec<u8>, "a PackedByteArray": |value| value.try_to::<PackedByteArray>().ok().map(|bytes| bytes.to_vec());
+    Vec<u8>, "a PackedByteArray": |value| value.try_to_relaxed::<PackedByteArray>().ok().map(|bytes| bytes.to_vec());
     Duration, "a number of seconds, at least 0": |value| number(value).and_then(span);
     [f64; 3], "a Vector2 or a Vector3": |value| vector(value);
     Options, "a Dictionary": |value| value.try_to().ok();

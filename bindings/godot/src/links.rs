@@ -28,9 +28,9 @@ pub struct Link {
     pub has_failed: Cell<bool>,
     pub kit: RefCell<StringName>,
     pub save_key: RefCell<String>,
-    pub owner_peer: Cell<i32>,
+    pub owner_peer: Cell<i64>,
     /// By peer, in place of the default.
-    pub views: RefCell<BTreeMap<i32, View>>,
+    pub views: RefCell<BTreeMap<i64, View>>,
 }
 
 #[derive(Default)]

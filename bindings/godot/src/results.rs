@@ -21,8 +21,10 @@ pub trait ToScript {
 }
 
 /// For a result with a static type, whose empty value stands for none.
+///
+/// In gdext 0.5.5, only the relaxed conversion to a packed array checks the type of its value.
 pub fn typed<T: FromGodot + Default>(value: Variant) -> T {
-    if value.is_nil() { T::default() } else { value.try_to().unwrap_or_default() }
+    if value.is_nil() { T::default() } else { value.try_to_relaxed().unwrap_or_default() }
 }
 
 /// An entity without a node is left out.
@@ -52,6 +54,12 @@ pub fn add_members(record: &mut VarDictionary, members: &[(&'static str, Variant
     for (name, value) in members {
         record.set(&key(name).to_variant(), value);
     }
+}
+
+/// Gives null, and Godot pushes an error, if the function cannot take the argument. `Callable::call` would be silent
+/// about that, and give the empty value of the function's result type.
+pub fn call_script(function: &Callable, argument: Variant) -> Variant {
+    VarArray::from(&[argument]).functional_ops().map(function).front().unwrap_or_default()
 }
 
 pub fn seconds(span: Duration) -> f64 {

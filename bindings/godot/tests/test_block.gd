@@ -125,7 +125,8 @@ func test_an_activation_outlives_its_user_and_a_reload() -> void:
 	hero.free()
 	StatWorld.reload(StatRules.from_files([ARENA, {"mod.toml": "abilities.Aaa.cooldown = 1"}]))
 	check(arrow.report_hit(goblin))
-	check_equal([goblin.vital_value("Health"), arrow.user()], [75.0, null])
+	check_equal(goblin.vital_value("Health"), 75)
+	check(arrow.user() == null)
 
 
 func test_a_custom_hold_can_be_read_back_and_given_to_another() -> void:

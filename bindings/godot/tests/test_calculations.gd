@@ -5,19 +5,25 @@ extends "arena_case.gd"
 func test_a_calculation_reads_its_context_and_any_block() -> void:
 	var seen: Array = []
 	var aimed: Callable = func(context: StatContext) -> float:
-		seen.assign([context.source(), context.target(), context.effect(), context.ability(), context.origin()])
+		seen.assign(
+			[context.source(), context.target(), context.effect(), context.ability(), context.origin()]
+		)
 		seen.append_array([context.captured("Power"), context.hit_has_tag("Damage.Fire")])
 		var left: float = context.target().vital_fraction("Health") * hero.value("Speed")
 		return context.input() * context.hit_data().part * left + context.param("range")
 	check(StatWorld.register_calculation("Aimed", aimed))
 	goblin.damage(50)
-	goblin.apply("Bullet", {source = hero, params = {range = 4}, origin = Vector2(1, 2), hit_data = {part = 3}})
+	goblin.apply(
+		"Bullet", {source = hero, params = {range = 4}, origin = Vector2(1, 2), hit_data = {part = 3}}
+	)
 	check_equal(goblin.vital_value("Health"), 16)
 	check_equal(seen, [hero, goblin, &"Bullet", &"", Vector3(1, 2, 0), 10.0, true])
 
 
 func test_a_calculation_takes_part_in_estimates_and_survives_a_reset() -> void:
-	StatWorld.register_calculation("Aimed", func(context: StatContext) -> int: return int(context.input()) * 2)
+	StatWorld.register_calculation(
+		"Aimed", func(context: StatContext) -> int: return int(context.input()) * 2
+	)
 	StatWorld.reset()
 	check_equal(goblin.estimate_effect("Bullet", {source = hero}).totals.damage.mean, 40)
 
@@ -28,7 +34,8 @@ func test_a_calculation_that_gives_no_number_fails_the_command() -> void:
 	check_error("its function gave much, which is no number")
 	StatWorld.register_calculation("Aimed", func() -> float: return 1.0)
 	goblin.apply("Bullet", {source = hero})
-	check_error("must take one argument")
+	check_error("expected 0 argument")
+	check_error("its function gave <null>")
 	check_equal(goblin.vital_value("Health"), 100)
 
 

@@ -9,7 +9,7 @@ func test_a_folder_is_one_layer_with_its_tables() -> void:
 	check_equal(rules.diagnostics(), [])
 	check_equal(Array(rules.files()), [FIXTURES + "rules/more/kits.csv", FIXTURES + "rules/stats.toml"])
 	check(&"Scout" in rules.names("kit") and rules.has("kit", "Goblin"))
-	check_equal(rules.definition("kit", "Scout"), {"attributes": {"Speed": 1.5}})
+	check_equal(rules.definition("kit", "Scout"), {"base": {"Speed": 1.5}})
 
 
 func test_a_mistake_has_its_file_and_line() -> void:
@@ -66,5 +66,5 @@ func test_rules_with_a_mistake_change_nothing() -> void:
 func test_a_block_whose_kit_was_missing_spawns_after_a_reload() -> void:
 	var fox: StatBlock = add_block("Fox")
 	check_error("unknown kit `Fox`")
-	StatWorld.reload(StatRules.from_files([ARENA, {"fox.toml": "kits.Fox.attributes.Speed = 3"}]))
+	StatWorld.reload(StatRules.from_files([ARENA, {"fox.toml": "kits.Fox.base.Speed = 3"}]))
 	check_equal(fox.value("Speed"), 3)

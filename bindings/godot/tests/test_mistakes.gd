@@ -76,7 +76,8 @@ func test_no_odd_argument_of_any_method_panics() -> void:
 		for method: Dictionary in ClassDB.class_get_method_list(object.get_class(), true):
 			for odd: Variant in [-1, NAN, 1 << 62, INF]:
 				var arguments: Array = method.args.map(
-					func(it: Dictionary) -> Variant: return null if it.type == TYPE_OBJECT else type_convert(odd, it.type)
+					func(it: Dictionary) -> Variant:
+						return null if it.type == TYPE_OBJECT else type_convert(odd, it.type)
 				)
 				var result: Variant = object.callv(method.name, arguments)
 				if result is StatBlock and not result.is_inside_tree():

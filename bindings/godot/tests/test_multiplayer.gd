@@ -48,7 +48,9 @@ func _start() -> int:
 	multiplayer.multiplayer_peer = server
 	var joinings: Array = listen(_match.network.peer_joined)
 	var arguments: PackedStringArray = ["--headless", "--path", ProjectSettings.globalize_path("res://")]
-	arguments += PackedStringArray(["--fixed-fps", "60", "--script", "res://tests/multiplayer/client.gd", "--"])
+	arguments += PackedStringArray(
+		["--fixed-fps", "60", "--script", "res://tests/multiplayer/client.gd", "--"]
+	)
 	arguments.append(str(server.host.get_local_port()))
 	_client = OS.create_process(OS.get_executable_path(), arguments)
 	check(await _match.until(func() -> bool: return not joinings.is_empty()), "no client has joined")
@@ -58,7 +60,9 @@ func _start() -> int:
 func _check_requests(peer: int) -> void:
 	var grants: Array = listen(_match.network.request_granted)
 	_match.network.request_check = func(request: Dictionary) -> Variant:
-		var is_hurt: bool = request.targets.any(func(it: StatBlock) -> bool: return it.vital_value("Health") < 100)
+		var is_hurt: bool = request.targets.any(
+			func(it: StatBlock) -> bool: return it.vital_value("Health") < 100
+		)
 		return "out of range" if is_hurt else true
 	check_equal(await _match.ask("shoot"), [[40.0, 100.0], ["confirmed"], [[10.0, &"Fire", &"Hero"]], 90.0])
 	check_equal(await _match.ask("snipe"), [35.0, [&"target", "out of range"], 40.0])

@@ -33,7 +33,7 @@ pub struct StatBlock {
     save_key: PhantomVar<GString>,
     /// On a server, the id of the peer that may use its abilities and sees what only an owner may; 0 for none.
     #[var(get = _get_owner_peer, set = _set_owner_peer)]
-    owner_peer: PhantomVar<i32>,
+    owner_peer: PhantomVar<i64>,
     pub link: Rc<Link>,
     base: Base<Node>,
 }
@@ -162,12 +162,12 @@ with_signals!(
         }
 
         #[func]
-        fn _get_owner_peer(&self) -> i32 {
+        fn _get_owner_peer(&self) -> i64 {
             self.link.owner_peer.get()
         }
 
         #[func]
-        fn _set_owner_peer(&self, peer: i32) {
+        fn _set_owner_peer(&self, peer: i64) {
             self.link.owner_peer.set(peer);
             if let Some(state) = existing_state() {
                 state.links.note_change(&self.link);

@@ -5,7 +5,7 @@ use super::StatBlock;
 use crate::arguments::number;
 use crate::fault::Fault;
 use crate::names::Names;
-use crate::results::{ToScript, typed};
+use crate::results::{ToScript, call_script, typed};
 use crate::state::{ask, state};
 
 /// By the name that the state keeps the function under, since the library's calculations must be `Send`.
@@ -18,11 +18,8 @@ impl NativeCalculation for ScriptCalculation {
         if !function.is_valid() {
             return Err(Reason::Rejected("its function's object has been freed".into()));
         }
-        if function.get_argument_count() == 0 {
-            return Err(Reason::Rejected("its function must take one argument, a StatContext".into()));
-        }
         let argument = Gd::from_object(StatContext).to_variant();
-        let answer = state.loans.calculation.lend(context, || function.call(&[argument]));
+        let answer = state.loans.calculation.lend(context, || call_script(&function, argument));
         number(&answer)
             .ok_or_else(|| Reason::Rejected(format!("its function gave {answer}, which is no number")))
     }

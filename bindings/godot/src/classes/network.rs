@@ -97,7 +97,7 @@ impl StatNetwork {
     /// On the server, sets what a peer that does not own a block sees of it: `hidden`, `public` or `inspector`, which is
     /// everything.
     #[func]
-    fn set_view(&self, peer: i32, block: Variant, view: StringName) -> bool {
+    fn set_view(&self, peer: i64, block: Variant, view: StringName) -> bool {
         ask("StatNetwork.set_view", |state, _| {
             let block =
                 StatBlock::of(block).ok_or_else(|| Fault::Mistake("`block` must be a StatBlock".into()))?;

@@ -10,7 +10,7 @@ use statblock_net::{ClientId, Request, Server, ServerEvent, View};
 use super::transport::{self, Session};
 use crate::links::Link;
 use crate::names::key;
-use crate::results::{ToScript, record, typed_list};
+use crate::results::{ToScript, call_script, record, typed_list};
 use crate::signals::Notice;
 use crate::state::{State, state};
 
@@ -95,7 +95,7 @@ impl Host {
                 entries.push((path, 0));
             }
             for link in nodes.iter().filter_map(|&node| state.links.find(node)) {
-                let view = view_of(&link, id).unwrap_or(default_view);
+                let view = view_of(&link, id.into()).unwrap_or(default_view);
                 let entity = link.entity.get().filter(|_| link.is_spawned.get() && view != View::Hidden);
                 if let Some((entity, path)) = entity.zip(link.path()) {
                     self.server.set_view(peer.client, entity, view);
@@ -143,7 +143,7 @@ impl Host {
     }
 }
 
-fn view_of(link: &Link, peer: i32) -> Option<View> {
+fn view_of(link: &Link, peer: i64) -> Option<View> {
     if link.owner_peer.get() == peer { Some(View::Owner) } else { link.views.borrow().get(&peer).copied() }
 }
 
@@ -175,7 +175,7 @@ fn allows(peers: &BTreeMap<i32, Peer>, world: &World, request: &Request) -> bool
         return false;
     }
     let argument = describe(peers, request, &state);
-    let answer = state.loans.world.lend(world, || check.call(&[argument]));
+    let answer = state.loans.world.lend(world, || call_script(&check, argument));
     match answer.get_type() {
         VariantType::STRING | VariantType::STRING_NAME => request.refuse(&answer.to_string()),
         _ => answer.try_to().unwrap_or(false),

@@ -22,7 +22,8 @@ func look() -> Array:
 func shoot() -> Array:
 	var hits: Array = []
 	_match.goblin.damaged.connect(
-		func(dealt: float, type: StringName, source: StatBlock) -> void: hits.append([dealt, type, source.name])
+		func(dealt: float, type: StringName, source: StatBlock) -> void:
+			hits.append([dealt, type, source.name])
 	)
 	var bolt: StatActivation = _match.hero.activate("Bolt", {target = _match.goblin})
 	var at_once: Array = [_match.hero.vital_value("Mana"), _match.goblin.vital_value("Health")]
