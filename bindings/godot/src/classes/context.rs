@@ -5,7 +5,7 @@ use super::StatBlock;
 use crate::arguments::number;
 use crate::fault::Fault;
 use crate::names::Names;
-use crate::results::{ToScript, typed};
+use crate::results::{ToScript, call_script, typed};
 use crate::state::{ask, state};
 
 /// By the name that the state keeps the function under, since the library's calculations must be `Send`.
@@ -19,7 +19,7 @@ impl NativeCalculation for ScriptCalculation {
             return Err(Reason::Rejected("its function's object has been freed".into()));
         }
         let argument = Gd::from_object(StatContext).to_variant();
-        let answer = state.loans.calculation.lend(context, || function.call(&[argument]));
+        let answer = state.loans.calculation.lend(context, || call_script(&function, argument));
         number(&answer)
             .ok_or_else(|| Reason::Rejected(format!("its function gave {answer}, which is no number")))
     }
