@@ -126,20 +126,47 @@ func test_a_new_name_takes_effect_on_those_inside() -> void:
 	check_equal([mage.value("Speed"), mage.value("Power")], [10.0, 50.0])
 
 
-func test_a_load_neither_doubles_a_hold_nor_keeps_one_outside() -> void:
+func test_a_load_goes_on_with_a_hold_inside_and_drops_it_outside() -> void:
 	_zone(&"Cloud", &"Mud")
-	var orc: StatBlock = character(&"Orc")
-	orc.save_key = &"orc"
+	var orc: StatBlock = character(&"Orc", 0, &"orc")
 	await settle()
+	var holds: Array[Dictionary] = orc.holds()
 	var save: PackedByteArray = StatWorld.save()
 	StatWorld.load_save(save)
-	await settle()
-	check_equal(orc.value("Speed"), 2.5)
+	await physics_frames(10)
+	check_equal([orc.value("Speed"), orc.holds()], [2.5, holds])
 	await move(orc, 100)
 	check_equal(orc.value("Speed"), 10)
 	StatWorld.load_save(save)
-	await settle()
+	await physics_frames(10)
 	check_equal(orc.value("Speed"), 10)
+
+
+func test_a_new_scene_takes_over_the_holds_of_a_save() -> void:
+	_zone(&"Cloud")
+	character(&"Orc", 0, &"orc")
+	await settle()
+	var holds: Array[Dictionary] = StatWorld.entities()[0].holds()
+	var save: PackedByteArray = StatWorld.save()
+	for child: Node in get_children():
+		child.free()
+	StatWorld.load_save(save)
+	_zone(&"Cloud")
+	var orc: StatBlock = character(&"Orc", 0, &"orc")
+	await physics_frames(10)
+	check_equal([orc.value("Speed"), orc.holds()], [5.0, holds])
+	await move(orc, 100)
+	check_equal(orc.value("Speed"), 10)
+
+
+func test_a_character_that_spawns_inside_enters_once() -> void:
+	_zone(&"Cloud")
+	await settle()
+	var orc: StatBlock = character(&"Orc")
+	var applied: Array[Array] = []
+	orc.status_applied.connect(func(...arguments: Array) -> void: applied.append(arguments))
+	await physics_frames(10)
+	check_equal([applied.size(), orc.value("Speed")], [1, 5.0])
 
 
 func test_a_block_that_spawns_again_inside_is_held_again() -> void:

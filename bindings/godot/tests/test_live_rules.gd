@@ -53,6 +53,16 @@ func test_a_broken_save_names_its_line_and_keeps_the_old_rules() -> void:
 	check_equal(_goblin.value("MoveSpeed"), 0.25)
 
 
+func test_a_game_that_starts_with_broken_rules_recovers_with_a_save() -> void:
+	_write_slow('"Powr"')
+	var output: Array[String] = []
+	var project: String = ProjectSettings.globalize_path("res://")
+	var script: String = "res://tests/addon/broken_start.gd"
+	var arguments: PackedStringArray = ["--headless", "--fixed-fps", "60", "--path", project, "-s", script]
+	OS.execute(OS.get_executable_path(), arguments + PackedStringArray(["--", FOLDER]), output, true)
+	check("limp.toml:2:" in output[0] and "the goblin has 40" in output[0], output[0])
+
+
 func test_a_file_that_is_empty_for_a_moment_loses_no_effect() -> void:
 	Files.write(FOLDER + "/limp.toml", "")
 	await frames(14)

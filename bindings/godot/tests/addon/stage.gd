@@ -16,10 +16,11 @@ func after_each() -> void:
 
 
 ## Adds a body with a block, and gives the block.
-func character(kit: StringName, x: float = 0) -> StatBlock:
+func character(kit: StringName, x: float = 0, save_key: StringName = &"") -> StatBlock:
 	var body: Node = CharacterBody3D.new() if is_3d else CharacterBody2D.new()
 	var block: StatBlock = StatBlock.new()
 	block.kit = kit
+	block.save_key = save_key
 	body.add_child(block)
 	place(body, x)
 	return block

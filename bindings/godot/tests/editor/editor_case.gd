@@ -25,11 +25,21 @@ func after_each() -> void:
 		set_layers(["adventure"])
 		ProjectSettings.save()
 		Files.remove_folder(FOLDER)
+		await scan()
 		await until(func() -> bool: return StatNames.editor_rules != old)
 
 
 func set_layers(layers: PackedStringArray) -> void:
 	ProjectSettings.set_setting(Settings.LAYERS, layers)
+
+
+## Has the editor notice files, as it does when its window gets the focus.
+func scan() -> void:
+	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
+	await until(func() -> bool: return not files.is_scanning())
+	files.scan()
+	await files.sources_changed
+	await frames(2)
 
 
 ## Waits until the condition holds, and fails if it never does.

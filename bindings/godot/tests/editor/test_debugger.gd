@@ -27,7 +27,7 @@ func test_the_tab_shows_a_running_game_and_explains_its_numbers() -> void:
 	check_equal(item(details, ["Attributes", "MoveSpeed"]).get_text(1), "0.5")
 	check_equal(item(details, ["Vitals", "Health"]).get_text(1), "25 / 40")
 	var expected: Dictionary[Array, String] = {
-		["Attributes", "MoveSpeed"]: "Slow",
+		["Attributes", "MoveSpeed"]: "from Hero",
 		["Vitals", "Health"]: "MaxHealth = 40",
 		["Effects", "Slow"]: "source: Hero",
 		["Abilities", "Strike"]: "charges: 1",

@@ -40,6 +40,7 @@ func test_tags_are_a_tree_with_boxes_and_are_stored_whole() -> void:
 	check_equal(item(tree, ["Status", "Debuff", "Slow"]).get_cell_mode(0), TreeItem.CELL_MODE_CHECK)
 	for tag: String in ["Status.Debuff.Slow", "Body", "State.Dead", "Body"]:
 		_search(picker, tag).text_submitted.emit("")
+		await frames(2)
 	check_equal(trap.tags, [&"Status.Debuff.Slow", &"State.Dead"])
 	check_equal(trap.tags.get_typed_builtin(), TYPE_STRING_NAME)
 	_search(picker, "")

@@ -36,8 +36,8 @@ func test_nodes_warn_of_names_that_a_save_has_taken_away() -> void:
 func test_a_table_of_rules_is_kept_and_other_tables_stay_translations() -> void:
 	_save("tables/kits.csv", "Kit,Max Health\nTroll,300\n")
 	Files.write("res://rules_of_thumb/texts.csv", "keys,en\nHELLO,Hello\n")
-	EditorInterface.get_resource_filesystem().scan()
-	await until(func() -> bool: return FileAccess.file_exists("res://rules_of_thumb/texts.en.translation"))
+	await scan()
+	check(FileAccess.file_exists("res://rules_of_thumb/texts.en.translation"), "the other table is imported")
 	await until(func() -> bool: return StatNames.editor_rules.has("kit", "Troll"))
 	check_equal(
 		DirAccess.get_files_at(FOLDER + "/tables"), PackedStringArray(["kits.csv", "kits.csv.import"])

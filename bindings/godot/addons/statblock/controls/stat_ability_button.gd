@@ -75,7 +75,10 @@ func _process(_delta: float) -> void:
 
 
 func _draw() -> void:
-	if icon == null and text.is_empty():
+	# The editor would store `icon` in the scene, which would then miss a change of the rules.
+	if Engine.is_editor_hint() and icon == null and _load_preview():
+		draw_texture_rect(_rules_icon, Rect2(Vector2.ZERO, size), false)
+	elif icon == null and text.is_empty():
 		Look.draw_label(self, self, str(_label.get("name", ability)).left(3), Vector2(0.5, 0.5))
 	if not _is_usable and not Engine.is_editor_hint():
 		var margin: int = get_theme_constant(&"sweep_margin")
@@ -142,6 +145,13 @@ func _show_label() -> void:
 		_rules_icon = Look.icon(label.icon)
 		icon = _rules_icon
 	_label = label
+
+
+func _load_preview() -> bool:
+	var rules: StatRules = StatNames.editor_rules
+	var is_known: bool = rules != null and rules.has(&"ability", ability)
+	_rules_icon = Look.icon(rules.label(&"ability", ability).icon) if is_known else null
+	return _rules_icon != null
 
 
 func _has_moving_pool(user: StatBlock) -> bool:

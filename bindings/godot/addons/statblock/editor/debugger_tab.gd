@@ -29,7 +29,8 @@ func _init() -> void:
 		left.add_child(control)
 	_details.item_selected.connect(_explain)
 	_explanation.selection_enabled = true
-	_explanation.size_flags_stretch_ratio = 1.6
+	_explanation.size_flags_stretch_ratio = 2
+	_details.size_flags_stretch_ratio = 1.3
 	var font: Font = EditorInterface.get_editor_theme().get_font(&"source", &"EditorFonts")
 	_explanation.add_theme_font_override(&"normal_font", font)
 	for control: Control in [left, _details, _explanation]:

@@ -8,6 +8,8 @@ var _sections: Dictionary[String, TreeItem] = {}
 
 func _init() -> void:
 	columns = 2
+	set_column_expand_ratio(0, 3)
+	set_column_expand_ratio(1, 2)
 	hide_root = true
 	select_mode = SELECT_ROW
 	auto_translate_mode = AUTO_TRANSLATE_MODE_DISABLED

@@ -58,7 +58,16 @@ static func _row(
 	section: String, name: String, value: String, explanation: String, id: int = 0
 ) -> Dictionary:
 	var key: String = "%s/%s/%d" % [section, name, id]
-	return {key = key, section = section, name = name, value = value, explanation = explanation}
+	return {key = key, section = section, name = name, value = value, explanation = _with_titles(explanation)}
+
+
+# The library calls an entity `Entity(0v1)`, by its index and generation. A handle counts indexes from 1.
+static func _with_titles(text: String) -> String:
+	for mention: RegExMatch in RegEx.create_from_string(r"Entity\((\d+)v(\d+)\)").search_all(text):
+		var block: StatBlock = StatWorld.block(int(mention.strings[2]) << 32 | (int(mention.strings[1]) + 1))
+		if block != null:
+			text = text.replace(mention.get_string(), _title(block))
+	return text
 
 
 static func _explain_vital(block: StatBlock, vital: StringName) -> String:

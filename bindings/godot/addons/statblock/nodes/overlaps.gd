@@ -7,6 +7,11 @@ extends RefCounted
 
 const Find := preload("find.gd")
 
+# The time that physics gets to report who is inside, after a load or a change of scene.
+const SECONDS_TO_SETTLE: float = 0.1
+
+# By hold: the object of this script that will release it.
+static var _owners: Dictionary[int, int] = {}
 # By block: the area nodes with a surface that the block is inside, oldest first.
 static var _surfaces: Dictionary[int, PackedInt64Array] = {}
 
@@ -15,6 +20,9 @@ var _node: Node
 var _colliders: Dictionary[int, int] = {}
 # By block: its hold of the area, or 0.
 var _holds: Dictionary[int, int] = {}
+# The blocks whose entities have just come from a save or another scene, with holds that have no owner.
+var _restored: Dictionary[int, bool] = {}
+var _settling: Tween
 
 
 func _init(node: Node) -> void:
@@ -61,31 +69,63 @@ func _on_exited(collider: Node) -> void:
 	_colliders.erase(collider.get_instance_id())
 	if id not in _holds or _colliders.find_key(id) != null:
 		return
-	var hold: int = _holds[id]
+	var hold: int = _disown(id)
 	_holds.erase(id)
 	_set_standing(id, false)
-	if hold != 0:
-		StatWorld.release(hold)
+	_release(id, hold)
 
 
 # A command runs the game's signal handlers, which may free the block or this node, or move one out
 # of the other. So each step checks again that the block is inside.
 func _hold(id: int) -> void:
-	var old_hold: int = _holds.get(id, 0)
-	if old_hold != 0:
-		_holds[id] = 0
-		StatWorld.release(old_hold)
+	_release(id, _disown(id))
 	if _is_inside(id):
 		_set_standing(id, not _node.surface.is_empty())
 	if not _is_inside(id) or _node.area.is_empty():
 		return
-	var block: StatBlock = instance_from_id(id)
-	var has_source: bool = is_instance_valid(_node.source) and _node.source.is_spawned()
-	var hold: int = block.enter(_node.area, {source = _node.source} if has_source else {})
-	if _holds.get(id) == 0:
-		_holds[id] = hold
+	var hold: int = _adopt_or_enter(instance_from_id(id))
+	if _holds.get(id) != 0:
+		_release(id, hold)
 	elif hold != 0:
-		StatWorld.release(hold)
+		_holds[id] = hold
+		_owners[hold] = get_instance_id()
+
+
+# Going on with a saved hold keeps the beat of its pulses, and does not run its `on_apply` again.
+func _adopt_or_enter(block: StatBlock) -> int:
+	var has_source: bool = is_instance_valid(_node.source) and _node.source.is_spawned()
+	var source: StatBlock = _node.source if has_source else null
+	if block.get_instance_id() in _restored:
+		for hold: Dictionary in _orphans(block):
+			if hold.source == source:
+				return hold.id
+	return block.enter(_node.area, {source = source} if has_source else {})
+
+
+func _orphans(block: StatBlock) -> Array[Dictionary]:
+	var orphans: Array[Dictionary] = []
+	for hold: Dictionary in block.holds():
+		if hold.kind == &"area" and hold.name == _node.area and hold.id not in _owners:
+			orphans.append(hold)
+	return orphans
+
+
+func _disown(id: int) -> int:
+	var hold: int = _holds.get(id, 0)
+	if hold != 0:
+		_holds[id] = 0
+	if _owners.get(hold) == get_instance_id():
+		_owners.erase(hold)
+	return hold
+
+
+# After a load or a reset, the same number may stand for a hold of another kind.
+static func _release(id: int, hold: int) -> void:
+	if hold == 0 or not is_instance_id_valid(id):
+		return
+	for held: Dictionary in instance_from_id(id).holds():
+		if held.id == hold and held.kind == &"area":
+			StatWorld.release(hold)
 
 
 func _is_inside(id: int) -> bool:
@@ -124,25 +164,37 @@ static func _stand_on_top(block: StatBlock, nodes: PackedInt64Array) -> void:
 
 func _on_spawned(block: StatBlock) -> void:
 	if block.get_instance_id() in _holds or not block.save_key.is_empty():
-		_start_over(block)
+		_restore.call_deferred(block.get_instance_id())
 
 
 func _on_loaded() -> void:
 	for block: StatBlock in StatWorld.entities():
-		if is_instance_valid(block):
-			_start_over(block)
+		_restore.call_deferred(block.get_instance_id())
 
 
-# An entity from a save brings holds that no node would release, and the handle kept here may now mean
-# another hold. Every area node drops the holds of its names first, and takes its own afterwards.
-func _start_over(block: StatBlock) -> void:
-	var id: int = block.get_instance_id()
-	if id in _holds:
-		_holds[id] = 0
-		_hold.call_deferred(id)
+func _restore(id: int) -> void:
 	if not _node.is_inside_tree():
 		return
-	var own_names: Dictionary = {&"area": _node.area, &"surface": _node.surface}
-	for hold: Dictionary in block.holds():
-		if hold.kind in own_names and own_names[hold.kind] == hold.name:
+	_restored[id] = true
+	if _settling != null:
+		_settling.kill()
+	_settling = _node.create_tween().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+	_settling.tween_callback(_drop_orphans).set_delay(SECONDS_TO_SETTLE)
+	_disown(id)
+	_hold(id)
+
+
+# What no node has adopted by now is from a place where the character no longer is.
+func _drop_orphans() -> void:
+	var ids: Array[int] = _restored.keys()
+	_restored.clear()
+	for id: int in ids:
+		var block: StatBlock = instance_from_id(id)
+		if block == null or not is_instance_valid(_node):
+			continue
+		var unwanted: Array[Dictionary] = _orphans(block)
+		for hold: Dictionary in block.holds():
+			if hold.kind == &"surface" and hold.name == _node.surface and id not in _surfaces:
+				unwanted.append(hold)
+		for hold: Dictionary in unwanted:
 			StatWorld.release(hold.id)
