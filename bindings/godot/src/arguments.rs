@@ -14,7 +14,7 @@ use statblock::{
 use crate::classes::{StatActivation, StatBlock};
 use crate::fault::{Fault, shortened};
 use crate::generated::with_effect_options;
-use crate::names::{Id, Names, key};
+use crate::names::{Id, Names, word};
 use crate::state::state;
 
 pub trait FromScript: Sized {
@@ -116,7 +116,7 @@ impl Fields<'_> {
             return Ok(None);
         }
         self.asked.push(name);
-        let Some(value) = self.given.get(&key(name).to_variant()) else { return Ok(None) };
+        let Some(value) = self.given.get(&word(name).variant) else { return Ok(None) };
         self.unread -= 1;
         Option::from_script(name, &value, self.names)
     }
@@ -246,12 +246,15 @@ impl FromScript for Entity {
         let stale = Self::from_bits(0);
         let not_a_block = || mismatch(label, "a StatBlock, or a node with one as a child", value);
         let id = value.object_id_unchecked().ok_or_else(not_a_block)?;
-        let block = match Gd::<StatBlock>::try_from_instance_id(id) {
-            Ok(block) => block,
-            Err(_) if !id.lookup_validity() => return Ok(stale),
-            Err(_) => StatBlock::of(value.clone()).ok_or_else(not_a_block)?,
-        };
-        Ok(StatBlock::entity(&block, &state()).unwrap_or(stale))
+        let state = state();
+        if let Some(entity) = state.links.entity_of(id) {
+            return Ok(entity);
+        }
+        if !id.lookup_validity() {
+            return Ok(stale);
+        }
+        let block = StatBlock::of(value.clone()).ok_or_else(not_a_block)?;
+        Ok(StatBlock::entity(&block, &state).unwrap_or(stale))
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use godot::prelude::*;
 use statblock::{Error, ErrorKind, SaveError, UnknownName};
 
-use crate::names::{Names, key};
+use crate::names::{Names, word};
 use crate::results::{ToScript, record};
 
 pub enum Fault {
@@ -74,7 +74,7 @@ impl ToScript for Fault {
     fn to_script(&self, names: &Names) -> Variant {
         let error = if let Self::World(error) = self { Some(error) } else { None };
         record(&[
-            ("kind", key(self.kind().name()).to_variant()),
+            ("kind", word(self.kind().name()).variant.clone()),
             ("message", self.to_string().to_variant()),
             ("subject", error.and_then(Error::subject).to_script(names)),
             ("wait", error.and_then(Error::wait).to_script(names)),

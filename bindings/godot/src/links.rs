@@ -2,7 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -13,6 +14,9 @@ use crate::classes::StatBlock;
 use crate::fault::Fault;
 use crate::signals::Notice;
 use crate::state::State;
+
+/// Whether a node has been freed on another thread, which cannot reach the world.
+static HAS_FREED_NODES: AtomicBool = AtomicBool::new(false);
 
 /// The part of a `StatBlock` that the world shares, so that the world never has to borrow the node.
 pub struct Link {
@@ -26,6 +30,7 @@ pub struct Link {
     pub has_started: Cell<bool>,
     /// Whether its last try to spawn failed, so that new rules are worth another.
     pub has_failed: Cell<bool>,
+    is_freed: AtomicBool,
     pub kit: RefCell<StringName>,
     pub save_key: RefCell<String>,
     pub owner_peer: Cell<i64>,
@@ -35,8 +40,8 @@ pub struct Link {
 
 #[derive(Default)]
 pub struct Links {
-    started: RefCell<BTreeMap<InstanceId, Rc<Link>>>,
-    by_entity: RefCell<FxHashMap<Entity, Rc<Link>>>,
+    started: RefCell<FxHashMap<InstanceId, Arc<Link>>>,
+    by_entity: RefCell<FxHashMap<Entity, Arc<Link>>>,
     /// The entities that outlive their nodes.
     pub by_key: RefCell<BTreeMap<String, Entity>>,
     /// The entities of nodes that were freed while the world was busy.
@@ -46,19 +51,30 @@ pub struct Links {
 }
 
 impl Link {
-    pub fn new(node: Gd<Node>) -> Self {
-        Self {
+    #[expect(
+        clippy::arc_with_non_send_sync,
+        reason = "another thread may free the node, and so drop its share"
+    )]
+    pub fn new(node: Gd<Node>) -> Arc<Self> {
+        Arc::new(Self {
             id: node.instance_id(),
             node,
             entity: Cell::default(),
             is_spawned: Cell::default(),
             has_started: Cell::default(),
             has_failed: Cell::default(),
+            is_freed: AtomicBool::default(),
             kit: RefCell::default(),
             save_key: RefCell::default(),
             owner_peer: Cell::default(),
             views: RefCell::default(),
-        }
+        })
+    }
+
+    /// The main thread removes the node before the next call or frame.
+    pub fn mark_as_freed(&self) {
+        self.is_freed.store(true, Ordering::Relaxed);
+        HAS_FREED_NODES.store(true, Ordering::Release);
     }
 
     pub fn path(&self) -> Option<String> {
@@ -73,7 +89,7 @@ impl Link {
 }
 
 impl Links {
-    pub fn of(&self, entity: Entity) -> Option<Rc<Link>> {
+    pub fn of(&self, entity: Entity) -> Option<Arc<Link>> {
         self.by_entity.borrow().get(&entity).cloned()
     }
 
@@ -81,13 +97,20 @@ impl Links {
         self.by_entity.borrow().get(&entity).map(|link| link.node.clone())
     }
 
-    pub fn find(&self, id: InstanceId) -> Option<Rc<Link>> {
+    pub fn find(&self, id: InstanceId) -> Option<Arc<Link>> {
         self.started.borrow().get(&id).cloned()
     }
 
+    /// Quicker than asking the node.
+    pub fn entity_of(&self, id: InstanceId) -> Option<Entity> {
+        self.started.borrow().get(&id)?.entity.get()
+    }
+
     /// Oldest first.
-    pub fn all(&self) -> Vec<Rc<Link>> {
-        self.started.borrow().values().cloned().collect()
+    pub fn all(&self) -> Vec<Arc<Link>> {
+        let mut links: Vec<_> = self.started.borrow().values().cloned().collect();
+        links.sort_by_key(|link| link.id);
+        links
     }
 
     pub fn note_change(&self, link: &Link) {
@@ -103,7 +126,7 @@ impl Links {
         }
     }
 
-    fn add(&self, link: &Rc<Link>) {
+    fn add(&self, link: &Arc<Link>) {
         link.has_started.set(true);
         self.started.borrow_mut().insert(link.id, link.clone());
     }
@@ -123,7 +146,7 @@ impl Links {
 
 /// None of these runs a handler: the signals wait in the outbox.
 impl State {
-    pub fn enter_tree(&self, link: &Rc<Link>) {
+    pub fn enter_tree(&self, link: &Arc<Link>) {
         // Clients know a node by its path, which may be another now.
         self.links.note_change(link);
         if !link.has_started.get() || self.is_client().unwrap_or(false) {
@@ -141,14 +164,14 @@ impl State {
 
     /// For a node without an entity. In the editor, a scene's nodes never get one.
     #[cold]
-    pub fn first_use(&self, link: &Rc<Link>) -> Result<Entity, Fault> {
+    pub fn first_use(&self, link: &Arc<Link>) -> Result<Entity, Fault> {
         if !link.has_started.get() && !godot::init::is_editor_hint() {
             self.start(link);
         }
         link.entity.get().ok_or(Fault::NOT_SPAWNED)
     }
 
-    pub fn respawn(&self, link: &Rc<Link>) -> Result<(), Fault> {
+    pub fn respawn(&self, link: &Arc<Link>) -> Result<(), Fault> {
         let entity = self.spawn_for(link)?;
         self.replace_entity(link, entity)
     }
@@ -165,7 +188,7 @@ impl State {
         })
     }
 
-    pub fn start(&self, link: &Rc<Link>) {
+    pub fn start(&self, link: &Arc<Link>) {
         self.links.add(link);
         let given = self.give_entity(link);
         link.has_failed.set(given.is_err() && !link.is_spawned.get());
@@ -175,7 +198,7 @@ impl State {
     }
 
     /// Gives a node that is not spawned its entity: the server's, the one of its key, or else a new one.
-    fn give_entity(&self, link: &Rc<Link>) -> Result<(), Fault> {
+    fn give_entity(&self, link: &Arc<Link>) -> Result<(), Fault> {
         if let Some(guest) = self.game()?.guest() {
             guest.attach(self, link);
             return Ok(());
@@ -201,7 +224,7 @@ impl State {
     }
 
     /// Takes the entity from any other node that has it.
-    pub fn bind(&self, link: &Rc<Link>, entity: Entity) {
+    pub fn bind(&self, link: &Arc<Link>, entity: Entity) {
         self.unbind(link);
         if let Some(holder) = self.links.of(entity) {
             self.unbind(&holder);
@@ -210,14 +233,14 @@ impl State {
         self.links.by_entity.borrow_mut().insert(entity, link.clone());
     }
 
-    pub fn unbind(&self, link: &Rc<Link>) {
+    pub fn unbind(&self, link: &Arc<Link>) {
         if let Some(entity) = link.entity.take() {
             self.links.by_entity.borrow_mut().remove(&entity);
         }
         self.set_spawned(link, false);
     }
 
-    pub fn set_spawned(&self, link: &Rc<Link>, is_spawned: bool) {
+    pub fn set_spawned(&self, link: &Arc<Link>, is_spawned: bool) {
         if link.is_spawned.replace(is_spawned) != is_spawned {
             self.links.note_change(link);
             self.outbox.push(Notice::Presence(link.id, is_spawned));
@@ -225,7 +248,7 @@ impl State {
     }
 
     /// For a world that has been replaced. Gives the nodes that were spawned.
-    pub fn unbind_all(&self) -> Vec<Rc<Link>> {
+    pub fn unbind_all(&self) -> Vec<Arc<Link>> {
         self.outbox.discard_events();
         self.links.orphans.take();
         self.links.by_key.take();
@@ -238,8 +261,19 @@ impl State {
         links
     }
 
+    #[inline]
+    pub fn remove_freed_nodes(&self) {
+        if HAS_FREED_NODES.load(Ordering::Relaxed) && HAS_FREED_NODES.swap(false, Ordering::Acquire) {
+            self.links
+                .all()
+                .iter()
+                .filter(|link| link.is_freed.load(Ordering::Relaxed))
+                .for_each(|link| self.remove(link));
+        }
+    }
+
     /// For a node that is being freed.
-    pub fn remove(&self, link: &Rc<Link>) {
+    pub fn remove(&self, link: &Arc<Link>) {
         if link.is_spawned.get() && !self.links.is_kept(link) {
             self.links.orphans.borrow_mut().extend(link.entity.get());
         }
@@ -251,7 +285,7 @@ impl State {
     }
 
     /// A spawned node gives up its entity for the one that the new key keeps, if the key keeps any.
-    pub fn change_key(&self, link: &Rc<Link>, key: String) -> Result<(), Fault> {
+    pub fn change_key(&self, link: &Arc<Link>, key: String) -> Result<(), Fault> {
         let has_own_entity = link.is_spawned.get() && !self.is_client()?;
         let Some(entity) = link.entity.get().filter(|_| has_own_entity) else {
             link.save_key.replace(key);
@@ -278,7 +312,7 @@ impl State {
     }
 
     /// Gives a node an entity that has just been made for it, in place of the one that it had.
-    pub fn replace_entity(&self, link: &Rc<Link>, entity: Entity) -> Result<(), Fault> {
+    pub fn replace_entity(&self, link: &Arc<Link>, entity: Entity) -> Result<(), Fault> {
         if let Some(former) = link.entity.get().filter(|_| link.is_spawned.get()) {
             self.despawn(former)?;
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -74,7 +75,7 @@ pub fn one_of<'a, T>(
     all: &'a [T],
     spell: fn(&T) -> &'static str,
 ) -> Result<&'a T, Fault> {
-    let found = all.iter().find(|known| key(spell(known)) == *name);
+    let found = all.iter().find(|known| word(spell(known)).name == *name);
     found.ok_or_else(|| Fault::unknown(what, &name.to_string(), all.iter().map(spell)))
 }
 
@@ -82,22 +83,32 @@ pub fn enum_value<E: Named>(name: &StringName) -> Result<E, Fault> {
     Ok(one_of(E::WHAT, name, E::NAMES, |(_, name)| name)?.0)
 }
 
-pub fn enum_name<E: Named + PartialEq>(value: E) -> StringName {
-    key(E::NAMES.iter().find(|(known, _)| *known == value).map_or("", |(_, name)| name))
+pub fn enum_name<E: Named + PartialEq>(value: E) -> Variant {
+    word(E::NAMES.iter().find(|(known, _)| *known == value).map_or("", |(_, name)| name)).variant.clone()
 }
+
+/// One of the add-on's own words, such as a key or a signal's name, in the forms that Godot takes.
+pub struct Word {
+    pub name: StringName,
+    pub variant: Variant,
+}
+
+/// By the address and the length of the text.
+type Words = FxHashMap<(*const u8, usize), Rc<Word>>;
 
 thread_local! {
-    /// By the address and the length of the text. The thread ends after the engine, so it must not drop them.
-    static KEYS: ManuallyDrop<RefCell<FxHashMap<(*const u8, usize), StringName>>> = ManuallyDrop::default();
+    /// The thread ends after the engine, so it must not drop the words.
+    static WORDS: ManuallyDrop<RefCell<Words>> = ManuallyDrop::default();
 }
 
-/// One of the add-on's own words.
-pub fn key(word: &'static str) -> StringName {
-    KEYS.with(|keys| {
-        keys.borrow_mut().entry((word.as_ptr(), word.len())).or_insert_with(|| word.into()).clone()
-    })
+pub fn word(text: &'static str) -> Rc<Word> {
+    let convert = || {
+        let name = StringName::from(text);
+        Rc::new(Word { variant: name.to_variant(), name })
+    };
+    WORDS.with(|words| words.borrow_mut().entry((text.as_ptr(), text.len())).or_insert_with(convert).clone())
 }
 
-pub fn release_keys() {
-    KEYS.with(|keys| keys.take());
+pub fn release_words() {
+    WORDS.with(|words| words.take());
 }

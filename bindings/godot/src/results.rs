@@ -12,7 +12,7 @@ use statblock_values::{Describe, Value};
 
 use crate::classes::StatActivation;
 use crate::generated::add_event_fields;
-use crate::names::{Names, key};
+use crate::names::{Names, word};
 use crate::state::state;
 
 pub trait ToScript {
@@ -52,7 +52,7 @@ pub fn record(members: &[(&'static str, Variant)]) -> Variant {
 
 pub fn add_members(record: &mut VarDictionary, members: &[(&'static str, Variant)]) {
     for (name, value) in members {
-        record.set(&key(name).to_variant(), value);
+        record.set(&word(name).variant, value);
     }
 }
 
@@ -78,7 +78,7 @@ macro_rules! plain {
 }
 
 plain! {
-    bool, f64, i32, u32, String, Gd<StatActivation>: |value| value;
+    bool, f64, i32, u32, String: |value| value;
     str: |text| GString::from(text);
     u64, usize: |count| *count as i64;
     Duration: |span| seconds(*span);
@@ -114,7 +114,7 @@ impl ToScript for HitData {
 impl ToScript for Event {
     fn to_script(&self, names: &Names) -> Variant {
         let mut fields = typed(record(&[
-            ("kind", key(self.kind().name()).to_variant()),
+            ("kind", word(self.kind().name()).variant.clone()),
             ("time", self.time().to_script(names)),
             ("entity", self.entity().to_script(names)),
         ]));

@@ -4,11 +4,13 @@
 //! all that, likewise in four bytes.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use statblock::{Entity, Rules};
 
 use crate::fault::Fault;
 use crate::game::{Game, Role};
+use crate::links::Link;
 use crate::signals::Notice;
 use crate::state::State;
 
@@ -68,8 +70,7 @@ impl State {
     /// Gives each node that was spawned an entity of the world that has replaced the old one.
     fn repopulate(&self, by_key: BTreeMap<String, Entity>) {
         let was_spawned = self.unbind_all();
-        let is_saved =
-            |link: &&std::rc::Rc<crate::links::Link>| by_key.contains_key(&*link.save_key.borrow());
+        let is_saved = |link: &&Arc<Link>| by_key.contains_key(&*link.save_key.borrow());
         let saved: Vec<_> = self.links.all().iter().filter(is_saved).cloned().collect();
         self.links.by_key.replace(by_key);
         let by_age: BTreeMap<_, _> =

@@ -8,13 +8,13 @@ use statblock::{Detail, Entity, Event, World};
 
 use crate::fault::push_error;
 use crate::generated::signal_arguments;
-use crate::names::key;
+use crate::names::word;
 use crate::results::ToScript;
 use crate::state::State;
 
-/// Handlers may raise this many events in one go, and as many again for each of the [`FOLLOW_UPS_EACH`].
+/// Handlers may raise this many events in one go.
 const FOLLOW_UPS: usize = 100_000;
-/// For each event that was due before any handler ran.
+/// They may raise this many more for each event that was due before any handler ran.
 const FOLLOW_UPS_EACH: usize = 16;
 /// Room for this many notices is kept between frames.
 const KEPT_CAPACITY: usize = 4096;
@@ -69,7 +69,7 @@ impl State {
         }
         let most = due * (1 + FOLLOW_UPS_EACH) + FOLLOW_UPS;
         std::iter::from_fn(|| self.outbox.pop()).take(most).for_each(|notice| self.emit(notice));
-        let dropped = self.outbox.queue.borrow_mut().drain(..).count();
+        let dropped = self.outbox.queue.borrow_mut().drain(..).len();
         self.outbox.queue.borrow_mut().shrink_to(KEPT_CAPACITY);
         self.outbox.is_delivering.set(false);
         if dropped > 0 {
@@ -81,13 +81,16 @@ impl State {
 
     /// After a command that may have raised no event.
     pub fn note_command(&self, entity: Entity) {
-        if self.links.node(entity).is_some_and(|node| node.has_connections(&key("changed"))) {
+        if self.links.of(entity).is_some_and(|link| link.node.has_connections(&word("changed").name)) {
             self.outbox.push(Notice::Changed(entity));
         }
     }
 
+    fn world_object(&self) -> Gd<Object> {
+        self.singleton.clone().upcast()
+    }
+
     fn emit(&self, notice: Notice) {
-        let mut world = self.singleton.clone().upcast::<Object>();
         match notice {
             Notice::Event(event) => self.emit_event(event),
             Notice::Presence(id, is_spawned) => {
@@ -97,11 +100,11 @@ impl State {
             }
             Notice::Changed(entity) => {
                 if let Some(mut node) = self.links.node(entity) {
-                    node.emit_signal(&key("changed"), &[]);
+                    node.emit_signal(&word("changed").name, &[]);
                 }
             }
-            Notice::RulesChanged => _ = world.emit_signal("rules_changed", &[]),
-            Notice::Loaded => _ = world.emit_signal("loaded", &[]),
+            Notice::RulesChanged => _ = self.world_object().emit_signal("rules_changed", &[]),
+            Notice::Loaded => _ = self.world_object().emit_signal("loaded", &[]),
             Notice::Network(signal, arguments) => {
                 let network = self.network.borrow().clone();
                 if let Some(network) = network {
@@ -126,11 +129,11 @@ impl State {
                 signal_arguments(event.detail(), &self.names(), arguments);
             }
         };
-        let mut is_heard = self.links.node(entity).is_some_and(|node| self.emit_for(&node, signal, fill));
-        let any_event = key("event_raised");
-        if self.singleton.has_connections(&any_event) {
+        let mut is_heard = self.links.of(entity).is_some_and(|link| self.emit_for(&link.node, signal, fill));
+        let any_event = &word("event_raised").name;
+        if self.singleton.has_connections(any_event) {
             let fields = current.borrow().to_script(&self.names());
-            self.singleton.clone().upcast::<Object>().emit_signal(&any_event, &[fields]);
+            self.world_object().emit_signal(any_event, &[fields]);
             is_heard = true;
         }
         current.take();
@@ -141,8 +144,8 @@ impl State {
 
     /// Emits on the node and then on the world, and says whether either is connected. `fill` runs only then.
     fn emit_for(&self, node: &Gd<Node>, signal: &'static str, fill: impl FnOnce(&mut Vec<Variant>)) -> bool {
-        let signal = key(signal);
-        let (on_node, on_world) = (node.has_connections(&signal), self.singleton.has_connections(&signal));
+        let signal = &word(signal).name;
+        let (on_node, on_world) = (node.has_connections(signal), self.singleton.has_connections(signal));
         if !on_node && !on_world {
             return false;
         }
@@ -150,10 +153,10 @@ impl State {
         arguments.push(node.to_variant());
         fill(&mut arguments);
         if on_node {
-            node.clone().emit_signal(&signal, &arguments[1..]);
+            node.clone().emit_signal(signal, &arguments[1..]);
         }
         if on_world && node.is_instance_valid() {
-            self.singleton.clone().upcast::<Object>().emit_signal(&signal, &arguments);
+            self.world_object().emit_signal(signal, &arguments);
         }
         true
     }

@@ -144,3 +144,21 @@ func test_a_hit_has_its_steps_as_text() -> void:
 	StatWorld.set_explain_hits(true)
 	goblin.damage(7, {type = "Fire"})
 	check(goblin.last_hit_text().begins_with("damage = 7\n"))
+
+
+func test_another_thread_may_make_and_free_a_block_but_not_use_the_world() -> void:
+	var level: Node = _on_another_thread(load("res://tests/fixtures/native/level.tscn").instantiate)
+	add_child(level)
+	check_equal(StatBlock.of(level).kit, &"Hero")
+	check_equal(_on_another_thread(goblin.value.bind("Power")), 0)
+	check_error("StatBlock.value: the world can only be used from the main thread")
+	var body: Node = goblin.get_parent()
+	remove_child(body)
+	_on_another_thread(func() -> void: body.free())
+	check_equal(StatWorld.entity_count(), 2)
+
+
+func _on_another_thread(work: Callable) -> Variant:
+	var thread := Thread.new()
+	thread.start(work)
+	return thread.wait_to_finish()

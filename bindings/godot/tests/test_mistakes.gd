@@ -58,8 +58,8 @@ func test_no_odd_option_panics() -> void:
 	var freed := Node.new()
 	var values: Array = ODD_VALUES + [freed, RefCounted.new()]
 	freed.free()
-	var keys: String = "source magnitude rank params origin hit_data duration stacks type parts tags target targets"
-	for key: String in keys.split(" "):
+	var keys: String = "source magnitude rank params origin hit_data duration stacks type parts tags targets"
+	for key: String in keys.split(" ") + PackedStringArray(["target"]):
 		for index: int in values.size():
 			var options: Dictionary = {key: values[index]}
 			goblin.apply("Slow", options)

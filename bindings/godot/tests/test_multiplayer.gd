@@ -28,7 +28,12 @@ func test_a_client_predicts_its_own_entity_and_can_act_for_no_other() -> void:
 	check_equal(await _match.ask("overstep"), refused)
 	check_equal([_match.hero.vital_value("Health"), _match.goblin.vital_value("Mana")], [100.0, 50.0])
 
+	check_equal(await _match.ask("rejoin"), true)
 	await _check_changes(peer)
+	await _match.ask("watch_goblin")
+	_match.goblin.died.connect(_match.goblin.queue_free)
+	_match.goblin.kill()
+	check_equal(await _match.ask("see_goblins_end"), ["died", "despawned"])
 	_match.hero.owner_peer = 0
 	check_equal(await _match.ask("lose_the_hero"), &"not_authority")
 

@@ -1,5 +1,6 @@
 //! Holds the public surface against the listings in `surface/`. `.ci/surface` builds what this reads.
 
+mod godot;
 mod header;
 mod program;
 mod rust;
@@ -31,6 +32,7 @@ fn main() -> Result<ExitCode> {
         ("cpp", wrappers::cpp("bindings/cpp/include/statblock")?),
         ("csharp", wrappers::csharp("bindings/csharp/Statblock")?),
         ("typescript", wrappers::typescript("crates/statblock-web/js")?),
+        ("godot", godot::listing(&fs::read_to_string("bindings/godot/src/generated/help.xml")?)),
         ("flags", program::flags(&statblock)?),
         ("keys", program::keys(&statblock)?),
     ];

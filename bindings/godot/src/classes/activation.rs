@@ -5,7 +5,7 @@ use statblock_net::RequestId;
 use super::StatBlock;
 use crate::fault::Fault;
 use crate::results::{ToScript, typed};
-use crate::state::{ask, state};
+use crate::state::{ask, peek};
 
 /// One use of an ability, with its user's values at that moment.
 ///
@@ -52,13 +52,13 @@ impl StatActivation {
     /// The ability that was used.
     #[func]
     fn ability(&self) -> StringName {
-        state().names().name(self.ability)
+        peek("StatActivation.ability", |state| state.names().name(self.ability))
     }
 
     /// Who used it; null once that node is freed.
     #[func]
     fn user(&self) -> Option<Gd<StatBlock>> {
-        typed(self.user.to_script(&state().names()))
+        peek("StatActivation.user", |state| typed(self.user.to_script(&state.names())))
     }
 
     /// On a client, the number that `StatNetwork` will confirm or refuse. Otherwise 0.

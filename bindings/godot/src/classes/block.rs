@@ -1,4 +1,4 @@
-use std::rc::Rc;
+use std::sync::Arc;
 
 use godot::classes::notify::NodeNotification;
 use godot::classes::{ResourceLoader, Script};
@@ -10,7 +10,7 @@ use crate::fault::Fault;
 use crate::generated::{aim_options, with_signals};
 use crate::links::Link;
 use crate::results::{ToScript, typed};
-use crate::state::{State, ask, command, existing_state, state};
+use crate::state::{State, ask, command, existing_state, peek};
 
 /// The editor's half of the add-on knows which names the rules have at present.
 const WARNINGS_SCRIPT: &str = "res://addons/statblock/rules/names.gd";
@@ -34,7 +34,7 @@ pub struct StatBlock {
     /// On a server, the id of the peer that may use its abilities and sees what only an owner may; 0 for none.
     #[var(get = _get_owner_peer, set = _set_owner_peer)]
     owner_peer: PhantomVar<i64>,
-    pub link: Rc<Link>,
+    pub link: Arc<Link>,
     base: Base<Node>,
 }
 
@@ -45,7 +45,7 @@ impl INode for StatBlock {
             kit: PhantomVar::default(),
             save_key: PhantomVar::default(),
             owner_peer: PhantomVar::default(),
-            link: Rc::new(Link::new(base.to_init_gd())),
+            link: Link::new(base.to_init_gd()),
             base,
         }
     }
@@ -55,7 +55,7 @@ impl INode for StatBlock {
         if what == NodeNotification::ENTER_TREE && !godot::init::is_editor_hint() {
             let link = self.link.clone();
             let _lets_scripts_in = self.base_mut();
-            state().enter_tree(&link);
+            peek("StatBlock", |state| state.enter_tree(&link));
         }
     }
 
@@ -69,8 +69,9 @@ impl INode for StatBlock {
 
 impl Drop for StatBlock {
     fn drop(&mut self) {
-        if let Some(state) = existing_state() {
-            state.remove(&self.link);
+        match existing_state() {
+            Some(state) => state.remove(&self.link),
+            None => self.link.mark_as_freed(),
         }
     }
 }
@@ -79,17 +80,17 @@ impl StatBlock {
     /// Spawns it if this is its first use.
     #[inline]
     pub fn entity(this: &Gd<Self>, state: &State) -> Result<Entity, Fault> {
-        let known = this.bind().link.entity.get();
+        let known = state.links.entity_of(this.instance_id_unchecked());
         known.map_or_else(|| state.first_use(&Self::link(this)), Ok)
     }
 
-    /// As [`Self::entity`], and quicker, for a read that runs no script.
+    /// As [`Self::entity`], for a read that runs no script.
     #[inline]
     pub fn own_entity(&self, state: &State) -> Result<Entity, Fault> {
         self.link.entity.get().map_or_else(|| state.first_use(&self.link), Ok)
     }
 
-    fn link(this: &Gd<Self>) -> Rc<Link> {
+    fn link(this: &Gd<Self>) -> Arc<Link> {
         this.bind().link.clone()
     }
 

@@ -6,7 +6,7 @@ use super::{StatActivation, StatBlock};
 use crate::fault::{Fault, push_error};
 use crate::names::one_of;
 use crate::network::{self, transport};
-use crate::state::{ask, state};
+use crate::state::{ask, peek, state};
 
 const VIEWS: [(View, &str); 3] =
     [(View::Hidden, "hidden"), (View::Public, "public"), (View::Inspector, "inspector")];
@@ -110,11 +110,15 @@ impl StatNetwork {
 
     #[func]
     fn _take_packet(&self, packet: PackedByteArray) {
-        network::take_packet(&state(), transport::sender(&self.base()), packet.as_slice());
+        peek("StatNetwork", |state| {
+            network::take_packet(state, transport::sender(&self.base()), packet.as_slice())
+        });
     }
 
     #[func]
     fn _take_paths(&self, paths: PackedStringArray, handles: PackedInt64Array) {
-        network::take_paths(&state(), transport::sender(&self.base()), &paths, &handles);
+        peek("StatNetwork", |state| {
+            network::take_paths(state, transport::sender(&self.base()), &paths, &handles)
+        });
     }
 }

@@ -8,7 +8,7 @@ use crate::arguments::{Optional, read};
 use crate::fault::Fault;
 use crate::generated::with_signals;
 use crate::results::{ToScript, seconds, typed};
-use crate::state::{State, ask, command, state};
+use crate::state::{State, ask, command, peek};
 
 /// The world that every `StatBlock` lives in.
 ///
@@ -67,16 +67,14 @@ impl StatWorld {
     /// lists. Empty anywhere else, a deferred handler included.
     #[func]
     fn event(&self) -> VarDictionary {
-        let state = state();
-        typed(state.outbox.current.borrow().to_script(&state.names()))
+        peek("StatWorld.event", |state| typed(state.outbox.current.borrow().to_script(&state.names())))
     }
 
     /// Why the latest call was refused: its `kind`, such as `cooldown`, a `message`, the `subject` if it has one, and for a
     /// cooldown the seconds to `wait`. Empty if that call went through.
     #[func]
     fn last_refusal(&self) -> VarDictionary {
-        let state = state();
-        typed(state.last_fault.borrow().to_script(&state.names()))
+        peek("StatWorld.last_refusal", |state| typed(state.last_fault.borrow().to_script(&state.names())))
     }
 
     /// Lets time pass at once. Gives the seconds that are left, which is 0 unless the span held more work than one call may do.
@@ -90,11 +88,12 @@ impl StatWorld {
 
     /// The rules in force. If the project's did not load, these are not valid, and tell why.
     #[func]
-    fn rules(&self) -> Gd<StatRules> {
-        let state = state();
-        let (given, names) = (state.given_rules.borrow().clone(), state.names());
-        let is_in_force = given.bind().names.rules.fingerprint() == names.rules.fingerprint();
-        if is_in_force { given } else { StatRules::of(names) }
+    fn rules(&self) -> Option<Gd<StatRules>> {
+        peek("StatWorld.rules", |state| {
+            let (given, names) = (state.given_rules.borrow().clone(), state.names());
+            let is_in_force = given.bind().names.rules.fingerprint() == names.rules.fingerprint();
+            Some(if is_in_force { given } else { StatRules::of(names) })
+        })
     }
 
     /// Changes the rules under the running game, and keeps every entity. Rules with mistakes change nothing.
@@ -131,7 +130,9 @@ impl StatWorld {
     /// The block that has this `handle`, or null.
     #[func]
     fn block(&self, handle: i64) -> Option<Gd<StatBlock>> {
-        state().links.node(Entity::from_bits(handle.cast_unsigned()))?.try_cast().ok()
+        peek("StatWorld.block", |state| {
+            state.links.node(Entity::from_bits(handle.cast_unsigned()))?.try_cast().ok()
+        })
     }
 
     /// The time, the dice and every entity that has a `save_key`, with or without a node.
@@ -150,13 +151,14 @@ impl StatWorld {
     /// The keys whose entities wait for a node, sorted.
     #[func]
     fn unclaimed_keys(&self) -> PackedStringArray {
-        let state = state();
-        let by_key = state.links.by_key.borrow();
-        by_key
-            .iter()
-            .filter(|(_, entity)| state.links.of(**entity).is_none())
-            .map(|(key, _)| key.into())
-            .collect()
+        peek("StatWorld.unclaimed_keys", |state| {
+            let by_key = state.links.by_key.borrow();
+            by_key
+                .iter()
+                .filter(|(_, entity)| state.links.of(**entity).is_none())
+                .map(|(key, _)| key.into())
+                .collect()
+        })
     }
 
     /// Despawns the entity of a key, and says whether there was one.

@@ -48,7 +48,7 @@ macro_rules! enums {
 
         impl ToScript for statblock::$name {
             fn to_script(&self, _: &Names) -> Variant {
-                enum_name(*self).to_variant()
+                enum_name(*self)
             }
         }
     )*};

@@ -1,7 +1,7 @@
 //! A client's end.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use godot::prelude::*;
 use statblock::Entity;
@@ -10,7 +10,7 @@ use statblock_net::{Client, ClientEvent, Prediction};
 use super::transport::{self, Session};
 use crate::classes::StatBlock;
 use crate::links::Link;
-use crate::names::{Names, key};
+use crate::names::{Names, word};
 use crate::signals::Notice;
 use crate::state::State;
 
@@ -39,7 +39,7 @@ impl Guest {
         }
     }
 
-    pub fn attach(&self, state: &State, link: &Rc<Link>) {
+    pub fn attach(&self, state: &State, link: &Arc<Link>) {
         let Some(&entity) = link.path().and_then(|path| self.by_path.get(&path)) else { return };
         if link.entity.get() != Some(entity) {
             state.bind(link, entity);
@@ -75,7 +75,7 @@ impl Guest {
 }
 
 fn signal(event: &ClientEvent, state: &State) -> Option<Notice> {
-    let word = |word| key(word).to_variant();
+    let word = |text| word(text).variant.clone();
     let (signal, arguments) = match event {
         ClientEvent::Joined => ("joined", Vec::new()),
         ClientEvent::Left { reason, .. } => ("left", vec![word(reason.name())]),

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use godot::prelude::*;
 use statblock::{Entity, World};
-use statblock_net::{ClientId, Request, Server, ServerEvent, View};
+use statblock_net::{ClientId, Disconnect, Request, Server, ServerEvent, View};
 
 use super::transport::{self, Session};
 use crate::links::Link;
-use crate::names::key;
+use crate::names::word;
 use crate::results::{ToScript, call_script, record, typed_list};
 use crate::signals::Notice;
 use crate::state::{State, state};
@@ -26,15 +26,22 @@ struct Peer {
     standing: Standing,
     /// The nodes that it sees, each with the entity and the path that it has been told.
     told: BTreeMap<InstanceId, (Entity, String)>,
+    /// The entities that lost their nodes in the last frame. They stay in view for one update, which has their last events.
+    lingering: Vec<Entity>,
 }
 
-#[derive(PartialEq)]
 enum Standing {
     Knocking,
     /// It has yet to be told of any node.
     New,
     Playing,
     Out,
+}
+
+impl Peer {
+    fn has_joined(&self) -> bool {
+        matches!(self.standing, Standing::New | Standing::Playing)
+    }
 }
 
 impl Host {
@@ -44,8 +51,12 @@ impl Host {
 
     pub fn take_packet(&mut self, sender: i32, packet: &[u8]) {
         let server = &mut self.server;
-        let connect =
-            || Peer { client: server.connect(), standing: Standing::Knocking, told: BTreeMap::new() };
+        let connect = || Peer {
+            client: server.connect(),
+            standing: Standing::Knocking,
+            told: BTreeMap::new(),
+            lingering: Vec::new(),
+        };
         let client = self.peers.entry(sender).or_insert_with(connect).client;
         // A packet that is late or damaged is as good as lost.
         self.server.handle_packet(client, packet).ok();
@@ -68,10 +79,10 @@ impl Host {
     pub fn drop_absent_peers(&mut self, present: &[i32]) {
         for (id, peer) in self.peers.extract_if(.., |id, _| !present.contains(id)) {
             self.server.disconnect(peer.client, "");
-            if peer.standing != Standing::Out {
+            if peer.has_joined() {
                 state()
                     .outbox
-                    .push(Notice::Network("peer_left", vec![id.to_variant(), key("left").to_variant()]));
+                    .push(Notice::Network("peer_left", vec![id.to_variant(), word("left").variant.clone()]));
             }
         }
     }
@@ -88,10 +99,17 @@ impl Host {
                 Standing::Knocking | Standing::Out => continue,
             };
             peer.standing = Standing::Playing;
+            for entity in peer.lingering.drain(..) {
+                self.server.set_view(peer.client, entity, View::Hidden);
+            }
             // All that is taken back comes first, since a path or an entity may have passed to another node.
             let mut entries = Vec::new();
             for (entity, path) in nodes.iter().filter_map(|node| peer.told.remove(node)) {
-                self.server.set_view(peer.client, entity, View::Hidden);
+                if state.links.of(entity).is_some_and(|link| link.is_spawned.get()) {
+                    self.server.set_view(peer.client, entity, View::Hidden);
+                } else {
+                    peer.lingering.push(entity);
+                }
                 entries.push((path, 0));
             }
             for link in nodes.iter().filter_map(|&node| state.links.find(node)) {
@@ -125,21 +143,35 @@ impl Host {
     }
 
     fn take_event(&mut self, state: &State, event: ServerEvent) {
-        let (signal, client, standing, reason) = match event {
-            ServerEvent::Joined { client, .. } => ("peer_joined", client, Standing::New, None),
-            ServerEvent::Left { client, reason, .. } => ("peer_left", client, Standing::Out, Some(reason)),
-            ServerEvent::Activated { request, activation, .. } => {
-                let arguments =
-                    vec![describe(&self.peers, &request, state), activation.to_script(&state.names())];
-                return state.outbox.push(Notice::Network("request_granted", arguments));
+        let signal = |name, arguments| state.outbox.push(Notice::Network(name, arguments));
+        match event {
+            ServerEvent::Joined { client, .. } => {
+                let Some((id, peer)) = self.find(client) else { return };
+                peer.standing = Standing::New;
+                signal("peer_joined", vec![id.to_variant()]);
             }
-            _ => return,
-        };
-        if let Some((id, peer)) = self.peers.iter_mut().find(|(_, peer)| peer.client == client) {
-            peer.standing = standing;
-            let reason = reason.map(|reason| key(reason.name()).to_variant());
-            state.outbox.push(Notice::Network(signal, [id.to_variant()].into_iter().chain(reason).collect()));
+            ServerEvent::Left { client, reason, .. } => {
+                let Some((id, peer)) = self.find(client) else { return };
+                let may_return = matches!(reason, Disconnect::Left | Disconnect::TimedOut);
+                // The last packets of a client that has left look like one that knocks and then falls silent.
+                if peer.has_joined() || !may_return {
+                    signal("peer_left", vec![id.to_variant(), word(reason.name()).variant.clone()]);
+                }
+                peer.standing = Standing::Out;
+                if may_return {
+                    self.peers.remove(&id);
+                }
+            }
+            ServerEvent::Activated { request, activation, .. } => {
+                let request = describe(&self.peers, &request, state);
+                signal("request_granted", vec![request, activation.to_script(&state.names())]);
+            }
+            _ => {}
         }
+    }
+
+    fn find(&mut self, client: ClientId) -> Option<(i32, &mut Peer)> {
+        self.peers.iter_mut().find(|(_, peer)| peer.client == client).map(|(id, peer)| (*id, peer))
     }
 }
 
@@ -168,10 +200,12 @@ fn describe(peers: &BTreeMap<i32, Peer>, request: &Request, state: &State) -> Va
 fn allows(peers: &BTreeMap<i32, Peer>, world: &World, request: &Request) -> bool {
     let state = state();
     let check = state.network.borrow().as_ref().map(|network| network.bind().request_check.clone());
-    let Some(check) = check.filter(|check| !check.is_null()) else { return true };
-    // A check could not see a target that has no node.
-    let is_visible = request.targets().iter().all(|&target| state.links.of(target).is_some());
-    if !is_visible || !check.is_valid() {
+
+    // No script could deal with an entity that has just lost its node.
+    let have_nodes =
+        request.targets().iter().chain([&request.user()]).all(|&it| state.links.of(it).is_some());
+    let Some(check) = check.filter(|check| have_nodes && !check.is_null()) else { return have_nodes };
+    if !check.is_valid() {
         return false;
     }
     let argument = describe(peers, request, &state);

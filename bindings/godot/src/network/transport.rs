@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 
+use crate::names::word;
 use crate::results::{record, typed};
 
 pub const SERVER: i32 = 1;
@@ -63,6 +64,6 @@ pub fn send_paths(node: &Gd<Node>, peer: i32, entries: &[(String, u64)]) {
 }
 
 fn ask(node: &Gd<Node>, method: &'static str) -> Variant {
-    let api = node.clone().call(&crate::names::key("get_multiplayer"), &[]).try_to::<Gd<Object>>();
-    api.map(|mut api| api.call(&crate::names::key(method), &[])).unwrap_or_default()
+    let api = node.clone().call(&word("get_multiplayer").name, &[]).try_to::<Gd<Object>>();
+    api.map(|mut api| api.call(&word(method).name, &[])).unwrap_or_default()
 }

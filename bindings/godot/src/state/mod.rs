@@ -14,7 +14,7 @@ use statblock::{CalculationContext, Rules, World};
 
 use self::loan::Loans;
 use crate::classes::{ScriptCalculation, StatNetwork, StatRules, StatWorld};
-use crate::fault::Fault;
+use crate::fault::{Fault, push_error};
 use crate::game::Game;
 use crate::links::Links;
 use crate::names::{self, Names};
@@ -83,13 +83,29 @@ pub fn release_scripts() {
 
 pub fn shut_down() {
     STATE.with(|place| place.take());
-    names::release_keys();
+    names::release_words();
+}
+
+/// The state for a script's call, which is refused on any thread but the main one.
+#[inline]
+fn reach(place: &str) -> Option<Rc<State>> {
+    let state = existing_state().or_else(|| godot::init::is_main_thread().then(state));
+    match &state {
+        Some(state) => state.remove_freed_nodes(),
+        None => push_error(format_args!("{place}: the world can only be used from the main thread")),
+    }
+    state
+}
+
+/// Runs a script's question that cannot be refused, and leaves the last refusal as it is.
+pub fn peek<R: Default>(place: &str, call: impl FnOnce(&State) -> R) -> R {
+    reach(place).map(|state| call(&state)).unwrap_or_default()
 }
 
 /// Runs a script's question. A fault gives the result's empty value.
 #[inline]
 pub fn ask<R: Default>(place: &str, call: impl FnOnce(&State, &Names) -> Result<R, Fault>) -> R {
-    let state = state();
+    let Some(state) = reach(place) else { return R::default() };
     let result = call(&state, &state.names());
     state.conclude(place, result)
 }
@@ -97,7 +113,7 @@ pub fn ask<R: Default>(place: &str, call: impl FnOnce(&State, &Names) -> Result<
 /// Runs a script's command, and then emits the signals that are due.
 #[inline]
 pub fn command<R: Default>(place: &str, call: impl FnOnce(&State, &Names) -> Result<R, Fault>) -> R {
-    let state = state();
+    let Some(state) = reach(place) else { return R::default() };
     let result = call(&state, &state.names());
     state.deliver();
     state.conclude(place, result)
@@ -178,6 +194,7 @@ impl State {
 
     fn step(&self, frame: Duration, is_paused: bool) {
         let is_held = is_paused || !self.singleton.bind().auto_advance;
+        self.remove_freed_nodes();
         network::prepare_frame(self);
         if let Ok(mut game) = self.game() {
             self.links.despawn_orphans(game.world_mut());

@@ -21,7 +21,7 @@ func _initialize() -> void:
 	get_multiplayer().multiplayer_peer = peer
 	get_multiplayer().connection_failed.connect(quit.bind(1))
 	create_timer(5 * Match.PATIENCE).timeout.connect(quit.bind(1))
-	await scene.network.left
+	await get_multiplayer().server_disconnected
 	await scene.until(func() -> bool: return not StatWorld.is_client())
 	var is_alone: bool = not scene.hero.is_spawned() and scene.hero.respawn()
 	OS.remove_logger(_error_log)

@@ -5,6 +5,7 @@ const Match: GDScript = preload("match.gd")
 
 var _match: Match
 var _answers: Array = []
+var _goblins_end: Array = []
 
 
 func _init(scene: Match) -> void:
@@ -81,6 +82,23 @@ func see_loaded_game() -> bool:
 	return await _match.until(
 		func() -> bool: return _match.goblin.vital_value("Health") == 100 and _match.hero.value("Gold") == 7
 	)
+
+
+func rejoin() -> bool:
+	_match.remove_child(_match.network)
+	var has_left: bool = not _match.hero.is_spawned()
+	_match.add_child(_match.network)
+	return has_left and await _match.until(_match.hero.is_owned)
+
+
+func watch_goblin() -> void:
+	_match.goblin.died.connect(func() -> void: _goblins_end.append("died"))
+	_match.goblin.despawned.connect(func() -> void: _goblins_end.append("despawned"))
+
+
+func see_goblins_end() -> Array:
+	await _match.until(func() -> bool: return "despawned" in _goblins_end)
+	return _goblins_end
 
 
 func lose_the_hero() -> StringName:

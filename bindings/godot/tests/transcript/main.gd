@@ -1,5 +1,5 @@
 extends SceneTree
-## Plays the transcript. After `--` come the paths of its rules, of the generated calls, and of the file to write.
+## Plays the transcript. After `--` come the paths of its rules, the generated calls and the output.
 
 
 func _initialize() -> void:

@@ -1,5 +1,5 @@
 extends "printer.gd"
-## What the generated calls extend: the script's variables, its cases, and the reads that C has in another shape.
+## What the generated calls extend: their variables, their cases, and the reads that are played by hand.
 
 const CUSTOM_HOLD: Dictionary = {
 	label = 'Yew "bow"',

@@ -39,7 +39,9 @@ pub fn generate(root: &Path, api: &Api, methods: &str) -> String {
                 classes.entry(found.ident.to_string()).or_default().add_struct(&found);
                 continue;
             }
-            Item::Impl(block) if block.trait_.is_none() && argument(&block.attrs, "godot_api", "").is_some() => {
+            Item::Impl(block)
+                if block.trait_.is_none() && argument(&block.attrs, "godot_api", "").is_some() =>
+            {
                 block.to_token_stream()
             }
             Item::Macro(call) if call.mac.path.is_ident("with_signals") => call.mac.tokens,
@@ -58,11 +60,14 @@ pub fn generate(root: &Path, api: &Api, methods: &str) -> String {
     }
     let names: Vec<_> = classes.keys().cloned().collect();
     let pages = each(&classes, |(name, class)| class.page(name));
-    names.iter().fold(pages, |pages, name| pages.replace(&format!("[code]{name}[/code]"), &format!("[{name}]")))
+    names
+        .iter()
+        .fold(pages, |pages, name| pages.replace(&format!("[code]{name}[/code]"), &format!("[{name}]")))
 }
 
 fn event_help(api: &Api, event: &crate::api::Event) -> String {
-    let fields = event.fields.iter().flat_map(|field| spread(api, field).unwrap_or(std::slice::from_ref(field)));
+    let fields =
+        event.fields.iter().flat_map(|field| spread(api, field).unwrap_or(std::slice::from_ref(field)));
     let fields = each(fields, |field| format!("\n• `{}`: {}", field.name, field.doc));
     let lead = if fields.is_empty() { "" } else { "\nIn a handler, `StatWorld.event` has:" };
     reworded(&format!("{}{lead}{fields}", event.doc), "none", "`INF`")
@@ -100,7 +105,8 @@ impl Class {
         for field in &found.fields {
             if ["var", "export"].iter().any(|mark| argument(&field.attrs, mark, "").is_some()) {
                 let (name, doc) = (written(&field.ident), markup(&rustdoc(&field.attrs)));
-                let element = format!("<member name=\"{name}\" type=\"{}\">{doc}</member>\n", script_type(&field.ty));
+                let element =
+                    format!("<member name=\"{name}\" type=\"{}\">{doc}</member>\n", script_type(&field.ty));
                 self.members.insert(name, element);
             }
         }
@@ -109,10 +115,14 @@ impl Class {
     fn add_function(&mut self, Function { attributes, signature }: &Function, doc: &str) {
         let name = argument(attributes, "func", "rename=").unwrap_or(signature.ident.to_string());
         let has_gd_self = argument(attributes, "func", "gd_self").is_some();
-        let typed = signature.inputs.iter().filter_map(|input| if let FnArg::Typed(it) = input { Some(it) } else { None });
+        let typed = signature
+            .inputs
+            .iter()
+            .filter_map(|input| if let FnArg::Typed(it) = input { Some(it) } else { None });
         let parameters = each(typed.skip(has_gd_self.into()).enumerate(), |(index, parameter)| {
             let default = each(argument(&parameter.attrs, "opt", "default="), |default| {
-                let default = default.replace("Options::default()", "{}").replace("Optional::default()", "null");
+                let default =
+                    default.replace("Options::default()", "{}").replace("Optional::default()", "null");
                 format!(" default=\"{default}\"")
             });
             let (name, ty) = (written(&parameter.pat), script_type(&parameter.ty));
@@ -120,13 +130,17 @@ impl Class {
         });
         let description = format!("<description>{}</description>\n", markup(doc));
         if argument(attributes, "signal", "").is_some() {
-            self.signals.insert(name.clone(), format!("<signal name=\"{name}\">\n{parameters}{description}</signal>\n"));
+            self.signals.insert(
+                name.clone(),
+                format!("<signal name=\"{name}\">\n{parameters}{description}</signal>\n"),
+            );
         } else if !name.starts_with('_') {
             let result = match &signature.output {
                 syn::ReturnType::Type(_, ty) => script_type(ty),
                 syn::ReturnType::Default => "void".into(),
             };
-            let qualifiers = if has_gd_self || signature.receiver().is_some() { "" } else { " qualifiers=\"static\"" };
+            let qualifiers =
+                if has_gd_self || signature.receiver().is_some() { "" } else { " qualifiers=\"static\"" };
             let element = format!(
                 "<method name=\"{name}\"{qualifiers}>\n<return type=\"{result}\" />\n{parameters}{description}</method>\n"
             );
@@ -136,10 +150,13 @@ impl Class {
 
     fn page(&self, name: &str) -> String {
         let (brief, rest) = self.doc.split_once('\n').unwrap_or((&self.doc, ""));
-        let sections = each([("methods", &self.methods), ("members", &self.members), ("signals", &self.signals)], |(tag, elements)| {
-            let elements = each(elements.values(), Clone::clone);
-            if elements.is_empty() { elements } else { format!("<{tag}>\n{elements}</{tag}>\n") }
-        });
+        let sections = each(
+            [("methods", &self.methods), ("members", &self.members), ("signals", &self.signals)],
+            |(tag, elements)| {
+                let elements = each(elements.values(), Clone::clone);
+                if elements.is_empty() { elements } else { format!("<{tag}>\n{elements}</{tag}>\n") }
+            },
+        );
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\" ?>\n<!-- {NOTICE} -->\n<class name=\"{name}\" inherits=\"{}\">\n\
              <brief_description>{}</brief_description>\n<description>{}</description>\n{sections}</class>\n",

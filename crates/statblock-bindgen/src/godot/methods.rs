@@ -45,9 +45,14 @@ fn command(api: &Api, command: &Command) -> (&'static str, String) {
         _ => format!("state.game()?.world_mut().{name}({})", row.passed()),
     };
     let (before, after) = match parameters.first().filter(|_| *result == Type::Unit && name != "despawn") {
-        Some(first) if first.ty == Type::entity() => (String::new(), format!("state.note_command({});\n", first.name)),
+        Some(first) if first.ty == Type::entity() => {
+            (String::new(), format!("state.note_command({});\n", first.name))
+        }
         Some(first) if first.ty == Type::Handle("InstanceId".into()) => (
-            format!("let holder = state.with_world(|world| Ok(world.find_instance({}).ok().map(|found| found.0)))?;\n", first.name),
+            format!(
+                "let holder = state.with_world(|world| Ok(world.find_instance({}).ok().map(|found| found.0)))?;\n",
+                first.name
+            ),
             "holder.into_iter().for_each(|entity| state.note_command(entity));\n".into(),
         ),
         _ => Default::default(),
@@ -61,7 +66,8 @@ fn read(api: &Api, read: &Read) -> (&'static str, String) {
     let row = Row { api, name, doc, class: class(read.owner, parameters), parameters, result };
     let has_result = read.is_fallible || *result != Type::Unit;
     let answer = if has_result { row.answer() } else { "answer".into() };
-    let ask = |owner: &str| format!("let answer = {};\nOk({answer})", values::call(read, owner, &row.passed()));
+    let ask =
+        |owner: &str| format!("let answer = {};\nOk({answer})", values::call(read, owner, &row.passed()));
     let body = if read.owner == Owner::Rules {
         ask("names.rules")
     } else if read.is_mutable {
@@ -75,12 +81,14 @@ fn read(api: &Api, read: &Read) -> (&'static str, String) {
     } else {
         format!("state.with_world(|world| {{\n{}\n}})", ask("world"))
     };
-    let runner = if read.is_in_calculations { "quick" } else { "ask" };
+    let is_lookup = |ty: &Type| matches!(ty, Type::Handle(_) | Type::Id(_) | Type::Enum(_));
+    let is_plain = parameters.iter().all(|it| it.builder.is_none() && is_lookup(&it.ty));
+    let runner = if is_plain && !read.is_mutable { "quick" } else { "ask" };
     (row.class, row.method(runner, has_result, &body))
 }
 
 impl Row<'_> {
-    /// A `quick` read runs no script, so its object may stay borrowed, which is faster.
+    /// A `quick` read only looks something up. It runs no script, so its object may stay borrowed, which is faster.
     fn method(&self, runner: &str, has_result: bool, body: &str) -> String {
         let (name, place) = (self.name, format!("{}.{}", self.class, method(self.name)));
         let (mark, receiver, start) = match (self.class, runner) {
@@ -114,8 +122,10 @@ impl Row<'_> {
     /// A bulk effect is given as an effect with its options, and compiled at each call.
     fn builder(&self) -> Option<(&Parameter, &Builder)> {
         self.parameters.iter().find_map(|parameter| {
-            let of_effects = || self.api.builders().into_iter().find(|builder| builder.name == "With<EffectId>");
-            let builder = if parameter.ty.is_record("BulkEffect") { of_effects() } else { parameter.builder.as_ref() };
+            let of_effects =
+                || self.api.builders().into_iter().find(|builder| builder.name == "With<EffectId>");
+            let builder =
+                if parameter.ty.is_record("BulkEffect") { of_effects() } else { parameter.builder.as_ref() };
             Some((parameter, builder?))
         })
     }
@@ -153,7 +163,11 @@ impl Row<'_> {
     }
 
     fn answer(&self) -> String {
-        if *self.result == Type::Unit { "true".into() } else { to_typed(self.result, "answer", false) }
+        match self.result {
+            Type::Unit => "true".into(),
+            _ if self.name == "activate" => "Some(answer)".into(),
+            result => to_typed(result, "answer", false),
+        }
     }
 
     /// One paragraph a line.
@@ -163,12 +177,14 @@ impl Row<'_> {
             paragraphs.push("Gives whether it went through.".into());
         }
         if self.name.starts_with("spawn") {
-            paragraphs.push("Gives a new `StatBlock` outside the tree: add it to the tree, or free it.".into());
+            paragraphs
+                .push("Gives a new `StatBlock` outside the tree: add it to the tree, or free it.".into());
         }
         paragraphs.extend(keys(self.api, self.result).map(|keys| format!("The result's keys: {keys}.")));
         if let Some((_, builder)) = self.builder() {
             paragraphs.push("The keys of `options`:".into());
-            let options = builder.options.iter().filter(|option| !released::is_omitted(self.name, &option.name));
+            let options =
+                builder.options.iter().filter(|option| !released::is_omitted(self.name, &option.name));
             paragraphs.extend(options.map(|option| format!("• `{}`: {}", option.name, option.doc)));
         }
         reworded(&paragraphs.join("\n"), "none", "`INF`")
@@ -177,15 +193,20 @@ impl Row<'_> {
 
 /// The keys of a result that is a dictionary or a list of them, with those of the dictionaries inside.
 fn keys(api: &Api, ty: &Type) -> Option<String> {
-    let key = |name: &str, ty: &Type| format!("`{name}`{}", each(keys(api, ty), |inner| format!(" ({inner})")));
+    let key =
+        |name: &str, ty: &Type| format!("`{name}`{}", each(keys(api, ty), |inner| format!(" ({inner})")));
     match ty.required() {
         Type::List(item) => keys(api, item),
         Type::Tuple(parts) => Some(commas(parts, |(name, ty)| key(name, ty))),
         Type::Record(name) => match (api.records.get(name), &**name) {
             (Some(record), _) => Some(commas(&record.members, |member| key(&member.name, &member.ty))),
-            (None, "Explanation") => Some("`base`, `contributions`, `value` and others, and all of it as `text`".into()),
+            (None, "Explanation") => {
+                Some("`base`, `contributions`, `value` and others, and all of it as `text`".into())
+            }
             (None, "HoldView" | "HitData") => {
-                Some(commas(released::outline(name).trim_matches(['{', '}']).split(", "), |it| format!("`{it}`")))
+                Some(commas(released::outline(name).trim_matches(['{', '}']).split(", "), |it| {
+                    format!("`{it}`")
+                }))
             }
             _ => None,
         },

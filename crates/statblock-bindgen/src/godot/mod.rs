@@ -83,7 +83,9 @@ struct SignalField {
 /// The type that gdext is given for a result. Its empty value stands for none, unless that would be a number.
 fn result_type(ty: &Type) -> String {
     match ty.required() {
-        Type::Flag | Type::Number | Type::Time | Type::Whole(_) | Type::Vector | Type::Text if ty.is_optional() => {
+        Type::Flag | Type::Number | Type::Time | Type::Whole(_) | Type::Vector | Type::Text
+            if ty.is_optional() =>
+        {
             "Variant".into()
         }
         Type::Unit | Type::Flag => "bool".into(),
@@ -98,7 +100,10 @@ fn result_type(ty: &Type) -> String {
         Type::Record(_) | Type::Tuple(_) | Type::Pairs(_) => "VarDictionary".into(),
         list @ Type::List(_) if !ty.is_optional() && !item(list).is_list() => {
             let item = result_type(&item(list));
-            format!("Array<{}>", item.strip_prefix("Option<").and_then(|it| it.strip_suffix('>')).unwrap_or(&item))
+            format!(
+                "Array<{}>",
+                item.strip_prefix("Option<").and_then(|it| it.strip_suffix('>')).unwrap_or(&item)
+            )
         }
         _ => "Variant".into(),
     }
@@ -109,7 +114,10 @@ fn to_script(ty: &Type, value: &str, is_kept: bool) -> String {
     match ty {
         Type::List(_) => format!("list({})", converted_items(ty, value, is_kept)),
         Type::Pairs(_) => {
-            format!("table({}.map(|(key, value)| (key.to_script(names), value.to_script(names))))", items(value, is_kept))
+            format!(
+                "table({}.map(|(key, value)| (key.to_script(names), value.to_script(names))))",
+                items(value, is_kept)
+            )
         }
         Type::Tuple(parts) => {
             let members = crate::text::commas(parts.iter().enumerate(), |(index, (name, ty))| {
@@ -138,7 +146,9 @@ fn to_typed(ty: &Type, value: &str, is_kept: bool) -> String {
     match ty {
         Type::Flag | Type::Number if !is_kept => value.into(),
         Type::Time if !is_kept => format!("seconds({value})"),
-        Type::List(_) if result_type(ty) != "Variant" => format!("typed_list({})", converted_items(ty, value, is_kept)),
+        Type::List(_) if result_type(ty) != "Variant" => {
+            format!("typed_list({})", converted_items(ty, value, is_kept))
+        }
         _ => format!("typed({})", to_script(ty, value, is_kept)),
     }
 }

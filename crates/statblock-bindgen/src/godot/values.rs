@@ -19,17 +19,27 @@ pub fn generate(api: &Api, plan: &Plan) -> String {
             let fields = each(&event.fields, |field| format!("{}, ", field.name));
             format!("Detail::{} {{ {fields}.. }} => {},\n", event.variant, arm(event))
         });
-        format!("/// {about}\npub fn {name}(detail: &Detail, names: &Names, {out}) {{\nmatch detail {{\n{arms}_ => {{}}\n}}\n}}\n\n")
+        format!(
+            "/// {about}\npub fn {name}(detail: &Detail, names: &Names, {out}) {{\nmatch detail {{\n{arms}_ => {{}}\n}}\n}}\n\n"
+        )
     };
     format!(
         "use statblock::Detail;\n\nuse crate::arguments::{{Fields, Pairs}};\nuse crate::results::{{add_members, list, record, table, typed}};\n\n\
          ids! {{\n{ids}}}\n\nenums!({});\n\n{records}{}{}{}{}",
         commas(api.enums.keys(), Clone::clone),
         each(api.builders(), options),
-        function("add_event_fields", "A record's members stand among the event's own.", "fields: &mut VarDictionary", &|event| {
-            event_fields(api, event)
-        }),
-        function("signal_arguments", "Adds what the event's signal passes.", "arguments: &mut Vec<Variant>", &signal_arguments),
+        function(
+            "add_event_fields",
+            "A record's members stand among the event's own.",
+            "fields: &mut VarDictionary",
+            &|event| { event_fields(api, event) }
+        ),
+        function(
+            "signal_arguments",
+            "Adds what the event's signal passes.",
+            "arguments: &mut Vec<Variant>",
+            &signal_arguments
+        ),
         signals_macro(api),
     )
 }
@@ -58,7 +68,8 @@ fn signal_arguments(event: &Event) -> String {
         // A typed handler could not take null for a name, an id or a dictionary.
         ty if field.ty.is_list() || (field.ty.is_optional() && !ty.starts_with("Option<")) => {
             let typed = to_typed(&field.ty, &field.path, true);
-            format!("{{ let value: {ty} = {typed}; value.to_variant() }}").replace("typed_list", "crate::results::typed_list")
+            format!("{{ let value: {ty} = {typed}; value.to_variant() }}")
+                .replace("typed_list", "crate::results::typed_list")
         }
         _ => to_script(&field.ty, &field.path, true),
     });
@@ -69,7 +80,9 @@ fn signal_arguments(event: &Event) -> String {
 pub fn signals(api: &Api, class: &str) -> String {
     each(&api.events, |event| {
         let block = if class == "StatWorld" { vec!["block: Gd<StatBlock>".into()] } else { Vec::new() };
-        let own = signal_fields(event).into_iter().map(|field| format!("{}: {}", field.name, result_type(&field.ty)));
+        let own = signal_fields(event)
+            .into_iter()
+            .map(|field| format!("{}: {}", field.name, result_type(&field.ty)));
         format!("#[signal]\nfn {}({});\n", event.name, commas(block.into_iter().chain(own), |text| text))
     })
 }
@@ -97,5 +110,7 @@ fn options(builder: &Builder) -> String {
         })
     });
     let ((generics, ty), name) = (builder.rust(), builder.function());
-    format!("pub fn {name}{generics}(mut builder: {ty}, options: &mut Fields<'_>) -> Result<{ty}, Fault> {{\n{steps}Ok(builder)\n}}\n\n")
+    format!(
+        "pub fn {name}{generics}(mut builder: {ty}, options: &mut Fields<'_>) -> Result<{ty}, Fault> {{\n{steps}Ok(builder)\n}}\n\n"
+    )
 }

@@ -19,7 +19,8 @@ impl Language for GdScript {
             Type::Flag => format!("print_flag({value})\n"),
             Type::Whole(_) => format!("print_whole({value})\n"),
             Type::Enum(name) => {
-                let names = commas(&writer.api.enums[name].variants, |(variant, _)| format!("&{:?}", snake(variant)));
+                let names =
+                    commas(&writer.api.enums[name].variants, |(variant, _)| format!("&{:?}", snake(variant)));
                 format!("print_enum({value}, [{names}])\n")
             }
             entity if *entity == Type::entity() => format!("print_entity({value})\n"),
@@ -46,7 +47,8 @@ impl Language for GdScript {
     }
 
     fn read(&self, writer: &Writer<'_>, read: &Read, function: &Function, call: &Call<'_>) -> String {
-        let text = if function.answer == Answer::Json { "print_json(answer)\n" } else { "print_text(answer)\n" };
+        let text =
+            if function.answer == Answer::Json { "print_json(answer)\n" } else { "print_text(answer)\n" };
         let mut shown = writer.show_answer(read, function, "answer", text);
         if read.result == Type::Unit && !read.is_fallible {
             return format!("{}\n", invocation(read.owner, &read.name, &read.parameters, call));
@@ -63,7 +65,11 @@ impl Language for GdScript {
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, _: &Function) -> String {
         let value = format!("event[{:?}]", member.name);
-        if member.ty == Type::Text { format!("print_text({value})\n") } else { writer.show(&member.ty, &value) }
+        if member.ty == Type::Text {
+            format!("print_text({value})\n")
+        } else {
+            writer.show(&member.ty, &value)
+        }
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {

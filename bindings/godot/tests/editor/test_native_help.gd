@@ -1,0 +1,25 @@
+@tool
+extends TestCase
+## The native classes in the editor.
+
+
+func test_the_help_describes_methods_options_and_signals() -> void:
+	var scripts: ScriptEditor = EditorInterface.get_script_editor()
+	scripts.goto_help("class_name:StatBlock")
+	var page: String = ""
+	var end: int = Time.get_ticks_msec() + 120_000
+	while not "Applies an effect." in page and Time.get_ticks_msec() < end:
+		await frames(10)
+		page = ""
+		for label: RichTextLabel in scripts.find_children("*", "RichTextLabel", true, false):
+			page += label.get_parsed_text()
+	for text: String in [
+		"Applies an effect.", "How many stacks it brings", "The entity died.", "outlives its node"
+	]:
+		check(text in page, "the help lacks: " + text)
+
+
+func test_a_block_does_not_spawn_in_the_editor() -> void:
+	var block := StatBlock.new()
+	add_child(block)
+	check(not block.is_spawned())
