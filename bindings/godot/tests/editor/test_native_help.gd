@@ -3,11 +3,12 @@ extends TestCase
 ## The native classes in the editor.
 
 
+# Godot leaves out the help of extensions while it has no cache of its own, so this needs an earlier start.
 func test_the_help_describes_methods_options_and_signals() -> void:
 	var scripts: ScriptEditor = EditorInterface.get_script_editor()
 	scripts.goto_help("class_name:StatBlock")
 	var page: String = ""
-	var end: int = Time.get_ticks_msec() + 120_000
+	var end: int = Time.get_ticks_msec() + 60_000
 	while not "Applies an effect." in page and Time.get_ticks_msec() < end:
 		await frames(10)
 		page = ""
