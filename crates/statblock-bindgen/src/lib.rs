@@ -8,7 +8,7 @@
 //! | `ffi` | the table | the C interface's commands, reads and events, in Rust |
 //! | `header`, `cpp`, `csharp` | the C interface and the table | `statblock.h`, and the wrappers' types and methods |
 //! | `values` | the table | results as plain values, for JavaScript and JSON |
-//! | `web`, `bevy` | the table | their methods and events |
+//! | `web`, `bevy`, `python` | the table | their methods and events |
 //! | `transcript` | the table and a script | one program a language, which all print the same |
 
 mod api;
@@ -18,6 +18,7 @@ mod csharp;
 mod ffi;
 mod header;
 mod interface;
+mod python;
 mod released;
 mod text;
 mod transcript;
@@ -46,6 +47,7 @@ pub fn bindings(root: &Path) -> Files {
     files.extend(values::generate(&api, &plan));
     files.extend(web::generate(&api, &plan));
     files.extend(bevy::generate(&api));
+    files.extend(python::generate(&api, &plan));
     for (_, text) in files.iter_mut().filter(|(path, _)| path.ends_with(".rs")) {
         *text = text::rustfmt(root, text);
     }

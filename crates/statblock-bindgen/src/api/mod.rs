@@ -22,6 +22,8 @@ pub struct Api {
     pub records: BTreeMap<String, Record>,
     /// The enums that rows and records use, by name.
     pub enums: BTreeMap<String, Enum>,
+    /// The kinds of refusal.
+    pub refusals: Enum,
 }
 
 pub struct Command {
@@ -119,7 +121,8 @@ impl Api {
         let source = root.join("crates/statblock/src");
         let library = Library::read(&source);
         let (commands, reads, events) = rows::read(&source.join("api/table"), &library);
-        let mut api = Self { commands, reads, events, records: BTreeMap::new(), enums: BTreeMap::new() };
+        let refusals = library.enums["ErrorKind"].clone();
+        let mut api = Self { commands, reads, events, records: BTreeMap::new(), enums: BTreeMap::new(), refusals };
         let results = api.commands.iter().map(|command| &command.result);
         let results = results.chain(api.reads.iter().map(|read| &read.result));
         let fields = api.events.iter().flat_map(|event| &event.fields).map(|field| &field.ty);

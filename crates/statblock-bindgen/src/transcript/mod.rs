@@ -5,6 +5,7 @@
 mod c;
 mod cpp;
 mod csharp;
+mod python;
 mod rust;
 mod script;
 mod typescript;
@@ -20,11 +21,12 @@ use crate::{Files, released};
 
 pub fn generate(root: &Path, api: &Api, plan: &Plan) -> Files {
     let script = read_file(&root.join("crates/statblock-transcript/script.txt"));
-    let languages: [(&'static str, &dyn Language); 5] = [
+    let languages: [(&'static str, &dyn Language); 6] = [
         ("calls.rs", &rust::Rust),
         ("calls.h", &c::C),
         ("calls.hpp", &cpp::Cpp),
         ("Calls.g.cs", &csharp::CSharp),
+        ("calls.py", &python::Python),
         ("calls.ts", &typescript::TypeScript),
     ];
     let write = |language| Writer { api, plan, language }.program(&script);
