@@ -143,5 +143,8 @@ def test_a_lost_scheduler_ends_the_run(processes: Processes, duel: Scenario) -> 
         if "scheduler" in processes.by_name:
             processes.kill("scheduler")
 
-    with Client(scheduler_file=processes.scheduler_file, timeout=5) as client, pytest.raises(SimulationError, match="lost"):
+    with (
+        Client(scheduler_file=processes.scheduler_file, timeout=5) as client,
+        pytest.raises(SimulationError, match="lost"),
+    ):
         simulate(duel, seeds=10**9, client=client, progress=kill_scheduler)

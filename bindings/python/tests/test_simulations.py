@@ -35,7 +35,7 @@ def test_results_are_those_of_the_program_to_the_byte(monkeypatch: pytest.Monkey
         reaction=0.5,
         best=True,
     )
-    flags = "--seeds=5..14 --side=witch --side=fencer --aim=Mend=user --limit=24 --reaction=0.5 --best".split()
+    flags = ["--seeds=5..14", "--side=witch", "--side=fencer", "--aim=Mend=user", "--limit=24", "--reaction=0.5", "--best"]
     assert results.to_part() == from_program(*flags, f"--sweep={HEALTH}=200.5,240", f"--sweep={ARMOUR}=0,10,20")
 
 

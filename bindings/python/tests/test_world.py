@@ -17,12 +17,13 @@ def test_an_effect_changes_a_value_until_it_expires(world: World) -> None:
     assert world.value(hero, "MoveSpeed") == 1
 
 
-def test_events_have_a_class_for_each_kind(world: World, hero: Entity) -> None:
+def test_events_have_a_class_for_each_kind(world: World) -> None:
+    goblin = world.spawn("Goblin")
     world.set_recorded_events(["damaged", "died"])
     world.drain_events()
     world.advance(1.5)
-    result = world.damage(hero, 10_000)
-    assert world.events()[1] == events.Died(1.5, hero, killer=None)
+    result = world.damage(goblin, 10_000)
+    assert world.events()[1] == events.Died(1.5, goblin, killer=None)
     damaged, died = world.drain_events()
     assert isinstance(damaged, events.Damaged)
     assert (damaged.kind, damaged.result, died.kind) == ("damaged", result, "died")
@@ -62,7 +63,7 @@ def test_can_activate_is_a_flag_and_why_not_has_the_reason(world: World, hero: E
 def test_an_explanation_has_each_step(world: World, hero: Entity) -> None:
     hold = world.stand(hero, "Mud")
     why = world.explain(hero, "MoveSpeed")
-    [mud] = why.contributions
+    [mud] = [part for part in why.contributions if part.name == "Slow"]
     assert (why.attribute, why.base, why.value) == ("MoveSpeed", 1, 0.6)
     assert (mud.hold, mud.held_by, mud.stacks, mud.inactive, mud.source) == (hold, "surface Mud", 1, None, None)
     assert "surface Mud" in str(why)
@@ -134,7 +135,7 @@ def test_rules_load_from_layers_and_tell_what_they_define(tmp_path: Path) -> Non
     rules = Rules([Layer.pack("adventure"), Layer.from_path(tmp_path), Layer({"a.toml": "attributes.Luck = 7"})])
     assert rules.data(rules.effect("Slow"), "tint") == "blue"
     assert "Luck" in rules.names(statblock.AttributeId)
-    assert rules.numbers()["attributes.Luck"] == 7
+    assert rules.numbers()["attributes.Luck.base"] == 7
     assert Rules.from_toml(rules.to_toml()) == rules != Rules.pack("adventure")
     assert "adventure" in Rules.packs()
 

@@ -31,6 +31,7 @@ fn main() -> Result<ExitCode> {
         ("cpp", wrappers::cpp("bindings/cpp/include/statblock")?),
         ("csharp", wrappers::csharp("bindings/csharp/Statblock")?),
         ("typescript", wrappers::typescript("crates/statblock-web/js")?),
+        ("python", program::python()?),
         ("flags", program::flags(&statblock)?),
         ("keys", program::keys(&statblock)?),
     ];

@@ -56,6 +56,11 @@ fn add_keys(path: &str, schema: &Value, listing: &mut Listing) {
     }
 }
 
+/// Python's own parser reads the package.
+pub fn python() -> Result<Listing> {
+    Ok(output("python3", &["bindings/python/scripts/surface.py"])?.lines().map(Into::into).collect())
+}
+
 fn output(program: &str, arguments: &[&str]) -> Result<String> {
     let output = Command::new(program).args(arguments).env("NO_COLOR", "1").output();
     Ok(String::from_utf8(output.map_err(|error| format!("{program}: {error}"))?.stdout)?)

@@ -61,7 +61,9 @@ class Results:
 
     def _repr_html_(self) -> str:
         # The charts are drawn for a page, and a notebook's theme does not say whether it is light or dark.
-        frame = "color-scheme: light; background: #fff; padding: 0.5em 1em; flex: 1; width: 100%; box-sizing: border-box"
+        frame = (
+            "color-scheme: light; background: #fff; padding: 0.5em 1em; flex: 1; width: 100%; box-sizing: border-box"
+        )
         return f'<div style="{frame}">{self._core.to_fragment()}</div>'
 
     def __repr__(self) -> str:

@@ -20,7 +20,9 @@ class Scenario:
     path: str
     rules: Rules
 
-    def __init__(self, text: str, *, rules: Rules | None = None, path: str | os.PathLike[str] = "text.scenario") -> None:
+    def __init__(
+        self, text: str, *, rules: Rules | None = None, path: str | os.PathLike[str] = "text.scenario"
+    ) -> None:
         """
         Takes the lines of a scenario.
 

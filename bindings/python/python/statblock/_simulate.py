@@ -170,7 +170,9 @@ def _interruptibly(work: Callable[[], _Answer]) -> _Answer:
 
 
 @contextlib.contextmanager
-def _reporter(progress: bool | Callable[[int, int], object], done: int, total: int) -> Iterator[Callable[[int], object]]:
+def _reporter(
+    progress: bool | Callable[[int, int], object], done: int, total: int
+) -> Iterator[Callable[[int], object]]:
     """Gives a function that takes the number of fights that have just finished."""
     if callable(progress):
 

@@ -1,7 +1,7 @@
 //! The methods of a world that the API table lacks.
 
 use pyo3::types::PyByteArray;
-use statblock::{AttributeId, Bindings, Checks, CustomHold, Entity, ErrorKind, EventKind, Reading, VitalId, World};
+use statblock::{AttributeId, Bindings, Checks, CustomHold, Entity, EventKind, Reading, VitalId, World};
 use statblock_values::Names;
 
 use crate::arguments::{Arguments, no_such_row, one_of};
@@ -23,10 +23,9 @@ pub(super) fn call<'py>(world: &mut World, name: &str, arguments: &mut Arguments
             let parts: [(PoolPart, &str); 3] =
                 [(|it| it.value, "value"), (|it| it.max, "max"), (|it| it.fraction(), "fraction")];
             let part = one_of("part", &arguments.take::<String>("part", names)?, &parts)?;
-            column(world, arguments, |entity| match world.vital(entity, vital) {
-                Err(error) if error.kind() == ErrorKind::NoVital => Ok(f64::NAN),
-                reading => reading.map(part),
-            })
+            column(world, arguments, |entity| {
+Ok(if world.has_vital(entity, vital)? { part(world.vital(entity, vital)?) } else { f64::NAN })
+})
         }
         "evaluate" => {
             let formula: String = arguments.take("formula", names)?;

@@ -72,7 +72,7 @@ impl<'a> Row<'a> {
         let options = each(options, |option| format!("\n`{}=`: {}", identifier(&option.name), option.doc));
         let body = match result {
             Type::Unit => format!("        {value}\n"),
-            _ => format!("        answer: {annotation}\n        answer = {value}\n        return answer\n"),
+            _ => call("        return cast", &[format!("{annotation:?}"), value.into()], ""),
         };
         format!("\n{}{}{body}", self.head(Some("self"), &annotation), docstring(8, &(self.doc.to_owned() + &options)))
     }
