@@ -6,7 +6,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "python" / "statblock"
 # Their members are listed under the class that extends them, since a method may move between the two.
-HIDDEN_BASES = ("GeneratedRules", "GeneratedWorld", "_Handle")
+HIDDEN_BASES = ("GeneratedRules", "GeneratedWorld", "_Handle", "_Report")
 
 
 def parse(module: str) -> list[ast.stmt]:
@@ -86,7 +86,7 @@ def lines(name: str, definition: ast.stmt, hidden: dict[str, ast.stmt]) -> Itera
 
 
 def listing() -> Iterator[str]:
-    bases = definitions("_methods") | definitions("_native")
+    bases = definitions("_methods") | definitions("_native") | definitions("_reports")
     hidden = {name: bases[name] for name in HIDDEN_BASES}
     for statement in parse("__init__"):
         if isinstance(statement, ast.ImportFrom) and statement.module:

@@ -74,7 +74,11 @@ pub(crate) fn is_interruption(py: Python<'_>, error: &PyErr) -> bool {
     !error.is_instance_of::<pyo3::exceptions::PyException>(py)
 }
 
-fn describe<'py>(core: &Bound<'py, Context>, context: &CalculationContext<'_>, names: Names<'_>) -> Result<Object<'py>> {
+fn describe<'py>(
+    core: &Bound<'py, Context>,
+    context: &CalculationContext<'_>,
+    names: Names<'_>,
+) -> Result<Object<'py>> {
     let py = core.py();
     let view = |which: &str, hit: Option<HitView<'_>>| {
         let Some(hit) = hit else { return ().to_python(py, names) };
@@ -143,7 +147,9 @@ fn answer<'py>(
     match name {
         "context.param" => context.param(arguments.take("param", names)?).to_python(py, names),
         "context.captured" => context.captured(arguments.take("attribute", names)?)?.to_python(py, names),
-        "context.captured_vital" => context.captured_vital(arguments.take("vital", names)?)?.to_python(py, names),
+        "context.captured_vital" => {
+            context.captured_vital(arguments.take("vital", names)?)?.to_python(py, names)
+        }
         "hit.has" | "event.has" => {
             let tag = arguments.take("tag", names)?;
             hit().is_some_and(|hit| hit.has(tag)).to_python(py, names)

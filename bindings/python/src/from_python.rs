@@ -78,7 +78,9 @@ impl FromPython for Vec<u8> {
 
 impl FromPython for [f64; 3] {
     fn from_python(name: &str, value: &Object<'_>, names: Names<'_>) -> Result<Self> {
-        Vec::from_python(name, value, names)?.try_into().map_err(|_| wrong_value(name, "three numbers", value))
+        Vec::from_python(name, value, names)?
+            .try_into()
+            .map_err(|_| wrong_value(name, "three numbers", value))
     }
 }
 
@@ -152,7 +154,12 @@ impl<'a, 'py> Record<'a, 'py> {
     }
 
     /// Visits each record in a member that is a list of them.
-    fn each<T>(&self, member: &str, class: &str, read: impl Fn(Record<'_, 'py>) -> Result<T>) -> Result<Vec<T>> {
+    fn each<T>(
+        &self,
+        member: &str,
+        class: &str,
+        read: impl Fn(Record<'_, 'py>) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let item_name = format!("{member}[..]");
         let items = items(member, &self.value.getattr(member)?)?;
         items.iter().map(|item| read(Record::of(class, &item_name, item, self.names)?)).collect()
@@ -181,14 +188,16 @@ impl FromPython for CustomHold {
         for effect in given.each("effects", "CustomEffect", |part| custom_effect(&part))? {
             hold = hold.effect(effect);
         }
-        let modifier = |part: Record<'_, '_>| Ok((part.get("attribute")?, part.get("operation")?, part.get("value")?));
+        let modifier =
+            |part: Record<'_, '_>| Ok((part.get("attribute")?, part.get("operation")?, part.get("value")?));
         for (attribute, operation, value) in given.each("modifiers", "CustomModifier", modifier)? {
             hold = hold.modifier(attribute, operation, value);
         }
         for tag in given.get::<Vec<TagId>>("tags")? {
             hold = hold.tag(tag);
         }
-        let grant = |part: Record<'_, '_>| Ok((part.get("ability")?, part.get::<Vec<(ParamId, f64)>>("params")?));
+        let grant =
+            |part: Record<'_, '_>| Ok((part.get("ability")?, part.get::<Vec<(ParamId, f64)>>("params")?));
         for (ability, params) in given.each("abilities", "CustomGrant", grant)? {
             hold = hold.ability(ability, &params);
         }

@@ -11,6 +11,7 @@ mod fault;
 mod from_python;
 mod generated;
 mod handles;
+mod reports;
 mod rules;
 mod simulation;
 mod world;
@@ -32,11 +33,13 @@ mod _native {
     #[pymodule_export]
     use crate::handles::{BulkId, Entity, HoldId, InstanceId};
     #[pymodule_export]
+    use crate::reports::{Results, fragment};
+    #[pymodule_export]
     use crate::rules::{BulkEffect, Layer, Rules, check, packs};
     #[pymodule_export]
     use crate::run_program;
     #[pymodule_export]
-    use crate::simulation::{Results, Scenario, Simulation, sweep_values};
+    use crate::simulation::{Run, Scenario, Simulation, sweep_values};
     #[pymodule_export]
     use crate::world::{Snapshot, World};
 

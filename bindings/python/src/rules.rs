@@ -68,7 +68,11 @@ impl Rules {
         AnyId::from_python("id", id, Names::of_rules(&self.0)).map(drop)
     }
 
-    fn compile_bulk<'py>(&self, arguments: &Bound<'py, PyTuple>, options: &Bound<'py, PyDict>) -> Result<BulkEffect> {
+    fn compile_bulk<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        options: &Bound<'py, PyDict>,
+    ) -> Result<BulkEffect> {
         let (mut arguments, names) = (Arguments::new(arguments, Some(options)), Names::of_rules(&self.0));
         let effect = arguments.take::<EffectId>("effect", names)?.with();
         let effect = generated::with_effect_options(effect, &mut arguments, names)?;

@@ -1,14 +1,17 @@
-//! Scenarios, their fights and the results. `statblock._runner` splits a simulation into short calls of `run`.
+//! Scenarios and their fights. `statblock._runner` splits a simulation into short calls of `run`.
 
 use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use pyo3::prelude::*;
 use statblock_scenario::{Case, Disk, Files, decode};
-use statblock_sim::{Settings, Sweep};
+use statblock_sim::{Goal, Seeds, Settings, Sweep};
 
 use crate::fault::{Fault, Result};
 use crate::from_python::duration;
+use crate::reports::{self, Results};
 use crate::rules::Rules;
 use crate::to_python::Object;
 
@@ -32,7 +35,8 @@ impl Scenario {
     /// The text of a file.
     #[staticmethod]
     fn decode(path: PathBuf, bytes: &[u8]) -> Result<String> {
-        decode(bytes).map_err(|error| Fault::simulation(format_args!("cannot read {}: {error}", path.display())))
+        decode(bytes)
+            .map_err(|error| Fault::simulation(format_args!("cannot read {}: {error}", path.display())))
     }
 
     /// Reads the files that its `use` lines name, and gives the rules with their diagnostics.
@@ -54,9 +58,9 @@ impl Files for NoFiles {
     }
 }
 
-/// The attributes of `statblock._job.Tactics`.
+/// The attributes of `statblock._job.FightSettings`.
 #[derive(FromPyObject)]
-struct Tactics<'py> {
+struct FightSettings<'py> {
     sides: Vec<Vec<String>>,
     aims: Vec<(String, String)>,
     limit: Option<Object<'py>>,
@@ -64,7 +68,7 @@ struct Tactics<'py> {
     best: bool,
 }
 
-impl Tactics<'_> {
+impl FightSettings<'_> {
     fn settings(self) -> Result<Settings> {
         let mut settings = self.sides.into_iter().fold(Settings::default(), Settings::side);
         for (ability, aim) in &self.aims {
@@ -87,8 +91,14 @@ pub(crate) struct Simulation(statblock_sim::Simulation);
 impl Simulation {
     /// Each sweep is written as for the program.
     #[new]
-    fn new(py: Python<'_>, scenario: &Scenario, rules: &Rules, tactics: Tactics<'_>, sweeps: Vec<String>) -> Result<Self> {
-        let mut settings = tactics.settings()?;
+    fn new(
+        py: Python<'_>,
+        scenario: &Scenario,
+        rules: &Rules,
+        given: FightSettings<'_>,
+        sweeps: Vec<String>,
+    ) -> Result<Self> {
+        let mut settings = given.settings()?;
         for sweep in sweeps {
             settings = settings.sweep(sweep.parse()?);
         }
@@ -104,6 +114,74 @@ impl Simulation {
         let seeds = [first, last].try_into()?;
         Ok(Results(py.detach(|| self.0.run(seeds, NonZeroUsize::MIN, |_| {}))?))
     }
+
+    /// Looks for a win rate of a side, by default the first, unless there is a `length`.
+    fn solve<'py>(
+        &self,
+        run: &Bound<'py, Run>,
+        search: (String, String),
+        win_rate: (Option<String>, f64),
+        length: Option<Object<'py>>,
+    ) -> Result<Object<'py>> {
+        let (py, run, (path, range), (side, share)) = (run.py(), run.get(), search, win_rate);
+        let goal = match length {
+            Some(length) => Goal::Length(duration("length", &length)?),
+            None => Goal::WinRate(side.unwrap_or_else(|| self.0.sides().take(1).collect()), share),
+        };
+        let search = format!("{path}={range}").parse()?;
+        let found =
+            py.detach(|| self.0.solve(&search, &goal, run.seeds, run.threads, |fights| run.count(fights)))?;
+        reports::solution(py, &path, &found)
+    }
+
+    fn worth<'py>(
+        &self,
+        run: &Bound<'py, Run>,
+        fighter: &str,
+        gains: Vec<(String, f64)>,
+    ) -> Result<Object<'py>> {
+        let (py, run) = (run.py(), run.get());
+        let found =
+            py.detach(|| self.0.worth(fighter, &gains, run.seeds, run.threads, |fights| run.count(fights)))?;
+        reports::worth(py, &found)
+    }
+}
+
+/// A search or a ranking, which another thread can watch and stop.
+#[pyclass(module = "statblock._native", frozen)]
+pub(crate) struct Run {
+    seeds: Seeds,
+    threads: NonZeroUsize,
+    new_fights: AtomicU64,
+    is_stopped: AtomicBool,
+}
+
+#[pymethods]
+impl Run {
+    #[new]
+    fn new(first: u64, last: u64, threads: NonZeroUsize) -> Result<Self> {
+        Ok(Self { seeds: [first, last].try_into()?, threads, new_fights: 0.into(), is_stopped: false.into() })
+    }
+
+    /// How many fights have finished since the last call.
+    fn take_fights(&self) -> u64 {
+        self.new_fights.swap(0, Ordering::Relaxed)
+    }
+
+    fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+}
+
+impl Run {
+    fn count(&self, fights: u64) -> ControlFlow<()> {
+        self.new_fights.fetch_add(fights, Ordering::Relaxed);
+        if self.is_stopped.load(Ordering::Relaxed) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
 }
 
 /// The values of a sweep that is written as for the program, rising.
@@ -111,50 +189,4 @@ impl Simulation {
 pub(crate) fn sweep_values(sweep: &str) -> Result<Vec<f64>> {
     let mut stored = serde_json::to_value(sweep.parse::<Sweep>()?).map_err(Fault::simulation)?;
     serde_json::from_value(stored["values"].take()).map_err(Fault::simulation)
-}
-
-#[pyclass(module = "statblock._native", frozen, eq)]
-#[derive(PartialEq)]
-pub(crate) struct Results(statblock_sim::Results);
-
-#[pymethods]
-impl Results {
-    #[new]
-    fn new(part: &str) -> Result<Self> {
-        Ok(Self(statblock_sim::Results::from_part(part)?))
-    }
-
-    fn merged(&self, other: &Self) -> Result<Self> {
-        let mut whole = self.0.clone();
-        whole.merge(&other.0)?;
-        Ok(Self(whole))
-    }
-
-    /// Each range with both ends.
-    fn seeds(&self) -> Vec<(u64, u64)> {
-        self.0.seeds().iter().map(|&seeds| <[u64; 2]>::from(seeds).into()).collect()
-    }
-
-    fn to_part(&self) -> String {
-        self.0.to_part()
-    }
-
-    fn to_text(&self) -> String {
-        self.0.to_text()
-    }
-
-    fn to_csv(&self) -> String {
-        self.0.to_csv()
-    }
-
-    fn to_html(&self) -> String {
-        self.0.to_html()
-    }
-
-    /// The charts without the page around them, whose styles would change a notebook's own.
-    fn to_fragment(&self) -> String {
-        let page = self.0.to_html();
-        let body = page.split_once("</h1>").and_then(|(_, rest)| rest.rsplit_once("<script"));
-        format!("<style>{}</style>{}", statblock_report::STYLE, body.unwrap_or_default().0)
-    }
 }

@@ -31,7 +31,10 @@ pub(crate) fn construct<'py>(class: &Object<'py>, members: Vec<Object<'py>>) -> 
     Ok(class.call1(PyTuple::new(class.py(), members)?)?)
 }
 
-pub(crate) fn list<'py>(py: Python<'py>, items: impl Iterator<Item = Result<Object<'py>>>) -> Result<Object<'py>> {
+pub(crate) fn list<'py>(
+    py: Python<'py>,
+    items: impl Iterator<Item = Result<Object<'py>>>,
+) -> Result<Object<'py>> {
     Ok(PyList::new(py, items.collect::<Result<Vec<_>>>()?)?.into_any())
 }
 

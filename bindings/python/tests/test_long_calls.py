@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from statblock import Entity, Rules, World, simulate
+from statblock import Entity, Rules, World, simulate, solve, worth
 
 YEARS = 200 * 365 * 24 * 3600
 
@@ -43,8 +43,13 @@ def test_ctrl_c_stops_advance_with_every_pulse_up_to_then_done() -> None:
     assert world.value(owner, "Gold") == 100 * world.now()
 
 
-def test_ctrl_c_stops_a_simulation_and_its_threads(examples: Path) -> None:
-    interrupt(lambda: simulate(examples / "balance.scenario", seeds=10**12, threads=1, progress=False), 1)
+@pytest.mark.parametrize(
+    ("function", "arguments"), [(simulate, ()), (solve, ("kits.Witch.base.Armour", (0, 9))), (worth, ("witch",))]
+)
+def test_ctrl_c_stops_fights_and_their_threads(
+    examples: Path, function: Callable[..., object], arguments: tuple[object, ...]
+) -> None:
+    interrupt(lambda: function(examples / "balance.scenario", *arguments, seeds=10**9, threads=1), 1)
     for thread in threading.enumerate():
         if thread.name.startswith("statblock"):
             thread.join(60)

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from statblock import Results, Rules, Scenario, SimulationError, SimulationWarning, _workers, simulate
+from statblock import Results, Rules, Scenario, SimulationError, SimulationWarning, _waiting, _workers, simulate
 
 DUEL = "examples/balance.scenario"
 HEALTH, ARMOUR = "kits.Witch.base.MaxHealth", "kits.Fencer.base.Armour"
@@ -35,8 +35,30 @@ def test_results_are_those_of_the_program_to_the_byte(monkeypatch: pytest.Monkey
         reaction=0.5,
         best=True,
     )
-    flags = ["--seeds=5..14", "--side=witch", "--side=fencer", "--aim=Mend=user", "--limit=24", "--reaction=0.5", "--best"]
+    flags = [
+        "--seeds=5..14",
+        "--side=witch",
+        "--side=fencer",
+        "--aim=Mend=user",
+        "--limit=24",
+        "--reaction=0.5",
+        "--best",
+    ]
     assert results.to_part() == from_program(*flags, f"--sweep={HEALTH}=200.5,240", f"--sweep={ARMOUR}=0,10,20")
+
+
+def test_a_priority_list_decides_what_is_used() -> None:
+    lines = Path(DUEL).read_text() + "priority witch Ember\n"
+    table = pl.DataFrame(simulate(Scenario(lines, path=DUEL), seeds=3).table())
+    assert table.filter(measure="uses", who="witch")["what"].to_list() == ["Ember"]
+
+
+def test_a_long_run_shows_a_bar(capsys: pytest.CaptureFixture[str], monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(_waiting, "_BAR_DELAY", 0)
+    simulate(DUEL, seeds=4, progress=False)
+    assert capsys.readouterr().err == ""
+    simulate(DUEL, seeds=4)
+    assert "100%" in capsys.readouterr().err
 
 
 def test_the_last_seed_of_all_can_be_fought() -> None:
@@ -101,6 +123,7 @@ def test_what_weakens_the_results_is_a_warning() -> None:
         ({"sides": ["fencer", "wich"]}, SimulationError, "did you mean `witch`?"),
         ({"sides": "fencer"}, TypeError, "`sides` must be a list"),
         ({"aim": {"Mend": "friend"}}, SimulationError, "ally"),
+        ({"sweeps": {}}, TypeError, 'unknown option "sweeps"; did you mean "sweep"?'),
         ({"seeds": 0}, ValueError, "`seeds` must be 1 to"),
         ({"seeds": range(1, 9, 2)}, ValueError, "in a row"),
         ({"seeds": 1e4}, TypeError, "`seeds` must be"),

@@ -16,22 +16,26 @@ from ._methods import Command, WorldView
 from ._native import BulkEffect, BulkId, Entity, HoldId, InstanceId, Snapshot
 from ._records import *
 from ._refusals import *
-from ._results import Results
+from ._reports import Answer, AttributeWorth, Estimate, Results, Solution, Table, Worth
 from ._rules import Layer, Rules
 from ._scenario import Scenario
-from ._simulate import simulate
+from ._settings import Tactics
+from ._simulate import simulate, solve, worth
 from ._types import *
 from ._world import Preview, World
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "Answer",
+    "AttributeWorth",
     "BulkEffect",
     "BulkId",
     "Calculation",
     "CalculationContext",
     "Command",
     "Entity",
+    "Estimate",
     "HitView",
     "HoldId",
     "InstanceId",
@@ -41,10 +45,16 @@ __all__ = [
     "Rules",
     "Scenario",
     "Snapshot",
+    "Solution",
+    "Table",
+    "Tactics",
     "World",
     "WorldView",
+    "Worth",
     "events",
     "simulate",
+    "solve",
+    "worth",
 ]
 __all__ += _errors.__all__
 __all__ += _records.__all__

@@ -16,7 +16,7 @@ TASK_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Tactics:
+class FightSettings:
     """How the fighters fight. The native module reads these attributes."""
 
     sides: list[list[str]]
@@ -33,7 +33,7 @@ class Job:
     path: str
     scenario: str
     rules: str
-    tactics: Tactics
+    settings: FightSettings
     sweeps: list[tuple[str, list[float]]]
     """Each path with its values, rising."""
     release: str
@@ -55,7 +55,7 @@ class Job:
         if self.release != _native.VERSION:
             raise SimulationError(f"a worker has statblock {_native.VERSION}, and the client has {self.release}")
         scenario = _native.Scenario(self.path, self.scenario)
-        return _native.Simulation(scenario, _load(self.rules)._core, self.tactics, sweeps)
+        return _native.Simulation(scenario, _load(self.rules)._core, self.settings, sweeps)
 
 
 def written_sweep(path: str, values: list[float]) -> str:

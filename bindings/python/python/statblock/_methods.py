@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar, Unpack
+from typing import Generic, TypeVar, Unpack, cast
 
 from . import _native, _records, _types
 
@@ -23,57 +23,39 @@ class WorldView:
 
     def now(self) -> float:
         """The time since the world began."""
-        answer: float
-        answer = self._core.read("now", ())
-        return answer
+        return cast("float", self._core.read("now", ()))
 
     def value(self, entity: _native.Entity, attribute: str) -> float:
         """An attribute's current value. It is cached, so reading it every frame is fine."""
-        answer: float
-        answer = self._core.read("value", (entity, attribute))
-        return answer
+        return cast("float", self._core.read("value", (entity, attribute)))
 
     def base(self, entity: _native.Entity, attribute: str) -> float:
         """An attribute's base with its permanent changes, and without modifiers."""
-        answer: float
-        answer = self._core.read("base", (entity, attribute))
-        return answer
+        return cast("float", self._core.read("base", (entity, attribute)))
 
     def has_tag(self, entity: _native.Entity, tag: str) -> bool:
         """Whether the entity has this tag or one below it."""
-        answer: bool
-        answer = self._core.read("has_tag", (entity, tag))
-        return answer
+        return cast("bool", self._core.read("has_tag", (entity, tag)))
 
     def vital(self, entity: _native.Entity, vital: str) -> _records.Reading:
         """A pool as it is now. An entity without it reads 0 throughout."""
-        answer: _records.Reading
-        answer = self._core.read("vital", (entity, vital))
-        return answer
+        return cast("_records.Reading", self._core.read("vital", (entity, vital)))
 
     def stacks(self, entity: _native.Entity, effect: str) -> int:
         """An effect's stacks, summed over all its instances."""
-        answer: int
-        answer = self._core.read("stacks", (entity, effect))
-        return answer
+        return cast("int", self._core.read("stacks", (entity, effect)))
 
     def remaining(self, entity: _native.Entity, effect: str) -> float:
         """The longest remaining time among an effect's timed instances; zero if there is none."""
-        answer: float
-        answer = self._core.read("remaining", (entity, effect))
-        return answer
+        return cast("float", self._core.read("remaining", (entity, effect)))
 
     def total(self, entity: _native.Entity, effect: str) -> float:
         """Magnitude × stacks, summed over an effect's instances that count."""
-        answer: float
-        answer = self._core.read("total", (entity, effect))
-        return answer
+        return cast("float", self._core.read("total", (entity, effect)))
 
     def shield(self, entity: _native.Entity, effect: str) -> float:
         """What an effect's instances that count can still absorb."""
-        answer: float
-        answer = self._core.read("shield", (entity, effect))
-        return answer
+        return cast("float", self._core.read("shield", (entity, effect)))
 
 
 class GeneratedWorld(WorldView):
@@ -86,9 +68,7 @@ class GeneratedWorld(WorldView):
 
     def spawn(self) -> _native.Entity:
         """Spawns an entity without a kit: it has the rules' bases, every vital and the innate effects."""
-        answer: _native.Entity
-        answer = self._core.run("spawn", ())
-        return answer
+        return cast("_native.Entity", self._core.run("spawn", ()))
 
     def spawn_kit(self, kit: str, **options: Unpack[_records.WithOptions]) -> _native.Entity:
         """
@@ -106,9 +86,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.Entity
-        answer = self._core.run("spawn_kit", (kit,), options)
-        return answer
+        return cast("_native.Entity", self._core.run("spawn_kit", (kit,), options))
 
     def despawn(self, entity: _native.Entity) -> None:
         """
@@ -133,9 +111,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.HoldId
-        answer = self._core.run("set_kit", (entity, kit), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("set_kit", (entity, kit), options))
 
     def apply(self, entity: _native.Entity, effect: str,
         **options: Unpack[_records.WithEffectOptions]) -> _native.InstanceId | None:
@@ -160,9 +136,7 @@ class GeneratedWorld(WorldView):
 
         `source_kind=`: What its events say that it came from, if not the world.
         """
-        answer: _native.InstanceId | None
-        answer = self._core.run("apply", (entity, effect), options)
-        return answer
+        return cast("_native.InstanceId | None", self._core.run("apply", (entity, effect), options))
 
     def remove(self, instance: _native.InstanceId) -> None:
         """Ends an instance. A held one is `denied`: release its hold."""
@@ -173,9 +147,7 @@ class GeneratedWorld(WorldView):
         Removes the effects under a tag, or only the `count` most recently applied, and says how many. Held effects
         stay.
         """
-        answer: int
-        answer = self._core.run("cleanse", (entity, tag, count))
-        return answer
+        return cast("int", self._core.run("cleanse", (entity, tag, count)))
 
     def hold(self, entity: _native.Entity, effect: str, **options: Unpack[_records.HoldOptions]) -> _native.HoldId:
         """
@@ -197,9 +169,7 @@ class GeneratedWorld(WorldView):
 
         `source_kind=`: What its events say that it came from, if not the world.
         """
-        answer: _native.HoldId
-        answer = self._core.run("hold", (entity, effect), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("hold", (entity, effect), options))
 
     def hold_custom(self, entity: _native.Entity, hold: _records.CustomHold,
         **options: Unpack[_records.WithOptions]) -> _native.HoldId:
@@ -218,9 +188,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.HoldId
-        answer = self._core.run("hold_custom", (entity, hold), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("hold_custom", (entity, hold), options))
 
     def release(self, hold: _native.HoldId) -> None:
         """Releases any hold as a whole."""
@@ -242,15 +210,11 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.HoldId
-        answer = self._core.run("equip", (entity, item), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("equip", (entity, item), options))
 
     def unequip(self, entity: _native.Entity, item: str) -> bool:
         """Releases the newest hold of this item, and says whether there was one."""
-        answer: bool
-        answer = self._core.run("unequip", (entity, item))
-        return answer
+        return cast("bool", self._core.run("unequip", (entity, item)))
 
     def enter(self, entity: _native.Entity, area: str, **options: Unpack[_records.WithOptions]) -> _native.HoldId:
         """
@@ -268,15 +232,11 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.HoldId
-        answer = self._core.run("enter", (entity, area), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("enter", (entity, area), options))
 
     def leave(self, entity: _native.Entity, area: str) -> bool:
         """Releases the newest hold of this area, and says whether there was one."""
-        answer: bool
-        answer = self._core.run("leave", (entity, area))
-        return answer
+        return cast("bool", self._core.run("leave", (entity, area)))
 
     def stand(self, entity: _native.Entity, surface: str, **options: Unpack[_records.WithOptions]) -> _native.HoldId:
         """
@@ -294,15 +254,11 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _native.HoldId
-        answer = self._core.run("stand", (entity, surface), options)
-        return answer
+        return cast("_native.HoldId", self._core.run("stand", (entity, surface), options))
 
     def step_off(self, entity: _native.Entity) -> bool:
         """Reports that the entity stands on no surface, and says whether it stood on one."""
-        answer: bool
-        answer = self._core.run("step_off", (entity,))
-        return answer
+        return cast("bool", self._core.run("step_off", (entity,)))
 
     def tag(self, entity: _native.Entity, tag: str) -> None:
         """Adds one count of a loose tag."""
@@ -310,9 +266,7 @@ class GeneratedWorld(WorldView):
 
     def untag(self, entity: _native.Entity, tag: str) -> bool:
         """Takes one count of a loose tag, and says whether there was one. Granted counts stay."""
-        answer: bool
-        answer = self._core.run("untag", (entity, tag))
-        return answer
+        return cast("bool", self._core.run("untag", (entity, tag)))
 
     def emit(self, entity: _native.Entity, event: str, other: _native.Entity | None = None,
         magnitude: float = 0.0) -> None:
@@ -325,9 +279,7 @@ class GeneratedWorld(WorldView):
 
     def drain(self, entity: _native.Entity, vital: str, amount: float) -> float:
         """Takes up to `amount` from a pool, and gives what it took."""
-        answer: float
-        answer = self._core.run("drain", (entity, vital, amount))
-        return answer
+        return cast("float", self._core.run("drain", (entity, vital, amount)))
 
     def set(self, entity: _native.Entity, vital: str, value: float) -> None:
         """Sets a pool, clamped. It restarts the delay even if the value is the same."""
@@ -358,9 +310,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _records.HitResult
-        answer = self._core.run("damage", (entity, amount), options)
-        return answer
+        return cast("_records.HitResult", self._core.run("damage", (entity, amount), options))
 
     def heal(self, entity: _native.Entity, amount: float,
         **options: Unpack[_records.HealOptions]) -> _records.HitResult:
@@ -379,9 +329,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _records.HitResult
-        answer = self._core.run("heal", (entity, amount), options)
-        return answer
+        return cast("_records.HitResult", self._core.run("heal", (entity, amount), options))
 
     def kill(self, entity: _native.Entity, killer: _native.Entity | None = None) -> None:
         """Empties the entity's health and kills it, whatever its `auto_death` and `lethal` triggers say."""
@@ -408,15 +356,11 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _types.Activation
-        answer = self._core.run("activate", (entity, ability), options)
-        return answer
+        return cast("_types.Activation", self._core.run("activate", (entity, ability), options))
 
     def cancel(self, entity: _native.Entity, ability: str) -> bool:
         """Cancels a running ability, and says whether it was running."""
-        answer: bool
-        answer = self._core.run("cancel", (entity, ability))
-        return answer
+        return cast("bool", self._core.run("cancel", (entity, ability)))
 
     def report_hit(self, activation: _types.Activation, target: _native.Entity,
         **options: Unpack[_records.ActivationOptions]) -> None:
@@ -452,9 +396,7 @@ class GeneratedWorld(WorldView):
 
         Thresholds raise their events; `vital_changed`, `attribute_changed` and `pulse` are left out.
         """
-        answer: _native.BulkId | None
-        answer = self._core.run("apply_bulk", (effect,))
-        return answer
+        return cast("_native.BulkId | None", self._core.run("apply_bulk", (effect,)))
 
     def apply_bulk_to(self, effect: _native.BulkEffect | str,
         targets: Collection[_native.Entity]) -> _native.BulkId | None:
@@ -462,9 +404,7 @@ class GeneratedWorld(WorldView):
         As `apply_bulk`, on a list. Despawned entities are passed over, and those that have not opted in take the
         ordinary path. Pass a clone of an `Arc` to spare copying the list.
         """
-        answer: _native.BulkId | None
-        answer = self._core.run("apply_bulk_to", (effect, targets))
-        return answer
+        return cast("_native.BulkId | None", self._core.run("apply_bulk_to", (effect, targets)))
 
     def stop_bulk(self, run: _native.BulkId) -> None:
         """Stops a periodic bulk effect."""
@@ -485,9 +425,7 @@ class GeneratedWorld(WorldView):
         Ends an effect's instances, or only those that `source` applied, and says whether there were any. Held instances
         stay. The source may have despawned.
         """
-        answer: bool
-        answer = self._core.run("remove_effect", (entity, effect, source))
-        return answer
+        return cast("bool", self._core.run("remove_effect", (entity, effect, source)))
 
     def add_stacks(self, instance: _native.InstanceId, delta: int) -> None:
         """
@@ -512,18 +450,14 @@ class GeneratedWorld(WorldView):
         Releases the newest hold of this area that came from `source`, and says whether there was one. The source may
         have despawned.
         """
-        answer: bool
-        answer = self._core.run("leave_from", (entity, area, source))
-        return answer
+        return cast("bool", self._core.run("leave_from", (entity, area, source)))
 
     def cleanse_from(self, entity: _native.Entity, tag: str, count: int | None, source: _native.Entity) -> int:
         """
         Cleanses in the name of `source`, who is `other` in the `on_remove` of each instance that ends. Says how many
         instances that were, where a plain cleanse counts effects.
         """
-        answer: int
-        answer = self._core.run("cleanse_from", (entity, tag, count, source))
-        return answer
+        return cast("int", self._core.run("cleanse_from", (entity, tag, count, source)))
 
     def report_hit_with(self, activation: _types.Activation, target: _native.Entity, params: Mapping[str, float],
         **options: Unpack[_records.ActivationOptions]) -> None:
@@ -538,111 +472,75 @@ class GeneratedWorld(WorldView):
 
     def contains(self, entity: _native.Entity) -> bool:
         """Whether the handle is from this world and its entity has not despawned."""
-        answer: bool
-        answer = self._core.read("contains", (entity,))
-        return answer
+        return cast("bool", self._core.read("contains", (entity,)))
 
     def entity_count(self) -> int:
         """How many entities there are."""
-        answer: int
-        answer = self._core.read("entity_count", ())
-        return answer
+        return cast("int", self._core.read("entity_count", ()))
 
     def entities(self) -> list[_native.Entity]:
         """Every entity, in an order that is the same on every machine."""
-        answer: list[_native.Entity]
-        answer = self._core.read("entities", ())
-        return answer
+        return cast("list[_native.Entity]", self._core.read("entities", ()))
 
     def kit(self, entity: _native.Entity) -> str | None:
         """The entity's kit."""
-        answer: str | None
-        answer = self._core.read("kit", (entity,))
-        return answer
+        return cast("str | None", self._core.read("kit", (entity,)))
 
     def is_dead(self, entity: _native.Entity) -> bool:
         """Whether it has died and not been revived."""
-        answer: bool
-        answer = self._core.read("is_dead", (entity,))
-        return answer
+        return cast("bool", self._core.read("is_dead", (entity,)))
 
     def is_bulk(self, entity: _native.Entity) -> bool:
         """Whether it has opted in to bulk effects."""
-        answer: bool
-        answer = self._core.read("is_bulk", (entity,))
-        return answer
+        return cast("bool", self._core.read("is_bulk", (entity,)))
 
     def time_scale(self, entity: _native.Entity) -> float:
         """How fast its own time runs: the host's time scale, times the attribute that `[roles]` names for it."""
-        answer: float
-        answer = self._core.read("time_scale", (entity,))
-        return answer
+        return cast("float", self._core.read("time_scale", (entity,)))
 
     def explain(self, entity: _native.Entity, attribute: str) -> _types.Explanation:
         """How an attribute comes to its value, and what does not count toward it and why."""
-        answer: _types.Explanation
-        answer = self._core.read("explain", (entity, attribute))
-        return answer
+        return cast("_types.Explanation", self._core.read("explain", (entity, attribute)))
 
     def call(self, entity: _native.Entity, function: str, arguments: Collection[float]) -> float:
         """Calls one of the rules' named functions on the entity."""
-        answer: float
-        answer = self._core.read("call", (entity, function, arguments))
-        return answer
+        return cast("float", self._core.read("call", (entity, function, arguments)))
 
     def tags(self, entity: _native.Entity) -> list[tuple[str, int]]:
         """The tags that it holds, without their parents, each with its count."""
-        answer: list[tuple[str, int]]
-        answer = self._core.read("tags", (entity,))
-        return answer
+        return cast("list[tuple[str, int]]", self._core.read("tags", (entity,)))
 
     def cues(self, entity: _native.Entity) -> list[str]:
         """The lasting cues that are on."""
-        answer: list[str]
-        answer = self._core.read("cues", (entity,))
-        return answer
+        return cast("list[str]", self._core.read("cues", (entity,)))
 
     def vital_by_role(self, entity: _native.Entity, role: _records.Role) -> _records.Reading:
         """The pool that plays a role. An entity without it reads 100 of 100."""
-        answer: _records.Reading
-        answer = self._core.read("vital_by_role", (entity, role))
-        return answer
+        return cast("_records.Reading", self._core.read("vital_by_role", (entity, role)))
 
     def has_vital(self, entity: _native.Entity, vital: str) -> bool:
         """Whether the entity has this pool."""
-        answer: bool
-        answer = self._core.read("has_vital", (entity, vital))
-        return answer
+        return cast("bool", self._core.read("has_vital", (entity, vital)))
 
     def anchor(self, entity: _native.Entity, vital: str) -> _records.Anchor | None:
         """What a pool's value is computed from, or `None` if the entity lacks it."""
-        answer: _records.Anchor | None
-        answer = self._core.read("anchor", (entity, vital))
-        return answer
+        return cast("_records.Anchor | None", self._core.read("anchor", (entity, vital)))
 
     def statuses(self, entity: _native.Entity) -> list[_records.Instance]:
         """What a HUD shows: each instance that has a status and counts. It allocates nothing."""
-        answer: list[_records.Instance]
-        answer = self._core.read("statuses", (entity,))
-        return answer
+        return cast("list[_records.Instance]", self._core.read("statuses", (entity,)))
 
     def instances(self, entity: _native.Entity) -> list[_records.Instance]:
         """Every instance on the entity, counting or not, by effect and then by age."""
-        answer: list[_records.Instance]
-        answer = self._core.read("instances", (entity,))
-        return answer
+        return cast("list[_records.Instance]", self._core.read("instances", (entity,)))
 
     def holds(self, entity: _native.Entity) -> list[_types.Hold]:
         """Every hold on the entity but the innate one, oldest first."""
-        answer: list[_types.Hold]
-        answer = self._core.read("holds", (entity,))
-        return answer
+        return cast("list[_types.Hold]", self._core.read("holds", (entity,)))
 
     def abilities(self, entity: _native.Entity) -> list[str]:
         """The abilities that the entity has been granted, in the order of their names."""
-        answer: list[str]
-        answer = self._core.read("abilities", (entity,))
-        return answer
+        return cast("list[str]", self._core.read("abilities", (entity,)))
 
     def score(self, entity: _native.Entity, ability: str, **options: Unpack[_records.AimOptions]) -> float:
         """
@@ -658,54 +556,38 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: float
-        answer = self._core.read("score", (entity, ability), options)
-        return answer
+        return cast("float", self._core.read("score", (entity, ability), options))
 
     def best_ability(self, entity: _native.Entity, target: _native.Entity | None = None) -> tuple[str, float] | None:
         """
         The granted ability with the highest score above 0, against a target or else on the entity itself. The first by
         name wins a tie.
         """
-        answer: tuple[str, float] | None
-        answer = self._core.read("best_ability", (entity, target))
-        return answer
+        return cast("tuple[str, float] | None", self._core.read("best_ability", (entity, target)))
 
     def charges(self, entity: _native.Entity, ability: str) -> int:
         """How many charges of the ability are ready."""
-        answer: int
-        answer = self._core.read("charges", (entity, ability))
-        return answer
+        return cast("int", self._core.read("charges", (entity, ability)))
 
     def cooldown(self, entity: _native.Entity, ability: str) -> float:
         """The time until its next charge returns; zero if none is away. On a named clock a second is a tick."""
-        answer: float
-        answer = self._core.read("cooldown", (entity, ability))
-        return answer
+        return cast("float", self._core.read("cooldown", (entity, ability)))
 
     def running(self, entity: _native.Entity, ability: str) -> float | None:
         """How long a running ability has left, or `None` if it is not running. `math.inf` has no end."""
-        answer: float | None
-        answer = self._core.read("running", (entity, ability))
-        return answer
+        return cast("float | None", self._core.read("running", (entity, ability)))
 
     def cooldown_duration(self, entity: _native.Entity, ability: str) -> float:
         """The whole of which `cooldown` is the rest, at the present speed; zero if no charge is away."""
-        answer: float
-        answer = self._core.read("cooldown_duration", (entity, ability))
-        return answer
+        return cast("float", self._core.read("cooldown_duration", (entity, ability)))
 
     def cast(self, entity: _native.Entity, ability: str) -> _records.Cast | None:
         """The entity's use of an ability, or `None` if that is not running."""
-        answer: _records.Cast | None
-        answer = self._core.read("cast", (entity, ability))
-        return answer
+        return cast("_records.Cast | None", self._core.read("cast", (entity, ability)))
 
     def casts(self, entity: _native.Entity) -> list[_records.Cast]:
         """The entity's running abilities, in the order of their names."""
-        answer: list[_records.Cast]
-        answer = self._core.read("casts", (entity,))
-        return answer
+        return cast("list[_records.Cast]", self._core.read("casts", (entity,)))
 
     def drain_activations(self) -> list[_records.RuleActivation]:
         """
@@ -713,9 +595,7 @@ class GeneratedWorld(WorldView):
         their projectiles. Only those of abilities with `on_hit` are kept, and of these the latest 100,000. A load, a
         reload and a restore discard them.
         """
-        answer: list[_records.RuleActivation]
-        answer = self._core.read("drain_activations", ())
-        return answer
+        return cast("list[_records.RuleActivation]", self._core.read("drain_activations", ()))
 
     def estimate_ability(self, user: _native.Entity, ability: str,
         **options: Unpack[_records.AimOptions]) -> _records.AbilityEstimate:
@@ -733,9 +613,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _records.AbilityEstimate
-        answer = self._core.read("estimate_ability", (user, ability), options)
-        return answer
+        return cast("_records.AbilityEstimate", self._core.read("estimate_ability", (user, ability), options))
 
     def estimate_effect(self, target: _native.Entity, effect: str,
         **options: Unpack[_records.WithEffectOptions]) -> _records.EffectEstimate:
@@ -761,9 +639,7 @@ class GeneratedWorld(WorldView):
 
         `source_kind=`: What its events say that it came from, if not the world.
         """
-        answer: _records.EffectEstimate
-        answer = self._core.read("estimate_effect", (target, effect), options)
-        return answer
+        return cast("_records.EffectEstimate", self._core.read("estimate_effect", (target, effect), options))
 
     def set_language(self, language: str) -> None:
         """
@@ -787,9 +663,7 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _records.Tooltip
-        answer = self._core.read("ability_tooltip", (user, ability), options)
-        return answer
+        return cast("_records.Tooltip", self._core.read("ability_tooltip", (user, ability), options))
 
     def effect_tooltip(self, target: _native.Entity, effect: str,
         **options: Unpack[_records.WithEffectOptions]) -> _records.Tooltip:
@@ -815,9 +689,7 @@ class GeneratedWorld(WorldView):
 
         `source_kind=`: What its events say that it came from, if not the world.
         """
-        answer: _records.Tooltip
-        answer = self._core.read("effect_tooltip", (target, effect), options)
-        return answer
+        return cast("_records.Tooltip", self._core.read("effect_tooltip", (target, effect), options))
 
     def item_tooltip(self, target: _native.Entity, item: str,
         **options: Unpack[_records.WithOptions]) -> _records.Tooltip:
@@ -836,21 +708,15 @@ class GeneratedWorld(WorldView):
 
         `hit_data=`: What it hit, for native calculations.
         """
-        answer: _records.Tooltip
-        answer = self._core.read("item_tooltip", (target, item), options)
-        return answer
+        return cast("_records.Tooltip", self._core.read("item_tooltip", (target, item), options))
 
     def find_instance(self, instance: _native.InstanceId) -> tuple[_native.Entity, _records.Instance]:
         """An instance, and the entity that has it. An instance that has ended is `stale`."""
-        answer: tuple[_native.Entity, _records.Instance]
-        answer = self._core.read("find_instance", (instance,))
-        return answer
+        return cast("tuple[_native.Entity, _records.Instance]", self._core.read("find_instance", (instance,)))
 
     def find_hold(self, hold: _native.HoldId) -> tuple[_native.Entity, _types.Hold]:
         """A hold, and the entity that has it. A hold that has been released is `stale`."""
-        answer: tuple[_native.Entity, _types.Hold]
-        answer = self._core.read("find_hold", (hold,))
-        return answer
+        return cast("tuple[_native.Entity, _types.Hold]", self._core.read("find_hold", (hold,)))
 
     def custom_hold(self, hold: _native.HoldId) -> _records.CustomHold:
         """
@@ -860,9 +726,7 @@ class GeneratedWorld(WorldView):
         hold. Sources and hit data are left out. An entity keeps no magnitude of an effect whose `if` failed or that it
         resisted wholly, so such an effect comes back without one.
         """
-        answer: _records.CustomHold
-        answer = self._core.read("custom_hold", (hold,))
-        return answer
+        return cast("_records.CustomHold", self._core.read("custom_hold", (hold,)))
 
     def set_explain_hits(self, on: bool) -> None:
         """
@@ -876,9 +740,7 @@ class GeneratedWorld(WorldView):
         The steps of the latest damage or healing that the entity took or blocked since `set_explain_hits`. A load, a
         reload or a restore forgets them.
         """
-        answer: _records.HitExplanation | None
-        answer = self._core.read("last_hit", (entity,))
-        return answer
+        return cast("_records.HitExplanation | None", self._core.read("last_hit", (entity,)))
 
 
 class GeneratedRules:
@@ -952,17 +814,13 @@ class GeneratedRules:
 
     def native_calculations(self) -> list[str]:
         """The calculations with `native = true`, which the host must register."""
-        answer: list[str]
-        answer = self._core.read("native_calculations", ())
-        return answer
+        return cast("list[str]", self._core.read("native_calculations", ()))
 
     def data(self, id: _types.Id, key: str) -> _types.RuleValue | None:
         """
         The value under `key` in a definition's `data`. `None` if there is none, or if the id is from another ruleset.
         """
-        answer: _types.RuleValue | None
-        answer = self._core.read("data", (id, key))
-        return answer
+        return cast("_types.RuleValue | None", self._core.read("data", (id, key)))
 
     def definition(self, id: _types.Id) -> _types.RuleValue | None:
         """
@@ -970,9 +828,7 @@ class GeneratedRules:
 
         `None` for a tag, a param, a clock or a cue, which have no keys, and for an id from another ruleset.
         """
-        answer: _types.RuleValue | None
-        answer = self._core.read("definition", (id,))
-        return answer
+        return cast("_types.RuleValue | None", self._core.read("definition", (id,)))
 
     def written(self) -> _types.RuleValue:
         """
@@ -980,35 +836,25 @@ class GeneratedRules:
 
         Layers are merged, a short form is a table, and inline params are under `params`. Defaults are not filled in.
         """
-        answer: _types.RuleValue
-        answer = self._core.read("written", ())
-        return answer
+        return cast("_types.RuleValue", self._core.read("written", ()))
 
     def translated(self, id: _types.Id, key: str, language: str) -> str | None:
         """
         The `name` or the `description` of an effect or an ability in a language, or else as the definition has it.
         """
-        answer: str | None
-        answer = self._core.read("translated", (id, key, language))
-        return answer
+        return cast("str | None", self._core.read("translated", (id, key, language)))
 
     def languages(self) -> list[str]:
         """The languages that `[translations]` has, in the order of their names."""
-        answer: list[str]
-        answer = self._core.read("languages", ())
-        return answer
+        return cast("list[str]", self._core.read("languages", ()))
 
     def parent_tag(self, tag: str) -> str | None:
         """The tag directly above: `Status` for `Status.Slow`. `None` at the top, and for an id from another ruleset."""
-        answer: str | None
-        answer = self._core.read("parent_tag", (tag,))
-        return answer
+        return cast("str | None", self._core.read("parent_tag", (tag,)))
 
     def child_tags(self, tag: str) -> list[str]:
         """The tags directly below, in the order of their names. An id from another ruleset has none."""
-        answer: list[str]
-        answer = self._core.read("child_tags", (tag,))
-        return answer
+        return cast("list[str]", self._core.read("child_tags", (tag,)))
 
 
 @dataclass(frozen=True)

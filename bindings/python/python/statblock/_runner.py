@@ -9,10 +9,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from . import _native
 from ._errors import SimulationError
 from ._parts import Parts
+from ._waiting import WAIT_SECONDS
 from ._workers import Cluster, Threads
-
-# Windows answers Ctrl+C only between waits, and a cluster may have grown meanwhile.
-WAIT_SECONDS = 0.2
 
 
 class _Backlog:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import pickle
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,7 +13,6 @@ from ._job import TASK_SECONDS, Job, fight
 if TYPE_CHECKING:
     from distributed import Client
 
-_MOST_THREADS = 1024
 # The tasks a second that a scheduler is asked to handle, at most. A larger cluster gets longer tasks.
 _TASK_RATE = 100
 
@@ -22,10 +20,9 @@ _TASK_RATE = 100
 class Threads:
     """Threads of this process. A fight does not hold the interpreter, so each thread can use a core."""
 
-    def __init__(self, job: Job, threads: int | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    def __init__(self, job: Job, threads: int) -> None:
         self._job = job
-        self._threads = min(threads or cores or 1, _MOST_THREADS)
+        self._threads = threads
         self._executor = ThreadPoolExecutor(self._threads, thread_name_prefix="statblock")
 
     def slots(self) -> int:

@@ -16,7 +16,12 @@ const WANTED_TIME: Duration = Duration::from_millis(30);
 impl World {
     /// Gives the part of the span that is left. A calculation's exception is raised once the span has passed, so
     /// that the pieces cannot decide where the world stops. Only an interruption is raised sooner.
-    pub(super) fn advance_in_pieces(&self, py: Python<'_>, span: Duration, is_in_one_piece: bool) -> Result<Duration> {
+    pub(super) fn advance_in_pieces(
+        &self,
+        py: Python<'_>,
+        span: Duration,
+        is_in_one_piece: bool,
+    ) -> Result<Duration> {
         let (mut left, mut raised) = (span, None);
         let mut length = if is_in_one_piece { span } else { SHORTEST_PIECE };
         loop {

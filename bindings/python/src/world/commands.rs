@@ -11,7 +11,11 @@ use crate::from_python::{FromPython, text};
 use crate::generated;
 use crate::to_python::{Object, ToPython};
 
-pub(super) fn run<'py>(world: &mut World, name: &str, arguments: &mut Arguments<'_, 'py>) -> Result<Object<'py>> {
+pub(super) fn run<'py>(
+    world: &mut World,
+    name: &str,
+    arguments: &mut Arguments<'_, 'py>,
+) -> Result<Object<'py>> {
     let (py, command) = (arguments.py(), generated::command(name, arguments, Names::of(world))?);
     // Any other command is over sooner than a busy thread would give the interpreter back.
     let is_long = name.starts_with("apply_bulk");

@@ -64,12 +64,16 @@ impl World {
         arguments: &Bound<'py, PyTuple>,
         options: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
-        self.enter(arguments.py(), |world| generated::read(world, name, &mut Arguments::new(arguments, options)))
+        self.enter(arguments.py(), |world| {
+            generated::read(world, name, &mut Arguments::new(arguments, options))
+        })
     }
 
     /// One of the methods that the table lacks.
     fn call<'py>(&self, name: &str, arguments: &Bound<'py, PyTuple>) -> Result<Object<'py>> {
-        self.enter(arguments.py(), |world| other_methods::call(world, name, &mut Arguments::new(arguments, None)))
+        self.enter(arguments.py(), |world| {
+            other_methods::call(world, name, &mut Arguments::new(arguments, None))
+        })
     }
 
     /// A command of the table.
@@ -80,7 +84,9 @@ impl World {
         arguments: &Bound<'py, PyTuple>,
         options: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
-        self.enter(arguments.py(), |world| commands::run(world, name, &mut Arguments::new(arguments, options)))
+        self.enter(arguments.py(), |world| {
+            commands::run(world, name, &mut Arguments::new(arguments, options))
+        })
     }
 
     fn batch<'py>(&self, given: &Object<'py>) -> Result<Object<'py>> {
@@ -155,7 +161,8 @@ impl World {
     ) -> Result<T> {
         // Waiting would deadlock: on this world at once, and on another whose calculation waits for this one.
         if WORLD_CALL.is_set() {
-            let message = "a world cannot be called in the middle of a call; a calculation reads `context.world`";
+            let message =
+                "a world cannot be called in the middle of a call; a calculation reads `context.world`";
             return Err(PyRuntimeError::new_err(message).into());
         }
         let mut world = self.world.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);

@@ -11,7 +11,11 @@ use crate::to_python::{self, Object, ToPython, changes, tuple};
 /// Reads one number of a pool.
 type PoolPart = fn(Reading) -> f64;
 
-pub(super) fn call<'py>(world: &mut World, name: &str, arguments: &mut Arguments<'_, 'py>) -> Result<Object<'py>> {
+pub(super) fn call<'py>(
+    world: &mut World,
+    name: &str,
+    arguments: &mut Arguments<'_, 'py>,
+) -> Result<Object<'py>> {
     let (py, names) = (arguments.py(), Names::of(world));
     match name {
         "values" => {
@@ -24,8 +28,8 @@ pub(super) fn call<'py>(world: &mut World, name: &str, arguments: &mut Arguments
                 [(|it| it.value, "value"), (|it| it.max, "max"), (|it| it.fraction(), "fraction")];
             let part = one_of("part", &arguments.take::<String>("part", names)?, &parts)?;
             column(world, arguments, |entity| {
-Ok(if world.has_vital(entity, vital)? { part(world.vital(entity, vital)?) } else { f64::NAN })
-})
+                Ok(if world.has_vital(entity, vital)? { part(world.vital(entity, vital)?) } else { f64::NAN })
+            })
         }
         "evaluate" => {
             let formula: String = arguments.take("formula", names)?;
@@ -39,7 +43,9 @@ Ok(if world.has_vital(entity, vital)? { part(world.vital(entity, vital)?) } else
             let kinds = given.iter().map(|name| one_of("kind of event", name, &all));
             world.set_recorded_events(&kinds.collect::<Result<Vec<_>>>()?).to_python(py, Names::of(world))
         }
-        "set_event_limit" => world.set_event_limit(arguments.take("limit", names)?).to_python(py, Names::of(world)),
+        "set_event_limit" => {
+            world.set_event_limit(arguments.take("limit", names)?).to_python(py, Names::of(world))
+        }
         "state_hash" => py.detach(|| world.state_hash()).to_python(py, names),
         "save" => to_python::bytes(py, &py.detach(|| world.save())),
         "save_json" => py.detach(|| world.save_json()).to_python(py, names),

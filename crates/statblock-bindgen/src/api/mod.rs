@@ -122,7 +122,8 @@ impl Api {
         let library = Library::read(&source);
         let (commands, reads, events) = rows::read(&source.join("api/table"), &library);
         let refusals = library.enums["ErrorKind"].clone();
-        let mut api = Self { commands, reads, events, records: BTreeMap::new(), enums: BTreeMap::new(), refusals };
+        let mut api =
+            Self { commands, reads, events, records: BTreeMap::new(), enums: BTreeMap::new(), refusals };
         let results = api.commands.iter().map(|command| &command.result);
         let results = results.chain(api.reads.iter().map(|read| &read.result));
         let fields = api.events.iter().flat_map(|event| &event.fields).map(|field| &field.ty);

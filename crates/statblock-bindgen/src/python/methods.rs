@@ -11,7 +11,8 @@ const BY_HAND: &str = "can_activate";
 
 pub fn generate(api: &Api, plan: &Plan) -> String {
     let reads = |owner: Owner, is_in_calculations: bool| {
-        let rows = api.reads.iter().filter(|it| it.owner == owner && it.is_in_calculations == is_in_calculations);
+        let rows =
+            api.reads.iter().filter(|it| it.owner == owner && it.is_in_calculations == is_in_calculations);
         each(rows.filter(|it| it.name != BY_HAND), read)
     };
     let commands = each(&api.commands, |command| {
@@ -23,13 +24,19 @@ pub fn generate(api: &Api, plan: &Plan) -> String {
         let head = row.head(None, &format!("Command[{}]", answer(&command.result, MODULE)));
         let about = docstring(8, &format!("As `World.{}`.", command.name));
         let options = if row.options.is_some() { "dict(options)" } else { "{}" };
-        format!("\n    @staticmethod\n{head}{about}        return Command({:?}, {}, {options})\n", row.name, row.tuple())
+        format!(
+            "\n    @staticmethod\n{head}{about}        return Command({:?}, {}, {options})\n",
+            row.name,
+            row.tuple()
+        )
     });
     let lookups = each(plan.id_kinds(), |(kind, _)| {
         let (method, class) = (snake(kind), format!("{MODULE}{kind}Id"));
         let about = format!("The id of the {} of this name.", method.replace('_', " "));
         let about = docstring(8, &about);
-        format!("\n    def {method}(self, name: str) -> {class}:\n{about}        return self._find({class}, name)\n")
+        format!(
+            "\n    def {method}(self, name: str) -> {class}:\n{about}        return self._find({class}, name)\n"
+        )
     });
     let template = include_str!("methods.py.in")
         .replace("@VIEW_READS@\n", &reads(Owner::World, true))
@@ -62,7 +69,8 @@ struct Row<'a> {
 impl<'a> Row<'a> {
     fn of_command(command: &'a Command) -> Self {
         let builder = command.parameters.iter().find_map(|parameter| parameter.builder.as_ref());
-        let options = builder.map(|builder| (options_name(builder, Some(command)), command.options().collect()));
+        let options =
+            builder.map(|builder| (options_name(builder, Some(command)), command.options().collect()));
         Self { name: &command.name, doc: &command.doc, parameters: &command.parameters, options }
     }
 
@@ -74,7 +82,11 @@ impl<'a> Row<'a> {
             Type::Unit => format!("        {value}\n"),
             _ => call("        return cast", &[format!("{annotation:?}"), value.into()], ""),
         };
-        format!("\n{}{}{body}", self.head(Some("self"), &annotation), docstring(8, &(self.doc.to_owned() + &options)))
+        format!(
+            "\n{}{}{body}",
+            self.head(Some("self"), &annotation),
+            docstring(8, &(self.doc.to_owned() + &options))
+        )
     }
 
     fn head(&self, receiver: Option<&str>, result: &str) -> String {
@@ -87,7 +99,11 @@ impl<'a> Row<'a> {
                 Some("false") => " = False".into(),
                 number => format!(" = {}", number.unwrap_or("None")),
             };
-            declared.push(format!("{}: {}{default}", identifier(&parameter.name), given(&parameter.ty, MODULE)));
+            declared.push(format!(
+                "{}: {}{default}",
+                identifier(&parameter.name),
+                given(&parameter.ty, MODULE)
+            ));
         }
         declared.extend(self.options.iter().map(|(class, _)| format!("**options: Unpack[{MODULE}{class}]")));
         call(&format!("    def {}", identifier(self.name)), &declared, &format!(" -> {result}:"))

@@ -60,7 +60,9 @@ fn read(read: &Read) -> String {
     let owner = if read.owner == Owner::Rules { "rules" } else { "world" };
     let asked = call(read, owner, &passed(&read.parameters));
     let answer = match (read.is_mutable, read.result.is_list()) {
-        (true, true) => format!("let answer: Vec<_> = {asked}.into_iter().collect();\nlet names = Names::of(world);\n"),
+        (true, true) => {
+            format!("let answer: Vec<_> = {asked}.into_iter().collect();\nlet names = Names::of(world);\n")
+        }
         (true, false) => format!("let answer = {asked};\nlet names = Names::of(world);\n"),
         (false, _) => format!("let answer = {asked};\n"),
     };
@@ -80,11 +82,17 @@ fn passed(parameters: &[Parameter]) -> String {
 
 fn steps(parameters: &[Parameter]) -> String {
     each(parameters, |parameter| {
-        let ty = if parameter.ty == Type::AnyId { "statblock_values::AnyId".into() } else { parameter.ty.rust() };
+        let ty =
+            if parameter.ty == Type::AnyId { "statblock_values::AnyId".into() } else { parameter.ty.rust() };
         let variable = variable(parameter);
-        let taken = format!("let {variable} = arguments.take::<{ty}>({:?}, names)?;\n", identifier(&parameter.name));
+        let taken =
+            format!("let {variable} = arguments.take::<{ty}>({:?}, names)?;\n", identifier(&parameter.name));
         let built = each(&parameter.builder, |builder| {
-            format!("let {variable} = {}({}, arguments, names)?;\n", builder.function(), parameter.start(&variable))
+            format!(
+                "let {variable} = {}({}, arguments, names)?;\n",
+                builder.function(),
+                parameter.start(&variable)
+            )
         });
         taken + &built
     })
@@ -92,7 +100,8 @@ fn steps(parameters: &[Parameter]) -> String {
 
 fn options(builder: &Builder) -> String {
     let steps = each(&builder.options, |option| {
-        let taken = format!("arguments.option::<{}>({:?}, names)?", option.ty.rust(), identifier(&option.name));
+        let taken =
+            format!("arguments.option::<{}>({:?}, names)?", option.ty.rust(), identifier(&option.name));
         option.apply(&if option.ty.is_list() { taken + ".unwrap_or_default()" } else { taken })
     });
     let ((generics, ty), name) = (builder.rust(), builder.function());
@@ -119,7 +128,11 @@ fn names(api: &Api, plan: &Plan) -> String {
         )
     };
     let ids = each(plan.id_kinds(), |(kind, _)| {
-        both_ways(&format!("{kind}Id"), "Ok(Self::find(names.rules, text(name, value)?)?)", "names.rules.name(*self)")
+        both_ways(
+            &format!("{kind}Id"),
+            "Ok(Self::find(names.rules, text(name, value)?)?)",
+            "names.rules.name(*self)",
+        )
     });
     let enums = each(api.enums.keys(), |name| {
         let spelt = "Self::NAMES.iter().find(|(value, _)| value == self).map(|(_, name)| *name)";
@@ -144,7 +157,8 @@ fn results(api: &Api) -> String {
         to_python(&ty, &format!("record!(py, \"_records\", {:?}, [{members}])", class_name(name)))
     });
     let outcomes: BTreeSet<_> = api.commands.iter().flat_map(|command| &command.outcome).collect();
-    let outcomes = each(outcomes, |variant| format!("Self::{variant}(value) => value.to_python(py, names),\n"));
+    let outcomes =
+        each(outcomes, |variant| format!("Self::{variant}(value) => value.to_python(py, names),\n"));
     let events = format!(
         "let (at, whom) = (self.time().to_python(py, names)?, self.entity().to_python(py, names)?);\n\
          match self.detail() {{\n{}_ => Err(no_such_row(self.kind().name())),\n}}",
@@ -169,15 +183,24 @@ fn convert(ty: &Type, value: &str, is_kept: bool) -> String {
     let items = format!("{value}.{}()", if is_kept { "iter" } else { "into_iter" });
     match ty {
         Type::Bytes => format!("to_python::bytes(py, &{value}[..])"),
-        Type::List(item) => format!("to_python::list(py, {items}.map(|item| {}))", convert(item, "item", is_kept)),
+        Type::List(item) => {
+            format!("to_python::list(py, {items}.map(|item| {}))", convert(item, "item", is_kept))
+        }
         Type::Pairs(_) => format!("to_python::dict(py, names, {items}.map(|(key, value)| (key, value)))"),
         Type::Tuple(parts) => {
-            let part = |(index, (_, ty)): (usize, &(String, Type))| convert(ty, &format!("{value}.{index}"), true) + "?";
+            let part = |(index, (_, ty)): (usize, &(String, Type))| {
+                convert(ty, &format!("{value}.{index}"), true) + "?"
+            };
             format!("to_python::tuple(py, vec![{}])", commas(parts.iter().enumerate(), part))
         }
-        Type::Option(inner) if matches!(**inner, Type::Bytes | Type::List(_) | Type::Pairs(_) | Type::Tuple(_)) => {
+        Type::Option(inner)
+            if matches!(**inner, Type::Bytes | Type::List(_) | Type::Pairs(_) | Type::Tuple(_)) =>
+        {
             let option = if is_kept { format!("{value}.as_ref()") } else { value.into() };
-            format!("{option}.map_or_else(|| ().to_python(py, names), |some| {})", convert(inner, "some", is_kept))
+            format!(
+                "{option}.map_or_else(|| ().to_python(py, names), |some| {})",
+                convert(inner, "some", is_kept)
+            )
         }
         _ => format!("{value}.to_python(py, names)"),
     }

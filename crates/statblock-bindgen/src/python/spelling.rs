@@ -36,7 +36,9 @@ pub fn answer(ty: &Type, module: &str) -> String {
         Type::Json => "_types.RuleValue".into(),
         Type::Handle(name) => format!("_native.{name}"),
         Type::Record(name) if name == "BulkEffect" => "_native.BulkEffect".into(),
-        Type::Record(name) if crate::released::is_described_by_hand(name) => format!("_types.{}", class_name(name)),
+        Type::Record(name) if crate::released::is_described_by_hand(name) => {
+            format!("_types.{}", class_name(name))
+        }
         Type::Enum(name) | Type::Record(name) => format!("{module}{}", class_name(name)),
         Type::Option(inner) => format!("{} | None", answer(inner, module)),
         Type::List(item) => format!("list[{}]", answer(item, module)),

@@ -72,14 +72,24 @@ fn records(api: &Api, plan: &Plan) -> String {
 
 fn options<'a>(name: String, options: impl Iterator<Item = &'a Setting>) -> (String, String) {
     let members = each(options, |option| {
-        format!("    {}: {} | None\n{}", identifier(&option.name), given(&option.ty, ""), docstring(4, &option.doc))
+        format!(
+            "    {}: {} | None\n{}",
+            identifier(&option.name),
+            given(&option.ty, ""),
+            docstring(4, &option.doc)
+        )
     });
     let head = format!("class {name}(TypedDict, total=False)");
     (name, class(&head, "Keyword arguments. `None` is the same as leaving one out.", &members))
 }
 
 fn member(member: &Member, module: &str, default: &str) -> String {
-    format!("    {}: {}{default}\n{}", identifier(&member.name), answer(&member.ty, module), docstring(4, &member.doc))
+    format!(
+        "    {}: {}{default}\n{}",
+        identifier(&member.name),
+        answer(&member.ty, module),
+        docstring(4, &member.doc)
+    )
 }
 
 /// Users build a custom hold and its parts, and so may leave out what Rust's builder lets them.
@@ -102,11 +112,16 @@ fn events(api: &Api) -> String {
         docstring(4, "Whom it happened to."),
     );
     let mut all = vec![
-        literal("EventKind", "The name of a kind of event.", api.events.iter().map(|event| event.name.clone())),
+        literal(
+            "EventKind",
+            "The name of a kind of event.",
+            api.events.iter().map(|event| event.name.clone()),
+        ),
         ("Event".into(), class(&format!("{DATACLASS}\nclass Event"), "Something that happened.", &members)),
     ];
     for event in &api.events {
-        let kind = format!("    kind: EventKind = field(default=\"{}\", init=False, repr=False)\n", event.name);
+        let kind =
+            format!("    kind: EventKind = field(default=\"{}\", init=False, repr=False)\n", event.name);
         let members = kind + &each(&event.fields, |it| member(it, "_records.", ""));
         let head = format!("{DATACLASS}\nclass {}(Event)", event.variant);
         all.push((event.variant.clone(), class(&head, &event.doc, &members)));
@@ -123,6 +138,10 @@ fn refusals(api: &Api) -> String {
         (format!("{variant}Error"), class(&format!("class {variant}Error(RefusalError)"), about, &kind))
     });
     let by_kind = each(variants, |(variant, _)| format!("    \"{}\": {variant}Error,\n", snake(variant)));
-    let text = module("An exception for each kind of refusal.", "from ._errors import RefusalError", &classes.collect());
+    let text = module(
+        "An exception for each kind of refusal.",
+        "from ._errors import RefusalError",
+        &classes.collect(),
+    );
     format!("{text}\n\nBY_KIND: dict[str, type[RefusalError]] = {{\n{by_kind}}}\n")
 }

@@ -23,7 +23,8 @@ impl Language for Python {
             Type::Flag => format!("stage.flag({value})\n"),
             Type::Whole(_) => format!("stage.whole({value})\n"),
             Type::Enum(name) => {
-                let names = commas(&writer.api.enums[name].variants, |(variant, _)| format!("{:?}", snake(variant)));
+                let names =
+                    commas(&writer.api.enums[name].variants, |(variant, _)| format!("{:?}", snake(variant)));
                 format!("stage.whole([None, {names}].index({value}))\n")
             }
             _ => format!("stage.{}({value})\n", printer(ty).replace("time", "number")),
@@ -32,7 +33,11 @@ impl Language for Python {
 
     fn part(&self, value: &str, part: &Part) -> String {
         let name = part.rust.trim_matches(['*', '(', ')']);
-        if name.parse::<usize>().is_ok() { format!("{value}[{name}]") } else { format!("{value}.{}", identifier(name)) }
+        if name.parse::<usize>().is_ok() {
+            format!("{value}[{name}]")
+        } else {
+            format!("{value}.{}", identifier(name))
+        }
     }
 
     fn each(&self, list: &Type, value: &str, body: &str) -> String {
@@ -60,12 +65,19 @@ impl Language for Python {
 
     fn event_list(&self, writer: &Writer<'_>, member: &Member, _: &Function) -> String {
         let value = format!("event.{}", identifier(&member.name));
-        if member.ty == Type::Text { format!("stage.text({value})\n") } else { writer.show(&member.ty, &value) }
+        if member.ty == Type::Text {
+            format!("stage.text({value})\n")
+        } else {
+            writer.show(&member.ty, &value)
+        }
     }
 
     fn report(&self, kinds: &[(&Event, String)]) -> String {
         let cases = each(kinds, |(event, body)| block(&format!("case events.{}()", event.variant), body));
-        self.function("report", &block("for event in stage.world.drain_events()", &block("match event", &cases)))
+        self.function(
+            "report",
+            &block("for event in stage.world.drain_events()", &block("match event", &cases)),
+        )
     }
 
     fn function(&self, name: &str, body: &str) -> String {
@@ -88,7 +100,9 @@ fn attempt(call: &str, body: &str) -> String {
 
 fn asked(owner: &str, row: &str, call: &Call<'_>) -> String {
     let mut listed = call.listed(sample, "None");
-    listed.extend(call.options.iter().map(|(option, given)| format!("{}={}", identifier(&option.name), sample(given))));
+    listed.extend(
+        call.options.iter().map(|(option, given)| format!("{}={}", identifier(&option.name), sample(given))),
+    );
     format!("stage.{owner}.{}({})", identifier(row), listed.join(", "))
 }
 
