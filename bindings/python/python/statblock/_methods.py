@@ -64,6 +64,8 @@ class GeneratedWorld(WorldView):
 
     def _set(self, name: str, arguments: tuple[object, ...]) -> None:
         self._core.read(name, arguments)
+        # A pickle repeats the settings in the order in which they were last made.
+        self._settings.pop(name, None)
         self._settings[name] = arguments
 
     def spawn(self) -> _native.Entity:
