@@ -1,6 +1,7 @@
 //! Entities and the other handles. Each remembers its world, so that another world refuses it as `foreign`.
 
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 use statblock_values::Names;
 
 use crate::arguments::wrong_type;
@@ -23,8 +24,8 @@ macro_rules! handles {
             }
 
             /// The handle that `to_bits` packed. Other numbers give one that is stale.
-            #[staticmethod]
-            fn from_bits(bits: u64) -> Self {
+            #[classmethod]
+            fn from_bits(_class: &Bound<'_, PyType>, bits: u64) -> Self {
                 Self(statblock::$name::from_bits(bits))
             }
 

@@ -11,7 +11,7 @@ use crate::arguments::Arguments;
 use crate::fault::Result;
 use crate::from_python::FromPython;
 use crate::generated;
-use crate::to_python::{Object, diagnostics};
+use crate::to_python::{Object, ToPython, diagnostics};
 
 #[pyclass(module = "statblock._native", frozen)]
 pub(crate) struct Layer(statblock::Layer);
@@ -56,7 +56,14 @@ impl Rules {
         arguments: &Bound<'py, PyTuple>,
         options: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
-        generated::ask_rules(&self.0, name, &mut Arguments::new(arguments, options))
+        let (py, rules, names) = (arguments.py(), &self.0, Names::of_rules(&self.0));
+        let mut arguments = Arguments::new(arguments, options);
+        match name {
+            "effect_label" => rules.effect_label(arguments.take("effect", names)?).to_python(py, names),
+            "ability_label" => rules.ability_label(arguments.take("ability", names)?).to_python(py, names),
+            "role" => rules.role(arguments.take("role", names)?).to_python(py, names),
+            _ => generated::ask_rules(rules, name, &mut arguments),
+        }
     }
 
     fn names(&self, kind: u32) -> Vec<&str> {

@@ -139,6 +139,12 @@ impl ToPython for HitData {
     }
 }
 
+impl ToPython for Label<'_> {
+    fn to_python<'py>(&self, py: Python<'py>, _: Names<'_>) -> Result<Object<'py>> {
+        record!(py, "_types", "Label", [self.name, self.description, self.icon])
+    }
+}
+
 pub(crate) fn failure<'py>(py: Python<'py>, failure: &Failure) -> Result<Object<'py>> {
     let (place, reason) = (failure.place().to_string(), failure.reason().to_string());
     record!(py, "_types", "Failure", [place, failure.calculation(), reason])

@@ -138,6 +138,8 @@ def test_rules_load_from_layers_and_tell_what_they_define(tmp_path: Path) -> Non
     assert rules.numbers()["attributes.Luck.base"] == 7
     assert Rules.from_toml(rules.to_toml()) == rules != Rules.pack("adventure")
     assert "adventure" in Rules.packs()
+    assert (rules.effect_label("Slow").icon, rules.ability_label("Mend").name) == ("slow", "Mend")
+    assert rules.role("health") == "Health"
 
 
 def test_events_keep_their_names_through_a_reload() -> None:

@@ -9,6 +9,29 @@ from ._types import Change, Diagnostic, Id
 from ._world import Preview
 from .events import Event
 
+__all__ = [
+    "VERSION",
+    "BulkEffect",
+    "BulkId",
+    "Context",
+    "Entity",
+    "HoldId",
+    "InstanceId",
+    "Layer",
+    "Results",
+    "Rules",
+    "Run",
+    "Scenario",
+    "Simulation",
+    "Snapshot",
+    "World",
+    "check",
+    "fragment",
+    "packs",
+    "run_program",
+    "sweep_values",
+]
+
 VERSION: str
 
 class _Handle:

@@ -185,4 +185,5 @@ def _table(rows: Iterable[Mapping[str, str | float | None]]) -> Table:
 def _for_notebook(page: str) -> str:
     # A notebook's theme does not tell CSS whether it is light or dark, so the charts bring their own paper.
     paper = "color-scheme: light; background: #fff; padding: 0.5em 1em; width: 100%; box-sizing: border-box"
-    return f'<div style="{paper}">{_native.fragment(page)}</div>'
+    tables = ".sb-report table { color: inherit !important } .sb-report tr { background: none !important }"
+    return f'<div style="{paper}"><style>{tables}</style>{_native.fragment(page)}</div>'

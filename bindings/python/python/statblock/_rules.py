@@ -8,8 +8,8 @@ from typing import Unpack
 
 from . import _native
 from ._methods import GeneratedRules
-from ._records import WithEffectOptions
-from ._types import Diagnostic, Id, require
+from ._records import Role, WithEffectOptions
+from ._types import Diagnostic, Id, Label, require
 
 
 class Layer:
@@ -82,6 +82,21 @@ class Rules(GeneratedRules):
         if not hasattr(kind, "_kind"):
             raise TypeError(f"`kind` must be a class such as `statblock.EffectId`, not {kind!r}")
         return self._core.names(kind._kind)
+
+    def effect_label(self, effect: str) -> Label:
+        """What a tooltip shows of an effect."""
+        label: Label = self._core.read("effect_label", (effect,))
+        return label
+
+    def ability_label(self, ability: str) -> Label:
+        """What a button shows of an ability."""
+        label: Label = self._core.read("ability_label", (ability,))
+        return label
+
+    def role(self, role: Role) -> str | None:
+        """The vital that plays a role, if any does."""
+        vital: str | None = self._core.read("role", (role,))
+        return vital
 
     def numbers(self) -> dict[str, float]:
         """Every number in the rules, by the path that a sweep takes."""

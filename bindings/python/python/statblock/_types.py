@@ -20,6 +20,7 @@ __all__ = [
     "HitData",
     "Hold",
     "Id",
+    "Label",
     "RuleValue",
     "Vector",
 ]
@@ -71,6 +72,15 @@ class Failure:
     """In the rules, such as `effects.Finish.on_apply[1]`."""
     calculation: str | None
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """How an effect or an ability presents itself."""
+
+    name: str
+    description: str | None
+    icon: str | None
 
 
 @dataclass(frozen=True, slots=True)

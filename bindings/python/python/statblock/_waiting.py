@@ -58,7 +58,5 @@ def _bar(is_shown: bool, done: int, total: int | None) -> Iterator[Callable[[int
     # The `statblock` program starts without waiting for tqdm.
     from tqdm import tqdm  # noqa: PLC0415
 
-    with tqdm(
-        initial=done, total=total, unit=" fights", unit_scale=True, delay=_BAR_DELAY, disable=not is_shown
-    ) as bar:
+    with tqdm(initial=done, total=total, unit=" fights", delay=_BAR_DELAY, disable=not is_shown) as bar:
         yield bar.update
