@@ -121,7 +121,7 @@ def test_a_worker_of_another_release_is_refused(client: Client, duel: Scenario) 
 
 
 def test_killed_workers_change_nothing(client: Client, processes: Processes, duel: Scenario, one_core: Results) -> None:
-    """With the second worker goes the last copy of the rules."""
+    """The run goes on with one worker, then waits with none, and a new one finishes it."""
     killed_at = []
 
     def kill_one(done: int, _total: int) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import pickle
 import time
+import zlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
@@ -41,8 +42,8 @@ class Cluster:
 
     def __init__(self, job: Job, client: Client) -> None:
         self._client = client
-        # The rules travel once. Unlike scattered data, a task's result comes back after its worker has died.
-        self._job = client.submit(pickle.loads, pickle.dumps(job), pure=False)
+        # Each task carries the job. The scheduler would send tasks that share data to the worker that has the data.
+        self._job = zlib.compress(pickle.dumps(job))
         self._executor = client.get_executor(pure=False)
         self._threads = 1
         self._counted_at = -math.inf
@@ -57,11 +58,15 @@ class Cluster:
 
     def submit(self, point: tuple[float, ...], first: int, last: int) -> Future[str]:
         seconds = max(TASK_SECONDS, self._threads / _TASK_RATE)
-        future: Future[str] = self._executor.submit(fight, self._job, point, first, last, seconds)
+        future: Future[str] = self._executor.submit(statblock_fights, self._job, point, first, last, seconds)
         return future
 
     def close(self) -> None:
         # Cancelling through a client that has lost its scheduler would hide the error that says so.
         if self._client.status == "running":
             self._executor.shutdown(wait=False)
-        self._job.release()
+
+
+def statblock_fights(job: bytes, point: tuple[float, ...], first: int, last: int, seconds: float) -> str:
+    """A worker's task. Dask's dashboard shows it under this name."""
+    return fight(pickle.loads(zlib.decompress(job)), point, first, last, seconds)

@@ -17,6 +17,7 @@ pub(super) fn call<'py>(
     arguments: &mut Arguments<'_, 'py>,
 ) -> Result<Object<'py>> {
     let (py, names) = (arguments.py(), Names::of(world));
+    let none = py.None().into_bound(py);
     match name {
         "values" => {
             let attribute: AttributeId = arguments.take("attribute", names)?;
@@ -36,15 +37,20 @@ pub(super) fn call<'py>(
             let entities = NamedEntities(arguments.take("entities", names)?);
             world.evaluate(&formula, &entities)?.value.to_python(py, names)
         }
-        "reseed" => world.reseed(arguments.take("seed", names)?).to_python(py, Names::of(world)),
+        "reseed" => {
+            world.reseed(arguments.take("seed", names)?);
+            Ok(none)
+        }
         "set_recorded_events" => {
             let all: Vec<_> = EventKind::ALL.iter().map(|&kind| (kind, kind.name())).collect();
             let given: Vec<String> = arguments.take("kinds", names)?;
             let kinds = given.iter().map(|name| one_of("kind of event", name, &all));
-            world.set_recorded_events(&kinds.collect::<Result<Vec<_>>>()?).to_python(py, Names::of(world))
+            world.set_recorded_events(&kinds.collect::<Result<Vec<_>>>()?);
+            Ok(none)
         }
         "set_event_limit" => {
-            world.set_event_limit(arguments.take("limit", names)?).to_python(py, Names::of(world))
+            world.set_event_limit(arguments.take("limit", names)?);
+            Ok(none)
         }
         "state_hash" => py.detach(|| world.state_hash()).to_python(py, names),
         "save" => to_python::bytes(py, &py.detach(|| world.save())),
@@ -67,11 +73,12 @@ pub(super) fn call<'py>(
         }
         "start_recording" => {
             let checks = if arguments.take("every_step", names)? { Checks::EveryStep } else { Checks::AtEnd };
-            world.start_recording(checks).to_python(py, Names::of(world))
+            world.start_recording(checks);
+            Ok(none)
         }
         "stop_recording" => match world.stop_recording() {
             Some(recording) => to_python::bytes(py, &recording.to_bytes()),
-            None => Ok(py.None().into_bound(py)),
+            None => Ok(none),
         },
         _ => Err(no_such_row(name)),
     }
