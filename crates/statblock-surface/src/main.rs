@@ -34,6 +34,7 @@ fn main() -> Result<ExitCode> {
         ("csharp", wrappers::csharp("bindings/csharp/Statblock")?),
         ("typescript", wrappers::typescript("crates/statblock-web/js")?),
         ("godot", godot::listing(&fs::read_to_string("bindings/godot/src/generated/help.xml")?)),
+        ("python", program::python()?),
         ("flags", program::flags(&statblock)?),
         ("keys", program::keys(&statblock)?),
     ];

@@ -421,10 +421,14 @@ The keys of [code]options[/code]:
 <description>Empties the entity's health and kills it, whatever its [code]auto_death[/code] and [code]lethal[/code] triggers say.
 Gives whether it went through.</description>
 </method>
+<method name="label">
+<return type="String" />
+<description>What [code]set_label[/code] has given the entity, or else empty text.</description>
+</method>
 <method name="last_hit">
 <return type="Dictionary" />
 <description>The steps of the latest damage or healing that the entity took or blocked since [code]set_explain_hits[/code]. A load, a reload or a restore forgets them.
-The result's keys: [code]time[/code], [code]target[/code], [code]source[/code], [code]is_healing[/code], [code]result[/code] ([code]requested[/code], [code]after_mitigation[/code], [code]absorbed[/code], [code]dealt[/code], [code]overkill[/code]), [code]steps[/code] ([code]stage[/code], [code]damage_type[/code], [code]effect[/code], [code]vital[/code], [code]amount[/code]).</description>
+The result's keys: [code]time[/code], [code]target[/code], [code]source[/code], [code]effect[/code], [code]ability[/code], [code]is_healing[/code], [code]result[/code] ([code]requested[/code], [code]after_mitigation[/code], [code]absorbed[/code], [code]dealt[/code], [code]overkill[/code]), [code]steps[/code] ([code]stage[/code], [code]damage_type[/code], [code]effect[/code], [code]vital[/code], [code]amount[/code]).</description>
 </method>
 <method name="last_hit_text">
 <return type="String" />
@@ -457,6 +461,16 @@ Gives whether it went through.</description>
 <return type="bool" />
 <param index="0" name="surface" type="StringName" />
 <description>On a client, shows the surface under an owned block at once; an empty name for none. The server must call [code]stand[/code] too, and wins if it differs for 0.5 s.</description>
+</method>
+<method name="recent_hits">
+<return type="Dictionary[]" />
+<description>The latest damage and healing that the entity took or blocked since [code]set_history_length[/code], oldest first. A load, a reload or a restore forgets them.
+The result's keys: [code]time[/code], [code]target[/code], [code]source[/code], [code]effect[/code], [code]ability[/code], [code]is_healing[/code], [code]result[/code] ([code]requested[/code], [code]after_mitigation[/code], [code]absorbed[/code], [code]dealt[/code], [code]overkill[/code]), [code]steps[/code] ([code]stage[/code], [code]damage_type[/code], [code]effect[/code], [code]vital[/code], [code]amount[/code]).</description>
+</method>
+<method name="recent_refusals">
+<return type="Dictionary[]" />
+<description>The latest commands, actions and held effects that did not take effect on the entity since [code]set_history_length[/code], oldest first. A load, a reload or a restore forgets them.
+The result's keys: [code]time[/code], [code]count[/code], [code]action[/code], [code]name[/code], [code]source[/code], [code]place[/code], [code]kind[/code], [code]reason[/code].</description>
 </method>
 <method name="remaining">
 <return type="float" />
@@ -534,6 +548,13 @@ The keys of [code]options[/code]:
 • [code]params[/code]: Values for params that the rules declare.
 • [code]origin[/code]: Where it came from, for native calculations.
 • [code]hit_data[/code]: What it hit, for native calculations.</description>
+</method>
+<method name="set_label">
+<return type="bool" />
+<param index="0" name="label" type="String" />
+<description>Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do not get it. Labels need not be unique.
+Gives whether it went through.</description>
 </method>
 <method name="set_time_scale">
 <return type="bool" />
@@ -1280,6 +1301,10 @@ The result's keys: [code]entity[/code], [code]instance[/code] ([code]id[/code], 
 <param index="0" name="key" type="String" />
 <description>Despawns the entity of a key, and says whether there was one.</description>
 </method>
+<method name="history_length">
+<return type="int" />
+<description>What [code]set_history_length[/code] has set.</description>
+</method>
 <method name="is_client">
 <return type="bool" />
 <description>Whether the world follows a server's.</description>
@@ -1350,10 +1375,21 @@ Gives whether it went through.</description>
 <description>Switches every cross-affect off or on, for all entities.
 Gives whether it went through.</description>
 </method>
+<method name="set_decode_limit">
+<return type="void" />
+<param index="0" name="mebibytes" type="int" />
+<description>Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data that needs more is refused as [code]TooLarge[/code]. At first there is no limit; set one for what strangers send.</description>
+</method>
 <method name="set_explain_hits">
 <return type="void" />
 <param index="0" name="on" type="bool" />
 <description>Starts or stops keeping the steps of the latest hit on each entity, for [code]last_hit[/code]. It is off at first, since it allocates for every hit. The steps are no part of a save, and the game plays the same.</description>
+</method>
+<method name="set_history_length">
+<return type="bool" />
+<param index="0" name="length" type="int" />
+<description>Keeps each entity's latest hits and refusals from now on, up to [code]length[/code] of each. The most is 256. At first it is 0, which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+Gives whether it went through.</description>
 </method>
 <method name="set_language">
 <return type="void" />

@@ -1371,8 +1371,8 @@ impl StatBlock {
     /// The steps of the latest damage or healing that the entity took or blocked since `set_explain_hits`. A load, a reload
     /// or a restore forgets them.
     ///
-    /// The result's keys: `time`, `target`, `source`, `is_healing`, `result` (`requested`, `after_mitigation`, `absorbed`,
-    /// `dealt`, `overkill`), `steps` (`stage`, `damage_type`, `effect`, `vital`, `amount`).
+    /// The result's keys: `time`, `target`, `source`, `effect`, `ability`, `is_healing`, `result` (`requested`,
+    /// `after_mitigation`, `absorbed`, `dealt`, `overkill`), `steps` (`stage`, `damage_type`, `effect`, `vital`, `amount`).
     #[func(rename = last_hit)]
     fn row_last_hit(&self) -> VarDictionary {
         ask("StatBlock.last_hit", |state, names| {
@@ -1380,6 +1380,65 @@ impl StatBlock {
             state.with_world(|world| {
                 let answer = world.last_hit(entity)?;
                 Ok(typed(answer.to_script(names)))
+            })
+        })
+    }
+
+    /// Gives an entity a label of up to 1,024 bytes, for people and tools. Empty text takes the label away.
+    ///
+    /// Saves, exports, snapshots and recordings keep it. No rule reads it, the state's hash leaves it out, and clients do
+    /// not get it. Labels need not be unique.
+    ///
+    /// Gives whether it went through.
+    #[func(gd_self, rename = set_label)]
+    fn row_set_label(this: Gd<Self>, label: String) -> bool {
+        ask("StatBlock.set_label", |state, names| {
+            let entity = Self::entity(&this, state)?;
+            let mut game = state.game()?;
+            let answer = game.world_mut().set_label(entity, &label)?;
+            Ok(true)
+        })
+    }
+
+    /// What `set_label` has given the entity, or else empty text.
+    #[func(rename = label)]
+    fn row_label(&self) -> GString {
+        ask("StatBlock.label", |state, names| {
+            let entity = self.own_entity(state)?;
+            state.with_world(|world| {
+                let answer = world.label(entity)?;
+                Ok(typed(answer.to_script(names)))
+            })
+        })
+    }
+
+    /// The latest damage and healing that the entity took or blocked since `set_history_length`, oldest first. A load, a
+    /// reload or a restore forgets them.
+    ///
+    /// The result's keys: `time`, `target`, `source`, `effect`, `ability`, `is_healing`, `result` (`requested`,
+    /// `after_mitigation`, `absorbed`, `dealt`, `overkill`), `steps` (`stage`, `damage_type`, `effect`, `vital`, `amount`).
+    #[func(rename = recent_hits)]
+    fn row_recent_hits(&self) -> Array<VarDictionary> {
+        ask("StatBlock.recent_hits", |state, names| {
+            let entity = self.own_entity(state)?;
+            state.with_world(|world| {
+                let answer = world.recent_hits(entity)?;
+                Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
+            })
+        })
+    }
+
+    /// The latest commands, actions and held effects that did not take effect on the entity since `set_history_length`,
+    /// oldest first. A load, a reload or a restore forgets them.
+    ///
+    /// The result's keys: `time`, `count`, `action`, `name`, `source`, `place`, `kind`, `reason`.
+    #[func(rename = recent_refusals)]
+    fn row_recent_refusals(&self) -> Array<VarDictionary> {
+        ask("StatBlock.recent_refusals", |state, names| {
+            let entity = self.own_entity(state)?;
+            state.with_world(|world| {
+                let answer = world.recent_refusals(entity)?;
+                Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
             })
         })
     }
@@ -1646,6 +1705,18 @@ impl StatWorld {
         })
     }
 
+    /// Limits the memory that decoding may take, for saves, entities, groups, activations and custom holds. Data that needs
+    /// more is refused as `TooLarge`. At first there is no limit; set one for what strangers send.
+    #[func(gd_self, rename = set_decode_limit)]
+    fn row_set_decode_limit(this: Gd<Self>, mebibytes: i64) {
+        ask("StatWorld.set_decode_limit", |state, names| {
+            let mebibytes = read::<u32>("mebibytes", &mebibytes, names)?;
+            let mut game = state.game()?;
+            let answer = game.world_mut().set_decode_limit(mebibytes);
+            Ok(answer)
+        })
+    }
+
     /// Sets the language of tooltips, by its name under `[translations]`. Where it has no translation, as `""` never does,
     /// they have the original text. The language is no part of a save.
     #[func(gd_self, rename = set_language)]
@@ -1720,6 +1791,31 @@ impl StatWorld {
             let mut game = state.game()?;
             let answer = game.world_mut().set_explain_hits(on);
             Ok(answer)
+        })
+    }
+
+    /// Keeps each entity's latest hits and refusals from now on, up to `length` of each. The most is 256. At first it is 0,
+    /// which keeps none, since each allocates. They are no part of a save, and the game plays the same.
+    ///
+    /// Gives whether it went through.
+    #[func(gd_self, rename = set_history_length)]
+    fn row_set_history_length(this: Gd<Self>, length: i64) -> bool {
+        ask("StatWorld.set_history_length", |state, names| {
+            let length = read::<u32>("length", &length, names)?;
+            let mut game = state.game()?;
+            let answer = game.world_mut().set_history_length(length)?;
+            Ok(true)
+        })
+    }
+
+    /// What `set_history_length` has set.
+    #[func(rename = history_length)]
+    fn row_history_length(&self) -> i64 {
+        ask("StatWorld.history_length", |state, names| {
+            state.with_world(|world| {
+                let answer = world.history_length();
+                Ok(typed(answer.to_script(names)))
+            })
         })
     }
 }

@@ -165,6 +165,8 @@ impl ToScript for statblock::HitExplanation {
             ("time", self.time.to_script(names)),
             ("target", self.target.to_script(names)),
             ("source", self.source.to_script(names)),
+            ("effect", self.effect.to_script(names)),
+            ("ability", self.ability.to_script(names)),
             ("is_healing", self.is_healing.to_script(names)),
             ("result", self.result.to_script(names)),
             ("steps", list(self.steps.iter().map(|item| item.to_script(names)))),
@@ -225,6 +227,21 @@ impl ToScript for statblock::InstanceView<'_> {
             ("ability", self.ability().to_script(names)),
             ("hold", self.hold().to_script(names)),
             ("inactive", self.inactive().to_script(names)),
+        ])
+    }
+}
+
+impl ToScript for statblock::PastRefusal {
+    fn to_script(&self, names: &Names) -> Variant {
+        record(&[
+            ("time", self.time.to_script(names)),
+            ("count", self.count.to_script(names)),
+            ("action", self.action.to_script(names)),
+            ("name", self.name.to_script(names)),
+            ("source", self.source.to_script(names)),
+            ("place", self.place.to_script(names)),
+            ("kind", self.kind.to_script(names)),
+            ("reason", self.reason.to_script(names)),
         ])
     }
 }

@@ -6,6 +6,7 @@ mod c;
 mod cpp;
 mod csharp;
 mod gdscript;
+mod python;
 mod rust;
 mod script;
 mod typescript;
@@ -21,11 +22,12 @@ use crate::{Files, released};
 
 pub fn generate(root: &Path, api: &Api, plan: &Plan) -> Files {
     let script = read_file(&root.join("crates/statblock-transcript/script.txt"));
-    let languages: [(&'static str, &dyn Language); 6] = [
+    let languages: [(&'static str, &dyn Language); 7] = [
         ("calls.rs", &rust::Rust),
         ("calls.h", &c::C),
         ("calls.hpp", &cpp::Cpp),
         ("Calls.g.cs", &csharp::CSharp),
+        ("calls.py", &python::Python),
         ("calls.ts", &typescript::TypeScript),
         ("calls.gd", &gdscript::GdScript),
     ];
