@@ -57,6 +57,10 @@ pub(crate) fn prefetch_whole<T>(record: &T) {
 
 /// What saving or loading reads of each effect. Large rules do not stay in the cache.
 pub(crate) fn prefetch_effects(rules: &RuleSet, effects: impl Iterator<Item = EffectIx> + Clone) {
+    // WebAssembly has no prefetch, and its download should not carry the loops.
+    if cfg!(target_family = "wasm") {
+        return;
+    }
     let effects = effects.map(|effect| &rules.effects[effect]);
     for effect in effects.clone() {
         prefetch_whole(&effect.layout);

@@ -345,7 +345,7 @@ impl<'a> Engine<'a> {
         let rules = self.rules;
         let slot = self.transaction.dirty_entities[index].slot;
         let mut stale = self.reader().own_attributes(slot);
-        let mut dependents: SmallVec<[_; 64]> = stale
+        let mut dependents: Vec<_> = stale
             .iter()
             .flat_map(|&known| {
                 [&rules.attributes[known].dependents, &rules.attributes[known].base_dependents]
@@ -398,7 +398,7 @@ impl<'a> Engine<'a> {
     /// Queues everything on the entity for review, and gives its holds the contents that the rules now list.
     fn invalidate_all(&mut self, index: DirtyIx, totals: &[(EffectIx, f64)]) {
         let slot = self.transaction.dirty_entities[index].slot;
-        let keys: SmallVec<[_; 16]> = (0..self.state.list::<InstanceRef>(slot).len())
+        let keys: Vec<_> = (0..self.state.list::<InstanceRef>(slot).len())
             .map(|position| self.state.key_at(slot, position))
             .collect();
         for &key in keys.iter().rev() {

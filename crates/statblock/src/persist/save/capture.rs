@@ -1,7 +1,5 @@
 //! Taking an image of the state.
 
-use smallvec::SmallVec;
-
 use super::image::{self, Extension, Flag, HoldOf, Image, List, Version};
 use super::implied;
 use super::resolve::{NameWriter, Spelling, end};
@@ -130,9 +128,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
         let own = self.reader.own_attributes(slot);
         let changes = own.iter().map(|&attribute| (attribute, self.reader.permanent_change(slot, attribute)));
         let values = own.iter().map(|&attribute| (attribute, self.reader.attribute(slot, attribute)));
-        let values: SmallVec<[_; 32]> = values
-            .filter(|&(attribute, value)| value != rules.kit_value(state.kit(slot), attribute))
-            .collect();
+        let values =
+            values.filter(|&(attribute, value)| value != rules.kit_value(state.kit(slot), attribute));
         let counters =
             |kind| state.counters_of(slot, kind).iter().map(|held| (held.counter.index(), held.count));
         let mut body = image::Body {
@@ -150,8 +147,8 @@ impl<'a, N: Spelling> Capturer<'a, N> {
                 .filter(|(_, change)| !change.is_none())
                 .map(|(known, change)| (name_writer.name::<AttributeId>(known), change.difference))
                 .collect(),
-            attributes: (values.iter())
-                .map(|&(known, value)| (name_writer.name::<AttributeId>(known), value))
+            attributes: values
+                .map(|(known, value)| (name_writer.name::<AttributeId>(known), value))
                 .collect(),
             vitals: (state.pools(slot))
                 .map(|pool| image::Pool {
