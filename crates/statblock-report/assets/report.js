@@ -115,10 +115,26 @@ function mountTake(take, { time: wanted, onScrub }) {
     moveTo([start, end].includes(scrub.valueAsNumber) ? scrub.valueAsNumber : rounded);
   });
   log?.addEventListener("click", ({ target }) => {
-    const time = target instanceof Element ? target.closest("li")?.dataset["time"] : undefined;
+    if (!(target instanceof Element)) return;
+    const hit = target.closest(".sb-hit");
+    if (hit instanceof HTMLElement) toggleSteps(hit);
+    const time = target.closest("li")?.dataset["time"];
     if (time !== undefined) moveTo(Number(time), false);
   });
   show(wanted ?? end);
+}
+
+/**
+ * Shows or hides the steps of a hit, below its line of the log.
+ * @param {HTMLElement} hit
+ * @returns {void}
+ */
+function toggleSteps(hit) {
+  const line = hit.closest("li");
+  const shown = line?.querySelector(".sb-why");
+  hit.ariaExpanded = String(!shown);
+  if (shown) shown.remove();
+  else line?.append(Object.assign(document.createElement("pre"), { className: "sb-why", textContent: hit.dataset["why"] }));
 }
 
 /**

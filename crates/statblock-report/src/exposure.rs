@@ -1,80 +1,106 @@
-//! Who spends how long under each status, and where it comes from.
+//! How long each entity lives under each status, and where the status comes from.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use statblock::{Entity, SourceKind, World};
+use statblock::Entity;
 use statblock_scenario::format_time;
 
 use crate::markup::{breakable, escape};
+use crate::sample::{LISTED, Sample};
 use crate::track::status_tone;
 
-/// A status, a kit, and a kind of source or `None` for any.
-type Key = (String, String, Option<SourceKind>);
-
-/// Times are summed over entities. Instances that overlap on one entity count once.
+/// Of one entity. Instances that overlap count once, and time spent dead does not count.
 #[derive(Debug, Default)]
 pub(crate) struct Exposure {
-    last_sample: Duration,
-    /// Each entity's kit and its statuses, since the last sample.
-    current: Vec<(String, BTreeSet<Key>)>,
-    under: BTreeMap<Key, Duration>,
-    /// By kit.
-    present: BTreeMap<String, Duration>,
+    now: Duration,
+    /// The sources of each status since the last sample; `None` while the entity is dead or gone.
+    current: Option<BTreeMap<String, BTreeSet<String>>>,
+    alive: Duration,
+    statuses: BTreeMap<String, StatusTime>,
+}
+
+#[derive(Debug, Default)]
+struct StatusTime {
+    total: Duration,
+    by_source: BTreeMap<String, Duration>,
 }
 
 impl Exposure {
-    pub(crate) fn sample(&mut self, world: &World, entities: impl Iterator<Item = Entity>) {
-        self.count_up_to(world.now());
-        let rules = world.rules();
-        for entity in entities {
-            let (Ok(kit), Ok(statuses)) = (world.kit(entity), world.statuses(entity)) else { continue };
-            let kit = kit.and_then(|kit| rules.name(kit)).unwrap_or("(no kit)");
-            let keys = statuses.flat_map(|instance| {
-                let status = instance.status().and_then(|tag| rules.name(tag)).unwrap_or_default();
-                [None, Some(instance.source_kind())].map(|source| (status.to_owned(), kit.to_owned(), source))
-            });
-            self.current.push((kit.to_owned(), keys.collect()));
+    pub(crate) fn advance_to(&mut self, time: Duration) {
+        let span = time.saturating_sub(std::mem::replace(&mut self.now, time));
+        let Some(current) = self.current.as_ref().filter(|_| !span.is_zero()) else { return };
+        self.alive += span;
+        for (status, sources) in current {
+            let time = self.statuses.entry(status.clone()).or_default();
+            time.total += span;
+            sources.iter().for_each(|source| *time.by_source.entry(source.clone()).or_default() += span);
         }
     }
 
-    fn count_up_to(&mut self, now: Duration) {
-        let span = now.saturating_sub(std::mem::replace(&mut self.last_sample, now));
-        for (kit, keys) in self.current.drain(..).filter(|_| !span.is_zero()) {
-            *self.present.entry(kit).or_default() += span;
-            keys.into_iter().for_each(|key| *self.under.entry(key).or_default() += span);
-        }
+    pub(crate) fn sample(&mut self, entity: Option<Entity>, sample: &Sample<'_>) {
+        let world = sample.world;
+        self.current = entity.filter(|&entity| world.is_dead(entity) == Ok(false)).map(|entity| {
+            let (sources, mut current) = (sample.sources(entity), BTreeMap::<_, BTreeSet<_>>::new());
+            for instance in world.statuses(entity).into_iter().flatten() {
+                let status = instance.status().and_then(|tag| world.rules().name(tag)).unwrap_or_default();
+                current.entry(status.to_owned()).or_default().insert(sources.describe(&instance));
+            }
+            current
+        });
     }
+}
 
-    pub(crate) fn into_html(mut self, end: Duration) -> String {
-        self.count_up_to(end);
-        if self.under.is_empty() {
-            return String::new();
-        }
-        let sources: BTreeSet<_> = self.under.keys().filter_map(|key| key.2).collect();
-        let heads: String = sources.iter().map(|source| format!("<th>From {}</th>", source.name())).collect();
-        let mut rows = String::new();
-        for ((status, kit, _), &total) in self.under.iter().filter(|(key, _)| key.2.is_none()) {
-            let cells = sources.iter().map(|&source| {
-                let time = self.under.get(&(status.clone(), kit.clone(), Some(source)));
-                format!("<td>{}</td>", time.map_or("–".to_owned(), |&time| format_time(time)))
-            });
-            let share = 100.0 * total.div_duration_f64(self.present[kit]);
-            rows += &format!(
-                r#"<tr class="{}"><th>{}</th><th>{}</th>{}<td>{}</td><td class="sb-share" style="--share:{share:.1}%">{share:.0}%</td></tr>
-"#,
-                status_tone(Some(status)),
-                breakable(status),
-                escape(kit),
-                cells.collect::<String>(),
-                format_time(total),
-            );
-        }
-        format!(
-            r#"<section class="sb-exposure"><h3>Time under each status</h3><div class="sb-table" tabindex="0"><table>
-<thead><tr><th>Status</th><th>On</th>{heads}<th>In all</th><th>Of their time</th></tr></thead>
+/// A row for each status and named entity. Of those under one status, the longest comes first.
+pub(crate) fn table<'a>(entities: impl Iterator<Item = (&'a str, &'a Exposure)>) -> String {
+    let mut rows = Vec::new();
+    for (name, exposure) in entities {
+        rows.extend(exposure.statuses.iter().map(|(status, time)| (status, time, name, exposure.alive)));
+    }
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.sort_by_key(|&(status, time, ..)| (status, Reverse(time.total)));
+    let rows: String =
+        rows.into_iter().map(|(status, time, name, alive)| row(status, time, name, alive)).collect();
+    format!(
+        r#"<section class="sb-exposure"><h3>Time under each status</h3><div class="sb-table" tabindex="0"><table>
+<thead><tr><th>Status</th><th>On</th><th>From</th><th>Time</th><th>Of its time alive</th></tr></thead>
 {rows}</table></div></section>
 "#
-        )
+    )
+}
+
+fn row(status: &str, time: &StatusTime, name: &str, alive: Duration) -> String {
+    let share = 100.0 * time.total.div_duration_f64(alive);
+    // Rounding must not turn "briefly" into "never", or "mostly" into "always".
+    let percent = match share {
+        ..1.0 => "&lt;1".to_owned(),
+        _ if share > 99.0 && time.total < alive => "&gt;99".to_owned(),
+        _ => format!("{share:.0}"),
+    };
+    format!(
+        r#"<tr class="{}"><th>{}</th><th>{}</th><th>{}</th><td>{}</td><td class="sb-share" style="--share:{share:.1}%">{percent}%</td></tr>
+"#,
+        status_tone(Some(status)),
+        breakable(status),
+        escape(name),
+        sources(time),
+        format_time(time.total),
+    )
+}
+
+/// The longest first. One alone needs no time of its own.
+fn sources(time: &StatusTime) -> String {
+    let mut sources: Vec<_> = time.by_source.iter().collect();
+    if let [(only, _)] = sources[..] {
+        return breakable(only);
     }
+    sources.sort_by_key(|&(_, time)| Reverse(time));
+    let line =
+        |&(source, time): &(&String, &Duration)| format!("{}: {}", breakable(source), format_time(*time));
+    let mut lines: Vec<_> = sources.iter().take(LISTED).map(line).collect();
+    lines.extend((sources.len() > LISTED).then(|| format!("and {} more", sources.len() - LISTED)));
+    lines.join("<br>")
 }

@@ -66,8 +66,14 @@ struct Span<'a> {
 
 pub(crate) fn draw(kind: Kind, row: &Row, axis: &Axis) -> String {
     let first = &row.keyframes[0];
-    let is_flat =
-        row.keyframes.len() == 1 && first.level.value_at(first.time) == first.level.value_at(axis.end);
+    let value = first.level.value_at(first.time);
+    let is_flat = row.spans(axis.end).all(|(step, end)| {
+        let has_same_max = match (&step.level, &first.level) {
+            (Level::Pool(anchor), Level::Pool(first)) => anchor.max == first.max,
+            _ => false,
+        };
+        has_same_max && [step.time, end].iter().all(|&time| step.level.value_at(time) == value)
+    });
     let (class, (shapes, scale)) = match kind {
         Kind::Vital if is_flat => ("sb-lane", (chart(row, axis).0, String::new())),
         Kind::Vital | Kind::Attribute => ("sb-chart", chart(row, axis)),
@@ -99,10 +105,7 @@ fn chart(row: &Row, axis: &Axis) -> (String, String) {
         let (Some(first), Some(last)) = (present.first(), present.last()) else { continue };
         let mut points = Vec::new();
         for span in present {
-            let bends = bends(span).map(|time| (axis.x(time), time));
-            for (x, time) in
-                [(span.left, span.start)].into_iter().chain(bends).chain([(span.right, span.end)])
-            {
+            for (x, time) in [(span.left, span.start), (span.right, span.end)] {
                 points.extend(span.level.value_at(time).map(|value| format!("{x:.1} {:.1}", y(value))));
             }
             if let Level::Pool(anchor) = span.level
@@ -119,20 +122,6 @@ fn chart(row: &Row, axis: &Axis) -> (String, String) {
     }
     let scale = format!("<span class=\"sb-scale\">{} to {}</span>", format_number(low), format_number(high));
     (path("sb-area", &area) + &path("sb-ceiling", &ceiling) + &path("sb-line", &line), scale)
-}
-
-/// Where a pool starts to move, and where it arrives at a bound.
-fn bends(span: &Span<'_>) -> impl Iterator<Item = Duration> {
-    let moving = match span.level {
-        Level::Pool(anchor) if anchor.rate != 0.0 => Some(anchor),
-        _ => None,
-    };
-    let times = moving.into_iter().flat_map(|anchor| {
-        let bound = if anchor.rate > 0.0 { anchor.max } else { 0.0 };
-        let travel = Duration::try_from_secs_f64((bound - anchor.value) / anchor.rate);
-        [anchor.since, anchor.since.saturating_add(travel.unwrap_or(Duration::MAX))]
-    });
-    times.filter(|&time| span.start < time && time < span.end)
 }
 
 fn lane(row: &Row, axis: &Axis) -> String {

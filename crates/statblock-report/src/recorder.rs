@@ -9,10 +9,13 @@ use statblock_scenario::{Entry, Happenings, State, format_time};
 use crate::log::Log;
 use crate::markup::escape;
 use crate::segment::Segment;
+use crate::shadow::{NANOSECOND, Shadow};
 
 const MOMENTS: usize = 20_000;
 /// Over all rows. Each is some tens of bytes of the page.
 const KEYFRAMES: usize = 200_000;
+/// Moments with a change and no event. Finding one takes some fifty copies of the world.
+const SILENT_MOMENTS: usize = 2_000;
 const TAKES: usize = 50;
 const LOG_ROWS: usize = 5_000;
 
@@ -31,12 +34,13 @@ pub struct Recorder {
     segment: Segment,
     /// Those that a `load` has ended.
     earlier: Vec<Segment>,
-    /// A wait tells of its events when they are over. This copy of the world follows behind, from one to the next.
-    shadow: Option<World>,
+    /// From when the world has started.
+    shadow: Option<Shadow>,
     names: BTreeMap<Entity, String>,
     /// Whether a command has run since the last sample.
     is_stale: bool,
     moments: usize,
+    silent_moments: usize,
     keyframes: usize,
     /// Where the page was full.
     cut: Option<Duration>,
@@ -57,6 +61,7 @@ impl Recorder {
             names: BTreeMap::new(),
             is_stale: false,
             moments: 0,
+            silent_moments: 0,
             keyframes: 0,
             cut: None,
             met: 0,
@@ -139,22 +144,40 @@ impl Recorder {
     fn follow(&mut self, events: Happenings<'_>) {
         let Some(mut shadow) = self.shadow.take() else { return };
         let mut events = events.iter().peekable();
-        while let Some(happening) = events.next().filter(|_| self.cut.is_none()) {
-            self.segment.note_event(happening);
+        while let Some(happening) = events.next() {
             let time = happening.event().time();
+            if !self.is_stale {
+                self.pass_time(&mut shadow, time.saturating_sub(NANOSECOND));
+            }
+            if self.cut.is_some() {
+                break;
+            }
+            self.segment.note_event(happening);
             let is_last_of_moment = events.peek().is_none_or(|next| next.event().time() != time);
             // The events of a command wait for the state that ends its line.
             if is_last_of_moment && !self.is_stale {
-                shadow.advance(time.saturating_sub(shadow.now()));
-                self.sample(&shadow);
+                shadow.advance_to(time);
+                self.sample(shadow.world());
             }
         }
         self.shadow = Some(shadow);
     }
 
+    /// Crosses a span without events, and samples whatever changes in it nonetheless.
+    fn pass_time(&mut self, shadow: &mut Shadow, end: Duration) {
+        while self.cut.is_none() && shadow.advance_to_change(end, &self.segment.entities()) {
+            self.silent_moments += 1;
+            self.sample(shadow.world());
+        }
+    }
+
     fn catch_up(&mut self, state: State<'_>) {
-        self.segment.end = state.world().now();
-        if !std::mem::take(&mut self.is_stale) && self.shadow.is_some() {
+        if !std::mem::take(&mut self.is_stale)
+            && let Some(mut shadow) = self.shadow.take()
+        {
+            self.pass_time(&mut shadow, state.world().now());
+            self.segment.end = self.cut.unwrap_or(state.world().now());
+            self.shadow = Some(shadow);
             return;
         }
         for (name, entity) in state.entities() {
@@ -164,16 +187,13 @@ impl Recorder {
             self.segment.add_entity(entity, name);
         }
         self.sample(state.world());
-        let mut shadow = state.world().clone();
-        shadow.set_recorded_events(&[]);
-        drop(shadow.stop_recording());
-        self.shadow = Some(shadow);
+        self.shadow = Some(Shadow::new(state.world()));
     }
 
     fn sample(&mut self, world: &World) {
         self.keyframes += self.segment.sample(world, &self.names);
         self.moments += 1;
-        if self.moments >= MOMENTS || self.keyframes >= KEYFRAMES {
+        if self.moments >= MOMENTS || self.silent_moments >= SILENT_MOMENTS || self.keyframes >= KEYFRAMES {
             self.cut = Some(world.now());
         }
     }

@@ -7,6 +7,7 @@ use statblock::Anchor;
 use statblock_scenario::format_number;
 
 use crate::markup::escape;
+use crate::pool;
 
 /// In the order in which they are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +45,8 @@ pub(crate) struct Keyframe {
 pub(crate) struct Row {
     /// The class that gives it its colour.
     pub tone: &'static str,
+    /// A row that is not drawn is still kept, so that its past is there if it comes to be drawn.
+    pub is_drawn: bool,
     /// Never empty.
     pub keyframes: Vec<Keyframe>,
 }
@@ -57,9 +60,7 @@ impl Level {
     pub(crate) fn value_at(&self, time: Duration) -> Option<f64> {
         match *self {
             Self::Number(value) => Some(value),
-            Self::Pool(Anchor { value, since, rate, max, .. }) => {
-                Some((value + rate * time.saturating_sub(since).as_secs_f64()).clamp(0.0, max))
-            }
+            Self::Pool(ref anchor) => Some(pool::value_at(anchor, time)),
             _ => None,
         }
     }
@@ -79,6 +80,16 @@ impl Level {
 }
 
 impl Row {
+    /// Says whether the step differs from the last, and so was added.
+    pub(crate) fn add(&mut self, step: Keyframe) -> bool {
+        let is_new =
+            self.keyframes.last().is_none_or(|last| last.level != step.level || last.note != step.note);
+        if is_new {
+            self.keyframes.push(step);
+        }
+        is_new
+    }
+
     pub(crate) fn last(&self) -> &Keyframe {
         &self.keyframes[self.keyframes.len() - 1]
     }

@@ -3,37 +3,32 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use statblock::{
-    AbilityId, Anchor, AttributeId, Entity, Error, EventKind, InstanceView, Role, VitalId, World,
-};
+use statblock::{AbilityId, AttributeId, Entity, Error, EventKind, InstanceView, Role, VitalId};
 use statblock_scenario::{Happening, format_number, format_time};
 
+use crate::exposure::Exposure;
 use crate::markup::{breakable, escape};
 use crate::plot::{self, Axis};
+use crate::pool::PoolHistory;
 use crate::row::{Keyframe, Kind, Level, Notes, Row};
-
-/// How many events of one moment, or instances of one effect, an explanation lists.
-const LISTED: usize = 12;
+use crate::sample::{LISTED, Sample, Sources};
 
 #[derive(Debug)]
 pub(crate) struct EntityTrack {
     pub name: String,
+    pub exposure: Exposure,
     /// Until it is gone.
     entity: Option<Entity>,
     /// Each that it has had.
     kits: Vec<String>,
     born: Option<Duration>,
     rows: BTreeMap<(Kind, String), Row>,
-    /// What has happened to the entity since the last sample, in words.
+    /// By the vital's name.
+    pools: BTreeMap<String, PoolHistory>,
+    /// The first things that have happened to the entity since the last sample, in words.
     recent_events: Vec<String>,
+    unlisted_events: usize,
     uses: BTreeMap<String, u32>,
-}
-
-/// A moment of the run.
-pub(crate) struct Sample<'a> {
-    pub world: &'a World,
-    pub names: &'a BTreeMap<Entity, String>,
-    pub command: Option<&'a str>,
 }
 
 /// What one row shows now.
@@ -41,6 +36,7 @@ struct RowValue {
     level: Level,
     tone: &'static str,
     note: String,
+    is_drawn: bool,
 }
 
 type RowValues = BTreeMap<(Kind, String), RowValue>;
@@ -53,7 +49,10 @@ impl EntityTrack {
             kits: Vec::new(),
             born: None,
             rows: BTreeMap::new(),
+            exposure: Exposure::default(),
+            pools: BTreeMap::new(),
             recent_events: Vec::new(),
+            unlisted_events: 0,
             uses: BTreeMap::new(),
         }
     }
@@ -74,38 +73,58 @@ impl EntityTrack {
         if let (EventKind::Activated, Some(ability)) = (happening.event().kind(), happening.subject()) {
             *self.uses.entry(ability.to_owned()).or_default() += 1;
         }
-        if self.recent_events.len() < LISTED && !happening.is_noise() {
-            self.recent_events.push(happening.to_string());
+        // A pool's note gives its own old and new value, and has no use for those of other pools.
+        let is_of_pool = matches!(
+            happening.event().kind(),
+            EventKind::VitalChanged | EventKind::VitalDepleted | EventKind::VitalFull
+        );
+        if is_of_pool || happening.is_noise() {
+            return;
         }
+        if self.recent_events.len() < LISTED {
+            self.recent_events.push(happening.to_string());
+        } else {
+            self.unlisted_events += 1;
+        }
+    }
+
+    /// Lets time pass without a change. Adds a step wherever a pool starts or stops, and gives their number.
+    pub(crate) fn advance_to(&mut self, end: Duration, notes: &mut Notes) -> usize {
+        self.exposure.advance_to(end);
+        let mut added = 0;
+        for (name, pool) in &mut self.pools {
+            while let Some(time) = pool.next_bend(end) {
+                pool.advance_to(time);
+                let step = Keyframe { time, level: Level::Pool(pool.anchor), note: notes.add(pool.note()) };
+                let row = self.rows.get_mut(&(Kind::Vital, name.clone()));
+                added += usize::from(row.is_some_and(|row| row.add(step)));
+            }
+            pool.advance_to(end);
+        }
+        added
     }
 
     /// Adds a step to each row that has changed, and gives their number.
     pub(crate) fn sample(&mut self, sample: &Sample<'_>, notes: &mut Notes) -> usize {
         let time = sample.world.now();
+        let mut added = self.advance_to(time, notes);
         self.born.get_or_insert(time);
+        self.exposure.sample(self.entity, sample);
         let mut row_values = self.entity.and_then(|entity| self.see(entity, sample).ok()).unwrap_or_default();
+        self.pools.retain(|name, _| row_values.contains_key(&(Kind::Vital, name.clone())));
         self.recent_events.clear();
+        self.unlisted_events = 0;
         for (key, row) in &self.rows {
             if row.last().level != Level::Absent && !row_values.contains_key(key) {
                 let note = format!("{} is gone since {}", key.1, format_time(time));
-                row_values.insert(key.clone(), RowValue { level: Level::Absent, tone: row.tone, note });
+                let gone = RowValue { level: Level::Absent, tone: row.tone, note, is_drawn: false };
+                row_values.insert(key.clone(), gone);
             }
         }
-        let mut added = 0;
-        for (key, RowValue { level, tone, note }) in row_values {
-            let is_pool = key.0 == Kind::Vital;
-            let keyframes =
-                &mut self.rows.entry(key).or_insert(Row { tone, keyframes: Vec::new() }).keyframes;
-            let is_same_level = keyframes.last().is_some_and(|last| last.level == level);
-            // A pool's note tells of its last change, so it stays until the next.
-            if is_same_level && is_pool {
-                continue;
-            }
-            let note = notes.add(note);
-            if !is_same_level || keyframes.last().is_some_and(|last| last.note != note) {
-                keyframes.push(Keyframe { time, level, note });
-                added += 1;
-            }
+        for (key, RowValue { level, tone, note, is_drawn }) in row_values {
+            let row = self.rows.entry(key).or_insert(Row { tone, is_drawn, keyframes: Vec::new() });
+            row.is_drawn |= is_drawn;
+            added += usize::from(row.add(Keyframe { time, level, note: notes.add(note) }));
         }
         added
     }
@@ -118,70 +137,81 @@ impl EntityTrack {
             self.kits.push(kit.to_owned());
         }
         let mut row_values = RowValues::new();
-        let mut add = |kind, name: Option<&str>, level, tone, note| {
-            row_values.insert((kind, name.unwrap_or_default().to_owned()), RowValue { level, tone, note });
+        let mut add = |kind, name: Option<&str>, level, tone, note, is_drawn| {
+            let key = (kind, name.unwrap_or_default().to_owned());
+            row_values.insert(key, RowValue { level, tone, note, is_drawn });
         };
+        let context = self.context(sample);
         for vital in rules.all::<VitalId>() {
             let Some(anchor) = world.anchor(entity, vital)? else { continue };
             let roles = [(Role::Health, "sb-health"), (Role::Stamina, "sb-stamina")];
             let role = roles.iter().find(|(role, _)| rules.role(*role) == Some(vital));
-            let (tone, note) = (role.map_or("sb-pool", |role| role.1), self.pool_note(&anchor, sample));
-            add(Kind::Vital, rules.name(vital), Level::Pool(anchor), tone, note);
+            let name = rules.name(vital);
+            let pool = self.pools.entry(name.unwrap_or_default().to_owned());
+            let pool = pool.or_insert_with(|| PoolHistory::new(anchor, world.now()));
+            pool.set_anchor(anchor, &context);
+            add(
+                Kind::Vital,
+                name,
+                Level::Pool(anchor),
+                role.map_or("sb-pool", |role| role.1),
+                pool.note(),
+                true,
+            );
         }
         for attribute in rules.all::<AttributeId>() {
             let why = world.explain(entity, attribute)?;
             let note = why.display_with(|source| sample.name(source)).to_string();
-            add(Kind::Attribute, rules.name(attribute), Level::Number(why.value), "sb-number", note);
+            add(Kind::Attribute, rules.name(attribute), Level::Number(why.value), "sb-number", note, true);
         }
         let instances: Vec<_> = world.instances(entity)?.collect();
+        let sources = sample.sources(entity);
         for alike in instances.chunk_by(|a, b| a.effect() == b.effect()) {
-            let (name, status) = (rules.name(alike[0].effect()), alike[0].status());
-            if status.is_some() || alike.iter().any(|instance| instance.remaining().is_some()) {
-                let status = status.and_then(|tag| rules.name(tag));
-                let counting = alike.iter().filter(|instance| instance.inactive().is_none());
-                let stacks = counting.map(InstanceView::stacks).fold(0, u32::saturating_add);
-                let note = status.or(name).unwrap_or_default().to_owned() + &sample.instances_note(alike);
-                add(Kind::Status, name, Level::Stacks(stacks), status_tone(status), note);
-            }
+            let name = rules.name(alike[0].effect());
+            let status = alike[0].status().and_then(|tag| rules.name(tag));
+            let is_drawn = status.is_some() || alike.iter().any(|instance| instance.remaining().is_some());
+            let counting = alike.iter().filter(|instance| instance.inactive().is_none());
+            let stacks = counting.map(InstanceView::stacks).fold(0, u32::saturating_add);
+            let note = status.or(name).unwrap_or_default().to_owned() + &instances_note(alike, &sources);
+            add(Kind::Status, name, Level::Stacks(stacks), status_tone(status), note, is_drawn);
         }
         for (tag, count) in world.tags(entity)? {
-            if instances.iter().all(|instance| instance.status() != Some(tag)) {
-                let note = format!("{} has a count of {count}", rules.name(tag).unwrap_or_default());
-                add(Kind::Tag, rules.name(tag), Level::Stacks(count), "sb-tag", note);
-            }
+            let is_status = instances
+                .iter()
+                .any(|instance| instance.status() == Some(tag) && instance.inactive().is_none());
+            let note = format!("{} has a count of {count}", rules.name(tag).unwrap_or_default());
+            add(Kind::Tag, rules.name(tag), Level::Stacks(count), "sb-tag", note, !is_status);
         }
         for ability in rules.all::<AbilityId>() {
             let name = rules.name(ability).unwrap_or_default();
             let uses = self.uses.get(name).copied().unwrap_or(0);
             let is_running = world.running(entity, ability)?.is_some();
-            if uses > 0 || is_running {
+            // After a `load`, an ability may be running without a use in this drawing.
+            if uses > 0 || is_running || self.rows.contains_key(&(Kind::Ability, name.to_owned())) {
                 let description = rules.ability_label(ability).and_then(|label| label.description);
                 let note = description.map_or(name.to_owned(), |text| format!("{name}: {text}"));
-                add(Kind::Ability, Some(name), Level::Ability { uses, is_running }, "sb-ability", note);
+                add(Kind::Ability, Some(name), Level::Ability { uses, is_running }, "sb-ability", note, true);
             }
         }
         Ok(row_values)
     }
 
-    /// The script puts the value at the cursor above it.
-    fn pool_note(&self, anchor: &Anchor, sample: &Sample<'_>) -> String {
-        let is_at_bound = anchor.value == if anchor.rate > 0.0 { anchor.max } else { 0.0 };
-        let mut note = if anchor.rate == 0.0 || is_at_bound {
-            "  not moving".to_owned()
-        } else {
-            let (sign, rate) = (if anchor.rate > 0.0 { "+" } else { "" }, format_number(anchor.rate));
-            let (value, since) = (format_number(anchor.value), format_time(anchor.since));
-            format!("  moving {sign}{rate} a second, from {value} at {since}")
-        };
-        note += &format!("\n  last changed at {}", format_time(sample.world.now()));
-        note.extend(sample.command.map(|command| format!("\n    > {command}")));
-        note.extend(self.recent_events.iter().map(|recent_events| format!("\n    {recent_events}")));
-        note
+    /// The command and the events of this moment, as lines for a pool's note.
+    fn context(&self, sample: &Sample<'_>) -> String {
+        let command = sample.command.map(|command| format!("> {command}"));
+        let more = (self.unlisted_events > 0).then(|| format!("and {} more", self.unlisted_events));
+        let lines: String = command
+            .iter()
+            .chain(&self.recent_events)
+            .chain(&more)
+            .map(|line| format!("\n    {line}"))
+            .collect();
+        if lines.is_empty() { lines } else { format!("\n  at that moment:{lines}") }
     }
 
     pub(crate) fn to_html(&self, axis: &Axis) -> String {
         let (mut drawn, mut steady, mut steady_count) = (String::new(), String::new(), 0);
-        for ((kind, name), row) in &self.rows {
+        for ((kind, name), row) in self.rows.iter().filter(|(_, row)| row.is_drawn) {
             let first = &row.keyframes[0];
             let is_steady = matches!(kind, Kind::Attribute | Kind::Tag)
                 && Some(first.time) == self.born
@@ -216,29 +246,22 @@ impl EntityTrack {
     }
 }
 
-impl Sample<'_> {
-    fn name(&self, entity: Entity) -> &str {
-        self.names.get(&entity).map_or("someone", String::as_str)
-    }
-
-    fn instances_note(&self, instances: &[InstanceView<'_>]) -> String {
-        let mut note = String::new();
-        for instance in instances.iter().take(LISTED) {
-            note += &format!("\n  from {}", instance.source_kind().name());
-            note.extend(instance.source().map(|source| format!(", by {}", self.name(source))));
-            if instance.magnitude() != 0.0 {
-                note += &format!(", magnitude {}", format_number(instance.magnitude()));
-            }
-            if instance.stacks() > 1 {
-                note += &format!(", {} stacks", instance.stacks());
-            }
-            note.extend(instance.inactive().map(|why| format!(" (does not count: {})", why.name())));
+fn instances_note(instances: &[InstanceView<'_>], sources: &Sources<'_>) -> String {
+    let mut note = String::new();
+    for instance in instances.iter().take(LISTED) {
+        note += &format!("\n  from {}", sources.describe(instance));
+        if instance.magnitude() != 0.0 {
+            note += &format!(", magnitude {}", format_number(instance.magnitude()));
         }
-        if instances.len() > LISTED {
-            note += &format!("\n  and {} more", instances.len() - LISTED);
+        if instance.stacks() > 1 {
+            note += &format!(", {} stacks", instance.stacks());
         }
-        note
+        note.extend(instance.inactive().map(|why| format!(" (does not count: {})", why.name())));
     }
+    if instances.len() > LISTED {
+        note += &format!("\n  and {} more", instances.len() - LISTED);
+    }
+    note
 }
 
 pub(crate) fn status_tone(status: Option<&str>) -> &'static str {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::Value;
 use statblock::{AttributeId, VitalId};
@@ -21,6 +22,12 @@ fn draw_file(name: &str, text: &str) -> String {
 
 fn draw(text: &str) -> String {
     draw_file("test.scenario", text)
+}
+
+fn draw_with(rules: &str, scenario: &str) -> String {
+    let html = draw_file("test.md", &format!("## Test\n```toml\n{rules}\n```\n```scenario\n{scenario}\n```"));
+    assert!(!html.contains("sb-failed"), "{html}");
+    html
 }
 
 fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
@@ -61,7 +68,7 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
     let mut compared = 0;
     for path in files.filter(|path| Case::is_case_file(path)) {
         for case in Case::parse(&path, &fs::read_to_string(&path).unwrap()) {
-            let (mut recorder, mut truths) = (Recorder::new(""), Vec::new());
+            let (mut recorder, mut truths, mut motions) = (Recorder::new(""), Vec::new(), Vec::new());
             let mut last = None;
             case.run(&Disk, Options::default(), &mut |entry| {
                 recorder.record(entry);
@@ -71,6 +78,8 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
                 let stride = state.world().now().saturating_sub(world.now()).div_f64(3.217);
                 for _ in (0..3).filter(|_| !stride.is_zero()) {
                     world.advance(stride);
+                    let mut later = world.clone();
+                    later.advance(Duration::from_micros(1));
                     let (rules, time) = (world.rules(), world.now().as_secs_f64());
                     for (name, entity) in cast.iter().filter(|(_, entity)| world.contains(*entity)) {
                         let attributes = rules.all::<AttributeId>();
@@ -78,6 +87,10 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
                             attributes.map(|id| (rules.name(id), world.value(*entity, id).unwrap()));
                         let vitals =
                             rules.all::<VitalId>().filter(|&id| world.has_vital(*entity, id).unwrap());
+                        let vitals = vitals.inspect(|&id| {
+                            let is_moving = world.vital(*entity, id) != later.vital(*entity, id);
+                            motions.push((name.clone(), rules.name(id).unwrap().to_owned(), time, is_moving));
+                        });
                         let vitals =
                             vitals.map(|id| (rules.name(id), world.vital(*entity, id).unwrap().value));
                         for (row, value) in attributes.chain(vitals) {
@@ -94,6 +107,16 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
                 assert!((shown - value).abs() < 0.001, "{place} is {value}, and is shown as {shown}");
                 compared += 1;
             }
+            for (entity, name, time, is_moving) in motions.iter().filter(|_| !html.contains("Loaded")) {
+                let note = why(&html, entity, name, *time);
+                let place = format!("{}, {}: {entity}.{name} at {time}", path.display(), case.title());
+                assert_eq!(note.starts_with("  moving"), *is_moving, "{place}: {note}");
+            }
+            for line in
+                html.lines().filter(|line| line.contains("</b> takes ") || line.contains("</b> heals "))
+            {
+                assert!(line.contains("data-why"), "{}, {}: {line}", path.display(), case.title());
+            }
         }
     }
     assert!(compared > 3_000, "{compared}");
@@ -104,11 +127,83 @@ fn a_pool_is_drawn_through_its_delay_and_up_to_its_maximum() {
     let html = draw("use adventure\nspawn hero\nat 1 modify hero Stamina -40\nat 10");
     let line = between(row(&html, "hero", "Stamina"), "class=\"sb-line\" d=\"", "\"");
     assert_eq!(line, "M0.0 0.0L100.0 0.0L100.0 40.0L200.0 40.0L600.0 0.0L1000.0 0.0");
-    let note = why(&html, "hero", "Stamina", 3.0);
-    assert!(
-        note.contains("+10 a second, from 60 at 2s") && note.contains("modify hero Stamina -40"),
-        "{note}"
+    let notes = [0.5, 1.5, 3.0, 7.0].map(|time| why(&html, "hero", "Stamina", time));
+    let jump = "at 1s, from 100 to 60\n  at that moment:\n    &gt; modify hero Stamina -40";
+    assert_eq!(
+        notes,
+        [
+            "  not moving\n  unchanged since 0s".to_owned(),
+            format!("  not moving: +10 a second is delayed until 2s\n  last changed {jump}"),
+            format!("  moving +10 a second\n  last jumped {jump}"),
+            format!("  not moving\n  last changed at 6s, when it stopped moving\n  last jumped {jump}"),
+        ]
     );
+}
+
+#[test]
+fn a_new_rate_is_no_jump_and_the_smallest_hit_is() {
+    let html = draw_with(
+        "attributes = { Regen = 0.37 }
+vitals = { Health = 1e12, Mana = { max = 100, start = 0, regen = 'Regen' } }
+effects.Focus = { duration = 1.7, modifiers = [{ attribute = 'Regen', add = 3.1 }] }",
+        "spawn a\nat 1.3 timescale a 0.3\nat 2.1 apply a Focus\nat 3 damage a 1\nat 9.7 timescale a 7\nat 11",
+    );
+    assert_eq!(why(&html, "a", "Mana", 11.0), "  moving +2.59 a second");
+    assert!(
+        why(&html, "a", "Health", 11.0).contains("last changed at 3s, from 1000000000000 to 999999999999")
+    );
+}
+
+#[test]
+fn changes_without_an_event_are_drawn_at_their_moment() {
+    let rules = r#"vitals.Heat = { max = 100, start = 0, regen = '5 + 20 * fraction("Heat", 4)' }
+effects.Combo = { status = "Status.Combo", duration = 2, stacking = { mode = "count", limit = 3, expire = "one" } }"#;
+    for end in [7, 20] {
+        let html =
+            draw_with(rules, &format!("spawn a\napply a Combo\napply a Combo\napply a Combo\nat {end}"));
+        assert_eq!([5.0, 7.0].map(|time| read(&html, "a", "Heat", time).0), ["25", "45"]);
+        assert_eq!(why(&html, "a", "Heat", 5.0), "  moving +10 a second");
+        assert_eq!(
+            [1.9, 2.0, 4.0, 6.0].map(|time| read(&html, "a", "Combo", time).0),
+            ["×3", "×2", "on", "–"]
+        );
+    }
+    let restless = r#"vitals.Heat = { max = 100, start = 0, regen = '1 + fraction("Heat", 100)' }"#;
+    let crowd: String = (0..21).map(|number| format!("at 0.{number:03} spawn e{number}\n")).collect();
+    assert!(draw_with(restless, &format!("{crowd}at 100")).contains("The page is full"));
+}
+
+#[test]
+fn an_effect_or_a_tag_is_not_gone_while_the_entity_has_it() {
+    let html = draw_with(
+        "effects.Glow = { stacking = { mode = 'independent' } }
+effects.Hot = { status = 'Status.Hot', duration = 1 }
+items.Coal.tags = ['Status.Hot']",
+        "spawn a\nhold a Glow\nequip a Coal\nat 1 apply a Glow duration=1\napply a Hot\nat 3",
+    );
+    for name in ["Glow", "Status.Hot"] {
+        assert_eq!([0.5, 1.5, 2.5].map(|time| read(&html, "a", name, time).0), ["on", "×2", "on"], "{name}");
+    }
+}
+
+#[test]
+fn each_hit_has_its_own_steps_or_says_that_it_has_totals() {
+    let html = draw_with(
+        "vitals.Health = 100
+damage.types = { Fire.mitigation = 'amount / 2', Cold.mitigation = 'amount / 2' }
+effects.Burn = { duration = 8, period = 1, on_pulse = [{ damage = 2, type = 'Fire' }] }
+effects.Echo.triggers = [{ on = 'healed', do = [{ damage = 4, type = 'Cold' }, { damage = 4, type = 'Fire' }] }]",
+        "spawn a\napply a Burn\nat 8 apply a Echo\nheal a 50",
+    );
+    let notes: Vec<_> =
+        html.split("data-why=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+    // Five pulses, and one row that folds the other three.
+    assert_eq!(notes[..6], ["2  Fire requested\n1  Fire after mitigation\n1  Fire lost from Health"; 6]);
+    assert!(notes[6].contains(" 8  gained\n42  wasted\nThese are totals."), "{}", notes[6]);
+    assert!(
+        notes[7].starts_with("4  requested\n2  after all changes to the amount\n2  lost\nThese are totals.")
+    );
+    assert_eq!(notes[8..], ["4  Fire requested\n2  Fire after mitigation\n2  Fire lost from Health"]);
 }
 
 #[test]
@@ -125,7 +220,7 @@ fn a_suspended_status_is_dormant_and_is_not_timed() {
     let html = draw("use adventure\nspawn hero Cleric\nstand hero Mud\nat 1 activate hero Dodge\nat 2");
     assert_eq!([0.5, 1.2, 1.5].map(|time| read(&html, "hero", "Slow", time).0), ["on", "dormant", "on"]);
     assert_eq!([0.5, 1.2, 1.5].map(|time| read(&html, "hero", "Dodge", time).0), ["–", "running", "1 use"]);
-    assert!(html.contains("<th>Cleric</th><td>1.6s</td><td>1.6s</td>"), "{html}");
+    assert!(html.contains("<th>hero</th><th>surface Mud</th><td>1.6s</td>"), "{html}");
 }
 
 #[test]
@@ -135,10 +230,10 @@ fn the_manual_shows_the_table_that_its_scenario_gives() {
     let rows: Vec<_> = between(&html, "<table>\n", "\n</table>").lines().collect();
     assert_eq!(rows.len(), 3);
     for row in rows {
-        let row = row.replace("<wbr>", "");
+        let row = row.replace("<wbr>", "").replace("<br>", "\n");
         let cells = row.split('<').filter_map(|part| part.split_once('>')).map(|(_, text)| text);
         let line = format!("| {} |\n", cells.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" | "));
-        assert!(manual.contains(&line), "{line}");
+        assert!(manual.replace("<br>", "\n").contains(&line), "{line}");
     }
 }
 

@@ -1,35 +1,45 @@
 //! Figures as bars, and figures over a sweep as lines. Text is HTML, so that it keeps its size at any width.
 
 use statblock_report::escape;
-use statblock_scenario::format_number;
 
-use super::{DRAW, Series, Unit};
+use super::{Series, Unit};
 use crate::estimate::Estimate;
-
-const COLOURS: usize = 8;
 
 /// An axis with round numbers on it.
 pub(super) struct Scale {
     low: f64,
     high: f64,
     ticks: Vec<f64>,
+    /// A value at which a dashed line crosses the chart, and the line's label.
+    guide: Option<(f64, String)>,
 }
 
 impl Scale {
-    /// From 0 to a round number above all of them.
-    pub(super) fn covering<'a>(estimates: impl Iterator<Item = &'a Estimate>) -> Self {
-        let tops =
-            estimates.filter_map(|estimate| estimate.interval.map(|(_, high)| high).or(estimate.value));
-        let top = tops.max_by(f64::total_cmp).filter(|&top| top > 0.0).unwrap_or(1.0);
-        let step = round_step(top);
-        Self::between(0.0, (top / step - 1e-9).ceil() * step)
+    /// Between round numbers, with room for 0, for `also` and for all the estimates.
+    pub(super) fn covering<'a>(estimates: impl Iterator<Item = &'a Estimate>, also: f64) -> Self {
+        let bounds =
+            estimates.filter_map(|estimate| estimate.interval.or(estimate.value.zip(estimate.value)));
+        let values: Vec<_> = bounds.flat_map(|(low, high)| [low, high]).chain([0.0, also]).collect();
+        let bottom = values.iter().copied().min_by(f64::total_cmp).unwrap_or(0.0);
+        let top = values.iter().copied().max_by(f64::total_cmp).filter(|&top| top > bottom).unwrap_or(1.0);
+        let step = round_step(top - bottom);
+        Self::between((bottom / step + 1e-9).floor() * step, (top / step - 1e-9).ceil() * step)
     }
 
-    pub(super) fn between(low: f64, high: f64) -> Self {
+    /// From 0% to 100%, in quarters.
+    pub(super) fn shares() -> Self {
+        Self { low: 0.0, high: 1.0, ticks: vec![0.0, 0.25, 0.5, 0.75, 1.0], guide: None }
+    }
+
+    pub(super) fn with_guide(self, value: f64, label: String) -> Self {
+        Self { guide: Some((value, label)), ..self }
+    }
+
+    fn between(low: f64, high: f64) -> Self {
         let step = round_step(high - low);
-        let ticks = (0..=6).map(|count| ((low / step - 1e-9).ceil() + f64::from(count)) * step);
+        let ticks = (0..=7).map(|count| ((low / step - 1e-9).ceil() + f64::from(count)) * step);
         let ticks = ticks.filter(|&tick| tick <= high + step * 1e-9).collect();
-        Self { low, high, ticks: if low == high { vec![low] } else { ticks } }
+        Self { low, high, ticks: if low == high { vec![low] } else { ticks }, guide: None }
     }
 
     fn percent(&self, value: f64) -> f64 {
@@ -50,34 +60,48 @@ fn round_step(span: f64) -> f64 {
         .unwrap_or(10.0 * power)
 }
 
-/// A series with its colour.
-pub(super) type Coloured<'a> = (&'a Series, usize);
-
-fn tone((series, colour): Coloured<'_>) -> String {
-    if series.who == DRAW { String::new() } else { format!(" sim-{}", colour % COLOURS) }
+/// A tick without the dust in its last digits. Fewer digits would give close ticks the same label.
+fn tick_label(value: f64) -> String {
+    let rounded = format!("{value:.13e}").parse().unwrap_or(value) + 0.0;
+    if rounded == 0.0 || (1e-6..1e15).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
 }
 
-pub(super) fn bars(all: &[Coloured<'_>], unit: Unit, scale: &Scale) -> String {
-    let bar = |&(series, colour): &Coloured<'_>| {
-        let estimate = &series.estimates[0];
-        let whisker = estimate.interval.map(|(low, high)| {
-            format!(
-                "<u style=\"left:{:.2}%;right:{:.2}%\"></u>",
-                scale.percent(low),
-                100.0 - scale.percent(high)
-            )
-        });
-        format!(
-            "<div class=\"sim-bar{}\"><span>{}</span><div><i style=\"width:{:.2}%\"></i>{}</div><b>{}</b><small>{}</small></div>\n",
-            tone((series, colour)),
-            escape(&series.name).replace('.', ".<wbr>"),
-            scale.percent(estimate.value.unwrap_or(0.0)),
-            whisker.unwrap_or_default(),
-            escape(&unit.value(estimate)),
-            escape(&unit.interval(estimate)),
-        )
+/// A series with the classes that colour it.
+pub(super) type Coloured<'a> = (&'a Series, String);
+
+/// Each bar grows from 0. `format` writes its figure and the ends of its interval.
+pub(super) fn bars(all: &[Coloured<'_>], format: impl Fn(f64) -> String, scale: &Scale) -> String {
+    let span = |tag: &str, from: f64, to: f64| {
+        let (from, to) = (scale.percent(from), scale.percent(to));
+        let (left, right) = if from < to { (from, 100.0 - to) } else { (to, 100.0 - from) };
+        format!("<{tag} style=\"left:{left:.2}%;right:{right:.2}%\"></{tag}>")
     };
-    format!("<div class=\"sim-bars\">\n{}</div>\n", all.iter().map(bar).collect::<String>())
+    let (mut html, mut guide) = (String::new(), String::new());
+    if let Some((value, label)) = &scale.guide {
+        let left = scale.percent(*value);
+        guide = format!("<s class=\"sim-guide\" style=\"left:{left:.2}%\"></s>");
+        html += &format!(
+            "<div class=\"sim-axis\"><span style=\"left:{left:.2}%\">{}</span></div>\n",
+            escape(label)
+        );
+    }
+    for (series, tone) in all {
+        let Estimate { value, interval, .. } = series.estimates[0];
+        let range = interval.map(|(low, high)| format!("{} to {}", format(low), format(high)));
+        html += &format!(
+            "<div class=\"sim-bar {tone}\"><span>{}</span><div>{}{guide}{}</div><b>{}</b><small>{}</small></div>\n",
+            escape(&series.name).replace('.', ".<wbr>"),
+            span("i", 0.0, value.unwrap_or(0.0)),
+            interval.map(|(low, high)| span("u", low, high)).unwrap_or_default(),
+            escape(&value.map_or("–".to_owned(), &format)),
+            escape(&range.unwrap_or_default()),
+        );
+    }
+    format!("<div class=\"sim-bars\">\n{html}</div>\n")
 }
 
 /// The points of a chart, each with its value of the sweep that runs along the bottom.
@@ -86,29 +110,40 @@ pub(super) struct Run<'a> {
     pub points: Vec<(usize, f64)>,
     /// The values of the other sweeps.
     pub caption: String,
+    /// Stretches of the bottom axis to shade.
+    pub shaded: Vec<(f64, f64)>,
 }
 
 pub(super) fn lines(heading: &str, all: &[Coloured<'_>], unit: Unit, up: &Scale, run: &Run<'_>) -> String {
     let across = Scale::between(run.points[0].1, run.points[run.points.len() - 1].1);
     let place = |x: f64, y: f64| format!("{:.2} {:.2}", across.percent(x), 100.0 - up.percent(y));
     let (mut shapes, mut labels, mut legend) = (String::new(), String::new(), String::new());
+    for &(low, high) in &run.shaded {
+        let (left, right) = (across.percent(low), across.percent(high));
+        shapes += &format!("<path class=\"sim-answer\" d=\"M{left:.2} 0H{right:.2}V100H{left:.2}Z\"/>");
+    }
     for &tick in &up.ticks {
         let label = match unit {
-            Unit::Share => format_number(tick * 100.0) + "%",
-            Unit::Seconds => format_number(tick) + "s",
+            Unit::Share => tick_label(tick * 100.0) + "%",
+            Unit::Seconds => tick_label(tick) + "s",
             Unit::Amount if tick >= 1e6 => format!("{tick:.1e}"),
-            Unit::Amount => format_number(tick),
+            Unit::Amount => tick_label(tick),
         };
         shapes += &format!("<path class=\"sim-grid\" d=\"M0 {:.2}H100\"/>", 100.0 - up.percent(tick));
         labels += &format!("<span class=\"sim-y\" style=\"bottom:{:.2}%\">{label}</span>", up.percent(tick));
     }
     for &tick in &across.ticks {
-        let (left, label) = (across.percent(tick), format_number(tick));
+        let (left, label) = (across.percent(tick), tick_label(tick));
         labels += &format!("<span class=\"sim-x\" style=\"left:{left:.2}%\">{label}</span>");
     }
-    for &(series, colour) in all {
+    if let Some((value, label)) = &up.guide {
+        let bottom = up.percent(*value);
+        labels +=
+            &format!("<span class=\"sim-guide\" style=\"bottom:{bottom:.2}%\">{}</span>", escape(label));
+    }
+    for (series, tone) in all {
         let points: Vec<_> = run.points.iter().map(|&(point, x)| (x, &series.estimates[point])).collect();
-        shapes += &format!("<g class=\"{}\">", tone((series, colour)).trim_start());
+        shapes += &format!("<g class=\"{tone}\">");
         for known in
             points.split(|(_, estimate)| estimate.interval.is_none()).filter(|known| !known.is_empty())
         {
@@ -131,7 +166,7 @@ pub(super) fn lines(heading: &str, all: &[Coloured<'_>], unit: Unit, up: &Scale,
         }
         shapes += "</g>";
         let name = if series.what.is_empty() { &series.who } else { &series.what };
-        legend += &format!("<span class=\"sim-key{}\">{}</span> ", tone((series, colour)), escape(name));
+        legend += &format!("<span class=\"sim-key {tone}\">{}</span> ", escape(name));
     }
     format!(
         r#"<figure><figcaption><b>{}</b> <small>{}</small> {legend}</figcaption><div class="sim-plot"><svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">{shapes}</svg>{labels}</div><p>{}</p></figure>

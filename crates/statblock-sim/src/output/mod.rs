@@ -3,6 +3,7 @@
 mod chart;
 mod csv;
 mod html;
+mod palette;
 mod solution;
 mod text;
 mod worth;
@@ -133,12 +134,14 @@ impl Unit {
         format!("{} ({})", self.value(estimate), self.interval(estimate))
     }
 
+    fn signed(self, value: f64) -> String {
+        format!("{}{}", if value < 0.0 { '-' } else { '+' }, self.format(value.abs()))
+    }
+
     /// As [`Self::in_full`], with signs.
     fn change(self, estimate: &Estimate) -> String {
-        let signed =
-            |value: f64| format!("{}{}", if value < 0.0 { '-' } else { '+' }, self.format(value.abs()));
         let (value, (low, high)) = estimate.value.zip(estimate.interval).unwrap_or_default();
-        format!("{} ({} to {})", signed(value), signed(low), signed(high))
+        format!("{} ({} to {})", self.signed(value), self.signed(low), self.signed(high))
     }
 }
 

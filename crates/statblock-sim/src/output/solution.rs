@@ -4,6 +4,7 @@ use statblock_report::escape;
 use statblock_scenario::format_number;
 
 use super::chart::{self, Run, Scale};
+use super::palette::Palette;
 use super::{Series, TIMEOUTS, Unit, csv, html, text};
 use crate::solve::{Answer, AnswerKind, Goal, Solution};
 
@@ -33,21 +34,28 @@ impl Solution {
             .enumerate()
             .map(|(point, &(value, estimate))| ((point, value), estimate))
             .unzip();
-        let name = match &self.goal {
-            Goal::WinRate(side, _) => format!("Win rate of {side}"),
-            Goal::Length(_) => "Length of a fight".to_owned(),
+        let (goal, palette) = (self.goal.figure(), Palette::new(&self.plan, &[]));
+        let (name, tone) = match &self.goal {
+            Goal::WinRate(side, _) => (format!("Win rate of {side}"), palette.side(side)),
+            Goal::Length(_) => ("Length of a fight".to_owned(), String::new()),
         };
         let series = Series { who: name.clone(), what: String::new(), name, estimates };
-        let scale = Scale::covering(series.estimates.iter());
-        let run = Run { path: &self.path, points, caption: String::new() };
-        let chart = if self.tried.is_empty() {
-            String::new()
-        } else {
-            chart::lines("", &[(&series, 0)], self.unit(), &scale, &run)
+        let scale = match self.goal {
+            Goal::WinRate(..) => Scale::shares(),
+            Goal::Length(_) => Scale::covering(series.estimates.iter(), goal),
         };
-        let findings: String =
+        let scale = scale.with_guide(goal, format!("goal {}", self.goal_in_words()));
+        let shaded: Vec<_> = self.answers.iter().map(|answer| (answer.low, answer.high)).collect();
+        let caption = if shaded.is_empty() { "" } else { "An answer's range is shaded grey." };
+        let run = Run { path: &self.path, points, caption: caption.to_owned(), shaded };
+        let mut body: String =
             self.findings().iter().map(|finding| format!("<p>{}</p>\n", escape(finding))).collect();
-        let body = format!("{findings}<div class=\"sim-charts\">\n{chart}</div>\n");
+        if !self.tried.is_empty() {
+            let chart = chart::lines("", &[(&series, tone)], self.unit(), &scale, &run);
+            let points = self.tried.iter().map(|&(value, _)| vec![value]);
+            let table = html::table(&[&self.path], points, &[series], self.unit());
+            body += &format!("<div class=\"sim-search\">\n{chart}{table}</div>\n");
+        }
         html::report(
             &self.plan.title(),
             &self.preamble(),
@@ -71,12 +79,17 @@ impl Solution {
     }
 
     fn question(&self) -> String {
-        let (path, figure) = (&self.path, self.goal.figure());
+        let (path, goal) = (&self.path, self.goal_in_words());
         match &self.goal {
-            Goal::WinRate(side, _) => {
-                format!("{path} at which {side} wins {}%", format_number(figure * 100.0))
-            }
-            Goal::Length(_) => format!("{path} at which a mean fight lasts {}s", format_number(figure)),
+            Goal::WinRate(side, _) => format!("{path} at which {side} wins {goal}"),
+            Goal::Length(_) => format!("{path} at which a mean fight lasts {goal}"),
+        }
+    }
+
+    fn goal_in_words(&self) -> String {
+        match self.goal {
+            Goal::WinRate(..) => format_number(self.goal.figure() * 100.0) + "%",
+            Goal::Length(_) => format_number(self.goal.figure()) + "s",
         }
     }
 

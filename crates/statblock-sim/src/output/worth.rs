@@ -3,7 +3,10 @@
 use statblock_report::escape;
 use statblock_scenario::format_number;
 
-use super::{TIMEOUTS, Unit, csv, html, text};
+use super::chart::{self, Scale};
+use super::palette::Palette;
+use super::{Series, TIMEOUTS, Unit, csv, html, text};
+use crate::estimate::Estimate;
 use crate::worth::{AttributeWorth, Worth};
 
 const HEADS: [&str; 4] = ["attribute", "value", "win rate", "length of a fight"];
@@ -29,23 +32,47 @@ impl Worth {
         csv::write(["before", "after"], rows)
     }
 
-    /// As one self-contained page.
+    /// As one self-contained page of charts.
     pub fn to_html(&self) -> String {
-        let row = |tag: &str, cells: [&str; 4]| {
-            format!("<tr>{}</tr>\n", cells.map(|cell| format!("<{tag}>{}</{tag}>", escape(cell))).concat())
-        };
-        let rows: String =
-            self.table().iter().map(|cells| row("td", cells.each_ref().map(String::as_str))).collect();
-        let idle = self.idle().map(|line| format!("<p>{}</p>\n", escape(&line))).unwrap_or_default();
-        let body = format!(
-            "<div class=\"sb-table\" tabindex=\"0\"><table>\n<thead>{}</thead>\n{rows}</table></div>\n{idle}",
-            row("th", HEADS)
-        );
+        let mut body = String::new();
+        if self.ranked().next().is_some() {
+            let heading = format!("Change in the win rate of {}, in percentage points", self.side);
+            let win_rate = self.chart(&heading, Unit::Share, |worth| worth.win_rate);
+            let length = self.chart("Change in the length of a fight", Unit::Seconds, |worth| worth.length);
+            body += &format!("<div class=\"sim-changes\">\n{win_rate}{length}</div>\n");
+        }
+        body.extend(self.idle().map(|line| format!("<p>{}</p>\n", escape(&line))));
         html::report(
             &self.plan.title(),
             &self.preamble(),
             &html::section("sim-wide", &self.question(), &body),
         )
+    }
+
+    /// A bar for each attribute that changed a fight.
+    fn chart(&self, heading: &str, unit: Unit, figure: fn(&AttributeWorth) -> Estimate) -> String {
+        let series = |worth: &AttributeWorth| Series {
+            who: self.fighter.clone(),
+            what: worth.attribute.clone(),
+            name: format!(
+                "{} {} → {}",
+                worth.attribute,
+                format_number(worth.before),
+                format_number(worth.after)
+            ),
+            estimates: vec![figure(worth)],
+        };
+        let all: Vec<_> = self.ranked().map(series).collect();
+        let scale = Scale::covering(all.iter().flat_map(|series| &series.estimates), 0.0);
+        let tone = Palette::new(&self.plan, &[]).side(&self.side);
+        let coloured: Vec<_> = all.iter().map(|series| (series, tone.clone())).collect();
+        let bars = chart::bars(&coloured, |value| unit.signed(value), &scale.with_guide(0.0, "0".to_owned()));
+        format!("<figure><figcaption><b>{}</b></figcaption>\n{bars}</figure>\n", escape(heading))
+    }
+
+    /// The attributes that changed a fight.
+    fn ranked(&self) -> impl Iterator<Item = &AttributeWorth> {
+        self.attributes.iter().filter(|worth| worth.changed_fights > 0)
     }
 
     fn preamble(&self) -> Vec<String> {
@@ -75,7 +102,7 @@ impl Worth {
                 Unit::Seconds.change(&worth.length),
             ]
         };
-        self.attributes.iter().filter(|worth| worth.changed_fights > 0).map(row).collect()
+        self.ranked().map(row).collect()
     }
 
     fn idle(&self) -> Option<String> {
