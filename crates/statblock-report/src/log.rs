@@ -90,6 +90,7 @@ impl Log {
 
     pub(crate) fn into_html(mut self) -> String {
         self.close();
+        let hint = if self.hits.is_empty() { "" } else { " <small>Click a hit for its steps.</small>" };
         let mut hits = Hits::new();
         self.hits.into_iter().for_each(|(key, hit)| hits.entry(key).or_default().push_back(hit));
         let (mut html, mut commands, mut last_time) = (String::new(), 0, None);
@@ -102,7 +103,7 @@ impl Log {
             html += "<li class=\"sb-comment\"><span>The log is full. <code>statblock run</code> prints all of it.</span></li>\n";
         }
         format!(
-            "<section class=\"sb-events\"><h3>Events</h3><ol class=\"sb-log\" tabindex=\"0\">\n{html}</ol></section>\n"
+            "<section class=\"sb-events\"><h3>Events{hint}</h3><ol class=\"sb-log\" tabindex=\"0\">\n{html}</ol></section>\n"
         )
     }
 

@@ -99,7 +99,7 @@ impl Segment {
         format!(
             r#"{crowded}<div class="sb-take">
 <div class="sb-charts">
-<div class="sb-clock"><span class="sb-hint">Drag to any moment. Click a number or a hit to see why.</span><div class="sb-track"><input class="sb-scrub" type="range" aria-label="Time in seconds" min="{start}" max="{end}" step="any" value="{end}" autocomplete="off">{ticks}</div><output class="sb-now">{now}</output></div>
+<div class="sb-clock"><span class="sb-hint">Drag to any moment. Click a number to see why.</span><div class="sb-track"><input class="sb-scrub" type="range" aria-label="Time in seconds" min="{start}" max="{end}" step="any" value="{end}" autocomplete="off">{ticks}</div><output class="sb-now">{now}</output></div>
 {tracks}{exposure}</div>
 {log}{notes}</div>
 "#,

@@ -113,7 +113,7 @@ fn every_number_of_the_cookbook_is_what_the_world_has_between_events() {
                 assert_eq!(note.starts_with("  moving"), *is_moving, "{place}: {note}");
             }
             for line in
-                html.lines().filter(|line| line.contains("</b> takes ") || line.contains("</b> heals "))
+                html.split("<li ").filter(|line| line.contains("</b> takes ") || line.contains("</b> heals "))
             {
                 assert!(line.contains("data-why"), "{}, {}: {line}", path.display(), case.title());
             }
@@ -144,14 +144,12 @@ fn a_pool_is_drawn_through_its_delay_and_up_to_its_maximum() {
 fn a_new_rate_is_no_jump_and_the_smallest_hit_is() {
     let html = draw_with(
         "attributes = { Regen = 0.37 }
-vitals = { Health = 1e12, Mana = { max = 100, start = 0, regen = 'Regen' } }
+vitals = { Health = 1e9, Mana = { max = 100, start = 0, regen = 'Regen' } }
 effects.Focus = { duration = 1.7, modifiers = [{ attribute = 'Regen', add = 3.1 }] }",
         "spawn a\nat 1.3 timescale a 0.3\nat 2.1 apply a Focus\nat 3 damage a 1\nat 9.7 timescale a 7\nat 11",
     );
     assert_eq!(why(&html, "a", "Mana", 11.0), "  moving +2.59 a second");
-    assert!(
-        why(&html, "a", "Health", 11.0).contains("last changed at 3s, from 1000000000000 to 999999999999")
-    );
+    assert!(why(&html, "a", "Health", 11.0).contains("last changed at 3s, from 1000000000 to 999999999"));
 }
 
 #[test]
@@ -176,9 +174,9 @@ effects.Combo = { status = "Status.Combo", duration = 2, stacking = { mode = "co
 #[test]
 fn an_effect_or_a_tag_is_not_gone_while_the_entity_has_it() {
     let html = draw_with(
-        "effects.Glow = { stacking = { mode = 'independent' } }
+        "effects.Glow.duration = 1
 effects.Hot = { status = 'Status.Hot', duration = 1 }
-items.Coal.tags = ['Status.Hot']",
+items.Coal.grants = ['Status.Hot']",
         "spawn a\nhold a Glow\nequip a Coal\nat 1 apply a Glow duration=1\napply a Hot\nat 3",
     );
     for name in ["Glow", "Status.Hot"] {

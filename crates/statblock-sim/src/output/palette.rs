@@ -35,6 +35,11 @@ impl<'a> Palette<'a> {
         position.map(classes).unwrap_or_default()
     }
 
+    /// The classes of a colour that stands for nothing else.
+    pub(super) fn spare(&self) -> String {
+        classes(self.plan.sides.len() + self.positions.len())
+    }
+
     /// The classes of a line, which stands for what its legend names.
     pub(super) fn line(&self, series: &Series) -> String {
         let position = self.positions.get(series.what.as_str());

@@ -37,7 +37,7 @@ impl Solution {
         let (goal, palette) = (self.goal.figure(), Palette::new(&self.plan, &[]));
         let (name, tone) = match &self.goal {
             Goal::WinRate(side, _) => (format!("Win rate of {side}"), palette.side(side)),
-            Goal::Length(_) => ("Length of a fight".to_owned(), String::new()),
+            Goal::Length(_) => ("Length of a fight".to_owned(), palette.spare()),
         };
         let series = Series { who: name.clone(), what: String::new(), name, estimates };
         let scale = match self.goal {
