@@ -1,6 +1,6 @@
 // Fills `dist` with the whole site.
 
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { build } from "esbuild";
@@ -13,14 +13,13 @@ const [library, engine] = buildWasm("statblock-web", "statblock-playground");
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: [
-    "src/index.html",
     "src/icon.svg",
     "src/style.css",
     "src/main.ts",
     { in: "src/engine/worker.ts", out: "engine-worker" },
     { in: "src/gym/worker.ts", out: "gym-worker" },
   ],
-  loader: { ".html": "copy", ".svg": "copy" },
+  loader: { ".svg": "copy" },
   define: { EXAMPLES: JSON.stringify(examples()) },
   outdir: "dist",
   bundle: true,
@@ -28,5 +27,11 @@ await build({
   minify: true,
   logLevel: "warning",
 });
+const manual = (process.env.MANUAL_URL ?? "").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+const page = readFileSync("src/index.html", "utf8");
+writeFileSync(
+  "dist/index.html",
+  page.replace('name="manual" content=""', () => `name="manual" content="${manual}"`),
+);
 writeFileSync("dist/statblock.wasm", library);
 writeFileSync("dist/engine.wasm", engine);

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** @typedef {{ id: string, group: string, title: string, about: string, rules: string, scenario: string }} Example */
+/** @typedef {{ id: string, group: string, title: string, about: string, rules: string, scenario: string, page?: string }} Example */
 
 /**
  * @param {string} path From the repository's root.
@@ -60,7 +60,9 @@ function recipes(page) {
       .toLowerCase()
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-");
-    return blocks("scenario") ? { id, group, title, about, rules: blocks("toml"), scenario: blocks("scenario") } : [];
+    const [rules, scenario] = [blocks("toml"), blocks("scenario")];
+    const inManual = `docs/cookbook/${page.replace(/md$/, "html")}#${id}`;
+    return scenario ? { id, group, title, about, rules, scenario, page: inManual } : [];
   });
 }
 
@@ -71,12 +73,18 @@ function recipes(page) {
 export function examples() {
   const group = "Start here";
   const pages = [...read("docs/cookbook/README.md").matchAll(/^\| \[.*?\]\((\w+\.md)\)/gm)].map((row) => row[1]);
-  return [
+  const all = [
     played(
       { id: "gym", group, title: "The gym" },
       "playground/examples/gym.scenario",
       '"gym.toml"',
       "playground/examples/gym.toml",
+    ),
+    played(
+      { id: "blank", group, title: "A blank page" },
+      "playground/examples/blank.scenario",
+      '"blank.toml"',
+      "playground/examples/blank.toml",
     ),
     played(
       { id: "duel", group, title: "A soulslike duel" },
@@ -89,4 +97,7 @@ export function examples() {
     pack("squad", "squad"),
     ...pages.flatMap(recipes),
   ];
+  const twin = all.find(({ id }, position) => all.findIndex((other) => other.id === id) !== position);
+  if (twin) throw new Error(`two examples would have the address #${twin.id}; rename the recipe "${twin.title}"`);
+  return all;
 }

@@ -7,6 +7,8 @@ export interface Example extends Texts {
   group: string;
   title: string;
   about: string;
+  /** Where the manual has a recipe, from the manual's root. */
+  page?: string;
 }
 
 /** Written in by `scripts/build.mjs`. */

@@ -40,11 +40,15 @@ export async function decode(hash: string): Promise<EditorContents> {
     const base64 = hash.slice(VERSION.length).replaceAll("-", "+").replaceAll("_", "/");
     const bytes = new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]);
     const inflated = bytes.stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limited);
-    const { example, view, rules, scenario }: Record<string, unknown> = await new Response(inflated).json();
-    if (typeof rules !== "string" || typeof scenario !== "string") throw new TypeError("no texts");
-    return { example: String(example), view: view === "gym" ? "gym" : "timeline", rules, scenario };
+    return contentsFrom(await new Response(inflated).json());
   } catch (cause) {
     const reason = size > MOST_BYTES ? "holds over 1 MB of text" : "is damaged; perhaps its end was cut off";
     throw new Error(`This link ${reason}.`, { cause });
   }
+}
+
+/** Throws if the object lacks a text. */
+export function contentsFrom({ example, view, rules, scenario }: Record<string, unknown>): EditorContents {
+  if (typeof rules !== "string" || typeof scenario !== "string") throw new TypeError("no texts");
+  return { example: String(example), view: view === "gym" ? "gym" : "timeline", rules, scenario };
 }

@@ -5,16 +5,19 @@ import { toml } from "@codemirror/legacy-modes/mode/toml";
 import type { Extension } from "@codemirror/state";
 
 import { find } from "./dom.js";
+import { caseFile, download } from "./download.js";
+import { keepDraft, reloadedDraft } from "./draft.js";
 import { completion } from "./editor/completion.js";
 import { Editor } from "./editor/editor.js";
 import { scenarioLanguage } from "./editor/scenario.js";
-import type { Engine, Problem, Texts } from "./engine/api.js";
+import type { Checked, Engine, Problem, Texts } from "./engine/api.js";
 import { findExample, FIRST, menuGroups, contentsOf } from "./examples.js";
 import { Gym } from "./gym/gym.js";
 import { NAMES } from "./gym/room.js";
 import { decode, encode, isEncoded, type EditorContents, type View } from "./link.js";
+import { manualAddress } from "./manual.js";
 import { messageOf, Thread, TooSlow } from "./thread.js";
-import { Timeline } from "./timeline.js";
+import { Timeline } from "./timeline/timeline.js";
 
 const TYPING_PAUSE_MILLISECONDS = 150;
 const CHECK_PATIENCE_SECONDS = 10;
@@ -22,7 +25,7 @@ const CHECK_PATIENCE_SECONDS = 10;
 // Apart from the timeline's, so that errors and completions arrive while a long scenario runs.
 const checker = new Thread<Engine>("engine-worker.js", CHECK_PATIENCE_SECONDS);
 const menu = find<HTMLSelectElement>("#examples");
-const timeline = new Timeline();
+const timeline = new Timeline((line) => editors.scenario.markLine(line));
 const gym = new Gym();
 
 let sheet = contentsOf(FIRST);
@@ -45,6 +48,7 @@ function createEditor(editor: keyof Texts, language: Extension): Editor {
 
 function edit(change: Partial<EditorContents>): void {
   sheet = { ...sheet, ...change };
+  keepDraft(isEdited() ? sheet : null);
   revision++;
   document.body.ariaBusy = "true";
   clearTimeout(pause);
@@ -60,7 +64,7 @@ async function refresh(): Promise<void> {
   find("#reset").hidden = !isEdited();
   document.body.ariaBusy = "true";
   try {
-    const checked = await checker.call("check", { rules, scenario, used: Object.values(NAMES) });
+    const checked = await check({ rules, scenario });
     if (mine !== revision) return;
     showProblems(checked.problems);
     gym.setRules(checked.toml);
@@ -71,13 +75,33 @@ async function refresh(): Promise<void> {
       if (failures && mine === revision) showProblems([...checked.problems, ...failures]);
     }
   } catch (error) {
+    find("#gym-loading").hidden = true;
     notify(
       error instanceof TooSlow
         ? "These rules take too long to load."
         : `The rules could not be checked: ${messageOf(error)}`,
     );
   } finally {
-    if (mine === revision) document.body.ariaBusy = "false";
+    if (mine === revision) {
+      document.body.ariaBusy = "false";
+      find("#timeline-loading").hidden = true;
+    }
+  }
+}
+
+function check(texts: Texts): Promise<Checked> {
+  return checker.call("check", { ...texts, used: Object.values(NAMES) });
+}
+
+/** Rules that build on a pack do not load alone, so the download has the pack merged in. */
+async function downloadRules(): Promise<void> {
+  const { rules, scenario } = sheet;
+  try {
+    const { toml, usesPacks } = await check({ rules, scenario });
+    if (toml === null) notify("The rules have errors, so a download would not load. Fix the errors first.");
+    else download("rules.toml", usesPacks ? toml : rules);
+  } catch (error) {
+    notify(`The rules could not be checked: ${messageOf(error)}`);
   }
 }
 
@@ -123,7 +147,7 @@ function open(opened: EditorContents): void {
   menu.value = (findExample(sheet.example) ?? FIRST).id;
   editors.rules.open(sheet.rules);
   editors.scenario.open(sheet.scenario);
-  timeline.introduce(findExample(sheet.example)?.about ?? "");
+  timeline.introduce(findExample(sheet.example));
   gym.forget();
   notify("");
   show(sheet.view);
@@ -137,6 +161,7 @@ async function goTo(id: string): Promise<void> {
 
 function show(view: View): void {
   sheet = { ...sheet, view };
+  keepDraft(isEdited() ? sheet : null);
   document.body.dataset.view = view;
   for (const each of ["gym", "timeline"]) find(`#show-${each}`).ariaPressed = String(each === view);
   gym.setVisible(view === "gym");
@@ -162,6 +187,9 @@ async function share(button: HTMLElement): Promise<void> {
 
 menu.append(...menuGroups());
 menu.addEventListener("change", () => void goTo(menu.value));
+menu.addEventListener("keydown", ({ key }) => key === "Escape" && menu.blur());
+find("#download-rules").addEventListener("click", () => void downloadRules());
+find("#download-scenario").addEventListener("click", () => download("scenario.md", caseFile(sheet)));
 find("#reset").addEventListener("click", () => void goTo(menu.value));
 find("#gym-halt button").addEventListener("click", () => void goTo(FIRST.id));
 find("#share").addEventListener("click", () => void share(find("#share")));
@@ -172,4 +200,12 @@ for (const view of ["gym", "timeline"] as const) {
   });
 }
 addEventListener("hashchange", () => void readAddress());
-void readAddress();
+
+const manual = manualAddress("");
+if (manual) Object.assign(find("#manual"), { href: manual, hidden: false });
+
+const draft = reloadedDraft();
+if (draft) {
+  open(draft);
+  void writeAddress();
+} else void readAddress();

@@ -1,6 +1,8 @@
-import { expect } from "@playwright/test";
+import { readFile } from "node:fs/promises";
 
-import { editor, open, RUNAWAY, shown, test, write } from "./page.js";
+import { expect, type Page } from "@playwright/test";
+
+import { editor, open, RUNAWAY, settled, shown, test, write } from "./page.js";
 
 /** Each wait is within the runner's own limits, and together they take many minutes. */
 const WAITS = Array.from({ length: 500 }, (_, at) => `at ${(at + 1) / 1000}`);
@@ -31,10 +33,10 @@ test("mistakes are underlined where they are", async ({ page }) => {
   await expect(page.locator("#report")).toHaveClass("outdated");
 
   await write(page, "rules", "attributes.Power = 1");
-  await write(page, "scenario", "spawn hero\nexpect hero.Power == 2");
+  await write(page, "scenario", "spawn hero\nexpect hero.Powr == 2");
   await expect(page.locator("#rules .verdict")).toHaveText("No problems");
-  await expect(page.locator("#scenario .cm-lintRange-error")).toHaveText("hero.Power == 2");
-  await expect(page.locator(".sb-failure")).toContainText("but it is 1");
+  await expect(page.locator("#scenario .cm-lintRange-error")).toContainText("Powr");
+  await expect(page.locator(".sb-failure")).toContainText("Powr");
 
   await write(page, "scenario", "spwan hero");
   await expect(page.locator("#scenario .cm-lintRange-error")).toHaveText("spwan");
@@ -101,4 +103,63 @@ test("a scenario that runs away is stopped by the button, by time and by the nex
   await runAgain();
   await write(page, "scenario", "spawn hero\nmodify hero Stamina -7");
   await expect(shown(page, "hero", "Stamina")).toHaveText("93");
+});
+
+test("the list of problems leaves the line that is being typed in sight", async ({ page }) => {
+  await open(page);
+  await write(page, "rules", `${"#\n".repeat(60)}[attributes]\nA = "x"\nB = "y"\nC = "z"`);
+  await expect(page.locator("#rules .problems li")).toHaveCount(3);
+  await expect(page.locator("#rules .cm-activeLine")).toBeInViewport({ ratio: 0.9 });
+});
+
+test("a reload right after typing keeps the last key", async ({ page }) => {
+  await open(page, "thorns");
+  // In the same task as the edit, long before the address has it.
+  await editor(page, "rules").press("ControlOrMeta+a");
+  await page.evaluate(() => {
+    new MutationObserver(() => location.reload()).observe(document.body, { attributeFilter: ["aria-busy"] });
+    window.setTimeout = (() => 0) as never;
+  });
+  await Promise.all([page.waitForEvent("load"), page.keyboard.insertText("vitals.Health = 7")]);
+  await expect(editor(page, "rules")).toHaveText("vitals.Health = 7");
+  await page.waitForURL(/#v1\./);
+
+  await page.getByRole("button", { name: "Reset" }).click();
+  await expect(editor(page, "rules")).toContainText("Thorns");
+  await page.reload();
+  await expect(editor(page, "rules")).toContainText("Thorns");
+});
+
+async function download(page: Page, name: "rules" | "scenario"): Promise<string> {
+  const started = page.waitForEvent("download");
+  await page.locator(`#${name}`).getByRole("button", { name: "Download" }).click();
+  return readFile(await (await started).path(), "utf8");
+}
+
+test("the downloads of the opening page run as they are on a blank page", async ({ page }) => {
+  await open(page);
+  const rules = await download(page, "rules");
+  await page.getByRole("button", { name: "Timeline" }).click();
+  const blocks = [...(await download(page, "scenario")).matchAll(/^```(\w+)\n(.*?)^```/gms)];
+  expect(blocks.map((block) => block[1])).toEqual(["toml", "scenario"]);
+
+  await page.locator("#examples").selectOption("blank");
+  await expect(editor(page, "rules")).toContainText("Your rules go here");
+  await write(page, "rules", rules);
+  await write(page, "scenario", "spawn hero Cleric\nenter hero FrostCloud");
+  await expect(shown(page, "hero", "MoveSpeed")).toHaveText("0.4");
+
+  await write(page, "rules", blocks[0]![2]!);
+  await write(page, "scenario", blocks[1]![2]!);
+  await expect(page.locator(".sb-now")).toHaveText("12s");
+  await expect(page.locator(".verdict")).toHaveText(["No problems", "No problems"]);
+
+  // Without a pack, the text is kept as it was typed.
+  await write(page, "scenario", "spawn hero");
+  await write(page, "rules", "vitals.Health = 7  # mine");
+  expect(await download(page, "rules")).toBe("vitals.Health = 7  # mine");
+  await write(page, "rules", "vitals.Health =");
+  await settled(page);
+  await page.locator("#download-rules").click();
+  await expect(page.locator("#notice")).toContainText("Fix the errors first");
 });

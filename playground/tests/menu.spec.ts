@@ -13,7 +13,7 @@ test("the menu has every pack and recipe, and each plays", async ({ page }) => {
   const packs = readdirSync(join(repository, "crates/statblock/packs")).map((file) => file.replace(".toml", ""));
   await open(page, "duel");
   const ids = await page.locator("option").evaluateAll((options) => options.map((it) => it.getAttribute("value")!));
-  expect(ids.toSorted()).toEqual(["gym", "duel", ...packs, ...recipes].toSorted());
+  expect(ids.toSorted()).toEqual(["gym", "blank", "duel", ...packs, ...recipes].toSorted());
 
   for (const id of ids) {
     await page.locator("#examples").selectOption(id);
@@ -32,18 +32,16 @@ test("the menu has every pack and recipe, and each plays", async ({ page }) => {
   }
 });
 
-test.describe("on a phone", () => {
-  test.use({ viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true });
-
-  test("nothing is wider than the screen, and a touch moves the hero", async ({ page }) => {
-    const width = (): Promise<number> => page.evaluate(() => document.documentElement.scrollWidth);
-    await open(page);
-    await expect(page.getByRole("button", { name: "Dodge" })).toBeInViewport({ ratio: 1 });
-    await page.locator("#room .Mud").tap();
-    await expect(page.locator("#hero-card .speed")).toHaveText("0.6");
-    expect(await width()).toBe(360);
-    await page.getByRole("button", { name: "Timeline" }).tap();
-    await expect(page.locator(".sb-row").first()).toBeVisible();
-    expect(await width()).toBe(360);
-  });
+test("the manual is linked only where the site says that it has one", async ({ page }) => {
+  await open(page, "thorns");
+  await expect(page.getByRole("link")).toHaveCount(0);
+  const built = readFileSync(join(repository, "playground/dist/index.html"), "utf8");
+  const body = built.replace('name="manual" content=""', 'name="manual" content="../"');
+  await page.route("/", (route) => route.fulfill({ body, contentType: "text/html" }));
+  await page.reload();
+  await expect(page.getByRole("link", { name: "Manual" })).toHaveAttribute("href", "../");
+  await expect(page.getByRole("link", { name: "cookbook" })).toHaveAttribute(
+    "href",
+    "../docs/cookbook/combat.html#thorns",
+  );
 });

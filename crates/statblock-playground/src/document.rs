@@ -4,46 +4,51 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use statblock::{Diagnostic, Layer, Rules, Severity};
-use statblock_report::Recorder;
-use statblock_scenario::{Case, Failure, Files, Options};
+use statblock_scenario::{Case, Failure, Files};
+
+use crate::playback;
 
 pub(crate) const RULES_FILE: &str = "rules.toml";
 
-pub(crate) struct Document {
+pub(crate) struct Document<'a> {
     top: Layer,
+    scenario: &'a str,
     /// A blank scenario has none.
     case: Option<Case>,
 }
 
-impl Document {
-    pub(crate) fn new(rules: &str, scenario: &str) -> Self {
-        Self { top: Layer::new().file(RULES_FILE, rules), case: Case::parse("scenario", scenario).pop() }
+impl<'a> Document<'a> {
+    pub(crate) fn new(rules: &str, scenario: &'a str) -> Self {
+        Self {
+            top: Layer::new().file(RULES_FILE, rules),
+            scenario,
+            case: Case::parse("scenario", scenario).pop(),
+        }
     }
 
     /// All that can be said without running it, and the rules if they load.
-    pub(crate) fn check<'a>(&'a self, used: impl Iterator<Item = &'a str>) -> Value {
+    pub(crate) fn check<'b>(&'b self, used: impl Iterator<Item = &'b str>) -> Value {
         let mut problems: Vec<_> =
-            self.case.iter().flat_map(Case::mistakes).map(|it| of_failure(&it)).collect();
+            self.case.iter().flat_map(Case::mistakes).map(|it| of_failure(&it, "error")).collect();
         let (rules, diagnostics) = match self.layers() {
             Ok(layers) => Rules::review(layers, self.case.iter().flat_map(Case::names).chain(used)),
             Err(failure) => {
-                problems.push(of_failure(&failure));
+                problems.push(of_failure(&failure, "error"));
                 (None, Vec::new())
             }
         };
         problems.extend(diagnostics.iter().filter_map(of_diagnostic));
-        json!({ "problems": problems, "toml": rules.as_ref().map(Rules::to_toml) })
+        let uses_packs = self.layers().is_ok_and(|layers| layers.len() > 1);
+        json!({ "problems": problems, "toml": rules.as_ref().map(Rules::to_toml), "usesPacks": uses_packs })
     }
 
-    /// For a sheet in which [`Self::check`] found no error.
-    pub(crate) fn run(self) -> Value {
+    /// For texts in which [`Self::check`] found no error. The drawing ends after the line `last_drawn`.
+    pub(crate) fn run(self, last_drawn: usize) -> Value {
         let rules = self.layers().ok().and_then(|layers| Rules::from_layers(layers).ok());
-        let Some((case, rules)) = self.case.zip(rules) else { return json!({ "problems": [], "html": "" }) };
-        let mut recorder = Recorder::new("");
-        let report =
-            case.with_rules(rules).run(&NoFiles, Options::default(), &mut |entry| recorder.record(entry));
-        let problems: Vec<_> = report.failures().iter().map(of_failure).collect();
-        json!({ "problems": problems, "html": recorder.finish() })
+        match self.case.zip(rules) {
+            Some((case, rules)) => playback::play(&case.with_rules(rules), self.scenario, last_drawn),
+            None => json!({ "problems": [], "html": "", "steps": [], "stoppedAt": null, "stacks": [] }),
+        }
     }
 
     fn layers(&self) -> Result<Vec<Layer>, Failure> {
@@ -53,7 +58,7 @@ impl Document {
     }
 }
 
-struct NoFiles;
+pub(crate) struct NoFiles;
 
 impl Files for NoFiles {
     fn layer(&self, _: &Path) -> Result<Layer, String> {
@@ -61,16 +66,17 @@ impl Files for NoFiles {
     }
 }
 
-fn of_failure(failure: &Failure) -> Value {
+pub(crate) fn of_failure(failure: &Failure, severity: &str) -> Value {
     let line = failure.line();
     json!({
         "editor": "scenario",
-        "severity": "error",
+        "severity": severity,
         "line": line.number(),
         "column": failure.column(),
         "length": line.text()[failure.span()].chars().count(),
         "message": failure.message(),
         "help": failure.help(),
+        "notes": failure.notes(),
     })
 }
 
@@ -92,5 +98,6 @@ fn of_diagnostic(found: &Diagnostic) -> Option<Value> {
         "length": null,
         "message": message,
         "help": found.help(),
+        "notes": [],
     }))
 }

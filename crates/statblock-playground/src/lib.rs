@@ -5,6 +5,7 @@
 
 mod completion;
 mod document;
+mod playback;
 
 use std::cell::RefCell;
 
@@ -52,7 +53,10 @@ fn serve(request: &Value) -> Value {
         "check" => {
             document().check(request["used"].as_array().into_iter().flatten().filter_map(Value::as_str))
         }
-        "run" => document().run(),
+        "run" => {
+            let line = request["line"].as_u64().and_then(|line| usize::try_from(line).ok());
+            document().run(line.unwrap_or(usize::MAX))
+        }
         "complete" => completion::complete(text("editor"), text("before"), text("after"), text("other")),
         _ => Value::Null,
     }

@@ -1,14 +1,37 @@
-import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { acceptCompletion, closeBrackets, closeBracketsKeymap, completionStatus } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, type Text } from "@codemirror/state";
-import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { searchKeymap, searchPanelOpen } from "@codemirror/search";
+import { EditorState, type Extension, Prec, StateEffect, StateField, type Text } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  highlightActiveLine,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+} from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
 import { find, html } from "../dom.js";
 import type { Problem, Texts } from "../engine/api.js";
+
+/** Gravest first, each with the noun that counts it. */
+const SEVERITIES = [
+  ["error", "error"],
+  ["warning", "warning"],
+  ["info", "changed result"],
+] as const;
+
+const setMark = StateEffect.define<DecorationSet>();
+/** The line after which the timeline stands. */
+const mark = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update: (marks, { effects, changes }) => effects.find((effect) => effect.is(setMark))?.value ?? marks.map(changes),
+  provide: (field) => EditorView.decorations.from(field),
+});
 
 /** One text, with its problems underlined and listed below it. */
 export class Editor {
@@ -22,7 +45,10 @@ export class Editor {
     this.#root = find(`#${name}`);
     this.#view = new EditorView({ parent: find(".text", this.#root) });
     this.#extensions = [
+      // Above completion, which takes Escape even while it has nothing to show.
+      Prec.highest(keymap.of([{ key: "Escape", run: leave }])),
       language,
+      mark,
       [lineNumbers(), highlightActiveLine(), highlightSpecialChars(), syntaxHighlighting(classHighlighter)],
       [history(), bracketMatching(), closeBrackets(), EditorView.lineWrapping],
       keymap.of([
@@ -53,13 +79,30 @@ export class Editor {
         problems.map((problem) => locate(problem, state.doc)),
       ),
     );
-    find(".problems", this.#root).replaceChildren(...problems.map((problem) => this.#item(problem)));
+    const list = find(".problems", this.#root);
+    const heightBefore = list.offsetHeight;
+    list.replaceChildren(...problems.map((problem) => this.#item(problem)));
+    // The list takes its room from the bottom of the text, where the cursor may be.
+    if (this.#view.hasFocus && list.offsetHeight > heightBefore) this.#view.dispatch({ scrollIntoView: true });
 
-    const errors = problems.filter((problem) => problem.severity === "error").length;
-    const [count, severity] = errors ? [errors, "error"] : [problems.length, "warning"];
+    const counts = SEVERITIES.map(([severity, noun]) => {
+      return { severity, noun, count: problems.filter((problem) => problem.severity === severity).length };
+    });
+    const gravest = counts.find(({ count }) => count > 0);
     const verdict = find(".verdict", this.#root);
-    verdict.textContent = count ? `${count} ${severity}${count > 1 ? "s" : ""}` : "No problems";
-    verdict.dataset.severity = count ? severity : "none";
+    verdict.textContent = gravest ? `${gravest.count} ${gravest.noun}${gravest.count > 1 ? "s" : ""}` : "No problems";
+    verdict.dataset.severity = gravest?.severity ?? "none";
+  }
+
+  /** Highlights a line, or none. */
+  markLine(number: number | null): void {
+    const { state, scrollDOM } = this.#view;
+    const from = number === null || number > state.doc.lines ? null : state.doc.line(number).from;
+    const marks = from === null ? [] : [Decoration.line({ class: "stepped" }).range(from)];
+    this.#view.dispatch({ effects: setMark.of(Decoration.set(marks)) });
+    // CodeMirror's own scrolling would move the page too, and on a phone take the timeline out of sight.
+    if (from !== null && !this.#view.hasFocus)
+      scrollDOM.scrollTop = this.#view.lineBlockAt(from).top - scrollDOM.clientHeight / 2;
   }
 
   #item(problem: Problem): HTMLElement {
@@ -73,8 +116,15 @@ export class Editor {
   }
 }
 
-function wording({ message, help }: Problem): string {
-  return help ? `${message}; ${help}` : message;
+/** Gives the keys back to the page, unless there is a list or a panel to close first. */
+function leave({ state, contentDOM }: EditorView): boolean {
+  if (completionStatus(state) === "active" || searchPanelOpen(state)) return false;
+  contentDOM.blur();
+  return true;
+}
+
+function wording({ message, help, severity }: Problem): string {
+  return help && severity !== "info" ? `${message}; ${help}` : message;
 }
 
 function locate(problem: Problem, doc: Text): Diagnostic {

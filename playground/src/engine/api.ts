@@ -7,7 +7,8 @@ export interface Texts {
 
 export interface Problem {
   editor: keyof Texts;
-  severity: "error" | "warning";
+  /** `info` is a result that differs from what the scenario expects. */
+  severity: "error" | "warning" | "info";
   /** From 1. */
   line: number;
   /** In code points from 1. */
@@ -16,6 +17,26 @@ export interface Problem {
   length: number | null;
   message: string;
   help: string | null;
+  /** Explanations of the values involved. Each may have several lines. */
+  notes: string[];
+}
+
+export interface Checked {
+  problems: Problem[];
+  /** If the rules load, every layer as one file. */
+  toml: string | null;
+  usesPacks: boolean;
+}
+
+export interface Playback {
+  problems: Problem[];
+  html: string;
+  /** The lines of the scenario at which the drawing can end. A `repeat` block has one, at its `end`. */
+  steps: number[];
+  /** The line whose mistake ended the run early. */
+  stoppedAt: number | null;
+  /** Each effect that ever has several stacks, with its count where the drawing ends. */
+  stacks: { entity: string; effect: string; count: number }[];
 }
 
 /** One editor's text on each side of its cursor, and the other editor's text. */
@@ -34,11 +55,9 @@ export interface Completions {
 }
 
 export type Engine = {
-  /**
-   * `used` are names that the gym uses, which are no cause for a warning. If the rules load, `toml` is every layer as
-   * one file.
-   */
-  check(request: Texts & { used: string[] }): { problems: Problem[]; toml: string | null };
-  run(request: Texts): { problems: Problem[]; html: string };
+  /** `used` are names that the gym uses, which are no cause for a warning. */
+  check(request: Texts & { used: string[] }): Checked;
+  /** The whole scenario runs. With a `line`, the drawing ends after that line. */
+  run(request: Texts & { line: number | null }): Playback;
   complete(request: Cursor): Completions;
 };

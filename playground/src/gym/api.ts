@@ -6,15 +6,16 @@ import type { Point } from "./room.js";
 
 export type BodyName = "hero" | "goblin" | "medic" | "crate";
 
-/** The action that picks things up. No ability can have this name. */
-export const USE = "";
+/** The actions on the room's things. No ability's name is empty or begins with a space. */
+export const CRATE = "";
+export const BOOTS = " ";
 
 export interface Input {
   /** From the keys; each part is -1, 0 or 1. */
   direction: Point;
   /** From a pointer. */
   goal: Point | null;
-  /** Abilities, or {@link USE}. */
+  /** Abilities, or {@link CRATE} or {@link BOOTS}. */
   actions: string[];
   isChased: boolean;
 }
@@ -27,7 +28,7 @@ export interface BodyFrame extends Point {
   statuses: Instance[];
   vitals: (Reading & { name: string })[];
   speed: number;
-  /** What makes the speed, in words. */
+  /** What makes the speed, in words that follow the number. */
   why: string;
 }
 
@@ -35,7 +36,9 @@ export interface Action {
   id: string;
   label: string;
   icon: string | null;
-  description: string | null;
+  /** Below the label: an ability's cost and cooldown, or what would be done with a thing. */
+  detail: string;
+  tooltip: string;
   isReady: boolean;
   /** Seconds of cooldown. */
   wait: number;
@@ -52,7 +55,7 @@ export interface Frame {
   boots: Point & { isWorn: boolean };
   actions: Action[];
   flashes: FloatingText[];
-  /** Something that the rules got wrong, though the game goes on. */
+  /** Something that the rules got wrong, or why the player stays down. The game goes on. */
   complaint: string | null;
 }
 

@@ -1,7 +1,7 @@
 // Keys, the pointer and the row of buttons.
 
 import { find, html, KeyedList, setText } from "../dom.js";
-import { type Action, type Frame, type Input, USE } from "./api.js";
+import { type Action, BOOTS, CRATE, type Frame, type Input } from "./api.js";
 import { iconOf } from "./icons.js";
 import { timeLeft } from "./numbers.js";
 import { ARRIVED, distance, keepInside, NAMES, type Point } from "./room.js";
@@ -13,6 +13,13 @@ const MOVES = {
   up: ["KeyW", "ArrowUp"],
   down: ["KeyS", "ArrowDown"],
 };
+
+/** The other actions get the digits. */
+const KEYS = new Map<string, string>([
+  [CRATE, "KeyE"],
+  [BOOTS, "KeyQ"],
+  [NAMES.dodge, "Space"],
+]);
 
 type Button = Action & { code: string };
 
@@ -26,11 +33,20 @@ export class Controls {
   #buttons: Button[] = [];
   #actions: string[] = [];
   #goal: Point | null = null;
+  /** Space presses a button or ticks a box only for someone who has reached that with Tab. */
+  #isTabbing = false;
+  readonly #tooltip = find("#tooltip");
+  /** The action that was last pointed at or used. A touch has no hover, so its tooltip stays. */
+  #described: string | undefined;
 
   constructor(room: SVGSVGElement, isActive: () => boolean) {
     const keyOf = (button: Button): string => JSON.stringify([button.id, button.label, button.icon, button.code]);
     this.#list = new KeyedList(find("#actions"), keyOf, (button) => this.#makeButton(button, room));
-    addEventListener("keydown", (event) => isActive() && this.#press(event));
+    addEventListener("keydown", (event) => {
+      if (event.key === "Tab") this.#isTabbing = true;
+      if (isActive()) this.#press(event);
+    });
+    addEventListener("pointerdown", () => (this.#isTabbing = false));
     addEventListener("keyup", ({ code }) => this.#down.delete(code));
     addEventListener("blur", () => this.#down.clear());
     const aim = ({ clientX, clientY }: PointerEvent): void => {
@@ -63,38 +79,47 @@ export class Controls {
     const hero = bodies.find((body) => body.name === "hero");
     if (hero && this.#goal && distance(hero, this.#goal) <= ARRIVED) this.#goal = null;
     let digit = 0;
-    const codeOf = (id: string): string => (id === USE ? "KeyE" : id === NAMES.dodge ? "Space" : `Digit${++digit}`);
+    const codeOf = (id: string): string => KEYS.get(id) ?? `Digit${++digit}`;
     this.#buttons = actions.map((action) => ({ ...action, code: codeOf(action.id) }));
     this.#list.show(this.#buttons);
+    const described = actions.find(({ id }) => id === this.#described);
+    setText(this.#tooltip, described?.tooltip ? `${described.label}: ${described.tooltip}` : "");
   }
 
   #press(event: KeyboardEvent): void {
     const { code, target } = event;
-    const owner = code === "Space" ? ".cm-editor, select, button, input" : ".cm-editor, select";
+    const owner = code === "Space" && this.#isTabbing ? ".cm-editor, select, button, input" : ".cm-editor, select";
     if (event.ctrlKey || event.metaKey || event.altKey || (target instanceof Element && target.closest(owner))) return;
     const button = this.#buttons.find((each) => each.code === code);
     if (Object.values(MOVES).flat().includes(code)) {
       this.#down.add(code);
       this.#tapped.add(code);
       [this.hasMoved, this.#goal] = [true, null];
-      // Otherwise Space would press whichever button was clicked last.
-      find<SVGSVGElement>("#room").focus({ preventScroll: true });
     } else if (!button) return;
-    else if (!event.repeat) this.#actions.push(button.id);
+    else if (!event.repeat) this.#use(button);
     event.preventDefault();
+    // Otherwise releasing Space would press whichever button has the focus.
+    find<SVGSVGElement>("#room").focus({ preventScroll: true });
+  }
+
+  #use({ id }: Button): void {
+    this.#actions.push(id);
+    this.#described = id;
   }
 
   #makeButton(button: Button, room: SVGSVGElement): { element: Element; update: (button: Button) => void } {
-    const [key, wait] = [html("kbd", { class: "for-keys" }, button.code.replace(/Key|Digit/, "")), html("small")];
-    const attributes = { type: "button", title: button.description ?? "" };
-    const element = html("button", attributes, iconOf(button.icon), html("span", {}, button.label), key, wait);
+    const key = html("kbd", { class: "for-keys" }, button.code.replace(/Key|Digit/, ""));
+    const detail = html("small");
+    const title = html("span", {}, iconOf(button.icon), html("b", {}, button.label), " ", key);
+    const element = html("button", { type: "button" }, title, " ", detail);
     element.addEventListener("click", ({ detail: clicks }) => {
-      this.#actions.push(button.id);
+      this.#use(button);
       if (clicks > 0) room.focus({ preventScroll: true });
     });
+    for (const event of ["pointerenter", "focus"]) element.addEventListener(event, () => (this.#described = button.id));
     const update = (now: Button): void => {
       element.classList.toggle("unready", !now.isReady);
-      setText(wait, now.wait > 0 ? `${now.label} ${timeLeft(now.wait)}` : "");
+      setText(detail, now.wait > 0 ? `Ready in ${timeLeft(now.wait)}` : now.detail);
     };
     return { element, update };
   }

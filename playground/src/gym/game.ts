@@ -11,17 +11,20 @@ import {
   World,
 } from "statblock-web";
 
+import { AbilityBar } from "./abilities.js";
 import {
   type Action,
   type BodyFrame,
   type BodyName,
+  BOOTS,
+  CRATE,
   type FloatingText,
   type Frame,
   type Halt,
   type Input,
-  USE,
 } from "./api.js";
-import { abilityActions, floatingTextOf, readBody, wordsFor } from "./readout.js";
+import { Definitions } from "./definitions.js";
+import { floatingTextOf, readBody, wordsFor } from "./readout.js";
 import {
   AREAS,
   ARRIVED,
@@ -35,6 +38,7 @@ import {
   STARTS,
   surfaceAt,
 } from "./room.js";
+import { readSpeed } from "./speed.js";
 
 /** Room units a second at a MoveSpeed of 1. */
 const PACE = { hero: 150, goblin: 105, medic: 170, crate: 0 };
@@ -47,6 +51,8 @@ const WIND_UP_SECONDS = 0.4;
 const RESPAWN_SECONDS = 3;
 /** How long the goblin leaves a mended hero alone. */
 const TRUCE_SECONDS = 4;
+/** How often the goblin says why it cannot strike. */
+const GRUMBLE_SECONDS = 2;
 /** A frame of sane rules has a few dozen. */
 const MOST_EVENTS_IN_A_FRAME = 2000;
 const KITS = { hero: NAMES.player, goblin: NAMES.goblin, medic: NAMES.player, crate: NAMES.crate };
@@ -61,6 +67,12 @@ interface Body extends Point {
   diedAt: number | null;
 }
 
+/** What a key would do with the crate or the boots: a command, or else why there is none. */
+interface Handling {
+  words: string;
+  command?: Command;
+}
+
 /** What the gym cannot start without. Anything else that is missing only leaves its part of the room inert. */
 export function lacking(rules: Rules): string[] {
   const kits = [...new Set(Object.values(KITS))].filter((kit) => !rules.names("kits").includes(kit));
@@ -71,15 +83,22 @@ export function lacking(rules: Rules): string[] {
 export class Game {
   readonly #world: World;
   readonly #bodies: Record<BodyName, Body>;
+  #definitions: Definitions;
+  #abilityBar: AbilityBar;
   #boots: Point = STARTS.boots;
   #flashes: FloatingText[] = [];
   #complaint: string | null = null;
   #strikesAt: number | null = null;
   #truceUntil = 0;
+  #grumblesAt = 0;
+  /** Why the downed hero has not been helped up. */
+  #medicTrouble: string | null = null;
 
   /** The game takes the rules over, and frees them. */
   constructor(rules: Rules) {
     this.#world = new World(rules);
+    this.#definitions = new Definitions(rules);
+    this.#abilityBar = new AbilityBar(this.#world, this.#definitions);
     this.#world.setEventLimit(MOST_EVENTS_IN_A_FRAME);
     const spawn = (name: BodyName): Body => this.#spawn(name);
     this.#bodies = { crate: spawn("crate"), medic: spawn("medic"), goblin: spawn("goblin"), hero: spawn("hero") };
@@ -89,6 +108,8 @@ export class Game {
     const old = this.#world.rules;
     this.#world.reload(rules);
     old.free();
+    this.#definitions = new Definitions(rules);
+    this.#abilityBar = new AbilityBar(this.#world, this.#definitions);
     this.#complaint = null;
   }
 
@@ -105,7 +126,9 @@ export class Game {
     this.#walk(goblin, this.#hunt(input.isChased), seconds);
     this.#walk(medic, this.#tend(), seconds);
     if (!this.#isDown(goblin) && !this.#isDown(hero) && !this.#isDodging(hero)) separate(hero, goblin);
-    if (this.#load()) {
+    const load = this.#load();
+    if (load && this.#isDown(hero)) this.#try(["release", load.id]);
+    else if (load) {
       const back = 1.8 * BODY_RADIUS;
       [crate.x, crate.y] = [hero.x - back * Math.cos(hero.facing), hero.y - back * Math.sin(hero.facing)];
       crate.facing = hero.facing;
@@ -124,12 +147,16 @@ export class Game {
     return {
       bodies: Object.values(this.#bodies).map((body) => {
         const { name, x, y, facing } = body;
-        return { name, x, y, facing, pose: this.#pose(body), ...readBody(this.#world, body.entity) };
+        const speed = readSpeed(this.#world, this.#definitions, body.entity);
+        return { name, x, y, facing, pose: this.#pose(body), ...speed, ...readBody(this.#world, body.entity) };
       }),
       boots: { ...this.#boots, isWorn: this.#isWorn() },
-      actions: [this.#useAction(), ...abilityActions(this.#world, hero.entity, (name) => this.#targetOf(name).entity)],
+      actions: [
+        ...this.#thingActions(),
+        ...this.#abilityBar.actions(hero.entity, (name) => this.#targetOf(name).entity),
+      ],
       flashes: this.#flashes,
-      complaint: this.#complaint,
+      complaint: this.#complaint ?? (this.#medicTrouble && `You are down. ${this.#medicTrouble}`),
     };
   }
 
@@ -158,7 +185,7 @@ export class Game {
     if (wish.x || wish.y) body.facing = Math.atan2(wish.y, wish.x);
     const isDodging = this.#isDodging(body);
     const direction = isDodging ? { x: Math.cos(body.facing), y: Math.sin(body.facing) } : wish;
-    const speed = this.#world.isDead(body.entity) ? 0 : this.#world.value(body.entity, NAMES.speed);
+    const speed = this.#speedOf(body);
     // Rules may give any finite number, and a velocity must not overflow.
     const pace = PACE[body.name] * Math.min(100, Math.max(-100, speed)) * (isDodging ? DODGE_PACE : 1);
     const grip = 1 - Math.exp(-seconds * (this.#has(body, NAMES.slippery) && !isDodging ? GRIP.ice : GRIP.floor));
@@ -195,37 +222,79 @@ export class Game {
         ? this.#world.abilities(goblin.entity).find(isReady)
         : undefined;
     if (this.#strikesAt === null) {
-      if (ability === undefined) return heading(goblin, hero, REACH * 0.9);
+      if (ability === undefined) {
+        if (distance(goblin, hero) <= REACH) this.#grumble();
+        return heading(goblin, hero, REACH * 0.9);
+      }
       this.#strikesAt = now + WIND_UP_SECONDS;
     } else if (now >= this.#strikesAt) {
       this.#strikesAt = null;
-      if (ability !== undefined) this.#use(goblin, ability, hero);
+      const result = ability === undefined ? undefined : this.#use(goblin, ability, hero);
+      if (result && !result.ok) this.#refuse(goblin, wordsFor(result.refusal));
     }
     return STILL;
+  }
+
+  /** Says why the goblin cannot strike, unless it only waits for a cooldown. */
+  #grumble(): void {
+    const { hero, goblin } = this.#bodies;
+    if (this.#world.now() < this.#grumblesAt || this.#isDown(goblin)) return;
+    const abilities = this.#world.abilities(goblin.entity);
+    const refusals = abilities.flatMap(
+      (name) => this.#world.whyNot(goblin.entity, name, { target: hero.entity }) ?? [],
+    );
+    if (refusals.some(({ kind }) => kind === "cooldown")) return;
+    this.#grumblesAt = this.#world.now() + GRUMBLE_SECONDS;
+    this.#refuse(goblin, refusals[0] ? wordsFor(refusals[0]) : "No abilities");
   }
 
   /** Where the medic wants to go. The downed cannot use abilities, so someone else must mend them. */
   #tend(): Point {
     const { hero, medic } = this.#bodies;
-    if (!this.#isDown(hero)) return heading(medic, STARTS.medic, ARRIVED);
-    if (distance(medic, hero) <= REACH) {
-      if (this.#world.isDead(hero.entity)) this.#try(["revive", hero.entity, 0.5]);
-      else this.#use(medic, NAMES.mend, hero);
+    if (!this.#isDown(hero)) {
+      this.#medicTrouble = null;
+      return heading(medic, STARTS.medic, ARRIVED);
     }
+    if (distance(medic, hero) <= REACH) this.#medicTrouble = this.#mend();
+    else this.#medicTrouble = this.#speedOf(medic) > 0 ? null : "The medic cannot move.";
     return heading(medic, hero, REACH * 0.9);
+  }
+
+  /** Gives the reason if the hero stays down. */
+  #mend(): string | null {
+    const { hero, medic } = this.#bodies;
+    // The medic shares the player's kit, and must not lose Mend when that is edited.
+    if (!this.#world.abilities(medic.entity).includes(NAMES.mend))
+      this.#try(["holdCustom", medic.entity, { label: "Medic", abilities: [{ ability: NAMES.mend }] }]);
+    const isDead = this.#world.isDead(hero.entity);
+    const result = isDead ? this.#try(["revive", hero.entity, 0.5]) : this.#use(medic, NAMES.mend, hero);
+    if (!result || !this.#isDown(hero)) return null;
+    if (result.ok) return this.#isRunning(medic, NAMES.mend) ? null : `The medic's ${NAMES.mend} did not get you up.`;
+    if (result.refusal.kind === "busy" && this.#isRunning(medic, NAMES.mend)) return null;
+    const trouble = `The medic cannot use ${NAMES.mend}: ${wordsFor(result.refusal)}.`;
+    // A cooldown that follows a useless Mend is not the cause.
+    return result.refusal.kind === "cooldown" ? (this.#medicTrouble ?? trouble) : trouble;
   }
 
   #act(action: string): void {
     const { hero } = this.#bodies;
-    const refuse = (text: string): void => void this.#flashes.push({ over: "hero", tone: "refusal", text });
-    if (action === USE) {
-      const { command } = this.#useAction();
-      return command ? void this.#try(command) : refuse("Nothing in reach");
+    if (action === CRATE || action === BOOTS) {
+      const [crate, boots] = [this.#crateHandling(), this.#bootsHandling()];
+      // With no crate at hand, the crate's key works on the boots.
+      const { command, words } = action === BOOTS || (!crate.command && boots.command) ? boots : crate;
+      const result = command && this.#try(command);
+      if (!command) this.#refuse(hero, words);
+      else if (result && !result.ok) this.#refuse(hero, wordsFor(result.refusal));
+      return;
     }
     const target = this.#targetOf(action);
-    if (action === NAMES.strike && distance(hero, target) > 1.5 * REACH) return refuse("Too far");
+    if (action === NAMES.strike && distance(hero, target) > 1.5 * REACH) return this.#refuse(hero, "Too far");
     const result = this.#use(hero, action, target);
-    if (result && !result.ok) refuse(wordsFor(result.refusal));
+    if (result && !result.ok) this.#refuse(hero, wordsFor(result.refusal));
+  }
+
+  #refuse(body: Body, text: string): void {
+    this.#flashes.push({ over: body.name, tone: "refusal", text });
   }
 
   #use(user: Body, ability: string, target: Body): Attempt<unknown> | undefined {
@@ -237,31 +306,56 @@ export class Game {
   }
 
   #targetOf(ability: string): Body {
-    return ability === NAMES.dodge || ability === NAMES.mend ? this.#bodies.hero : this.#bodies.goblin;
+    const isForSelf = this.#definitions.value("abilities", ability, "target") === "self";
+    return isForSelf || ability === NAMES.dodge || ability === NAMES.mend ? this.#bodies.hero : this.#bodies.goblin;
   }
 
-  /** One key does whatever is at hand. */
-  #useAction(): Action & { command: Command | undefined } {
+  #thingActions(): Action[] {
+    const things = [
+      {
+        id: CRATE,
+        label: "Crate",
+        icon: "crate",
+        tooltip: `Carrying it holds ${NAMES.load}.`,
+        ...this.#crateHandling(),
+      },
+      { id: BOOTS, label: "Boots", icon: "boots", tooltip: `The item ${NAMES.boots}.`, ...this.#bootsHandling() },
+    ];
+    return things.map(({ words, command, ...rest }) => ({
+      ...rest,
+      detail: words,
+      isReady: Boolean(command),
+      wait: 0,
+    }));
+  }
+
+  #crateHandling(): Handling {
     const { hero, crate } = this.#bodies;
-    const offer = (label: string, icon: string, command?: Command): Action & { command: Command | undefined } => {
-      return {
-        id: USE,
-        label,
-        icon,
-        description: "Works on the crate and the boots.",
-        isReady: Boolean(command),
-        wait: 0,
-        command,
-      };
-    };
-    const [load, isWorn] = [this.#load(), this.#isWorn()];
-    if (!isWorn && distance(hero, this.#boots) <= REACH)
-      return offer("Put on boots", "boots", ["equip", hero.entity, NAMES.boots]);
-    if (load) return offer("Drop crate", "crate", ["release", load.id]);
-    if (distance(hero, crate) <= REACH && !this.#world.isDead(crate.entity)) {
-      return offer("Pick up crate", "crate", ["hold", hero.entity, NAMES.load, { params: { weight: CRATE_WEIGHT } }]);
-    }
-    return isWorn ? offer("Take off boots", "boots", ["unequip", hero.entity, NAMES.boots]) : offer("Pick up", "crate");
+    const load = this.#load();
+    if (load) return this.#hindrance() ?? { words: "Drop", command: ["release", load.id] };
+    if (distance(hero, crate) > REACH || this.#world.isDead(crate.entity)) return { words: "Too far" };
+    const command: Command = ["hold", hero.entity, NAMES.load, { params: { weight: CRATE_WEIGHT } }];
+    return this.#hindrance() ?? { words: "Pick up", command };
+  }
+
+  #bootsHandling(): Handling {
+    const { hero } = this.#bodies;
+    if (this.#isWorn())
+      return this.#hindrance() ?? { words: "Take off", command: ["unequip", hero.entity, NAMES.boots] };
+    if (distance(hero, this.#boots) > REACH) return { words: "Too far" };
+    return this.#hindrance() ?? { words: "Put on", command: ["equip", hero.entity, NAMES.boots] };
+  }
+
+  /** Whatever blocks all the hero's abilities also keeps the hero's hands off things. */
+  #hindrance(): Handling | undefined {
+    const { hero } = this.#bodies;
+    if (this.#isDown(hero)) return { words: "Downed" };
+    const blocker = this.#world
+      .instances(hero.entity)
+      .find(
+        ({ effect, inactive }) => !inactive && this.#definitions.list("effects", effect, "blocks").includes("Ability"),
+      );
+    return blocker && { words: blocker.name };
   }
 
   #readEvents(): "flooded" | "read" {
@@ -303,7 +397,16 @@ export class Game {
   }
 
   #isDodging(body: Body): boolean {
-    return Boolean(this.#held(body, "ability", NAMES.dodge));
+    return this.#isRunning(body, NAMES.dodge);
+  }
+
+  /** Unlike `running`, it takes an ability that the rules lack. */
+  #isRunning(body: Body, name: string): boolean {
+    return this.#world.casts(body.entity).some(({ ability }) => ability === name);
+  }
+
+  #speedOf(body: Body): number {
+    return this.#world.isDead(body.entity) ? 0 : this.#world.value(body.entity, NAMES.speed);
   }
 
   #isWorn(): boolean {

@@ -93,6 +93,7 @@ export class Gym {
       this.#isFresh = true;
       return this.#halt(`${frame.halt} Edit them to start again.`);
     }
+    find("#gym-loading").hidden = true;
     for (const view of this.#views) view.show(frame);
     this.#controls.show(frame);
     setText(
@@ -105,6 +106,7 @@ export class Gym {
   /** Without a reason, it goes on. */
   #halt(reason: string | undefined): void {
     this.#isHalted = reason !== undefined;
+    if (this.#isHalted) find("#gym-loading").hidden = true;
     find("#gym-halt").hidden = !this.#isHalted;
     setText(find("#gym-halt p"), reason ?? "");
   }

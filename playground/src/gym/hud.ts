@@ -20,7 +20,7 @@ export class Card {
     title: string,
   ) {
     const [vitals, statuses] = [html("div", { class: "vitals" }), html("ul", { class: "statuses" })];
-    const pace = html("p", { class: "pace" }, html("span", {}, "Speed"), this.#speed, this.#why);
+    const pace = html("p", { class: "pace" }, html("span", {}, "Speed"), " ", this.#speed, " ", this.#why);
     find(`#${name}-card`).append(html("h3", {}, title, this.#immune), statuses, vitals, pace);
     this.#vitals = new KeyedList(vitals, (vital) => vital.name, makeBar);
     this.#statuses = new KeyedList(statuses, (it) => JSON.stringify([it.id, it.name, it.icon]), makeChip);
@@ -32,7 +32,7 @@ export class Card {
     this.#vitals.show(body.vitals);
     this.#statuses.show(body.statuses);
     setText(this.#speed, brief(body.speed));
-    setText(this.#why, body.why && `= ${body.why}`);
+    setText(this.#why, body.why);
     if (flashes.some((flash) => flash.over === this.name && flash.tone === "immune")) {
       this.#immune.animate({ opacity: [1, 1, 0] }, 1200);
     }
