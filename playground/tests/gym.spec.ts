@@ -155,8 +155,8 @@ test("the page says who has the keys, and Escape gives them to the gym", async (
   await keys.toHaveText("Esc gives the keys to the gym", { useInnerText: true });
   await page.keyboard.press("Escape");
   await keys.toHaveText("The gym has the keys", { useInnerText: true });
-  await page.keyboard.press("2");
-  await expect(page.locator("#tooltip")).toContainText("Mend");
+  await page.keyboard.press("1");
+  await expect(page.locator("#tooltip")).toContainText("Strike");
   await expect(editor(page, "rules")).toHaveText("# Mud");
 });
 

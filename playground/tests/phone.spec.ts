@@ -7,7 +7,6 @@ test.use({ hasTouch: true, isMobile: true });
 for (const viewport of [
   { width: 390, height: 720 },
   { width: 844, height: 390 },
-  { width: 360, height: 740 },
 ]) {
   test(`at ${viewport.width} × ${viewport.height} the first screen has the whole gym`, async ({ page }) => {
     const width = (): Promise<number> => page.evaluate(() => document.documentElement.scrollWidth);

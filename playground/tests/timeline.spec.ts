@@ -91,8 +91,12 @@ test("a changed number gives changed results, not failures, and the run goes to 
   await expect(page.locator('.sb-failure, .sb-failed, .cm-lintRange-error, [data-severity="error"]')).toHaveCount(0);
 });
 
-test("a run that a mistake cuts short says so", async ({ page }) => {
+test("a run or a repeat that is cut short says so", async ({ page }) => {
   await play(page, RULES, ["spawn orc", "at 1 apply orc Bled", "at 5"]);
   await expect(page.locator("#outcome")).toHaveText("The run stopped at line 2, which has a mistake.");
   await expect(page.locator("#scenario .verdict")).toHaveText("1 error");
+
+  await write(page, "scenario", "spawn orc\nrepeat 3 damage orc 60 => 60\nat 5");
+  await expect(page.locator("#outcome")).toContainText("Line 2 came out differently, which ended its repeat.");
+  await expect(page.locator(".sb-now")).toHaveText("5s");
 });

@@ -93,6 +93,11 @@ export class Timeline {
     const wasOpen = outcome.querySelector("details")?.open ?? false;
     outcome.replaceChildren();
     if (stoppedAt !== null) outcome.append(html("p", {}, `The run stopped at line ${stoppedAt}, which has a mistake.`));
+    const inRepeat = problems.find(({ notes }) => notes.some((note) => note.startsWith("in round ")));
+    if (inRepeat && stoppedAt === null)
+      outcome.append(
+        html("p", { class: "calm" }, `Line ${inRepeat.line} came out differently, which ended its repeat.`),
+      );
     const changes = problems.filter(({ severity }) => severity === "info");
     if (changes.length === 0) return;
     const count = changes.length === 1 ? "1 result differs" : `${changes.length} results differ`;
