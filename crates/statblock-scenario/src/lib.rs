@@ -79,5 +79,7 @@ mod manual {
         saving = "saving.md";
         bulk = "bulk.md";
         debugging = "debugging.md";
+        targeting = "targeting.md";
+        tutorial = "tutorial.md";
     }
 }

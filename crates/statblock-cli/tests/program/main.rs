@@ -11,6 +11,7 @@ mod repl;
 mod review;
 mod schema;
 mod talk;
+mod tutorial;
 mod watch;
 
 use std::fs;
