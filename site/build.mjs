@@ -42,7 +42,7 @@ function linkOnSite(page, label, address) {
   const path = resolve(page, address);
   if (!existsSync(path)) fail(`${page} links to ${path}, which does not exist`);
   if (pages.includes(path)) return `[${label}](${asIndex(address)})`;
-  return label === `\`${path}\`` ? label : `${label} (\`${path}\` in the repository)`;
+  return label.startsWith("`") ? `\`${path}\`` : `${label} (\`${path}\` in the repository)`;
 }
 
 /**
