@@ -84,19 +84,13 @@ impl StatBlock {
         known.map_or_else(|| state.first_use(&Self::link(this)), Ok)
     }
 
-    /// As [`Self::entity`], for a read that runs no script.
-    #[inline]
-    pub fn own_entity(&self, state: &State) -> Result<Entity, Fault> {
-        self.link.entity.get().map_or_else(|| state.first_use(&self.link), Ok)
-    }
-
     fn link(this: &Gd<Self>) -> Arc<Link> {
         this.bind().link.clone()
     }
 
-    fn reading(&self, place: &str, vital: &StringName, part: fn(Reading) -> f64) -> f64 {
+    fn reading(this: &Gd<Self>, place: &str, vital: &StringName, part: fn(Reading) -> f64) -> f64 {
         ask(place, |state, names| {
-            let (entity, vital) = (self.own_entity(state)?, names.id::<VitalId>(vital)?);
+            let (entity, vital) = (Self::entity(this, state)?, names.id::<VitalId>(vital)?);
             match state.with_calculation(|context| context.world().vital(entity, vital)) {
                 Some(reading) => Ok(part(reading?)),
                 None => state.with_world(|world| Ok(part(world.vital(entity, vital)?))),
@@ -139,7 +133,7 @@ with_signals!(
             // Godot keeps the node borrowed in a setter, so the signals wait for the next command or frame.
             let is_accepted = !self.link.is_spawned.get()
                 || ask("StatBlock.kit", |state, names| {
-                    let (entity, kit) = (self.own_entity(state)?, names.id::<KitId>(&kit)?);
+                    let (entity, kit) = (self.link.entity.get().ok_or(Fault::NOT_SPAWNED)?, names.id::<KitId>(&kit)?);
                     state.game()?.world_mut().set_kit(entity, kit)?;
                     Ok(true)
                 });
@@ -188,9 +182,10 @@ impl StatBlock {
     }
 
     /// Whether it has an entity right now. On a client, that is while the server shows it.
-    #[func]
-    fn is_spawned(&self) -> bool {
-        self.link.is_spawned.get()
+    #[func(gd_self)]
+    fn is_spawned(this: Gd<Self>) -> bool {
+        let link = existing_state().and_then(|state| state.links.find(this.instance_id_unchecked()));
+        link.is_some_and(|link| link.is_spawned.get())
     }
 
     /// Its entity's number, which is the same on a server and its clients; 0 for none.
@@ -206,21 +201,21 @@ impl StatBlock {
     }
 
     /// The `value` of `vital`, without making a dictionary.
-    #[func]
-    fn vital_value(&self, vital: StringName) -> f64 {
-        self.reading("StatBlock.vital_value", &vital, |reading| reading.value)
+    #[func(gd_self)]
+    fn vital_value(this: Gd<Self>, vital: StringName) -> f64 {
+        Self::reading(&this, "StatBlock.vital_value", &vital, |reading| reading.value)
     }
 
     /// The `max` of `vital`, without making a dictionary.
-    #[func]
-    fn vital_max(&self, vital: StringName) -> f64 {
-        self.reading("StatBlock.vital_max", &vital, |reading| reading.max)
+    #[func(gd_self)]
+    fn vital_max(this: Gd<Self>, vital: StringName) -> f64 {
+        Self::reading(&this, "StatBlock.vital_max", &vital, |reading| reading.max)
     }
 
     /// The `fraction` of `vital`, without making a dictionary.
-    #[func]
-    fn vital_fraction(&self, vital: StringName) -> f64 {
-        self.reading("StatBlock.vital_fraction", &vital, |reading| reading.fraction())
+    #[func(gd_self)]
+    fn vital_fraction(this: Gd<Self>, vital: StringName) -> f64 {
+        Self::reading(&this, "StatBlock.vital_fraction", &vital, |reading| reading.fraction())
     }
 
     /// The steps of `last_hit`, a line each.

@@ -50,98 +50,98 @@ fn look_up<T: ToScript, R: FromGodot + Default>(
 #[godot_api]
 impl StatContext {
     /// The number that the rules have worked out so far.
-    #[func]
-    fn input(&self) -> f64 {
+    #[func(gd_self)]
+    fn input(_this: Gd<Self>) -> f64 {
         tell(|context| context.input())
     }
 
     /// Who it comes from, or null.
-    #[func]
-    fn source(&self) -> Option<Gd<StatBlock>> {
+    #[func(gd_self)]
+    fn source(_this: Gd<Self>) -> Option<Gd<StatBlock>> {
         tell(|context| context.source())
     }
 
     /// Who it lands on; null while that one is spawning.
-    #[func]
-    fn target(&self) -> Option<Gd<StatBlock>> {
+    #[func(gd_self)]
+    fn target(_this: Gd<Self>) -> Option<Gd<StatBlock>> {
         tell(|context| context.target())
     }
 
     /// The effect that asks, if any does.
-    #[func]
-    fn effect(&self) -> StringName {
+    #[func(gd_self)]
+    fn effect(_this: Gd<Self>) -> StringName {
         tell(|context| context.effect())
     }
 
     /// The ability behind it, if there is one.
-    #[func]
-    fn ability(&self) -> StringName {
+    #[func(gd_self)]
+    fn ability(_this: Gd<Self>) -> StringName {
         tell(|context| context.ability())
     }
 
     /// The effect's magnitude.
-    #[func]
-    fn magnitude(&self) -> f64 {
+    #[func(gd_self)]
+    fn magnitude(_this: Gd<Self>) -> f64 {
         tell(|context| context.magnitude())
     }
 
     /// The effect's stacks.
-    #[func]
-    fn stacks(&self) -> i64 {
+    #[func(gd_self)]
+    fn stacks(_this: Gd<Self>) -> i64 {
         tell(|context| context.stacks())
     }
 
     /// The command's `origin` as a Vector3, or null.
-    #[func]
-    fn origin(&self) -> Variant {
+    #[func(gd_self)]
+    fn origin(_this: Gd<Self>) -> Variant {
         tell(|context| context.origin())
     }
 
     /// The command's `hit_data`, with `position`, `normal` and `part`; empty for none.
-    #[func]
-    fn hit_data(&self) -> VarDictionary {
+    #[func(gd_self)]
+    fn hit_data(_this: Gd<Self>) -> VarDictionary {
         tell(|context| context.hit_data())
     }
 
     /// A param of the effect or the ability; 0 if it has no such one.
-    #[func]
-    fn param(&self, param: StringName) -> f64 {
+    #[func(gd_self)]
+    fn param(_this: Gd<Self>, param: StringName) -> f64 {
         look_up(|context, names| Ok(context.param(names.id(&param)?)))
     }
 
     /// An attribute of the source that the calculation's `captures` names.
-    #[func]
-    fn captured(&self, attribute: StringName) -> f64 {
+    #[func(gd_self)]
+    fn captured(_this: Gd<Self>, attribute: StringName) -> f64 {
         look_up(|context, names| Ok(context.captured(names.id(&attribute)?)?))
     }
 
     /// A vital of the source that the calculation's `captures` names.
-    #[func]
-    fn captured_vital(&self, vital: StringName) -> f64 {
+    #[func(gd_self)]
+    fn captured_vital(_this: Gd<Self>, vital: StringName) -> f64 {
         look_up(|context, names| Ok(context.captured_vital(names.id(&vital)?)?))
     }
 
     /// Whether the hit whose amount it works out has a tag.
-    #[func]
-    fn hit_has_tag(&self, tag: StringName) -> bool {
+    #[func(gd_self)]
+    fn hit_has_tag(_this: Gd<Self>, tag: StringName) -> bool {
         look_up(|context, names| names.id(&tag).map(|tag| context.hit().map(|hit| hit.has(tag))))
     }
 
     /// A param of that hit; 0 without a hit.
-    #[func]
-    fn hit_param(&self, param: StringName) -> f64 {
+    #[func(gd_self)]
+    fn hit_param(_this: Gd<Self>, param: StringName) -> f64 {
         look_up(|context, names| names.id(&param).map(|param| context.hit().and_then(|hit| hit.param(param))))
     }
 
     /// Whether what a trigger, a hook or a `then` answers has a tag.
-    #[func]
-    fn event_has_tag(&self, tag: StringName) -> bool {
+    #[func(gd_self)]
+    fn event_has_tag(_this: Gd<Self>, tag: StringName) -> bool {
         look_up(|context, names| names.id(&tag).map(|tag| context.event().map(|event| event.has(tag))))
     }
 
     /// A param of that event; 0 without an event.
-    #[func]
-    fn event_param(&self, param: StringName) -> f64 {
+    #[func(gd_self)]
+    fn event_param(_this: Gd<Self>, param: StringName) -> f64 {
         look_up(|context, names| {
             names.id(&param).map(|param| context.event().and_then(|event| event.param(param)))
         })

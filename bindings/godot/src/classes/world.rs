@@ -65,15 +65,15 @@ with_signals!(
 impl StatWorld {
     /// Inside a signal's handler, the whole event: its `kind`, `time` and `entity`, and the fields that the signal's help
     /// lists. Empty anywhere else, a deferred handler included.
-    #[func]
-    fn event(&self) -> VarDictionary {
+    #[func(gd_self)]
+    fn event(_this: Gd<Self>) -> VarDictionary {
         peek("StatWorld.event", |state| typed(state.outbox.current.borrow().to_script(&state.names())))
     }
 
     /// Why the latest call was refused: its `kind`, such as `cooldown`, a `message`, the `subject` if it has one, and for a
     /// cooldown the seconds to `wait`. Empty if that call went through.
-    #[func]
-    fn last_refusal(&self) -> VarDictionary {
+    #[func(gd_self)]
+    fn last_refusal(_this: Gd<Self>) -> VarDictionary {
         peek("StatWorld.last_refusal", |state| typed(state.last_fault.borrow().to_script(&state.names())))
     }
 
@@ -195,8 +195,8 @@ impl StatWorld {
     }
 
     /// Whether the world follows a server's.
-    #[func]
-    fn is_client(&self) -> bool {
+    #[func(gd_self)]
+    fn is_client(_this: Gd<Self>) -> bool {
         ask("StatWorld.is_client", |state, _| state.is_client())
     }
 

@@ -655,10 +655,10 @@ impl StatBlock {
     }
 
     /// The entity's kit.
-    #[func(rename = current_kit)]
-    fn row_kit(&self) -> StringName {
+    #[func(gd_self, rename = current_kit)]
+    fn row_kit(this: Gd<Self>) -> StringName {
         ask("StatBlock.current_kit", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.kit(entity)?;
                 Ok(typed(answer.to_script(names)))
@@ -667,10 +667,10 @@ impl StatBlock {
     }
 
     /// Whether it has died and not been revived.
-    #[func(rename = is_dead)]
-    fn row_is_dead(&self) -> bool {
+    #[func(gd_self, rename = is_dead)]
+    fn row_is_dead(this: Gd<Self>) -> bool {
         ask("StatBlock.is_dead", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.is_dead(entity)?;
                 Ok(answer)
@@ -679,10 +679,10 @@ impl StatBlock {
     }
 
     /// Whether it has opted in to bulk effects.
-    #[func(rename = is_bulk)]
-    fn row_is_bulk(&self) -> bool {
+    #[func(gd_self, rename = is_bulk)]
+    fn row_is_bulk(this: Gd<Self>) -> bool {
         ask("StatBlock.is_bulk", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.is_bulk(entity)?;
                 Ok(answer)
@@ -691,10 +691,10 @@ impl StatBlock {
     }
 
     /// How fast its own time runs: the host's time scale, times the attribute that `[roles]` names for it.
-    #[func(rename = time_scale)]
-    fn row_time_scale(&self) -> f64 {
+    #[func(gd_self, rename = time_scale)]
+    fn row_time_scale(this: Gd<Self>) -> f64 {
         ask("StatBlock.time_scale", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.time_scale(entity)?;
                 Ok(answer)
@@ -703,10 +703,10 @@ impl StatBlock {
     }
 
     /// An attribute's current value. It is cached, so reading it every frame is fine.
-    #[func(rename = value)]
-    fn row_value(&self, attribute: StringName) -> f64 {
+    #[func(gd_self, rename = value)]
+    fn row_value(this: Gd<Self>, attribute: StringName) -> f64 {
         ask("StatBlock.value", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let attribute = names.id::<statblock::AttributeId>(&attribute)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().value(entity, attribute)?;
@@ -722,10 +722,10 @@ impl StatBlock {
     }
 
     /// An attribute's base with its permanent changes, and without modifiers.
-    #[func(rename = base)]
-    fn row_base(&self, attribute: StringName) -> f64 {
+    #[func(gd_self, rename = base)]
+    fn row_base(this: Gd<Self>, attribute: StringName) -> f64 {
         ask("StatBlock.base", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let attribute = names.id::<statblock::AttributeId>(&attribute)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().base(entity, attribute)?;
@@ -743,10 +743,10 @@ impl StatBlock {
     /// How an attribute comes to its value, and what does not count toward it and why.
     ///
     /// The result's keys: `base`, `contributions`, `value` and others, and all of it as `text`.
-    #[func(rename = explain)]
-    fn row_explain(&self, attribute: StringName) -> VarDictionary {
+    #[func(gd_self, rename = explain)]
+    fn row_explain(this: Gd<Self>, attribute: StringName) -> VarDictionary {
         ask("StatBlock.explain", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let attribute = names.id::<statblock::AttributeId>(&attribute)?;
             state.with_world(|world| {
                 let answer = world.explain(entity, attribute)?;
@@ -770,10 +770,10 @@ impl StatBlock {
     }
 
     /// Whether the entity has this tag or one below it.
-    #[func(rename = has_tag)]
-    fn row_has_tag(&self, tag: StringName) -> bool {
+    #[func(gd_self, rename = has_tag)]
+    fn row_has_tag(this: Gd<Self>, tag: StringName) -> bool {
         ask("StatBlock.has_tag", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let tag = names.id::<statblock::TagId>(&tag)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().has_tag(entity, tag)?;
@@ -791,10 +791,10 @@ impl StatBlock {
     /// The tags that it holds, without their parents, each with its count.
     ///
     /// The result's keys: `tag`, `count`.
-    #[func(rename = tags)]
-    fn row_tags(&self) -> Array<VarDictionary> {
+    #[func(gd_self, rename = tags)]
+    fn row_tags(this: Gd<Self>) -> Array<VarDictionary> {
         ask("StatBlock.tags", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.tags(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| {
@@ -805,10 +805,10 @@ impl StatBlock {
     }
 
     /// The lasting cues that are on.
-    #[func(rename = cues)]
-    fn row_cues(&self) -> Array<StringName> {
+    #[func(gd_self, rename = cues)]
+    fn row_cues(this: Gd<Self>) -> Array<StringName> {
         ask("StatBlock.cues", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.cues(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -819,10 +819,10 @@ impl StatBlock {
     /// A pool as it is now. An entity without it reads 0 throughout.
     ///
     /// The result's keys: `value`, `max`, `fraction`.
-    #[func(rename = vital)]
-    fn row_vital(&self, vital: StringName) -> VarDictionary {
+    #[func(gd_self, rename = vital)]
+    fn row_vital(this: Gd<Self>, vital: StringName) -> VarDictionary {
         ask("StatBlock.vital", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let vital = names.id::<statblock::VitalId>(&vital)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().vital(entity, vital)?;
@@ -840,10 +840,10 @@ impl StatBlock {
     /// The pool that plays a role. An entity without it reads 100 of 100.
     ///
     /// The result's keys: `value`, `max`, `fraction`.
-    #[func(rename = vital_by_role)]
-    fn row_vital_by_role(&self, role: StringName) -> VarDictionary {
+    #[func(gd_self, rename = vital_by_role)]
+    fn row_vital_by_role(this: Gd<Self>, role: StringName) -> VarDictionary {
         ask("StatBlock.vital_by_role", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let role = read::<statblock::Role>("role", &role, names)?;
             state.with_world(|world| {
                 let answer = world.vital_by_role(entity, role)?;
@@ -853,10 +853,10 @@ impl StatBlock {
     }
 
     /// Whether the entity has this pool.
-    #[func(rename = has_vital)]
-    fn row_has_vital(&self, vital: StringName) -> bool {
+    #[func(gd_self, rename = has_vital)]
+    fn row_has_vital(this: Gd<Self>, vital: StringName) -> bool {
         ask("StatBlock.has_vital", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let vital = names.id::<statblock::VitalId>(&vital)?;
             state.with_world(|world| {
                 let answer = world.has_vital(entity, vital)?;
@@ -868,10 +868,10 @@ impl StatBlock {
     /// What a pool's value is computed from, or none if the entity lacks it.
     ///
     /// The result's keys: `value`, `since`, `rate`, `max`.
-    #[func(rename = anchor)]
-    fn row_anchor(&self, vital: StringName) -> VarDictionary {
+    #[func(gd_self, rename = anchor)]
+    fn row_anchor(this: Gd<Self>, vital: StringName) -> VarDictionary {
         ask("StatBlock.anchor", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let vital = names.id::<statblock::VitalId>(&vital)?;
             state.with_world(|world| {
                 let answer = world.anchor(entity, vital)?;
@@ -884,10 +884,10 @@ impl StatBlock {
     ///
     /// The result's keys: `id`, `effect`, `status`, `name`, `description`, `icon`, `magnitude`, `stacks`, `source`,
     /// `source_kind`, `remaining`, `duration`, `clock`, `shield`, `rank`, `vars`, `ability`, `hold`, `inactive`.
-    #[func(rename = statuses)]
-    fn row_statuses(&self) -> Array<VarDictionary> {
+    #[func(gd_self, rename = statuses)]
+    fn row_statuses(this: Gd<Self>) -> Array<VarDictionary> {
         ask("StatBlock.statuses", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.statuses(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -899,10 +899,10 @@ impl StatBlock {
     ///
     /// The result's keys: `id`, `effect`, `status`, `name`, `description`, `icon`, `magnitude`, `stacks`, `source`,
     /// `source_kind`, `remaining`, `duration`, `clock`, `shield`, `rank`, `vars`, `ability`, `hold`, `inactive`.
-    #[func(rename = instances)]
-    fn row_instances(&self) -> Array<VarDictionary> {
+    #[func(gd_self, rename = instances)]
+    fn row_instances(this: Gd<Self>) -> Array<VarDictionary> {
         ask("StatBlock.instances", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.instances(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -913,10 +913,10 @@ impl StatBlock {
     /// Every hold on the entity but the innate one, oldest first.
     ///
     /// The result's keys: `id`, `kind`, `name`, `source`.
-    #[func(rename = holds)]
-    fn row_holds(&self) -> Array<VarDictionary> {
+    #[func(gd_self, rename = holds)]
+    fn row_holds(this: Gd<Self>) -> Array<VarDictionary> {
         ask("StatBlock.holds", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.holds(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -925,10 +925,10 @@ impl StatBlock {
     }
 
     /// An effect's stacks, summed over all its instances.
-    #[func(rename = stacks)]
-    fn row_stacks(&self, effect: StringName) -> i64 {
+    #[func(gd_self, rename = stacks)]
+    fn row_stacks(this: Gd<Self>, effect: StringName) -> i64 {
         ask("StatBlock.stacks", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let effect = names.id::<statblock::EffectId>(&effect)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().stacks(entity, effect)?;
@@ -944,10 +944,10 @@ impl StatBlock {
     }
 
     /// The longest remaining time among an effect's timed instances; zero if there is none.
-    #[func(rename = remaining)]
-    fn row_remaining(&self, effect: StringName) -> f64 {
+    #[func(gd_self, rename = remaining)]
+    fn row_remaining(this: Gd<Self>, effect: StringName) -> f64 {
         ask("StatBlock.remaining", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let effect = names.id::<statblock::EffectId>(&effect)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().remaining(entity, effect)?;
@@ -963,10 +963,10 @@ impl StatBlock {
     }
 
     /// Magnitude × stacks, summed over an effect's instances that count.
-    #[func(rename = total)]
-    fn row_total(&self, effect: StringName) -> f64 {
+    #[func(gd_self, rename = total)]
+    fn row_total(this: Gd<Self>, effect: StringName) -> f64 {
         ask("StatBlock.total", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let effect = names.id::<statblock::EffectId>(&effect)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().total(entity, effect)?;
@@ -982,10 +982,10 @@ impl StatBlock {
     }
 
     /// What an effect's instances that count can still absorb.
-    #[func(rename = shield)]
-    fn row_shield(&self, effect: StringName) -> f64 {
+    #[func(gd_self, rename = shield)]
+    fn row_shield(this: Gd<Self>, effect: StringName) -> f64 {
         ask("StatBlock.shield", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let effect = names.id::<statblock::EffectId>(&effect)?;
             let inside = state.with_calculation(|context| {
                 let answer = context.world().shield(entity, effect)?;
@@ -1001,10 +1001,10 @@ impl StatBlock {
     }
 
     /// The abilities that the entity has been granted, in the order of their names.
-    #[func(rename = abilities)]
-    fn row_abilities(&self) -> Array<StringName> {
+    #[func(gd_self, rename = abilities)]
+    fn row_abilities(this: Gd<Self>) -> Array<StringName> {
         ask("StatBlock.abilities", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.abilities(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -1099,10 +1099,10 @@ impl StatBlock {
     }
 
     /// How many charges of the ability are ready.
-    #[func(rename = charges)]
-    fn row_charges(&self, ability: StringName) -> i64 {
+    #[func(gd_self, rename = charges)]
+    fn row_charges(this: Gd<Self>, ability: StringName) -> i64 {
         ask("StatBlock.charges", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let ability = names.id::<statblock::AbilityId>(&ability)?;
             state.with_world(|world| {
                 let answer = world.charges(entity, ability)?;
@@ -1112,10 +1112,10 @@ impl StatBlock {
     }
 
     /// The time until its next charge returns; zero if none is away. On a named clock a second is a tick.
-    #[func(rename = cooldown)]
-    fn row_cooldown(&self, ability: StringName) -> f64 {
+    #[func(gd_self, rename = cooldown)]
+    fn row_cooldown(this: Gd<Self>, ability: StringName) -> f64 {
         ask("StatBlock.cooldown", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let ability = names.id::<statblock::AbilityId>(&ability)?;
             state.with_world(|world| {
                 let answer = world.cooldown(entity, ability)?;
@@ -1125,10 +1125,10 @@ impl StatBlock {
     }
 
     /// How long a running ability has left, or none if it is not running. `INF` has no end.
-    #[func(rename = running)]
-    fn row_running(&self, ability: StringName) -> Variant {
+    #[func(gd_self, rename = running)]
+    fn row_running(this: Gd<Self>, ability: StringName) -> Variant {
         ask("StatBlock.running", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let ability = names.id::<statblock::AbilityId>(&ability)?;
             state.with_world(|world| {
                 let answer = world.running(entity, ability)?;
@@ -1138,10 +1138,10 @@ impl StatBlock {
     }
 
     /// The whole of which `cooldown` is the rest, at the present speed; zero if no charge is away.
-    #[func(rename = cooldown_duration)]
-    fn row_cooldown_duration(&self, ability: StringName) -> f64 {
+    #[func(gd_self, rename = cooldown_duration)]
+    fn row_cooldown_duration(this: Gd<Self>, ability: StringName) -> f64 {
         ask("StatBlock.cooldown_duration", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let ability = names.id::<statblock::AbilityId>(&ability)?;
             state.with_world(|world| {
                 let answer = world.cooldown_duration(entity, ability)?;
@@ -1154,10 +1154,10 @@ impl StatBlock {
     ///
     /// The result's keys: `ability`, `remaining`, `duration`, `clock`, `targets`, `origin`, `hit_data` (`position`,
     /// `normal`, `part`), `activation`.
-    #[func(rename = cast)]
-    fn row_cast(&self, ability: StringName) -> VarDictionary {
+    #[func(gd_self, rename = cast)]
+    fn row_cast(this: Gd<Self>, ability: StringName) -> VarDictionary {
         ask("StatBlock.cast", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             let ability = names.id::<statblock::AbilityId>(&ability)?;
             state.with_world(|world| {
                 let answer = world.cast(entity, ability)?;
@@ -1170,10 +1170,10 @@ impl StatBlock {
     ///
     /// The result's keys: `ability`, `remaining`, `duration`, `clock`, `targets`, `origin`, `hit_data` (`position`,
     /// `normal`, `part`), `activation`.
-    #[func(rename = casts)]
-    fn row_casts(&self) -> Array<VarDictionary> {
+    #[func(gd_self, rename = casts)]
+    fn row_casts(this: Gd<Self>) -> Array<VarDictionary> {
         ask("StatBlock.casts", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.casts(entity)?;
                 Ok(typed_list(answer.into_iter().map(|item| item.to_script(names))))
@@ -1373,10 +1373,10 @@ impl StatBlock {
     ///
     /// The result's keys: `time`, `target`, `source`, `is_healing`, `result` (`requested`, `after_mitigation`, `absorbed`,
     /// `dealt`, `overkill`), `steps` (`stage`, `damage_type`, `effect`, `vital`, `amount`).
-    #[func(rename = last_hit)]
-    fn row_last_hit(&self) -> VarDictionary {
+    #[func(gd_self, rename = last_hit)]
+    fn row_last_hit(this: Gd<Self>) -> VarDictionary {
         ask("StatBlock.last_hit", |state, names| {
-            let entity = self.own_entity(state)?;
+            let entity = Self::entity(&this, state)?;
             state.with_world(|world| {
                 let answer = world.last_hit(entity)?;
                 Ok(typed(answer.to_script(names)))
@@ -1594,8 +1594,8 @@ impl StatWorld {
     }
 
     /// The time since the world began.
-    #[func(rename = now)]
-    fn row_now(&self) -> f64 {
+    #[func(gd_self, rename = now)]
+    fn row_now(this: Gd<Self>) -> f64 {
         ask("StatWorld.now", |state, names| {
             let inside = state.with_calculation(|context| {
                 let answer = context.world().now();
@@ -1611,8 +1611,8 @@ impl StatWorld {
     }
 
     /// How many entities there are.
-    #[func(rename = entity_count)]
-    fn row_entity_count(&self) -> i64 {
+    #[func(gd_self, rename = entity_count)]
+    fn row_entity_count(this: Gd<Self>) -> i64 {
         ask("StatWorld.entity_count", |state, names| {
             state.with_world(|world| {
                 let answer = world.entity_count();
@@ -1622,8 +1622,8 @@ impl StatWorld {
     }
 
     /// Every entity, in an order that is the same on every machine.
-    #[func(rename = entities)]
-    fn row_entities(&self) -> Array<Gd<StatBlock>> {
+    #[func(gd_self, rename = entities)]
+    fn row_entities(this: Gd<Self>) -> Array<Gd<StatBlock>> {
         ask("StatWorld.entities", |state, names| {
             state.with_world(|world| {
                 let answer = world.entities();
@@ -1662,8 +1662,8 @@ impl StatWorld {
     /// The result's keys: `entity`, `instance` (`id`, `effect`, `status`, `name`, `description`, `icon`, `magnitude`,
     /// `stacks`, `source`, `source_kind`, `remaining`, `duration`, `clock`, `shield`, `rank`, `vars`, `ability`, `hold`,
     /// `inactive`).
-    #[func(rename = find_instance)]
-    fn row_find_instance(&self, instance: i64) -> VarDictionary {
+    #[func(gd_self, rename = find_instance)]
+    fn row_find_instance(this: Gd<Self>, instance: i64) -> VarDictionary {
         ask("StatWorld.find_instance", |state, names| {
             let instance = read::<statblock::InstanceId>("instance", &instance, names)?;
             state.with_world(|world| {
@@ -1679,8 +1679,8 @@ impl StatWorld {
     /// A hold, and the entity that has it. A hold that has been released is `stale`.
     ///
     /// The result's keys: `entity`, `hold` (`id`, `kind`, `name`, `source`).
-    #[func(rename = find_hold)]
-    fn row_find_hold(&self, hold: i64) -> VarDictionary {
+    #[func(gd_self, rename = find_hold)]
+    fn row_find_hold(this: Gd<Self>, hold: i64) -> VarDictionary {
         ask("StatWorld.find_hold", |state, names| {
             let hold = read::<statblock::HoldId>("hold", &hold, names)?;
             state.with_world(|world| {
@@ -1701,8 +1701,8 @@ impl StatWorld {
     ///
     /// The result's keys: `label`, `kind`, `effects` (`effect`, `magnitude`, `stacks`, `rank`, `params`), `modifiers`
     /// (`attribute`, `operation`, `value`), `tags`, `abilities` (`ability`, `params`).
-    #[func(rename = custom_hold)]
-    fn row_custom_hold(&self, hold: i64) -> VarDictionary {
+    #[func(gd_self, rename = custom_hold)]
+    fn row_custom_hold(this: Gd<Self>, hold: i64) -> VarDictionary {
         ask("StatWorld.custom_hold", |state, names| {
             let hold = read::<statblock::HoldId>("hold", &hold, names)?;
             state.with_world(|world| {

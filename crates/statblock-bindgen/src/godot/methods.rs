@@ -81,25 +81,20 @@ fn read(api: &Api, read: &Read) -> (&'static str, String) {
     } else {
         format!("state.with_world(|world| {{\n{}\n}})", ask("world"))
     };
-    let is_lookup = |ty: &Type| matches!(ty, Type::Handle(_) | Type::Id(_) | Type::Enum(_));
-    let is_plain = parameters.iter().all(|it| it.builder.is_none() && is_lookup(&it.ty));
-    let runner = if is_plain && !read.is_mutable { "quick" } else { "ask" };
-    (row.class, row.method(runner, has_result, &body))
+    (row.class, row.method("ask", has_result, &body))
 }
 
 impl Row<'_> {
-    /// A `quick` read only looks something up. It runs no script, so its object may stay borrowed, which is faster.
+    /// With `gd_self` the object is not borrowed, so a handler may free it. A borrow would also cost a system call.
     fn method(&self, runner: &str, has_result: bool, body: &str) -> String {
         let (name, place) = (self.name, format!("{}.{}", self.class, method(self.name)));
-        let (mark, receiver, start) = match (self.class, runner) {
-            ("StatRules", _) => ("", "&self", format!("self.ask(\"{place}\", |names|")),
-            (_, "quick") => ("", "&self", format!("ask(\"{place}\", |state, names|")),
+        let (mark, receiver, start) = match self.class {
+            "StatRules" => ("", "&self", format!("self.ask(\"{place}\", |names|")),
             _ => ("gd_self, ", "this: Gd<Self>", format!("{runner}(\"{place}\", |state, names|")),
         };
         let itself = each(self.parameters.first().filter(|_| takes_itself(self.class)), |first| {
-            let value = match (self.class, runner) {
-                ("StatActivation", _) => "this.bind().activation()",
-                (_, "quick") => "self.own_entity(state)",
+            let value = match self.class {
+                "StatActivation" => "this.bind().activation()",
                 _ => "Self::entity(&this, state)",
             };
             format!("let {} = {value}?;\n", first.name)
