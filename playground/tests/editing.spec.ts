@@ -105,29 +105,31 @@ test("a scenario that runs away is stopped by the button, by time and by the nex
   await expect(shown(page, "hero", "Stamina")).toHaveText("93");
 });
 
-test("the list of problems leaves the line that is being typed in sight", async ({ page }) => {
-  await open(page);
-  await write(page, "rules", `${"#\n".repeat(60)}[attributes]\nA = "x"\nB = "y"\nC = "z"`);
-  await expect(page.locator("#rules .problems li")).toHaveCount(3);
-  await expect(page.locator("#rules .cm-activeLine")).toBeInViewport({ ratio: 0.9 });
-});
-
-test("a reload right after typing keeps the last key", async ({ page }) => {
+test("typing", async ({ page }) => {
   await open(page, "thorns");
-  // In the same task as the edit, long before the address has it.
-  await editor(page, "rules").press("ControlOrMeta+a");
-  await page.evaluate(() => {
-    new MutationObserver(() => location.reload()).observe(document.body, { attributeFilter: ["aria-busy"] });
-    window.setTimeout = (() => 0) as never;
+  await test.step("the list of problems leaves the line that is being typed in sight", async () => {
+    await write(page, "rules", `${"#\n".repeat(60)}[attributes]\nA = "x"\nB = "y"\nC = "z"`);
+    await expect(page.locator("#rules .problems li")).toHaveCount(3);
+    await expect(page.locator("#rules .cm-activeLine")).toBeInViewport({ ratio: 0.9 });
   });
-  await Promise.all([page.waitForEvent("load"), page.keyboard.insertText("vitals.Health = 7")]);
-  await expect(editor(page, "rules")).toHaveText("vitals.Health = 7");
-  await page.waitForURL(/#v1\./);
 
-  await page.getByRole("button", { name: "Reset" }).click();
-  await expect(editor(page, "rules")).toContainText("Thorns");
-  await page.reload();
-  await expect(editor(page, "rules")).toContainText("Thorns");
+  await test.step("a reload right after typing keeps the last key", async () => {
+    await settled(page);
+    await editor(page, "rules").press("ControlOrMeta+a");
+    // Without timers, the address never gets the edit.
+    await page.evaluate(() => {
+      new MutationObserver(() => location.reload()).observe(document.body, { attributeFilter: ["aria-busy"] });
+      window.setTimeout = (() => 0) as never;
+    });
+    await Promise.all([page.waitForEvent("load"), page.keyboard.insertText("vitals.Health = 7")]);
+    await expect(editor(page, "rules")).toHaveText("vitals.Health = 7");
+    await page.waitForURL(/#v1\./);
+
+    await page.getByRole("button", { name: "Reset" }).click();
+    await expect(editor(page, "rules")).toContainText("Thorns");
+    await page.reload();
+    await expect(editor(page, "rules")).toContainText("Thorns");
+  });
 });
 
 async function download(page: Page, name: "rules" | "scenario"): Promise<string> {
@@ -138,8 +140,8 @@ async function download(page: Page, name: "rules" | "scenario"): Promise<string>
 
 test("the downloads of the opening page run as they are on a blank page", async ({ page }) => {
   await open(page);
-  const rules = await download(page, "rules");
   await page.getByRole("button", { name: "Timeline" }).click();
+  const rules = await download(page, "rules");
   const blocks = [...(await download(page, "scenario")).matchAll(/^```(\w+)\n(.*?)^```/gms)];
   expect(blocks.map((block) => block[1])).toEqual(["toml", "scenario"]);
 

@@ -126,118 +126,122 @@ test("rules that run away or lack a kit halt the gym, and better ones start it a
   await expect(page.locator("#gym-complaint")).toContainText("unknown surface `Mud`");
 });
 
-test("a dodge dashes and shows its pose, also right after a click on a box", async ({ page }) => {
+test("the keys", async ({ page }) => {
   await enter(page, false);
-  const x = async (): Promise<number> => parseFloat((await hero(page).getAttribute("transform"))!.split("(")[1]!);
-  const before = await x();
-  const posed = await page.evaluateHandle(() => {
-    const [poses, body] = [[] as unknown[], document.querySelector("#room .hero")!];
-    new MutationObserver(() => poses.push(body.getAttribute("data-pose"))).observe(body, { attributes: true });
-    return poses;
+  await test.step("a dodge dashes and shows its pose, also right after a click on a box", async () => {
+    const x = async (): Promise<number> => parseFloat((await hero(page).getAttribute("transform"))!.split("(")[1]!);
+    const before = await x();
+    const posed = await page.evaluateHandle(() => {
+      const [poses, body] = [[] as unknown[], document.querySelector("#room .hero")!];
+      new MutationObserver(() => poses.push(body.getAttribute("data-pose"))).observe(body, { attributes: true });
+      return poses;
+    });
+    await page.keyboard.press("Space");
+    await expect.poll(() => posed.jsonValue()).toContain("dodging");
+    await expect.poll(x).toBeGreaterThan(before + 60);
+    await expect(page.getByLabel("Goblin chases")).not.toBeChecked();
+
+    // Someone who comes by Tab means the box.
+    await page.getByRole("button", { name: "Restart" }).focus();
+    await page.keyboard.press("Shift+Tab");
+    await page.keyboard.press("Space");
+    await expect(page.getByLabel("Goblin chases")).toBeChecked();
   });
-  await page.keyboard.press("Space");
-  await expect.poll(() => posed.jsonValue()).toContain("dodging");
-  await expect.poll(x).toBeGreaterThan(before + 60);
-  await expect(page.getByLabel("Goblin chases")).not.toBeChecked();
 
-  // Someone who comes by Tab means the box.
-  await page.getByRole("button", { name: "Restart" }).focus();
-  await page.keyboard.press("Shift+Tab");
-  await page.keyboard.press("Space");
-  await expect(page.getByLabel("Goblin chases")).toBeChecked();
+  await test.step("the page says who has the keys, and Escape gives them to the gym", async () => {
+    const keys = expect(page.locator("#keys"));
+    await keys.toHaveText("The gym has the keys", { useInnerText: true });
+    await write(page, "rules", "# Mud");
+    await keys.toHaveText("Esc gives the keys to the gym", { useInnerText: true });
+    await page.keyboard.press("Escape");
+    await keys.toHaveText("The gym has the keys", { useInnerText: true });
+    await page.keyboard.press("1");
+    await expect(page.locator("#tooltip")).toContainText("Strike");
+    await expect(editor(page, "rules")).toHaveText("# Mud");
+  });
 });
 
-test("the page says who has the keys, and Escape gives them to the gym", async ({ page }) => {
-  await enter(page, false);
-  const keys = expect(page.locator("#keys"));
-  await keys.toHaveText("The gym has the keys", { useInnerText: true });
-  await write(page, "rules", "# Mud");
-  await keys.toHaveText("Esc gives the keys to the gym", { useInnerText: true });
-  await page.keyboard.press("Escape");
-  await keys.toHaveText("The gym has the keys", { useInnerText: true });
-  await page.keyboard.press("1");
-  await expect(page.locator("#tooltip")).toContainText("Strike");
-  await expect(editor(page, "rules")).toHaveText("# Mud");
-});
-
-test("buttons follow the kit's order, and show costs, cooldowns and tooltips", async ({ page }) => {
+test("what the buttons and the cards say", async ({ page }) => {
   await open(page);
-  const abilities = page.locator("#actions button:nth-child(n + 3)");
-  await expect(editor(page, "rules")).toContainText("[kits.Cleric]");
-  await expect(abilities).toHaveText([
-    "Dodge Space 30 Stamina",
-    "Strike 1 1s",
-    "Frost Bolt 2 20 Stamina · 3s",
-    "Mend 3 20 Stamina · 4s",
-  ]);
-  await action(page, "Dodge").hover();
-  await expect(page.locator("#tooltip")).toHaveText("Dodge: Avoids all harm for 0.4 s.");
-  await action(page, "Frost Bolt").hover();
-  await expect(page.locator("#tooltip")).toHaveText("Frost Bolt: Hurts and slows. 15 damage.");
+  await test.step("buttons follow the kit's order, and show costs, cooldowns and tooltips", async () => {
+    const abilities = page.locator("#actions button:nth-child(n + 3)");
+    await expect(editor(page, "rules")).toContainText("[kits.Cleric]");
+    await expect(abilities).toHaveText([
+      "Dodge Space 30 Stamina",
+      "Strike 1 1s",
+      "Frost Bolt 2 20 Stamina · 3s",
+      "Mend 3 20 Stamina · 4s",
+    ]);
+    await action(page, "Dodge").hover();
+    await expect(page.locator("#tooltip")).toHaveText("Dodge: Avoids all harm for 0.4 s.");
+    await action(page, "Frost Bolt").hover();
+    await expect(page.locator("#tooltip")).toHaveText("Frost Bolt: Hurts and slows. 15 damage.");
 
-  const flashed = await watchFlashes(page);
-  const rules = `
+    const flashed = await watchFlashes(page);
+    const rules = `
     kits.Cleric.abilities = ["Zap", { ability = "Taunt" }, "Broken"]
     abilities.Zap = { costs = { Stamina = 500 }, tooltip = "Costs {costs.Stamina}." }
     abilities.Broken = { cooldown = "1 / source.Armour" }`;
-  await write(page, "rules", rules);
-  await expect(abilities).toHaveText(["Zap 1 500 Stamina", "Taunt 2 8s", /^Broken 3/]);
-  await action(page, "Zap").click();
-  await flashed("Not enough Stamina");
-  await expect(page.locator("#tooltip")).toHaveText("Zap: Costs 500.");
-  await action(page, "Taunt").click();
-  await expect(action(page, "Taunt")).toContainText("Ready in");
+    await write(page, "rules", rules);
+    await expect(abilities).toHaveText(["Zap 1 500 Stamina", "Taunt 2 8s", /^Broken 3/]);
+    await action(page, "Zap").click();
+    await flashed("Not enough Stamina");
+    await expect(page.locator("#tooltip")).toHaveText("Zap: Costs 500.");
+    await action(page, "Taunt").click();
+    await expect(action(page, "Taunt")).toContainText("Ready in");
+  });
+
+  await test.step("the speed line is true for every operation and bound", async () => {
+    const lines: [modifiers: string[], more: string, line: string][] = [
+      [["multiply = 5"], "", "3 (the maximum), from 1 × 5 Odd"],
+      [["add = -4"], "", "0 (the minimum), from 1 − 4 Odd"],
+      [["add = 1", "multiply = 0.5", "add_final = 0.25"], "", "1.25 = (1 + 1 Odd) × 0.5 Odd + 0.25 Odd"],
+      [["increase = 0.5", "increase = -0.2"], "", "1.3 = 1 × (100% + 50% Odd − 20% Odd)"],
+      [["override = 2", "add = 1"], "", "2 set by Odd"],
+      [['add = 1, group = "Half"'], "groups.Half.weights = [0.5]", "1.5 = 1 + 0.5 Odd"],
+      [["add = 0.4"], 'attributes.MoveSpeed.final = "floor(value)"', "1 (after its final formula), from 1 + 0.4 Odd"],
+    ];
+    for (const [modifiers, more, line] of lines) {
+      const list = modifiers.map((modifier) => `{ attribute = "MoveSpeed", ${modifier} }`).join(", ");
+      await write(page, "rules", `innate = ["Odd"]\neffects.Odd.modifiers = [${list}]\n${more}`);
+      await expect(page.locator("#hero-card .pace")).toHaveText(`Speed ${line}`);
+    }
+  });
 });
 
-test("the speed line is true for every operation and bound", async ({ page }) => {
-  await open(page);
-  const lines: [modifiers: string[], more: string, line: string][] = [
-    [["multiply = 5"], "", "3 (the maximum), from 1 × 5 Odd"],
-    [["add = -4"], "", "0 (the minimum), from 1 − 4 Odd"],
-    [["add = 1", "multiply = 0.5", "add_final = 0.25"], "", "1.25 = (1 + 1 Odd) × 0.5 Odd + 0.25 Odd"],
-    [["increase = 0.5", "increase = -0.2"], "", "1.3 = 1 × (100% + 50% Odd − 20% Odd)"],
-    [["override = 2", "add = 1"], "", "2 set by Odd"],
-    [['add = 1, group = "Half"'], "groups.Half.weights = [0.5]", "1.5 = 1 + 0.5 Odd"],
-    [["add = 0.4"], 'attributes.MoveSpeed.final = "floor(value)"', "1 (after its final formula), from 1 + 0.4 Odd"],
-  ];
-  for (const [modifiers, more, line] of lines) {
-    const list = modifiers.map((modifier) => `{ attribute = "MoveSpeed", ${modifier} }`).join(", ");
-    await write(page, "rules", `innate = ["Odd"]\neffects.Odd.modifiers = [${list}]\n${more}`);
-    await expect(page.locator("#hero-card .pace")).toHaveText(`Speed ${line}`);
-  }
-});
-
-test("the medic mends whatever the kit, or says why not, and the downed lift nothing", async ({ page }) => {
+test("refusals", async ({ page }) => {
   await enter(page, false);
-  const flashed = await watchFlashes(page);
-  // The crate's weight downs whoever lifts it.
-  const rules = `
+  await test.step("the medic mends whatever the kit, or says why not, and the downed lift nothing", async () => {
+    const flashed = await watchFlashes(page);
+    // The crate's weight downs whoever lifts it.
+    const rules = `
     kits.Cleric.abilities = ["Taunt"]
     attributes.MoveSpeed.base = 3
     effects.Encumbered.on_apply = [{ damage = 500 }]`;
-  await write(page, "rules", `${rules}\nabilities.Mend.costs = { Stamina = 500 }`);
-  await expect(speed(page, "hero")).toHaveText("3");
-  await walkTo(page, ".crate .skin");
-  await action(page, "Pick up").click();
-  await expect(page.locator("#gym-complaint")).toHaveText(
-    "You are down. The medic cannot use Mend: Not enough Stamina.",
-  );
-  await action(page, "Crate").click();
-  await flashed("Downed");
-  await expect(page.locator("#room .crate")).toHaveAttribute("data-pose", "up");
+    await write(page, "rules", `${rules}\nabilities.Mend.costs = { Stamina = 500 }`);
+    await expect(speed(page, "hero")).toHaveText("3");
+    await walkTo(page, ".crate .skin");
+    await action(page, "Pick up").click();
+    await expect(page.locator("#gym-complaint")).toHaveText(
+      "You are down. The medic cannot use Mend: Not enough Stamina.",
+    );
+    await action(page, "Crate").click();
+    await flashed("Downed");
+    await expect(page.locator("#room .crate")).toHaveAttribute("data-pose", "up");
 
-  await write(page, "rules", `${rules}\nabilities.Mend = { do = [], cooldown = 1, costs = { Stamina = 0 } }`);
-  await expect(page.locator("#gym-complaint")).toHaveText("You are down. The medic's Mend did not get you up.");
-  await write(page, "rules", rules);
-  await expect(hero(page)).toHaveAttribute("data-pose", "up");
-  await expect(page.locator("#gym-complaint")).toBeEmpty();
-});
+    await write(page, "rules", `${rules}\nabilities.Mend = { do = [], cooldown = 1, costs = { Stamina = 0 } }`);
+    await expect(page.locator("#gym-complaint")).toHaveText("You are down. The medic's Mend did not get you up.");
+    await write(page, "rules", rules);
+    await expect(hero(page)).toHaveAttribute("data-pose", "up");
+    await expect(page.locator("#gym-complaint")).toBeEmpty();
+  });
 
-test("the goblin says why it cannot strike", async ({ page }) => {
-  await enter(page, true);
-  const flashed = await watchFlashes(page);
-  await write(page, "rules", "attributes.MoveSpeed.base = 3\nabilities.Strike.costs = { Stance = 500 }");
-  await settled(page);
-  await walkTo(page, ".Mud");
-  await flashed("Not enough Stance");
+  await test.step("the goblin says why it cannot strike", async () => {
+    const flashed = await watchFlashes(page);
+    await page.getByLabel("Goblin chases").check();
+    await write(page, "rules", "attributes.MoveSpeed.base = 3\nabilities.Strike.costs = { Stance = 500 }");
+    await settled(page);
+    await walkTo(page, ".Mud");
+    await flashed("Not enough Stance");
+  });
 });
