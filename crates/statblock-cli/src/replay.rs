@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use statblock::{Recording, Replay, ReplayError, World};
-use statblock_scenario::{Console, format_time};
+use statblock_scenario::{HISTORY_LENGTH, format_time};
 
 use crate::terminal::{BOLD, FAINT, GOOD, PLAIN, Terminal};
 use crate::{disk, repl};
@@ -37,7 +37,7 @@ pub fn stop_at(file: &Path, step: usize, terminal: &mut Terminal) -> bool {
 
 fn play_until(recording: &Recording, step: usize) -> Result<World, statblock::Error> {
     let mut replay = Replay::new(recording)?;
-    replay.set_history_length(Console::HISTORY_LENGTH)?;
+    replay.set_history_length(HISTORY_LENGTH)?;
     if step == recording.steps().len() {
         return Ok(replay.finish()?);
     }

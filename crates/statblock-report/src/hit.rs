@@ -2,10 +2,8 @@
 
 use std::time::Duration;
 
-use statblock::{
-    DamageTypeId, Detail, Entity, Event, HitExplanation, HitResult, HitStage, HitStep, Rules, World,
-};
-use statblock_scenario::format_number;
+use statblock::{DamageTypeId, Detail, Entity, Event, HitExplanation, HitResult, HitStage, HitStep, Rules};
+use statblock_scenario::{HISTORY_LENGTH, format_number};
 
 #[derive(Debug)]
 pub(crate) struct Hit {
@@ -15,7 +13,7 @@ pub(crate) struct Hit {
     damage_type: Option<DamageTypeId>,
     is_healing: bool,
     result: HitResult,
-    /// Each an amount and its meaning. A world keeps them only for the latest hit on each entity.
+    /// Each an amount and its meaning. A world keeps them only for the latest hits on each entity.
     steps: Option<Vec<(f64, String)>>,
 }
 
@@ -35,12 +33,12 @@ impl Hit {
         Some(Self { time, target, source, damage_type, is_healing, result, steps: None })
     }
 
-    /// Takes the steps of the target's last hit if that is this one, and says whether it is.
-    pub(crate) fn take_steps(&mut self, world: &World) -> bool {
-        let last_hit = world.last_hit(self.target).ok().flatten().filter(|last_hit| self.is(last_hit));
-        let step = |step: &HitStep| (step.amount, self.describe(step, world.rules()));
-        self.steps = last_hit.map(|last_hit| last_hit.steps.iter().map(step).collect());
-        self.steps.is_some()
+    /// Takes this hit's steps from the target's history, and leaves only the earlier hits there.
+    pub(crate) fn take_steps(&mut self, history: &mut Vec<&HitExplanation>, rules: &Rules) {
+        let Some(position) = history.iter().rposition(|known| self.is(known)) else { return };
+        let steps = history[position].steps.iter().map(|step| (step.amount, self.describe(step, rules)));
+        self.steps = Some(steps.collect());
+        history.truncate(position);
     }
 
     /// A line for each step.
@@ -54,7 +52,9 @@ impl Hit {
         let line = |(amount, words): &(f64, String)| format!("{:>width$}  {words}", format_number(*amount));
         let mut lines: Vec<_> = steps.iter().map(line).collect();
         if self.steps.is_none() {
-            lines.push("These are totals. Steps are kept for an entity's last hit of a moment.".to_owned());
+            lines.push(format!(
+                "These are totals. Steps are kept for an entity's last {HISTORY_LENGTH} hits of a moment."
+            ));
         }
         lines.join("\n")
     }

@@ -1,6 +1,6 @@
 //! The event log: the rows that `statblock run` prints.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use statblock::World;
@@ -73,11 +73,11 @@ impl Log {
 
     /// Takes the steps that the world has for the hits since the last call.
     pub(crate) fn explain_hits(&mut self, world: &World) {
-        let mut explained = BTreeSet::new();
+        let mut histories = BTreeMap::new();
         for (_, hit) in self.hits[self.sampled_hits..].iter_mut().rev() {
-            if !explained.contains(&hit.target) && hit.take_steps(world) {
-                explained.insert(hit.target);
-            }
+            let recent_hits = || world.recent_hits(hit.target).into_iter().flatten().collect();
+            let history = histories.entry(hit.target).or_insert_with(recent_hits);
+            hit.take_steps(history, world.rules());
         }
         self.sampled_hits = self.hits.len();
     }

@@ -185,7 +185,7 @@ items.Coal.grants = ['Status.Hot']",
 }
 
 #[test]
-fn each_hit_has_its_own_steps_or_says_that_it_has_totals() {
+fn each_hit_has_its_own_steps() {
     let html = draw_with(
         "vitals.Health = 100
 damage.types = { Fire.mitigation = 'amount / 2', Cold.mitigation = 'amount / 2' }
@@ -197,11 +197,24 @@ effects.Echo.triggers = [{ on = 'healed', do = [{ damage = 4, type = 'Cold' }, {
         html.split("data-why=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
     // Five pulses, and one row that folds the other three.
     assert_eq!(notes[..6], ["2  Fire requested\n1  Fire after mitigation\n1  Fire lost from Health"; 6]);
-    assert!(notes[6].contains(" 8  gained\n42  wasted\nThese are totals."), "{}", notes[6]);
-    assert!(
-        notes[7].starts_with("4  requested\n2  after all changes to the amount\n2  lost\nThese are totals.")
+    assert_eq!(
+        notes[6..],
+        [
+            "50  requested\n 8  gained by Health\n42  wasted",
+            "4  Cold requested\n2  Cold after mitigation\n2  Cold lost from Health",
+            "4  Fire requested\n2  Fire after mitigation\n2  Fire lost from Health",
+        ]
     );
-    assert_eq!(notes[8..], ["4  Fire requested\n2  Fire after mitigation\n2  Fire lost from Health"]);
+}
+
+#[test]
+fn a_hit_that_the_history_has_lost_says_that_it_has_totals() {
+    let hits: Vec<_> = (1..=17).map(|amount| format!("{{ damage = {amount} }}")).collect();
+    let rules = format!("vitals.Health = 1000\neffects.Flurry.on_apply = [{}]", hits.join(", "));
+    let html = draw_with(&rules, "spawn a\napply a Flurry");
+    assert_eq!(html.matches("These are totals.").count(), 1);
+    assert!(html.contains("data-why=\"1  requested\n1  lost\nThese are totals."));
+    assert!(html.contains("data-why=\"2  requested\n2  lost from Health\""));
 }
 
 #[test]

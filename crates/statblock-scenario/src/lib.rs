@@ -50,7 +50,7 @@ pub use entry::{Entry, Happening, Happenings, Observer, State};
 pub use failure::Failure;
 pub use files::{Disk, Files};
 pub use line::Line;
-pub use session::{Console, Options, Session};
+pub use session::{Console, HISTORY_LENGTH, Options, Session};
 pub use shadow::{Step, StepError};
 pub use timeline::{Row, RowKind, Timeline};
 // For the program and the reports, which pin the exact version.

@@ -26,6 +26,10 @@ use crate::shadow::{ShadowWorld, Step};
 use crate::statement::{Call, END_OF_TIME, Expected, Statement, past_the_end};
 use crate::text::{did_you_mean, suggest};
 
+/// How many hits, and likewise refusals, a scenario's world keeps of each entity.
+#[doc(hidden)]
+pub const HISTORY_LENGTH: u32 = 16;
+
 /// The checks that a run makes beyond those written in it. By default there are none.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
@@ -33,8 +37,6 @@ pub struct Options {
     step: Option<Step>,
     roundtrip: bool,
     record: bool,
-    /// For [`World::set_history_length`].
-    history_length: u32,
     #[cfg(feature = "replicate")]
     replicate: bool,
 }
@@ -69,8 +71,7 @@ impl Options {
     }
 
     fn runner(self, mut world: World) -> Runner {
-        world.set_explain_hits(true);
-        world.set_history_length(self.history_length).expect("the length is 0 or the console's constant");
+        world.set_history_length(HISTORY_LENGTH).expect("the constant is within the limit");
         let shadow = (self.step.is_some() || self.roundtrip).then(|| ShadowWorld {
             world: world.clone(),
             step: self.step,

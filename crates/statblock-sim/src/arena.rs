@@ -96,8 +96,8 @@ impl Arena {
             reaction: Duration::from_nanos(plan.reaction_nanos),
             takes_best: plan.takes_best,
         };
-        // A scenario keeps the steps of every hit for `explain`, which would be an eighth of a fight's work.
-        world.set_explain_hits(false);
+        // A scenario keeps the steps of every hit, which would be an eighth of a fight's work.
+        world.set_history_length(0)?;
         world.set_recorded_events(&[&FATES[..], &MEASURES].concat());
         Ok(Self { start: world.snapshot(), scratch: Scratch::new(&world, &setup)?, world, setup })
     }

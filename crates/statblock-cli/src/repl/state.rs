@@ -67,7 +67,7 @@ struct Reload {
 impl ReplState {
     pub fn new() -> Self {
         Self {
-            console: Console::with_history(&TidyDisk),
+            console: Console::new(&TidyDisk),
             origin: None,
             rule_files: Listing::default(),
             reloads: Vec::new(),
@@ -255,7 +255,7 @@ impl ReplState {
 
     /// The new world takes the old one's place only if every line still runs, so that none is lost.
     fn restart(&mut self, lines: Vec<Line>, terminal: &mut Terminal) {
-        let old = std::mem::replace(&mut self.console, Console::with_history(&TidyDisk));
+        let old = std::mem::replace(&mut self.console, Console::new(&TidyDisk));
         let (rule_lines, typed) = lines.split_at(self.rule_lines());
         if !(self.play(rule_lines, terminal) && self.reopen(terminal) && self.play(typed, terminal)) {
             self.console = old;

@@ -216,15 +216,6 @@ impl<'a> Console<'a> {
 /// For the program's repl.
 #[doc(hidden)]
 impl<'a> Console<'a> {
-    /// The hits, and likewise the refusals, that [`Self::with_history`] keeps of each entity.
-    pub const HISTORY_LENGTH: u32 = 16;
-
-    /// As [`Self::new`], with a world that keeps a history.
-    pub fn with_history(files: &'a dyn Files) -> Self {
-        let options = Options { history_length: Self::HISTORY_LENGTH, ..Options::default() };
-        Self { session: Session::new(files, options), ..Self::new(files) }
-    }
-
     /// The rules of its `use` lines. The observer is told of their warnings.
     pub fn load_rules(&self, observer: &mut Observer<'_>) -> Result<Rules, Failure> {
         let line = self.sources.last().cloned().unwrap_or_else(|| Line::new("console", 1, ""));
