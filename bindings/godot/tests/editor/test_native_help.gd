@@ -7,6 +7,9 @@ extends TestCase
 func test_the_help_describes_methods_options_and_signals() -> void:
 	var scripts: ScriptEditor = EditorInterface.get_script_editor()
 	scripts.goto_help("class_name:StatBlock")
+	# Godot 4.6 lays a help page out on a worker thread, which can crash the editor while other controls change.
+	for label: RichTextLabel in scripts.find_children("*", "RichTextLabel", true, false):
+		label.threaded = false
 	var page: String = ""
 	var end: int = Time.get_ticks_msec() + 60_000
 	while not "Applies an effect." in page and Time.get_ticks_msec() < end:
