@@ -147,7 +147,7 @@ impl Links {
 /// None of these runs a handler: the signals wait in the outbox.
 impl State {
     pub fn enter_tree(&self, link: &Arc<Link>) {
-        // Clients know a node by its path, which may be another now.
+        // Clients find a node by its path, and a node that enters the tree again may have a new path.
         self.links.note_change(link);
         if !link.has_started.get() || self.is_client().unwrap_or(false) {
             self.start(link);

@@ -43,7 +43,7 @@ impl Scenario {
     fn rules(&self, py: Python<'_>) -> Result<(Rules, Vec<String>)> {
         let layers = py.detach(|| self.0.layers(&Disk)).map_err(Fault::simulation)?;
         let (rules, diagnostics) = py.detach(|| statblock::Rules::check(layers.clone()));
-        // Loading again gives the error that holds the diagnostics.
+        // `check` gives no `LoadError`, so rules with mistakes are loaded again to get one for Python's exception.
         let rules = rules.map_or_else(|| statblock::Rules::from_layers(layers), Ok)?;
         Ok((Rules(rules), diagnostics.iter().map(ToString::to_string).collect()))
     }

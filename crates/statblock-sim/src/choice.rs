@@ -212,7 +212,7 @@ impl<'a> Fight<'a, '_> {
             if score <= 0.0 || score < best.score {
                 continue;
             }
-            // Of equal scores the most hurt wins, and of those each has the same chance.
+            // Among targets with equal scores, the lowest fraction of health wins. A further tie is drawn by lot.
             let order = if score > best.score {
                 Ordering::Less
             } else {

@@ -58,7 +58,7 @@ impl Host {
             lingering: Vec::new(),
         };
         let client = self.peers.entry(sender).or_insert_with(connect).client;
-        // A packet that is late or damaged is as good as lost.
+        // The error of a late or damaged packet is ignored, since the protocol sends lost data again.
         self.server.handle_packet(client, packet).ok();
     }
 

@@ -95,7 +95,7 @@ pub fn stop(state: &State) {
 pub fn take_packet(state: &State, sender: i32, packet: &[u8]) {
     match state.game().as_deref_mut().map(|game| &mut game.role) {
         Ok(Role::Server(host)) if sender > transport::SERVER => host.take_packet(sender, packet),
-        // A packet that is late or damaged is as good as lost.
+        // The error of a late or damaged packet is ignored, since the protocol sends lost data again.
         Ok(Role::Client(guest)) if sender == transport::SERVER => _ = guest.client.handle_packet(packet),
         _ => {}
     }

@@ -183,7 +183,7 @@ fn a_step_is_reported_as_a_jump() {
 
 #[test]
 fn a_key_of_whole_numbers_gets_only_those() {
-    // Each charge is a flip, so they win 50%, 75%, 87.5% and so on.
+    // Each charge is one toss of a coin to kill, so with 1, 2 and 3 charges `a` wins 50%, 75% and 87.5%.
     let settings = Settings::default().time_limit(Duration::from_secs(3));
     let rules = TWO_FLIPS.replace("cooldown = 1", "cooldown = 99, charges = 1");
     let simulation = prepare(&rules, "spawn a Flipper\nspawn b", settings.clone()).unwrap();
@@ -251,7 +251,7 @@ fn a_gain_is_the_fighters_alone_and_a_loser_ranks_by_lasting_longer() {
         .iter()
         .map(|it| format!("{} {:.4}", it.attribute, it.length.value.unwrap()))
         .collect();
-    // 11 / 2 and 10 / 2.2 seconds, in place of 5.
+    // A fight lasts Life / Drain = 10 / 2 seconds. A tenth more of either makes that 11 / 2 or 10 / 2.2.
     assert_eq!(lengths, ["Life 0.5000", "Drain -0.4545", "Charm 0.0000"]);
     assert!(found.to_text().contains("No fight was changed by Charm (its value stays)."));
     assert!(found.to_csv().contains("\n10,11,length_change,b,Life,0.5,0.5,0.5,0,30\n"));
