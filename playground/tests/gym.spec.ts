@@ -229,8 +229,13 @@ test("refusals", async ({ page }) => {
     kits.Cleric.abilities = ["Taunt"]
     attributes.MoveSpeed.base = 3
     effects.Encumbered.on_apply = [{ damage = 500 }]`;
-    await write(page, "rules", `${rules}\nabilities.Mend.costs = { Stamina = 500 }`);
+    // Being down matters more to the player than this other complaint.
+    const faulty = `
+    innate = ["Downed", "Faulty"]
+    effects.Faulty = { period = 0.1, on_pulse = [{ heal = "1 / target.Armour" }] }`;
+    await write(page, "rules", `${rules}${faulty}\nabilities.Mend.costs = { Stamina = 500 }`);
     await expect(speed(page, "hero")).toHaveText("3");
+    await expect(page.locator("#gym-complaint")).toContainText("Faulty");
     await walkTo(page, ".crate .skin");
     await action(page, "Pick up").click();
     await expect(page.locator("#gym-complaint")).toHaveText(
