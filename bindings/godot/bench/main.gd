@@ -30,15 +30,16 @@ func _compare(frames_per_decision: int) -> bool:
 	print("each fighter decides every %d frames" % frames_per_decision)
 	var tallies: Array[String] = []
 	var times: Array[Vector2] = []
-	for script: String in ["plain_fight", "statblock_fight"]:
+	for script: String in ["plain_fight", "statblock_fight", "crowd_fight"]:
 		var fight: Node = load("res://bench/%s.gd" % script).new()
 		fight.frames_per_decision = frames_per_decision
 		fight.tree_exiting.connect(func() -> void: tallies.append(fight.tally()))
 		times.append(await _time(fight))
 		print("  %s: %s; %s" % [script, _describe(times[-1]), tallies[-1]])
-	var ratio: Vector2 = times[0] / times[1]
-	print("  statblock is %.1f times as fast by the mean, and %.1f by the median" % [ratio.x, ratio.y])
-	return tallies[0] == tallies[1]
+		if times.size() > 1:
+			var ratio: Vector2 = times[0] / times[-1]
+			print("    that is %.1f times as fast by the mean, and %.1f by the median" % [ratio.x, ratio.y])
+	return tallies.count(tallies[0]) == tallies.size()
 
 
 # Gives the mean and the median of a frame's microseconds, and frees the scene.

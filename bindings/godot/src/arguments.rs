@@ -8,13 +8,13 @@ use godot::meta::conv::ByValue;
 use godot::meta::shape::GodotShape;
 use godot::prelude::*;
 use statblock::{
-    BulkId, CustomHold, EffectId, Entity, HitData, HoldId, InstanceId, ParamId, SourceKind, TagId,
+    BulkId, CustomHold, EffectId, Entity, EventKind, HitData, HoldId, InstanceId, ParamId, SourceKind, TagId,
 };
 
 use crate::classes::{StatActivation, StatBlock};
 use crate::fault::{Fault, shortened};
 use crate::generated::with_effect_options;
-use crate::names::{Id, Names, word};
+use crate::names::{Id, Names, one_of, word};
 use crate::state::state;
 
 pub trait FromScript: Sized {
@@ -262,6 +262,12 @@ impl FromScript for statblock::Activation {
     fn from_script(label: &str, value: &Variant, _: &Names) -> Result<Self, Fault> {
         let given = value.try_to::<Gd<StatActivation>>();
         given.map_err(|_| mismatch(label, "a StatActivation", value))?.bind().activation()
+    }
+}
+
+impl FromScript for EventKind {
+    fn from_script(label: &str, value: &Variant, names: &Names) -> Result<Self, Fault> {
+        one_of("event", &read(label, value, names)?, Self::ALL, |kind| kind.name()).copied()
     }
 }
 

@@ -86,7 +86,7 @@ plain! {
     [u8]: |bytes| PackedByteArray::from(bytes);
     InstanceId, HoldId, BulkId: |handle| handle.to_bits().cast_signed();
     Entity: |entity| state().links.with_node(*entity, Gd::to_variant).unwrap_or_default();
-    Activation: |activation| StatActivation::of(activation.clone());
+    Activation: |activation| Gd::from_object(StatActivation::of(activation.clone()));
 }
 
 impl<T: ToScript + ?Sized> ToScript for &T {

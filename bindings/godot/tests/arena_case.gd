@@ -18,6 +18,7 @@ func after_each() -> void:
 		child.free()
 	get_tree().paused = false
 	StatWorld.auto_advance = true
+	StatWorld.set_recorded_events(null)
 	StatWorld.reset(StatRules.from_project())
 
 

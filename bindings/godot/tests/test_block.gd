@@ -111,10 +111,21 @@ func test_a_refusal_is_no_error_and_says_why() -> void:
 	check_equal([StatWorld.last_refusal().kind, StatWorld.last_refusal().wait], [&"cooldown", 30.0])
 
 
+func test_try_activate_says_whether_the_ability_was_used() -> void:
+	var uses: Array = listen(hero.activated)
+	check(hero.try_activate("Bolt", goblin.get_parent()))
+	check_equal([goblin.vital_fraction("Health"), hero.vital_fraction("Health")], [0.9, 1.0])
+	check(not hero.try_activate("Bolt", goblin))
+	check_equal(StatWorld.last_refusal().kind, &"cooldown")
+	check(hero.try_activate("Arrow"))
+	check_equal(uses.map(func(use: Array) -> StringName: return use[0]), [&"Bolt", &"Arrow"])
+
+
 func test_a_freed_target_does_not_turn_an_attack_on_its_user() -> void:
 	var options: Dictionary = {target = goblin}
 	goblin.free()
 	check(hero.activate("Bolt", options) == null)
+	check(not hero.try_activate("Bolt", options.target))
 	check_equal([hero.vital_value("Health"), hero.vital_value("Mana")], [100.0, 50.0])
 
 

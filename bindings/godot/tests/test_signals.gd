@@ -105,6 +105,30 @@ func test_a_command_without_an_event_is_told_as_a_change() -> void:
 	check_equal(changes.size(), 2)
 
 
+func test_only_the_recorded_events_are_raised_also_in_a_new_world() -> void:
+	var events: Array = listen(StatWorld.event_raised)
+	check(StatWorld.set_recorded_events(["died"]))
+	goblin.damage(1e6)
+	StatWorld.reset()
+	goblin.damage(1e6)
+	StatWorld.reload(StatRules.from_layers([ARENA]))
+	hero.damage(1e6)
+	StatWorld.load_save(StatWorld.save())
+	hero.damage(1e6)
+	check_equal(events.map(_kind), [&"died", &"died", &"died", &"died"])
+	StatWorld.set_recorded_events(null)
+	goblin.damage(1)
+	check_equal(events.slice(4).map(_kind), [&"damaged", &"vital_changed"])
+
+
+func test_a_failed_formula_is_an_error_also_if_no_event_is_recorded() -> void:
+	StatWorld.set_recorded_events([])
+	goblin.set_base("Divisor", 0)
+	goblin.apply("Faulty")
+	StatWorld.advance(1)
+	check_error("pulse_failed")
+
+
 func test_a_failed_formula_is_an_error_unless_it_is_heard() -> void:
 	goblin.set_base("Divisor", 0)
 	goblin.apply("Faulty")
@@ -114,3 +138,7 @@ func test_a_failed_formula_is_an_error_unless_it_is_heard() -> void:
 	goblin.apply("Faulty")
 	StatWorld.advance(1)
 	check("Faulty" in failures[0][1].place)
+
+
+func _kind(arguments: Array) -> StringName:
+	return arguments[0].kind

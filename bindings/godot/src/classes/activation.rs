@@ -25,16 +25,12 @@ enum Origin {
 }
 
 impl StatActivation {
-    pub fn of(activation: Activation) -> Gd<Self> {
-        Gd::from_object(Self {
-            ability: activation.ability(),
-            user: activation.user(),
-            origin: Origin::World(activation),
-        })
+    pub fn of(activation: Activation) -> Self {
+        Self { ability: activation.ability(), user: activation.user(), origin: Origin::World(activation) }
     }
 
-    pub fn of_request(request: RequestId, user: Entity, ability: AbilityId) -> Gd<Self> {
-        Gd::from_object(Self { ability, user, origin: Origin::Request(request) })
+    pub fn of_request(request: RequestId, user: Entity, ability: AbilityId) -> Self {
+        Self { ability, user, origin: Origin::Request(request) }
     }
 
     pub fn activation(&self) -> Result<Activation, Fault> {

@@ -3,9 +3,9 @@ use std::sync::Arc;
 use godot::classes::notify::NodeNotification;
 use godot::classes::{ResourceLoader, Script};
 use godot::prelude::*;
-use statblock::{Aim, Entity, KitId, Reading, SurfaceId, VitalId};
+use statblock::{AbilityId, Aim, Entity, KitId, Reading, SurfaceId, VitalId};
 
-use crate::arguments::Options;
+use crate::arguments::{Optional, Options, read};
 use crate::fault::Fault;
 use crate::generated::{aim_options, with_signals};
 use crate::links::Link;
@@ -256,6 +256,22 @@ impl StatBlock {
         })
     }
 
+    /// As `activate` with at most a `target`, and gives whether it went through. It makes no dictionary and no
+    /// `StatActivation`, so it is the quicker one for a crowd.
+    #[func(gd_self)]
+    fn try_activate(
+        this: Gd<Self>,
+        ability: StringName,
+        #[opt(default = Optional::default())] target: Optional,
+    ) -> bool {
+        command("StatBlock.try_activate", |state, names| {
+            let (entity, ability) = (Self::entity(&this, state)?, names.id::<AbilityId>(&ability)?);
+            let target: Option<Entity> = read("target", &target, names)?;
+            let aim = target.map_or(Aim::from(ability), |target| ability.at(target));
+            state.activate(entity, ability, aim).map(|_| true)
+        })
+    }
+
     /// As `activate`, but a client checks and shows nothing until the server has answered. It is for an ability that
     /// depends on what only the server knows.
     #[func(gd_self)]
@@ -265,10 +281,9 @@ impl StatBlock {
         #[opt(default = Options::default())] options: Options,
     ) -> Option<Gd<super::StatActivation>> {
         command("StatBlock.request", |state, names| {
-            let (entity, ability) =
-                (Self::entity(&this, state)?, names.id::<statblock::AbilityId>(&ability)?);
+            let (entity, ability) = (Self::entity(&this, state)?, names.id::<AbilityId>(&ability)?);
             let aim = options.read(names, &[], |options| aim_options(Aim::from(ability), options))?;
-            state.request(entity, ability, aim).map(Some)
+            Ok(Some(Gd::from_object(state.request(entity, ability, aim)?)))
         })
     }
 

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use godot::prelude::*;
-use statblock::{Checks, Entity, Rules};
+use statblock::{Checks, Entity, EventKind, Rules};
 
 use super::{ScriptCalculation, StatActivation, StatBlock, StatRules};
 use crate::arguments::{Optional, read};
@@ -9,6 +9,9 @@ use crate::fault::Fault;
 use crate::generated::with_signals;
 use crate::results::{ToScript, seconds, typed};
 use crate::state::{State, ask, command, peek};
+
+/// These are always recorded, so that broken rules are never silent.
+const FAILURES: [EventKind; 3] = [EventKind::PulseFailed, EventKind::FormulaFailed, EventKind::LimitReached];
 
 /// The world that every `StatBlock` lives in.
 ///
@@ -127,6 +130,17 @@ impl StatWorld {
         });
     }
 
+    /// From now on, raises only the events in this array of signals' names, and failures. Null stands for all, as at first.
+    /// The game plays the same, but the add-on's controls and a server's clients miss the events that are left out.
+    #[func(gd_self)]
+    fn set_recorded_events(_this: Gd<Self>, kinds: Variant) -> bool {
+        command("StatWorld.set_recorded_events", |state, names| {
+            let kinds: Option<Vec<EventKind>> = read("kinds", &kinds, names)?;
+            let kinds = kinds.as_deref().unwrap_or(EventKind::ALL);
+            state.set_recorded_events([kinds, &FAILURES].concat()).map(|()| true)
+        })
+    }
+
     /// The block that has this `handle`, or null.
     #[func]
     fn block(&self, handle: i64) -> Option<Gd<StatBlock>> {
@@ -176,7 +190,8 @@ impl StatWorld {
     #[func]
     fn load_activation(&self, bytes: PackedByteArray) -> Option<Gd<StatActivation>> {
         ask("StatWorld.load_activation", |state, _| {
-            state.with_world(|world| Ok(Some(StatActivation::of(world.load_activation(bytes.as_slice())?))))
+            let activation = state.with_world(|world| Ok(world.load_activation(bytes.as_slice())?))?;
+            Ok(Some(Gd::from_object(StatActivation::of(activation))))
         })
     }
 

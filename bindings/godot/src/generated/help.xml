@@ -627,6 +627,12 @@ Gives whether it went through.</description>
 <param index="0" name="effect" type="StringName" />
 <description>Magnitude × stacks, summed over an effect's instances that count.</description>
 </method>
+<method name="try_activate">
+<return type="bool" />
+<param index="0" name="ability" type="StringName" />
+<param index="1" name="target" type="Variant" default="null" />
+<description>As [code]activate[/code] with at most a [code]target[/code], and gives whether it went through. It makes no dictionary and no [StatActivation], so it is the quicker one for a crowd.</description>
+</method>
 <method name="unequip">
 <return type="bool" />
 <param index="0" name="item" type="StringName" />
@@ -1384,6 +1390,11 @@ Gives whether it went through.</description>
 <return type="void" />
 <param index="0" name="language" type="String" />
 <description>Sets the language of tooltips, by its name under [code][translations][/code]. Where it has no translation, as [code]""[/code] never does, they have the original text. The language is no part of a save.</description>
+</method>
+<method name="set_recorded_events">
+<return type="bool" />
+<param index="0" name="kinds" type="Variant" />
+<description>From now on, raises only the events in this array of signals' names, and failures. Null stands for all, as at first. The game plays the same, but the add-on's controls and a server's clients miss the events that are left out.</description>
 </method>
 <method name="set_remaining">
 <return type="bool" />

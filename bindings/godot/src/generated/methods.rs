@@ -512,7 +512,7 @@ impl StatBlock {
             let aimed =
                 options.read(names, &[], |options| aim_options(statblock::Aim::from(ability), options))?;
             let answer = state.activate(entity, ability, aimed)?;
-            Ok(Some(answer))
+            Ok(Some(Gd::from_object(answer)))
         })
     }
 

@@ -113,11 +113,11 @@ pub fn take_paths(state: &State, sender: i32, paths: &PackedStringArray, handles
 
 /// The commands that a client asks its server for, so that one script serves every role.
 impl State {
-    pub fn activate(&self, user: Entity, ability: AbilityId, aim: Aim) -> Result<Gd<StatActivation>, Fault> {
+    pub fn activate(&self, user: Entity, ability: AbilityId, aim: Aim) -> Result<StatActivation, Fault> {
         self.use_ability(user, ability, aim, |client, aim| client.activate(user, aim))
     }
 
-    pub fn request(&self, user: Entity, ability: AbilityId, aim: Aim) -> Result<Gd<StatActivation>, Fault> {
+    pub fn request(&self, user: Entity, ability: AbilityId, aim: Aim) -> Result<StatActivation, Fault> {
         self.use_ability(user, ability, aim, |client, aim| client.request(user, aim))
     }
 
@@ -135,7 +135,7 @@ impl State {
         ability: AbilityId,
         aim: Aim,
         ask: impl FnOnce(&mut Client, Aim) -> Result<RequestId, statblock::Error>,
-    ) -> Result<Gd<StatActivation>, Fault> {
+    ) -> Result<StatActivation, Fault> {
         if self.is_client()? {
             Ok(StatActivation::of_request(self.ask_server(|client| ask(client, aim))?, user, ability))
         } else {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use statblock::{CalculationContext, Rules, World};
+use statblock::{CalculationContext, EventKind, Rules, World};
 
 use self::loan::Loans;
 use crate::classes::{ScriptCalculation, StatNetwork, StatRules, StatWorld};
@@ -34,6 +34,8 @@ pub struct State {
     pub singleton: Gd<StatWorld>,
     pub network: RefCell<Option<Gd<StatNetwork>>>,
     pub calculations: RefCell<BTreeMap<String, Callable>>,
+    /// Kept here too, since a reset or a connection replaces the world.
+    recorded_events: RefCell<Vec<EventKind>>,
     pub last_fault: RefCell<Option<Fault>>,
 }
 
@@ -132,6 +134,7 @@ impl State {
             singleton: StatWorld::singleton(),
             network: RefCell::default(),
             calculations: RefCell::default(),
+            recorded_events: RefCell::new(EventKind::ALL.to_vec()),
             last_fault: RefCell::default(),
         }
     }
@@ -164,6 +167,12 @@ impl State {
         Ok(self.game()?.guest().is_some())
     }
 
+    pub fn set_recorded_events(&self, kinds: Vec<EventKind>) -> Result<(), Fault> {
+        self.game()?.world_mut().set_recorded_events(&kinds);
+        self.recorded_events.replace(kinds);
+        Ok(())
+    }
+
     /// Keeps every entity.
     pub fn reload(&self, rules: Rules) -> Result<(), Fault> {
         let mut game = self.game()?;
@@ -189,6 +198,7 @@ impl State {
             // The new rules need not have the calculation.
             game.world_mut().register(name, ScriptCalculation(name.clone())).ok();
         }
+        game.world_mut().set_recorded_events(&self.recorded_events.borrow());
         self.outbox.push(Notice::RulesChanged);
     }
 

@@ -57,6 +57,7 @@ func step_in_mud() -> float:
 func overstep() -> Array:
 	var attempts: Array[Callable] = [
 		_match.goblin.activate.bind("Bolt", {target = _match.hero}),
+		_match.goblin.try_activate.bind("Bolt", _match.hero),
 		_match.goblin.request.bind("Bolt", {target = _match.hero}),
 		_match.goblin.damage.bind(50),
 		_match.hero.set_base.bind("Gold", 999),

@@ -160,7 +160,7 @@ impl Row<'_> {
     fn answer(&self) -> String {
         match self.result {
             Type::Unit => "true".into(),
-            _ if self.name == "activate" => "Some(answer)".into(),
+            _ if self.name == "activate" => "Some(Gd::from_object(answer))".into(),
             result => to_typed(result, "answer", false),
         }
     }
