@@ -10,6 +10,7 @@ func _exit_tree() -> void:
 	StatWorld.set_recorded_events(null)
 
 
+# The loop is written out again, because a shared loop would add a script call to each timed activation.
 func _physics_process(_delta: float) -> void:
 	for index: int in range(_next_frame(), FIGHTERS, frames_per_decision):
 		var fighter: StatBlock = _fighters[index]

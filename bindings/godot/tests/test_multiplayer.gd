@@ -24,7 +24,9 @@ func test_a_client_predicts_its_own_entity_and_can_act_for_no_other() -> void:
 	check_equal(await _match.ask("look"), [true, [7.0, 0.0], false, false])
 	await _check_requests(peer)
 
-	var refused: Array = range(5).map(func(_attempt: int) -> StringName: return &"not_authority")
+	var refused: Array = [
+		&"not_authority", &"not_authority", &"not_authority", &"not_authority", &"not_authority"
+	]
 	check_equal(await _match.ask("overstep"), refused)
 	check_equal([_match.hero.vital_value("Health"), _match.goblin.vital_value("Mana")], [100.0, 50.0])
 

@@ -10,7 +10,7 @@ use crate::generated::with_signals;
 use crate::results::{ToScript, seconds, typed};
 use crate::state::{State, ask, command, peek};
 
-/// These are always recorded, so that broken rules are never silent.
+/// The events that tell of broken rules. `set_recorded_events` cannot leave them out.
 const FAILURES: [EventKind; 3] = [EventKind::PulseFailed, EventKind::FormulaFailed, EventKind::LimitReached];
 
 /// The world that every `StatBlock` lives in.

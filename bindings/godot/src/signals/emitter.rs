@@ -10,10 +10,10 @@ use crate::names::word;
 use crate::results::ToScript;
 use crate::state::State;
 
-/// Lasts for one delivery.
+/// Emits the notices of one call of `State::deliver`.
 pub struct Emitter<'a> {
     state: &'a State,
-    /// The singleton. Each dereference of a `Gd` takes two locks, so a delivery makes only one.
+    /// The `StatWorld`, dereferenced once here because each dereference of a `Gd` takes two locks.
     world: &'a Object,
     /// Whether `event_raised` is connected. `None` once a script has run, since any script may connect.
     has_catch_all: Option<bool>,
